@@ -1,0 +1,212 @@
+import type { Outcome, Plan, Risk, Unread } from "@/lib/plan/types";
+
+/** The JSON of the HTTP API. The browser imports this file, so it holds types and constants only. */
+
+export const VERDICTS = ["approve", "block", "keep", "rescue"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** GET /api/status */
+export interface Status {
+  /** The kubeconfig context, or the snapshot's folder. */
+  source: string;
+  mode: "live" | "snapshot";
+  /** Who decisions are recorded as. */
+  user?: string;
+  /** Shown on every page. The demo says here what is simulated. */
+  notice?: string;
+  fleetVersion?: string;
+  /** `absent`: nothing is being held. `down`: deletions are refused, but decisions wait. `unknown`: see `detail`. */
+  gate: { state: "up" | "down" | "absent" | "unknown"; detail?: string };
+  /** `stale`: the data is as it was at `since`. `failed`: there is no data. */
+  sync: { state: "loading" | "live" | "stale" | "failed"; since?: string; message?: string };
+  unread: Unread[];
+  counts: { clusters: number; bundles: number; deployments: number; deploymentsReady: number; needDecision: number };
+}
+
+/** Every list takes `q` and `page` (from 1). `total` counts rows before the filters, `matched` after them. */
+export interface List<Row> {
+  rows: Row[];
+  total: number;
+  matched: number;
+  page: number;
+  pageSize: number;
+}
+
+/**
+ * - `held`: the gate stopped it, and it needs a decision.
+ * - `not-held`: the agent can uninstall at any moment.
+ * - `blocked`: held, and an admin said no.
+ * - `approved`, `keeping`: decided, and being carried out.
+ * - `harmless`: deletes nothing, so needs no decision.
+ */
+export const DELETION_STATES = ["not-held", "held", "approved", "keeping", "blocked", "harmless"] as const;
+export type DeletionState = (typeof DELETION_STATES)[number];
+
+export interface Impact {
+  outcomes: Record<Outcome, number>;
+  /** Volumes whose data is destroyed. A claim and its volume count once. */
+  volumes: number;
+  bytes: number;
+  /** Workloads that are deleted or broken. */
+  workloads: number;
+}
+
+/** GET /api/deletions?q=&risk=&state= lists these, most urgent first. One row is one cause. */
+export interface DeletionSummary {
+  id: string;
+  /** "This upgrade will delete longhorn". It names the release with the most to lose. */
+  headline: string;
+  /** Release names, that of the headline first. */
+  releases: string[];
+  /** `NAMESPACE/NAME` */
+  clusters: string[];
+  cause: string;
+  risk: Risk;
+  /** The most urgent state among its items. */
+  state: DeletionState;
+  since?: string;
+  impact: Impact;
+  /** True when part of a plan could not be read, so the figures are lower bounds. */
+  incomplete: boolean;
+}
+
+export interface DecisionView {
+  verdict: Verdict;
+  by: string;
+  at: string;
+  reason: string;
+}
+
+/** The smallest thing that can be decided: one release on one cluster, or one refused DELETE of a Cluster or the like. */
+export interface DeletionItem {
+  id: string;
+  /** Sent back with a decision. It changes when the plans do, or when someone else decides. */
+  revision: string;
+  /** The release's name, or "Cluster prod-2" and the like. */
+  title: string;
+  /** `NAMESPACE/NAME`, or `management`. */
+  cluster: string;
+  state: DeletionState;
+  risk: Risk;
+  since?: string;
+  /** Who attempted the deletion. */
+  requestedBy?: string;
+  /** How many times the same deletion came and went before. Above 0, it is flapping. */
+  earlierHolds: number;
+  decision?: DecisionView;
+  /** Why the last decision lapsed, or what it is waiting for. */
+  message?: string;
+  /** The verdicts that apply. One with `unavailable` is shown, disabled, with that reason. */
+  actions: { verdict: Verdict; unavailable?: string }[];
+  /** The names that must be typed to approve it. Empty unless it loses data. */
+  confirmNames: string[];
+  /** What a rescue does here, and a shell command that does the same by hand. */
+  rescue?: { effect: string; command: string };
+  impact: Impact;
+  plans: Plan[];
+}
+
+/** GET /api/deletions/ID. Answers 404 once nothing with this cause is pending. */
+export interface DeletionDetail extends DeletionSummary {
+  remedy: string;
+  items: DeletionItem[];
+}
+
+/** POST /api/decisions answers 201 with `{ name }`; 400 for bad input; 409 when a plan changed or someone else decided. */
+export interface DecisionRequest {
+  verdict: Verdict;
+  reason: string;
+  items: { id: string; revision: string }[];
+  /** To approve: every `confirmNames` of those items, as typed. */
+  confirm?: string[];
+}
+
+/** The body of every answer that is not 2xx. */
+export interface Failure {
+  error: string;
+}
+
+/** Rancher's states, worst first, after our own for a deployment that is about to go. */
+export const DEPLOYMENT_STATES = [
+  "Pending Deletion",
+  "Error Applied",
+  "Wait Applied",
+  "Modified",
+  "Out Of Sync",
+  "Not Ready",
+  "Paused",
+  "Ready",
+  "No Targets",
+] as const;
+export type DeploymentState = (typeof DEPLOYMENT_STATES)[number];
+
+/** GET /api/bundles?q=&state= */
+export interface BundleRow {
+  id: string;
+  name: string;
+  workspace: string;
+  /** "GitRepo infra", "HelmOp redis", or absent for a hand-written Bundle. */
+  source?: string;
+  commit?: string;
+  state: DeploymentState;
+  ready: number;
+  deployments: number;
+  /** True when the Bundle is gone and only its deployments remain. */
+  gone: boolean;
+  /** `requested`: set upstream, and not yet in effect on every cluster. */
+  keepResources: "off" | "requested" | "deployed";
+  /** The ids of pending deletions that concern it. */
+  deletions: string[];
+}
+
+export const ROUTES = ["management", "secret", "context", "snapshot", "none"] as const;
+
+/** GET /api/clusters?q=&state=&access= */
+export interface ClusterRow {
+  id: string;
+  name: string;
+  workspace: string;
+  labels: Record<string, string>;
+  groups: string[];
+  state: DeploymentState;
+  ready: number;
+  deployments: number;
+  /** How Holdfast reaches it: as the management cluster, by its `kubeConfigSecret`, or by a mapped context. */
+  route: (typeof ROUTES)[number];
+  access: "read" | "connecting" | "unread";
+  /** Why it is unread, or which part of it is. */
+  problem?: string;
+  agentLastSeen?: string;
+  /** Releases that an uninstall would delete, for lack of a deployed `keepResources`. Absent when unread. */
+  unprotectedReleases?: number;
+  deletions: string[];
+}
+
+export const HISTORY_KINDS = [
+  "held",
+  "approved",
+  "blocked",
+  "keep",
+  "rescued",
+  "deleted",
+  "kept",
+  "passed",
+  "withdrawn",
+  "lapsed",
+] as const;
+
+/** GET /api/history?q=&kind= lists these, newest first. */
+export interface HistoryRow {
+  id: string;
+  at: string;
+  kind: (typeof HISTORY_KINDS)[number];
+  /** Who decided, or who attempted the deletion. Absent for what the gate did by itself. */
+  by?: string;
+  releases: string[];
+  clusters: string[];
+  /** The admin's reason, or the cause. */
+  text: string;
+}
+
+/** GET /api/events is a stream of server-sent events. Each `change` event means that any answer may differ now. */
+export const CHANGE_EVENT = "change";

@@ -1,0 +1,140 @@
+import { type KubeObject, type Labels, resource } from "@/lib/kube/object";
+
+export const FLEET_GROUP = "fleet.cattle.io";
+const API = `${FLEET_GROUP}/v1alpha1`;
+
+export const LABEL = {
+  bundleName: "fleet.cattle.io/bundle-name",
+  bundleNamespace: "fleet.cattle.io/bundle-namespace",
+  cluster: "fleet.cattle.io/cluster",
+  clusterNamespace: "fleet.cattle.io/cluster-namespace",
+  commit: "fleet.cattle.io/commit",
+  repo: "fleet.cattle.io/repo-name",
+  helmOp: "fleet.cattle.io/fleet-helm-name",
+  managed: "fleet.cattle.io/managed",
+  copiedFor: "fleet.cattle.io/bundledeployment",
+  displayName: "management.cattle.io/cluster-display-name",
+} as const;
+
+export const BUNDLE_FINALIZER = "fleet.cattle.io/bundle-finalizer";
+export const OPTIONS_SECRET_TYPE = "fleet.cattle.io/bundle-deployment/v1alpha1";
+
+export interface LabelSelector {
+  matchLabels?: Labels | null;
+  matchExpressions?: { key: string; operator: string; values?: string[] | null }[] | null;
+}
+
+export interface Target {
+  name?: string;
+  clusterName?: string;
+  clusterGroup?: string;
+  clusterSelector?: LabelSelector | null;
+  clusterGroupSelector?: LabelSelector | null;
+  doNotDeploy?: boolean;
+}
+
+export interface DeploymentOptions {
+  namespace?: string;
+  defaultNamespace?: string;
+  keepResources?: boolean;
+  deleteNamespace?: boolean;
+  deleteCRDResources?: boolean;
+  downstreamResources?: { kind: string; name: string }[];
+  overwrites?: { kind: string; name: string; namespace?: string }[];
+  correctDrift?: { enabled?: boolean; force?: boolean };
+  helm?: {
+    releaseName?: string;
+    force?: boolean;
+    values?: Record<string, unknown>;
+    valuesFrom?: { secretKeyRef?: { name: string }; configMapKeyRef?: { name: string } }[];
+  };
+}
+
+export interface GitRepo extends KubeObject {
+  spec?: {
+    repo?: string;
+    branch?: string;
+    revision?: string;
+    paths?: string[];
+    targets?: Target[];
+    targetNamespace?: string;
+    deleteNamespace?: boolean;
+    keepResources?: boolean;
+  };
+  status?: { commit?: string };
+}
+
+export interface HelmOp extends KubeObject {
+  spec?: DeploymentOptions;
+}
+
+export interface Bundle extends KubeObject {
+  spec?: DeploymentOptions & {
+    paused?: boolean;
+    resources?: { name: string; content?: string; encoding?: string }[];
+    targets?: Target[];
+    targetRestrictions?: Target[];
+    targetCustomizationMode?: string;
+    dependsOn?: { name?: string; selector?: LabelSelector }[];
+  };
+}
+
+export interface ListedResource {
+  apiVersion?: string;
+  kind?: string;
+  namespace?: string;
+  name?: string;
+}
+
+export interface BundleDeployment extends KubeObject {
+  spec?: {
+    paused?: boolean;
+    offSchedule?: boolean;
+    waitingForValues?: boolean;
+    valuesHash?: string;
+    ociContents?: boolean;
+    helmChartOptions?: object;
+    deploymentID?: string;
+    stagedDeploymentID?: string;
+    options?: DeploymentOptions;
+    stagedOptions?: DeploymentOptions;
+    dependsOn?: { name?: string; selector?: LabelSelector }[];
+  };
+  status?: {
+    appliedDeploymentID?: string;
+    /** `namespace/name:revision`. Empty after certain failed deploys. */
+    release?: string;
+    ready?: boolean;
+    nonModified?: boolean;
+    conditions?: { type: string; status: string }[];
+    resources?: ListedResource[];
+    modifiedStatus?: (ListedResource & { missing?: boolean; exist?: boolean })[];
+  };
+}
+
+export interface Cluster extends KubeObject {
+  spec?: { paused?: boolean; agentNamespace?: string; kubeConfigSecret?: string; kubeConfigSecretNamespace?: string };
+  status?: { namespace?: string; agent?: { namespace?: string; lastSeen?: string | null } };
+}
+
+export interface ClusterGroup extends KubeObject {
+  spec?: { selector?: LabelSelector | null };
+}
+
+export interface NamespaceMapping extends KubeObject {
+  bundleSelector?: LabelSelector | null;
+  namespaceSelector?: LabelSelector | null;
+}
+
+export interface Content extends KubeObject {
+  content?: string;
+}
+
+export const GIT_REPOS = resource<GitRepo>(API, "GitRepo", "gitrepos");
+export const HELM_OPS = resource<HelmOp>(API, "HelmOp", "helmops");
+export const BUNDLES = resource<Bundle>(API, "Bundle", "bundles");
+export const BUNDLE_DEPLOYMENTS = resource<BundleDeployment>(API, "BundleDeployment", "bundledeployments");
+export const CLUSTERS = resource<Cluster>(API, "Cluster", "clusters");
+export const CLUSTER_GROUPS = resource<ClusterGroup>(API, "ClusterGroup", "clustergroups");
+export const NAMESPACE_MAPPINGS = resource<NamespaceMapping>(API, "BundleNamespaceMapping", "bundlenamespacemappings");
+export const CONTENTS = resource<Content>(API, "Content", "contents");

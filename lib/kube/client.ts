@@ -1,0 +1,172 @@
+import { createInterface } from "node:readline";
+import type { KubeConfig } from "@kubernetes/client-node";
+import { ignoring, KubeError } from "./errors";
+import { type Address, groupOf, type KubeObject, type Resource, resourceName } from "./object";
+import { type Call, Transport } from "./transport";
+
+const PAGE_SIZE = 500;
+const WATCH_SECONDS = 240;
+const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+
+export interface ListOptions {
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+  metadataOnly?: boolean;
+}
+
+export interface WatchEvent<T> {
+  type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK";
+  object: T;
+}
+
+interface Page<T> {
+  items: T[] | null;
+  metadata: { continue?: string; resourceVersion: string };
+}
+
+interface WriteOptions {
+  subresource?: string;
+  dryRun?: boolean;
+}
+
+export const apiRoot = (apiVersion: string) => (groupOf(apiVersion) ? `/apis/${apiVersion}` : `/api/${apiVersion}`);
+
+function target(verb: string, type: Resource, { namespace, name }: Partial<Address>, subresource?: string) {
+  const segments = [namespace && "namespaces", namespace, type.plural, name, subresource];
+  const path = segments.flatMap((segment) => (segment ? [encodeURIComponent(segment)] : [])).join("/");
+  return { path: `${apiRoot(type.apiVersion)}/${path}`, action: `${verb} ${resourceName(type)}` };
+}
+
+/** One cluster's API, as the current context of a kubeconfig sees it. */
+export class KubeClient {
+  private readonly transport: Transport;
+
+  constructor(config: KubeConfig) {
+    this.transport = new Transport(config);
+  }
+
+  get server() {
+    return this.transport.server;
+  }
+
+  call<T>(call: Call) {
+    return this.transport.json<T>(call);
+  }
+
+  get<T extends KubeObject>(type: Resource<T>, address: Address) {
+    return this.call<T>({ method: "GET", ...target("get", type, address) });
+  }
+
+  find<T extends KubeObject>(type: Resource<T>, address: Address) {
+    return this.get(type, address).catch(ignoring(404));
+  }
+
+  async *pages<T extends KubeObject>(type: Resource<T>, options: ListOptions = {}) {
+    const { namespace, labelSelector, fieldSelector, metadataOnly } = options;
+    let next: string | undefined;
+    do {
+      const page = await this.call<Page<T>>({
+        method: "GET",
+        ...target("list", type, { namespace }),
+        query: { labelSelector, fieldSelector, limit: String(PAGE_SIZE), continue: next },
+        headers: metadataOnly ? { accept: METADATA_ONLY } : {},
+      });
+      // Items of built-in and metadata-only lists do not carry their own kind.
+      const items = (page.items ?? []).map((item) => ({ ...item, apiVersion: type.apiVersion, kind: type.kind }));
+      yield { items, resourceVersion: page.metadata.resourceVersion };
+      next = page.metadata.continue;
+    } while (next);
+  }
+
+  async list<T extends KubeObject>(type: Resource<T>, options: ListOptions = {}): Promise<T[]> {
+    const all: T[] = [];
+    for await (const { items } of this.pages(type, options)) all.push(...items);
+    return all;
+  }
+
+  /** Resolves once the watch is open. Its events end when the server closes it, and throw 410 when it has expired. */
+  async watch<T extends KubeObject>(type: Resource<T>, options: ListOptions, from: string, signal: AbortSignal) {
+    const { namespace, labelSelector, fieldSelector } = options;
+    const response = await this.transport.open({
+      method: "GET",
+      ...target("watch", type, { namespace }),
+      query: {
+        labelSelector,
+        fieldSelector,
+        watch: "true",
+        allowWatchBookmarks: "true",
+        resourceVersion: from,
+        timeoutSeconds: String(WATCH_SECONDS),
+      },
+      signal,
+      // A quiet resource sends nothing at all, so only silence past the server's own limit proves a dead connection.
+      idleLimitMs: (WATCH_SECONDS + 15) * 1000,
+    });
+    return watchEvents<T>(response, resourceName(type));
+  }
+
+  create<T extends KubeObject>(type: Resource<T>, object: T, { dryRun }: WriteOptions = {}) {
+    return this.call<T>({
+      method: "POST",
+      ...target("create", type, { namespace: object.metadata.namespace }),
+      query: { dryRun: dryRun ? "All" : undefined },
+      body: object,
+    });
+  }
+
+  /** Fails with 409 when the object has changed since its `resourceVersion`. */
+  update<T extends KubeObject>(type: Resource<T>, object: T, { subresource }: WriteOptions = {}) {
+    return this.call<T>({ method: "PUT", ...target("update", type, object.metadata, subresource), body: object });
+  }
+
+  /** A JSON merge patch. A `metadata.resourceVersion` or `uid` in it is a precondition. */
+  patch<T extends KubeObject>(type: Resource<T>, address: Address, patch: object, { subresource }: WriteOptions = {}) {
+    return this.call<T>({
+      method: "PATCH",
+      ...target("patch", type, address, subresource),
+      headers: { "content-type": "application/merge-patch+json" },
+      body: patch,
+    });
+  }
+
+  /** Creates the object or takes over its fields, by server-side apply. */
+  apply<T extends KubeObject>(type: Resource<T>, object: T) {
+    return this.call<T>({
+      method: "PATCH",
+      ...target("patch", type, object.metadata),
+      query: { fieldManager: "holdfast", force: "true" },
+      headers: { "content-type": "application/apply-patch+yaml" },
+      body: object,
+    });
+  }
+
+  /** `deleteOptions` is Kubernetes' `DeleteOptions`: `preconditions`, `dryRun`, `gracePeriodSeconds` and so on. */
+  async delete(type: Resource, address: Address, deleteOptions: object = {}) {
+    await this.call({
+      method: "DELETE",
+      ...target("delete", type, address),
+      body: { apiVersion: "v1", kind: "DeleteOptions", propagationPolicy: "Background", ...deleteOptions },
+    });
+  }
+
+  close() {
+    this.transport.close();
+  }
+}
+
+async function* watchEvents<T>(response: NodeJS.ReadableStream & { destroy(): void }, name: string) {
+  try {
+    for await (const line of createInterface({ input: response })) {
+      const event = JSON.parse(line) as WatchEvent<T> | { type: "ERROR"; object: { code: number; message: string } };
+      if (event.type === "ERROR")
+        throw new KubeError(event.object.code, `Cannot watch ${name}: ${event.object.message}`);
+      yield event;
+    }
+  } catch (error) {
+    // A line cut short may hold part of a Secret, and the parser's message would quote it.
+    throw error instanceof KubeError ? error : new KubeError(0, `The watch on ${name} was cut off`);
+  } finally {
+    response.destroy();
+  }
+}

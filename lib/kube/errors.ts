@@ -1,0 +1,25 @@
+/** A failed request. `status` is the HTTP status, or 0 when the server gave no answer. */
+export class KubeError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A mistake in what the user gave us. Its message is all that they need to see. */
+export class InputError extends Error {}
+
+export const hasStatus = (error: unknown, ...statuses: number[]) =>
+  error instanceof KubeError && statuses.includes(error.status);
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** For `.catch`: gives `undefined` on these statuses, and rethrows any other failure. */
+export const ignoring =
+  (...statuses: number[]) =>
+  (error: unknown) => {
+    if (hasStatus(error, ...statuses)) return undefined;
+    throw error;
+  };

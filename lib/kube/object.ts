@@ -1,0 +1,70 @@
+export type Labels = Record<string, string>;
+
+export interface OwnerReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  uid: string;
+  controller?: boolean;
+}
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  uid?: string;
+  resourceVersion?: string;
+  generation?: number;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  labels?: Labels;
+  annotations?: Labels;
+  finalizers?: string[];
+  ownerReferences?: OwnerReference[];
+}
+
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: Metadata;
+}
+
+export interface Secret extends KubeObject {
+  type?: string;
+  data?: Record<string, string>;
+}
+
+/** Where an object lives. Cluster-scoped objects have no namespace, or an empty one. */
+export interface Address {
+  namespace?: string;
+  name: string;
+}
+
+/** A kind of object and its path in the API. `T` only types what a client returns for it. */
+export interface Resource<T extends KubeObject = KubeObject> {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  readonly shape?: T;
+}
+
+export const resource = <T extends KubeObject>(apiVersion: string, kind: string, plural: string): Resource<T> => ({
+  apiVersion,
+  kind,
+  plural,
+});
+
+export const groupOf = (apiVersion: string) => (apiVersion.includes("/") ? (apiVersion.split("/")[0] ?? "") : "");
+
+/** The name that `kubectl` and RBAC use, such as `bundles.fleet.cattle.io`. */
+export const resourceName = ({ apiVersion, plural }: Resource) =>
+  [plural, groupOf(apiVersion)].filter(Boolean).join(".");
+
+export const isA = <T extends KubeObject>(object: KubeObject, type: Resource<T>): object is T =>
+  object.kind === type.kind && groupOf(object.apiVersion) === groupOf(type.apiVersion);
+
+/** `namespace/name`, or the bare name of a cluster-scoped object. */
+export const addressText = ({ namespace, name }: Address) => (namespace ? `${namespace}/${name}` : name);
+
+export const idOf = (object: KubeObject) => addressText(object.metadata);
+
+export const isTerminating = (object: KubeObject) => Boolean(object.metadata.deletionTimestamp);

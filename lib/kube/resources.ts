@@ -1,0 +1,97 @@
+import { type KubeObject, type Labels, resource, type Secret } from "./object";
+
+export interface Container {
+  name: string;
+  image?: string;
+  command?: string[];
+  args?: string[];
+  env?: { valueFrom?: { secretKeyRef?: Reference; configMapKeyRef?: Reference } }[];
+  envFrom?: { secretRef?: Reference; configMapRef?: Reference }[];
+}
+
+export interface Reference {
+  name?: string;
+  optional?: boolean;
+}
+
+export interface PodSpec {
+  containers?: Container[];
+  initContainers?: Container[];
+  serviceAccountName?: string;
+  imagePullSecrets?: Reference[];
+  volumes?: {
+    persistentVolumeClaim?: { claimName: string };
+    secret?: { secretName?: string; optional?: boolean };
+    configMap?: Reference;
+    projected?: { sources?: { secret?: Reference; configMap?: Reference }[] };
+    hostPath?: { path: string };
+  }[];
+}
+
+export interface PodTemplate {
+  metadata?: { labels?: Labels };
+  spec?: PodSpec;
+}
+
+/** Anything that runs pods. Which of the fields it has depends on its kind. */
+export interface Workload extends KubeObject {
+  spec?: PodSpec & {
+    template?: PodTemplate;
+    jobTemplate?: { spec?: { template?: PodTemplate } };
+    volumeClaimTemplates?: { metadata: { name: string } }[];
+    persistentVolumeClaimRetentionPolicy?: { whenDeleted?: string };
+  };
+  status?: { phase?: string; completionTime?: string };
+}
+
+export interface ConfigMap extends KubeObject {
+  data?: Record<string, string>;
+  binaryData?: Record<string, string>;
+}
+
+export interface Claim extends KubeObject {
+  spec?: { volumeName?: string; resources?: { requests?: { storage?: string } } };
+  status?: { phase?: string; capacity?: { storage?: string } };
+}
+
+export interface Volume extends KubeObject {
+  spec?: {
+    capacity?: { storage?: string };
+    claimRef?: { namespace: string; name: string; uid?: string };
+    csi?: { driver: string; volumeHandle?: string };
+    persistentVolumeReclaimPolicy?: string;
+  };
+}
+
+export interface ServiceReference {
+  namespace: string;
+  name: string;
+}
+
+export interface Crd extends KubeObject {
+  spec?: {
+    group: string;
+    names: { kind: string; plural: string };
+    scope: string;
+    versions?: object[];
+    conversion?: { webhook?: { clientConfig?: { service?: ServiceReference } } };
+  };
+}
+
+export interface WebhookConfiguration extends KubeObject {
+  webhooks?: { name: string; failurePolicy?: string; clientConfig: { service?: ServiceReference; url?: string } }[];
+}
+
+export const NAMESPACES = resource("v1", "Namespace", "namespaces");
+export const SECRETS = resource<Secret>("v1", "Secret", "secrets");
+export const CONFIG_MAPS = resource<ConfigMap>("v1", "ConfigMap", "configmaps");
+export const CLAIMS = resource<Claim>("v1", "PersistentVolumeClaim", "persistentvolumeclaims");
+export const VOLUMES = resource<Volume>("v1", "PersistentVolume", "persistentvolumes");
+export const DEPLOYMENTS = resource<Workload>("apps/v1", "Deployment", "deployments");
+export const REPLICA_SETS = resource<Workload>("apps/v1", "ReplicaSet", "replicasets");
+export const CRDS = resource<Crd>("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions");
+export const VALIDATING_WEBHOOKS = resource<WebhookConfiguration>(
+  "admissionregistration.k8s.io/v1",
+  "ValidatingWebhookConfiguration",
+  "validatingwebhookconfigurations",
+);

@@ -1,0 +1,100 @@
+import http, { type IncomingMessage } from "node:http";
+import https, { type RequestOptions } from "node:https";
+import { text } from "node:stream/consumers";
+import type { KubeConfig } from "@kubernetes/client-node";
+import { KubeError, messageOf } from "./errors";
+
+const IDLE_LIMIT_MS = 30_000;
+
+export interface Call {
+  method: string;
+  path: string;
+  /** What the call does, in RBAC's words, such as "list secrets". Errors quote it. */
+  action: string;
+  query?: Record<string, string | undefined>;
+  headers?: Record<string, string>;
+  body?: unknown;
+  signal?: AbortSignal;
+  idleLimitMs?: number;
+}
+
+/**
+ * Raw JSON over HTTP, with the library's credentials. The library's own typed client renames and drops fields,
+ * and opens a connection for every request.
+ */
+export class Transport {
+  readonly server: string;
+  private readonly keepAlive = new https.Agent({ keepAlive: true });
+
+  constructor(private readonly config: KubeConfig) {
+    this.server = (config.getCurrentCluster()?.server ?? "").replace(/\/$/, "");
+  }
+
+  async json<T>(call: Call): Promise<T> {
+    const response = await this.open(call);
+    try {
+      return JSON.parse(await text(response)) as T;
+    } catch (error) {
+      // A parser's message quotes the body, which may hold a Secret.
+      throw this.noAnswer(call, error instanceof SyntaxError ? "its answer is not JSON" : error);
+    }
+  }
+
+  async open(call: Call): Promise<IncomingMessage> {
+    const response = await this.send(call).catch((error) => {
+      throw this.noAnswer(call, error);
+    });
+    const status = response.statusCode ?? 0;
+    if (status >= 200 && status < 300) return response;
+    throw new KubeError(status, refusalText(call.action, status, await text(response).catch(() => "")));
+  }
+
+  close() {
+    this.keepAlive.destroy();
+  }
+
+  private noAnswer(call: Call, error: unknown) {
+    return new KubeError(0, `Cannot ${call.action} at ${this.server}: ${messageOf(error) || "no connection"}`);
+  }
+
+  private async send(call: Call): Promise<IncomingMessage> {
+    const url = new URL(this.server + call.path);
+    for (const [name, value] of Object.entries(call.query ?? {})) if (value) url.searchParams.set(name, value);
+    const body = call.body === undefined ? undefined : JSON.stringify(call.body);
+    const options: RequestOptions = {
+      method: call.method,
+      headers: {
+        accept: "application/json",
+        "user-agent": "holdfast",
+        ...(body && { "content-type": "application/json", "content-length": Buffer.byteLength(body) }),
+        ...call.headers,
+      },
+      signal: call.signal,
+      timeout: call.idleLimitMs ?? IDLE_LIMIT_MS,
+    };
+    await this.config.applyToHTTPSOptions(options);
+    const secure = url.protocol === "https:";
+    if (secure && !this.config.getCurrentCluster()?.proxyUrl) options.agent = this.keepAlive;
+    return new Promise((resolve, reject) => {
+      const request = (secure ? https : http).request(url, options, resolve);
+      request.on("timeout", () => request.destroy(new Error("timed out")));
+      request.on("error", reject);
+      request.end(body);
+    });
+  }
+}
+
+function refusalText(action: string, status: number, body: string): string {
+  const detail = statusMessage(body) ?? `HTTP status ${status}`;
+  if (status === 401) return `Cannot ${action}: the server does not accept these credentials`;
+  if (status === 403 && detail.includes(" cannot ")) return `Missing permission to ${action}: ${detail}`;
+  return `Cannot ${action}: ${detail}`;
+}
+
+function statusMessage(body: string): string | undefined {
+  try {
+    return (JSON.parse(body) as { message?: string }).message;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,8 @@
+/** @type {import('next').NextConfig} */
+export default {
+  poweredByHeader: false,
+  images: { unoptimized: true },
+  turbopack: { root: import.meta.dirname },
+  // `npm test` runs the type checker; running it here too only slows the install.
+  typescript: { ignoreBuildErrors: true },
+};
