@@ -1,0 +1,3 @@
+export { BundlesScreen as default } from "@/components/bundles/bundles-screen";
+
+export const metadata = { title: "Bundles" };

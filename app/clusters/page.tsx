@@ -1,0 +1,3 @@
+export { ClustersScreen as default } from "@/components/clusters/clusters-screen";
+
+export const metadata = { title: "Clusters" };

@@ -1,0 +1,7 @@
+"use client";
+
+import { Failed } from "@/components/list/failed";
+
+export default function PageError({ error, reset }: { error: Error; reset: () => void }) {
+  return <Failed what="this page" message={error.message} onRetry={reset} as="h1" />;
+}

@@ -1,0 +1,23 @@
+import "@fontsource-variable/inter";
+import "./globals.css";
+import type { Metadata } from "next";
+import { headers } from "next/headers";
+import type { ReactNode } from "react";
+import { Providers } from "@/components/shell/providers";
+import { Shell } from "@/components/shell/shell";
+
+export const metadata: Metadata = { title: { default: "Overview · Holdfast", template: "%s · Holdfast" } };
+
+export default async function RootLayout({ children }: { children: ReactNode }) {
+  const nonce = (await headers()).get("x-nonce") ?? undefined;
+  return (
+    // The theme's start-up script sets attributes here before React runs.
+    <html lang="en" suppressHydrationWarning>
+      <body className="bg-page font-sans text-sm text-ink antialiased">
+        <Providers nonce={nonce}>
+          <Shell>{children}</Shell>
+        </Providers>
+      </body>
+    </html>
+  );
+}

@@ -1,0 +1,14 @@
+import { SearchX } from "lucide-react";
+import Link from "next/link";
+import { urls } from "@/components/navigation/urls";
+import { Placeholder } from "@/components/ui/placeholder";
+
+export default function NotFound() {
+  return (
+    <Placeholder icon={SearchX} title="There is no such page" as="h1">
+      <Link className="link" href={urls.overview}>
+        Go to the overview
+      </Link>
+    </Placeholder>
+  );
+}

@@ -1,0 +1,25 @@
+import { apiUrl } from "@/components/navigation/urls";
+import type { Failure } from "@/lib/dashboard/views";
+
+const TIMEOUT_MS = 60_000;
+
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    /** Absent when no answer came. */
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
+
+export const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
+
+export async function request<Answer>(path: string, init?: RequestInit): Promise<Answer> {
+  const response = await fetch(apiUrl(path), { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => {
+    throw new ApiError("The Holdfast server does not answer.");
+  });
+  if (response.ok) return response.json();
+  const failure: Partial<Failure> | null = await response.json().catch(() => null);
+  throw new ApiError(failure?.error ?? `The Holdfast server answered ${response.status}.`, response.status);
+}

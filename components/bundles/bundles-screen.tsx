@@ -1,0 +1,56 @@
+"use client";
+
+import { SearchableList } from "@/components/list/searchable-list";
+import type { Column } from "@/components/list/types";
+import { urls } from "@/components/navigation/urls";
+import { DELETIONS_COLUMN, READY_COLUMN, STATE_COLUMN, STATE_FILTER } from "@/components/status/deployment-columns";
+import { Badge } from "@/components/ui/badge";
+import { Page } from "@/components/ui/page";
+import { TwoLines } from "@/components/ui/two-lines";
+import type { BundleRow } from "@/lib/dashboard/views";
+
+const KEEP_RESOURCES = {
+  off: <span className="text-muted">Off</span>,
+  requested: <Badge label="Not yet in effect" tone="warning" />,
+  deployed: <Badge label="In effect" tone="success" />,
+};
+
+const FILTERS = [STATE_FILTER];
+const COLUMNS: Column<BundleRow>[] = [
+  STATE_COLUMN,
+  {
+    heading: "Name",
+    className: "font-medium",
+    cell: (row) => <TwoLines below={row.gone && "The Bundle is gone; its deployments remain"}>{row.name}</TwoLines>,
+  },
+  { heading: "Workspace", className: "text-muted max-md:hidden", cell: (row) => row.workspace },
+  {
+    heading: "Source",
+    className: "max-md:hidden",
+    cell: ({ source, commit, gone }) => (
+      <>
+        {source ?? <span className="text-muted">{gone ? "Unknown" : "Hand-written"}</span>}{" "}
+        <code title={commit} className="font-mono text-xs text-muted">
+          {commit?.slice(0, 7)}
+        </code>
+      </>
+    ),
+  },
+  READY_COLUMN,
+  { heading: "Keep resources", className: "max-md:hidden", cell: (row) => KEEP_RESOURCES[row.keepResources] },
+  DELETIONS_COLUMN,
+];
+
+export function BundlesScreen() {
+  return (
+    <Page title="Bundles" lead="What Fleet deploys, and whether an uninstall would leave it in place.">
+      <SearchableList
+        noun="bundles"
+        url={urls.bundles}
+        columns={COLUMNS}
+        filters={FILTERS}
+        empty={{ title: "No bundles yet", children: "They appear when Fleet reads a GitRepo or a HelmOp." }}
+      />
+    </Page>
+  );
+}

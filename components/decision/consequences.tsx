@@ -1,0 +1,30 @@
+import { useMemo } from "react";
+import { blastOf } from "@/components/plan/blast";
+import { DestroyedVolumes, EffectList } from "@/components/plan/casualties";
+import { isWorkload } from "@/components/plan/effects";
+import { Figures } from "@/components/plan/figures";
+import { Unknowns } from "@/components/plan/remarks";
+import { volumeByMember } from "@/components/plan/volumes";
+import type { DeletionItem } from "@/lib/dashboard/views";
+
+/** Counts and lists everything that an approval lets go. */
+export function Consequences({ items }: { items: DeletionItem[] }) {
+  const { blast, others } = useMemo(() => {
+    const blast = blastOf(items);
+    const inVolumeList = volumeByMember(blast.volumes.filter(({ outcome }) => outcome === "destroyed"));
+    const isListed = (effect: (typeof blast.effects)[number]) =>
+      inVolumeList.has(effect) || (isWorkload(effect) && effect.outcome !== "unknown");
+    return { blast, others: blast.effects.filter((effect) => effect.outcome !== "kept" && !isListed(effect)) };
+  }, [items]);
+  return (
+    <>
+      <div className="rounded-lg bg-sunken px-4 py-3">
+        <Figures clusters={blast.clusters.length} impact={blast.impact} incomplete={blast.incomplete} />
+      </div>
+      <Unknowns blast={blast} />
+      <DestroyedVolumes volumes={blast.volumes} />
+      <EffectList title="Workloads that go down" effects={blast.workloads} />
+      <EffectList title="Other objects" effects={others} />
+    </>
+  );
+}

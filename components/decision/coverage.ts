@@ -1,0 +1,47 @@
+import { groupBy, unique } from "@/components/util/collections";
+import { clusterName, count, listSome } from "@/components/util/format";
+import type { DecisionRequest, DeletionItem, Verdict } from "@/lib/dashboard/views";
+
+/** Which of the selected items a verdict would decide, and why not the others. */
+export interface Coverage {
+  items: DeletionItem[];
+  skipped: { reason: string; items: DeletionItem[] }[];
+}
+
+const NOT_OFFERED: Record<Verdict, string> = {
+  block: "Only a held deletion can be blocked.",
+  approve: "Only a held deletion can be approved.",
+  keep: "Keep needs a release that the gate holds.",
+  rescue: "A rescue is only for what is not held.",
+};
+
+const actionOf = (item: DeletionItem, verdict: Verdict) => item.actions.find((action) => action.verdict === verdict);
+
+export const isOffered = (items: DeletionItem[], verdict: Verdict) => items.some((item) => actionOf(item, verdict));
+
+export function coverageOf(selected: DeletionItem[], verdict: Verdict): Coverage {
+  const byObstacle = groupBy(selected, (item) => {
+    const action = actionOf(item, verdict);
+    return action ? action.unavailable : NOT_OFFERED[verdict];
+  });
+  return {
+    items: byObstacle.get(undefined) ?? [],
+    skipped: [...byObstacle].flatMap(([reason, items]) => (reason === undefined ? [] : [{ reason, items }])),
+  };
+}
+
+export const revisionsOf = (items: DeletionItem[]): DecisionRequest["items"] =>
+  items.map(({ id, revision }) => ({ id, revision }));
+
+export const namesToConfirm = (items: DeletionItem[]) => unique(items.flatMap((item) => item.confirmNames));
+
+export function hasChanged(seen: DeletionItem[], current: DeletionItem[]): boolean {
+  const revisions = new Map(current.map(({ id, revision }) => [id, revision]));
+  return seen.some(({ id, revision }) => revisions.get(id) !== revision);
+}
+
+export const nameItems = (items: DeletionItem[]) =>
+  listSome(items.map(({ title, cluster }) => `${title} on ${clusterName(cluster)}`));
+
+/** A refused DELETE of a Cluster is an item too, so these are not always releases. */
+export const countItems = (items: DeletionItem[]) => count(items.length, "deletion");

@@ -1,0 +1,131 @@
+import { type SubmitEvent, useId, useRef, useState } from "react";
+import { useDecide } from "@/components/api/queries";
+import { hasStatus } from "@/components/api/request";
+import { Button } from "@/components/ui/button";
+import { Modal, ModalFooter } from "@/components/ui/modal";
+import { TextField } from "@/components/ui/text-field";
+import { unique } from "@/components/util/collections";
+import { listClusters, listSome, sentence } from "@/components/util/format";
+import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
+import { Consequences } from "./consequences";
+import { countItems, coverageOf, hasChanged, namesToConfirm, revisionsOf } from "./coverage";
+import { EarlierDecisions } from "./earlier-decisions";
+import { Conflict, Failure } from "./refusal";
+import { Skipped } from "./skipped";
+import { VERDICT_WORDS } from "./wording";
+
+interface Props {
+  verdict: Exclude<Verdict, "block">;
+  selected: DeletionItem[];
+  onClose: () => void;
+  onDone: (items: DeletionItem[]) => void;
+}
+
+function describe(verdict: Props["verdict"], items: DeletionItem[]): string {
+  if (items.length === 0) return "Nothing in the selection can be decided this way any more.";
+  const what = `${listSome(unique(items.map(({ title }) => title)), 6)} on ${listClusters(unique(items.map(({ cluster }) => cluster)), 6)}`;
+  if (verdict === "approve") return `This deletes ${what}. It cannot be undone.`;
+  if (verdict === "keep") return `Fleet lets go, the workload stays: ${what} will no longer be updated or repaired.`;
+  const effects = unique(items.flatMap(({ rescue }) => (rescue ? sentence(rescue.effect) : [])));
+  return `This rescues ${what}. ${effects.slice(0, 3).join(" ")}`;
+}
+
+export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
+  // The decision is about what the admin saw, so live updates must not change it underneath them.
+  const [seen, setSeen] = useState(() => coverageOf(selected, verdict));
+  const [reason, setReason] = useState("");
+  const [typed, setTyped] = useState(new Map<string, string>());
+  const text = useRef<HTMLParagraphElement>(null);
+  const hint = useId();
+  const decide = useDecide();
+
+  const { items } = seen;
+  const approving = verdict === "approve";
+  const names = approving ? namesToConfirm(items) : [];
+  const sending = decide.isPending || decide.isSuccess;
+  const refused = hasStatus(decide.error, 409);
+  const outdated = refused || (!sending && hasChanged(items, selected));
+  const label = `${VERDICT_WORDS[verdict].verb} ${countItems(items)}`;
+  const obstacle = [
+    sending && "Sending…",
+    outdated && "Review it again first.",
+    items.length === 0 && "There is nothing to decide.",
+    reason.trim() === "" && "Give a reason.",
+    ...names.map((name) => typed.get(name)?.trim() !== name && `Type ${name} to confirm.`),
+  ].find(Boolean);
+
+  const submit = (event: SubmitEvent) => {
+    event.preventDefault();
+    if (obstacle) return;
+    const confirm = approving ? names.map((name) => typed.get(name)?.trim() ?? "") : undefined;
+    decide.mutate(
+      { verdict, reason: reason.trim(), items: revisionsOf(items), confirm },
+      { onSuccess: () => onDone(items) },
+    );
+  };
+  const reviewAgain = () => {
+    setSeen(coverageOf(selected, verdict));
+    setTyped(new Map());
+    decide.reset();
+    text.current?.focus();
+  };
+  const close = () => decide.isPending || onClose();
+
+  return (
+    <Modal
+      wide={approving}
+      title={`${label}?`}
+      description={describe(verdict, items)}
+      descriptionRef={text}
+      onClose={close}
+    >
+      <form onSubmit={submit}>
+        <div className="space-y-4 px-5 pb-5">
+          <EarlierDecisions items={items} />
+          {seen.skipped.length > 0 && <Skipped coverage={seen} />}
+          {approving && items.length > 0 && <Consequences items={items} />}
+          <TextField label="Reason" required value={reason} onChange={setReason} />
+          {names.map((name) => (
+            <TextField
+              key={name}
+              label={
+                <>
+                  Type <strong className="font-mono text-ink">{name}</strong> to confirm that its data will be lost
+                </>
+              }
+              required
+              spellCheck={false}
+              autoCapitalize="none"
+              value={typed.get(name) ?? ""}
+              onChange={(value) => setTyped(new Map(typed).set(name, value))}
+            />
+          ))}
+        </div>
+        <ModalFooter>
+          <div className="w-full empty:hidden">
+            {outdated && (
+              <Conflict message={refused ? decide.error?.message : undefined}>
+                <Button onClick={reviewAgain}>Review again</Button>
+              </Conflict>
+            )}
+            {decide.error && !outdated && <Failure message={decide.error.message} />}
+          </div>
+          <p id={hint} className="mr-auto text-xs text-muted wrap-anywhere">
+            {obstacle}
+          </p>
+          <Button disabled={decide.isPending} onClick={onClose}>
+            Cancel
+          </Button>
+          <Button
+            type="submit"
+            variant={approving ? "danger" : "primary"}
+            disabled={Boolean(obstacle)}
+            aria-describedby={hint}
+          >
+            {label}
+          </Button>
+        </ModalFooter>
+      </form>
+    </Modal>
+  );
+}

@@ -1,0 +1,54 @@
+"use client";
+
+import { CloudOff, History } from "lucide-react";
+import Link from "next/link";
+import { useFreshness } from "@/components/api/live-updates";
+import { useDeletion } from "@/components/api/queries";
+import { hasStatus } from "@/components/api/request";
+import { Failed } from "@/components/list/failed";
+import { Loading } from "@/components/list/loading";
+import { urls } from "@/components/navigation/urls";
+import { Callout } from "@/components/ui/callout";
+import { Placeholder } from "@/components/ui/placeholder";
+import { DeletionView } from "./deletion-view";
+
+const WHAT = "this deletion";
+
+export function DeletionScreen({ id }: { id: string }) {
+  const { data, error, refetch } = useDeletion(id);
+  const freshness = useFreshness();
+  const missing = hasStatus(error, 404);
+
+  if (data && !missing) {
+    return (
+      <div className="space-y-4">
+        {error && (
+          <Callout role="alert" tone="warning" icon={CloudOff} title="Stale: this plan could not be refreshed">
+            <p>{error.message}</p>
+          </Callout>
+        )}
+        <DeletionView deletion={data} />
+      </div>
+    );
+  }
+  // A server that has not read the fleet knows of no deletion, which does not mean that this one is over.
+  if (!error || (missing && freshness.state === "loading")) return <Loading what={WHAT} />;
+  if (!missing || freshness.state === "failed") {
+    return <Failed as="h1" what={WHAT} message={missing ? freshness.message : error.message} onRetry={refetch} />;
+  }
+  return (
+    <div className="card">
+      <Placeholder as="h1" icon={History} title="This deletion is no longer pending">
+        <p>It was carried out, kept or withdrawn, or its cluster can no longer be read.</p>
+        <p className="flex flex-wrap justify-center gap-x-4">
+          <Link className="link" href={urls.history()}>
+            See what happened in the history
+          </Link>
+          <Link className="link" href={urls.deletions()}>
+            Pending deletions
+          </Link>
+        </p>
+      </Placeholder>
+    </div>
+  );
+}

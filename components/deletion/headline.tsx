@@ -1,0 +1,45 @@
+import { ShieldOff } from "lucide-react";
+import { DELETION_LOOKS, NOT_HELD, RISK_LOOKS } from "@/components/status/looks";
+import { Badge } from "@/components/ui/badge";
+import { Names } from "@/components/ui/names";
+import { Time } from "@/components/ui/time";
+import { capitalise, clusterName, sentence } from "@/components/util/format";
+import type { DeletionSummary } from "@/lib/dashboard/views";
+
+export function Headline({ deletion, as: Heading }: { deletion: DeletionSummary; as: "h1" | "h2" }) {
+  const { headline, state, risk, since, cause, clusters, releases } = deletion;
+  return (
+    <div className="min-w-0 space-y-1.5 wrap-anywhere">
+      <div className="flex flex-wrap items-center gap-2 text-xs text-muted">
+        {state === "not-held" ? (
+          <Badge label={NOT_HELD} tone="danger" icon={ShieldOff} />
+        ) : (
+          <Badge {...DELETION_LOOKS[state]} />
+        )}
+        <Badge {...RISK_LOOKS[risk]} />
+        {since && (
+          <span>
+            Began <Time at={since} />
+          </span>
+        )}
+      </div>
+      <Heading className="text-2xl font-semibold tracking-tight sm:text-3xl">{headline}</Heading>
+      <p className="text-[0.9375rem]">
+        On{" "}
+        <span className="font-medium">
+          <Names names={clusters.map(clusterName)} most={5} />
+        </span>
+        {releases.length > 1 && (
+          <>
+            , together with{" "}
+            <span className="font-medium">
+              <Names names={releases.slice(1)} most={5} />
+            </span>
+          </>
+        )}
+        .
+      </p>
+      <p className="max-w-3xl text-muted">{capitalise(sentence(cause))}</p>
+    </div>
+  );
+}

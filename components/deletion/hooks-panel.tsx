@@ -1,0 +1,36 @@
+import type { Blast } from "@/components/plan/blast";
+import { qualifiedName } from "@/components/plan/effects";
+import { placeOf } from "@/components/plan/remarks";
+import { OUTCOME_LOOKS } from "@/components/status/looks";
+import { Badge } from "@/components/ui/badge";
+import { CappedList } from "@/components/ui/capped-list";
+import { Command } from "@/components/ui/command";
+import { Panel } from "@/components/ui/panel";
+import { capitalise, sentence } from "@/components/util/format";
+
+export function HooksPanel({ hooks }: Pick<Blast, "hooks">) {
+  if (hooks.length === 0) return null;
+  return (
+    <Panel title="Hooks" aside="The uninstall runs these">
+      <CappedList values={hooks} className="divide-y *:px-4 *:py-3">
+        {(shared) => {
+          const { value: hook } = shared;
+          return (
+            <li key={shared.id} className="space-y-1.5 wrap-anywhere">
+              <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+                <span className="font-medium">
+                  {hook.kind} {qualifiedName(hook)}
+                </span>
+                <Badge label={hook.events.join(", ")} tone="neutral" />
+                {!hook.known && <Badge {...OUTCOME_LOOKS.unknown} label="Effect unknown" />}
+                <span className="text-xs text-muted sm:ml-auto">{placeOf(shared)}</span>
+              </div>
+              <p>{capitalise(sentence(hook.effect))}</p>
+              {hook.command && <Command label={`Command of ${hook.name}`} text={hook.command} />}
+            </li>
+          );
+        }}
+      </CappedList>
+    </Panel>
+  );
+}

@@ -1,0 +1,60 @@
+import { Repeat } from "lucide-react";
+import { Decided } from "@/components/decision/earlier-decisions";
+import { PagedTable } from "@/components/list/paged-table";
+import type { Column } from "@/components/list/types";
+import { describeImpact } from "@/components/plan/impact";
+import { DELETION_LOOKS, NOT_HELD, RISK_LOOKS } from "@/components/status/looks";
+import { Badge } from "@/components/ui/badge";
+import { Panel } from "@/components/ui/panel";
+import { TwoLines } from "@/components/ui/two-lines";
+import { capitalise, clusterName, count } from "@/components/util/format";
+import type { DeletionItem } from "@/lib/dashboard/views";
+
+const isIncomplete = ({ plans, impact }: DeletionItem) =>
+  impact.outcomes.unknown > 0 || plans.some(({ unknowns, basis }) => unknowns.length > 0 || basis === "status");
+
+function Details({ state, decision, message, plans, requestedBy, earlierHolds }: DeletionItem) {
+  return (
+    <div className="space-y-0.5 text-xs wrap-anywhere">
+      {state === "not-held" && <p className="font-medium text-danger">{NOT_HELD}</p>}
+      {decision && (
+        <p className="font-medium">
+          <Decided decision={decision} />
+        </p>
+      )}
+      {message && <p className="font-medium">{capitalise(message)}</p>}
+      <p className="text-muted">{capitalise(plans[0]?.cause.text ?? "")}</p>
+      {requestedBy && <p className="text-muted">Attempted by {requestedBy}</p>}
+      {earlierHolds > 0 && (
+        <Badge tone="warning" icon={Repeat} label={`Flapping: held ${count(earlierHolds, "time")} before`} />
+      )}
+    </div>
+  );
+}
+
+const COLUMNS: Column<DeletionItem>[] = [
+  { heading: "State", className: "w-px", cell: (item) => <Badge {...DELETION_LOOKS[item.state]} /> },
+  {
+    heading: "Release",
+    className: "min-w-36 font-medium",
+    cell: (item) => <TwoLines below={clusterName(item.cluster)}>{item.title}</TwoLines>,
+  },
+  {
+    heading: "At stake",
+    className: "min-w-44",
+    cell: (item) => (
+      <TwoLines below={describeImpact(item.impact, isIncomplete(item))}>
+        <Badge {...RISK_LOOKS[item.risk]} />
+      </TwoLines>
+    ),
+  },
+  { heading: "Details", className: "w-1/2 min-w-64", cell: (item) => <Details {...item} /> },
+];
+
+export function ItemsPanel({ items }: { items: DeletionItem[] }) {
+  return (
+    <Panel title="By release and cluster">
+      <PagedTable label="Releases" columns={COLUMNS} rows={items} />
+    </Panel>
+  );
+}

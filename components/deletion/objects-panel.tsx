@@ -1,0 +1,75 @@
+import { useMemo } from "react";
+import { NoMatch } from "@/components/list/no-match";
+import { Pager } from "@/components/list/pager";
+import { paginate } from "@/components/list/paginate";
+import { Table } from "@/components/list/table";
+import { Toolbar } from "@/components/list/toolbar";
+import type { Column, Filter } from "@/components/list/types";
+import { useListParams } from "@/components/list/use-list-params";
+import type { Blast } from "@/components/plan/blast";
+import { qualifiedName } from "@/components/plan/effects";
+import { filterRows, type ObjectRow, objectRowsOf } from "@/components/plan/object-rows";
+import { Backup, sizeOf } from "@/components/plan/storage-facts";
+import { OUTCOME_LOOKS } from "@/components/status/looks";
+import { Badge } from "@/components/ui/badge";
+import { Panel } from "@/components/ui/panel";
+import { TwoLines } from "@/components/ui/two-lines";
+import { sum, unique } from "@/components/util/collections";
+import { capitalise, clusterName, formatNumber } from "@/components/util/format";
+import { OUTCOMES } from "@/lib/plan/types";
+
+const PAGE_SIZE = 20;
+
+const COLUMNS: Column<ObjectRow>[] = [
+  { heading: "Outcome", className: "w-px", cell: (row) => <Badge {...OUTCOME_LOOKS[row.outcome]} /> },
+  {
+    heading: "Object",
+    className: "min-w-56 font-medium wrap-anywhere",
+    cell: (row) => (
+      <TwoLines below={[row.kind, ...row.twins.map(({ kind, name }) => `${kind} ${name}`)].join(", with ")}>
+        {qualifiedName(row)}
+      </TwoLines>
+    ),
+  },
+  { heading: "Cluster", className: "whitespace-nowrap", cell: (row) => clusterName(row.cluster) },
+  { heading: "Reason", className: "w-1/3 min-w-56 text-muted wrap-anywhere", cell: (row) => capitalise(row.reason) },
+  {
+    heading: "Size",
+    className: "whitespace-nowrap text-right tabular-nums",
+    cell: ({ storage }) => storage && <TwoLines below={<Backup storage={storage} />}>{sizeOf(storage)}</TwoLines>,
+  },
+];
+
+function filtersOf({ effects, impact }: Blast): Filter[] {
+  const outcomes = OUTCOMES.map((value) => ({
+    value,
+    label: `${OUTCOME_LOOKS[value].label} (${formatNumber(impact.outcomes[value])})`,
+  }));
+  const kinds = unique(effects.map(({ kind }) => kind)).sort();
+  return [
+    { param: "outcome", label: "Outcome", options: outcomes },
+    { param: "kind", label: "Kind", options: kinds.map((kind) => ({ value: kind, label: kind })) },
+  ];
+}
+
+export function ObjectsPanel({ blast }: { blast: Blast }) {
+  const rows = useMemo(() => objectRowsOf(blast), [blast]);
+  const filters = useMemo(() => filtersOf(blast), [blast]);
+  const params = useListParams(filters);
+  if (rows.length === 0) return null;
+  const matching = filterRows(rows, params.values);
+  const list = paginate(matching, params.page, PAGE_SIZE);
+  return (
+    <Panel title="Every object" aside="Worst outcome first">
+      <Toolbar noun="objects" filters={filters} params={params}>
+        {formatNumber(sum(matching.map(({ twins }) => 1 + twins.length)))} of {formatNumber(blast.effects.length)}
+      </Toolbar>
+      {matching.length > 0 ? (
+        <Table label="Objects" columns={COLUMNS} rows={list.rows} />
+      ) : (
+        <NoMatch noun="objects" onClear={params.clear} />
+      )}
+      <Pager label="Objects" list={list} onPage={params.setPage} />
+    </Panel>
+  );
+}

@@ -1,0 +1,126 @@
+import type { Blast } from "@/components/plan/blast";
+import { ancestorsOf, type Effect, isWorkload, qualifiedName, worstFirst } from "@/components/plan/effects";
+import { bytesOf, type Volume, volumeByMember } from "@/components/plan/volumes";
+import { type Group, groupBy, unique } from "@/components/util/collections";
+import { clusterName, count, formatBytes, formatNumber, listSome } from "@/components/util/format";
+import type { Outcome } from "@/lib/plan/types";
+
+export const STAGES = ["Release", "Helm or a hook removes", "What goes with it", "What breaks"] as const;
+const [RELEASE, REMOVED, FOLLOWS, BREAKS] = [0, 1, 2, 3];
+
+/** Beyond this many, a stage ends in one node that stands for the rest. */
+export const MOST_NODES = 7;
+
+export interface GraphNode {
+  id: string;
+  stage: number;
+  title: string;
+  detail: string;
+  size?: string;
+  /** Absent on a release. */
+  outcome?: Outcome;
+  /** The nodes of earlier stages that this one follows from. */
+  sources: string[];
+}
+
+interface Member {
+  effect: Effect;
+  stage: number;
+  key: string;
+  volume?: Volume;
+}
+
+function place(effect: Effect, volume: Volume | undefined, isCause: boolean): Member {
+  const { kind, outcome } = effect;
+  if (volume) return { effect, volume, stage: FOLLOWS, key: `${volume.outcome} ${qualifiedName(volume.lead)}` };
+  if (outcome === "broken" || (outcome === "unknown" && effect.parent && isWorkload(effect))) {
+    return { effect, stage: BREAKS, key: `${outcome} ${kind} ${qualifiedName(effect)}` };
+  }
+  if (effect.parent) return { effect, stage: FOLLOWS, key: `${outcome} ${kind}` };
+  return { effect, stage: REMOVED, key: `${outcome} ${effect.release} ${isCause ? kind : ""}` };
+}
+
+function where(effects: Effect[]): string {
+  const clusters = unique(effects.map(({ cluster }) => cluster));
+  return clusters.length > 2 ? count(clusters.length, "cluster") : clusters.map(clusterName).join(", ");
+}
+
+function describe(members: Group<Member>): Pick<GraphNode, "title" | "detail" | "size"> {
+  const effects = members.map(({ effect }) => effect);
+  const volumes = unique(members.flatMap(({ volume }) => volume ?? []));
+  const size = bytesOf(volumes) > 0 ? formatBytes(bytesOf(volumes)) : undefined;
+  const { effect, volume, stage } = members[0];
+  const kinds = unique(effects.map(({ kind }) => kind));
+  if (members.some(({ key }) => key !== members[0].key)) {
+    const others = members.filter((member) => !member.volume).length;
+    const parts = [volumes.length && count(volumes.length, "more volume"), others && count(others, "more object")];
+    return { title: parts.filter(Boolean).join(", "), detail: listSome(kinds, 2), size };
+  }
+  if (volume) return { title: qualifiedName(volume.lead), detail: where(effects), size: size ?? "? GiB" };
+  if (kinds.length > 1) return { title: count(effects.length, "object"), detail: listSome(kinds, 2) };
+  const names = unique(effects.map(qualifiedName));
+  if (stage === BREAKS) return { title: qualifiedName(effect), detail: `${effect.kind}, ${where(effects)}` };
+  const times = effects.length > 1 ? `${formatNumber(effects.length)} × ` : "";
+  return { title: times + effect.kind, detail: listSome(names, 1) };
+}
+
+function capped<Value>(groups: Group<Value>[]): Group<Value>[] {
+  if (groups.length <= MOST_NODES) return groups;
+  return [...groups.slice(0, MOST_NODES - 1), groups.slice(MOST_NODES - 1).flat() as Group<Value>];
+}
+
+/** Volumes stay in view before anything else, the largest first; then the causes of other effects. */
+function groupsOf(members: Member[], causes: Set<Effect | undefined>): Group<Member>[] {
+  const weigh = (group: Member[]) => bytesOf(unique(group.flatMap(({ volume }) => volume ?? [])));
+  const rank = ([{ volume, effect }]: Group<Member>) => (volume ? 0 : causes.has(effect) ? 1 : 2);
+  const groups = [...groupBy(members, ({ key }) => key).values()].map((group) => ({ group, bytes: weigh(group) }));
+  groups.sort((a, b) => rank(a.group) - rank(b.group) || b.bytes - a.bytes);
+  return capped(groups.map(({ group }) => group));
+}
+
+/** The same object on many clusters is one node, so the picture's size does not depend on the fleet's. */
+export function graphOf({ effects, volumes }: Pick<Blast, "effects" | "volumes">): GraphNode[] {
+  const affected = effects.filter(({ outcome }) => outcome !== "kept");
+  const causes = new Set(affected.map(({ parent }) => parent));
+  const volumeOf = volumeByMember(volumes);
+  const members = affected.map((effect) => place(effect, volumeOf.get(effect), causes.has(effect)));
+  const nodes: GraphNode[] = [];
+  const releaseNode = new Map<string, string>();
+  const nodeOf = new Map<Effect, string>();
+
+  for (const group of capped([...groupBy(affected, ({ release }) => release).values()])) {
+    const id = String(nodes.length);
+    const names = unique(group.map(({ release }) => release));
+    const title = names.length > 1 ? count(names.length, "more release") : group[0].release;
+    nodes.push({ id, stage: RELEASE, title, detail: where(group), sources: [] });
+    for (const name of names) releaseNode.set(name, id);
+  }
+
+  const sourceOf = (effect: Effect) =>
+    ancestorsOf(effect)
+      .map((ancestor) => nodeOf.get(ancestor))
+      .find(Boolean) ??
+    releaseNode.get(effect.release) ??
+    [];
+
+  for (const stage of [REMOVED, FOLLOWS, BREAKS]) {
+    const placed = groupsOf(
+      members.filter((member) => member.stage === stage),
+      causes,
+    ).map((group) => {
+      const id = String(nodes.length);
+      const inGroup = group.map(({ effect }) => effect).sort(worstFirst);
+      nodes.push({
+        id,
+        stage,
+        ...describe(group),
+        outcome: inGroup[0]?.outcome,
+        sources: unique(inGroup.flatMap(sourceOf)),
+      });
+      return { id, inGroup };
+    });
+    // Recorded only now, so that no edge stays within a stage.
+    for (const { id, inGroup } of placed) for (const effect of inGroup) nodeOf.set(effect, id);
+  }
+  return nodes;
+}

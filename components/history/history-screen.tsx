@@ -1,0 +1,37 @@
+"use client";
+
+import { optionsOf } from "@/components/list/options";
+import { SearchableList } from "@/components/list/searchable-list";
+import type { Column } from "@/components/list/types";
+import { urls } from "@/components/navigation/urls";
+import { HISTORY_LOOKS } from "@/components/status/looks";
+import { Badge } from "@/components/ui/badge";
+import { Names } from "@/components/ui/names";
+import { Page } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import { clusterName } from "@/components/util/format";
+import type { HistoryRow } from "@/lib/dashboard/views";
+
+const FILTERS = [{ param: "kind", label: "Event", options: optionsOf(HISTORY_LOOKS) }];
+const COLUMNS: Column<HistoryRow>[] = [
+  { heading: "Event", className: "w-32", cell: (row) => <Badge {...HISTORY_LOOKS[row.kind]} /> },
+  { heading: "When", className: "w-32 text-muted", cell: (row) => <Time at={row.at} /> },
+  { heading: "Releases", className: "min-w-40 font-medium", cell: (row) => <Names names={row.releases} /> },
+  { heading: "Clusters", className: "min-w-32", cell: (row) => <Names names={row.clusters.map(clusterName)} /> },
+  { heading: "Why", className: "max-w-lg min-w-64", cell: (row) => row.text },
+  { heading: "By", className: "max-w-56 text-muted", cell: (row) => row.by ?? "The gate" },
+];
+
+export function HistoryScreen() {
+  return (
+    <Page title="History" lead="Every hold and decision, with who, when and why.">
+      <SearchableList
+        noun="events"
+        url={urls.history}
+        columns={COLUMNS}
+        filters={FILTERS}
+        empty={{ title: "No history yet", children: "Holds and decisions are recorded here." }}
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,68 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { CircleHelp, CloudOff, Inbox } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { useFreshness } from "@/components/api/live-updates";
+import { useStatus } from "@/components/api/queries";
+import { urls } from "@/components/navigation/urls";
+import { Placeholder, type PlaceholderProps } from "@/components/ui/placeholder";
+import { Strip } from "@/components/ui/strip";
+import { Time } from "@/components/ui/time";
+import { unique } from "@/components/util/collections";
+import { count, listClusters } from "@/components/util/format";
+import type { List } from "@/lib/dashboard/views";
+import { Failed } from "./failed";
+import { listStateOf } from "./list-state";
+import { Loading } from "./loading";
+import { NoMatch } from "./no-match";
+
+export interface ListViewProps<Row> {
+  /** Plural, in lower case. */
+  noun: string;
+  query: UseQueryResult<List<Row>>;
+  empty: Partial<PlaceholderProps> & { title: string };
+  /** Set when the rows rest on reading the downstream clusters, so that an unread one leaves a gap. */
+  needsClusters?: boolean;
+  onClear?: () => void;
+  children: (list: List<Row>) => ReactNode;
+}
+
+export function ListView<Row>({ noun, query, empty, needsClusters, onClear, children }: ListViewProps<Row>) {
+  const freshness = useFreshness();
+  const status = useStatus().data;
+  const unread = needsClusters && status ? unique(status.unread.map(({ cluster }) => cluster)) : [];
+  const { body, stale, partial } = listStateOf({
+    list: query.data,
+    failed: query.isError,
+    freshness,
+    unread: unread.length,
+  });
+  const problem = query.error?.message ?? freshness.message;
+  return (
+    <>
+      {stale && (
+        <Strip tone="warning" icon={CloudOff} title="Stale.">
+          This list is from <Time at={freshness.since ?? new Date(query.dataUpdatedAt).toISOString()} />. {problem}
+        </Strip>
+      )}
+      {partial && (
+        <Strip tone="unknown" icon={CircleHelp} title="Partial.">
+          <Link className="link" href={urls.clusters({ access: "unread" })}>
+            {count(unread.length, "cluster")}
+          </Link>{" "}
+          could not be read in full ({listClusters(unread)}), so something may be missing here.
+        </Strip>
+      )}
+      {body === "loading" && <Loading what={noun} />}
+      {body === "failed" && <Failed what={noun} message={problem} onRetry={query.refetch} />}
+      {body === "nothing-yet" && <Placeholder icon={Inbox} {...empty} />}
+      {body === "none-found" && (
+        <Placeholder icon={CircleHelp} tone="unknown" title={`No ${noun} in what could be read`}>
+          That does not mean that there are none.
+        </Placeholder>
+      )}
+      {body === "no-match" && <NoMatch noun={noun} onClear={onClear} />}
+      {body === "rows" && query.data && children(query.data)}
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+export type Params = Record<string, string | number | null | undefined>;
+
+export function withParams(path: string, params: Params = {}): string {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(params)) {
+    if (value && !(name === "page" && value === 1)) query.set(name, String(value));
+  }
+  return query.size > 0 ? `${path}?${query}` : path;
+}
+
+const list = (path: string) => (params?: Params) => withParams(path, params);
+
+export const urls = {
+  overview: "/",
+  deletions: list("/deletions"),
+  deletion: (id: string) => `/deletions/${encodeURIComponent(id)}`,
+  bundles: list("/bundles"),
+  clusters: list("/clusters"),
+  history: list("/history"),
+};
+
+/** The API mirrors the pages' paths and parameters. */
+export const apiUrl = (path: string) => `/api${path}`;

@@ -1,0 +1,59 @@
+import Link from "next/link";
+import { useStatus } from "@/components/api/queries";
+import { Failed } from "@/components/list/failed";
+import { Loading } from "@/components/list/loading";
+import { urls } from "@/components/navigation/urls";
+import { CappedList } from "@/components/ui/capped-list";
+import { Panel } from "@/components/ui/panel";
+import { ReadyMeter } from "@/components/ui/ready-meter";
+import { TwoLines } from "@/components/ui/two-lines";
+import { capitalise, clusterName, count } from "@/components/util/format";
+import type { Status } from "@/lib/dashboard/views";
+
+const WHAT = "the fleet";
+
+export function FleetHealth() {
+  const { data: status, error, refetch } = useStatus();
+  const failed = status ? status.sync.state === "failed" : error;
+  const known = status && !failed && status.sync.state !== "loading";
+  return (
+    <div className="min-w-0 space-y-4">
+      <Panel title="Fleet health" aside={status?.fleetVersion && `Fleet ${status.fleetVersion}`}>
+        {known && <Counts counts={status.counts} />}
+        {failed && <Failed what={WHAT} message={status?.sync.message ?? error?.message} onRetry={refetch} />}
+        {!known && !failed && <Loading what={WHAT} />}
+      </Panel>
+      {status && status.unread.length > 0 && (
+        <Panel title="Unread clusters" aside="What would be lost there is unknown">
+          <CappedList values={status.unread} most={4} className="divide-y *:px-4 *:py-2">
+            {({ cluster, reason }) => (
+              <li key={cluster + reason} className="font-medium wrap-anywhere">
+                <TwoLines below={capitalise(reason)}>{clusterName(cluster)}</TwoLines>
+              </li>
+            )}
+          </CappedList>
+        </Panel>
+      )}
+    </div>
+  );
+}
+
+function Counts({ counts }: Pick<Status, "counts">) {
+  return (
+    <div className="space-y-2 px-4 py-3">
+      <div>
+        <p className="caption">Deployments ready</p>
+        <ReadyMeter ready={counts.deploymentsReady} deployments={counts.deployments} />
+      </div>
+      <p>
+        <Link className="link" href={urls.bundles()}>
+          {count(counts.bundles, "bundle")}
+        </Link>{" "}
+        on{" "}
+        <Link className="link" href={urls.clusters()}>
+          {count(counts.clusters, "cluster")}
+        </Link>
+      </p>
+    </div>
+  );
+}

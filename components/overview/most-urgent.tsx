@@ -1,0 +1,52 @@
+import { ArrowRight } from "lucide-react";
+import Link from "next/link";
+import { useMemo } from "react";
+import { useDeletion } from "@/components/api/queries";
+import { Headline } from "@/components/deletion/headline";
+import { Failed } from "@/components/list/failed";
+import { Loading } from "@/components/list/loading";
+import { urls } from "@/components/navigation/urls";
+import { blastOf } from "@/components/plan/blast";
+import { DestroyedVolumes, EffectList } from "@/components/plan/casualties";
+import { Figures } from "@/components/plan/figures";
+import { Unknowns } from "@/components/plan/remarks";
+import { DELETION_LOOKS } from "@/components/status/looks";
+import { buttonClass } from "@/components/ui/button";
+import type { DeletionSummary } from "@/lib/dashboard/views";
+
+const WHAT = "its volumes and workloads";
+
+export function MostUrgent({ deletion }: { deletion: DeletionSummary }) {
+  const { data, error, refetch } = useDeletion(deletion.id);
+  const blast = useMemo(() => data && blastOf(data.items), [data]);
+  const { impact, incomplete } = blast ?? deletion;
+  return (
+    <section
+      aria-label="Most urgent"
+      data-tone={DELETION_LOOKS[deletion.state].tone}
+      className="card space-y-4 border-l-4 border-l-tone p-4 sm:p-5"
+    >
+      <div className="flex items-start justify-between gap-4 max-sm:flex-col">
+        <Headline deletion={deletion} as="h2" />
+        <span data-row className="shrink-0">
+          <Link href={urls.deletion(deletion.id)} className={buttonClass("primary")}>
+            Review and decide <ArrowRight />
+          </Link>
+        </span>
+      </div>
+      <div className="rounded-lg bg-sunken px-4 py-3">
+        <Figures clusters={deletion.clusters.length} impact={impact} incomplete={incomplete} />
+      </div>
+      {blast && (
+        <>
+          <div className="grid grid-cols-1 gap-x-8 gap-y-4 empty:hidden lg:grid-cols-2">
+            <DestroyedVolumes volumes={blast.volumes} />
+            <EffectList title="Workloads that go down" effects={blast.workloads} />
+          </div>
+          <Unknowns blast={blast} />
+        </>
+      )}
+      {!blast && (error ? <Failed what={WHAT} message={error.message} onRetry={refetch} /> : <Loading what={WHAT} />)}
+    </section>
+  );
+}

@@ -1,0 +1,54 @@
+"use client";
+
+import { Check } from "lucide-react";
+import Link from "next/link";
+import { useList } from "@/components/api/queries";
+import { DELETION_COLUMNS } from "@/components/deletions/deletion-columns";
+import { ListView } from "@/components/list/list-view";
+import { Table } from "@/components/list/table";
+import { urls } from "@/components/navigation/urls";
+import { needsDecision } from "@/components/status/looks";
+import { Page } from "@/components/ui/page";
+import { Panel } from "@/components/ui/panel";
+import { formatNumber } from "@/components/util/format";
+import type { DeletionSummary } from "@/lib/dashboard/views";
+import { FleetHealth } from "./fleet-health";
+import { MostUrgent } from "./most-urgent";
+import { RecentHistory } from "./recent-history";
+
+const MOST_ROWS = 6;
+const ALL_CLEAR = {
+  icon: Check,
+  tone: "success",
+  title: "All clear",
+  children: "Every cluster was read, and no deletion is pending.",
+} as const;
+
+export function OverviewScreen() {
+  const query = useList<DeletionSummary>(urls.deletions());
+  const rows = query.data?.rows ?? [];
+  const urgent = rows.find(({ state }) => needsDecision(state));
+  const rest = rows.filter((row) => row !== urgent).slice(0, MOST_ROWS);
+  const title = urgent ? "Other pending deletions" : "Pending deletions";
+  const all = rows.length > 0 && (
+    <Link className="link" href={urls.deletions()}>
+      See all {formatNumber(query.data?.total ?? 0)}
+    </Link>
+  );
+  return (
+    <Page title="Overview" lead="What needs you now.">
+      {urgent && <MostUrgent deletion={urgent} />}
+      {(!urgent || rest.length > 0 || query.isError) && (
+        <Panel title={title} aside={all}>
+          <ListView needsClusters noun="pending deletions" query={query} empty={ALL_CLEAR}>
+            {() => <Table label={title} columns={DELETION_COLUMNS} rows={rest} />}
+          </ListView>
+        </Panel>
+      )}
+      <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[2fr_3fr]">
+        <FleetHealth />
+        <RecentHistory />
+      </div>
+    </Page>
+  );
+}

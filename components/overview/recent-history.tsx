@@ -1,0 +1,45 @@
+import Link from "next/link";
+import { useList } from "@/components/api/queries";
+import { ListView } from "@/components/list/list-view";
+import { urls } from "@/components/navigation/urls";
+import { HISTORY_LOOKS } from "@/components/status/looks";
+import { Badge } from "@/components/ui/badge";
+import { Panel } from "@/components/ui/panel";
+import { Time } from "@/components/ui/time";
+import { listClusters, listSome } from "@/components/util/format";
+import type { HistoryRow } from "@/lib/dashboard/views";
+
+const MOST_EVENTS = 5;
+
+export function RecentHistory() {
+  const query = useList<HistoryRow>(urls.history());
+  const all = (
+    <Link className="link" href={urls.history()}>
+      All history
+    </Link>
+  );
+  return (
+    <Panel title="Recent history" aside={all}>
+      <ListView noun="events" query={query} empty={{ title: "No history yet" }}>
+        {({ rows }) => (
+          <ul className="divide-y">
+            {rows.slice(0, MOST_EVENTS).map(({ id, kind, releases, clusters, at }) => (
+              <li key={id} className="flex flex-wrap gap-x-3 px-4 py-2">
+                <span className="w-26 shrink-0">
+                  <Badge {...HISTORY_LOOKS[kind]} />
+                </span>
+                <span className="min-w-0 wrap-anywhere max-sm:order-last max-sm:w-full sm:flex-1">
+                  <span className="font-medium">{listSome(releases)}</span>{" "}
+                  <span className="text-muted">on {listClusters(clusters)}</span>
+                </span>
+                <span className="ml-auto text-muted">
+                  <Time at={at} />
+                </span>
+              </li>
+            ))}
+          </ul>
+        )}
+      </ListView>
+    </Panel>
+  );
+}

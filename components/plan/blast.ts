@@ -1,0 +1,82 @@
+import { groupBy, unique } from "@/components/util/collections";
+import type { DeletionItem, Impact } from "@/lib/dashboard/views";
+import { OUTCOMES, type Plan, type PlannedHook } from "@/lib/plan/types";
+import { type Effect, effectsOf, isWorkload, qualifiedName, releaseName } from "./effects";
+import { bytesOf, type Volume, volumesOf } from "./volumes";
+
+/** Something that the plans of several clusters say alike. */
+export interface Shared<Value> {
+  id: string;
+  value: Value;
+  releases: string[];
+  clusters: string[];
+}
+
+/** Everything that a set of items would do, taken together. */
+export interface Blast {
+  clusters: string[];
+  releases: string[];
+  effects: Effect[];
+  volumes: Volume[];
+  /** Those that are deleted or broken, the broken first: they are the surprise. */
+  workloads: Effect[];
+  hooks: Shared<PlannedHook>[];
+  unknowns: Shared<string>[];
+  notes: Shared<string>[];
+  impact: Impact;
+  incomplete: boolean;
+}
+
+const FROM_STATUS = "This plan rests on what the agent last reported, so more may go than is listed.";
+
+function share<Value>(items: DeletionItem[], pick: (plan: Plan) => Value[], keyOf: (value: Value) => string) {
+  const found = items.flatMap((item) =>
+    item.plans.flatMap((plan) =>
+      pick(plan).map((value) => ({ value, cluster: plan.cluster, release: releaseName(plan, item) })),
+    ),
+  );
+  return [...groupBy(found, ({ value }) => keyOf(value))].map(
+    ([id, group]): Shared<Value> => ({
+      id,
+      value: group[0].value,
+      releases: unique(group.map(({ release }) => release)),
+      clusters: unique(group.map(({ cluster }) => cluster)),
+    }),
+  );
+}
+
+const unknownsOf = ({ unknowns, basis }: Plan) =>
+  unknowns.length === 0 && basis === "status" ? [FROM_STATUS] : unknowns;
+
+export function blastOf(items: DeletionItem[]): Blast {
+  const effects = effectsOf(items);
+  const volumes = volumesOf(effects);
+  const destroyed = volumes.filter(({ outcome }) => outcome === "destroyed");
+  const byOutcome = groupBy(effects, ({ outcome }) => outcome);
+  const workloads = (["broken", "destroyed", "deleted"] as const)
+    .flatMap((outcome) => byOutcome.get(outcome) ?? [])
+    .filter(isWorkload);
+  const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, byOutcome.get(outcome)?.length ?? 0]));
+  const unknowns = share(items, unknownsOf, String);
+  return {
+    clusters: unique(items.map(({ cluster }) => cluster)),
+    releases: unique(items.map(({ title }) => title)),
+    effects,
+    volumes,
+    workloads,
+    hooks: share(
+      items,
+      (plan) => plan.hooks,
+      (hook) => [qualifiedName(hook), hook.command, hook.effect].join("\n"),
+    ),
+    unknowns,
+    notes: share(items, (plan) => plan.notes, String),
+    impact: {
+      outcomes: outcomes as Impact["outcomes"],
+      volumes: destroyed.length,
+      bytes: bytesOf(destroyed),
+      workloads: workloads.length,
+    },
+    incomplete: unknowns.length > 0 || byOutcome.has("unknown"),
+  };
+}

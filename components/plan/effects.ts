@@ -1,0 +1,51 @@
+import type { DeletionItem } from "@/lib/dashboard/views";
+import { type ObjectRef, OUTCOMES, type Outcome, type Plan, type PlannedObject } from "@/lib/plan/types";
+
+/** A planned object, placed on its cluster and linked to what it follows from. */
+export interface Effect extends PlannedObject {
+  id: string;
+  cluster: string;
+  release: string;
+  parent?: Effect;
+}
+
+const WORKLOAD_KINDS = new Set(["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob", "Pod"]);
+
+export const isWorkload = ({ kind }: ObjectRef) => WORKLOAD_KINDS.has(kind);
+
+export const qualifiedName = ({ namespace, name }: ObjectRef) => (namespace ? `${namespace}/${name}` : name);
+
+export const worstFirst = (a: { outcome: Outcome }, b: { outcome: Outcome }) =>
+  OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome);
+
+export const releaseName = (plan: Plan, item: DeletionItem) => plan.release.split("/")[1] ?? item.title;
+
+function idOf(cluster: string, ref: ObjectRef): string {
+  const group = ref.apiVersion.slice(0, ref.apiVersion.indexOf("/") + 1);
+  return `${cluster} ${group}${ref.kind} ${qualifiedName(ref)}`;
+}
+
+/** Worst first. An object that two releases both reach appears once, with its worst outcome. */
+export function effectsOf(items: DeletionItem[]): Effect[] {
+  const all = items.flatMap((item) =>
+    item.plans.flatMap((plan) => {
+      const place = { cluster: plan.cluster, release: releaseName(plan, item) };
+      return plan.objects.map((object): Effect => ({ ...object, ...place, id: idOf(plan.cluster, object) }));
+    }),
+  );
+  const byId = new Map<string, Effect>();
+  for (const effect of all.sort(worstFirst)) {
+    if (!byId.has(effect.id)) byId.set(effect.id, effect);
+  }
+  for (const effect of byId.values()) {
+    effect.parent = effect.because && byId.get(idOf(effect.cluster, effect.because));
+  }
+  return [...byId.values()];
+}
+
+/** Nearest first. Two plans can name each other's objects as causes, so the chain may loop. */
+export function ancestorsOf(effect: Effect): Effect[] {
+  const chain = new Set([effect]);
+  for (const link of chain) if (link.parent) chain.add(link.parent);
+  return [...chain].slice(1);
+}

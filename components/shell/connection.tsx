@@ -1,0 +1,38 @@
+import { Camera, CloudOff, Radio, ShieldCheck } from "lucide-react";
+import type { Freshness } from "@/components/api/freshness";
+import { useFreshness } from "@/components/api/live-updates";
+import { useStatus } from "@/components/api/queries";
+import { Badge } from "@/components/ui/badge";
+import type { Look } from "@/components/ui/tone";
+
+const LOOKS: Record<Freshness["state"], Look> = {
+  loading: { label: "Loading", tone: "neutral" },
+  connecting: { label: "Connecting", tone: "neutral" },
+  live: { label: "Live", tone: "success", icon: Radio },
+  stale: { label: "Stale", tone: "warning", icon: CloudOff },
+  failed: { label: "No data", tone: "danger", icon: CloudOff },
+  "signed-out": { label: "Signed out", tone: "danger", icon: CloudOff },
+};
+const SNAPSHOT: Look = { label: "Snapshot", tone: "info", icon: Camera };
+
+export function Connection() {
+  const status = useStatus().data;
+  const { state } = useFreshness();
+  const isSnapshot = status?.mode === "snapshot";
+  const identity = [status?.user, status?.source].filter(Boolean).join(" on ");
+  return (
+    <>
+      <span title={identity} className="max-w-72 truncate text-xs text-muted max-xl:hidden">
+        {identity}
+      </span>
+      {state === "live" && !isSnapshot && status?.gate.state === "up" && (
+        <span className="flex max-lg:hidden">
+          <Badge label="Gate up" tone="success" icon={ShieldCheck} />
+        </span>
+      )}
+      <span role="status" aria-label="Connection" className="flex">
+        <Badge {...(state === "live" && isSnapshot ? SNAPSHOT : LOOKS[state])} />
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { useStatus } from "@/components/api/queries";
+import { urls } from "@/components/navigation/urls";
+
+const PAGES = [
+  { label: "Overview", href: urls.overview },
+  { label: "Deletions", href: urls.deletions() },
+  { label: "Bundles", href: urls.bundles() },
+  { label: "Clusters", href: urls.clusters() },
+  { label: "History", href: urls.history() },
+];
+
+export function MainNav() {
+  const section = `/${usePathname().split("/")[1]}`;
+  const waiting = useStatus().data?.counts.needDecision ?? 0;
+  return (
+    <nav
+      aria-label="Main"
+      className="relative flex overflow-x-auto max-md:order-last max-md:w-full max-md:justify-between md:gap-3"
+    >
+      {PAGES.map(({ label, href }) => (
+        <Link
+          key={href}
+          href={href}
+          aria-current={href === section ? "page" : undefined}
+          className="flex h-10 items-center gap-1.5 border-y-2 border-transparent px-1 font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink md:h-12 md:px-1.5"
+        >
+          {label}
+          {href === urls.deletions() && waiting > 0 && (
+            <span data-tone="deletion" className="rounded-full bg-tone px-1.5 text-xs text-surface tabular-nums">
+              {waiting}
+              <span className="sr-only"> to decide</span>
+            </span>
+          )}
+        </Link>
+      ))}
+    </nav>
+  );
+}

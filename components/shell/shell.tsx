@@ -1,0 +1,43 @@
+"use client";
+
+import { Anchor } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { urls } from "@/components/navigation/urls";
+import { Banners } from "./banners";
+import { Connection } from "./connection";
+import { MainNav } from "./main-nav";
+import { Shortcuts } from "./shortcuts";
+import { ThemeSwitch } from "./theme-switch";
+
+export function Shell({ children }: { children: ReactNode }) {
+  return (
+    <>
+      <header>
+        <a href="#main" className="card link fixed top-2 left-2 z-50 px-3 py-2 not-focus:sr-only">
+          Skip to content
+        </a>
+        <div className="border-b bg-surface">
+          <div className="page-width flex flex-wrap items-center gap-x-6">
+            <Link href={urls.overview} className="flex h-12 items-center gap-2 text-base font-semibold tracking-tight">
+              <span className="grid size-6 place-items-center rounded-md bg-ink text-surface">
+                <Anchor className="size-3.5" strokeWidth={2.5} />
+              </span>
+              Holdfast
+            </Link>
+            <MainNav />
+            <div className="ml-auto flex items-center gap-2">
+              <Connection />
+              <ThemeSwitch />
+              <Shortcuts />
+            </div>
+          </div>
+        </div>
+        <Banners />
+      </header>
+      <main id="main" tabIndex={-1} className="page-width py-5 outline-none">
+        {children}
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+import Link from "next/link";
+import type { Column, Filter } from "@/components/list/types";
+import { urls } from "@/components/navigation/urls";
+import { Badge } from "@/components/ui/badge";
+import { ReadyMeter } from "@/components/ui/ready-meter";
+import { type BundleRow, DEPLOYMENT_STATES } from "@/lib/dashboard/views";
+import { deploymentLook } from "./looks";
+
+/** What a bundle and a cluster have in common. */
+type Deployed = Pick<BundleRow, "name" | "state" | "ready" | "deployments" | "deletions">;
+
+export const STATE_FILTER: Filter = {
+  param: "state",
+  label: "State",
+  options: DEPLOYMENT_STATES.map((state) => ({ value: state, label: state })),
+};
+
+export const STATE_COLUMN: Column<Deployed> = {
+  heading: "State",
+  className: "w-40",
+  cell: (row) => <Badge {...deploymentLook(row.state)} />,
+};
+
+export const READY_COLUMN: Column<Deployed> = {
+  heading: "Deployments ready",
+  className: "w-44 max-sm:hidden",
+  cell: (row) => <ReadyMeter ready={row.ready} deployments={row.deployments} />,
+};
+
+export const DELETIONS_COLUMN: Column<Deployed> = {
+  heading: "Deletions",
+  className: "whitespace-nowrap",
+  cell: ({ name, deletions: [first, ...others] }) =>
+    first && (
+      <Link className="link" href={others.length > 0 ? urls.deletions({ q: name }) : urls.deletion(first)}>
+        {others.length + 1} pending<span className="sr-only"> for {name}</span>
+      </Link>
+    ),
+};

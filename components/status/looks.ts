@@ -1,0 +1,78 @@
+import {
+  Ban,
+  Check,
+  CircleHelp,
+  DatabaseZap,
+  Hand,
+  Hourglass,
+  LifeBuoy,
+  Pin,
+  ShieldOff,
+  TimerOff,
+  Trash2,
+  Undo2,
+  Unplug,
+} from "lucide-react";
+import type { Look, Tone } from "@/components/ui/tone";
+import type { DeletionState, DeploymentState, HistoryRow } from "@/lib/dashboard/views";
+import type { Outcome, Risk } from "@/lib/plan/types";
+
+export const NOT_HELD = "Not held: the agent can uninstall at any moment";
+
+export const OUTCOME_LOOKS: Record<Outcome, Look> = {
+  destroyed: { label: "Destroyed", tone: "danger", icon: DatabaseZap },
+  deleted: { label: "Deleted", tone: "deletion", icon: Trash2 },
+  broken: { label: "Broken", tone: "warning", icon: Unplug },
+  unknown: { label: "Unknown", tone: "unknown", icon: CircleHelp },
+  kept: { label: "Kept", tone: "success", icon: Pin },
+};
+
+export const RISK_LOOKS: Record<Risk, Look> = {
+  "data-loss": { ...OUTCOME_LOOKS.destroyed, label: "Data loss" },
+  outage: { ...OUTCOME_LOOKS.broken, label: "Outage" },
+  unknown: { ...OUTCOME_LOOKS.unknown, label: "Unknown risk" },
+  routine: { label: "Routine", tone: "neutral" },
+};
+
+export const DELETION_LOOKS: Record<DeletionState, Look> = {
+  "not-held": { label: "Not held", tone: "danger", icon: ShieldOff },
+  held: { label: "Held", tone: "deletion", icon: Hand },
+  approved: { label: "Approved", tone: "info", icon: Hourglass },
+  keeping: { label: "Keeping", tone: "info", icon: Pin },
+  blocked: { label: "Blocked", tone: "neutral", icon: Ban },
+  harmless: { label: "Harmless", tone: "success", icon: Check },
+};
+
+export const HISTORY_LOOKS: Record<HistoryRow["kind"], Look> = {
+  held: DELETION_LOOKS.held,
+  approved: { label: "Approved", tone: "info", icon: Check },
+  blocked: DELETION_LOOKS.blocked,
+  keep: { label: "Keep chosen", tone: "info", icon: Pin },
+  rescued: { label: "Rescued", tone: "success", icon: LifeBuoy },
+  deleted: OUTCOME_LOOKS.deleted,
+  kept: OUTCOME_LOOKS.kept,
+  passed: { label: "Passed", tone: "neutral", icon: Check },
+  withdrawn: { label: "Withdrawn", tone: "neutral", icon: Undo2 },
+  lapsed: { label: "Lapsed", tone: "warning", icon: TimerOff },
+};
+
+/** Rancher's own colours, so that a state reads the same in both dashboards. */
+const DEPLOYMENT_TONES: Record<DeploymentState, Tone> = {
+  "Pending Deletion": "deletion",
+  "Error Applied": "danger",
+  "Wait Applied": "info",
+  Modified: "warning",
+  "Out Of Sync": "warning",
+  "Not Ready": "warning",
+  Paused: "info",
+  Ready: "success",
+  "No Targets": "neutral",
+};
+
+export const deploymentLook = (state: DeploymentState): Look => ({
+  label: state,
+  tone: DEPLOYMENT_TONES[state],
+  icon: state === "Pending Deletion" ? Trash2 : undefined,
+});
+
+export const needsDecision = (state: DeletionState) => state === "held" || state === "not-held";

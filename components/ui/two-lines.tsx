@@ -1,0 +1,10 @@
+import type { ReactNode } from "react";
+
+export function TwoLines({ children, below }: { children: ReactNode; below?: ReactNode }) {
+  return (
+    <>
+      <div>{children}</div>
+      {below && <div className="text-xs font-normal text-muted">{below}</div>}
+    </>
+  );
+}

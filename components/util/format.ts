@@ -1,0 +1,45 @@
+const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+const TIME_UNITS = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+
+export const formatNumber = (value: number) => value.toLocaleString("en", { maximumFractionDigits: 1 });
+
+export const count = (amount: number, noun: string) => `${formatNumber(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), BYTE_UNITS.length - 1);
+  return `${formatNumber(bytes / 1024 ** power)} ${BYTE_UNITS[power]}`;
+}
+
+export function formatAge(at: string, now: number): string {
+  const age = now - Date.parse(at);
+  if (Number.isNaN(age)) return at;
+  const unit = TIME_UNITS.find(([, length]) => age >= length);
+  return unit ? `${count(Math.floor(age / unit[1]), unit[0])} ago` : "just now";
+}
+
+export function listSome(names: string[], most = 3): string {
+  if (names.length <= most) return names.join(", ");
+  return `${names.slice(0, most).join(", ")} and ${formatNumber(names.length - most)} more`;
+}
+
+/** Drops the default workspace only, so that clusters of one name in two workspaces stay distinct. */
+export const clusterName = (id: string) => id.replace(/^fleet-default\/|^fleet-local\/(?=local$)/, "");
+
+export const listClusters = (ids: string[], most?: number) => listSome(ids.map(clusterName), most);
+
+export const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Text from the server comes with or without its full stop. */
+export const sentence = (text: string) => (/[.!?]$/.test(text) ? text : `${text}.`);
+
+export const matches = (query: string, ...fields: string[]) => {
+  const text = fields.join(" ").toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+};
