@@ -1,0 +1,77 @@
+import type { KubeClient } from "@/lib/kube/client";
+import { ignoring, messageOf } from "@/lib/kube/errors";
+import { type Address, isTerminating, resource } from "@/lib/kube/object";
+import type { ControlLoop } from "../kubernetes/control-loop";
+import { ensure, patchStatus, timestamp } from "../kubernetes/objects";
+import { type Pod, runJobPod, startServicePod } from "./pod-effects";
+
+const NODES = resource("v1", "Node", "nodes");
+const PODS = resource<Pod>("v1", "Pod", "pods");
+const NODE = "node-1";
+
+/** Does what a scheduler and a kubelet would do to pods, without running a container. */
+export async function startKubelet(client: KubeClient, loop: ControlLoop) {
+  const labels = { "kubernetes.io/hostname": NODE, "kubernetes.io/os": "linux" };
+  await ensure(client, NODES, { name: NODE, labels }, { status: { conditions: [{ type: "Ready", status: "True" }] } });
+
+  async function reconcile(address: Address) {
+    const pod = await client.find(PODS, address);
+    if (!pod) return;
+    if (isTerminating(pod)) {
+      const options = { gracePeriodSeconds: 0, preconditions: { uid: pod.metadata.uid } };
+      return client.delete(PODS, address, options).catch(ignoring(404, 409));
+    }
+    if (pod.status?.phase !== "Pending") return;
+    if (!pod.spec.nodeName) await bind(client, address);
+    const phase = pod.spec.restartPolicy === "Always" ? await start(pod) : await finish(pod);
+    await patchStatus(client, PODS, address, statusOf(pod, phase));
+  }
+
+  const start = (pod: Pod) => startServicePod(client, pod).then(() => "Running");
+  const finish = (pod: Pod) =>
+    runJobPod(client, pod, loop.signal).then(
+      () => "Succeeded",
+      (error) => {
+        loop.log(`Pod ${pod.metadata.name} failed: ${messageOf(error)}`);
+        return "Failed";
+      },
+    );
+
+  const pods = loop.queue(reconcile);
+  loop.watch(client, PODS, ({ now }) => {
+    if (now && (isTerminating(now) || now.status?.phase === "Pending")) pods.add(now.metadata);
+  });
+}
+
+const bind = (client: KubeClient, { namespace, name }: Address) =>
+  client.call({
+    method: "POST",
+    path: `/api/v1/namespaces/${namespace}/pods/${name}/binding`,
+    action: "bind pods",
+    body: { apiVersion: "v1", kind: "Binding", metadata: { name }, target: { kind: "Node", name: NODE } },
+  });
+
+function statusOf(pod: Pod, phase: string) {
+  const now = timestamp();
+  const ready = phase === "Running";
+  const state = ready
+    ? { running: { startedAt: now } }
+    : { terminated: { exitCode: phase === "Failed" ? 1 : 0, startedAt: now, finishedAt: now } };
+  return {
+    phase,
+    startTime: now,
+    conditions: ["ContainersReady", "Ready"].map((type) => ({
+      type,
+      status: ready ? "True" : "False",
+      lastTransitionTime: now,
+    })),
+    containerStatuses: pod.spec.containers?.map(({ name, image }) => ({
+      name,
+      image,
+      imageID: "",
+      ready,
+      restartCount: 0,
+      state,
+    })),
+  };
+}

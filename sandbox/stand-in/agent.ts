@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { CLUSTERS } from "@/lib/fleet/types";
+import type { KubeClient } from "@/lib/kube/client";
+import { messageOf } from "@/lib/kube/errors";
+import { type Address, addressText } from "@/lib/kube/object";
+import { GC_BASE_INTERVAL_MS, type Member } from "../fleet/layout";
+import type { ControlLoop } from "../kubernetes/control-loop";
+import { patchStatus, timestamp } from "../kubernetes/objects";
+import { differs, intent } from "./changes";
+import { Deployer } from "./deployer";
+import { releaseAddress } from "./names";
+import { isSameRelease, listRevisions, MARK, revisionId } from "./releases";
+import { deployedStatus, failedStatus } from "./status";
+import { DEPLOYMENT_TYPE, type Deployment } from "./types";
+import { specWithValues } from "./values";
+
+const CHECK_IN_MS = 30_000;
+
+export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClient) {
+  const client = member.plane.clientFor(member.agent);
+  const deployer = new Deployer(member, upstream, client, loop.signal);
+  const report = (error: unknown) => loop.log(messageOf(error));
+  const awaitingDependencies = new Set<string>();
+  let isCollecting = false;
+
+  async function reconcile(address: Address) {
+    awaitingDependencies.delete(address.name);
+    const stored = await upstream.find(DEPLOYMENT_TYPE, address);
+    if (stored?.spec.paused || stored?.spec.offSchedule || stored?.spec.waitingForValues) return;
+    if (stored) await converge(stored);
+    // Only logged: the garbage collector is the retry.
+    else await retireFirstRelease(address.name).catch(report);
+    if (!isCollecting) repeat(collectGarbage, () => GC_BASE_INTERVAL_MS * (1 + Math.random()));
+    isCollecting = true;
+  }
+
+  async function converge(stored: Deployment) {
+    const spec = await specWithValues(upstream, stored);
+    if (typeof spec === "string") throw new Error(`its options Secret is ${spec}`);
+    const deployment = { ...stored, spec };
+    const setStatus = (status: object) => patchStatus(upstream, DEPLOYMENT_TYPE, stored.metadata, status);
+    if (!dependenciesAreReady(deployment)) return void awaitingDependencies.add(stored.metadata.name);
+    if (await isInstalled(deployment)) return;
+    try {
+      const revision = await deployer.deploy(deployment);
+      if (revision) await setStatus(await deployedStatus(client, deployment, revision));
+    } catch (error) {
+      loop.signal.throwIfAborted();
+      const { isFinal, status } = failedStatus(deployment, messageOf(error));
+      await setStatus(status);
+      if (!isFinal) throw error;
+    }
+  }
+
+  const deploymentNamed = (name = "") => deployments.items.get(addressText({ namespace: member.namespace, name }));
+
+  const dependenciesAreReady = ({ spec }: Deployment) =>
+    (spec.dependsOn ?? []).every(({ name }) => !name || deploymentNamed(name)?.status?.ready);
+
+  /** A successor's upgrades trim the history, and once the recorded revision is gone the old chart goes back on. */
+  async function isInstalled(deployment: Deployment) {
+    const { spec, status } = deployment;
+    if (spec.deploymentID !== status?.appliedDeploymentID) return false;
+    if (!status?.release) return true;
+    return (await listRevisions(client, releaseAddress(deployment))).some((it) => revisionId(it) === status.release);
+  }
+
+  async function retireFirstRelease(bundle: string) {
+    const release = (await deployer.ownedReleases()).find(({ marks }) => marks[MARK.bundle] === bundle);
+    if (release) await deployer.retire(release);
+  }
+
+  /** As in Fleet, a pass ends at the first orphan or the first error, and pays no heed to `paused`. */
+  async function collectGarbage() {
+    for (const release of await deployer.ownedReleases()) {
+      const name = release.marks[MARK.bundle] ?? "";
+      if (queue.isBusy({ namespace: member.namespace, name })) continue;
+      const deployment = deploymentNamed(name);
+      if (!deployment) return deployer.retire(release);
+      if (!isSameRelease(releaseAddress(deployment), release)) await deployer.retire(release);
+    }
+  }
+
+  function checkIn() {
+    const agent = { namespace: member.agentNamespace, lastSeen: timestamp() };
+    return patchStatus(upstream, CLUSTERS, { namespace: member.workspace, name: member.name }, { agent });
+  }
+
+  function repeat(work: () => Promise<unknown>, pauseMs: () => number) {
+    const forever = async () => {
+      while (!loop.signal.aborted) {
+        await work().catch(report);
+        await sleep(pauseMs(), undefined, { signal: loop.signal }).catch(() => {});
+      }
+    };
+    loop.track(forever());
+  }
+
+  const queue = loop.queue(reconcile);
+  const deployments = loop.watch(
+    upstream,
+    DEPLOYMENT_TYPE,
+    (change) => {
+      if (differs(change, intent)) queue.add(change.object.metadata);
+      for (const name of awaitingDependencies) queue.add({ namespace: member.namespace, name });
+    },
+    member.namespace,
+  );
+  repeat(checkIn, () => CHECK_IN_MS);
+}

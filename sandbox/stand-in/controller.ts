@@ -1,0 +1,57 @@
+import { CLUSTER_GROUPS, CLUSTERS, type Cluster, GIT_REPOS, LABEL } from "@/lib/fleet/types";
+import type { KubeClient } from "@/lib/kube/client";
+import { isTerminating } from "@/lib/kube/object";
+import type { Change, ControlLoop } from "../kubernetes/control-loop";
+import { type ControllerContext, reconcileBundle } from "./bundle-reconciler";
+import { differs, intent } from "./changes";
+import { reconcileCluster } from "./cluster-reconciler";
+import { dropFinalizer, finalizerOf } from "./finalizers";
+import { reconcileGitRepo } from "./git-repo-reconciler";
+import { matchingTarget } from "./targeting";
+import { BUNDLE_TYPE, DEPLOYMENT_TYPE, type Deployment } from "./types";
+
+/** Wires the reconcilers to the events that wake them in Fleet. What does not wake them matters as much. */
+export function startController(loop: ControlLoop, client: KubeClient, gitClient: KubeClient) {
+  const context: ControllerContext = {
+    client,
+    clusters: () => clusters.values(),
+    groups: () => groups.values(),
+    log: loop.log,
+  };
+  const bundleQueue = loop.queue((address) => reconcileBundle(context, address));
+  const clusterQueue = loop.queue((address) => reconcileCluster(context, address));
+  const repoQueue = loop.queue((address) => reconcileGitRepo(gitClient, address));
+  const terminatingQueue = loop.queue(async (address) => {
+    const deployment = await client.find(DEPLOYMENT_TYPE, address);
+    // Fleet does not wait for the agent.
+    if (deployment && isTerminating(deployment))
+      await dropFinalizer(client, DEPLOYMENT_TYPE, deployment, finalizerOf("bundle-deployment"));
+  });
+
+  function onCluster(change: Change<Cluster>) {
+    clusterQueue.add(change.object.metadata);
+    if (!differs(change, (cluster) => [intent(cluster), cluster.status?.namespace])) return;
+    for (const bundle of bundles.values())
+      if (matchingTarget(bundle, change.object, groups.values())) bundleQueue.add(bundle.metadata);
+  }
+
+  function onDeployment(change: Change<Deployment>) {
+    const { object } = change;
+    const labels = object.metadata.labels ?? {};
+    const name = labels[LABEL.bundleName];
+    if (isTerminating(object)) terminatingQueue.add(object.metadata);
+    if (name && (isTerminating(object) || differs(change, ({ status }) => status)))
+      bundleQueue.add({ namespace: labels[LABEL.bundleNamespace], name });
+    const cluster = clusters.values().find(({ status }) => status?.namespace === object.metadata.namespace);
+    if (cluster && differs(change, ({ spec, status }) => [spec, status?.appliedDeploymentID, status?.ready]))
+      clusterQueue.add(cluster.metadata);
+  }
+
+  const groups = loop.watch(client, CLUSTER_GROUPS, () => {});
+  const clusters = loop.watch(client, CLUSTERS, onCluster);
+  const bundles = loop.watch(client, BUNDLE_TYPE, (change) => {
+    if (differs(change, intent)) bundleQueue.add(change.object.metadata);
+  });
+  loop.watch(client, DEPLOYMENT_TYPE, onDeployment);
+  loop.watch(gitClient, GIT_REPOS, ({ object }) => repoQueue.add(object.metadata));
+}
