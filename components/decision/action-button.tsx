@@ -1,21 +1,21 @@
 import { type ComponentProps, useId } from "react";
 import { Button } from "@/components/ui/button";
 import type { Verdict } from "@/lib/dashboard/views";
-import { type Coverage, countItems } from "./coverage";
+import type { Coverage } from "./coverage";
 import { Skipped } from "./skipped";
-import { VERDICT_WORDS } from "./wording";
+import { actionLabel, VERDICT_WORDS } from "./wording";
 
 type Props = ComponentProps<typeof Button> & { verdict: Verdict; coverage: Coverage };
 
 export function ActionButton({ verdict, coverage, disabled, ...button }: Props) {
   const hint = useId();
-  const { verb, effect, icon: Icon } = VERDICT_WORDS[verdict];
+  const { effect, icon: Icon } = VERDICT_WORDS[verdict];
   const available = coverage.items.length > 0;
   return (
     <div className="space-y-1">
       <Button className="w-full" aria-describedby={hint} disabled={disabled || !available} {...button}>
         <Icon />
-        {available ? `${verb} ${countItems(coverage.items)}` : verb}
+        {actionLabel(verdict, coverage.items)}
         {verdict !== "block" && "…"}
       </Button>
       <div id={hint} className="text-xs text-muted">

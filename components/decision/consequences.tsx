@@ -1,10 +1,11 @@
 import { useMemo } from "react";
 import { blastOf } from "@/components/plan/blast";
 import { DestroyedVolumes, EffectList } from "@/components/plan/casualties";
-import { isWorkload } from "@/components/plan/effects";
+import { type Effect, isWorkload } from "@/components/plan/effects";
 import { Figures } from "@/components/plan/figures";
 import { Unknowns } from "@/components/plan/remarks";
 import { volumeByMember } from "@/components/plan/volumes";
+import { Scroller } from "@/components/ui/scroller";
 import type { DeletionItem } from "@/lib/dashboard/views";
 
 /** Counts and lists everything that an approval lets go. */
@@ -12,7 +13,7 @@ export function Consequences({ items }: { items: DeletionItem[] }) {
   const { blast, others } = useMemo(() => {
     const blast = blastOf(items);
     const inVolumeList = volumeByMember(blast.volumes.filter(({ outcome }) => outcome === "destroyed"));
-    const isListed = (effect: (typeof blast.effects)[number]) =>
+    const isListed = (effect: Effect) =>
       inVolumeList.has(effect) || (isWorkload(effect) && effect.outcome !== "unknown");
     return { blast, others: blast.effects.filter((effect) => effect.outcome !== "kept" && !isListed(effect)) };
   }, [items]);
@@ -21,10 +22,12 @@ export function Consequences({ items }: { items: DeletionItem[] }) {
       <div className="rounded-lg bg-sunken px-4 py-3">
         <Figures clusters={blast.clusters.length} impact={blast.impact} incomplete={blast.incomplete} />
       </div>
-      <Unknowns blast={blast} />
-      <DestroyedVolumes volumes={blast.volumes} />
-      <EffectList title="Workloads that go down" effects={blast.workloads} />
-      <EffectList title="Other objects" effects={others} />
+      <Scroller label="What will go" className="max-h-[32dvh] space-y-4 rounded-lg border px-4 py-3">
+        <Unknowns blast={blast} />
+        <DestroyedVolumes volumes={blast.volumes} />
+        <EffectList title="Workloads that go down" effects={blast.workloads} />
+        <EffectList title="Other objects" effects={others} />
+      </Scroller>
     </>
   );
 }

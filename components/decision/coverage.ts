@@ -1,5 +1,5 @@
 import { groupBy, unique } from "@/components/util/collections";
-import { clusterName, count, listSome } from "@/components/util/format";
+import { clusterName, listSome } from "@/components/util/format";
 import type { DecisionRequest, DeletionItem, Verdict } from "@/lib/dashboard/views";
 
 /** Which of the selected items a verdict would decide, and why not the others. */
@@ -42,6 +42,3 @@ export function hasChanged(seen: DeletionItem[], current: DeletionItem[]): boole
 
 export const nameItems = (items: DeletionItem[]) =>
   listSome(items.map(({ title, cluster }) => `${title} on ${clusterName(cluster)}`));
-
-/** A refused DELETE of a Cluster is an item too, so these are not always releases. */
-export const countItems = (items: DeletionItem[]) => count(items.length, "deletion");

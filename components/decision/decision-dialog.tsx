@@ -8,11 +8,11 @@ import { unique } from "@/components/util/collections";
 import { listClusters, listSome, sentence } from "@/components/util/format";
 import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
 import { Consequences } from "./consequences";
-import { countItems, coverageOf, hasChanged, namesToConfirm, revisionsOf } from "./coverage";
+import { coverageOf, hasChanged, namesToConfirm, revisionsOf } from "./coverage";
 import { EarlierDecisions } from "./earlier-decisions";
 import { Conflict, Failure } from "./refusal";
 import { Skipped } from "./skipped";
-import { VERDICT_WORDS } from "./wording";
+import { actionLabel } from "./wording";
 
 interface Props {
   verdict: Exclude<Verdict, "block">;
@@ -45,7 +45,7 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
   const sending = decide.isPending || decide.isSuccess;
   const refused = hasStatus(decide.error, 409);
   const outdated = refused || (!sending && hasChanged(items, selected));
-  const label = `${VERDICT_WORDS[verdict].verb} ${countItems(items)}`;
+  const label = actionLabel(verdict, items);
   const obstacle = [
     sending && "Sending…",
     outdated && "Review it again first.",

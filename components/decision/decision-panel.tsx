@@ -8,9 +8,9 @@ import { clusterName, formatNumber } from "@/components/util/format";
 import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
 import { ActionButton } from "./action-button";
 import { BlockForm } from "./block-form";
-import { countItems, coverageOf, isOffered } from "./coverage";
+import { coverageOf, isOffered } from "./coverage";
 import { DecisionDialog } from "./decision-dialog";
-import { VERDICT_WORDS } from "./wording";
+import { actionLabel } from "./wording";
 
 type DialogVerdict = Exclude<Verdict, "block">;
 
@@ -21,7 +21,7 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
   const offers = (verdict: Verdict) => isOffered(items.length > 0 ? items : all, verdict);
   const commands = unique(items.flatMap(({ rescue }) => rescue?.command ?? []));
   const acknowledge = (verdict: Verdict, decided: DeletionItem[]) =>
-    setReceipt(`Recorded: ${VERDICT_WORDS[verdict].verb.toLowerCase()} ${countItems(decided)}.`);
+    setReceipt(`Recorded: ${actionLabel(verdict, decided).toLowerCase()}.`);
   const opener = (verdict: DialogVerdict) =>
     offers(verdict) && (
       <ActionButton

@@ -8,7 +8,7 @@ import { VERDICT_WORDS } from "./wording";
 export function Decided({ decision: { verdict, by, at, reason } }: { decision: DecisionView }) {
   return (
     <>
-      {verdict === "keep" ? "Keep chosen" : VERDICT_WORDS[verdict].done} by {by} <Time at={at} />: “{reason}”
+      {VERDICT_WORDS[verdict].done} by {by} <Time at={at} />: “{reason}”
     </>
   );
 }

@@ -1,9 +1,36 @@
 import { Ban, LifeBuoy, type LucideIcon, Pin, Trash2 } from "lucide-react";
-import type { Verdict } from "@/lib/dashboard/views";
+import { count } from "@/components/util/format";
+import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
 
-export const VERDICT_WORDS: Record<Verdict, { verb: string; done: string; effect: string; icon: LucideIcon }> = {
-  block: { verb: "Block", done: "Blocked", effect: "It stays held, and nothing is deleted.", icon: Ban },
-  approve: { verb: "Approve", done: "Approved", effect: "Holdfast completes the deletion.", icon: Trash2 },
-  keep: { verb: "Keep", done: "Keeping", effect: "Fleet lets go, the workload stays.", icon: Pin },
-  rescue: { verb: "Rescue", done: "Rescued", effect: "Stops the agent from deleting it.", icon: LifeBuoy },
+export const VERDICT_WORDS: Record<
+  Verdict,
+  { verb: string; noun: string; done: string; effect: string; icon: LucideIcon }
+> = {
+  block: {
+    verb: "Block",
+    noun: "deletion",
+    done: "Blocked",
+    effect: "It stays held, and nothing is deleted.",
+    icon: Ban,
+  },
+  approve: {
+    verb: "Approve",
+    noun: "deletion",
+    done: "Approved",
+    effect: "Holdfast completes the deletion.",
+    icon: Trash2,
+  },
+  keep: { verb: "Keep", noun: "release", done: "Keep chosen", effect: "Fleet lets go, the workload stays.", icon: Pin },
+  rescue: {
+    verb: "Rescue",
+    noun: "release",
+    done: "Rescued",
+    effect: "Stops the agent from deleting it.",
+    icon: LifeBuoy,
+  },
 };
+
+export function actionLabel(verdict: Verdict, items: DeletionItem[]): string {
+  const { verb, noun } = VERDICT_WORDS[verdict];
+  return items.length > 0 ? `${verb} ${count(items.length, noun)}` : verb;
+}

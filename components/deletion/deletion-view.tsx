@@ -1,16 +1,16 @@
 import { ListChecks } from "lucide-react";
-import { useMemo } from "react";
+import { memo, useDeferredValue, useMemo } from "react";
 import { DecisionPanel } from "@/components/decision/decision-panel";
 import { BlastPicture } from "@/components/graph/blast-picture";
 import { blastOf } from "@/components/plan/blast";
 import { Figures } from "@/components/plan/figures";
 import { Remarks, Unknowns } from "@/components/plan/remarks";
-import { type Selection, useSelection } from "@/components/selection/use-selection";
+import { useSelection } from "@/components/selection/use-selection";
 import { Button } from "@/components/ui/button";
 import { Panel } from "@/components/ui/panel";
 import { Placeholder } from "@/components/ui/placeholder";
 import { formatNumber } from "@/components/util/format";
-import type { DeletionDetail } from "@/lib/dashboard/views";
+import type { DeletionDetail, DeletionItem } from "@/lib/dashboard/views";
 import { Headline } from "./headline";
 import { HooksPanel } from "./hooks-panel";
 import { ItemsPanel } from "./items-panel";
@@ -20,6 +20,8 @@ import { VolumesPanel } from "./volumes-panel";
 
 export function DeletionView({ deletion }: { deletion: DeletionDetail }) {
   const selection = useSelection(deletion.items);
+  // Planning for hundreds of clusters takes long enough to make a checkbox lag.
+  const shown = useDeferredValue(selection.items);
   return (
     <div className="grid grid-cols-1 items-start gap-x-5 gap-y-4 lg:grid-cols-[minmax(0,1fr)_19rem] lg:grid-rows-[auto_1fr]">
       <div className="space-y-1.5">
@@ -29,8 +31,8 @@ export function DeletionView({ deletion }: { deletion: DeletionDetail }) {
       <div className="lg:sticky lg:top-4 lg:row-span-2 lg:max-h-[calc(100dvh-2rem)] lg:overflow-y-auto">
         <DecisionPanel all={deletion.items} selection={selection} />
       </div>
-      {selection.items.length > 0 ? (
-        <Selected selection={selection} />
+      {shown.length > 0 ? (
+        <Selected items={shown} total={deletion.items.length} />
       ) : (
         <div className="card">
           <Placeholder icon={ListChecks} title="Nothing is selected">
@@ -42,7 +44,7 @@ export function DeletionView({ deletion }: { deletion: DeletionDetail }) {
   );
 }
 
-function Selected({ selection: { items, total } }: { selection: Selection }) {
+const Selected = memo(function Selected({ items, total }: { items: DeletionItem[]; total: number }) {
   const blast = useMemo(() => blastOf(items), [items]);
   const partial = items.length < total && (
     <strong className="font-semibold text-ink">
@@ -71,4 +73,4 @@ function Selected({ selection: { items, total } }: { selection: Selection }) {
       <ObjectsPanel blast={blast} />
     </div>
   );
-}
+});

@@ -36,7 +36,7 @@ const COLUMNS: Column<DeletionItem>[] = [
   { heading: "State", className: "w-px", cell: (item) => <Badge {...DELETION_LOOKS[item.state]} /> },
   {
     heading: "Release",
-    className: "min-w-36 font-medium",
+    className: "whitespace-nowrap font-medium",
     cell: (item) => <TwoLines below={clusterName(item.cluster)}>{item.title}</TwoLines>,
   },
   {
@@ -48,7 +48,7 @@ const COLUMNS: Column<DeletionItem>[] = [
       </TwoLines>
     ),
   },
-  { heading: "Details", className: "w-1/2 min-w-64", cell: (item) => <Details {...item} /> },
+  { heading: "Details", className: "w-2/5 min-w-64", cell: (item) => <Details {...item} /> },
 ];
 
 export function ItemsPanel({ items }: { items: DeletionItem[] }) {

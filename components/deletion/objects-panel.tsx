@@ -20,16 +20,15 @@ import { OUTCOMES } from "@/lib/plan/types";
 
 const PAGE_SIZE = 20;
 
+const kindsOf = ({ kind, twins }: ObjectRow) =>
+  twins.length > 0 ? `${kind}, with its ${twins.map((twin) => twin.kind).join(" and ")}` : kind;
+
 const COLUMNS: Column<ObjectRow>[] = [
   { heading: "Outcome", className: "w-px", cell: (row) => <Badge {...OUTCOME_LOOKS[row.outcome]} /> },
   {
     heading: "Object",
-    className: "min-w-56 font-medium wrap-anywhere",
-    cell: (row) => (
-      <TwoLines below={[row.kind, ...row.twins.map(({ kind, name }) => `${kind} ${name}`)].join(", with ")}>
-        {qualifiedName(row)}
-      </TwoLines>
-    ),
+    className: "w-2/5 min-w-56 font-medium wrap-anywhere",
+    cell: (row) => <TwoLines below={kindsOf(row)}>{qualifiedName(row)}</TwoLines>,
   },
   { heading: "Cluster", className: "whitespace-nowrap", cell: (row) => clusterName(row.cluster) },
   { heading: "Reason", className: "w-1/3 min-w-56 text-muted wrap-anywhere", cell: (row) => capitalise(row.reason) },

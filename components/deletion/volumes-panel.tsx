@@ -12,7 +12,13 @@ import { clusterName, formatBytes } from "@/components/util/format";
 
 const COLUMNS: Column<Volume>[] = [
   { heading: "Outcome", className: "w-px", cell: (volume) => <Badge {...OUTCOME_LOOKS[volume.outcome]} /> },
-  { heading: "Claim or volume", className: "min-w-40 font-medium", cell: ({ lead }) => qualifiedName(lead) },
+  {
+    heading: "Claim or volume",
+    className: "min-w-40 font-medium",
+    cell: ({ lead, members }) => (
+      <TwoLines below={members.find((member) => member !== lead)?.name}>{qualifiedName(lead)}</TwoLines>
+    ),
+  },
   { heading: "Cluster", className: "whitespace-nowrap", cell: ({ lead }) => clusterName(lead.cluster) },
   {
     heading: "Size",

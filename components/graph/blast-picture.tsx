@@ -27,7 +27,7 @@ export function BlastPicture({ blast }: { blast: Blast }) {
       {columns.map((column, index) => (
         <Fragment key={column.stage}>
           {index > 0 && <Edges column={column} height={height} />}
-          <div className={`min-w-0 ${index === 0 ? "md:max-w-48 md:flex-3" : "md:max-w-80 md:flex-5"}`}>
+          <div className={`min-w-0 ${index === 0 ? "md:max-w-52 md:flex-4" : "md:max-w-80 md:flex-5"}`}>
             <h3 className="caption h-6 truncate">{STAGES[column.stage]}</h3>
             <ul className="flex flex-col" style={{ gap: GAP }}>
               {column.slots.map(({ id, node, outcome }) =>

@@ -21,6 +21,8 @@ export interface GraphNode {
   outcome?: Outcome;
   /** The nodes of earlier stages that this one follows from. */
   sources: string[];
+  /** True when it stands for all that did not fit. */
+  isRest?: boolean;
 }
 
 interface Member {
@@ -32,7 +34,9 @@ interface Member {
 
 function place(effect: Effect, volume: Volume | undefined, isCause: boolean): Member {
   const { kind, outcome } = effect;
-  if (volume) return { effect, volume, stage: FOLLOWS, key: `${volume.outcome} ${qualifiedName(volume.lead)}` };
+  // What Helm or the hook deletes stays in its own stage, as long as another object can stand for the data.
+  const standsForData = volume && (effect.parent || !isCause || volume.members.length === 1);
+  if (standsForData) return { effect, volume, stage: FOLLOWS, key: `${volume.outcome} ${qualifiedName(volume.lead)}` };
   if (outcome === "broken" || (outcome === "unknown" && effect.parent && isWorkload(effect))) {
     return { effect, stage: BREAKS, key: `${outcome} ${kind} ${qualifiedName(effect)}` };
   }
@@ -42,10 +46,10 @@ function place(effect: Effect, volume: Volume | undefined, isCause: boolean): Me
 
 function where(effects: Effect[]): string {
   const clusters = unique(effects.map(({ cluster }) => cluster));
-  return clusters.length > 2 ? count(clusters.length, "cluster") : clusters.map(clusterName).join(", ");
+  return clusters.length > 1 ? count(clusters.length, "cluster") : clusterName(clusters[0] ?? "");
 }
 
-function describe(members: Group<Member>): Pick<GraphNode, "title" | "detail" | "size"> {
+function describe(members: Group<Member>): Pick<GraphNode, "title" | "detail" | "size" | "isRest"> {
   const effects = members.map(({ effect }) => effect);
   const volumes = unique(members.flatMap(({ volume }) => volume ?? []));
   const size = bytesOf(volumes) > 0 ? formatBytes(bytesOf(volumes)) : undefined;
@@ -54,9 +58,9 @@ function describe(members: Group<Member>): Pick<GraphNode, "title" | "detail" | 
   if (members.some(({ key }) => key !== members[0].key)) {
     const others = members.filter((member) => !member.volume).length;
     const parts = [volumes.length && count(volumes.length, "more volume"), others && count(others, "more object")];
-    return { title: parts.filter(Boolean).join(", "), detail: listSome(kinds, 2), size };
+    return { title: parts.filter(Boolean).join(", "), detail: listSome(kinds, 2), size, isRest: true };
   }
-  if (volume) return { title: qualifiedName(volume.lead), detail: where(effects), size: size ?? "? GiB" };
+  if (volume) return { title: qualifiedName(volume.lead), detail: where(effects), size: size ?? "size unknown" };
   if (kinds.length > 1) return { title: count(effects.length, "object"), detail: listSome(kinds, 2) };
   const names = unique(effects.map(qualifiedName));
   if (stage === BREAKS) return { title: qualifiedName(effect), detail: `${effect.kind}, ${where(effects)}` };
@@ -69,13 +73,15 @@ function capped<Value>(groups: Group<Value>[]): Group<Value>[] {
   return [...groups.slice(0, MOST_NODES - 1), groups.slice(MOST_NODES - 1).flat() as Group<Value>];
 }
 
-/** Volumes stay in view before anything else, the largest first; then the causes of other effects. */
-function groupsOf(members: Member[], causes: Set<Effect | undefined>): Group<Member>[] {
-  const weigh = (group: Member[]) => bytesOf(unique(group.flatMap(({ volume }) => volume ?? [])));
-  const rank = ([{ volume, effect }]: Group<Member>) => (volume ? 0 : causes.has(effect) ? 1 : 2);
-  const groups = [...groupBy(members, ({ key }) => key).values()].map((group) => ({ group, bytes: weigh(group) }));
-  groups.sort((a, b) => rank(a.group) - rank(b.group) || b.bytes - a.bytes);
-  return capped(groups.map(({ group }) => group));
+/** What stays in view: volumes and what rests on them, the largest first; then the causes of other effects. */
+function groupsOf(members: Member[], causes: Set<Effect | undefined>, volumeOf: Map<Effect, Volume>): Group<Member>[] {
+  const volumeUnder = ({ effect, volume }: Member) => volume ?? (effect.parent && volumeOf.get(effect.parent)) ?? [];
+  const groups = [...groupBy(members, ({ key }) => key).values()].map((group) => ({
+    group,
+    bytes: bytesOf(unique(group.flatMap(volumeUnder))),
+    isCause: Number(causes.has(group[0].effect)),
+  }));
+  return capped(groups.sort((a, b) => b.bytes - a.bytes || b.isCause - a.isCause).map(({ group }) => group));
 }
 
 /** The same object on many clusters is one node, so the picture's size does not depend on the fleet's. */
@@ -107,6 +113,7 @@ export function graphOf({ effects, volumes }: Pick<Blast, "effects" | "volumes">
     const placed = groupsOf(
       members.filter((member) => member.stage === stage),
       causes,
+      volumeOf,
     ).map((group) => {
       const id = String(nodes.length);
       const inGroup = group.map(({ effect }) => effect).sort(worstFirst);

@@ -34,7 +34,7 @@ function columnOf(stage: number, nodes: GraphNode[], before: Slot[]): Column {
   const own = nodes.filter((node) => node.stage === stage).map((node) => ({ ...node, node }));
   const unplaced = [...own, ...lanes].map(({ id, node, outcome, sources }) => {
     const starts = before.filter((slot) => sources.includes(slot.id)).map(({ y }) => y);
-    return { id, node, outcome, starts, pull: sum(starts) / (starts.length || 1) };
+    return { id, node, outcome, starts, pull: node?.isRest ? Number.MAX_VALUE : sum(starts) / (starts.length || 1) };
   });
 
   // Sorting by the mean height of the sources keeps edges from crossing.

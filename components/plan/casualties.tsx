@@ -3,8 +3,7 @@ import { OUTCOME_LOOKS } from "@/components/status/looks";
 import { Badge } from "@/components/ui/badge";
 import { CappedList } from "@/components/ui/capped-list";
 import { clusterName } from "@/components/util/format";
-import type { Effect } from "./effects";
-import { qualifiedName } from "./effects";
+import { type Effect, qualifiedName } from "./effects";
 import { Backup, sizeOf } from "./storage-facts";
 import type { Volume } from "./volumes";
 
@@ -27,7 +26,7 @@ export function DestroyedVolumes({ volumes }: { volumes: Volume[] }) {
   if (destroyed.length === 0) return null;
   return (
     <div>
-      <h3 className="caption border-b pb-1">Volumes whose data is destroyed</h3>
+      <h3 className="caption border-b pb-1">Volumes that lose their data</h3>
       <CappedList values={destroyed} className={LIST}>
         {({ id, lead, storage }) => (
           <Line key={id} effect={lead}>

@@ -9,9 +9,10 @@ export interface Effect extends PlannedObject {
   parent?: Effect;
 }
 
-const WORKLOAD_KINDS = new Set(["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob", "Pod"]);
+const WORKLOAD_TYPE =
+  /^(v1 (Pod|ReplicationController)|apps\/\w+ (Deployment|(Stateful|Daemon|Replica)Set)|batch\/\w+ (Cron)?Job)$/;
 
-export const isWorkload = ({ kind }: ObjectRef) => WORKLOAD_KINDS.has(kind);
+export const isWorkload = ({ apiVersion, kind }: ObjectRef) => WORKLOAD_TYPE.test(`${apiVersion} ${kind}`);
 
 export const qualifiedName = ({ namespace, name }: ObjectRef) => (namespace ? `${namespace}/${name}` : name);
 

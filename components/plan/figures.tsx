@@ -8,10 +8,10 @@ export function Figures({ clusters, impact, incomplete }: { clusters: number; im
   const sizeUnknown = impact.volumes > 0 && impact.bytes === 0;
   const figures = [
     { label: "Clusters", value: formatNumber(clusters) },
-    { label: "Volumes destroyed", value: bound(impact.volumes, incomplete), tone: loss },
-    { label: "Storage lost", value: bound(impact.bytes, incomplete || sizeUnknown, formatBytes), tone: loss },
-    { label: "Workloads down", value: bound(impact.workloads, incomplete) },
-    { label: "Objects deleted", value: bound(goneObjects(impact), incomplete) },
+    { label: "Volumes at stake", value: bound(impact.volumes, incomplete), tone: loss },
+    { label: "Storage at stake", value: bound(impact.bytes, incomplete || sizeUnknown, formatBytes), tone: loss },
+    { label: "Workloads at stake", value: bound(impact.workloads, incomplete) },
+    { label: "Objects to delete", value: bound(goneObjects(impact), incomplete) },
   ];
   return (
     <dl className="flex flex-wrap gap-x-8 gap-y-3 sm:justify-between">

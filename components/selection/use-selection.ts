@@ -26,7 +26,7 @@ export function useSelection(all: DeletionItem[]) {
     const byCluster = axis("clusters", clusters, clusterIds);
     const byRelease = axis("releases", releases, unique(all.map(({ title }) => title)));
     const items = all.filter(({ cluster, title }) => byCluster.chosen.has(cluster) && byRelease.chosen.has(title));
-    return { items, total: all.length, byCluster, byRelease, reset: () => void setChoices(null) };
+    return { items, byCluster, byRelease, reset: () => void setChoices(null) };
   }, [all, clusters, releases, setChoices]);
 }
 

@@ -20,7 +20,7 @@ export function Modal({ title, description, wide, descriptionRef, onClose, child
         <Dialog.Backdrop className="fixed inset-0 z-40 bg-black/55" />
         <Dialog.Popup
           initialFocus={text}
-          className={`card fixed inset-x-3 top-[4dvh] z-50 mx-auto max-h-[92dvh] overflow-y-auto shadow-2xl outline-none ${wide ? "max-w-2xl" : "max-w-lg"}`}
+          className={`card fixed inset-x-3 top-[4dvh] z-50 mx-auto max-h-[92dvh] scroll-pb-20 overflow-y-auto shadow-2xl outline-none ${wide ? "max-w-2xl" : "max-w-lg"}`}
         >
           <div className="space-y-1 p-5 pb-4 wrap-anywhere">
             <Dialog.Title className="text-lg font-semibold tracking-tight">{title}</Dialog.Title>

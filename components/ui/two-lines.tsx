@@ -4,7 +4,7 @@ export function TwoLines({ children, below }: { children: ReactNode; below?: Rea
   return (
     <>
       <div>{children}</div>
-      {below && <div className="text-xs font-normal text-muted">{below}</div>}
+      {below && <div className="mt-0.5 text-xs font-normal text-muted">{below}</div>}
     </>
   );
 }

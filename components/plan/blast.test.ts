@@ -1,0 +1,68 @@
+import { describe, expect, it } from "vitest";
+import { blastOf } from "./blast";
+import { bound, describeImpact } from "./impact";
+import { GIB, itemOf, planned, storageChain } from "./items.fixture";
+import { filterRows, objectRowsOf } from "./object-rows";
+
+const longhorn = (cluster: string) => itemOf("longhorn", cluster, { objects: storageChain() });
+
+describe("blastOf", () => {
+  it("counts a claim and its volume once, under the claim's name", () => {
+    const { volumes, impact } = blastOf([longhorn("a")]);
+    expect(impact).toMatchObject({ volumes: 1, bytes: GIB, workloads: 1 });
+    expect(volumes).toMatchObject([{ lead: { name: "db-data" }, workloads: [{ name: "db" }] }]);
+  });
+
+  it("counts an object once for each cluster, however many releases reach it", () => {
+    const crds = itemOf("longhorn-crd", "a", { objects: storageChain() });
+    expect(blastOf([longhorn("a"), crds, longhorn("b")]).impact).toMatchObject({ volumes: 2, bytes: 2 * GIB });
+  });
+
+  it("gives an object the worst of its outcomes", () => {
+    const items = (["kept", "deleted"] as const).map((outcome) =>
+      itemOf(outcome, "a", { objects: [planned("Service web/web", outcome)] }),
+    );
+    expect(blastOf(items).effects).toMatchObject([{ outcome: "deleted" }]);
+  });
+
+  it("pairs a claim and a volume that each name the other as their cause", () => {
+    const volume = planned("PersistentVolume pv", "destroyed", { storage: { bytes: GIB } });
+    const claim = planned("PersistentVolumeClaim shop/data", "destroyed", { because: volume });
+    const { impact } = blastOf([itemOf("shop", "a", { objects: [claim, { ...volume, because: claim }] })]);
+    expect(impact).toMatchObject({ volumes: 1, bytes: GIB });
+  });
+
+  it("says what several clusters share once", () => {
+    const items = ["a", "b"].map((cluster) => itemOf("web", cluster, { notes: ["Drift is not corrected"] }));
+    expect(blastOf(items).notes).toMatchObject([{ clusters: ["fleet-default/a", "fleet-default/b"] }]);
+  });
+
+  it.each([{ unknowns: ["forbidden"] }, { basis: "status" as const }, { objects: [planned("Job a/b", "unknown")] }])(
+    "never presents %j as deleting nothing",
+    (plan) => {
+      const { impact, incomplete } = blastOf([itemOf("web", "a", plan)]);
+      expect(describeImpact(impact, incomplete)).toBe("What it deletes is unknown");
+      expect(bound(impact.volumes, incomplete)).toBe("Unknown");
+    },
+  );
+});
+
+describe("objectRowsOf", () => {
+  it("folds a volume into its claim's row, and still finds it by kind and name", () => {
+    const rows = objectRowsOf(blastOf([longhorn("a")]));
+    expect(rows.map(({ kind }) => kind)).toEqual(["PersistentVolumeClaim", "CSIDriver", "StatefulSet"]);
+    expect(filterRows(rows, { kind: "PersistentVolume", q: "PV-DB" })).toMatchObject([{ name: "db-data" }]);
+    expect(filterRows(rows, { outcome: "broken" })).toMatchObject([{ name: "db" }]);
+  });
+
+  it("gives a retained volume its own row, and the size only once", () => {
+    const storage = { bytes: GIB };
+    const claim = planned("PersistentVolumeClaim shop/data", "deleted", { storage });
+    const objects = [claim, planned("PersistentVolume pv", "kept", { because: claim, storage })];
+    const rows = objectRowsOf(blastOf([itemOf("shop", "a", { objects })]));
+    expect(rows.map((row) => [row.outcome, row.storage?.bytes])).toEqual([
+      ["deleted", GIB],
+      ["kept", undefined],
+    ]);
+  });
+});
