@@ -1,4 +1,6 @@
-import type { Outcome, Plan, Risk, Unread } from "@/lib/plan/types";
+import type { Impact, Plan, Risk, Unread } from "@/lib/plan/types";
+
+export type { Impact };
 
 /** The JSON of the HTTP API. The browser imports this file, so it holds types and constants only. */
 
@@ -41,15 +43,6 @@ export interface List<Row> {
  */
 export const DELETION_STATES = ["not-held", "held", "approved", "keeping", "blocked", "harmless"] as const;
 export type DeletionState = (typeof DELETION_STATES)[number];
-
-export interface Impact {
-  outcomes: Record<Outcome, number>;
-  /** Volumes whose data is destroyed. A claim and its volume count once. */
-  volumes: number;
-  bytes: number;
-  /** Workloads that are deleted or broken. */
-  workloads: number;
-}
 
 /** GET /api/deletions?q=&risk=&state= lists these, most urgent first. One row is one cause. */
 export interface DeletionSummary {

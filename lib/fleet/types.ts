@@ -1,4 +1,4 @@
-import { type KubeObject, type Labels, resource } from "@/lib/kube/object";
+import { type KubeObject, type Labels, type Resource, resource } from "@/lib/kube/object";
 
 export const FLEET_GROUP = "fleet.cattle.io";
 const API = `${FLEET_GROUP}/v1alpha1`;
@@ -138,3 +138,14 @@ export const CLUSTERS = resource<Cluster>(API, "Cluster", "clusters");
 export const CLUSTER_GROUPS = resource<ClusterGroup>(API, "ClusterGroup", "clustergroups");
 export const NAMESPACE_MAPPINGS = resource<NamespaceMapping>(API, "BundleNamespaceMapping", "bundlenamespacemappings");
 export const CONTENTS = resource<Content>(API, "Content", "contents");
+
+/** The kinds that decide what is deployed where. */
+export const FLEET_RESOURCES: Resource[] = [
+  GIT_REPOS,
+  HELM_OPS,
+  BUNDLES,
+  BUNDLE_DEPLOYMENTS,
+  CLUSTERS,
+  CLUSTER_GROUPS,
+  NAMESPACE_MAPPINGS,
+];

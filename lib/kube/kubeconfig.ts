@@ -25,10 +25,15 @@ export interface Connection {
   user: string;
 }
 
+function candidateFiles(named: string | undefined) {
+  if (named) return [named];
+  const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
+  return listed.length ? listed : [join(homedir(), ".kube", "config")];
+}
+
 /** Connects as `kubectl` would: the named file, else `KUBECONFIG`, else `~/.kube/config`, else the pod's account. */
 export function connect({ kubeconfig, context }: KubeconfigChoice): Connection {
-  const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
-  const candidates = kubeconfig ? [kubeconfig] : listed.length ? listed : [join(homedir(), ".kube", "config")];
+  const candidates = candidateFiles(kubeconfig);
   const files = candidates.filter((file) => existsSync(file));
   const config = new KubeConfig();
   if (files.length) loadFiles(config, files);

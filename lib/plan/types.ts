@@ -75,3 +75,12 @@ export interface Unread {
   cluster: string;
   reason: string;
 }
+
+export interface Impact {
+  outcomes: Record<Outcome, number>;
+  /** Volumes whose data is destroyed. A claim and its volume count once. */
+  volumes: number;
+  bytes: number;
+  /** Workloads that are deleted or broken. */
+  workloads: number;
+}

@@ -1,0 +1,25 @@
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export const unique = <T>(items: Iterable<T>) => [...new Set(items)];
+
+export const present = <T>(items: (T | undefined | null | false | "")[]) => items.filter(Boolean) as T[];
+
+/** The earliest entry of `order` that is among `values`, or its last entry when there are none. */
+export const worstOf = <T>(order: readonly T[], values: T[]) =>
+  (order.find((value) => values.includes(value)) ?? order.at(-1)) as T;
+
+export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** "a, b, c and 4 more" */
+export const someOf = (names: string[], most = 3) =>
+  names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");

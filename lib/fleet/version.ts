@@ -1,0 +1,44 @@
+import { satisfies, valid } from "semver";
+import type { Workload } from "@/lib/kube/resources";
+
+/** The version in an image's tag, as `v1.2.3`. A pre-release counts as the release that it leads to. */
+export function imageVersion(image: string | undefined): string | undefined {
+  const numbers = image?.split("@")[0]?.match(/:v?(\d+\.\d+\.\d+)[^/:]*$/)?.[1];
+  return numbers && valid(numbers) ? `v${numbers}` : undefined;
+}
+
+export const workloadVersion = (workload: Workload | undefined) =>
+  imageVersion(workload?.spec?.template?.spec?.containers?.[0]?.image);
+
+/** An unknown version is taken to be a current one, so it is in no range of older behaviour. */
+export const isWithin = (version: string | undefined, range: string) =>
+  version !== undefined && satisfies(version, range);
+
+/** Versions of Fleet that behave differently from the newest. */
+export const VERSIONS = {
+  withoutKeepResources: "<0.7.0",
+  keepingUntargetedDeployments: ">=0.10.0 <0.12.1",
+  withoutDisplayNameTargets: "<0.13.7 || >=0.14.0 <0.14.2",
+  withoutCopiedResources: "<0.14.0",
+  whereCustomizationsSelect: "<0.16.0",
+  /** https://github.com/rancher/fleet/issues/4572 */
+  uninstallingPendingInstalls: ">=0.13.2 <0.13.10 || >=0.14.0 <0.14.4",
+  /** The agent installs under a shortened name, and looks for the full one: https://github.com/rancher/fleet/issues/5261 */
+  disowningShortenedNames: "<0.15.6 || 0.16.0",
+} as const;
+
+export interface Upgrade {
+  from: string;
+  to: string;
+  at: string;
+}
+
+/** A Deployment keeps the ReplicaSets of its earlier images, so the last upgrade can be read back at any time. */
+export function lastUpgrade(replicaSets: Workload[], running: string | undefined): Upgrade | undefined {
+  const revision = ({ metadata }: Workload) => Number(metadata.annotations?.["deployment.kubernetes.io/revision"] ?? 0);
+  const newestFirst = replicaSets.toSorted((a, b) => revision(b) - revision(a));
+  const earlier = newestFirst.findIndex((replicaSet) => workloadVersion(replicaSet) !== running);
+  const from = workloadVersion(newestFirst[earlier]);
+  const at = newestFirst[earlier - 1]?.metadata.creationTimestamp;
+  return from && running && at ? { from, to: running, at } : undefined;
+}

@@ -1,0 +1,102 @@
+import { gunzipSync, gzipSync } from "node:zlib";
+import { z } from "zod";
+import { groupBy } from "@/lib/collections";
+import { addressText, isA, type KubeObject, type Secret } from "@/lib/kube/object";
+import { SECRETS } from "@/lib/kube/resources";
+
+export const RELEASE_SELECTOR = "owner=helm";
+const RELEASE_TYPE = "helm.sh/release.v1";
+const LARGEST_RECORD_MB = 64;
+
+const values = z.record(z.string(), z.unknown()).nullish();
+const hookSchema = z.looseObject({
+  name: z.string(),
+  kind: z.string(),
+  manifest: z.string().nullish(),
+  events: z.array(z.string()).nullish(),
+  delete_policies: z.array(z.string()).nullish(),
+});
+const recordSchema = z.looseObject({
+  name: z.string(),
+  namespace: z.string().nullish(),
+  version: z.number(),
+  info: z.looseObject({ status: z.string() }),
+  chart: z.looseObject({
+    metadata: z.looseObject({ name: z.string().nullish(), annotations: z.record(z.string(), z.string()).nullish() }),
+    values,
+  }),
+  config: values,
+  manifest: z.string().nullish(),
+  hooks: z.array(hookSchema).nullish(),
+});
+
+/** The JSON inside a release's Secret. Fields that Holdfast does not read pass through unchanged. */
+export type ReleaseRecord = z.infer<typeof recordSchema>;
+export type Hook = z.infer<typeof hookSchema>;
+
+export interface Revision {
+  namespace: string;
+  name: string;
+  revision: number;
+  secretName: string;
+}
+
+export interface ReleaseSummary extends Revision {
+  status: string;
+  annotations: Record<string, string>;
+}
+
+export interface CorruptRelease extends Revision {
+  problem: string;
+}
+
+export const isReleaseSecret = (object: KubeObject): boolean => isA(object, SECRETS) && object.type === RELEASE_TYPE;
+
+/** Throws an error whose message never quotes the record, since that holds secret values. */
+export function decodeRecord(secret: Secret): ReleaseRecord {
+  const packed = Buffer.from(Buffer.from(secret.data?.release ?? "", "base64").toString(), "base64");
+  let json: unknown;
+  try {
+    json = JSON.parse(gunzipSync(packed, { maxOutputLength: LARGEST_RECORD_MB * 2 ** 20 }).toString());
+  } catch (error) {
+    if (error instanceof RangeError) throw new Error(`it unpacks to more than ${LARGEST_RECORD_MB} MiB`);
+    throw new Error("it is not gzipped JSON");
+  }
+  const parsed = recordSchema.safeParse(json);
+  if (!parsed.success)
+    throw new Error(`its field "${parsed.error.issues[0]?.path[0]?.toString()}" is not as Helm writes it`);
+  return parsed.data;
+}
+
+/** The value for the Secret's `data.release`. */
+export const encodeRecord = (record: ReleaseRecord) =>
+  Buffer.from(gzipSync(JSON.stringify(record)).toString("base64")).toString("base64");
+
+export function summarize(secret: Secret): ReleaseSummary | CorruptRelease {
+  const { name: secretName, namespace = "" } = secret.metadata;
+  try {
+    const { name, version, info, chart } = decodeRecord(secret);
+    const annotations = chart.metadata.annotations ?? {};
+    return { namespace, name, revision: version, secretName, status: info.status, annotations };
+  } catch (error) {
+    const [, name = secretName, revision = "0"] = secretName.match(/^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/) ?? [];
+    const problem = `The release record ${namespace}/${secretName} is corrupt: ${(error as Error).message}`;
+    return { namespace, name, revision: Number(revision), secretName, problem };
+  }
+}
+
+export interface Releases {
+  readable: ReleaseSummary[];
+  corrupt: CorruptRelease[];
+}
+
+/** Fleet and Helm act on each release's newest revision, whatever its status. */
+export function newestRevisions(revisions: (ReleaseSummary | CorruptRelease)[]): Releases {
+  const newest = [...groupBy(revisions, addressText).values()].map((history) =>
+    history.reduce((best, other) => (other.revision > best.revision ? other : best)),
+  );
+  return {
+    readable: newest.filter((release): release is ReleaseSummary => "status" in release),
+    corrupt: newest.filter((release): release is CorruptRelease => "problem" in release),
+  };
+}

@@ -1,0 +1,55 @@
+import { isRecord } from "@/lib/kube/documents";
+import { isA, type KubeObject } from "@/lib/kube/object";
+import { SECRETS } from "@/lib/kube/resources";
+import { parseManifest } from "./manifest";
+import type { ReleaseRecord } from "./release";
+
+/** Shorter values, such as "true" or "80", occur everywhere, and replacing them would hide nothing. */
+const SHORTEST_SEARCHED = 5;
+
+const CREDENTIAL =
+  /passw|passphrase|pwd|secret|token|credential|private|cert|auth|dsn|connection.?string|salt|keys?$|pass$/i;
+
+export const isCredentialName = (name: string) => CREDENTIAL.test(name);
+
+/** The scalars of a values tree that are secret: those under a credential's name, or all of them. */
+export function secretLeaves(value: unknown, isSecret: boolean): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => secretLeaves(item, isSecret));
+  if (isRecord(value)) {
+    const namesCredential = typeof value.name === "string" && isCredentialName(value.name);
+    return Object.entries(value).flatMap(([key, child]) =>
+      secretLeaves(child, isSecret || isCredentialName(key) || (namesCredential && key === "value")),
+    );
+  }
+  return isSecret && (typeof value === "string" || typeof value === "number") ? [String(value)] : [];
+}
+
+export function secretData(object: KubeObject): string[] {
+  if (!isA(object, SECRETS)) return [];
+  const decoded = secretLeaves(object.data, true).map((value) => Buffer.from(value, "base64").toString());
+  return [...decoded, ...secretLeaves((object as { stringData?: unknown }).stringData, true)];
+}
+
+/**
+ * The secret values of one release. Its record does not say which values came from a `valuesFrom` Secret, so when
+ * any may have, all of them count.
+ */
+export function secretValuesOf(record: ReleaseRecord, mayHoldSecretValues: boolean): string[] {
+  const manifests = [record.manifest, ...(record.hooks ?? []).map((hook) => hook.manifest)];
+  return [
+    ...secretLeaves(record.config, mayHoldSecretValues),
+    ...secretLeaves(record.chart.values, false),
+    ...manifests.flatMap((text) => parseManifest(text).objects).flatMap(secretData),
+  ];
+}
+
+/** Returns a function that replaces these values, plain or in base64, wherever a chart has put them in a text. */
+export function scrubber(secrets: string[], mask: (value: string) => string) {
+  const forms = secrets
+    .map((secret) => secret.trim())
+    .filter((secret) => secret.length >= SHORTEST_SEARCHED)
+    .flatMap((secret) => [secret, Buffer.from(secret).toString("base64")]);
+  const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
+  return (text: string) =>
+    longestFirst.reduce((rest, form) => (rest.includes(form) ? rest.replaceAll(form, () => mask(form)) : rest), text);
+}

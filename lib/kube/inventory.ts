@@ -1,0 +1,84 @@
+import pLimit from "p-limit";
+import { apiRoot, type KubeClient } from "./client";
+import { hasStatus, messageOf } from "./errors";
+import { groupOf, type KubeObject, type Resource, resourceName } from "./object";
+
+const PARALLEL_LISTS = 8;
+
+/** Nothing in these is stored, owned or deleted by a release. `extensions` repeats other groups' objects. */
+const IGNORED_GROUPS = /(^|\.)metrics\.k8s\.io$|^events\.k8s\.io$|^extensions$/;
+const IGNORED_RESOURCES = ["events", "componentstatuses"];
+
+/** Everything on one cluster, as far as it could be read. */
+export interface Inventory {
+  objects: KubeObject[];
+  /** What could not be listed, and why. */
+  gaps: string[];
+  /** True when an object that is not here does not exist. A snapshot made by hand promises no such thing. */
+  exhaustive: boolean;
+}
+
+interface ApiGroups {
+  groups: { name: string; versions: { groupVersion: string }[] }[];
+}
+
+interface ApiResources {
+  resources: { name: string; kind: string; verbs?: string[] }[] | null;
+}
+
+const discover = <T>(client: KubeClient, path: string) =>
+  client.call<T>({ method: "GET", path, action: `discover ${path}` });
+
+async function deletableResources(client: KubeClient, apiVersion: string): Promise<Resource[]> {
+  const { resources } = await discover<ApiResources>(client, apiRoot(apiVersion));
+  return (resources ?? [])
+    .filter(
+      ({ name, verbs }) => verbs?.includes("list") && verbs.includes("delete") && !IGNORED_RESOURCES.includes(name),
+    )
+    .map(({ name, kind }) => ({ apiVersion, kind, plural: name }));
+}
+
+/** The copy of itself that `kubectl apply` leaves on an object holds a Secret's values, even in a metadata-only list. */
+export function withoutBookkeeping<T extends KubeObject>(object: T): T {
+  const { managedFields: _, ...metadata } = object.metadata as T["metadata"] & { managedFields?: unknown };
+  if (!metadata.annotations) return { ...object, metadata };
+  const annotations = Object.entries(metadata.annotations).filter(([name]) => !COPIES_OF_OBJECT.includes(name));
+  return { ...object, metadata: { ...metadata, annotations: Object.fromEntries(annotations) } };
+}
+
+const COPIES_OF_OBJECT = [
+  "kubectl.kubernetes.io/last-applied-configuration",
+  "objectset.rio.cattle.io/applied",
+  "kapp.k14s.io/original",
+];
+
+/** Lists every kind that the cluster serves: whole where `needsBody` says so, and otherwise only its metadata. */
+export async function readInventory(client: KubeClient, needsBody: (type: Resource) => boolean): Promise<Inventory> {
+  const limit = pLimit(PARALLEL_LISTS);
+  const gaps: string[] = [];
+  const orGap = <T>(read: () => Promise<T[]>) =>
+    limit(read).catch((error) => {
+      // A CRD that was deleted since discovery has no objects left to miss.
+      if (!hasStatus(error, 404)) gaps.push(messageOf(error));
+      return [];
+    });
+
+  const { groups } = await discover<ApiGroups>(client, "/apis");
+  const versions = ["v1", ...groups.flatMap((group) => group.versions.map(({ groupVersion }) => groupVersion))];
+  const served = await Promise.all(
+    versions
+      .filter((version) => !IGNORED_GROUPS.test(groupOf(version)))
+      .map((version) => orGap(() => deletableResources(client, version))),
+  );
+  // A group lists its preferred version first, so after reversing, that one is set last.
+  const types = new Map(
+    served
+      .flat()
+      .toReversed()
+      .map((type) => [resourceName(type), type]),
+  );
+  const lists = await Promise.all(
+    [...types.values()].map((type) => orGap(() => client.list(type, { metadataOnly: !needsBody(type) }))),
+  );
+  return { objects: lists.flat().map(withoutBookkeeping), gaps: gaps.sort(), exhaustive: gaps.length === 0 };
+}

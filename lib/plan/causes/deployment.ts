@@ -1,0 +1,94 @@
+import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
+import { isHandWritten, isTargeted, targeting } from "@/lib/fleet/targeting";
+import { type BundleDeployment, CLUSTERS, GIT_REPOS, HELM_OPS, LABEL } from "@/lib/fleet/types";
+import { addressText, isTerminating, type KubeObject } from "@/lib/kube/object";
+import type { Cause } from "../types";
+import { cause } from "./cause";
+import { prunedCause } from "./pruned";
+import { untargetedCause } from "./untargeted";
+
+export const STILL_TARGETED = "still-targeted";
+
+function deleted(code: string, kind: string, id: string, remedy: string) {
+  return cause(code, [id], { text: `${kind} ${id} was deleted`, remedy });
+}
+
+function bundleGone(fleet: Fleet, deployment: BundleDeployment, at: string | undefined): Cause {
+  const { labels = {}, creationTimestamp, name } = deployment.metadata;
+  const sourceId = (label: string) =>
+    addressText({ namespace: labels[LABEL.bundleNamespace], name: labels[label] ?? "" });
+  const again = (kind: string) =>
+    `Create the ${kind} again under the same name. Fleet then adopts the releases as they are.`;
+  if (labels[LABEL.repo]) {
+    const repo = fleet.find(GIT_REPOS, sourceId(LABEL.repo));
+    if (!repo || isTerminating(repo))
+      return deleted("gitrepo-deleted", "GitRepo", sourceId(LABEL.repo), again("GitRepo"));
+    const prunedAt = at ?? fleet.bundleOf(deployment)?.metadata.deletionTimestamp;
+    return prunedCause(fleet, repo, {
+      bundle: name,
+      commit: labels[LABEL.commit],
+      deployedAt: creationTimestamp,
+      prunedAt,
+    });
+  }
+  const helmOp = fleet.find(HELM_OPS, sourceId(LABEL.helmOp));
+  if (labels[LABEL.helmOp] && (!helmOp || isTerminating(helmOp))) {
+    return deleted("helmop-deleted", "HelmOp", sourceId(LABEL.helmOp), again("HelmOp"));
+  }
+  return deleted("bundle-deleted", "Bundle", bundleIdOf(deployment), again("Bundle"));
+}
+
+function clusterGone(fleet: Fleet, deployment: BundleDeployment): Cause {
+  const id = fleet.clusterIdOf(deployment);
+  const cluster = fleet.find(CLUSTERS, id);
+  if (!cluster || isTerminating(cluster)) {
+    return deleted(
+      "cluster-deleted",
+      "Cluster",
+      id,
+      "This cannot be undone. To save the releases, stop the cluster's agent or rescue them.",
+    );
+  }
+  return cause("cluster-namespace-lost", [id], {
+    text: `Cluster ${id} is losing, or no longer names, its namespace ${deployment.metadata.namespace}, which holds its deployments`,
+    remedy: "If the Cluster was restored without its status, set its status.namespace to that namespace.",
+  });
+}
+
+/** Why this BundleDeployment is being deleted. `at` is when that was attempted, where it is known. */
+export function deploymentCause(fleet: Fleet, deployment: BundleDeployment, at?: string): Cause {
+  const { name } = deployment.metadata;
+  if (isHandWritten(deployment)) {
+    return cause("deployment-deleted", [name], {
+      text: `Someone asked to delete the BundleDeployment ${name}, which belongs to no Bundle`,
+      remedy: "To have Fleet manage it again, create a Bundle of that name that targets the cluster.",
+    });
+  }
+  if (isTargeted(fleet, deployment)) {
+    return isTerminating(deployment)
+      ? cause("deployment-terminating", [bundleIdOf(deployment)], {
+          text: `The BundleDeployment of ${name} is terminating, though its bundle still targets the cluster`,
+          remedy: "A deletion cannot be undone. Rescue the release; Fleet then makes the BundleDeployment again.",
+        })
+      : cause(STILL_TARGETED, [bundleIdOf(deployment)], {
+          text: `The BundleDeployment of ${name} was to be deleted, but is still targeted: no cause found`,
+          remedy: "Nothing needs to change. The hold ends once Fleet writes this BundleDeployment again.",
+        });
+  }
+  const bundle = fleet.bundleOf(deployment);
+  const cluster = fleet.clusterOf(deployment);
+  if (!cluster || isTerminating(cluster)) return clusterGone(fleet, deployment);
+  if (!bundle || isTerminating(bundle)) return bundleGone(fleet, deployment, at);
+  const result = targeting(fleet, bundle, cluster);
+  return result === "targeted" ? clusterGone(fleet, deployment) : untargetedCause({ fleet, bundle, cluster }, result);
+}
+
+/** Why a Cluster, a namespace, a CRD, a GitRepo or a HelmOp is held. The same request for many of a kind is one cause. */
+export function requestCause(object: KubeObject, requestedBy: string): Cause {
+  return cause("delete-requested", [object.kind, requestedBy], {
+    text: `${requestedBy} asked to delete ${object.kind} ${addressText(object.metadata)}`,
+    summary: `${requestedBy} asked to delete these ${object.kind}s`,
+    remedy:
+      "The request was refused, and nothing has changed. Once blocked, the hold ends when nobody has asked again for an hour.",
+  });
+}

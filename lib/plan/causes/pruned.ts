@@ -1,0 +1,98 @@
+import { present, unique } from "@/lib/collections";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { BUNDLE_DEPLOYMENTS, BUNDLES, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fleet/types";
+import { idOf, isTerminating } from "@/lib/kube/object";
+import type { Cause } from "../types";
+import { cause } from "./cause";
+
+/** A git job need not run at once after an upgrade, but a prune that comes later than this is not blamed on it. */
+const UPGRADE_BLAMED_FOR_MS = 7 * 24 * 3600 * 1000;
+
+interface Pruned {
+  bundle: string;
+  /** The commit that the bundle was last written at. */
+  commit?: string;
+  deployedAt?: string;
+  prunedAt?: string;
+}
+
+const liveBundlesOf = (fleet: Fleet, { metadata }: GitRepo) =>
+  fleet
+    .all(BUNDLES)
+    .filter((bundle) => bundle.metadata.namespace === metadata.namespace && !isTerminating(bundle))
+    .filter((bundle) => bundle.metadata.labels?.[LABEL.repo] === metadata.name);
+
+/** The commit that the repo is at now. Its status and its remaining Bundles get a new one at different times. */
+export function commitAfter(fleet: Fleet, repo: GitRepo, before: string | undefined) {
+  const known = present([
+    repo.status?.commit,
+    ...liveBundlesOf(fleet, repo).map(({ metadata }) => metadata.labels?.[LABEL.commit]),
+  ]);
+  return known.find((commit) => commit !== before) ?? known[0];
+}
+
+function upgradeBefore({ upgrade }: Fleet, { deployedAt, prunedAt }: Pruned) {
+  if (!upgrade) return undefined;
+  const at = Date.parse(upgrade.at);
+  const isAfterDeploy = !deployedAt || Date.parse(deployedAt) <= at;
+  const isRecent = !prunedAt || Date.parse(prunedAt) - at < UPGRADE_BLAMED_FOR_MS;
+  return isAfterDeploy && isRecent ? { from: upgrade.from, to: upgrade.to } : undefined;
+}
+
+function sourceChange(fleet: Fleet, repo: GitRepo, { prunedAt }: Pruned) {
+  const [last] = fleet.journal.earlier(GIT_REPOS, idOf(repo));
+  const isRecent = last && (!prunedAt || Date.parse(prunedAt) - Date.parse(last.until) < 3600 * 1000);
+  if (!isRecent) return undefined;
+  const fields = (["paths", "branch", "repo"] as const).filter(
+    (field) => String(last.object.spec?.[field]) !== String(repo.spec?.[field]),
+  );
+  return fields.length ? fields.join(" and ") : undefined;
+}
+
+/** A mistyped path or an empty branch is no error to the git job until it has pruned everything. */
+function emptiedText(fleet: Fleet, repo: GitRepo) {
+  if (liveBundlesOf(fleet, repo).length) return "";
+  const had = unique(
+    fleet
+      .all(BUNDLE_DEPLOYMENTS)
+      .map(({ metadata }) => metadata.labels ?? {})
+      .filter(
+        (labels) =>
+          labels[LABEL.repo] === repo.metadata.name && labels[LABEL.bundleNamespace] === repo.metadata.namespace,
+      )
+      .map((labels) => labels[LABEL.bundleName]),
+  );
+  return had.length ? `. The source produced 0 bundles, and had ${had.length}` : "";
+}
+
+export function prunedCause(fleet: Fleet, repo: GitRepo, pruned: Pruned): Cause {
+  const name = `GitRepo ${repo.metadata.name}`;
+  const commit = commitAfter(fleet, repo, pruned.commit);
+  const explain = (code: string, how: string, remedy: string, emptied = emptiedText(fleet, repo)) =>
+    cause(code, [idOf(repo), commit], {
+      text: `Bundle ${pruned.bundle} was pruned by the git job${how}${emptied}`,
+      summary: `Bundles of ${name} were pruned by the git job${how}${emptied}`,
+      remedy,
+    });
+
+  const changed = sourceChange(fleet, repo, pruned);
+  if (changed)
+    return explain("source-changed", `, after the GitRepo's ${changed} changed`, `Restore the ${changed} of ${name}.`);
+  if (!commit || !pruned.commit) return explain("pruned", "", `Restore the bundle's path in ${name}.`);
+  const short = commit.slice(0, 7);
+  if (commit !== pruned.commit) {
+    return explain(
+      "pruned",
+      `, at the new commit ${short}`,
+      `Revert commit ${short}, or otherwise restore the bundle's path and name in ${name}.`,
+    );
+  }
+  const upgrade = upgradeBefore(fleet, pruned);
+  if (!upgrade) {
+    const remedy = `Nothing changed in git. Check the paths of ${name}, then force an update of it so that its job writes the Bundles again.`;
+    return explain("pruned-without-commit", ", with no new commit", remedy);
+  }
+  const how = `, with no new commit, after Fleet went from ${upgrade.from} to ${upgrade.to}`;
+  const remedy = `Nothing changed in git. Move to a version of Fleet that does not prune these Bundles, such as ${upgrade.from}, then force an update of ${name} so that its job writes them again.`;
+  return { ...explain("pruned-by-upgrade", how, remedy, ""), upgrade };
+}

@@ -1,0 +1,67 @@
+import { counted } from "@/lib/collections";
+import { imageVersion, isWithin } from "@/lib/fleet/version";
+import { type KubeObject, resource } from "@/lib/kube/object";
+import { destroyOnLonghorn } from "../cascade";
+import type { Ledger } from "../ledger";
+import {
+  CSI_DRIVERS,
+  claimOfVolume,
+  LONGHORN_DRIVER,
+  LONGHORN_VOLUMES,
+  STORAGE_CLASSES,
+  volumesOfDriver,
+} from "../storage";
+import { commandsOf, containersOf } from "../workloads";
+import type { HookEffect, Recipe } from "./recipe";
+
+const FLAG = "deleting-confirmation-flag";
+const SETTINGS = resource<KubeObject & { value?: string }>("longhorn.io/v1beta2", "Setting", "settings");
+const REASON = "Longhorn's uninstall hook deletes it";
+
+function spare(ledger: Ledger): HookEffect {
+  const volumes = volumesOfDriver(ledger.index, LONGHORN_DRIVER);
+  const reason = `It stays only while Longhorn's ${FLAG} is false`;
+  for (const volume of volumes) {
+    const claim = claimOfVolume(ledger.index, volume);
+    ledger.mark(volume, "kept", reason);
+    if (claim) ledger.mark(claim, "kept", reason, volume);
+  }
+  return {
+    effect: `Longhorn's uninstaller. It fails while the setting ${FLAG} is false, which leaves the release stuck in "uninstalling".`,
+    unknown: `Fleet retries a failed uninstall. If anyone sets ${FLAG} to true, the next try destroys ${counted(volumes.length, "volume")} without asking.`,
+    sparedDrivers: [LONGHORN_DRIVER],
+  };
+}
+
+/** From `controller/uninstall_controller.go` and `volume_controller.go` of longhorn/longhorn-manager. */
+export const longhornUninstall: Recipe = ({ ledger, hook }) => {
+  const images = containersOf(hook).map(({ image }) => image ?? "");
+  const position = commandsOf(hook).findIndex(
+    (command, at) => /\buninstall\b/.test(command) && `${images[at]} ${command}`.includes("longhorn-manager"),
+  );
+  if (position < 0) return undefined;
+
+  const { index } = ledger;
+  const checksFlag = isWithin(imageVersion(images[position]), ">=1.4.0");
+  const flag = index.find(SETTINGS, { namespace: hook.metadata.namespace, name: FLAG });
+  if (checksFlag && flag?.value === "false") return spare(ledger);
+
+  const backing = new Map(index.all(LONGHORN_VOLUMES).map((volume) => [volume.metadata.name, volume]));
+  for (const volume of backing.values()) ledger.mark(volume, "destroyed", REASON);
+  for (const volume of volumesOfDriver(index, LONGHORN_DRIVER)) {
+    destroyOnLonghorn(ledger, volume, backing.get(volume.spec?.csi?.volumeHandle ?? ""));
+  }
+  for (const kind of ["Snapshot", "Engine", "Replica"]) {
+    for (const object of index.all({ ...LONGHORN_VOLUMES, kind })) ledger.mark(object, "destroyed", REASON);
+  }
+  for (const object of [
+    index.find(CSI_DRIVERS, { name: LONGHORN_DRIVER }),
+    index.find(STORAGE_CLASSES, { name: "longhorn" }),
+  ]) {
+    if (object) ledger.remove(object, REASON);
+  }
+  return {
+    effect:
+      "Longhorn's uninstaller. It deletes every Longhorn volume, attached or not, and the storage driver. Remote backups stay.",
+  };
+};

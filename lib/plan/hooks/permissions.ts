@@ -1,0 +1,44 @@
+import { unique } from "@/lib/collections";
+import type { KubeObject } from "@/lib/kube/object";
+import { podSpecOf } from "../workloads";
+import type { HookContext } from "./recipe";
+
+interface Binding extends KubeObject {
+  subjects?: { kind: string; name: string; namespace?: string }[];
+  roleRef?: { kind: string; name: string };
+}
+
+interface Role extends KubeObject {
+  rules?: { verbs?: string[]; resources?: string[] }[];
+}
+
+const DELETING_VERBS = ["delete", "deletecollection", "*"];
+
+/** The resources that roles bound to the hook's own service account let it delete. `*` is everything. */
+export function deletableByHook({ ledger, hook, stored }: HookContext): string[] {
+  const account = podSpecOf(hook).serviceAccountName ?? "default";
+  const ofKind = (kind: string) => [
+    ...stored.filter((object) => object.kind === kind),
+    ...ledger.index.all({ apiVersion: "rbac.authorization.k8s.io/v1", kind }),
+  ];
+  const bindings = ([...ofKind("ClusterRoleBinding"), ...ofKind("RoleBinding")] as Binding[]).filter((binding) =>
+    binding.subjects?.some(
+      ({ kind, name, namespace }) =>
+        kind === "ServiceAccount" &&
+        name === account &&
+        (namespace ?? binding.metadata.namespace) === hook.metadata.namespace,
+    ),
+  );
+  const resources = bindings.flatMap(({ roleRef, metadata }) => {
+    if (roleRef?.name === "cluster-admin") return ["*"];
+    const role: Role | undefined = ofKind(roleRef?.kind ?? "").find(
+      (candidate) =>
+        candidate.metadata.name === roleRef?.name &&
+        (candidate.kind === "ClusterRole" || candidate.metadata.namespace === metadata.namespace),
+    );
+    return (role?.rules ?? []).flatMap((rule) =>
+      rule.verbs?.some((verb) => DELETING_VERBS.includes(verb)) ? (rule.resources ?? []) : [],
+    );
+  });
+  return unique(resources).sort();
+}

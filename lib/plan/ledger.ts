@@ -1,0 +1,73 @@
+import { addressText, type KubeObject } from "@/lib/kube/object";
+import { type ClusterIndex, objectKey, refKey } from "./cluster-index";
+import { losesData, storageOf } from "./storage";
+import { type ObjectRef, OUTCOMES, type Outcome, type PlannedObject } from "./types";
+import { isShortLived } from "./workloads";
+
+interface Entry {
+  object: KubeObject;
+  outcome: Outcome;
+  reason: string;
+  because?: KubeObject;
+}
+
+export const isGone = (outcome: Outcome | undefined) => outcome === "deleted" || outcome === "destroyed";
+
+export const refOf = ({ apiVersion, kind, metadata }: KubeObject): ObjectRef => ({
+  apiVersion,
+  kind,
+  namespace: metadata.namespace ?? "",
+  name: metadata.name,
+});
+
+export const described = (object: KubeObject) => `${object.kind} ${addressText(object.metadata)}`;
+
+/** The outcomes found so far on one cluster. An outcome only ever gets worse, so the order of rules cannot hide one. */
+export class Ledger {
+  /** In the order that they went. A loop over this also visits what is added while it runs. */
+  readonly gone = new Set<KubeObject>();
+  private readonly entries = new Map<string, Entry>();
+
+  constructor(readonly index: ClusterIndex) {}
+
+  mark(object: KubeObject, outcome: Outcome, reason: string, because?: KubeObject) {
+    const current = this.outcomeOf(object);
+    if (current && OUTCOMES.indexOf(current) <= OUTCOMES.indexOf(outcome)) return;
+    this.entries.set(objectKey(object), { object, outcome, reason, because });
+    if (isGone(outcome)) this.gone.add(object);
+  }
+
+  remove(object: KubeObject, reason: string, because?: KubeObject) {
+    this.mark(object, losesData(this.index, object) ? "destroyed" : "deleted", reason, because);
+  }
+
+  outcomeOf(object: KubeObject | undefined) {
+    return object && this.entries.get(objectKey(object))?.outcome;
+  }
+
+  goes(object: KubeObject | undefined) {
+    return isGone(this.outcomeOf(object));
+  }
+
+  /** Gone or broken: whatever needs it loses it. */
+  fails(object: KubeObject | undefined) {
+    return this.goes(object) || this.outcomeOf(object) === "broken";
+  }
+
+  /** Worst first, and in a stable order. */
+  planned(): PlannedObject[] {
+    return [...this.entries.values()]
+      .filter(({ object, because, outcome }) => !(because && isGone(outcome) && isShortLived(object)))
+      .map(({ object, outcome, reason, because }) => {
+        const cause = this.listedCause(because);
+        const storage = storageOf(this.index, object);
+        return { ...refOf(object), outcome, reason, because: cause && refOf(cause), storage };
+      })
+      .sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome) || refKey(a).localeCompare(refKey(b)));
+  }
+
+  private listedCause(object: KubeObject | undefined): KubeObject | undefined {
+    const above = object && isShortLived(object) ? this.entries.get(objectKey(object))?.because : undefined;
+    return above ? this.listedCause(above) : object;
+  }
+}

@@ -1,0 +1,200 @@
+import { counted, worstOf } from "@/lib/collections";
+import { bundleOfRelease } from "@/lib/fleet/agent";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { isAgentBundle, reportedRelease } from "@/lib/fleet/release-name";
+import { type BundleDeployment, LABEL } from "@/lib/fleet/types";
+import { isWithin, VERSIONS } from "@/lib/fleet/version";
+import { hasResourcePolicy, parseManifest } from "@/lib/helm/manifest";
+import { decodeRecord, type ReleaseRecord, type ReleaseSummary } from "@/lib/helm/release";
+import { scrubber, secretValuesOf } from "@/lib/helm/secret-values";
+import { addressText, type KubeObject } from "@/lib/kube/object";
+import { CONFIG_MAPS, SECRETS } from "@/lib/kube/resources";
+import { markBreakage } from "./breakage";
+import { cascade } from "./cascade";
+import { ClusterIndex, refKey } from "./cluster-index";
+import { planHooks } from "./hooks";
+import { isGone, Ledger } from "./ledger";
+import { clusterNotes, fleetNotes } from "./notes";
+import { placed } from "./placement";
+import { isStalledByRescue, STALLED } from "./rescue";
+import { type Plan, type PlannedHook, type PlannedObject, RISKS, type Risk } from "./types";
+import { isKeptBy, type Uninstall } from "./uninstall";
+
+/** A cluster's objects, or why there are none to look at. */
+export type Reading = ClusterIndex | { unread: string };
+
+interface Draft {
+  ledger: Ledger;
+  uninstall: Uninstall;
+  /** The live objects that the release lists as its own. */
+  own: KubeObject[];
+  hooks: PlannedHook[];
+  sparedDrivers: string[];
+  unknowns: string[];
+  notes: string[];
+}
+
+export function riskOf(objects: PlannedObject[], unknowns: string[]): Risk {
+  const risks = objects.map(({ outcome }): Risk => {
+    if (outcome === "destroyed") return "data-loss";
+    if (outcome === "unknown") return "unknown";
+    return outcome === "kept" ? "routine" : "outage";
+  });
+  return worstOf(RISKS, unknowns.length ? [...risks, "unknown"] : risks);
+}
+
+export const takesValuesFromSecret = (deployment: BundleDeployment | undefined) =>
+  !deployment || Boolean(deployment.spec?.options?.helm?.valuesFrom?.some((source) => source.secretKeyRef));
+
+/** The live object where there is one, nothing where it is known to be absent, and otherwise the stored one. */
+function liveOrStored({ ledger, uninstall }: Draft, stored: KubeObject): KubeObject | undefined {
+  const { kind, metadata } = stored;
+  const live = ledger.index.find(stored, metadata);
+  const reportedMissing = uninstall.deployment?.status?.modifiedStatus?.some(
+    (entry) => entry.missing && !entry.exist && entry.kind === kind && entry.name === metadata.name,
+  );
+  return live ?? (ledger.index.isComplete(stored) || reportedMissing ? undefined : stored);
+}
+
+function removeCopiedResources({ ledger, uninstall }: Draft) {
+  if (uninstall.ignoresKeep || isWithin(uninstall.agent.version, VERSIONS.withoutCopiedResources)) return;
+  for (const object of [...ledger.index.all(SECRETS), ...ledger.index.all(CONFIG_MAPS)]) {
+    if (object.metadata.labels?.[LABEL.copiedFor] !== uninstall.bundle) continue;
+    ledger.remove(object, "Fleet copied it here for this bundle, and deletes it with the release");
+  }
+}
+
+function protectionOf({ agent, ignoresKeep }: Uninstall, summary: ReleaseSummary) {
+  if (isStalledByRescue(summary)) return "A rescue has stalled the uninstall";
+  return !ignoresKeep && isKeptBy(agent, summary)
+    ? "keepResources is deployed, so the agent only forgets the release"
+    : undefined;
+}
+
+function fromRecord(draft: Draft, summary: ReleaseSummary, record: ReleaseRecord) {
+  const { ledger, uninstall } = draft;
+  const manifest = parseManifest(record.manifest);
+  const place = (object: KubeObject) => placed(ledger.index, object, summary.namespace);
+  const objects = manifest.objects.map(place);
+  const protection = protectionOf(uninstall, summary);
+  for (const stored of objects) {
+    const object = liveOrStored(draft, stored);
+    if (!object) continue;
+    draft.own.push(object);
+    if (protection) ledger.mark(object, "kept", protection);
+    else if (hasResourcePolicy(stored))
+      ledger.mark(object, "kept", "The release's manifest gives it a resource policy");
+    else if (hasResourcePolicy(object))
+      ledger.remove(object, "Helm deletes it: an uninstall ignores a keep annotation that is only on the live object");
+    else ledger.remove(object, "Helm deletes it with the release");
+  }
+  if (isStalledByRescue(summary)) draft.notes.push(STALLED);
+  if (protection) return;
+
+  if (manifest.unreadable)
+    draft.unknowns.push(`${counted(manifest.unreadable, "document")} of the release's manifest could not be parsed`);
+  const scrub = scrubber(secretValuesOf(record, takesValuesFromSecret(uninstall.deployment)), () => "[masked]");
+  Object.assign(draft, planHooks(ledger, { record, objects, place, scrub }));
+  removeCopiedResources(draft);
+}
+
+/** The agent reported this very deployment as applied, so its release carries the mark. */
+export const reportsKeepDeployed = (deployment: BundleDeployment | undefined) =>
+  Boolean(
+    deployment?.spec?.options?.keepResources &&
+      deployment.status?.release &&
+      deployment.status.appliedDeploymentID === deployment.spec.deploymentID,
+  );
+
+function fromStatus(draft: Draft, problem: string) {
+  const { ledger, uninstall } = draft;
+  const { deployment, agent, cause } = uninstall;
+  const isKept =
+    reportsKeepDeployed(deployment) &&
+    cause.code !== "release-renamed" &&
+    !isWithin(agent.version, VERSIONS.withoutKeepResources);
+  const listed = deployment?.status?.resources ?? [];
+  for (const { apiVersion = "", kind = "", namespace, name = "" } of listed) {
+    const object = liveOrStored(draft, { apiVersion, kind, metadata: { namespace, name } });
+    if (!object) continue;
+    draft.own.push(object);
+    if (isKept) ledger.mark(object, "kept", "The agent reports keepResources as deployed");
+    else
+      ledger.remove(
+        object,
+        "The agent reports it as part of the release. Whether a resource policy keeps it is unknown",
+      );
+  }
+  const consequence = isKept
+    ? "The release record could not be checked for keepResources."
+    : `Delete hooks, resource policies and all that follows from the deletions are unknown${listed.length ? "" : ", and the agent lists no objects"}.`;
+  draft.unknowns.push(`${problem.replace(/\.$/, "")}. ${consequence}`);
+}
+
+/** The cluster was read, and this bundle owns no readable release on it. */
+function withoutRecord(draft: Draft) {
+  const { ledger, uninstall } = draft;
+  const { readable, corrupt } = ledger.index.installed;
+  const name = addressText(uninstall.release);
+  const problem = corrupt.find((release) => addressText(release) === name)?.problem;
+  const other = readable.find((release) => addressText(release) === name);
+  if (problem) return fromStatus(draft, problem);
+  if (!other && uninstall.deployment && reportedRelease(uninstall.deployment)) {
+    return fromStatus(draft, `The agent reports the release ${name}, but the cluster has no record of it`);
+  }
+  if (!other) return void draft.notes.push("No release was installed, so there is nothing to uninstall.");
+  const owner = bundleOfRelease(other);
+  // A failed takeover can be rolled back, and the release is then this bundle's again.
+  if (other.status !== "deployed")
+    return fromStatus(draft, `Release ${name} is changing hands, and is "${other.status}"`);
+  const whose = owner && owner !== uninstall.bundle ? `bundle ${owner}` : "another installer";
+  draft.notes.push(`Release ${name} belongs to ${whose}, so this deletion removes nothing.`);
+}
+
+function start(draft: Draft, reading: Reading) {
+  const { summary, bundle } = draft.uninstall;
+  if (isAgentBundle(bundle)) return void draft.notes.push("An agent never uninstalls its own bundle.");
+  if ("unread" in reading) return fromStatus(draft, reading.unread);
+  const secret = summary && reading.find(SECRETS, { namespace: summary.namespace, name: summary.secretName });
+  return summary && secret ? fromRecord(draft, summary, decodeRecord(secret)) : withoutRecord(draft);
+}
+
+export const NOTHING_READ = new ClusterIndex({ objects: [], gaps: [], exhaustive: false });
+
+function planOne(fleet: Fleet, uninstall: Uninstall, reading: Reading, goingElsewhere: ReadonlySet<string>): Plan {
+  const ledger = new Ledger("unread" in reading ? NOTHING_READ : reading);
+  const draft: Draft = { ledger, uninstall, own: [], hooks: [], sparedDrivers: [], unknowns: [], notes: [] };
+  start(draft, reading);
+  cascade(ledger, goingElsewhere);
+  markBreakage(ledger, draft.sparedDrivers);
+
+  const objects = ledger.planned();
+  const acts = ledger.gone.size > 0 || draft.hooks.length > 0;
+  const unknowns = [...draft.unknowns, ...(acts ? ledger.index.inventory.gaps : [])];
+  return {
+    cluster: uninstall.cluster,
+    bundle: uninstall.bundle,
+    release: addressText(uninstall.release),
+    action: "uninstall",
+    cause: uninstall.cause,
+    risk: riskOf(objects, unknowns),
+    objects,
+    hooks: draft.hooks,
+    unknowns,
+    notes: [
+      ...draft.notes,
+      ...(acts ? [...fleetNotes(fleet, uninstall), ...clusterNotes(ledger, uninstall, draft.own)] : []),
+    ],
+    basis: "unread" in reading ? "status" : "cluster",
+  };
+}
+
+/** Plans uninstalls on one cluster, in their order. Together they also take an object that has an owner in each. */
+export function planUninstalls(fleet: Fleet, uninstalls: Uninstall[], reading: Reading): Plan[] {
+  const alone = uninstalls.map((uninstall) => planOne(fleet, uninstall, reading, new Set()));
+  const hasSharedObjects =
+    "objects" in reading && reading.objects.some(({ metadata }) => (metadata.ownerReferences?.length ?? 0) > 1);
+  if (uninstalls.length < 2 || !hasSharedObjects) return alone;
+  const going = new Set(alone.flatMap(({ objects }) => objects.filter(({ outcome }) => isGone(outcome)).map(refKey)));
+  return uninstalls.map((uninstall) => planOne(fleet, uninstall, reading, going));
+}

@@ -1,0 +1,58 @@
+import { MARK } from "@/lib/fleet/agent";
+import { isWithin, VERSIONS } from "@/lib/fleet/version";
+import type { ReleaseRecord, ReleaseSummary } from "@/lib/helm/release";
+import type { Uninstall } from "./uninstall";
+
+/** No cluster has this account, so an agent that is told to act as it fails before it writes anything. */
+const MISSING_ACCOUNT = "holdfast-rescue";
+
+/** One edit to a release's record that stops its uninstall. */
+export interface Rescue {
+  mark: string;
+  value: string;
+  effect: string;
+}
+
+export const isStalledByRescue = (release: ReleaseSummary) =>
+  release.annotations[MARK.serviceAccount] === MISSING_ACCOUNT;
+
+export const STALLED = `The record names the missing service account ${MISSING_ACCOUNT}, so the agent fails before it deletes anything. Until that mark is removed, the agent may not deploy this release or collect other orphans.`;
+
+export function rescueOf({ agent, ignoresKeep }: Uninstall): Rescue {
+  if (ignoresKeep || isWithin(agent.version, VERSIONS.withoutKeepResources)) {
+    return {
+      mark: MARK.serviceAccount,
+      value: MISSING_ACCOUNT,
+      effect: `keepResources would not help here, so the rescue stalls the uninstall. ${STALLED}`,
+    };
+  }
+  return {
+    mark: MARK.keepResources,
+    value: "true",
+    effect:
+      "Marks the Helm release record with keepResources, so the agent forgets the release and deletes nothing. The mark lasts until the release's next revision.",
+  };
+}
+
+export function rescued(record: ReleaseRecord, { mark, value }: Rescue): ReleaseRecord {
+  const { metadata } = record.chart;
+  const annotations = { ...metadata.annotations, [mark]: value };
+  return { ...record, chart: { ...record.chart, metadata: { ...metadata, annotations } } };
+}
+
+const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** The same edit for an admin's own shell, with `kubectl` pointed at the downstream cluster. A failed step writes nothing. */
+export function rescueCommand({ release }: Uninstall, { mark, value }: Rescue): string {
+  const kubectl = `kubectl --namespace=${quoted(release.namespace)}`;
+  const edit = `.chart.metadata.annotations[${JSON.stringify(mark)}] = ${JSON.stringify(value)}`;
+  return [
+    "( set -o pipefail",
+    `  secret=$(${kubectl} get secrets --selector=${quoted(`owner=helm,name=${release.name}`)} --output=json |`,
+    "    jq -ec '.items | max_by(.metadata.labels.version | tonumber)') &&",
+    `  record=$(printf %s "$secret" | jq -r .data.release | base64 -d | base64 -d | gunzip |`,
+    `    jq -ec ${quoted(edit)} | gzip | base64 | tr -d '\\n') &&`,
+    `  printf '%s "%s"' "$secret" "$record" | jq -s '.[0] * {data: {release: (.[1] | @base64)}}' |`,
+    `    ${kubectl} replace --filename=- )`,
+  ].join("\n");
+}

@@ -1,0 +1,68 @@
+import { groupBy, unique } from "@/lib/collections";
+import { consequencesOf } from "@/lib/fleet/consequences";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { isAgentBundle } from "@/lib/fleet/release-name";
+import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { isA, type KubeObject } from "@/lib/kube/object";
+import { MANAGEMENT, planManagement } from "./management-plan";
+import { planUninstalls, type Reading } from "./plan";
+import type { Cause, Plan } from "./types";
+import { type Site, type Uninstall, uninstallsOf } from "./uninstall";
+
+/** What deleting one object on the management cluster comes to. */
+export interface Scope {
+  target: KubeObject;
+  cause: Cause;
+  deployments: BundleDeployment[];
+  /** What goes on the management cluster. Empty when the target is a BundleDeployment. */
+  objects: KubeObject[];
+}
+
+export function scopeOf(fleet: Fleet, target: KubeObject, cause: Cause): Scope {
+  if (isA(target, BUNDLE_DEPLOYMENTS)) return { target, cause, deployments: [target], objects: [] };
+  const { objects, deployments } = consequencesOf(fleet, target);
+  return { target, cause, objects, deployments: deployments.filter(({ metadata }) => !isAgentBundle(metadata.name)) };
+}
+
+export const clustersOf = (fleet: Fleet, { deployments, objects }: Scope) =>
+  unique([...(objects.length ? [MANAGEMENT] : []), ...deployments.map((deployment) => fleet.clusterIdOf(deployment))]);
+
+export const siteOf = (fleet: Fleet, cluster: string, reading: Reading): Site => ({
+  fleet,
+  cluster,
+  installed: "unread" in reading ? undefined : reading.installed,
+});
+
+export interface Planned {
+  uninstalls: Uninstall[];
+  plans: Plan[];
+}
+
+export type ReadingOf = (cluster: string) => Reading;
+
+export const uninstallsIn = (fleet: Fleet, { deployments, cause }: Scope, readingOf: ReadingOf) =>
+  deployments.flatMap((deployment) => {
+    const cluster = fleet.clusterIdOf(deployment);
+    return uninstallsOf(siteOf(fleet, cluster, readingOf(cluster)), deployment, cause);
+  });
+
+/** The one planner of the pages, the gate and the command line. It gives a plan for each uninstall. */
+export function planTogether(fleet: Fleet, uninstalls: Uninstall[], readingOf: ReadingOf): Map<Uninstall, Plan> {
+  const byCluster = groupBy(uninstalls, ({ cluster }) => cluster);
+  return new Map(
+    [...byCluster].flatMap(([cluster, here]) =>
+      planUninstalls(fleet, here, readingOf(cluster)).map((plan, at) => [here[at] as Uninstall, plan] as const),
+    ),
+  );
+}
+
+export const managementPlans = ({ target, objects, cause }: Scope, readingOf: ReadingOf): Plan[] =>
+  objects.length ? [planManagement(target, objects, readingOf(MANAGEMENT), cause)] : [];
+
+export function planScope(fleet: Fleet, scope: Scope, readingOf: ReadingOf): Planned {
+  const uninstalls = uninstallsIn(fleet, scope, readingOf);
+  return {
+    uninstalls,
+    plans: [...planTogether(fleet, uninstalls, readingOf).values(), ...managementPlans(scope, readingOf)],
+  };
+}

@@ -1,0 +1,114 @@
+import { present } from "@/lib/collections";
+import type { KubeObject } from "@/lib/kube/object";
+import type { PodSpec, Reference, Workload } from "@/lib/kube/resources";
+import { type ClusterIndex, kindKey } from "./cluster-index";
+
+const WORKLOADS = new Set([
+  "/Pod",
+  "/ReplicationController",
+  "apps/Deployment",
+  "apps/StatefulSet",
+  "apps/DaemonSet",
+  "apps/ReplicaSet",
+  "batch/Job",
+  "batch/CronJob",
+]);
+const MADE_BY_CONTROLLERS = new Set([
+  "/Pod",
+  "/Endpoints",
+  "apps/ReplicaSet",
+  "apps/ControllerRevision",
+  "batch/Job",
+  "discovery.k8s.io/EndpointSlice",
+]);
+
+export const isWorkloadKind = (type: { apiVersion: string; kind: string }) => WORKLOADS.has(kindKey(type));
+
+/** These come and go by themselves. A plan names their owner, or no approval would outlive a restarted pod. */
+export const isShortLived = (object: KubeObject) =>
+  MADE_BY_CONTROLLERS.has(kindKey(object)) && Boolean(object.metadata.ownerReferences?.length);
+
+export function templateOf(object: KubeObject) {
+  if (!isWorkloadKind(object)) return undefined;
+  const { spec, metadata } = object as Workload;
+  return object.kind === "Pod" ? { metadata, spec } : (spec?.jobTemplate?.spec ?? spec)?.template;
+}
+
+export const podSpecOf = (object: KubeObject): PodSpec => templateOf(object)?.spec ?? {};
+
+export const containersOf = (object: KubeObject) => {
+  const { initContainers, containers } = podSpecOf(object);
+  return [...(initContainers ?? []), ...(containers ?? [])];
+};
+
+export const commandsOf = (object: KubeObject) =>
+  containersOf(object).map(({ command, args }) => [...(command ?? []), ...(args ?? [])].join(" "));
+
+/** Whether it runs pods, or will. Old ReplicaSets and finished Jobs do not; one that is scaled to zero may. */
+export function isActiveWorkload(object: KubeObject) {
+  if (!isWorkloadKind(object) || (isShortLived(object) && object.kind !== "Pod")) return false;
+  const { status } = object as Workload;
+  return !status?.completionTime && status?.phase !== "Succeeded" && status?.phase !== "Failed";
+}
+
+/** The workload that a pod belongs to. */
+export function longLivedOwner(index: ClusterIndex, object: KubeObject): KubeObject {
+  const chain = new Set([object]);
+  let top = object;
+  for (const link of chain) {
+    top = link;
+    const owner = isShortLived(link) ? index.withUid(link.metadata.ownerReferences?.[0]?.uid ?? "") : undefined;
+    if (owner) chain.add(owner);
+  }
+  return top;
+}
+
+/** The claims made from a StatefulSet's templates, also those of replicas that it has scaled away. */
+export function templateClaims(index: ClusterIndex, object: KubeObject) {
+  const { name, namespace } = object.metadata;
+  const prefixes = ((object as Workload).spec?.volumeClaimTemplates ?? []).map(
+    ({ metadata }) => `${metadata.name}-${name}-`,
+  );
+  if (object.kind !== "StatefulSet" || !prefixes.length) return [];
+  return index
+    .all({ apiVersion: "v1", kind: "PersistentVolumeClaim" })
+    .filter(
+      ({ metadata }) =>
+        metadata.namespace === namespace &&
+        prefixes.some((prefix) => metadata.name.startsWith(prefix) && /^\d+$/.test(metadata.name.slice(prefix.length))),
+    );
+}
+
+const required = (kind: string, references: (Reference | undefined)[]) =>
+  references.flatMap((reference) => (reference?.name && !reference.optional ? [{ kind, name: reference.name }] : []));
+
+/** What its pods cannot start without, claims first. */
+export function needsOf(index: ClusterIndex, object: KubeObject): KubeObject[] {
+  const pod = podSpecOf(object);
+  const volumes = pod.volumes ?? [];
+  const projected = volumes.flatMap((volume) => volume.projected?.sources ?? []);
+  const env = containersOf(object).flatMap((container) => container.env ?? []);
+  const envFrom = containersOf(object).flatMap((container) => container.envFrom ?? []);
+  const names = [
+    ...required(
+      "PersistentVolumeClaim",
+      volumes.map((volume) => ({ name: volume.persistentVolumeClaim?.claimName })),
+    ),
+    ...required("Secret", [
+      ...volumes.map(({ secret }) => ({ name: secret?.secretName, optional: secret?.optional })),
+      ...projected.map((source) => source.secret),
+      ...env.map((variable) => variable.valueFrom?.secretKeyRef),
+      ...envFrom.map((source) => source.secretRef),
+      ...(pod.imagePullSecrets ?? []),
+    ]),
+    ...required("ConfigMap", [
+      ...[...volumes, ...projected].map((source) => source.configMap),
+      ...env.map((variable) => variable.valueFrom?.configMapKeyRef),
+      ...envFrom.map((source) => source.configMapRef),
+    ]),
+    ...required("ServiceAccount", [{ name: pod.serviceAccountName }]),
+  ];
+  const { namespace } = object.metadata;
+  const found = names.map(({ kind, name }) => index.find({ apiVersion: "v1", kind }, { namespace, name }));
+  return [...templateClaims(index, object), ...present(found)];
+}

@@ -1,0 +1,140 @@
+import { CONTROLLER_NAME, Fleet } from "@/lib/fleet/fleet";
+import { Journal } from "@/lib/fleet/journal";
+import { BUNDLES, CLUSTERS, FLEET_RESOURCES, HELM_OPS } from "@/lib/fleet/types";
+import type { KubeClient, ListOptions } from "@/lib/kube/client";
+import { withoutBookkeeping } from "@/lib/kube/inventory";
+import { isA, type KubeObject, type Resource } from "@/lib/kube/object";
+import { DEPLOYMENTS, NAMESPACES, REPLICA_SETS } from "@/lib/kube/resources";
+import { Mirror } from "@/lib/kube/watch";
+import { MANAGEMENT } from "@/lib/plan/management-plan";
+import { readCluster } from "./downstream";
+import { Routes } from "./routes";
+import type { ClusterAccess, Source, Sync } from "./source";
+
+const BURST_MS = 25;
+
+export interface Watched extends ListOptions {
+  type: Resource;
+  whileAbsentMs?: number;
+}
+
+/** With any of these missing, a deployment could look unwanted when it is not. */
+const REQUIRED: Watched[] = [
+  ...FLEET_RESOURCES.map((type) => ({ type, whileAbsentMs: type === HELM_OPS ? 60_000 : undefined })),
+  { type: NAMESPACES },
+];
+
+/** These only tell Fleet's version, which may stay unknown. */
+const VERSION_SOURCES: Watched[] = [
+  { type: DEPLOYMENTS, fieldSelector: `metadata.name=${CONTROLLER_NAME}` },
+  { type: REPLICA_SETS, labelSelector: `app=${CONTROLLER_NAME}` },
+];
+
+/** A Bundle's files are most of its size, may hold Secrets, and play no part in an uninstall. */
+function trimmed(object: KubeObject): KubeObject {
+  const slim = withoutBookkeeping(object);
+  return isA(slim, BUNDLES) ? ({ ...slim, spec: { ...slim.spec, resources: undefined } } as KubeObject) : slim;
+}
+
+export interface LiveOptions {
+  /** Clients for the clusters that the admin mapped to a kubeconfig context, by `NAMESPACE/NAME`. */
+  mapped?: ReadonlyMap<string, KubeClient>;
+  further?: Watched[];
+}
+
+/** The one store of the management cluster's objects, with a route to each downstream cluster. */
+export class LiveSource implements Source {
+  readonly routes: Routes;
+  private readonly mirrors = new Map<Resource, Mirror<KubeObject>>();
+  private readonly listeners = new Set<() => void>();
+  private readonly journal = new Journal();
+  private current?: Fleet;
+  private burst?: NodeJS.Timeout;
+
+  constructor(
+    readonly client: KubeClient,
+    { mapped = new Map(), further = [] }: LiveOptions = {},
+  ) {
+    this.routes = new Routes(client, mapped, () => this.notify());
+    for (const watched of [...REQUIRED, ...VERSION_SOURCES, ...further]) {
+      const onChange = () => {
+        if (!further.includes(watched)) this.current = undefined;
+        this.notify();
+      };
+      this.mirrors.set(watched.type, new Mirror(client, watched.type, { ...watched, keep: trimmed, onChange }));
+    }
+  }
+
+  fleet() {
+    if (this.current) return this.current;
+    const isComplete = this.mirrorsOf(REQUIRED).every((mirror) => mirror.synced);
+    const objects = isComplete
+      ? this.mirrorsOf([...REQUIRED, ...VERSION_SOURCES]).flatMap((mirror) => mirror.values())
+      : [];
+    this.journal.observe(objects, new Date().toISOString());
+    this.current = new Fleet(objects, this.journal);
+    this.routes.follow(this.current.all(CLUSTERS));
+    return this.current;
+  }
+
+  all<T extends KubeObject>(type: Resource<T>) {
+    return (this.mirrors.get(type)?.values() ?? []) as T[];
+  }
+
+  problemWith(type: Resource) {
+    return this.mirrors.get(type)?.failure?.message;
+  }
+
+  cluster(id: string): ClusterAccess {
+    this.fleet();
+    if (id !== MANAGEMENT) return this.routes.access(id);
+    return { route: "management", state: "read", revision: "", read: () => readCluster(this.client) };
+  }
+
+  sync(): Sync {
+    const required = this.mirrorsOf(REQUIRED);
+    const failure = required.find((mirror) => mirror.failure)?.failure;
+    const hasAnswered = [...this.mirrors.values()].every((mirror) => mirror.synced || mirror.failure);
+    if (!failure) return { state: hasAnswered ? "live" : "loading" };
+    const message =
+      failure.status === 404
+        ? `Fleet is not installed on the cluster at ${this.client.server}: it does not serve Fleet's resources. Choose the management cluster with --context.`
+        : failure.message;
+    return { state: required.every((mirror) => mirror.synced) ? "stale" : "failed", since: failure.since, message };
+  }
+
+  async opened() {
+    await Promise.all([...this.mirrors.values()].map((mirror) => mirror.settled));
+  }
+
+  async connected() {
+    this.fleet();
+    await this.routes.settled();
+  }
+
+  subscribe(listener: () => void) {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  }
+
+  close() {
+    this.listeners.clear();
+    for (const mirror of this.mirrors.values()) mirror.stop();
+    clearTimeout(this.burst);
+    this.routes.close();
+    this.client.close();
+  }
+
+  private mirrorsOf(watched: Watched[]) {
+    return watched.flatMap(({ type }) => this.mirrors.get(type) ?? []);
+  }
+
+  private notify() {
+    this.burst ??= setTimeout(() => {
+      this.burst = undefined;
+      // The journal and the routes must follow every change, whether or not anyone is looking.
+      this.fleet();
+      for (const listener of this.listeners) listener();
+    }, BURST_MS).unref();
+  }
+}

@@ -1,0 +1,39 @@
+import { Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
+import { FLEET_RESOURCES } from "@/lib/fleet/types";
+import { isReleaseSecret } from "@/lib/helm/release";
+import { InputError } from "@/lib/kube/errors";
+import type { Inventory } from "@/lib/kube/inventory";
+import { isA } from "@/lib/kube/object";
+import type { Snapshot } from "@/lib/kube/snapshot-files";
+import { ClusterIndex } from "@/lib/plan/cluster-index";
+import { MANAGEMENT } from "@/lib/plan/management-plan";
+import { type ClusterAccess, type Source, unreachable } from "./source";
+
+function accessTo(inventory: Inventory): ClusterAccess {
+  const index = new ClusterIndex(inventory);
+  return { route: "snapshot", state: "read", installed: index.installed, revision: "", read: async () => index };
+}
+
+export function snapshotSource({ management, clusters }: Snapshot): Source {
+  const fleet = new Fleet(management.objects);
+  if (!FLEET_RESOURCES.some((type) => fleet.all(type).length) && !management.exhaustive) {
+    throw new InputError(`The snapshot's "management" folder holds none of Fleet's objects`);
+  }
+  const folders = new Map([...clusters, [MANAGEMENT, management]]);
+  // In a snapshot made by hand, the management folder stands for `local` too when it has release records.
+  if (!folders.has(LOCAL_CLUSTER) && management.objects.some(isReleaseSecret)) folders.set(LOCAL_CLUSTER, management);
+  const accesses = new Map(
+    [...folders].filter(([, { objects }]) => objects.length).map(([id, inventory]) => [id, accessTo(inventory)]),
+  );
+  return {
+    fleet: () => fleet,
+    all: (type) => management.objects.filter((object) => isA(object, type)),
+    problemWith: () => undefined,
+    cluster: (id) => accesses.get(id) ?? unreachable("none", `The snapshot holds nothing of the cluster ${id}`),
+    sync: () => ({ state: "live" }),
+    opened: async () => {},
+    connected: async () => {},
+    subscribe: () => () => {},
+    close: () => {},
+  };
+}

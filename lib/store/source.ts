@@ -1,0 +1,51 @@
+import type { Fleet } from "@/lib/fleet/fleet";
+import type { KubeObject, Resource } from "@/lib/kube/object";
+import type { Installed } from "@/lib/plan/cluster-index";
+import type { Reading } from "@/lib/plan/plan";
+
+export type Route = "management" | "secret" | "context" | "snapshot" | "none";
+
+export interface Sync {
+  state: "loading" | "live" | "stale" | "failed";
+  since?: string;
+  message?: string;
+}
+
+export interface ClusterAccess {
+  route: Route;
+  state: "read" | "connecting" | "unread";
+  /** Why it is not read. */
+  problem?: string;
+  /** As last seen, so also set for a cluster that has since become unread. */
+  installed?: Installed;
+  /** Changes whenever its releases or its state do. */
+  revision: string;
+  /** Reads all of it now. Never rejects. */
+  read(): Promise<Reading>;
+}
+
+/** Where Holdfast's picture of the fleet comes from: live clusters, or a snapshot in their place. */
+export interface Source {
+  fleet(): Fleet;
+  /** Objects of the further kinds that were asked for when the source was opened. */
+  all<T extends KubeObject>(type: Resource<T>): T[];
+  /** Why those further kinds are not current, if they are not. */
+  problemWith(type: Resource): string | undefined;
+  /** `id` is a Cluster's `NAMESPACE/NAME`, or `management`. */
+  cluster(id: string): ClusterAccess;
+  sync(): Sync;
+  /** Resolves once the management cluster has been read or has failed. */
+  opened(): Promise<void>;
+  /** The same for every downstream cluster. */
+  connected(): Promise<void>;
+  subscribe(listener: () => void): () => void;
+  close(): void;
+}
+
+export const unreachable = (route: Route, problem: string): ClusterAccess => ({
+  route,
+  state: "unread",
+  problem,
+  revision: problem,
+  read: async () => ({ unread: problem }),
+});
