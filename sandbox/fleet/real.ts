@@ -6,7 +6,8 @@ import { InputError } from "@/lib/kube/errors";
 import { resource } from "@/lib/kube/object";
 import { CONFIG_MAPS, SECRETS } from "@/lib/kube/resources";
 import type { ControlPlane } from "../kubernetes/control-plane";
-import { ensure, installCrds, parseObjects, remove } from "../kubernetes/objects";
+import { installCrds } from "../kubernetes/crds";
+import { ensure, parseObjects, remove } from "../kubernetes/objects";
 import {
   CONTROLLER,
   type FleetRuntime,

@@ -2,8 +2,7 @@ import { parseAllDocuments } from "yaml";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { type Address, type KubeObject, type Metadata, type Resource, resource } from "@/lib/kube/object";
-import { CRDS, type Crd, NAMESPACES } from "@/lib/kube/resources";
-import { until } from "../system/wait";
+import { NAMESPACES } from "@/lib/kube/resources";
 
 export const SERVICE_ACCOUNTS = resource("v1", "ServiceAccount", "serviceaccounts");
 
@@ -35,18 +34,3 @@ export const fromBase64 = (data = "") => Buffer.from(data, "base64").toString();
 
 /** Kubernetes writes times in whole seconds. */
 export const timestamp = (ms = Date.now()) => new Date(ms).toISOString().replace(/\.\d+Z$/, "Z");
-
-export async function installCrds(client: KubeClient, crds: Crd[], signal: AbortSignal) {
-  const install = async (crd: Crd) => {
-    await client.apply(CRDS, crd);
-    const isServed = async () => {
-      const live: Crd & { status?: { conditions?: { type: string; status: string }[] } } = await client.get(
-        CRDS,
-        crd.metadata,
-      );
-      return live.status?.conditions?.some(({ type, status }) => type === "Established" && status === "True");
-    };
-    await until(`CRD ${crd.metadata.name}`, isServed, signal);
-  };
-  await Promise.all(crds.map(install));
-}

@@ -1,7 +1,7 @@
-import { quantityToScalar } from "@kubernetes/client-node/dist/util.js";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { type KubeObject, resource } from "@/lib/kube/object";
+import { bytesOf } from "@/lib/kube/quantity";
 import { CLAIMS, type Claim, CONFIG_MAPS, CRDS, VOLUMES } from "@/lib/kube/resources";
 import { ensure, parseObjects, patchStatus, remove, timestamp } from "../kubernetes/objects";
 import { CSI_DRIVERS, STORAGE_CLASSES } from "./storage-types";
@@ -33,11 +33,11 @@ export async function createLonghornVolume(client: KubeClient, name: string, { m
   const type = await longhornType(client, "volumes");
   if (!type) return;
   const backupAge = metadata.annotations?.[BACKUP_AGE_HOURS];
-  const size = String(quantityToScalar(spec?.resources?.requests?.storage ?? "0"));
+  const size = String(bytesOf(spec?.resources?.requests?.storage) ?? 0);
   const status = {
     state: "attached",
     robustness: "healthy",
-    actualSize: Number(quantityToScalar(metadata.annotations?.[USED] ?? "0")),
+    actualSize: bytesOf(metadata.annotations?.[USED]) ?? 0,
     lastBackupAt: backupAge ? timestamp(Date.now() - Number(backupAge) * HOUR_MS) : "",
     kubernetesStatus: { pvName: name, pvStatus: "Bound", namespace: metadata.namespace, pvcName: metadata.name },
   };

@@ -1,7 +1,8 @@
 import type { KubeClient } from "@/lib/kube/client";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CONFIG_MAPS, CRDS, type PodSpec } from "@/lib/kube/resources";
-import { installCrds, parseObjects, remove } from "../kubernetes/objects";
+import { installCrds } from "../kubernetes/crds";
+import { parseObjects, remove } from "../kubernetes/objects";
 import { installLonghorn, uninstallLonghorn } from "./longhorn";
 
 export interface Pod extends KubeObject {

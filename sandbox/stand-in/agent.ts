@@ -10,7 +10,7 @@ import { differs, intent } from "./changes";
 import { Deployer } from "./deployer";
 import { releaseAddress } from "./names";
 import { isSameRelease, listRevisions, MARK, revisionId } from "./releases";
-import { deployedStatus, failedStatus } from "./status";
+import { deployedStatus, failedStatus, hasFailedForGood } from "./status";
 import { DEPLOYMENT_TYPE, type Deployment } from "./types";
 import { specWithValues } from "./values";
 
@@ -40,9 +40,9 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
     const deployment = { ...stored, spec };
     const setStatus = (status: object) => patchStatus(upstream, DEPLOYMENT_TYPE, stored.metadata, status);
     if (!dependenciesAreReady(deployment)) return void awaitingDependencies.add(stored.metadata.name);
-    if (await isInstalled(deployment)) return;
+    if (hasFailedForGood(deployment)) return;
     try {
-      const revision = await deployer.deploy(deployment);
+      const revision = (await installedRevision(deployment)) ?? (await deployer.deploy(deployment));
       if (revision) await setStatus(await deployedStatus(client, deployment, revision));
     } catch (error) {
       loop.signal.throwIfAborted();
@@ -58,11 +58,10 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
     (spec.dependsOn ?? []).every(({ name }) => !name || deploymentNamed(name)?.status?.ready);
 
   /** A successor's upgrades trim the history, and once the recorded revision is gone the old chart goes back on. */
-  async function isInstalled(deployment: Deployment) {
+  async function installedRevision(deployment: Deployment) {
     const { spec, status } = deployment;
-    if (spec.deploymentID !== status?.appliedDeploymentID) return false;
-    if (!status?.release) return true;
-    return (await listRevisions(client, releaseAddress(deployment))).some((it) => revisionId(it) === status.release);
+    if (spec.deploymentID !== status?.appliedDeploymentID) return undefined;
+    return (await listRevisions(client, releaseAddress(deployment))).find((it) => revisionId(it) === status?.release);
   }
 
   async function retireFirstRelease(bundle: string) {

@@ -1,7 +1,7 @@
 import { CONTROLLER, type FleetRuntime, GIT_CONTROLLER } from "../fleet/layout";
 import { ControlLoop } from "../kubernetes/control-loop";
 import type { ControlPlane } from "../kubernetes/control-plane";
-import { installCrds } from "../kubernetes/objects";
+import { installCrds } from "../kubernetes/crds";
 import { startAgent } from "./agent";
 import { applyRepo } from "./apply";
 import { startController } from "./controller";

@@ -32,6 +32,9 @@ export function failedStatus({ spec, status }: Deployment, message: string) {
   return { isFinal, status: { conditions, ...(isFinal && final) } };
 }
 
+export const hasFailedForGood = ({ spec, status }: Deployment) =>
+  spec.deploymentID === status?.appliedDeploymentID && !status?.release;
+
 async function resourcesOf(client: KubeClient, revision: Revision) {
   const objects = parseObjects(revision.manifest);
   const clusterScoped = new Set<string>();

@@ -1,0 +1,3 @@
+defaultNamespace: audit
+helm:
+  releaseName: audit-log

@@ -1,0 +1,2 @@
+defaultNamespace: shop
+keepResources: true

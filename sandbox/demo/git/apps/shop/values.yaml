@@ -1,0 +1,1 @@
+uploadsUsed: 37Gi

@@ -1,0 +1,3 @@
+defaultNamespace: sensors
+helm:
+  releaseName: sensor-gateway

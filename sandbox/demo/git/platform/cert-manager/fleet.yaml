@@ -1,0 +1,3 @@
+defaultNamespace: cert-manager
+helm:
+  releaseName: cert-manager

@@ -1,0 +1,3 @@
+kinds:
+  Certificate: certificates
+  Issuer: issuers

@@ -1,0 +1,3 @@
+kinds:
+  Volume: volumes
+  Setting: settings

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: rancher-monitoring-crd
+version: 100.1.2

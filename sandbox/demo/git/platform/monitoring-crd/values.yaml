@@ -1,0 +1,4 @@
+kinds:
+  Prometheus: prometheuses
+  PrometheusRule: prometheusrules
+  ServiceMonitor: servicemonitors

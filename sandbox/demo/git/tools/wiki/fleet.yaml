@@ -1,0 +1,5 @@
+defaultNamespace: wiki
+helm:
+  releaseName: wiki
+dependsOn:
+  - name: platform-longhorn-crd

@@ -1,0 +1,39 @@
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Labels } from "@/lib/kube/object";
+import { PACKAGE_ROOT } from "@/lib/package-root";
+import type { ClusterSpec, Repo } from "../types";
+
+export const DEMO_DIR = join(PACKAGE_ROOT, "sandbox", "demo");
+
+export const CLUSTERS: ClusterSpec[] = [
+  { name: "prod-1", route: "secret", labels: { env: "prod", region: "eu-west" } },
+  { name: "prod-2", route: "secret", labels: { env: "prod", region: "us-east", tools: "wiki" } },
+  { name: "edge-1", route: "none", labels: { env: "edge", region: "eu-north" } },
+  { name: "local", route: "local", labels: { env: "management" } },
+];
+
+function readRepo(name: string, paths: string[], matchLabels: Labels, workspace = "fleet-default") {
+  const root = join(DEMO_DIR, "git", name);
+  const files = Object.fromEntries(
+    paths
+      .flatMap((path) => readdirSync(join(root, path), { recursive: true }).map((file) => join(path, String(file))))
+      .filter((file) => statSync(join(root, file)).isFile())
+      .map((file) => [file, readFileSync(join(root, file), "utf8")]),
+  );
+  const commit = createHash("sha1").update(JSON.stringify(files)).digest("hex");
+  return { name, workspace, paths, files, commit, targets: [{ clusterSelector: { matchLabels } }] } satisfies Repo;
+}
+
+export const readRepos = () => ({
+  // The faulty prune deletes every path's bundle and makes only the last one again.
+  platform: readRepo("platform", ["longhorn", "longhorn-crd", "monitoring", "monitoring-crd", "cert-manager"], {
+    env: "prod",
+  }),
+  apps: readRepo("apps", ["postgres", "shop", "redirects"], { env: "prod" }),
+  appsWithoutRedirects: readRepo("apps", ["postgres", "shop"], { env: "prod" }),
+  tools: readRepo("tools", ["wiki"], { tools: "wiki" }),
+  edge: readRepo("edge", ["sensor-gateway"], { env: "edge" }),
+  admin: readRepo("admin", ["audit-log"], { env: "management" }, "fleet-local"),
+});
