@@ -48,8 +48,8 @@ export interface Sandbox {
   fleet: {
     /** Writes the GitRepo and does what its job does: prunes Bundles, then writes them. */
     push(repo: Repo): Promise<void>;
-    /** The job of Fleet v0.3.10, which prunes once for each path. */
-    pushPruningPerPath(repo: Repo): Promise<void>;
+    /** The job of Fleet v0.3.10, which prunes once for each path. It waits for `afterPath` between them. */
+    pushPruningPerPath(repo: Repo, afterPath?: (path: string) => Promise<unknown>): Promise<void>;
     setVersion(version: string): Promise<void>;
     restartController(): Promise<void>;
     stopAgent(cluster: string): Promise<void>;

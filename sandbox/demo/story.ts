@@ -5,6 +5,9 @@ import {
   GIT_REPOS,
   LABEL,
 } from "@/lib/fleet/types";
+import { HOLDS, type Hold, isOpen } from "@/lib/gate/records";
+import { ignoring } from "@/lib/kube/errors";
+import { idOf } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";
 import { until } from "../system/wait";
 import type { Repo, Sandbox } from "../types";
@@ -12,6 +15,8 @@ import { CLUSTERS, readRepos } from "./repos";
 
 export const FLEET_BEFORE = "v0.13.7";
 export const FLEET_AFTER = "v0.16.1";
+
+type Check = (deployment?: BundleDeployment, hold?: Hold) => unknown;
 
 const clustersOf = ({ targets }: Repo) =>
   CLUSTERS.filter(({ labels }) =>
@@ -46,9 +51,14 @@ export class Story {
   async replayIncident() {
     const { platform } = this.repos;
     await this.sandbox.fleet.setVersion(FLEET_AFTER);
-    await this.sandbox.fleet.pushPruningPerPath(platform);
-    await this.waitUntilHeld(platform, platform.paths.slice(0, -1));
-    await this.waitFor("adopted again", platform, platform.paths.slice(-1), (it) => it && !it.spec?.paused);
+    // Each pass settles before the next, so that every run of the demo has the same history.
+    await this.sandbox.fleet.pushPruningPerPath(platform, async (path) => {
+      await this.waitFor("adopted", platform, [path], (it, hold) => it && !it.spec?.paused && !isOpen(hold));
+      await this.waitUntilHeld(
+        platform,
+        platform.paths.filter((other) => other !== path),
+      );
+    });
   }
 
   async makeEverydayChanges() {
@@ -68,18 +78,27 @@ export class Story {
     return this.sandbox.management.client.delete(GIT_REPOS, { namespace: workspace, name });
   }
 
-  /** The gate pauses a deployment only after it has stored the hold. */
   private waitUntilHeld(repo: Repo, paths: string[]) {
-    return this.waitFor("held", repo, paths, (it) => it?.spec?.paused);
+    return this.waitFor("held", repo, paths, (it, hold) => it?.spec?.paused && hold?.status.phase === "Held");
   }
 
-  private waitFor(state: string, repo: Repo, paths: string[], check: (deployment?: BundleDeployment) => unknown) {
+  private waitFor(state: string, repo: Repo, paths: string[], check: Check) {
     const { management, cluster } = this.sandbox;
     return until(`${paths.join(", ")} to be ${state}`, async () => {
-      const all = await management.client.list(BUNDLE_DEPLOYMENTS, { labelSelector: `${LABEL.repo}=${repo.name}` });
-      const find = (namespace: string, path: string) =>
-        all.find(({ metadata }) => metadata.namespace === namespace && metadata.name === `${repo.name}-${path}`);
-      return clustersOf(repo).every(({ name }) => paths.every((path) => check(find(cluster(name).namespace, path))));
+      const [deployments, holds] = await Promise.all([
+        management.client.list(BUNDLE_DEPLOYMENTS, { labelSelector: `${LABEL.repo}=${repo.name}` }),
+        management.client.list(HOLDS).catch(ignoring(404)),
+      ]);
+      const passes = (namespace: string, name: string) => {
+        const deployment = deployments.find((it) => idOf(it) === `${namespace}/${name}`);
+        return check(
+          deployment,
+          holds?.find(({ spec }) => spec.target.uid === deployment?.metadata.uid),
+        );
+      };
+      return clustersOf(repo).every(({ name }) =>
+        paths.every((path) => passes(cluster(name).namespace, `${repo.name}-${path}`)),
+      );
     });
   }
 }

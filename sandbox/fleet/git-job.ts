@@ -51,9 +51,12 @@ export function gitJobs(management: ControlPlane, runtime: FleetRuntime) {
       const apply = await prepare(repo);
       await apply(repo.paths);
     },
-    async pushPruningPerPath(repo: Repo) {
+    async pushPruningPerPath(repo: Repo, afterPath?: (path: string) => Promise<unknown>) {
       const apply = await prepare(repo);
-      for (const path of repo.paths) await onceNotTerminating(() => apply([path]));
+      for (const path of repo.paths) {
+        await onceNotTerminating(() => apply([path]));
+        await afterPath?.(path);
+      }
     },
   };
 }

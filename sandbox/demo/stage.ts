@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import { installGate } from "@/lib/gate/install";
+import { startGate } from "@/lib/gate/start";
+import { startSandbox } from "../start";
+import type { Sandbox, Stoppable } from "../types";
+import { CLUSTERS } from "./repos";
+import { FLEET_AFTER, FLEET_BEFORE, Story } from "./story";
+
+export function noticeFor({ fleetKind }: Sandbox) {
+  const fleet =
+    fleetKind === "real" ? "Kubernetes, Helm and Fleet are real" : "Kubernetes and Helm are real, Fleet is a stand-in";
+  return `Demo: ${fleet}, and no containers run. The upgrade from ${FLEET_BEFORE} to ${FLEET_AFTER} is staged: it replays the faulty prune of Fleet v0.3.10, which neither version has.`;
+}
+
+/** Starts the sandbox and the gate, and plays the story up to where an admin is needed. */
+export async function stageDemo(log: (line: string) => void, own: <T extends Stoppable>(thing: T) => T) {
+  const sandbox = own(await startSandbox({ clusters: CLUSTERS, fleetVersion: FLEET_BEFORE, log }));
+  const story = new Story(sandbox);
+
+  log("Deploying Longhorn, monitoring, cert-manager and the applications");
+  await story.deployEverything();
+  await story.orphanRelease();
+
+  log("Installing the gate");
+  const certDir = join(sandbox.dir, "gate");
+  const gate = own(await startGate({ kubeconfig: sandbox.kubeconfig, host: "127.0.0.1", port: 0, certDir }));
+  await installGate(sandbox.management.client, gate);
+
+  log(`Upgrading Fleet to ${FLEET_AFTER} with the faulty prune of v0.3.10, beside some everyday changes`);
+  await Promise.all([story.replayIncident(), story.makeEverydayChanges()]);
+  return sandbox;
+}
