@@ -1,3 +1,4 @@
+import { present, unique } from "@/lib/collections";
 import { groupOf, idOf, isA, type KubeObject, resourceName } from "@/lib/kube/object";
 import { CRDS, NAMESPACES } from "@/lib/kube/resources";
 import type { Fleet } from "./fleet";
@@ -5,32 +6,54 @@ import { isWanted } from "./targeting";
 import {
   BUNDLE_DEPLOYMENTS,
   BUNDLES,
+  type Bundle,
   type BundleDeployment,
   CLUSTERS,
   FLEET_GROUP,
   FLEET_RESOURCES,
   GIT_REPOS,
+  type GitRepo,
   HELM_OPS,
   LABEL,
 } from "./types";
+import { isWithin, VERSIONS } from "./version";
 
 const NEVER_PURGED = ["default", "fleet-local", "fleet-default", "cattle-fleet-system", "cattle-fleet-clusters-system"];
 
-/** The namespace that `deleteNamespace` removes. Fleet removes it on the management cluster, never downstream. */
-export function purgedNamespace(source: KubeObject): string | undefined {
-  const spec = isA(source, GIT_REPOS)
-    ? { ...source.spec, namespace: source.spec?.targetNamespace }
-    : isA(source, HELM_OPS)
-      ? source.spec
-      : undefined;
-  const name = spec?.deleteNamespace && !spec.keepResources ? spec.namespace : undefined;
-  return name && !NEVER_PURGED.includes(name) && !name.startsWith("kube-") ? name : undefined;
+/** The Bundles that a GitRepo or a HelmOp made. */
+export function bundlesOfSource(fleet: Fleet, { kind, metadata }: KubeObject) {
+  const label = kind === GIT_REPOS.kind ? LABEL.repo : LABEL.helmOp;
+  return fleet
+    .all(BUNDLES)
+    .filter(
+      (bundle) => bundle.metadata.namespace === metadata.namespace && bundle.metadata.labels?.[label] === metadata.name,
+    );
+}
+
+export const isSource = ({ kind }: KubeObject) => kind === GIT_REPOS.kind || kind === HELM_OPS.kind;
+
+/**
+ * The objects whose `deleteNamespace` Fleet obeys when this GitRepo or HelmOp goes. Except for a GitRepo on a recent
+ * Fleet, it reads the setting from a Bundle, where a fleet.yaml may have put it.
+ */
+export function purgingObjects(fleet: Fleet, source: KubeObject): (GitRepo | Bundle)[] {
+  const readsOnlySource = source.kind === GIT_REPOS.kind && isWithin(fleet.version, VERSIONS.purgingByGitRepo);
+  const candidates: (GitRepo | Bundle)[] = [source, ...(readsOnlySource ? [] : bundlesOfSource(fleet, source))];
+  return candidates.filter(({ spec }) => spec?.deleteNamespace);
+}
+
+/** The namespaces that `deleteNamespace` removes. Fleet removes them on the management cluster, never downstream. */
+export function purgedNamespaces(fleet: Fleet, source: KubeObject): string[] {
+  const names = (isSource(source) ? purgingObjects(fleet, source) : [])
+    .filter(({ spec }) => !spec?.keepResources)
+    .map((object) => (isA(object, GIT_REPOS) ? object.spec?.targetNamespace : (object as Bundle).spec?.namespace));
+  return unique(present(names)).filter((name) => !NEVER_PURGED.includes(name) && !name.startsWith("kube-"));
 }
 
 export const isFleetObject = (object: KubeObject) => groupOf(object.apiVersion) === FLEET_GROUP;
 
 function children(fleet: Fleet, parent: KubeObject): (KubeObject | undefined)[] {
-  const { name, namespace } = parent.metadata;
+  const { name } = parent.metadata;
   if (isA(parent, CRDS)) {
     return FLEET_RESOURCES.filter((type) => resourceName(type) === name).flatMap((type) => fleet.all(type));
   }
@@ -38,13 +61,10 @@ function children(fleet: Fleet, parent: KubeObject): (KubeObject | undefined)[] 
     return fleet.objects.filter((object) => isFleetObject(object) && object.metadata.namespace === name);
   }
   if (isA(parent, CLUSTERS)) return [fleet.find(NAMESPACES, parent.status?.namespace ?? "")];
-  const label = { [GIT_REPOS.kind]: LABEL.repo, [HELM_OPS.kind]: LABEL.helmOp }[parent.kind];
-  if (!label) return [];
+  if (!isSource(parent)) return [];
   return [
-    fleet.find(NAMESPACES, purgedNamespace(parent) ?? ""),
-    ...fleet
-      .all(BUNDLES)
-      .filter(({ metadata }) => metadata.namespace === namespace && metadata.labels?.[label] === name),
+    ...purgedNamespaces(fleet, parent).map((purged) => fleet.find(NAMESPACES, purged)),
+    ...bundlesOfSource(fleet, parent),
   ];
 }
 

@@ -10,16 +10,17 @@ export function imageVersion(image: string | undefined): string | undefined {
 export const workloadVersion = (workload: Workload | undefined) =>
   imageVersion(workload?.spec?.template?.spec?.containers?.[0]?.image);
 
-/** An unknown version is taken to be a current one, so it is in no range of older behaviour. */
+/** An unknown version is in no range. */
 export const isWithin = (version: string | undefined, range: string) =>
   version !== undefined && satisfies(version, range);
 
-/** Versions of Fleet that behave differently from the newest. */
+/** The versions of Fleet that behave in each of these ways. */
 export const VERSIONS = {
   withoutKeepResources: "<0.7.0",
   keepingUntargetedDeployments: ">=0.10.0 <0.12.1",
   withoutDisplayNameTargets: "<0.13.7 || >=0.14.0 <0.14.2",
   withoutCopiedResources: "<0.14.0",
+  purgingByGitRepo: ">=0.14.1",
   whereCustomizationsSelect: "<0.16.0",
   /** https://github.com/rancher/fleet/issues/4572 */
   uninstallingPendingInstalls: ">=0.13.2 <0.13.10 || >=0.14.0 <0.14.4",

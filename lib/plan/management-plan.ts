@@ -1,17 +1,19 @@
 import { present } from "@/lib/collections";
-import { purgedNamespace } from "@/lib/fleet/consequences";
+import { purgedNamespaces } from "@/lib/fleet/consequences";
+import type { Fleet } from "@/lib/fleet/fleet";
 import { CLUSTERS } from "@/lib/fleet/types";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { markBreakage } from "./breakage";
 import { cascade } from "./cascade";
 import { described, Ledger } from "./ledger";
 import { NOTHING_READ, type Reading, riskOf } from "./plan";
-import type { Cause, Plan } from "./types";
+import type { Scope } from "./scope";
+import type { Plan } from "./types";
 
 export const MANAGEMENT = "management";
 
-/** What goes on the management cluster itself. `objects` is the one asked for, then those that Fleet deletes with it. */
-export function planManagement(target: KubeObject, objects: KubeObject[], reading: Reading, cause: Cause): Plan {
+/** What goes on the management cluster itself. */
+export function planManagement(fleet: Fleet, { target, objects, cause }: Scope, reading: Reading): Plan {
   const ledger = new Ledger("unread" in reading ? NOTHING_READ : reading);
   const live = (object: KubeObject) => ledger.index.find(object, object.metadata) ?? object;
   ledger.remove(live(target), "Its deletion was asked for");
@@ -19,7 +21,7 @@ export function planManagement(target: KubeObject, objects: KubeObject[], readin
   cascade(ledger);
   markBreakage(ledger);
 
-  const purged = present(objects.map(purgedNamespace));
+  const purged = objects.flatMap((object) => purgedNamespaces(fleet, object));
   const planned = ledger.planned();
   const unknowns = "unread" in reading ? [reading.unread] : reading.inventory.gaps;
   return {

@@ -56,13 +56,13 @@ export function planTogether(fleet: Fleet, uninstalls: Uninstall[], readingOf: R
   );
 }
 
-export const managementPlans = ({ target, objects, cause }: Scope, readingOf: ReadingOf): Plan[] =>
-  objects.length ? [planManagement(target, objects, readingOf(MANAGEMENT), cause)] : [];
+export const managementPlans = (fleet: Fleet, scope: Scope, readingOf: ReadingOf): Plan[] =>
+  scope.objects.length ? [planManagement(fleet, scope, readingOf(MANAGEMENT))] : [];
 
 export function planScope(fleet: Fleet, scope: Scope, readingOf: ReadingOf): Planned {
   const uninstalls = uninstallsIn(fleet, scope, readingOf);
   return {
     uninstalls,
-    plans: [...planTogether(fleet, uninstalls, readingOf).values(), ...managementPlans(scope, readingOf)],
+    plans: [...planTogether(fleet, uninstalls, readingOf).values(), ...managementPlans(fleet, scope, readingOf)],
   };
 }

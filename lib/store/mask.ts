@@ -28,16 +28,18 @@ export class Masker {
 
   /** Fleet's objects hold inline Helm values, and a Bundle holds whole files. */
   managementObject(object: KubeObject): KubeObject {
+    // The agent's patches and messages quote the objects that it deploys.
+    const text = (value: string, key: string) =>
+      ["content", "patch", "message"].includes(key)
+        ? this.mask(value)
+        : value.replace(/:\/\/([^/@\s]+)@/, (_, login) => `://${this.mask(login)}@`);
     const walk = (value: unknown, key: string): unknown => {
-      if ((key === "values" || key === "templateValues") && isRecord(value)) return this.values(value, false);
-      if (key === "content" || key === "patch" || key === "message")
-        return typeof value === "string" ? this.mask(value) : value;
-      if (key === "repo" && typeof value === "string")
-        return value.replace(/\/\/([^/@]+)@/, (_, login) => `//${this.mask(login)}@`);
+      if (typeof value === "string") return text(value, key);
+      if (key === "values" || key === "templateValues") return Array.isArray(value) ? value : this.values(value, false);
       if (Array.isArray(value)) return value.map((item) => walk(item, ""));
       return isRecord(value) ? mapValues(value, walk) : value;
     };
-    return this.object(walk(object, "") as KubeObject, (text) => text);
+    return this.object(walk(object, "") as KubeObject, (unchanged) => unchanged);
   }
 
   /** One cluster's objects. A chart may have written a release's secret values into any of them. */

@@ -16,7 +16,7 @@ function accessTo(inventory: Inventory): ClusterAccess {
 
 export function snapshotSource({ management, clusters }: Snapshot): Source {
   const fleet = new Fleet(management.objects);
-  if (!FLEET_RESOURCES.some((type) => fleet.all(type).length) && !management.exhaustive) {
+  if (!FLEET_RESOURCES.some((type) => fleet.all(type).length) && !management.gaps.length) {
     throw new InputError(`The snapshot's "management" folder holds none of Fleet's objects`);
   }
   const folders = new Map([...clusters, [MANAGEMENT, management]]);

@@ -1,6 +1,7 @@
 import { present, unique } from "@/lib/collections";
+import { bundlesOfSource } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { BUNDLE_DEPLOYMENTS, BUNDLES, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fleet/types";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import type { Cause } from "../types";
 import { cause } from "./cause";
@@ -16,11 +17,8 @@ interface Pruned {
   prunedAt?: string;
 }
 
-const liveBundlesOf = (fleet: Fleet, { metadata }: GitRepo) =>
-  fleet
-    .all(BUNDLES)
-    .filter((bundle) => bundle.metadata.namespace === metadata.namespace && !isTerminating(bundle))
-    .filter((bundle) => bundle.metadata.labels?.[LABEL.repo] === metadata.name);
+const liveBundlesOf = (fleet: Fleet, repo: GitRepo) =>
+  bundlesOfSource(fleet, repo).filter((bundle) => !isTerminating(bundle));
 
 /** The commit that the repo is at now. Its status and its remaining Bundles get a new one at different times. */
 export function commitAfter(fleet: Fleet, repo: GitRepo, before: string | undefined) {

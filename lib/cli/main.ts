@@ -1,0 +1,38 @@
+import { InputError } from "@/lib/kube/errors";
+import { check } from "./check";
+import { gate } from "./gate";
+import { print, runCommand } from "./run";
+import { serve } from "./serve";
+import { snapshot } from "./snapshot";
+
+const USAGE = `Usage:
+  holdfast [SOURCE] [--port N]                        Serve the dashboard on 127.0.0.1
+  holdfast demo [--port N] [--write-kubeconfig F]     The same, on a sandbox with an incident under way
+  holdfast check [SOURCE] [--json] [--allow-unread]   Print what is about to be uninstalled
+  holdfast snapshot DIR [SOURCE]                      Save what Holdfast reads, with secret values masked
+  holdfast gate serve [--host H] [--port N] [--name HOST]... [--cert-dir DIR]
+  holdfast gate install (--url URL | --service NAMESPACE/NAME[:PORT]) [--ca-file F] [--dry-run]
+  holdfast gate remove [--yes] [--dry-run]
+
+SOURCE is --snapshot DIR, or any of these. The gate's commands take the first two, and "gate serve" all three:
+  --kubeconfig F                             Default: $KUBECONFIG, then ~/.kube/config
+  --context C                                The context of Fleet's management cluster
+  --cluster-context NAMESPACE/NAME=CONTEXT   Reach a cluster through a context. Can be repeated
+
+Exit status: 0 nothing found, 1 something found, 2 could not tell.`;
+
+const COMMANDS = new Map([
+  ["check", check],
+  ["snapshot", snapshot],
+  ["gate", gate],
+]);
+
+export const main = (args: string[]) =>
+  runCommand(async () => {
+    if (args.includes("--help") || args.includes("-h")) return void print(USAGE);
+    const [name, ...rest] = args;
+    if (name === undefined || name.startsWith("-")) return serve(args);
+    const command = COMMANDS.get(name);
+    if (!command) throw new InputError(`There is no command "${name}". See holdfast --help.`);
+    return command(rest);
+  });

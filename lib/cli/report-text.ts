@@ -1,0 +1,50 @@
+import { groupBy, present } from "@/lib/collections";
+import { addressText } from "@/lib/kube/object";
+import type { Report, ReportedPlan } from "@/lib/pending/report";
+import { headlineOf } from "@/lib/plan/headline";
+import type { PlannedObject } from "@/lib/plan/types";
+
+const UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+
+function sizeText(bytes: number) {
+  const power = Math.min(UNITS.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${UNITS[power]}`;
+}
+
+function objectLine(object: PlannedObject) {
+  const { outcome, kind, storage, reason } = object;
+  const backup =
+    storage?.lastBackupAt === "" ? "no backup" : storage?.lastBackupAt && `backed up ${storage.lastBackupAt}`;
+  const facts = present([storage?.bytes !== undefined && sizeText(storage.bytes), backup]).join(", ");
+  return `    ${outcome.padEnd(10)}${kind} ${addressText(object)}${facts && ` (${facts})`}: ${reason}`;
+}
+
+function planLines(plan: ReportedPlan) {
+  const state = plan.held
+    ? "Held by the gate"
+    : plan.risk !== "routine" && "Not held: the agent can uninstall at any moment";
+  return [
+    "",
+    `  ${plan.release ? `${plan.release} on ${plan.cluster}` : "On the management cluster"} [${plan.risk}]`,
+    `  ${present([plan.cause.text, state]).join(". ")}.`,
+    ...plan.objects.map(objectLine),
+    ...plan.hooks.map(
+      ({ kind, name, command, effect }) => `    hook      ${kind} ${name}${command ? ` (${command})` : ""}: ${effect}`,
+    ),
+    ...plan.unknowns.map((text) => `    unknown   ${text}`),
+    ...plan.notes.map((text) => `    note      ${text}`),
+  ];
+}
+
+export function reportText({ plans, unread }: Report): string {
+  const sections = [...groupBy(plans, ({ cause }) => cause.key).values()].map((group) => [
+    headlineOf(group),
+    ...group.flatMap(planLines),
+    "",
+    `  To end it: ${group[0]?.cause.remedy}`,
+  ]);
+  if (!plans.length)
+    sections.push([unread.length ? "Nothing is pending in what could be read." : "Nothing is pending."]);
+  if (unread.length) sections.push(["Not read:", ...unread.map(({ cluster, reason }) => `  ${cluster}: ${reason}`)]);
+  return sections.map((lines) => lines.join("\n")).join("\n\n");
+}

@@ -1,0 +1,39 @@
+import { InputError, KubeError } from "@/lib/kube/errors";
+
+/** Text from a cluster must not be able to move a terminal's cursor or change its colours. */
+export const printable = (text: string) => text.replace(/(?!\n)\p{Cc}/gu, "\uFFFD");
+
+export const print = (text: string) => console.log(printable(text));
+
+/** A fault of our own keeps its stack. One in the input, a file or a cluster needs only its message. */
+function explain(error: unknown) {
+  const isExpected =
+    error instanceof InputError || error instanceof KubeError || (error instanceof Error && "code" in error);
+  return isExpected ? error.message : String((error as Error)?.stack ?? error);
+}
+
+/** Runs a command and exits with its status, or with 2 when it could not tell. */
+export async function runCommand(command: () => Promise<number | undefined>): Promise<void> {
+  // A reader such as `head` may leave before the output ends.
+  process.stdout.on("error", () => {});
+  const status = await command().catch((error) => {
+    console.error(`holdfast: ${printable(explain(error))}`);
+    return 2;
+  });
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
+  );
+  process.exit(status ?? 0);
+}
+
+export function parsePort(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InputError(`--port takes a number from 0 to 65535, not "${text}".`);
+  return Number(text);
+}
+
+export const untilSignalled = () =>
+  new Promise<void>((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());
+  });

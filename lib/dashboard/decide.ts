@@ -1,0 +1,175 @@
+import pLimit from "p-limit";
+import { z } from "zod";
+import { someOf, unique } from "@/lib/collections";
+import { nowText, retryingConflicts } from "@/lib/gate/hold-store";
+import { type Records, recordsOf, titlesOf } from "@/lib/gate/holds";
+import { DECISIONS, type DecidedItem, decisionName, HOLDS, PLAN_SETS, planSet } from "@/lib/gate/records";
+import { decodeRecord, encodeRecord } from "@/lib/helm/release";
+import type { KubeClient } from "@/lib/kube/client";
+import { hasStatus, ignoring } from "@/lib/kube/errors";
+import { SECRETS } from "@/lib/kube/resources";
+import type { PendingItem } from "@/lib/pending/items";
+import type { PendingTracker } from "@/lib/pending/tracker";
+import { digest, fingerprint } from "@/lib/plan/coverage";
+import { rescued, rescueOf } from "@/lib/plan/rescue";
+import type { Uninstall } from "@/lib/plan/uninstall";
+import type { LiveSource } from "@/lib/store/live-source";
+import { episodeOf, itemView, lastDecisionOf, type Standing } from "./deletions";
+import { Refusal } from "./refusal";
+import { type DecisionRequest, type DeletionItem, VERDICTS } from "./views";
+
+const LONGEST_REASON = 2_000;
+/** With more, the Decision itself would be too large to store. */
+const MOST_ITEMS = 4_000;
+const PARALLEL_WRITES = 16;
+
+const decisionRequest = z.object({
+  verdict: z.enum(VERDICTS),
+  reason: z
+    .string()
+    .trim()
+    .min(1, "A decision needs a reason")
+    .max(LONGEST_REASON, `A reason can have at most ${LONGEST_REASON} characters`),
+  items: z
+    .array(z.object({ id: z.string(), revision: z.string() }))
+    .min(1, "Select something to decide")
+    .max(MOST_ITEMS, `One decision can cover at most ${MOST_ITEMS} items`),
+  confirm: z.array(z.string().trim()).optional(),
+}) satisfies z.ZodType<DecisionRequest>;
+
+export interface Decider {
+  source: LiveSource;
+  tracker: PendingTracker;
+  user: string;
+  standing: (records: Records) => Standing;
+}
+
+function parsed(body: unknown): DecisionRequest {
+  const result = decisionRequest.safeParse(body);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new Refusal(400, `${issue?.message} (${issue?.path.join(".") || "body"}).`);
+}
+
+const where = ({ title, cluster }: DeletionItem) => `${title} on ${cluster}`;
+
+function decidedFirst(item: PendingItem, records: Records) {
+  const { by, verdict, reason } = lastDecisionOf(item, records)?.spec ?? {};
+  return new Refusal(
+    409,
+    `${by} decided first, to ${verdict}: "${reason}". Nothing was changed. Review it, then decide again.`,
+  );
+}
+
+/** The item, provided that it is exactly as the admin saw it and the verdict is open to it. */
+function asShown(
+  item: PendingItem | undefined,
+  shown: string,
+  request: DecisionRequest,
+  standing: Standing,
+): PendingItem {
+  if (!item) throw new Refusal(409, "Part of this is no longer pending. Nothing was decided. Review what remains.");
+  const view = itemView(item, standing);
+  const [plans, episode, decision] = view.revision.split(".").map((part, at) => part === shown.split(".")[at]);
+  if (episode && !decision && lastDecisionOf(item, standing.records)) throw decidedFirst(item, standing.records);
+  if (!plans || !episode || !decision) {
+    throw new Refusal(
+      409,
+      `The plan for ${where(view)} has changed since it was shown. Nothing was decided. Review it again.`,
+    );
+  }
+  const action = view.actions.find(({ verdict }) => verdict === request.verdict);
+  if (!action || action.unavailable) {
+    throw new Refusal(
+      409,
+      `Cannot ${request.verdict} ${where(view)}. ${action?.unavailable ?? "That does not apply to it."}`,
+    );
+  }
+  const untyped =
+    request.verdict === "approve" ? view.confirmNames.filter((name) => !request.confirm?.includes(name)) : [];
+  if (untyped.length) throw new Refusal(400, `This destroys data. To approve it, type the name ${someOf(untyped)}.`);
+  return item;
+}
+
+async function storePlans(client: KubeClient, item: PendingItem): Promise<DecidedItem> {
+  const { id, plans, scope } = item;
+  const name = `shown-${digest(plans)}`;
+  const set = planSet({ name }, fingerprint(plans), plans);
+  if (set) await client.create(PLAN_SETS, set).catch(ignoring(409));
+  const clusters = unique(plans.map(({ cluster }) => cluster));
+  return {
+    id,
+    episode: episodeOf(item),
+    titles: titlesOf(scope?.target, plans),
+    clusters,
+    fingerprint: fingerprint(plans),
+    planSet: set ? name : "",
+  };
+}
+
+function rescue(source: LiveSource, uninstall: Uninstall) {
+  const client = source.routes.clientOf(uninstall.cluster);
+  const { namespace, secretName: name = "" } = uninstall.summary ?? {};
+  if (!client) throw new Refusal(409, `Holdfast has no route to ${uninstall.cluster}.`);
+  return retryingConflicts(async () => {
+    const secret = await client.get(SECRETS, { namespace, name });
+    const release = encodeRecord(rescued(decodeRecord(secret), rescueOf(uninstall)));
+    await client.update(SECRETS, { ...secret, data: { ...secret.data, release } });
+  });
+}
+
+/** Decisions are numbered, and a name can be taken once: of two admins deciding at once, the second sees the first. */
+async function append(
+  { source: { client }, user }: Decider,
+  request: DecisionRequest,
+  chosen: { pending: PendingItem[]; seen: Records },
+  items: DecidedItem[],
+) {
+  for (let records = chosen.seen; ; records = recordsOf([], await client.list(DECISIONS))) {
+    const overtaken = chosen.pending.find(
+      (item) => lastDecisionOf(item, records)?.spec.sequence !== lastDecisionOf(item, chosen.seen)?.spec.sequence,
+    );
+    if (overtaken) throw decidedFirst(overtaken, records);
+    const taken = records.decisions.map(({ metadata, spec }) =>
+      Math.max(spec.sequence, Number(metadata.name.match(/\d+$/)) || 0),
+    );
+    const sequence = 1 + taken.reduce((highest, number) => Math.max(highest, number), 0);
+    const spec = { sequence, verdict: request.verdict, by: user, at: nowText(), reason: request.reason, items };
+    const metadata = { name: decisionName(sequence) };
+    try {
+      await client.create(DECISIONS, { apiVersion: DECISIONS.apiVersion, kind: DECISIONS.kind, metadata, spec });
+      return metadata;
+    } catch (error) {
+      if (!hasStatus(error, 409)) throw error;
+    }
+  }
+}
+
+/** Stores one decision about all the items, or none. The gate carries it out. */
+export async function decide(decider: Decider, body: unknown): Promise<{ name: string }> {
+  const { source, tracker } = decider;
+  const request = parsed(body);
+  const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
+  // A block changes nothing, so it need not wait for the clusters to be read again.
+  if (request.verdict !== "block") await tracker.refresh(tracker.items().filter(({ id }) => shown.has(id)));
+  const seen = recordsOf(...(await Promise.all([source.client.list(HOLDS), source.client.list(DECISIONS)])));
+  const current = new Map(tracker.itemsWith(seen).map((item) => [item.id, item]));
+  const pending = [...shown].map(([id, revision]) =>
+    asShown(current.get(id), revision, request, decider.standing(seen)),
+  );
+
+  const limit = pLimit(PARALLEL_WRITES);
+  const items = await Promise.all(pending.map((item) => limit(() => storePlans(source.client, item))));
+  if (request.verdict === "approve" && items.some((item) => !item.planSet)) {
+    throw new Refusal(
+      413,
+      "This plan is too large to store, so an approval could not be checked against it. Delete some of its objects first.",
+    );
+  }
+  if (request.verdict === "rescue") {
+    await Promise.all(
+      pending.flatMap(({ uninstalls }) => uninstalls.map((uninstall) => limit(() => rescue(source, uninstall)))),
+    );
+  }
+  return append(decider, request, { pending, seen }, items);
+}

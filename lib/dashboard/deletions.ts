@@ -1,0 +1,176 @@
+import { groupBy, present, unique, worstOf } from "@/lib/collections";
+import { decisionKey, isForDeployment, type Records, standingDecision, titlesOf } from "@/lib/gate/holds";
+import { type Decision, isOpen } from "@/lib/gate/records";
+import type { PendingItem } from "@/lib/pending/items";
+import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
+import { digest, fingerprint } from "@/lib/plan/coverage";
+import { headlineOf, releaseName, releasesByLoss } from "@/lib/plan/headline";
+import { impactOf } from "@/lib/plan/impact";
+import { MANAGEMENT } from "@/lib/plan/management-plan";
+import { rescueCommand, rescueOf } from "@/lib/plan/rescue";
+import { type Plan, RISKS } from "@/lib/plan/types";
+import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionState, type Verdict } from "./views";
+
+export interface Standing {
+  records: Records;
+  now: number;
+  /** Why this dashboard can decide nothing at all, if it cannot. */
+  readOnly?: string;
+  canWriteTo: (cluster: string) => boolean;
+}
+
+const worstRisk = (plans: Plan[]) =>
+  worstOf(
+    RISKS,
+    plans.map(({ risk }) => risk),
+  );
+
+export const episodeOf = ({ hold }: PendingItem) => hold?.status.episode ?? 0;
+export const lastDecisionOf = (item: PendingItem, { last }: Records) => last.get(decisionKey(item.id, episodeOf(item)));
+
+function stateOf({ hold, plans }: PendingItem, decision: Decision | undefined): DeletionState {
+  const isHarmless = worstRisk(plans) === "routine";
+  if (!hold) return isHarmless ? "harmless" : "not-held";
+  const verdict = hold.status.keep ? "keep" : decision?.spec.verdict;
+  if (verdict === "keep") return "keeping";
+  if (verdict === "approve" || hold.status.clearance?.kind === "approval") return "approved";
+  if (verdict === "block") return "blocked";
+  // The gate may lack a route that this dashboard has, and then cannot prove it harmless.
+  return isHarmless && (hold.status.plans?.risk ?? "routine") === "routine" ? "harmless" : "held";
+}
+
+function rescueUnavailable({ uninstalls }: PendingItem, { canWriteTo }: Standing) {
+  if (uninstalls.some(({ cluster }) => !canWriteTo(cluster)))
+    return "Holdfast has no route to this cluster. Run the command there yourself.";
+  return uninstalls.every(({ summary }) => summary) ? undefined : "The release has no readable record to edit.";
+}
+
+/** Each verdict that applies, with the reason that it is unavailable, if it is. */
+function verdictsOf(
+  item: PendingItem,
+  state: DeletionState,
+  standing: Standing,
+): Partial<Record<Verdict, string | undefined>> {
+  const { hold, cause } = item;
+  if (state === "not-held") return { rescue: rescueUnavailable(item, standing) };
+  if (!hold) return {};
+  if (!isOpen(hold) || hold.status.phase !== "Held") {
+    const underWay = "It is already being carried out.";
+    return { approve: underWay, block: underWay, keep: underWay };
+  }
+  const stillTargeted =
+    cause.code === STILL_TARGETED
+      ? "Its bundle still targets the cluster, so Fleet would install it again."
+      : undefined;
+  const { plans } = hold.status;
+  const keep = stillTargeted ?? (plans ? plans.keepRefusal : "The gate has not yet checked whether a keep is safe.");
+  return {
+    approve: stillTargeted ?? (state === "approved" ? "It is already approved." : undefined),
+    block: state === "blocked" ? "It is already blocked." : undefined,
+    keep: keep ?? (state === "keeping" ? "It is already being kept." : undefined),
+    ...(plans?.keepRefusal &&
+      isForDeployment(hold) &&
+      state !== "harmless" && { rescue: rescueUnavailable(item, standing) }),
+  };
+}
+
+function rescueView({ uninstalls }: PendingItem) {
+  return {
+    effect: unique(uninstalls.map((uninstall) => rescueOf(uninstall).effect)).join(" "),
+    command: uninstalls.map((uninstall) => rescueCommand(uninstall, rescueOf(uninstall))).join("\n"),
+  };
+}
+
+export function itemView(item: PendingItem, standing: Standing): DeletionItem {
+  const { id, hold, plans, scope } = item;
+  const decision = hold && standingDecision(hold, standing.records, standing.now);
+  const state = stateOf(item, decision);
+  const verdicts = verdictsOf(item, state, standing);
+  const isRequest = hold && !isForDeployment(hold);
+  const losing = plans.filter(({ risk }) => risk === "data-loss");
+  const { verdict, by, at, reason } = decision?.spec ?? {};
+  return {
+    id,
+    revision: [fingerprint(plans), episodeOf(item), lastDecisionOf(item, standing.records)?.spec.sequence ?? 0].join(
+      ".",
+    ),
+    title: titlesOf(scope?.target, plans).join(", "),
+    cluster: isRequest ? MANAGEMENT : (plans[0]?.cluster ?? ""),
+    state,
+    risk: worstRisk(plans),
+    since: hold?.status.heldAt,
+    requestedBy: hold?.status.requestedBy,
+    earlierHolds: Math.max(0, episodeOf(item) - 1),
+    decision: decision && ({ verdict, by, at, reason } as DeletionItem["decision"]),
+    message: messageOf(item, decision),
+    actions: Object.entries(verdicts).map(([name, unavailable]) => ({
+      verdict: name as Verdict,
+      unavailable: standing.readOnly ?? unavailable,
+    })),
+    confirmNames: unique(losing.map((plan) => releaseName(plan) || (hold?.spec.target.name ?? ""))),
+    rescue: "rescue" in verdicts ? rescueView(item) : undefined,
+    impact: impactOf(plans),
+    plans,
+  };
+}
+
+function messageOf({ hold }: PendingItem, decision: Decision | undefined) {
+  if (hold && !isOpen(hold)) return "Approved. Waiting for the agent to uninstall it.";
+  // A lapse is old news once someone has decided again.
+  const isAboutLapse =
+    hold?.status.events.at(-1)?.kind === "lapsed" && hold.status.events.at(-1)?.text === hold.status.message;
+  return decision && isAboutLapse ? undefined : hold?.status.message;
+}
+
+/** What the gate holds and what it does not call for different decisions, even when their cause is one. */
+export const deletionIdOf = ({ cause, hold }: PendingItem) => digest([cause.key, Boolean(hold)], 16);
+
+function deletionOf(id: string, pending: PendingItem[], standing: Standing): DeletionDetail {
+  const items = pending
+    .map((item) => itemView(item, standing))
+    .sort(
+      (a, b) =>
+        RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) ||
+        a.title.localeCompare(b.title) ||
+        a.cluster.localeCompare(b.cluster),
+    );
+  const plans = items.flatMap((item) => item.plans);
+  const causes = pending.map(({ cause }) => cause);
+  const texts = unique(causes.map(({ text }) => text));
+  const clusters = unique(plans.map(({ cluster }) => cluster)).sort();
+  return {
+    id,
+    headline: headlineOf(plans),
+    releases: unique([...releasesByLoss(plans.filter(({ risk }) => risk !== "routine")), ...releasesByLoss(plans)]),
+    clusters,
+    cause: (texts.length === 1 ? texts[0] : causes.at(-1)?.summary) ?? "",
+    remedy: causes.at(-1)?.remedy ?? "",
+    risk: worstRisk(plans),
+    state: worstOf(
+      DELETION_STATES,
+      items.map(({ state }) => state),
+    ),
+    since: present(items.map(({ since }) => since)).sort()[0],
+    impact: impactOf(plans),
+    incomplete: plans.some(
+      ({ unknowns, objects }) => unknowns.length > 0 || objects.some(({ outcome }) => outcome === "unknown"),
+    ),
+    items,
+  };
+}
+
+export const needsDecision = ({ state }: { state: DeletionState }) => state === "held" || state === "not-held";
+
+/** One for each cause. Those that need a decision come first, and among them the one with the most to lose. */
+export function deletionsOf(pending: PendingItem[], standing: Standing): DeletionDetail[] {
+  return [...groupBy(pending, deletionIdOf)]
+    .map(([id, items]) => deletionOf(id, items, standing))
+    .sort(
+      (a, b) =>
+        Number(needsDecision(b)) - Number(needsDecision(a)) ||
+        RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) ||
+        b.impact.bytes - a.impact.bytes ||
+        DELETION_STATES.indexOf(a.state) - DELETION_STATES.indexOf(b.state) ||
+        a.id.localeCompare(b.id),
+    );
+}

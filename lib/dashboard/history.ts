@@ -1,0 +1,37 @@
+import { groupBy, unique } from "@/lib/collections";
+import type { Records } from "@/lib/gate/holds";
+import type { Decision, Hold } from "@/lib/gate/records";
+import type { HistoryRow } from "./views";
+
+const KIND_OF_VERDICT = { approve: "approved", block: "blocked", keep: "keep", rescue: "rescued" } as const;
+
+const decisionRow = ({ metadata, spec }: Decision): HistoryRow => ({
+  id: metadata.name,
+  at: spec.at,
+  kind: KIND_OF_VERDICT[spec.verdict],
+  by: spec.by,
+  releases: unique(spec.items.flatMap(({ titles }) => titles)),
+  clusters: unique(spec.items.flatMap(({ clusters }) => clusters)),
+  text: spec.reason,
+});
+
+const eventRows = ({ metadata, spec, status }: Hold): HistoryRow[] =>
+  status.events.map((event) => ({
+    ...event,
+    id: `${metadata.name} ${event.at} ${event.kind}`,
+    releases: status.plans?.titles ?? [spec.target.name],
+    clusters: status.plans?.clusters ?? [],
+  }));
+
+/** Newest first. The same thing happening to one release on many clusters within a minute is one row. */
+export function historyRows({ holds, decisions }: Records): HistoryRow[] {
+  const events = holds.flatMap(eventRows).sort((a, b) => a.at.localeCompare(b.at));
+  const together = groupBy(events, ({ at, kind, by, releases, text }) =>
+    JSON.stringify([at.slice(0, 16), kind, by, releases, text]),
+  );
+  const merged = [...together.values()].map((rows) => ({
+    ...(rows.at(-1) as HistoryRow),
+    clusters: unique(rows.flatMap(({ clusters }) => clusters)).sort(),
+  }));
+  return [...decisions.map(decisionRow), ...merged].sort((a, b) => b.at.localeCompare(a.at));
+}

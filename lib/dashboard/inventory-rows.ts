@@ -1,0 +1,112 @@
+import { groupBy, unique, worstOf } from "@/lib/collections";
+import { bundleOfRelease, hasKeepMark } from "@/lib/fleet/agent";
+import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
+import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment, CLUSTERS, LABEL } from "@/lib/fleet/types";
+import { idOf, isTerminating } from "@/lib/kube/object";
+import type { PendingItem } from "@/lib/pending/items";
+import { reportsKeepDeployed } from "@/lib/plan/plan";
+import { ownedReleases } from "@/lib/plan/uninstall";
+import type { Source } from "@/lib/store/source";
+import { deletionIdOf } from "./deletions";
+import { type BundleRow, type ClusterRow, DEPLOYMENT_STATES, type DeploymentState } from "./views";
+
+/** As `GetDeploymentState` in Fleet's `internal/cmd/controller/summary` decides it. */
+export function deploymentState({ spec, status }: BundleDeployment): DeploymentState {
+  if (!status?.appliedDeploymentID || status.appliedDeploymentID !== spec?.deploymentID) {
+    return status?.conditions?.some(({ type, status: value }) => type === "Deployed" && value === "False")
+      ? "Error Applied"
+      : "Wait Applied";
+  }
+  if (!status.ready) return "Not Ready";
+  if (spec?.deploymentID !== spec?.stagedDeploymentID) return "Out Of Sync";
+  if (!status.nonModified) return "Modified";
+  return spec?.paused ? "Paused" : "Ready";
+}
+
+function health(deployments: BundleDeployment[], deletions: string[]) {
+  const states = deployments.map(deploymentState);
+  return {
+    state: deletions.length ? "Pending Deletion" : worstOf(DEPLOYMENT_STATES, states),
+    ready: states.filter((state) => state === "Ready").length,
+    deployments: states.length,
+    deletions,
+  } as const;
+}
+
+/** The ids of the pending deletions, by whatever `keysOf` says that each concerns. */
+function deletionsBy(pending: PendingItem[], keysOf: (item: PendingItem) => string[]) {
+  const pairs = pending.flatMap((item) => keysOf(item).map((key) => ({ key, id: deletionIdOf(item) })));
+  const byKey = groupBy(pairs, ({ key }) => key);
+  return (key: string) => unique((byKey.get(key) ?? []).map(({ id }) => id));
+}
+
+const worstFirst = <Row extends { state: DeploymentState; id: string }>(rows: Row[]) =>
+  rows.sort(
+    (a, b) => DEPLOYMENT_STATES.indexOf(a.state) - DEPLOYMENT_STATES.indexOf(b.state) || a.id.localeCompare(b.id),
+  );
+
+function keepState(source: Source, fleet: Fleet, deployments: BundleDeployment[]): BundleRow["keepResources"] {
+  const isRequested = ({ spec }: BundleDeployment) =>
+    spec?.options?.keepResources || spec?.stagedOptions?.keepResources;
+  if (!deployments.some(isRequested)) return "off";
+  const isDeployed = (deployment: BundleDeployment) => {
+    const releases = source.cluster(fleet.clusterIdOf(deployment)).installed?.readable;
+    const own = releases?.find((release) => bundleOfRelease(release) === deployment.metadata.name);
+    return releases ? own && hasKeepMark(own) : reportsKeepDeployed(deployment);
+  };
+  return deployments.every(isDeployed) ? "deployed" : "requested";
+}
+
+export function bundleRows(source: Source, pending: PendingItem[]): BundleRow[] {
+  const fleet = source.fleet();
+  const deletionsOf = deletionsBy(pending, ({ uninstalls }) =>
+    uninstalls.flatMap(({ deployment }) => (deployment ? [bundleIdOf(deployment)] : [])),
+  );
+  const ids = unique([...fleet.all(BUNDLES).map(idOf), ...fleet.all(BUNDLE_DEPLOYMENTS).map(bundleIdOf)]);
+  return worstFirst(
+    ids.map((id) => {
+      const bundle = fleet.find(BUNDLES, id);
+      const deployments = fleet.deploymentsOf(id);
+      const labels = (bundle ?? deployments[0])?.metadata.labels ?? {};
+      const [name = "", workspace = ""] = id.split("/").reverse();
+      return {
+        id,
+        name,
+        workspace,
+        source:
+          (labels[LABEL.repo] && `GitRepo ${labels[LABEL.repo]}`) ||
+          (labels[LABEL.helmOp] && `HelmOp ${labels[LABEL.helmOp]}`),
+        commit: labels[LABEL.commit],
+        gone: !bundle || isTerminating(bundle),
+        keepResources: keepState(source, fleet, deployments),
+        ...health(deployments, deletionsOf(id)),
+      };
+    }),
+  );
+}
+
+export function clusterRows(source: Source, pending: PendingItem[]): ClusterRow[] {
+  const fleet = source.fleet();
+  const deletionsOf = deletionsBy(pending, ({ plans }) => plans.map(({ cluster }) => cluster));
+  return worstFirst(
+    fleet.clusterIds().map((id) => {
+      const cluster = fleet.find(CLUSTERS, id);
+      const { route, state, problem, installed } = source.cluster(id);
+      const [name = "", workspace = ""] = id.split("/").reverse();
+      const unprotected = ownedReleases({ fleet, cluster: id, installed }).filter((release) => !hasKeepMark(release));
+      return {
+        id,
+        name,
+        workspace,
+        labels: cluster?.metadata.labels ?? {},
+        groups: cluster ? fleet.groupsOf(cluster).map(({ metadata }) => metadata.name) : [],
+        route,
+        access: state,
+        problem: problem ?? installed?.corrupt[0]?.problem,
+        agentLastSeen: cluster?.status?.agent?.lastSeen ?? undefined,
+        unprotectedReleases: state === "read" ? unprotected.length : undefined,
+        ...health(fleet.deploymentsOn(id), deletionsOf(id)),
+      };
+    }),
+  );
+}

@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { isSource, purgingObjects } from "@/lib/fleet/consequences";
+import { isAgentBundle } from "@/lib/fleet/release-name";
+import { isHandWritten } from "@/lib/fleet/targeting";
+import { BUNDLE_DEPLOYMENTS, CLUSTERS, FLEET_GROUP, FLEET_RESOURCES, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
+import type { KubeClient } from "@/lib/kube/client";
+import { ignoring } from "@/lib/kube/errors";
+import { isTerminating, type KubeObject } from "@/lib/kube/object";
+import { CRDS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
+import { described } from "@/lib/plan/ledger";
+import type { Source } from "@/lib/store/source";
+import { isTargetedNow } from "./fresh";
+import { HoldStore } from "./hold-store";
+import { coveringHold, isLive } from "./holds";
+import { probeAnswer } from "./probe";
+import { HOLDS, isOpen } from "./records";
+
+export const admissionRequest = z.object({
+  uid: z.string(),
+  operation: z.string(),
+  resource: z.object({ resource: z.string() }),
+  userInfo: z.object({ username: z.string().default("unknown") }),
+  dryRun: z.boolean().nullish(),
+  // In a `deletecollection`, only this names the object.
+  oldObject: z
+    .looseObject({
+      apiVersion: z.string(),
+      kind: z.string(),
+      metadata: z.looseObject({ name: z.string(), namespace: z.string().optional(), uid: z.string() }),
+    })
+    .nullish(),
+});
+export type AdmissionRequest = z.infer<typeof admissionRequest>;
+
+/** Answers DELETE requests. It never plans, and whatever it throws is a refusal too. */
+export class Admission {
+  private readonly holds: HoldStore;
+
+  constructor(
+    private readonly client: KubeClient,
+    private readonly source: Source,
+  ) {
+    this.holds = new HoldStore(client);
+  }
+
+  /** The reason to refuse, or nothing to allow. */
+  async refusal(request: AdmissionRequest): Promise<string | undefined> {
+    if (request.resource.resource === HOLDS.plural) return probeAnswer(this.source);
+    const object = request.oldObject;
+    if (request.operation !== "DELETE") return undefined;
+    if (!object) throw new Error("the request does not say what would be deleted");
+    // It is already going, and Kubernetes finishes a namespace with one more DELETE.
+    if (isTerminating(object)) return undefined;
+    if (object.kind === SECRETS.kind)
+      return object.type === OPTIONS_SECRET_TYPE ? this.optionsSecretRefusal(object) : undefined;
+    if (!(await this.isGated(object)) || (await this.isCleared(object))) return undefined;
+
+    const { apiVersion, kind, metadata } = object;
+    const target = {
+      apiVersion,
+      kind,
+      plural: request.resource.resource,
+      namespace: metadata.namespace,
+      name: metadata.name,
+      uid: metadata.uid,
+    };
+    if (!request.dryRun) await this.holds.record(target, request.userInfo.username);
+    return `Holdfast ${request.dryRun ? "would hold" : "is holding"} the deletion of ${described(object)}. Approve or block it in Holdfast's dashboard.`;
+  }
+
+  private async isGated(object: KubeObject): Promise<boolean> {
+    const { name } = object.metadata;
+    if (object.kind === BUNDLE_DEPLOYMENTS.kind) return !isAgentBundle(name);
+    if (object.kind === CRDS.kind) return name.endsWith(`.${FLEET_GROUP}`);
+    if (object.kind === NAMESPACES.kind) return this.holdsFleetObjects(name);
+    if (!isSource(object)) return object.kind === CLUSTERS.kind;
+    if (this.source.sync().state !== "live") throw new Error("it has not read Fleet's Bundles yet");
+    return purgingObjects(this.source.fleet(), object).length > 0;
+  }
+
+  private async holdsFleetObjects(namespace: string) {
+    const firstPages = await Promise.all(
+      FLEET_RESOURCES.map((type) =>
+        this.client.pages(type, { namespace, metadataOnly: true }).next().catch(ignoring(404)),
+      ),
+    );
+    return firstPages.some((page) => page?.value?.items.length);
+  }
+
+  private async isCleared({ kind, metadata: { uid = "" } }: KubeObject) {
+    const own = await this.holds.find(kind, uid);
+    if (own?.status.phase === "Clearing" && isLive(own.status.clearance, Date.now())) return true;
+    return (
+      own?.status.phase !== "Keeping" && Boolean(coveringHold(this.source.all(HOLDS), uid, "approval", Date.now()))
+    );
+  }
+
+  /**
+   * Fleet deletes this Secret even after its deployment's DELETE was refused, and never makes it again. That refusal may
+   * have come while the gate was down, so the lack of a hold is not enough.
+   */
+  private async optionsSecretRefusal({ metadata }: KubeObject) {
+    const deployment = await this.client.find(BUNDLE_DEPLOYMENTS, metadata);
+    if (!deployment || isTerminating(deployment) || isAgentBundle(metadata.name)) return undefined;
+    const [hold, targeted] = await Promise.all([
+      this.holds.find(deployment.kind, deployment.metadata.uid),
+      isHandWritten(deployment) || isTargetedNow(this.client, this.source.fleet(), deployment),
+    ]);
+    if (targeted && !isOpen(hold)) return undefined;
+    return `Holdfast keeps the Helm values of ${described(deployment)} for as long as its deletion is undecided.`;
+  }
+}

@@ -1,0 +1,90 @@
+import { unique, worstOf } from "@/lib/collections";
+import { isSource } from "@/lib/fleet/consequences";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { CONTENTS } from "@/lib/fleet/types";
+import type { KubeObject } from "@/lib/kube/object";
+import { SECRETS } from "@/lib/kube/resources";
+import { fingerprint } from "@/lib/plan/coverage";
+import { keepRefusal } from "@/lib/plan/keep";
+import { contentOf } from "@/lib/plan/notes";
+import type { Reading } from "@/lib/plan/plan";
+import { clustersOf, type Planned, planScope, type ReadingOf, type Scope, scopeOf } from "@/lib/plan/scope";
+import { RISKS } from "@/lib/plan/types";
+import type { GateContext } from "./context";
+import { currentCause, isForDeployment, titlesOf } from "./holds";
+import { HOLDS, type Hold, PLAN_SETS, planSet } from "./records";
+
+const NO_KEEP_FOR_REQUESTS =
+  "Fleet still manages these releases, and would undo a keep. Deploy keepResources from git first, or take the clusters out of the bundles' targets and keep each release.";
+
+export interface Assessment extends Planned {
+  scope: Scope;
+  keepRefusal?: string;
+}
+
+export const scopeOfHold = (fleet: Fleet, hold: Hold, object: KubeObject) =>
+  scopeOf(fleet, object, hold.status.cause ?? currentCause(fleet, hold, object));
+
+async function firstKeepRefusal({ client }: GateContext, fleet: Fleet, { uninstalls }: Planned, readingOf: ReadingOf) {
+  for (const uninstall of uninstalls) {
+    const { deployment } = uninstall;
+    if (!deployment) continue;
+    const name = contentOf(deployment);
+    const [content, optionsSecret] = await Promise.all([
+      name ? client.find(CONTENTS, { name }) : undefined,
+      deployment.spec?.valuesHash ? client.find(SECRETS, deployment.metadata) : undefined,
+    ]);
+    const refusal = keepRefusal({
+      fleet,
+      uninstall,
+      deployment,
+      reading: readingOf(uninstall.cluster),
+      content,
+      optionsSecret,
+    });
+    if (refusal) return refusal;
+  }
+  return undefined;
+}
+
+/** Plans a hold from reads that began no earlier than `notBefore`. */
+export async function assess(
+  context: GateContext,
+  hold: Hold,
+  object: KubeObject,
+  notBefore: number,
+): Promise<Assessment> {
+  const fleet = context.source.fleet();
+  const scope = scopeOfHold(fleet, hold, object);
+  const read = async (cluster: string) => [cluster, await context.readings.since(notBefore, cluster)] as const;
+  const readings = new Map(await Promise.all(clustersOf(fleet, scope).map(read)));
+  const readingOf = (cluster: string) => readings.get(cluster) as Reading;
+  const planned = planScope(fleet, scope, readingOf);
+  const canKeep = isForDeployment(hold) || isSource(object);
+  return {
+    ...planned,
+    scope,
+    keepRefusal: canKeep ? await firstKeepRefusal(context, fleet, planned, readingOf) : NO_KEEP_FOR_REQUESTS,
+  };
+}
+
+/** Stores the gate's plans, for `kubectl get holds` and for dashboards that have no route of their own to the cluster. */
+export async function publish({ client, holds }: GateContext, hold: Hold, { plans, scope, keepRefusal }: Assessment) {
+  const summary = {
+    risk: worstOf(
+      RISKS,
+      plans.map(({ risk }) => risk),
+    ),
+    fingerprint: fingerprint(plans),
+    clusters: unique(plans.map(({ cluster }) => cluster)),
+    titles: titlesOf(scope.target, plans),
+    keepRefusal,
+  };
+  const published = hold.status.plans;
+  if (summary.fingerprint === published?.fingerprint && keepRefusal === published.keepRefusal) return;
+  const { name, uid = "" } = hold.metadata;
+  const ownerReferences = [{ apiVersion: HOLDS.apiVersion, kind: HOLDS.kind, name, uid }];
+  const set = planSet({ name, ownerReferences }, summary.fingerprint, plans);
+  if (set) await client.apply(PLAN_SETS, set);
+  await holds.change(hold, (status) => ({ ...status, plans: summary }));
+}

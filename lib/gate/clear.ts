@@ -1,0 +1,61 @@
+import { present } from "@/lib/collections";
+import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { ignoring } from "@/lib/kube/errors";
+import type { Scope } from "@/lib/plan/scope";
+import type { GateContext } from "./context";
+import { isTargetedNow } from "./fresh";
+import { isForDeployment, recordsOf, standingDecision } from "./holds";
+import { type Clearance, DECISIONS, HOLDS, type Hold } from "./records";
+
+/** Long enough for one DELETE. A gate that dies before it plans again when it returns. */
+const OWN_CLEARANCE_MS = 30_000;
+/** Long enough for Fleet to work its way down from a Cluster or a GitRepo. */
+const COVERING_CLEARANCE_MS = 10 * 60_000;
+
+/** Ends a decision that can no longer be carried out. The deletion stays held. */
+export async function lapse({ holds, log }: GateContext, hold: Hold, sequence: number, text: string) {
+  const changes = { phase: "Held", lapsed: sequence, message: text, clearance: undefined, keep: undefined } as const;
+  if (await holds.move(hold, changes, { kind: "lapsed", text })) log(`${hold.spec.target.name}: ${text}`);
+}
+
+/** Planning takes time, in which an admin may have blocked it. */
+async function wasOverruled({ client, source }: GateContext, hold: Hold, followed: number | undefined) {
+  const latest = standingDecision(hold, recordsOf(source.all(HOLDS), await client.list(DECISIONS)), Date.now());
+  return latest !== undefined && latest.spec.verdict !== "rescue" && latest.spec.sequence > (followed ?? 0);
+}
+
+/** The deployment as it is now, unless it has been deployed again since it was planned, or is targeted. */
+async function unwantedAsPlanned({ client, source }: GateContext, planned: BundleDeployment) {
+  const live = await client.find(BUNDLE_DEPLOYMENTS, planned.metadata);
+  const gist = ({ metadata, spec, status }: BundleDeployment) =>
+    [metadata.uid, spec?.deploymentID, status?.release].join();
+  return live && gist(live) === gist(planned) && !(await isTargetedNow(client, source.fleet(), live))
+    ? live
+    : undefined;
+}
+
+/** Lets this one object's DELETE through the webhook, and sends it. Says whether it did. */
+export async function clearAndDelete(
+  context: GateContext,
+  hold: Hold,
+  scope: Scope,
+  grounds: Pick<Clearance, "kind" | "decision">,
+) {
+  const { target } = hold.spec;
+  if (hold.status.phase !== "Keeping" && (await wasOverruled(context, hold, grounds.decision))) return false;
+  const deployment = isForDeployment(hold) ? await unwantedAsPlanned(context, scope.target) : undefined;
+  if (isForDeployment(hold) && !deployment) return false;
+
+  const covers = deployment
+    ? undefined
+    : present([...scope.objects, ...scope.deployments].map(({ metadata }) => metadata.uid));
+  const until = new Date(Date.now() + (covers ? COVERING_CLEARANCE_MS : OWN_CLEARANCE_MS)).toISOString();
+  const clearance = { ...grounds, until, covers: covers?.filter((uid) => uid !== target.uid) };
+  if (
+    !(await context.holds.change(hold, (status) => ({ ...status, phase: "Clearing", clearance, message: undefined })))
+  )
+    return false;
+  const preconditions = { uid: target.uid, resourceVersion: deployment?.metadata.resourceVersion };
+  await context.client.delete(target, target, { preconditions }).catch(ignoring(404));
+  return true;
+}

@@ -1,0 +1,24 @@
+import { BUNDLES } from "@/lib/fleet/types";
+import type { KubeClient } from "@/lib/kube/client";
+import { ignoring } from "@/lib/kube/errors";
+import type { KubeObject } from "@/lib/kube/object";
+import type { Readings } from "@/lib/store/readings";
+import type { Source } from "@/lib/store/source";
+import type { HoldStore } from "./hold-store";
+import { GROUP } from "./records";
+
+/** What the gate's background steps work with. */
+export interface GateContext {
+  client: KubeClient;
+  source: Source;
+  readings: Readings;
+  holds: HoldStore;
+  log: (line: string) => void;
+}
+
+/** Fleet reconciles a Bundle when any of its annotations changes. */
+export async function wakeBundle({ client }: GateContext, bundle: KubeObject | undefined) {
+  if (!bundle) return;
+  const annotations = { [`${GROUP}/woken`]: new Date().toISOString() };
+  await client.patch(BUNDLES, bundle.metadata, { metadata: { annotations } }).catch(ignoring(404));
+}

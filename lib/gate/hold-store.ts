@@ -1,0 +1,52 @@
+import type { KubeClient } from "@/lib/kube/client";
+import { hasStatus } from "@/lib/kube/errors";
+import { openedHold, withEvent } from "./holds";
+import { HOLDS, type Hold, type HoldEvent, type HoldStatus, type HoldTarget, holdName, isOpen } from "./records";
+
+const ATTEMPTS = 8;
+const ASKED_AGAIN_MS = 60_000;
+
+/** Runs a read-then-write again when someone else wrote in between. */
+export async function retryingConflicts<T>(attempt: () => Promise<T>): Promise<T> {
+  for (let left = ATTEMPTS; ; left--) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (left <= 1 || !hasStatus(error, 409)) throw error;
+    }
+  }
+}
+
+export const nowText = () => new Date().toISOString();
+
+/** Every write is conditional on what was read, so any number of gates can share the holds. */
+export class HoldStore {
+  constructor(private readonly client: KubeClient) {}
+
+  find(kind: string, uid: string | undefined) {
+    return this.client.find(HOLDS, { name: holdName(kind, uid) });
+  }
+
+  record(target: HoldTarget, requestedBy: string) {
+    return retryingConflicts(async () => {
+      const earlier = await this.find(target.kind, target.uid);
+      if (!earlier) return this.client.create(HOLDS, openedHold(undefined, target, requestedBy, nowText()));
+      if (!isOpen(earlier)) return this.client.update(HOLDS, openedHold(earlier, target, requestedBy, nowText()));
+      if (Date.now() - Date.parse(earlier.status.askedAt) < ASKED_AGAIN_MS) return earlier;
+      return this.client.update(HOLDS, { ...earlier, status: { ...earlier.status, askedAt: nowText() } });
+    });
+  }
+
+  /** Changes a hold unless it has left the episode or the phase that the caller saw. Says whether it still is there. */
+  change(seen: Hold, edit: (status: HoldStatus) => HoldStatus) {
+    return retryingConflicts(async () => {
+      const hold = await this.client.find(HOLDS, seen.metadata);
+      if (hold?.status.episode !== seen.status.episode || hold.status.phase !== seen.status.phase) return undefined;
+      return this.client.update(HOLDS, { ...hold, status: edit(hold.status) });
+    });
+  }
+
+  move(seen: Hold, changes: Partial<HoldStatus>, event: Omit<HoldEvent, "at">) {
+    return this.change(seen, (status) => withEvent({ ...status, ...changes }, { ...event, at: nowText() }));
+  }
+}

@@ -1,0 +1,127 @@
+import { present, unique } from "@/lib/collections";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import { addressText, type KubeObject } from "@/lib/kube/object";
+import { CRDS } from "@/lib/kube/resources";
+import { deploymentCause, requestCause } from "@/lib/plan/causes/deployment";
+import { releaseName } from "@/lib/plan/headline";
+import { described } from "@/lib/plan/ledger";
+import type { Cause, Plan } from "@/lib/plan/types";
+import {
+  type Clearance,
+  type Decision,
+  HOLDS,
+  type Hold,
+  type HoldEvent,
+  type HoldStatus,
+  type HoldTarget,
+  holdName,
+  isOpen,
+  targetOf,
+} from "./records";
+
+/** The rules of a hold's life, as pure functions. */
+
+const EVENTS_KEPT = 40;
+
+export const isForDeployment = (hold: Hold) => hold.spec.target.kind === BUNDLE_DEPLOYMENTS.kind;
+
+export const withEvent = (status: HoldStatus, event: HoldEvent): HoldStatus => ({
+  ...status,
+  events: [...status.events, event].slice(-EVENTS_KEPT),
+});
+
+/** A new hold, or the next episode of one that had ended. */
+export function openedHold(earlier: Hold | undefined, target: HoldTarget, requestedBy: string, now: string): Hold {
+  const status: HoldStatus = {
+    phase: "Held",
+    episode: (earlier?.status.episode ?? 0) + 1,
+    heldAt: now,
+    askedAt: now,
+    requestedBy,
+    events: earlier?.status.events ?? [],
+  };
+  return {
+    apiVersion: HOLDS.apiVersion,
+    kind: HOLDS.kind,
+    metadata: earlier?.metadata ?? { name: holdName(target.kind, target.uid) },
+    spec: { target },
+    status: withEvent(status, {
+      at: now,
+      kind: "held",
+      by: requestedBy,
+      text: `Refused to delete ${target.kind} ${target.name}`,
+    }),
+  };
+}
+
+/** Records the cause, also in the event that opened this episode, so that history keeps it when the next one starts. */
+export const withCause = (status: HoldStatus, cause: Cause): HoldStatus => ({
+  ...status,
+  cause,
+  events: status.events.map((event) =>
+    event.kind === "held" && event.at === status.heldAt ? { ...event, text: cause.text } : event,
+  ),
+});
+
+export const isLive = (clearance: Clearance | undefined, now: number): clearance is Clearance =>
+  clearance !== undefined && now < Date.parse(clearance.until);
+
+/** The live clearance of another hold, such as a Cluster's, whose deletion this object follows from. */
+export const coveringHold = (holds: Hold[], uid: string, kind: Clearance["kind"], now: number) =>
+  holds.find(
+    ({ status: { clearance } }) => isLive(clearance, now) && clearance.kind === kind && clearance.covers?.includes(uid),
+  );
+
+/** The last decision about each item's episode, by `decisionKey`. */
+export function lastDecisions(decisions: Decision[]) {
+  const inOrder = decisions.toSorted((a, b) => a.spec.sequence - b.spec.sequence);
+  return new Map(
+    inOrder.flatMap((decision) =>
+      decision.spec.items.map(({ id, episode }) => [decisionKey(id, episode), decision] as const),
+    ),
+  );
+}
+
+export const decisionKey = (id: string, episode: number) => `${id} ${episode}`;
+
+export interface Records {
+  holds: Hold[];
+  decisions: Decision[];
+  last: Map<string, Decision>;
+}
+
+export const recordsOf = (holds: Hold[], decisions: Decision[]): Records => ({
+  holds,
+  decisions,
+  last: lastDecisions(decisions),
+});
+
+/** The decision that the gate should follow now: the hold's own, or the keep of the GitRepo that it came from. */
+export function standingDecision(hold: Hold, { holds, decisions, last }: Records, now: number): Decision | undefined {
+  const inherited = coveringHold(holds, hold.spec.target.uid, "keep", now)?.status.clearance?.decision;
+  const decision =
+    last.get(decisionKey(hold.metadata.name, hold.status.episode)) ??
+    (inherited ? decisions.find(({ spec }) => spec.sequence === inherited) : undefined);
+  return decision && decision.spec.sequence > (hold.status.lapsed ?? 0) ? decision : undefined;
+}
+
+/** The held object as the store has it. The store has no CRDs, and of those only the name matters. */
+export function heldObject(fleet: Fleet, hold: Hold): KubeObject | undefined {
+  const { target } = hold.spec;
+  if (target.kind === CRDS.kind) return targetOf(hold);
+  const object = fleet.find(target, addressText(target));
+  return object?.metadata.uid === target.uid ? object : undefined;
+}
+
+export const currentCause = (fleet: Fleet, hold: Hold, object: KubeObject) =>
+  isForDeployment(hold)
+    ? deploymentCause(fleet, object, hold.status.heldAt)
+    : requestCause(object, hold.status.requestedBy);
+
+export const openHoldsByUid = (holds: Hold[]) =>
+  new Map(holds.filter(isOpen).map((hold) => [hold.spec.target.uid, hold as Hold]));
+
+/** What an admin calls it: its releases' names, or the held object where that is no deployment. */
+export const titlesOf = (target: KubeObject | undefined, plans: Plan[]) =>
+  target && target.kind !== BUNDLE_DEPLOYMENTS.kind ? [described(target)] : unique(present(plans.map(releaseName)));

@@ -1,0 +1,117 @@
+import { gunzipSync, gzipSync } from "node:zlib";
+import { type KubeObject, type Metadata, resource } from "@/lib/kube/object";
+import type { Cause, Plan, Risk } from "@/lib/plan/types";
+
+/** What Holdfast stores in the management cluster. docs/gate.md describes the format, which later versions must open. */
+
+export const GROUP = "holdfast.internal";
+export const VERSION = "v1alpha1";
+const API = `${GROUP}/${VERSION}`;
+
+/** etcd refuses an object of 1.5 MiB. */
+const LARGEST_STORED_PLANS = 1_000_000;
+
+export interface HoldTarget {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  namespace?: string;
+  name: string;
+  uid: string;
+}
+
+export type Phase = "Held" | "Keeping" | "Clearing" | "Deleted" | "Kept" | "Passed" | "Withdrawn" | "Lost";
+
+export interface HoldEvent {
+  at: string;
+  kind: "held" | "deleted" | "kept" | "passed" | "withdrawn" | "lapsed";
+  by?: string;
+  text: string;
+}
+
+/** The gate's own permission for a DELETE, given once it has checked the plans. */
+export interface Clearance {
+  kind: "approval" | "routine" | "keep";
+  until: string;
+  decision?: number;
+  /** The UIDs of what follows from this deletion, which the same decision covers. */
+  covers?: string[];
+}
+
+export interface HoldStatus {
+  phase: Phase;
+  /** From 1. An object that is held again after a withdrawal starts a new episode, and earlier decisions do not carry over. */
+  episode: number;
+  heldAt: string;
+  askedAt: string;
+  requestedBy: string;
+  cause?: Cause;
+  /** Set once no Bundle was seen to target the deployment, so that a Bundle which does has come back. */
+  seenUntargeted?: boolean;
+  /** Set once the gate has paused and labelled the deployment. */
+  paused?: boolean;
+  /** What the gate last planned. The plans themselves are in the PlanSet of the same name as the hold. */
+  plans?: { risk: Risk; fingerprint: string; clusters: string[]; titles: string[]; keepRefusal?: string };
+  /** The sequence number of the last decision that lapsed. */
+  lapsed?: number;
+  message?: string;
+  keep?: { decision: number; since: string; deploymentID?: string };
+  clearance?: Clearance;
+  events: HoldEvent[];
+}
+
+/** One object whose deletion the gate refused. */
+export interface Hold extends KubeObject {
+  spec: { target: HoldTarget };
+  status: HoldStatus;
+}
+
+export type Verdict = "approve" | "block" | "keep" | "rescue";
+
+export interface DecidedItem {
+  /** The hold's name, or an id of the same form for a release that is not held. */
+  id: string;
+  episode: number;
+  titles: string[];
+  clusters: string[];
+  fingerprint: string;
+  /** The PlanSet that holds the plans as they were shown. */
+  planSet: string;
+}
+
+/** Never changed once made. Its name has its sequence number, so that of two made at once only one can be stored. */
+export interface Decision extends KubeObject {
+  spec: { sequence: number; verdict: Verdict; by: string; at: string; reason: string; items: DecidedItem[] };
+}
+
+/** Plans can be large, so they are kept apart from the records that are watched. */
+export interface PlanSet extends KubeObject {
+  spec: { fingerprint: string; gzip: string };
+}
+
+export const HOLDS = resource<Hold>(API, "Hold", "holds");
+export const DECISIONS = resource<Decision>(API, "Decision", "decisions");
+export const PLAN_SETS = resource<PlanSet>(API, "PlanSet", "plansets");
+
+export const holdName = (kind: string, uid: string | undefined) => `${kind.toLowerCase()}-${uid}`;
+export const decisionName = (sequence: number) => `decision-${String(sequence).padStart(6, "0")}`;
+
+export const isOpen = (hold: Hold | undefined): hold is Hold & { status: { phase: "Held" | "Keeping" | "Clearing" } } =>
+  hold !== undefined && ["Held", "Keeping", "Clearing"].includes(hold.status.phase);
+
+export const targetOf = ({ spec: { target } }: Hold): KubeObject => ({
+  apiVersion: target.apiVersion,
+  kind: target.kind,
+  metadata: { namespace: target.namespace, name: target.name, uid: target.uid },
+});
+
+/** Absent when the plans are too large to store. */
+export function planSet(metadata: Metadata, fingerprint: string, plans: Plan[]): PlanSet | undefined {
+  const gzip = gzipSync(JSON.stringify(plans)).toString("base64");
+  return gzip.length > LARGEST_STORED_PLANS
+    ? undefined
+    : { apiVersion: API, kind: PLAN_SETS.kind, metadata, spec: { fingerprint, gzip } };
+}
+
+export const plansIn = ({ spec }: PlanSet) =>
+  JSON.parse(gunzipSync(Buffer.from(spec.gzip, "base64"), { maxOutputLength: 256 * 2 ** 20 }).toString()) as Plan[];

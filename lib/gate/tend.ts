@@ -1,0 +1,109 @@
+import { isTargeted } from "@/lib/fleet/targeting";
+import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { isTerminating } from "@/lib/kube/object";
+import { CRDS } from "@/lib/kube/resources";
+import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
+import { type GateContext, wakeBundle } from "./context";
+import { isTargetedNow } from "./fresh";
+import {
+  coveringHold,
+  currentCause,
+  heldObject,
+  isForDeployment,
+  type Records,
+  standingDecision,
+  withCause,
+} from "./holds";
+import { GROUP, type Hold } from "./records";
+
+/** Fleet replaces a deployment's labels whenever it writes it, so the loss of this one shows that it has. */
+export const HELD_LABEL = `${GROUP}/held`;
+
+/** A git job prunes and writes in several steps. After this, later commits must not rewrite the cause. */
+const CAUSE_SETTLES_MS = 15_000;
+const UNASKED_BLOCK_ENDS_MS = 3600_000;
+
+const ENDINGS = {
+  approval: { phase: "Deleted", kind: "deleted", text: "Deleted, as approved" },
+  keep: { phase: "Kept", kind: "kept", text: "Fleet has let go, and the workload stays" },
+  routine: { phase: "Passed", kind: "passed", text: "Passed by itself, because it deletes nothing" },
+  none: { phase: "Lost", kind: "deleted", text: "Deleted with no decision, while the gate was lifted or bypassed" },
+} as const;
+
+async function closeIfGone({ client, holds, log }: GateContext, hold: Hold, records: Records) {
+  const { target } = hold.spec;
+  const live = await client.find(target, target);
+  if (live?.metadata.uid === target.uid && (isForDeployment(hold) || !isTerminating(live))) return;
+  const isCovered = coveringHold(records.holds, target.uid, "approval", Date.now());
+  const { phase, kind, text } = ENDINGS[hold.status.clearance?.kind ?? (isCovered ? "approval" : "none")];
+  if (await holds.move(hold, { phase, message: undefined }, { kind, text }))
+    log(`${target.kind} ${target.name}: ${text}`);
+}
+
+async function withdraw({ holds, log }: GateContext, hold: Hold, text: string) {
+  const changes = { phase: "Withdrawn", clearance: undefined, keep: undefined, message: undefined } as const;
+  if (await holds.move(hold, changes, { kind: "withdrawn", text }))
+    log(`${hold.spec.target.kind} ${hold.spec.target.name}: ${text}`);
+}
+
+/** Silence never ends a hold: the Bundle must have come back, or Fleet must have written the deployment again. */
+async function isWantedAgain({ client, source }: GateContext, { status }: Hold, deployment: BundleDeployment) {
+  if (!status.seenUntargeted && !status.paused) return false;
+  if (
+    !status.seenUntargeted &&
+    (await client.get(BUNDLE_DEPLOYMENTS, deployment.metadata)).metadata.labels?.[HELD_LABEL]
+  )
+    return false;
+  return isTargetedNow(client, source.fleet(), deployment);
+}
+
+/** Left running, a held deployment can redeploy its old chart over a successor. */
+async function pause({ client }: GateContext, { metadata }: BundleDeployment) {
+  const { uid, resourceVersion } = metadata;
+  await client.patch(BUNDLE_DEPLOYMENTS, metadata, {
+    metadata: { uid, resourceVersion, labels: { [HELD_LABEL]: "true" } },
+    spec: { paused: true },
+  });
+}
+
+async function tendDeployment(context: GateContext, hold: Hold, deployment: BundleDeployment) {
+  const fleet = context.source.fleet();
+  const { status } = hold;
+  const targeted = isTargeted(fleet, deployment);
+  if (targeted && (await isWantedAgain(context, hold, deployment))) {
+    // First, so that a crash between the two cannot leave the deployment paused with no hold.
+    await wakeBundle(context, fleet.bundleOf(deployment));
+    return withdraw(context, hold, "Withdrawn: its bundle targets the cluster again");
+  }
+
+  const mustPause = status.phase === "Held" && !(deployment.spec?.paused && deployment.metadata.labels?.[HELD_LABEL]);
+  if (mustPause) await pause(context, deployment);
+  const cause = currentCause(fleet, hold, deployment);
+  const isSettled =
+    status.cause && status.cause.code !== STILL_TARGETED && Date.now() - Date.parse(status.heldAt) > CAUSE_SETTLES_MS;
+  const hasNewCause = !isSettled && cause.text !== status.cause?.text && !(targeted && status.seenUntargeted);
+  if (status.paused && (targeted || status.seenUntargeted) && !hasNewCause) return;
+
+  if (targeted && !status.paused) await wakeBundle(context, fleet.bundleOf(deployment));
+  await context.holds.change(hold, (current) => ({
+    ...(hasNewCause ? withCause(current, cause) : current),
+    paused: true,
+    seenUntargeted: current.seenUntargeted || !targeted,
+  }));
+}
+
+/** The quick steps of a hold, which read no downstream cluster and so are never kept waiting by one. */
+export async function tend(context: GateContext, hold: Hold, records: Records) {
+  const fleet = context.source.fleet();
+  const object = heldObject(fleet, hold);
+  if (!object || (isTerminating(object) && !isForDeployment(hold))) return closeIfGone(context, hold, records);
+  if (isForDeployment(hold)) return isTerminating(object) ? undefined : tendDeployment(context, hold, object);
+
+  if (object.kind === CRDS.kind) await closeIfGone(context, hold, records);
+  if (!hold.status.cause)
+    await context.holds.change(hold, (status) => withCause(status, currentCause(fleet, hold, object)));
+  const isBlocked = standingDecision(hold, records, Date.now())?.spec.verdict === "block";
+  if (isBlocked && Date.now() - Date.parse(hold.status.askedAt) > UNASKED_BLOCK_ENDS_MS) {
+    await withdraw(context, hold, "Withdrawn: it was blocked, and nobody has asked again");
+  }
+}

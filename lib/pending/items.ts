@@ -1,0 +1,113 @@
+import type { Fleet } from "@/lib/fleet/fleet";
+import { isAgentBundle } from "@/lib/fleet/release-name";
+import { isWanted } from "@/lib/fleet/targeting";
+import { type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
+import { scopeOfHold } from "@/lib/gate/assess";
+import { heldObject, isForDeployment, type Records } from "@/lib/gate/holds";
+import { type Hold, isOpen } from "@/lib/gate/records";
+import { addressText, isTerminating } from "@/lib/kube/object";
+import { deploymentCause } from "@/lib/plan/causes/deployment";
+import type { Installed } from "@/lib/plan/cluster-index";
+import { digest } from "@/lib/plan/coverage";
+import { managementPlans, planTogether, type ReadingOf, type Scope, siteOf, uninstallsIn } from "@/lib/plan/scope";
+import type { Cause, Plan } from "@/lib/plan/types";
+import { agentUninstalls, type Site, type Uninstall, uninstallsOf } from "@/lib/plan/uninstall";
+
+/** An approved uninstall that takes longer than this is shown as what it then is: one that nothing holds. */
+const APPROVED_UNINSTALL_MS = 10 * 60_000;
+
+/** The smallest thing that can be decided. */
+export interface PendingItem {
+  id: string;
+  cause: Cause;
+  /** Open while the gate holds it, and closed while the agent carries out its approval. */
+  hold?: Hold;
+  scope?: Scope;
+  uninstalls: Uninstall[];
+  plans: Plan[];
+}
+
+export interface World {
+  fleet: Fleet;
+  records: Records;
+  /** Without the webhook, a hold holds nothing. */
+  isGateRegistered: boolean;
+  /** What the watches last saw. Only a cluster that looks to have something pending is read whole. */
+  installedOn: (cluster: string) => Installed | undefined;
+  readingOf: ReadingOf;
+  now: number;
+}
+
+type Unplanned = Omit<PendingItem, "plans">;
+
+function heldItems({ fleet, records, isGateRegistered, readingOf }: World): Unplanned[] {
+  return records.holds
+    .filter((hold) => isGateRegistered && isOpen(hold))
+    .flatMap((hold) => {
+      const object = heldObject(fleet, hold);
+      if (!object || (isTerminating(object) && !hold.status.clearance)) return [];
+      const scope = scopeOfHold(fleet, hold, object);
+      return [
+        { id: hold.metadata.name, cause: scope.cause, hold, scope, uninstalls: uninstallsIn(fleet, scope, readingOf) },
+      ];
+    });
+}
+
+function unheldUninstalls(site: Site, isHeld: (deployment: BundleDeployment) => boolean): Uninstall[] {
+  const { fleet, cluster } = site;
+  const byAgent = agentUninstalls(site, isHeld);
+  const listed = new Set(byAgent.map(({ release }) => addressText(release)));
+  const byFleet = fleet
+    .deploymentsOn(cluster)
+    .filter((deployment) => !isHeld(deployment) && !isAgentBundle(deployment.metadata.name))
+    .filter((deployment) => isTerminating(deployment) || !isWanted(fleet, deployment))
+    .flatMap((deployment) => uninstallsOf(site, deployment, deploymentCause(fleet, deployment)));
+  return [...byAgent, ...byFleet.filter(({ release }) => !listed.has(addressText(release)))];
+}
+
+function approvedHold({ fleet, records, now }: World, { cluster, bundle, deployment }: Uninstall) {
+  const namespace = fleet.find(CLUSTERS, cluster)?.status?.namespace;
+  const isJustApproved = (hold: Hold) =>
+    isForDeployment(hold) &&
+    hold.spec.target.namespace === namespace &&
+    hold.spec.target.name === bundle &&
+    hold.status.clearance?.kind === "approval" &&
+    now - Date.parse(hold.status.clearance.until) < APPROVED_UNINSTALL_MS;
+  return deployment ? undefined : records.holds.find(isJustApproved);
+}
+
+function unheldItems(world: World, held: Unplanned[]): Unplanned[] {
+  const { fleet, installedOn, readingOf } = world;
+  const heldUids = new Set(held.map(({ hold }) => hold?.spec.target.uid));
+  const isHeld = ({ metadata }: BundleDeployment) => heldUids.has(metadata.uid ?? "");
+  return fleet.clusterIds().flatMap((cluster) => {
+    const watched = unheldUninstalls({ fleet, cluster, installed: installedOn(cluster) }, isHeld);
+    const site = watched.length ? siteOf(fleet, cluster, readingOf(cluster)) : undefined;
+    return (site?.installed ? unheldUninstalls(site, isHeld) : watched).map((uninstall) => {
+      const hold = approvedHold(world, uninstall);
+      const cause = hold?.status.cause ?? uninstall.cause;
+      const id =
+        hold?.metadata.name ?? `release-${digest([cluster, uninstall.bundle, addressText(uninstall.release)])}`;
+      return { id, cause, hold, uninstalls: [{ ...uninstall, cause }] };
+    });
+  });
+}
+
+/** Everything that is about to be uninstalled, held or not, with its plans. */
+export function pendingItems(world: World): PendingItem[] {
+  const { fleet, readingOf } = world;
+  const held = heldItems(world);
+  const items = [...held, ...unheldItems(world, held)];
+  const plans = planTogether(
+    fleet,
+    items.flatMap(({ uninstalls }) => uninstalls),
+    readingOf,
+  );
+  return items.map((item) => ({
+    ...item,
+    plans: [
+      ...item.uninstalls.map((uninstall) => plans.get(uninstall) as Plan),
+      ...(item.scope ? managementPlans(fleet, item.scope, readingOf) : []),
+    ],
+  }));
+}

@@ -1,0 +1,31 @@
+import { groupBy } from "@/lib/collections";
+import { isOpen } from "@/lib/gate/records";
+import { planKey } from "@/lib/plan/coverage";
+import { type Plan, RISKS, type Unread } from "@/lib/plan/types";
+import type { PendingItem } from "./items";
+
+export interface ReportedPlan extends Plan {
+  /** Whether the gate is holding it. */
+  held: boolean;
+}
+
+/** The JSON of `holdfast check`. */
+export interface Report {
+  plans: ReportedPlan[];
+  unread: Unread[];
+}
+
+/** One plan for each release, worst first. A release that can go in two ways is reported by the one that is not held. */
+export function reportOf(items: PendingItem[], unread: Unread[]): Report {
+  const all = items.flatMap(({ plans, hold }) => plans.map((plan) => ({ ...plan, held: isOpen(hold) })));
+  const plans = [...groupBy(all, (plan) => (plan.release ? planKey(plan) : plan)).values()].map(
+    (ways) => (ways.find(({ held }) => !held) ?? ways[0]) as ReportedPlan,
+  );
+  plans.sort((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) || planKey(a).localeCompare(planKey(b)));
+  return { plans, unread };
+}
+
+export function exitStatusOf({ plans, unread }: Report, allowUnread: boolean) {
+  if (plans.some(({ risk }) => risk !== "routine")) return 1;
+  return unread.length && !allowUnread ? 2 : 0;
+}

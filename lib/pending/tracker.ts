@@ -1,0 +1,104 @@
+import { unique } from "@/lib/collections";
+import type { Records } from "@/lib/gate/holds";
+import { PLAN_SETS, plansIn } from "@/lib/gate/records";
+import { isRegistered, recordsIn } from "@/lib/gate/watched";
+import type { KubeClient } from "@/lib/kube/client";
+import type { Plan, Unread } from "@/lib/plan/types";
+import { BackgroundCache } from "@/lib/store/background-cache";
+import { Readings } from "@/lib/store/readings";
+import type { Source } from "@/lib/store/source";
+import { type PendingItem, pendingItems } from "./items";
+
+/** Only releases are watched downstream, so a claim made since the last reading shows within this time. */
+export const READING_LIFETIME_MS = 30_000;
+
+/** Keeps what is pending up to date, without ever making its caller wait for a cluster. */
+export class PendingTracker {
+  private readonly readings: Readings;
+  private readonly gatePlans: BackgroundCache<Plan[]>;
+  private memo?: { items: PendingItem[]; at: number };
+
+  constructor(
+    private readonly source: Source,
+    private readonly client: KubeClient | undefined,
+    onChange: () => void = () => {},
+  ) {
+    const changed = () => {
+      this.memo = undefined;
+      onChange();
+    };
+    this.readings = new Readings(source, READING_LIFETIME_MS, changed);
+    this.gatePlans = new BackgroundCache(READING_LIFETIME_MS, changed);
+    source.subscribe(changed);
+  }
+
+  items(): PendingItem[] {
+    if (!this.memo || Date.now() - this.memo.at > READING_LIFETIME_MS / 3) {
+      this.memo = { items: this.itemsWith(recordsIn(this.source)), at: Date.now() };
+    }
+    return this.memo.items;
+  }
+
+  /** The same, once every cluster that they need has been read for the first time. */
+  async settledItems(): Promise<PendingItem[]> {
+    for (;;) {
+      const items = this.items();
+      const loads = [...this.readings.firstLoads(), ...this.gatePlans.firstLoads()];
+      if (!loads.length) return items;
+      await Promise.all(loads);
+    }
+  }
+
+  /** Reads these items' clusters anew. */
+  async refresh(items: PendingItem[]) {
+    const now = Date.now();
+    const clusters = unique(items.flatMap(({ plans }) => plans.map(({ cluster }) => cluster)));
+    await Promise.all(clusters.map((cluster) => this.readings.since(now, cluster)));
+  }
+
+  itemsWith(records: Records): PendingItem[] {
+    const { source } = this;
+    return pendingItems({
+      fleet: source.fleet(),
+      records,
+      isGateRegistered: isRegistered(source),
+      installedOn: (cluster) => source.cluster(cluster).installed,
+      readingOf: (cluster) => this.readings.latest(cluster),
+      now: Date.now(),
+    }).map((item) => this.withGatesPlans(item));
+  }
+
+  /** Clusters that could hide a pending uninstall. */
+  unread(): Unread[] {
+    const ids = this.source.fleet().clusterIds();
+    const halfRead = this.items().flatMap(({ plans }) => plans.filter(({ basis }) => basis === "status"));
+    return ids.flatMap((cluster) => {
+      const { state, problem = `Still connecting to ${cluster}`, installed } = this.source.cluster(cluster);
+      if (state !== "read") return [{ cluster, reason: problem }];
+      const failure = halfRead.find((plan) => plan.cluster === cluster)?.unknowns.slice(0, 1) ?? [];
+      return [...failure, ...(installed?.corrupt ?? []).map((release) => release.problem)].map((reason) => ({
+        cluster,
+        reason,
+      }));
+    });
+  }
+
+  /** The gate may reach a cluster that this machine cannot. Its plan is then the one to show, and to approve. */
+  private withGatesPlans(item: PendingItem): PendingItem {
+    const { client } = this;
+    const version = item.scope && item.hold?.status.plans?.fingerprint;
+    const isBlind = ({ cluster, basis }: Plan) => basis === "status" && this.source.cluster(cluster).state === "unread";
+    if (!client || !version || !item.plans.some(isBlind)) return item;
+    const load = () =>
+      client
+        .get(PLAN_SETS, { name: item.id })
+        .then(plansIn)
+        .catch(() => []);
+    const blindSpots = new Set(item.plans.filter(isBlind).map(({ cluster }) => cluster));
+    const better = (this.gatePlans.peek(item.id, version, load) ?? []).filter(
+      ({ cluster, basis }) => basis === "cluster" && blindSpots.has(cluster),
+    );
+    const own = item.plans.filter(({ cluster }) => !better.some((plan) => plan.cluster === cluster));
+    return { ...item, plans: [...better.map((plan) => ({ ...plan, cause: item.cause })), ...own] };
+  }
+}
