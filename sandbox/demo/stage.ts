@@ -6,6 +6,9 @@ import type { Sandbox, Stoppable } from "../types";
 import { CLUSTERS } from "./repos";
 import { FLEET_AFTER, FLEET_BEFORE, Story } from "./story";
 
+/** Takes over stopping a thing. */
+export type Own = <T extends Stoppable>(thing: T) => T;
+
 export function noticeFor({ fleetKind }: Sandbox) {
   const fleet =
     fleetKind === "real" ? "Kubernetes, Helm and Fleet are real" : "Kubernetes and Helm are real, Fleet is a stand-in";
@@ -13,7 +16,7 @@ export function noticeFor({ fleetKind }: Sandbox) {
 }
 
 /** Starts the sandbox and the gate, and plays the story up to where an admin is needed. */
-export async function stageDemo(log: (line: string) => void, own: <T extends Stoppable>(thing: T) => T) {
+export async function stageDemo(log: (line: string) => void, own: Own) {
   const sandbox = own(await startSandbox({ clusters: CLUSTERS, fleetVersion: FLEET_BEFORE, log }));
   const story = new Story(sandbox);
 
