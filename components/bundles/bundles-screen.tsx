@@ -27,9 +27,9 @@ const COLUMNS: Column<BundleRow>[] = [
   {
     heading: "Source",
     className: "max-md:hidden",
-    cell: ({ source, commit, gone }) => (
+    cell: ({ source, commit }) => (
       <>
-        {source ?? <span className="text-muted">{gone ? "Unknown" : "Hand-written"}</span>}{" "}
+        {source ?? <span className="text-muted">None</span>}{" "}
         <code title={commit} className="font-mono text-xs text-muted">
           {commit?.slice(0, 7)}
         </code>

@@ -75,7 +75,7 @@ const COLUMNS: Column<ClusterRow>[] = [
 
 export function ClustersScreen() {
   return (
-    <Page title="Clusters" lead="Where Fleet deploys, and how much of each Holdfast can see.">
+    <Page title="Clusters" lead="Each with the worst state among its deployments, and whether Holdfast can read it.">
       <SearchableList
         noun="clusters"
         url={urls.clusters}

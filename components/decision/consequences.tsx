@@ -14,7 +14,7 @@ export function Consequences({ items }: { items: DeletionItem[] }) {
     const blast = blastOf(items);
     const inVolumeList = volumeByMember(blast.volumes.filter(({ outcome }) => outcome === "destroyed"));
     const isListed = (effect: Effect) =>
-      inVolumeList.has(effect) || (isWorkload(effect) && effect.outcome !== "unknown");
+      inVolumeList.has(effect.id) || (isWorkload(effect) && effect.outcome !== "unknown");
     return { blast, others: blast.effects.filter((effect) => effect.outcome !== "kept" && !isListed(effect)) };
   }, [items]);
   return (
@@ -22,7 +22,7 @@ export function Consequences({ items }: { items: DeletionItem[] }) {
       <div className="rounded-lg bg-sunken px-4 py-3">
         <Figures clusters={blast.clusters.length} impact={blast.impact} incomplete={blast.incomplete} />
       </div>
-      <Scroller label="What will go" className="max-h-[32dvh] space-y-4 rounded-lg border px-4 py-3">
+      <Scroller label="What will go" className="max-h-[29dvh] space-y-4 rounded-lg border px-4 py-3">
         <Unknowns blast={blast} />
         <DestroyedVolumes volumes={blast.volumes} />
         <EffectList title="Workloads that go down" effects={blast.workloads} />

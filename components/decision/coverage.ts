@@ -12,7 +12,7 @@ const NOT_OFFERED: Record<Verdict, string> = {
   block: "Only a held deletion can be blocked.",
   approve: "Only a held deletion can be approved.",
   keep: "Keep needs a release that the gate holds.",
-  rescue: "A rescue is only for what is not held.",
+  rescue: "It needs no rescue.",
 };
 
 const actionOf = (item: DeletionItem, verdict: Verdict) => item.actions.find((action) => action.verdict === verdict);

@@ -12,6 +12,7 @@ import { coverageOf, hasChanged, namesToConfirm, revisionsOf } from "./coverage"
 import { EarlierDecisions } from "./earlier-decisions";
 import { Conflict, Failure } from "./refusal";
 import { Skipped } from "./skipped";
+import { TypedNames } from "./typed-names";
 import { actionLabel } from "./wording";
 
 interface Props {
@@ -85,21 +86,7 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
           {seen.skipped.length > 0 && <Skipped coverage={seen} />}
           {approving && items.length > 0 && <Consequences items={items} />}
           <TextField label="Reason" required value={reason} onChange={setReason} />
-          {names.map((name) => (
-            <TextField
-              key={name}
-              label={
-                <>
-                  Type <strong className="font-mono text-ink">{name}</strong> to confirm that its data will be lost
-                </>
-              }
-              required
-              spellCheck={false}
-              autoCapitalize="none"
-              value={typed.get(name) ?? ""}
-              onChange={(value) => setTyped(new Map(typed).set(name, value))}
-            />
-          ))}
+          <TypedNames names={names} typed={typed} onChange={setTyped} />
         </div>
         <ModalFooter>
           <div className="w-full empty:hidden">

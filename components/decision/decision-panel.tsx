@@ -1,15 +1,14 @@
 import { useState } from "react";
 import { Picker } from "@/components/selection/picker";
 import type { Selection } from "@/components/selection/use-selection";
-import { Command } from "@/components/ui/command";
 import { Panel } from "@/components/ui/panel";
-import { unique } from "@/components/util/collections";
 import { clusterName, formatNumber } from "@/components/util/format";
 import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
 import { ActionButton } from "./action-button";
 import { BlockForm } from "./block-form";
 import { coverageOf, isOffered } from "./coverage";
 import { DecisionDialog } from "./decision-dialog";
+import { RescueCommands } from "./rescue-commands";
 import { actionLabel } from "./wording";
 
 type DialogVerdict = Exclude<Verdict, "block">;
@@ -19,36 +18,34 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
   const [receipt, setReceipt] = useState("");
   const { items } = selection;
   const offers = (verdict: Verdict) => isOffered(items.length > 0 ? items : all, verdict);
-  const commands = unique(items.flatMap(({ rescue }) => rescue?.command ?? []));
+  const notHeld = all.some(({ state }) => state === "not-held");
   const acknowledge = (verdict: Verdict, decided: DeletionItem[]) =>
     setReceipt(`Recorded: ${actionLabel(verdict, decided).toLowerCase()}.`);
   const opener = (verdict: DialogVerdict) =>
     offers(verdict) && (
       <ActionButton
         verdict={verdict}
-        variant={verdict === "rescue" ? "primary" : "secondary"}
+        variant={verdict === "rescue" && notHeld ? "primary" : "secondary"}
         coverage={coverageOf(items, verdict)}
         onClick={() => setAsking(verdict)}
       />
     );
 
   return (
-    <Panel title="Decide" aside={`${formatNumber(items.length)} of ${formatNumber(all.length)} selected`}>
-      <div className="space-y-3 border-b px-4 py-3">
+    <Panel
+      title="Decide"
+      aside={all.length > 1 && `${formatNumber(items.length)} of ${formatNumber(all.length)} selected`}
+    >
+      <div hidden={all.length === 1} className="space-y-3 border-b px-4 py-3">
         <Picker legend="Clusters" axis={selection.byCluster} nameOf={clusterName} />
         <Picker legend="Releases" axis={selection.byRelease} />
       </div>
       <div className="flex flex-col gap-3 p-4">
-        {opener("rescue")}
-        {commands.length > 0 && (
-          <div className="space-y-1">
-            <p className="caption">Or rescue by hand</p>
-            <Command label="Rescue command" text={commands.join("\n\n")} />
-          </div>
-        )}
         {offers("block") && <BlockForm selected={items} onDone={(decided) => acknowledge("block", decided)} />}
         {opener("keep")}
         {opener("approve")}
+        {opener("rescue")}
+        <RescueCommands items={items} />
         {all.every(({ actions }) => actions.length === 0) && <p className="text-muted">This needs no decision.</p>}
         <p role="status" className="font-medium empty:sr-only">
           {receipt}

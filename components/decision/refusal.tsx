@@ -1,13 +1,11 @@
 import { RefreshCw, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
-import { capitalise, sentence } from "@/components/util/format";
 
 export function Conflict({ message, children }: { message?: string; children?: ReactNode }) {
   return (
     <Callout role="alert" tone="warning" icon={RefreshCw} title="This changed while you were looking">
-      <p>{capitalise(sentence(message ?? "The plan changed, or someone else decided"))}</p>
-      <p>Your decision was not recorded. Review it again before you decide.</p>
+      <p>{message ?? "The plan changed, or someone else decided. Review it again before you decide."}</p>
       {children}
     </Callout>
   );

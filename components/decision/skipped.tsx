@@ -1,5 +1,5 @@
 import { CappedList } from "@/components/ui/capped-list";
-import { capitalise, sentence } from "@/components/util/format";
+import { sentence } from "@/components/util/format";
 import { type Coverage, nameItems } from "./coverage";
 
 /** Why a verdict is unavailable, or which of the selected items it leaves out. */
@@ -11,7 +11,7 @@ export function Skipped({ coverage: { items, skipped } }: { coverage: Coverage }
       {(group) => (
         <li key={group.reason}>
           {items.length > 0 ? `Leaves out ${nameItems(group.items)}: ` : "Unavailable: "}
-          {capitalise(sentence(group.reason))}
+          {sentence(group.reason)}
         </li>
       )}
     </CappedList>

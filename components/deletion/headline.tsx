@@ -3,7 +3,7 @@ import { DELETION_LOOKS, NOT_HELD, RISK_LOOKS } from "@/components/status/looks"
 import { Badge } from "@/components/ui/badge";
 import { Names } from "@/components/ui/names";
 import { Time } from "@/components/ui/time";
-import { capitalise, clusterName, sentence } from "@/components/util/format";
+import { clusterName, sentence } from "@/components/util/format";
 import type { DeletionSummary } from "@/lib/dashboard/views";
 
 export function Headline({ deletion, as: Heading }: { deletion: DeletionSummary; as: "h1" | "h2" }) {
@@ -39,7 +39,7 @@ export function Headline({ deletion, as: Heading }: { deletion: DeletionSummary;
         )}
         .
       </p>
-      <p className="max-w-3xl text-muted">{capitalise(sentence(cause))}</p>
+      <p className="max-w-3xl text-muted">{sentence(cause)}</p>
     </div>
   );
 }

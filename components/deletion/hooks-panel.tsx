@@ -4,9 +4,8 @@ import { placeOf } from "@/components/plan/remarks";
 import { OUTCOME_LOOKS } from "@/components/status/looks";
 import { Badge } from "@/components/ui/badge";
 import { CappedList } from "@/components/ui/capped-list";
-import { Command } from "@/components/ui/command";
 import { Panel } from "@/components/ui/panel";
-import { capitalise, sentence } from "@/components/util/format";
+import { sentence } from "@/components/util/format";
 
 export function HooksPanel({ hooks }: Pick<Blast, "hooks">) {
   if (hooks.length === 0) return null;
@@ -25,8 +24,12 @@ export function HooksPanel({ hooks }: Pick<Blast, "hooks">) {
                 {!hook.known && <Badge {...OUTCOME_LOOKS.unknown} label="Effect unknown" />}
                 <span className="text-xs text-muted sm:ml-auto">{placeOf(shared)}</span>
               </div>
-              <p>{capitalise(sentence(hook.effect))}</p>
-              {hook.command && <Command label={`Command of ${hook.name}`} text={hook.command} />}
+              <p>{sentence(hook.effect)}</p>
+              {hook.command && (
+                <pre className="whitespace-pre-wrap rounded-md border bg-sunken px-2.5 py-2 font-mono text-xs">
+                  {hook.command}
+                </pre>
+              )}
             </li>
           );
         }}

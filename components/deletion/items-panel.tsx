@@ -7,13 +7,13 @@ import { DELETION_LOOKS, NOT_HELD, RISK_LOOKS } from "@/components/status/looks"
 import { Badge } from "@/components/ui/badge";
 import { Panel } from "@/components/ui/panel";
 import { TwoLines } from "@/components/ui/two-lines";
-import { capitalise, clusterName, count } from "@/components/util/format";
+import { clusterName, count, userName } from "@/components/util/format";
 import type { DeletionItem } from "@/lib/dashboard/views";
 
 const isIncomplete = ({ plans, impact }: DeletionItem) =>
   impact.outcomes.unknown > 0 || plans.some(({ unknowns, basis }) => unknowns.length > 0 || basis === "status");
 
-function Details({ state, decision, message, plans, requestedBy, earlierHolds }: DeletionItem) {
+function Details({ state, decision, message, plans, requestedBy }: DeletionItem) {
   return (
     <div className="space-y-0.5 text-xs wrap-anywhere">
       {state === "not-held" && <p className="font-medium text-danger">{NOT_HELD}</p>}
@@ -22,11 +22,12 @@ function Details({ state, decision, message, plans, requestedBy, earlierHolds }:
           <Decided decision={decision} />
         </p>
       )}
-      {message && <p className="font-medium">{capitalise(message)}</p>}
-      <p className="text-muted">{capitalise(plans[0]?.cause.text ?? "")}</p>
-      {requestedBy && <p className="text-muted">Attempted by {requestedBy}</p>}
-      {earlierHolds > 0 && (
-        <Badge tone="warning" icon={Repeat} label={`Flapping: held ${count(earlierHolds, "time")} before`} />
+      {message && <p className="font-medium">{message}</p>}
+      <p className="text-muted">{plans[0]?.cause.text}</p>
+      {requestedBy && (
+        <p title={requestedBy} className="text-muted">
+          Attempted by {userName(requestedBy)}
+        </p>
       )}
     </div>
   );
@@ -44,7 +45,10 @@ const COLUMNS: Column<DeletionItem>[] = [
     className: "min-w-44",
     cell: (item) => (
       <TwoLines below={describeImpact(item.impact, isIncomplete(item))}>
-        <Badge {...RISK_LOOKS[item.risk]} />
+        <Badge {...RISK_LOOKS[item.risk]} />{" "}
+        {item.earlierHolds > 0 && (
+          <Badge tone="warning" icon={Repeat} label={`Flapping: held ${count(item.earlierHolds + 1, "time")}`} />
+        )}
       </TwoLines>
     ),
   },

@@ -15,7 +15,7 @@ import { Badge } from "@/components/ui/badge";
 import { Panel } from "@/components/ui/panel";
 import { TwoLines } from "@/components/ui/two-lines";
 import { sum, unique } from "@/components/util/collections";
-import { capitalise, clusterName, formatNumber } from "@/components/util/format";
+import { clusterName, formatNumber } from "@/components/util/format";
 import { OUTCOMES } from "@/lib/plan/types";
 
 const PAGE_SIZE = 20;
@@ -31,7 +31,7 @@ const COLUMNS: Column<ObjectRow>[] = [
     cell: (row) => <TwoLines below={kindsOf(row)}>{qualifiedName(row)}</TwoLines>,
   },
   { heading: "Cluster", className: "whitespace-nowrap", cell: (row) => clusterName(row.cluster) },
-  { heading: "Reason", className: "w-1/3 min-w-56 text-muted wrap-anywhere", cell: (row) => capitalise(row.reason) },
+  { heading: "Reason", className: "w-1/3 min-w-56 text-muted wrap-anywhere", cell: (row) => row.reason },
   {
     heading: "Size",
     className: "whitespace-nowrap text-right tabular-nums",

@@ -1,12 +1,12 @@
 import { Ban } from "lucide-react";
 import { EarlierDecisions } from "@/components/decision/earlier-decisions";
 import { Callout } from "@/components/ui/callout";
-import { capitalise, sentence } from "@/components/util/format";
+import { sentence } from "@/components/util/format";
 import type { DeletionDetail } from "@/lib/dashboard/views";
 
 export function Remedy({ deletion: { remedy, items } }: { deletion: DeletionDetail }) {
   const blocked = items.filter(({ state }) => state === "blocked");
-  const text = capitalise(sentence(remedy));
+  const text = sentence(remedy);
   if (blocked.length === 0) {
     return (
       <p className="max-w-3xl text-muted wrap-anywhere">
@@ -18,6 +18,7 @@ export function Remedy({ deletion: { remedy, items } }: { deletion: DeletionDeta
     <div className="pt-2">
       <Callout tone="info" icon={Ban} title="Blocked. It stays held until you end its cause">
         <p className="pb-1 text-[0.9375rem] font-medium">{text}</p>
+        <p>Until then it is paused, so Fleet does not correct its drift.</p>
         <EarlierDecisions items={blocked} />
       </Callout>
     </div>

@@ -1,6 +1,6 @@
 import type { Blast } from "@/components/plan/blast";
-import { ancestorsOf, type Effect, isWorkload, qualifiedName, worstFirst } from "@/components/plan/effects";
-import { bytesOf, type Volume, volumeByMember } from "@/components/plan/volumes";
+import { ancestorsOf, distinct, type Effect, isWorkload, qualifiedName, worstFirst } from "@/components/plan/effects";
+import { bytesOf, type Volume, volumeByMember, withoutOrdinal } from "@/components/plan/volumes";
 import { type Group, groupBy, unique } from "@/components/util/collections";
 import { clusterName, count, formatBytes, formatNumber, listSome } from "@/components/util/format";
 import type { Outcome } from "@/lib/plan/types";
@@ -36,7 +36,8 @@ function place(effect: Effect, volume: Volume | undefined, isCause: boolean): Me
   const { kind, outcome } = effect;
   // What Helm or the hook deletes stays in its own stage, as long as another object can stand for the data.
   const standsForData = volume && (effect.parent || !isCause || volume.members.length === 1);
-  if (standsForData) return { effect, volume, stage: FOLLOWS, key: `${volume.outcome} ${qualifiedName(volume.lead)}` };
+  if (standsForData)
+    return { effect, volume, stage: FOLLOWS, key: `${volume.outcome} ${withoutOrdinal(qualifiedName(volume.lead))}` };
   if (outcome === "broken" || (outcome === "unknown" && effect.parent && isWorkload(effect))) {
     return { effect, stage: BREAKS, key: `${outcome} ${kind} ${qualifiedName(effect)}` };
   }
@@ -50,17 +51,21 @@ function where(effects: Effect[]): string {
 }
 
 function describe(members: Group<Member>): Pick<GraphNode, "title" | "detail" | "size" | "isRest"> {
-  const effects = members.map(({ effect }) => effect);
+  const effects = distinct(members.map(({ effect }) => effect));
   const volumes = unique(members.flatMap(({ volume }) => volume ?? []));
   const size = bytesOf(volumes) > 0 ? formatBytes(bytesOf(volumes)) : undefined;
   const { effect, volume, stage } = members[0];
   const kinds = unique(effects.map(({ kind }) => kind));
   if (members.some(({ key }) => key !== members[0].key)) {
-    const others = members.filter((member) => !member.volume).length;
+    const others = distinct(members.flatMap((member) => (member.volume ? [] : member.effect))).length;
     const parts = [volumes.length && count(volumes.length, "more volume"), others && count(others, "more object")];
     return { title: parts.filter(Boolean).join(", "), detail: listSome(kinds, 2), size, isRest: true };
   }
-  if (volume) return { title: qualifiedName(volume.lead), detail: where(effects), size: size ?? "size unknown" };
+  if (volume) {
+    const { name, namespace } = volume.lead;
+    const title = volumes.every(({ lead }) => lead.name === name) ? name : withoutOrdinal(name);
+    return { title, detail: [namespace, where(effects)].filter(Boolean).join(", "), size: size ?? "size unknown" };
+  }
   if (kinds.length > 1) return { title: count(effects.length, "object"), detail: listSome(kinds, 2) };
   const names = unique(effects.map(qualifiedName));
   if (stage === BREAKS) return { title: qualifiedName(effect), detail: `${effect.kind}, ${where(effects)}` };
@@ -74,8 +79,8 @@ function capped<Value>(groups: Group<Value>[]): Group<Value>[] {
 }
 
 /** What stays in view: volumes and what rests on them, the largest first; then the causes of other effects. */
-function groupsOf(members: Member[], causes: Set<Effect | undefined>, volumeOf: Map<Effect, Volume>): Group<Member>[] {
-  const volumeUnder = ({ effect, volume }: Member) => volume ?? (effect.parent && volumeOf.get(effect.parent)) ?? [];
+function groupsOf(members: Member[], causes: Set<Effect | undefined>, volumeOf: Map<string, Volume>): Group<Member>[] {
+  const volumeUnder = ({ effect, volume }: Member) => volume ?? (effect.parent && volumeOf.get(effect.parent.id)) ?? [];
   const groups = [...groupBy(members, ({ key }) => key).values()].map((group) => ({
     group,
     bytes: bytesOf(unique(group.flatMap(volumeUnder))),
@@ -85,11 +90,13 @@ function groupsOf(members: Member[], causes: Set<Effect | undefined>, volumeOf: 
 }
 
 /** The same object on many clusters is one node, so the picture's size does not depend on the fleet's. */
-export function graphOf({ effects, volumes }: Pick<Blast, "effects" | "volumes">): GraphNode[] {
-  const affected = effects.filter(({ outcome }) => outcome !== "kept");
+export function graphOf({ effects, traces, volumes }: Blast): GraphNode[] {
+  const worst = new Map(effects.map(({ id, outcome }) => [id, outcome]));
+  // Traces keep a release from looking harmless just because another destroys the same volumes.
+  const affected = traces.filter(({ id, outcome }) => outcome !== "kept" && outcome === worst.get(id)).sort(worstFirst);
   const causes = new Set(affected.map(({ parent }) => parent));
   const volumeOf = volumeByMember(volumes);
-  const members = affected.map((effect) => place(effect, volumeOf.get(effect), causes.has(effect)));
+  const members = affected.map((effect) => place(effect, volumeOf.get(effect.id), causes.has(effect)));
   const nodes: GraphNode[] = [];
   const releaseNode = new Map<string, string>();
   const nodeOf = new Map<Effect, string>();

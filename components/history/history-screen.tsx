@@ -9,7 +9,7 @@ import { Badge } from "@/components/ui/badge";
 import { Names } from "@/components/ui/names";
 import { Page } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
-import { clusterName } from "@/components/util/format";
+import { clusterName, userName } from "@/components/util/format";
 import type { HistoryRow } from "@/lib/dashboard/views";
 
 const FILTERS = [{ param: "kind", label: "Event", options: optionsOf(HISTORY_LOOKS) }];
@@ -19,7 +19,11 @@ const COLUMNS: Column<HistoryRow>[] = [
   { heading: "Releases", className: "min-w-40 font-medium", cell: (row) => <Names names={row.releases} /> },
   { heading: "Clusters", className: "min-w-32", cell: (row) => <Names names={row.clusters.map(clusterName)} /> },
   { heading: "Why", className: "max-w-lg min-w-64", cell: (row) => row.text },
-  { heading: "By", className: "max-w-56 text-muted", cell: (row) => row.by ?? "The gate" },
+  {
+    heading: "By",
+    className: "min-w-60 text-muted",
+    cell: (row) => (row.by ? <span title={row.by}>{userName(row.by)}</span> : "The gate"),
+  },
 ];
 
 export function HistoryScreen() {

@@ -7,7 +7,7 @@ import { CappedList } from "@/components/ui/capped-list";
 import { Panel } from "@/components/ui/panel";
 import { ReadyMeter } from "@/components/ui/ready-meter";
 import { TwoLines } from "@/components/ui/two-lines";
-import { capitalise, clusterName, count } from "@/components/util/format";
+import { clusterName, count } from "@/components/util/format";
 import type { Status } from "@/lib/dashboard/views";
 
 const WHAT = "the fleet";
@@ -28,7 +28,7 @@ export function FleetHealth() {
           <CappedList values={status.unread} most={4} className="divide-y *:px-4 *:py-2">
             {({ cluster, reason }) => (
               <li key={cluster + reason} className="font-medium wrap-anywhere">
-                <TwoLines below={capitalise(reason)}>{clusterName(cluster)}</TwoLines>
+                <TwoLines below={reason}>{clusterName(cluster)}</TwoLines>
               </li>
             )}
           </CappedList>

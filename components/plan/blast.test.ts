@@ -32,6 +32,15 @@ describe("blastOf", () => {
     expect(impact).toMatchObject({ volumes: 1, bytes: GIB });
   });
 
+  it("puts a StatefulSet on the claims of all its replicas", () => {
+    const claim = (name: string) => planned(`PersistentVolumeClaim shop/${name}`, "destroyed");
+    const claims = ["data-db-0", "data-db-1", "data-cache-0"].map(claim);
+    const objects = [...claims, planned("StatefulSet shop/db", "broken", { because: claims[0] })];
+    expect(blastOf([itemOf("longhorn", "a", { objects })]).volumes.map(({ workloads }) => workloads.length)).toEqual([
+      1, 1, 0,
+    ]);
+  });
+
   it("says what several clusters share once", () => {
     const items = ["a", "b"].map((cluster) => itemOf("web", cluster, { notes: ["Drift is not corrected"] }));
     expect(blastOf(items).notes).toMatchObject([{ clusters: ["fleet-default/a", "fleet-default/b"] }]);

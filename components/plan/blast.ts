@@ -1,7 +1,7 @@
 import { groupBy, unique } from "@/components/util/collections";
 import type { DeletionItem, Impact } from "@/lib/dashboard/views";
 import { OUTCOMES, type Plan, type PlannedHook } from "@/lib/plan/types";
-import { type Effect, effectsOf, isWorkload, qualifiedName, releaseName } from "./effects";
+import { type Effect, effectsOf, isWorkload, qualifiedName, releaseName, tracesOf } from "./effects";
 import { bytesOf, type Volume, volumesOf } from "./volumes";
 
 /** Something that the plans of several clusters say alike. */
@@ -15,10 +15,10 @@ export interface Shared<Value> {
 /** Everything that a set of items would do, taken together. */
 export interface Blast {
   clusters: string[];
-  releases: string[];
+  traces: Effect[];
   effects: Effect[];
   volumes: Volume[];
-  /** Those that are deleted or broken, the broken first: they are the surprise. */
+  /** Those that are deleted or broken, those on the largest volumes first. */
   workloads: Effect[];
   hooks: Shared<PlannedHook>[];
   unknowns: Shared<string>[];
@@ -49,18 +49,23 @@ const unknownsOf = ({ unknowns, basis }: Plan) =>
   unknowns.length === 0 && basis === "status" ? [FROM_STATUS] : unknowns;
 
 export function blastOf(items: DeletionItem[]): Blast {
-  const effects = effectsOf(items);
-  const volumes = volumesOf(effects);
+  const traces = tracesOf(items);
+  const effects = effectsOf(traces);
+  const volumes = volumesOf(effects, traces);
   const destroyed = volumes.filter(({ outcome }) => outcome === "destroyed");
   const byOutcome = groupBy(effects, ({ outcome }) => outcome);
+  const bytesUnder = new Map(
+    destroyed.toReversed().flatMap(({ workloads, storage }) => workloads.map(({ id }) => [id, storage.bytes] as const)),
+  );
   const workloads = (["broken", "destroyed", "deleted"] as const)
     .flatMap((outcome) => byOutcome.get(outcome) ?? [])
-    .filter(isWorkload);
+    .filter(isWorkload)
+    .sort((a, b) => (bytesUnder.get(b.id) ?? 0) - (bytesUnder.get(a.id) ?? 0));
   const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, byOutcome.get(outcome)?.length ?? 0]));
   const unknowns = share(items, unknownsOf, String);
   return {
     clusters: unique(items.map(({ cluster }) => cluster)),
-    releases: unique(items.map(({ title }) => title)),
+    traces,
     effects,
     volumes,
     workloads,

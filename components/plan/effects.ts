@@ -1,3 +1,4 @@
+import { groupBy } from "@/components/util/collections";
 import type { DeletionItem } from "@/lib/dashboard/views";
 import { type ObjectRef, OUTCOMES, type Outcome, type Plan, type PlannedObject } from "@/lib/plan/types";
 
@@ -26,23 +27,27 @@ function idOf(cluster: string, ref: ObjectRef): string {
   return `${cluster} ${group}${ref.kind} ${qualifiedName(ref)}`;
 }
 
-/** Worst first. An object that two releases both reach appears once, with its worst outcome. */
-export function effectsOf(items: DeletionItem[]): Effect[] {
-  const all = items.flatMap((item) =>
+function linked(effects: Effect[]): Effect[] {
+  const byId = new Map(effects.map((effect) => [effect.id, effect]));
+  for (const effect of effects) effect.parent = effect.because && byId.get(idOf(effect.cluster, effect.because));
+  return effects;
+}
+
+/** Every plan's own chains of cause. An object that two releases both reach appears in each. */
+export function tracesOf(items: DeletionItem[]): Effect[] {
+  return items.flatMap((item) =>
     item.plans.flatMap((plan) => {
       const place = { cluster: plan.cluster, release: releaseName(plan, item) };
-      return plan.objects.map((object): Effect => ({ ...object, ...place, id: idOf(plan.cluster, object) }));
+      return linked(plan.objects.map((object) => ({ ...object, ...place, id: idOf(plan.cluster, object) })));
     }),
   );
-  const byId = new Map<string, Effect>();
-  for (const effect of all.sort(worstFirst)) {
-    if (!byId.has(effect.id)) byId.set(effect.id, effect);
-  }
-  for (const effect of byId.values()) {
-    effect.parent = effect.because && byId.get(idOf(effect.cluster, effect.because));
-  }
-  return [...byId.values()];
 }
+
+export const distinct = (effects: Effect[]) => [...groupBy(effects, ({ id }) => id).values()].map(([first]) => first);
+
+/** Each object once, with its worst outcome, the worst first. */
+export const effectsOf = (traces: Effect[]) =>
+  linked(distinct(traces.toSorted(worstFirst)).map((trace) => ({ ...trace })));
 
 /** Nearest first. Two plans can name each other's objects as causes, so the chain may loop. */
 export function ancestorsOf(effect: Effect): Effect[] {

@@ -13,7 +13,7 @@ export interface ObjectRow extends Effect {
 export function objectRowsOf({ effects, volumes }: Pick<Blast, "effects" | "volumes">): ObjectRow[] {
   const volumeOf = volumeByMember(volumes);
   const rows = effects.flatMap((effect): ObjectRow[] => {
-    const volume = volumeOf.get(effect);
+    const volume = volumeOf.get(effect.id);
     if (!volume) return [{ ...effect, twins: [] }];
     const isLead = effect === volume.lead;
     if (!isLead && effect.outcome === volume.lead.outcome) return [];

@@ -1,7 +1,7 @@
 import { CircleHelp } from "lucide-react";
 import { Callout } from "@/components/ui/callout";
 import { CappedList } from "@/components/ui/capped-list";
-import { capitalise, count, listClusters, listSome } from "@/components/util/format";
+import { count, listClusters, listSome } from "@/components/util/format";
 import type { Blast, Shared } from "./blast";
 
 export const placeOf = ({ releases, clusters }: Shared<unknown>) =>
@@ -12,7 +12,7 @@ export function Remarks({ remarks }: { remarks: Shared<string>[] }) {
     <CappedList values={remarks} most={4} className="space-y-1 wrap-anywhere">
       {(remark) => (
         <li key={remark.id}>
-          {capitalise(remark.value)} <span className="text-muted">({placeOf(remark)})</span>
+          {remark.value} <span className="text-muted">({placeOf(remark)})</span>
         </li>
       )}
     </CappedList>

@@ -1,6 +1,6 @@
 import { type Group, groupBy } from "@/components/util/collections";
 import type { Outcome, Storage } from "@/lib/plan/types";
-import { ancestorsOf, type Effect, isWorkload, worstFirst } from "./effects";
+import { ancestorsOf, distinct, type Effect, isWorkload, qualifiedName, worstFirst } from "./effects";
 
 /** A claim and its volume, which describe the same bytes. */
 export interface Volume {
@@ -29,7 +29,18 @@ function firstOfPair(effect: Effect): Effect {
   return first;
 }
 
-function volumeOf(members: Group<Effect>, dependants: Map<Effect | undefined, Effect[]>): Volume {
+/** A StatefulSet's claims differ only in their ordinal. */
+export const withoutOrdinal = (name: string) => name.replace(/-\d+$/, "-*");
+
+const familyOf = (claim: Effect) => `${claim.cluster} ${withoutOrdinal(qualifiedName(claim))}`;
+
+/** A plan blames one claim for each workload, but a StatefulSet rests on those of all its replicas. */
+function storeUnder(workload: Effect): string | undefined {
+  const store = ancestorsOf(workload).find(holdsData);
+  return store && workload.kind === "StatefulSet" && store.kind === CLAIM ? familyOf(store) : store?.id;
+}
+
+function volumeOf(members: Group<Effect>, dependants: Map<string | undefined, Effect[]>): Volume {
   const lead = members.find(({ kind }) => kind === CLAIM) ?? members[0];
   return {
     id: lead.id,
@@ -42,19 +53,19 @@ function volumeOf(members: Group<Effect>, dependants: Map<Effect | undefined, Ef
       lead.storage,
       ...members.filter((member) => member !== lead).map((member) => member.storage),
     ),
-    workloads: members.flatMap((member) => dependants.get(member) ?? []),
+    workloads: distinct([familyOf(lead), ...members.map(({ id }) => id)].flatMap((key) => dependants.get(key) ?? [])),
   };
 }
 
 /** Worst first, then largest first. */
-export function volumesOf(effects: Effect[]): Volume[] {
-  const dependants = groupBy(effects.filter(isWorkload), (workload) => ancestorsOf(workload).find(holdsData));
+export function volumesOf(effects: Effect[], traces: Effect[]): Volume[] {
+  const dependants = groupBy(traces.filter(isWorkload), storeUnder);
   return [...groupBy(effects.filter(holdsData), firstOfPair).values()]
     .map((members) => volumeOf(members, dependants))
     .sort((a, b) => worstFirst(a, b) || (b.storage.bytes ?? 0) - (a.storage.bytes ?? 0));
 }
 
 export const volumeByMember = (volumes: Volume[]) =>
-  new Map(volumes.flatMap((volume) => volume.members.map((member) => [member, volume] as const)));
+  new Map(volumes.flatMap((volume) => volume.members.map((member) => [member.id, volume] as const)));
 
 export const bytesOf = (volumes: Volume[]) => volumes.reduce((total, { storage }) => total + (storage.bytes ?? 0), 0);

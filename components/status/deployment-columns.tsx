@@ -23,7 +23,7 @@ export const STATE_COLUMN: Column<Deployed> = {
 
 export const READY_COLUMN: Column<Deployed> = {
   heading: "Deployments ready",
-  className: "w-44 max-sm:hidden",
+  className: "w-44",
   cell: (row) => <ReadyMeter ready={row.ready} deployments={row.deployments} />,
 };
 

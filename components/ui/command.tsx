@@ -18,7 +18,7 @@ export function Command({ label, text }: { label: string; text: string }) {
     <div>
       <div className="flex items-start rounded-md border bg-sunken">
         <Scroller label={label} className="max-h-40 flex-1">
-          <pre className="whitespace-pre-wrap px-2.5 py-2 font-mono text-xs wrap-anywhere">{text}</pre>
+          <pre className="px-2.5 py-2 font-mono text-xs">{text}</pre>
         </Scroller>
         <Button variant="icon" aria-label={`Copy: ${label}`} onClick={copy} onBlur={() => setCopied(undefined)}>
           {result?.ok ? <Check /> : <Copy />}

@@ -31,6 +31,8 @@ export const clusterName = (id: string) => id.replace(/^fleet-default\/|^fleet-l
 
 export const listClusters = (ids: string[], most?: number) => listSome(ids.map(clusterName), most);
 
+export const userName = (user: string) => user.replace(/^system:serviceaccount:[^:]+:(.+)/, "$1 (service account)");
+
 export const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Text from the server comes with or without its full stop. */
