@@ -15,8 +15,8 @@ import { listOf } from "./list";
 import { Refusal } from "./refusal";
 import type { DeletionDetail, DeletionSummary, Status } from "./views";
 
-/** How long a page waits for a cluster's first reading, rather than show a plan that is about to be replaced. */
-const FIRST_READ_PATIENCE_MS = 1_500;
+/** How long a page waits for a reading that has just begun, rather than show a plan that is about to be replaced. */
+const READ_PATIENCE_MS = 1_500;
 const CHANGES_APART_MS = 200;
 
 export interface DashboardSetup {
@@ -122,10 +122,11 @@ export class Dashboard {
   }
 
   private async allDeletions() {
+    const since = Date.now() - READ_PATIENCE_MS;
     this.gate.current();
     await Promise.race([
-      Promise.all([this.tracker.settledItems(), ...this.gate.firstLoads()]),
-      sleep(FIRST_READ_PATIENCE_MS, undefined, { ref: false }),
+      Promise.all([this.tracker.settledItems(since), ...this.gate.awaited(since)]),
+      sleep(READ_PATIENCE_MS, undefined, { ref: false }),
     ]);
     const items = this.tracker.items();
     const deletions = this.views.get(items) ?? deletionsOf(items, this.standing(recordsIn(this.setup.source)));

@@ -27,12 +27,12 @@ export class GateHealth {
     if (problem) return { state: "unknown", detail: problem };
     if (!isRegistered(source)) return { state: "absent" };
     if (!client) return { state: "unknown", detail: "A gate was registered when this snapshot was saved." };
-    this.probes.peek(GATE_NAME, "", () => this.probe(client));
+    this.probes.peek({ key: GATE_NAME, version: "", load: () => this.probe(client) });
     return this.last ?? { state: "unknown", detail: "Checking whether the gate answers." };
   }
 
-  firstLoads() {
-    return this.probes.firstLoads();
+  awaited(since: number) {
+    return this.probes.awaited(since);
   }
 
   private async probe(client: KubeClient) {

@@ -1,19 +1,22 @@
+import { unique } from "@/lib/collections";
 import { isFleetObject } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { isWanted } from "@/lib/fleet/targeting";
-import { BUNDLE_DEPLOYMENTS, BUNDLE_FINALIZER, BUNDLES, type Bundle } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS, BUNDLE_FINALIZER, BUNDLES, type Bundle, type BundleDeployment } from "@/lib/fleet/types";
 import { ignoring } from "@/lib/kube/errors";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { type GateContext, wakeBundle } from "./context";
+import { isTargetedNow } from "./fresh";
+import { openHoldsByUid } from "./holds";
 import { setGatedLabel, ungatedNamespaces } from "./install";
 import type { Hold } from "./records";
 
 const FLEET_ASKS_WITHIN_MS = 5_000;
 
 /** While a Bundle is terminating, git cannot create it again. Its finalizer only waits for deployments that are held. */
-export const bundlesToLetGo = (fleet: Fleet, held: Map<string, Hold>) =>
+const bundlesToLetGo = (fleet: Fleet, held: Map<string, Hold>) =>
   fleet.all(BUNDLES).filter((bundle) => {
     if (!isTerminating(bundle) || !bundle.metadata.finalizers?.includes(BUNDLE_FINALIZER)) return false;
     const deployments = fleet.deploymentsOf(idOf(bundle));
@@ -27,38 +30,57 @@ async function letGo({ client }: GateContext, { metadata }: Bundle) {
     .catch(ignoring(404, 409));
 }
 
-/** The gate's chores that belong to no single hold. */
+const unwantedWithoutHold = (fleet: Fleet, held: Map<string, Hold>) =>
+  fleet
+    .all(BUNDLE_DEPLOYMENTS)
+    .filter(({ metadata }) => !held.has(metadata.uid ?? "") && !isAgentBundle(metadata.name))
+    .filter((deployment) => !isTerminating(deployment) && !isWanted(fleet, deployment));
+
+/** A Bundle can come back and go again while its hold is being withdrawn. Fleet's second request then met the old hold. */
+async function reopen({ client, source, holds }: GateContext, deployment: BundleDeployment, withdrawn: Hold) {
+  if (await isTargetedNow(client, source.fleet(), deployment)) return;
+  await holds.record(withdrawn.spec.target, withdrawn.status.requestedBy);
+}
+
+/** The gate's chores that belong to no open hold. */
 export class Housekeeping {
   /** When each unwanted deployment was first seen with no hold; infinite once its Bundle has been woken. */
   private unasked = new Map<string, number>();
 
   constructor(private readonly context: GateContext) {}
 
-  async run(held: Map<string, Hold>) {
-    const { client, source } = this.context;
-    const fleet = source.fleet();
+  async run(holds: Hold[]) {
+    const { context } = this;
+    const fleet = context.source.fleet();
+    const held = openHoldsByUid(holds);
+    const unwanted = unwantedWithoutHold(fleet, held);
+    const withdrawn = new Map(
+      holds.filter(({ status }) => status.phase === "Withdrawn").map((hold) => [hold.spec.target.uid, hold]),
+    );
     await Promise.all([
-      ...bundlesToLetGo(fleet, held).map((bundle) => letGo(this.context, bundle)),
+      ...bundlesToLetGo(fleet, held).map((bundle) => letGo(context, bundle)),
       ...ungatedNamespaces(fleet.all(NAMESPACES), fleet.objects.filter(isFleetObject)).map((name) =>
-        setGatedLabel(client, name, "true"),
+        setGatedLabel(context.client, name, "true"),
       ),
-      ...[...this.bundlesToAskAgain(fleet, held)].map((bundle) => wakeBundle(this.context, bundle)),
+      ...unwanted.map((deployment) => {
+        const hold = withdrawn.get(deployment.metadata.uid ?? "");
+        return hold && reopen(context, deployment, hold);
+      }),
+      ...this.bundlesToAskAgain(fleet, unwanted).map((bundle) => wakeBundle(context, bundle)),
     ]);
   }
 
   /** Fleet tries only once to delete an untargeted deployment. If the gate was down then, no hold was made. */
-  private bundlesToAskAgain(fleet: Fleet, held: Map<string, Hold>) {
-    const bundles = new Set<Bundle | undefined>();
-    const unasked = new Map<string, number>();
-    for (const deployment of fleet.all(BUNDLE_DEPLOYMENTS)) {
-      const { uid = "", name } = deployment.metadata;
-      if (held.has(uid) || isAgentBundle(name) || isTerminating(deployment) || isWanted(fleet, deployment)) continue;
-      const since = this.unasked.get(uid) ?? Date.now();
-      const isOverdue = Date.now() - since > FLEET_ASKS_WITHIN_MS;
-      if (isOverdue) bundles.add(fleet.bundleOf(deployment));
-      unasked.set(uid, isOverdue ? Number.POSITIVE_INFINITY : since);
-    }
-    this.unasked = unasked;
-    return bundles;
+  private bundlesToAskAgain(fleet: Fleet, unwanted: BundleDeployment[]) {
+    const now = Date.now();
+    const sinceOf = ({ metadata }: BundleDeployment) => this.unasked.get(metadata.uid ?? "") ?? now;
+    const overdue = new Set(unwanted.filter((deployment) => now - sinceOf(deployment) > FLEET_ASKS_WITHIN_MS));
+    this.unasked = new Map(
+      unwanted.map((deployment) => [
+        deployment.metadata.uid ?? "",
+        overdue.has(deployment) ? Infinity : sinceOf(deployment),
+      ]),
+    );
+    return unique([...overdue].map((deployment) => fleet.bundleOf(deployment)));
   }
 }

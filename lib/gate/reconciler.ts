@@ -48,7 +48,7 @@ export class Reconciler {
     const records = recordsIn(source);
     const held = openHoldsByUid(records.holds);
     for (const uid of this.judged.keys()) if (!held.has(uid)) this.judged.delete(uid);
-    this.once("housekeeping", () => this.housekeeping.run(held));
+    this.once("housekeeping", () => this.housekeeping.run(records.holds));
     for (const hold of held.values()) {
       this.once(`tending ${hold.metadata.name}`, () => this.limit(() => tend(this.context, hold, records)));
       this.once(`planning ${hold.metadata.name}`, () => this.judgeIfChanged(hold, records));
@@ -72,7 +72,8 @@ export class Reconciler {
     const { source } = this.context;
     const now = Date.now();
     const scope = scopeOfHold(source.fleet(), hold, object);
-    const accesses = clustersOf(source.fleet(), scope).map((cluster) => source.cluster(cluster));
+    const clusters = clustersOf(source.fleet(), scope);
+    const accesses = clusters.map((cluster) => source.cluster(cluster));
     if (accesses.some(({ state }) => state === "connecting")) return undefined;
     const progress = ({ metadata, status }: BundleDeployment) => [
       metadata.uid,
@@ -85,6 +86,7 @@ export class Reconciler {
       standingDecision(hold, records, now)?.spec.sequence,
       coveringHold(records.holds, hold.spec.target.uid, "approval", now)?.metadata.name,
       accesses.map(({ revision }) => revision),
+      clusters.flatMap((cluster) => source.fleet().deploymentsOn(cluster)).map(({ status }) => status?.release),
       [...scope.objects, ...scope.deployments].map(progress),
     ]);
   }

@@ -40,6 +40,8 @@ export interface World {
 
 type Unplanned = Omit<PendingItem, "plans">;
 
+const keyOf = ({ cluster, bundle, release }: Uninstall) => `${cluster} ${bundle} ${addressText(release)}`;
+
 function heldItems({ fleet, records, isGateRegistered, readingOf }: World): Unplanned[] {
   return records.holds
     .filter((hold) => isGateRegistered && isOpen(hold))
@@ -56,13 +58,13 @@ function heldItems({ fleet, records, isGateRegistered, readingOf }: World): Unpl
 function unheldUninstalls(site: Site, isHeld: (deployment: BundleDeployment) => boolean): Uninstall[] {
   const { fleet, cluster } = site;
   const byAgent = agentUninstalls(site, isHeld);
-  const listed = new Set(byAgent.map(({ release }) => addressText(release)));
+  const listed = new Set(byAgent.map(keyOf));
   const byFleet = fleet
     .deploymentsOn(cluster)
     .filter((deployment) => !isHeld(deployment) && !isAgentBundle(deployment.metadata.name))
     .filter((deployment) => isTerminating(deployment) || !isWanted(fleet, deployment))
     .flatMap((deployment) => uninstallsOf(site, deployment, deploymentCause(fleet, deployment)));
-  return [...byAgent, ...byFleet.filter(({ release }) => !listed.has(addressText(release)))];
+  return [...byAgent, ...byFleet.filter((uninstall) => !listed.has(keyOf(uninstall)))];
 }
 
 function approvedHold({ fleet, records, now }: World, { cluster, bundle, deployment }: Uninstall) {
@@ -86,8 +88,7 @@ function unheldItems(world: World, held: Unplanned[]): Unplanned[] {
     return (site?.installed ? unheldUninstalls(site, isHeld) : watched).map((uninstall) => {
       const hold = approvedHold(world, uninstall);
       const cause = hold?.status.cause ?? uninstall.cause;
-      const id =
-        hold?.metadata.name ?? `release-${digest([cluster, uninstall.bundle, addressText(uninstall.release)])}`;
+      const id = hold?.metadata.name ?? `release-${digest(keyOf(uninstall))}`;
       return { id, cause, hold, uninstalls: [{ ...uninstall, cause }] };
     });
   });

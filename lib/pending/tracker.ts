@@ -10,12 +10,19 @@ import type { Source } from "@/lib/store/source";
 import { type PendingItem, pendingItems } from "./items";
 
 /** Only releases are watched downstream, so a claim made since the last reading shows within this time. */
-export const READING_LIFETIME_MS = 30_000;
+const READING_LIFETIME_MS = 30_000;
+const MOST_ROUNDS = 3;
+
+const appearanceOf = ({ id, hold }: PendingItem) => `${id} ${hold?.status.episode}`;
+const clustersIn = (items: PendingItem[]) => unique(items.flatMap(({ plans }) => plans.map(({ cluster }) => cluster)));
 
 /** Keeps what is pending up to date, without ever making its caller wait for a cluster. */
 export class PendingTracker {
   private readonly readings: Readings;
   private readonly gatePlans: BackgroundCache<Plan[]>;
+  /** When something last became pending on each cluster. */
+  private readonly newsAt = new Map<string, number>();
+  private seen: string[] = [];
   private memo?: { items: PendingItem[]; at: number };
 
   constructor(
@@ -33,18 +40,29 @@ export class PendingTracker {
   }
 
   items(): PendingItem[] {
-    if (!this.memo || Date.now() - this.memo.at > READING_LIFETIME_MS / 3) {
-      this.memo = { items: this.itemsWith(recordsIn(this.source)), at: Date.now() };
+    const now = Date.now();
+    if (!this.memo || now - this.memo.at > READING_LIFETIME_MS / 3) {
+      const items = this.itemsWith(recordsIn(this.source));
+      const known = new Set(this.seen);
+      this.seen = items.map(appearanceOf);
+      const news = items.filter((item) => !known.has(appearanceOf(item)));
+      // What has just become pending must not be planned from a reading made for something else.
+      for (const cluster of clustersIn(news)) {
+        this.newsAt.set(cluster, now);
+        this.readings.latest(now, cluster);
+      }
+      this.memo = { items, at: now };
     }
     return this.memo.items;
   }
 
-  /** The same, once every cluster that they need has been read for the first time. */
-  async settledItems(): Promise<PendingItem[]> {
-    for (;;) {
+  /** The same, once the readings that they lack have arrived. One that began before `since` is not waited for. */
+  async settledItems(since?: number): Promise<PendingItem[]> {
+    for (let round = 1; ; round++) {
       const items = this.items();
-      const loads = [...this.readings.firstLoads(), ...this.gatePlans.firstLoads()];
-      if (!loads.length) return items;
+      const loads = [...this.readings.awaited(since), ...this.gatePlans.awaited(since)];
+      // On a cluster whose releases never stop changing, no reading is ever the last.
+      if (!loads.length || round > MOST_ROUNDS) return items;
       await Promise.all(loads);
     }
   }
@@ -52,8 +70,7 @@ export class PendingTracker {
   /** Reads these items' clusters anew. */
   async refresh(items: PendingItem[]) {
     const now = Date.now();
-    const clusters = unique(items.flatMap(({ plans }) => plans.map(({ cluster }) => cluster)));
-    await Promise.all(clusters.map((cluster) => this.readings.since(now, cluster)));
+    await Promise.all(clustersIn(items).map((cluster) => this.readings.since(now, cluster)));
   }
 
   itemsWith(records: Records): PendingItem[] {
@@ -63,7 +80,7 @@ export class PendingTracker {
       records,
       isGateRegistered: isRegistered(source),
       installedOn: (cluster) => source.cluster(cluster).installed,
-      readingOf: (cluster) => this.readings.latest(cluster),
+      readingOf: (cluster) => this.readings.latest(this.newsAt.get(cluster) ?? 0, cluster),
       now: Date.now(),
     }).map((item) => this.withGatesPlans(item));
   }
@@ -95,7 +112,7 @@ export class PendingTracker {
         .then(plansIn)
         .catch(() => []);
     const blindSpots = new Set(item.plans.filter(isBlind).map(({ cluster }) => cluster));
-    const better = (this.gatePlans.peek(item.id, version, load) ?? []).filter(
+    const better = (this.gatePlans.peek({ key: item.id, version, load }) ?? []).filter(
       ({ cluster, basis }) => basis === "cluster" && blindSpots.has(cluster),
     );
     const own = item.plans.filter(({ cluster }) => !better.some((plan) => plan.cluster === cluster));

@@ -2,48 +2,61 @@ interface Entry<V> {
   version: string;
   startedAt: number;
   loading?: Promise<V>;
-  /** The newest value that has arrived, perhaps for an older version. */
+  /** The newest value that has arrived. */
   value?: V;
+  /** True while `value` is missing or known to be outdated, and not merely old. */
+  isAwaited: boolean;
 }
 
-/** Slow reads that a page must not wait for. `load` may not reject. */
+export interface Wanted<V> {
+  key: string;
+  version: string;
+  /** A read that began before this time will not do. */
+  notBefore?: number;
+  /** May not reject. */
+  load: () => Promise<V>;
+}
+
+/** Slow reads that a page must not wait long for. */
 export class BackgroundCache<V> {
   private readonly entries = new Map<string, Entry<V>>();
+  private sweptAt = 0;
 
   constructor(
     private readonly lifetimeMs: number,
     private readonly onLoad: () => void = () => {},
   ) {}
 
-  /** Returns what there is, and starts to load anew when that is old or of another version. */
-  peek(key: string, version: string, load: () => Promise<V>): V | undefined {
+  /** Returns what there is, and starts to load anew when that is old or outdated. */
+  peek(wanted: Wanted<V>): V | undefined {
     this.forgetOld();
-    const entry = this.entries.get(key);
-    const isOutdated = !entry || entry.version !== version || Date.now() - entry.startedAt > this.lifetimeMs;
-    if (isOutdated && !entry?.loading) this.start(key, version, load);
+    const entry = this.entries.get(wanted.key);
+    const isOutdated = !entry || entry.version !== wanted.version || entry.startedAt < (wanted.notBefore ?? 0);
+    if (entry?.loading) entry.isAwaited ||= isOutdated;
+    else if (isOutdated || Date.now() - entry.startedAt > this.lifetimeMs) this.start(wanted, isOutdated);
     return entry?.value;
   }
 
-  /** A value whose read began no earlier than `notBefore`. Callers that ask together share one read. */
-  async since(notBefore: number, key: string, version: string, load: () => Promise<V>): Promise<V> {
+  /** Waits for a read that began no earlier than `notBefore`. Callers that ask together share one. */
+  async fresh(wanted: Wanted<V> & { notBefore: number }): Promise<V> {
     this.forgetOld();
     for (;;) {
-      const entry = this.entries.get(key);
-      if (entry && entry.startedAt >= notBefore) return entry.loading ?? (entry.value as V);
-      if (!entry?.loading) return this.start(key, version, load);
+      const entry = this.entries.get(wanted.key);
+      if (entry && entry.startedAt >= wanted.notBefore) return entry.loading ?? (entry.value as V);
+      if (!entry?.loading) return this.start(wanted, false);
       await entry.loading;
     }
   }
 
-  /** The reads of keys that have no value yet. */
-  firstLoads() {
-    return [...this.entries.values()].flatMap(({ loading, value }) =>
-      loading && value === undefined ? [loading] : [],
+  /** The reads under way that will replace a missing or outdated value, leaving out those begun before `since`. */
+  awaited(since = 0) {
+    return [...this.entries.values()].flatMap(({ loading, isAwaited, startedAt }) =>
+      loading && isAwaited && startedAt >= since ? [loading] : [],
     );
   }
 
-  private start(key: string, version: string, load: () => Promise<V>) {
-    const entry: Entry<V> = { version, startedAt: Date.now(), value: this.entries.get(key)?.value };
+  private start({ key, version, load }: Wanted<V>, isAwaited: boolean) {
+    const entry: Entry<V> = { version, startedAt: Date.now(), value: this.entries.get(key)?.value, isAwaited };
     this.entries.set(key, entry);
     entry.loading = load().then((value) => {
       entry.value = value;
@@ -55,8 +68,11 @@ export class BackgroundCache<V> {
   }
 
   private forgetOld() {
+    const now = Date.now();
+    if (now - this.sweptAt < this.lifetimeMs) return;
+    this.sweptAt = now;
     for (const [key, { loading, startedAt }] of this.entries) {
-      if (!loading && Date.now() - startedAt > 3 * this.lifetimeMs) this.entries.delete(key);
+      if (!loading && now - startedAt > 10 * this.lifetimeMs) this.entries.delete(key);
     }
   }
 }

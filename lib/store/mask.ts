@@ -7,12 +7,22 @@ import { isCredentialName, scrubber, secretData, secretLeaves, secretValuesOf } 
 import { isRecord } from "@/lib/kube/documents";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { isA, type KubeObject, type Secret } from "@/lib/kube/object";
-import { SECRETS } from "@/lib/kube/resources";
+import { CRDS, SECRETS } from "@/lib/kube/resources";
 import { takesValuesFromSecret } from "@/lib/plan/plan";
 
 /** Plans follow these fields from object to object. A value that also serves as a name is public already. */
 const STRUCTURAL =
   /^(apiVersion|kind|group|plural|scope|uid|name|namespace|\w+Name|volumeHandle|driver|provisioner|image|path|storage|size|phase|labels|selector|matchLabels|ownerReferences|finalizers|rules|failurePolicy|persistentVolumeReclaimPolicy|whenDeleted|helm\.sh\/.*|meta\.helm\.sh\/.*)$/;
+
+/** The planner knows a delete hook and Longhorn's setting by these words, so a value that is part of one is not searched for. */
+const HOOK_WORDS = "longhorn-manager uninstall delete false";
+
+/** Some charts keep their CRDs in a ConfigMap, and the planner reads their names there. */
+function isOnlyCrds(text: string) {
+  if (!text.includes(CRDS.kind)) return false;
+  const { objects, unreadable } = parseManifest(text);
+  return !unreadable && objects.length > 0 && objects.every((object) => isA(object, CRDS));
+}
 
 type Scrub = (text: string) => string;
 
@@ -30,7 +40,7 @@ export class Masker {
   managementObject(object: KubeObject): KubeObject {
     // The agent's patches and messages quote the objects that it deploys.
     const text = (value: string, key: string) =>
-      ["content", "patch", "message"].includes(key)
+      ["content", "patch", "message", "deployed", "monitored"].includes(key)
         ? this.mask(value)
         : value.replace(/:\/\/([^/@\s]+)@/, (_, login) => `://${this.mask(login)}@`);
     const walk = (value: unknown, key: string): unknown => {
@@ -55,10 +65,12 @@ export class Masker {
       records.set(secret, { record: decodeRecord(secret), allSecret });
     }
     const secrets = [...records.values()].flatMap(({ record, allSecret }) => secretValuesOf(record, allSecret));
-    const scrub = scrubber(
-      [...secrets, ...objects.filter((object) => !isReleaseSecret(object)).flatMap(secretData)],
+    const searched = [...secrets, ...objects.filter((object) => !isReleaseSecret(object)).flatMap(secretData)];
+    const replace = scrubber(
+      searched.filter((secret) => !HOOK_WORDS.includes(secret)),
       this.mask,
     );
+    const scrub = (text: string) => (isOnlyCrds(text) ? text : replace(text));
     return objects.map((object) => {
       const release = records.get(object);
       if (!release) return this.object(object, scrub);

@@ -18,22 +18,25 @@ export class Readings {
     this.cache = new BackgroundCache(lifetimeMs, onLoad);
   }
 
-  /** Answers at once, with the last reading while a newer one is on its way. */
-  latest(cluster: string): Reading {
+  /** Answers at once, with the last reading while one that began no earlier than `notBefore` is on its way. */
+  latest(notBefore: number, cluster: string): Reading {
     const access = this.source.cluster(cluster);
     const waiting = { unread: access.problem ?? `The cluster ${cluster} is still being read` };
-    if (access.state !== "read") return waiting;
-    return this.cache.peek(cluster, access.revision, () => this.limit(() => access.read())) ?? waiting;
+    return (access.state === "read" && this.cache.peek(this.wanted(notBefore, cluster))) || waiting;
   }
 
-  /** A reading that began no earlier than `notBefore`. A cluster that is known to be down takes no one's turn. */
+  /** Waits for that reading. A cluster that is known to be down takes no one's turn. */
   async since(notBefore: number, cluster: string): Promise<Reading> {
-    const access = this.source.cluster(cluster);
-    if (access.state === "unread") return { unread: access.problem ?? "" };
-    return this.cache.since(notBefore, cluster, access.revision, () => this.limit(() => access.read()));
+    const { state, problem = "" } = this.source.cluster(cluster);
+    return state === "unread" ? { unread: problem } : this.cache.fresh(this.wanted(notBefore, cluster));
   }
 
-  firstLoads() {
-    return this.cache.firstLoads();
+  awaited(since?: number) {
+    return this.cache.awaited(since);
+  }
+
+  private wanted(notBefore: number, cluster: string) {
+    const access = this.source.cluster(cluster);
+    return { key: cluster, version: access.revision, notBefore, load: () => this.limit(() => access.read()) };
   }
 }

@@ -8,6 +8,7 @@ import { cause } from "./cause";
 
 /** A git job need not run at once after an upgrade, but a prune that comes later than this is not blamed on it. */
 const UPGRADE_BLAMED_FOR_MS = 7 * 24 * 3600 * 1000;
+const EDIT_BLAMED_FOR_MS = 3600 * 1000;
 
 interface Pruned {
   bundle: string;
@@ -37,14 +38,18 @@ function upgradeBefore({ upgrade }: Fleet, { deployedAt, prunedAt }: Pruned) {
   return isAfterDeploy && isRecent ? { from: upgrade.from, to: upgrade.to } : undefined;
 }
 
+/** What was last edited in the GitRepo that could have caused this prune. A later upgrade, or an added path, could not. */
 function sourceChange(fleet: Fleet, repo: GitRepo, { prunedAt }: Pruned) {
   const [last] = fleet.journal.earlier(GIT_REPOS, idOf(repo));
-  const isRecent = last && (!prunedAt || Date.parse(prunedAt) - Date.parse(last.until) < 3600 * 1000);
-  if (!isRecent) return undefined;
-  const fields = (["paths", "branch", "repo"] as const).filter(
-    (field) => String(last.object.spec?.[field]) !== String(repo.spec?.[field]),
-  );
-  return fields.length ? fields.join(" and ") : undefined;
+  if (!last || (fleet.upgrade && Date.parse(fleet.upgrade.at) > Date.parse(last.until))) return undefined;
+  if (prunedAt && Date.parse(prunedAt) - Date.parse(last.until) > EDIT_BLAMED_FOR_MS) return undefined;
+  const [before, now] = [last.object.spec, repo.spec];
+  const fields = present([
+    (before?.paths ?? ["."]).some((path) => !(now?.paths ?? ["."]).includes(path)) && "paths",
+    before?.branch !== now?.branch && "branch",
+    before?.repo !== now?.repo && "repo",
+  ]);
+  return fields.join(" and ");
 }
 
 /** A mistyped path or an empty branch is no error to the git job until it has pruned everything. */

@@ -1,0 +1,240 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import { parse, stringify } from "yaml";
+import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import { LIFT_COMMAND } from "@/lib/gate/manifests";
+import { decodeRecord, isReleaseSecret } from "@/lib/helm/release";
+import { CONFIG_MAPS, CRDS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { Mirror } from "@/lib/kube/watch";
+import { listen } from "@/lib/listen";
+import { eventually } from "./support/admin";
+import { useStage } from "./support/stage";
+import { worldOf } from "./support/world";
+
+const stage = useStage(
+  [
+    { name: "prod-1", labels: {}, route: "secret" },
+    { name: "edge-1", labels: {}, route: "none" },
+  ],
+  { gated: false },
+);
+const world = worldOf(stage);
+const MAPPED = ["--cluster-context", "fleet-default/edge-1=edge-1"];
+const PASSWORD = "correct-horse-battery";
+const withPassword = {
+  helm: { values: { greeting: "hello", password: PASSWORD } },
+  templates: {
+    "secret.yaml":
+      "apiVersion: v1\nkind: Secret\nmetadata: { name: login }\nstringData: { key: {{ .Values.password }} }\n",
+  },
+};
+const repo = world.repo("apps");
+const running = [];
+const inSandbox = (name) => join(stage.sandbox.dir, name);
+
+function start(...args) {
+  const child = spawn(process.execPath, ["bin/holdfast.js", ...args], {
+    env: { ...process.env, KUBECONFIG: stage.sandbox.kubeconfig, HOME: stage.sandbox.dir },
+  });
+  const run = { child, stdout: "", stderr: "", exited: once(child, "close").then(([status]) => ({ ...run, status })) };
+  child.stdout.on("data", (chunk) => (run.stdout += chunk));
+  child.stderr.on("data", (chunk) => (run.stderr += chunk));
+  running.push(child);
+  return run;
+}
+const holdfast = (...args) => start(...args).exited;
+const urlOf = (run) => eventually(() => run.stdout.match(/https?:\S+/)[0]);
+const webhooks = async () => (await stage.client.list(VALIDATING_WEBHOOKS)).map(({ metadata }) => metadata.name);
+
+afterAll(() => {
+  for (const child of running) child.kill("SIGKILL");
+});
+
+let gate;
+let gateUrl;
+let before;
+
+test("check finds nothing, and cannot tell while a cluster is unread", async () => {
+  await repo.push({ shop: withPassword, wiki: {}, blog: {}, rest: {} });
+  [before] = await Promise.all(["shop", "wiki", "blog"].map((name) => world.deployed("prod-1", `apps-${name}`)));
+
+  const { status, stdout } = await holdfast("check", "--json");
+  expect([status, JSON.parse(stdout)]).toEqual([
+    2,
+    { plans: [], unread: [{ cluster: "fleet-default/edge-1", reason: expect.stringContaining("no route") }] },
+  ]);
+  expect((await holdfast("check", "--allow-unread")).status).toBe(0);
+  expect(await holdfast("check", ...MAPPED)).toMatchObject({ status: 0, stdout: "Nothing is pending.\n" });
+});
+
+test("bad input ends with status 2 and a message that names the cause", async () => {
+  const config = parse(readFileSync(stage.sandbox.kubeconfig, "utf8"));
+  config.users[0].user.as = "nobody";
+  writeFileSync(inSandbox("nobody"), stringify(config));
+  const taken = createServer();
+  const port = await listen(taken, "127.0.0.1", 0);
+
+  for (const [args, message] of [
+    [["--kubeconfig", inSandbox("none")], "No kubeconfig at"],
+    [["check", "--context", "prod-1"], "Fleet is not installed on the cluster"],
+    [["check", "--kubeconfig", inSandbox("nobody")], "Missing permission to list gitrepos.fleet.cattle.io"],
+    [["check", "--cluster-context", "fleet-default/typo=edge-1"], "Fleet has no such cluster"],
+    [["check", "--jsno"], "Unknown option '--jsno'"],
+    [["--port", String(port)], `Port ${port} is in use`],
+  ]) {
+    const { status, stderr } = await holdfast(...args);
+    expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+    expect(stderr).not.toContain("    at ");
+  }
+  taken.close();
+});
+
+test("install shows what it creates, and registers nothing until the API server has reached the gate", async () => {
+  gate = start("gate", "serve", "--port", "0");
+  gateUrl = await urlOf(gate);
+
+  const { stdout } = await holdfast("gate", "install", "--url", gateUrl, "--dry-run");
+  expect(stdout).toContain("ValidatingWebhookConfiguration holdfast-gate");
+  expect(stdout).toContain("failurePolicy: Fail");
+  expect(await stage.client.find(CRDS, { name: "holds.holdfast.internal" })).toBeUndefined();
+
+  const wrongAuthority = await holdfast("gate", "install", "--url", gateUrl, "--ca-file", inSandbox("tls.crt"));
+  expect(wrongAuthority).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/cannot use the gate.*certificate/),
+  });
+  expect(await webhooks()).toEqual([]);
+
+  expect(await holdfast("gate", "install", "--url", gateUrl)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining(LIFT_COMMAND),
+  });
+  expect(await webhooks()).toEqual(["holdfast-gate"]);
+});
+
+test("check prints a held deletion, and a snapshot gives the same plans without any secret value", async () => {
+  await repo.push({ rest: {} });
+  for (const name of ["shop", "wiki", "blog"]) await stage.admin.seeing(`apps-${name}`, { state: "held" });
+  const live = await holdfast("check", "--json");
+  expect(live.status).toBe(1);
+  expect(JSON.parse(live.stdout).plans[1]).toMatchObject({
+    cluster: "fleet-default/prod-1",
+    bundle: "apps-shop",
+    release: "apps-shop/apps-shop",
+    action: "uninstall",
+    risk: "data-loss",
+    held: true,
+  });
+
+  const folder = inSandbox("snapshot");
+  expect(await holdfast("snapshot", folder)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("fleet-default/edge-1 was not saved"),
+  });
+  const saved = await holdfast("check", "--json", "--snapshot", folder);
+  expect(JSON.parse(saved.stdout).plans).toEqual(JSON.parse(live.stdout).plans);
+  expect((await holdfast("snapshot", folder)).stderr).toContain("not an empty folder");
+
+  const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".json"));
+  const objects = files.flatMap((name) => JSON.parse(readFileSync(join(folder, name), "utf8")).items);
+  const everything = JSON.stringify([objects, objects.filter(isReleaseSecret).map(decodeRecord), live.stdout]);
+  expect(everything).toContain('"password":"masked-');
+  for (const form of [PASSWORD, Buffer.from(PASSWORD).toString("base64")]) expect(everything).not.toContain(form);
+});
+
+test("a dashboard on a laptop decides for a gate that was killed, which carries it out on its return", async () => {
+  gate.child.kill("SIGKILL");
+  const dashboard = start("--port", "0");
+  const url = new URL(await urlOf(dashboard));
+  const headers = { authorization: `Bearer ${url.searchParams.get("token")}` };
+  const get = async (path) => (await fetch(new URL(path, url), { headers })).json();
+  const post = (body, more) =>
+    fetch(new URL("/api/decisions", url), { method: "POST", headers: more, body: JSON.stringify(body) });
+
+  expect((await get("/api/clusters")).rows.map(({ name, route }) => [name, route])).toEqual([
+    ["prod-1", "secret"],
+    ["edge-1", "none"],
+  ]);
+  await expect.poll(() => get("/api/status")).toMatchObject({ user: "admin", gate: { state: "down" } });
+  const { id, revision } = await eventually(async () => {
+    const { items } = await get(`/api/deletions/${(await get("/api/deletions")).rows[0].id}`);
+    return (
+      items.find(({ title, plans }) => title === "apps-wiki" && plans[0].basis === "cluster") ?? expect.unreachable()
+    );
+  });
+  const approval = { verdict: "approve", reason: "Retired", confirm: ["apps-wiki"], items: [{ id, revision }] };
+  expect((await post(approval, {})).status).toBe(401);
+  expect((await post(approval, { ...headers, origin: "https://example.com" })).status).toBe(403);
+  expect((await post({ ...approval, verdict: "delete" }, headers)).status).toBe(400);
+  expect((await post(approval, headers)).status).toBe(201);
+
+  const events = await fetch(new URL("/api/events", url), { headers });
+  gate = start("gate", "serve", "--port", new URL(gateUrl).port);
+  await world.uninstalled("prod-1", "apps-wiki");
+  dashboard.child.kill("SIGINT");
+  expect((await dashboard.exited).status).toBe(0);
+  await events.body.cancel().catch(() => {});
+});
+
+test("remove lists what is held, and goes ahead only when told to", async () => {
+  const asked = await holdfast("gate", "remove");
+  expect(asked).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining("apps-shop on fleet-default/prod-1 [data-loss]"),
+  });
+  expect(await webhooks()).toEqual(["holdfast-gate"]);
+
+  expect((await holdfast("gate", "remove", "--yes")).status).toBe(0);
+  expect(await webhooks()).toEqual([]);
+  await stage.admin.seeing("apps-shop", { state: "not-held" });
+  expect(await world.state("prod-1", "apps-shop")).toEqual(before);
+});
+
+test("the emergency command lifts a gate that is down", async () => {
+  expect((await holdfast("gate", "install", "--url", gateUrl)).status).toBe(0);
+  gate.child.kill("SIGKILL");
+  const { metadata } = await world.deployment("prod-1", "apps-blog");
+  await expect(stage.client.delete(BUNDLE_DEPLOYMENTS, metadata)).rejects.toThrow(/Holdfast|failed calling webhook/);
+
+  await stage.sandbox.management.kubectl(LIFT_COMMAND.split(" ").slice(1));
+  await eventually(() => stage.client.delete(BUNDLE_DEPLOYMENTS, metadata));
+  await world.uninstalled("prod-1", "apps-blog");
+});
+
+test("a watch that has expired is replaced by a new list", async () => {
+  const { client } = stage;
+  const configMap = (name) => ({
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { namespace: "default", name, labels: { mirrored: "yes" } },
+  });
+  await client.create(CONFIG_MAPS, configMap("old"));
+  let watches = 0;
+  const expiring = {
+    pages: (...args) => client.pages(...args),
+    async watch(type, options, from, signal) {
+      if (watches++) return client.watch(type, options, from, signal);
+      await Promise.all([
+        client.delete(CONFIG_MAPS, configMap("old").metadata),
+        client.create(CONFIG_MAPS, configMap("new")),
+      ]);
+      // A restarted server's cache starts at the present, so any earlier version has expired.
+      await stage.sandbox.management.restartApiServer();
+      return eventually(() => client.watch(type, options, "1", signal));
+    },
+  };
+  const mirror = new Mirror(expiring, CONFIG_MAPS, {
+    labelSelector: "mirrored",
+    keep: ({ metadata }) => metadata.name,
+    onChange() {},
+  });
+  await mirror.settled;
+  expect(mirror.values()).toEqual(["old"]);
+  await expect.poll(() => mirror.values()).toEqual(["new"]);
+  expect(mirror.failure).toBeUndefined();
+  mirror.stop();
+});

@@ -1,0 +1,177 @@
+import { expect, test } from "vitest";
+import { BUNDLE_DEPLOYMENTS, CONTENTS, GIT_REPOS } from "@/lib/fleet/types";
+import { CONFIG_MAPS, NAMESPACES } from "@/lib/kube/resources";
+import { eventually, outcomesIn, whyNot } from "./support/admin";
+import { useStage } from "./support/stage";
+import { greeting, WORKSPACE, worldOf } from "./support/world";
+
+const stage = useStage([
+  { name: "prod-1", labels: { env: "prod" }, route: "secret" },
+  { name: "edge-1", labels: { env: "prod" }, route: "none" },
+]);
+const world = worldOf(stage);
+const BOTH = ["edge-1", "prod-1"];
+const everywhere = { targets: [{ clusterSelector: {} }] };
+
+async function pruned(name, options = {}, clusters = ["prod-1"]) {
+  const repo = world.repo(name, clusters.length > 1 ? everywhere : undefined);
+  await repo.push({ a: options, rest: {} });
+  const before = await Promise.all(clusters.map((cluster) => world.deployed(cluster, `${name}-a`)));
+  await repo.push({ rest: {} });
+  return { before, items: await stage.admin.seeing(`${name}-a`, { state: "held" }, clusters.length) };
+}
+
+async function expectKept(cluster, name, { claim }) {
+  await expect.poll(() => world.state(cluster, name)).toEqual({ claim });
+  await world.afterCollection(cluster);
+  expect(await world.claim(cluster, name)).toBe(claim);
+}
+
+async function expectKeepRefused(title, reason) {
+  const items = await eventually(async () => {
+    const found = await stage.admin.seeing(title, { state: "held" });
+    expect(whyNot(found[0], "keep")).toContain(reason);
+    return found;
+  });
+  await expect(stage.admin.decide("keep", items)).rejects.toThrow(reason);
+  return items;
+}
+
+test("one keep covers two clusters, one of them unreachable", async () => {
+  const { before, items } = await pruned("pair", {}, BOTH);
+  await stage.admin.decide("keep", items);
+  await Promise.all(BOTH.map((cluster, at) => expectKept(cluster, "pair-a", before[at])));
+});
+
+test("a keep waits for its agent, and an approval of the same bundle elsewhere waits for the keep", async () => {
+  const { before, items } = await pruned("order", greeting("order"), BOTH);
+  await stage.sandbox.fleet.stopAgent("edge-1");
+  await stage.admin.decide("keep", [items[0]]);
+  await stage.admin.decide("approve", [items[1]]);
+
+  await expect
+    .poll(async () => (await stage.admin.items("order-a")).map(({ state, message }) => [state, message]))
+    .toEqual([
+      ["keeping", "Waiting for the agent to deploy keepResources"],
+      ["approved", "Waiting for a keep to finish first"],
+    ]);
+  expect(await Promise.all(BOTH.map((cluster) => world.state(cluster, "order-a")))).toEqual(before);
+
+  await stage.sandbox.fleet.startAgent("edge-1");
+  await expectKept("edge-1", "order-a", before[0]);
+  await world.uninstalled("prod-1", "order-a");
+});
+
+test("a keep is not stalled by a dependency that is gone", async () => {
+  const repo = world.repo("chain");
+  await repo.push({ base: {}, top: { fleet: { dependsOn: [{ name: "chain-base" }] } }, rest: {} });
+  await world.deployed("prod-1", "chain-base");
+  // Fleet can miss a claim that binds at once, and looks again when the deployment changes.
+  const { metadata } = await world.deployment("prod-1", "chain-base");
+  await stage.client.patch(BUNDLE_DEPLOYMENTS, metadata, { metadata: { annotations: { refresh: "1" } } });
+  const before = await world.deployed("prod-1", "chain-top");
+  await repo.push({ rest: {} });
+
+  await stage.admin.decide("approve", await stage.admin.seeing("chain-base", { state: "held" }));
+  await world.uninstalled("prod-1", "chain-base");
+  await stage.admin.decide("keep", await stage.admin.seeing("chain-top", { state: "held" }));
+  await expectKept("prod-1", "chain-top", before);
+});
+
+test("a keep is refused when an upgrade could drop an object, and a rescue keeps the release instead", async () => {
+  const once = "{{- if .Release.IsInstall }}\napiVersion: v1\nkind: ConfigMap\nmetadata: { name: once }\n{{- end }}\n";
+  const { before } = await pruned("once", { templates: { "once.yaml": once } });
+  const items = await expectKeepRefused("once-a", "templates/once.yaml uses Release.IsInstall");
+
+  await stage.admin.decide("rescue", items);
+  await expectKept("prod-1", "once-a", before[0]);
+  expect(
+    await stage.sandbox.cluster("prod-1").client.find(CONFIG_MAPS, { namespace: "once-a", name: "once" }),
+  ).toBeDefined();
+  expect(stage.admin.history("once-a")).toEqual(["held", "rescued", "passed"]);
+});
+
+test("a keep is refused when it would roll out a change that the agent has not applied", async () => {
+  const repo = world.repo("ahead");
+  await repo.push({ a: {}, rest: {} });
+  await world.deployed("prod-1", "ahead-a");
+  const { spec } = await world.deployment("prod-1", "ahead-a");
+  await stage.sandbox.fleet.stopAgent("prod-1");
+  await repo.push({ a: { helm: { values: { claims: [] } } }, rest: {} });
+  await expect
+    .poll(async () => (await world.deployment("prod-1", "ahead-a")).spec.deploymentID)
+    .not.toBe(spec.deploymentID);
+  await repo.push({ rest: {} });
+
+  await expectKeepRefused("ahead-a", "has not applied the bundle's last change");
+  await stage.sandbox.fleet.startAgent("prod-1");
+});
+
+test("a keep lapses when the Content that it needs has gone since it was offered", async () => {
+  const { before, items } = await pruned("lost", {
+    templates: { "own.yaml": "# Gives this bundle a Content of its own.\n" },
+  });
+  await stage.stopGate();
+  await stage.admin.decide("keep", items);
+  const content = { name: (await world.deployment("prod-1", "lost-a")).spec.deploymentID.split(":")[0] };
+  await stage.client.patch(CONTENTS, content, { metadata: { finalizers: null } });
+  await stage.client.delete(CONTENTS, content);
+  await stage.startGate();
+
+  await stage.admin.seeing("lost-a", {
+    state: "held",
+    message: expect.stringContaining("already removed the Content"),
+  });
+  expect(await world.state("prod-1", "lost-a")).toEqual(before[0]);
+});
+
+test("a keep is refused when it would take a release back from its successor", async () => {
+  const repo = world.repo("heir", { targets: [{ clusterName: "edge-1" }] });
+  const pinned = { namespace: "heir", helm: { releaseName: "heir" } };
+  await repo.push({ old: pinned });
+  await world.deployed("edge-1", "heir-old", "heir");
+  await repo.push({ new: pinned });
+  await world.deployed("edge-1", "heir-new", "heir");
+  await expectKeepRefused("heir", "bundle heir-new shares its release");
+});
+
+async function heldGitRepo(name) {
+  const namespace = `${name}-a`;
+  const address = { namespace: WORKSPACE, name };
+  await stage.client.create(NAMESPACES, { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } });
+  await stage.client.create(CONFIG_MAPS, {
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { namespace, name: "upstream" },
+  });
+  await world.repo(name, { spec: { targetNamespace: namespace, deleteNamespace: true } }).push({ a: {} });
+  const before = await world.deployed("prod-1", namespace);
+  await eventually(async () =>
+    expect((await stage.client.get(GIT_REPOS, address)).metadata.finalizers).toHaveLength(1),
+  );
+  await expect(stage.client.delete(GIT_REPOS, address)).rejects.toThrow("Holdfast is holding");
+  return { before, address, items: await stage.admin.seeing(`GitRepo ${WORKSPACE}/${name}`, { state: "held" }) };
+}
+
+test("a GitRepo with deleteNamespace is held, and one approval covers its releases and that namespace", async () => {
+  const { items, address } = await heldGitRepo("purge");
+  const management = items[0].plans.find(({ cluster }) => cluster === "management");
+  expect(outcomesIn({ plans: [management] })).toEqual(
+    expect.arrayContaining(["deleted Namespace purge-a", "deleted ConfigMap upstream"]),
+  );
+  expect(management.notes).toEqual([expect.stringContaining("Downstream namespaces of that name remain")]);
+
+  await stage.admin.decide("approve", items);
+  await world.uninstalled("prod-1", "purge-a");
+  await expect.poll(() => stage.client.find(GIT_REPOS, address)).toBeUndefined();
+  await expect.poll(() => stage.client.find(CONFIG_MAPS, { namespace: "purge-a", name: "upstream" })).toBeUndefined();
+  expect(await stage.sandbox.cluster("prod-1").client.find(NAMESPACES, { name: "purge-a" })).toBeDefined();
+});
+
+test("keeping such a GitRepo clears deleteNamespace first, and keeps each of its releases", async () => {
+  const { before, items, address } = await heldGitRepo("spare");
+  await stage.admin.decide("keep", items);
+  await expectKept("prod-1", "spare-a", before);
+  await expect.poll(() => stage.client.find(GIT_REPOS, address)).toBeUndefined();
+  expect((await stage.client.get(NAMESPACES, { name: "spare-a" })).metadata.deletionTimestamp).toBeUndefined();
+});

@@ -1,0 +1,70 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { bytesOf } from "./quantity";
+import { readSnapshot, writeSnapshotFolder } from "./snapshot-files";
+
+function folderWith(files) {
+  const root = mkdtempSync(join(tmpdir(), "holdfast-"));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  mkdirSync(join(root, "management"));
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(root, "management", name), content);
+  return root;
+}
+
+const YAML = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n";
+const NAMESPACE = { apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } };
+
+test.each([
+  ["one object", { "a.yaml": YAML }],
+  ["a byte order mark and Windows line ends", { "a.YML": `\uFEFF${YAML.replaceAll("\n", "\r\n")}` }],
+  ["empty documents and comments", { "a.yaml": `# saved\n---\n${YAML}---\n`, "empty.yaml": "", "empty.json": "" }],
+  [
+    "a List in JSON, with a byte order mark",
+    { "a.json": `\uFEFF${JSON.stringify({ apiVersion: "v1", kind: "List", items: [NAMESPACE] })}` },
+  ],
+  [
+    "a typed list whose items have no kind",
+    { "a.json": JSON.stringify({ apiVersion: "v1", kind: "NamespaceList", items: [{ metadata: { name: "shop" } }] }) },
+  ],
+  ["the same object twice, beside other files", { "a.yaml": YAML, "b.yaml": YAML, "notes.txt": "[", "._a.yaml": "\0" }],
+])("a snapshot with %s is read", (_, files) => {
+  expect(readSnapshot(folderWith(files)).management.objects).toEqual([NAMESPACE]);
+});
+
+test.each([
+  ["a: b\npassword: [hunter2\n", /a\.yaml: line \d is not valid \([a-z ]+\)$/],
+  [Buffer.from(`\uFEFF${YAML}`, "utf16le"), /save it as UTF-8/],
+  ["No resources found\n", /not a Kubernetes object/],
+  [YAML + YAML, /duplicate key/],
+])("a file that cannot be read is named, and not quoted: case %#", (content, message) => {
+  expect(() => readSnapshot(folderWith({ "a.yaml": content }))).toThrow(message);
+});
+
+test("a folder that is no snapshot, or is of a newer format, is refused", () => {
+  expect(() => readSnapshot(join(folderWith({}), "management"))).toThrow('has no folder "management"');
+  const note = "apiVersion: holdfast.internal/v1alpha1\nkind: SnapshotNote\nmetadata: { name: snapshot }\nformat: 2\n";
+  expect(() => readSnapshot(folderWith({ "holdfast.yaml": note }))).toThrow("saved by a newer Holdfast");
+});
+
+test("what could not be listed is saved with a cluster", () => {
+  const root = folderWith({});
+  const inventory = { objects: [NAMESPACE], gaps: ["no widgets"], exhaustive: false };
+  writeSnapshotFolder(root, "fleet-default/prod-1", inventory);
+  expect([...readSnapshot(root).clusters]).toEqual([["fleet-default/prod-1", inventory]]);
+});
+
+test.each([
+  ["50Gi", 50 * 2 ** 30],
+  ["1.5G", 1.5e9],
+  ["2k", 2000],
+  ["5e9", 5e9],
+  ["1E", 1e18],
+  ["1288490188800m", 1288490189],
+  [1024, 1024],
+  ["lots", undefined],
+  [undefined, undefined],
+])("the quantity %j is %j bytes", (quantity, bytes) => {
+  expect(bytesOf(quantity)).toBe(bytes);
+});

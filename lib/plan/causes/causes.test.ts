@@ -1,0 +1,80 @@
+import { expect, test } from "vitest";
+import {
+  bundle,
+  cluster,
+  controller,
+  deployment,
+  gitRepo,
+  NOW,
+  object,
+  ownedBy,
+  plansIn,
+  workload,
+} from "@/lib/pending/world.fixture";
+import { headlineOf } from "../headline";
+
+const shop = deployment("shop", { objects: [workload("Deployment", "shop/app")] });
+const terminating = { deletionTimestamp: NOW };
+const prod = cluster("prod-1");
+
+test.each([
+  ["Cluster prod-1 lost the label env=prod (now: env=dev)", [cluster("prod-1", { env: "dev" }), bundle("shop"), shop]],
+  [
+    "Cluster prod-1 no longer matches env=prod, which GitRepo infra selects",
+    [cluster("prod-1", {}), bundle("shop", { metadata: { generation: 4 } }), shop],
+  ],
+  [
+    "The targets of GitRepo infra no longer select cluster prod-1",
+    [prod, bundle("shop", { targets: [{ clusterName: "other" }] }), shop],
+  ],
+  ["GitRepo fleet-default/infra was deleted", [prod, bundle("shop", { metadata: terminating }), shop]],
+  ["Bundle shop was pruned by the git job, with no new commit", [prod, gitRepo("infra"), bundle("web"), shop]],
+  [
+    "Cluster fleet-default/prod-1 was deleted",
+    [{ ...prod, metadata: { ...prod.metadata, ...terminating } }, bundle("shop"), shop],
+  ],
+  [
+    "The BundleDeployment of shop is terminating, though its bundle still targets the cluster",
+    [prod, bundle("shop"), deployment("shop", { metadata: terminating })],
+  ],
+])("with no record of the past: %s", (text, management) => {
+  expect(plansIn({ management }).map(({ cause }) => cause.text)).toEqual([text]);
+});
+
+test("a change of targets is not blamed on the cluster's labels", () => {
+  const retargeted = bundle("shop", { targets: [{ clusterSelector: { matchLabels: { env: "test" } } }] });
+  const [{ cause }] = plansIn({ before: [prod, bundle("shop"), shop], management: [prod, retargeted, shop] });
+  expect(cause.text).toBe("The targets of GitRepo infra changed, and no longer select cluster prod-1");
+});
+
+function replicaSet(revision, version, creationTimestamp) {
+  const { spec } = controller(version);
+  const metadata = {
+    ...ownedBy(controller(version)),
+    creationTimestamp,
+    annotations: { "deployment.kubernetes.io/revision": String(revision) },
+  };
+  return object("ReplicaSet", `cattle-fleet-system/fleet-controller-${revision}`, { metadata, spec });
+}
+const upgradedAt = (time) => [replicaSet(1, "v0.3.9", "2029-01-01T00:00:00Z"), replicaSet(2, "v0.3.10", time)];
+
+test.each([
+  [
+    "This upgrade",
+    "the commit is the same, and Fleet's version has changed",
+    upgradedAt("2030-01-09T00:00:00Z"),
+    gitRepo("infra"),
+  ],
+  ["This change", "there is a new commit", upgradedAt("2030-01-09T00:00:00Z"), gitRepo("infra", {}, "b".repeat(40))],
+  ["This change", "the upgrade was long ago", upgradedAt("2030-01-02T00:00:00Z"), gitRepo("infra")],
+  ["This change", "the bundle came after the upgrade", upgradedAt("2029-12-31T00:00:00Z"), gitRepo("infra")],
+  [
+    "This change",
+    "the controller only restarted",
+    [replicaSet(1, "v0.3.10", "2029-01-01T00:00:00Z"), replicaSet(2, "v0.3.10", "2030-01-09T00:00:00Z")],
+    gitRepo("infra"),
+  ],
+])('the headline says "%s" when %s', (subject, _, replicaSets, repo) => {
+  const plans = plansIn({ management: [controller("v0.3.10"), ...replicaSets, prod, repo, shop], held: [shop] });
+  expect(headlineOf(plans)).toBe(`${subject} will delete shop`);
+});

@@ -1,0 +1,63 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { fingerprint, growth } from "./coverage";
+import { OUTCOMES } from "./types";
+
+const plan = (outcomes, more = {}) => ({
+  cluster: "fleet-default/prod-1",
+  bundle: "shop",
+  release: "shop/shop",
+  risk: "outage",
+  basis: "cluster",
+  hooks: [],
+  unknowns: [],
+  objects: Object.entries(outcomes).map(([name, outcome]) => ({
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    namespace: "shop",
+    name,
+    outcome,
+    reason: "",
+  })),
+  ...more,
+});
+const routed = () => true;
+const unrouted = () => false;
+
+test("an approval stands exactly while no object fares worse than was shown", () => {
+  const outcomes = fc.dictionary(fc.constantFrom("a", "b", "c", "d"), fc.constantFrom(...OUTCOMES));
+  const harm = { destroyed: 4, deleted: 3, broken: 2, unknown: 1, kept: 0 };
+  fc.assert(
+    fc.property(outcomes, outcomes, (shown, current) => {
+      const isWorse = Object.entries(current).some(([name, outcome]) => harm[outcome] > harm[shown[name] ?? "kept"]);
+      expect(Boolean(growth([plan(shown)], [plan(current)], routed))).toBe(isWorse);
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
+
+test.each([
+  ["another release", [plan({}), plan({ a: "deleted" }, { release: "shop/other" })], "also uninstalls shop/other"],
+  [
+    "a new hook",
+    [plan({}, { hooks: [{ apiVersion: "batch/v1", kind: "Job", name: "tidy" }] })],
+    "also runs the hook tidy",
+  ],
+  ["a kind that can no longer be listed", [plan({}, { unknowns: ["no widgets"] })], "more is unknown: no widgets"],
+  ["a cluster that can no longer be read", [plan({}, { basis: "status" })], "can no longer be read"],
+])("it lapses on %s", (_, current, reason) => {
+  expect(growth([plan({ a: "deleted" })], current, routed)).toContain(reason);
+});
+
+test("a gate with no route trusts the outcomes of an admin who read the cluster, but not for objects that were not shown", () => {
+  const blind = (outcomes) => [plan(outcomes, { basis: "status", unknowns: ["no route"] })];
+  expect(growth([plan({ a: "kept" })], blind({ a: "deleted" }), unrouted)).toBeUndefined();
+  expect(growth([plan({ a: "kept" })], blind({ a: "deleted", b: "deleted" }), unrouted)).toContain("ConfigMap shop/b");
+});
+
+test("a fingerprint follows outcomes, and not wording or the bytes in use", () => {
+  const base = plan({ a: "deleted" });
+  const reworded = { ...base, objects: [{ ...base.objects[0], reason: "other", storage: { usedBytes: 5 } }] };
+  expect(fingerprint([reworded])).toBe(fingerprint([base]));
+  expect(fingerprint([plan({ a: "destroyed" })])).not.toBe(fingerprint([base]));
+});
