@@ -1,0 +1,35 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+
+const LAYERS = ["kube", "helm", "fleet", "plan", "store", "gate", "pending", "dashboard", "cli"];
+
+const imports = ["lib", "app", "components"]
+  .flatMap((root) => readdirSync(root, { recursive: true }).map((name) => `${root}/${name}`))
+  .filter((file) => /\.tsx?$/.test(file) && !/\.(test|fixture)\.ts$/.test(file))
+  .flatMap((file) =>
+    [...readFileSync(file, "utf8").matchAll(/from "([^"]+)"/g)].map(([, target]) => ({ file, target })),
+  );
+
+const layerOf = (path) => LAYERS.indexOf(path.match(/lib\/(\w+)\//)?.[1]);
+const isPage = (file) => !file.startsWith("lib/") && !file.startsWith("app/api/");
+
+test.each([
+  ["the product imports nothing from the sandbox", ({ target }) => target.includes("sandbox")],
+  [
+    "only lib/kube uses the Kubernetes library",
+    ({ file, target }) => target.startsWith("@kubernetes/") && !file.startsWith("lib/kube/"),
+  ],
+  ["imports point one way", ({ file, target }) => layerOf(file) >= 0 && layerOf(target) > layerOf(file)],
+  [
+    "the planner does no I/O",
+    ({ file, target }) =>
+      /^lib\/(helm|fleet|plan)\//.test(file) && /kube\/(client|watch|kubeconfig)$|^node:(fs|http|net)/.test(target),
+  ],
+  [
+    "pages get only types and constants",
+    ({ file, target }) => isPage(file) && layerOf(target) >= 0 && !/(dashboard\/views|plan\/types)$/.test(target),
+  ],
+])("%s", (_, breaksRule) => {
+  expect(imports.length).toBeGreaterThan(100);
+  expect(imports.filter(breaksRule)).toEqual([]);
+});
