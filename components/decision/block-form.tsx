@@ -9,7 +9,13 @@ import { Conflict, Failure } from "./refusal";
 
 const DEFAULT_REASON = "This deletion is not intended";
 
-export function BlockForm({ selected, onDone }: { selected: DeletionItem[]; onDone: (items: DeletionItem[]) => void }) {
+interface Props {
+  selected: DeletionItem[];
+  onStart: () => void;
+  onDone: (items: DeletionItem[]) => void;
+}
+
+export function BlockForm({ selected, onStart, onDone }: Props) {
   const [reason, setReason] = useState(DEFAULT_REASON);
   const decide = useDecide();
   const coverage = coverageOf(selected, "block");
@@ -17,6 +23,7 @@ export function BlockForm({ selected, onDone }: { selected: DeletionItem[]; onDo
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     if (items.length === 0 || decide.isPending) return;
+    onStart();
     decide.mutate(
       { verdict: "block", reason: reason.trim(), items: revisionsOf(items) },
       { onSuccess: () => onDone(items) },

@@ -24,7 +24,7 @@ export function Consequences({ items }: { items: DeletionItem[] }) {
       </div>
       <Scroller label="What will go" className="max-h-[29dvh] space-y-4 rounded-lg border px-4 py-3">
         <Unknowns blast={blast} />
-        <DestroyedVolumes volumes={blast.volumes} />
+        <DestroyedVolumes volumes={blast.volumes} most={3} />
         <EffectList title="Workloads that go down" effects={blast.workloads} />
         <EffectList title="Other objects" effects={others} />
       </Scroller>

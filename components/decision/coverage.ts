@@ -1,5 +1,5 @@
 import { groupBy, unique } from "@/components/util/collections";
-import { clusterName, listSome } from "@/components/util/format";
+import { clusterName, listClusters, listSome } from "@/components/util/format";
 import type { DecisionRequest, DeletionItem, Verdict } from "@/lib/dashboard/views";
 
 /** Which of the selected items a verdict would decide, and why not the others. */
@@ -40,5 +40,13 @@ export function hasChanged(seen: DeletionItem[], current: DeletionItem[]): boole
   return seen.some(({ id, revision }) => revisions.get(id) !== revision);
 }
 
-export const nameItems = (items: DeletionItem[]) =>
-  listSome(items.map(({ title, cluster }) => `${title} on ${clusterName(cluster)}`));
+export function nameItems(items: DeletionItem[]): string {
+  const titles = unique(items.map(({ title }) => title));
+  const clusters = unique(items.map(({ cluster }) => cluster));
+  const isEveryPair = titles.length * clusters.length === items.length;
+  if (isEveryPair) return `${listSome(titles, 4)} on ${listClusters(clusters, 4)}`;
+  return listSome(
+    items.map(({ title, cluster }) => `${title} on ${clusterName(cluster)}`),
+    4,
+  );
+}

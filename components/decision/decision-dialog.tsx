@@ -5,10 +5,10 @@ import { Button } from "@/components/ui/button";
 import { Modal, ModalFooter } from "@/components/ui/modal";
 import { TextField } from "@/components/ui/text-field";
 import { unique } from "@/components/util/collections";
-import { listClusters, listSome, sentence } from "@/components/util/format";
+import { sentence } from "@/components/util/format";
 import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
 import { Consequences } from "./consequences";
-import { coverageOf, hasChanged, namesToConfirm, revisionsOf } from "./coverage";
+import { coverageOf, hasChanged, nameItems, namesToConfirm, revisionsOf } from "./coverage";
 import { EarlierDecisions } from "./earlier-decisions";
 import { Conflict, Failure } from "./refusal";
 import { Skipped } from "./skipped";
@@ -24,7 +24,7 @@ interface Props {
 
 function describe(verdict: Props["verdict"], items: DeletionItem[]): string {
   if (items.length === 0) return "Nothing in the selection can be decided this way any more.";
-  const what = `${listSome(unique(items.map(({ title }) => title)), 6)} on ${listClusters(unique(items.map(({ cluster }) => cluster)), 6)}`;
+  const what = nameItems(items);
   if (verdict === "approve") return `This deletes ${what}. It cannot be undone.`;
   if (verdict === "keep") return `Fleet lets go, the workload stays: ${what} will no longer be updated or repaired.`;
   const effects = unique(items.flatMap(({ rescue }) => (rescue ? sentence(rescue.effect) : [])));

@@ -27,7 +27,10 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
         verdict={verdict}
         variant={verdict === "rescue" && notHeld ? "primary" : "secondary"}
         coverage={coverageOf(items, verdict)}
-        onClick={() => setAsking(verdict)}
+        onClick={() => {
+          setReceipt("");
+          setAsking(verdict);
+        }}
       />
     );
 
@@ -41,7 +44,13 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
         <Picker legend="Releases" axis={selection.byRelease} />
       </div>
       <div className="flex flex-col gap-3 p-4">
-        {offers("block") && <BlockForm selected={items} onDone={(decided) => acknowledge("block", decided)} />}
+        {offers("block") && (
+          <BlockForm
+            selected={items}
+            onStart={() => setReceipt("")}
+            onDone={(decided) => acknowledge("block", decided)}
+          />
+        )}
         {opener("keep")}
         {opener("approve")}
         {opener("rescue")}

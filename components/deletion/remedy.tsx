@@ -14,9 +14,10 @@ export function Remedy({ deletion: { remedy, items } }: { deletion: DeletionDeta
       </p>
     );
   }
+  const title = blocked.length < items.length ? `${blocked.length} of ${items.length} blocked` : "Blocked";
   return (
     <div className="pt-2">
-      <Callout tone="info" icon={Ban} title="Blocked. It stays held until you end its cause">
+      <Callout tone="info" icon={Ban} title={`${title}. It stays held until you end its cause`}>
         <p className="pb-1 text-[0.9375rem] font-medium">{text}</p>
         <p>Until then it is paused, so Fleet does not correct its drift.</p>
         <EarlierDecisions items={blocked} />

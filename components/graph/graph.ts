@@ -70,7 +70,7 @@ function describe(members: Group<Member>): Pick<GraphNode, "title" | "detail" | 
   const names = unique(effects.map(qualifiedName));
   if (stage === BREAKS) return { title: qualifiedName(effect), detail: `${effect.kind}, ${where(effects)}` };
   const times = effects.length > 1 ? `${formatNumber(effects.length)} × ` : "";
-  return { title: times + effect.kind, detail: listSome(names, 1) };
+  return { title: times + effect.kind.replace("CustomResourceDefinition", "CRD"), detail: listSome(names, 1) };
 }
 
 function capped<Value>(groups: Group<Value>[]): Group<Value>[] {

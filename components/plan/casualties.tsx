@@ -21,13 +21,13 @@ function Line({ effect, children }: { effect: Effect; children: ReactNode }) {
   );
 }
 
-export function DestroyedVolumes({ volumes }: { volumes: Volume[] }) {
+export function DestroyedVolumes({ volumes, most }: { volumes: Volume[]; most?: number }) {
   const destroyed = volumes.filter(({ outcome }) => outcome === "destroyed");
   if (destroyed.length === 0) return null;
   return (
     <div>
       <h3 className="caption border-b pb-1">Volumes that lose their data</h3>
-      <CappedList values={destroyed} className={LIST}>
+      <CappedList values={destroyed} most={most} className={LIST}>
         {({ id, lead, storage }) => (
           <Line key={id} effect={lead}>
             <span className="text-xs max-sm:block sm:mr-2">
@@ -49,7 +49,7 @@ export function EffectList({ title, effects }: { title: string; effects: Effect[
       <CappedList values={effects} className={LIST}>
         {(effect) => (
           <Line key={effect.id} effect={effect}>
-            <span className="mr-2 text-xs text-muted max-sm:block">{effect.kind}</span>{" "}
+            <span className="sm:mr-2 text-xs text-muted max-sm:block">{effect.kind}</span>{" "}
             <Badge {...OUTCOME_LOOKS[effect.outcome]} />
           </Line>
         )}

@@ -14,7 +14,7 @@ export function Figures({ clusters, impact, incomplete }: { clusters: number; im
     { label: "Objects to delete", value: bound(goneObjects(impact), incomplete) },
   ];
   return (
-    <dl className="flex flex-wrap gap-x-8 gap-y-3 sm:justify-between">
+    <dl className="grid grid-cols-2 flex-wrap gap-x-8 gap-y-3 sm:flex">
       {figures.map(({ label, value, tone }) => (
         <div key={label} className="sm:flex-auto">
           <dt className="caption">{label}</dt>

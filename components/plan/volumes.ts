@@ -62,7 +62,7 @@ export function volumesOf(effects: Effect[], traces: Effect[]): Volume[] {
   const dependants = groupBy(traces.filter(isWorkload), storeUnder);
   return [...groupBy(effects.filter(holdsData), firstOfPair).values()]
     .map((members) => volumeOf(members, dependants))
-    .sort((a, b) => worstFirst(a, b) || (b.storage.bytes ?? 0) - (a.storage.bytes ?? 0));
+    .sort((a, b) => worstFirst(a, b) || (b.storage.bytes ?? 0) - (a.storage.bytes ?? 0) || a.id.localeCompare(b.id));
 }
 
 export const volumeByMember = (volumes: Volume[]) =>
