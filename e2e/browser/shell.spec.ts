@@ -1,0 +1,70 @@
+import { button, connection, LONGHORN, openDeletion, patchAnswer, rows } from "./support/pages";
+import { expect, test } from "./support/test";
+
+test("the keyboard skips to the content, searches, moves between rows and opens one", async ({ page }) => {
+  await page.goto("/deletions");
+  const links = rows(page, "Pending deletions").getByRole("link");
+  await expect(links.nth(1)).toBeVisible();
+  await page.keyboard.press("Tab");
+  await expect(page.getByRole("link", { name: "Skip to content" })).toBeFocused();
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("main")).toBeFocused();
+
+  await page.keyboard.type("jj");
+  await expect(links.nth(1)).toBeFocused();
+  await page.keyboard.press("k");
+  await expect(links.first()).toBeFocused();
+
+  await page.keyboard.type("/wiki");
+  await expect(page.getByRole("searchbox")).toHaveValue("wiki");
+  await expect(links).toHaveCount(1);
+  for (const key of ["Escape", "j", "Enter"]) await page.keyboard.press(key);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(/delete wiki/);
+
+  await page.keyboard.press("?");
+  await expect(page.getByRole("dialog", { name: "Keyboard shortcuts" })).toContainText("Next row");
+});
+
+test("a dialog starts on its text, where Enter confirms nothing, and gives focus back", async ({ page }) => {
+  await openDeletion(page, LONGHORN);
+  const approve = button(page, /^Approve.*…$/);
+  await approve.press("Enter");
+  const text = page.getByRole("dialog").getByText("It cannot be undone");
+  await expect(text).toBeFocused();
+  await page.keyboard.press("Enter");
+  await expect(text).toBeFocused();
+  await page.keyboard.press("Escape");
+  await expect(approve).toBeFocused();
+});
+
+test("the theme follows the system until one is chosen, and the choice lasts", async ({ page }) => {
+  const html = page.locator("html");
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.goto("/");
+  await expect(html).toHaveCSS("color-scheme", "dark");
+  await expect(button(page, "System theme")).toHaveAttribute("aria-pressed", "true");
+  await button(page, "Light theme").click();
+  await page.reload();
+  await expect(html).toHaveCSS("color-scheme", "light");
+});
+
+for (const [state, warning] of [
+  ["down", "The gate is down."],
+  ["unknown", "It is unknown whether deletions are being held."],
+] as const) {
+  test(`a gate that is ${state} is warned of`, async ({ page }) => {
+    await patchAnswer(page, "/api/status", { gate: { state, detail: "No heartbeat" } });
+    await page.goto("/clusters");
+    await expect(page.getByRole("banner").getByRole("status").filter({ hasText: warning })).toContainText(
+      "No heartbeat",
+    );
+  });
+}
+
+test("a browser that lost its cookie is told to open the printed URL", async ({ page, context }) => {
+  await page.goto("/");
+  await expect(connection(page)).toHaveText("Live");
+  await context.clearCookies();
+  await expect(page.getByRole("banner").getByRole("alert")).toContainText("Open the URL that Holdfast printed");
+  await expect(connection(page)).toHaveText("Signed out");
+});

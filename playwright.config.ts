@@ -1,0 +1,33 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { defineConfig } from "@playwright/test";
+
+const onPath = (process.env.PATH ?? "")
+  .split(delimiter)
+  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
+  .find(existsSync);
+
+export default defineConfig({
+  testDir: "e2e/browser",
+  globalSetup: "./e2e/browser/support/global-setup.ts",
+  // All tests share one demo, and a decision cannot be taken back, so none runs twice or beside another.
+  workers: 1,
+  retries: 0,
+  forbidOnly: Boolean(process.env.CI),
+  timeout: 180_000,
+  expect: { timeout: 45_000 },
+  reporter: "list",
+  projects: [
+    { name: "reading", testIgnore: "decisions.spec.ts" },
+    { name: "deciding", testMatch: "decisions.spec.ts", dependencies: ["reading"] },
+  ],
+  use: {
+    viewport: { width: 1366, height: 800 },
+    actionTimeout: 45_000,
+    screenshot: "only-on-failure",
+    launchOptions: {
+      executablePath: process.env.CHROMIUM || onPath,
+      args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
+    },
+  },
+});
