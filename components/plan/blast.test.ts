@@ -36,9 +36,9 @@ describe("blastOf", () => {
     const claim = (name: string) => planned(`PersistentVolumeClaim shop/${name}`, "destroyed");
     const claims = ["data-db-0", "data-db-1", "data-cache-0"].map(claim);
     const objects = [...claims, planned("StatefulSet shop/db", "broken", { because: claims[0] })];
-    expect(blastOf([itemOf("longhorn", "a", { objects })]).volumes.map(({ workloads }) => workloads.length)).toEqual([
-      1, 1, 0,
-    ]);
+    const { volumes } = blastOf([itemOf("longhorn", "a", { objects })]);
+    const mounted = volumes.filter(({ workloads }) => workloads.length > 0);
+    expect(mounted.map(({ lead }) => lead.name)).toEqual(["data-db-0", "data-db-1"]);
   });
 
   it("says what several clusters share once", () => {
