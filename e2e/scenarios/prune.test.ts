@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { GIT_REPOS } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS, GIT_REPOS } from "@/lib/fleet/types";
 import { SECRETS } from "@/lib/kube/resources";
 import { eventually, outcomesIn } from "./support/admin";
 import { useStage } from "./support/stage";
@@ -132,6 +132,67 @@ test("a path moves with the same release name: the new bundle takes over, and th
   await world.afterCollection("prod-1");
   expect((await world.release("prod-1", "moved")).annotations["fleet.cattle.io/bundle-id"]).toBe("move-new");
   expect(await world.claim("prod-1", "moved")).toBe(claim);
+});
+
+test("a deployment whose last change is not reported as applied never passes by itself", async () => {
+  const repo = world.repo("flight");
+  await repo.push({ a: { fleet: { keepResources: true } }, rest: {} });
+  const before = await world.deployed("prod-1", "flight-a");
+  await stage.sandbox.fleet.stopAgent("prod-1");
+  await repo.push({ a: {}, rest: {} });
+  await expect
+    .poll(async () => Boolean((await world.deployment("prod-1", "flight-a")).spec.options.keepResources))
+    .toBe(false);
+  await repo.push({ rest: {} });
+
+  await stage.admin.seeing("flight-a", { state: "held", risk: "unknown" });
+  await stage.sandbox.fleet.startAgent("prod-1");
+  await world.afterCollection("prod-1");
+  expect(await world.state("prod-1", "flight-a")).toEqual(before);
+});
+
+test("an approval whose DELETE is refused says why, and can still be blocked", async () => {
+  const apiVersion = "admissionregistration.k8s.io/v1";
+  const resourceRules = [
+    {
+      apiGroups: ["fleet.cattle.io"],
+      apiVersions: ["*"],
+      operations: ["DELETE"],
+      resources: ["bundledeployments"],
+      resourceNames: ["denied-a"],
+    },
+  ];
+  const policy = [
+    {
+      kind: "ValidatingAdmissionPolicy",
+      spec: {
+        matchConstraints: { resourceRules },
+        validations: [{ expression: "false", message: "frozen for the holidays" }],
+      },
+    },
+    { kind: "ValidatingAdmissionPolicyBinding", spec: { policyName: "freeze", validationActions: ["Deny"] } },
+  ].map((object) => ({ apiVersion, metadata: { name: "freeze" }, ...object }));
+  const repo = world.repo("denied");
+  await repo.push({ a: {}, rest: {} });
+  await world.deployed("prod-1", "denied-a");
+  await repo.push({ rest: {} });
+  const items = await stage.admin.seeing("denied-a", { state: "held" });
+  await stage.sandbox.management.kubectl(
+    ["apply", "--filename=-"],
+    JSON.stringify({ apiVersion: "v1", kind: "List", items: policy }),
+  );
+  const { metadata } = await world.deployment("prod-1", "denied-a");
+  await eventually(() =>
+    expect(stage.client.delete(BUNDLE_DEPLOYMENTS, metadata, { dryRun: ["All"] })).rejects.toThrow("frozen"),
+  );
+
+  await stage.admin.decide("approve", items);
+  await stage.admin.seeing("denied-a", {
+    state: "approved",
+    message: expect.stringMatching(/delete bundledeployments.*frozen for the holidays/),
+  });
+  await eventually(async () => stage.admin.decide("block", await stage.admin.items("denied-a")));
+  await stage.admin.seeing("denied-a", { state: "blocked" });
 });
 
 test("while the gate is down a prune loses nothing, and it is held once the gate returns", async () => {

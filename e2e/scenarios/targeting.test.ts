@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { BUNDLE_DEPLOYMENTS, CLUSTER_GROUPS } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS, CLUSTER_GROUPS, CLUSTERS } from "@/lib/fleet/types";
 import { CONFIG_MAPS, DEPLOYMENTS, SECRETS } from "@/lib/kube/resources";
 import { outcomesIn } from "./support/admin";
 import { useStage } from "./support/stage";
@@ -72,6 +72,21 @@ describe("one cause on a readable and an unreachable cluster", () => {
     await mapped.decide("approve", [item]);
     await world.uninstalled("edge-1", "both-a");
   });
+});
+
+test("a gate whose route is broken follows a dashboard whose route works", async () => {
+  const route = (kubeConfigSecret) =>
+    stage.client.patch(CLUSTERS, { namespace: WORKSPACE, name: "edge-1" }, { spec: { kubeConfigSecret } });
+  await route("missing");
+  const { items } = await held("broken", ["edge-1"]);
+  expect(items[0].plans[0].unknowns).toEqual([
+    expect.stringContaining("The Secret fleet-default/missing gives no route"),
+  ]);
+
+  const mapped = await stage.openDashboard("admin", { clusterContexts: ["fleet-default/edge-1=edge-1"] });
+  await mapped.decide("approve", await mapped.seeing("broken-a", { state: "held", plans: [{ basis: "cluster" }] }));
+  await world.uninstalled("edge-1", "broken-a");
+  await route(null);
 });
 
 test("a dashboard with no route shows the plan of a gate that has one", async () => {

@@ -107,15 +107,17 @@ async function storePlans(client: KubeClient, item: PendingItem): Promise<Decide
   };
 }
 
-function rescue(source: LiveSource, uninstall: Uninstall) {
-  const client = source.routes.clientOf(uninstall.cluster);
-  const { namespace, secretName: name = "" } = uninstall.summary ?? {};
-  if (!client) throw new Refusal(409, `Holdfast has no route to ${uninstall.cluster}.`);
-  return retryingConflicts(async () => {
-    const secret = await client.get(SECRETS, { namespace, name });
-    const release = encodeRecord(rescued(decodeRecord(secret), rescueOf(uninstall)));
-    await client.update(SECRETS, { ...secret, data: { ...secret.data, release } });
-  });
+async function rescue(source: LiveSource, uninstall: Uninstall) {
+  const { cluster, summary } = uninstall;
+  const client = source.routes.clientOf(cluster);
+  if (!client || !summary) throw new Refusal(409, `Holdfast has no route to ${cluster}.`);
+  for (const { namespace, secretName: name } of [summary, ...(summary.earlier ?? [])]) {
+    await retryingConflicts(async () => {
+      const secret = await client.get(SECRETS, { namespace, name });
+      const release = encodeRecord(rescued(decodeRecord(secret), rescueOf(uninstall)));
+      await client.update(SECRETS, { ...secret, data: { ...secret.data, release } });
+    });
+  }
 }
 
 /** Decisions are numbered, and a name can be taken once: of two admins deciding at once, the second sees the first. */

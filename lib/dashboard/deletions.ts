@@ -11,6 +11,8 @@ import { rescueCommand, rescueOf } from "@/lib/plan/rescue";
 import { type Plan, RISKS } from "@/lib/plan/types";
 import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionState, type Verdict } from "./views";
 
+const FAILURE_SHOWN_MS = 60_000;
+
 export interface Standing {
   records: Records;
   now: number;
@@ -102,7 +104,7 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
     requestedBy: hold?.status.requestedBy,
     earlierHolds: Math.max(0, episodeOf(item) - 1),
     decision: decision && ({ verdict, by, at, reason } as DeletionItem["decision"]),
-    message: messageOf(item, decision),
+    message: messageOf(item, decision, standing.now),
     actions: Object.entries(verdicts).map(([name, unavailable]) => ({
       verdict: name as Verdict,
       unavailable: standing.readOnly ?? unavailable,
@@ -114,8 +116,10 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
   };
 }
 
-function messageOf({ hold }: PendingItem, decision: Decision | undefined) {
+function messageOf({ hold }: PendingItem, decision: Decision | undefined, now: number) {
   if (hold && !isOpen(hold)) return "Approved. Waiting for the agent to uninstall it.";
+  const failure = hold?.status.failure;
+  if (failure && now - Date.parse(failure.at) < FAILURE_SHOWN_MS) return failure.text;
   // A lapse is old news once someone has decided again.
   const isAboutLapse =
     hold?.status.events.at(-1)?.kind === "lapsed" && hold.status.events.at(-1)?.text === hold.status.message;

@@ -1,10 +1,10 @@
 import { groupBy, unique, worstOf } from "@/lib/collections";
 import { bundleOfRelease, hasKeepMark } from "@/lib/fleet/agent";
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
+import { reportsKeepDeployed } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment, CLUSTERS, LABEL } from "@/lib/fleet/types";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import type { PendingItem } from "@/lib/pending/items";
-import { reportsKeepDeployed } from "@/lib/plan/plan";
 import { ownedReleases } from "@/lib/plan/uninstall";
 import type { Source } from "@/lib/store/source";
 import { deletionIdOf } from "./deletions";

@@ -22,6 +22,7 @@ export class Fleet {
   readonly version: string | undefined;
   readonly upgrade: Upgrade | undefined;
   private readonly byKind: Map<string, KubeObject[]>;
+  private readonly byType = new Map<string, KubeObject[]>();
   private readonly byId = new Map<string, Map<string, KubeObject>>();
   private readonly clusterByNamespace: Map<string | undefined, Cluster>;
   private readonly deploymentsByCluster: Map<string, BundleDeployment[]>;
@@ -49,21 +50,17 @@ export class Fleet {
         : lastUpgrade(replicaSets, this.version);
   }
 
-  all<T extends KubeObject>(type: Resource<T>): T[] {
-    return (this.byKind.get(type.kind) ?? []).filter((object) => isA(object, type));
+  all<T extends KubeObject>(type: Resource<T>): readonly T[] {
+    const objects =
+      this.byType.get(type.kind) ?? (this.byKind.get(type.kind) ?? []).filter((object) => isA(object, type));
+    this.byType.set(type.kind, objects);
+    return objects as T[];
   }
 
   find<T extends KubeObject>(type: Resource<T>, id: string): T | undefined {
     const index = this.byId.get(type.kind) ?? new Map(this.all(type).map((object) => [idOf(object), object]));
     this.byId.set(type.kind, index);
     return index.get(id) as T | undefined;
-  }
-
-  /** The same fleet with these objects put in place of their namesakes. */
-  with(...replacements: KubeObject[]) {
-    const replaced = (object: KubeObject) =>
-      replacements.some((other) => other.kind === object.kind && idOf(other) === idOf(object));
-    return new Fleet([...this.objects.filter((object) => !replaced(object)), ...replacements], this.journal);
   }
 
   without(removed: ReadonlySet<KubeObject>) {

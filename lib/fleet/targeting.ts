@@ -1,4 +1,4 @@
-import { isTerminating } from "@/lib/kube/object";
+import { addressText, isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import type { Fleet } from "./fleet";
 import { isValid, selects } from "./selector";
@@ -7,6 +7,8 @@ import {
   type BundleDeployment,
   type Cluster,
   type ClusterGroup,
+  GIT_REPOS,
+  HELM_OPS,
   LABEL,
   NAMESPACE_MAPPINGS,
   type Target,
@@ -75,6 +77,17 @@ export function isTargeted(fleet: Fleet, deployment: BundleDeployment): boolean 
   if (!bundle || !cluster || [bundle, cluster, namespace].some((object) => object && isTerminating(object)))
     return false;
   return targeting(fleet, bundle, cluster) === "targeted";
+}
+
+/** What is being deleted above a deployment's Bundle, which Fleet or Kubernetes will come to next. */
+export function terminatingSource(fleet: Fleet, { metadata: { labels = {} } }: BundleDeployment) {
+  const namespace = labels[LABEL.bundleNamespace] ?? "";
+  const named = (label: string) => addressText({ namespace, name: labels[label] ?? "" });
+  return [
+    fleet.find(GIT_REPOS, named(LABEL.repo)),
+    fleet.find(HELM_OPS, named(LABEL.helmOp)),
+    fleet.find(NAMESPACES, namespace),
+  ].find((source) => source && isTerminating(source));
 }
 
 /** No reconciler looks at a deployment that lacks a Bundle's labels. */

@@ -10,9 +10,15 @@ export function imageVersion(image: string | undefined): string | undefined {
 export const workloadVersion = (workload: Workload | undefined) =>
   imageVersion(workload?.spec?.template?.spec?.containers?.[0]?.image);
 
-/** An unknown version is in no range. */
-export const isWithin = (version: string | undefined, range: string) =>
-  version !== undefined && satisfies(version, range);
+const answers = new Map<string, boolean>();
+
+/** An unknown version is in no range. Targeting asks this for every deployment, so the few answers are remembered. */
+export function isWithin(version: string | undefined, range: string): boolean {
+  if (version === undefined) return false;
+  const answer = answers.get(version + range) ?? satisfies(version, range);
+  answers.set(version + range, answer);
+  return answer;
+}
 
 /** The versions of Fleet that behave in each of these ways. */
 export const VERSIONS = {

@@ -11,7 +11,7 @@ import { described } from "@/lib/plan/ledger";
 import type { Source } from "@/lib/store/source";
 import { isTargetedNow } from "./fresh";
 import { HoldStore } from "./hold-store";
-import { coveringHold, isLive } from "./holds";
+import { coveringClearance, isLive, recordsOf } from "./holds";
 import { probeAnswer } from "./probe";
 import { HOLDS, isOpen } from "./records";
 
@@ -91,7 +91,8 @@ export class Admission {
     const own = await this.holds.find(kind, uid);
     if (own?.status.phase === "Clearing" && isLive(own.status.clearance, Date.now())) return true;
     return (
-      own?.status.phase !== "Keeping" && Boolean(coveringHold(this.source.all(HOLDS), uid, "approval", Date.now()))
+      own?.status.phase !== "Keeping" &&
+      Boolean(coveringClearance(recordsOf(this.source.all(HOLDS), []), uid, "approval", Date.now()))
     );
   }
 
@@ -102,11 +103,9 @@ export class Admission {
   private async optionsSecretRefusal({ metadata }: KubeObject) {
     const deployment = await this.client.find(BUNDLE_DEPLOYMENTS, metadata);
     if (!deployment || isTerminating(deployment) || isAgentBundle(metadata.name)) return undefined;
-    const [hold, targeted] = await Promise.all([
-      this.holds.find(deployment.kind, deployment.metadata.uid),
-      isHandWritten(deployment) || isTargetedNow(this.client, this.source.fleet(), deployment),
-    ]);
-    if (targeted && !isOpen(hold)) return undefined;
+    const isHeld = isOpen(await this.holds.find(deployment.kind, deployment.metadata.uid));
+    if (!isHeld && (isHandWritten(deployment) || (await isTargetedNow(this.client, this.source.fleet(), deployment))))
+      return undefined;
     return `Holdfast keeps the Helm values of ${described(deployment)} for as long as its deletion is undecided.`;
   }
 }

@@ -1,12 +1,12 @@
 import { unique, worstOf } from "@/lib/collections";
 import { isSource } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { contentOf } from "@/lib/fleet/progress";
 import { CONTENTS } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { fingerprint } from "@/lib/plan/coverage";
 import { keepRefusal } from "@/lib/plan/keep";
-import { contentOf } from "@/lib/plan/notes";
 import type { Reading } from "@/lib/plan/plan";
 import { clustersOf, type Planned, planScope, type ReadingOf, type Scope, scopeOf } from "@/lib/plan/scope";
 import { RISKS } from "@/lib/plan/types";
@@ -77,6 +77,7 @@ export async function publish({ client, holds }: GateContext, hold: Hold, { plan
     ),
     fingerprint: fingerprint(plans),
     clusters: unique(plans.map(({ cluster }) => cluster)),
+    unread: unique(plans.filter(({ basis }) => basis === "status").map(({ cluster }) => cluster)),
     titles: titlesOf(scope.target, plans),
     keepRefusal,
   };

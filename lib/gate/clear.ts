@@ -1,6 +1,6 @@
 import { present } from "@/lib/collections";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
-import { ignoring } from "@/lib/kube/errors";
+import { hasStatus, ignoring } from "@/lib/kube/errors";
 import type { Scope } from "@/lib/plan/scope";
 import type { GateContext } from "./context";
 import { isTargetedNow } from "./fresh";
@@ -51,11 +51,22 @@ export async function clearAndDelete(
     : present([...scope.objects, ...scope.deployments].map(({ metadata }) => metadata.uid));
   const until = new Date(Date.now() + (covers ? COVERING_CLEARANCE_MS : OWN_CLEARANCE_MS)).toISOString();
   const clearance = { ...grounds, until, covers: covers?.filter((uid) => uid !== target.uid) };
-  if (
-    !(await context.holds.change(hold, (status) => ({ ...status, phase: "Clearing", clearance, message: undefined })))
-  )
-    return false;
+  const cleared = await context.holds.change(hold, (status) => ({
+    ...status,
+    phase: "Clearing",
+    clearance,
+    message: undefined,
+  }));
+  if (!cleared) return false;
   const preconditions = { uid: target.uid, resourceVersion: deployment?.metadata.resourceVersion };
-  await context.client.delete(target, target, { preconditions }).catch(ignoring(404));
-  return true;
+  try {
+    await context.client.delete(target, target, { preconditions }).catch(ignoring(404));
+    return true;
+  } catch (error) {
+    // Nothing is under way after a refusal, so an admin may decide again. With no answer, the DELETE may have worked.
+    const phase = hold.status.keep ? "Keeping" : "Held";
+    if (!hasStatus(error, 0))
+      await context.holds.change(cleared, (status) => ({ ...status, phase, clearance: undefined }));
+    throw error;
+  }
 }

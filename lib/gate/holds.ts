@@ -1,4 +1,4 @@
-import { present, unique } from "@/lib/collections";
+import { groupBy, present, unique } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { addressText, type KubeObject } from "@/lib/kube/object";
@@ -68,10 +68,11 @@ export const isLive = (clearance: Clearance | undefined, now: number): clearance
   clearance !== undefined && now < Date.parse(clearance.until);
 
 /** The live clearance of another hold, such as a Cluster's, whose deletion this object follows from. */
-export const coveringHold = (holds: Hold[], uid: string, kind: Clearance["kind"], now: number) =>
-  holds.find(
-    ({ status: { clearance } }) => isLive(clearance, now) && clearance.kind === kind && clearance.covers?.includes(uid),
-  );
+export const coveringClearance = ({ covering }: Records, uid: string, kind: Clearance["kind"], now: number) =>
+  covering.get(uid)?.find(({ clearance }) => clearance.kind === kind && isLive(clearance, now))?.clearance;
+
+const coveredUids = ({ status: { clearance } }: Hold) =>
+  (clearance?.covers ?? []).map((uid) => ({ uid, clearance: clearance as Clearance }));
 
 /** The last decision about each item's episode, by `decisionKey`. */
 export function lastDecisions(decisions: Decision[]) {
@@ -89,17 +90,20 @@ export interface Records {
   holds: Hold[];
   decisions: Decision[];
   last: Map<string, Decision>;
+  covering: Map<string, { clearance: Clearance }[]>;
 }
 
 export const recordsOf = (holds: Hold[], decisions: Decision[]): Records => ({
   holds,
   decisions,
   last: lastDecisions(decisions),
+  covering: groupBy(holds.flatMap(coveredUids), ({ uid }) => uid),
 });
 
 /** The decision that the gate should follow now: the hold's own, or the keep of the GitRepo that it came from. */
-export function standingDecision(hold: Hold, { holds, decisions, last }: Records, now: number): Decision | undefined {
-  const inherited = coveringHold(holds, hold.spec.target.uid, "keep", now)?.status.clearance?.decision;
+export function standingDecision(hold: Hold, records: Records, now: number): Decision | undefined {
+  const { decisions, last } = records;
+  const inherited = coveringClearance(records, hold.spec.target.uid, "keep", now)?.decision;
   const decision =
     last.get(decisionKey(hold.metadata.name, hold.status.episode)) ??
     (inherited ? decisions.find(({ spec }) => spec.sequence === inherited) : undefined);

@@ -20,7 +20,7 @@ const PROBE_PATIENCE_MS = 10_000;
 const PROBE_PAUSE_MS = 250;
 
 /** The namespaces that hold Fleet's objects, and that no webhook selects yet. */
-export function ungatedNamespaces(namespaces: KubeObject[], fleetObjects: KubeObject[]): string[] {
+export function ungatedNamespaces(namespaces: readonly KubeObject[], fleetObjects: KubeObject[]): string[] {
   const inUse = new Set(fleetObjects.map(({ metadata }) => metadata.namespace));
   const isSelected = ({ metadata }: KubeObject) =>
     [GATED_LABEL, LABEL.managed].some((label) => metadata.labels?.[label] === "true");

@@ -4,7 +4,7 @@ import { growth } from "@/lib/plan/coverage";
 import { type Assessment, assess, publish, scopeOfHold } from "./assess";
 import { clearAndDelete, lapse } from "./clear";
 import type { GateContext } from "./context";
-import { coveringHold, isForDeployment, type Records, standingDecision } from "./holds";
+import { coveringClearance, isForDeployment, type Records, standingDecision } from "./holds";
 import { continueKeep, startKeep } from "./keep";
 import { keepsBefore } from "./keep-order";
 import { type Decision, type Hold, PLAN_SETS, plansIn } from "./records";
@@ -23,7 +23,10 @@ async function whyApprovalLapses(
   const name = spec.items.find(({ id }) => id === hold.metadata.name)?.planSet;
   const shown = name && (await client.find(PLAN_SETS, { name }));
   if (!shown) return "the plan that was approved is no longer stored";
-  return growth(plansIn(shown), plans, (cluster) => source.cluster(cluster).route !== "none");
+  // This is the hold as it was before this round of planning, so as the admin saw it.
+  const wasUnread = (cluster: string) =>
+    hold.status.plans?.unread.includes(cluster) ?? source.cluster(cluster).route === "none";
+  return growth(plansIn(shown), plans, (cluster) => !wasUnread(cluster));
 }
 
 async function follow(context: GateContext, hold: Hold, assessment: Assessment, decision: Decision) {
@@ -49,7 +52,7 @@ export async function judge(context: GateContext, hold: Hold, object: KubeObject
   const decision = standingDecision(hold, records, began);
   const verdict = decision?.spec.verdict;
 
-  const approvedAbove = coveringHold(records.holds, hold.spec.target.uid, "approval", began)?.status.clearance;
+  const approvedAbove = coveringClearance(records, hold.spec.target.uid, "approval", began);
   if (approvedAbove && !keep) {
     return clearAndDelete(context, hold, scopeOfHold(fleet, hold, object), {
       kind: "approval",

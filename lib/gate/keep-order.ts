@@ -1,5 +1,5 @@
 import type { Fleet } from "@/lib/fleet/fleet";
-import { contentOf } from "@/lib/plan/notes";
+import { contentOf } from "@/lib/fleet/progress";
 import type { Scope } from "@/lib/plan/scope";
 import { scopeOfHold } from "./assess";
 import { heldObject, type Records, standingDecision } from "./holds";

@@ -1,7 +1,6 @@
 import { purgingObjects } from "@/lib/fleet/consequences";
+import { contentOf, isApplied, keepDeploymentId, reportsKeepDeployed } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment } from "@/lib/fleet/types";
-import { contentOf } from "@/lib/plan/notes";
-import { reportsKeepDeployed } from "@/lib/plan/plan";
 import type { Assessment } from "./assess";
 import { clearAndDelete, lapse } from "./clear";
 import type { GateContext } from "./context";
@@ -22,7 +21,7 @@ export const isKeepOverdue = ({ status: { keep } }: Hold, now: number) =>
 /** Stores the intent first, so that the next step can be repeated after a crash. */
 export async function startKeep({ holds }: GateContext, hold: Hold, { scope }: Assessment, decision: number) {
   const current = isForDeployment(hold) ? (scope.target as BundleDeployment).spec?.deploymentID : undefined;
-  const keep = { decision, since: nowText(), deploymentID: current && `${current}-keep${decision}` };
+  const keep = { decision, since: nowText(), deploymentID: current && keepDeploymentId(current, decision) };
   await holds.change(hold, (status) => ({
     ...status,
     phase: "Keeping",
@@ -83,10 +82,10 @@ async function keepSource(context: GateContext, hold: Hold, { scope }: Assessmen
   }
   // Clearing it on a Bundle redeploys the releases, and a deployment that is paused halfway could not be kept.
   const isRollingOut = (deployment: BundleDeployment) => {
-    const { spec, status } = deployment;
+    const { spec } = deployment;
     const isBehind =
       spec?.options?.deleteNamespace && !spec.paused && !source.fleet().bundleOf(deployment)?.spec?.deleteNamespace;
-    return isBehind || spec?.deploymentID !== status?.appliedDeploymentID;
+    return isBehind || !isApplied(deployment);
   };
   if (purging.length || scope.deployments.some(isRollingOut)) return true;
   return clearAndDelete(context, hold, scope, { kind: "keep", decision: keep.decision });
@@ -94,10 +93,10 @@ async function keepSource(context: GateContext, hold: Hold, { scope }: Assessmen
 
 /** Takes a keep one step further. Returns false when it should be tried again soon. */
 export async function continueKeep(context: GateContext, hold: Hold, assessment: Assessment, keep: Keep) {
-  const isApplied =
+  const isDeployed =
     keep.deploymentID &&
     (assessment.scope.target as BundleDeployment).status?.appliedDeploymentID === keep.deploymentID;
-  if (!isApplied && isKeepOverdue(hold, Date.now())) {
+  if (!isDeployed && isKeepOverdue(hold, Date.now())) {
     return lapse(
       context,
       hold,

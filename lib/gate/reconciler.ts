@@ -5,7 +5,15 @@ import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { clustersOf } from "@/lib/plan/scope";
 import { scopeOfHold } from "./assess";
 import type { GateContext } from "./context";
-import { coveringHold, heldObject, isForDeployment, openHoldsByUid, type Records, standingDecision } from "./holds";
+import { nowText } from "./hold-store";
+import {
+  coveringClearance,
+  heldObject,
+  isForDeployment,
+  openHoldsByUid,
+  type Records,
+  standingDecision,
+} from "./holds";
 import { Housekeeping } from "./housekeeping";
 import { judge } from "./judge";
 import { isKeepOverdue } from "./keep";
@@ -50,8 +58,23 @@ export class Reconciler {
     for (const uid of this.judged.keys()) if (!held.has(uid)) this.judged.delete(uid);
     this.once("housekeeping", () => this.housekeeping.run(records.holds));
     for (const hold of held.values()) {
-      this.once(`tending ${hold.metadata.name}`, () => this.limit(() => tend(this.context, hold, records)));
-      this.once(`planning ${hold.metadata.name}`, () => this.judgeIfChanged(hold, records));
+      const { name } = hold.metadata;
+      this.once(`tending ${name}`, () =>
+        this.limit(() => this.reporting(hold, () => tend(this.context, hold, records))),
+      );
+      this.once(`planning ${name}`, () => this.reporting(hold, () => this.judgeIfChanged(hold, records)));
+    }
+  }
+
+  /** An admin who waits on a hold does not read the gate's log, so a failure goes on the hold too. */
+  private async reporting(hold: Hold, step: () => Promise<unknown>) {
+    try {
+      await step();
+    } catch (error) {
+      const failure = { text: `The gate failed, and will try again. ${messageOf(error)}`, at: nowText() };
+      if (!hasStatus(error, 409))
+        await this.context.holds.change(hold, (status) => ({ ...status, failure })).catch(() => {});
+      throw error;
     }
   }
 
@@ -84,7 +107,7 @@ export class Reconciler {
     return JSON.stringify([
       [hold.status.episode, hold.status.phase, hold.status.seenUntargeted, isKeepOverdue(hold, now)],
       standingDecision(hold, records, now)?.spec.sequence,
-      coveringHold(records.holds, hold.spec.target.uid, "approval", now)?.metadata.name,
+      coveringClearance(records, hold.spec.target.uid, "approval", now)?.decision,
       accesses.map(({ revision }) => revision),
       clusters.flatMap((cluster) => source.fleet().deploymentsOn(cluster)).map(({ status }) => status?.release),
       [...scope.objects, ...scope.deployments].map(progress),

@@ -51,10 +51,19 @@ export interface HoldStatus {
   /** Set once the gate has paused and labelled the deployment. */
   paused?: boolean;
   /** What the gate last planned. The plans themselves are in the PlanSet of the same name as the hold. */
-  plans?: { risk: Risk; fingerprint: string; clusters: string[]; titles: string[]; keepRefusal?: string };
+  plans?: {
+    risk: Risk;
+    fingerprint: string;
+    clusters: string[];
+    unread: string[];
+    titles: string[];
+    keepRefusal?: string;
+  };
   /** The sequence number of the last decision that lapsed. */
   lapsed?: number;
   message?: string;
+  /** Renewed every few seconds for as long as a step keeps failing. */
+  failure?: { text: string; at: string };
   keep?: { decision: number; since: string; deploymentID?: string };
   clearance?: Clearance;
   events: HoldEvent[];

@@ -6,7 +6,7 @@ import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
 import { type GateContext, wakeBundle } from "./context";
 import { isTargetedNow } from "./fresh";
 import {
-  coveringHold,
+  coveringClearance,
   currentCause,
   heldObject,
   isForDeployment,
@@ -34,7 +34,7 @@ async function closeIfGone({ client, holds, log }: GateContext, hold: Hold, reco
   const { target } = hold.spec;
   const live = await client.find(target, target);
   if (live?.metadata.uid === target.uid && (isForDeployment(hold) || !isTerminating(live))) return;
-  const isCovered = coveringHold(records.holds, target.uid, "approval", Date.now());
+  const isCovered = coveringClearance(records, target.uid, "approval", Date.now());
   const { phase, kind, text } = ENDINGS[hold.status.clearance?.kind ?? (isCovered ? "approval" : "none")];
   if (await holds.move(hold, { phase, message: undefined }, { kind, text }))
     log(`${target.kind} ${target.name}: ${text}`);

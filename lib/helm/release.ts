@@ -44,6 +44,8 @@ export interface Revision {
 export interface ReleaseSummary extends Revision {
   status: string;
   annotations: Record<string, string>;
+  /** Set on a newest revision: the readable ones before it. */
+  earlier?: ReleaseSummary[];
 }
 
 export interface CorruptRelease extends Revision {
@@ -92,11 +94,11 @@ export interface Releases {
 
 /** Fleet and Helm act on each release's newest revision, whatever its status. */
 export function newestRevisions(revisions: (ReleaseSummary | CorruptRelease)[]): Releases {
-  const newest = [...groupBy(revisions, addressText).values()].map((history) =>
-    history.reduce((best, other) => (other.revision > best.revision ? other : best)),
-  );
-  return {
-    readable: newest.filter((release): release is ReleaseSummary => "status" in release),
-    corrupt: newest.filter((release): release is CorruptRelease => "problem" in release),
-  };
+  const releases: Releases = { readable: [], corrupt: [] };
+  for (const history of groupBy(revisions, addressText).values()) {
+    const [newest, ...rest] = history.sort((a, b) => b.revision - a.revision);
+    if (newest && "problem" in newest) releases.corrupt.push(newest);
+    else if (newest) releases.readable.push({ ...newest, earlier: rest.filter((other) => "status" in other) });
+  }
+  return releases;
 }

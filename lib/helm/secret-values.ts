@@ -43,13 +43,30 @@ export function secretValuesOf(record: ReleaseRecord, mayHoldSecretValues: boole
   ];
 }
 
-/** Returns a function that replaces these values, plain or in base64, wherever a chart has put them in a text. */
+const BASE64_RUN = /[A-Za-z0-9+/]{8,}={0,2}/g;
+const URL_PASSWORD = /(:\/\/[^/@\s:]*:)([^/@\s]+)@/g;
+
+/** As it is, and as Helm's `urlquery`, `toJson` and `quote` write it. */
+function writtenForms(secret: string) {
+  const inQuery = new URLSearchParams({ "": secret }).toString().slice(1).replaceAll("*", "%2A").replaceAll("%7E", "~");
+  const quoted = JSON.stringify(secret).slice(1, -1);
+  const inJson = quoted.replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+  return [secret, inQuery, inQuery.replaceAll("+", "%20"), quoted, inJson];
+}
+
+/** Returns a function that replaces these values wherever a chart has put them in a text, in base64 too. */
 export function scrubber(secrets: string[], mask: (value: string) => string) {
-  const forms = secrets
-    .map((secret) => secret.trim())
-    .filter((secret) => secret.length >= SHORTEST_SEARCHED)
-    .flatMap((secret) => [secret, Buffer.from(secret).toString("base64")]);
-  const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
+  const searched = secrets.map((secret) => secret.trim()).filter((secret) => secret.length >= SHORTEST_SEARCHED);
+  const longestFirst = [...new Set(searched.flatMap(writtenForms))].sort((a, b) => b.length - a.length);
+  const encodesOne = (run: string) => {
+    const decoded = Buffer.from(run, "base64").toString();
+    return searched.some((secret) => decoded.includes(secret));
+  };
   return (text: string) =>
-    longestFirst.reduce((rest, form) => (rest.includes(form) ? rest.replaceAll(form, () => mask(form)) : rest), text);
+    longestFirst.reduce(
+      (rest, form) => (rest.includes(form) ? rest.replaceAll(form, () => mask(form)) : rest),
+      text
+        .replace(URL_PASSWORD, (_, user, password) => `${user}${mask(password)}@`)
+        .replace(BASE64_RUN, (run) => (encodesOne(run) ? mask(run) : run)),
+    );
 }

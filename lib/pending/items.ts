@@ -1,6 +1,6 @@
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isAgentBundle } from "@/lib/fleet/release-name";
-import { isWanted } from "@/lib/fleet/targeting";
+import { isWanted, terminatingSource } from "@/lib/fleet/targeting";
 import { type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
 import { scopeOfHold } from "@/lib/gate/assess";
 import { heldObject, isForDeployment, type Records } from "@/lib/gate/holds";
@@ -62,7 +62,9 @@ function unheldUninstalls(site: Site, isHeld: (deployment: BundleDeployment) => 
   const byFleet = fleet
     .deploymentsOn(cluster)
     .filter((deployment) => !isHeld(deployment) && !isAgentBundle(deployment.metadata.name))
-    .filter((deployment) => isTerminating(deployment) || !isWanted(fleet, deployment))
+    .filter(
+      (deployment) => isTerminating(deployment) || !isWanted(fleet, deployment) || terminatingSource(fleet, deployment),
+    )
     .flatMap((deployment) => uninstallsOf(site, deployment, deploymentCause(fleet, deployment)));
   return [...byAgent, ...byFleet.filter((uninstall) => !listed.has(keyOf(uninstall)))];
 }

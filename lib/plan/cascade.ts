@@ -17,7 +17,7 @@ type Rule = (ledger: Ledger, gone: KubeObject, goingElsewhere: ReadonlySet<strin
 
 const crdTakesItsObjects: Rule = (ledger, crd) => {
   if (!isA(crd, CRDS) || !crd.spec?.names) return;
-  for (const object of ledger.index.all({ apiVersion: `${crd.spec.group}/`, kind: crd.spec.names.kind })) {
+  for (const object of ledger.search({ apiVersion: `${crd.spec.group}/`, kind: crd.spec.names.kind })) {
     ledger.mark(object, "destroyed", `Its CRD, ${crd.metadata.name}, is deleted`, crd);
   }
 };

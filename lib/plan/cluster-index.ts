@@ -88,6 +88,6 @@ export class ClusterIndex {
 
   /** Whether an object of this kind that is not here is known not to exist. */
   isComplete(type: Kind) {
-    return this.inventory.exhaustive || this.all(type).length > 0;
+    return this.inventory.exhaustive || this.all(type).some((object) => !isReleaseSecret(object));
   }
 }

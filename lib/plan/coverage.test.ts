@@ -44,7 +44,7 @@ test.each([
     "also runs the hook tidy",
   ],
   ["a kind that can no longer be listed", [plan({}, { unknowns: ["no widgets"] })], "more is unknown: no widgets"],
-  ["a cluster that can no longer be read", [plan({}, { basis: "status" })], "can no longer be read"],
+  ["a cluster that can no longer be read", [plan({}, { basis: "status" })], "can no longer read"],
 ])("it lapses on %s", (_, current, reason) => {
   expect(growth([plan({ a: "deleted" })], current, routed)).toContain(reason);
 });

@@ -40,7 +40,7 @@ function growthOf(shown: Plan | undefined, current: Plan, hasRoute: boolean): st
   if (current.risk === "routine") return undefined;
   if (!shown) return `it now also uninstalls ${current.release} on ${current.cluster}`;
   const [wasRead, isRead] = [shown, current].map(({ basis }) => basis === "cluster");
-  if (wasRead && !isRead && hasRoute) return `${current.cluster} can no longer be read`;
+  if (wasRead && !isRead && hasRoute) return `the gate can no longer read ${current.cluster}`;
   const added = newObjects(shown, current, hasRoute).map((object) => `${object.kind} ${addressText(object)}`);
   if (added.length) return `it now also affects ${someOf(added)}`;
   const knownHooks = new Set(shown.hooks.map(refKey));
@@ -53,7 +53,7 @@ function growthOf(shown: Plan | undefined, current: Plan, hasRoute: boolean): st
 
 /**
  * An approval covers what was shown and no more. Says how the plans have outgrown it, if they have. `hasRoute` is false
- * for a cluster that the caller never can read, though the admin may have.
+ * for a cluster that the gate already could not read when the admin decided, though the admin may have.
  */
 export function growth(shown: Plan[], current: Plan[], hasRoute: (cluster: string) => boolean): string | undefined {
   const before = new Map(shown.map((plan) => [planKey(plan), plan]));

@@ -62,6 +62,7 @@ test.each([
 
 test.each([
   [{}],
+  [{ deployment: { spec: { deploymentID: "s-shop:1-keep3" }, status: { appliedDeploymentID: "s-shop:1" } } }],
   [template("# lookup\nname: {{ .Values.dns.lookup }} {{/* no lookup here */}}")],
   [{ ...template("{{ if .Release.IsInstall }}"), deployment: { status: { release: "shop/shop:2" } } }],
   [{ content: contentWith({ name: "README.md", content: "{{ lookup }}" }) }],

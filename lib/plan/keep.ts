@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { gunzipSync } from "node:zlib";
 import { someOf } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { isApplied } from "@/lib/fleet/progress";
 import { releaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment, Content } from "@/lib/fleet/types";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
@@ -35,8 +36,7 @@ const fleetKnowsKeep: Check = ({ fleet, uninstall: { agent } }) => {
 };
 
 const releaseIsSettled: Check = ({ deployment, reading, uninstall: { summary, release } }) => {
-  const { spec, status } = deployment;
-  if (!status?.release || status.appliedDeploymentID !== spec?.deploymentID) {
+  if (!deployment.status?.release || !isApplied(deployment)) {
     return "the agent has not applied the bundle's last change, and a keep would roll that out";
   }
   if (addressText(release) !== addressText(releaseOf(deployment)))

@@ -1,4 +1,4 @@
-import { addressText, type KubeObject } from "@/lib/kube/object";
+import { addressText, type KubeObject, type Resource } from "@/lib/kube/object";
 import { type ClusterIndex, objectKey, refKey } from "./cluster-index";
 import { losesData, storageOf } from "./storage";
 import { type ObjectRef, OUTCOMES, type Outcome, type PlannedObject } from "./types";
@@ -26,6 +26,8 @@ export const described = (object: KubeObject) => `${object.kind} ${addressText(o
 export class Ledger {
   /** In the order that they went. A loop over this also visits what is added while it runs. */
   readonly gone = new Set<KubeObject>();
+  /** What a rule needed to look at and could not. */
+  readonly doubts = new Set<string>();
   private readonly entries = new Map<string, Entry>();
 
   constructor(readonly index: ClusterIndex) {}
@@ -39,6 +41,14 @@ export class Ledger {
 
   remove(object: KubeObject, reason: string, because?: KubeObject) {
     this.mark(object, losesData(this.index, object) ? "destroyed" : "deleted", reason, because);
+  }
+
+  /** All objects of a kind, noting a doubt when finding none proves nothing. */
+  search<T extends KubeObject>(type: Pick<Resource<T>, "apiVersion" | "kind" | "shape">): T[] {
+    const { index } = this;
+    if (index.objects.length && !index.isComplete(type))
+      this.doubts.add(`No ${type.kind} was read, so any that go with this are unknown`);
+    return index.all(type);
   }
 
   outcomeOf(object: KubeObject | undefined) {

@@ -1,5 +1,6 @@
 import { counted, present, someOf } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { contentOf } from "@/lib/fleet/progress";
 import { releaseOf } from "@/lib/fleet/release-name";
 import { selects } from "@/lib/fleet/selector";
 import { isWanted } from "@/lib/fleet/targeting";
@@ -16,7 +17,6 @@ const CERTIFICATES = resource<KubeObject & { status?: { notAfter?: string } }>(
   "certificates",
 );
 
-export const contentOf = (deployment: BundleDeployment | undefined) => deployment?.spec?.deploymentID?.split(":")[0];
 const listedKey = ({ kind, namespace, name }: ListedResource) => [kind, namespace, name].join("/");
 
 const neighbours = (fleet: Fleet, { cluster, bundle }: Uninstall) =>

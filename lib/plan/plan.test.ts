@@ -324,6 +324,30 @@ describe("what is unknown is never routine", () => {
     expect(plans.find(({ bundle }) => bundle === "shop").risk).toBe("unknown");
   });
 
+  test("a held deployment whose agent may still be deploying it", () => {
+    const held = deployment("shop", { status: { appliedDeploymentID: "older" } });
+    const clusters = { "prod-1": [release("shop/shop", [app], { marks: { "keep-resources": "true" } }), app] };
+    const [plan] = plansIn({ management: [cluster("prod-1"), held], clusters, held: [held] });
+    expect(plan).toMatchObject({ risk: "unknown", unknowns: [expect.stringContaining("If it is still deploying it")] });
+  });
+
+  test("a snapshot with release records only says nothing about other Secrets, or about a CRD's objects", () => {
+    const stored = [object("Secret", "shop/login"), crd("widgets", "example.com", "Widget")];
+    const plan = orphanPlan([release("shop/shop", stored)], { exhaustive: false });
+    expect(outcomesOf(plan)).toHaveProperty("Secret login", "deleted");
+    expect(plan.unknowns).toEqual(["No Widget was read, so any that go with this are unknown"]);
+  });
+
+  test.each([
+    ["", "routine"],
+    ["holdfast-rescue", "routine"],
+    ["deployer", "outage"],
+  ])("a stalling rescue, with the account %j in an earlier revision, leaves the risk %s", (account, risk) => {
+    const revision = (number, name) =>
+      release("shop/shop", [app], { revision: number, marks: { "service-account": name } });
+    expect(orphanPlan([revision(1, account), revision(2, "holdfast-rescue"), app]).risk).toBe(risk);
+  });
+
   test("a kind that could not be listed is named, unless nothing is deleted at all", () => {
     const gaps = ["Missing permission to list widgets.example.com"];
     expect(uninstalling([app], [], { gaps }).unknowns).toEqual(gaps);

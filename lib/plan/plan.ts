@@ -1,6 +1,7 @@
 import { counted, worstOf } from "@/lib/collections";
 import { bundleOfRelease } from "@/lib/fleet/agent";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { isApplied, reportsKeepDeployed } from "@/lib/fleet/progress";
 import { isAgentBundle, reportedRelease } from "@/lib/fleet/release-name";
 import { type BundleDeployment, LABEL } from "@/lib/fleet/types";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
@@ -98,14 +99,6 @@ function fromRecord(draft: Draft, summary: ReleaseSummary, record: ReleaseRecord
   removeCopiedResources(draft);
 }
 
-/** The agent reported this very deployment as applied, so its release carries the mark. */
-export const reportsKeepDeployed = (deployment: BundleDeployment | undefined) =>
-  Boolean(
-    deployment?.spec?.options?.keepResources &&
-      deployment.status?.release &&
-      deployment.status.appliedDeploymentID === deployment.spec.deploymentID,
-  );
-
 function fromStatus(draft: Draft, problem: string) {
   const { ledger, uninstall } = draft;
   const { deployment, agent, cause } = uninstall;
@@ -159,6 +152,14 @@ function start(draft: Draft, reading: Reading) {
   return summary && secret ? fromRecord(draft, summary, decodeRecord(secret)) : withoutRecord(draft);
 }
 
+/** A pause does not stop a deploy that has begun, and Helm writes its record only once the chart is rendered. */
+const deployInFlight = ({ isHeld, deployment }: Uninstall) =>
+  isHeld && deployment && !isApplied(deployment)
+    ? [
+        "The agent has not reported the bundle's last change as applied. If it is still deploying it, more may be deleted.",
+      ]
+    : [];
+
 export const NOTHING_READ = new ClusterIndex({ objects: [], gaps: [], exhaustive: false });
 
 function planOne(fleet: Fleet, uninstall: Uninstall, reading: Reading, goingElsewhere: ReadonlySet<string>): Plan {
@@ -170,7 +171,12 @@ function planOne(fleet: Fleet, uninstall: Uninstall, reading: Reading, goingElse
 
   const objects = ledger.planned();
   const acts = ledger.gone.size > 0 || draft.hooks.length > 0;
-  const unknowns = [...draft.unknowns, ...(acts ? ledger.index.inventory.gaps : [])];
+  const unknowns = [
+    ...draft.unknowns,
+    ...ledger.doubts,
+    ...deployInFlight(uninstall),
+    ...(acts ? ledger.index.inventory.gaps : []),
+  ];
   return {
     cluster: uninstall.cluster,
     bundle: uninstall.bundle,

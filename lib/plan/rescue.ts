@@ -6,15 +6,19 @@ import type { Uninstall } from "./uninstall";
 /** No cluster has this account, so an agent that is told to act as it fails before it writes anything. */
 const MISSING_ACCOUNT = "holdfast-rescue";
 
-/** One edit to a release's record that stops its uninstall. */
+/** One edit to each of a release's records that stops its uninstall. */
 export interface Rescue {
   mark: string;
   value: string;
   effect: string;
 }
 
+const accountOf = ({ annotations }: ReleaseSummary) => annotations[MARK.serviceAccount] || undefined;
+
+/** The agent acts as the first account that it finds in any revision. */
 export const isStalledByRescue = (release: ReleaseSummary) =>
-  release.annotations[MARK.serviceAccount] === MISSING_ACCOUNT;
+  accountOf(release) === MISSING_ACCOUNT &&
+  (release.earlier ?? []).every((other) => (accountOf(other) ?? MISSING_ACCOUNT) === MISSING_ACCOUNT);
 
 export const STALLED = `The record names the missing service account ${MISSING_ACCOUNT}, so the agent fails before it deletes anything. Until that mark is removed, the agent may not deploy this release or collect other orphans.`;
 
@@ -48,11 +52,13 @@ export function rescueCommand({ release }: Uninstall, { mark, value }: Rescue): 
   const edit = `.chart.metadata.annotations[${JSON.stringify(mark)}] = ${JSON.stringify(value)}`;
   return [
     "( set -o pipefail",
-    `  secret=$(${kubectl} get secrets --selector=${quoted(`owner=helm,name=${release.name}`)} --output=json |`,
-    "    jq -ec '.items | max_by(.metadata.labels.version | tonumber)') &&",
-    `  record=$(printf %s "$secret" | jq -r .data.release | base64 -d | base64 -d | gunzip |`,
-    `    jq -ec ${quoted(edit)} | gzip | base64 | tr -d '\\n') &&`,
-    `  printf '%s "%s"' "$secret" "$record" | jq -s '.[0] * {data: {release: (.[1] | @base64)}}' |`,
-    `    ${kubectl} replace --filename=- )`,
+    `  names=$(${kubectl} get secrets --selector=${quoted(`owner=helm,name=${release.name}`)} --output=name | grep .) || exit`,
+    "  for name in $names; do",
+    `    secret=$(${kubectl} get "$name" --output=json) &&`,
+    `    record=$(printf %s "$secret" | jq -r .data.release | base64 -d | base64 -d | gunzip |`,
+    `      jq -ec ${quoted(edit)} | gzip | base64 | tr -d '\\n') &&`,
+    `    printf '%s "%s"' "$secret" "$record" | jq -s '.[0] * {data: {release: (.[1] | @base64)}}' |`,
+    `      ${kubectl} replace --filename=- || exit`,
+    "  done )",
   ].join("\n");
 }

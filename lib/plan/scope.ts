@@ -43,7 +43,8 @@ export type ReadingOf = (cluster: string) => Reading;
 export const uninstallsIn = (fleet: Fleet, { deployments, cause }: Scope, readingOf: ReadingOf) =>
   deployments.flatMap((deployment) => {
     const cluster = fleet.clusterIdOf(deployment);
-    return uninstallsOf(siteOf(fleet, cluster, readingOf(cluster)), deployment, cause);
+    const uninstalls = uninstallsOf(siteOf(fleet, cluster, readingOf(cluster)), deployment, cause);
+    return uninstalls.map((uninstall): Uninstall => ({ ...uninstall, isHeld: true }));
   });
 
 /** The one planner of the pages, the gate and the command line. It gives a plan for each uninstall. */

@@ -21,6 +21,8 @@ export interface Uninstall {
   summary?: ReleaseSummary;
   /** Set when the uninstall comes before a deploy, which does not look at `keepResources`. */
   ignoresKeep?: boolean;
+  /** Set when the gate will act on its plan. */
+  isHeld?: boolean;
 }
 
 /** One cluster as the uninstall rule sees it. `installed` is absent when it cannot be read. */

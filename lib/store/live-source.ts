@@ -12,6 +12,8 @@ import { Routes } from "./routes";
 import type { ClusterAccess, Source, Sync } from "./source";
 
 const BURST_MS = 25;
+/** In a storm of changes, listeners get at most a fifth of the time, so that the webhook and the pages still answer. */
+const REST_PER_WORK = 4;
 
 export interface Watched extends ListOptions {
   type: Resource;
@@ -49,6 +51,7 @@ export class LiveSource implements Source {
   private readonly listeners = new Set<() => void>();
   private readonly journal = new Journal();
   private current?: Fleet;
+  private restMs = BURST_MS;
   private burst?: NodeJS.Timeout;
 
   constructor(
@@ -132,9 +135,11 @@ export class LiveSource implements Source {
   private notify() {
     this.burst ??= setTimeout(() => {
       this.burst = undefined;
+      const began = performance.now();
       // The journal and the routes must follow every change, whether or not anyone is looking.
       this.fleet();
       for (const listener of this.listeners) listener();
-    }, BURST_MS).unref();
+      this.restMs = Math.max(BURST_MS, REST_PER_WORK * (performance.now() - began));
+    }, this.restMs).unref();
   }
 }

@@ -91,6 +91,7 @@ test("no secret value of Fleet's objects is saved", () => {
       options: values,
       status: {
         modifiedStatus: [{ patch: '{"data":{"key":"LEAK"}}' }],
+        nonReadyStatus: [{ summary: { message: ["LEAK"] } }],
         display: { deployed: "Error: LEAK is invalid" },
       },
     }),

@@ -46,7 +46,7 @@ export class Masker {
     const walk = (value: unknown, key: string): unknown => {
       if (typeof value === "string") return text(value, key);
       if (key === "values" || key === "templateValues") return Array.isArray(value) ? value : this.values(value, false);
-      if (Array.isArray(value)) return value.map((item) => walk(item, ""));
+      if (Array.isArray(value)) return value.map((item) => walk(item, key));
       return isRecord(value) ? mapValues(value, walk) : value;
     };
     return this.object(walk(object, "") as KubeObject, (unchanged) => unchanged);

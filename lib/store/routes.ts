@@ -31,7 +31,7 @@ export class Routes {
   private readonly links = new Map<string, Link>();
   private readonly limit = pLimit(PARALLEL_SECRET_READS);
   private readonly retry = setInterval(() => this.retryUnread(), RETRY_MS).unref();
-  private clusters: Cluster[] = [];
+  private clusters: readonly Cluster[] = [];
   private isClosed = false;
 
   constructor(
@@ -53,7 +53,7 @@ export class Routes {
     await Promise.all([...this.links.values()].map((link) => link.settled));
   }
 
-  follow(clusters: Cluster[]) {
+  follow(clusters: readonly Cluster[]) {
     if (this.isClosed) return;
     this.clusters = clusters;
     const ids = new Set(clusters.map(idOf));

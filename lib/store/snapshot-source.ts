@@ -1,4 +1,6 @@
+import { isFleetObject } from "@/lib/fleet/consequences";
 import { Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
+import { shapeProblem } from "@/lib/fleet/shape";
 import { FLEET_RESOURCES } from "@/lib/fleet/types";
 import { isReleaseSecret } from "@/lib/helm/release";
 import { InputError } from "@/lib/kube/errors";
@@ -6,6 +8,7 @@ import type { Inventory } from "@/lib/kube/inventory";
 import { isA } from "@/lib/kube/object";
 import type { Snapshot } from "@/lib/kube/snapshot-files";
 import { ClusterIndex } from "@/lib/plan/cluster-index";
+import { described } from "@/lib/plan/ledger";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { type ClusterAccess, type Source, unreachable } from "./source";
 
@@ -15,6 +18,10 @@ function accessTo(inventory: Inventory): ClusterAccess {
 }
 
 export function snapshotSource({ management, clusters }: Snapshot): Source {
+  for (const object of management.objects.filter(isFleetObject)) {
+    const problem = shapeProblem(object);
+    if (problem) throw new InputError(`In the snapshot, ${described(object)} has a wrong field. ${problem}`);
+  }
   const fleet = new Fleet(management.objects);
   if (!FLEET_RESOURCES.some((type) => fleet.all(type).length) && !management.gaps.length) {
     throw new InputError(`The snapshot's "management" folder holds none of Fleet's objects`);

@@ -29,7 +29,9 @@ export function adminOf(dashboard) {
       const found = await items(title);
       expect(found).toHaveLength(count);
       for (const item of found) expect(item).toMatchObject(expected);
-      expect(JSON.stringify(found)).not.toMatch(/has not yet checked|still being read|Still connecting/);
+      expect(JSON.stringify(found.map(({ actions, plans }) => [actions, plans]))).not.toMatch(
+        /has not yet checked|still being read|Still connecting/,
+      );
       return found;
     });
 

@@ -49,7 +49,8 @@ export function chart(path, namespace, { fleet = {}, helm = {}, templates = {} }
       helm: { values: { greeting: "hello" }, ...helm },
       ...fleet,
     }),
-    "templates/objects.yaml": OBJECTS,
+    // Fleet takes bundles with a file in common for one that has moved, and gives the new one `overwrites`.
+    [`templates/${namespace}.yaml`]: OBJECTS,
     ...Object.fromEntries(Object.entries(templates).map(([name, text]) => [`templates/${name}`, text])),
   };
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [`${path}/${name}`, text]));

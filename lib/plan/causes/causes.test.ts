@@ -28,6 +28,14 @@ test.each([
     [prod, bundle("shop", { targets: [{ clusterName: "other" }] }), shop],
   ],
   ["GitRepo fleet-default/infra was deleted", [prod, bundle("shop", { metadata: terminating }), shop]],
+  [
+    "GitRepo fleet-default/infra was deleted",
+    [prod, object("GitRepo", "fleet-default/infra", { metadata: terminating }), bundle("shop"), shop],
+  ],
+  [
+    "Namespace fleet-default was deleted",
+    [prod, object("Namespace", "fleet-default", { metadata: terminating }), bundle("shop"), shop],
+  ],
   ["Bundle shop was pruned by the git job, with no new commit", [prod, gitRepo("infra"), bundle("web"), shop]],
   [
     "Cluster fleet-default/prod-1 was deleted",

@@ -1,7 +1,7 @@
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
-import { isHandWritten, isTargeted, targeting } from "@/lib/fleet/targeting";
+import { isHandWritten, isTargeted, targeting, terminatingSource } from "@/lib/fleet/targeting";
 import { type BundleDeployment, CLUSTERS, GIT_REPOS, HELM_OPS, LABEL } from "@/lib/fleet/types";
-import { addressText, isTerminating, type KubeObject } from "@/lib/kube/object";
+import { addressText, idOf, isTerminating, type KubeObject } from "@/lib/kube/object";
 import type { Cause } from "../types";
 import { cause } from "./cause";
 import { prunedCause } from "./pruned";
@@ -13,16 +13,21 @@ function deleted(code: string, kind: string, id: string, remedy: string) {
   return cause(code, [id], { text: `${kind} ${id} was deleted`, remedy });
 }
 
+const sourceDeleted = (kind: string, id: string) =>
+  deleted(
+    `${kind.toLowerCase()}-deleted`,
+    kind,
+    id,
+    `Create the ${kind} again under the same name. Fleet then adopts the releases as they are.`,
+  );
+
 function bundleGone(fleet: Fleet, deployment: BundleDeployment, at: string | undefined): Cause {
   const { labels = {}, creationTimestamp, name } = deployment.metadata;
   const sourceId = (label: string) =>
     addressText({ namespace: labels[LABEL.bundleNamespace], name: labels[label] ?? "" });
-  const again = (kind: string) =>
-    `Create the ${kind} again under the same name. Fleet then adopts the releases as they are.`;
   if (labels[LABEL.repo]) {
     const repo = fleet.find(GIT_REPOS, sourceId(LABEL.repo));
-    if (!repo || isTerminating(repo))
-      return deleted("gitrepo-deleted", "GitRepo", sourceId(LABEL.repo), again("GitRepo"));
+    if (!repo) return sourceDeleted("GitRepo", sourceId(LABEL.repo));
     const prunedAt = at ?? fleet.bundleOf(deployment)?.metadata.deletionTimestamp;
     return prunedCause(fleet, repo, {
       bundle: name,
@@ -31,11 +36,9 @@ function bundleGone(fleet: Fleet, deployment: BundleDeployment, at: string | und
       prunedAt,
     });
   }
-  const helmOp = fleet.find(HELM_OPS, sourceId(LABEL.helmOp));
-  if (labels[LABEL.helmOp] && (!helmOp || isTerminating(helmOp))) {
-    return deleted("helmop-deleted", "HelmOp", sourceId(LABEL.helmOp), again("HelmOp"));
-  }
-  return deleted("bundle-deleted", "Bundle", bundleIdOf(deployment), again("Bundle"));
+  if (labels[LABEL.helmOp] && !fleet.find(HELM_OPS, sourceId(LABEL.helmOp)))
+    return sourceDeleted("HelmOp", sourceId(LABEL.helmOp));
+  return sourceDeleted("Bundle", bundleIdOf(deployment));
 }
 
 function clusterGone(fleet: Fleet, deployment: BundleDeployment): Cause {
@@ -64,6 +67,8 @@ export function deploymentCause(fleet: Fleet, deployment: BundleDeployment, at?:
       remedy: "To have Fleet manage it again, create a Bundle of that name that targets the cluster.",
     });
   }
+  const source = terminatingSource(fleet, deployment);
+  if (source) return sourceDeleted(source.kind, idOf(source));
   if (isTargeted(fleet, deployment)) {
     return isTerminating(deployment)
       ? cause("deployment-terminating", [bundleIdOf(deployment)], {

@@ -1,6 +1,7 @@
 import { counted } from "@/lib/collections";
 import { imageVersion, isWithin } from "@/lib/fleet/version";
 import { type KubeObject, resource } from "@/lib/kube/object";
+import { VOLUMES } from "@/lib/kube/resources";
 import { destroyOnLonghorn } from "../cascade";
 import type { Ledger } from "../ledger";
 import {
@@ -48,7 +49,7 @@ export const longhornUninstall: Recipe = ({ ledger, hook }) => {
 
   const backing = new Map(index.all(LONGHORN_VOLUMES).map((volume) => [volume.metadata.name, volume]));
   for (const volume of backing.values()) ledger.mark(volume, "destroyed", REASON);
-  for (const volume of volumesOfDriver(index, LONGHORN_DRIVER)) {
+  for (const volume of ledger.search(VOLUMES).filter(({ spec }) => spec?.csi?.driver === LONGHORN_DRIVER)) {
     destroyOnLonghorn(ledger, volume, backing.get(volume.spec?.csi?.volumeHandle ?? ""));
   }
   for (const kind of ["Snapshot", "Engine", "Replica"]) {

@@ -18,7 +18,7 @@ export const monitoringCrds: Recipe = (context) => {
   const packed = packedCrds(context);
   if (!isMonitoringChart && !packed.some(({ metadata }) => metadata.name.endsWith(`.${GROUP}`))) return undefined;
 
-  const live = ledger.index.all(CRDS);
+  const live = ledger.search(CRDS);
   const crds = packed.length
     ? packed.flatMap((crd) => ledger.index.find(CRDS, crd.metadata) ?? (ledger.index.isComplete(CRDS) ? [] : [crd]))
     : live.filter(({ spec }) => spec?.group === GROUP);
