@@ -1,11 +1,5 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
-
-const onPath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-  .find(existsSync);
+import { systemBrowser } from "./scripts/find-browser.js";
 
 export default defineConfig({
   testDir: "e2e/browser",
@@ -26,7 +20,7 @@ export default defineConfig({
     actionTimeout: 45_000,
     screenshot: "only-on-failure",
     launchOptions: {
-      executablePath: process.env.CHROMIUM || onPath,
+      executablePath: systemBrowser,
       args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
     },
   },

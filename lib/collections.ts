@@ -1,6 +1,8 @@
+export type Group<T> = [T, ...T[]];
+
 /** `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, Group<T>> {
+  const groups = new Map<K, Group<T>>();
   for (const item of items) {
     const key = keyOf(item);
     const group = groups.get(key);
@@ -9,6 +11,8 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   }
   return groups;
 }
+
+export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 export const unique = <T>(items: Iterable<T>) => [...new Set(items)];
 

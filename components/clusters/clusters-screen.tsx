@@ -29,7 +29,11 @@ const ROUTE_WORDS: Record<ClusterRow["route"], string> = {
   none: "No route",
 };
 
-const FILTERS = [STATE_FILTER, { param: "access", label: "Access", options: optionsOf(ACCESS_LOOKS) }];
+const CLUSTER_STATES = STATE_FILTER.options.filter(({ value }) => value !== "Pending Deletion");
+const FILTERS = [
+  { ...STATE_FILTER, options: CLUSTER_STATES },
+  { param: "access", label: "Access", options: optionsOf(ACCESS_LOOKS) },
+];
 const COLUMNS: Column<ClusterRow>[] = [
   STATE_COLUMN,
   {

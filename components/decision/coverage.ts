@@ -1,5 +1,5 @@
-import { groupBy, unique } from "@/components/util/collections";
 import { clusterName, listClusters, listSome } from "@/components/util/format";
+import { groupBy, unique } from "@/lib/collections";
 import type { DecisionRequest, DeletionItem, Verdict } from "@/lib/dashboard/views";
 
 /** Which of the selected items a verdict would decide, and why not the others. */

@@ -1,6 +1,6 @@
 import { CappedList } from "@/components/ui/capped-list";
 import { Time } from "@/components/ui/time";
-import { groupBy } from "@/components/util/collections";
+import { groupBy } from "@/lib/collections";
 import type { DecisionView, DeletionItem } from "@/lib/dashboard/views";
 import { nameItems } from "./coverage";
 import { VERDICT_WORDS } from "./wording";

@@ -1,7 +1,7 @@
 import { CappedList } from "@/components/ui/capped-list";
 import { Command } from "@/components/ui/command";
-import { groupBy } from "@/components/util/collections";
 import { listClusters } from "@/components/util/format";
+import { groupBy } from "@/lib/collections";
 import type { DeletionItem } from "@/lib/dashboard/views";
 
 /** A command names no cluster, so each says where it must be run. */

@@ -14,8 +14,8 @@ import { OUTCOME_LOOKS } from "@/components/status/looks";
 import { Badge } from "@/components/ui/badge";
 import { Panel } from "@/components/ui/panel";
 import { TwoLines } from "@/components/ui/two-lines";
-import { sum, unique } from "@/components/util/collections";
 import { clusterName, formatNumber } from "@/components/util/format";
+import { sum, unique } from "@/lib/collections";
 import { OUTCOMES } from "@/lib/plan/types";
 
 const PAGE_SIZE = 20;

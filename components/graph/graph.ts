@@ -1,8 +1,8 @@
 import type { Blast } from "@/components/plan/blast";
 import { ancestorsOf, distinct, type Effect, isWorkload, qualifiedName, worstFirst } from "@/components/plan/effects";
 import { bytesOf, type Volume, volumeByMember, withoutOrdinal } from "@/components/plan/volumes";
-import { type Group, groupBy, unique } from "@/components/util/collections";
 import { clusterName, count, formatBytes, formatNumber, listSome } from "@/components/util/format";
+import { type Group, groupBy, unique } from "@/lib/collections";
 import type { Outcome } from "@/lib/plan/types";
 
 export const STAGES = ["Release", "Helm or a hook removes", "What goes with it", "What breaks"] as const;

@@ -1,4 +1,4 @@
-import { sum, unique } from "@/components/util/collections";
+import { sum, unique } from "@/lib/collections";
 import type { Outcome } from "@/lib/plan/types";
 import type { GraphNode } from "./graph";
 

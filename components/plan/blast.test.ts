@@ -32,13 +32,18 @@ describe("blastOf", () => {
     expect(impact).toMatchObject({ volumes: 1, bytes: GIB });
   });
 
-  it("puts a StatefulSet on the claims of all its replicas", () => {
-    const claim = (name: string) => planned(`PersistentVolumeClaim shop/${name}`, "destroyed");
-    const claims = ["data-db-0", "data-db-1", "data-cache-0"].map(claim);
-    const objects = [...claims, planned("StatefulSet shop/db", "broken", { because: claims[0] })];
-    const { volumes } = blastOf([itemOf("longhorn", "a", { objects })]);
-    const mounted = volumes.filter(({ workloads }) => workloads.length > 0);
-    expect(mounted.map(({ lead }) => lead.name)).toEqual(["data-db-0", "data-db-1"]);
+  it("puts a workload on every claim that it mounts", () => {
+    const db = planned("StatefulSet shop/db", "broken");
+    const claim = (name: string, mountedBy = [db]) =>
+      planned(`PersistentVolumeClaim shop/${name}`, "destroyed", { mountedBy });
+    const { volumes } = blastOf([
+      itemOf("longhorn", "a", { objects: [claim("data"), claim("logs"), claim("spare", []), db] }),
+    ]);
+    expect(volumes.map(({ lead, workloads }) => [lead.name, workloads.length])).toEqual([
+      ["data", 1],
+      ["logs", 1],
+      ["spare", 0],
+    ]);
   });
 
   it("says what several clusters share once", () => {

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/components/util/collections";
+import { groupBy, unique } from "@/lib/collections";
 import type { DeletionItem, Impact } from "@/lib/dashboard/views";
 import { OUTCOMES, type Plan, type PlannedHook } from "@/lib/plan/types";
 import { type Effect, effectsOf, isWorkload, qualifiedName, releaseName, tracesOf } from "./effects";
@@ -51,7 +51,7 @@ const unknownsOf = ({ unknowns, basis }: Plan) =>
 export function blastOf(items: DeletionItem[]): Blast {
   const traces = tracesOf(items);
   const effects = effectsOf(traces);
-  const volumes = volumesOf(effects, traces);
+  const volumes = volumesOf(effects);
   const destroyed = volumes.filter(({ outcome }) => outcome === "destroyed");
   const byOutcome = groupBy(effects, ({ outcome }) => outcome);
   const bytesUnder = new Map(

@@ -1,4 +1,4 @@
-import { groupBy } from "@/components/util/collections";
+import { groupBy } from "@/lib/collections";
 import type { DeletionItem } from "@/lib/dashboard/views";
 import { type ObjectRef, OUTCOMES, type Outcome, type Plan, type PlannedObject } from "@/lib/plan/types";
 
@@ -22,7 +22,7 @@ export const worstFirst = (a: { outcome: Outcome }, b: { outcome: Outcome }) =>
 
 export const releaseName = (plan: Plan, item: DeletionItem) => plan.release.split("/")[1] ?? item.title;
 
-function idOf(cluster: string, ref: ObjectRef): string {
+export function idOf(cluster: string, ref: ObjectRef): string {
   const group = ref.apiVersion.slice(0, ref.apiVersion.indexOf("/") + 1);
   return `${cluster} ${group}${ref.kind} ${qualifiedName(ref)}`;
 }

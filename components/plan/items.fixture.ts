@@ -49,6 +49,11 @@ export function storageChain(name = "db", bytes = GIB): PlannedObject[] {
   const storage = { bytes };
   const driver = planned("CSIDriver longhorn", "deleted");
   const volume = planned(`PersistentVolume pv-${name}`, "destroyed", { because: driver, storage });
-  const claim = planned(`PersistentVolumeClaim shop/${name}-data`, "destroyed", { because: volume, storage });
-  return [driver, volume, claim, planned(`StatefulSet shop/${name}`, "broken", { because: claim })];
+  const database = planned(`StatefulSet shop/${name}`, "broken");
+  const claim = planned(`PersistentVolumeClaim shop/${name}-data`, "destroyed", {
+    because: volume,
+    storage,
+    mountedBy: [database],
+  });
+  return [driver, volume, claim, { ...database, because: claim }];
 }

@@ -1,6 +1,6 @@
-import { type Group, groupBy } from "@/components/util/collections";
+import { type Group, groupBy } from "@/lib/collections";
 import type { Outcome, Storage } from "@/lib/plan/types";
-import { ancestorsOf, distinct, type Effect, isWorkload, qualifiedName, worstFirst } from "./effects";
+import { ancestorsOf, type Effect, idOf, worstFirst } from "./effects";
 
 /** A claim and its volume, which describe the same bytes. */
 export interface Volume {
@@ -32,15 +32,7 @@ function firstOfPair(effect: Effect): Effect {
 /** A StatefulSet's claims differ only in their ordinal. */
 export const withoutOrdinal = (name: string) => name.replace(/-\d+$/, "-*");
 
-const familyOf = (claim: Effect) => `${claim.cluster} ${withoutOrdinal(qualifiedName(claim))}`;
-
-/** A plan blames one claim for each workload, but a StatefulSet rests on those of all its replicas. */
-function storeUnder(workload: Effect): string | undefined {
-  const store = ancestorsOf(workload).find(holdsData);
-  return store && workload.kind === "StatefulSet" && store.kind === CLAIM ? familyOf(store) : store?.id;
-}
-
-function volumeOf(members: Group<Effect>, dependants: Map<string | undefined, Effect[]>): Volume {
+function volumeOf(members: Group<Effect>, byId: Map<string, Effect>): Volume {
   const lead = members.find(({ kind }) => kind === CLAIM) ?? members[0];
   return {
     id: lead.id,
@@ -53,15 +45,15 @@ function volumeOf(members: Group<Effect>, dependants: Map<string | undefined, Ef
       lead.storage,
       ...members.filter((member) => member !== lead).map((member) => member.storage),
     ),
-    workloads: distinct([familyOf(lead), ...members.map(({ id }) => id)].flatMap((key) => dependants.get(key) ?? [])),
+    workloads: (lead.mountedBy ?? []).flatMap((workload) => byId.get(idOf(lead.cluster, workload)) ?? []),
   };
 }
 
 /** Worst first, then largest first. */
-export function volumesOf(effects: Effect[], traces: Effect[]): Volume[] {
-  const dependants = groupBy(traces.filter(isWorkload), storeUnder);
+export function volumesOf(effects: Effect[]): Volume[] {
+  const byId = new Map(effects.map((effect) => [effect.id, effect]));
   return [...groupBy(effects.filter(holdsData), firstOfPair).values()]
-    .map((members) => volumeOf(members, dependants))
+    .map((members) => volumeOf(members, byId))
     .sort((a, b) => worstFirst(a, b) || (b.storage.bytes ?? 0) - (a.storage.bytes ?? 0) || a.id.localeCompare(b.id));
 }
 

@@ -1,6 +1,6 @@
 import { parseAsString, useQueryStates } from "nuqs";
 import { useMemo } from "react";
-import { unique } from "@/components/util/collections";
+import { unique } from "@/lib/collections";
 import type { DeletionItem } from "@/lib/dashboard/views";
 import { choiceOf, chosenFrom } from "./choice";
 

@@ -4,6 +4,7 @@ import type { Report, ReportedPlan } from "@/lib/pending/report";
 import { headlineOf } from "@/lib/plan/headline";
 import type { PlannedObject } from "@/lib/plan/types";
 
+const HELD = "Held by the gate, which pauses a held deployment, so its drift is not corrected";
 const UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 
 function sizeText(bytes: number) {
@@ -20,9 +21,7 @@ function objectLine(object: PlannedObject) {
 }
 
 function planLines(plan: ReportedPlan) {
-  const state = plan.held
-    ? "Held by the gate"
-    : plan.risk !== "routine" && "Not held: the agent can uninstall at any moment";
+  const state = plan.held ? HELD : plan.risk !== "routine" && "Not held: the agent can uninstall at any moment";
   return [
     "",
     `  ${plan.release ? `${plan.release} on ${plan.cluster}` : "On the management cluster"} [${plan.risk}]`,

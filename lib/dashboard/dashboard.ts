@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { BUNDLE_DEPLOYMENTS, BUNDLES } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import type { Records } from "@/lib/gate/holds";
 import { isRegistered, recordsIn } from "@/lib/gate/watched";
 import type { PendingItem } from "@/lib/pending/items";
@@ -10,7 +10,7 @@ import { decide } from "./decide";
 import { deletionsOf, needsDecision, type Standing } from "./deletions";
 import { GateHealth, PROBE_LIFETIME_MS } from "./gate-health";
 import { historyRows } from "./history";
-import { bundleRows, clusterRows, deploymentState } from "./inventory-rows";
+import { bundleIds, bundleRows, clusterRows, isReady } from "./inventory-rows";
 import { listOf } from "./list";
 import { Refusal } from "./refusal";
 import type { DeletionDetail, DeletionSummary, Status } from "./views";
@@ -60,9 +60,9 @@ export class Dashboard {
       unread: this.tracker.unread(),
       counts: {
         clusters: fleet.clusterIds().length,
-        bundles: fleet.all(BUNDLES).length,
+        bundles: bundleIds(fleet).length,
         deployments: deployments.length,
-        deploymentsReady: deployments.filter((deployment) => deploymentState(deployment) === "Ready").length,
+        deploymentsReady: deployments.filter(isReady).length,
         needDecision: deletions.filter(needsDecision).length,
       },
     };

@@ -11,7 +11,7 @@ import { deletionIdOf } from "./deletions";
 import { type BundleRow, type ClusterRow, DEPLOYMENT_STATES, type DeploymentState } from "./views";
 
 /** As `GetDeploymentState` in Fleet's `internal/cmd/controller/summary` decides it. */
-export function deploymentState({ spec, status }: BundleDeployment): DeploymentState {
+function deploymentState({ spec, status }: BundleDeployment): DeploymentState {
   if (!status?.appliedDeploymentID || status.appliedDeploymentID !== spec?.deploymentID) {
     return status?.conditions?.some(({ type, status: value }) => type === "Deployed" && value === "False")
       ? "Error Applied"
@@ -23,15 +23,19 @@ export function deploymentState({ spec, status }: BundleDeployment): DeploymentS
   return spec?.paused ? "Paused" : "Ready";
 }
 
-function health(deployments: BundleDeployment[], deletions: string[]) {
-  const states = deployments.map(deploymentState);
-  return {
-    state: deletions.length ? "Pending Deletion" : worstOf(DEPLOYMENT_STATES, states),
-    ready: states.filter((state) => state === "Ready").length,
-    deployments: states.length,
-    deletions,
-  } as const;
-}
+/** A paused deployment, as every held one is, runs all the same. */
+export const isReady = (deployment: BundleDeployment) => ["Ready", "Paused"].includes(deploymentState(deployment));
+
+const health = (deployments: BundleDeployment[], deletions: string[]) => ({
+  state: worstOf(DEPLOYMENT_STATES, deployments.map(deploymentState)),
+  ready: deployments.filter(isReady).length,
+  deployments: deployments.length,
+  deletions,
+});
+
+/** Every Bundle that exists or still has deployments. */
+export const bundleIds = (fleet: Fleet) =>
+  unique([...fleet.all(BUNDLES).map(idOf), ...fleet.all(BUNDLE_DEPLOYMENTS).map(bundleIdOf)]);
 
 /** The ids of the pending deletions, by whatever `keysOf` says that each concerns. */
 function deletionsBy(pending: PendingItem[], keysOf: (item: PendingItem) => string[]) {
@@ -62,9 +66,8 @@ export function bundleRows(source: Source, pending: PendingItem[]): BundleRow[] 
   const deletionsOf = deletionsBy(pending, ({ uninstalls }) =>
     uninstalls.flatMap(({ deployment }) => (deployment ? [bundleIdOf(deployment)] : [])),
   );
-  const ids = unique([...fleet.all(BUNDLES).map(idOf), ...fleet.all(BUNDLE_DEPLOYMENTS).map(bundleIdOf)]);
   return worstFirst(
-    ids.map((id) => {
+    bundleIds(fleet).map((id) => {
       const bundle = fleet.find(BUNDLES, id);
       const deployments = fleet.deploymentsOf(id);
       const labels = (bundle ?? deployments[0])?.metadata.labels ?? {};
@@ -80,6 +83,7 @@ export function bundleRows(source: Source, pending: PendingItem[]): BundleRow[] 
         gone: !bundle || isTerminating(bundle),
         keepResources: keepState(source, fleet, deployments),
         ...health(deployments, deletionsOf(id)),
+        ...(deletionsOf(id).length > 0 && { state: "Pending Deletion" as const }),
       };
     }),
   );

@@ -119,7 +119,7 @@ export interface Failure {
   error: string;
 }
 
-/** Rancher's states, worst first, after our own for a deployment that is about to go. */
+/** Rancher's states, worst first, after our own for a bundle that is about to lose a deployment. */
 export const DEPLOYMENT_STATES = [
   "Pending Deletion",
   "Error Applied",

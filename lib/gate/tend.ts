@@ -26,7 +26,7 @@ const UNASKED_BLOCK_ENDS_MS = 3600_000;
 const ENDINGS = {
   approval: { phase: "Deleted", kind: "deleted", text: "Deleted, as approved" },
   keep: { phase: "Kept", kind: "kept", text: "Fleet has let go, and the workload stays" },
-  routine: { phase: "Passed", kind: "passed", text: "Passed by itself, because it deletes nothing" },
+  routine: { phase: "Passed", kind: "passed", text: "It deletes nothing, so it needed no decision" },
   none: { phase: "Lost", kind: "deleted", text: "Deleted with no decision, while the gate was lifted or bypassed" },
 } as const;
 
@@ -43,7 +43,7 @@ async function closeIfGone({ client, holds, log }: GateContext, hold: Hold, reco
 async function withdraw({ holds, log }: GateContext, hold: Hold, text: string) {
   const changes = { phase: "Withdrawn", clearance: undefined, keep: undefined, message: undefined } as const;
   if (await holds.move(hold, changes, { kind: "withdrawn", text }))
-    log(`${hold.spec.target.kind} ${hold.spec.target.name}: ${text}`);
+    log(`${hold.spec.target.kind} ${hold.spec.target.name}: withdrawn. ${text}`);
 }
 
 /** Silence never ends a hold: the Bundle must have come back, or Fleet must have written the deployment again. */
@@ -73,7 +73,7 @@ async function tendDeployment(context: GateContext, hold: Hold, deployment: Bund
   if (targeted && (await isWantedAgain(context, hold, deployment))) {
     // First, so that a crash between the two cannot leave the deployment paused with no hold.
     await wakeBundle(context, fleet.bundleOf(deployment));
-    return withdraw(context, hold, "Withdrawn: its bundle targets the cluster again");
+    return withdraw(context, hold, "Its bundle targets the cluster again");
   }
 
   const mustPause = status.phase === "Held" && !(deployment.spec?.paused && deployment.metadata.labels?.[HELD_LABEL]);
@@ -104,6 +104,6 @@ export async function tend(context: GateContext, hold: Hold, records: Records) {
     await context.holds.change(hold, (status) => withCause(status, currentCause(fleet, hold, object)));
   const isBlocked = standingDecision(hold, records, Date.now())?.spec.verdict === "block";
   if (isBlocked && Date.now() - Date.parse(hold.status.askedAt) > UNASKED_BLOCK_ENDS_MS) {
-    await withdraw(context, hold, "Withdrawn: it was blocked, and nobody has asked again");
+    await withdraw(context, hold, "It was blocked, and nobody has asked again");
   }
 }

@@ -9,7 +9,7 @@ export const releaseName = ({ release }: Plan) => release.slice(release.indexOf(
 export function releasesByLoss(plans: Plan[]): string[] {
   const losses = [...groupBy(plans.filter(releaseName), releaseName)].map(([name, own]) => {
     const { bytes, volumes, workloads, outcomes } = impactOf(own);
-    return { name, loss: [bytes, volumes, outcomes.destroyed, workloads, outcomes.deleted] };
+    return { name, loss: [bytes, volumes, workloads, outcomes.destroyed, outcomes.deleted] };
   });
   const worseFirst = (a: number[], b: number[]) => b.map((value, at) => value - (a[at] ?? 0)).find(Boolean) ?? 0;
   return losses.sort((a, b) => worseFirst(a.loss, b.loss) || a.name.localeCompare(b.name)).map(({ name }) => name);

@@ -1,3 +1,4 @@
+import { sum } from "@/lib/collections";
 import { refKey } from "./cluster-index";
 import { type Impact, OUTCOMES, type Outcome, type Plan, type PlannedObject } from "./types";
 import { isWorkloadKind } from "./workloads";
@@ -41,7 +42,7 @@ export function impactOf(plans: Plan[]): Impact {
   return {
     outcomes: Object.fromEntries(OUTCOMES.map((outcome) => [outcome, count(outcome)])) as Impact["outcomes"],
     volumes: sizes.length,
-    bytes: sizes.reduce((sum, bytes) => sum + bytes, 0),
+    bytes: sum(sizes),
     workloads: objects.filter((object) => isWorkloadKind(object) && !["kept", "unknown"].includes(object.outcome))
       .length,
   };

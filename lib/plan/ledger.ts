@@ -1,8 +1,9 @@
-import { addressText, type KubeObject, type Resource } from "@/lib/kube/object";
+import { addressText, isA, type KubeObject, type Resource } from "@/lib/kube/object";
+import { CLAIMS } from "@/lib/kube/resources";
 import { type ClusterIndex, objectKey, refKey } from "./cluster-index";
 import { losesData, storageOf } from "./storage";
 import { type ObjectRef, OUTCOMES, type Outcome, type PlannedObject } from "./types";
-import { isShortLived } from "./workloads";
+import { isShortLived, mountersOf } from "./workloads";
 
 interface Entry {
   object: KubeObject;
@@ -19,6 +20,8 @@ export const refOf = ({ apiVersion, kind, metadata }: KubeObject): ObjectRef => 
   namespace: metadata.namespace ?? "",
   name: metadata.name,
 });
+
+const byKey = (a: ObjectRef, b: ObjectRef) => refKey(a).localeCompare(refKey(b));
 
 export const described = (object: KubeObject) => `${object.kind} ${addressText(object.metadata)}`;
 
@@ -71,9 +74,10 @@ export class Ledger {
       .map(({ object, outcome, reason, because }) => {
         const cause = this.listedCause(because);
         const storage = storageOf(this.index, object);
-        return { ...refOf(object), outcome, reason, because: cause && refOf(cause), storage };
+        const mountedBy = isA(object, CLAIMS) ? mountersOf(this.index, object).map(refOf).sort(byKey) : undefined;
+        return { ...refOf(object), outcome, reason, because: cause && refOf(cause), storage, mountedBy };
       })
-      .sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome) || refKey(a).localeCompare(refKey(b)));
+      .sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome) || byKey(a, b));
   }
 
   private listedCause(object: KubeObject | undefined): KubeObject | undefined {

@@ -61,7 +61,7 @@ function waitingBundles(fleet: Fleet, uninstall: Uninstall) {
   );
   return (
     waiting.length > 0 &&
-    `${someOf(waiting.map(({ metadata }) => metadata.name))} cannot deploy again while this bundle is missing (dependsOn).`
+    `While this bundle is missing, those that depend on it cannot deploy: ${someOf(waiting.map(({ metadata }) => metadata.name))}.`
   );
 }
 

@@ -203,6 +203,21 @@ describe("the cascade", () => {
 });
 
 describe("what breaks", () => {
+  test("each claim names every workload that mounts it, deleted or not", () => {
+    const [[data, dataVolume], [logs, logsVolume]] = [storage("shop/data"), storage("shop/logs")];
+    const own = workload("Deployment", "shop/own", mounting("logs"));
+    const both = workload("Deployment", "shop/both", {
+      volumes: [...mounting("data").volumes, ...mounting("logs").volumes],
+    });
+    const claims = uninstalling([data, logs, own], [dataVolume, logsVolume, both]).objects.filter(
+      ({ mountedBy }) => mountedBy,
+    );
+    expect(claims.map(({ name, mountedBy }) => [name, ...mountedBy.map((user) => user.name)])).toEqual([
+      ["data", "both"],
+      ["logs", "both", "own"],
+    ]);
+  });
+
   test("workloads that need a deleted claim, Secret or account, but not an optional one or a finished Job", () => {
     const [claim, volume] = storage("shop/data");
     const secretEnv = (optional) => ({

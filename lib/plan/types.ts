@@ -28,6 +28,8 @@ export interface PlannedObject extends ObjectRef {
   because?: ObjectRef;
   /** On claims and volumes. A claim and its volume describe the same bytes. */
   storage?: Storage;
+  /** On claims: every workload that mounts it, whatever happens to that workload. */
+  mountedBy?: ObjectRef[];
 }
 
 export interface PlannedHook extends ObjectRef {

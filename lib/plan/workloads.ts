@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { groupBy, present, unique } from "@/lib/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import type { PodSpec, Reference, Workload } from "@/lib/kube/resources";
 import { type ClusterIndex, kindKey } from "./cluster-index";
@@ -111,4 +111,16 @@ export function needsOf(index: ClusterIndex, object: KubeObject): KubeObject[] {
   const { namespace } = object.metadata;
   const found = names.map(({ kind, name }) => index.find({ apiVersion: "v1", kind }, { namespace, name }));
   return [...templateClaims(index, object), ...present(found)];
+}
+
+const mountsByIndex = new WeakMap<ClusterIndex, Map<KubeObject, { owner: KubeObject }[]>>();
+
+/** The workloads that mount a claim. */
+export function mountersOf(index: ClusterIndex, claim: KubeObject): KubeObject[] {
+  const needs = (workload: KubeObject) =>
+    needsOf(index, workload).map((need) => ({ need, owner: longLivedOwner(index, workload) }));
+  const mounts =
+    mountsByIndex.get(index) ?? groupBy(index.objects.filter(isActiveWorkload).flatMap(needs), ({ need }) => need);
+  mountsByIndex.set(index, mounts);
+  return unique((mounts.get(claim) ?? []).map(({ owner }) => owner));
 }

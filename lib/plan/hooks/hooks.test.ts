@@ -2,16 +2,19 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import {
+  cluster,
   crd,
   hook,
   longhorn,
   object,
   orphanPlan,
   outcomesOf,
+  plansIn,
   release,
   storage,
   workload,
 } from "@/lib/pending/world.fixture";
+import { headlineOf } from "../headline";
 
 describe("Longhorn's uninstall hook", () => {
   const flag = (value) => object("Setting", "longhorn-system/deleting-confirmation-flag", { value });
@@ -46,6 +49,19 @@ describe("Longhorn's uninstall hook", () => {
       "Job longhorn-uninstall": "unknown",
     });
     expect(plan.objects.find(({ kind }) => kind === "Job").reason).toContain("the next try destroys 1 volume");
+  });
+
+  test("names the headline, though its CRD chart destroys the same volumes and more objects", () => {
+    const definitions = [crd("volumes", "longhorn.io", "Volume"), crd("settings", "longhorn.io", "Setting")];
+    const objects = [
+      release("longhorn-system/a-longhorn-crd", definitions),
+      ...definitions,
+      flag("true"),
+      ...longhorn(),
+    ];
+    expect(headlineOf(plansIn({ management: [cluster("prod-1")], clusters: { "prod-1": objects } }))).toBe(
+      "This change will delete longhorn",
+    );
   });
 
   test("is not needed to lose the volumes: their CRD takes them too", () => {
