@@ -10,7 +10,7 @@ export const VERDICT_WORDS: Record<
     verb: "Block",
     noun: "deletion",
     done: "Blocked",
-    effect: "It stays held and paused: nothing is deleted, and drift is not corrected.",
+    effect: "Nothing is deleted. A held deployment is paused, so its drift is not corrected.",
     icon: Ban,
   },
   approve: {

@@ -19,7 +19,7 @@ export function Remedy({ deletion: { remedy, items } }: { deletion: DeletionDeta
     <div className="pt-2">
       <Callout tone="info" icon={Ban} title={`${title}. It stays held until you end its cause`}>
         <p className="pb-1 text-[0.9375rem] font-medium">{text}</p>
-        <p>Until then it is paused, so Fleet does not correct its drift.</p>
+        <p>A held deployment is paused, so Fleet does not correct its drift.</p>
         <EarlierDecisions items={blocked} />
       </Callout>
     </div>

@@ -25,10 +25,14 @@ describe("blastOf", () => {
     expect(blastOf(items).effects).toMatchObject([{ outcome: "deleted" }]);
   });
 
-  it("pairs a claim and a volume that each name the other as their cause", () => {
-    const volume = planned("PersistentVolume pv", "destroyed", { storage: { bytes: GIB } });
-    const claim = planned("PersistentVolumeClaim shop/data", "destroyed", { because: volume });
-    const { impact } = blastOf([itemOf("shop", "a", { objects: [claim, { ...volume, because: claim }] })]);
+  it("counts the same data once, whichever way each release reaches it", () => {
+    const storage = { volume: "pv", bytes: GIB };
+    const backing = planned("Volume longhorn-system/pv", "destroyed", { storage });
+    const claim = planned("PersistentVolumeClaim shop/data", "destroyed", { storage });
+    const { impact } = blastOf([
+      itemOf("shop", "a", { objects: [claim] }),
+      itemOf("longhorn", "a", { objects: [backing] }),
+    ]);
     expect(impact).toMatchObject({ volumes: 1, bytes: GIB });
   });
 
@@ -70,7 +74,7 @@ describe("objectRowsOf", () => {
   });
 
   it("gives a retained volume its own row, and the size only once", () => {
-    const storage = { bytes: GIB };
+    const storage = { volume: "pv", bytes: GIB };
     const claim = planned("PersistentVolumeClaim shop/data", "deleted", { storage });
     const objects = [claim, planned("PersistentVolume pv", "kept", { because: claim, storage })];
     const rows = objectRowsOf(blastOf([itemOf("shop", "a", { objects })]));

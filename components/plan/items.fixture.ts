@@ -46,7 +46,7 @@ export function itemOf(title: string, clusterName: string, plan: Partial<Plan> =
 
 /** A storage driver that takes one volume, its claim and the database on it. */
 export function storageChain(name = "db", bytes = GIB): PlannedObject[] {
-  const storage = { bytes };
+  const storage = { volume: `pv-${name}`, bytes };
   const driver = planned("CSIDriver longhorn", "deleted");
   const volume = planned(`PersistentVolume pv-${name}`, "destroyed", { because: driver, storage });
   const database = planned(`StatefulSet shop/${name}`, "broken");

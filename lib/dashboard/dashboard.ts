@@ -41,7 +41,8 @@ export class Dashboard {
     const client = setup.live?.source.client;
     this.tracker = new PendingTracker(setup.source, client, () => this.announce());
     this.gate = new GateHealth(setup.source, client, () => this.announce());
-    this.renew();
+    // So that the first page need not wait for its readings.
+    void setup.source.connected().then(() => this.renew());
   }
 
   async status(): Promise<Status> {

@@ -3,6 +3,7 @@ import { bundleOfRelease, hasKeepMark } from "@/lib/fleet/agent";
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
 import { reportsKeepDeployed } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment, CLUSTERS, LABEL } from "@/lib/fleet/types";
+import { HELD_LABEL } from "@/lib/gate/records";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import type { PendingItem } from "@/lib/pending/items";
 import { ownedReleases } from "@/lib/plan/uninstall";
@@ -11,7 +12,7 @@ import { deletionIdOf } from "./deletions";
 import { type BundleRow, type ClusterRow, DEPLOYMENT_STATES, type DeploymentState } from "./views";
 
 /** As `GetDeploymentState` in Fleet's `internal/cmd/controller/summary` decides it. */
-function deploymentState({ spec, status }: BundleDeployment): DeploymentState {
+function deploymentState({ metadata, spec, status }: BundleDeployment): DeploymentState {
   if (!status?.appliedDeploymentID || status.appliedDeploymentID !== spec?.deploymentID) {
     return status?.conditions?.some(({ type, status: value }) => type === "Deployed" && value === "False")
       ? "Error Applied"
@@ -20,10 +21,11 @@ function deploymentState({ spec, status }: BundleDeployment): DeploymentState {
   if (!status.ready) return "Not Ready";
   if (spec?.deploymentID !== spec?.stagedDeploymentID) return "Out Of Sync";
   if (!status.nonModified) return "Modified";
-  return spec?.paused ? "Paused" : "Ready";
+  // The gate's own pause would make a whole cluster look paused.
+  return spec?.paused && !metadata.labels?.[HELD_LABEL] ? "Paused" : "Ready";
 }
 
-/** A paused deployment, as every held one is, runs all the same. */
+/** A paused deployment runs all the same. */
 export const isReady = (deployment: BundleDeployment) => ["Ready", "Paused"].includes(deploymentState(deployment));
 
 const health = (deployments: BundleDeployment[], deletions: string[]) => ({

@@ -8,6 +8,9 @@ export const GROUP = "holdfast.internal";
 export const VERSION = "v1alpha1";
 const API = `${GROUP}/${VERSION}`;
 
+/** On a held deployment. Fleet replaces its labels whenever it writes it, so the loss of this one shows that it has. */
+export const HELD_LABEL = `${GROUP}/held`;
+
 /** etcd refuses an object of 1.5 MiB. */
 const LARGEST_STORED_PLANS = 1_000_000;
 

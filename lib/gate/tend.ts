@@ -14,10 +14,7 @@ import {
   standingDecision,
   withCause,
 } from "./holds";
-import { GROUP, type Hold } from "./records";
-
-/** Fleet replaces a deployment's labels whenever it writes it, so the loss of this one shows that it has. */
-export const HELD_LABEL = `${GROUP}/held`;
+import { HELD_LABEL, type Hold } from "./records";
 
 /** A git job prunes and writes in several steps. After this, later commits must not rewrite the cause. */
 const CAUSE_SETTLES_MS = 15_000;

@@ -3,14 +3,7 @@ import { isA, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS, CRDS, NAMESPACES, VOLUMES, type Workload } from "@/lib/kube/resources";
 import { objectKey } from "./cluster-index";
 import { described, type Ledger } from "./ledger";
-import {
-  claimOfVolume,
-  isRetained,
-  LONGHORN_DRIVER,
-  LONGHORN_VOLUMES,
-  volumeOfClaim,
-  volumesOfDriver,
-} from "./storage";
+import { claimOfVolume, isRetained, LONGHORN_VOLUMES, volumeOfClaim, volumesBackedBy } from "./storage";
 import { templateClaims } from "./workloads";
 
 type Rule = (ledger: Ledger, gone: KubeObject, goingElsewhere: ReadonlySet<string>) => void;
@@ -69,9 +62,7 @@ export function destroyOnLonghorn(ledger: Ledger, volume: KubeObject, because: K
 
 const longhornVolumeTakesItsClaim: Rule = (ledger, backing) => {
   if (!isA(backing, LONGHORN_VOLUMES)) return;
-  for (const volume of volumesOfDriver(ledger.index, LONGHORN_DRIVER)) {
-    if (volume.spec?.csi?.volumeHandle === backing.metadata.name) destroyOnLonghorn(ledger, volume, backing);
-  }
+  for (const volume of volumesBackedBy(ledger.index, backing)) destroyOnLonghorn(ledger, volume, backing);
 };
 
 const RULES = [

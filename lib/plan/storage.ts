@@ -31,6 +31,9 @@ export function claimOfVolume(index: ClusterIndex, volume: Volume) {
 export const volumesOfDriver = (index: ClusterIndex, driver: string) =>
   index.all(VOLUMES).filter((volume) => volume.spec?.csi?.driver === driver);
 
+export const volumesBackedBy = (index: ClusterIndex, { metadata }: LonghornVolume) =>
+  volumesOfDriver(index, LONGHORN_DRIVER).filter(({ spec }) => spec?.csi?.volumeHandle === metadata.name);
+
 export const isRetained = (volume: Volume | undefined) => volume?.spec?.persistentVolumeReclaimPolicy === "Retain";
 
 /** Whether stored data goes when this object does. A volume that could not be read counts as reclaimed. */
@@ -47,15 +50,18 @@ function longhornStorage(volume: LonghornVolume | undefined): Storage {
   return { usedBytes: volume?.status?.actualSize, lastBackupAt: volume?.status?.lastBackupAt };
 }
 
-function volumeStorage(index: ClusterIndex, { spec }: Volume): Storage {
+function volumeStorage(index: ClusterIndex, { spec, metadata }: Volume): Storage {
   const handle = spec?.csi?.driver === LONGHORN_DRIVER ? spec.csi.volumeHandle : undefined;
-  const backing = index.all(LONGHORN_VOLUMES).find(({ metadata }) => metadata.name === handle);
-  return { bytes: bytesOf(spec?.capacity?.storage), ...longhornStorage(backing) };
+  const backing = index.all(LONGHORN_VOLUMES).find((candidate) => candidate.metadata.name === handle);
+  return { volume: metadata.name, bytes: bytesOf(spec?.capacity?.storage), ...longhornStorage(backing) };
 }
 
 export function storageOf(index: ClusterIndex, object: KubeObject): Storage | undefined {
   if (isA(object, VOLUMES)) return volumeStorage(index, object);
-  if (isA(object, LONGHORN_VOLUMES)) return { bytes: bytesOf(object.spec?.size), ...longhornStorage(object) };
+  if (isA(object, LONGHORN_VOLUMES)) {
+    const [volume] = volumesBackedBy(index, object);
+    return volume ? volumeStorage(index, volume) : { bytes: bytesOf(object.spec?.size), ...longhornStorage(object) };
+  }
   if (!isA(object, CLAIMS)) return undefined;
   const volume = volumeOfClaim(index, object);
   if (volume) return volumeStorage(index, volume);

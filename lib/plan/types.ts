@@ -15,6 +15,8 @@ export interface ObjectRef {
 }
 
 export interface Storage {
+  /** The name of the PersistentVolume, where there is one. Objects that share it describe the same data. */
+  volume?: string;
   bytes?: number;
   usedBytes?: number;
   /** An empty string when the storage system says that there is no backup; absent when it does not say. */
@@ -26,7 +28,7 @@ export interface PlannedObject extends ObjectRef {
   reason: string;
   /** The object that this outcome follows from. Absent when Helm or a hook acts on it directly. */
   because?: ObjectRef;
-  /** On claims and volumes. A claim and its volume describe the same bytes. */
+  /** On claims and volumes. */
   storage?: Storage;
   /** On claims: every workload that mounts it, whatever happens to that workload. */
   mountedBy?: ObjectRef[];

@@ -36,6 +36,7 @@ describe("Longhorn's uninstall hook", () => {
       "StatefulSet postgres": "broken",
     });
     expect(plan.objects.find(({ name }) => name === "data-postgres-0").storage).toEqual({
+      volume: "pv-data-postgres-0",
       bytes: 50 * 2 ** 30,
       usedBytes: 1000,
       lastBackupAt: "",
