@@ -156,8 +156,8 @@ test("a dashboard on a laptop decides for a gate that was killed, which carries 
     fetch(new URL("/api/decisions", url), { method: "POST", headers: more, body: JSON.stringify(body) });
 
   expect((await get("/api/clusters")).rows.map(({ name, route }) => [name, route])).toEqual([
-    ["prod-1", "secret"],
     ["edge-1", "none"],
+    ["prod-1", "secret"],
   ]);
   await expect.poll(() => get("/api/status")).toMatchObject({ user: "admin", gate: { state: "down" } });
   const { id, revision } = await eventually(async () => {

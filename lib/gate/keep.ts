@@ -50,7 +50,9 @@ async function keepDeployment(context: GateContext, hold: Hold, { scope, plans }
   const deployment: BundleDeployment = scope.target;
   const { spec, status } = deployment;
   if (spec?.deploymentID !== keep.deploymentID || spec?.paused) {
-    await requestKeep(context, deployment, keep.deploymentID);
+    // With any other ID, its Bundle is back and Fleet has written new options, which must not meet the old chart.
+    if (keep.deploymentID?.startsWith(spec?.deploymentID ?? ""))
+      await requestKeep(context, deployment, keep.deploymentID);
     return true;
   }
   if (status?.appliedDeploymentID !== keep.deploymentID) return true;
