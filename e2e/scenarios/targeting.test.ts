@@ -226,7 +226,8 @@ test("a held deployment is paused, so it cannot redeploy its old chart over a su
 
   await stage.sandbox.fleet.stopAgent("edge-1");
   await stage.sandbox.fleet.startAgent("edge-1");
-  await world.afterCollection("edge-1");
+  // The first pass comes as the agent starts, before it could have deployed anything.
+  for (const _ of [1, 2, 3]) await world.afterCollection("edge-1");
   expect(claim).toBeDefined();
   expect(await world.claim("edge-1", "heir", "more")).toBe(claim);
   expect(await world.greeting("edge-1", "heir")).toBe("fourth");
