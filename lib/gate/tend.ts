@@ -75,10 +75,10 @@ async function tendDeployment(context: GateContext, hold: Hold, deployment: Bund
 
   const mustPause = status.phase === "Held" && !(deployment.spec?.paused && deployment.metadata.labels?.[HELD_LABEL]);
   if (mustPause) await pause(context, deployment);
-  const cause = currentCause(fleet, hold, deployment);
   const isSettled =
     status.cause && status.cause.code !== STILL_TARGETED && Date.now() - Date.parse(status.heldAt) > CAUSE_SETTLES_MS;
-  const hasNewCause = !isSettled && cause.text !== status.cause?.text && !(targeted && status.seenUntargeted);
+  const cause = isSettled || (targeted && status.seenUntargeted) ? undefined : currentCause(fleet, hold, deployment);
+  const hasNewCause = cause && cause.text !== status.cause?.text;
   if (status.paused && (targeted || status.seenUntargeted) && !hasNewCause) return;
 
   if (targeted && !status.paused) await wakeBundle(context, fleet.bundleOf(deployment));

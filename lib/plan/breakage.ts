@@ -4,7 +4,7 @@ import { type KubeObject, type Labels, resource } from "@/lib/kube/object";
 import { CRDS, SECRETS, type ServiceReference, VALIDATING_WEBHOOKS, VOLUMES } from "@/lib/kube/resources";
 import { described, type Ledger } from "./ledger";
 import { CSI_DRIVERS, claimOfVolume, LONGHORN_DRIVER, STORAGE_CLASSES, volumesOfDriver } from "./storage";
-import { isActiveWorkload, longLivedOwner, needsOf, podSpecOf, templateOf } from "./workloads";
+import { activeWorkloads, podSpecOf, templateOf } from "./workloads";
 
 interface Backend {
   service?: { name: string };
@@ -63,25 +63,25 @@ function loses(ledger: Ledger, user: KubeObject, needs: (KubeObject | undefined)
   if (lost) ledger.mark(user, "broken", `It loses ${described(lost)}${effect}`, lost);
 }
 
-function breakWorkloads(ledger: Ledger, workloads: KubeObject[]) {
-  for (const workload of workloads) {
-    if (!ledger.goes(workload)) loses(ledger, longLivedOwner(ledger.index, workload), needsOf(ledger.index, workload));
+function breakWorkloads(ledger: Ledger) {
+  for (const { workload, owner, needs } of activeWorkloads(ledger.index)) {
+    if (!ledger.goes(workload)) loses(ledger, owner, needs);
   }
 }
 
-function breakServices(ledger: Ledger, workloads: KubeObject[]) {
+function breakServices(ledger: Ledger) {
   const namespacesWithLosses = new Set([...ledger.gone].map(({ metadata }) => metadata.namespace));
   for (const service of ledger.index.all(SERVICES)) {
     const { namespace } = service.metadata;
     const matchLabels = service.spec?.selector ?? {};
     if (!namespacesWithLosses.has(namespace) || !Object.keys(matchLabels).length) continue;
-    const backends = workloads.filter(
-      (workload) =>
+    const backends = activeWorkloads(ledger.index).filter(
+      ({ workload }) =>
         workload.metadata.namespace === namespace && selects({ matchLabels }, templateOf(workload)?.metadata?.labels),
     );
     const [first] = backends;
-    if (first && backends.every((backend) => ledger.goes(backend))) {
-      ledger.mark(service, "broken", "Every workload behind it is deleted", longLivedOwner(ledger.index, first));
+    if (first && backends.every(({ workload }) => ledger.goes(workload))) {
+      ledger.mark(service, "broken", "Every workload behind it is deleted", first.owner);
     }
   }
 }
@@ -112,9 +112,8 @@ function breakServiceUsers(ledger: Ledger) {
 /** Marks what stays but loses something that it needs. Each step builds on the one before. */
 export function markBreakage(ledger: Ledger, sparedDrivers: string[] = []) {
   if (!ledger.gone.size) return;
-  const workloads = ledger.index.objects.filter(isActiveWorkload);
   breakStorage(ledger, sparedDrivers);
-  breakWorkloads(ledger, workloads);
-  breakServices(ledger, workloads);
+  breakWorkloads(ledger);
+  breakServices(ledger);
   breakServiceUsers(ledger);
 }

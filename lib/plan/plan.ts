@@ -5,7 +5,7 @@ import { isApplied, reportsKeepDeployed } from "@/lib/fleet/progress";
 import { isAgentBundle, reportedRelease } from "@/lib/fleet/release-name";
 import { type BundleDeployment, LABEL } from "@/lib/fleet/types";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
-import { hasResourcePolicy, parseManifest } from "@/lib/helm/manifest";
+import { deleteEventsOf, hasResourcePolicy, parseManifest } from "@/lib/helm/manifest";
 import { decodeRecord, type ReleaseRecord, type ReleaseSummary } from "@/lib/helm/release";
 import { scrubber, secretValuesOf } from "@/lib/helm/secret-values";
 import { addressText, type KubeObject } from "@/lib/kube/object";
@@ -94,7 +94,10 @@ function fromRecord(draft: Draft, summary: ReleaseSummary, record: ReleaseRecord
 
   if (manifest.unreadable)
     draft.unknowns.push(`${counted(manifest.unreadable, "document")} of the release's manifest could not be parsed`);
-  const scrub = scrubber(secretValuesOf(record, takesValuesFromSecret(uninstall.deployment)), () => "[masked]");
+  // Finding the secret values parses every manifest again, which only a release with delete hooks needs.
+  const runsHooks = record.hooks?.some((hook) => deleteEventsOf(hook).length > 0);
+  const secrets = runsHooks ? secretValuesOf(record, takesValuesFromSecret(uninstall.deployment)) : [];
+  const scrub = scrubber(secrets, () => "[masked]");
   Object.assign(draft, planHooks(ledger, { record, objects, place, scrub }));
   removeCopiedResources(draft);
 }

@@ -45,14 +45,14 @@ export const commandsOf = (object: KubeObject) =>
   containersOf(object).map(({ command, args }) => [...(command ?? []), ...(args ?? [])].join(" "));
 
 /** Whether it runs pods, or will. Old ReplicaSets and finished Jobs do not; one that is scaled to zero may. */
-export function isActiveWorkload(object: KubeObject) {
+function isActiveWorkload(object: KubeObject) {
   if (!isWorkloadKind(object) || (isShortLived(object) && object.kind !== "Pod")) return false;
   const { status } = object as Workload;
   return !status?.completionTime && status?.phase !== "Succeeded" && status?.phase !== "Failed";
 }
 
 /** The workload that a pod belongs to. */
-export function longLivedOwner(index: ClusterIndex, object: KubeObject): KubeObject {
+function longLivedOwner(index: ClusterIndex, object: KubeObject): KubeObject {
   const chain = new Set([object]);
   let top = object;
   for (const link of chain) {
@@ -83,7 +83,7 @@ const required = (kind: string, references: (Reference | undefined)[]) =>
   references.flatMap((reference) => (reference?.name && !reference.optional ? [{ kind, name: reference.name }] : []));
 
 /** What its pods cannot start without, claims first. */
-export function needsOf(index: ClusterIndex, object: KubeObject): KubeObject[] {
+function needsOf(index: ClusterIndex, object: KubeObject): KubeObject[] {
   const pod = podSpecOf(object);
   const volumes = pod.volumes ?? [];
   const projected = volumes.flatMap((volume) => volume.projected?.sources ?? []);
@@ -113,14 +113,36 @@ export function needsOf(index: ClusterIndex, object: KubeObject): KubeObject[] {
   return [...templateClaims(index, object), ...present(found)];
 }
 
-const mountsByIndex = new WeakMap<ClusterIndex, Map<KubeObject, { owner: KubeObject }[]>>();
+export interface ActiveWorkload {
+  workload: KubeObject;
+  /** What a plan names in its place: itself, unless it is a pod that has an owner. */
+  owner: KubeObject;
+  needs: KubeObject[];
+}
+
+/** Works it out once for each reading, since every plan on the cluster asks. */
+function perReading<T extends object>(compute: (index: ClusterIndex) => T) {
+  const known = new WeakMap<ClusterIndex, T>();
+  return (index: ClusterIndex) => {
+    const value = known.get(index) ?? compute(index);
+    known.set(index, value);
+    return value;
+  };
+}
+
+export const activeWorkloads = perReading((index): ActiveWorkload[] =>
+  index.objects
+    .filter(isActiveWorkload)
+    .map((workload) => ({ workload, owner: longLivedOwner(index, workload), needs: needsOf(index, workload) })),
+);
+
+const usesByNeed = perReading((index) =>
+  groupBy(
+    activeWorkloads(index).flatMap(({ owner, needs }) => needs.map((need) => ({ need, owner }))),
+    ({ need }) => need,
+  ),
+);
 
 /** The workloads that mount a claim. */
-export function mountersOf(index: ClusterIndex, claim: KubeObject): KubeObject[] {
-  const needs = (workload: KubeObject) =>
-    needsOf(index, workload).map((need) => ({ need, owner: longLivedOwner(index, workload) }));
-  const mounts =
-    mountsByIndex.get(index) ?? groupBy(index.objects.filter(isActiveWorkload).flatMap(needs), ({ need }) => need);
-  mountsByIndex.set(index, mounts);
-  return unique((mounts.get(claim) ?? []).map(({ owner }) => owner));
-}
+export const mountersOf = (index: ClusterIndex, claim: KubeObject) =>
+  unique((usesByNeed(index).get(claim) ?? []).map(({ owner }) => owner));
