@@ -27,3 +27,12 @@ export const counted = (count: number, noun: string) => `${count} ${noun}${count
 /** "a, b, c and 4 more" */
 export const someOf = (names: string[], most = 3) =>
   names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+
+/** Whether every word of the query occurs in one of the fields, whatever the case. */
+export function matches(query: string, ...fields: (string | undefined)[]) {
+  const text = fields.join(" ").toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}

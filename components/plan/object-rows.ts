@@ -1,4 +1,4 @@
-import { matches } from "@/components/util/format";
+import { matches } from "@/lib/collections";
 import type { Storage } from "@/lib/plan/types";
 import type { Blast } from "./blast";
 import { type Effect, qualifiedName, worstFirst } from "./effects";

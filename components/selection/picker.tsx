@@ -1,5 +1,6 @@
 import { useState } from "react";
-import { formatNumber, matches } from "@/components/util/format";
+import { formatNumber } from "@/components/util/format";
+import { matches } from "@/lib/collections";
 import type { Axis } from "./use-selection";
 
 const FILTER_ABOVE = 8;

@@ -37,11 +37,3 @@ export const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.
 
 /** Text from the server comes with or without its full stop. */
 export const sentence = (text: string) => (/[.!?]$/.test(text) ? text : `${text}.`);
-
-export const matches = (query: string, ...fields: string[]) => {
-  const text = fields.join(" ").toLowerCase();
-  return query
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.includes(word));
-};

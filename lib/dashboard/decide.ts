@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { someOf, unique } from "@/lib/collections";
+import { someOf } from "@/lib/collections";
 import { nowText, retryingConflicts } from "@/lib/gate/hold-store";
 import { type Records, recordsOf, titlesOf } from "@/lib/gate/holds";
 import { DECISIONS, type DecidedItem, decisionName, HOLDS, PLAN_SETS, planSet } from "@/lib/gate/records";
@@ -11,6 +11,7 @@ import { SECRETS } from "@/lib/kube/resources";
 import type { PendingItem } from "@/lib/pending/items";
 import type { PendingTracker } from "@/lib/pending/tracker";
 import { digest, fingerprint } from "@/lib/plan/coverage";
+import { clustersIn } from "@/lib/plan/impact";
 import { rescued, rescueOf } from "@/lib/plan/rescue";
 import type { Uninstall } from "@/lib/plan/uninstall";
 import type { LiveSource } from "@/lib/store/live-source";
@@ -94,15 +95,15 @@ function asShown(
 async function storePlans(client: KubeClient, item: PendingItem): Promise<DecidedItem> {
   const { id, plans, scope } = item;
   const name = `shown-${digest(plans)}`;
-  const set = planSet({ name }, fingerprint(plans), plans);
+  const shown = fingerprint(plans);
+  const set = planSet({ name }, shown, plans);
   if (set) await client.create(PLAN_SETS, set).catch(ignoring(409));
-  const clusters = unique(plans.map(({ cluster }) => cluster));
   return {
     id,
     episode: episodeOf(item),
     titles: titlesOf(scope?.target, plans),
-    clusters,
-    fingerprint: fingerprint(plans),
+    clusters: clustersIn(plans),
+    fingerprint: shown,
     planSet: set ? name : "",
   };
 }

@@ -5,10 +5,10 @@ import type { PendingItem } from "@/lib/pending/items";
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
 import { digest, fingerprint } from "@/lib/plan/coverage";
 import { headlineOf, releaseName, releasesByLoss } from "@/lib/plan/headline";
-import { impactOf } from "@/lib/plan/impact";
+import { clustersIn, impactOf, worstRisk } from "@/lib/plan/impact";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { rescueCommand, rescueOf } from "@/lib/plan/rescue";
-import { type Plan, RISKS } from "@/lib/plan/types";
+import { RISKS } from "@/lib/plan/types";
 import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionState, type Verdict } from "./views";
 
 const FAILURE_SHOWN_MS = 60_000;
@@ -20,12 +20,6 @@ export interface Standing {
   readOnly?: string;
   canWriteTo: (cluster: string) => boolean;
 }
-
-const worstRisk = (plans: Plan[]) =>
-  worstOf(
-    RISKS,
-    plans.map(({ risk }) => risk),
-  );
 
 export const episodeOf = ({ hold }: PendingItem) => hold?.status.episode ?? 0;
 export const lastDecisionOf = (item: PendingItem, { last }: Records) => last.get(decisionKey(item.id, episodeOf(item)));
@@ -141,7 +135,7 @@ function deletionOf(id: string, pending: PendingItem[], standing: Standing): Del
   const plans = items.flatMap((item) => item.plans);
   const causes = pending.map(({ cause }) => cause);
   const texts = unique(causes.map(({ text }) => text));
-  const clusters = unique(plans.map(({ cluster }) => cluster)).sort();
+  const clusters = clustersIn(plans).sort();
   return {
     id,
     headline: headlineOf(plans),

@@ -1,7 +1,7 @@
 import { groupBy, unique, worstOf } from "@/lib/collections";
 import { bundleOfRelease, hasKeepMark } from "@/lib/fleet/agent";
-import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
-import { reportsKeepDeployed } from "@/lib/fleet/progress";
+import { bundleIdOf, type Fleet, sourceText } from "@/lib/fleet/fleet";
+import { reportsKeepDeployed, requestsKeep } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment, CLUSTERS, LABEL } from "@/lib/fleet/types";
 import { HELD_LABEL } from "@/lib/gate/records";
 import { idOf, isTerminating } from "@/lib/kube/object";
@@ -52,9 +52,7 @@ const worstFirst = <Row extends { state: DeploymentState; id: string }>(rows: Ro
   );
 
 function keepState(source: Source, fleet: Fleet, deployments: BundleDeployment[]): BundleRow["keepResources"] {
-  const isRequested = ({ spec }: BundleDeployment) =>
-    spec?.options?.keepResources || spec?.stagedOptions?.keepResources;
-  if (!deployments.some(isRequested)) return "off";
+  if (!deployments.some(requestsKeep)) return "off";
   const isDeployed = (deployment: BundleDeployment) => {
     const releases = source.cluster(fleet.clusterIdOf(deployment)).installed?.readable;
     const own = releases?.find((release) => bundleOfRelease(release) === deployment.metadata.name);
@@ -78,9 +76,7 @@ export function bundleRows(source: Source, pending: PendingItem[]): BundleRow[] 
         id,
         name,
         workspace,
-        source:
-          (labels[LABEL.repo] && `GitRepo ${labels[LABEL.repo]}`) ||
-          (labels[LABEL.helmOp] && `HelmOp ${labels[LABEL.helmOp]}`),
+        source: sourceText(labels),
         commit: labels[LABEL.commit],
         gone: !bundle || isTerminating(bundle),
         keepResources: keepState(source, fleet, deployments),

@@ -1,3 +1,4 @@
+import { matches } from "@/lib/collections";
 import type { List } from "./views";
 
 const PAGE_SIZE = 50;
@@ -11,15 +12,11 @@ export interface ListShape<Row> {
 
 /** Every word of `q` must occur somewhere in a row. A page past the end gives the last one. */
 export function listOf<Row>(rows: Row[], query: URLSearchParams, { words, filters }: ListShape<Row>): List<Row> {
-  const wanted = (query.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
-  const hasWords = (row: Row) => {
-    const text = words(row).join(" ").toLowerCase();
-    return wanted.every((word) => text.includes(word));
-  };
+  const search = query.get("q");
   const matching = rows.filter(
     (row) =>
       filters.every((field) => !query.get(field) || row[field] === query.get(field)) &&
-      (!wanted.length || hasWords(row)),
+      (!search || matches(search, ...words(row))),
   );
   const asked = Math.trunc(Number(query.get("page"))) || 1;
   const page = Math.max(1, Math.min(asked, Math.ceil(matching.length / PAGE_SIZE)));

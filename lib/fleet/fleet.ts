@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/collections";
-import { addressText, idOf, isA, type KubeObject, type Resource } from "@/lib/kube/object";
+import { addressText, idOf, isA, type KubeObject, type Labels, type Resource } from "@/lib/kube/object";
 import { DEPLOYMENTS, REPLICA_SETS } from "@/lib/kube/resources";
 import { Journal } from "./journal";
 import { selects } from "./selector";
@@ -116,3 +116,11 @@ export const bundleIdOf = ({ metadata }: BundleDeployment) =>
     namespace: metadata.labels?.[LABEL.bundleNamespace],
     name: metadata.labels?.[LABEL.bundleName] ?? metadata.name,
   });
+
+/** The id of the GitRepo or HelmOp that a deployment's label names. */
+export const sourceIdOf = ({ metadata: { labels } }: BundleDeployment, label: string) =>
+  addressText({ namespace: labels?.[LABEL.bundleNamespace], name: labels?.[label] ?? "" });
+
+/** "GitRepo infra" or "HelmOp redis", from the labels of a Bundle or its deployment. */
+export const sourceText = (labels: Labels = {}) =>
+  (labels[LABEL.repo] && `GitRepo ${labels[LABEL.repo]}`) || (labels[LABEL.helmOp] && `HelmOp ${labels[LABEL.helmOp]}`);

@@ -9,6 +9,9 @@ export const keepDeploymentId = (current: string, decision: number) => `${curren
 export const isApplied = ({ spec, status }: BundleDeployment) =>
   status?.appliedDeploymentID?.replace(KEEP_SUFFIXES, "") === spec?.deploymentID?.replace(KEEP_SUFFIXES, "");
 
+export const requestsKeep = (deployment: BundleDeployment | undefined) =>
+  Boolean(deployment?.spec?.options?.keepResources || deployment?.spec?.stagedOptions?.keepResources);
+
 /** The agent reported this very deployment as applied, so its release carries the mark. */
 export const reportsKeepDeployed = (deployment: BundleDeployment | undefined) =>
   Boolean(

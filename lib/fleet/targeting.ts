@@ -1,6 +1,6 @@
-import { addressText, isTerminating } from "@/lib/kube/object";
+import { isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
-import type { Fleet } from "./fleet";
+import { type Fleet, sourceIdOf } from "./fleet";
 import { isValid, selects } from "./selector";
 import {
   type Bundle,
@@ -80,13 +80,11 @@ export function isTargeted(fleet: Fleet, deployment: BundleDeployment): boolean 
 }
 
 /** What is being deleted above a deployment's Bundle, which Fleet or Kubernetes will come to next. */
-export function terminatingSource(fleet: Fleet, { metadata: { labels = {} } }: BundleDeployment) {
-  const namespace = labels[LABEL.bundleNamespace] ?? "";
-  const named = (label: string) => addressText({ namespace, name: labels[label] ?? "" });
+export function terminatingSource(fleet: Fleet, deployment: BundleDeployment) {
   return [
-    fleet.find(GIT_REPOS, named(LABEL.repo)),
-    fleet.find(HELM_OPS, named(LABEL.helmOp)),
-    fleet.find(NAMESPACES, namespace),
+    fleet.find(GIT_REPOS, sourceIdOf(deployment, LABEL.repo)),
+    fleet.find(HELM_OPS, sourceIdOf(deployment, LABEL.helmOp)),
+    fleet.find(NAMESPACES, deployment.metadata.labels?.[LABEL.bundleNamespace] ?? ""),
   ].find((source) => source && isTerminating(source));
 }
 

@@ -1,4 +1,3 @@
-import { unique, worstOf } from "@/lib/collections";
 import { isSource } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { contentOf } from "@/lib/fleet/progress";
@@ -6,10 +5,10 @@ import { CONTENTS } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { fingerprint } from "@/lib/plan/coverage";
+import { clustersIn, worstRisk } from "@/lib/plan/impact";
 import { keepRefusal } from "@/lib/plan/keep";
 import type { Reading } from "@/lib/plan/plan";
 import { clustersOf, type Planned, planScope, type ReadingOf, type Scope, scopeOf } from "@/lib/plan/scope";
-import { RISKS } from "@/lib/plan/types";
 import type { GateContext } from "./context";
 import { currentCause, isForDeployment, titlesOf } from "./holds";
 import { HOLDS, type Hold, PLAN_SETS, planSet } from "./records";
@@ -71,13 +70,10 @@ export async function assess(
 /** Stores the gate's plans, for `kubectl get holds` and for dashboards that have no route of their own to the cluster. */
 export async function publish({ client, holds }: GateContext, hold: Hold, { plans, scope, keepRefusal }: Assessment) {
   const summary = {
-    risk: worstOf(
-      RISKS,
-      plans.map(({ risk }) => risk),
-    ),
+    risk: worstRisk(plans),
     fingerprint: fingerprint(plans),
-    clusters: unique(plans.map(({ cluster }) => cluster)),
-    unread: unique(plans.filter(({ basis }) => basis === "status").map(({ cluster }) => cluster)),
+    clusters: clustersIn(plans),
+    unread: clustersIn(plans.filter(({ basis }) => basis === "status")),
     titles: titlesOf(scope.target, plans),
     keepRefusal,
   };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { present, unique } from "@/lib/collections";
+import { present } from "@/lib/collections";
 import { FLEET_RESOURCES, LABEL } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { InputError, ignoring } from "@/lib/kube/errors";
@@ -37,7 +37,7 @@ export async function namespacesToLabel(client: KubeClient) {
     FLEET_RESOURCES.map((type) => client.list(type, { metadataOnly: true }).catch(ignoring(404))),
   );
   if (!present(lists).length) throw new InputError(`Fleet is not installed on the cluster at ${client.server}.`);
-  return unique(ungatedNamespaces(await client.list(NAMESPACES), present(lists).flat()));
+  return ungatedNamespaces(await client.list(NAMESPACES), present(lists).flat());
 }
 
 /** A new webhook takes a moment to come into effect, so this asks until the gate answers. */

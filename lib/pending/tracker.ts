@@ -1,8 +1,8 @@
-import { unique } from "@/lib/collections";
 import type { Records } from "@/lib/gate/holds";
 import { PLAN_SETS, plansIn } from "@/lib/gate/records";
 import { isRegistered, recordsIn } from "@/lib/gate/watched";
 import type { KubeClient } from "@/lib/kube/client";
+import { clustersIn } from "@/lib/plan/impact";
 import type { Plan, Unread } from "@/lib/plan/types";
 import { BackgroundCache } from "@/lib/store/background-cache";
 import { Readings } from "@/lib/store/readings";
@@ -14,7 +14,7 @@ const READING_LIFETIME_MS = 30_000;
 const MOST_ROUNDS = 3;
 
 const appearanceOf = ({ id, hold }: PendingItem) => `${id} ${hold?.status.episode}`;
-const clustersIn = (items: PendingItem[]) => unique(items.flatMap(({ plans }) => plans.map(({ cluster }) => cluster)));
+const clustersOfItems = (items: PendingItem[]) => clustersIn(items.flatMap(({ plans }) => plans));
 
 /** Keeps what is pending up to date, without ever making its caller wait for a cluster. */
 export class PendingTracker {
@@ -47,7 +47,7 @@ export class PendingTracker {
       this.seen = items.map(appearanceOf);
       const news = items.filter((item) => !known.has(appearanceOf(item)));
       // What has just become pending must not be planned from a reading made for something else.
-      for (const cluster of clustersIn(news)) {
+      for (const cluster of clustersOfItems(news)) {
         this.newsAt.set(cluster, now);
         this.readings.latest(now, cluster);
       }
@@ -70,7 +70,7 @@ export class PendingTracker {
   /** Reads these items' clusters anew. */
   async refresh(items: PendingItem[]) {
     const now = Date.now();
-    await Promise.all(clustersIn(items).map((cluster) => this.readings.since(now, cluster)));
+    await Promise.all(clustersOfItems(items).map((cluster) => this.readings.since(now, cluster)));
   }
 
   itemsWith(records: Records): PendingItem[] {

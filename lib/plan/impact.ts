@@ -1,6 +1,6 @@
-import { groupBy, sum } from "@/lib/collections";
+import { groupBy, sum, unique, worstOf } from "@/lib/collections";
 import { refKey } from "./cluster-index";
-import { type Impact, OUTCOMES, type Outcome, type Plan, type PlannedObject } from "./types";
+import { type Impact, OUTCOMES, type Outcome, type Plan, type PlannedObject, RISKS } from "./types";
 import { isWorkloadKind } from "./workloads";
 
 /** Two uninstalls on one cluster can reach the same object. It counts once, with its worst outcome. */
@@ -32,3 +32,11 @@ export function impactOf(plans: Plan[]): Impact {
       .length,
   };
 }
+
+export const worstRisk = (plans: Plan[]) =>
+  worstOf(
+    RISKS,
+    plans.map(({ risk }) => risk),
+  );
+
+export const clustersIn = (plans: Plan[]) => unique(plans.map(({ cluster }) => cluster));

@@ -1,6 +1,6 @@
 import { counted, present, someOf } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { contentOf } from "@/lib/fleet/progress";
+import { contentOf, requestsKeep } from "@/lib/fleet/progress";
 import { releaseOf } from "@/lib/fleet/release-name";
 import { selects } from "@/lib/fleet/selector";
 import { isWanted } from "@/lib/fleet/targeting";
@@ -68,11 +68,10 @@ function waitingBundles(fleet: Fleet, uninstall: Uninstall) {
 /** What an admin should know about an uninstall that deletes something, from the management cluster alone. */
 export function fleetNotes(fleet: Fleet, uninstall: Uninstall): string[] {
   const { deployment, summary, ignoresKeep } = uninstall;
-  const keepRequested = deployment?.spec?.options?.keepResources || deployment?.spec?.stagedOptions?.keepResources;
   const isPaused =
     deployment && (fleet.bundleOf(deployment)?.spec?.paused || fleet.clusterOf(deployment)?.spec?.paused);
   return present([
-    keepRequested &&
+    requestsKeep(deployment) &&
       !ignoresKeep &&
       "keepResources is requested, not yet in effect: it protects a release only once the agent has deployed it.",
     isPaused && "Fleet's pause does not stop a deletion.",

@@ -106,6 +106,7 @@ export class LiveSource implements Source {
     return { state: required.every((mirror) => mirror.synced) ? "stale" : "failed", since: failure.since, message };
   }
 
+  /** Resolves once the management cluster has been read or has failed. */
   async opened() {
     await Promise.all([...this.mirrors.values()].map((mirror) => mirror.settled));
   }

@@ -38,7 +38,6 @@ export function snapshotSource({ management, clusters }: Snapshot): Source {
     problemWith: () => undefined,
     cluster: (id) => accesses.get(id) ?? unreachable("none", `The snapshot holds nothing of the cluster ${id}`),
     sync: () => ({ state: "live" }),
-    opened: async () => {},
     connected: async () => {},
     subscribe: () => () => {},
     close: () => {},

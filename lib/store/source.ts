@@ -34,9 +34,7 @@ export interface Source {
   /** `id` is a Cluster's `NAMESPACE/NAME`, or `management`. */
   cluster(id: string): ClusterAccess;
   sync(): Sync;
-  /** Resolves once the management cluster has been read or has failed. */
-  opened(): Promise<void>;
-  /** The same for every downstream cluster. */
+  /** Resolves once every downstream cluster has been read or has failed. */
   connected(): Promise<void>;
   subscribe(listener: () => void): () => void;
   close(): void;

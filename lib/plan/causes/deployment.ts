@@ -1,4 +1,4 @@
-import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
+import { bundleIdOf, type Fleet, sourceIdOf } from "@/lib/fleet/fleet";
 import { isHandWritten, isTargeted, targeting, terminatingSource } from "@/lib/fleet/targeting";
 import { type BundleDeployment, CLUSTERS, GIT_REPOS, HELM_OPS, LABEL } from "@/lib/fleet/types";
 import { addressText, idOf, isTerminating, type KubeObject } from "@/lib/kube/object";
@@ -23,8 +23,7 @@ const sourceDeleted = (kind: string, id: string) =>
 
 function bundleGone(fleet: Fleet, deployment: BundleDeployment, at: string | undefined): Cause {
   const { labels = {}, creationTimestamp, name } = deployment.metadata;
-  const sourceId = (label: string) =>
-    addressText({ namespace: labels[LABEL.bundleNamespace], name: labels[label] ?? "" });
+  const sourceId = (label: string) => sourceIdOf(deployment, label);
   if (labels[LABEL.repo]) {
     const repo = fleet.find(GIT_REPOS, sourceId(LABEL.repo));
     if (!repo) return sourceDeleted("GitRepo", sourceId(LABEL.repo));

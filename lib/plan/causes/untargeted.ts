@@ -1,5 +1,5 @@
 import { present } from "@/lib/collections";
-import type { Fleet } from "@/lib/fleet/fleet";
+import { type Fleet, sourceText } from "@/lib/fleet/fleet";
 import {
   labelValue,
   type Requirement,
@@ -9,7 +9,7 @@ import {
   unmetRequirements,
 } from "@/lib/fleet/selector";
 import { type Targeting, targeting } from "@/lib/fleet/targeting";
-import { BUNDLES, type Bundle, CLUSTER_GROUPS, CLUSTERS, type Cluster, LABEL } from "@/lib/fleet/types";
+import { BUNDLES, type Bundle, CLUSTER_GROUPS, CLUSTERS, type Cluster } from "@/lib/fleet/types";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import { addressText, idOf, type Labels } from "@/lib/kube/object";
 import type { Cause } from "../types";
@@ -87,10 +87,7 @@ function groupChanged({ fleet, bundle, cluster }: Pair): Cause | undefined {
   });
 }
 
-const sourceOf = ({ metadata }: Bundle) => {
-  const [repo, helmOp] = [metadata.labels?.[LABEL.repo], metadata.labels?.[LABEL.helmOp]];
-  return repo ? `GitRepo ${repo}` : helmOp ? `HelmOp ${helmOp}` : `Bundle ${metadata.name}`;
-};
+const sourceOf = ({ metadata }: Bundle) => sourceText(metadata.labels) || `Bundle ${metadata.name}`;
 
 function noLongerSelected({ bundle, cluster }: Pair, code: string, lead: string) {
   return cause(code, [bundle.metadata.namespace, sourceOf(bundle)], {
