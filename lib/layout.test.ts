@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 
-const LAYERS = ["kube", "helm", "fleet", "plan", "store", "gate", "pending", "dashboard", "cli"];
+const LAYERS = ["kube", "helm", "fleet", "plan", "drift", "store", "gate", "pending", "survey", "dashboard", "cli"];
 
 const imports = ["lib", "app", "components"]
   .flatMap((root) => readdirSync(root, { recursive: true }).map((name) => `${root}/${name}`))
@@ -21,13 +21,15 @@ test.each([
   ],
   ["imports point one way", ({ file, target }) => layerOf(file) >= 0 && layerOf(target) > layerOf(file)],
   [
-    "the planner does no I/O",
+    "plans and verdicts do no I/O",
     ({ file, target }) =>
-      /^lib\/(helm|fleet|plan)\//.test(file) && /kube\/(client|watch|kubeconfig)$|^node:(fs|http|net)/.test(target),
+      /^lib\/(helm|fleet|plan|drift)\//.test(file) &&
+      /kube\/(client|watch|kubeconfig)$|^node:(fs|http|net)/.test(target),
   ],
   [
     "pages get only types and constants",
-    ({ file, target }) => isPage(file) && layerOf(target) >= 0 && !/(dashboard\/views|plan\/types)$/.test(target),
+    ({ file, target }) =>
+      isPage(file) && layerOf(target) >= 0 && !/(dashboard\/(drift-)?views|(plan|drift)\/types)$/.test(target),
   ],
 ])("%s", (_, breaksRule) => {
   expect(imports.length).toBeGreaterThan(100);

@@ -33,7 +33,14 @@ export interface Target {
   doNotDeploy?: boolean;
 }
 
+/** An entry of `diff.comparePatches`. */
+export interface ComparePatch extends ListedResource {
+  jsonPointers?: string[];
+  operations?: { op?: string; path?: string; value?: string }[];
+}
+
 export interface DeploymentOptions {
+  diff?: { comparePatches?: ComparePatch[] };
   namespace?: string;
   defaultNamespace?: string;
   keepResources?: boolean;
@@ -46,7 +53,10 @@ export interface DeploymentOptions {
     releaseName?: string;
     force?: boolean;
     values?: Record<string, unknown>;
-    valuesFrom?: { secretKeyRef?: { name: string }; configMapKeyRef?: { name: string } }[];
+    valuesFrom?: {
+      secretKeyRef?: { name: string; namespace?: string; key?: string };
+      configMapKeyRef?: { name: string };
+    }[];
   };
 }
 
@@ -86,11 +96,22 @@ export interface ListedResource {
   name?: string;
 }
 
+/** An entry of `status.modifiedStatus`. */
+export interface ModifiedResource extends ListedResource {
+  missing?: boolean;
+  /** With `missing`: it exists, but lacks this bundle's label. */
+  exist?: boolean;
+  delete?: boolean;
+  /** A JSON merge patch from live to desired. It can hold a Secret's data. */
+  patch?: string;
+}
+
 export interface BundleDeployment extends KubeObject {
   spec?: {
     paused?: boolean;
     offSchedule?: boolean;
     waitingForValues?: boolean;
+    correctDrift?: DeploymentOptions["correctDrift"];
     valuesHash?: string;
     ociContents?: boolean;
     helmChartOptions?: object;
@@ -106,9 +127,11 @@ export interface BundleDeployment extends KubeObject {
     release?: string;
     ready?: boolean;
     nonModified?: boolean;
-    conditions?: { type: string; status: string }[];
+    conditions?: { type: string; status: string; message?: string; lastUpdateTime?: string }[];
     resources?: ListedResource[];
-    modifiedStatus?: (ListedResource & { missing?: boolean; exist?: boolean })[];
+    modifiedStatus?: ModifiedResource[];
+    /** Fleet has cut a list at ten entries. It never clears this flag. */
+    incompleteState?: boolean;
   };
 }
 

@@ -1,0 +1,21 @@
+/** JSON pointers, as in RFC 6901. */
+
+export const below = (pointer: string, key: string | number) =>
+  `${pointer}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`;
+
+export const keysOf = (pointer: string) =>
+  pointer
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+
+export const isAtOrBelow = (pointer: string, ancestor: string) =>
+  pointer === ancestor || pointer.startsWith(`${ancestor}/`);
+
+/** A key such as `constructor` is data here, so inherited properties do not count. */
+export const childOf = (parent: unknown, key: string): unknown =>
+  typeof parent === "object" && parent !== null && Object.prototype.propertyIsEnumerable.call(parent, key)
+    ? (parent as Record<string, unknown>)[key]
+    : undefined;
+
+export const valueAt = (document: unknown, pointer: string) => keysOf(pointer).reduce(childOf, document);
