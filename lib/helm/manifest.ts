@@ -2,8 +2,10 @@ import { parseAllDocuments } from "yaml";
 import { objectsIn } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import type { Hook } from "./release";
+import { parseStoredYaml } from "./yaml";
 
 const RESOURCE_POLICY = "helm.sh/resource-policy";
+const UNREADABLE = Symbol();
 
 export interface Manifest {
   objects: KubeObject[];
@@ -11,14 +13,28 @@ export interface Manifest {
   unreadable: number;
 }
 
-/** Helm accepts repeated keys, and splits on `---` lines before it parses, so one bad document spoils no other. */
+/**
+ * A document that Helm's rules refuse, such as one with `.inf` in it, may still name an object. It is then read as
+ * standard YAML, since to lose an object would hide its deletion.
+ */
+function documentsIn(part: string): unknown[] {
+  try {
+    return parseStoredYaml(part);
+  } catch {
+    return parseAllDocuments(part, { uniqueKeys: false, merge: true, logLevel: "silent" }).map((document) =>
+      document.errors.length ? UNREADABLE : document.toJS(),
+    );
+  }
+}
+
+/** Helm splits on `---` lines before it parses, so one bad document spoils no other. */
 export function parseManifest(text: string | null | undefined): Manifest {
   const manifest: Manifest = { objects: [], unreadable: 0 };
   for (const part of (text ?? "").split(/^---(?=\s|$)/m)) {
     try {
-      for (const document of parseAllDocuments(part, { uniqueKeys: false, merge: true, logLevel: "silent" })) {
-        if (document.errors.length) manifest.unreadable++;
-        else manifest.objects.push(...objectsIn(document.toJS()));
+      for (const document of documentsIn(part)) {
+        if (document === UNREADABLE) manifest.unreadable++;
+        else manifest.objects.push(...objectsIn(document));
       }
     } catch {
       manifest.unreadable++;

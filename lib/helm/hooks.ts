@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { unique } from "@/lib/collections";
+import type { KubeObject } from "@/lib/kube/object";
+import { parseManifest } from "./manifest";
+import type { Hook, ReleaseRecord } from "./release";
+
+const DEFAULT_DELETE_POLICY = "before-hook-creation";
+
+/** Helm writes `last_run` for every hook, with an empty phase and no times, or the year 1, until it has run. */
+const time = z
+  .string()
+  .refine((text) => Date.parse(text) > 0)
+  .optional()
+  .catch(undefined);
+const runSchema = z.object({ phase: z.string().min(1), started_at: time, completed_at: time });
+
+export interface ReleaseHook {
+  kind: string;
+  /** Only where its manifest names one. */
+  namespace?: string;
+  name: string;
+  events: string[];
+  weight: number;
+  deletePolicies: string[];
+  /** Whether its object is left on the cluster after it has run well. It says nothing of whether it has run. */
+  stays: boolean;
+  /** Only when it ran for this revision. An install hook has none in the record of an upgrade, though its object stays. */
+  lastRun?: { phase: string; at?: string };
+  /** Absent when its manifest cannot be read. */
+  object?: KubeObject;
+}
+
+const wordsOf = (entries: string[] | null | undefined) =>
+  unique((entries ?? []).flatMap((entry) => entry.split(",")).map((word) => word.trim().toLowerCase())).filter(Boolean);
+
+function lastRunOf(hook: Hook) {
+  const { data: run } = runSchema.safeParse(hook.last_run);
+  return run && { phase: run.phase, at: run.completed_at ?? run.started_at };
+}
+
+/** Helm never deletes a CRD for a hook's policy. */
+const isDeletedBy = (policy: string, { kind, deletePolicies }: Pick<ReleaseHook, "kind" | "deletePolicies">) =>
+  kind !== "CustomResourceDefinition" && deletePolicies.includes(policy);
+
+function read(hook: Hook): ReleaseHook {
+  const [object] = parseManifest(hook.manifest).objects;
+  const deletePolicies = hook.delete_policies?.length ? wordsOf(hook.delete_policies) : [DEFAULT_DELETE_POLICY];
+  return {
+    kind: hook.kind,
+    namespace: object?.metadata.namespace,
+    name: hook.name,
+    events: wordsOf(hook.events),
+    weight: typeof hook.weight === "number" ? hook.weight : 0,
+    deletePolicies,
+    stays: !isDeletedBy("hook-succeeded", { kind: hook.kind, deletePolicies }),
+    lastRun: lastRunOf(hook),
+    object,
+  };
+}
+
+/** In the order in which Helm runs them: by weight, then by the bytes of the name, then as stored, which is by kind. */
+export const hooksOf = ({ hooks }: Pick<ReleaseRecord, "hooks">): ReleaseHook[] =>
+  (hooks ?? []).map(read).sort((a, b) => a.weight - b.weight || Number(a.name > b.name) - Number(a.name < b.name));
+
+/**
+ * Whether this revision ran the hook and Helm left its object, so that its absence is drift. A test or delete hook
+ * that never ran has no object, and a failed hook may never have got one.
+ */
+export const wasLeftByRun = ({ stays, lastRun }: ReleaseHook) => stays && lastRun?.phase === "Succeeded";

@@ -1,0 +1,55 @@
+import { isRecord } from "@/lib/kube/documents";
+import { Fault, LIMITS, YamlError, YamlLimitError } from "./errors";
+import { syntaxOf } from "./syntax";
+import { TreeReader } from "./tree";
+
+export { LIMITS, YamlError, YamlLimitError };
+
+export type Values = Record<string, unknown>;
+
+function readDocuments<T>(original: string, accept: (value: unknown, offset: number) => T): T[] {
+  const text = `${original.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n")}${/[\r\n]$/.test(original) ? "" : "\n"}`;
+  try {
+    const reader = new TreeReader();
+    return syntaxOf(text).flatMap(({ contents }) => {
+      const value = reader.document(contents);
+      return value === null ? [] : [accept(value, contents?.range[0] ?? 0)];
+    });
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    const line = text.slice(0, Math.min(error.offset, text.trimEnd().length)).split("\n").length;
+    throw new (error.isLimit ? YamlLimitError : YamlError)(`line ${line} ${error.message}`);
+  }
+}
+
+function checked(text: string) {
+  if (Buffer.byteLength(text) > LIMITS.mebibytes * 2 ** 20)
+    throw new YamlLimitError(`it is over ${LIMITS.mebibytes} MiB`);
+  if (text.includes("\0")) throw new YamlError("it is not UTF-8 text; save it as UTF-8, not UTF-16");
+  return text;
+}
+
+/** For what Helm has stored, which can be of any size. */
+export const parseStoredYaml = (text: string): unknown[] => readDocuments(text, (value) => value);
+
+/** The documents that are not empty, as JSON values. Throws a `YamlError`. */
+export const parseHelmYaml = (text: string): unknown[] => parseStoredYaml(checked(text));
+
+function mergeMaps(earlier: Values, later: Values): Values {
+  const merged = new Map(Object.entries(earlier));
+  for (const [key, value] of Object.entries(later)) {
+    const before = merged.get(key);
+    merged.set(key, isRecord(before) && isRecord(value) ? mergeMaps(before, value) : value);
+  }
+  return Object.fromEntries(merged);
+}
+
+/** A values file. Its documents are merged in order, and an empty file has no values. Throws a `YamlError`. */
+export const parseValues = (text: string): Values =>
+  readDocuments(checked(text), (value, offset) => {
+    if (isRecord(value)) return value;
+    throw new Fault(
+      offset,
+      `starts ${Array.isArray(value) ? "a list" : "a single value"}, where a map of keys is needed`,
+    );
+  }).reduce(mergeMaps, {});
