@@ -23,3 +23,17 @@ it("ends a burst of changes on the newest data, with one request more", async ()
   expect(client.getQueryData(["status"])).toBe(3);
   expect(requests).toBe(2);
 });
+
+it.each(["/drift?page=2", "/releases/values"])("keeps deletions fresh while %s has no answer", async (slow) => {
+  const client = new QueryClient();
+  let version = 0;
+  const watch = (path, queryFn) => new QueryObserver(client, { queryKey: [path], queryFn }).subscribe(() => {});
+  const stops = [watch(slow, () => new Promise(() => {})), watch("/deletions", async () => version)];
+  const refresh = createRefresher(client);
+
+  for (version of [1, 2]) {
+    refresh();
+    await expect.poll(() => client.getQueryData(["/deletions"])).toBe(version);
+  }
+  for (const stop of stops) stop();
+});

@@ -1,4 +1,5 @@
 import { apiUrl } from "@/components/navigation/urls";
+import { present } from "@/lib/collections";
 import type { Failure } from "@/lib/dashboard/views";
 
 const TIMEOUT_MS = 60_000;
@@ -16,10 +17,17 @@ export class ApiError extends Error {
 export const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
 
 export async function request<Answer>(path: string, init?: RequestInit): Promise<Answer> {
-  const response = await fetch(apiUrl(path), { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => {
+  const signal = AbortSignal.any(present([AbortSignal.timeout(TIMEOUT_MS), init?.signal]));
+  const response = await fetch(apiUrl(path), { ...init, signal }).catch(() => {
     throw new ApiError("The Holdfast server does not answer.");
   });
   if (response.ok) return response.json();
   const failure: Partial<Failure> | null = await response.json().catch(() => null);
   throw new ApiError(failure?.error ?? `The Holdfast server answered ${response.status}.`, response.status);
 }
+
+export const posting = (body: unknown): RequestInit => ({
+  method: "POST",
+  headers: { "content-type": "application/json" },
+  body: JSON.stringify(body),
+});

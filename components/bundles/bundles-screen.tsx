@@ -3,7 +3,13 @@
 import { SearchableList } from "@/components/list/searchable-list";
 import type { Column } from "@/components/list/types";
 import { urls } from "@/components/navigation/urls";
-import { DELETIONS_COLUMN, READY_COLUMN, STATE_COLUMN, STATE_FILTER } from "@/components/status/deployment-columns";
+import {
+  DELETIONS_COLUMN,
+  driftColumn,
+  READY_COLUMN,
+  STATE_COLUMN,
+  STATE_FILTER,
+} from "@/components/status/deployment-columns";
 import { Badge } from "@/components/ui/badge";
 import { Page } from "@/components/ui/page";
 import { TwoLines } from "@/components/ui/two-lines";
@@ -39,6 +45,7 @@ const COLUMNS: Column<BundleRow>[] = [
   READY_COLUMN,
   { heading: "Keep resources", className: "max-md:hidden", cell: (row) => KEEP_RESOURCES[row.keepResources] },
   DELETIONS_COLUMN,
+  driftColumn("bundle"),
 ];
 
 export function BundlesScreen() {

@@ -5,7 +5,13 @@ import { optionsOf } from "@/components/list/options";
 import { SearchableList } from "@/components/list/searchable-list";
 import type { Column } from "@/components/list/types";
 import { urls } from "@/components/navigation/urls";
-import { DELETIONS_COLUMN, READY_COLUMN, STATE_COLUMN, STATE_FILTER } from "@/components/status/deployment-columns";
+import {
+  DELETIONS_COLUMN,
+  driftColumn,
+  READY_COLUMN,
+  STATE_COLUMN,
+  STATE_FILTER,
+} from "@/components/status/deployment-columns";
 import { Badge } from "@/components/ui/badge";
 import { CappedList } from "@/components/ui/capped-list";
 import { Page } from "@/components/ui/page";
@@ -75,6 +81,7 @@ const COLUMNS: Column<ClusterRow>[] = [
     cell: (row) => (row.agentLastSeen ? <Time at={row.agentLastSeen} /> : "Never"),
   },
   DELETIONS_COLUMN,
+  driftColumn("cluster"),
 ];
 
 export function ClustersScreen() {

@@ -14,7 +14,7 @@ function Deletion({ id, headline, releases, cause, state }: DeletionSummary) {
   return (
     <>
       <TwoLines below={cause}>
-        <Link href={urls.deletion(id)} className="rounded-xs font-semibold underline-offset-2 hover:underline">
+        <Link href={urls.deletion(id)} className="row-link">
           {headline}
         </Link>
         {releases.length > 1 && <span className="text-muted"> with {listSome(releases.slice(1))}</span>}

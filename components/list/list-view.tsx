@@ -16,11 +16,13 @@ import { listStateOf } from "./list-state";
 import { Loading } from "./loading";
 import { NoMatch } from "./no-match";
 
+export type Empty = Partial<PlaceholderProps> & { title: string };
+
 export interface ListViewProps<Row> {
   /** Plural, in lower case. */
   noun: string;
   query: UseQueryResult<List<Row>>;
-  empty: Partial<PlaceholderProps> & { title: string };
+  empty: Empty | undefined;
   /** Set when the rows rest on reading the downstream clusters, so that an unread one leaves a gap. */
   needsClusters?: boolean;
   onClear?: () => void;
@@ -55,7 +57,7 @@ export function ListView<Row>({ noun, query, empty, needsClusters, onClear, chil
       )}
       {body === "loading" && <Loading what={noun} />}
       {body === "failed" && <Failed what={noun} message={problem} onRetry={query.refetch} />}
-      {body === "nothing-yet" && <Placeholder icon={Inbox} {...empty} />}
+      {body === "nothing-yet" && empty && <Placeholder icon={Inbox} {...empty} />}
       {body === "none-found" && (
         <Placeholder icon={CircleHelp} tone="unknown" title={`No ${noun} in what could be read`}>
           That does not mean that there are none.

@@ -1,4 +1,2 @@
-import type { Filter } from "./types";
-
-export const optionsOf = (looks: Record<string, { label: string }>): Filter["options"] =>
+export const optionsOf = (looks: Record<string, { label: string }>) =>
   Object.entries(looks).map(([value, { label }]) => ({ value, label }));

@@ -1,5 +1,6 @@
-import { Search } from "lucide-react";
+import { Search, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { Button } from "@/components/ui/button";
 import type { Filter } from "./types";
 import type { ListParams } from "./use-list-params";
 
@@ -26,25 +27,41 @@ export function Toolbar({ noun, filters, params, children }: Props) {
           onChange={(event) => params.set("q", event.target.value)}
         />
       </div>
-      {filters.map(({ param, label, options }) => (
-        <select
-          key={param}
-          aria-label={label}
-          className="control"
-          value={params.values[param] ?? ""}
-          onChange={(event) => params.set(param, event.target.value)}
-        >
-          <option value="">Any {label.toLowerCase()}</option>
-          {options.map((option) => (
-            <option key={option.value} value={option.value}>
-              {option.label}
-            </option>
-          ))}
-        </select>
+      {filters.map((filter) => (
+        <FilterControl key={filter.param} {...filter} params={params} />
       ))}
       <span aria-live="polite" className="ml-auto text-xs text-muted tabular-nums">
         {children}
       </span>
     </search>
+  );
+}
+
+function FilterControl({ param, label, options, params }: Filter & Pick<Props, "params">) {
+  const value = params.values[param] ?? "";
+  if (!options) {
+    return (
+      value && (
+        <Button className="max-w-full" title="Remove this filter" onClick={() => params.set(param, "")}>
+          <span className="font-normal text-muted">{label}</span> <span className="truncate">{value}</span>
+          <X />
+        </Button>
+      )
+    );
+  }
+  return (
+    <select
+      aria-label={label}
+      className="control"
+      value={value}
+      onChange={(event) => params.set(param, event.target.value)}
+    >
+      <option value="">Any {label.toLowerCase()}</option>
+      {options.map((option) => (
+        <option key={option.value} value={option.value}>
+          {option.label}
+        </option>
+      ))}
+    </select>
   );
 }

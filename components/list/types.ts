@@ -9,5 +9,6 @@ export interface Column<Row> {
 export interface Filter {
   param: string;
   label: string;
-  options: { value: string; label: string }[];
+  /** Without options it is set by links, and shows only while it is set. */
+  options?: { value: string; label: string }[];
 }

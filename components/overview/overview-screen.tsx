@@ -12,6 +12,7 @@ import { Page } from "@/components/ui/page";
 import { Panel } from "@/components/ui/panel";
 import { formatNumber } from "@/components/util/format";
 import type { DeletionSummary } from "@/lib/dashboard/views";
+import { DriftCard } from "./drift-card";
 import { FleetHealth } from "./fleet-health";
 import { MostUrgent } from "./most-urgent";
 import { RecentHistory } from "./recent-history";
@@ -47,7 +48,10 @@ export function OverviewScreen() {
       )}
       <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[2fr_3fr]">
         <FleetHealth />
-        <RecentHistory />
+        <div className="min-w-0 space-y-4">
+          <DriftCard />
+          <RecentHistory />
+        </div>
       </div>
     </Page>
   );

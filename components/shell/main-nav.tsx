@@ -6,6 +6,8 @@ import { urls } from "@/components/navigation/urls";
 const PAGES = [
   { label: "Overview", href: urls.overview },
   { label: "Deletions", href: urls.deletions() },
+  { label: "Drift", href: urls.drift() },
+  { label: "Releases", href: urls.releases() },
   { label: "Bundles", href: urls.bundles() },
   { label: "Clusters", href: urls.clusters() },
   { label: "History", href: urls.history() },
@@ -15,16 +17,13 @@ export function MainNav() {
   const section = `/${usePathname().split("/")[1]}`;
   const waiting = useStatus().data?.counts.needDecision ?? 0;
   return (
-    <nav
-      aria-label="Main"
-      className="relative flex overflow-x-auto max-md:order-last max-md:w-full max-md:justify-between md:gap-3"
-    >
+    <nav aria-label="Main" className="relative flex flex-wrap gap-x-3 max-lg:order-last max-lg:w-full">
       {PAGES.map(({ label, href }) => (
         <Link
           key={href}
           href={href}
           aria-current={href === section ? "page" : undefined}
-          className="flex h-10 items-center gap-1.5 border-y-2 border-transparent px-1 font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink md:h-12 md:px-1.5"
+          className="flex h-10 items-center gap-1.5 border-y-2 border-transparent px-1 font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink lg:h-12 lg:px-1.5"
         >
           {label}
           {href === urls.deletions() && waiting > 0 && (

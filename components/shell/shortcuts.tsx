@@ -9,6 +9,8 @@ const HELP = {
   j: "Next row",
   k: "Previous row",
   Enter: "Open the row",
+  n: "Next change in a diff",
+  p: "Previous change in a diff",
   Esc: "Leave the search field, or close a dialog",
   "?": "Show this list",
 };
@@ -21,9 +23,11 @@ function focusRow(step: 1 | -1) {
   (row?.querySelector("a") ?? row)?.focus();
 }
 
+const press = (key: string) => document.querySelector<HTMLElement>(`button[aria-keyshortcuts="${key}"]`)?.click();
+
 function isForThePage({ target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
   if (ctrlKey || metaKey || altKey || !(target instanceof Element)) return false;
-  return !target.closest("input:not([type=checkbox]), textarea, select, [role=dialog]");
+  return !target.closest("input:not([type=checkbox], [type=radio]), textarea:not([readonly]), select, [role=dialog]");
 }
 
 export function Shortcuts() {
@@ -35,6 +39,8 @@ export function Shortcuts() {
       "/": () => search()?.focus(),
       j: () => focusRow(1),
       k: () => focusRow(-1),
+      n: () => press("n"),
+      p: () => press("p"),
       "?": () => setHelping(true),
     };
     const leaveSearch = () => document.querySelector("main")?.focus({ preventScroll: true });

@@ -7,13 +7,13 @@ import { type BundleRow, DEPLOYMENT_STATES } from "@/lib/dashboard/views";
 import { deploymentLook } from "./looks";
 
 /** What a bundle and a cluster have in common. */
-type Deployed = Pick<BundleRow, "name" | "state" | "ready" | "deployments" | "deletions">;
+type Deployed = Pick<BundleRow, "id" | "name" | "state" | "ready" | "deployments" | "deletions">;
 
-export const STATE_FILTER: Filter = {
+export const STATE_FILTER = {
   param: "state",
   label: "State",
   options: DEPLOYMENT_STATES.map((state) => ({ value: state, label: state })),
-};
+} satisfies Filter;
 
 export const STATE_COLUMN: Column<Deployed> = {
   heading: "State",
@@ -26,6 +26,16 @@ export const READY_COLUMN: Column<Deployed> = {
   className: "w-44",
   cell: (row) => <ReadyMeter ready={row.ready} deployments={row.deployments} />,
 };
+
+export const driftColumn = (param: "bundle" | "cluster"): Column<Deployed> => ({
+  heading: "Drift",
+  className: "whitespace-nowrap",
+  cell: ({ id, name }) => (
+    <Link className="link" prefetch={false} href={urls.drift({ [param]: id })}>
+      See drift<span className="sr-only"> of {name}</span>
+    </Link>
+  ),
+});
 
 export const DELETIONS_COLUMN: Column<Deployed> = {
   heading: "Deletions",

@@ -5,7 +5,7 @@ import type { Tone } from "./tone";
 interface Props {
   tone: Tone;
   icon: LucideIcon;
-  title: string;
+  title?: string;
   role?: "alert" | "status";
   children?: ReactNode;
 }
@@ -15,7 +15,7 @@ export function Callout({ tone, icon: Icon, title, role, children }: Props) {
     <div role={role} data-tone={tone} className="toned flex gap-2.5 rounded-lg px-3.5 py-2.5">
       <Icon className="mt-0.5 size-4 shrink-0 text-tone" />
       <div className="min-w-0 flex-1 space-y-1 wrap-anywhere">
-        <p className="font-semibold text-tone">{title}</p>
+        {title && <p className="font-semibold text-tone">{title}</p>}
         {children}
       </div>
     </div>

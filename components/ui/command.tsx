@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Button } from "./button";
 import { Scroller } from "./scroller";
 
-export function Command({ label, text }: { label: string; text: string }) {
+export function Command({ label, text, tall }: { label: string; text: string; tall?: boolean }) {
   const [copied, setCopied] = useState<{ text: string; ok: boolean }>();
   const result = copied?.text === text ? copied : undefined;
   const copy = async () => {
@@ -17,7 +17,7 @@ export function Command({ label, text }: { label: string; text: string }) {
   return (
     <div>
       <div className="flex items-start rounded-md border bg-sunken">
-        <Scroller label={label} className="max-h-40 flex-1">
+        <Scroller label={label} className={`flex-1 ${tall ? "max-h-72" : "max-h-40"}`}>
           <pre className="px-2.5 py-2 font-mono text-xs">{text}</pre>
         </Scroller>
         <Button variant="icon" aria-label={`Copy: ${label}`} onClick={copy} onBlur={() => setCopied(undefined)}>

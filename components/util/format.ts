@@ -21,6 +21,14 @@ export function formatAge(at: string, now: number): string {
   return unit ? `${count(Math.floor(age / unit[1]), unit[0])} ago` : "just now";
 }
 
+/** The time of day where the reader is, after the date unless that is today's. */
+export function formatClock(at: string, now: number): string {
+  const time = new Date(at);
+  if (Number.isNaN(time.getTime())) return at;
+  const isToday = time.toDateString() === new Date(now).toDateString();
+  return time.toLocaleString("en-GB", { dateStyle: isToday ? undefined : "medium", timeStyle: "short" });
+}
+
 export function listSome(names: string[], most = 3): string {
   if (names.length <= most) return names.join(", ");
   return `${names.slice(0, most).join(", ")} and ${formatNumber(names.length - most)} more`;

@@ -1,0 +1,3 @@
+export { HooksScreen as default } from "@/components/releases/hooks-screen";
+
+export const metadata = { title: "Hooks of a release" };

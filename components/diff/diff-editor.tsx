@@ -1,0 +1,65 @@
+import type { editor } from "monaco-editor/editor";
+import { useTheme } from "next-themes";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import type { Comparison, ShownDifference } from "@/lib/drift/types";
+import { markNoise, markPlace, reveal } from "./marks";
+import { followTheme, openDiff } from "./monaco";
+import type { Hunk, Place } from "./stops";
+
+interface Props extends Pick<Comparison, "left" | "right" | "leftLabel" | "rightLabel"> {
+  inline: boolean;
+  noise: ShownDifference[];
+  /** Revealed whenever it is another object. */
+  chosen?: Place;
+  onComputed: (hunks: Hunk[] | undefined) => void;
+}
+
+/** The editor lasts as long as its two texts, so a refetch that changes neither keeps the scroll and the folds. */
+export function DiffEditor({ left, right, leftLabel, rightLabel, inline, noise, chosen, onComputed }: Props) {
+  const element = useRef<HTMLDivElement>(null);
+  const [opened, setOpened] = useState<{ diff: editor.IStandaloneDiffEditor; left: string; right: string }>();
+  const diff = opened?.left === left && opened.right === right ? opened.diff : undefined;
+  const report = useEffectEvent(onComputed);
+  const { resolvedTheme } = useTheme();
+
+  useEffect(() => followTheme(resolvedTheme), [resolvedTheme]);
+
+  useEffect(() => {
+    const box = element.current;
+    if (!box) return;
+    const { diff, close } = openDiff(box, left, right);
+    const sides = [diff.getOriginalEditor(), diff.getModifiedEditor()];
+    const fit = () => {
+      box.style.height = `${diff.getModifiedEditor().getContentHeight()}px`;
+      diff.layout();
+    };
+    const computed = diff.onDidUpdateDiff(() => {
+      computed.dispose();
+      for (const side of sides)
+        side.onDidContentSizeChange(({ contentHeightChanged }) => contentHeightChanged && fit());
+      fit();
+      report(diff.getLineChanges() ?? []);
+    });
+    setOpened({ diff, left, right });
+    return () => {
+      report(undefined);
+      close();
+    };
+  }, [left, right]);
+
+  useEffect(() => {
+    diff?.updateOptions({ renderSideBySide: !inline });
+    diff?.getOriginalEditor().updateOptions({ ariaLabel: leftLabel });
+    diff?.getModifiedEditor().updateOptions({ ariaLabel: rightLabel });
+  }, [diff, inline, leftLabel, rightLabel]);
+
+  useEffect(() => diff && markNoise(diff, noise), [diff, noise]);
+
+  useEffect(() => {
+    if (!diff || !chosen) return;
+    reveal(diff, chosen);
+    return markPlace(diff, chosen);
+  }, [diff, chosen]);
+
+  return <div ref={element} className="max-h-[70dvh] min-h-40 font-mono" />;
+}

@@ -1,0 +1,112 @@
+import { Badge } from "@/components/ui/badge";
+import { CappedList } from "@/components/ui/capped-list";
+import { formatClock, formatNumber, sentence } from "@/components/util/format";
+import { type Comparison, type DifferenceVerdict, type ShownDifference, TELLING_VERDICTS } from "@/lib/drift/types";
+import { isSamePlace, type Place } from "./stops";
+import { countOf, isNoise, NOISE_VERDICTS, VERDICT_LOOKS } from "./verdicts";
+
+export interface Wording {
+  /** A word or two for each side. */
+  sides: [left: string, right: string];
+  /** Set where a program can have made a change, so that its absence is said too. */
+  authors?: boolean;
+}
+
+interface Props extends Wording {
+  comparison: Comparison;
+  noise: boolean;
+  chosen?: Place;
+  onChoose: (place: Place) => void;
+}
+
+const OTHER_NOISE = NOISE_VERDICTS.filter((verdict) => verdict !== "injected");
+
+export function DifferenceList(props: Props) {
+  const { comparison, noise } = props;
+  return (
+    <>
+      <Group {...props} title="Differences" verdicts={TELLING_VERDICTS} />
+      {countOf(comparison, TELLING_VERDICTS) === 0 && (
+        <p className="border-b px-4 py-3 text-muted">No difference that counts.</p>
+      )}
+      <Group {...props} title="Injected by Rancher" verdicts={["injected"]} />
+      {noise && <Group {...props} title="Noise" verdicts={OTHER_NOISE} />}
+    </>
+  );
+}
+
+function Group({ title, verdicts, ...props }: Props & { title: string; verdicts: readonly DifferenceVerdict[] }) {
+  const total = countOf(props.comparison, verdicts);
+  if (total === 0) return null;
+  const listed = props.comparison.differences.filter(({ verdict }) => verdicts.includes(verdict));
+  return (
+    <section aria-label={title}>
+      <h2 className="caption border-b bg-sunken px-4 py-1.5 leading-5">
+        {title} ({formatNumber(total)})
+      </h2>
+      <CappedList
+        values={listed.map((difference, index) => ({ difference, index }))}
+        most={30}
+        className="*:relative *:border-b *:px-4 *:py-2.5"
+      >
+        {({ difference, index }) => <Item key={index} difference={difference} {...props} />}
+      </CappedList>
+      {listed.length < total && (
+        <p className="border-b px-4 py-2 text-muted">{formatNumber(total - listed.length)} more are not listed.</p>
+      )}
+    </section>
+  );
+}
+
+function Item({ difference, sides, authors, chosen, onChoose }: Props & { difference: ShownDifference }) {
+  const { path, verdict, reason, desired, live, leftLine, rightLine, by } = difference;
+  const isShown = Boolean(leftLine ?? rightLine);
+  const name = path
+    ? path.split(/(?=\/)/).flatMap((part, index) => [<wbr key={path.slice(0, index) + part} />, part])
+    : "The whole object";
+  const pathClass = "block text-left font-mono text-xs leading-5 font-semibold";
+  return (
+    <li
+      aria-current={isShown && isSamePlace(difference, chosen)}
+      className="space-y-1 wrap-anywhere has-[button:hover]:bg-sunken/60 aria-[current=true]:shadow-[inset_3px_0_var(--blue)]"
+    >
+      {isShown ? (
+        <button
+          type="button"
+          title="Show its line"
+          className={`${pathClass} after:absolute after:inset-0`}
+          onClick={() => onChoose({ leftLine, rightLine })}
+        >
+          {name}
+        </button>
+      ) : (
+        <p className={pathClass}>{name}</p>
+      )}
+      <dl className="grid grid-cols-[fit-content(6rem)_minmax(0,1fr)] items-baseline gap-x-2 gap-y-0.5 text-xs">
+        <Preview side={sides[0]} value={desired} />
+        <Preview side={sides[1]} value={live} absent={verdict === "unknown" ? "unknown" : undefined} />
+        {(by || (authors && !isNoise(difference))) && (
+          <>
+            <dt className="text-muted">By</dt>
+            <dd>
+              <span className={by ? "font-medium" : "text-muted"}>{by?.manager ?? "unknown"}</span>
+              {by?.at && `, at or before ${formatClock(by.at, Date.now())}`}
+            </dd>
+          </>
+        )}
+      </dl>
+      <p className="text-xs leading-5 text-muted">
+        <Badge {...VERDICT_LOOKS[verdict]} /> {sentence(reason)}
+      </p>
+    </li>
+  );
+}
+
+function Preview({ side, value, absent = "not set" }: { side: string; value?: string; absent?: string }) {
+  return (
+    <>
+      <dt className="text-muted">{side}</dt>
+      <dd className={value === undefined ? "text-muted" : "font-mono"}>{value ?? absent}</dd>
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import type { editor } from "monaco-editor/editor";
+import type { ShownDifference } from "@/lib/drift/types";
+import type { Place } from "./stops";
+import { VERDICT_LOOKS } from "./verdicts";
+
+type Diff = editor.IStandaloneDiffEditor;
+
+/** Monaco moves a column past the end of a line back to that end. */
+const wholeLine = (line: number) => ({
+  startLineNumber: line,
+  startColumn: 1,
+  endLineNumber: line,
+  endColumn: Number.MAX_SAFE_INTEGER,
+});
+
+/** Returns what takes the decorations off again. */
+function decorate<Mark extends Place>(
+  diff: Diff,
+  marks: Mark[],
+  optionsOf: (mark: Mark) => editor.IModelDecorationOptions,
+) {
+  const on = (side: editor.ICodeEditor, lineOf: (mark: Mark) => number | undefined) =>
+    side.createDecorationsCollection(
+      marks.flatMap((mark) => {
+        const line = lineOf(mark);
+        return line ? [{ range: wholeLine(line), options: optionsOf(mark) }] : [];
+      }),
+    );
+  const collections = [
+    on(diff.getModifiedEditor(), ({ rightLine }) => rightLine),
+    on(diff.getOriginalEditor(), ({ leftLine, rightLine }) => (rightLine ? undefined : leftLine)),
+  ];
+  return () => {
+    for (const collection of collections) collection.clear();
+  };
+}
+
+/** Reasons are written after their lines and not into hovers, which take Markdown and need a mouse. */
+export const markNoise = (diff: Diff, noise: ShownDifference[]) =>
+  decorate(diff, noise, ({ verdict, reason }) => ({
+    showIfCollapsed: true,
+    after: {
+      content: `  ← ${VERDICT_LOOKS[verdict].label}: ${reason}`.replace(/[\r\n]+/g, " "),
+      inlineClassName: "diff-reason",
+    },
+  }));
+
+export const markPlace = (diff: Diff, place: Place) =>
+  decorate(diff, [place], () => ({ isWholeLine: true, className: "diff-chosen" }));
+
+/** Moving the cursor opens a fold. The right side leads the scrolling, since inline it is the only one. */
+export function reveal(diff: Diff, { leftLine = 1, rightLine }: Place) {
+  const left = diff.getOriginalEditor();
+  const right = diff.getModifiedEditor();
+  (rightLine ? right : left).setPosition({ lineNumber: rightLine ?? leftLine, column: 1 });
+  const top = rightLine ? right.getTopForLineNumber(rightLine) : left.getTopForLineNumber(leftLine);
+  right.setScrollTop(top - right.getLayoutInfo().height / 3);
+}

@@ -1,0 +1,39 @@
+import type { ShownDifference } from "@/lib/drift/types";
+
+/** A place in the two texts. */
+export type Place = Pick<ShownDifference, "leftLine" | "rightLine">;
+
+/** Changed lines, from 1. A side that has none ends at 0, and starts at the line before the gap. */
+export interface Hunk {
+  originalStartLineNumber: number;
+  originalEndLineNumber: number;
+  modifiedStartLineNumber: number;
+  modifiedEndLineNumber: number;
+}
+
+export const isSamePlace = (one: Place, other: Place | undefined) =>
+  one.leftLine === other?.leftLine && one.rightLine === other?.rightLine;
+
+function holds(hunk: Hunk, { leftLine, rightLine }: Place) {
+  if (rightLine) return hunk.modifiedStartLineNumber <= rightLine && rightLine <= hunk.modifiedEndLineNumber;
+  return !!leftLine && hunk.originalStartLineNumber <= leftLine && leftLine <= hunk.originalEndLineNumber;
+}
+
+const startOf = (hunk: Hunk): Place => ({
+  leftLine: hunk.originalEndLineNumber > 0 ? hunk.originalStartLineNumber : undefined,
+  rightLine: hunk.modifiedEndLineNumber > 0 ? hunk.modifiedStartLineNumber : undefined,
+});
+
+const inTextOrder = (one: Place, other: Place) =>
+  (one.rightLine ?? 0) - (other.rightLine ?? 0) || (one.leftLine ?? 0) - (other.leftLine ?? 0);
+
+/**
+ * Where "next change" goes. Differences on neighbouring lines make one hunk, and a long text that changed in several
+ * places is one difference, so neither alone would visit everything.
+ */
+export const stopsOf = (hunks: Hunk[], differences: Place[]): Place[] =>
+  hunks.flatMap((hunk) => {
+    const inside = differences.filter((place) => holds(hunk, place)).sort(inTextOrder);
+    const distinct = inside.filter((place, index) => !isSamePlace(place, inside[index - 1]));
+    return distinct.length > 0 ? distinct : [startOf(hunk)];
+  });

@@ -1,0 +1,73 @@
+import { CircleHelp, RefreshCw } from "lucide-react";
+import { useCheckAgain } from "@/components/api/drift-queries";
+import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { CappedList } from "@/components/ui/capped-list";
+import { Names } from "@/components/ui/names";
+import { Time } from "@/components/ui/time";
+import { clusterName, count } from "@/components/util/format";
+import { groupBy, unique } from "@/lib/collections";
+import type { DriftCoverage } from "@/lib/dashboard/drift-views";
+import { describeCoverage } from "./coverage";
+
+export function CoverageLine({ coverage }: { coverage: DriftCoverage }) {
+  return (
+    <>
+      {describeCoverage(coverage)}
+      {coverage.oldest && (
+        <>
+          , starting <Time at={coverage.oldest} />
+        </>
+      )}
+      .
+      {coverage.checking > 0 && (
+        <strong className="font-semibold text-accent"> Checking {count(coverage.checking, "cluster")}…</strong>
+      )}
+    </>
+  );
+}
+
+export function CheckAgain({ checking = false }: { checking?: boolean }) {
+  const { mutate, isPending, error } = useCheckAgain();
+  return (
+    <>
+      <Button disabled={isPending} onClick={() => mutate()}>
+        <RefreshCw className={checking || isPending ? "motion-safe:animate-spin" : ""} /> Check again
+      </Button>
+      {error && (
+        <p role="alert" className="w-full text-danger">
+          The check was not started. {error.message}
+        </p>
+      )}
+    </>
+  );
+}
+
+export function CoveragePanel({ coverage, failed }: { coverage?: DriftCoverage; failed: boolean }) {
+  const gaps = [...groupBy(coverage?.unread ?? [], ({ reason }) => reason)];
+  const waiting = failed ? "It is unknown what was checked." : "Finding out what was checked…";
+  return (
+    <section aria-label="Coverage" className="space-y-2">
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-1">
+        <p role="status" className="min-w-0 flex-1">
+          {coverage ? <CoverageLine coverage={coverage} /> : waiting}
+        </p>
+        <CheckAgain checking={Boolean(coverage?.checking)} />
+      </div>
+      {gaps.length > 0 && (
+        <Callout tone="unknown" icon={CircleHelp} title="Not checked, so more may have drifted than is shown">
+          <CappedList values={gaps} most={3}>
+            {([reason, unread]) => (
+              <li key={reason}>
+                <span className="font-medium">
+                  <Names names={unique(unread.map(({ cluster }) => clusterName(cluster)))} />
+                </span>
+                : {reason}
+              </li>
+            )}
+          </CappedList>
+        </Callout>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,26 @@
+import { Check, CircleHelp, Hourglass } from "lucide-react";
+import type { Empty } from "@/components/list/list-view";
+import { count, formatNumber } from "@/components/util/format";
+import type { DriftCoverage } from "@/lib/dashboard/drift-views";
+
+export const describeCoverage = ({ objects, checked, clusters }: DriftCoverage) =>
+  `Checked ${count(objects, "object")} on ${formatNumber(checked)} of ${count(clusters, "cluster")}`;
+
+/** What an empty list of `noun` may claim. */
+export function emptinessOf(noun: string, coverage: DriftCoverage): Empty {
+  const { clusters, checked, checking, objects, unread } = coverage;
+  if (checking > 0) {
+    return {
+      icon: Hourglass,
+      tone: "info",
+      title: "Still checking",
+      children: `Waiting for ${count(checking, "cluster")}.`,
+    };
+  }
+  const doubt = { icon: CircleHelp, tone: "unknown" } as const;
+  if (checked === 0 || objects === 0) return { ...doubt, title: "Nothing was checked" };
+  if (checked < clusters || unread.length > 0) {
+    return { ...doubt, title: `No ${noun} in what was checked`, children: "The rest of the fleet is unknown." };
+  }
+  return { icon: Check, tone: "success", title: `No ${noun}`, children: `${describeCoverage(coverage)}.` };
+}

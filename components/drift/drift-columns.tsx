@@ -1,0 +1,84 @@
+import { Anchor, CircleHelp, EyeOff, TriangleAlert } from "lucide-react";
+import Link from "next/link";
+import type { Column } from "@/components/list/types";
+import { urls } from "@/components/navigation/urls";
+import { qualifiedName } from "@/components/plan/effects";
+import { Badge } from "@/components/ui/badge";
+import { TwoLines } from "@/components/ui/two-lines";
+import { clusterName, formatNumber, listClusters, listSome } from "@/components/util/format";
+import type { DriftRow } from "@/lib/dashboard/drift-views";
+import { DRIFT_LOOKS } from "./looks";
+
+const MOST_CLUSTERS = 3;
+
+/** Bundles live in the same workspaces as clusters. */
+export const bundleName = clusterName;
+
+export function clustersOf({ clusters, clusterCount }: DriftRow) {
+  const named = clusters.slice(0, MOST_CLUSTERS);
+  const more = clusterCount - named.length;
+  return listClusters(named) + (more > 0 ? ` and ${formatNumber(more)} more` : "");
+}
+
+/** A false alarm is nothing but noise, so it opens with that shown. */
+export function ObjectLink({ row }: { row: DriftRow }) {
+  return (
+    <Link
+      href={urls.driftRow(row.id, { noise: row.state === "false-alarm" ? "true" : undefined })}
+      className="row-link"
+    >
+      {row.kind} {qualifiedName(row)}
+    </Link>
+  );
+}
+
+export function Marks({ row }: { row: DriftRow }) {
+  return (
+    <>
+      {!row.liveKnown && <Badge label="Live values unknown" tone="unknown" icon={CircleHelp} />}
+      {!row.fleetReports && <Badge label="Not reported by Fleet" tone="neutral" icon={EyeOff} />}
+      {row.isHook && <Badge label="Hook" tone="neutral" icon={Anchor} />}
+      {row.warns && <Badge label="Has a warning" tone="danger" icon={TriangleAlert} />}
+    </>
+  );
+}
+
+const STATE: Column<DriftRow> = {
+  heading: "State",
+  className: "w-px",
+  cell: (row) => <Badge {...DRIFT_LOOKS[row.state]} />,
+};
+
+const OBJECT: Column<DriftRow> = {
+  heading: "Object",
+  className: "max-w-md min-w-52",
+  cell: (row) => (
+    <TwoLines below={`Bundle ${bundleName(row.bundle)}`}>
+      <ObjectLink row={row} />
+    </TwoLines>
+  ),
+};
+
+const CLUSTERS: Column<DriftRow> = { heading: "Clusters", className: "min-w-32", cell: clustersOf };
+
+const summary = (heading: string): Column<DriftRow> => ({
+  heading,
+  className: "max-w-xl min-w-52 wrap-anywhere",
+  cell: (row) => (
+    <>
+      {row.summary}
+      <div className="mt-1 flex flex-wrap gap-1 empty:hidden">
+        <Marks row={row} />
+      </div>
+    </>
+  ),
+});
+
+const AUTHOR: Column<DriftRow> = {
+  heading: "Changed by",
+  className: "min-w-32",
+  cell: ({ managers }) => listSome(managers) || <span className="text-muted">unknown</span>,
+};
+
+export const DRIFT_COLUMNS = [STATE, OBJECT, CLUSTERS, summary("What changed"), AUTHOR];
+export const FALSE_ALARM_COLUMNS = [STATE, OBJECT, CLUSTERS, summary("Why")];

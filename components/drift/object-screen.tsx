@@ -1,0 +1,92 @@
+"use client";
+
+import { CloudOff, History } from "lucide-react";
+import Link from "next/link";
+import { parseAsString, useQueryStates } from "nuqs";
+import { useDrift, useDriftRow } from "@/components/api/drift-queries";
+import { useFreshness } from "@/components/api/live-updates";
+import { hasStatus } from "@/components/api/request";
+import { ComparisonView } from "@/components/diff/comparison-view";
+import { useNoise } from "@/components/diff/use-diff-params";
+import { Failed } from "@/components/list/failed";
+import { Loading } from "@/components/list/loading";
+import { urls } from "@/components/navigation/urls";
+import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Placeholder } from "@/components/ui/placeholder";
+import { clusterName } from "@/components/util/format";
+import { ClusterChoice } from "./cluster-choice";
+import { CheckAgain } from "./coverage-panel";
+import { ObjectHeader } from "./object-header";
+
+const WHAT = "this object";
+const CHOICE = { cluster: parseAsString, against: parseAsString };
+
+export function ObjectScreen({ id }: { id: string }) {
+  const [{ cluster, against }, choose] = useQueryStates(CHOICE);
+  const [noise, setNoise] = useNoise();
+  const { data, error, refetch, isPlaceholderData } = useDriftRow(id, {
+    cluster,
+    against,
+    noise: noise ? "true" : null,
+  });
+  const isMissing = hasStatus(error, 404);
+
+  if (error && (isMissing || !data)) {
+    if (isMissing && !cluster && !against)
+      return (
+        <div className="card">
+          <Gone />
+        </div>
+      );
+    return (
+      <div className="card">
+        <Failed as="h1" what={WHAT} message={error.message} onRetry={refetch}>
+          {(cluster || against) && <Button onClick={() => choose(null)}>Clear the choice of clusters</Button>}
+        </Failed>
+      </div>
+    );
+  }
+  if (!data) return <Loading what={WHAT} />;
+  const shown = cluster ?? data.cluster;
+  return (
+    <div className="space-y-4">
+      {error && (
+        <Callout role="alert" tone="warning" icon={CloudOff} title="Stale: this comparison could not be refreshed">
+          <p>{error.message}</p>
+        </Callout>
+      )}
+      <ObjectHeader drift={data} />
+      <div className="flex flex-wrap items-end gap-3">
+        <ClusterChoice drift={data} cluster={shown} against={against} onChoose={choose} />
+        <span className="flex-1" />
+        <CheckAgain />
+      </div>
+      <ComparisonView
+        comparison={data.comparison}
+        outdated={isPlaceholderData}
+        noise={{ shown: noise, show: setNoise }}
+        authors={!against}
+        sides={against ? [clusterName(shown), clusterName(against)] : ["Desired", "Live"]}
+      />
+    </div>
+  );
+}
+
+/** A server that has not finished checking knows of no drift, which does not mean that this one is over. */
+function Gone() {
+  const { data, error, refetch } = useDrift();
+  const freshness = useFreshness();
+  if (error || freshness.state === "failed") {
+    return <Failed as="h1" what={WHAT} message={error?.message ?? freshness.message} onRetry={refetch} />;
+  }
+  if (!data || data.coverage.checking > 0 || freshness.state === "loading") return <Loading what={WHAT} />;
+  return (
+    <Placeholder as="h1" icon={History} title="This drift is no longer listed">
+      <p>It was corrected, or it changed again and is another row now, or its cluster can no longer be checked.</p>
+      <Link className="link" href={urls.drift()}>
+        See what has drifted now
+      </Link>
+    </Placeholder>
+  );
+}

@@ -1,0 +1,50 @@
+import Link from "next/link";
+import { useDrift } from "@/components/api/drift-queries";
+import { emptinessOf } from "@/components/drift/coverage";
+import { CoverageLine } from "@/components/drift/coverage-panel";
+import { clustersOf, ObjectLink } from "@/components/drift/drift-columns";
+import { DRIFT_LOOKS } from "@/components/drift/looks";
+import { ListView } from "@/components/list/list-view";
+import { urls } from "@/components/navigation/urls";
+import { Badge } from "@/components/ui/badge";
+import { Panel } from "@/components/ui/panel";
+import { formatNumber, listClusters } from "@/components/util/format";
+import { unique } from "@/lib/collections";
+
+const MOST_ROWS = 4;
+
+export function DriftCard() {
+  const query = useDrift();
+  const { coverage, total } = query.data ?? {};
+  const gaps = unique(coverage?.unread.map(({ cluster }) => cluster) ?? []);
+  const all = (
+    <Link className="link" href={urls.drift()}>
+      {total ? `See all ${formatNumber(total)}` : "Open Drift"}
+    </Link>
+  );
+  return (
+    <Panel title="Drift" aside={all}>
+      <ListView noun="drifted objects" query={query} empty={coverage && emptinessOf("drift", coverage)}>
+        {({ rows }) => (
+          <ul className="divide-y">
+            {rows.slice(0, MOST_ROWS).map((row) => (
+              <li key={row.id} className="flex gap-x-3 px-4 py-2 max-sm:flex-col">
+                <span className="w-26 shrink-0">
+                  <Badge {...DRIFT_LOOKS[row.state]} />
+                </span>
+                <span className="min-w-0 wrap-anywhere">
+                  <ObjectLink row={row} /> <span className="text-muted">on {clustersOf(row)}</span>
+                </span>
+              </li>
+            ))}
+          </ul>
+        )}
+      </ListView>
+      {coverage && (
+        <p className="border-t px-4 py-2 text-xs text-muted wrap-anywhere">
+          <CoverageLine coverage={coverage} /> {gaps.length > 0 && `Not checked in full: ${listClusters(gaps)}.`}
+        </p>
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,104 @@
+"use client";
+
+import { Anchor } from "lucide-react";
+import { useQueryState } from "nuqs";
+import { useHooks } from "@/components/api/drift-queries";
+import { ComparisonView } from "@/components/diff/comparison-view";
+import { Failed } from "@/components/list/failed";
+import { Loading } from "@/components/list/loading";
+import { PagedTable } from "@/components/list/paged-table";
+import type { Column } from "@/components/list/types";
+import { qualifiedName } from "@/components/plan/effects";
+import { Badge } from "@/components/ui/badge";
+import { Panel } from "@/components/ui/panel";
+import { Placeholder } from "@/components/ui/placeholder";
+import { Time } from "@/components/ui/time";
+import { TwoLines } from "@/components/ui/two-lines";
+import type { ReleaseDetail, ReleaseHooks } from "@/lib/dashboard/drift-views";
+import { HOOK_CHANGE_LOOKS, type Hook, statusLook } from "./looks";
+import { ReleaseFrame } from "./release-frame";
+import { RevisionSelect, useRevisions } from "./revisions";
+
+const WHAT = "the hooks";
+const nameOf = (hook: Hook) => `${hook.kind} ${qualifiedName(hook)}`;
+
+const FACT_COLUMNS: Column<Hook>[] = [
+  { heading: "Events", cell: (hook) => hook.events.join(", ") },
+  { heading: "Weight", className: "tabular-nums", cell: (hook) => hook.weight },
+  { heading: "Delete policies", cell: (hook) => hook.deletePolicies.join(", ") },
+  { heading: "Afterwards", cell: (hook) => (hook.stays ? "Stays" : "Is deleted") },
+  {
+    heading: "Last run",
+    cell: ({ lastRun }) =>
+      lastRun ? (
+        <TwoLines below={lastRun.at && <Time at={lastRun.at} />}>
+          <Badge {...statusLook(lastRun.phase)} />
+        </TwoLines>
+      ) : (
+        <span className="text-muted">Not in this revision</span>
+      ),
+  },
+];
+
+export const HooksScreen = () => <ReleaseFrame>{(release) => <Hooks release={release} />}</ReleaseFrame>;
+
+function Hooks({ release }: { release: ReleaseDetail }) {
+  const { shown, other } = useRevisions(release);
+  const { data, error, refetch } = useHooks({ id: release.id, revision: shown.value, from: other.value });
+  return (
+    <>
+      <div className="flex flex-wrap items-end gap-3">
+        <RevisionSelect {...shown} />
+        <RevisionSelect {...other} label="Compare with revision" />
+      </div>
+      {error && <Failed what={WHAT} message={error.message} onRetry={refetch} />}
+      {!error && (data ? <HookList {...data} /> : <Loading what={WHAT} />)}
+    </>
+  );
+}
+
+function HookList({ revision, from, hooks }: ReleaseHooks) {
+  const [asked, choose] = useQueryState("hook");
+  const chosen =
+    hooks.find(({ key }) => key === asked) ?? hooks.find(({ change }) => change !== "unchanged") ?? hooks[0];
+  if (!chosen) {
+    return (
+      <div className="card">
+        <Placeholder icon={Anchor} title={`Revision ${revision} has no hooks`} />
+      </div>
+    );
+  }
+  const change: Column<Hook> = {
+    heading: `Since revision ${from}`,
+    className: "w-px",
+    cell: (hook) => <Badge {...HOOK_CHANGE_LOOKS[hook.change]} />,
+  };
+  const name: Column<Hook> = {
+    heading: "Hook",
+    cell: (hook) => (
+      <label className="flex cursor-pointer items-start gap-2 font-semibold">
+        <input
+          type="radio"
+          name="hook"
+          className="mt-0.75 size-3.5 shrink-0 accent-ink"
+          checked={hook.key === chosen.key}
+          onChange={() => choose(hook.key)}
+        />
+        {nameOf(hook)}
+      </label>
+    ),
+  };
+  const columns = from ? [change, name, ...FACT_COLUMNS] : [name, ...FACT_COLUMNS];
+  return (
+    <>
+      <Panel
+        title="Hooks"
+        aside={from ? "In the order that Helm runs them" : "There is no earlier revision to compare with"}
+      >
+        <PagedTable label="Hooks" columns={columns} rows={hooks.map((hook) => ({ ...hook, id: hook.key }))} />
+      </Panel>
+      <h2 className="text-base font-semibold wrap-anywhere">{nameOf(chosen)}</h2>
+      <ComparisonView comparison={chosen.comparison} sides={[`Revision ${from ?? revision}`, `Revision ${revision}`]} />
+    </>
+  );
+}

@@ -1,0 +1,87 @@
+import { useId, useState } from "react";
+import { Button, buttonClass } from "@/components/ui/button";
+
+const LARGEST_FILE = 2 ** 20;
+const LONGEST_QUOTE = 200;
+
+interface Props {
+  /** The text that was last compared. */
+  compared?: string;
+  /** Why the server refused that text. */
+  refusal?: string;
+  onCompare: (text: string) => void;
+}
+
+export function PasteForm({ compared, refusal, onCompare }: Props) {
+  const [text, setText] = useState(compared ?? "");
+  const [fileProblem, setFileProblem] = useState<string>();
+  const problemId = useId();
+  const problem = fileProblem ?? refusal;
+  const line = Number(fileProblem ? undefined : refusal?.match(/\bline (\d+)/i)?.[1]);
+  const quote = compared?.split(/\r\n?|\n/)[line - 1];
+
+  const compare = (wanted: string) => {
+    setFileProblem(undefined);
+    setText(wanted);
+    onCompare(wanted);
+  };
+  const open = (file: File | undefined) => {
+    if (!file) return;
+    if (file.size > LARGEST_FILE) return setFileProblem(`${file.name} is larger than 1 MiB.`);
+    file.text().then(compare, (error: Error) => setFileProblem(`${file.name} could not be read. ${error.message}`));
+  };
+
+  return (
+    <div className="card space-y-2 p-4">
+      <label className="block space-y-1">
+        <span className="caption block">Values, as YAML or JSON</span>
+        <textarea
+          rows={7}
+          wrap="off"
+          spellCheck={false}
+          autoComplete="off"
+          aria-invalid={Boolean(problem)}
+          aria-describedby={problem && problemId}
+          className="control block h-auto! w-full py-2 font-mono text-xs! aria-invalid:border-danger"
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
+      </label>
+      {problem && (
+        <div id={problemId} role="alert" className="space-y-1 wrap-anywhere">
+          <p className="font-medium text-danger">{problem}</p>
+          {quote && (
+            <pre className="rounded-md border bg-sunken px-2.5 py-1.5 font-mono text-xs whitespace-pre-wrap">
+              <span className="text-muted">{line} | </span>
+              {quote.slice(0, LONGEST_QUOTE)}
+            </pre>
+          )}
+        </div>
+      )}
+      <div className="flex flex-wrap items-center gap-2">
+        <Button variant="primary" onClick={() => compare(text)}>
+          Compare
+        </Button>
+        <label
+          className={`${buttonClass("secondary")} cursor-pointer outline-offset-2 outline-accent has-focus-visible:outline-2`}
+        >
+          Choose a file…
+          <input
+            type="file"
+            className="sr-only"
+            onChange={({ target }) => {
+              open(target.files?.[0]);
+              // Otherwise the same file, once mended, could not be chosen again.
+              target.value = "";
+            }}
+          />
+        </label>
+        <p className="text-xs text-muted">
+          {compared !== undefined && text !== compared
+            ? "Edited since it was compared."
+            : "It is compared and not stored."}
+        </p>
+      </div>
+    </div>
+  );
+}

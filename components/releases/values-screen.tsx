@@ -1,0 +1,91 @@
+"use client";
+
+import { GitCompareArrows, Hourglass } from "lucide-react";
+import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { useState } from "react";
+import { useValues } from "@/components/api/drift-queries";
+import { hasStatus } from "@/components/api/request";
+import { ComparisonView } from "@/components/diff/comparison-view";
+import { useNoise } from "@/components/diff/use-diff-params";
+import { Failed } from "@/components/list/failed";
+import { Loading } from "@/components/list/loading";
+import { Callout } from "@/components/ui/callout";
+import { Placeholder } from "@/components/ui/placeholder";
+import { SearchSelect } from "@/components/ui/search-select";
+import { Segments } from "@/components/ui/segments";
+import type { ReleaseDetail } from "@/lib/dashboard/drift-views";
+import { PasteForm } from "./paste-form";
+import { ReleaseFrame } from "./release-frame";
+import { RevisionSelect, useRevisions } from "./revisions";
+import { AGAINST, peerName, sideOf } from "./values-sides";
+import { ValuesVerdict } from "./values-verdict";
+
+const WHAT = "the values";
+const PARAMS = { against: parseAsStringLiteral(AGAINST.map(({ value }) => value)), peer: parseAsString };
+
+export const ValuesScreen = () => <ReleaseFrame>{(release) => <Values release={release} />}</ReleaseFrame>;
+
+function Values({ release }: { release: ReleaseDetail }) {
+  const { shown, other } = useRevisions(release);
+  const [asked, ask] = useQueryStates(PARAMS);
+  const [noise, setNoise] = useNoise();
+  // It may hold secrets, so it stays out of the URL.
+  const [text, setText] = useState<string>();
+  const against = asked.against ?? (other.value ? "revision" : "defaults");
+  const peer = asked.peer ?? release.peers[0]?.id;
+  const side = sideOf(against, release, { revision: shown.value, from: other.value, peer, text });
+  const { data, error, refetch, isPlaceholderData } = useValues(side.request && { ...side.request, noise });
+  const refusal = against === "file" && (hasStatus(error, 400) || hasStatus(error, 413)) ? error?.message : undefined;
+
+  const result = () => {
+    if (!side.request) return side.lack && <Placeholder icon={GitCompareArrows} title={side.lack} />;
+    if (error) return !refusal && <Failed what={WHAT} message={error.message} onRetry={refetch} />;
+    if (!data) return <Loading what={WHAT} />;
+    return (
+      <>
+        {isPlaceholderData ? (
+          <Callout role="status" tone="neutral" icon={Hourglass} title="Comparing…">
+            <p>What is below is the last comparison.</p>
+          </Callout>
+        ) : (
+          <ValuesVerdict comparison={data} />
+        )}
+        <ComparisonView
+          comparison={data}
+          outdated={isPlaceholderData}
+          noise={{ shown: noise, show: setNoise }}
+          sides={side.names}
+        />
+      </>
+    );
+  };
+
+  return (
+    <>
+      <div className="flex flex-wrap items-end gap-3">
+        <RevisionSelect {...shown} />
+        <div className="space-y-1 max-sm:w-full">
+          <p className="caption">Compare with</p>
+          <Segments
+            label="Compare with"
+            options={AGAINST}
+            value={against}
+            onChange={(chosen) => ask({ against: chosen })}
+          />
+        </div>
+        {against === "revision" && <RevisionSelect {...other} />}
+        {against === "cluster" && peer && (
+          <SearchSelect
+            label="Other cluster"
+            values={release.peers.map(({ id }) => id)}
+            value={peer}
+            nameOf={(id) => peerName(release, id)}
+            onChange={(chosen) => ask({ peer: chosen })}
+          />
+        )}
+      </div>
+      {against === "file" && <PasteForm compared={text} refusal={refusal} onCompare={setText} />}
+      {result()}
+    </>
+  );
+}

@@ -1,0 +1,62 @@
+import { Combobox } from "@base-ui/react/combobox";
+import { Check, ChevronDown } from "lucide-react";
+import { useId } from "react";
+import { matches } from "@/lib/collections";
+
+interface Props {
+  label: string;
+  values: string[];
+  value: string;
+  nameOf: (value: string) => string;
+  onChange: (value: string) => void;
+}
+
+/** One choice among what may be hundreds. */
+export function SearchSelect({ label, values, value, nameOf, onChange }: Props) {
+  const id = useId();
+  return (
+    <Combobox.Root
+      autoHighlight
+      items={values}
+      value={value}
+      itemToStringLabel={nameOf}
+      filter={(item, query) => matches(query, nameOf(item))}
+      onValueChange={(chosen) => chosen !== null && onChange(chosen)}
+    >
+      <div className="w-full space-y-1 sm:w-64">
+        <label htmlFor={id} className="caption block">
+          {label}
+        </label>
+        <div className="relative">
+          <Combobox.Input
+            id={id}
+            className="control w-full truncate pr-8!"
+            onFocus={(event) => event.target.select()}
+          />
+          <ChevronDown className="pointer-events-none absolute top-2 right-2 size-4 text-muted" />
+        </div>
+      </div>
+      <Combobox.Portal>
+        <Combobox.Positioner sideOffset={4} className="z-30">
+          <Combobox.Popup className="card w-(--anchor-width) overflow-hidden shadow-lg">
+            <Combobox.Empty className="px-3 py-2 text-muted empty:p-0">Nothing matches.</Combobox.Empty>
+            <Combobox.List aria-label={label} className="max-h-64 overflow-y-auto">
+              {(item: string) => (
+                <Combobox.Item
+                  key={item}
+                  value={item}
+                  className="flex cursor-pointer items-center justify-between gap-2 px-3 py-1.5 wrap-anywhere data-highlighted:bg-line"
+                >
+                  {nameOf(item)}
+                  <Combobox.ItemIndicator>
+                    <Check className="size-4" />
+                  </Combobox.ItemIndicator>
+                </Combobox.Item>
+              )}
+            </Combobox.List>
+          </Combobox.Popup>
+        </Combobox.Positioner>
+      </Combobox.Portal>
+    </Combobox.Root>
+  );
+}
