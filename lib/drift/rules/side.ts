@@ -1,0 +1,52 @@
+import type { KubeObject } from "@/lib/kube/object";
+import type { ObjectRef } from "../types";
+import { agentView } from "./agent-view";
+import { Draft } from "./draft";
+import { hasBrokenApiVersion, operationsReach, pointersReach } from "./match";
+import { editsOf, type Operation, type Rule } from "./rule";
+
+export interface Step {
+  rule: Rule;
+  operation: Operation;
+}
+
+/** A path of the original object that a rule took out of the comparison. */
+export interface Hidden {
+  rule: Rule;
+  path: string;
+}
+
+/** The desired or the live object after the rules. */
+export interface Side {
+  draft: Draft<KubeObject>;
+  hidden: Hidden[];
+  /** The operation that failed, after which none of this side's operations count. */
+  failed?: Step;
+}
+
+/** What the rules do to one object: first every pointer, then every operation. */
+export function stepsFor(rules: Rule[], ref: ObjectRef) {
+  const working = rules.some(hasBrokenApiVersion) ? [] : rules;
+  return {
+    pointers: working
+      .filter((rule) => rule.jsonPointers.length > 0 && pointersReach(rule, ref))
+      .flatMap((rule) => rule.jsonPointers.map((path) => ({ rule, operation: { op: "remove", path, value: "" } }))),
+    operations: working
+      .filter((rule) => operationsReach(rule, ref))
+      .flatMap((rule) => editsOf(rule).map((operation) => ({ rule, operation }))),
+  };
+}
+
+/** A pointer that finds nothing is skipped. An operation that fails undoes all operations, whichever entry has them. */
+export function sideUnder({ pointers, operations }: ReturnType<typeof stepsFor>, object: KubeObject): Side {
+  const draft = new Draft(agentView(object));
+  const hidden: Hidden[] = [];
+  const take = ({ rule, operation }: Step) => {
+    const outcome = draft.apply(operation);
+    if (outcome?.hidden) hidden.push({ rule, path: outcome.hidden });
+    return outcome;
+  };
+  for (const step of pointers) take(step);
+  const failed = operations.find((step) => !take(step));
+  return failed ? { ...sideUnder({ pointers, operations: [] }, object), failed } : { draft, hidden };
+}

@@ -1,0 +1,83 @@
+import { isDeepStrictEqual } from "node:util";
+import { below, childOf } from "../pointer";
+import { isMap } from "./rule";
+
+/** One place in Fleet's patch, with what the two objects have there after the rules. */
+export interface Place {
+  patched: unknown;
+  desired: unknown;
+  live: unknown;
+  /** Into the desired object, whose list items a pointer has to count. */
+  path: string;
+  livePath: string;
+  /** A merge patch names only what differs in a map, but repeats a list whole. */
+  inList?: boolean;
+}
+
+export interface Trip {
+  path: string;
+  livePath: string;
+  /** The patch leaves it out of an item that Fleet merges by name, which need not mean that Fleet minds it. */
+  isDoubtful?: boolean;
+}
+
+const nameOf = (item: unknown) => childOf(item, "name");
+
+function contains(whole: unknown, part: unknown): boolean {
+  if (!isMap(part) || !isMap(whole)) return isDeepStrictEqual(whole, part);
+  return Object.entries(part).every(([key, value]) => contains(childOf(whole, key), value));
+}
+
+/** Pointers go by position, so they are of use inside a list only while its items keep their places. */
+const isAligned = (patched: unknown[], live: unknown[]) =>
+  patched.slice(0, live.length).every((item, index) => {
+    if (nameOf(item) !== nameOf(live[index])) return false;
+    return (
+      contains(live[index], item) || !live.some((other, at) => contains(other, item) && !contains(other, patched[at]))
+    );
+  });
+
+function inMap(place: Place, patched: Record<string, unknown>, isTyped: boolean): Trip[] {
+  const child = (key: string): Place => ({
+    patched: childOf(patched, key),
+    desired: childOf(place.desired, key),
+    live: childOf(place.live, key),
+    path: below(place.path, key),
+    livePath: below(place.livePath, key),
+    inList: place.inList,
+  });
+  const named = Object.keys(patched).map(child);
+  if (!place.inList) return named.flatMap((it) => trips(it, isTyped));
+  // The rest of an item is what Fleet filled in on both sides.
+  const declared = named.filter((it) => it.desired !== undefined || it.live !== undefined);
+  // For kinds that it has no types for, Fleet overlooks what only the live item has.
+  const lost = isTyped ? Object.keys(place.live as object).filter((key) => !Object.hasOwn(patched, key)) : [];
+  const isMerged = nameOf(patched) !== undefined;
+  return [
+    ...declared.flatMap((it) => trips(it, isTyped)),
+    ...lost.map(child).map((it) => ({ ...it, isDoubtful: isMerged && it.desired === undefined })),
+  ];
+}
+
+function inList(place: Place, patched: unknown[], live: unknown[], isTyped: boolean): Trip[] {
+  const desired = Array.isArray(place.desired) ? place.desired : [];
+  const items = Array.from({ length: Math.max(patched.length, live.length) }, (_, index): Place => {
+    const name = nameOf(patched[index]);
+    const at = name === nameOf(desired[index]) || !name ? index : desired.findIndex((it) => nameOf(it) === name);
+    const paths = { path: below(place.path, at), livePath: below(place.livePath, index) };
+    return { patched: patched[index], desired: desired[at], live: live[index], ...paths, inList: true };
+  });
+  const found = items.filter(({ path }) => !path.endsWith("/-1")).flatMap((item) => trips(item, isTyped));
+  // Fleet removes one pointer after another, and an item that goes moves those behind it.
+  const isItem = ({ path }: Trip) => items.some((item) => item.path === path);
+  return [...found.filter((trip) => !isItem(trip)), ...found.filter(isItem).reverse()];
+}
+
+/** The smallest parts of an object that make Fleet report this patch, in the order in which to remove them. */
+export function trips(place: Place, isTyped: boolean): Trip[] {
+  const { patched, live } = place;
+  if (isMap(patched) && isMap(live)) return inMap(place, patched, isTyped);
+  if (Array.isArray(patched) && Array.isArray(live) && isAligned(patched, live))
+    return inList(place, patched, live, isTyped);
+  return place.inList && isDeepStrictEqual(patched, live) ? [] : [place];
+}
