@@ -11,7 +11,12 @@ import { DEFAULT_WORKSPACE, type FleetRuntime, type PlacedRepo } from "./layout"
 
 const RBAC = "rbac.authorization.k8s.io";
 const ROLE_BINDINGS = resource(`${RBAC}/v1`, "RoleBinding", "rolebindings");
-const TERMINATING_LIMIT_MS = 60_000;
+const RETRY_LIMIT_MS = 60_000;
+
+/** In v0.3.10 a pruned Bundle was gone at once. Today it has a finalizer, and cannot be written until that goes. */
+const TERMINATING = /being deleted/;
+/** `fleet apply` reads a Bundle before it deletes or updates it, and gives up if the finalizer went in between. */
+const JUST_GONE = /bundles\.fleet\.cattle\.io \S+ not found/;
 
 export function gitJobs(management: ControlPlane, runtime: FleetRuntime) {
   const { client, host } = management;
@@ -49,26 +54,25 @@ export function gitJobs(management: ControlPlane, runtime: FleetRuntime) {
   return {
     async push(repo: Repo) {
       const apply = await prepare(repo);
-      await apply(repo.paths);
+      await retrying([JUST_GONE], () => apply(repo.paths));
     },
     async pushPruningPerPath(repo: Repo, afterPath?: (path: string) => Promise<unknown>) {
       const apply = await prepare(repo);
       for (const path of repo.paths) {
-        await onceNotTerminating(() => apply([path]));
+        await retrying([TERMINATING, JUST_GONE], () => apply([path]));
         await afterPath?.(path);
       }
     },
   };
 }
 
-/** In v0.3.10 a pruned Bundle was gone at once. Today it has a finalizer, and cannot be written until that goes. */
-async function onceNotTerminating(apply: () => Promise<void>) {
-  const deadline = Date.now() + TERMINATING_LIMIT_MS;
+async function retrying(passing: RegExp[], apply: () => Promise<void>) {
+  const deadline = Date.now() + RETRY_LIMIT_MS;
   for (;;) {
     try {
       return await apply();
     } catch (error) {
-      if (!/being deleted/.test(messageOf(error)) || Date.now() > deadline) throw error;
+      if (!passing.some((text) => text.test(messageOf(error))) || Date.now() > deadline) throw error;
       await sleep(100);
     }
   }
