@@ -14,14 +14,22 @@ export const CLUSTERS: ClusterSpec[] = [
   { name: "local", route: "local", labels: { env: "management" } },
 ];
 
-function readRepo(name: string, paths: string[], matchLabels: Labels, workspace = "fleet-default") {
+const readTree = (root: string) =>
+  readdirSync(root, { recursive: true })
+    .map(String)
+    .filter((file) => statSync(join(root, file)).isFile())
+    .map((file) => [file, readFileSync(join(root, file), "utf8")] as const);
+
+/** An `overlay` is a folder of the repo with the files that another commit had. */
+function readRepo(
+  name: string,
+  paths: string[],
+  matchLabels: Labels,
+  { workspace = "fleet-default", overlay = "" } = {},
+) {
   const root = join(DEMO_DIR, "git", name);
-  const files = Object.fromEntries(
-    paths
-      .flatMap((path) => readdirSync(join(root, path), { recursive: true }).map((file) => join(path, String(file))))
-      .filter((file) => statSync(join(root, file)).isFile())
-      .map((file) => [file, readFileSync(join(root, file), "utf8")]),
-  );
+  const tree = [...readTree(root), ...(overlay ? readTree(join(root, overlay)) : [])];
+  const files = Object.fromEntries(tree.filter(([file]) => paths.some((path) => file.startsWith(`${path}/`))));
   const commit = createHash("sha1").update(JSON.stringify(files)).digest("hex");
   return { name, workspace, paths, files, commit, targets: [{ clusterSelector: { matchLabels } }] } satisfies Repo;
 }
@@ -35,5 +43,8 @@ export const readRepos = () => ({
   appsWithoutRedirects: readRepo("apps", ["postgres", "shop"], { env: "prod" }),
   tools: readRepo("tools", ["wiki"], { tools: "wiki" }),
   edge: readRepo("edge", ["sensor-gateway"], { env: "edge" }),
-  admin: readRepo("admin", ["audit-log"], { env: "management" }, "fleet-local"),
+  servicesBefore: readRepo("services", ["checkout", "search"], { env: "prod" }, { overlay: "before" }),
+  services: readRepo("services", ["checkout", "search"], { env: "prod" }),
+  telemetry: readRepo("telemetry", ["forwarder"], { env: "edge" }),
+  admin: readRepo("admin", ["audit-log"], { env: "management" }, { workspace: "fleet-local" }),
 });

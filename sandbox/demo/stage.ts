@@ -3,6 +3,7 @@ import { installGate } from "@/lib/gate/install";
 import { startGate } from "@/lib/gate/start";
 import { startSandbox } from "../start";
 import type { Sandbox, Stoppable } from "../types";
+import { installRancherApp, makeDrift } from "./drift";
 import { CLUSTERS } from "./repos";
 import { FLEET_AFTER, FLEET_BEFORE, Story } from "./story";
 
@@ -21,7 +22,7 @@ export async function stageDemo(log: (line: string) => void, own: Own) {
   const story = new Story(sandbox);
 
   log("Deploying Longhorn, monitoring, cert-manager and the applications");
-  await story.deployEverything();
+  await Promise.all([story.deployEverything(), story.deployServices(), installRancherApp(sandbox)]);
   await story.orphanRelease();
 
   log("Installing the gate");
@@ -30,6 +31,6 @@ export async function stageDemo(log: (line: string) => void, own: Own) {
   await installGate(sandbox.management.client, gate);
 
   log(`Upgrading Fleet to ${FLEET_AFTER} with the faulty prune of v0.3.10, beside some everyday changes`);
-  await Promise.all([story.replayIncident(), story.makeEverydayChanges()]);
+  await Promise.all([story.replayIncident(), story.makeEverydayChanges(), makeDrift(sandbox)]);
   return sandbox;
 }

@@ -30,14 +30,23 @@ export class Story {
   constructor(private readonly sandbox: Sandbox) {}
 
   async deployEverything() {
-    const { platform, apps, tools, edge, admin } = this.repos;
-    const repos = [platform, apps, tools, edge, admin];
+    const { platform, apps, tools, edge, telemetry, admin } = this.repos;
+    const repos = [platform, apps, tools, edge, telemetry, admin];
     await Promise.all(repos.map((repo) => this.sandbox.fleet.push(repo)));
     for (const repo of repos) await this.waitFor("deployed", repo, repo.paths, (it) => it?.status?.release);
     for (const { name } of CLUSTERS) {
       const claims = () => this.sandbox.cluster(name).client.list(CLAIMS);
       await until(`the volumes of ${name}`, async () => (await claims()).every(({ spec }) => spec?.volumeName));
     }
+  }
+
+  /** Leaves the release `checkout` with two revisions. */
+  async deployServices() {
+    const { servicesBefore, services } = this.repos;
+    await this.sandbox.fleet.push(servicesBefore);
+    await this.waitFor("deployed", services, services.paths, (it) => it?.status?.release);
+    await this.sandbox.fleet.push(services);
+    await this.waitFor("upgraded", services, ["checkout"], (it) => it?.status?.release?.endsWith(":2"));
   }
 
   /** Happens before the gate is there. The agent is down, so the uninstall stays pending and nothing holds it. */

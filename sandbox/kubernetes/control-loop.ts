@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { KubeClient } from "@/lib/kube/client";
+import type { KubeClient, ListOptions } from "@/lib/kube/client";
 import { messageOf } from "@/lib/kube/errors";
 import type { Address, KubeObject, Resource } from "@/lib/kube/object";
 import { addressText } from "@/lib/kube/object";
@@ -30,8 +30,9 @@ export class ControlLoop {
     client: KubeClient,
     type: Resource<T>,
     onChange: (change: Change<T>) => void,
-    namespace?: string,
+    options: ListOptions = {},
   ) {
+    this.signal.throwIfAborted();
     let seen = new Map<string, T>();
     const compare = () => {
       const before = seen;
@@ -42,7 +43,7 @@ export class ControlLoop {
       }
       for (const [id, old] of before) if (!seen.has(id)) onChange({ object: old, old });
     };
-    const mirror: Mirror<T> = new Mirror(client, type, { namespace, keep: (object) => object, onChange: compare });
+    const mirror: Mirror<T> = new Mirror(client, type, { ...options, keep: (object) => object, onChange: compare });
     this.signal.addEventListener("abort", () => mirror.stop());
     this.firstLists.push(mirror.settled);
     return mirror;

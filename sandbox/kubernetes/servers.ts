@@ -20,6 +20,7 @@ const CONTROLLERS = [
   "daemonset",
   "job",
   "cronjob",
+  "ttl-after-finished",
 ];
 
 const flags = (values: Record<string, string | number | boolean>) =>

@@ -8,6 +8,7 @@ import type { ControlLoop } from "../kubernetes/control-loop";
 import { patchStatus, timestamp } from "../kubernetes/objects";
 import { differs, intent } from "./changes";
 import { Deployer } from "./deployer";
+import { Monitor } from "./monitor";
 import { releaseAddress } from "./names";
 import { isSameRelease, listRevisions, MARK, revisionId } from "./releases";
 import { deployedStatus, failedStatus, hasFailedForGood } from "./status";
@@ -15,10 +16,13 @@ import { DEPLOYMENT_TYPE, type Deployment } from "./types";
 import { specWithValues } from "./values";
 
 const CHECK_IN_MS = 30_000;
+/** Gathers a burst of changes into one look. Fleet waits 5 seconds. */
+const DRIFT_DELAY_MS = 300;
 
 export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClient) {
   const client = member.plane.clientFor(member.agent);
   const deployer = new Deployer(member, upstream, client, loop.signal);
+  const monitor = new Monitor(loop, client, (name) => drifting.add({ namespace: member.namespace, name }));
   const report = (error: unknown) => loop.log(messageOf(error));
   const awaitingDependencies = new Set<string>();
   let isCollecting = false;
@@ -43,7 +47,7 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
     if (hasFailedForGood(deployment)) return;
     try {
       const revision = (await installedRevision(deployment)) ?? (await deployer.deploy(deployment));
-      if (revision) await setStatus(await deployedStatus(client, deployment, revision));
+      if (revision) await setStatus(deployedStatus(deployment, revision, await monitor.inspect(deployment, revision)));
     } catch (error) {
       loop.signal.throwIfAborted();
       const { isFinal, status } = failedStatus(deployment, messageOf(error));
@@ -52,10 +56,26 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
     }
   }
 
+  /** Only ever reports: a change on the cluster makes Fleet neither deploy nor uninstall. */
+  async function reportDrift(address: Address) {
+    await sleep(DRIFT_DELAY_MS);
+    if (queue.isBusy(address)) return drifting.add(address);
+    const deployment = deploymentNamed(address.name);
+    if (!deployment || deployment.spec.paused || deployment.spec.offSchedule) return;
+    const revision = await installedRevision(deployment);
+    if (!revision) return;
+    const status = deployedStatus(deployment, revision, await monitor.inspect(deployment, revision));
+    const metadata = { resourceVersion: deployment.metadata.resourceVersion };
+    await upstream.patch(DEPLOYMENT_TYPE, address, { metadata, status }, { subresource: "status" });
+  }
+
   const deploymentNamed = (name = "") => deployments.items.get(addressText({ namespace: member.namespace, name }));
 
   const dependenciesAreReady = ({ spec }: Deployment) =>
-    (spec.dependsOn ?? []).every(({ name }) => !name || deploymentNamed(name)?.status?.ready);
+    (spec.dependsOn ?? []).every(({ name }) => {
+      const status = deploymentNamed(name)?.status;
+      return !name || (status?.ready && status.nonModified);
+    });
 
   /** A successor's upgrades trim the history, and once the recorded revision is gone the old chart goes back on. */
   async function installedRevision(deployment: Deployment) {
@@ -96,6 +116,7 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
   }
 
   const queue = loop.queue(reconcile);
+  const drifting = loop.queue(reportDrift);
   const deployments = loop.watch(
     upstream,
     DEPLOYMENT_TYPE,
@@ -103,7 +124,7 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
       if (differs(change, intent)) queue.add(change.object.metadata);
       for (const name of awaitingDependencies) queue.add({ namespace: member.namespace, name });
     },
-    member.namespace,
+    { namespace: member.namespace },
   );
   repeat(checkIn, () => CHECK_IN_MS);
 }

@@ -6,6 +6,7 @@ import type { Member } from "../fleet/layout";
 import { remove, SERVICE_ACCOUNTS } from "../kubernetes/objects";
 import type { RunOptions } from "../system/child";
 import { chartOf } from "./chart";
+import { serveAsFleetAgent } from "./field-manager";
 import { releaseAddress } from "./names";
 import { answerRelay, POST_RENDERER, postRender } from "./post-render";
 import { isSameRelease, listRevisions, MARK, newestOfEach, type Revision } from "./releases";
@@ -15,6 +16,8 @@ const DEFAULT_HISTORY = 2;
 
 /** An agent's dealings with Helm. */
 export class Deployer {
+  private server?: Promise<string>;
+
   constructor(
     private readonly member: Member,
     private readonly upstream: KubeClient,
@@ -103,7 +106,10 @@ export class Deployer {
     };
   }
 
-  private helm(args: string[], options?: RunOptions) {
-    return this.member.plane.runClient("helm", args, { ...options, identity: this.member.agent, signal: this.signal });
+  private async helm(args: string[], options?: RunOptions) {
+    const { plane, agent: identity } = this.member;
+    this.server ??= serveAsFleetAgent(plane, this.signal);
+    const flag = `--kube-apiserver=${await this.server}`;
+    return plane.runClient("helm", [...args, flag], { ...options, identity, signal: this.signal });
   }
 }

@@ -36,15 +36,19 @@ async function currentSpec(client: KubeClient, live?: Deployment): Promise<Deplo
 
 function stage(current: Deployment["spec"], { bundle, cluster, options }: Placement, content: string) {
   const paused = cluster.spec?.paused || bundle.spec.paused || undefined;
-  const id = `${content}:${sha256(JSON.stringify(options))}`;
+  // How drift is judged and corrected changes nothing that is deployed.
+  const { diff, correctDrift, ...deployed } = options;
+  const id = `${content}:${sha256(JSON.stringify(deployed))}`;
   const staged = {
     ...current,
     paused,
+    correctDrift,
     dependsOn: bundle.spec.dependsOn,
     stagedOptions: options,
     stagedDeploymentID: id,
   };
-  return paused || current.deploymentID === id ? staged : { ...staged, options, deploymentID: id };
+  if (paused) return staged;
+  return { ...staged, options: current.deploymentID === id ? { ...current.options, diff } : options, deploymentID: id };
 }
 
 /** Overwrites the labels and the spec, and so adopts and unpauses whatever deployment is there. */

@@ -8,6 +8,9 @@ import type { Workspace } from "../system/workspace";
 import type { Options } from "./types";
 
 export const POST_RENDERER = "relay";
+export const HASH_LABEL = "objectset.rio.cattle.io/hash";
+export const ID_ANNOTATION = "objectset.rio.cattle.io/id";
+export const ID_PREFIX = "default-";
 
 // Helm runs a post-renderer as a program. This one passes the text to us and back, on a descriptor that it inherits.
 const RELAY = `#!/bin/sh
@@ -33,7 +36,7 @@ export const answerRelay = (transform: (rendered: string) => string) => (channel
 };
 
 export function postRender(rendered: string, bundle: string, options: Options) {
-  const id = `default-${bundle}`;
+  const id = ID_PREFIX + bundle;
   const hash = createHash("sha1").update(id).digest("hex");
   const documents = parseObjects(rendered).map((object) => {
     const { labels, annotations, namespace } = object.metadata ?? {};
@@ -41,8 +44,8 @@ export function postRender(rendered: string, bundle: string, options: Options) {
     const metadata = {
       ...object.metadata,
       namespace: options.namespace || namespace,
-      labels: { ...labels, "objectset.rio.cattle.io/hash": hash },
-      annotations: { ...annotations, ...policy, "objectset.rio.cattle.io/id": id },
+      labels: { ...labels, [HASH_LABEL]: hash },
+      annotations: { ...annotations, ...policy, [ID_ANNOTATION]: id },
     };
     return stringify({ ...object, metadata }, { compat: "yaml-1.1", aliasDuplicateObjects: false, lineWidth: 0 });
   });

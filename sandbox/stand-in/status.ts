@@ -1,8 +1,10 @@
-import { apiRoot, type KubeClient } from "@/lib/kube/client";
-import { ignoring } from "@/lib/kube/errors";
-import { parseObjects } from "../kubernetes/objects";
+import type { ModifiedResource } from "@/lib/fleet/types";
+import { addressText } from "@/lib/kube/object";
+import type { Findings } from "./monitor";
 import { type Revision, revisionId } from "./releases";
 import type { Deployment } from "./types";
+
+const LISTED_AT_MOST = 10;
 
 /** Failures after which Fleet's agent calls the deployment applied, with no release, and stops trying. */
 const FINAL_FAILURE =
@@ -11,15 +13,25 @@ const FINAL_FAILURE =
 const condition = (type: string, message?: string) =>
   message ? { type, status: "False", reason: "Error", message } : { type, status: "True" };
 
-export async function deployedStatus(client: KubeClient, { spec }: Deployment, revision: Revision) {
-  const resources = await resourcesOf(client, revision);
+function describe({ apiVersion, kind = "", namespace, name = "", missing, exist, patch }: ModifiedResource) {
+  const change = missing ? (exist ? "is not owned by us" : "missing") : `modified ${patch}`;
+  return `${kind.toLowerCase()}.${apiVersion?.split("/")[0]} ${addressText({ namespace, name })} ${change}`;
+}
+
+export function deployedStatus({ spec }: Deployment, revision: Revision, { resources, modified }: Findings) {
+  const [first] = modified;
   return {
     appliedDeploymentID: spec.deploymentID,
     release: revisionId(revision),
     resources,
     ready: true,
-    nonModified: true,
-    conditions: ["Installed", "Deployed", "Ready", "Monitored"].map((type) => condition(type)),
+    nonModified: first ? null : true,
+    modifiedStatus: first ? modified.slice(0, LISTED_AT_MOST) : null,
+    // Like Fleet, it never takes this back.
+    ...(modified.length > LISTED_AT_MOST && { incompleteState: true }),
+    conditions: ["Installed", "Deployed", "Ready", "Monitored"].map((type) =>
+      condition(type, type === "Ready" && first ? describe(first) : undefined),
+    ),
   };
 }
 
@@ -34,20 +46,3 @@ export function failedStatus({ spec, status }: Deployment, message: string) {
 
 export const hasFailedForGood = ({ spec, status }: Deployment) =>
   spec.deploymentID === status?.appliedDeploymentID && !status?.release;
-
-async function resourcesOf(client: KubeClient, revision: Revision) {
-  const objects = parseObjects(revision.manifest);
-  const clusterScoped = new Set<string>();
-  for (const apiVersion of new Set(objects.map((object) => object.apiVersion))) {
-    const call = { method: "GET", path: apiRoot(apiVersion), action: `discover ${apiVersion}` };
-    const group = await client.call<{ resources: { kind: string; namespaced: boolean }[] }>(call).catch(ignoring(404));
-    for (const { kind, namespaced } of group?.resources ?? [])
-      if (!namespaced) clusterScoped.add(`${apiVersion} ${kind}`);
-  }
-  return objects.map(({ apiVersion, kind, metadata: { namespace, name } }) => ({
-    apiVersion,
-    kind,
-    namespace: clusterScoped.has(`${apiVersion} ${kind}`) ? undefined : namespace || revision.namespace,
-    name,
-  }));
-}

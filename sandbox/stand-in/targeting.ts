@@ -53,7 +53,7 @@ const OPTION_KEYS = [
 export const optionsIn = (source: object): Options =>
   Object.fromEntries(Object.entries(source).filter(([key, value]) => value && OPTION_KEYS.includes(key)));
 
-const isMap = (value: unknown): value is Record<string, unknown> =>
+export const isMap = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 export function mergeDeep<T>(base: T, over: T): T {

@@ -1,0 +1,5 @@
+retentionDays: 7
+tolerations: []
+global:
+  cattle:
+    systemDefaultRegistry: ""

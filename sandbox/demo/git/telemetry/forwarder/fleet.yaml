@@ -1,0 +1,3 @@
+defaultNamespace: telemetry
+helm:
+  releaseName: forwarder
