@@ -1,0 +1,60 @@
+import { groupBy } from "@/lib/collections";
+import { isRecord } from "@/lib/kube/documents";
+import { childOf } from "../pointer";
+import type { Manager } from "./managers";
+import { isZero } from "./values";
+
+/** What one manager owns at and below one place in the live object. */
+export interface Claim {
+  manager: Manager;
+  /** That part of its `fieldsV1`. */
+  fields: unknown;
+  /** It owns something above as a whole, so it may never have sent this part. */
+  inherited?: boolean;
+}
+
+function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
+const entriesOf = ({ fields }: Claim, prefix: string) =>
+  Object.entries(isRecord(fields) ? fields : {}).flatMap(([key, below]) =>
+    key.startsWith(prefix) ? [{ id: parsed(key.slice(prefix.length)), below }] : [],
+  );
+
+/** A claim with nothing below it covers the children of an atomic value, and none of any other. */
+export function claimsOnField(claims: Claim[], key: string, isAtomic: boolean): Claim[] {
+  return claims.flatMap((claim): Claim[] => {
+    if (isZero(claim.fields)) return isAtomic || claim.inherited ? [{ ...claim, inherited: true }] : [];
+    const fields = childOf(claim.fields, `f:${key}`);
+    return fields ? [{ manager: claim.manager, fields }] : [];
+  });
+}
+
+/** The keys of a list as `managedFields` shows them: none for a set, and undefined when it does not say. */
+export function keysInClaims(claims: Claim[]) {
+  const keyed = claims.flatMap((claim) => entriesOf(claim, "k:")).find(({ id }) => isRecord(id));
+  if (keyed) return Object.keys(keyed.id as object);
+  return claims.some((claim) => entriesOf(claim, "v:").length) ? [] : undefined;
+}
+
+/** Indexes a list's claims once, and then gives those on each item. */
+export function claimsOnItems(claims: Claim[], idOf: (item: unknown) => string, isAtomic: boolean) {
+  const onWhole = claims.filter((claim) => isZero(claim.fields) && (isAtomic || claim.inherited));
+  const inherited = onWhole.map((claim) => ({ ...claim, inherited: true }));
+  const byId = groupBy(
+    claims.flatMap((claim) =>
+      [...entriesOf(claim, "k:"), ...entriesOf(claim, "v:")].map(({ id, below }) => ({
+        id: idOf(id),
+        claim: { manager: claim.manager, fields: below },
+      })),
+    ),
+    ({ id }) => id,
+  );
+  return (item: unknown): Claim[] =>
+    byId.size ? [...inherited, ...(byId.get(idOf(item)) ?? []).map(({ claim }) => claim)] : inherited;
+}

@@ -1,0 +1,91 @@
+import { childOf } from "../pointer";
+import type { Located } from "../types";
+import { changed } from "./changed";
+import { judgeLiveOnly } from "./live-only";
+import { isMultiset, itemSpotsOf, keysOfList, pairItems, unpairedIn, withEditedKeys } from "./pairing";
+import { controllerAt, equivalent, fieldNameOf, isTelling, located, type Spot, strangerAt } from "./spot";
+import { itemsOf, textOf } from "./values";
+
+type Pairs = (number | undefined)[];
+type Walk = (spot: Spot) => Located[];
+
+/** Keyed lists whose items run, or are evaluated, one after another. */
+const SEQUENCES = new Set([
+  "PodSpec.initContainers",
+  "MutatingWebhookConfiguration.webhooks",
+  "ValidatingAdmissionPolicySpec.variables",
+]);
+
+const HARMLESS_ORDER = equivalent("The items are in another order, which means nothing in this list.");
+
+const isShuffled = (pairs: Pairs) =>
+  pairs.filter((index) => index !== undefined).some((index, at, all) => index < (all[at - 1] ?? 0));
+
+/** `$(NAME)` expands only when NAME comes earlier in the list. */
+function movesAReference({ desired }: Spot, pairs: Pairs) {
+  const entries = itemsOf(desired);
+  const places = new Map(entries.map((entry, index) => [childOf(entry, "name"), index]));
+  return entries.some((entry, index) =>
+    [...textOf(childOf(entry, "value")).matchAll(/\$\(([^$()]+)\)/g)].some(([, name]) => {
+      const target = places.get(name) ?? index;
+      const [from, to] = [pairs[index], pairs[target]];
+      return from !== undefined && to !== undefined && target < index !== to < from;
+    }),
+  );
+}
+
+const orderMatters = (list: Spot, pairs: Pairs) =>
+  SEQUENCES.has(fieldNameOf(list)) ||
+  (list.context.isCustom && list.key === "initContainers") ||
+  (list.key === "env" && movesAReference(list, pairs));
+
+const reordered = (list: Spot) =>
+  located(list, changed(list, "The items are in another order, and order matters here."));
+
+function comparePairs(list: Spot, pairs: Pairs, walk: Walk) {
+  const itemAt = itemSpotsOf(list);
+  return [
+    ...pairs.flatMap((liveAt, desiredAt) => walk(itemAt(desiredAt, liveAt))),
+    ...unpairedIn(list, pairs).flatMap((liveAt) => judgeLiveOnly(itemAt(undefined, liveAt))),
+  ];
+}
+
+function compareKeyed(list: Spot, keys: string[], walk: Walk) {
+  const pairs = withEditedKeys(list, pairItems(list, keys), keys);
+  const found = comparePairs(list, pairs, walk);
+  if (!isShuffled(pairs)) return found;
+  return [orderMatters(list, pairs) ? reordered(list) : located(list, HARMLESS_ORDER), ...found];
+}
+
+/** Admission gives each Pod tolerations, and some controllers append to a list that is otherwise as declared. */
+const mayBeExtended = (list: Spot) =>
+  !strangerAt(list) &&
+  (Boolean(controllerAt(list)) || (list.context.kind === "Pod" && fieldNameOf(list) === "PodSpec.tolerations"));
+
+function compareAtomic(list: Spot, walk: Walk) {
+  const [desired, live] = [itemsOf(list.desired), itemsOf(list.live)];
+  const byContent = pairItems(list);
+  const allFound = !byContent.includes(undefined);
+  if (desired.length !== live.length) {
+    const found = allFound && !isShuffled(byContent) && mayBeExtended(list) && comparePairs(list, byContent, walk);
+    if (found && !found.some(isTelling)) return found;
+    return [
+      located(list, changed(list, `The live list has ${live.length > desired.length ? "more" : "fewer"} items.`)),
+    ];
+  }
+  if (isMultiset(list)) {
+    const spare = unpairedIn(list, byContent).reverse();
+    const pairs = byContent.map((index) => index ?? spare.pop());
+    return [...(isShuffled(pairs) ? [located(list, HARMLESS_ORDER)] : []), ...comparePairs(list, pairs, walk)];
+  }
+  if (!allFound || !isShuffled(byContent)) return comparePairs(list, [...desired.keys()], walk);
+  const operator = controllerAt(list);
+  if (operator?.role !== "operator" || strangerAt(list)) return [reordered(list)];
+  const reason = "The resource's operator put the items in another order.";
+  return [located(list, { verdict: "controller", reason, by: operator }), ...comparePairs(list, byContent, walk)];
+}
+
+export function compareLists(list: Spot, walk: Walk): Located[] {
+  const keys = keysOfList(list);
+  return keys ? compareKeyed(list, keys, walk) : compareAtomic(list, walk);
+}

@@ -1,0 +1,75 @@
+import { groupBy } from "@/lib/collections";
+import { isRecord } from "@/lib/kube/documents";
+import { below, childOf } from "../pointer";
+import { claimsOnItems, keysInClaims } from "./claims";
+import { fieldNameOf, type Spot } from "./spot";
+import { essenceOf, isComposite, isZero, itemsOf, schemaBelow } from "./values";
+
+/** Lists without keys whose order means nothing, and which an API server may sort. */
+const MULTISETS = new Set([
+  "Endpoints.subsets",
+  "EndpointSubset.addresses",
+  "EndpointSubset.notReadyAddresses",
+  "EndpointSubset.ports",
+  "HorizontalPodAutoscalerSpec.metrics",
+]);
+
+export const isMultiset = (list: Spot) => MULTISETS.has(fieldNameOf(list));
+
+/** Undefined for a list whose items are known by position. */
+export const keysOfList = ({ schema, claims }: Spot) => (schema?.type === "list" ? schema.keys : keysInClaims(claims));
+
+function identifierFor({ schema }: Spot, keys: string[] = []) {
+  const keyOf = (item: unknown, key: string) =>
+    childOf(item, key) || (schemaBelow(schema?.element, key)?.default ?? "") || "";
+  return (item: unknown) =>
+    keys.length && isRecord(item)
+      ? JSON.stringify(keys.map((key) => keyOf(item, key)))
+      : essenceOf(item, schema?.element);
+}
+
+/** Makes the spot of a desired item, of a live one, or of a pair. */
+export function itemSpotsOf(list: Spot) {
+  const keys = keysOfList(list);
+  const claimsOn = claimsOnItems(list.claims, identifierFor(list, keys), !keys);
+  return (desiredAt: number | undefined, liveAt: number | undefined): Spot => {
+    const live = liveAt === undefined ? undefined : itemsOf(list.live)[liveAt];
+    return {
+      context: list.context,
+      parent: list,
+      key: liveAt ?? desiredAt ?? 0,
+      desired: desiredAt === undefined ? undefined : itemsOf(list.desired)[desiredAt],
+      live,
+      desiredPath: below(list.desiredPath, desiredAt ?? "-"),
+      livePath: below(list.livePath, liveAt ?? "-"),
+      schema: list.schema?.element,
+      claims: liveAt === undefined ? [] : claimsOn(live),
+      inAtomic: list.inAtomic || (!keys && Array.isArray(list.desired)),
+    };
+  };
+}
+
+/** For each desired item, the index of the live one with its keys, or else its content. Repeats pair in order. */
+export function pairItems(list: Spot, keys?: string[]) {
+  const idOf = identifierFor(list, keys);
+  const live = itemsOf(list.live);
+  const waiting = groupBy([...live.keys()].reverse(), (index) => idOf(live[index]));
+  return itemsOf(list.desired).map((item) => waiting.get(idOf(item))?.pop());
+}
+
+export function unpairedIn(list: Spot, pairs: (number | undefined)[]) {
+  const taken = new Set(pairs);
+  return [...itemsOf(list.live).keys()].filter((index) => !taken.has(index));
+}
+
+/** An item that is in its old place and alike in all but its key was edited, not replaced. */
+export function withEditedKeys(list: Spot, pairs: (number | undefined)[], keys: string[]) {
+  const free = new Set(unpairedIn(list, pairs));
+  return pairs.map((paired, index) => {
+    const [desired, live] = [itemsOf(list.desired)[index], itemsOf(list.live)[index]];
+    if (paired !== undefined || !free.has(index) || !isRecord(desired) || !isRecord(live)) return paired;
+    const isKept = ([key, value]: [string, unknown]) =>
+      keys.includes(key) || isZero(value) || (isComposite(value) ? key in live : value === childOf(live, key));
+    return Object.entries(desired).every(isKept) ? index : undefined;
+  });
+}

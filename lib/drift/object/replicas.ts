@@ -1,0 +1,41 @@
+import { groupOf } from "@/lib/kube/object";
+import { childOf, valueAt } from "../pointer";
+import { KUBERNETES_CONTROLLERS } from "./managers";
+import { type Context, type Finding, lastWriterAt, type Spot } from "./spot";
+import { textOf } from "./values";
+
+function targets(autoscaler: unknown, { live, kind }: Context) {
+  const target = valueAt(autoscaler, "/spec/scaleTargetRef");
+  const [aimedAt, actual] = [target, live].map((it) => childOf(it, "apiVersion"));
+  return (
+    childOf(target, "kind") === kind &&
+    childOf(target, "name") === valueAt(live, "/metadata/name") &&
+    valueAt(autoscaler, "/metadata/namespace") === valueAt(live, "/metadata/namespace") &&
+    (!aimedAt || [groupOf(textOf(actual)), "extensions"].includes(groupOf(textOf(aimedAt))))
+  );
+}
+
+const allows = (autoscaler: unknown, replicas: number) =>
+  replicas >= Number(valueAt(autoscaler, "/spec/minReplicas") ?? 1) &&
+  replicas <= Number(valueAt(autoscaler, "/spec/maxReplicas"));
+
+/** For a count of replicas that is not the declared one. Undefined when no autoscaler has a say in it. */
+export function autoscaled(spot: Spot): Finding | undefined {
+  const { context, live } = spot;
+  if (typeof live !== "number") return undefined;
+  const by = lastWriterAt(spot);
+  const writer = by?.author.manager ?? "";
+  // KEDA scales to and from zero by itself, below the range of the autoscaler that it makes.
+  const isAutoscalers =
+    by?.subresource === "scale" &&
+    (writer.startsWith("keda") || (!context.autoscalers && KUBERNETES_CONTROLLERS.test(writer)));
+  if (isAutoscalers) return { verdict: "controller", reason: "An autoscaler set the number of replicas.", by };
+  const own = context.autoscalers?.filter((autoscaler) => targets(autoscaler, context)) ?? [];
+  if (!own.length) return undefined;
+  if (own.some((autoscaler) => allows(autoscaler, live))) {
+    return { verdict: "controller", reason: "The number of replicas is within its autoscaler's range.", by };
+  }
+  // Until the autoscaler first acts, a count that the manifest omits is the default.
+  if (spot.desired === undefined && live === spot.schema?.default && by?.subresource !== "scale") return undefined;
+  return { verdict: "drift", reason: "The number of replicas is outside its autoscaler's range.", by };
+}
