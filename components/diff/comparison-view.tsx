@@ -1,4 +1,4 @@
-import { EyeOff } from "lucide-react";
+import { EyeOff, Info } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useMemo, useRef, useState } from "react";
 import { Loading } from "@/components/list/loading";
@@ -9,7 +9,7 @@ import { formatNumber } from "@/components/util/format";
 import type { Comparison } from "@/lib/drift/types";
 import { DiffToolbar } from "./diff-toolbar";
 import { DifferenceList, type Wording } from "./difference-list";
-import { type Hunk, type Place, stopsOf } from "./stops";
+import { fitsInline, type Hunk, type Place, stopsOf } from "./stops";
 import { useDiffMode } from "./use-diff-params";
 import { countOf, isNoise, NOISE_VERDICTS } from "./verdicts";
 
@@ -39,12 +39,14 @@ export function ComparisonView({ comparison, noise, outdated, ...wording }: Prop
   const [chosen, setChosen] = useState<Place>();
   const editor = useRef<HTMLElement>(null);
 
+  const inline = useMemo(() => mode === "inline" && fitsInline(left, hunks), [mode, left, hunks]);
   const showsNoise = noise?.shown ?? true;
-  const marked = useMemo(() => (showsNoise ? differences.filter(isNoise) : []), [differences, showsNoise]);
-  const stops = useMemo(() => hunks && stopsOf(hunks, differences), [hunks, differences]);
+  const listed = useMemo(() => differences.filter((one) => showsNoise || !isNoise(one)), [differences, showsNoise]);
+  const marked = useMemo(() => listed.filter(isNoise), [listed]);
+  const stops = useMemo(() => hunks && stopsOf(hunks, listed), [hunks, listed]);
   const startAtFirst = (computed: Hunk[] | undefined) => {
     setHunks(computed);
-    setChosen(computed && stopsOf(computed.slice(0, 1), differences)[0]);
+    setChosen(computed && stopsOf(computed.slice(0, 1), listed)[0]);
   };
   const choose = (place: Place) => {
     setChosen(place);
@@ -83,15 +85,19 @@ export function ComparisonView({ comparison, noise, outdated, ...wording }: Prop
               </label>
             )}
           </DiffToolbar>
+          {mode === "inline" && !inline && hunks && (
+            <Strip tone="neutral" icon={Info}>
+              Too much differs to be shown inline.
+            </Strip>
+          )}
           <div
-            className={`border-b bg-sunken py-1.5 text-xs leading-5 font-medium *:px-4 ${mode === "split" ? "grid grid-cols-2" : "flex flex-wrap"}`}
+            className={`border-b bg-sunken py-1.5 text-xs leading-5 font-medium *:px-4 ${inline ? "flex flex-wrap" : "grid grid-cols-2"}`}
           >
             <Side tone="danger" sign="−" label={leftLabel} />
             <Side tone="success" sign="+" label={rightLabel} />
           </div>
           <DiffEditor
-            {...{ left, right, leftLabel, rightLabel, chosen }}
-            inline={mode === "inline"}
+            {...{ left, right, leftLabel, rightLabel, chosen, hunks, inline }}
             noise={marked}
             onComputed={startAtFirst}
           />

@@ -11,11 +11,12 @@ interface Props extends Pick<Comparison, "left" | "right" | "leftLabel" | "right
   noise: ShownDifference[];
   /** Revealed whenever it is another object. */
   chosen?: Place;
+  hunks?: Hunk[];
   onComputed: (hunks: Hunk[] | undefined) => void;
 }
 
 /** The editor lasts as long as its two texts, so a refetch that changes neither keeps the scroll and the folds. */
-export function DiffEditor({ left, right, leftLabel, rightLabel, inline, noise, chosen, onComputed }: Props) {
+export function DiffEditor({ left, right, leftLabel, rightLabel, inline, noise, chosen, hunks, onComputed }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const [opened, setOpened] = useState<{ diff: editor.IStandaloneDiffEditor; left: string; right: string }>();
   const diff = opened?.left === left && opened.right === right ? opened.diff : undefined;
@@ -53,13 +54,14 @@ export function DiffEditor({ left, right, leftLabel, rightLabel, inline, noise, 
     diff?.getModifiedEditor().updateOptions({ ariaLabel: rightLabel });
   }, [diff, inline, leftLabel, rightLabel]);
 
-  useEffect(() => diff && markNoise(diff, noise), [diff, noise]);
+  useEffect(() => diff && markNoise(diff, noise, inline ? hunks : undefined), [diff, noise, inline, hunks]);
 
+  // It depends on `inline` since the other layout has the line at another height.
   useEffect(() => {
     if (!diff || !chosen) return;
     reveal(diff, chosen);
     return markPlace(diff, chosen);
-  }, [diff, chosen]);
+  }, [diff, chosen, inline]);
 
   return <div ref={element} className="max-h-[70dvh] min-h-40 font-mono" />;
 }

@@ -1,6 +1,6 @@
 import type { editor } from "monaco-editor/editor";
 import type { ShownDifference } from "@/lib/drift/types";
-import type { Place } from "./stops";
+import { type Hunk, lineAboveRemoved, type Place } from "./stops";
 import { VERDICT_LOOKS } from "./verdicts";
 
 type Diff = editor.IStandaloneDiffEditor;
@@ -35,18 +35,24 @@ function decorate<Mark extends Place>(
   };
 }
 
-/** Reasons are written after their lines and not into hovers, which take Markdown and need a mouse. */
-export const markNoise = (diff: Diff, noise: ShownDifference[]) =>
-  decorate(diff, noise, ({ verdict, reason }) => ({
+/**
+ * Reasons are written after their lines and not into hovers, which take Markdown and need a mouse. Inline, a removed
+ * line cannot carry one, so the line above it does.
+ */
+export function markNoise(diff: Diff, noise: ShownDifference[], inlineHunks?: Hunk[]) {
+  const notes = noise.map(({ leftLine, rightLine, verdict, reason }) => {
+    const above = inlineHunks && !rightLine ? lineAboveRemoved(inlineHunks, { leftLine }) : undefined;
+    const text = `${above ? `↓\u00a0Line ${leftLine}. ` : "←\u00a0"}${VERDICT_LOOKS[verdict].label}: ${reason}`;
+    return { leftLine, rightLine: rightLine ?? above, text };
+  });
+  return decorate(diff, notes, ({ text }) => ({
     showIfCollapsed: true,
-    after: {
-      content: `  ← ${VERDICT_LOOKS[verdict].label}: ${reason}`.replace(/[\r\n]+/g, " "),
-      inlineClassName: "diff-reason",
-    },
+    after: { content: `  ${text.replace(/[\r\n]+/g, " ")}`, inlineClassName: "diff-reason" },
   }));
+}
 
 export const markPlace = (diff: Diff, place: Place) =>
-  decorate(diff, [place], () => ({ isWholeLine: true, className: "diff-chosen" }));
+  decorate(diff, [place], () => ({ isWholeLine: true, className: "diff-chosen", marginClassName: "diff-chosen" }));
 
 /** Moving the cursor opens a fold. The right side leads the scrolling, since inline it is the only one. */
 export function reveal(diff: Diff, { leftLine = 1, rightLine }: Place) {

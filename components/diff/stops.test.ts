@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { stopsOf } from "./stops";
+import { fitsInline, lineAboveRemoved, stopsOf } from "./stops";
 
 const hunk = ([originalStartLineNumber, originalEndLineNumber], [modifiedStartLineNumber, modifiedEndLineNumber]) => ({
   originalStartLineNumber,
@@ -25,4 +25,19 @@ it("finds a removed field by its line on the left", () => {
 
 it("passes over a difference that the texts do not show", () => {
   expect(stopsOf([hunk([1, 1], [1, 1])], [at(undefined, undefined), at(9, 9)])).toEqual([at(1, 1)]);
+});
+
+it("finds the line that a removed one follows", () => {
+  const hunks = [hunk([1, 1], [0, 0]), hunk([7, 8], [5, 0]), hunk([20, 21], [17, 17])];
+  const above = [1, 8, 21, 12].map((leftLine) => lineAboveRemoved(hunks, { leftLine }));
+  expect(above).toEqual([1, 5, 16, undefined]);
+});
+
+it("shows a long text inline only once it is known that little of it was removed", () => {
+  const long = "key: value\n".repeat(20_000);
+  expect(fitsInline("key: value\n", undefined)).toBe(true);
+  expect(fitsInline(long, undefined)).toBe(false);
+  expect(fitsInline(long, [hunk([9, 9], [9, 9]), hunk([50, 0], [51, 9000]), hunk([0, 0], [1, 1])])).toBe(true);
+  expect(fitsInline(long, [hunk([1, 20_000], [0, 0])])).toBe(false);
+  expect(fitsInline("x".repeat(1_000_000), [hunk([1, 1], [1, 1])])).toBe(false);
 });

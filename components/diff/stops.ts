@@ -37,3 +37,19 @@ export const stopsOf = (hunks: Hunk[], differences: Place[]): Place[] =>
     const distinct = inside.filter((place, index) => !isSamePlace(place, inside[index - 1]));
     return distinct.length > 0 ? distinct : [startOf(hunk)];
   });
+
+/** Inline, removed lines are drawn between those of the right text. This is the one that they follow. */
+export function lineAboveRemoved(hunks: Hunk[], place: Place) {
+  const hunk = hunks.find((one) => holds(one, place));
+  return hunk && Math.max(1, hunk.modifiedStartLineNumber - (hunk.modifiedEndLineNumber > 0 ? 1 : 0));
+}
+
+const MOST_REMOVED = { lines: 500, characters: 100_000 };
+
+/** Inline, Monaco draws every removed line at once, and not only those in view. Many would freeze the page. */
+export function fitsInline(left: string, hunks: Hunk[] | undefined) {
+  const lines = left.split("\n");
+  const removed =
+    hunks?.flatMap((hunk) => lines.slice(hunk.originalStartLineNumber - 1, hunk.originalEndLineNumber)) ?? lines;
+  return removed.length <= MOST_REMOVED.lines && removed.join("").length <= MOST_REMOVED.characters;
+}

@@ -21,7 +21,7 @@ export function DriftFrame({ lead, children }: { lead: string; children: ReactNo
       count: data && sum(REAL_DRIFT_STATES.map((state) => data.counts[state])),
     },
     { label: "Fleet's false alarms", href: urls.falseAlarms(scope), count: data?.counts["false-alarm"] },
-    { label: "Ignore rules", href: urls.ignoreRules(), count: data?.ruleProblems },
+    { label: "Ignore rules", href: urls.ignoreRules({ bundle: scope.bundle }), count: data?.ruleProblems },
   ];
   return (
     <Page title="Drift" lead={lead}>

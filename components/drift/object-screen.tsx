@@ -30,25 +30,24 @@ export function ObjectScreen({ id }: { id: string }) {
     against,
     noise: noise ? "true" : null,
   });
-  const isMissing = hasStatus(error, 404);
 
-  if (error && (isMissing || !data)) {
-    if (isMissing && !cluster && !against)
-      return (
-        <div className="card">
-          <Gone />
-        </div>
-      );
+  if (hasStatus(error, 404))
+    return (
+      <div className="card">
+        <Gone />
+      </div>
+    );
+  if (error && !data) {
     return (
       <div className="card">
         <Failed as="h1" what={WHAT} message={error.message} onRetry={refetch}>
-          {(cluster || against) && <Button onClick={() => choose(null)}>Clear the choice of clusters</Button>}
+          {against && <Button onClick={() => choose({ against: null })}>Compare with what Fleet deployed</Button>}
         </Failed>
       </div>
     );
   }
   if (!data) return <Loading what={WHAT} />;
-  const shown = cluster ?? data.cluster;
+  const shown = cluster && data.clusters.includes(cluster) ? cluster : data.cluster;
   return (
     <div className="space-y-4">
       {error && (
@@ -57,6 +56,13 @@ export function ObjectScreen({ id }: { id: string }) {
         </Callout>
       )}
       <ObjectHeader drift={data} />
+      {cluster && cluster !== shown && (
+        <Callout role="status" tone="info" icon={History}>
+          <p>
+            {clusterName(cluster)} is no longer among this row's clusters, so {clusterName(shown)} is shown.
+          </p>
+        </Callout>
+      )}
       <div className="flex flex-wrap items-end gap-3">
         <ClusterChoice drift={data} cluster={shown} against={against} onChoose={choose} />
         <span className="flex-1" />

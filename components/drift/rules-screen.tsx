@@ -2,7 +2,7 @@
 
 import { useDrift } from "@/components/api/drift-queries";
 import { SearchableList } from "@/components/list/searchable-list";
-import type { Column, Filter } from "@/components/list/types";
+import type { Column } from "@/components/list/types";
 import { urls } from "@/components/navigation/urls";
 import { Command } from "@/components/ui/command";
 import { TwoLines } from "@/components/ui/two-lines";
@@ -12,7 +12,7 @@ import { emptinessOf } from "./coverage";
 import { bundleName } from "./drift-columns";
 import { DriftFrame } from "./drift-frame";
 
-const NO_FILTERS: Filter[] = [];
+const FILTERS = [{ param: "bundle", label: "Bundle" }];
 const nameOf = ({ index, bundle }: RuleProblemRow) => `rule ${index + 1} of ${bundleName(bundle)}`;
 
 const COLUMNS: Column<RuleProblemRow>[] = [
@@ -55,7 +55,7 @@ export function RulesScreen() {
         noun="faulty rules"
         url={urls.ignoreRules}
         columns={COLUMNS}
-        filters={NO_FILTERS}
+        filters={FILTERS}
         empty={coverage ? emptinessOf("faulty rules", coverage) : { title: "No faulty rules so far" }}
       />
     </DriftFrame>

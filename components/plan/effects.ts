@@ -15,7 +15,7 @@ const WORKLOAD_TYPE =
 
 export const isWorkload = ({ apiVersion, kind }: ObjectRef) => WORKLOAD_TYPE.test(`${apiVersion} ${kind}`);
 
-export const qualifiedName = ({ namespace, name }: { namespace?: string | null; name: string }) =>
+export const qualifiedName = ({ namespace, name }: { namespace?: string; name: string }) =>
   namespace ? `${namespace}/${name}` : name;
 
 export const worstFirst = (a: { outcome: Outcome }, b: { outcome: Outcome }) =>
