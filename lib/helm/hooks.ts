@@ -38,10 +38,6 @@ function lastRunOf(hook: Hook) {
   return run && { phase: run.phase, at: run.completed_at ?? run.started_at };
 }
 
-/** Helm never deletes a CRD for a hook's policy. */
-const isDeletedBy = (policy: string, { kind, deletePolicies }: Pick<ReleaseHook, "kind" | "deletePolicies">) =>
-  kind !== "CustomResourceDefinition" && deletePolicies.includes(policy);
-
 function read(hook: Hook): ReleaseHook {
   const [object] = parseManifest(hook.manifest).objects;
   const deletePolicies = hook.delete_policies?.length ? wordsOf(hook.delete_policies) : [DEFAULT_DELETE_POLICY];
@@ -52,7 +48,8 @@ function read(hook: Hook): ReleaseHook {
     events: wordsOf(hook.events),
     weight: typeof hook.weight === "number" ? hook.weight : 0,
     deletePolicies,
-    stays: !isDeletedBy("hook-succeeded", { kind: hook.kind, deletePolicies }),
+    // No policy makes Helm delete a CRD.
+    stays: hook.kind === "CustomResourceDefinition" || !deletePolicies.includes("hook-succeeded"),
     lastRun: lastRunOf(hook),
     object,
   };
@@ -61,9 +58,3 @@ function read(hook: Hook): ReleaseHook {
 /** In the order in which Helm runs them: by weight, then by the bytes of the name, then as stored, which is by kind. */
 export const hooksOf = ({ hooks }: Pick<ReleaseRecord, "hooks">): ReleaseHook[] =>
   (hooks ?? []).map(read).sort((a, b) => a.weight - b.weight || Number(a.name > b.name) - Number(a.name < b.name));
-
-/**
- * Whether this revision ran the hook and Helm left its object, so that its absence is drift. A test or delete hook
- * that never ran has no object, and a failed hook may never have got one.
- */
-export const wasLeftByRun = ({ stays, lastRun }: ReleaseHook) => stays && lastRun?.phase === "Succeeded";

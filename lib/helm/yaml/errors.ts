@@ -9,6 +9,8 @@ export class YamlLimitError extends YamlError {}
 export const LIMITS = {
   /** An object is at most 1.5 MiB in etcd, and a few times that as indented JSON. */
   mebibytes: 8,
+  /** Scalars, punctuation, spaces and line ends. A megabyte of short keys has about 250,000. */
+  tokens: 1_500_000,
   depth: 200,
   /** What all aliases together may add. Helm itself gives up at about 400,000 values. */
   aliasedValues: 500_000,
@@ -28,4 +30,5 @@ export class Fault extends Error {
 
 export const invalid = (offset: number, why: string) => new Fault(offset, `is not valid YAML: ${why}`);
 
-export const tooDeep = (offset: number) => new Fault(offset, `is nested more than ${LIMITS.depth} levels deep`, true);
+export const tooDeep = (offset: number) =>
+  new Fault(offset, `is nested deeper than the limit of ${LIMITS.depth} levels`, true);

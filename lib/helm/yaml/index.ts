@@ -1,6 +1,6 @@
 import { isRecord } from "@/lib/kube/documents";
 import { Fault, LIMITS, YamlError, YamlLimitError } from "./errors";
-import { syntaxOf } from "./syntax";
+import { hasTooManyTokens, syntaxOf } from "./syntax";
 import { TreeReader } from "./tree";
 
 export { LIMITS, YamlError, YamlLimitError };
@@ -24,8 +24,10 @@ function readDocuments<T>(original: string, accept: (value: unknown, offset: num
 
 function checked(text: string) {
   if (Buffer.byteLength(text) > LIMITS.mebibytes * 2 ** 20)
-    throw new YamlLimitError(`it is over ${LIMITS.mebibytes} MiB`);
+    throw new YamlLimitError(`it is larger than the limit of ${LIMITS.mebibytes} MiB`);
   if (text.includes("\0")) throw new YamlError("it is not UTF-8 text; save it as UTF-8, not UTF-16");
+  if (hasTooManyTokens(text))
+    throw new YamlLimitError(`it has more than the limit of ${LIMITS.tokens.toLocaleString("en")} tokens`);
   return text;
 }
 

@@ -1,8 +1,9 @@
-import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from "yaml";
+import { Composer, CST, type Document, type ErrorCode, Lexer, Parser } from "yaml";
 import { invalid, LIMITS, tooDeep } from "./errors";
+import { lenientLexemes } from "./lenient";
 
 /** The parser's own messages can quote the text. */
-const PROBLEMS: Partial<Record<YAMLError["code"], string>> = {
+const PROBLEMS: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: "a double-quoted string has an unknown escape",
   BAD_INDENT: "its indentation does not fit the lines before it",
   BAD_SCALAR_START: "a value that starts with this character needs quotes",
@@ -11,37 +12,24 @@ const PROBLEMS: Partial<Record<YAMLError["code"], string>> = {
   MULTILINE_IMPLICIT_KEY: "a key has no colon on its line",
   TAB_AS_INDENT: "it is indented with a tab",
 };
-const UNCLOSED = /^Missing closing|^Flow (map|sequence) .*end with a/;
 
-type LexerStep = (this: { indentNext: number }) => Generator<string, unknown>;
-
-/**
- * Between brackets or quotes, go-yaml takes a line at any indentation, and charts rely on it. The `yaml` package
- * follows the specification and has no option for this, so two of its private steps run with no least indentation.
- */
-function lenientLexer() {
-  const lexer = new Lexer();
-  const steps = lexer as unknown as Record<"parseFlowCollection" | "parseQuotedScalar", LexerStep>;
-  for (const name of ["parseFlowCollection", "parseQuotedScalar"] as const) {
-    const strict = steps[name];
-    steps[name] = function* () {
-      const { indentNext } = this;
-      this.indentNext = 0;
-      const next = yield* strict.call(this);
-      this.indentNext = indentNext;
-      return next;
-    };
-  }
-  return lexer;
+interface Mistake {
+  offset: number;
+  code: ErrorCode;
+  message: string;
 }
+type Place = number | number[] | { offset: number };
 
-/** Ends at the first stray token, since an error for each of a million more would take long to build. */
-function* tokensOf(text: string, lexer: Lexer): Generator<CST.Token> {
+/** Ends at the first stray token. */
+function* tokensOf(lexemes: Iterable<string>, report: (mistake: Mistake) => void): Generator<CST.Token> {
   const parser = new Parser();
-  for (const lexeme of lexer.lex(text)) {
+  for (const lexeme of lexemes) {
     for (const token of parser.next(lexeme)) {
-      yield token;
-      if (token.type === "error") return yield* parser.end();
+      if (token.type !== "error") yield token;
+      else {
+        report({ offset: token.offset, code: "UNEXPECTED_TOKEN", message: token.message });
+        return yield* [...parser.end()].filter(({ type }) => type !== "error");
+      }
     }
     // Besides the collections, the stack holds the document and a scalar.
     if (parser.stack.length > LIMITS.depth + 2) throw tooDeep(parser.offset);
@@ -49,26 +37,48 @@ function* tokensOf(text: string, lexer: Lexer): Generator<CST.Token> {
   yield* parser.end();
 }
 
-function compose(text: string, lexer: Lexer) {
+const offsetOf = (place: Place) =>
+  typeof place === "number" ? place : Array.isArray(place) ? (place[0] ?? 0) : place.offset;
+
+function compose(lexemes: Iterable<string>) {
+  let first: Mistake | undefined;
+  const report = (mistake: Mistake) => {
+    if (!first || mistake.offset < first.offset) first = mistake;
+  };
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false, merge: false });
-  const documents = [...composer.compose(tokensOf(text, lexer))];
-  // go-yaml needs no space before a comment that follows a quote or a bracket.
-  const errors = [...documents.flatMap((document) => document.errors), ...composer.streamInfo().errors].filter(
-    ({ message }) => !message.startsWith("Comments must be separated"),
-  );
-  const first = errors.reduce<YAMLError | undefined>((a, b) => (a && a.pos[0] <= b.pos[0] ? a : b), undefined);
-  return { documents, error: first, hasUnclosed: errors.some(({ message }) => UNCLOSED.test(message)) };
+  // Its own handler builds an Error for every mistake, which takes a minute for a megabyte of commas.
+  Object.assign(composer, {
+    onError(place: Place, code: ErrorCode, message: string, isWarning?: boolean) {
+      // go-yaml needs no space before a comment that follows a quote or a bracket.
+      if (isWarning || message.startsWith("Comments must be separated")) return;
+      report({ offset: offsetOf(place), code, message });
+    },
+  });
+  const documents = [...composer.compose(tokensOf(lexemes, report))];
+  const [error] = documents.flatMap(({ errors }) => errors);
+  if (error) report({ offset: error.pos[0], code: error.code, message: error.message });
+  return { documents, mistake: first };
 }
 
 /** Syntax trees in which every scalar is still a string. */
 export function syntaxOf(text: string): Document.Parsed[] {
-  const { documents, error, hasUnclosed } = compose(text, new Lexer());
-  if (!error) return documents;
+  const { documents, mistake } = compose(new Lexer().lex(text));
+  if (!mistake) return documents;
   // The strict reading comes first, because it notices an open bracket or quote where it is, and not at the end.
-  const lenient = hasUnclosed ? compose(text, lenientLexer()) : undefined;
-  if (lenient && !lenient.error) return lenient.documents;
-  const [offset] = error.pos;
-  if (UNCLOSED.test(error.message))
-    throw invalid(text.slice(0, offset).trimEnd().length, "a bracket or a quote is not closed");
-  throw invalid(offset, PROBLEMS[error.code] ?? error.code.toLowerCase().replaceAll("_", " "));
+  const lenient = compose(lenientLexemes(text));
+  if (!lenient.mistake) return lenient.documents;
+  const { offset, code, message } = mistake;
+  const quote = message.match(/^Missing closing (.)/)?.[1];
+  if (quote) throw invalid(text.lastIndexOf(quote, offset - 1), "a quote is not closed");
+  if (/^Flow (map|sequence) .*end with a/.test(message))
+    throw invalid(text.slice(0, offset).trimEnd().length, "a bracket is not closed");
+  throw invalid(offset, PROBLEMS[code] ?? code.toLowerCase().replaceAll("_", " "));
+}
+
+/** Parsing takes time by the token and not by the byte, and counting them is far quicker. */
+export function hasTooManyTokens(text: string) {
+  if (text.length <= LIMITS.tokens) return false;
+  let count = 0;
+  for (const lexeme of new Lexer().lex(text)) if (lexeme !== CST.SCALAR && ++count > LIMITS.tokens) return true;
+  return false;
 }
