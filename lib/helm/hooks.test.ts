@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hooksOf } from "./hooks";
+import { hooksOf, wasLeftByRun } from "./hooks";
 
 const hook = (fields) => ({ kind: "Job", name: "migrate", events: ["pre-upgrade"], ...fields });
 const read = (fields) => hooksOf({ hooks: [hook(fields)] })[0];
@@ -44,4 +44,13 @@ test("only a hook that ran has a last run", () => {
     read({ events: ["test"], last_run: { phase: "", started_at: "0001-01-01T00:00:00Z" } }).lastRun,
   ).toBeUndefined();
   expect(hooksOf({ hooks: null })).toEqual([]);
+});
+
+test.each([
+  ["ran well", ran("Succeeded"), true],
+  ["ran well and deleted itself", { ...ran("Succeeded"), delete_policies: ["hook-succeeded"] }, false],
+  ["failed", ran("Failed"), false],
+  ["never ran", { events: ["pre-delete"] }, false],
+])("whether an object is expected of a hook that %s", (_, fields, expected) => {
+  expect(wasLeftByRun(read(fields))).toBe(expected);
 });

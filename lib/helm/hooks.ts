@@ -58,3 +58,9 @@ function read(hook: Hook): ReleaseHook {
 /** In the order in which Helm runs them: by weight, then by the bytes of the name, then as stored, which is by kind. */
 export const hooksOf = ({ hooks }: Pick<ReleaseRecord, "hooks">): ReleaseHook[] =>
   (hooks ?? []).map(read).sort((a, b) => a.weight - b.weight || Number(a.name > b.name) - Number(a.name < b.name));
+
+/**
+ * Whether this revision ran the hook and Helm left its object, so that its absence is drift. A test or delete hook
+ * that never ran has no object, and a failed hook may never have got one.
+ */
+export const wasLeftByRun = ({ stays, lastRun }: ReleaseHook) => stays && lastRun?.phase === "Succeeded";
