@@ -4,15 +4,12 @@ import { InputError } from "@/lib/kube/errors";
 import { exitStatusOf, reportOf } from "@/lib/pending/report";
 import { PendingTracker } from "@/lib/pending/tracker";
 import { openSource } from "@/lib/store/open";
-import { choiceOf, SOURCE_OPTIONS } from "./options";
+import { choiceOf, REPORT_OPTIONS } from "./options";
 import { reportText } from "./report-text";
 import { print } from "./run";
 
 export async function check(args: string[]) {
-  const { values } = parseArgs({
-    args,
-    options: { ...SOURCE_OPTIONS, json: { type: "boolean" }, "allow-unread": { type: "boolean" } },
-  });
+  const { values } = parseArgs({ args, options: REPORT_OPTIONS });
   const { source, live } = await openSource(choiceOf(values), GATE_WATCHES);
   try {
     await source.connected();

@@ -1,5 +1,6 @@
 import { InputError } from "@/lib/kube/errors";
 import { check } from "./check";
+import { drift } from "./drift";
 import { gate } from "./gate";
 import { print, runCommand } from "./run";
 import { serve } from "./serve";
@@ -9,6 +10,9 @@ const USAGE = `Usage:
   holdfast [SOURCE] [--port N]                        Serve the dashboard on 127.0.0.1
   holdfast demo [--port N] [--write-kubeconfig F]     The same, on a sandbox with an incident under way
   holdfast check [SOURCE] [--json] [--allow-unread]   Print what is about to be uninstalled
+  holdfast drift [SOURCE] [--json] [--allow-unread]   Print what has drifted across the fleet
+  holdfast diff DESIRED LIVE [--values] [--fleet-yaml F] [--field-manager M] [--json]
+                                                      Compare two objects, or two Helm values files
   holdfast snapshot DIR [SOURCE]                      Save what Holdfast reads, with secret values masked
   holdfast gate serve [--host H] [--port N] [--name HOST]... [--cert-dir DIR]
   holdfast gate install (--url URL | --service NAMESPACE/NAME[:PORT]) [--ca-file F] [--dry-run]
@@ -23,6 +27,7 @@ Exit status: 0 nothing found, 1 something found, 2 could not tell.`;
 
 const COMMANDS = new Map([
   ["check", check],
+  ["drift", drift],
   ["snapshot", snapshot],
   ["gate", gate],
 ]);

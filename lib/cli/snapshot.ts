@@ -4,9 +4,11 @@ import { counted } from "@/lib/collections";
 import { GATE_WATCHES } from "@/lib/gate/watched";
 import { InputError } from "@/lib/kube/errors";
 import { requireEmptyFolder, writeSnapshotFolder } from "@/lib/kube/snapshot-files";
+import { objectKey } from "@/lib/plan/cluster-index";
 import { Masker } from "@/lib/store/mask";
 import { openSource } from "@/lib/store/open";
 import type { Source } from "@/lib/store/source";
+import { deployedObjects } from "@/lib/survey/deployed-objects";
 import { choiceOf, SOURCE_OPTIONS } from "./options";
 import { print } from "./run";
 
@@ -14,13 +16,22 @@ const PARALLEL_CLUSTERS = 4;
 
 /** Returns why the cluster was left out, if it was. */
 async function saveCluster(source: Source, masker: Masker, root: string, cluster: string) {
-  const reading = await source.cluster(cluster).read();
+  const access = source.cluster(cluster);
+  const reading = await access.read();
   if ("unread" in reading) return `${cluster} was not saved: ${reading.unread}`;
-  const objects = masker.clusterObjects(reading.objects, source.fleet().deploymentsOn(cluster));
-  writeSnapshotFolder(root, cluster, { ...reading.inventory, objects });
-  return reading.inventory.gaps.length
-    ? `${cluster} was saved in part: ${reading.inventory.gaps.join("; ")}`
-    : undefined;
+  const deployments = source.fleet().deploymentsOn(cluster);
+  const reader = access.reader?.(async () => {});
+  const deployed = reader && (await deployedObjects(reader, deployments, reading));
+  const byKey = new Map(
+    [...reading.objects, ...(deployed?.objects ?? [])].map((object) => [objectKey(object), object]),
+  );
+  const objects = masker.clusterObjects([...byKey.values()], deployments);
+  writeSnapshotFolder(root, cluster, { ...reading.inventory, objects, lacksBodies: !deployed?.isWhole });
+  const gaps = [
+    ...reading.inventory.gaps,
+    ...(deployed?.isWhole ? [] : ["not all that Fleet deployed could be read whole, so it shows no drift"]),
+  ];
+  return gaps.length ? `${cluster} was saved in part: ${gaps.join("; ")}` : undefined;
 }
 
 export async function snapshot(args: string[]) {

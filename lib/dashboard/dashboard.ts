@@ -8,6 +8,7 @@ import type { LiveSource } from "@/lib/store/live-source";
 import type { Source } from "@/lib/store/source";
 import { decide } from "./decide";
 import { deletionsOf, needsDecision, type Standing } from "./deletions";
+import { Drift } from "./drift";
 import { GateHealth, PROBE_LIFETIME_MS } from "./gate-health";
 import { historyRows } from "./history";
 import { bundleIds, bundleRows, clusterRows, isReady } from "./inventory-rows";
@@ -29,6 +30,7 @@ export interface DashboardSetup {
 
 /** Everything that the HTTP API can ask for. */
 export class Dashboard {
+  readonly drift: Drift;
   private readonly tracker: PendingTracker;
   private readonly gate: GateHealth;
   private readonly listeners = new Set<() => void>();
@@ -41,6 +43,7 @@ export class Dashboard {
     const client = setup.live?.source.client;
     this.tracker = new PendingTracker(setup.source, client, () => this.announce());
     this.gate = new GateHealth(setup.source, client, () => this.announce());
+    this.drift = new Drift(setup.source, () => this.announce());
     // So that the first page need not wait for its readings.
     void setup.source.connected().then(() => this.renew());
   }
@@ -118,6 +121,7 @@ export class Dashboard {
 
   close() {
     clearInterval(this.renewing);
+    this.drift.close();
     this.listeners.clear();
     this.setup.source.close();
   }

@@ -32,6 +32,14 @@ export function agentOf(cluster: Cluster | undefined, workloads: KubeObject[], f
   return { namespace, version: workloadVersion(workload) ?? fleetVersion };
 }
 
+/** An agent checks in every 15 minutes by default. After three missed turns, what it last reported is history. */
+const STALE_AFTER_MS = 45 * 60_000;
+
+export function staleSince(cluster: Cluster | undefined, now: number): string | undefined {
+  const lastSeen = cluster?.status?.agent?.lastSeen;
+  return lastSeen && now - Date.parse(lastSeen) > STALE_AFTER_MS ? lastSeen : undefined;
+}
+
 export const bundleOfRelease = (release: ReleaseSummary) => release.annotations[MARK.bundle] ?? "";
 
 /** Whether this agent would ever uninstall the release. */

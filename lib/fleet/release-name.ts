@@ -48,5 +48,7 @@ export function reportedRelease({ status }: BundleDeployment): Required<Address>
   return namespace && name ? { namespace, name } : undefined;
 }
 
+export const reportedRevision = ({ status }: BundleDeployment) => Number(status?.release?.split(":")[1]) || undefined;
+
 /** The agent never uninstalls a bundle with such a name; it only forgets the release. */
 export const isAgentBundle = (name: string) => name.startsWith("fleet-agent");

@@ -16,6 +16,9 @@ export const LABEL = {
   displayName: "management.cattle.io/cluster-display-name",
 } as const;
 
+/** On every object that an agent deploys. Its value stands for the bundle. */
+export const HASH_LABEL = "objectset.rio.cattle.io/hash";
+
 export const BUNDLE_FINALIZER = "fleet.cattle.io/bundle-finalizer";
 export const OPTIONS_SECRET_TYPE = "fleet.cattle.io/bundle-deployment/v1alpha1";
 
@@ -95,6 +98,9 @@ export interface ListedResource {
   namespace?: string;
   name?: string;
 }
+
+/** The most entries that `status.modifiedStatus` has. */
+export const FLEET_LISTS = 10;
 
 /** An entry of `status.modifiedStatus`. */
 export interface ModifiedResource extends ListedResource {

@@ -6,6 +6,7 @@ import { SECRETS } from "@/lib/kube/resources";
 
 export const RELEASE_SELECTOR = "owner=helm";
 const RELEASE_TYPE = "helm.sh/release.v1";
+const SECRET_NAME = /^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/;
 const LARGEST_RECORD_MB = 64;
 
 const values = z.record(z.string(), z.unknown()).nullish();
@@ -43,6 +44,8 @@ export interface Revision {
 
 export interface ReleaseSummary extends Revision {
   status: string;
+  /** "longhorn 1.6.2" */
+  chart?: string;
   annotations: Record<string, string>;
   /** Set on a newest revision: the readable ones before it. */
   earlier?: ReleaseSummary[];
@@ -74,14 +77,25 @@ export function decodeRecord(secret: Secret): ReleaseRecord {
 export const encodeRecord = (record: ReleaseRecord) =>
   Buffer.from(gzipSync(JSON.stringify(record)).toString("base64")).toString("base64");
 
+export const chartText = ({ metadata }: ReleaseRecord["chart"]) =>
+  [metadata.name, metadata.version].filter(Boolean).join(" ") || undefined;
+
 export function summarize(secret: Secret): ReleaseSummary | CorruptRelease {
   const { name: secretName, namespace = "" } = secret.metadata;
   try {
     const { name, version, info, chart } = decodeRecord(secret);
     const annotations = chart.metadata.annotations ?? {};
-    return { namespace, name, revision: version, secretName, status: info.status, annotations };
+    return {
+      namespace,
+      name,
+      revision: version,
+      secretName,
+      status: info.status,
+      chart: chartText(chart),
+      annotations,
+    };
   } catch (error) {
-    const [, name = secretName, revision = "0"] = secretName.match(/^sh\.helm\.release\.v1\.(.+)\.v(\d+)$/) ?? [];
+    const [, name = secretName, revision = "0"] = secretName.match(SECRET_NAME) ?? [];
     const problem = `The release record ${namespace}/${secretName} is corrupt: ${(error as Error).message}`;
     return { namespace, name, revision: Number(revision), secretName, problem };
   }
@@ -102,3 +116,27 @@ export function newestRevisions(revisions: (ReleaseSummary | CorruptRelease)[]):
   }
   return releases;
 }
+
+export interface Revisions {
+  /** Newest first. */
+  records: ReleaseRecord[];
+  corrupt: CorruptRelease[];
+}
+
+/** All that is stored of one release. */
+export function decodeRevisions(secrets: Secret[]): Revisions {
+  const revisions: Revisions = { records: [], corrupt: [] };
+  for (const secret of secrets) {
+    try {
+      revisions.records.push(decodeRecord(secret));
+    } catch {
+      revisions.corrupt.push(summarize(secret) as CorruptRelease);
+    }
+  }
+  revisions.records.sort((a, b) => b.version - a.version);
+  return revisions;
+}
+
+/** The release that a record's Secret belongs to, also when the record is corrupt. */
+export const releaseIdOf = ({ metadata }: Secret) =>
+  addressText({ namespace: metadata.namespace, name: metadata.name.match(SECRET_NAME)?.[1] ?? metadata.name });

@@ -1,3 +1,4 @@
+import { createHmac, randomBytes } from "node:crypto";
 import { isRecord } from "@/lib/kube/documents";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
@@ -12,13 +13,26 @@ const CREDENTIAL =
 
 export const isCredentialName = (name: string) => CREDENTIAL.test(name);
 
+/** An entry such as `{name: DB_PASSWORD, value: …}`. */
+export const namesCredential = (entry: Record<string, unknown>) =>
+  typeof entry.name === "string" && isCredentialName(entry.name);
+
+export type Mask = (value: string | Buffer) => string;
+
+export const MASKS = /masked-[0-9a-f]{16}/g;
+
+/** A keyed hash. Equal values stay equal, and since the key is never shown, a weak password cannot be guessed from its mask. */
+export function newMask(): Mask {
+  const key = randomBytes(32);
+  return (value) => `masked-${createHmac("sha256", key).update(value).digest("hex").slice(0, 16)}`;
+}
+
 /** The scalars of a values tree that are secret: those under a credential's name, or all of them. */
 export function secretLeaves(value: unknown, isSecret: boolean): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => secretLeaves(item, isSecret));
   if (isRecord(value)) {
-    const namesCredential = typeof value.name === "string" && isCredentialName(value.name);
     return Object.entries(value).flatMap(([key, child]) =>
-      secretLeaves(child, isSecret || isCredentialName(key) || (namesCredential && key === "value")),
+      secretLeaves(child, isSecret || isCredentialName(key) || (key === "value" && namesCredential(value))),
     );
   }
   return isSecret && (typeof value === "string" || typeof value === "number") ? [String(value)] : [];

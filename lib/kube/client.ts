@@ -74,7 +74,7 @@ export class KubeClient {
       });
       // Items of built-in and metadata-only lists do not carry their own kind.
       const items = (page.items ?? []).map((item) => ({ ...item, apiVersion: type.apiVersion, kind: type.kind }));
-      yield { items, resourceVersion: page.metadata.resourceVersion };
+      yield { items, resourceVersion: page.metadata.resourceVersion, isLast: !page.metadata.continue };
       next = page.metadata.continue;
     } while (next);
   }

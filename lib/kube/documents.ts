@@ -3,6 +3,9 @@ import type { KubeObject } from "./object";
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+export const mapValues = (record: Record<string, unknown>, change: (value: unknown, key: string) => unknown) =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+
 /**
  * The Kubernetes objects in one parsed document: itself, the items of a list, or none for an empty document.
  * Throws on anything else.

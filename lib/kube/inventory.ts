@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { apiRoot, type KubeClient } from "./client";
+import { type ApiGroup, type ApiResources, discover } from "./discovery";
 import { hasStatus, messageOf } from "./errors";
 import { groupOf, type KubeObject, type Resource, resourceName } from "./object";
 
@@ -16,18 +17,9 @@ export interface Inventory {
   gaps: string[];
   /** True when an object that is not here does not exist. A snapshot made by hand promises no such thing. */
   exhaustive: boolean;
+  /** True when even the objects that Fleet deployed may have only their metadata, so that none can be compared. */
+  lacksBodies?: boolean;
 }
-
-interface ApiGroups {
-  groups: { name: string; versions: { groupVersion: string }[] }[];
-}
-
-interface ApiResources {
-  resources: { name: string; kind: string; verbs?: string[] }[] | null;
-}
-
-const discover = <T>(client: KubeClient, path: string) =>
-  client.call<T>({ method: "GET", path, action: `discover ${path}` });
 
 async function deletableResources(client: KubeClient, apiVersion: string): Promise<Resource[]> {
   const { resources } = await discover<ApiResources>(client, apiRoot(apiVersion));
@@ -40,7 +32,7 @@ async function deletableResources(client: KubeClient, apiVersion: string): Promi
 
 /** The copy of itself that `kubectl apply` leaves on an object holds a Secret's values, even in a metadata-only list. */
 export function withoutBookkeeping<T extends KubeObject>(object: T): T {
-  const { managedFields: _, ...metadata } = object.metadata as T["metadata"] & { managedFields?: unknown };
+  const { managedFields: _, ...metadata } = object.metadata;
   if (!metadata.annotations) return { ...object, metadata };
   const annotations = Object.entries(metadata.annotations).filter(([name]) => !COPIES_OF_OBJECT.includes(name));
   return { ...object, metadata: { ...metadata, annotations: Object.fromEntries(annotations) } };
@@ -63,7 +55,7 @@ export async function readInventory(client: KubeClient, needsBody: (type: Resour
       return [];
     });
 
-  const { groups } = await discover<ApiGroups>(client, "/apis");
+  const { groups } = await discover<{ groups: ApiGroup[] }>(client, "/apis");
   const versions = ["v1", ...groups.flatMap((group) => group.versions.map(({ groupVersion }) => groupVersion))];
   const served = await Promise.all(
     versions
@@ -80,5 +72,10 @@ export async function readInventory(client: KubeClient, needsBody: (type: Resour
   const lists = await Promise.all(
     [...types.values()].map((type) => orGap(() => client.list(type, { metadataOnly: !needsBody(type) }))),
   );
-  return { objects: lists.flat().map(withoutBookkeeping), gaps: gaps.sort(), exhaustive: gaps.length === 0 };
+  return {
+    objects: lists.flat().map(withoutBookkeeping),
+    gaps: gaps.sort(),
+    exhaustive: gaps.length === 0,
+    lacksBodies: true,
+  };
 }

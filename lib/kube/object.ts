@@ -20,6 +20,7 @@ export interface Metadata {
   annotations?: Labels;
   finalizers?: string[];
   ownerReferences?: OwnerReference[];
+  managedFields?: { manager?: string; operation?: string; time?: string; subresource?: string; fieldsV1?: object }[];
 }
 
 export interface KubeObject {
@@ -46,6 +47,8 @@ export interface Resource<T extends KubeObject = KubeObject> {
   plural: string;
   readonly shape?: T;
 }
+
+export type Kind = Pick<Resource, "apiVersion" | "kind">;
 
 export const resource = <T extends KubeObject>(apiVersion: string, kind: string, plural: string): Resource<T> => ({
   apiVersion,

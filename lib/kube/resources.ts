@@ -89,6 +89,7 @@ export const CLAIMS = resource<Claim>("v1", "PersistentVolumeClaim", "persistent
 export const VOLUMES = resource<Volume>("v1", "PersistentVolume", "persistentvolumes");
 export const DEPLOYMENTS = resource<Workload>("apps/v1", "Deployment", "deployments");
 export const REPLICA_SETS = resource<Workload>("apps/v1", "ReplicaSet", "replicasets");
+export const AUTOSCALERS = resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers");
 export const CRDS = resource<Crd>("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions");
 export const VALIDATING_WEBHOOKS = resource<WebhookConfiguration>(
   "admissionregistration.k8s.io/v1",

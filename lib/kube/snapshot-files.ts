@@ -14,6 +14,8 @@ interface FolderNote extends KubeObject {
   format: number;
   gaps: string[];
   exhaustive: boolean;
+  /** Whether the objects that Fleet deployed were saved whole. */
+  deployedWhole?: boolean;
 }
 const NOTE = { apiVersion: "holdfast.internal/v1alpha1", kind: "SnapshotNote" };
 
@@ -85,6 +87,7 @@ function readFolder(folder: string): Inventory {
     objects: [...objects.values()].filter((object) => object !== note),
     gaps: note?.gaps ?? [],
     exhaustive: note?.exhaustive ?? false,
+    lacksBodies: note && !note.deployedWhole,
   };
 }
 
@@ -111,11 +114,18 @@ export function requireEmptyFolder(root: string) {
 export function writeSnapshotFolder(
   root: string,
   cluster: string | undefined,
-  { objects, gaps, exhaustive }: Inventory,
+  { objects, gaps, exhaustive, lacksBodies }: Inventory,
 ) {
   const folder = cluster ? join(root, "clusters", cluster) : join(root, "management");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const note: FolderNote = { ...NOTE, metadata: { name: "snapshot" }, format: FORMAT, gaps, exhaustive };
+  const note: FolderNote = {
+    ...NOTE,
+    metadata: { name: "snapshot" },
+    format: FORMAT,
+    gaps,
+    exhaustive,
+    deployedWhole: !lacksBodies,
+  };
   writeFileSync(join(folder, "holdfast.yaml"), stringify(note));
   const lines = objects.map((object) => JSON.stringify(object)).join(",\n");
   writeFileSync(join(folder, "objects.json"), `{"apiVersion":"v1","kind":"List","items":[\n${lines}\n]}\n`);

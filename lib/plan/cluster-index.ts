@@ -2,15 +2,13 @@ import { groupBy } from "@/lib/collections";
 import { isAgentWorkload } from "@/lib/fleet/agent";
 import { isReleaseSecret, newestRevisions, type Releases, summarize } from "@/lib/helm/release";
 import type { Inventory } from "@/lib/kube/inventory";
-import { type Address, groupOf, type KubeObject, type Resource } from "@/lib/kube/object";
+import { type Address, groupOf, type Kind, type KubeObject } from "@/lib/kube/object";
 
 const MOVED_FROM_EXTENSIONS: Record<string, string> = {
   Ingress: "networking.k8s.io",
   NetworkPolicy: "networking.k8s.io",
   PodSecurityPolicy: "policy",
 };
-
-type Kind = Pick<Resource, "apiVersion" | "kind">;
 
 /** An object's version is no part of its identity: Helm may have stored an older one than the cluster prefers. */
 export function kindKey({ apiVersion, kind }: Kind) {

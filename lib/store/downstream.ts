@@ -2,12 +2,14 @@ import { randomUUID } from "node:crypto";
 import { AGENT_NAME } from "@/lib/fleet/agent";
 import { isReleaseSecret, newestRevisions, RELEASE_SELECTOR, summarize } from "@/lib/helm/release";
 import type { KubeClient } from "@/lib/kube/client";
+import { Discovery } from "@/lib/kube/discovery";
 import { messageOf } from "@/lib/kube/errors";
 import { readInventory, withoutBookkeeping } from "@/lib/kube/inventory";
 import { DEPLOYMENTS, SECRETS } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
 import { ClusterIndex, type Installed, plannerReadsBody } from "@/lib/plan/cluster-index";
 import type { Reading } from "@/lib/plan/plan";
+import { LiveReader } from "./live-reader";
 import type { ClusterAccess, Route } from "./source";
 
 /** Everything on a cluster that a plan can need. The only Secrets that it reads whole are Helm's release records. */
@@ -27,6 +29,7 @@ export class Downstream implements ClusterAccess {
   readonly settled: Promise<unknown>;
   private readonly releases;
   private readonly agents;
+  private readonly discovery = new Discovery();
   private current?: Installed;
 
   constructor(
@@ -70,6 +73,10 @@ export class Downstream implements ClusterAccess {
 
   read() {
     return readCluster(this.client);
+  }
+
+  reader(spend: () => Promise<void>) {
+    return new LiveReader(this.client, this.discovery, spend);
   }
 
   stop() {

@@ -68,6 +68,10 @@ export class LiveSource implements Source {
     }
   }
 
+  now() {
+    return Date.now();
+  }
+
   fleet() {
     if (this.current) return this.current;
     const isComplete = this.mirrorsOf(REQUIRED).every((mirror) => mirror.synced);

@@ -1,14 +1,15 @@
-import { createHmac, randomBytes } from "node:crypto";
-import { bundleOfRelease } from "@/lib/fleet/agent";
+import { groupBy } from "@/lib/collections";
+import { patchOf, reportedRef } from "@/lib/drift/release/finding";
+import { type Secrecy, secrecyOf, sourcesOf } from "@/lib/drift/secrecy";
+import { holdsCredential, Veil } from "@/lib/drift/veil";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { parseManifest } from "@/lib/helm/manifest";
-import { decodeRecord, encodeRecord, isReleaseSecret, type ReleaseRecord, summarize } from "@/lib/helm/release";
-import { isCredentialName, scrubber, secretData, secretLeaves, secretValuesOf } from "@/lib/helm/secret-values";
-import { isRecord } from "@/lib/kube/documents";
+import { decodeRevisions, encodeRecord, isReleaseSecret, type ReleaseRecord, releaseIdOf } from "@/lib/helm/release";
+import { newMask, scrubber, secretData } from "@/lib/helm/secret-values";
+import { isRecord, mapValues } from "@/lib/kube/documents";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
-import { isA, type KubeObject, type Secret } from "@/lib/kube/object";
+import { addressText, idOf, isA, type KubeObject, type Secret } from "@/lib/kube/object";
 import { CRDS, SECRETS } from "@/lib/kube/resources";
-import { takesValuesFromSecret } from "@/lib/plan/plan";
 
 /** Plans follow these fields from object to object. A value that also serves as a name is public already. */
 const STRUCTURAL =
@@ -26,15 +27,21 @@ function isOnlyCrds(text: string) {
 
 type Scrub = (text: string) => string;
 
-/**
- * Replaces secret values with a keyed hash. Within one snapshot equal values stay equal, and since the key is thrown
- * away, a weak password cannot be guessed from its mask.
- */
-export class Masker {
-  private readonly key = randomBytes(32);
+/** The items of a set stand in the names of its fields. */
+const scrubbedFields = (fields: unknown, scrub: Scrub): unknown =>
+  isRecord(fields)
+    ? Object.fromEntries(
+        Object.entries(fields).map(([key, child]) => [
+          key.startsWith("v:") ? scrub(key) : key,
+          scrubbedFields(child, scrub),
+        ]),
+      )
+    : fields;
 
-  private readonly mask = (value: string) =>
-    `masked-${createHmac("sha256", this.key).update(value).digest("hex").slice(0, 16)}`;
+/** Masks what a snapshot saves. Equal values stay equal within one snapshot, whose key is then thrown away. */
+export class Masker {
+  private readonly mask = newMask();
+  private readonly byName = new Veil([], this.mask);
 
   /** Fleet's objects hold inline Helm values, and a Bundle holds whole files. */
   managementObject(object: KubeObject): KubeObject {
@@ -45,8 +52,10 @@ export class Masker {
         : value.replace(/:\/\/([^/@\s]+)@/, (_, login) => `://${this.mask(login)}@`);
     const walk = (value: unknown, key: string): unknown => {
       if (typeof value === "string") return text(value, key);
-      if (key === "values" || key === "templateValues") return Array.isArray(value) ? value : this.values(value, false);
+      if (key === "values" || key === "templateValues") return Array.isArray(value) ? value : this.byName.values(value);
       if (Array.isArray(value)) return value.map((item) => walk(item, key));
+      if (key === "modifiedStatus" && isRecord(value) && isRecord(patchOf(value)))
+        return { ...value, patch: JSON.stringify(this.byName.patch(reportedRef(value), patchOf(value))) };
       return isRecord(value) ? mapValues(value, walk) : value;
     };
     return this.object(walk(object, "") as KubeObject, (unchanged) => unchanged);
@@ -54,45 +63,45 @@ export class Masker {
 
   /** One cluster's objects. A chart may have written a release's secret values into any of them. */
   clusterObjects(objects: KubeObject[], deployments: BundleDeployment[]): KubeObject[] {
-    const records = new Map<KubeObject, { record: ReleaseRecord; allSecret: boolean }>();
-    for (const secret of objects.filter(isReleaseSecret)) {
-      const summary = summarize(secret);
-      if ("problem" in summary) continue;
-      const deployment = deployments.find(({ metadata }) => metadata.name === bundleOfRelease(summary));
-      // Only a Fleet release can have taken values from a Secret, and only its newest revision matches the deployment.
-      const isCurrent = summary.status === "deployed";
-      const allSecret = Boolean(bundleOfRelease(summary)) && (!isCurrent || takesValuesFromSecret(deployment));
-      records.set(secret, { record: decodeRecord(secret), allSecret });
-    }
-    const secrets = [...records.values()].flatMap(({ record, allSecret }) => secretValuesOf(record, allSecret));
-    const searched = [...secrets, ...objects.filter((object) => !isReleaseSecret(object)).flatMap(secretData)];
+    const secrets = objects.filter((object) => isA(object, SECRETS));
+    const secretsById = new Map(secrets.map((secret) => [idOf(secret), secret]));
+    const releases = [...groupBy(secrets.filter(isReleaseSecret), releaseIdOf).values()].map((stored) => {
+      const { records } = decodeRevisions(stored);
+      const sources = sourcesOf(records, deployments);
+      const read = sources?.map(({ key, ...address }) => ({ key, secret: secretsById.get(addressText(address)) }));
+      return { stored, secrecy: secrecyOf(records, read) };
+    });
+    const searched = [
+      ...releases.flatMap(({ secrecy }) => [...secrecy.fromSecrets, ...secrecy.credentials]),
+      ...secrets.filter((secret) => !isReleaseSecret(secret)).flatMap(secretData),
+    ];
     const replace = scrubber(
       searched.filter((secret) => !HOOK_WORDS.includes(secret)),
       this.mask,
     );
     const scrub = (text: string) => (isOnlyCrds(text) ? text : replace(text));
+    const secrecies = new Map(releases.flatMap(({ stored, secrecy }) => stored.map((secret) => [secret, secrecy])));
     return objects.map((object) => {
-      const release = records.get(object);
-      if (!release) return this.object(object, scrub);
+      const secrecy = secrecies.get(object);
+      const [record] = secrecy ? decodeRevisions([object]).records : [];
+      if (!record || !secrecy) return this.liveObject(object, scrub);
       return {
-        ...object,
-        data: { release: encodeRecord(this.record(release.record, release.allSecret, scrub)) },
+        ...withoutBookkeeping(object),
+        data: { release: encodeRecord(this.record(record, secrecy, scrub)) },
       } as Secret;
     });
   }
 
-  private values(tree: unknown, allSecret: boolean): unknown {
-    const secret = new Set(secretLeaves(tree, allSecret));
-    const walk = (value: unknown): unknown => {
-      if (Array.isArray(value)) return value.map(walk);
-      if (isRecord(value)) return mapValues(value, walk);
-      return typeof value !== "boolean" && value !== "" && secret.has(String(value)) ? this.mask(String(value)) : value;
-    };
-    return walk(tree);
+  /** Drift is told from defaults by who set each field. */
+  private liveObject(object: KubeObject, scrub: Scrub): KubeObject {
+    const masked = this.object(object, scrub);
+    const managedFields = object.metadata.managedFields?.map((entry) => scrubbedFields(entry, scrub) as typeof entry);
+    return { ...masked, metadata: { ...masked.metadata, managedFields } };
   }
 
   /** A chart's templates and files can hold Secrets in any form, and no plan reads them. */
-  private record(record: ReleaseRecord, allSecret: boolean, scrub: Scrub): ReleaseRecord {
+  private record(record: ReleaseRecord, secrecy: Secrecy, scrub: Scrub): ReleaseRecord {
+    const veil = new Veil([secrecy], this.mask);
     const manifest = (text: string | null | undefined) => {
       const { objects, unreadable } = parseManifest(text);
       const documents = objects.map((object) => JSON.stringify(this.object(object, scrub)));
@@ -105,9 +114,14 @@ export class Masker {
       name,
       namespace,
       version,
-      info: { status: info.status, first_deployed: info.first_deployed, last_deployed: info.last_deployed },
-      chart: { metadata: chart.metadata, values: this.values(chart.values, false) as ReleaseRecord["config"] },
-      config: this.values(config, allSecret) as ReleaseRecord["config"],
+      info: {
+        status: info.status,
+        description: String(info.description).match(/^Rollback to \d+/)?.[0],
+        first_deployed: info.first_deployed,
+        last_deployed: info.last_deployed,
+      },
+      chart: { metadata: chart.metadata, values: veil.values(chart.values) as ReleaseRecord["config"] },
+      config: veil.values(config) as ReleaseRecord["config"],
       manifest: manifest(record.manifest),
       hooks: hooks?.map((hook) => ({ ...hook, manifest: manifest(hook.manifest) })),
     };
@@ -120,25 +134,24 @@ export class Masker {
       if (typeof value === "string") return scrub(value);
       if (Array.isArray(value)) return value.map((item) => walk(item, ""));
       if (!isRecord(value)) return value;
-      const isCredential =
-        typeof value.name === "string" && isCredentialName(value.name) && typeof value.value === "string";
       const isFreeForm = key === "data" || key === "stringData";
-      const walked = mapValues(value, (child, name) => walk(child, isFreeForm ? "" : name));
-      return isCredential ? { ...walked, value: this.mask(String(value.value)) } : walked;
+      return mapValues(value, (child, name) =>
+        typeof child === "string" && child && holdsCredential(key, value, name) && !isOnlyCrds(child)
+          ? this.mask(child)
+          : walk(child, isFreeForm ? "" : name),
+      );
     };
     const scrubbed = walk(object, "") as KubeObject;
     if (!isA(object, SECRETS)) return scrubbed;
     const { data, stringData } = object as Secret & { stringData?: Record<string, string> };
+    // An empty key is how a chart leaves a value to a controller.
     const encoded = (value: unknown) =>
-      Buffer.from(this.mask(Buffer.from(String(value), "base64").toString())).toString("base64");
+      value && Buffer.from(this.mask(Buffer.from(String(value), "base64"))).toString("base64");
     return {
       ...scrubbed,
       type: object.type,
       data: data && mapValues(data, encoded),
-      stringData: stringData && mapValues(stringData, (value) => this.mask(String(value))),
+      stringData: stringData && mapValues(stringData, (value) => value && this.mask(String(value))),
     } as KubeObject;
   }
 }
-
-const mapValues = (record: Record<string, unknown>, change: (value: unknown, key: string) => unknown) =>
-  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));

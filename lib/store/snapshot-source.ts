@@ -1,7 +1,7 @@
 import { isFleetObject } from "@/lib/fleet/consequences";
 import { Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { shapeProblem } from "@/lib/fleet/shape";
-import { FLEET_RESOURCES } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS, CLUSTERS, FLEET_RESOURCES } from "@/lib/fleet/types";
 import { isReleaseSecret } from "@/lib/helm/release";
 import { InputError } from "@/lib/kube/errors";
 import type { Inventory } from "@/lib/kube/inventory";
@@ -10,11 +10,31 @@ import type { Snapshot } from "@/lib/kube/snapshot-files";
 import { ClusterIndex } from "@/lib/plan/cluster-index";
 import { described } from "@/lib/plan/ledger";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
+import { snapshotReader } from "./snapshot-reader";
 import { type ClusterAccess, type Source, unreachable } from "./source";
 
 function accessTo(inventory: Inventory): ClusterAccess {
   const index = new ClusterIndex(inventory);
-  return { route: "snapshot", state: "read", installed: index.installed, revision: "", read: async () => index };
+  return {
+    route: "snapshot",
+    state: "read",
+    installed: index.installed,
+    revision: "",
+    read: async () => index,
+    reader: () => snapshotReader(index),
+  };
+}
+
+/** A snapshot made by hand does not say when it was saved. That was no earlier than the last thing that Fleet noted. */
+function latestTimeIn(fleet: Fleet) {
+  const times = [
+    ...fleet.objects.map(({ metadata }) => metadata.creationTimestamp),
+    ...fleet.all(CLUSTERS).map(({ status }) => status?.agent?.lastSeen),
+    ...fleet
+      .all(BUNDLE_DEPLOYMENTS)
+      .flatMap(({ status }) => status?.conditions?.map((condition) => condition.lastUpdateTime)),
+  ];
+  return times.reduce((latest, time) => Math.max(latest, Date.parse(time ?? "") || 0), 0);
 }
 
 export function snapshotSource({ management, clusters }: Snapshot): Source {
@@ -32,7 +52,9 @@ export function snapshotSource({ management, clusters }: Snapshot): Source {
   const accesses = new Map(
     [...folders].filter(([, { objects }]) => objects.length).map(([id, inventory]) => [id, accessTo(inventory)]),
   );
+  const savedAt = latestTimeIn(fleet);
   return {
+    now: () => savedAt,
     fleet: () => fleet,
     all: (type) => management.objects.filter((object) => isA(object, type)),
     problemWith: () => undefined,

@@ -2,6 +2,7 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import type { KubeObject, Resource } from "@/lib/kube/object";
 import type { Installed } from "@/lib/plan/cluster-index";
 import type { Reading } from "@/lib/plan/plan";
+import type { ObjectReader } from "./object-reader";
 
 export type Route = "management" | "secret" | "context" | "snapshot" | "none";
 
@@ -22,10 +23,14 @@ export interface ClusterAccess {
   revision: string;
   /** Reads all of it now. Never rejects. */
   read(): Promise<Reading>;
+  /** Absent when there is no route. Each of its requests waits for `spend`. */
+  reader?(spend: () => Promise<void>): ObjectReader;
 }
 
 /** Where Holdfast's picture of the fleet comes from: live clusters, or a snapshot in their place. */
 export interface Source {
+  /** The time that its objects speak of, in milliseconds. For a snapshot that is long past. */
+  now(): number;
   fleet(): Fleet;
   /** Objects of the further kinds that were asked for when the source was opened. */
   all<T extends KubeObject>(type: Resource<T>): T[];

@@ -1,0 +1,3 @@
+import { answer } from "@/lib/dashboard/api";
+
+export const POST = () => answer((dashboard) => dashboard.drift.checkAgain(), 202);

@@ -1,0 +1,26 @@
+import { parseArgs } from "node:util";
+import { InputError } from "@/lib/kube/errors";
+import { openSource } from "@/lib/store/open";
+import { driftExitStatus, driftReportOf } from "@/lib/survey/report";
+import { Survey } from "@/lib/survey/survey";
+import { driftText } from "./drift-text";
+import { choiceOf, REPORT_OPTIONS } from "./options";
+import { print } from "./run";
+
+export async function drift(args: string[]) {
+  const { values } = parseArgs({ args, options: REPORT_OPTIONS });
+  const { source } = await openSource(choiceOf(values), []);
+  try {
+    await source.connected();
+    const survey = new Survey(source);
+    await survey.settled();
+    const { state, message } = source.sync();
+    if (state !== "live") throw new InputError(message);
+    const report = driftReportOf(survey, source.fleet());
+    if (values.json) console.log(JSON.stringify(report, null, 2));
+    else print(driftText(report));
+    return driftExitStatus(report, values["allow-unread"] ?? false);
+  } finally {
+    source.close();
+  }
+}

@@ -1,0 +1,77 @@
+import { createHash } from "node:crypto";
+import { type Group, groupBy, present, unique } from "@/lib/collections";
+import { valueAt } from "@/lib/drift/pointer";
+import type { Finding } from "@/lib/drift/release/finding";
+import { pathsText } from "@/lib/drift/release/summary";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { FLEET_LISTS } from "@/lib/fleet/types";
+import { MASKS } from "@/lib/helm/secret-values";
+import { refKey } from "@/lib/plan/cluster-index";
+import { type Found, remarksOf } from "@/lib/survey/found";
+import type { DriftRow } from "./drift-views";
+
+const CLUSTERS_NAMED = 5;
+const VERDICTS_OF = { modified: ["drift", "added"], "not-owned": ["drift"], added: ["added"], unknown: ["unknown"] };
+
+const changesOf = ({ state, differences }: Finding) =>
+  differences.filter(({ verdict }) => (VERDICTS_OF[state as keyof typeof VERDICTS_OF] ?? []).includes(verdict));
+
+const ids = new WeakMap<Finding, string>();
+
+/** Each cluster has its own passwords, so the same key changed on all of them is the same drift. */
+function rowIdOf({ finding, bundle }: Found) {
+  const { ref, state, liveKnown, desired, live, snippet, isOutdated } = finding;
+  const changes = () =>
+    changesOf(finding).map(({ path, desiredPath, livePath }) => [
+      path,
+      valueAt(desired, desiredPath),
+      livePath && valueAt(live, livePath),
+    ]);
+  const text = () =>
+    JSON.stringify([bundle, refKey(ref), state, liveKnown, snippet, isOutdated, changes()]).replace(MASKS, "");
+  const id = ids.get(finding) ?? createHash("sha256").update(text()).digest("hex").slice(0, 16);
+  ids.set(finding, id);
+  return id;
+}
+
+export const groupsOf = (found: Found[]) => groupBy(found, rowIdOf);
+
+export function rowOf(id: string, group: Group<Found>, fleet: Fleet): DriftRow {
+  const [{ finding, bundle }] = group;
+  const changes = changesOf(finding);
+  const showsPaths = changes.length > 0 && ["modified", "added"].includes(finding.state);
+  return {
+    id,
+    ...finding.ref,
+    bundle,
+    state: finding.state,
+    summary: showsPaths ? pathsText(changes) : finding.reason,
+    managers: unique(present(group.flatMap((one) => changesOf(one.finding).map(({ by }) => by?.manager)))),
+    clusters: group.slice(0, CLUSTERS_NAMED).map(({ cluster }) => cluster),
+    clusterCount: group.length,
+    liveKnown: finding.liveKnown,
+    fleetReports: finding.state !== "added" && group.some((one) => one.finding.fleetClaim),
+    isHook: finding.isHook,
+    warns: group.some((one) => remarksOf(one, fleet).some(({ tone }) => tone === "warning")),
+  };
+}
+
+const CLAIMS = {
+  modified: "Fleet reports it as modified.",
+  missing: "Fleet reports it as missing.",
+  "not-owned": "Fleet reports that it is not owned by this bundle.",
+  extra: "Fleet reports it as extra.",
+};
+
+export function fleetSays({ finding, check: { deployment } }: Found): string {
+  const { fleetClaim, isHook, state } = finding;
+  const { modifiedStatus = [], ready } = deployment.status ?? {};
+  if (state === "added") return "Fleet does not count what is added to an object.";
+  if (fleetClaim) return `${CLAIMS[fleetClaim]}${ready ? "" : " The bundle's state, Not Ready, hides that."}`;
+  if (isHook) return "Fleet does not check hooks.";
+  if (modifiedStatus.length >= FLEET_LISTS)
+    return `Fleet lists only ${FLEET_LISTS} of this bundle's changed objects, and this is not among them.`;
+  return deployment.spec?.paused
+    ? "Fleet does not look for drift while a deployment is paused."
+    : "Fleet does not report it.";
+}

@@ -1,0 +1,157 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import { type Group, sum } from "@/lib/collections";
+import { comparisonOf } from "@/lib/drift/comparison";
+import { type Comparison, DRIFT_STATES, type DriftState } from "@/lib/drift/types";
+import { addressText } from "@/lib/kube/object";
+import type { Source } from "@/lib/store/source";
+import { compareClusters } from "@/lib/survey/between-clusters";
+import type { Pace } from "@/lib/survey/cluster-survey";
+import { type Found, foundIn, remarksOf, ruleProblemsIn } from "@/lib/survey/found";
+import { Survey } from "@/lib/survey/survey";
+import { fleetSays, groupsOf, rowOf } from "./drift-rows";
+import type { DriftCoverage, DriftDetail, DriftList, DriftRow, RuleProblemRow } from "./drift-views";
+import { listOf } from "./list";
+import { Refusal } from "./refusal";
+
+/** How long a page waits for a check that is under way, rather than show that it is. */
+const CHECK_PATIENCE_MS = 1_000;
+
+function desiredAgainstLive({ finding, check, cluster }: Found, noise: boolean): Comparison {
+  const { desired, live, differences, liveKnown, fleetClaim } = finding;
+  const isPatch = !liveKnown && fleetClaim;
+  const leftLabel = isPatch
+    ? "Desired, as far as Fleet's patch shows"
+    : desired
+      ? `Desired, revision ${check.revision}`
+      : "Not in the release";
+  const rightLabel = liveKnown ? `${live ? "Live" : "Absent"} on ${cluster}` : `Live values on ${cluster} are unknown`;
+  return comparisonOf({ left: desired, right: live, leftLabel, rightLabel }, differences, { noise });
+}
+
+/** The routes under /api/drift. */
+export class Drift {
+  private readonly survey: Survey;
+  private memo?: { groups: Map<string, Group<Found>>; rows: DriftRow[] };
+  /** An open page asks again at every change in the fleet. */
+  private readonly comparisons = new LRUCache<string, Promise<Comparison>>({ max: 20, ttl: 30_000 });
+
+  constructor(
+    private readonly source: Source,
+    onChange: () => void,
+    pace?: Pace,
+  ) {
+    this.survey = new Survey(source, pace);
+    source.subscribe(() => {
+      this.memo = undefined;
+    });
+    this.survey.watch(() => {
+      this.memo = undefined;
+      onChange();
+    });
+  }
+
+  async list(query: URLSearchParams): Promise<DriftList> {
+    const { groups, rows } = await this.current();
+    const [state, cluster, bundle] = ["state", "cluster", "bundle"].map((name) => query.get(name));
+    const clustersOf = ({ id }: DriftRow) => groups.get(id)?.map((found) => found.cluster) ?? [];
+    const inView = rows.filter((row) => (row.state === "false-alarm") === (state === "false-alarm"));
+    const inPlace = inView.filter(
+      (row) => (!cluster || clustersOf(row).includes(cluster)) && (!bundle || row.bundle === bundle),
+    );
+    const list = listOf(inPlace, query, {
+      words: (row) => [row.kind, addressText(row), row.bundle, row.summary, ...row.managers, ...clustersOf(row)],
+      filters: ["state"],
+    });
+    const counts = DRIFT_STATES.map((one) => [one, rows.filter((row) => row.state === one).length]);
+    return {
+      ...list,
+      total: inView.length,
+      coverage: this.coverage(),
+      counts: Object.fromEntries(counts) as Record<DriftState, number>,
+      ruleProblems: ruleProblemsIn(this.survey).length,
+    };
+  }
+
+  async detail(id: string, query: URLSearchParams): Promise<DriftDetail> {
+    const group = (await this.current()).groups.get(id);
+    if (!group) throw new Refusal(404, "This drift is gone, or has changed.");
+    const fleet = this.source.fleet();
+    const found = group.find(({ cluster }) => cluster === query.get("cluster")) ?? group[0];
+    const { finding, check, cluster } = found;
+    const comparable = fleet
+      .deploymentsOf(found.bundle)
+      .map((one) => fleet.clusterIdOf(one))
+      .filter((other) => other !== cluster)
+      .sort();
+    const [against, noise] = [query.get("against"), query.get("noise") === "true"];
+    if (against && !comparable.includes(against))
+      throw new Refusal(400, `${against} is not another cluster of this bundle.`);
+    const key = [id, cluster, against, noise, check.at].join(" ");
+    const comparison =
+      this.comparisons.get(key) ??
+      (against
+        ? compareClusters(this.source, found, against, noise)
+        : Promise.resolve(desiredAgainstLive(found, noise)));
+    if (!this.comparisons.has(key)) this.comparisons.set(key, comparison);
+    return {
+      ...rowOf(id, group, fleet),
+      clusters: group.map((one) => one.cluster),
+      cluster,
+      comparable,
+      release: check.release,
+      revision: check.revision,
+      checkedAt: new Date(check.at).toISOString(),
+      reason: finding.reason,
+      fleetSays: fleetSays(found),
+      remarks: remarksOf(found, fleet),
+      snippet: finding.snippet,
+      comparison: await comparison,
+    };
+  }
+
+  async rules(query: URLSearchParams) {
+    await this.current();
+    const rows = ruleProblemsIn(this.survey).map(
+      (problem, place): RuleProblemRow => ({ ...problem, id: String(place) }),
+    );
+    return listOf(rows, query, {
+      words: (row) => [row.bundle, row.target, row.problem, row.rule],
+      filters: ["bundle"],
+    });
+  }
+
+  checkAgain() {
+    this.survey.checkAgain();
+    return {};
+  }
+
+  close() {
+    this.survey.stop();
+  }
+
+  private async current() {
+    if (this.survey.clusters().some((cluster) => cluster.isAwaited()))
+      await Promise.race([this.survey.settled(), sleep(CHECK_PATIENCE_MS, undefined, { ref: false })]);
+    if (this.memo) return this.memo;
+    const groups = groupsOf(foundIn(this.survey));
+    this.memo = { groups, rows: [...groups].map(([id, group]) => rowOf(id, group, this.source.fleet())) };
+    return this.memo;
+  }
+
+  private coverage(): DriftCoverage {
+    const clusters = this.survey.clusters();
+    const readable = clusters.filter((cluster) => !cluster.problem());
+    const checking = readable.filter((cluster) => cluster.isAwaited()).length;
+    const checks = readable.flatMap((cluster) => cluster.checked());
+    const oldest = checks.reduce((least, { at }) => Math.min(least, at), Infinity);
+    return {
+      clusters: clusters.length,
+      checked: readable.length - checking,
+      checking,
+      objects: sum(checks.map(({ objects }) => objects)),
+      oldest: checks.length ? new Date(oldest).toISOString() : undefined,
+      unread: this.survey.unread(),
+    };
+  }
+}

@@ -1,0 +1,55 @@
+import type { KubeObject } from "@/lib/kube/object";
+import { comparisonOf } from "./comparison";
+import { compareObjects } from "./object/compare";
+import { isAtOrBelow } from "./pointer";
+import type { Secrecy } from "./secrecy";
+import type { Comparison, Located } from "./types";
+import { Veil } from "./veil";
+import { isTelling, withoutNoise } from "./without-noise";
+
+/** One object on one cluster, not masked, with its differences from its own release. */
+export interface ClusterSide {
+  cluster: string;
+  desired?: KubeObject;
+  live?: KubeObject;
+  differences: Located[];
+  secrecy: Secrecy;
+}
+
+const overlaps = (a: string, b: string) => isAtOrBelow(a, b) || isAtOrBelow(b, a);
+
+/** `quiet` is the live object without what its own server and controllers did to it. */
+function viewsOf({ desired, live, differences }: ClusterSide, veil: Veil) {
+  const [maskedDesired, full] = veil.objects(desired, live, differences);
+  const quiet = maskedDesired && full ? (withoutNoise(maskedDesired, full, differences).tree as KubeObject) : full;
+  return { full, quiet };
+}
+
+/** Plain data, whose masks are no base64 and no quantities. */
+const asData = (object: KubeObject) => ({ ...object, apiVersion: "data/v1" });
+
+function differencesBetween(left: KubeObject | undefined, right: KubeObject | undefined) {
+  return left && right ? compareObjects(asData(left), asData(right), {}) : [];
+}
+
+export function comparisonOfClusters(left: ClusterSide, right: ClusterSide, noise: boolean): Comparison {
+  const veil = new Veil([left.secrecy, right.secrecy]);
+  const [ours, theirs] = [viewsOf(left, veil), viewsOf(right, veil)];
+  const real = differencesBetween(ours.quiet, theirs.quiet);
+  const edits = [...left.differences, ...right.differences].filter(isTelling);
+  const sides = noise ? { left: ours.full, right: theirs.full } : { left: ours.quiet, right: theirs.quiet };
+  const differences = (noise ? differencesBetween(ours.full, theirs.full) : real).map(
+    ({ path, desiredPath, livePath }): Located => {
+      const place = { path, desiredPath, livePath };
+      if (!real.some((one) => overlaps(one.path, path)))
+        return { ...place, verdict: "controller", reason: "Each cluster's own server or controllers set it." };
+      const edit = edits.find((one) => overlaps(one.path, path));
+      const reason = edit
+        ? "It was changed on a cluster, after the deploy."
+        : "The two clusters' releases declare it differently.";
+      return { ...place, verdict: "drift", reason, by: edit?.by };
+    },
+  );
+  const label = ({ cluster, live }: ClusterSide) => `${live ? "Live" : "Absent"} on ${cluster}`;
+  return comparisonOf({ ...sides, leftLabel: label(left), rightLabel: label(right) }, differences, { noise: true });
+}

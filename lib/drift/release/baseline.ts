@@ -1,0 +1,99 @@
+import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { MARK } from "@/lib/fleet/agent";
+import { hooksOf, type ReleaseHook } from "@/lib/helm/hooks";
+import { type Manifest, parseManifest } from "@/lib/helm/manifest";
+import type { ReleaseRecord } from "@/lib/helm/release";
+import type { KubeObject } from "@/lib/kube/object";
+import { refKey } from "@/lib/plan/cluster-index";
+
+/** One object that a release says should exist. Its namespace is as the manifest has it. */
+export interface Declared {
+  object: KubeObject;
+  /** The same object in a deploy that failed or is under way, and which may have got as far as it. */
+  attempted?: KubeObject;
+  isHook: boolean;
+  /** False when Helm may never have made it, or may have removed it. */
+  mustExist: boolean;
+  /** False for a hook whose run is no longer on record: it may have been made from other values. */
+  isExact: boolean;
+}
+
+export interface Baseline {
+  record: ReleaseRecord;
+  declared: Declared[];
+  /** What other revisions on record declare. */
+  earlier: KubeObject[];
+  later: KubeObject[];
+  /** How many of its documents could not be parsed. */
+  unreadable: number;
+}
+
+/** Most clusters of a fleet have the same manifests, and parsing them is most of a check's work. */
+const MANIFESTS = new LRUCache<string, Manifest>({ maxSize: 32 * 2 ** 20 });
+
+function manifestOf({ manifest }: ReleaseRecord) {
+  const text = manifest ?? "";
+  const key = createHash("sha256").update(text).digest("hex");
+  const parsed = MANIFESTS.get(key) ?? parseManifest(text);
+  MANIFESTS.set(key, parsed, { size: text.length + 1 });
+  return parsed;
+}
+
+const wasDeployed = ({ info }: ReleaseRecord) => ["deployed", "superseded"].includes(info.status);
+const isFleets = ({ chart, info }: ReleaseRecord) =>
+  Boolean(chart.metadata.annotations?.[MARK.bundle]) && !String(info.description).startsWith("Rollback");
+
+/** These run only when someone tests or uninstalls the release. */
+const runsOnDeploy = ({ events }: ReleaseHook) => events.some((event) => !/test|delete/.test(event));
+
+/** The API server names such an object, so no manifest says which it is. */
+const isNamed = ({ metadata }: KubeObject) => metadata.name !== ((metadata as { generateName?: string }).generateName ?? "");
+
+function declaredHooks(record: ReleaseRecord, earlier: ReleaseRecord[], keyOf: (object: KubeObject) => string): Declared[] {
+  const runs = [record, ...earlier].flatMap(hooksOf).filter(({ lastRun }) => lastRun);
+  return hooksOf(record).flatMap((hook) => {
+    const { object } = hook;
+    if (!object || !hook.stays || !runsOnDeploy(hook)) return [];
+    // An upgrade renders an install hook anew, and leaves its object as the install made it.
+    const run = runs.find((other) => other.object && keyOf(other.object) === keyOf(object));
+    return [{ object: run?.object ?? object, isHook: true, mustExist: run?.lastRun?.phase === "Succeeded", isExact: Boolean(run) }];
+  });
+}
+
+/**
+ * What a release should look like: the last revision that Fleet deployed, which the agent may not have reported yet.
+ * An upgrade or rollback by hand is drift from it. `records` are newest first, and not empty.
+ */
+export function baselineOf(records: ReleaseRecord[], reportedRevision: number | undefined): Baseline {
+  const deployed = records.filter(wasDeployed);
+  const record = (deployed.find((one) => one.version === reportedRevision || isFleets(one)) ?? deployed[0] ?? records[0]) as ReleaseRecord;
+  const keyOf = (object: KubeObject) =>
+    refKey({ ...object, name: object.metadata.name, namespace: object.metadata.namespace || (record.namespace ?? "") });
+  const objectsOf = (one: ReleaseRecord) => [...hooksOf(one).flatMap(({ object }) => object ?? []), ...manifestOf(one).objects];
+  const [earlier = [], later = []] = [-1, 1].map((side) => records.filter(({ version }) => Math.sign(version - record.version) === side));
+  const attempts = later.filter((one) => !wasDeployed(one) && isFleets(one));
+  const attempted = new Map(attempts.toReversed().flatMap(objectsOf).map((object) => [keyOf(object), object]));
+  const isUnderWay = attempts[0]?.info.status.startsWith("pending");
+
+  const { objects, unreadable } = manifestOf(record);
+  const all = [
+    ...declaredHooks(record, earlier, keyOf),
+    ...objects.map((object) => ({ object, isHook: false, mustExist: wasDeployed(record), isExact: true })),
+  ];
+  const declared = [...new Map(all.filter(({ object }) => isNamed(object)).map((one) => [keyOf(one.object), one]))].map(
+    ([key, one]) => ({
+      ...one,
+      attempted: attempted.get(key),
+      // A deploy deletes what it drops, and deletes a hook before it runs it again.
+      mustExist: one.mustExist && (!attempts.length || (attempted.has(key) && !(one.isHook && isUnderWay))),
+    }),
+  );
+  return {
+    record,
+    declared,
+    earlier: earlier.flatMap((one) => manifestOf(one).objects),
+    later: attempts.flatMap(objectsOf),
+    unreadable: unreadable + hooksOf(record).filter(({ object }) => !object).length,
+  };
+}

@@ -1,0 +1,1 @@
+export const isApplier = (manager = "") => /^(fleetagent|helm)$/.test(manager);

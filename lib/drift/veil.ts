@@ -1,0 +1,165 @@
+import {
+  isCredentialName,
+  MASKS,
+  type Mask,
+  namesCredential,
+  newMask,
+  scrubber,
+  secretData,
+} from "@/lib/helm/secret-values";
+import { isRecord, mapValues } from "@/lib/kube/documents";
+import { withoutBookkeeping } from "@/lib/kube/inventory";
+import { isA, type Kind, type KubeObject } from "@/lib/kube/object";
+import { CRDS, SECRETS } from "@/lib/kube/resources";
+import { below, setAt, valueAt } from "./pointer";
+import type { Secrecy } from "./secrecy";
+import type { Located } from "./types";
+
+const PROCESS_MASK = newMask();
+
+/** A user name such as "postgres" is public where it also names things, and masking it there would give it away. */
+const NAMES = /^(apiVersion|kind|name|namespace|\w+Name|image|labels|selector|matchLabels)$/;
+/** Narrower than the rule for values, since every toleration has a `key` and many pods a `secretName`. */
+const CREDENTIAL_FIELD = /passw(or)?d$|passphrase$|token$|(api|secret|access|private).?key$|client.?secret$/i;
+const FREE_FORM = /^(data|binaryData|stringData)$/;
+/** In one of Fleet's patches, text is shown only in fields that hold no free text, or when it is a number or a switch. */
+const FIXED_TEXT = /(Policy|Path|Mode|Class|[tT]ype|protocol|operator|effect|apiGroups|resources|verbs)$/;
+const PLAIN_VALUE = /^(true|false|[\d.]{1,5}[a-zA-Z%]{0,2})$/;
+
+type Scrub = (text: string) => string;
+
+/** Whether this field of an object holds a credential, going by names alone. */
+export const holdsCredential = (parentKey: string, parent: Record<string, unknown>, key: string) =>
+  FREE_FORM.test(parentKey)
+    ? isCredentialName(key)
+    : CREDENTIAL_FIELD.test(key) || (key === "value" && namesCredential(parent));
+
+const stringsIn = (value: unknown): string[] =>
+  typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [String(value)];
+
+function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
+  return isRecord(value) ? mapValues(value, (child) => mapLeaves(child, change)) : change(value);
+}
+
+/** Masks the secret values of some releases in whatever is about to be shown. Masked copies keep their shape. */
+export class Veil {
+  private readonly paths: Set<string>;
+  private readonly inText: Scrub;
+  private readonly inNames: Scrub;
+
+  constructor(
+    private readonly secrecies: Secrecy[],
+    private readonly mask: Mask = PROCESS_MASK,
+  ) {
+    const fromSecrets = secrecies.flatMap((secrecy) => secrecy.fromSecrets);
+    this.paths = new Set(secrecies.flatMap((secrecy) => secrecy.paths));
+    this.inText = scrubber([...fromSecrets, ...secrecies.flatMap((secrecy) => secrecy.credentials)], mask);
+    this.inNames = scrubber(fromSecrets, mask);
+  }
+
+  values(tree: unknown, path = ""): unknown {
+    if (this.paths.has(path)) return this.hidden(tree);
+    if (Array.isArray(tree)) return tree.map((item, index) => this.values(item, below(path, index)));
+    if (!isRecord(tree)) return this.leaf(tree, this.inText);
+    // Charts take whole manifests as values, in lists such as `extraObjects`.
+    const isSecret = tree.kind === SECRETS.kind;
+    return mapValues(tree, (child, key) =>
+      isCredentialName(key) || (key === "value" && namesCredential(tree)) || (isSecret && FREE_FORM.test(key))
+        ? this.hidden(child)
+        : this.values(child, below(path, key)),
+    );
+  }
+
+  /** With their differences, what someone typed in the place of a secret value is masked too. */
+  objects<Side extends KubeObject | undefined>(desired: Side, live: Side, differences: Located[] = []): [Side, Side] {
+    const credentials = [desired, live].flatMap((side) => (side ? secretData(side) : []));
+    const veil = credentials.length
+      ? new Veil([...this.secrecies, { paths: [], fromSecrets: [], credentials }], this.mask)
+      : this;
+    const [left, right] = [desired, live].map((side) => side && veil.object(side)) as [Side, Side];
+    for (const { desiredPath, livePath } of differences) {
+      const value = livePath ? valueAt(right, livePath) : undefined;
+      if (livePath && value !== undefined) setAt(right, livePath, this.inPlaceOf(valueAt(left, desiredPath), value));
+    }
+    return [left, right];
+  }
+
+  /** With no release record to say what is secret, any free text in a patch may be. */
+  patch(type: Kind, patch: unknown): unknown {
+    if (!isRecord(patch)) return this.hidden(patch);
+    const masked = this.fields(patch, "", (text, key) =>
+      NAMES.test(key) || FIXED_TEXT.test(key) || PLAIN_VALUE.test(text) ? text : this.hidden(text),
+    ) as object;
+    return type.kind === SECRETS.kind ? { ...masked, ...this.secretFields(patch) } : masked;
+  }
+
+  private object(original: KubeObject): KubeObject {
+    const object = withoutBookkeeping(original);
+    const { apiVersion, kind, metadata } = object;
+    // A CRD's schema describes credentials and holds none.
+    const text = (value: string, key: string) => (NAMES.test(key) ? this.inNames : this.inText)(value);
+    const masked = (
+      isA(object, CRDS) ? mapLeaves(object, (leaf) => this.leaf(leaf, this.inNames)) : this.fields(object, "", text)
+    ) as KubeObject;
+    return {
+      ...masked,
+      ...(isA(object, SECRETS) && this.secretFields({ ...object })),
+      apiVersion,
+      kind,
+      metadata: { ...masked.metadata, name: metadata.name, namespace: metadata.namespace },
+    };
+  }
+
+  /** `text` gets each string with the name of its field, or of the labels that it is among. */
+  private fields(value: unknown, key: string, text: (value: string, key: string) => unknown): unknown {
+    if (typeof value === "string") return text(value, key);
+    if (Array.isArray(value)) return value.map((item) => this.fields(item, key, text));
+    if (!isRecord(value)) return this.leaf(value, this.inText);
+    const keyOf = (name: string) => {
+      if (FREE_FORM.test(key) || key === "annotations") return "";
+      return /^(labels|matchLabels|selector)$/.test(key) && !isRecord(value[name]) ? key : name;
+    };
+    return mapValues(value, (child, name) =>
+      typeof child !== "object" && holdsCredential(key, value, name)
+        ? this.hidden(child)
+        : this.fields(child, keyOf(name), text),
+    );
+  }
+
+  /** The same bytes get the same mask, whether they stand in `data` or in `stringData`. */
+  private secretFields({ data, stringData }: Record<string, unknown>) {
+    const masked = (field: unknown, encoding: BufferEncoding) =>
+      mapLeaves(field, (leaf) =>
+        leaf === null || leaf === "" ? leaf : this.mask(Buffer.from(String(leaf), encoding)),
+      );
+    return {
+      ...(data !== undefined && { data: masked(data, "base64") }),
+      ...(stringData !== undefined && { stringData: masked(stringData, "utf8") }),
+    };
+  }
+
+  private inPlaceOf(desired: unknown, live: unknown) {
+    const [desiredText = "", liveText = ""] = [desired, live].map((side) => stringsIn(side).join("\n"));
+    const kept = new Set(liveText.match(MASKS));
+    if ((desiredText.match(MASKS) ?? []).every((mask) => kept.has(mask))) return live;
+    const known = new Set(desiredText.split("\n"));
+    const line = (text: string) => (known.has(text) ? text : text.replace(/\S.*/, (rest) => String(this.hidden(rest))));
+    return mapLeaves(live, (leaf) =>
+      typeof leaf === "string" ? leaf.split("\n").map(line).join("\n") : this.hidden(leaf),
+    );
+  }
+
+  private leaf(value: unknown, scrub: Scrub) {
+    if (typeof value === "string") return scrub(value);
+    return typeof value === "number" && scrub(String(value)) !== String(value) ? this.hidden(value) : value;
+  }
+
+  /** A switch or an empty value is no secret, and a number does not get the mask of the same digits in quotes. */
+  private hidden(value: unknown) {
+    return mapLeaves(value, (leaf) => {
+      if (typeof leaf === "number") return this.mask(`number ${leaf}`);
+      return typeof leaf === "string" && leaf.replace(MASKS, "") ? this.mask(leaf) : leaf;
+    });
+  }
+}

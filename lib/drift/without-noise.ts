@@ -1,0 +1,45 @@
+import { isRecord } from "@/lib/kube/documents";
+import { below, childOf, keysOf, setAt, valueAt } from "./pointer";
+import { type Difference, type Located, TELLING_VERDICTS } from "./types";
+
+export const isTelling = ({ verdict }: Difference) => TELLING_VERDICTS.includes(verdict);
+
+/** Stands where the live side lacks a value, so that the paths of later list items hold until all are placed. */
+const GONE = Symbol("gone");
+
+function swept(value: unknown): unknown {
+  if (Array.isArray(value)) return value.filter((item) => item !== GONE).map(swept);
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, child]) => (child === GONE ? [] : [[key, swept(child)]])),
+  );
+}
+
+function afterSweeping(marked: unknown, pointer: string) {
+  let [parent, place] = [marked, ""];
+  for (const key of keysOf(pointer)) {
+    const gone = Array.isArray(parent) ? parent.slice(0, Number(key)).filter((item) => item === GONE).length : 0;
+    place = below(place, gone ? Number(key) - gone : key);
+    parent = childOf(parent, key);
+  }
+  return parent === GONE ? undefined : place;
+}
+
+/** The desired side with only the telling differences made to it, and where each of them stands there. */
+export function withoutNoise(desired: unknown, live: unknown, differences: Located[]) {
+  const root = { tree: structuredClone(desired) };
+  const places = new Map<Located, string>();
+  for (const difference of differences.filter(isTelling)) {
+    const value = difference.livePath === undefined ? undefined : valueAt(live, difference.livePath);
+    if (value === undefined && valueAt(desired, difference.desiredPath) === undefined) continue;
+    const place = setAt(root, `/tree${difference.desiredPath}`, value === undefined ? GONE : structuredClone(value));
+    places.set(difference, place.slice("/tree".length));
+  }
+  return {
+    tree: (swept(root) as typeof root).tree,
+    placeOf: (difference: Located) => {
+      const place = places.get(difference);
+      return place === undefined ? undefined : afterSweeping(root.tree, place);
+    },
+  };
+}

@@ -1,0 +1,18 @@
+import type { Sighting } from "@/lib/drift/release/judge";
+import type { Schema } from "@/lib/drift/schema/schema";
+import type { Address, Kind, KubeObject, Secret } from "@/lib/kube/object";
+
+/** Reads single objects of one cluster, whole and with their field managers. It remembers, so it serves one check. */
+export interface ObjectReader {
+  /** Set when it can give release records and no objects, with the reason. */
+  blindness?: string;
+  /** The Secrets of one release. Rejects when they cannot be read. */
+  revisions(release: Required<Address>): Promise<Secret[]>;
+  /** `namespace` counts only for a namespaced kind. Never rejects. */
+  look(type: Kind, address: Required<Address>): Promise<Sighting>;
+  /** The objects of a kind that carry the label of any bundle, or none when they cannot be listed. */
+  labelled(type: Kind): Promise<KubeObject[]>;
+  /** `undefined` when they are not known. */
+  autoscalers(): Promise<KubeObject[] | undefined>;
+  schema(type: Kind): Promise<Schema | undefined>;
+}

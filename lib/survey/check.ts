@@ -1,0 +1,135 @@
+import { counted } from "@/lib/collections";
+import { type Baseline, baselineOf } from "@/lib/drift/release/baseline";
+import { OUTDATED } from "@/lib/drift/release/false-alarm";
+import { claimOf, type Finding, reportedRef, rulingOf, type Subject } from "@/lib/drift/release/finding";
+import { findingFromStatus } from "@/lib/drift/release/from-status";
+import { ruleProblems } from "@/lib/drift/rules/problems";
+import type { RuleProblem } from "@/lib/drift/types";
+import { Veil } from "@/lib/drift/veil";
+import { agentOf, staleSince } from "@/lib/fleet/agent";
+import { releaseOf, reportedRelease, reportedRevision } from "@/lib/fleet/release-name";
+import type { BundleDeployment, ModifiedResource } from "@/lib/fleet/types";
+import { decodeRevisions, type ReleaseRecord } from "@/lib/helm/release";
+import { messageOf } from "@/lib/kube/errors";
+import { addressText } from "@/lib/kube/object";
+import type { ObjectReader } from "@/lib/store/object-reader";
+import type { Source } from "@/lib/store/source";
+import { readSecrecy } from "./history";
+import { type Inspected, Inspection } from "./inspect";
+
+/** What one look at one deployment found. It holds no secret value. */
+export interface Check {
+  findings: Finding[];
+  ruleProblems: RuleProblem[];
+  /** How many objects were compared. */
+  objects: number;
+  /** `NAMESPACE/NAME` */
+  release?: string;
+  revision?: number;
+  /** Why all or part of it could not be checked. */
+  problem?: string;
+}
+
+export function checkFromStatus(subject: Subject): Check {
+  const { deployment, agentVersion: version } = subject;
+  const release = reportedRelease(deployment);
+  return {
+    findings: (deployment.status?.modifiedStatus ?? []).map((report) => findingFromStatus(subject, report)),
+    ruleProblems: ruleProblems(rulingOf(subject).rules, [], { isWholeBundle: false, version }),
+    objects: 0,
+    release: release && addressText(release),
+    revision: reportedRevision(deployment),
+  };
+}
+
+export function subjectOf(source: Source, deployment: BundleDeployment): Subject {
+  const fleet = source.fleet();
+  const cluster = fleet.clusterOf(deployment);
+  const { version } = agentOf(
+    cluster,
+    source.cluster(fleet.clusterIdOf(deployment)).installed?.agents ?? [],
+    fleet.version,
+  );
+  return { deployment, agentVersion: version, staleSince: staleSince(cluster, source.now()) };
+}
+
+/** Gives nothing for a deployment that was never installed, and throws when its release is no measure. */
+export async function readBaseline(reader: ObjectReader, deployment: BundleDeployment) {
+  const reported = reportedRelease(deployment);
+  const release = reported ?? releaseOf(deployment);
+  const { records, corrupt } = decodeRevisions(await reader.revisions(release));
+  const [newest] = records;
+  const spoiled = corrupt.find(
+    ({ revision }) => revision >= Math.min(reportedRevision(deployment) ?? Infinity, newest?.version ?? 0),
+  );
+  if (spoiled) throw new Error(spoiled.problem);
+  if (!newest && !reported) return undefined;
+  if (!newest)
+    throw new Error(`Fleet reports the release ${addressText(release)}, and the cluster has no record of it`);
+  if (newest.info.status.startsWith("uninstall"))
+    throw new Error(`The release ${addressText(release)} is ${newest.info.status}`);
+  return { records, baseline: baselineOf(records, reportedRevision(deployment)) };
+}
+
+function masked(veil: Veil, { ref, isHook, report, differences, judgements, ...sides }: Inspected): Finding[] {
+  const [desired, live] = veil.objects(sides.desired, sides.live, differences);
+  const facts = { ref, differences, desired, live, liveKnown: sides.isSeen, isHook, fleetClaim: claimOf(report) };
+  return judgements.map((judgement) => ({ ...judgement, ...facts }));
+}
+
+/** Fleet reports an object that is neither in the release nor among those with its label. */
+async function stray(reader: ObjectReader, subject: Subject, report: ModifiedResource): Promise<Finding> {
+  const ref = reportedRef(report);
+  const { doubt } = await reader.look(ref, { namespace: ref.namespace ?? "default", name: ref.name });
+  const fromStatus = findingFromStatus(subject, report);
+  return doubt
+    ? fromStatus
+    : { ...OUTDATED, ref, differences: [], liveKnown: true, isHook: false, fleetClaim: claimOf(report) };
+}
+
+async function checkRelease(
+  reader: ObjectReader,
+  subject: Subject,
+  { records, baseline }: { records: ReleaseRecord[]; baseline: Baseline },
+): Promise<Check> {
+  const { deployment, agentVersion } = subject;
+  const inspected = await new Inspection(reader, subject, baseline).all();
+  const notable = inspected.filter(({ judgements }) => judgements.length);
+  const veil = new Veil(notable.length ? [await readSecrecy(reader, records, [deployment])] : []);
+  const findings = notable.flatMap((one) =>
+    !one.isSeen && one.report ? findingFromStatus(subject, one.report) : masked(veil, one),
+  );
+  const explained = new Set(inspected.map(({ report }) => report));
+  for (const report of deployment.status?.modifiedStatus ?? []) {
+    if (explained.has(report)) continue;
+    findings.push(baseline.unreadable ? findingFromStatus(subject, report) : await stray(reader, subject, report));
+  }
+  const { namespace, name, version } = baseline.record;
+  const release = addressText({ namespace: namespace ?? undefined, name });
+  const objects = inspected.flatMap(({ desired, live }) => (desired ? [{ desired, live }] : []));
+  return {
+    findings,
+    ruleProblems: ruleProblems(rulingOf(subject).rules, objects, {
+      isWholeBundle: !baseline.unreadable,
+      version: agentVersion,
+    }),
+    objects: inspected.filter(({ desired, isSeen }) => desired && isSeen).length,
+    release,
+    revision: version,
+    problem: baseline.unreadable
+      ? `${counted(baseline.unreadable, "document")} of the release ${release} could not be parsed`
+      : undefined,
+  };
+}
+
+/** Never rejects. Where the release cannot be checked, Fleet's status is all there is. */
+export async function checkDeployment(reader: ObjectReader, subject: Subject): Promise<Check> {
+  const { deployment } = subject;
+  try {
+    const release = await readBaseline(reader, deployment);
+    return release ? await checkRelease(reader, subject, release) : checkFromStatus(subject);
+  } catch (error) {
+    const problem = `The bundle ${deployment.metadata.name} was not checked: ${messageOf(error)}`;
+    return { ...checkFromStatus(subject), problem };
+  }
+}

@@ -1,0 +1,33 @@
+import { present } from "@/lib/collections";
+import { sourcesOf } from "@/lib/drift/secrecy";
+import type { BundleDeployment } from "@/lib/fleet/types";
+import { KubeError } from "@/lib/kube/errors";
+import type { KubeObject } from "@/lib/kube/object";
+import { SECRETS } from "@/lib/kube/resources";
+import type { ClusterIndex } from "@/lib/plan/cluster-index";
+import type { ObjectReader } from "@/lib/store/object-reader";
+import { readBaseline } from "./check";
+import { Inspection } from "./inspect";
+
+/** What a check reads of one cluster, not masked. `isWhole` is false when an object that `index` names could not be read. */
+export async function deployedObjects(
+  reader: ObjectReader,
+  deployments: readonly BundleDeployment[],
+  index: ClusterIndex,
+) {
+  const objects: KubeObject[] = [...((await reader.autoscalers()) ?? [])];
+  let isWhole = !reader.blindness;
+  for (const deployment of deployments) {
+    // A check of the snapshot finds what is wrong with such a release, and says so then.
+    const release = await readBaseline(reader, deployment).catch((error) => {
+      isWhole &&= !(error instanceof KubeError);
+    });
+    if (!release) continue;
+    const inspected = await new Inspection(reader, { deployment }, release.baseline).all();
+    isWhole &&= inspected.every(({ isSeen, ref }) => isSeen || !index.find(ref, ref));
+    const sources = sourcesOf(release.records, [deployment]) ?? [];
+    const secrets = await Promise.all(sources.map((address) => reader.look(SECRETS, address)));
+    objects.push(...present([...inspected, ...secrets].map(({ live }) => live)));
+  }
+  return { objects, isWhole };
+}

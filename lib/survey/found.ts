@@ -1,0 +1,71 @@
+import { groupBy } from "@/lib/collections";
+import type { Finding } from "@/lib/drift/release/finding";
+import { remarksOn } from "@/lib/drift/rules/remarks";
+import { DRIFT_STATES, type Remark, type RuleProblem } from "@/lib/drift/types";
+import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
+import { refKey } from "@/lib/plan/cluster-index";
+import type { Checked } from "./cluster-survey";
+import type { Survey } from "./survey";
+
+/** A finding with its place in the fleet. */
+export interface Found {
+  finding: Finding;
+  check: Checked;
+  cluster: string;
+  /** `NAMESPACE/NAME` */
+  bundle: string;
+}
+
+const rank = ({ finding }: Found) => DRIFT_STATES.indexOf(finding.state);
+
+/** Worst first. */
+export const foundIn = (survey: Survey): Found[] =>
+  survey
+    .clusters()
+    .flatMap((cluster) =>
+      cluster.checked().flatMap((check) =>
+        check.findings.map((finding) => ({
+          finding,
+          check,
+          cluster: cluster.id,
+          bundle: bundleIdOf(check.deployment),
+        })),
+      ),
+    )
+    .sort(
+      (a, b) =>
+        rank(a) - rank(b) ||
+        a.bundle.localeCompare(b.bundle) ||
+        refKey(a.finding.ref).localeCompare(refKey(b.finding.ref)),
+    );
+
+export function remarksOf({ finding, check }: Found, fleet: Fleet): Remark[] {
+  if (finding.isOutdated || finding.state === "unknown") return [];
+  return remarksOn({
+    deployment: check.deployment,
+    fleet,
+    ref: finding.ref,
+    isFalseAlarm: finding.state === "false-alarm",
+    isReported: Boolean(finding.fleetClaim) && finding.state !== "added",
+    revision: check.revision,
+  });
+}
+
+export interface BundleRuleProblem extends RuleProblem {
+  /** `NAMESPACE/NAME` */
+  bundle: string;
+  clusterCount: number;
+}
+
+/** A rule that works on one of its bundle's clusters is needed, so only those that fail on all that were read count. */
+export function ruleProblemsIn(survey: Survey): BundleRuleProblem[] {
+  const checks = survey.clusters().flatMap((cluster) => cluster.checked());
+  return [...groupBy(checks, ({ deployment }) => bundleIdOf(deployment))].flatMap(([bundle, all]) => {
+    const read = all.some(({ objects }) => objects) ? all.filter(({ objects }) => objects) : all;
+    const problems = groupBy(
+      read.flatMap((check) => check.ruleProblems),
+      ({ rule, problem }) => rule + problem,
+    );
+    return [...problems.values()].map((same) => ({ ...same[0], bundle, clusterCount: same.length }));
+  });
+}

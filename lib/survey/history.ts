@@ -1,0 +1,39 @@
+import { type Secrecy, secrecyOf, sourcesOf } from "@/lib/drift/secrecy";
+import type { BundleDeployment } from "@/lib/fleet/types";
+import { decodeRevisions, type ReleaseRecord, type Revisions } from "@/lib/helm/release";
+import { KubeError } from "@/lib/kube/errors";
+import type { Address } from "@/lib/kube/object";
+import { SECRETS } from "@/lib/kube/resources";
+import type { ObjectReader } from "@/lib/store/object-reader";
+import type { Source } from "@/lib/store/source";
+
+export interface History extends Revisions {
+  secrecy: Secrecy;
+}
+
+/** `deployments` are those of the release's cluster. */
+export async function readSecrecy(
+  reader: ObjectReader,
+  records: ReleaseRecord[],
+  deployments: readonly BundleDeployment[],
+): Promise<Secrecy> {
+  const read = sourcesOf(records, deployments)?.map(async ({ key, ...address }) => ({
+    key,
+    secret: (await reader.look(SECRETS, address)).live,
+  }));
+  return secrecyOf(records, read && (await Promise.all(read)));
+}
+
+export function readerOf(source: Source, cluster: string, spend = async () => {}): ObjectReader {
+  const access = source.cluster(cluster);
+  if (access.state !== "read" || !access.reader)
+    throw new KubeError(0, access.problem ?? `Still connecting to ${cluster}`);
+  return access.reader(spend);
+}
+
+/** Rejects with the cause when the cluster cannot be read. A release that does not exist has no records. */
+export async function readHistory(source: Source, cluster: string, release: Required<Address>): Promise<History> {
+  const reader = readerOf(source, cluster);
+  const revisions = decodeRevisions(await reader.revisions(release));
+  return { ...revisions, secrecy: await readSecrecy(reader, revisions.records, source.fleet().deploymentsOn(cluster)) };
+}
