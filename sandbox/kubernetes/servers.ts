@@ -73,6 +73,8 @@ export const apiServer = ({ programs, credentials, etcdUrl }: Host, name: string
     "service-account-signing-key-file": credentials.keyFile,
     "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
     "allow-privileged": true,
+    // With it, a watch from no version needs a newer etcd. Fleet's agent watches so for drift, and fails silently.
+    "feature-gates": "WatchList=false",
     "enable-priority-and-fairness": false,
     profiling: false,
   }),
