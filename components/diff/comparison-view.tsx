@@ -9,9 +9,9 @@ import { formatNumber } from "@/components/util/format";
 import type { Comparison } from "@/lib/drift/types";
 import { DiffToolbar } from "./diff-toolbar";
 import { DifferenceList, type Wording } from "./difference-list";
-import { fitsInline, type Hunk, type Place, stopsOf } from "./stops";
+import { fitsInline, type Hunk, isSamePlace, type Place, stopsOf } from "./stops";
 import { useDiffMode } from "./use-diff-params";
-import { countOf, isNoise, NOISE_VERDICTS } from "./verdicts";
+import { countOf, inListOrder, isNoise, NOISE_VERDICTS } from "./verdicts";
 
 const DiffEditor = dynamic(() => import("./diff-editor").then((module) => module.DiffEditor), {
   ssr: false,
@@ -46,7 +46,9 @@ export function ComparisonView({ comparison, noise, outdated, ...wording }: Prop
   const stops = useMemo(() => hunks && stopsOf(hunks, listed), [hunks, listed]);
   const startAtFirst = (computed: Hunk[] | undefined) => {
     setHunks(computed);
-    setChosen(computed && stopsOf(computed.slice(0, 1), listed)[0]);
+    const all = stopsOf(computed ?? [], listed);
+    const [leading] = inListOrder(listed);
+    setChosen(all.find((stop) => isSamePlace(stop, leading)) ?? all[0]);
   };
   const choose = (place: Place) => {
     setChosen(place);

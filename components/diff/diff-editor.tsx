@@ -1,8 +1,9 @@
 import type { editor } from "monaco-editor/editor";
 import { useTheme } from "next-themes";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { present } from "@/lib/collections";
 import type { Comparison, ShownDifference } from "@/lib/drift/types";
-import { markNoise, markPlace, reveal } from "./marks";
+import { fadeNoise, markNoise, markPlace, reveal } from "./marks";
 import { followTheme, openDiff } from "./monaco";
 import type { Hunk, Place } from "./stops";
 
@@ -50,11 +51,21 @@ export function DiffEditor({ left, right, leftLabel, rightLabel, inline, noise, 
 
   useEffect(() => {
     diff?.updateOptions({ renderSideBySide: !inline });
-    diff?.getOriginalEditor().updateOptions({ ariaLabel: leftLabel });
+    // Monaco turns the left side's wrapping off for the inline layout, and does not turn it on again.
+    diff?.getOriginalEditor().updateOptions({ ariaLabel: leftLabel, wordWrapOverride2: inline ? "off" : "inherit" });
     diff?.getModifiedEditor().updateOptions({ ariaLabel: rightLabel });
   }, [diff, inline, leftLabel, rightLabel]);
 
   useEffect(() => diff && markNoise(diff, noise, inline ? hunks : undefined), [diff, noise, inline, hunks]);
+
+  useEffect(
+    () => diff && fadeNoise(diff.getOriginalEditor(), present(noise.map((one) => one.leftLine))),
+    [diff, noise],
+  );
+  useEffect(
+    () => diff && fadeNoise(diff.getModifiedEditor(), present(noise.map((one) => one.rightLine))),
+    [diff, noise],
+  );
 
   // It depends on `inline` since the other layout has the line at another height.
   useEffect(() => {
@@ -63,5 +74,5 @@ export function DiffEditor({ left, right, leftLabel, rightLabel, inline, noise, 
     return markPlace(diff, chosen);
   }, [diff, chosen, inline]);
 
-  return <div ref={element} className="max-h-[70dvh] min-h-40 font-mono" />;
+  return <div ref={element} data-no-left={!left} data-no-right={!right} className="max-h-[70dvh] min-h-40 font-mono" />;
 }

@@ -1,15 +1,18 @@
+import { Fragment } from "react";
 import { Badge } from "@/components/ui/badge";
 import { CappedList } from "@/components/ui/capped-list";
 import { formatClock, formatNumber, sentence } from "@/components/util/format";
 import { type Comparison, type DifferenceVerdict, type ShownDifference, TELLING_VERDICTS } from "@/lib/drift/types";
 import { isSamePlace, type Place } from "./stops";
-import { countOf, isNoise, NOISE_VERDICTS, VERDICT_LOOKS } from "./verdicts";
+import { countOf, inListOrder, isNoise, NOISE_VERDICTS, VERDICT_LOOKS } from "./verdicts";
 
 export interface Wording {
   /** A word or two for each side. */
   sides: [left: string, right: string];
   /** Set where a program can have made a change, so that its absence is said too. */
   authors?: boolean;
+  /** Set where a value that the right side lacks may be there all the same. */
+  rightUnknown?: boolean;
 }
 
 interface Props extends Wording {
@@ -21,13 +24,18 @@ interface Props extends Wording {
 
 const OTHER_NOISE = NOISE_VERDICTS.filter((verdict) => verdict !== "injected");
 
+function withoutDifferences({ comparison: { left, right }, rightUnknown }: Props) {
+  if (rightUnknown) return "The two sides could not be compared in full.";
+  return left && right ? "No difference that counts." : "One side is absent, so no single fields are listed.";
+}
+
 export function DifferenceList(props: Props) {
   const { comparison, noise } = props;
   return (
     <>
       <Group {...props} title="Differences" verdicts={TELLING_VERDICTS} />
       {countOf(comparison, TELLING_VERDICTS) === 0 && (
-        <p className="border-b px-4 py-3 text-muted">No difference that counts.</p>
+        <p className="border-b px-4 py-3 text-muted">{withoutDifferences(props)}</p>
       )}
       <Group {...props} title="Injected by Rancher" verdicts={["injected"]} />
       {noise && <Group {...props} title="Noise" verdicts={OTHER_NOISE} />}
@@ -38,7 +46,7 @@ export function DifferenceList(props: Props) {
 function Group({ title, verdicts, ...props }: Props & { title: string; verdicts: readonly DifferenceVerdict[] }) {
   const total = countOf(props.comparison, verdicts);
   if (total === 0) return null;
-  const listed = props.comparison.differences.filter(({ verdict }) => verdicts.includes(verdict));
+  const listed = inListOrder(props.comparison.differences).filter(({ verdict }) => verdicts.includes(verdict));
   return (
     <section aria-label={title}>
       <h2 className="caption border-b bg-sunken px-4 py-1.5 leading-5">
@@ -58,16 +66,26 @@ function Group({ title, verdicts, ...props }: Props & { title: string; verdicts:
   );
 }
 
-function Item({ difference, sides, authors, chosen, onChoose }: Props & { difference: ShownDifference }) {
+/** Scrolls the list alone: `scrollIntoView` would move the page too. */
+function keepInView(item: HTMLLIElement | null) {
+  const list = item?.offsetParent;
+  if (!item || !list) return;
+  list.scrollTop = Math.min(
+    item.offsetTop,
+    Math.max(list.scrollTop, item.offsetTop + item.offsetHeight - list.clientHeight),
+  );
+}
+
+function Item({ difference, sides, authors, rightUnknown, chosen, onChoose }: Props & { difference: ShownDifference }) {
   const { path, verdict, reason, desired, live, leftLine, rightLine, by } = difference;
   const isShown = Boolean(leftLine ?? rightLine);
-  const name = path
-    ? path.split(/(?=\/)/).flatMap((part, index) => [<wbr key={path.slice(0, index) + part} />, part])
-    : "The whole object";
+  const isChosen = isShown && isSamePlace(difference, chosen);
+  const name = path ? <Path path={path} /> : "The whole object";
   const pathClass = "block text-left font-mono text-xs leading-5 font-semibold";
   return (
     <li
-      aria-current={isShown && isSamePlace(difference, chosen)}
+      ref={isChosen ? keepInView : undefined}
+      aria-current={isChosen}
       className="space-y-1 wrap-anywhere has-[button:hover]:bg-sunken/60 aria-[current=true]:shadow-[inset_3px_0_var(--blue)]"
     >
       {isShown ? (
@@ -84,7 +102,7 @@ function Item({ difference, sides, authors, chosen, onChoose }: Props & { differ
       )}
       <dl className="grid grid-cols-[fit-content(6rem)_minmax(0,1fr)] items-baseline gap-x-2 gap-y-0.5 text-xs">
         <Preview side={sides[0]} value={desired} />
-        <Preview side={sides[1]} value={live} absent={verdict === "unknown" ? "unknown" : undefined} />
+        <Preview side={sides[1]} value={live} absent={rightUnknown ? "unknown" : undefined} />
         {(by || (authors && !isNoise(difference))) && (
           <>
             <dt className="text-muted">By</dt>
@@ -110,3 +128,12 @@ function Preview({ side, value, absent = "not set" }: { side: string; value?: st
     </>
   );
 }
+
+/** It breaks before a slash rather than inside a key. */
+const Path = ({ path }: { path: string }) =>
+  [...path.matchAll(/\/?[^/]+|\//g)].map(({ 0: part, index }) => (
+    <Fragment key={index}>
+      <wbr />
+      {part}
+    </Fragment>
+  ));

@@ -51,8 +51,27 @@ export function markNoise(diff: Diff, noise: ShownDifference[], inlineHunks?: Hu
   }));
 }
 
+/** The lines of a value: its key's, and those that are indented under it. */
+function extentOf(model: editor.ITextModel, line: number) {
+  const indentOf = (one: number) => model.getLineFirstNonWhitespaceColumn(one) || Number.POSITIVE_INFINITY;
+  const isItem = /^ *- /.test(model.getLineContent(line));
+  let end = line;
+  // What follows the first line of a list item may be that key's siblings.
+  while (!isItem && end < model.getLineCount() && indentOf(end + 1) > indentOf(line)) end += 1;
+  return { ...wholeLine(line), endLineNumber: end };
+}
+
+/** Pales the colours of the noise, so that what really changed stands out from it. */
+export function fadeNoise(side: editor.ICodeEditor, lines: number[]) {
+  const model = side.getModel();
+  const options = { isWholeLine: true, className: "diff-noise", zIndex: 1 };
+  const ranges = model ? lines.filter((line) => line <= model.getLineCount()).map((line) => extentOf(model, line)) : [];
+  const collection = side.createDecorationsCollection(ranges.map((range) => ({ range, options })));
+  return () => collection.clear();
+}
+
 export const markPlace = (diff: Diff, place: Place) =>
-  decorate(diff, [place], () => ({ isWholeLine: true, className: "diff-chosen", marginClassName: "diff-chosen" }));
+  decorate(diff, [place], () => ({ isWholeLine: true, marginClassName: "diff-chosen" }));
 
 /** Moving the cursor opens a fold. The right side leads the scrolling, since inline it is the only one. */
 export function reveal(diff: Diff, { leftLine = 1, rightLine }: Place) {

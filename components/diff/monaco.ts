@@ -49,7 +49,7 @@ export const followTheme = (scheme: string | undefined) =>
   editor.setTheme(scheme === "dark" ? "holdfast-dark" : "holdfast-light");
 
 function modelOf(text: string) {
-  const model = editor.createModel(text, "yaml");
+  const model = editor.createModel(text.replace(/\n$/, ""), "yaml");
   model.updateOptions({ bracketColorizationOptions: { enabled: false, independentColorPoolPerBracketType: false } });
   return model;
 }

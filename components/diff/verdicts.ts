@@ -6,6 +6,7 @@ import {
   DIFFERENCE_VERDICTS,
   type Difference,
   type DifferenceVerdict,
+  type ShownDifference,
   TELLING_VERDICTS,
 } from "@/lib/drift/types";
 
@@ -25,3 +26,11 @@ export const isNoise = ({ verdict }: Difference) => NOISE_VERDICTS.includes(verd
 
 export const countOf = ({ counts }: Pick<Comparison, "counts">, verdicts: readonly DifferenceVerdict[]) =>
   sum(verdicts.map((verdict) => counts[verdict] ?? 0));
+
+const rankOf = (difference: ShownDifference) => {
+  if (!isNoise(difference)) return 0;
+  return difference.desired === undefined ? 2 : 1;
+};
+
+/** Among the noise, a declared value that reads otherwise comes before the many that the server only filled in. */
+export const inListOrder = (differences: ShownDifference[]) => differences.toSorted((a, b) => rankOf(a) - rankOf(b));

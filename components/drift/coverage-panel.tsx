@@ -13,13 +13,13 @@ import { describeCoverage } from "./coverage";
 export function CoverageLine({ coverage }: { coverage: DriftCoverage }) {
   return (
     <>
-      {describeCoverage(coverage)}
+      {describeCoverage(coverage)}.
       {coverage.oldest && (
-        <>
-          , starting <Time at={coverage.oldest} />
-        </>
+        <span className="text-muted">
+          {" "}
+          The oldest check began <Time at={coverage.oldest} />.
+        </span>
       )}
-      .
       {coverage.checking > 0 && (
         <strong className="font-semibold text-accent"> Checking {count(coverage.checking, "cluster")}…</strong>
       )}

@@ -73,6 +73,7 @@ export function ObjectScreen({ id }: { id: string }) {
         outdated={isPlaceholderData}
         noise={{ shown: noise, show: setNoise }}
         authors={!against}
+        rightUnknown={!against && (!data.liveKnown || (data.state === "unknown" && !data.comparison.right))}
         sides={against ? [clusterName(shown), clusterName(against)] : ["Desired", "Live"]}
       />
     </div>
