@@ -1,5 +1,6 @@
 import { InputError } from "@/lib/kube/errors";
 import { check } from "./check";
+import { diff } from "./diff";
 import { drift } from "./drift";
 import { gate } from "./gate";
 import { print, runCommand } from "./run";
@@ -28,6 +29,7 @@ Exit status: 0 nothing found, 1 something found, 2 could not tell.`;
 const COMMANDS = new Map([
   ["check", check],
   ["drift", drift],
+  ["diff", diff],
   ["snapshot", snapshot],
   ["gate", gate],
 ]);

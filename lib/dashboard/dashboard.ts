@@ -14,6 +14,7 @@ import { historyRows } from "./history";
 import { bundleIds, bundleRows, clusterRows, isReady } from "./inventory-rows";
 import { listOf } from "./list";
 import { Refusal } from "./refusal";
+import { Releases } from "./releases";
 import type { DeletionDetail, DeletionSummary, Status } from "./views";
 
 /** How long a page waits for a reading that has just begun, rather than show a plan that is about to be replaced. */
@@ -31,6 +32,7 @@ export interface DashboardSetup {
 /** Everything that the HTTP API can ask for. */
 export class Dashboard {
   readonly drift: Drift;
+  readonly releases: Releases;
   private readonly tracker: PendingTracker;
   private readonly gate: GateHealth;
   private readonly listeners = new Set<() => void>();
@@ -44,6 +46,7 @@ export class Dashboard {
     this.tracker = new PendingTracker(setup.source, client, () => this.announce());
     this.gate = new GateHealth(setup.source, client, () => this.announce());
     this.drift = new Drift(setup.source, () => this.announce());
+    this.releases = new Releases(setup.source);
     // So that the first page need not wait for its readings.
     void setup.source.connected().then(() => this.renew());
   }

@@ -1,0 +1,86 @@
+import { counted, groupBy, present } from "@/lib/collections";
+import { type Sides, shown, tellingFirst } from "@/lib/drift/comparison";
+import { valueAt } from "@/lib/drift/pointer";
+import { type DifferenceVerdict, type Located, type RuleProblem, TELLING_VERDICTS } from "@/lib/drift/types";
+
+/** The sides are masked. */
+export interface DiffResult extends Sides {
+  differences: Located[];
+  ruleProblems: RuleProblem[];
+}
+
+const TITLES: Record<DifferenceVerdict, string> = {
+  drift: "Drift",
+  unknown: "Unknown",
+  added: "Added to the live side",
+  controller: "Set by a controller",
+  ignored: "Ignored by a rule",
+  injected: "Injected by Rancher",
+  equivalent: "Equivalent",
+};
+const LONGEST_SHOWN_WHOLE = 120;
+const LEAD_IN = 40;
+
+/** A preview is cut, so two long texts are shown from just before the place where they part. */
+function excerpts(desired: unknown, live: unknown) {
+  if (typeof desired !== "string" || typeof live !== "string") return undefined;
+  if (Math.max(desired.length, live.length) <= LONGEST_SHOWN_WHOLE) return undefined;
+  let same = 0;
+  while (same < desired.length && desired[same] === live[same]) same++;
+  const from = Math.max(0, same - LEAD_IN);
+  const to = from + LONGEST_SHOWN_WHOLE;
+  return [desired, live].map(
+    (text) => `${from ? "…" : ""}${JSON.stringify(text.slice(from, to))}${to < text.length ? "…" : ""}`,
+  );
+}
+
+function tellingLines(result: DiffResult, difference: Located) {
+  const { path, reason, by, ...previews } = shown(result, difference);
+  const { desiredPath, livePath } = difference;
+  const [desired = previews.desired, live = previews.live] =
+    excerpts(valueAt(result.left, desiredPath), livePath && valueAt(result.right, livePath)) ?? [];
+  return present([
+    `  ${path || "/"}`,
+    `    desired  ${desired ?? "(absent)"}`,
+    `    live     ${live ?? "(absent)"}`,
+    `    ${reason}`,
+    by && `    By ${by.manager}${by.at ? `, at or before ${by.at}` : ""}.`,
+  ]);
+}
+
+/** Noise comes in crowds, so each reason is given once. */
+const noiseLines = (differences: Located[]) =>
+  [...groupBy(differences, ({ reason }) => reason)].flatMap(([reason, group]) => [
+    `  ${reason}`,
+    ...group.map(({ path }) => `    ${path}`),
+  ]);
+
+const problemLines = ({ index, target, problem, fix }: RuleProblem) => [
+  `  Entry ${index + 1} (${target}): ${problem}`,
+  ...(fix
+    ? [
+        "    This would work:",
+        ...fix
+          .trimEnd()
+          .split("\n")
+          .map((line) => `      ${line}`),
+      ]
+    : []),
+];
+
+function verdictLine(differences: Located[]) {
+  const count = (wanted: DifferenceVerdict) => differences.filter(({ verdict }) => verdict === wanted).length;
+  if (count("drift")) return `Drift in ${counted(count("drift"), "place")}.`;
+  if (count("unknown")) return `Could not tell: ${counted(count("unknown"), "difference")} of unknown effect.`;
+  return count("added") ? `No drift, and ${counted(count("added"), "addition")}.` : "No drift.";
+}
+
+export function diffText(result: DiffResult): string {
+  const { differences, ruleProblems } = result;
+  const sections = [...groupBy(tellingFirst(differences), ({ verdict }) => verdict)].map(([verdict, group]) => [
+    `${TITLES[verdict]}:`,
+    ...(TELLING_VERDICTS.includes(verdict) ? group.flatMap((one) => tellingLines(result, one)) : noiseLines(group)),
+  ]);
+  if (ruleProblems.length) sections.push(["Rules that do not work:", ...ruleProblems.flatMap(problemLines)]);
+  return [...sections.map((lines) => lines.join("\n")), verdictLine(differences)].join("\n\n");
+}

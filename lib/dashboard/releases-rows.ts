@@ -1,0 +1,74 @@
+import { unique } from "@/lib/collections";
+import { MARK } from "@/lib/fleet/agent";
+import { bundleIdOf } from "@/lib/fleet/fleet";
+import type { CorruptRelease, ReleaseSummary } from "@/lib/helm/release";
+import { addressText } from "@/lib/kube/object";
+import type { Source } from "@/lib/store/source";
+import type { ReleaseRow } from "./drift-views";
+
+export const CORRUPT = "corrupt";
+
+type Newest = Omit<ReleaseSummary, "secretName"> | Omit<CorruptRelease, "secretName">;
+
+const isRanchers = ({ annotations }: Pick<ReleaseSummary, "annotations">) =>
+  Object.keys(annotations).some((name) => name.startsWith("catalog.cattle.io/"));
+
+/** Rancher's charts keep their annotations when Fleet deploys them, so Fleet's mark comes first. */
+export function rowOf(source: Source, cluster: string, release: Newest): ReleaseRow {
+  const { namespace, name, revision } = release;
+  const address = addressText(release);
+  const deployments = source.fleet().deploymentsOn(cluster);
+  const row = { id: `${cluster}/${address}`, cluster, namespace, name, revision };
+  if ("problem" in release) {
+    const deployment = deployments.find(({ status }) => status?.release?.startsWith(`${address}:`));
+    return {
+      ...row,
+      status: CORRUPT,
+      origin: deployment ? "fleet" : "helm",
+      bundle: deployment && bundleIdOf(deployment),
+    };
+  }
+  const { status, chart } = release;
+  const bundle = release.annotations[MARK.bundle];
+  if (!bundle) return { ...row, status, chart, origin: isRanchers(release) ? "rancher" : "helm" };
+  const deployment = deployments.find(({ metadata }) => metadata.name === bundle);
+  const workspace = cluster.split("/")[0];
+  return {
+    ...row,
+    status,
+    chart,
+    origin: "fleet",
+    bundle: deployment ? bundleIdOf(deployment) : `${workspace}/${bundle}`,
+  };
+}
+
+/** By name, so that one release on many clusters stands together. */
+export function releaseRows(source: Source): ReleaseRow[] {
+  const rows = source
+    .fleet()
+    .clusterIds()
+    .flatMap((cluster) => {
+      const { state, installed } = source.cluster(cluster);
+      const releases = state === "read" && installed ? [...installed.readable, ...installed.corrupt] : [];
+      return releases.map((release) => rowOf(source, cluster, release));
+    });
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  return rows.sort((a, b) => compare(a.name, b.name) || compare(a.id, b.id));
+}
+
+/** Closest first: the same bundle or address, then the same name, then the same chart. */
+export function peersOf(release: ReleaseRow, rows: ReleaseRow[]) {
+  const chartName = ({ chart }: ReleaseRow) => chart?.split(" ")[0];
+  const likenesses = [
+    (row: ReleaseRow) => (row.bundle && row.bundle === release.bundle) || addressText(row) === addressText(release),
+    (row: ReleaseRow) => row.name === release.name,
+    (row: ReleaseRow) => row.chart && chartName(row) === chartName(release),
+  ];
+  const others = rows.filter(({ id }) => id !== release.id);
+  return unique(likenesses.flatMap((isLike) => others.filter(isLike))).map(({ id, cluster, namespace, name }) => ({
+    id,
+    cluster,
+    namespace,
+    name,
+  }));
+}
