@@ -30,10 +30,8 @@ test("the same drift on 200 clusters is one row, and another value is another ro
   });
   const same = Array.from({ length: 200 }, (_, index) => [`prod-${index}`, on("app:2", `password-${index}`)]);
   const pages = await pagesOf(fleetWith({ ...Object.fromEntries(same), odd: on("app:3", "password") }));
-  await expect
-    .poll(async () => (await pages.list()).coverage, { timeout: 20_000 })
-    .toMatchObject({ checked: 201, objects: 402 });
-  const { rows } = await pages.list();
+  const { rows, coverage } = await pages.list();
+  expect(coverage).toMatchObject({ checked: 201, objects: 402 });
   expect(rows.map(({ name, clusterCount }) => `${name} ${clusterCount}`).sort()).toEqual([
     "app 1",
     "app 200",

@@ -74,7 +74,7 @@ export const statesOf = ({ resources, additions, falseAlarms }) =>
 
 export async function pagesOf(source) {
   const drift = new Drift(source, () => {});
-  await drift.list(new URLSearchParams());
+  while ((await drift.list(new URLSearchParams())).coverage.checking);
   drift.close();
   return {
     list: (query = {}) => drift.list(new URLSearchParams(query)),
