@@ -2,7 +2,7 @@ import type { ComparePatch } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow, valueAt } from "../pointer";
 import { type Located, type ObjectRef, TELLING_VERDICTS } from "../types";
-import { viewPath } from "./agent-view";
+import { isOmitted, viewPath } from "./agent-view";
 import { hasBrokenApiVersion, ignoreReaches, refOf } from "./match";
 import { readRules, ruleName } from "./rule";
 import { type Hidden, type Side, sideUnder, stepsFor } from "./side";
@@ -54,7 +54,7 @@ export function compareUnder(
   function hiderOf({ desiredPath: written, livePath, verdict }: Located): Hidden | undefined {
     const desiredPath = viewPath(ref, written);
     // Fleet walks the desired side, so a value that is still there shows even when its live twin is hidden.
-    const isDeclared = valueAt(desired, written) !== undefined;
+    const isDeclared = valueAt(desired, written) !== undefined && !isOmitted(desired, written);
     const whole = covering(left, desiredPath) ?? (isDeclared ? undefined : covering(right, livePath));
     if (whole || !TELLING_VERDICTS.includes(verdict)) return whole;
 

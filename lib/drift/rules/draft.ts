@@ -1,5 +1,6 @@
+import { isRecord } from "@/lib/kube/documents";
 import { below, childOf, keysOf } from "../pointer";
-import { isMap, type Operation } from "./rule";
+import type { Operation } from "./rule";
 
 /** Go's JSON patch takes a sign, and counts a negative index from the end. */
 function indexIn(key: string, length: number) {
@@ -31,7 +32,7 @@ export class Draft<T = unknown> {
     if (key === undefined) return undefined;
     const hidden = this.originOf([...keys, key].reduce(below, ""));
     if (operation.op === "test") return this.test(parent, key, operation.value) ? {} : undefined;
-    if (isMap(parent)) return this.editMap(parent, key, operation) ? { hidden } : undefined;
+    if (isRecord(parent)) return this.editMap(parent, key, operation) ? { hidden } : undefined;
     if (!Array.isArray(parent) || !this.editList(parent, key, operation)) return undefined;
     return operation.op === "add" ? {} : { hidden };
   }
@@ -71,7 +72,7 @@ export class Draft<T = unknown> {
   }
 
   private test(parent: unknown, key: string, value: string) {
-    if (!isMap(parent) && childOf(parent, key) === undefined) return false;
+    if (!isRecord(parent) && childOf(parent, key) === undefined) return false;
     return (childOf(parent, key) ?? null) === (value || null);
   }
 

@@ -1,5 +1,6 @@
 import { present, unique } from "@/lib/collections";
 import type { ComparePatch } from "@/lib/fleet/types";
+import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import { valueAt } from "../pointer";
 import type { ObjectRef, RuleProblem } from "../types";
@@ -8,7 +9,7 @@ import { missText, nearMisses, reachesAny, reaimed, type Scope, shapeFaults } fr
 import { refOf } from "./match";
 import { globMatches } from "./patterns";
 import { pointerFault } from "./pointer-faults";
-import { editsOf, entriesOf, entryOf, isIgnore, isMap, type Rule, readRule, readRules, ruleName, yamlOf } from "./rule";
+import { editsOf, entriesOf, entryOf, isIgnore, type Rule, readRule, readRules, ruleName, yamlOf } from "./rule";
 import { type Step, sideUnder, stepsFor } from "./side";
 
 export interface Pair {
@@ -101,7 +102,7 @@ const problemOf = (rule: Rule, problem: string, fix?: string): RuleProblem => ({
 
 function unreadable(entry: unknown, index: number, wrongField: string, bundle: Bundle) {
   const problem = `${wrongField ? `Its ${wrongField}` : "It"} has the wrong type, so Fleet cannot read this fleet.yaml.`;
-  const fields = isMap(entry) ? entry : {};
+  const fields = isRecord(entry) ? entry : {};
   const [field = ""] = wrongField.split(".");
   const asList = readRule({ ...fields, [field]: [fields[field]] }, index);
   const readable = "index" in asList ? asList : readRules([{ ...fields, jsonPointers: [], operations: [] }])[0];

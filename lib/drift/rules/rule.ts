@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import { z } from "zod";
 import type { ComparePatch } from "@/lib/fleet/types";
+import { isRecord } from "@/lib/kube/documents";
 
 export interface Operation {
   op: string;
@@ -19,9 +20,6 @@ export interface Rule {
   operations: Operation[];
 }
 
-export const isMap = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 // Fleet's reader turns a number or a boolean into text where it wants text.
 const text = z
   .union([z.string(), z.number(), z.boolean()])
@@ -38,7 +36,7 @@ const listOf = <T extends z.ZodType>(item: T) =>
 function fields<T extends z.ZodRawShape>(shape: T) {
   const known = (key: string) => Object.keys(shape).find((name) => name.toLowerCase() === key.toLowerCase()) ?? key;
   const renamed = (map: object) => Object.fromEntries(Object.entries(map).map(([key, value]) => [known(key), value]));
-  return z.preprocess((value) => (isMap(value) ? renamed(value) : (value ?? {})), z.object(shape));
+  return z.preprocess((value) => (isRecord(value) ? renamed(value) : (value ?? {})), z.object(shape));
 }
 
 const ENTRY = fields({

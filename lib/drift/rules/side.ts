@@ -1,6 +1,6 @@
 import type { KubeObject } from "@/lib/kube/object";
 import type { ObjectRef } from "../types";
-import { agentView } from "./agent-view";
+import { agentView, isOmitted } from "./agent-view";
 import { Draft } from "./draft";
 import { hasBrokenApiVersion, operationsReach, pointersReach } from "./match";
 import { editsOf, type Operation, type Rule } from "./rule";
@@ -47,6 +47,8 @@ export function sideUnder({ pointers, operations }: ReturnType<typeof stepsFor>,
     return outcome;
   };
   for (const step of pointers) take(step);
-  const failed = operations.find((step) => !take(step));
+  const findsNothing = ({ operation: { op, path } }: Step) =>
+    op === "remove" && isOmitted(object, draft.originOf(path));
+  const failed = operations.find((step) => findsNothing(step) || !take(step));
   return failed ? { ...sideUnder({ pointers, operations: [] }, object), failed } : { draft, hidden };
 }

@@ -1,12 +1,13 @@
 import { unique } from "@/lib/collections";
 import type { ComparePatch, ModifiedResource } from "@/lib/fleet/types";
 import { isWithin } from "@/lib/fleet/version";
+import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow } from "../pointer";
 import { type Located, type ObjectRef, TELLING_VERDICTS } from "../types";
 import { isTyped, viewPath } from "./agent-view";
 import { WITHOUT_IGNORE } from "./match";
-import { entryOf, isMap, type Rule, readRules, yamlOf } from "./rule";
+import { entryOf, type Rule, readRules, yamlOf } from "./rule";
 import { sideUnder, stepsFor } from "./side";
 import { trips } from "./tripped";
 
@@ -27,7 +28,7 @@ const isTelling = ({ verdict }: Located) => TELLING_VERDICTS.includes(verdict);
 function parsePatch(text = "") {
   try {
     const patch: unknown = JSON.parse(text);
-    return isMap(patch) ? patch : undefined;
+    return isRecord(patch) ? patch : undefined;
   } catch {
     return undefined;
   }

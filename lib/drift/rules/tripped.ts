@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
+import { isRecord } from "@/lib/kube/documents";
 import { below, childOf } from "../pointer";
-import { isMap } from "./rule";
 
 /** One place in Fleet's patch, with what the two objects have there after the rules. */
 export interface Place {
@@ -24,7 +24,7 @@ export interface Trip {
 const nameOf = (item: unknown) => childOf(item, "name");
 
 function contains(whole: unknown, part: unknown): boolean {
-  if (!isMap(part) || !isMap(whole)) return isDeepStrictEqual(whole, part);
+  if (!isRecord(part) || !isRecord(whole)) return isDeepStrictEqual(whole, part);
   return Object.entries(part).every(([key, value]) => contains(childOf(whole, key), value));
 }
 
@@ -76,7 +76,7 @@ function inList(place: Place, patched: unknown[], live: unknown[], isTyped: bool
 /** The smallest parts of an object that make Fleet report this patch, in the order in which to remove them. */
 export function trips(place: Place, isTyped: boolean): Trip[] {
   const { patched, live } = place;
-  if (isMap(patched) && isMap(live)) return inMap(place, patched, isTyped);
+  if (isRecord(patched) && isRecord(live)) return inMap(place, patched, isTyped);
   if (Array.isArray(patched) && Array.isArray(live) && isAligned(patched, live))
     return inList(place, patched, live, isTyped);
   return place.inList && isDeepStrictEqual(patched, live) ? [] : [place];
