@@ -3,14 +3,11 @@ import type { KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow, valueAt } from "../pointer";
 import { type Located, type ObjectRef, TELLING_VERDICTS } from "../types";
 import { isOmitted, viewPath } from "./agent-view";
-import { hasBrokenApiVersion, ignoreReaches, refOf } from "./match";
+import { hasBrokenApiVersion, ignoreReaches, overlap, refOf } from "./match";
 import { readRules, ruleName } from "./rule";
 import { type Hidden, type Side, sideUnder, stepsFor } from "./side";
 
 type Compare = (desired: KubeObject, live: KubeObject) => Located[];
-
-const overlap = (a?: string, b?: string) =>
-  a !== undefined && b !== undefined && (isAtOrBelow(a, b) || isAtOrBelow(b, a));
 
 const covering = ({ hidden }: Side, path?: string) =>
   path === undefined ? undefined : hidden.find((it) => isAtOrBelow(path, it.path));

@@ -1,5 +1,6 @@
 import { isWithin } from "@/lib/fleet/version";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
+import { isAtOrBelow } from "../pointer";
 import type { ObjectRef } from "../types";
 import { globMatches, goRegex, regexFinds } from "./patterns";
 import { isIgnore, type Rule } from "./rule";
@@ -8,6 +9,10 @@ import { isIgnore, type Rule } from "./rule";
 
 export const WITHOUT_IGNORE = "<0.12.0";
 export const IGNORING_BY_EXACT_NAME = "<0.15.0";
+
+/** Whether one of two pointers holds the other. */
+export const overlap = (a?: string, b?: string) =>
+  a !== undefined && b !== undefined && (isAtOrBelow(a, b) || isAtOrBelow(b, a));
 
 /** Fleet gives the desired object the namespace of the live one. */
 export const refOf = (desired: KubeObject, live?: KubeObject): ObjectRef => ({

@@ -9,6 +9,8 @@ export interface PointerFault {
   meant: string[];
 }
 
+const MOST_KEYS = 500;
+
 /** `spec.containers[0].image`, `$.spec.replicas` and `spec/replicas`, as pointers. */
 function slashed(written: string) {
   const path = written.trim().replace(/\[(\d+|\*)\]/g, written.includes("/") ? "/$1" : ".$1");
@@ -52,6 +54,7 @@ function entersListByName(path: string, document: unknown) {
 /** Why a pointer can never find anything. One that only finds nothing today is not at fault. */
 export function pointerFault(path: string, kind: string, documents: KubeObject[]): PointerFault | undefined {
   if (!path.trim()) return { problem: "A path is empty.", meant: [] };
+  if (path.split(/[/.[]/).length > MOST_KEYS) return { problem: "A path is too long to be followed.", meant: [] };
   const fault = (why: string, meant: string[]) => ({ problem: `The path ${path} ${why}.`, meant });
   if (isSecret({ apiVersion: "v1", kind }) && /^\/stringData(\/|$)/.test(path))
     return fault("finds nothing, since Fleet first folds stringData into data", [path.replace("stringData", "data")]);

@@ -6,7 +6,7 @@ import type { KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow } from "../pointer";
 import { type Located, type ObjectRef, TELLING_VERDICTS } from "../types";
 import { isTyped, viewPath } from "./agent-view";
-import { WITHOUT_IGNORE } from "./match";
+import { overlap, WITHOUT_IGNORE } from "./match";
 import { entryOf, type Rule, readRules, yamlOf } from "./rule";
 import { sideUnder, stepsFor } from "./side";
 import { trips } from "./tripped";
@@ -54,8 +54,8 @@ function pointersFor(ref: ObjectRef, { report, desired, live, differences, rules
     path: left.originOf(path),
     known: differences.filter((it) =>
       it.livePath === undefined
-        ? touches(viewPath(ref, it.desiredPath), left.originOf(path))
-        : touches(it.livePath, right.originOf(livePath)),
+        ? overlap(viewPath(ref, it.desiredPath), left.originOf(path))
+        : overlap(it.livePath, right.originOf(livePath)),
     ),
   }));
   const certain = all.filter(({ isDoubtful, known }) => !isDoubtful || known.length > 0);
@@ -66,8 +66,6 @@ function pointersFor(ref: ObjectRef, { report, desired, live, differences, rules
   const afterPointers = sideUnder({ ...steps, operations: [] }, desired).draft;
   return chosen.map(({ path }) => afterPointers.placeOf(path));
 }
-
-const touches = (a: string, b: string) => isAtOrBelow(a, b) || isAtOrBelow(b, a);
 
 function mechanismFor(ref: ObjectRef, alarm: FalseAlarm): Partial<Rule> | undefined {
   if (alarm.report.delete) return undefined;
