@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { childOf } from "@/lib/drift/pointer";
 import { SchemaReader } from "@/lib/drift/schema/open-api";
-import type { Definitions, ProbedFields, Schema, ZeroFate } from "@/lib/drift/schema/types";
+import type { Definitions, ProbedField, ProbedFields, Schema, ZeroFate } from "@/lib/drift/schema/types";
 import type { Kind } from "./probe-open-api";
 import type { DryRun } from "./probe-recorder";
 import { SAMPLES } from "./probe-samples";
@@ -40,7 +40,7 @@ function fateOf(zero: unknown, stored: unknown, { type }: Schema): ZeroFate {
 
 /** Sends each field twice, left out and as its zero value, and notes what the server makes of it. */
 export async function probeFields(kinds: Kind[], definitions: Definitions, dryRun: DryRun) {
-  const probe = async (kind: Kind, path: Path, field: Schema): Promise<ProbedFields[string][string]> => {
+  const probe = async (kind: Kind, path: Path, field: Schema): Promise<ProbedField> => {
     const send = (value: unknown) =>
       dryRun(kind, withValue(SAMPLES[kind.kind], path, value) as Record<string, unknown>);
     const byDefault = valueAt(await send(undefined), path) ?? undefined;

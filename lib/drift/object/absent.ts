@@ -16,9 +16,42 @@ const LOST_ZERO: Finding = {
 /** Values that the API server discards on purpose. */
 const DISCARDED: Record<string, (spot: Spot) => boolean> = {
   "ObjectMeta.namespace": (spot) => !spot.parent?.parent?.parent,
+  "Container.restartPolicy": ({ desired }) => desired === "",
   "ServiceSpec.sessionAffinityConfig": (spot) => liveSibling(spot, "sessionAffinity") === "None",
   "ServiceSpec.internalTrafficPolicy": (spot) => liveSibling(spot, "type") === "ExternalName",
 };
+
+/** In the schema of Kubernetes 1.34, but discarded unless a feature gate that is off by default is on. */
+const GATED = new Set([
+  "Container.restartPolicyRules",
+  "CSIDriverSpec.nodeAllocatableUpdatePeriodSeconds",
+  "EnvVarSource.fileKeyRef",
+  "HPAScalingRules.tolerance",
+  "Lifecycle.stopSignal",
+  "PodSpec.hostnameOverride",
+  "RollingUpdateStatefulSetStrategy.maxUnavailable",
+  "Volume.image",
+  "VolumeProjection.clusterTrustBundle",
+  "VolumeProjection.podCertificate",
+]);
+
+function gatedField(spot: Spot): Finding {
+  if (wasApplied(spot) || isZero(spot.desired)) {
+    return equivalent("The API server discards this field while its feature gate is off.");
+  }
+  return {
+    verdict: "unknown",
+    reason: "Either this field's feature gate is off, so that the API server discarded it, or it was removed.",
+  };
+}
+
+/** Removing a field ends every claim on it, so a claim that is left points to the write itself. */
+function withCause(spot: Spot, finding: Finding): Finding {
+  if (finding.verdict !== "drift" || !wasApplied(spot)) return finding;
+  const cause =
+    "The program that applied the manifest still owns it, so admission or a feature gate may have dropped it.";
+  return { ...finding, reason: `${finding.reason} ${cause}` };
+}
 
 function unknownField({ context }: Spot): Finding {
   if (!context.copy) {
@@ -49,18 +82,22 @@ function zeroValue(spot: Spot): Finding {
   return { verdict: "unknown", reason };
 }
 
-/** For what the manifest declares and the live object lacks. A deletion leaves no author. */
-export function judgeAbsence(spot: Spot): Finding {
+const holdsOnlyNulls = ({ schema, desired }: Spot) =>
+  schema?.type === "map" && schema.zero && isRecord(desired) && Object.values(desired).every(isUnset);
+
+function verdictOnAbsence(spot: Spot): Finding {
   const { desired, parent, schema } = spot;
   if (typeof spot.key === "number") return REMOVED;
   if (desired === null) return NULL_IS_UNSET;
-  const holdsOnlyNulls =
-    schema?.type === "map" && schema.zero && isRecord(desired) && Object.values(desired).every(isUnset);
-  if (holdsOnlyNulls) return DROPPED;
+  if (holdsOnlyNulls(spot)) return DROPPED;
   if (DISCARDED[fieldNameOf(spot)]?.(spot))
     return equivalent("The API server discards it, as it does not apply to this object.");
+  if (GATED.has(fieldNameOf(spot))) return gatedField(spot);
   if (!schema && parent?.schema?.type === "struct" && !parent.schema.open) return unknownField(spot);
   const inOwnType = parent?.schema?.name || parent?.schema?.zero;
   if (spot.context.isCustom && !inOwnType) return isHollow(desired) ? inCustomResource(spot) : REMOVED;
   return isZero(desired) ? zeroValue(spot) : REMOVED;
 }
+
+/** For what the manifest declares and the live object lacks. A deletion leaves no author. */
+export const judgeAbsence = (spot: Spot) => withCause(spot, verdictOnAbsence(spot));

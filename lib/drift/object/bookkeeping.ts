@@ -20,12 +20,11 @@ export const MANIFEST_STATUS = equivalent(
 
 const byController = (reason: string): Finding => ({ verdict: "controller", reason });
 
+const OWNERSHIP = /^(meta\.helm\.sh\/release-name(space)?|objectset\.rio\.cattle\.io\/(hash|id|applied|owner-[a-z]+))$/;
+const DEPLOYERS = equivalent("Helm or Fleet sets it on what it deploys.");
+
 /** Labels and annotations that are known by their key, whoever is recorded as their writer. */
 const MARKERS: [RegExp, Finding][] = [
-  [
-    /^(meta\.helm\.sh\/release-name(space)?|app\.kubernetes\.io\/managed-by|objectset\.rio\.cattle\.io\/(hash|id|applied|owner-[a-z]+))$/,
-    equivalent("Helm or Fleet adds it to what it deploys."),
-  ],
   [/^kubectl\.kubernetes\.io\/last-applied-configuration$/, equivalent("It is kubectl's copy of what it applied.")],
   [
     /^(kubectl\.kubernetes\.io\/restartedAt|cattle\.io\/timestamp)$/,
@@ -43,6 +42,15 @@ const MARKERS: [RegExp, Finding][] = [
 
 export const isLabelOrAnnotation = ({ parent }: Spot) =>
   ["ObjectMeta.labels", "ObjectMeta.annotations"].includes(fieldNameOf(parent));
+
+/** For a label or annotation that a tool sets, even over a value that the manifest declares. */
+export function markerAt(spot: Spot): Finding | undefined {
+  const { key, live, livePath, desired } = spot;
+  if (!isLabelOrAnnotation(spot) || live === undefined) return undefined;
+  if (livePath === "/metadata/labels/app.kubernetes.io~1managed-by" && live === "Helm") return DEPLOYERS;
+  if (desired === undefined && OWNERSHIP.test(String(key))) return DEPLOYERS;
+  return MARKERS.find(([pattern]) => pattern.test(String(key)))?.[1];
+}
 
 const isPodDefault = ({ context, live }: Spot) =>
   context.kind === "Pod" &&
@@ -71,7 +79,7 @@ const isRanchersFinalizer = ({ live }: Spot) => typeof live === "string" && /^[a
 /** For live-only values that tools and controllers are known to add. */
 export function bookkeepingAt(spot: Spot): Finding | undefined {
   if (spot.livePath === "/metadata/namespace") return equivalent("The object is in the release's namespace.");
-  if (isLabelOrAnnotation(spot)) return MARKERS.find(([key]) => key.test(String(spot.key)))?.[1];
+
   if (!FILLED_LATER[fieldNameOf(spot.parent)]?.(spot)) return undefined;
   if (ownerAmong(spot, "hand", "applier") && !isRanchersFinalizer(spot) && spot.context.kind !== "Pod")
     return undefined;

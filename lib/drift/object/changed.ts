@@ -1,10 +1,15 @@
 import { nanosOf, roundedNanosOf } from "./quantity";
 import { serverDefaultAt } from "./server-defaults";
-import { controllerAt, equivalent, type Finding, lastWriterAt, ownerAmong, type Spot, strangerAt } from "./spot";
+import { controllerAt, equivalent, type Finding, lastWriterAt, type Spot, strangerAt } from "./spot";
 import { canonicalBase64, isZero, millisecondsOf, textOf } from "./values";
 
 const STILL_THE_APPLIERS =
   "The program that applied the manifest still owns it, so an admission webhook may have rewritten it, or another manifest was applied.";
+export const FILLED_BY_CONTROLLER: Finding = {
+  verdict: "controller",
+  reason: "The manifest leaves it empty, and a controller filled it in.",
+};
+export const SAME_BYTES = equivalent("The bytes are the same.");
 const SAME_QUANTITY = equivalent("It is the same quantity, written another way.");
 /** How Go prints a duration. */
 const PRINTED_DURATION = /^(\d+h)?(\d+m)?[\d.]+m?s$/;
@@ -48,7 +53,7 @@ function respelled(spot: Spot): Finding | undefined {
     case "quantity":
       return compareQuantities(spot);
     case "bytes":
-      return canonicalBase64(desired) === canonicalBase64(live) ? equivalent("The bytes are the same.") : undefined;
+      return canonicalBase64(desired) === canonicalBase64(live) ? SAME_BYTES : undefined;
     case "time":
       return secondOf(desired) === secondOf(live) ? equivalent("It is the same time, written another way.") : undefined;
     default:
@@ -58,14 +63,14 @@ function respelled(spot: Spot): Finding | undefined {
 
 /** For a zero value that the API server takes for "not set", when the live side has something else. */
 export function filledIn(spot: Spot): Finding | undefined {
-  const fate = spot.schema?.zero;
-  if (!isZero(spot.desired) || (fate !== "dropped" && fate !== "replaced")) return undefined;
-  const byDefault = serverDefaultAt(spot);
+  const { desired, schema, context } = spot;
+  const isUnset =
+    schema?.zero === "dropped" || schema?.zero === "replaced" || (schema?.zero && schema.default === desired);
+  const byDefault = isUnset && isZero(desired) && serverDefaultAt(spot);
   if (byDefault) return byDefault;
-  const by = ownerAmong(spot, "controller");
-  if (by && spot.desired === "" && !strangerAt(spot)) {
-    return { verdict: "controller", reason: "The manifest leaves it empty, and a controller filled it in.", by };
-  }
+  const by = controllerAt(spot);
+  if (by && desired === "" && (isUnset || context.isCustom) && !strangerAt(spot))
+    return { ...FILLED_BY_CONTROLLER, by };
 }
 
 /** For two values that differ, and are not both objects or both lists. */

@@ -2,20 +2,25 @@ import { groupBy } from "@/lib/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { childOf } from "../pointer";
 import type { Manager } from "./managers";
-import { isZero } from "./values";
+import { isTooDeep, isZero } from "./values";
 
 /** What one manager owns at and below one place in the live object. */
 export interface Claim {
   manager: Manager;
   /** That part of its `fieldsV1`. */
   fields: unknown;
+  /** It lists nothing below this place. */
+  isLeaf: boolean;
   /** It owns something above as a whole, so it may never have sent this part. */
   inherited?: boolean;
 }
 
+export const claimOf = (manager: Manager, fields: unknown): Claim => ({ manager, fields, isLeaf: isZero(fields) });
+
 function parsed(json: string): unknown {
   try {
-    return JSON.parse(json);
+    const id: unknown = JSON.parse(json);
+    return isTooDeep(id) ? undefined : id;
   } catch {
     return undefined;
   }
@@ -29,9 +34,9 @@ const entriesOf = ({ fields }: Claim, prefix: string) =>
 /** A claim with nothing below it covers the children of an atomic value, and none of any other. */
 export function claimsOnField(claims: Claim[], key: string, isAtomic: boolean): Claim[] {
   return claims.flatMap((claim): Claim[] => {
-    if (isZero(claim.fields)) return isAtomic || claim.inherited ? [{ ...claim, inherited: true }] : [];
+    if (claim.isLeaf) return isAtomic || claim.inherited ? [{ ...claim, inherited: true }] : [];
     const fields = childOf(claim.fields, `f:${key}`);
-    return fields ? [{ manager: claim.manager, fields }] : [];
+    return fields ? [claimOf(claim.manager, fields)] : [];
   });
 }
 
@@ -44,13 +49,13 @@ export function keysInClaims(claims: Claim[]) {
 
 /** Indexes a list's claims once, and then gives those on each item. */
 export function claimsOnItems(claims: Claim[], idOf: (item: unknown) => string, isAtomic: boolean) {
-  const onWhole = claims.filter((claim) => isZero(claim.fields) && (isAtomic || claim.inherited));
+  const onWhole = claims.filter((claim) => claim.isLeaf && (isAtomic || claim.inherited));
   const inherited = onWhole.map((claim) => ({ ...claim, inherited: true }));
   const byId = groupBy(
     claims.flatMap((claim) =>
       [...entriesOf(claim, "k:"), ...entriesOf(claim, "v:")].map(({ id, below }) => ({
         id: idOf(id),
-        claim: { manager: claim.manager, fields: below },
+        claim: claimOf(claim.manager, below),
       })),
     ),
     ({ id }) => id,

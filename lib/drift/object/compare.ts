@@ -5,6 +5,7 @@ import type { Located } from "../types";
 import { judgeAbsence } from "./absent";
 import { MANIFEST_STATUS, SERVER_METADATA } from "./bookkeeping";
 import { filledIn, judgeChange } from "./changed";
+import { claimOf } from "./claims";
 import { compareLists } from "./lists";
 import { judgeLiveOnly } from "./live-only";
 import { managedAt } from "./managed";
@@ -86,7 +87,7 @@ export function compareObjects(desired: unknown, live: unknown, options: Compare
     managers,
     autoscalers: options.autoscalers,
   };
-  const claims = managers.map((manager) => ({ manager, fields: manager.fields }));
+  const claims = managers.map((manager) => claimOf(manager, manager.fields));
   const root = { context, key: "", desired, live, desiredPath: "", livePath: "", schema, claims, inAtomic: false };
   return acrossVersions(compareRoot(root), context);
 }

@@ -50,7 +50,8 @@ function doubtAboutValue(part: Part) {
   const { key, value } = part;
   if (value === null) return "The manifest leaves it null, which may mean no more than a default.";
   if (isUnlisted(part)) return "The schema has no such field, so the API server may have dropped it.";
-  if (key === "caBundle") return "A controller may have injected a certificate authority here.";
+  if (key === "caBundle" && part.parent?.schema?.type !== "map")
+    return "A controller may have injected a certificate authority here.";
   if (isQuantity(part))
     return isCanonical(value) ? undefined : "The API server may store this quantity in another spelling.";
   if (!isZero(value) || isStoredZero(part)) return undefined;

@@ -19,22 +19,21 @@ import {
   strangerAt,
   wasApplied,
 } from "./spot";
+import { isZero, itemsOf } from "./values";
 
+const FREE_FORM = ["labels", "annotations", "data"];
 const PROBABLY_DEFAULT = equivalent(
   "The manifest leaves it unset and no edit is recorded, so it is taken for a default.",
 );
 
 /** Whether the API server could have made this up, for all that the schema says. */
-function mayBeUnlistedDefault(spot: Spot) {
-  const { context, parent, schema } = spot;
-  if (typeof spot.key === "number" || parent?.schema?.type === "map") return false;
-  if (!schema) return !["labels", "annotations"].includes(String(parent?.key));
-  if (!parent?.schema?.name) return false;
-  const isScalar = schema.type !== "list" && schema.type !== "map";
-  // A field's default can differ between versions, and stays as it was when the object was made.
-  const hadOtherDefault =
-    schema.default !== undefined && (context.managers.length > 0 || context.copy === "other-version");
-  return isScalar ? hadOtherDefault || !schema.zero || context.copy === "other-version" : hadOtherDefault;
+function mayBeUnlistedDefault({ context, key, live, parent, schema }: Spot) {
+  if (typeof key === "number" || parent?.schema?.type === "map" || itemsOf(live).some(isRecord)) return false;
+  if (!schema?.type) return !FREE_FORM.includes(String(parent?.key));
+  if (context.copy === "other-version") return !isRecord(live) || isZero(live);
+  const isUnprobed = Boolean(parent?.schema?.name) && !schema.zero;
+  // A default can change between versions, and an object keeps the one that it was made with.
+  return schema.default === undefined ? isUnprobed && !isRecord(live) : context.managers.length > 0;
 }
 
 function addition(spot: Spot): Finding {

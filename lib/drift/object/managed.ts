@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { childOf } from "../pointer";
-import { MANIFEST_STATUS } from "./bookkeeping";
+import { MANIFEST_STATUS, markerAt } from "./bookkeeping";
 import { autoscaled } from "./replicas";
 import {
   controllerAt,
@@ -56,5 +56,6 @@ const RULES: Record<string, (spot: Spot) => Finding | undefined> = {
 /** For the fields that something other than the manifest is meant to set. */
 export function managedAt(spot: Spot): Finding | undefined {
   const rule = spot.livePath === "/spec/replicas" ? autoscaled : RULES[fieldNameOf(spot)];
-  return rule && !isDeepStrictEqual(spot.desired, spot.live) ? rule(spot) : undefined;
+  if (!rule) return markerAt(spot);
+  return isDeepStrictEqual(spot.desired, spot.live) ? undefined : rule(spot);
 }

@@ -5,7 +5,7 @@ import { itemsOf, textOf } from "./values";
 
 /**
  * - `applier`: wrote the manifest to the cluster.
- * - `controller`: a known controller or injector.
+ * - `controller`: a known controller or injector, or whatever keeps this object's status.
  * - `operator`: reconciles this custom resource.
  * - `hand`: a tool that a person, or a person's script, drives.
  */
@@ -50,11 +50,15 @@ export function managersOf(live: unknown, { applier, isCustom }: { applier?: str
   const names = entries.map((entry) => childOf(entry, "manager"));
   const applierName = applier || USUAL_APPLIERS.find((name) => names.includes(name));
   const operators = operatorsAmong(isCustom ? entries : [], textOf(childOf(live, "apiVersion")));
+  const keepsStatus = new Set(
+    entries.filter((entry) => childOf(entry, "subresource") === "status").map((entry) => childOf(entry, "manager")),
+  );
   const roleOf = (name: string): Role => {
     if (name === applierName) return "applier";
     if (HAND_TOOLS.test(name)) return "hand";
     if (operators.has(name)) return "operator";
-    return KUBERNETES_CONTROLLERS.test(name) || OTHER_CONTROLLERS.test(name) ? "controller" : "unknown";
+    const isController = keepsStatus.has(name) || KUBERNETES_CONTROLLERS.test(name) || OTHER_CONTROLLERS.test(name);
+    return isController ? "controller" : "unknown";
   };
   return entries.flatMap((entry) => {
     const [name, at, fields] = ["manager", "time", "fieldsV1"].map((key) => childOf(entry, key));

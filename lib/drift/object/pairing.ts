@@ -67,7 +67,8 @@ export function withEditedKeys(list: Spot, pairs: (number | undefined)[], keys: 
   const free = new Set(unpairedIn(list, pairs));
   return pairs.map((paired, index) => {
     const [desired, live] = [itemsOf(list.desired)[index], itemsOf(list.live)[index]];
-    if (paired !== undefined || !free.has(index) || !isRecord(desired) || !isRecord(live)) return paired;
+    if (paired !== undefined || !free.has(index)) return paired;
+    if (!isRecord(desired) || !isRecord(live)) return index;
     const isKept = ([key, value]: [string, unknown]) =>
       keys.includes(key) || isZero(value) || (isComposite(value) ? key in live : value === childOf(live, key));
     return Object.entries(desired).every(isKept) ? index : undefined;

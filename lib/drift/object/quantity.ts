@@ -28,6 +28,6 @@ export function roundedNanosOf(value: unknown) {
 /** Whether the API server is sure to store this quantity as it is written. */
 export function isCanonical(value: unknown) {
   if (typeof value !== "string") return false;
-  const [, digits, suffix] = value.match(/^(-?[1-9]\d*)([KMGTPE]i|[mkMGTPE])?$/) ?? [];
+  const [, digits, suffix] = value.match(/^(-?[1-9]\d{0,17})([KMGTPE]i|[mkMGTPE])?$/) ?? [];
   return digits ? BigInt(digits) % (suffix?.endsWith("i") ? 1024n : 1000n) !== 0n : value === "0";
 }

@@ -3,7 +3,7 @@ import { isRecord } from "@/lib/kube/documents";
 import { childOf } from "../pointer";
 import type { Located } from "../types";
 import { judgeAbsence } from "./absent";
-import { changed } from "./changed";
+import { changed, FILLED_BY_CONTROLLER, SAME_BYTES } from "./changed";
 import { judgeLiveOnly } from "./live-only";
 import { equivalent, type Finding, fieldOf, lastWriterAt, located, ownerAmong, type Spot } from "./spot";
 import { canonicalBase64, isUnset, textOf } from "./values";
@@ -18,11 +18,11 @@ const bytesIn = (map: Spot, value: unknown) =>
 function filledByProgram(spot: Spot): Finding | undefined {
   const by = lastWriterAt(spot);
   if (!by || by.role === "applier" || ownerAmong(spot, "hand")) return undefined;
-  return { verdict: "controller", reason: "The manifest leaves it empty, and a controller filled it in.", by };
+  return { ...FILLED_BY_CONTROLLER, by };
 }
 
 function judgeValue(spot: Spot, desired: string, live: string): Finding {
-  if (desired === live) return equivalent("The bytes are the same.");
+  if (desired === live) return SAME_BYTES;
   if (desired) return changed(spot);
   if (spot.context.managers.length) return filledByProgram(spot) ?? changed(spot);
   const reason =

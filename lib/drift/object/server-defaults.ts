@@ -32,10 +32,14 @@ const ofKind =
 const chosenOnce =
   (rule: Rule = always): Rule =>
   (spot) =>
-    rule(spot) && !strangerAt(spot) && !(isUnset(spot.desired) && spot.desired !== null && wasApplied(spot));
+    rule(spot) && !strangerAt(spot) && !(spot.desired === undefined && wasApplied(spot));
 
-const pullPolicyFor = (image: unknown) =>
-  /^[^@]*:(?!latest(@|$))[^/@]+(@|$)|^(?![^@]*:latest@)[^@]*@/.test(textOf(image)) ? "IfNotPresent" : "Always";
+function pullPolicyFor(image: unknown) {
+  const [name = "", digest] = textOf(image).split("@");
+  const tag = name.slice(name.lastIndexOf("/") + 1).split(":")[1];
+  return tag === "latest" || !(tag || digest) ? "Always" : "IfNotPresent";
+}
+
 const pullPolicy =
   (imageKey: string): Rule =>
   (spot) =>

@@ -1,6 +1,6 @@
 import { isRecord } from "@/lib/kube/documents";
 import { childOf } from "../pointer";
-import type { Definitions, OpenApiSchema, ProbedFields, Schema, TypeRef } from "./types";
+import type { Definitions, OpenApiSchema, ProbedField, ProbedFields, Schema, TypeRef } from "./types";
 
 export const OBJECT_META = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
 const KUBERNETES_TYPE = /^io\.k8s\.(api|apimachinery|apiextensions-apiserver|kube-aggregator)\./;
@@ -68,7 +68,7 @@ export class SchemaReader {
     const fields = new Map<string, Schema>();
     this.read.set(name, { type: "struct", name, fields, atomic: definition["x-kubernetes-map-type"] === "atomic" });
     for (const [field, node] of Object.entries(definition.properties)) {
-      fields.set(field, this.ownField(node, this.probed[name]?.[field]));
+      fields.set(field, this.ownField(node, childOf(this.probed[name], field) as ProbedField | undefined));
     }
     return this.named(name);
   }
@@ -93,7 +93,7 @@ export class SchemaReader {
     };
   }
 
-  private ownField(node: OpenApiSchema, [fate, probedDefault]: ProbedFields[string][string] = [null]): Schema {
+  private ownField(node: OpenApiSchema, [fate, probedDefault]: ProbedField = [null]): Schema {
     const schema = this.inline(node);
     // Storage cannot tell an empty list or map from none, nor a Go field that is no pointer from its zero value.
     const isAlwaysUnset = schema.type === "list" || schema.type === "map" || node.default === "" || node.default === 0;

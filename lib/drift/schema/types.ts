@@ -6,8 +6,11 @@ export interface TypeRef {
 /** What the API server does with a field's zero value: `false`, `0`, `""`, `[]` or `{}`. */
 export type ZeroFate = "dropped" | "stored" | "replaced";
 
-/** By schema type and field: the fate of the zero value, if it could be probed, and the default, if there is one. */
-export type ProbedFields = Record<string, Record<string, [ZeroFate | null, unknown?]>>;
+/** The fate of the zero value, if it could be probed, and the default, if there is one. */
+export type ProbedField = [ZeroFate | null, unknown?];
+
+/** By schema type and field. */
+export type ProbedFields = Record<string, Record<string, ProbedField>>;
 
 /** What a comparison needs to know of a value. Schemas can refer to themselves, so one is not JSON. */
 export interface Schema {
