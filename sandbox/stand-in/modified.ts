@@ -6,7 +6,7 @@ import { isMap } from "./targeting";
 
 type Fields = Record<string, unknown>;
 
-const BUILT_IN = /^(|apps|batch|policy|autoscaling|(?!apiextensions|apiregistration).+\.k8s\.io)$/;
+const BUILT_IN = /^(|apps|batch|policy|autoscaling|(?!apiregistration).+\.k8s\.io)$/;
 const UNITS: Record<string, number> = { "": 1, m: 1e-3, k: 1e3, M: 1e6, G: 1e9, Ki: 2 ** 10, Mi: 2 ** 20, Gi: 2 ** 30 };
 
 function amountOf(value: unknown) {
@@ -23,14 +23,15 @@ const nameOf = (item: unknown) => (isMap(item) ? item.name : undefined);
  * merge lists by name, and see through a dropped zero value or a rewritten quantity.
  */
 function predict(desired: unknown, live: unknown, isBuiltIn: boolean, key = ""): unknown {
-  if (isBuiltIn && (desired === null || (isZero(desired) && live === undefined))) return live;
+  if (desired === null && (isBuiltIn || live === undefined)) return live;
+  if (isBuiltIn && isZero(desired) && live === undefined) return live;
   if (isMap(desired) && isMap(live)) {
     const laid = Object.entries(desired).map(([name, value]) => [name, predict(value, live[name], isBuiltIn, name)]);
     return Object.fromEntries([...Object.entries(live), ...laid.filter(([, value]) => value !== undefined)]);
   }
   if (Array.isArray(desired) && Array.isArray(live)) return predictList(desired, live, isBuiltIn);
   const isSameAmount = isBuiltIn && /^(cpu|memory|storage)$/.test(key) && amountOf(desired) === amountOf(live);
-  return isSameAmount ? live : (desired ?? live);
+  return isSameAmount ? live : desired;
 }
 
 function predictList(desired: unknown[], live: unknown[], isBuiltIn: boolean) {

@@ -6,7 +6,7 @@ import { bundledSchema } from "../schema/schema";
 import type { ObjectRef } from "../types";
 
 const TYPED_GROUP =
-  /^(|apps|batch|policy|autoscaling|extensions|(admissionregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
+  /^(|apps|batch|policy|autoscaling|extensions|(admissionregistration|apiextensions|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
 
 /** Whether Fleet's agent has Go types for it, and so merges its lists by key and fills in its defaults. */
 export const isTyped = ({ apiVersion }: Pick<ObjectRef, "apiVersion">) => TYPED_GROUP.test(groupOf(String(apiVersion)));
