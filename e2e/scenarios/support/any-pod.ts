@@ -105,7 +105,7 @@ export const podSpec = (required = {}) =>
     {
       containers: keyedBy(
         "name",
-        container(word, { readinessProbe: probe, lifecycle: some({}, { preStop: { sleep: { seconds: 1 } } }) }),
+        container(word, { readinessProbe: probe, lifecycle: some({}, { preStop: { httpGet: { port: 80 } } }) }),
         1,
       ),
       volumes: keyedBy("name", volume).map((volumes) => [...volumes, { name: "scratch", emptyDir: {} }]),

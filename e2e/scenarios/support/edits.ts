@@ -1,8 +1,10 @@
 import { SERVER_METADATA } from "@/lib/drift/object/bookkeeping";
 import { below, keysOf, valueAt } from "@/lib/drift/pointer";
 
+import { isRecord } from "@/lib/kube/documents";
+
 const ZEROS = { struct: {}, map: {}, list: [], string: "", bytes: "", number: 0, boolean: false, "int-or-string": 0 };
-const NEVER_EDITED = /^\/(apiVersion|kind|metadata\/name(space)?)$|\/status(\/|$)/;
+const NEVER_EDITED = /^\/(apiVersion|kind|metadata\/(name|namespace|generateName))$|\/status(\/|$)/;
 
 /** Other values that the API server accepts for the same field. */
 const ALTERNATIVES = [
@@ -29,7 +31,7 @@ export function* placesIn(value, schema, path = "") {
 
 /** The manifest with one more field, which is any that its schema allows, as a null or as its zero value. */
 export function withZeroValue(manifest, schema, [where, which, asNull]) {
-  const structs = [...placesIn(manifest, schema)].filter((it) => it.value && it.schema?.fields?.size);
+  const structs = [...placesIn(manifest, schema)].filter((it) => isRecord(it.value) && it.schema?.fields?.size);
   const { path, value, schema: struct } = structs[where % structs.length];
   const unset = [...struct.fields].filter(([name]) => !Object.hasOwn(value, name) && !SERVER_METADATA.has(name));
   if (!unset.length) return manifest;

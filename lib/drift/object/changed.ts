@@ -64,8 +64,7 @@ function respelled(spot: Spot): Finding | undefined {
 /** For a zero value that the API server takes for "not set", when the live side has something else. */
 export function filledIn(spot: Spot): Finding | undefined {
   const { desired, schema, context } = spot;
-  const isUnset =
-    schema?.zero === "dropped" || schema?.zero === "replaced" || (schema?.zero && schema.default === desired);
+  const isUnset = spot.parent?.schema?.name && (schema?.zero !== "stored" || schema.default === desired);
   const byDefault = isUnset && isZero(desired) && serverDefaultAt(spot);
   if (byDefault) return byDefault;
   const by = controllerAt(spot);

@@ -244,6 +244,12 @@ describe("lists and atomic maps", () => {
       ["equivalent /subsets/0/addresses"],
     ],
     [
+      "a changed item that had a twin",
+      endpoints("10.0.0.1", "10.0.0.1"),
+      endpoints("10.0.0.2", "10.0.0.1"),
+      ["drift /subsets/0/addresses/0/ip"],
+    ],
+    [
       "aggregated rules",
       role({ aggregationRule, rules: [] }),
       role({ aggregationRule, rules: [{ verbs: ["get"] }] }),

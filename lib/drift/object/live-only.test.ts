@@ -12,6 +12,7 @@ import {
   secret,
   service,
   verdicts,
+  webhooks,
 } from "./objects.fixture";
 
 const check = (_, desired, live, expected) => expect(verdicts(desired, live)).toEqual(expected);
@@ -123,6 +124,7 @@ describe("by its owner", () => {
 
 describe("without managedFields", () => {
   const account = (more) => object("v1 ServiceAccount", more);
+  const retired = (more) => ({ ...webhooks(undefined, more), apiVersion: "admissionregistration.k8s.io/v1beta1" });
   const token = (data) => secret({ type: "kubernetes.io/service-account-token", data });
   const restarted = deployment({
     template: { metadata: { annotations: { "kubectl.kubernetes.io/restartedAt": "now" } } },
@@ -151,6 +153,13 @@ describe("without managedFields", () => {
       ["added /imagePullSecrets"],
     ],
     ["a token's data", token(), token({ token: base64("a") }), ["controller /data/token"]],
+    [
+      "a retired version's defaults",
+      retired({}),
+      retired({ admissionReviewVersions: ["v1beta1"], timeoutSeconds: 30 }),
+      ["equivalent /webhooks/0/admissionReviewVersions", "equivalent /webhooks/0/timeoutSeconds"],
+    ],
+    ["arguments", app(), app({ args: ["a"] }), [`added ${APP}/args`]],
     ["the host's network", pod({}), pod({ hostNetwork: true }), [`added ${POD}/hostNetwork`]],
     ["a value that is not the default", pod({}), pod({ dnsPolicy: "None" }), [`added ${POD}/dnsPolicy`]],
     ["a container", app(), withSidecar, [`added ${POD}/containers/1`]],

@@ -75,7 +75,8 @@ function partsOf(spot: Spot): Spot[] {
   if (typeof spot.key === "number") return [];
   if (Array.isArray(live)) {
     const itemAt = itemSpotsOf(spot);
-    return schema && schema.default === undefined ? live.map((_, index) => itemAt(undefined, index)) : [];
+    const hasParts = schema && schema.default === undefined && (schema.keys || live.some(isRecord));
+    return hasParts ? live.map((_, index) => itemAt(undefined, index)) : [];
   }
   const isMereHolder = schema?.type !== "struct" || schema.default !== undefined;
   return isRecord(live) && isMereHolder ? Object.keys(live).map((key) => fieldOf(spot, key)) : [];

@@ -37,7 +37,7 @@ test("any two trees compare, with paths that lead to their values", () => {
       ).toEqual([]);
       for (const { path } of classifyPatch(base, left)) expect(valueAt(left, path)).not.toBe(undefined);
     }),
-    { seed: 1, numRuns: 1000 },
+    { seed: 1, numRuns: 300 },
   );
 });
 

@@ -52,9 +52,12 @@ export function itemSpotsOf(list: Spot) {
 /** For each desired item, the index of the live one with its keys, or else its content. Repeats pair in order. */
 export function pairItems(list: Spot, keys?: string[]) {
   const idOf = identifierFor(list, keys);
-  const live = itemsOf(list.live);
-  const waiting = groupBy([...live.keys()].reverse(), (index) => idOf(live[index]));
-  return itemsOf(list.desired).map((item) => waiting.get(idOf(item))?.pop());
+  const [desired, live] = [itemsOf(list.desired).map(idOf), itemsOf(list.live).map(idOf)];
+  // Of several items with the same content, the one that has not moved is the match.
+  const stays = (index: number) => !keys && desired[index] === live[index];
+  const moved = [...live.keys()].filter((index) => !stays(index));
+  const waiting = groupBy(moved.reverse(), (index) => live[index]);
+  return desired.map((id, index) => (stays(index) ? index : waiting.get(id)?.pop()));
 }
 
 export function unpairedIn(list: Spot, pairs: (number | undefined)[]) {

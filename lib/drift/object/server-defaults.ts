@@ -71,6 +71,8 @@ const COMPUTED: Record<string, Rule> = {
   "JobSpec.backoffLimit": (spot) => is(2 ** 31 - 1)(spot) && !isUnset(liveSibling(spot, "backoffLimitPerIndex")),
   "JobSpec.podReplacementPolicy": (spot) => is("Failed")(spot) && !isUnset(liveSibling(spot, "podFailurePolicy")),
   "ReplicationControllerSpec.selector": (spot) => is(valueAt(spot.parent?.live, "/template/metadata/labels"))(spot),
+  "RollingUpdateDaemonSet.maxUnavailable": (spot) =>
+    is(0)(spot) && childOf(spot.parent?.parent?.live, "type") === "OnDelete",
   "RollingUpdateStatefulSetStrategy.partition": is(0),
   "RollingUpdateStatefulSetStrategy.maxUnavailable": is(1),
   "HPAScalingRules.policies": (spot) => is(childOf(spot.parent?.schema?.default, "policies"))(spot),
