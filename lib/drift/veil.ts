@@ -1,8 +1,9 @@
 import {
+  isCredentialField,
   isCredentialName,
+  isCredentialValue,
   MASKS,
   type Mask,
-  namesCredential,
   newMask,
   scrubber,
   secretData,
@@ -19,8 +20,6 @@ const PROCESS_MASK = newMask();
 
 /** A user name such as "postgres" is public where it also names things, and masking it there would give it away. */
 const NAMES = /^(apiVersion|kind|name|namespace|\w+Name|image|labels|selector|matchLabels)$/;
-/** Narrower than the rule for values, since every toleration has a `key` and many pods a `secretName`. */
-const CREDENTIAL_FIELD = /passw(or)?d$|passphrase$|token$|(api|secret|access|private).?key$|client.?secret$/i;
 const FREE_FORM = /^(data|binaryData|stringData)$/;
 /** In one of Fleet's patches, text is shown only in fields that hold no free text, or when it is a number or a switch. */
 const FIXED_TEXT = /(Policy|Path|Mode|Class|[tT]ype|protocol|operator|effect|apiGroups|resources|verbs)$/;
@@ -30,9 +29,7 @@ type Scrub = (text: string) => string;
 
 /** Whether this field of an object holds a credential, going by names alone. */
 export const holdsCredential = (parentKey: string, parent: Record<string, unknown>, key: string) =>
-  FREE_FORM.test(parentKey)
-    ? isCredentialName(key)
-    : CREDENTIAL_FIELD.test(key) || (key === "value" && namesCredential(parent));
+  FREE_FORM.test(parentKey) ? isCredentialName(key) : isCredentialField(parent, key);
 
 const stringsIn = (value: unknown): string[] =>
   typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [String(value)];
@@ -65,7 +62,7 @@ export class Veil {
     // Charts take whole manifests as values, in lists such as `extraObjects`.
     const isSecret = tree.kind === SECRETS.kind;
     return mapValues(tree, (child, key) =>
-      isCredentialName(key) || (key === "value" && namesCredential(tree)) || (isSecret && FREE_FORM.test(key))
+      isCredentialValue(tree, key) || (isSecret && FREE_FORM.test(key))
         ? this.hidden(child)
         : this.values(child, below(path, key)),
     );

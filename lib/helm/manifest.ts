@@ -28,9 +28,11 @@ function documentsIn(part: string): unknown[] {
 }
 
 /** Helm splits on `---` lines before it parses, so one bad document spoils no other. */
+export const partsOf = (text: string | null | undefined) => (text ?? "").split(/^---(?=\s|$)/m);
+
 export function parseManifest(text: string | null | undefined): Manifest {
   const manifest: Manifest = { objects: [], unreadable: 0 };
-  for (const part of (text ?? "").split(/^---(?=\s|$)/m)) {
+  for (const part of partsOf(text)) {
     try {
       for (const document of documentsIn(part)) {
         if (document === UNREADABLE) manifest.unreadable++;

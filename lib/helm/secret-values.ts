@@ -2,7 +2,7 @@ import { createHmac, randomBytes } from "node:crypto";
 import { isRecord } from "@/lib/kube/documents";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
-import { parseManifest } from "./manifest";
+import { parseManifest, partsOf } from "./manifest";
 import type { ReleaseRecord } from "./release";
 
 /** Shorter values, such as "true" or "80", occur everywhere, and replacing them would hide nothing. */
@@ -11,11 +11,23 @@ const SHORTEST_SEARCHED = 5;
 const CREDENTIAL =
   /passw|passphrase|pwd|secret|token|credential|private|cert|auth|dsn|connection.?string|salt|keys?$|pass$/i;
 
-export const isCredentialName = (name: string) => CREDENTIAL.test(name);
+/** These only point to a credential, or merely sound like one. */
+const NO_CREDENTIAL = /secret.?(name|ref)$|^existing\w*secret$|^topologyKey$|^cert.?manager$/i;
+/** The names that leave no doubt. */
+const SURELY_CREDENTIAL = /passw(or)?d$|passphrase$|token$|(api|secret|access|private).?key$|client.?secret$|^secret$/i;
 
-/** An entry such as `{name: DB_PASSWORD, value: …}`. */
-export const namesCredential = (entry: Record<string, unknown>) =>
-  typeof entry.name === "string" && isCredentialName(entry.name);
+export const isCredentialName = (name: string) => CREDENTIAL.test(name) && !NO_CREDENTIAL.test(name);
+
+const isEnvValue = (parent: Record<string, unknown>, key: string) =>
+  key === "value" && typeof parent.name === "string" && isCredentialName(parent.name);
+
+/** For Helm values: whether all below this key is secret. The `key` of a toleration or a selector is a label's name. */
+export const isCredentialValue = (parent: Record<string, unknown>, key: string) =>
+  key === "key" ? !("operator" in parent || "effect" in parent) : isCredentialName(key) || isEnvValue(parent, key);
+
+/** For objects, whose fields often sound like credentials: whether this very field is one. */
+export const isCredentialField = (parent: Record<string, unknown>, key: string) =>
+  SURELY_CREDENTIAL.test(key) || isEnvValue(parent, key);
 
 export type Mask = (value: string | Buffer) => string;
 
@@ -32,10 +44,21 @@ export function secretLeaves(value: unknown, isSecret: boolean): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => secretLeaves(item, isSecret));
   if (isRecord(value)) {
     return Object.entries(value).flatMap(([key, child]) =>
-      secretLeaves(child, isSecret || isCredentialName(key) || (key === "value" && namesCredential(value))),
+      secretLeaves(child, isSecret || isCredentialValue(value, key)),
     );
   }
   return isSecret && (typeof value === "string" || typeof value === "number") ? [String(value)] : [];
+}
+
+/**
+ * A chart's defaults are published with it. Under names such as `createSecretJob` they hold words such as "RuntimeDefault",
+ * which must stay readable wherever else they occur.
+ */
+function defaultCredentials(value: unknown): string[] {
+  if (!isRecord(value)) return Array.isArray(value) ? value.flatMap(defaultCredentials) : [];
+  return Object.entries(value).flatMap(([key, child]) =>
+    typeof child !== "object" && isCredentialField(value, key) ? secretLeaves(child, true) : defaultCredentials(child),
+  );
 }
 
 export function secretData(object: KubeObject): string[] {
@@ -52,8 +75,13 @@ export function secretValuesOf(record: ReleaseRecord, mayHoldSecretValues: boole
   const manifests = [record.manifest, ...(record.hooks ?? []).map((hook) => hook.manifest)];
   return [
     ...secretLeaves(record.config, mayHoldSecretValues),
-    ...secretLeaves(record.chart.values, false),
-    ...manifests.flatMap((text) => parseManifest(text).objects).flatMap(secretData),
+    ...defaultCredentials(record.chart.values),
+    ...manifests
+      .flatMap(partsOf)
+      // CRDs are most of a large manifest, and slow to parse.
+      .filter((part) => /\bkind\W+Secret\b/.test(part))
+      .flatMap((part) => parseManifest(part).objects)
+      .flatMap(secretData),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { counted } from "@/lib/collections";
 import { type Baseline, baselineOf } from "@/lib/drift/release/baseline";
 import { OUTDATED } from "@/lib/drift/release/false-alarm";
@@ -9,6 +10,8 @@ import { Veil } from "@/lib/drift/veil";
 import { agentOf, staleSince } from "@/lib/fleet/agent";
 import { releaseOf, reportedRelease, reportedRevision } from "@/lib/fleet/release-name";
 import type { BundleDeployment, ModifiedResource } from "@/lib/fleet/types";
+import { partsOf } from "@/lib/helm/manifest";
+import { parsedPart } from "@/lib/helm/parsed-manifests";
 import { decodeRevisions, type ReleaseRecord } from "@/lib/helm/release";
 import { messageOf } from "@/lib/kube/errors";
 import { addressText } from "@/lib/kube/object";
@@ -68,6 +71,8 @@ export async function readBaseline(reader: ObjectReader, deployment: BundleDeplo
     throw new Error(`Fleet reports the release ${addressText(release)}, and the cluster has no record of it`);
   if (newest.info.status.startsWith("uninstall"))
     throw new Error(`The release ${addressText(release)} is ${newest.info.status}`);
+  // A chart's CRDs take seconds to parse, and pages must be answered meanwhile.
+  for (const part of records.flatMap(({ manifest }) => partsOf(manifest))) await setImmediate(parsedPart(part));
   return { records, baseline: baselineOf(records, reportedRevision(deployment)) };
 }
 

@@ -1,0 +1,78 @@
+import { expect, test } from "vitest";
+import { decodeRevisions } from "@/lib/helm/release";
+import { object, release, workload } from "@/lib/pending/world.fixture";
+import { secrecyOf } from "./secrecy";
+import { Veil } from "./veil";
+
+const MASKED = expect.stringMatching(/^masked-[0-9a-f]{16}$/);
+const veilOf = (...secrets) => new Veil([secrecyOf(decodeRevisions(secrets).records, [])]);
+
+test("values named like credentials are masked, and those that only sound like one are not", () => {
+  const plain = {
+    existingSecret: "db-login",
+    tls: [{ secretName: "web-tls" }],
+    tolerations: [{ key: "dedicated", operator: "Exists" }],
+    affinity: { topologyKey: "zone" },
+  };
+  const secret = {
+    auth: { enabled: true, user: "app", pin: 1234, empty: "" },
+    license: { key: "abc" },
+    env: [{ name: "API_TOKEN", value: "abc" }],
+    extraObjects: [{ kind: "Secret", stringData: { anything: "abc" } }],
+  };
+  expect(new Veil([]).values({ ...plain, ...secret })).toEqual({
+    ...plain,
+    auth: { enabled: true, user: MASKED, pin: MASKED, empty: "" },
+    license: { key: MASKED },
+    env: [{ name: "API_TOKEN", value: MASKED }],
+    extraObjects: [{ kind: "Secret", stringData: { anything: MASKED } }],
+  });
+});
+
+test("masked values compare as the real ones do", () => {
+  const [a, again, b, number] = ["1234", "1234", "1235", 1234].map(
+    (password) => new Veil([]).values({ password }).password,
+  );
+  expect([a === again, a === b, a === number]).toEqual([true, false, false]);
+});
+
+test("of a chart's defaults, a password is masked in objects, and an ordinary word is not", () => {
+  const values = { createSecretJob: { seccomp: "RuntimeDefault" }, adminPassword: "changeme" };
+  const record = release("shop/shop", []);
+  const [decoded] = decodeRevisions([record]).records;
+  const veil = new Veil([secrecyOf([{ ...decoded, chart: { ...decoded.chart, values } }], [])]);
+  const [app] = veil.objects(
+    workload("Deployment", "shop/app", { containers: [{ args: ["RuntimeDefault", "changeme"] }] }),
+    undefined,
+  );
+  expect(app.spec.template.spec.containers[0].args).toEqual(["RuntimeDefault", MASKED]);
+});
+
+test("a value that only an earlier revision of a bundle set may have come from a Secret", () => {
+  const config = { colour: "red", host: "db.internal" };
+  const veil = veilOf(
+    release("shop/shop", [], { config }),
+    release("shop/shop", [], { revision: 2, config: { colour: "blue" } }),
+  );
+  expect(veil.values(config)).toEqual({ colour: "red", host: MASKED });
+});
+
+test("a Secret's bytes get one mask in data and in stringData", () => {
+  const [desired, live] = new Veil([]).objects(
+    object("Secret", "shop/s", { stringData: { a: "x", b: "" } }),
+    object("Secret", "shop/s", { data: { a: btoa("x"), b: btoa("y") } }),
+  );
+  expect([desired.stringData, live.data]).toEqual([
+    { a: live.data.a, b: "" },
+    { a: MASKED, b: MASKED },
+  ]);
+});
+
+test("in Fleet's patch, images and numbers are shown, and free text is not", () => {
+  const container = { name: "app", image: "app:1", imagePullPolicy: "Always", resources: { limits: { cpu: "500m" } } };
+  const patch = { replicas: 2, containers: [{ ...container, args: ["--login=abc"] }] };
+  expect(new Veil([]).patch({ apiVersion: "apps/v1", kind: "Deployment" }, patch)).toEqual({
+    replicas: 2,
+    containers: [{ ...container, args: [MASKED] }],
+  });
+});
