@@ -100,11 +100,23 @@ const secret = (word) =>
     stringData: { b: `${word}-1` },
   });
 const values = (word) => stringify({ db: { password: word }, env: [{ name: "TOKEN", value: word }], args: [word] });
+const pod = (word) =>
+  stringify({
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata: { name: "web" },
+    spec: {
+      containers: [
+        { name: "web", env: [{ name: "TOKEN", value: `a-${word}` }], args: [`a-${word}`, `--password=${word}`] },
+      ],
+    },
+  });
 
 test.each([
   ["a Secret", secret, []],
   ["a Secret given as values", secret, ["--values"]],
   ["values", values, ["--values"]],
+  ["a Pod", pod, []],
 ])("no secret value of %s is printed", async (_, textOf, flags) => {
   for (const format of [[], ["--json"]]) {
     const { status, text } = await run(textOf("hunter2"), textOf("hunter3"), ...flags, ...format);

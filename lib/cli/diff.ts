@@ -3,8 +3,9 @@ import { tellingFirst } from "@/lib/drift/comparison";
 import { compareObjects } from "@/lib/drift/object/compare";
 import { compareUnder } from "@/lib/drift/rules/apply";
 import { ruleProblems } from "@/lib/drift/rules/problems";
+import { withoutAssignedCredentials } from "@/lib/drift/values/assigned";
 import { compareValues } from "@/lib/drift/values/compare";
-import { secrecyOfFile } from "@/lib/drift/values/file";
+import { secrecyOfFile, secrecyOfObject } from "@/lib/drift/values/file";
 import { Veil } from "@/lib/drift/veil";
 import { InputError } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
@@ -45,16 +46,18 @@ async function diffObjects(files: Files, fleetYaml?: string, fieldManager?: stri
   const { name, namespace } = live.metadata;
   const desired = { ...declared, metadata: { ...declared.metadata, name, namespace } };
   const differences = compareUnder(rules, desired, live, (a, b) => compareObjects(a, b, { fieldManager }));
-  const [left, right] = new Veil([]).objects(desired, live, differences);
+  const veil = new Veil([desired, live].map(secrecyOfObject));
+  const [left, right] = veil.objects(desired, live, differences).map(withoutAssignedCredentials);
   return { left, right, differences, ruleProblems: ruleProblems(rules, [{ desired, live }], { isWholeBundle: false }) };
 }
 
 async function diffValues(files: Files): Promise<DiffResult> {
   const [desired, live] = [await readValuesFile(files[0]), await readValuesFile(files[1])];
   const veil = new Veil([desired, live].map(secrecyOfFile));
+  const [left, right] = [desired, live].map((side) => withoutAssignedCredentials(veil.values(side)));
   return {
-    left: veil.values(desired),
-    right: veil.values(live),
+    left,
+    right,
     differences: compareValues(desired, live),
     ruleProblems: [],
   };

@@ -16,14 +16,14 @@ const RANCHER_ID_LABEL = "management.cattle.io/cluster-name";
 const id = z
   .string()
   .max(1_000)
-  .regex(/^[^/]+\/[^/]+(\/[a-z\d][\w.-]*){2}$/i, "expected CLUSTER-NAMESPACE/CLUSTER/NAMESPACE/NAME");
+  .regex(/^[^/]+\/[^/]+(\/[a-z\d][\w.-]*){2}$/i, "Expected CLUSTER-NAMESPACE/CLUSTER/NAMESPACE/NAME");
 const revision = z.int().positive();
-const revisionText = z.string().regex(/^\d+$/, "expected a revision's number").transform(Number).pipe(revision);
+const revisionText = z.string().regex(/^\d+$/, "Expected a revision's number").transform(Number).pipe(revision);
 const choice = z.strictObject({ id, revision: revision.optional() });
 const DETAIL = z.object({ id });
 const HOOKS = z.object({ id, revision: revisionText.optional(), from: revisionText.optional() });
 const VALUES = z.strictObject({
-  left: z.union([choice, z.strictObject({ text: z.string() })]).optional(),
+  left: z.union([choice, z.strictObject({ text: z.string() })], "Expected { id, revision } or { text }").optional(),
   right: choice,
   noise: z.boolean().optional(),
 });
@@ -78,6 +78,7 @@ export class Releases {
   }
 
   async values(body: unknown) {
+    if (body === undefined) throw new Refusal(400, "The request's body is not JSON.");
     const { left, right, noise } = valid(VALUES, body);
     const release = await this.read(right.id);
     if (!left) return defaultsComparison(this.sideOf(release, right), noise);

@@ -1,6 +1,9 @@
 import { secretLeaves } from "@/lib/helm/secret-values";
 import { parseValues, type Values } from "@/lib/helm/yaml";
+import { isRecord } from "@/lib/kube/documents";
+import type { KubeObject } from "@/lib/kube/object";
 import type { Secrecy } from "../secrecy";
+import { holdsCredential } from "../veil";
 
 /** What `helm get values` prints first, unless it is given `-o yaml`. */
 const HEADING = /^\uFEFF?(USER-SUPPLIED|COMPUTED) VALUES:(?=\r?\n|$)/;
@@ -13,4 +16,19 @@ export const secrecyOfFile = (values: Values): Secrecy => ({
   paths: values.apiVersion && values.kind ? ["/metadata/annotations"] : [],
   fromSecrets: [],
   credentials: secretLeaves(values, false),
+});
+
+function credentialsIn(tree: unknown, parentKey: string): string[] {
+  if (Array.isArray(tree)) return tree.flatMap((item) => credentialsIn(item, parentKey));
+  if (!isRecord(tree)) return [];
+  return Object.entries(tree).flatMap(([key, child]) =>
+    typeof child === "string" && holdsCredential(parentKey, tree, key) ? [child] : credentialsIn(child, key),
+  );
+}
+
+/** With no release record, an object's own fields are all that says what is secret in it. */
+export const secrecyOfObject = (object: KubeObject): Secrecy => ({
+  paths: [],
+  fromSecrets: [],
+  credentials: credentialsIn(object, ""),
 });

@@ -13,6 +13,13 @@ const PROBLEMS: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: "it is indented with a tab",
 };
 
+/** What comes along when YAML is copied from a web page. */
+const PASTED: [RegExp, string][] = [
+  [/^```/, "it is a Markdown code fence"],
+  [/^\s*\/\//, "a comment starts with #, not with //"],
+  [/(^ *|[:-])\u00A0/, "it has a no-break space in place of a space"],
+];
+
 interface Mistake {
   offset: number;
   code: ErrorCode;
@@ -68,6 +75,9 @@ export function syntaxOf(text: string): Document.Parsed[] {
   const lenient = compose(lenientLexemes(text));
   if (!lenient.mistake) return lenient.documents;
   const { offset, code, message } = mistake;
+  const [line = ""] = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1);
+  const pasted = PASTED.find(([sign]) => sign.test(line));
+  if (pasted) throw invalid(offset, pasted[1]);
   const quote = message.match(/^Missing closing (.)/)?.[1];
   if (quote) throw invalid(text.lastIndexOf(quote, offset - 1), "a quote is not closed");
   if (/^Flow (map|sequence) .*end with a/.test(message))

@@ -13,6 +13,12 @@ test.each(REFUSED)("refuses %j at its line, without quoting it", (text, line) =>
   expect(() => parseValues(text)).toThrow(new RegExp(`^line ${line} (?!.*hunter2)`));
 });
 
+test.each([
+  ["```yaml\na: 1\n```", /^line 1 .*code fence/],
+  ['// saved\n{\n  "a": 1\n}', /^line 1 .*comment/],
+  ["a: 1\nb:\u00A02\nc: 3", /^line 2 .*no-break space/],
+])("names what %j brought along from a web page", (text, message) => expect(() => parseValues(text)).toThrow(message));
+
 test("empty documents are left out", () => {
   expect(parseHelmYaml("---\n# a comment\n---\na: 1\n---\n- 2\n---\n")).toEqual([{ a: 1 }, [2]]);
 });

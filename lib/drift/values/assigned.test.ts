@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+import { MASKS } from "@/lib/helm/secret-values";
+import { withoutAssignedCredentials } from "./assigned";
+
+test.each([
+  ["--db-password=abc --port=80", "--db-password=# --port=80"],
+  ["run --api-key abc --port 80", "run --api-key # --port 80"],
+  ["user: me\npassword: two words\nport: 80", "user: me\npassword: #\nport: 80"],
+  ['{"token":"a\\"b","port":80}', '{"token":#,"port":80}'],
+  ["SECRET_KEY = 'a b'", "SECRET_KEY = #"],
+  [
+    ["--token", "abc", "--token", "--port"],
+    ["--token", "#", "--token", "--port"],
+  ],
+  ["example.com/external-secret:1.2", "example.com/external-secret:1.2"],
+  ["--token-file=/run/token --use-token=true", "--token-file=/run/token --use-token=true"],
+])("%j is shown as %j", (value, shown) => {
+  const masked = JSON.stringify(withoutAssignedCredentials({ value }));
+  expect(JSON.parse(masked.replace(MASKS, "#"))).toEqual({ value: shown });
+});
