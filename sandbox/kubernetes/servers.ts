@@ -68,6 +68,8 @@ export const apiServer = ({ programs, credentials, etcdUrl }: Host, name: string
     "authorization-mode": "RBAC",
     "endpoint-reconciler-type": "none",
     "service-cluster-ip-range": "10.43.0.0/16",
+    // Otherwise a chart's webhook makes it dial a cluster IP, which is some other host. No Service here has endpoints.
+    "enable-aggregator-routing": true,
     "service-account-issuer": `https://${name}.sandbox.invalid`,
     "service-account-key-file": credentials.certFile,
     "service-account-signing-key-file": credentials.keyFile,
