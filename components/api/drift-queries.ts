@@ -1,4 +1,12 @@
-import { keepPreviousData, skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  skipToken,
+  type UseQueryOptions,
+  useMutation,
+  useQuery,
+  useQueryClient,
+} from "@tanstack/react-query";
+import { useState } from "react";
 import { type Params, urls, withParams } from "@/components/navigation/urls";
 import type { DriftDetail, DriftList, ReleaseDetail, ReleaseHooks, ValuesRequest } from "@/lib/dashboard/drift-views";
 import type { Comparison } from "@/lib/drift/types";
@@ -8,10 +16,24 @@ import { posting, request } from "./request";
 /** Two texts of a megabyte each are not worth keeping for a page that was left. */
 const COMPARISON = { placeholderData: keepPreviousData, gcTime: 0 };
 
+/** A query without data forgets its error at each refetch, which would make the message blink as the fleet changes. */
+function useSteadyQuery<Answer>(options: UseQueryOptions<Answer>) {
+  const { data, error, errorUpdatedAt, dataUpdatedAt, isPlaceholderData, refetch } = useQuery(options);
+  const [last, setLast] = useState(error);
+  if (error && error !== last) setLast(error);
+  const hasFailed = errorUpdatedAt > dataUpdatedAt;
+  return {
+    data: hasFailed && isPlaceholderData ? undefined : data,
+    error: error ?? (hasFailed ? last : null),
+    isPlaceholderData,
+    refetch,
+  };
+}
+
 export const useDrift = () => useQuery(get<DriftList>(urls.drift()));
 
 export const useDriftRow = (id: string, params: Params) =>
-  useQuery({ ...get<DriftDetail>(urls.driftRow(id, params)), ...COMPARISON });
+  useSteadyQuery<DriftDetail>({ ...get<DriftDetail>(urls.driftRow(id, params)), ...COMPARISON });
 
 export function useCheckAgain() {
   const client = useQueryClient();
@@ -21,12 +43,13 @@ export function useCheckAgain() {
   });
 }
 
-export const useRelease = (id: string) => useQuery(get<ReleaseDetail>(withParams("/releases/detail", { id })));
+export const useRelease = (id: string) => useSteadyQuery(get<ReleaseDetail>(withParams("/releases/detail", { id })));
 
-export const useHooks = (params: Params) => useQuery({ ...get<ReleaseHooks>(urls.releaseHooks(params)), gcTime: 0 });
+export const useHooks = (params: Params) =>
+  useSteadyQuery({ ...get<ReleaseHooks>(urls.releaseHooks(params)), gcTime: 0 });
 
 export const useValues = (asked: ValuesRequest | undefined) =>
-  useQuery({
+  useSteadyQuery<Comparison>({
     queryKey: [urls.releaseValues(), asked],
     queryFn: asked
       ? ({ signal }) => request<Comparison>(urls.releaseValues(), { ...posting(asked), signal })

@@ -42,7 +42,7 @@ export function ComparisonView({ comparison, noise, outdated, ...wording }: Prop
   const inline = useMemo(() => mode === "inline" && fitsInline(left, hunks), [mode, left, hunks]);
   const showsNoise = noise?.shown ?? true;
   const listed = useMemo(() => differences.filter((one) => showsNoise || !isNoise(one)), [differences, showsNoise]);
-  const marked = useMemo(() => listed.filter(isNoise), [listed]);
+  const marked = useMemo(() => differences.filter(isNoise), [differences]);
   const stops = useMemo(() => hunks && stopsOf(hunks, listed), [hunks, listed]);
   const startAtFirst = (computed: Hunk[] | undefined) => {
     setHunks(computed);
@@ -99,7 +99,7 @@ export function ComparisonView({ comparison, noise, outdated, ...wording }: Prop
             <Side tone="success" sign="+" label={rightLabel} />
           </div>
           <DiffEditor
-            {...{ left, right, leftLabel, rightLabel, chosen, hunks, inline }}
+            {...{ left, right, leftLabel, rightLabel, chosen, hunks, inline, showsNoise }}
             noise={marked}
             onComputed={startAtFirst}
           />

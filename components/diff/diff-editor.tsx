@@ -1,15 +1,15 @@
 import type { editor } from "monaco-editor/editor";
 import { useTheme } from "next-themes";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import { present } from "@/lib/collections";
 import type { Comparison, ShownDifference } from "@/lib/drift/types";
-import { fadeNoise, markNoise, markPlace, reveal } from "./marks";
+import { fadeNoise, markHiddenNoise, markNoise, markPlace, reveal } from "./marks";
 import { followTheme, openDiff } from "./monaco";
 import type { Hunk, Place } from "./stops";
 
 interface Props extends Pick<Comparison, "left" | "right" | "leftLabel" | "rightLabel"> {
   inline: boolean;
   noise: ShownDifference[];
+  showsNoise: boolean;
   /** Revealed whenever it is another object. */
   chosen?: Place;
   hunks?: Hunk[];
@@ -17,7 +17,18 @@ interface Props extends Pick<Comparison, "left" | "right" | "leftLabel" | "right
 }
 
 /** The editor lasts as long as its two texts, so a refetch that changes neither keeps the scroll and the folds. */
-export function DiffEditor({ left, right, leftLabel, rightLabel, inline, noise, chosen, hunks, onComputed }: Props) {
+export function DiffEditor({
+  left,
+  right,
+  leftLabel,
+  rightLabel,
+  inline,
+  noise,
+  showsNoise,
+  chosen,
+  hunks,
+  onComputed,
+}: Props) {
   const element = useRef<HTMLDivElement>(null);
   const [opened, setOpened] = useState<{ diff: editor.IStandaloneDiffEditor; left: string; right: string }>();
   const diff = opened?.left === left && opened.right === right ? opened.diff : undefined;
@@ -56,16 +67,12 @@ export function DiffEditor({ left, right, leftLabel, rightLabel, inline, noise, 
     diff?.getModifiedEditor().updateOptions({ ariaLabel: rightLabel });
   }, [diff, inline, leftLabel, rightLabel]);
 
-  useEffect(() => diff && markNoise(diff, noise, inline ? hunks : undefined), [diff, noise, inline, hunks]);
+  useEffect(() => {
+    if (!diff) return;
+    return showsNoise ? markNoise(diff, noise, inline ? hunks : undefined) : markHiddenNoise(diff, noise);
+  }, [diff, noise, showsNoise, inline, hunks]);
 
-  useEffect(
-    () => diff && fadeNoise(diff.getOriginalEditor(), present(noise.map((one) => one.leftLine))),
-    [diff, noise],
-  );
-  useEffect(
-    () => diff && fadeNoise(diff.getModifiedEditor(), present(noise.map((one) => one.rightLine))),
-    [diff, noise],
-  );
+  useEffect(() => diff && fadeNoise(diff, showsNoise ? noise : []), [diff, noise, showsNoise]);
 
   // It depends on `inline` since the other layout has the line at another height.
   useEffect(() => {

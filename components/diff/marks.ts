@@ -1,4 +1,5 @@
 import type { editor } from "monaco-editor/editor";
+import { present } from "@/lib/collections";
 import type { ShownDifference } from "@/lib/drift/types";
 import { type Hunk, lineAboveRemoved, type Place } from "./stops";
 import { VERDICT_LOOKS } from "./verdicts";
@@ -13,7 +14,11 @@ const wholeLine = (line: number) => ({
   endColumn: Number.MAX_SAFE_INTEGER,
 });
 
-/** Returns what takes the decorations off again. */
+/** Whatever decorates returns this, which takes its decorations off again. */
+const undoing = (collections: editor.IEditorDecorationsCollection[]) => () => {
+  for (const collection of collections) collection.clear();
+};
+
 function decorate<Mark extends Place>(
   diff: Diff,
   marks: Mark[],
@@ -30,10 +35,14 @@ function decorate<Mark extends Place>(
     on(diff.getModifiedEditor(), ({ rightLine }) => rightLine),
     on(diff.getOriginalEditor(), ({ leftLine, rightLine }) => (rightLine ? undefined : leftLine)),
   ];
-  return () => {
-    for (const collection of collections) collection.clear();
-  };
+  return undoing(collections);
 }
+
+const annotate = (diff: Diff, notes: (Place & { text: string })[]) =>
+  decorate(diff, notes, ({ text }) => ({
+    showIfCollapsed: true,
+    after: { content: `  ${text.replace(/[\r\n]+/g, " ")}`, inlineClassName: "diff-reason" },
+  }));
 
 /**
  * Reasons are written after their lines and not into hovers, which take Markdown and need a mouse. Inline, a removed
@@ -45,10 +54,18 @@ export function markNoise(diff: Diff, noise: ShownDifference[], inlineHunks?: Hu
     const text = `${above ? `↓\u00a0Line ${leftLine}. ` : "←\u00a0"}${VERDICT_LOOKS[verdict].label}: ${reason}`;
     return { leftLine, rightLine: rightLine ?? above, text };
   });
-  return decorate(diff, notes, ({ text }) => ({
-    showIfCollapsed: true,
-    after: { content: `  ${text.replace(/[\r\n]+/g, " ")}`, inlineClassName: "diff-reason" },
-  }));
+  return annotate(diff, notes);
+}
+
+/** With the noise hidden, the right text repeats the left one's value, which must not pass for its own. */
+export function markHiddenNoise(diff: Diff, noise: ShownDifference[]) {
+  const repeated = noise.filter(
+    ({ rightLine, desired, live }) => rightLine && desired !== undefined && desired !== live,
+  );
+  return annotate(
+    diff,
+    repeated.map(({ rightLine, live }) => ({ rightLine, text: `←\u00a0Noise: really ${live ?? "not set"}` })),
+  );
 }
 
 /** The lines of a value: its key's, and those that are indented under it. */
@@ -61,14 +78,19 @@ function extentOf(model: editor.ITextModel, line: number) {
   return { ...wholeLine(line), endLineNumber: end };
 }
 
-/** Pales the colours of the noise, so that what really changed stands out from it. */
-export function fadeNoise(side: editor.ICodeEditor, lines: number[]) {
+function fade(side: editor.ICodeEditor, lines: number[]) {
   const model = side.getModel();
-  const options = { isWholeLine: true, className: "diff-noise", zIndex: 1 };
+  const options = { isWholeLine: true, className: "diff-noise" };
   const ranges = model ? lines.filter((line) => line <= model.getLineCount()).map((line) => extentOf(model, line)) : [];
-  const collection = side.createDecorationsCollection(ranges.map((range) => ({ range, options })));
-  return () => collection.clear();
+  return side.createDecorationsCollection(ranges.map((range) => ({ range, options })));
 }
+
+/** Pales the colours of the noise, so that what really changed stands out from it. */
+export const fadeNoise = (diff: Diff, noise: Place[]) =>
+  undoing([
+    fade(diff.getOriginalEditor(), present(noise.map(({ leftLine }) => leftLine))),
+    fade(diff.getModifiedEditor(), present(noise.map(({ rightLine }) => rightLine))),
+  ]);
 
 export const markPlace = (diff: Diff, place: Place) =>
   decorate(diff, [place], () => ({ isWholeLine: true, marginClassName: "diff-chosen" }));

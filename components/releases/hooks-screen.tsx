@@ -35,7 +35,7 @@ const FACT_COLUMNS: Column<Hook>[] = [
           <Badge {...statusLook(lastRun.phase)} />
         </TwoLines>
       ) : (
-        <span className="text-muted">Not in this revision</span>
+        <span className="text-muted">Not run</span>
       ),
   },
 ];
