@@ -35,8 +35,16 @@ const GATED = new Set([
   "VolumeProjection.podCertificate",
 ]);
 
+/** A `lifecycle` goes too, when its only field is discarded. */
+function isGated(spot: Spot) {
+  const name = fieldNameOf(spot);
+  if (name !== "Container.lifecycle" || !isRecord(spot.desired)) return GATED.has(name);
+  const { stopSignal, ...handlers } = spot.desired;
+  return stopSignal !== undefined && isHollow(handlers);
+}
+
 function gatedField(spot: Spot): Finding {
-  if (wasApplied(spot) || isZero(spot.desired)) {
+  if (wasApplied(spot) || isHollow(spot.desired)) {
     return equivalent("The API server discards this field while its feature gate is off.");
   }
   return {
@@ -92,7 +100,7 @@ function verdictOnAbsence(spot: Spot): Finding {
   if (holdsOnlyNulls(spot)) return DROPPED;
   if (DISCARDED[fieldNameOf(spot)]?.(spot))
     return equivalent("The API server discards it, as it does not apply to this object.");
-  if (GATED.has(fieldNameOf(spot))) return gatedField(spot);
+  if (isGated(spot)) return gatedField(spot);
   if (!schema && parent?.schema?.type === "struct" && !parent.schema.open) return unknownField(spot);
   const inOwnType = parent?.schema?.name || parent?.schema?.zero;
   if (spot.context.isCustom && !inOwnType) return isHollow(desired) ? inCustomResource(spot) : REMOVED;

@@ -63,6 +63,12 @@ describe("zero values and nulls", () => {
       service({ clusterIP: "10.43.0.7", ports: [{ port: 80, targetPort: 80, nodePort: 30001 }] }),
       ["equivalent /spec/clusterIP", "equivalent /spec/ports/0/targetPort", "equivalent /spec/ports/0/nodePort"],
     ],
+    [
+      "a lifecycle with only a gated field",
+      app({ lifecycle: { stopSignal: "" } }),
+      app(),
+      [`equivalent ${APP}/lifecycle`],
+    ],
     ["a null field", pod({ affinity: null }), pod({}), [`equivalent ${POD}/affinity`]],
     ["a null in a map", configMap({ a: null }), configMap({ a: "" }), ["equivalent /data/a"]],
     ["a null in a map, filled", configMap({ a: null }), configMap({ a: "x" }), ["drift /data/a"]],
