@@ -68,8 +68,8 @@ export function DiffEditor({
   }, [diff, inline, leftLabel, rightLabel]);
 
   useEffect(() => {
-    if (!diff) return;
-    return showsNoise ? markNoise(diff, noise, inline ? hunks : undefined) : markHiddenNoise(diff, noise);
+    if (!diff || !hunks) return;
+    return showsNoise ? markNoise(diff, noise, inline ? hunks : undefined) : markHiddenNoise(diff, noise, hunks);
   }, [diff, noise, showsNoise, inline, hunks]);
 
   useEffect(() => diff && fadeNoise(diff, showsNoise ? noise : []), [diff, noise, showsNoise]);

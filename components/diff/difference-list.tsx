@@ -1,6 +1,6 @@
-import { Fragment } from "react";
 import { Badge } from "@/components/ui/badge";
 import { CappedList } from "@/components/ui/capped-list";
+import { Paths } from "@/components/ui/paths";
 import { formatClock, formatNumber, sentence } from "@/components/util/format";
 import { type Comparison, type DifferenceVerdict, type ShownDifference, TELLING_VERDICTS } from "@/lib/drift/types";
 import { isSamePlace, type Place } from "./stops";
@@ -80,7 +80,7 @@ function Item({ difference, sides, authors, rightUnknown, chosen, onChoose }: Pr
   const { path, verdict, reason, desired, live, leftLine, rightLine, by } = difference;
   const isShown = Boolean(leftLine ?? rightLine);
   const isChosen = isShown && isSamePlace(difference, chosen);
-  const name = path ? <Path path={path} /> : "The whole object";
+  const name = path ? <Paths text={path} /> : "The whole object";
   const pathClass = "block text-left font-mono text-xs leading-5 font-semibold";
   return (
     <li
@@ -128,12 +128,3 @@ function Preview({ side, value, absent = "not set" }: { side: string; value?: st
     </>
   );
 }
-
-/** It breaks before a slash rather than inside a key. */
-const Path = ({ path }: { path: string }) =>
-  [...path.matchAll(/\/?[^/]+|\//g)].map(({ 0: part, index }) => (
-    <Fragment key={index}>
-      <wbr />
-      {part}
-    </Fragment>
-  ));

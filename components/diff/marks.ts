@@ -1,7 +1,7 @@
 import type { editor } from "monaco-editor/editor";
 import { present } from "@/lib/collections";
 import type { ShownDifference } from "@/lib/drift/types";
-import { type Hunk, lineAboveRemoved, type Place } from "./stops";
+import { type Hunk, lineAboveRemoved, type Place, sameLineOnRight } from "./stops";
 import { VERDICT_LOOKS } from "./verdicts";
 
 type Diff = editor.IStandaloneDiffEditor;
@@ -58,14 +58,14 @@ export function markNoise(diff: Diff, noise: ShownDifference[], inlineHunks?: Hu
 }
 
 /** With the noise hidden, the right text repeats the left one's value, which must not pass for its own. */
-export function markHiddenNoise(diff: Diff, noise: ShownDifference[]) {
-  const repeated = noise.filter(
-    ({ rightLine, desired, live }) => rightLine && desired !== undefined && desired !== live,
-  );
-  return annotate(
-    diff,
-    repeated.map(({ rightLine, live }) => ({ rightLine, text: `←\u00a0Noise: really ${live ?? "not set"}` })),
-  );
+export function markHiddenNoise(diff: Diff, noise: ShownDifference[], hunks: Hunk[]) {
+  const notes = noise
+    .filter(({ desired, live }) => desired !== live)
+    .map(({ leftLine, live }) => ({
+      rightLine: leftLine && sameLineOnRight(hunks, leftLine),
+      text: `←\u00a0Noise: really ${live ?? "not set"}`,
+    }));
+  return annotate(diff, notes);
 }
 
 /** The lines of a value: its key's, and those that are indented under it. */

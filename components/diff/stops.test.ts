@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { fitsInline, lineAboveRemoved, stopsOf } from "./stops";
+import { fitsInline, lineAboveRemoved, sameLineOnRight, stopsOf } from "./stops";
 
 const hunk = ([originalStartLineNumber, originalEndLineNumber], [modifiedStartLineNumber, modifiedEndLineNumber]) => ({
   originalStartLineNumber,
@@ -31,6 +31,12 @@ it("finds the line that a removed one follows", () => {
   const hunks = [hunk([1, 1], [0, 0]), hunk([7, 8], [5, 0]), hunk([20, 21], [17, 17])];
   const above = [1, 8, 21, 12].map((leftLine) => lineAboveRemoved(hunks, { leftLine }));
   expect(above).toEqual([1, 5, 16, undefined]);
+});
+
+it("follows an unchanged line past what was added, removed and replaced above it", () => {
+  const hunks = [hunk([2, 0], [3, 5]), hunk([5, 6], [7, 0]), hunk([9, 9], [10, 11])];
+  const lines = [2, 3, 5, 7, 9, 10].map((leftLine) => sameLineOnRight(hunks, leftLine));
+  expect(lines).toEqual([2, 6, undefined, 8, undefined, 12]);
 });
 
 it("shows a long text inline only once it is known that little of it was removed", () => {

@@ -44,6 +44,14 @@ export function lineAboveRemoved(hunks: Hunk[], place: Place) {
   return hunk && Math.max(1, hunk.modifiedStartLineNumber - (hunk.modifiedEndLineNumber > 0 ? 1 : 0));
 }
 
+/** Where a line of the left text stands in the right one, unless it was changed. */
+export function sameLineOnRight(hunks: Hunk[], leftLine: number) {
+  const leftEnd = (hunk: Hunk) => hunk.originalEndLineNumber || hunk.originalStartLineNumber;
+  if (hunks.some((hunk) => holds(hunk, { leftLine }))) return undefined;
+  const above = hunks.findLast((hunk) => leftEnd(hunk) < leftLine);
+  return above ? leftLine - leftEnd(above) + (above.modifiedEndLineNumber || above.modifiedStartLineNumber) : leftLine;
+}
+
 const MOST_REMOVED = { lines: 500, characters: 100_000 };
 
 /** Inline, Monaco draws every removed line at once, and not only those in view. Many would freeze the page. */

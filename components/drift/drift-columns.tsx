@@ -4,6 +4,7 @@ import type { Column } from "@/components/list/types";
 import { urls } from "@/components/navigation/urls";
 import { qualifiedName } from "@/components/plan/effects";
 import { Badge } from "@/components/ui/badge";
+import { Paths } from "@/components/ui/paths";
 import { TwoLines } from "@/components/ui/two-lines";
 import { clusterName, formatNumber, listClusters, listSome } from "@/components/util/format";
 import type { DriftRow } from "@/lib/dashboard/drift-views";
@@ -66,7 +67,7 @@ const summary = (heading: string): Column<DriftRow> => ({
   className: "max-w-xl min-w-52 wrap-anywhere",
   cell: (row) => (
     <>
-      {row.summary}
+      <Paths text={row.summary} />
       <div className="mt-1 flex flex-wrap gap-1 empty:hidden">
         <Marks row={row} />
       </div>

@@ -27,25 +27,29 @@ const COLUMNS: Column<RuleProblemRow>[] = [
   },
   {
     heading: "Problem",
-    className: "min-w-52",
+    className: "w-4/5",
     cell: (row) => (
-      <>
-        <p className="font-medium">{row.target}</p>
-        <p>{sentence(row.problem)}</p>
-      </>
+      <div className="space-y-2 pb-1 contain-inline-size">
+        <p>
+          <span className="font-medium">{row.target}.</span> {sentence(row.problem)}
+        </p>
+        <div className="grid grid-cols-1 gap-x-4 gap-y-2 md:grid-cols-2">
+          <Rule caption="As written" label={nameOf(row)} text={row.rule} />
+          {row.fix && <Rule caption="This would work" label={`the fix for ${nameOf(row)}`} text={row.fix} />}
+        </div>
+      </div>
     ),
   },
-  {
-    heading: "As written",
-    className: "w-[28%] max-w-0 min-w-56",
-    cell: (row) => <Command label={nameOf(row)} text={row.rule} />,
-  },
-  {
-    heading: "Would work",
-    className: "w-[28%] max-w-0 min-w-56",
-    cell: (row) => row.fix && <Command label={`the fix for ${nameOf(row)}`} text={row.fix} />,
-  },
 ];
+
+function Rule({ caption, label, text }: { caption: string; label: string; text: string }) {
+  return (
+    <div className="space-y-1">
+      <p className="caption">{caption}</p>
+      <Command label={label} text={text} />
+    </div>
+  );
+}
 
 export function RulesScreen() {
   const coverage = useDrift().data?.coverage;
