@@ -3,7 +3,6 @@ import { tellingFirst } from "@/lib/drift/comparison";
 import { compareObjects } from "@/lib/drift/object/compare";
 import { compareUnder } from "@/lib/drift/rules/apply";
 import { ruleProblems } from "@/lib/drift/rules/problems";
-import { withoutAssignedCredentials } from "@/lib/drift/values/assigned";
 import { compareValues } from "@/lib/drift/values/compare";
 import { secrecyOfFile, secrecyOfObject } from "@/lib/drift/values/file";
 import { Veil } from "@/lib/drift/veil";
@@ -47,14 +46,14 @@ async function diffObjects(files: Files, fleetYaml?: string, fieldManager?: stri
   const desired = { ...declared, metadata: { ...declared.metadata, name, namespace } };
   const differences = compareUnder(rules, desired, live, (a, b) => compareObjects(a, b, { fieldManager }));
   const veil = new Veil([desired, live].map(secrecyOfObject));
-  const [left, right] = veil.objects(desired, live, differences).map(withoutAssignedCredentials);
+  const [left, right] = veil.objects(desired, live, differences);
   return { left, right, differences, ruleProblems: ruleProblems(rules, [{ desired, live }], { isWholeBundle: false }) };
 }
 
 async function diffValues(files: Files): Promise<DiffResult> {
   const [desired, live] = [await readValuesFile(files[0]), await readValuesFile(files[1])];
   const veil = new Veil([desired, live].map(secrecyOfFile));
-  const [left, right] = [desired, live].map((side) => withoutAssignedCredentials(veil.values(side)));
+  const [left, right] = [desired, live].map((side) => veil.values(side));
   return {
     left,
     right,

@@ -2,7 +2,6 @@ import { groupBy, present } from "@/lib/collections";
 import { comparisonOf } from "@/lib/drift/comparison";
 import type { Secrecy } from "@/lib/drift/secrecy";
 import type { Located } from "@/lib/drift/types";
-import { withoutAssignedCredentials } from "@/lib/drift/values/assigned";
 import { compareData, drift, located } from "@/lib/drift/values/data";
 import { Veil } from "@/lib/drift/veil";
 import { hooksOf, type ReleaseHook } from "@/lib/helm/hooks";
@@ -63,7 +62,7 @@ export function hookRows(record: ReleaseRecord, earlier: ReleaseRecord | undefin
   return [...current, ...removed].map(([key, { object: _, ...summary }]): Row => {
     const [before, after] = [old.get(key), current.get(key)];
     const differences = differencesOf(before, after);
-    const [left, right] = veil.objects(before?.object, after?.object).map(withoutAssignedCredentials);
+    const [left, right] = veil.objects(before?.object, after?.object);
     return {
       ...summary,
       key,

@@ -2,7 +2,6 @@ import { comparisonOf } from "@/lib/drift/comparison";
 import { valueAt } from "@/lib/drift/pointer";
 import type { Secrecy } from "@/lib/drift/secrecy";
 import type { Comparison, Located } from "@/lib/drift/types";
-import { withoutAssignedCredentials } from "@/lib/drift/values/assigned";
 import { compareValues } from "@/lib/drift/values/compare";
 import { parseValuesFile, secrecyOfFile } from "@/lib/drift/values/file";
 import type { ClusterIdentity } from "@/lib/drift/values/injected";
@@ -30,8 +29,6 @@ export function pastedSide(text: string, { defaults }: ValuesSide): ValuesSide {
   }
 }
 
-const masked = (veil: Veil, tree: unknown) => withoutAssignedCredentials(veil.values(tree));
-
 export function valuesComparison(left: ValuesSide, right: ValuesSide, noise?: boolean): Comparison {
   const trees = withChangedDefaults([left.values, right.values], [left.defaults, right.defaults]);
   const options = {
@@ -44,8 +41,8 @@ export function valuesComparison(left: ValuesSide, right: ValuesSide, noise?: bo
   };
   const veil = new Veil([left.secrecy, right.secrecy]);
   const sides = {
-    left: masked(veil, trees[0]),
-    right: masked(veil, trees[1]),
+    left: veil.values(trees[0]),
+    right: veil.values(trees[1]),
     leftLabel: left.label,
     rightLabel: right.label,
   };
@@ -59,6 +56,6 @@ export function defaultsComparison(side: ValuesSide, noise?: boolean): Compariso
     clusters: { right: cluster },
   });
   const veil = new Veil([side.secrecy]);
-  const sides = { left: masked(veil, defaults), right: masked(veil, inEffect(values, defaults)) };
+  const sides = { left: veil.values(defaults), right: veil.values(inEffect(values, defaults)) };
   return comparisonOf({ ...sides, leftLabel: "The chart's defaults", rightLabel: label }, differences, { noise });
 }

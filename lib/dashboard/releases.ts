@@ -11,8 +11,6 @@ import { hookRows } from "./releases-hooks";
 import { CORRUPT, peersOf, releaseRows, rowOf } from "./releases-rows";
 import { defaultsComparison, pastedSide, type ValuesSide, valuesComparison } from "./releases-values";
 
-const RANCHER_ID_LABEL = "management.cattle.io/cluster-name";
-
 const id = z
   .string()
   .max(1_000)
@@ -127,7 +125,7 @@ export class Releases {
       values: config ?? {},
       defaults: chart.values ?? {},
       secrecy: history.secrecy,
-      cluster: { id: cluster, rancherId: labels?.[RANCHER_ID_LABEL], displayName: labels?.[LABEL.displayName] },
+      cluster: { id: cluster, rancherId: labels?.[LABEL.rancherId], displayName: labels?.[LABEL.displayName] },
     };
   }
 }

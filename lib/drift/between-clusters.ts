@@ -1,9 +1,9 @@
 import type { KubeObject } from "@/lib/kube/object";
 import { comparisonOf } from "./comparison";
-import { compareObjects } from "./object/compare";
 import { isAtOrBelow } from "./pointer";
 import type { Secrecy } from "./secrecy";
 import type { Comparison, Located } from "./types";
+import { compareData } from "./values/data";
 import { Veil } from "./veil";
 import { isTelling, withoutNoise } from "./without-noise";
 
@@ -25,12 +25,8 @@ function viewsOf({ desired, live, differences }: ClusterSide, veil: Veil) {
   return { full, quiet };
 }
 
-/** Plain data, whose masks are no base64 and no quantities. */
-const asData = (object: KubeObject) => ({ ...object, apiVersion: "data/v1" });
-
-function differencesBetween(left: KubeObject | undefined, right: KubeObject | undefined) {
-  return left && right ? compareObjects(asData(left), asData(right), {}) : [];
-}
+const differencesBetween = (left: KubeObject | undefined, right: KubeObject | undefined) =>
+  left && right ? compareData({ path: "", left, right }) : [];
 
 export function comparisonOfClusters(left: ClusterSide, right: ClusterSide, noise: boolean): Comparison {
   const veil = new Veil([left.secrecy, right.secrecy]);

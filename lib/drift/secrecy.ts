@@ -2,7 +2,7 @@ import { unique } from "@/lib/collections";
 import { MARK } from "@/lib/fleet/agent";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { ReleaseRecord } from "@/lib/helm/release";
-import { secretLeaves, secretValuesOf } from "@/lib/helm/secret-values";
+import { MASKS, secretLeaves, secretValuesOf } from "@/lib/helm/secret-values";
 import { parseValues } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import type { Address, Secret } from "@/lib/kube/object";
@@ -53,6 +53,8 @@ function pathsSetBy({ key, secret }: ValuesSecret, record: ReleaseRecord): strin
   const deployedAt = Date.parse(String(record.info.last_deployed));
   const writes = secret?.metadata.managedFields ?? [];
   const text = secret?.data?.[key];
+  // Holdfast saved this snapshot, and masked then what had come from the Secret.
+  if (text && !Buffer.from(text, "base64").toString().replace(MASKS, "")) return [];
   if (text === undefined || !writes.length || !writes.every(({ time }) => Date.parse(time ?? "") <= deployedAt)) return;
   try {
     return leafPaths(parseValues(Buffer.from(text, "base64").toString()));

@@ -1,3 +1,4 @@
+import { maskedArguments, maskedAssignments } from "@/lib/helm/assigned-credentials";
 import {
   isCredentialField,
   isCredentialName,
@@ -51,13 +52,18 @@ export class Veil {
   ) {
     const fromSecrets = secrecies.flatMap((secrecy) => secrecy.fromSecrets);
     this.paths = new Set(secrecies.flatMap((secrecy) => secrecy.paths));
-    this.inText = scrubber([...fromSecrets, ...secrecies.flatMap((secrecy) => secrecy.credentials)], mask);
+    const known = scrubber([...fromSecrets, ...secrecies.flatMap((secrecy) => secrecy.credentials)], mask);
+    this.inText = (text) => maskedAssignments(known(text), mask);
     this.inNames = scrubber(fromSecrets, mask);
   }
 
   values(tree: unknown, path = ""): unknown {
     if (this.paths.has(path)) return this.hidden(tree);
-    if (Array.isArray(tree)) return tree.map((item, index) => this.values(item, below(path, index)));
+    if (Array.isArray(tree))
+      return maskedArguments(
+        tree.map((item, index) => this.values(item, below(path, index))),
+        this.mask,
+      );
     if (!isRecord(tree)) return this.leaf(tree, this.inText);
     // Charts take whole manifests as values, in lists such as `extraObjects`.
     const isSecret = tree.kind === SECRETS.kind;
@@ -111,7 +117,11 @@ export class Veil {
   /** `text` gets each string with the name of its field, or of the labels that it is among. */
   private fields(value: unknown, key: string, text: (value: string, key: string) => unknown): unknown {
     if (typeof value === "string") return text(value, key);
-    if (Array.isArray(value)) return value.map((item) => this.fields(item, key, text));
+    if (Array.isArray(value))
+      return maskedArguments(
+        value.map((item) => this.fields(item, key, text)),
+        this.mask,
+      );
     if (!isRecord(value)) return this.leaf(value, this.inText);
     const keyOf = (name: string) => {
       if (FREE_FORM.test(key) || key === "annotations") return "";

@@ -13,6 +13,7 @@ export const LABEL = {
   helmOp: "fleet.cattle.io/fleet-helm-name",
   managed: "fleet.cattle.io/managed",
   copiedFor: "fleet.cattle.io/bundledeployment",
+  rancherId: "management.cattle.io/cluster-name",
   displayName: "management.cattle.io/cluster-display-name",
 } as const;
 

@@ -35,7 +35,7 @@ test("no secret value of a cluster is saved, wherever a chart has put it", () =>
     { name: "API_TOKEN", value: "LEAK" },
   ];
   const app = workload("Deployment", "shop/app", {
-    containers: [{ name: "main", env, args: ["--key=LEAK-manifest"] }],
+    containers: [{ name: "main", env, args: ["--key=LEAK-manifest", "--db-password=LEAK-1", "--token", "LEAK-2"] }],
   });
   const stored = [
     app,

@@ -3,6 +3,7 @@ import { patchOf, reportedRef } from "@/lib/drift/release/finding";
 import { type Secrecy, secrecyOf, sourcesOf } from "@/lib/drift/secrecy";
 import { holdsCredential, Veil } from "@/lib/drift/veil";
 import type { BundleDeployment } from "@/lib/fleet/types";
+import { maskedArguments, maskedAssignments } from "@/lib/helm/assigned-credentials";
 import { parseManifest } from "@/lib/helm/manifest";
 import { decodeRevisions, encodeRecord, isReleaseSecret, type ReleaseRecord, releaseIdOf } from "@/lib/helm/release";
 import { newMask, scrubber, secretData } from "@/lib/helm/secret-values";
@@ -79,7 +80,7 @@ export class Masker {
       searched.filter((secret) => !HOOK_WORDS.includes(secret)),
       this.mask,
     );
-    const scrub = (text: string) => (isOnlyCrds(text) ? text : replace(text));
+    const scrub = (text: string) => (isOnlyCrds(text) ? text : maskedAssignments(replace(text), this.mask));
     const secrecies = new Map(releases.flatMap(({ stored, secrecy }) => stored.map((secret) => [secret, secrecy])));
     return objects.map((object) => {
       const secrecy = secrecies.get(object);
@@ -132,7 +133,11 @@ export class Masker {
     const walk = (value: unknown, key: string): unknown => {
       if (STRUCTURAL.test(key)) return value;
       if (typeof value === "string") return scrub(value);
-      if (Array.isArray(value)) return value.map((item) => walk(item, ""));
+      if (Array.isArray(value))
+        return maskedArguments(
+          value.map((item) => walk(item, "")),
+          this.mask,
+        );
       if (!isRecord(value)) return value;
       const isFreeForm = key === "data" || key === "stringData";
       return mapValues(value, (child, name) =>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { MASKS } from "@/lib/helm/secret-values";
-import { withoutAssignedCredentials } from "./assigned";
+import { Veil } from "./veil";
 
 test.each([
   ["--db-password=abc --port=80", "--db-password=# --port=80"],
@@ -15,6 +15,6 @@ test.each([
   ["example.com/external-secret:1.2", "example.com/external-secret:1.2"],
   ["--token-file=/run/token --use-token=true", "--token-file=/run/token --use-token=true"],
 ])("%j is shown as %j", (value, shown) => {
-  const masked = JSON.stringify(withoutAssignedCredentials({ value }));
+  const masked = JSON.stringify(new Veil([]).values({ value }));
   expect(JSON.parse(masked.replace(MASKS, "#"))).toEqual({ value: shown });
 });
