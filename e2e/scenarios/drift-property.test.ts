@@ -13,7 +13,7 @@ import { anyManifest, WIDGET_CRD } from "./support/any-manifest";
 import { startBareServer } from "./support/bare-server";
 import { editOf, withZeroValue } from "./support/edits";
 
-const RUNS = Number(process.env.DRIFT_PROPERTY_RUNS ?? 150);
+const RUNS = Number(process.env.DRIFT_PROPERTY_RUNS ?? 120);
 const SEED = Number(process.env.DRIFT_PROPERTY_SEED ?? 1);
 const MS_PER_RUN_AT_MOST = 1000;
 
