@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { Fleet } from "@/lib/fleet/fleet";
 import { LABEL } from "@/lib/fleet/types";
 import { remarksOn } from "./remarks";
+import { deployment } from "./rules.fixture";
 
 const ref = { apiVersion: "v1", kind: "Service", namespace: "shop", name: "web" };
 const ON = { correctDrift: { enabled: true } };
@@ -47,6 +48,15 @@ test.each([
   const text = textOn(bundle("web", spec, status), situation);
   expect(text).toMatch(expected);
   expect(text).not.toContain("hunter2");
+});
+
+test.each([
+  ["v0.16.1", {}, /cannot roll back a bundle with no Helm options.*it will loop/],
+  ["v0.16.1", { helm: {} }, /will loop.*again and again/],
+  ["v0.13.7", { helm: {} }, /will loop.*whenever one of its objects changes/],
+])("on Fleet %s with options %j", (version, options, expected) => {
+  const controller = deployment({ containers: [{ image: `rancher/fleet:${version}` }] }, "fleet-controller");
+  expect(textOn(bundle("web", { ...ON, options }), { isFalseAlarm: true }, [controller])).toMatch(expected);
 });
 
 test("bundles that depend on a Modified one are named, as waiting or as bound to wait", () => {

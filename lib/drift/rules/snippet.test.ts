@@ -60,6 +60,11 @@ test.each([
   expect(pointersFor(custom(desired), custom(live), { spec: desired })).toEqual(pointers);
 });
 
+test("a null that a default replaced is hidden, though the patch leaves it out", () => {
+  const [desired, live] = [custom({ a: [{ n: 1, mode: null }] }), custom({ a: [{ n: 1, mode: "x", more: "y" }] })];
+  expect(pointersFor(desired, live, { spec: { a: [{ n: 1 }] } })).toEqual(["/spec/a/0/mode"]);
+});
+
 test("a pointer counts the desired items when a sidecar was put in front", () => {
   const [app, proxy] = deployment().spec.template.spec.containers;
   const sidecar = { name: "mesh", image: "mesh:1" };

@@ -50,8 +50,10 @@ function inMap(place: Place, patched: Record<string, unknown>, isTyped: boolean)
   if (!place.inList) return named.flatMap((it) => trips(it, isTyped));
   // The rest of an item is what Fleet filled in on both sides.
   const declared = named.filter((it) => it.desired !== undefined || it.live !== undefined);
-  // For kinds that it has no types for, Fleet overlooks what only the live item has.
-  const lost = isTyped ? Object.keys(place.live as object).filter((key) => !Object.hasOwn(patched, key)) : [];
+  // For kinds that it has no types for, Fleet overlooks what only the live item has. It leaves a declared null out.
+  const lost = Object.keys(place.live as object).filter(
+    (key) => !Object.hasOwn(patched, key) && (isTyped || childOf(place.desired, key) === null),
+  );
   const isMerged = nameOf(patched) !== undefined;
   return [
     ...declared.flatMap((it) => trips(it, isTyped)),
