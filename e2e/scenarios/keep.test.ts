@@ -22,9 +22,14 @@ async function pruned(name, options = {}, clusters = ["prod-1"]) {
 }
 
 async function expectKept(cluster, name, { claim }) {
-  await expect.poll(() => world.state(cluster, name)).toEqual({ claim });
+  await expect.poll(() => world.deployment(cluster, name), { message: "the deployment stays" }).toBeUndefined();
+  await eventually(async () => {
+    const state = await world.state(cluster, name);
+    // A lost claim ends the wait, so that it is never taken for a record that lingers.
+    if (state.claim === claim) expect(state.revision, "Helm's record lingers").toBeUndefined();
+  });
   await world.afterCollection(cluster);
-  expect(await world.claim(cluster, name)).toBe(claim);
+  expect(await world.claim(cluster, name), "the claim was lost").toBe(claim);
 }
 
 async function expectKeepRefused(title, reason) {
@@ -66,7 +71,7 @@ test("a keep is not stalled by a dependency that is gone", async () => {
   const repo = world.repo("chain");
   await repo.push({ base: {}, top: { fleet: { dependsOn: [{ name: "chain-base" }] } }, rest: {} });
   await world.deployed("prod-1", "chain-base");
-  // Fleet can miss a claim that binds at once, and looks again when the deployment changes.
+  // Fleet takes up to 10 seconds to see that the claim is bound, but looks at once when the deployment changes.
   const { metadata } = await world.deployment("prod-1", "chain-base");
   await stage.client.patch(BUNDLE_DEPLOYMENTS, metadata, { metadata: { annotations: { refresh: "1" } } });
   const before = await world.deployed("prod-1", "chain-top");
