@@ -17,6 +17,7 @@ const LOST_ZERO: Finding = {
 const DISCARDED: Record<string, (spot: Spot) => boolean> = {
   "ObjectMeta.namespace": (spot) => !spot.parent?.parent?.parent,
   "Container.restartPolicy": ({ desired }) => desired === "",
+  "PersistentVolumeClaimSpec.dataSource": ({ desired }) => isHollow(desired),
   "ServiceSpec.sessionAffinityConfig": (spot) => liveSibling(spot, "sessionAffinity") === "None",
   "ServiceSpec.internalTrafficPolicy": (spot) => liveSibling(spot, "type") === "ExternalName",
 };

@@ -69,6 +69,12 @@ describe("zero values and nulls", () => {
       app(),
       [`equivalent ${APP}/lifecycle`],
     ],
+    [
+      "a claim's empty data source",
+      object("v1 PersistentVolumeClaim", { spec: { dataSource: {} } }),
+      object("v1 PersistentVolumeClaim", { spec: {} }),
+      ["equivalent /spec/dataSource"],
+    ],
     ["a null field", pod({ affinity: null }), pod({}), [`equivalent ${POD}/affinity`]],
     ["a null in a map", configMap({ a: null }), configMap({ a: "" }), ["equivalent /data/a"]],
     ["a null in a map, filled", configMap({ a: null }), configMap({ a: "x" }), ["drift /data/a"]],
