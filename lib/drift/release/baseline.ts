@@ -1,8 +1,6 @@
-import { createHash } from "node:crypto";
-import { LRUCache } from "lru-cache";
 import { MARK } from "@/lib/fleet/agent";
-import { hooksOf, type ReleaseHook } from "@/lib/helm/hooks";
-import { type Manifest, parseManifest } from "@/lib/helm/manifest";
+import { hooksOf, type ReleaseHook, wasLeftByRun } from "@/lib/helm/hooks";
+import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import type { KubeObject } from "@/lib/kube/object";
 import { refKey } from "@/lib/plan/cluster-index";
@@ -29,17 +27,6 @@ export interface Baseline {
   unreadable: number;
 }
 
-/** Most clusters of a fleet have the same manifests, and parsing them is most of a check's work. */
-const MANIFESTS = new LRUCache<string, Manifest>({ maxSize: 32 * 2 ** 20 });
-
-function manifestOf({ manifest }: ReleaseRecord) {
-  const text = manifest ?? "";
-  const key = createHash("sha256").update(text).digest("hex");
-  const parsed = MANIFESTS.get(key) ?? parseManifest(text);
-  MANIFESTS.set(key, parsed, { size: text.length + 1 });
-  return parsed;
-}
-
 const wasDeployed = ({ info }: ReleaseRecord) => ["deployed", "superseded"].includes(info.status);
 const isFleets = ({ chart, info }: ReleaseRecord) =>
   Boolean(chart.metadata.annotations?.[MARK.bundle]) && !String(info.description).startsWith("Rollback");
@@ -57,7 +44,7 @@ function declaredHooks(record: ReleaseRecord, earlier: ReleaseRecord[], keyOf: (
     if (!object || !hook.stays || !runsOnDeploy(hook)) return [];
     // An upgrade renders an install hook anew, and leaves its object as the install made it.
     const run = runs.find((other) => other.object && keyOf(other.object) === keyOf(object));
-    return [{ object: run?.object ?? object, isHook: true, mustExist: run?.lastRun?.phase === "Succeeded", isExact: Boolean(run) }];
+    return [{ object: run?.object ?? object, isHook: true, mustExist: Boolean(run && wasLeftByRun(run)), isExact: Boolean(run) }];
   });
 }
 
