@@ -1,3 +1,4 @@
+import { CHECKOUT, noiseSwitch, openDrift, position } from "./support/diff";
 import {
   AUDIT_LOG,
   button,
@@ -40,6 +41,25 @@ for (const colorScheme of ["light", "dark"] as const) {
       });
     }
 
+    test("the diff, the values, the hooks and the rules pass axe", async ({ page }) => {
+      await openDrift(page, CHECKOUT);
+      await noiseSwitch(page).check();
+      await expect(position(page)).toHaveText(/ of \d\d$/);
+      expect(await violationsOn(page), "drift").toEqual([]);
+      for (const [link, title] of [
+        ["revision 2", /^Values/],
+        ["Hooks", /^Hooks/],
+      ] as const) {
+        await page.getByRole("link", { name: link }).click();
+        await expect(page).toHaveTitle(title);
+        await expect(position(page)).toHaveText(/^1 of/);
+        expect(await violationsOn(page), link).toEqual([]);
+      }
+      await page.goto("/drift/rules");
+      await expect(connection(page)).toHaveText("Live");
+      expect(await violationsOn(page), "rules").toEqual([]);
+    });
+
     test("the list of shortcuts passes axe", async ({ page }) => {
       await page.goto("/clusters");
       await expect(connection(page)).toHaveText("Live");
@@ -60,4 +80,13 @@ test("no page is wider than a phone", async ({ page }) => {
     expect(await violationsOn(page), path).toEqual([]);
     expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(width);
   }
+});
+
+test("on a phone, a diff is inline and fits", async ({ page }) => {
+  const width = 375;
+  await page.setViewportSize({ width, height: 700 });
+  await openDrift(page, CHECKOUT);
+  await expect(button(page, "Inline")).toHaveAttribute("aria-pressed", "true");
+  expect(await violationsOn(page)).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
 });

@@ -12,7 +12,7 @@ test("search and filters live in the URL", async ({ page }) => {
   await expect(page.getByRole("searchbox")).toHaveValue("platform");
   await expect(rows(page, "Bundles")).toHaveText(Array(4).fill(/Pending Deletion.*platform-/));
 
-  await rows(page, "Bundles", "platform-longhorn-crd").getByRole("link").click();
+  await rows(page, "Bundles", "platform-longhorn-crd").getByRole("link", { name: "pending" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(LONGHORN);
 });
 

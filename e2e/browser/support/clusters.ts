@@ -1,4 +1,7 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { AppsV1Api, CoreV1Api, KubeConfig } from "@kubernetes/client-node";
+import { findPrograms } from "../../../sandbox/system/programs";
 import { demo } from "./test";
 
 /** Asks the demo's API server directly, so that the answer does not depend on Holdfast. */
@@ -17,4 +20,9 @@ export async function contentsOf(cluster: string, namespace: string) {
     deployments: deployments.items.map(({ metadata }) => metadata?.name),
     claims: claims.items.map(({ metadata }) => metadata?.name),
   };
+}
+
+export async function kubectl(cluster: string, ...args: string[]) {
+  const programs = await findPrograms(() => {});
+  await promisify(execFile)(programs.kubectl, [`--kubeconfig=${demo.kubeconfig}`, `--context=${cluster}`, ...args]);
 }

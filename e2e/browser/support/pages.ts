@@ -7,7 +7,7 @@ export const WIKI = "This change will delete wiki";
 export const AUDIT_LOG = "This change will delete audit-log";
 export const NOT_HELD = "Not held: the agent can uninstall at any moment";
 
-export const LIST_PATHS = ["/deletions", "/bundles", "/clusters", "/history"];
+export const LIST_PATHS = ["/deletions", "/drift", "/releases", "/bundles", "/clusters", "/history"];
 
 export const connection = (page: Page) => page.getByRole("status", { name: "Connection" });
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
