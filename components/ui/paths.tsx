@@ -4,7 +4,7 @@ import { Fragment } from "react";
 export const Paths = ({ text }: { text: string }) =>
   [...text.matchAll(/\/?[^/]+|\//g)].map(({ 0: part, index }) => (
     <Fragment key={index}>
-      <wbr />
+      {index > 0 && <wbr />}
       {part}
     </Fragment>
   ));

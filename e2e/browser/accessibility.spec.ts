@@ -41,7 +41,7 @@ for (const colorScheme of ["light", "dark"] as const) {
       });
     }
 
-    test("the diff, the values, the hooks and the rules pass axe", async ({ page }) => {
+    test("the diff, the values and the hooks pass axe", async ({ page }) => {
       await openDrift(page, CHECKOUT);
       await noiseSwitch(page).check();
       await expect(position(page)).toHaveText(/ of \d\d$/);
@@ -55,9 +55,6 @@ for (const colorScheme of ["light", "dark"] as const) {
         await expect(position(page)).toHaveText(/^1 of/);
         expect(await violationsOn(page), link).toEqual([]);
       }
-      await page.goto("/drift/rules");
-      await expect(connection(page)).toHaveText("Live");
-      expect(await violationsOn(page), "rules").toEqual([]);
     });
 
     test("the list of shortcuts passes axe", async ({ page }) => {

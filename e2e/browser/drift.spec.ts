@@ -67,7 +67,7 @@ test("the noise shows with its reasons, changes are stepped through, and the lay
   await expect(page.locator(".monaco-diff-editor")).not.toContainClass("side-by-side");
 });
 
-test("a check that finds the same texts leaves an opened fold open", async ({ page }) => {
+test("a fold stays open through a check that finds the same, and two clusters are compared", async ({ page }) => {
   await openDrift(page, CHECKOUT);
   await expect(lines(page, "modified")).not.toContainText("matchLabels");
   await page.locator(".editor.modified").getByTitle("Show Unchanged Region").first().click();
@@ -77,10 +77,7 @@ test("a check that finds the same texts leaves an opened fold open", async ({ pa
   await button(page, "Check again").click();
   await expect(checked).not.toHaveAttribute("datetime", before);
   await expect(lines(page, "modified")).toContainText("matchLabels");
-});
 
-test("two clusters are compared with each other", async ({ page }) => {
-  await openDrift(page, CHECKOUT);
   await search(page, "Cluster", "prod-2");
   await expect(region(page, "Diff")).toContainText(/Live on \S*prod-2/);
   await search(page, "Compare with", "prod-1");
