@@ -1,6 +1,7 @@
+import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { BUNDLE_DEPLOYMENTS, CONTENTS, GIT_REPOS } from "@/lib/fleet/types";
-import { CONFIG_MAPS, NAMESPACES } from "@/lib/kube/resources";
+import { CONFIG_MAPS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { eventually, outcomesIn, whyNot } from "./support/admin";
 import { useStage } from "./support/stage";
 import { greeting, WORKSPACE, worldOf } from "./support/world";
@@ -18,7 +19,8 @@ async function pruned(name, options = {}, clusters = ["prod-1"]) {
   await repo.push({ a: options, rest: {} });
   const before = await Promise.all(clusters.map((cluster) => world.deployed(cluster, `${name}-a`)));
   await repo.push({ rest: {} });
-  return { before, items: await stage.admin.seeing(`${name}-a`, { state: "held" }, clusters.length) };
+  const title = options.helm?.releaseName ?? `${name}-a`;
+  return { before, items: await stage.admin.seeing(title, { state: "held" }, clusters.length) };
 }
 
 async function expectKept(cluster, name, { claim }) {
@@ -65,6 +67,23 @@ test("a keep waits for its agent, and an approval of the same bundle elsewhere w
   await stage.sandbox.fleet.startAgent("edge-1");
   await expectKept("edge-1", "order-a", before[0]);
   await world.uninstalled("prod-1", "order-a");
+});
+
+test("an agent that is cut off while it forgets a kept release does not uninstall it by an older record", async () => {
+  // Fleet leaves the records of a release with its own name, so the test can delete them in the worst order.
+  const { before, items } = await pruned("marks", { helm: { releaseName: "marks", maxHistory: 5 } });
+  await stage.admin.decide("keep", items);
+  await expect.poll(() => world.deployment("prod-1", "marks-a")).toBeUndefined();
+  const { client } = stage.sandbox.cluster("prod-1");
+  const deleteNewest = async () => {
+    const { secretName: name } = (await world.release("prod-1", "marks-a")) ?? {};
+    if (name) await client.delete(SECRETS, { namespace: "marks-a", name });
+  };
+  await deleteNewest();
+  // The collector stops at such a record, so no orphan can show that it has passed.
+  await setTimeout(2 * stage.sandbox.fleet.gcIntervalMs);
+  await deleteNewest();
+  await expectKept("prod-1", "marks-a", before[0]);
 });
 
 test("a keep is not stalled by a dependency that is gone", async () => {

@@ -55,6 +55,7 @@ export interface DeploymentOptions {
   correctDrift?: { enabled?: boolean; force?: boolean };
   helm?: {
     releaseName?: string;
+    maxHistory?: number;
     force?: boolean;
     values?: Record<string, unknown>;
     valuesFrom?: {
@@ -62,6 +63,12 @@ export interface DeploymentOptions {
       configMapKeyRef?: { name: string };
     }[];
   };
+}
+
+export interface Dependency {
+  name?: string;
+  selector?: LabelSelector;
+  acceptedStates?: string[];
 }
 
 export interface GitRepo extends KubeObject {
@@ -89,7 +96,7 @@ export interface Bundle extends KubeObject {
     targets?: Target[];
     targetRestrictions?: Target[];
     targetCustomizationMode?: string;
-    dependsOn?: { name?: string; selector?: LabelSelector }[];
+    dependsOn?: Dependency[];
   };
 }
 
@@ -126,7 +133,7 @@ export interface BundleDeployment extends KubeObject {
     stagedDeploymentID?: string;
     options?: DeploymentOptions;
     stagedOptions?: DeploymentOptions;
-    dependsOn?: { name?: string; selector?: LabelSelector }[];
+    dependsOn?: Dependency[];
   };
   status?: {
     appliedDeploymentID?: string;

@@ -27,6 +27,8 @@ export const VERSIONS = {
   withoutDisplayNameTargets: "<0.13.7 || >=0.14.0 <0.14.2",
   withoutCopiedResources: "<0.14.0",
   purgingByGitRepo: ">=0.14.1",
+  /** Helm 4 lists a release whose newest record is superseded, and Helm 3 does not. */
+  uninstallingSupersededRecords: ">=0.15.0",
   whereCustomizationsSelect: "<0.16.0",
   /** https://github.com/rancher/fleet/issues/4572 */
   uninstallingPendingInstalls: ">=0.13.2 <0.13.10 || >=0.14.0 <0.14.4",

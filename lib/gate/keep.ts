@@ -1,5 +1,5 @@
 import { purgingObjects } from "@/lib/fleet/consequences";
-import { contentOf, isApplied, keepDeploymentId, reportsKeepDeployed } from "@/lib/fleet/progress";
+import { contentOf, isApplied, keepDeploymentId, nextKeepId, reportsKeepDeployed } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment } from "@/lib/fleet/types";
 import type { Assessment } from "./assess";
 import { clearAndDelete, lapse } from "./clear";
@@ -19,9 +19,13 @@ export const isKeepOverdue = ({ status: { keep } }: Hold, now: number) =>
   keep !== undefined && now - Date.parse(keep.since) > PATIENCE_MS;
 
 /** Stores the intent first, so that the next step can be repeated after a crash. */
-export async function startKeep({ holds }: GateContext, hold: Hold, { scope }: Assessment, decision: number) {
+export async function startKeep({ holds, source }: GateContext, hold: Hold, { scope }: Assessment, decision: number) {
   const current = isForDeployment(hold) ? (scope.target as BundleDeployment).spec?.deploymentID : undefined;
-  const keep = { decision, since: nowText(), deploymentID: current && keepDeploymentId(current, decision) };
+  const keep = {
+    decision,
+    since: nowText(),
+    deploymentID: current && keepDeploymentId(current, decision, source.fleet().version),
+  };
   await holds.change(hold, (status) => ({
     ...status,
     phase: "Keeping",
@@ -31,8 +35,10 @@ export async function startKeep({ holds }: GateContext, hold: Hold, { scope }: A
 }
 
 /** `dependsOn` could stall this deploy for good, and `overwrites` could turn it into an uninstall. */
-async function requestKeep({ client }: GateContext, { metadata }: BundleDeployment, deploymentID: string | undefined) {
-  const options = { keepResources: true, overwrites: null };
+async function requestKeep({ client }: GateContext, { metadata, spec }: BundleDeployment, deploymentID: string) {
+  // A longer history than Fleet's default would leave records without the mark.
+  const history = spec?.options?.helm?.maxHistory ? { helm: { maxHistory: null } } : {};
+  const options = { keepResources: true, overwrites: null, ...history };
   await client.patch(BUNDLE_DEPLOYMENTS, metadata, {
     metadata: { uid: metadata.uid, resourceVersion: metadata.resourceVersion },
     spec: {
@@ -49,13 +55,11 @@ async function requestKeep({ client }: GateContext, { metadata }: BundleDeployme
 async function keepDeployment(context: GateContext, hold: Hold, { scope, plans }: Assessment, keep: Keep) {
   const deployment: BundleDeployment = scope.target;
   const { spec, status } = deployment;
-  if (spec?.deploymentID !== keep.deploymentID || spec?.paused) {
-    // With any other ID, its Bundle is back and Fleet has written new options, which must not meet the old chart.
-    if (keep.deploymentID?.startsWith(spec?.deploymentID ?? ""))
-      await requestKeep(context, deployment, keep.deploymentID);
+  const last = keep.deploymentID ?? "";
+  const next = nextKeepId(deployment, last);
+  if (next) await requestKeep(context, deployment, next);
+  if (next || !last.startsWith(spec?.deploymentID ?? "") || status?.appliedDeploymentID !== spec?.deploymentID)
     return true;
-  }
-  if (status?.appliedDeploymentID !== keep.deploymentID) return true;
   // The agent also reports some failed deploys as applied, with no release.
   if (!status?.release)
     return lapse(context, hold, keep.decision, "The keep failed: the agent could not deploy it. Nothing was deleted.");

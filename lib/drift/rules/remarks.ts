@@ -1,7 +1,7 @@
 import { present, someOf } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { selects } from "@/lib/fleet/selector";
-import { type BundleDeployment, LABEL, type LabelSelector } from "@/lib/fleet/types";
+import { type BundleDeployment, LABEL } from "@/lib/fleet/types";
 import { isWithin } from "@/lib/fleet/version";
 import type { ObjectRef, Remark } from "../types";
 
@@ -90,11 +90,9 @@ function correction(situation: Situation) {
       );
 }
 
-type Dependency = { name?: string; selector?: LabelSelector; acceptedStates?: string[] };
-
 function isHeldUpBy(dependant: BundleDeployment, { metadata: { labels = {} } }: BundleDeployment) {
   const workspace = dependant.metadata.labels?.[LABEL.bundleNamespace];
-  return dependant.spec?.dependsOn?.some(({ name, selector, acceptedStates }: Dependency) => {
+  return dependant.spec?.dependsOn?.some(({ name, selector, acceptedStates }) => {
     if ((!name && !selector) || acceptedStates?.includes("Modified")) return false;
     const isNamed = !name || (labels[LABEL.bundleName] === name && labels[LABEL.bundleNamespace] === workspace);
     return isNamed && (!selector || selects(selector, labels));
