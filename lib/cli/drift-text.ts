@@ -43,7 +43,7 @@ export function driftText({ resources, additions, falseAlarms, ruleProblems, che
       : "no drift";
   return present([
     section("Drift (desired → live):", resources),
-    section("Added by hand:", additions),
+    section("Added, which is not drift:", additions),
     section("Fleet's false alarms:", falseAlarms),
     ruleProblems.length > 0 && [
       "Ignore rules that do not work:",

@@ -2,6 +2,7 @@ import type { KubeObject } from "@/lib/kube/object";
 import { comparisonOf } from "./comparison";
 import { isAtOrBelow } from "./pointer";
 import type { Secrecy } from "./secrecy";
+import { withoutServerFields } from "./server-fields";
 import type { Comparison, Located } from "./types";
 import { compareData } from "./values/data";
 import { Veil } from "./veil";
@@ -20,7 +21,7 @@ const overlaps = (a: string, b: string) => isAtOrBelow(a, b) || isAtOrBelow(b, a
 
 /** `quiet` is the live object without what its own server and controllers did to it. */
 function viewsOf({ desired, live, differences }: ClusterSide, veil: Veil) {
-  const [maskedDesired, full] = veil.objects(desired, live, differences);
+  const [maskedDesired, full] = veil.objects(desired, withoutServerFields(live), differences);
   const quiet = maskedDesired && full ? (withoutNoise(maskedDesired, full, differences).tree as KubeObject) : full;
   return { full, quiet };
 }

@@ -48,9 +48,16 @@ test("a folder that is no snapshot, or is of a newer format, is refused", () => 
   expect(() => readSnapshot(folderWith({ "holdfast.yaml": note }))).toThrow("saved by a newer Holdfast");
 });
 
+test("a folder saved with only the names of most objects opens whole, and says so", () => {
+  const note =
+    "apiVersion: holdfast.internal/v1alpha1\nkind: SnapshotNote\nmetadata: { name: snapshot }\nformat: 1\ngaps: []\nexhaustive: true\n";
+  const { management } = readSnapshot(folderWith({ "holdfast.yaml": note, "a.yaml": YAML }));
+  expect(management).toEqual({ objects: [NAMESPACE], gaps: [], exhaustive: true, lacksBodies: true });
+});
+
 test("what could not be listed is saved with a cluster", () => {
   const root = folderWith({});
-  const inventory = { objects: [NAMESPACE], gaps: ["no widgets"], exhaustive: false };
+  const inventory = { objects: [NAMESPACE], gaps: ["no widgets"], exhaustive: false, lacksBodies: false };
   writeSnapshotFolder(root, "fleet-default/prod-1", inventory);
   expect([...readSnapshot(root).clusters]).toEqual([["fleet-default/prod-1", inventory]]);
 });

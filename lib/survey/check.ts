@@ -5,6 +5,7 @@ import { OUTDATED } from "@/lib/drift/release/false-alarm";
 import { claimOf, type Finding, reportedRef, rulingOf, type Subject } from "@/lib/drift/release/finding";
 import { findingFromStatus } from "@/lib/drift/release/from-status";
 import { ruleProblems } from "@/lib/drift/rules/problems";
+import { withoutServerFields } from "@/lib/drift/server-fields";
 import type { RuleProblem } from "@/lib/drift/types";
 import { Veil } from "@/lib/drift/veil";
 import { agentOf, staleSince } from "@/lib/fleet/agent";
@@ -77,7 +78,7 @@ export async function readBaseline(reader: ObjectReader, deployment: BundleDeplo
 }
 
 function masked(veil: Veil, { ref, isHook, report, differences, judgements, ...sides }: Inspected): Finding[] {
-  const [desired, live] = veil.objects(sides.desired, sides.live, differences);
+  const [desired, live] = veil.objects(sides.desired, withoutServerFields(sides.live), differences);
   const facts = { ref, differences, desired, live, liveKnown: sides.isSeen, isHook, fleetClaim: claimOf(report) };
   return judgements.map((judgement) => ({ ...judgement, ...facts }));
 }

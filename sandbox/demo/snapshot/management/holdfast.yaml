@@ -6,3 +6,4 @@ format: 1
 gaps:
   - A snapshot holds only Fleet's own objects of the management cluster
 exhaustive: false
+deployedWhole: true

@@ -5,3 +5,4 @@ metadata:
 format: 1
 gaps: []
 exhaustive: true
+deployedWhole: true
