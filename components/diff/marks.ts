@@ -38,11 +38,20 @@ function decorate<Mark extends Place>(
   return undoing(collections);
 }
 
-const annotate = (diff: Diff, notes: (Place & { text: string })[]) =>
-  decorate(diff, notes, ({ text }) => ({
+/** A note can wrap its line, and Monaco lines the two sides up again only when a view zone changes. */
+const realign = (diff: Diff) =>
+  diff.getModifiedEditor().changeViewZones((zones) => {
+    zones.removeZone(zones.addZone({ afterLineNumber: 0, heightInPx: 0, domNode: document.createElement("div") }));
+  });
+
+function annotate(diff: Diff, notes: (Place & { text: string })[]) {
+  const undo = decorate(diff, notes, ({ text }) => ({
     showIfCollapsed: true,
     after: { content: `  ${text.replace(/[\r\n]+/g, " ")}`, inlineClassName: "diff-reason" },
   }));
+  realign(diff);
+  return undo;
+}
 
 /**
  * Reasons are written after their lines and not into hovers, which take Markdown and need a mouse. Inline, a removed

@@ -50,6 +50,14 @@ test("the noise shows with its reasons, changes are stepped through, and the lay
   await expect(position(page)).toHaveText(/^\d+ of \d\d$/);
   const at = Number.parseInt(await position(page).innerText(), 10);
   await expect(differences(page)).toHaveAttribute("aria-current", "true");
+  // Reasons wrap on the right side only, and the sides must stay level all the same.
+  const topOf = async (side) =>
+    (
+      await lines(page, side)
+        .locator(".view-line", { hasText: /image:\sexample/ })
+        .boundingBox()
+    )?.y ?? Number.NaN;
+  await expect.poll(async () => (await topOf("original")) - (await topOf("modified"))).toBe(0);
   await page.keyboard.press("n");
   await button(page, "Next change").click();
   await expect(position(page)).toHaveText(new RegExp(`^${at + 2} of`));
