@@ -35,16 +35,28 @@ const isFleets = ({ chart, info }: ReleaseRecord) =>
 const runsOnDeploy = ({ events }: ReleaseHook) => events.some((event) => !/test|delete/.test(event));
 
 /** The API server names such an object, so no manifest says which it is. */
-const isNamed = ({ metadata }: KubeObject) => metadata.name !== ((metadata as { generateName?: string }).generateName ?? "");
+const isNamed = ({ metadata }: KubeObject) =>
+  metadata.name !== ((metadata as { generateName?: string }).generateName ?? "");
 
-function declaredHooks(record: ReleaseRecord, earlier: ReleaseRecord[], keyOf: (object: KubeObject) => string): Declared[] {
+function declaredHooks(
+  record: ReleaseRecord,
+  earlier: ReleaseRecord[],
+  keyOf: (object: KubeObject) => string,
+): Declared[] {
   const runs = [record, ...earlier].flatMap(hooksOf).filter(({ lastRun }) => lastRun);
   return hooksOf(record).flatMap((hook) => {
     const { object } = hook;
     if (!object || !hook.stays || !runsOnDeploy(hook)) return [];
     // An upgrade renders an install hook anew, and leaves its object as the install made it.
     const run = runs.find((other) => other.object && keyOf(other.object) === keyOf(object));
-    return [{ object: run?.object ?? object, isHook: true, mustExist: Boolean(run && wasLeftByRun(run)), isExact: Boolean(run) }];
+    return [
+      {
+        object: run?.object ?? object,
+        isHook: true,
+        mustExist: Boolean(run && wasLeftByRun(run)),
+        isExact: Boolean(run),
+      },
+    ];
   });
 }
 
@@ -54,13 +66,25 @@ function declaredHooks(record: ReleaseRecord, earlier: ReleaseRecord[], keyOf: (
  */
 export function baselineOf(records: ReleaseRecord[], reportedRevision: number | undefined): Baseline {
   const deployed = records.filter(wasDeployed);
-  const record = (deployed.find((one) => one.version === reportedRevision || isFleets(one)) ?? deployed[0] ?? records[0]) as ReleaseRecord;
+  const record = (deployed.find((one) => one.version === reportedRevision || isFleets(one)) ??
+    deployed[0] ??
+    records[0]) as ReleaseRecord;
   const keyOf = (object: KubeObject) =>
     refKey({ ...object, name: object.metadata.name, namespace: object.metadata.namespace || (record.namespace ?? "") });
-  const objectsOf = (one: ReleaseRecord) => [...hooksOf(one).flatMap(({ object }) => object ?? []), ...manifestOf(one).objects];
-  const [earlier = [], later = []] = [-1, 1].map((side) => records.filter(({ version }) => Math.sign(version - record.version) === side));
+  const objectsOf = (one: ReleaseRecord) => [
+    ...hooksOf(one).flatMap(({ object }) => object ?? []),
+    ...manifestOf(one).objects,
+  ];
+  const [earlier = [], later = []] = [-1, 1].map((side) =>
+    records.filter(({ version }) => Math.sign(version - record.version) === side),
+  );
   const attempts = later.filter((one) => !wasDeployed(one) && isFleets(one));
-  const attempted = new Map(attempts.toReversed().flatMap(objectsOf).map((object) => [keyOf(object), object]));
+  const attempted = new Map(
+    attempts
+      .toReversed()
+      .flatMap(objectsOf)
+      .map((object) => [keyOf(object), object]),
+  );
   const isUnderWay = attempts[0]?.info.status.startsWith("pending");
 
   const { objects, unreadable } = manifestOf(record);

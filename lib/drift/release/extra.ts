@@ -8,24 +8,32 @@ import { isApplier } from "./managers";
 const LABEL_FIELD = `/f:metadata/f:labels/f:${HASH_LABEL.replace("/", "~1")}`;
 
 const labellersOf = ({ metadata }: KubeObject) =>
-  (metadata.managedFields ?? []).filter(({ fieldsV1 }) => valueAt(fieldsV1, LABEL_FIELD)).map(({ manager = "" }) => manager);
+  (metadata.managedFields ?? [])
+    .filter(({ fieldsV1 }) => valueAt(fieldsV1, LABEL_FIELD))
+    .map(({ manager = "" }) => manager);
 
 /** Why an object that has a bundle's label and is not in its manifest is no leftover, if it is none. */
 function excuseFor(live: KubeObject, wasDeclared: boolean): string | undefined {
   const { ownerReferences: [parent] = [], annotations, labels } = live.metadata;
   const labellers = labellersOf(live);
-  if (parent) return `It was created by an operator, for ${parent.kind} ${parent.name}, and inherited Fleet's label. It is not about to be deleted.`;
+  if (parent)
+    return `It was created by an operator, for ${parent.kind} ${parent.name}, and inherited Fleet's label. It is not about to be deleted.`;
   if (hasResourcePolicy(live) && (wasDeclared || !labellers.length || labellers.some(isApplier)))
     return "It left the chart, and Helm kept it, as its helm.sh/resource-policy asks. Fleet forgets it after the next revision.";
   if (annotations?.["helm.sh/hook"]) return "A hook made it, and Helm leaves such objects behind.";
-  if (labels?.["objectset.rio.cattle.io/prune"] === "false") return "Its label objectset.rio.cattle.io/prune=false asks Fleet to leave it.";
+  if (labels?.["objectset.rio.cattle.io/prune"] === "false")
+    return "Its label objectset.rio.cattle.io/prune=false asks Fleet to leave it.";
   if (isTerminating(live) && wasDeclared) return "It left the chart, and is being deleted.";
   if (wasDeclared || labellers.some((manager) => isApplier(manager) || manager.startsWith("kubectl"))) return undefined;
   return "It was created by an operator, and inherited Fleet's label. It is not about to be deleted.";
 }
 
 /** `wasDeclared` says whether an earlier revision had it. */
-export function judgeUndeclared(live: KubeObject, wasDeclared: boolean, report: ModifiedResource | undefined): Judgement[] {
+export function judgeUndeclared(
+  live: KubeObject,
+  wasDeclared: boolean,
+  report: ModifiedResource | undefined,
+): Judgement[] {
   const excuse = excuseFor(live, wasDeclared);
   if (excuse) return report ? [{ state: "false-alarm", reason: excuse }] : [];
   const reason = wasDeclared

@@ -24,10 +24,14 @@ export const OUTDATED: Judgement = {
 /** Why Fleet reports an object in which nothing really changed. */
 export function falseAlarm(reported: FalseAlarm, reason?: string): Judgement {
   const patch = patchOf(reported.report);
-  const touched = reported.differences.filter(({ path, livePath = path }) => touches(patch, path) || touches(patch, livePath));
+  const touched = reported.differences.filter(
+    ({ path, livePath = path }) => touches(patch, path) || touches(patch, livePath),
+  );
   // What only the live side has is in a patch just because its list is.
   const declared = touched.filter(({ desiredPath }) => valueAt(reported.desired, desiredPath) !== undefined);
-  const causes = declared.length ? declared : touched.filter(({ verdict }) => !reported.live || verdict !== "equivalent");
+  const causes = declared.length
+    ? declared
+    : touched.filter(({ verdict }) => !reported.live || verdict !== "equivalent");
   if (!reason && !causes.length) return OUTDATED;
   return { state: "false-alarm", reason: reason ?? reasonsText(causes), snippet: quietingSnippet(reported) };
 }

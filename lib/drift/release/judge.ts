@@ -88,7 +88,9 @@ function judgeAbsent(evidence: Evidence, desired: KubeObject): Judgement[] {
 
 function differencesOf(evidence: Evidence, desired: KubeObject, live: KubeObject): Located[] {
   const { rules, schema, autoscalers, isExact } = evidence;
-  const found = compareUnder(rules, desired, live, (left, right) => compareObjects(left, right, { schema, autoscalers }));
+  const found = compareUnder(rules, desired, live, (left, right) =>
+    compareObjects(left, right, { schema, autoscalers }),
+  );
   const reason = "This hook last ran in a revision that is no longer on record, and may have had other values then.";
   const excused = (difference: Located): Located =>
     isExact || difference.verdict !== "drift" || (difference.by && !isApplier(difference.by.manager))
@@ -97,14 +99,26 @@ function differencesOf(evidence: Evidence, desired: KubeObject, live: KubeObject
   return [...(isTerminating(live) && !removesItself(desired) ? [TERMINATING] : []), ...found.map(excused)];
 }
 
-function judgePresent({ report, rules, version }: Evidence, desired: KubeObject, live: KubeObject, differences: Located[]): Judgement[] {
-  const [drift = [], unknown = [], added = []] = (["drift", "unknown", "added"] as const).map((verdict) => withVerdict(differences, verdict));
+function judgePresent(
+  { report, rules, version }: Evidence,
+  desired: KubeObject,
+  live: KubeObject,
+  differences: Located[],
+): Judgement[] {
+  const [drift = [], unknown = [], added = []] = (["drift", "unknown", "added"] as const).map((verdict) =>
+    withVerdict(differences, verdict),
+  );
   if (drift[0] === TERMINATING) return [{ state: "modified", reason: TERMINATING.reason }];
-  if (drift.length) return [{ state: "modified", reason: `It differs from its release in ${counted(drift.length, "place")}.` }];
+  if (drift.length)
+    return [{ state: "modified", reason: `It differs from its release in ${counted(drift.length, "place")}.` }];
   if (unknown.length) return [{ state: "unknown", reason: reasonsText(unknown) }];
   return present<Judgement>([
-    added.length > 0 && { state: "added", reason: "All that the release declares is in place, and more was added to it." },
-    report && (claimOf(report) === "modified" ? falseAlarm({ report, rules, version, desired, live, differences }) : OUTDATED),
+    added.length > 0 && {
+      state: "added",
+      reason: "All that the release declares is in place, and more was added to it.",
+    },
+    report &&
+      (claimOf(report) === "modified" ? falseAlarm({ report, rules, version, desired, live, differences }) : OUTDATED),
   ]);
 }
 
