@@ -23,6 +23,8 @@ export interface Manager {
 
 const USUAL_APPLIERS = ["fleetagent", "helm", "Helm"];
 
+export const isUsualApplier = (manager: string) => USUAL_APPLIERS.includes(manager);
+
 /** Rancher writes a person's edits as `rancher` or `agent`, so its controllers are known by what they write. */
 const HAND_TOOLS =
   /^(kubectl|k9s|oc$|curl|Wget|HTTPie|Mozilla|python|OpenAPI-Generator|node-fetch|Postman|headlamp|dashboard$|lens|rancher$|agent$|Terraform|HashiCorp|ansible)/i;

@@ -1,9 +1,9 @@
 import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import { hasResourcePolicy } from "@/lib/helm/manifest";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
+import { isUsualApplier } from "../object/managers";
 import { valueAt } from "../pointer";
 import type { Judgement } from "./finding";
-import { isApplier } from "./managers";
 
 const LABEL_FIELD = `/f:metadata/f:labels/f:${HASH_LABEL.replace("/", "~1")}`;
 
@@ -18,13 +18,14 @@ function excuseFor(live: KubeObject, wasDeclared: boolean): string | undefined {
   const labellers = labellersOf(live);
   if (parent)
     return `It was created by an operator, for ${parent.kind} ${parent.name}, and inherited Fleet's label. It is not about to be deleted.`;
-  if (hasResourcePolicy(live) && (wasDeclared || !labellers.length || labellers.some(isApplier)))
+  if (hasResourcePolicy(live) && (wasDeclared || !labellers.length || labellers.some(isUsualApplier)))
     return "It left the chart, and Helm kept it, as its helm.sh/resource-policy asks. Fleet forgets it after the next revision.";
   if (annotations?.["helm.sh/hook"]) return "A hook made it, and Helm leaves such objects behind.";
   if (labels?.["objectset.rio.cattle.io/prune"] === "false")
     return "Its label objectset.rio.cattle.io/prune=false asks Fleet to leave it.";
   if (isTerminating(live) && wasDeclared) return "It left the chart, and is being deleted.";
-  if (wasDeclared || labellers.some((manager) => isApplier(manager) || manager.startsWith("kubectl"))) return undefined;
+  if (wasDeclared || labellers.some((manager) => isUsualApplier(manager) || manager.startsWith("kubectl")))
+    return undefined;
   return "It was created by an operator, and inherited Fleet's label. It is not about to be deleted.";
 }
 

@@ -2,6 +2,7 @@ import { counted, present } from "@/lib/collections";
 import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import { addressText, isTerminating, type KubeObject } from "@/lib/kube/object";
 import { compareObjects } from "../object/compare";
+import { isUsualApplier } from "../object/managers";
 import { valueAt } from "../pointer";
 import { compareUnder, hidesAbsence } from "../rules/apply";
 import type { Schema } from "../schema/schema";
@@ -9,7 +10,6 @@ import type { Located } from "../types";
 import type { Declared } from "./baseline";
 import { falseAlarm, OUTDATED } from "./false-alarm";
 import { claimOf, type Judgement, type Ruling, refOf } from "./finding";
-import { isApplier } from "./managers";
 import { reasonsText, withVerdict } from "./summary";
 
 /** What looking for one object gave. */
@@ -93,7 +93,7 @@ function differencesOf(evidence: Evidence, desired: KubeObject, live: KubeObject
   );
   const reason = "This hook last ran in a revision that is no longer on record, and may have had other values then.";
   const excused = (difference: Located): Located =>
-    isExact || difference.verdict !== "drift" || (difference.by && !isApplier(difference.by.manager))
+    isExact || difference.verdict !== "drift" || (difference.by && !isUsualApplier(difference.by.manager))
       ? difference
       : { ...difference, verdict: "controller", reason };
   return [...(isTerminating(live) && !removesItself(desired) ? [TERMINATING] : []), ...found.map(excused)];

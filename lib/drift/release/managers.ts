@@ -1,1 +1,0 @@
-export const isApplier = (manager = "") => /^(fleetagent|helm)$/.test(manager);
