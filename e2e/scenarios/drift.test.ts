@@ -78,7 +78,7 @@ async function drift(...source) {
       return [
         owner ? "not-owned" : state,
         name,
-        ...changes.map(({ path, by }) => `${path} ${by?.manager ?? "nobody"}`),
+        ...changes.map(({ path, by }) => `${path} ${by?.manager ?? "nobody"}`).sort(),
       ].join(" ");
     });
   return { status, lines: lines.sort(), unread: report.unread };

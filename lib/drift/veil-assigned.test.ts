@@ -12,6 +12,14 @@ test.each([
     ["--token", "abc", "--token", "--port"],
     ["--token", "#", "--token", "--port"],
   ],
+  ["- password: |\n    two\n\n    lines\n  port: 80", "- password: |\n    #\n\n    #\n  port: 80"],
+  ["DB_PASS=abc SECRET_KEY_BASE=abc bypass=on", "DB_PASS=# SECRET_KEY_BASE=# bypass=on"],
+  ["<db-password>abc</db-password><port>80</port>", "<db-password>#</db-password><port>80</port>"],
+  ['requirepass abc\nAuthorization "Bearer abc"', 'requirepass #\nAuthorization "Bearer #"'],
+  [
+    "- name: DB_PASSWORD\n  value: abc\n- name: PORT\n  value: 80",
+    "- name: DB_PASSWORD\n  value: #\n- name: PORT\n  value: 80",
+  ],
   ["example.com/external-secret:1.2", "example.com/external-secret:1.2"],
   ["--token-file=/run/token --use-token=true", "--token-file=/run/token --use-token=true"],
 ])("%j is shown as %j", (value, shown) => {

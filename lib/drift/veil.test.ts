@@ -68,6 +68,28 @@ test("a Secret's bytes get one mask in data and in stringData", () => {
   ]);
 });
 
+test("a custom resource's credentials are masked, and so is a Secret inside it", () => {
+  const volume = { secret: { secretName: "tls" } };
+  const spec = {
+    volume,
+    dsn: "abc",
+    dbPass: "abc",
+    password: { value: "abc" },
+    passwords: ["abc"],
+    credentials: { admin: "abc" },
+    manifest: { kind: "Secret", stringData: { url: "abc" } },
+  };
+  expect(new Veil([]).objects(object("Database", "shop/db", { spec }), undefined)[0].spec).toEqual({
+    volume,
+    dsn: MASKED,
+    dbPass: MASKED,
+    password: { value: MASKED },
+    passwords: [MASKED],
+    credentials: { admin: MASKED },
+    manifest: { kind: "Secret", stringData: { url: MASKED } },
+  });
+});
+
 test("in Fleet's patch, images and numbers are shown, and free text is not", () => {
   const container = { name: "app", image: "app:1", imagePullPolicy: "Always", resources: { limits: { cpu: "500m" } } };
   const patch = { replicas: 2, containers: [{ ...container, args: ["--login=abc"] }] };

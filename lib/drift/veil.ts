@@ -13,7 +13,7 @@ import { isRecord, mapValues } from "@/lib/kube/documents";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { isA, type Kind, type KubeObject } from "@/lib/kube/object";
 import { CRDS, SECRETS } from "@/lib/kube/resources";
-import { below, setAt, valueAt } from "./pointer";
+import { below, childOf, setAt, valueAt } from "./pointer";
 import type { Secrecy } from "./secrecy";
 import type { Located } from "./types";
 
@@ -28,9 +28,17 @@ const PLAIN_VALUE = /^(true|false|[\d.]{1,5}[a-zA-Z%]{0,2})$/;
 
 type Scrub = (text: string) => string;
 
-/** Whether this field of an object holds a credential, going by names alone. */
-export const holdsCredential = (parentKey: string, parent: Record<string, unknown>, key: string) =>
-  FREE_FORM.test(parentKey) ? isCredentialName(key) : isCredentialField(parent, key);
+/** Whether all of this field of an object is secret, going by names alone. */
+export function holdsCredential(parentKey: string, parent: Record<string, unknown>, key: string) {
+  // A custom resource can hold a whole Secret. Most other maps with such a name, as a volume's `secret`, only point to one.
+  if (typeof parent[key] === "object")
+    return (
+      /^(credentials|passwords)$/i.test(key) ||
+      (childOf(parent[key], "value") !== undefined && isCredentialField(parent, key)) ||
+      (parent.kind === SECRETS.kind && FREE_FORM.test(key))
+    );
+  return FREE_FORM.test(parentKey) ? isCredentialName(key) : isCredentialField(parent, key);
+}
 
 const stringsIn = (value: unknown): string[] =>
   typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [String(value)];
@@ -128,9 +136,7 @@ export class Veil {
       return /^(labels|matchLabels|selector)$/.test(key) && !isRecord(value[name]) ? key : name;
     };
     return mapValues(value, (child, name) =>
-      typeof child !== "object" && holdsCredential(key, value, name)
-        ? this.hidden(child)
-        : this.fields(child, keyOf(name), text),
+      holdsCredential(key, value, name) ? this.hidden(child) : this.fields(child, keyOf(name), text),
     );
   }
 
@@ -163,7 +169,7 @@ export class Veil {
   }
 
   /** A switch or an empty value is no secret, and a number does not get the mask of the same digits in quotes. */
-  private hidden(value: unknown) {
+  hidden(value: unknown) {
     return mapLeaves(value, (leaf) => {
       if (typeof leaf === "number") return this.mask(`number ${leaf}`);
       return typeof leaf === "string" && leaf.replace(MASKS, "") ? this.mask(leaf) : leaf;

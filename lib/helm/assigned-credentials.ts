@@ -1,21 +1,41 @@
 import { MASKS, type Mask } from "./secret-values";
 
-const NAME = "(?:passw(?:or)?d|passphrase|token|secret|(?:api|secret|access|private)[-_.]?key)";
+const NAME =
+  "(?:passw(?:or)?d|passphrase|(?<![a-z])(?:pass|pwd|dsn)|token|secret|(?:api|secret|access|private)[-_.]?key(?:_base)?)";
 const QUOTED = String.raw`"(?:[^"\\\n]|\\.)+"?|'[^'\n]+'?`;
 /** After `=` a bare value ends at a space, and after `:` with its line. */
 const ASSIGNMENTS = [
   String.raw`(${NAME}["']?[ \t]{0,20}=[ \t]{0,20})(${QUOTED}|\S+)`,
   String.raw`(${NAME}(?:["'][ \t]{0,20}:|:[ \t])[ \t]{0,20})(${QUOTED}|\S.*)`,
   String.raw`(--[\w.-]{0,40}${NAME} )(${QUOTED}|[^\s-]\S*)`,
+  `(<[\\w.-]{0,40}${NAME}>)([^<]+)`,
+  String.raw`(\b(?:Bearer|requirepass) {1,20}["']?)([^\s"']+)`,
+  String.raw`(${NAME}["']?\r?\n[ \t]{0,80}value:[ \t]{1,20})(\S.*)`,
 ].map((pattern) => new RegExp(pattern, "gi"));
+/** In YAML, the value can also be the indented lines after a `|` or `>`. */
+const BLOCK = new RegExp(String.raw`^([ \t]*)(?:- )?["']?[\w.-]{0,60}${NAME}["']?:[ \t]+[|>][-+\d]{0,2}[ \t\r]*$`, "i");
 const FLAG = new RegExp(String.raw`^--?[\w.-]{0,40}${NAME}$`, "i");
 
 const hidden = (value: string, mask: Mask) =>
-  /^["']*(true|false|null)?["',]*$/.test(value.replace(MASKS, "")) ? value : mask(value);
+  /^(["']*(true|false|null)?["',]*|[|>][-+\d]{0,2})$/.test(value.replace(MASKS, "")) ? value : mask(value);
+
+function maskedBlocks(text: string, mask: Mask) {
+  let indent = Number.POSITIVE_INFINITY;
+  const lines = text.split("\n").map((line) => {
+    const start = line.search(/\S/);
+    if (start < 0 || start > indent) return line.replace(/\S.*/, (value) => hidden(value, mask));
+    indent = BLOCK.test(line) ? line.search(/[^\s-]/) : Number.POSITIVE_INFINITY;
+    return line;
+  });
+  return lines.join("\n");
+}
 
 /** Masks the credentials that a text names, as in `--db-password=…` or a configuration file. No key gives those away. */
 export const maskedAssignments = (text: string, mask: Mask) =>
-  ASSIGNMENTS.reduce((rest, pattern) => rest.replace(pattern, (_, name, value) => name + hidden(value, mask)), text);
+  ASSIGNMENTS.reduce(
+    (rest, pattern) => rest.replace(pattern, (_, name, value) => name + hidden(value, mask)),
+    maskedBlocks(text, mask),
+  );
 
 /** The same for a list of arguments, where a flag and its value are two items. */
 export const maskedArguments = (items: unknown[], mask: Mask) =>

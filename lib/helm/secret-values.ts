@@ -14,7 +14,8 @@ const CREDENTIAL =
 /** These only point to a credential, or merely sound like one. */
 const NO_CREDENTIAL = /secret.?(name|ref)$|^existing\w*secret$|^topologyKey$|^cert.?manager$/i;
 /** The names that leave no doubt. */
-const SURELY_CREDENTIAL = /passw(or)?d$|passphrase$|token$|(api|secret|access|private).?key$|client.?secret$|^secret$/i;
+const SURELY_CREDENTIAL =
+  /passw(or)?d$|passphrase$|token$|(?<!by|com)pass$|(api|secret|access|private|encryption|signing|license).?key$|client.?secret$|^secret$|dsn$|connection.?string$/i;
 
 export const isCredentialName = (name: string) => CREDENTIAL.test(name) && !NO_CREDENTIAL.test(name);
 

@@ -40,7 +40,10 @@ test("no secret value of a cluster is saved, wherever a chart has put it", () =>
   const stored = [
     app,
     object("Secret", "shop/a", { stringData: { key: "LEAK-manifest" }, data: { other: base64("LEAK-LEAK") } }),
-    object("ConfigMap", "shop/c", { data: { name: "LEAK-values" } }),
+    object("ConfigMap", "shop/c", { data: { name: "LEAK-values", "app.yaml": "password: |\n  LEAK-block\n" } }),
+    object("Database", "shop/db", {
+      spec: { credentials: { admin: "LEAK-3" }, manifest: { kind: "Secret", data: { a: "LEAK-4" } } },
+    }),
   ];
   const record = release("shop/shop", stored, {
     config: {

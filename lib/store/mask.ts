@@ -141,8 +141,8 @@ export class Masker {
       if (!isRecord(value)) return value;
       const isFreeForm = key === "data" || key === "stringData";
       return mapValues(value, (child, name) =>
-        typeof child === "string" && child && holdsCredential(key, value, name) && !isOnlyCrds(child)
-          ? this.mask(child)
+        !isA(object, CRDS) && holdsCredential(key, value, name) && !(typeof child === "string" && isOnlyCrds(child))
+          ? this.byName.hidden(child)
           : walk(child, isFreeForm ? "" : name),
       );
     };

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { counted } from "@/lib/collections";
-import { type Baseline, baselineOf } from "@/lib/drift/release/baseline";
+import { type Baseline, baselineOf, wasDeployed } from "@/lib/drift/release/baseline";
 import { OUTDATED } from "@/lib/drift/release/false-alarm";
 import { claimOf, type Finding, reportedRef, rulingOf, type Subject } from "@/lib/drift/release/finding";
 import { findingFromStatus } from "@/lib/drift/release/from-status";
@@ -10,7 +10,7 @@ import type { RuleProblem } from "@/lib/drift/types";
 import { Veil } from "@/lib/drift/veil";
 import { agentOf, staleSince } from "@/lib/fleet/agent";
 import { releaseOf, reportedRelease, reportedRevision } from "@/lib/fleet/release-name";
-import type { BundleDeployment, ModifiedResource } from "@/lib/fleet/types";
+import { type BundleDeployment, HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import { partsOf } from "@/lib/helm/manifest";
 import { parsedPart } from "@/lib/helm/parsed-manifests";
 import { decodeRevisions, type ReleaseRecord } from "@/lib/helm/release";
@@ -67,9 +67,11 @@ export async function readBaseline(reader: ObjectReader, deployment: BundleDeplo
     ({ revision }) => revision >= Math.min(reportedRevision(deployment) ?? Infinity, newest?.version ?? 0),
   );
   if (spoiled) throw new Error(spoiled.problem);
-  if (!newest && !reported) return undefined;
+  if (!newest && !reported && !deployment.status?.appliedDeploymentID) return undefined;
   if (!newest)
-    throw new Error(`Fleet reports the release ${addressText(release)}, and the cluster has no record of it`);
+    throw new Error(
+      `Fleet reports it as applied, and the cluster has no record of the release ${addressText(release)}`,
+    );
   if (newest.info.status.startsWith("uninstall"))
     throw new Error(`The release ${addressText(release)} is ${newest.info.status}`);
   // A chart's CRDs take seconds to parse, and pages must be answered meanwhile.
@@ -86,11 +88,18 @@ function masked(veil: Veil, { ref, isHook, report, differences, judgements, ...s
 /** Fleet reports an object that is neither in the release nor among those with its label. */
 async function stray(reader: ObjectReader, subject: Subject, report: ModifiedResource): Promise<Finding> {
   const ref = reportedRef(report);
-  const { doubt } = await reader.look(ref, { namespace: ref.namespace ?? "default", name: ref.name });
+  const { doubt, live } = await reader.look(ref, { namespace: ref.namespace ?? "default", name: ref.name });
   const fromStatus = findingFromStatus(subject, report);
-  return doubt
+  return doubt || live?.metadata.labels?.[HASH_LABEL]
     ? fromStatus
     : { ...OUTDATED, ref, differences: [], liveKnown: true, isHook: false, fleetClaim: claimOf(report) };
+}
+
+function gapIn({ unreadable, record }: Baseline, release: string) {
+  if (unreadable) return `${counted(unreadable, "document")} of the release ${release} could not be parsed`;
+  return wasDeployed(record)
+    ? undefined
+    : `The release ${release} is ${record.info.status} and was never deployed in full, so what it lacks is not listed`;
 }
 
 async function checkRelease(
@@ -122,9 +131,7 @@ async function checkRelease(
     objects: inspected.filter(({ desired, isSeen }) => desired && isSeen).length,
     release,
     revision: version,
-    problem: baseline.unreadable
-      ? `${counted(baseline.unreadable, "document")} of the release ${release} could not be parsed`
-      : undefined,
+    problem: gapIn(baseline, release),
   };
 }
 

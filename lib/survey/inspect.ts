@@ -79,15 +79,18 @@ export class Inspection {
     const types = new Map([...kinds, ...known].map((type) => [kindKey(type), type]));
     const labelled = await Promise.all([...types.values()].map((type) => this.reader.labelled(type)));
     const [wasDeclared, isComing] = [this.membership(earlier), this.membership(later)];
+    const isOurs = (live: KubeObject) =>
+      marks.has(live.metadata.labels?.[HASH_LABEL]) || this.reports.get(objectKey(live))?.delete;
     return labelled
       .flat()
-      .filter(
-        (live) =>
-          marks.has(live.metadata.labels?.[HASH_LABEL]) && !declaredKeys.has(objectKey(live)) && !isComing(live),
-      )
+      .filter((live) => isOurs(live) && !declaredKeys.has(objectKey(live)) && !isComing(live))
       .map((live) => {
         const report = this.reports.get(objectKey(live));
-        const judgements = judgeUndeclared(live, wasDeclared(live), report);
+        const judgements = judgeUndeclared(
+          live,
+          wasDeclared(live) || (Boolean(report?.delete) && !earlier.length),
+          report,
+        );
         return { ref: refOf(live), live, differences: [], judgements, isHook: false, isSeen: true, report };
       });
   }

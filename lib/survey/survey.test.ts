@@ -32,6 +32,13 @@ describe("beyond Fleet's list", () => {
     expect(driftExitStatus(report, false)).toBe(0);
   });
 
+  test("a source in the place of an empty env value is drift", async () => {
+    const app = (entry) =>
+      labelled(workload("Deployment", "shop/app", { containers: [{ name: "main", env: [{ name: "A", ...entry }] }] }));
+    const live = app({ valueFrom: { secretKeyRef: { name: "other", key: "a" } } });
+    expect(await statesIn({ desired: [app({ value: "" })], live: [live] })).toEqual({ app: "modified" });
+  });
+
   test("an object that only a finalizer still holds is drift", async () => {
     const live = settings("a", undefined, { deletionTimestamp: "2030-01-02T00:00:00Z" });
     expect(await statesIn({ desired: [settings("a")], live: [live] })).toEqual({ a: "modified" });
@@ -78,13 +85,27 @@ describe("which revision is the measure", () => {
     "what a %s upgrade got to is no drift, and an edit still is",
     async (status) => {
       const records = [first("deployed"), revision(2, next, { status })];
-      expect(await statesIn({ records, live: [next[0], settings("b"), next[2]] })).toEqual({});
+      expect(await statesIn({ records, live: [next[0], settings("b"), next[2], settings("dropped")] })).toEqual({});
       expect(await statesIn({ records, live: [settings("a", { mode: "c" })] })).toEqual({
         a: "modified",
         b: "missing",
+        ...(status === "failed" && { dropped: "unknown" }),
       });
     },
   );
+
+  test("each of several failed upgrades counts, and Fleet's report of one is explained", async () => {
+    const records = [1, 2, 3].map((number) =>
+      revision(number, [settings("a", { mode: `v${number}` })], { status: number > 1 ? "failed" : "deployed" }),
+    );
+    const reports = [reportOn(settings("a"), { patch: { data: { mode: "v1" } } })];
+    expect(await statesIn({ records, live: [settings("a", { mode: "v2" })], reports })).toEqual({ a: "false-alarm" });
+  });
+
+  test("an edit to a key that a failed upgrade dropped is drift", async () => {
+    const records = [revision(1, [settings("a")]), revision(2, [settings("a", {})], { status: "failed" })];
+    expect(await statesIn({ records, live: [byHand("a")] })).toEqual({ a: "modified" });
+  });
 
   test("a rollback by hand is drift", async () => {
     const info = { status: "deployed", description: "Rollback to 1" };
@@ -110,9 +131,26 @@ describe("extra objects", () => {
   });
 
   test("a copy made by hand is extra, and another bundle's object is not", async () => {
-    const copy = settings("copy", undefined, writtenBy("kubectl-create", LABEL_FIELD));
+    const copy = settings("copy", undefined, writtenBy("k9s", LABEL_FIELD));
     const live = [settings("a"), copy, labelled({ ...copy, metadata: { ...copy.metadata, name: "theirs" } }, "other")];
     expect(await statesIn({ desired: [settings("a")], live })).toEqual({ copy: "extra" });
+  });
+
+  test("without managedFields, one with Helm's marks is extra, and any other unknown", async () => {
+    const helms = settings("helms", undefined, { annotations: { "meta.helm.sh/release-name": "shop" } });
+    const live = [
+      settings("a"),
+      helms,
+      settings("other"),
+      settings("child", undefined, writtenBy("operator", LABEL_FIELD)),
+    ];
+    expect(await statesIn({ desired: [settings("a")], live })).toEqual({ helms: "extra", other: "unknown" });
+  });
+
+  test("one that Fleet reports is extra also when no revision on record has its label", async () => {
+    expect(await statesIn({ live: [settings("old")], reports: [reportOn(settings("old"), { delete: true })] })).toEqual(
+      { old: "extra" },
+    );
   });
 
   test("one that Helm kept on purpose is Fleet's false alarm", async () => {
@@ -148,6 +186,7 @@ describe("hooks", () => {
     expect(await statesIn({ records, live: [account("bar")] })).toEqual({});
     expect(await statesIn({ records, live: [] })).toEqual({ "some-operator": "missing" });
     // Once that revision is purged, only its field manager tells an edit from the old value.
+    expect(await statesIn({ records: [second], live: [account("bar")] })).toEqual({ "some-operator": "unknown" });
     expect(await statesIn({ records: [second], live: [account("bar", writtenBy("fleetagent", FOO))] })).toEqual({});
     expect(await statesIn({ records: [second], live: [account("bar", writtenBy("kubectl-label", FOO))] })).toEqual({
       "some-operator": "modified",
@@ -160,6 +199,7 @@ describe("unknown is never clean", () => {
 
   test.each([
     ["its record is corrupt", [{ ...release("shop/shop", desired), data: { release: "" } }], /corrupt/],
+    ["its only install failed", [release("shop/shop", desired, { status: "failed" })], /never deployed in full/],
     ["its record is gone", [], /no record/],
     ["it is being uninstalled", [release("shop/shop", desired, { status: "uninstalling" })], /uninstalling/],
     ["part of its manifest is not YAML", [release("shop/shop", [], { manifest: "a: [" })], /could not be parsed/],
@@ -167,6 +207,12 @@ describe("unknown is never clean", () => {
     const report = await reportOf({ desired, records, live: desired });
     expect(report.unread).toEqual([{ cluster: "fleet-default/prod-1", reason: expect.stringMatching(reason) }]);
     expect([driftExitStatus(report, false), driftExitStatus(report, true)]).toEqual([2, 0]);
+  });
+
+  test("a deployment with no release is unread once it was applied, and not before", async () => {
+    const unread = async (appliedDeploymentID) =>
+      (await reportOf({ records: [], live: desired, status: { release: "", appliedDeploymentID } })).unread.length;
+    expect([await unread("s-shop:1"), await unread("")]).toEqual([1, 0]);
   });
 
   test("a kind that a snapshot made by hand lacks is unknown, unless Fleet misses the object too", async () => {

@@ -1,5 +1,6 @@
 import { worstOf } from "@/lib/collections";
 import { isRecord } from "@/lib/kube/documents";
+import { childOf } from "../pointer";
 import { DIFFERENCE_VERDICTS, type Located } from "../types";
 import { NULL_IS_UNSET } from "./absent";
 import { bookkeepingAt, isLabelOrAnnotation } from "./bookkeeping";
@@ -38,6 +39,8 @@ function mayBeUnlistedDefault({ context, key, live, parent, schema }: Spot) {
 
 function addition(spot: Spot): Finding {
   const by = lastWriterAt(spot);
+  if (spot.key === "valueFrom" && childOf(spot.parent?.desired, "value") !== undefined)
+    return { verdict: "drift", reason: "It takes the place of the declared value.", by };
   return spot.inAtomic
     ? { verdict: "drift", reason: "It was added inside a value that the manifest declares as a whole.", by }
     : { verdict: "added", reason: "The manifest does not declare it.", by };

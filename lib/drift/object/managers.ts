@@ -29,6 +29,8 @@ export const isUsualApplier = (manager: string) => USUAL_APPLIERS.includes(manag
 const HAND_TOOLS =
   /^(kubectl|k9s|oc$|curl|Wget|HTTPie|Mozilla|python|OpenAPI-Generator|node-fetch|Postman|headlamp|dashboard$|lens|rancher$|agent$|Terraform|HashiCorp|ansible)/i;
 
+export const isHandTool = (manager: string) => HAND_TOOLS.test(manager);
+
 /** K3s runs Kubernetes' controllers inside its own program. */
 export const KUBERNETES_CONTROLLERS = /^(kube-controller-manager|k3s)$/;
 

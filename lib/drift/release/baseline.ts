@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/collections";
 import { MARK } from "@/lib/fleet/agent";
 import { hooksOf, type ReleaseHook, wasLeftByRun } from "@/lib/helm/hooks";
 import { manifestOf } from "@/lib/helm/parsed-manifests";
@@ -8,11 +9,13 @@ import { refKey } from "@/lib/plan/cluster-index";
 /** One object that a release says should exist. Its namespace is as the manifest has it. */
 export interface Declared {
   object: KubeObject;
-  /** The same object in a deploy that failed or is under way, and which may have got as far as it. */
-  attempted?: KubeObject;
+  /** The same object in each deploy that failed or is under way, and which may have got as far as it. */
+  attempted?: KubeObject[];
   isHook: boolean;
   /** False when Helm may never have made it, or may have removed it. */
   mustExist: boolean;
+  /** True when a deploy that failed no longer has it, and may or may not have got as far as deleting it. */
+  isDropped?: boolean;
   /** False for a hook whose run is no longer on record: it may have been made from other values. */
   isExact: boolean;
 }
@@ -27,7 +30,7 @@ export interface Baseline {
   unreadable: number;
 }
 
-const wasDeployed = ({ info }: ReleaseRecord) => ["deployed", "superseded"].includes(info.status);
+export const wasDeployed = ({ info }: ReleaseRecord) => ["deployed", "superseded"].includes(info.status);
 const isFleets = ({ chart, info }: ReleaseRecord) =>
   Boolean(chart.metadata.annotations?.[MARK.bundle]) && !String(info.description).startsWith("Rollback");
 
@@ -79,12 +82,7 @@ export function baselineOf(records: ReleaseRecord[], reportedRevision: number | 
     records.filter(({ version }) => Math.sign(version - record.version) === side),
   );
   const attempts = later.filter((one) => !wasDeployed(one) && isFleets(one));
-  const attempted = new Map(
-    attempts
-      .toReversed()
-      .flatMap(objectsOf)
-      .map((object) => [keyOf(object), object]),
-  );
+  const attempted = groupBy(attempts.flatMap(objectsOf), keyOf);
   const isUnderWay = attempts[0]?.info.status.startsWith("pending");
 
   const { objects, unreadable } = manifestOf(record);
@@ -97,7 +95,8 @@ export function baselineOf(records: ReleaseRecord[], reportedRevision: number | 
       ...one,
       attempted: attempted.get(key),
       // A deploy deletes what it drops, and deletes a hook before it runs it again.
-      mustExist: one.mustExist && (!attempts.length || (attempted.has(key) && !(one.isHook && isUnderWay))),
+      mustExist: one.mustExist && !(isUnderWay && (one.isHook || !attempted.has(key))),
+      isDropped: attempts.length > 0 && !attempted.has(key),
     }),
   );
   return {

@@ -1,7 +1,7 @@
 import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import { hasResourcePolicy } from "@/lib/helm/manifest";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
-import { isUsualApplier } from "../object/managers";
+import { isHandTool, isUsualApplier } from "../object/managers";
 import { valueAt } from "../pointer";
 import type { Judgement } from "./finding";
 
@@ -24,7 +24,8 @@ function excuseFor(live: KubeObject, wasDeclared: boolean): string | undefined {
   if (labels?.["objectset.rio.cattle.io/prune"] === "false")
     return "Its label objectset.rio.cattle.io/prune=false asks Fleet to leave it.";
   if (isTerminating(live) && wasDeclared) return "It left the chart, and is being deleted.";
-  if (wasDeclared || labellers.some((manager) => isUsualApplier(manager) || manager.startsWith("kubectl")))
+  if (live.kind === "Endpoints" && !wasDeclared) return "Kubernetes made it, with the labels of its Service.";
+  if (wasDeclared || !labellers.length || labellers.some((manager) => isUsualApplier(manager) || isHandTool(manager)))
     return undefined;
   return "It was created by an operator, and inherited Fleet's label. It is not about to be deleted.";
 }
@@ -37,6 +38,11 @@ export function judgeUndeclared(
 ): Judgement[] {
   const excuse = excuseFor(live, wasDeclared);
   if (excuse) return report ? [{ state: "false-alarm", reason: excuse }] : [];
+  if (!wasDeclared && !labellersOf(live).length && !live.metadata.annotations?.["meta.helm.sh/release-name"]) {
+    const reason =
+      "It carries this bundle's label and is not in the release. Without managedFields, an operator's object cannot be told from a leftover.";
+    return [{ state: "unknown", reason }];
+  }
   const reason = wasDeclared
     ? "It left the chart in an upgrade, and is still on the cluster."
     : "It carries this bundle's label, and the release does not declare it.";

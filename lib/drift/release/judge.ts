@@ -3,7 +3,7 @@ import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import { addressText, isTerminating, type KubeObject } from "@/lib/kube/object";
 import { compareObjects } from "../object/compare";
 import { isUsualApplier } from "../object/managers";
-import { valueAt } from "../pointer";
+import { isAtOrBelow, valueAt } from "../pointer";
 import { compareUnder, hidesAbsence } from "../rules/apply";
 import type { Schema } from "../schema/schema";
 import type { Located } from "../types";
@@ -80,6 +80,13 @@ function judgeAbsent(evidence: Evidence, desired: KubeObject): Judgement[] {
     return [falseAlarm({ report, rules, version, desired, differences: [] }, reason)];
   }
   if (isExcused) return [];
+  if (evidence.isDropped)
+    return [
+      {
+        state: "unknown",
+        reason: "The cluster does not have it. A later upgrade that failed may have deleted it, or someone else did.",
+      },
+    ];
   const reason = evidence.isUnserved
     ? `The cluster no longer serves the kind ${desired.kind}, so all objects of it are gone.`
     : "The release declares it, and the cluster does not have it.";
@@ -95,7 +102,7 @@ function differencesOf(evidence: Evidence, desired: KubeObject, live: KubeObject
   const excused = (difference: Located): Located =>
     isExact || difference.verdict !== "drift" || (difference.by && !isUsualApplier(difference.by.manager))
       ? difference
-      : { ...difference, verdict: "controller", reason };
+      : { ...difference, verdict: difference.by ? "controller" : "unknown", reason };
   return [...(isTerminating(live) && !removesItself(desired) ? [TERMINATING] : []), ...found.map(excused)];
 }
 
@@ -140,10 +147,28 @@ function assessAgainst(evidence: Evidence, object: KubeObject): Assessment {
 
 const hasDrifted = ({ judgements }: Assessment) => judgements.some(({ state }) => state === "modified");
 
+/** Whether the attempt accounts for all the drift. A key that it merely dropped does not account for a new value there. */
+function explains(attempt: Assessment, { differences }: Assessment) {
+  const places = withVerdict(differences, "drift").flatMap(({ livePath }) => livePath ?? []);
+  const added = withVerdict(attempt.differences, "added");
+  return !hasDrifted(attempt) && !added.some(({ path }) => places.some((place) => isAtOrBelow(place, path)));
+}
+
+const ATTEMPTED: Judgement = {
+  state: "false-alarm",
+  reason:
+    "Fleet compares it with the last good revision. It is as a later upgrade made it, which failed or is still running.",
+  isOutdated: true,
+};
+
 /** An object that a failed or running deploy has already changed is not drift. */
 export function assessDeclared(evidence: Evidence): Assessment {
   const assessment = assessAgainst(evidence, evidence.object);
-  if (!evidence.attempted || !hasDrifted(assessment)) return assessment;
-  const other = assessAgainst({ ...evidence, report: undefined }, evidence.attempted);
-  return hasDrifted(other) ? assessment : other;
+  if (!hasDrifted(assessment)) return assessment;
+  const attempt = evidence.attempted
+    ?.map((object) => assessAgainst({ ...evidence, report: undefined }, object))
+    .find((other) => explains(other, assessment));
+  return attempt
+    ? { ...attempt, judgements: present([...attempt.judgements, evidence.report && ATTEMPTED]) }
+    : assessment;
 }
