@@ -1,5 +1,7 @@
 /** The browser imports this file, so it holds types and constants only. */
 
+import type { ReleaseHook } from "@/lib/helm/hooks";
+
 /** Most telling first. */
 export const DIFFERENCE_VERDICTS = [
   "drift",
@@ -94,15 +96,4 @@ export interface Comparison {
   counts: Partial<Record<DifferenceVerdict, number>>;
 }
 
-export interface HookSummary {
-  kind: string;
-  namespace?: string;
-  name: string;
-  events: string[];
-  weight: number;
-  /** Helm's default, `before-hook-creation`, where the chart names none. */
-  deletePolicies: string[];
-  /** Whether its object is left on the cluster after it has run well. */
-  stays: boolean;
-  lastRun?: { phase: string; at?: string };
-}
+export type HookSummary = Omit<ReleaseHook, "object">;

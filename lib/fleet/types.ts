@@ -144,8 +144,6 @@ export interface BundleDeployment extends KubeObject {
     conditions?: { type: string; status: string; message?: string; lastUpdateTime?: string }[];
     resources?: ListedResource[];
     modifiedStatus?: ModifiedResource[];
-    /** Fleet has cut a list at ten entries. It never clears this flag. */
-    incompleteState?: boolean;
   };
 }
 

@@ -21,6 +21,7 @@ export interface ReleaseHook {
   name: string;
   events: string[];
   weight: number;
+  /** Helm's default where the chart names none. */
   deletePolicies: string[];
   /** Whether its object is left on the cluster after it has run well. It says nothing of whether it has run. */
   stays: boolean;

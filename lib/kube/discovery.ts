@@ -1,6 +1,5 @@
 import { LRUCache } from "lru-cache";
 import { apiRoot, type KubeClient } from "./client";
-import { ignoring } from "./errors";
 import { groupOf, type Kind, type Resource } from "./object";
 
 const LIFETIME_MS = 15 * 60_000;
@@ -49,11 +48,4 @@ export class Discovery {
   }
 }
 
-export type Ask = <T>(path: string) => Promise<T | undefined>;
-
-export const askOf =
-  (client: KubeClient): Ask =>
-  <T>(url: string) => {
-    const [path = "", query] = url.split("?");
-    return discover<T>(client, path, Object.fromEntries(new URLSearchParams(query))).catch(ignoring(404));
-  };
+export type Ask = <T>(path: string, query?: Record<string, string>) => Promise<T | undefined>;

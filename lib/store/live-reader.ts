@@ -4,8 +4,8 @@ import { bundledSchema, schemasIn } from "@/lib/drift/schema/schema";
 import { HASH_LABEL } from "@/lib/fleet/types";
 import { isReleaseSecret, RELEASE_SELECTOR } from "@/lib/helm/release";
 import { apiRoot, type KubeClient, type ListOptions } from "@/lib/kube/client";
-import { type Ask, askOf, type Discovery, type Served } from "@/lib/kube/discovery";
-import { hasStatus, messageOf } from "@/lib/kube/errors";
+import { type Ask, type Discovery, discover, type Served } from "@/lib/kube/discovery";
+import { hasStatus, ignoring, messageOf } from "@/lib/kube/errors";
 import { type Address, addressText, idOf, type Kind, type KubeObject, type Resource } from "@/lib/kube/object";
 import { AUTOSCALERS, SECRETS } from "@/lib/kube/resources";
 import type { ObjectReader } from "./object-reader";
@@ -68,7 +68,7 @@ export class LiveReader implements ObjectReader {
       const hash = index?.paths?.[apiRoot(type.apiVersion).slice(1)]?.serverRelativeURL.match(/hash=(\w+)/)?.[1];
       if (!hash) return undefined;
       const url = `${path}?hash=${hash}`;
-      if (!SCHEMAS.has(url)) SCHEMAS.set(url, schemasIn(await this.ask(url)));
+      if (!SCHEMAS.has(url)) SCHEMAS.set(url, schemasIn(await this.ask(path, { hash })));
       return SCHEMAS.get(url);
     }).catch(() => undefined);
     return schemas?.(type) ?? bundledSchema(type);
@@ -110,10 +110,10 @@ export class LiveReader implements ObjectReader {
     return all;
   }
 
-  private readonly ask: Ask = <T>(path: string) =>
+  private readonly ask: Ask = <T>(path: string, query?: Record<string, string>) =>
     this.once(`ask ${path}`, async () => {
       await this.spend();
-      return askOf(this.client)<T>(path);
+      return discover<T>(this.client, path, query).catch(ignoring(404));
     });
 
   private once<T>(key: string, load: () => Promise<T>) {

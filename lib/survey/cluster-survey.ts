@@ -78,7 +78,7 @@ export class ClusterSurvey {
 
   /** Checks what is due. Never rejects. */
   async check() {
-    const [at, due, versionOf] = [Date.now(), this.due(), this.versions()];
+    const [at, due, versionOf, stateBefore] = [Date.now(), this.due(), this.versions(), this.releaseStates()];
     const access = this.source.cluster(this.id);
     const reader = access.state === "read" ? access.reader?.(this.spend) : undefined;
     this.blindness = reader?.blindness;
@@ -88,7 +88,7 @@ export class ClusterSurvey {
       const subject = subjectOf(this.source, deployment);
       const check = canRead ? await checkDeployment(reader, subject) : checkFromStatus(subject);
       // Objects read before a deploy and a record read after it would show the deploy as drift.
-      if (canRead && this.releaseStates()(deployment) !== versionOf.releaseState(deployment)) continue;
+      if (canRead && this.releaseStates()(deployment) !== stateBefore(deployment)) continue;
       this.checks.set(idOf(deployment), { ...check, deployment, at, version });
     }
     const ids = new Set(this.deployments().map(idOf));
@@ -118,8 +118,7 @@ export class ClusterSurvey {
   private versions() {
     const releaseState = this.releaseStates();
     const route = `${this.source.cluster(this.id).state} ${this.staleSince()}`;
-    const versionOf = (deployment: BundleDeployment) =>
+    return (deployment: BundleDeployment) =>
       `${route} ${deployment.metadata.resourceVersion} ${releaseState(deployment)}`;
-    return Object.assign(versionOf, { releaseState });
   }
 }

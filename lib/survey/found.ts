@@ -57,7 +57,7 @@ export interface BundleRuleProblem extends RuleProblem {
   clusterCount: number;
 }
 
-/** A rule that works on one of its bundle's clusters is needed, so only those that fail on all that were read count. */
+/** One entry for each faulty rule of a bundle. Clusters that were not read count only when none of its clusters was. */
 export function ruleProblemsIn(survey: Survey): BundleRuleProblem[] {
   const checks = survey.clusters().flatMap((cluster) => cluster.checked());
   return [...groupBy(checks, ({ deployment }) => bundleIdOf(deployment))].flatMap(([bundle, all]) => {

@@ -24,11 +24,11 @@ export async function readSecrecy(
   return secrecyOf(records, read && (await Promise.all(read)));
 }
 
-export function readerOf(source: Source, cluster: string, spend = async () => {}): ObjectReader {
+export function readerOf(source: Source, cluster: string): ObjectReader {
   const access = source.cluster(cluster);
   if (access.state !== "read" || !access.reader)
     throw new KubeError(0, access.problem ?? `Still connecting to ${cluster}`);
-  return access.reader(spend);
+  return access.reader(async () => {});
 }
 
 /** Rejects with the cause when the cluster cannot be read. A release that does not exist has no records. */

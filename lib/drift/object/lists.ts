@@ -1,9 +1,10 @@
 import { childOf } from "../pointer";
 import type { Located } from "../types";
+import { isTelling } from "../without-noise";
 import { changed } from "./changed";
 import { judgeLiveOnly } from "./live-only";
 import { isMultiset, itemSpotsOf, keysOfList, pairItems, unpairedIn, withEditedKeys } from "./pairing";
-import { controllerAt, equivalent, fieldNameOf, isTelling, located, type Spot, strangerAt } from "./spot";
+import { controllerAt, equivalent, fieldNameOf, located, type Spot, strangerAt } from "./spot";
 import { itemsOf, textOf } from "./values";
 
 type Pairs = (number | undefined)[];

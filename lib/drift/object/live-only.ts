@@ -2,6 +2,7 @@ import { worstOf } from "@/lib/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { childOf } from "../pointer";
 import { DIFFERENCE_VERDICTS, type Located } from "../types";
+import { isTelling } from "../without-noise";
 import { NULL_IS_UNSET } from "./absent";
 import { bookkeepingAt, isLabelOrAnnotation } from "./bookkeeping";
 import { managedAt } from "./managed";
@@ -12,7 +13,6 @@ import {
   equivalent,
   type Finding,
   fieldOf,
-  isTelling,
   lastWriterAt,
   located,
   ownerAmong,

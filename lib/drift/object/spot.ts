@@ -1,7 +1,7 @@
 import { isRecord } from "@/lib/kube/documents";
 import { below, childOf } from "../pointer";
 import type { Schema } from "../schema/types";
-import { type DifferenceVerdict, type Located, TELLING_VERDICTS } from "../types";
+import type { DifferenceVerdict, Located } from "../types";
 import { type Claim, claimsOnField } from "./claims";
 import type { Manager, Role } from "./managers";
 import { schemaBelow } from "./values";
@@ -41,8 +41,6 @@ export interface Finding {
 }
 
 export const equivalent = (reason: string): Finding => ({ verdict: "equivalent", reason });
-
-export const isTelling = ({ verdict }: { verdict: DifferenceVerdict }) => TELLING_VERDICTS.includes(verdict);
 
 export function fieldOf(spot: Spot, key: string): Spot {
   const { schema } = spot;

@@ -4,7 +4,8 @@ import { isWithin } from "@/lib/fleet/version";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow } from "../pointer";
-import { type Located, type ObjectRef, TELLING_VERDICTS } from "../types";
+import type { Located, ObjectRef } from "../types";
+import { isTelling } from "../without-noise";
 import { isTyped, viewPath } from "./agent-view";
 import { overlap, WITHOUT_IGNORE } from "./match";
 import { entryOf, type Rule, readRules, yamlOf } from "./rule";
@@ -22,8 +23,6 @@ export interface FalseAlarm {
   /** The agent's version. */
   version?: string;
 }
-
-const isTelling = ({ verdict }: Located) => TELLING_VERDICTS.includes(verdict);
 
 function parsePatch(text = "") {
   try {
