@@ -15,8 +15,8 @@ const RETRY_LIMIT_MS = 60_000;
 
 /** In v0.3.10 a pruned Bundle was gone at once. Today it has a finalizer, and cannot be written until that goes. */
 const TERMINATING = /being deleted/;
-/** `fleet apply` reads a Bundle before it deletes or updates it, and gives up if the finalizer went in between. */
-const JUST_GONE = /bundles\.fleet\.cattle\.io \S+ not found/;
+/** `fleet apply` reads a Bundle or its Secret before it deletes or updates it, and gives up if it went in between. */
+const JUST_GONE = /(bundles\.fleet\.cattle\.io|secrets) \S+ not found|UID in precondition/;
 
 export function gitJobs(management: ControlPlane, runtime: FleetRuntime) {
   const { client, host } = management;

@@ -1,4 +1,5 @@
 import type { KubeClient } from "@/lib/kube/client";
+import { ignoring } from "@/lib/kube/errors";
 import type { Address, KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { fromBase64, objectOf, toBase64 } from "../kubernetes/objects";
@@ -23,16 +24,25 @@ export async function readValues(client: KubeClient, address: Address) {
   return secret && Object.fromEntries(Object.entries(secret.data ?? {}).map(([key, data]) => [key, fromBase64(data)]));
 }
 
+/** Kubernetes may collect the Secret of an earlier owner between the read and the write. */
 export async function writeValues(client: KubeClient, owner: KubeObject, type: string, texts: Record<string, string>) {
+  for (;;) {
+    const written = await writeValuesOnce(client, owner, type, texts);
+    if (written) return written;
+  }
+}
+
+async function writeValuesOnce(client: KubeClient, owner: KubeObject, type: string, texts: Record<string, string>) {
   const { apiVersion, kind } = owner;
   const { namespace, name, uid } = owner.metadata;
   const ownerReferences = uid ? [{ apiVersion, kind, name, uid, controller: true }] : undefined;
   const data = Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, toBase64(text)]));
   const live = await client.find(SECRETS, { namespace, name });
   const secret = objectOf(SECRETS, { ...live?.metadata, namespace, name, ownerReferences }, { type, data });
-  if (!live) return client.create(SECRETS, secret);
+  if (!live) return client.create(SECRETS, secret).catch(ignoring(409));
   const isSame = Object.keys({ ...live.data, ...data }).every((key) => (live.data?.[key] ?? "") === (data[key] ?? ""));
-  if (!isSame || live.metadata.ownerReferences?.[0]?.uid !== uid) await client.update(SECRETS, secret);
+  if (isSame && live.metadata.ownerReferences?.[0]?.uid === uid) return live;
+  return client.update(SECRETS, secret).catch(ignoring(404, 409));
 }
 
 export const optionsHash = ({ values = "", stagedValues = "" }: Record<string, string>) =>
