@@ -1,7 +1,23 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 
-const LAYERS = ["kube", "helm", "fleet", "plan", "drift", "store", "gate", "pending", "survey", "dashboard", "cli"];
+const LAYERS = [
+  "kube",
+  "helm",
+  "fleet",
+  "plan",
+  "drift",
+  "hazards",
+  "store",
+  "render",
+  "upgrade",
+  "gate",
+  "pending",
+  "forecast",
+  "survey",
+  "dashboard",
+  "cli",
+];
 
 const imports = ["lib", "app", "components"]
   .flatMap((root) => readdirSync(root, { recursive: true }).map((name) => `${root}/${name}`))
@@ -23,13 +39,13 @@ test.each([
   [
     "plans and verdicts do no I/O",
     ({ file, target }) =>
-      /^lib\/(helm|fleet|plan|drift)\//.test(file) &&
+      /^lib\/(helm|fleet|plan|drift|hazards)\//.test(file) &&
       /kube\/(client|watch|kubeconfig)$|^node:(fs|http|net)/.test(target),
   ],
   [
     "pages get only types and constants",
     ({ file, target }) =>
-      isPage(file) && layerOf(target) >= 0 && !/(dashboard\/(drift-)?views|(plan|drift)\/types)$/.test(target),
+      isPage(file) && layerOf(target) >= 0 && !/(dashboard\/(drift-|upgrade-)?views|(plan|drift)\/types)$/.test(target),
   ],
 ])("%s", (_, breaksRule) => {
   expect(imports.length).toBeGreaterThan(100);

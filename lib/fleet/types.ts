@@ -28,7 +28,7 @@ export interface LabelSelector {
   matchExpressions?: { key: string; operator: string; values?: string[] | null }[] | null;
 }
 
-export interface Target {
+export interface Target extends DeploymentOptions {
   name?: string;
   clusterName?: string;
   clusterGroup?: string;
@@ -53,16 +53,44 @@ export interface DeploymentOptions {
   downstreamResources?: { kind: string; name: string }[];
   overwrites?: { kind: string; name: string; namespace?: string }[];
   correctDrift?: { enabled?: boolean; force?: boolean };
+  serviceAccount?: string;
+  forceSyncGeneration?: number;
+  kustomize?: { dir?: string };
+  yaml?: { overlays?: string[] };
   helm?: {
+    chart?: string;
+    repo?: string;
+    version?: string;
     releaseName?: string;
     maxHistory?: number;
     force?: boolean;
+    atomic?: boolean;
+    takeOwnership?: boolean;
+    disablePreProcess?: boolean;
+    skipSchemaValidation?: boolean;
     values?: Record<string, unknown>;
-    valuesFrom?: {
-      secretKeyRef?: { name: string; namespace?: string; key?: string };
-      configMapKeyRef?: { name: string };
-    }[];
+    templateValues?: Record<string, string>;
+    valuesFrom?: { secretKeyRef?: ValuesReference; configMapKeyRef?: ValuesReference }[];
   };
+}
+
+export interface ValuesReference {
+  name: string;
+  namespace?: string;
+  key?: string;
+}
+
+/** One file of a Bundle or a Content. `encoding` is empty, `base64` or `base64+gz`. */
+export interface BundleFile {
+  name: string;
+  content?: string;
+  encoding?: string;
+}
+
+/** How the agent downloads a HelmOp's chart. */
+export interface ChartAccess {
+  helmOpSecretName?: string;
+  helmOpInsecureSkipTLSVerify?: boolean;
 }
 
 export interface Dependency {
@@ -92,7 +120,12 @@ export interface HelmOp extends KubeObject {
 export interface Bundle extends KubeObject {
   spec?: DeploymentOptions & {
     paused?: boolean;
-    resources?: { name: string; content?: string; encoding?: string }[];
+    resources?: BundleFile[];
+    /** Set when its files are in an OCI registry. */
+    contentsId?: string;
+    /** Set when its Helm values are in a Secret of the same name. */
+    valuesHash?: string;
+    helmOpOptions?: ChartAccess;
     targets?: Target[];
     targetRestrictions?: Target[];
     targetCustomizationMode?: string;
@@ -128,7 +161,8 @@ export interface BundleDeployment extends KubeObject {
     correctDrift?: DeploymentOptions["correctDrift"];
     valuesHash?: string;
     ociContents?: boolean;
-    helmChartOptions?: object;
+    helmChartOptions?: ChartAccess;
+    downstreamResourcesGeneration?: number;
     deploymentID?: string;
     stagedDeploymentID?: string;
     options?: DeploymentOptions;
@@ -137,6 +171,7 @@ export interface BundleDeployment extends KubeObject {
   };
   status?: {
     appliedDeploymentID?: string;
+    downstreamResourcesGeneration?: number;
     /** `namespace/name:revision`. Empty after certain failed deploys. */
     release?: string;
     ready?: boolean;
@@ -148,7 +183,13 @@ export interface BundleDeployment extends KubeObject {
 }
 
 export interface Cluster extends KubeObject {
-  spec?: { paused?: boolean; agentNamespace?: string; kubeConfigSecret?: string; kubeConfigSecretNamespace?: string };
+  spec?: {
+    paused?: boolean;
+    agentNamespace?: string;
+    kubeConfigSecret?: string;
+    kubeConfigSecretNamespace?: string;
+    templateValues?: Record<string, unknown>;
+  };
   status?: { namespace?: string; agent?: { namespace?: string; lastSeen?: string | null } };
 }
 

@@ -88,13 +88,15 @@ export const decisionKey = (id: string, episode: number) => `${id} ${episode}`;
 
 export interface Records {
   holds: Hold[];
+  upgrades: Hold[];
   decisions: Decision[];
   last: Map<string, Decision>;
   covering: Map<string, { clearance: Clearance }[]>;
 }
 
-export const recordsOf = (holds: Hold[], decisions: Decision[]): Records => ({
+export const recordsOf = (holds: Hold[], decisions: Decision[], upgrades: Hold[] = []): Records => ({
   holds,
+  upgrades,
   decisions,
   last: lastDecisions(decisions),
   covering: groupBy(holds.flatMap(coveredUids), ({ uid }) => uid),

@@ -102,6 +102,8 @@ export interface PlanSet extends KubeObject {
 }
 
 export const HOLDS = resource<Hold>(API, "Hold", "holds");
+/** One for each deployment. Each version that Fleet stages for it is an episode. */
+export const UPGRADE_HOLDS = resource<Hold>(API, "UpgradeHold", "upgradeholds");
 export const DECISIONS = resource<Decision>(API, "Decision", "decisions");
 export const PLAN_SETS = resource<PlanSet>(API, "PlanSet", "plansets");
 

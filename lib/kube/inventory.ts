@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import type { Capabilities } from "./capabilities";
 import { apiRoot, type KubeClient } from "./client";
 import { type ApiGroup, type ApiResources, discover } from "./discovery";
 import { hasStatus, messageOf } from "./errors";
@@ -19,6 +20,8 @@ export interface Inventory {
   exhaustive: boolean;
   /** True when even the objects that Fleet deployed may have only their metadata, so that none can be compared. */
   lacksBodies?: boolean;
+  /** As a snapshot saved them. */
+  capabilities?: Capabilities;
 }
 
 async function deletableResources(client: KubeClient, apiVersion: string): Promise<Resource[]> {

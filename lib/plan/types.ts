@@ -52,7 +52,7 @@ export interface Cause {
   summary: string;
   /** What to change, in git or on the cluster, to end it. */
   remedy: string;
-  /** Set when Bundles were pruned at an unchanged commit after Fleet's version changed. */
+  /** Set when a change of Fleet's version is the cause. */
   upgrade?: { from: string; to: string };
 }
 
@@ -62,7 +62,7 @@ export interface Plan {
   bundle: string;
   /** `NAMESPACE/NAME`. Empty in a `management` plan. */
   release: string;
-  action: "uninstall";
+  action: "uninstall" | "upgrade";
   cause: Cause;
   risk: Risk;
   objects: PlannedObject[];
@@ -73,6 +73,38 @@ export interface Plan {
   notes: string[];
   /** `status` when the cluster could not be read, and the plan rests on what its agent last reported. */
   basis: "cluster" | "status";
+  /** On an upgrade whose new version could be rendered. */
+  upgrade?: UpgradeFacts;
+}
+
+/** Most telling first. `kept`: no longer in the chart, and left on the cluster. */
+export const CHANGES = ["deleted", "unknown", "kept", "changed", "added"] as const;
+export type Change = (typeof CHANGES)[number];
+
+/** One thing that an upgrade changes. What stays the same is not listed. */
+export interface ChangedPart extends ObjectRef {
+  /** Unique within its plan. */
+  id: string;
+  /** The values are one part, of the kind "Values". */
+  group: "object" | "hook" | "values";
+  change: Change;
+}
+
+export interface UpgradeWarning {
+  code: "claim-replaced" | "release-renamed" | "immutable-field" | "stored-version" | "unserved-api" | "reinstall";
+  text: string;
+  object?: ObjectRef;
+}
+
+export interface UpgradeFacts {
+  /** With a part's id, names its side-by-side comparison. */
+  key: string;
+  /** "shop 1.2.0". Absent when nothing is installed, or the record cannot be read. */
+  fromChart?: string;
+  toChart?: string;
+  parts: ChangedPart[];
+  unchanged: number;
+  warnings: UpgradeWarning[];
 }
 
 export interface Unread {

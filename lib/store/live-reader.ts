@@ -3,6 +3,7 @@ import type { Sighting } from "@/lib/drift/release/judge";
 import { bundledSchema, schemasIn } from "@/lib/drift/schema/schema";
 import { HASH_LABEL } from "@/lib/fleet/types";
 import { isReleaseSecret, RELEASE_SELECTOR } from "@/lib/helm/release";
+import { readCapabilities } from "@/lib/kube/capabilities";
 import { apiRoot, type KubeClient, type ListOptions } from "@/lib/kube/client";
 import { type Ask, type Discovery, discover, type Served } from "@/lib/kube/discovery";
 import { hasStatus, ignoring, messageOf } from "@/lib/kube/errors";
@@ -59,6 +60,10 @@ export class LiveReader implements ObjectReader {
       const served = await this.discovery.served(AUTOSCALERS, this.ask);
       return served ? this.list(served, {}) : [];
     }).catch(() => undefined);
+  }
+
+  capabilities() {
+    return this.once("capabilities", () => readCapabilities(this.ask)).catch(() => undefined);
   }
 
   async schema(type: Kind) {

@@ -3,7 +3,7 @@ import { Journal } from "@/lib/fleet/journal";
 import { BUNDLES, CLUSTERS, FLEET_RESOURCES, HELM_OPS } from "@/lib/fleet/types";
 import type { KubeClient, ListOptions } from "@/lib/kube/client";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
-import { isA, type KubeObject, type Resource } from "@/lib/kube/object";
+import { type Address, isA, type KubeObject, type Resource } from "@/lib/kube/object";
 import { DEPLOYMENTS, NAMESPACES, REPLICA_SETS } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
@@ -86,6 +86,10 @@ export class LiveSource implements Source {
 
   all<T extends KubeObject>(type: Resource<T>) {
     return (this.mirrors.get(type)?.values() ?? []) as T[];
+  }
+
+  find<T extends KubeObject>(type: Resource<T>, address: Address) {
+    return this.client.find(type, address);
   }
 
   problemWith(type: Resource) {

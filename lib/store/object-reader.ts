@@ -1,5 +1,6 @@
 import type { Sighting } from "@/lib/drift/release/judge";
 import type { Schema } from "@/lib/drift/schema/schema";
+import type { Capabilities } from "@/lib/kube/capabilities";
 import type { Address, Kind, KubeObject, Secret } from "@/lib/kube/object";
 
 /** Reads single objects of one cluster, whole and with their field managers. It remembers, so it serves one check. */
@@ -14,5 +15,7 @@ export interface ObjectReader {
   labelled(type: Kind): Promise<KubeObject[]>;
   /** `undefined` when they are not known. */
   autoscalers(): Promise<KubeObject[] | undefined>;
+  /** `undefined` when they are not known. */
+  capabilities(): Promise<Capabilities | undefined>;
   schema(type: Kind): Promise<Schema | undefined>;
 }

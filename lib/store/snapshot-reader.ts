@@ -37,6 +37,7 @@ export function snapshotReader(index: ClusterIndex): ObjectReader {
     },
     labelled: async (type) => index.all(type).filter(({ metadata }) => metadata.labels?.[HASH_LABEL]),
     autoscalers: async () => (index.isComplete(AUTOSCALERS) ? index.all(AUTOSCALERS) : undefined),
+    capabilities: async () => index.inventory.capabilities,
     async schema(type) {
       const key = `${type.apiVersion} ${type.kind}`;
       if (!schemas.has(key)) schemas.set(key, schemaOf(type));

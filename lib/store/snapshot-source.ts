@@ -52,11 +52,13 @@ export function snapshotSource({ management, clusters }: Snapshot): Source {
   const accesses = new Map(
     [...folders].filter(([, { objects }]) => objects.length).map(([id, inventory]) => [id, accessTo(inventory)]),
   );
+  const managementIndex = new ClusterIndex(management);
   const savedAt = latestTimeIn(fleet);
   return {
     now: () => savedAt,
     fleet: () => fleet,
     all: (type) => management.objects.filter((object) => isA(object, type)),
+    find: async (type, address) => managementIndex.find(type, address),
     problemWith: () => undefined,
     cluster: (id) => accesses.get(id) ?? unreachable("none", `The snapshot holds nothing of the cluster ${id}`),
     sync: () => ({ state: "live" }),

@@ -1,5 +1,5 @@
 import type { Fleet } from "@/lib/fleet/fleet";
-import type { KubeObject, Resource } from "@/lib/kube/object";
+import type { Address, KubeObject, Resource } from "@/lib/kube/object";
 import type { Installed } from "@/lib/plan/cluster-index";
 import type { Reading } from "@/lib/plan/plan";
 import type { ObjectReader } from "./object-reader";
@@ -34,6 +34,8 @@ export interface Source {
   fleet(): Fleet;
   /** Objects of the further kinds that were asked for when the source was opened. */
   all<T extends KubeObject>(type: Resource<T>): T[];
+  /** One object of the management cluster, read now and whole: a Secret with its data, a Bundle with its files. */
+  find<T extends KubeObject>(type: Resource<T>, address: Address): Promise<T | undefined>;
   /** Why those further kinds are not current, if they are not. */
   problemWith(type: Resource): string | undefined;
   /** `id` is a Cluster's `NAMESPACE/NAME`, or `management`. */

@@ -1,0 +1,27 @@
+import type { BundleFile, DeploymentOptions } from "@/lib/fleet/types";
+import type { Values } from "@/lib/helm/yaml";
+import type { Capabilities } from "@/lib/kube/capabilities";
+import type { Address, Kind, KubeObject } from "@/lib/kube/object";
+
+/** The objects that a `lookup` finds, or `undefined` when that is not known. An empty name asks for a list. */
+export type Lookup = (type: Kind, address: Required<Address>) => Promise<KubeObject[] | undefined>;
+
+export interface RenderInput {
+  /** The BundleDeployment's name. */
+  bundle: string;
+  files: BundleFile[];
+  /** Its `helm.values` and `helm.valuesFrom` are not read. */
+  options: DeploymentOptions;
+  /** All that the agent passes to Helm, or that Helm reuses. */
+  values: Values;
+  /** Texts that no message may quote. */
+  secrets: string[];
+  release: Required<Address>;
+  /** The revision that this would become. 1 is an install. */
+  revision: number;
+  agentVersion?: string;
+  /** Absent when the cluster cannot be asked. */
+  capabilities?: Capabilities;
+  /** Absent when the cluster cannot be asked. */
+  lookup?: Lookup;
+}

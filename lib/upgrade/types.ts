@@ -1,0 +1,31 @@
+import type { Fleet } from "@/lib/fleet/fleet";
+import type { BundleDeployment, BundleFile, DeploymentOptions } from "@/lib/fleet/types";
+import type { Reading } from "@/lib/plan/plan";
+import type { Cause, Plan } from "@/lib/plan/types";
+
+/** What Fleet would stage for a deployment after a change that has not been made. */
+export interface Desired {
+  /** Merged and templated, with `helm.values` in place. */
+  options: DeploymentOptions;
+  /** Absent for a HelmOp and for files in an OCI registry, which are fetched as the deployment says. */
+  files?: BundleFile[];
+}
+
+export interface UpgradeRequest {
+  fleet: Fleet;
+  /** For a bundle that is new on its cluster, one as Fleet would create it, with no status. */
+  deployment: BundleDeployment;
+  /** By default, what is staged on the deployment. */
+  desired?: Desired | { unknown: string };
+  /** By default, `upgradeCause` of the deployment. */
+  cause?: Cause;
+  /** Reads the whole cluster. It is called only when the upgrade removes something. */
+  read: () => Promise<Reading>;
+}
+
+export interface PlannedUpgrade {
+  /** The upgrade, then the uninstalls that it sets off. Empty for a first install, which can delete nothing. */
+  plans: Plan[];
+  /** The newest revision of the release that the plans start from. 0 when there is none, absent when unread. */
+  fromRevision?: number;
+}
