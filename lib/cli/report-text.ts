@@ -2,7 +2,7 @@ import { groupBy, present } from "@/lib/collections";
 import { addressText } from "@/lib/kube/object";
 import type { Report, ReportedPlan } from "@/lib/pending/report";
 import { headlineOf } from "@/lib/plan/headline";
-import type { PlannedObject } from "@/lib/plan/types";
+import type { Plan, PlannedObject } from "@/lib/plan/types";
 
 const HELD = "Held by the gate, which pauses a held deployment, so its drift is not corrected";
 const UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
@@ -20,8 +20,10 @@ function objectLine(object: PlannedObject) {
   return `    ${outcome.padEnd(10)}${kind} ${addressText(object)}${facts && ` (${facts})`}: ${reason}`;
 }
 
-function planLines(plan: ReportedPlan) {
-  const state = plan.held ? HELD : plan.risk !== "routine" && "Not held: the agent can uninstall at any moment";
+export function planLines(plan: Plan & Partial<ReportedPlan>) {
+  const state = plan.held
+    ? HELD
+    : plan.held === false && plan.risk !== "routine" && "Not held: the agent can uninstall at any moment";
   return [
     "",
     `  ${plan.release ? `${plan.release} on ${plan.cluster}` : "On the management cluster"} [${plan.risk}]`,
