@@ -17,12 +17,20 @@ export interface Status {
   /** Shown on every page. The demo says here what is simulated. */
   notice?: string;
   fleetVersion?: string;
-  /** `absent`: nothing is being held. `down`: deletions are refused, but decisions wait. `unknown`: see `detail`. */
-  gate: { state: "up" | "down" | "absent" | "unknown"; detail?: string };
+  /** `absent`: nothing is being held. `down`: deletions are refused, but decisions wait. `unknown`: see `detail`.
+   * `upgrades`: whether it holds new versions of bundles too. */
+  gate: { state: "up" | "down" | "absent" | "unknown"; detail?: string; upgrades?: boolean };
   /** `stale`: the data is as it was at `since`. `failed`: there is no data. */
   sync: { state: "loading" | "live" | "stale" | "failed"; since?: string; message?: string };
   unread: Unread[];
-  counts: { clusters: number; bundles: number; deployments: number; deploymentsReady: number; needDecision: number };
+  counts: {
+    clusters: number;
+    bundles: number;
+    deployments: number;
+    deploymentsReady: number;
+    needDecision: number;
+    upgradesNeedDecision: number;
+  };
 }
 
 /** Every list takes `q` and `page` (from 1). `total` counts rows before the filters, `matched` after them. */
@@ -184,6 +192,7 @@ export const HISTORY_KINDS = [
   "deleted",
   "kept",
   "passed",
+  "released",
   "withdrawn",
   "lapsed",
 ] as const;
