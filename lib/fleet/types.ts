@@ -91,6 +91,8 @@ export interface BundleFile {
 export interface ChartAccess {
   helmOpSecretName?: string;
   helmOpInsecureSkipTLSVerify?: boolean;
+  /** Rancher's own authorities, as PEM in base64. */
+  helmOpCABundle?: string;
 }
 
 export interface Dependency {
