@@ -1,5 +1,5 @@
-import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { urls } from "@/components/navigation/urls";
+import { keepPreviousData, type UseQueryOptions, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useState } from "react";
 import type { DecisionRequest, DeletionDetail, List, Status } from "@/lib/dashboard/views";
 import { posting, request } from "./request";
 
@@ -12,12 +12,27 @@ export const get = <Answer>(path: string) => ({
   queryFn: ({ signal }: { signal: AbortSignal }) => request<Answer>(path, { signal }),
 });
 
+/** A query without data forgets its error at each refetch, which would make the message blink as the fleet changes. */
+export function useSteadyQuery<Answer>(options: UseQueryOptions<Answer>) {
+  const { data, error, errorUpdatedAt, dataUpdatedAt, isPlaceholderData, refetch } = useQuery(options);
+  const [last, setLast] = useState(error);
+  if (error && error !== last) setLast(error);
+  const hasFailed = errorUpdatedAt > dataUpdatedAt;
+  return {
+    data: hasFailed && isPlaceholderData ? undefined : data,
+    error: error ?? (hasFailed ? last : null),
+    isPlaceholderData,
+    refetch,
+  };
+}
+
 export const useStatus = () => useQuery({ ...get<Status>("/status"), refetchInterval: STATUS_POLL_MS });
 
 export const useList = <Row, Answer extends List<Row> = List<Row>>(path: string) =>
   useQuery({ ...get<Answer>(path), placeholderData: keepPreviousData });
 
-export const useDeletion = (id: string) => useQuery(get<DeletionDetail>(urls.deletion(id)));
+/** A pending deletion or upgrade. */
+export const usePending = (path: string) => useQuery(get<DeletionDetail>(path));
 
 export function useDecide() {
   const client = useQueryClient();

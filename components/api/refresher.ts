@@ -1,6 +1,6 @@
 import type { QueryClient, QueryFilters } from "@tanstack/react-query";
 
-const COMPARING = /^\/(drift|releases)\b/;
+const COMPARING = /^\/(drift|releases|versions|upgrades\/parts)\b/;
 
 /**
  * Refetches one round at a time. Cancelling on each change would starve a slow answer during a burst,

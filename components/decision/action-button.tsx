@@ -1,21 +1,23 @@
 import { type ComponentProps, useId } from "react";
+import { useSubject } from "@/components/status/subject";
 import { Button } from "@/components/ui/button";
 import type { Verdict } from "@/lib/dashboard/views";
 import type { Coverage } from "./coverage";
 import { Skipped } from "./skipped";
-import { actionLabel, VERDICT_WORDS } from "./wording";
+import { actionLabel, wordsOf } from "./wording";
 
 type Props = ComponentProps<typeof Button> & { verdict: Verdict; coverage: Coverage };
 
 export function ActionButton({ verdict, coverage, disabled, ...button }: Props) {
   const hint = useId();
-  const { effect, icon: Icon } = VERDICT_WORDS[verdict];
+  const subject = useSubject();
+  const { effect, icon: Icon } = wordsOf(verdict, subject);
   const available = coverage.items.length > 0;
   return (
     <div className="space-y-1">
       <Button className="w-full" aria-describedby={hint} disabled={disabled || !available} {...button}>
         <Icon />
-        {actionLabel(verdict, coverage.items)}
+        {actionLabel(verdict, coverage.items, subject)}
         {verdict !== "block" && "…"}
       </Button>
       <div id={hint} className="text-xs text-muted">

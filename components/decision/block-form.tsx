@@ -1,13 +1,12 @@
 import { type SubmitEvent, useState } from "react";
 import { useDecide } from "@/components/api/queries";
 import { hasStatus } from "@/components/api/request";
+import { useSubject } from "@/components/status/subject";
 import { TextField } from "@/components/ui/text-field";
 import type { DeletionItem } from "@/lib/dashboard/views";
 import { ActionButton } from "./action-button";
 import { coverageOf, revisionsOf } from "./coverage";
 import { Conflict, Failure } from "./refusal";
-
-const DEFAULT_REASON = "This deletion is not intended";
 
 interface Props {
   selected: DeletionItem[];
@@ -16,7 +15,8 @@ interface Props {
 }
 
 export function BlockForm({ selected, onStart, onDone }: Props) {
-  const [reason, setReason] = useState(DEFAULT_REASON);
+  const { noun } = useSubject();
+  const [reason, setReason] = useState(`This ${noun} is not intended`);
   const decide = useDecide();
   const coverage = coverageOf(selected, "block");
   const { items } = coverage;

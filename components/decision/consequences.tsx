@@ -3,7 +3,7 @@ import { blastOf } from "@/components/plan/blast";
 import { DestroyedVolumes, EffectList } from "@/components/plan/casualties";
 import { type Effect, isWorkload } from "@/components/plan/effects";
 import { Figures } from "@/components/plan/figures";
-import { Unknowns } from "@/components/plan/remarks";
+import { Unknowns, Warnings } from "@/components/plan/remarks";
 import { volumeByMember } from "@/components/plan/volumes";
 import { Scroller } from "@/components/ui/scroller";
 import type { DeletionItem } from "@/lib/dashboard/views";
@@ -22,7 +22,8 @@ export function Consequences({ items }: { items: DeletionItem[] }) {
       <div className="rounded-lg bg-sunken px-4 py-3">
         <Figures clusters={blast.clusters.length} impact={blast.impact} incomplete={blast.incomplete} />
       </div>
-      <Scroller label="What will go" className="max-h-[29dvh] space-y-4 rounded-lg border px-4 py-3">
+      <Scroller label="What will go" className="max-h-[29dvh] empty:hidden space-y-4 rounded-lg border px-4 py-3">
+        <Warnings blast={blast} />
         <Unknowns blast={blast} />
         <DestroyedVolumes volumes={blast.volumes} most={3} />
         <EffectList title="Workloads that go down" effects={blast.workloads} />

@@ -13,7 +13,7 @@ it("covers only the items that allow a verdict, and says why it leaves the other
     items: [held],
     skipped: [
       { reason: "Already blocked", items: [forbidden] },
-      { reason: "Only a held deletion can be blocked.", items: [notHeld] },
+      { reason: "Only what is held can be blocked.", items: [notHeld] },
     ],
   });
 });

@@ -9,8 +9,8 @@ export interface Coverage {
 }
 
 const NOT_OFFERED: Record<Verdict, string> = {
-  block: "Only a held deletion can be blocked.",
-  approve: "Only a held deletion can be approved.",
+  block: "Only what is held can be blocked.",
+  approve: "Only what is held can be approved.",
   keep: "Keep needs a release that the gate holds.",
   rescue: "It needs no rescue.",
 };

@@ -1,6 +1,7 @@
 import { type SubmitEvent, useId, useRef, useState } from "react";
 import { useDecide } from "@/components/api/queries";
 import { hasStatus } from "@/components/api/request";
+import { type Subject, useSubject } from "@/components/status/subject";
 import { Button } from "@/components/ui/button";
 import { Modal, ModalFooter } from "@/components/ui/modal";
 import { TextField } from "@/components/ui/text-field";
@@ -22,10 +23,10 @@ interface Props {
   onDone: (items: DeletionItem[]) => void;
 }
 
-function describe(verdict: Props["verdict"], items: DeletionItem[]): string {
+function describe(verdict: Props["verdict"], items: DeletionItem[], subject: Subject): string {
   if (items.length === 0) return "Nothing in the selection can be decided this way any more.";
   const what = nameItems(items);
-  if (verdict === "approve") return `This deletes ${what}. It cannot be undone.`;
+  if (verdict === "approve") return subject.approve.describe(what);
   if (verdict === "keep") return `Fleet lets go, the workload stays: ${what} will no longer be updated or repaired.`;
   const effects = unique(items.flatMap(({ rescue }) => (rescue ? sentence(rescue.effect) : [])));
   return `This rescues ${what}. ${effects.slice(0, 3).join(" ")}`;
@@ -38,6 +39,7 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
   const [typed, setTyped] = useState(new Map<string, string>());
   const text = useRef<HTMLParagraphElement>(null);
   const hint = useId();
+  const subject = useSubject();
   const decide = useDecide();
 
   const { items } = seen;
@@ -46,7 +48,7 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
   const sending = decide.isPending || decide.isSuccess;
   const refused = hasStatus(decide.error, 409);
   const outdated = refused || (!sending && hasChanged(items, selected));
-  const label = actionLabel(verdict, items);
+  const label = actionLabel(verdict, items, subject);
   const obstacle = [
     sending && "Sending…",
     outdated && "Review it again first.",
@@ -76,7 +78,7 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
     <Modal
       wide={approving}
       title={`${label}?`}
-      description={describe(verdict, items)}
+      description={describe(verdict, items, subject)}
       descriptionRef={text}
       onClose={close}
     >

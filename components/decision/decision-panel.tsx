@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { Picker } from "@/components/selection/picker";
 import type { Selection } from "@/components/selection/use-selection";
+import { useSubject } from "@/components/status/subject";
 import { Panel } from "@/components/ui/panel";
 import { clusterName, formatNumber } from "@/components/util/format";
 import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
@@ -16,11 +17,12 @@ type DialogVerdict = Exclude<Verdict, "block">;
 export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selection: Selection }) {
   const [asking, setAsking] = useState<DialogVerdict>();
   const [receipt, setReceipt] = useState("");
+  const subject = useSubject();
   const { items } = selection;
   const offers = (verdict: Verdict) => isOffered(items.length > 0 ? items : all, verdict);
   const notHeld = all.some(({ state }) => state === "not-held");
   const acknowledge = (verdict: Verdict, decided: DeletionItem[]) =>
-    setReceipt(`Recorded: ${actionLabel(verdict, decided).toLowerCase()}.`);
+    setReceipt(`Recorded: ${actionLabel(verdict, decided, subject).toLowerCase()}.`);
   const opener = (verdict: DialogVerdict) =>
     offers(verdict) && (
       <ActionButton
@@ -55,7 +57,11 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
         {opener("approve")}
         {opener("rescue")}
         <RescueCommands items={items} />
-        {all.every(({ actions }) => actions.length === 0) && <p className="text-muted">This needs no decision.</p>}
+        {all.every(({ actions }) => actions.length === 0) && (
+          <p className="text-muted">
+            {notHeld ? "The gate does not hold this, so it cannot be decided here." : "This needs no decision."}
+          </p>
+        )}
         <p role="status" className="font-medium empty:sr-only">
           {receipt}
         </p>

@@ -3,12 +3,12 @@ import { Time } from "@/components/ui/time";
 import { groupBy } from "@/lib/collections";
 import type { DecisionView, DeletionItem } from "@/lib/dashboard/views";
 import { nameItems } from "./coverage";
-import { VERDICT_WORDS } from "./wording";
+import { DONE } from "./wording";
 
 export function Decided({ decision: { verdict, by, at, reason } }: { decision: DecisionView }) {
   return (
     <>
-      {VERDICT_WORDS[verdict].done} by {by} <Time at={at} />: “{reason}”
+      {DONE[verdict]} by {by} <Time at={at} />: “{reason}”
     </>
   );
 }

@@ -1,36 +1,26 @@
-import { Ban, LifeBuoy, type LucideIcon, Pin, Trash2 } from "lucide-react";
-import { count } from "@/components/util/format";
+import { Ban, LifeBuoy, type LucideIcon, Pin } from "lucide-react";
+import type { Subject } from "@/components/status/subject";
+import { capitalise, count } from "@/components/util/format";
 import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
 
-export const VERDICT_WORDS: Record<
-  Verdict,
-  { verb: string; noun: string; done: string; effect: string; icon: LucideIcon }
-> = {
-  block: {
-    verb: "Block",
-    noun: "deletion",
-    done: "Blocked",
-    effect: "Nothing is deleted. A held deployment is paused, so its drift is not corrected.",
-    icon: Ban,
-  },
-  approve: {
-    verb: "Approve",
-    noun: "deletion",
-    done: "Approved",
-    effect: "Holdfast completes the deletion.",
-    icon: Trash2,
-  },
-  keep: { verb: "Keep", noun: "release", done: "Keep chosen", effect: "Fleet lets go, the workload stays.", icon: Pin },
-  rescue: {
-    verb: "Rescue",
-    noun: "release",
-    done: "Rescued",
-    effect: "Stops the agent from deleting it.",
-    icon: LifeBuoy,
-  },
+export const DONE: Record<Verdict, string> = {
+  block: "Blocked",
+  approve: "Approved",
+  keep: "Keep chosen",
+  rescue: "Rescued",
 };
 
-export function actionLabel(verdict: Verdict, items: DeletionItem[]): string {
-  const { verb, noun } = VERDICT_WORDS[verdict];
-  return items.length > 0 ? `${verb} ${count(items.length, noun)}` : verb;
+export function wordsOf(verdict: Verdict, subject: Subject): { noun: string; effect: string; icon: LucideIcon } {
+  const { noun, block, approve } = subject;
+  return {
+    block: { noun, ...block, icon: Ban },
+    approve: { noun, ...approve },
+    keep: { noun: "release", effect: "Fleet lets go, the workload stays.", icon: Pin },
+    rescue: { noun: "release", effect: "Stops the agent from deleting it.", icon: LifeBuoy },
+  }[verdict];
+}
+
+export function actionLabel(verdict: Verdict, items: DeletionItem[], subject: Subject): string {
+  const verb = capitalise(verdict);
+  return items.length > 0 ? `${verb} ${count(items.length, wordsOf(verdict, subject).noun)}` : verb;
 }

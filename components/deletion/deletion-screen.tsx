@@ -3,19 +3,20 @@
 import { CloudOff, History } from "lucide-react";
 import Link from "next/link";
 import { useFreshness } from "@/components/api/live-updates";
-import { useDeletion } from "@/components/api/queries";
+import { usePending } from "@/components/api/queries";
 import { hasStatus } from "@/components/api/request";
 import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
 import { urls } from "@/components/navigation/urls";
+import { useSubject } from "@/components/status/subject";
 import { Callout } from "@/components/ui/callout";
 import { Placeholder } from "@/components/ui/placeholder";
 import { DeletionView } from "./deletion-view";
 
-const WHAT = "this deletion";
-
 export function DeletionScreen({ id }: { id: string }) {
-  const { data, error, refetch } = useDeletion(id);
+  const subject = useSubject();
+  const what = `this ${subject.noun}`;
+  const { data, error, refetch } = usePending(subject.url(id));
   const freshness = useFreshness();
   const missing = hasStatus(error, 404);
 
@@ -32,20 +33,20 @@ export function DeletionScreen({ id }: { id: string }) {
     );
   }
   // A server that has not read the fleet knows of no deletion, which does not mean that this one is over.
-  if (!error || (missing && freshness.state === "loading")) return <Loading what={WHAT} />;
+  if (!error || (missing && freshness.state === "loading")) return <Loading what={what} />;
   if (!missing || freshness.state === "failed") {
-    return <Failed as="h1" what={WHAT} message={missing ? freshness.message : error.message} onRetry={refetch} />;
+    return <Failed as="h1" what={what} message={missing ? freshness.message : error.message} onRetry={refetch} />;
   }
   return (
     <div className="card">
-      <Placeholder as="h1" icon={History} title="This deletion is no longer pending">
-        <p>It was carried out, kept or withdrawn, or its cluster can no longer be read.</p>
+      <Placeholder as="h1" icon={History} title={`This ${subject.noun} is no longer pending`}>
+        <p>{subject.ended}</p>
         <p className="flex flex-wrap justify-center gap-x-4">
           <Link className="link" href={urls.history()}>
             See what happened in the history
           </Link>
-          <Link className="link" href={urls.deletions()}>
-            Pending deletions
+          <Link className="link" href={subject.listUrl()}>
+            Pending {subject.noun}s
           </Link>
         </p>
       </Placeholder>

@@ -1,5 +1,6 @@
 import { ShieldOff } from "lucide-react";
-import { DELETION_LOOKS, NOT_HELD, RISK_LOOKS } from "@/components/status/looks";
+import { DELETION_LOOKS, RISK_LOOKS } from "@/components/status/looks";
+import { useSubject } from "@/components/status/subject";
 import { Badge } from "@/components/ui/badge";
 import { Names } from "@/components/ui/names";
 import { Time } from "@/components/ui/time";
@@ -8,11 +9,12 @@ import type { DeletionSummary } from "@/lib/dashboard/views";
 
 export function Headline({ deletion, as: Heading }: { deletion: DeletionSummary; as: "h1" | "h2" }) {
   const { headline, state, risk, since, cause, clusters, releases } = deletion;
+  const { notHeld } = useSubject();
   return (
     <div className="min-w-0 space-y-1.5 wrap-anywhere">
       <div className="flex flex-wrap items-center gap-2 text-xs text-muted">
         {state === "not-held" ? (
-          <Badge label={NOT_HELD} tone="danger" icon={ShieldOff} />
+          <Badge label={notHeld} tone="danger" icon={ShieldOff} />
         ) : (
           <Badge {...DELETION_LOOKS[state]} />
         )}

@@ -10,7 +10,7 @@ import { sentence } from "@/components/util/format";
 export function HooksPanel({ hooks }: Pick<Blast, "hooks">) {
   if (hooks.length === 0) return null;
   return (
-    <Panel title="Hooks" aside="The uninstall runs these">
+    <Panel title="Hooks" aside="Helm runs these">
       <CappedList values={hooks} className="divide-y *:px-4 *:py-3">
         {(shared) => {
           const { value: hook } = shared;

@@ -3,7 +3,8 @@ import { Decided } from "@/components/decision/earlier-decisions";
 import { PagedTable } from "@/components/list/paged-table";
 import type { Column } from "@/components/list/types";
 import { describeImpact } from "@/components/plan/impact";
-import { DELETION_LOOKS, NOT_HELD, RISK_LOOKS } from "@/components/status/looks";
+import { DELETION_LOOKS, RISK_LOOKS } from "@/components/status/looks";
+import { useSubject } from "@/components/status/subject";
 import { Badge } from "@/components/ui/badge";
 import { Panel } from "@/components/ui/panel";
 import { TwoLines } from "@/components/ui/two-lines";
@@ -14,9 +15,10 @@ const isIncomplete = ({ plans, impact }: DeletionItem) =>
   impact.outcomes.unknown > 0 || plans.some(({ unknowns, basis }) => unknowns.length > 0 || basis === "status");
 
 function Details({ state, decision, message, plans, requestedBy }: DeletionItem) {
+  const { notHeld } = useSubject();
   return (
     <div className="space-y-0.5 text-xs wrap-anywhere">
-      {state === "not-held" && <p className="font-medium text-danger">{NOT_HELD}</p>}
+      {state === "not-held" && <p className="font-medium text-danger">{notHeld}</p>}
       {decision && (
         <p className="font-medium">
           <Decided decision={decision} />

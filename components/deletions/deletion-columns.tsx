@@ -1,32 +1,42 @@
 import Link from "next/link";
+import { optionsOf } from "@/components/list/options";
 import type { Column } from "@/components/list/types";
-import { urls } from "@/components/navigation/urls";
 import { describeImpact } from "@/components/plan/impact";
-import { DELETION_LOOKS, NOT_HELD, RISK_LOOKS } from "@/components/status/looks";
+import { DELETION_LOOKS, RISK_LOOKS } from "@/components/status/looks";
+import type { Subject } from "@/components/status/subject";
 import { Badge } from "@/components/ui/badge";
 import { Names } from "@/components/ui/names";
 import { Time } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
-import { clusterName, listSome } from "@/components/util/format";
+import { capitalise, clusterName, listSome } from "@/components/util/format";
 import type { DeletionSummary } from "@/lib/dashboard/views";
 
-function Deletion({ id, headline, releases, cause, state }: DeletionSummary) {
+function Pending({ id, headline, releases, cause, state, subject }: DeletionSummary & { subject: Subject }) {
   return (
     <>
       <TwoLines below={cause}>
-        <Link href={urls.deletion(id)} className="row-link">
+        <Link href={subject.url(id)} className="row-link">
           {headline}
         </Link>
         {releases.length > 1 && <span className="text-muted"> with {listSome(releases.slice(1))}</span>}
       </TwoLines>
-      {state === "not-held" && <p className="text-xs font-medium text-danger">{NOT_HELD}</p>}
+      {state === "not-held" && <p className="text-xs font-medium text-danger">{subject.notHeld}</p>}
     </>
   );
 }
 
-export const DELETION_COLUMNS: Column<DeletionSummary>[] = [
+export const PENDING_FILTERS = [
+  { param: "state", label: "State", options: optionsOf(DELETION_LOOKS) },
+  { param: "risk", label: "Risk", options: optionsOf(RISK_LOOKS) },
+];
+
+export const columnsOf = (subject: Subject): Column<DeletionSummary>[] => [
   { heading: "State", className: "w-px", cell: (row) => <Badge {...DELETION_LOOKS[row.state]} /> },
-  { heading: "Deletion", className: "max-w-xl min-w-52", cell: (row) => <Deletion {...row} /> },
+  {
+    heading: capitalise(subject.noun),
+    className: "max-w-xl min-w-52",
+    cell: (row) => <Pending {...row} subject={subject} />,
+  },
   {
     heading: "Clusters",
     className: "min-w-32 max-md:hidden",

@@ -1,16 +1,10 @@
 "use client";
 
-import { optionsOf } from "@/components/list/options";
 import { SearchableList } from "@/components/list/searchable-list";
 import { urls } from "@/components/navigation/urls";
-import { DELETION_LOOKS, RISK_LOOKS } from "@/components/status/looks";
+import { DELETION } from "@/components/status/subject";
 import { Page } from "@/components/ui/page";
-import { DELETION_COLUMNS } from "./deletion-columns";
-
-const FILTERS = [
-  { param: "state", label: "State", options: optionsOf(DELETION_LOOKS) },
-  { param: "risk", label: "Risk", options: optionsOf(RISK_LOOKS) },
-];
+import { columnsOf, PENDING_FILTERS } from "./deletion-columns";
 
 export function DeletionsScreen() {
   return (
@@ -19,8 +13,8 @@ export function DeletionsScreen() {
         needsClusters
         noun="pending deletions"
         url={urls.deletions}
-        columns={DELETION_COLUMNS}
-        filters={FILTERS}
+        columns={columnsOf(DELETION)}
+        filters={PENDING_FILTERS}
         empty={{ title: "Nothing is about to be deleted", children: "Uninstalls that Fleet attempts appear here." }}
       />
     </Page>

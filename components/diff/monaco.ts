@@ -1,6 +1,7 @@
 import "monaco-editor/features/codicon/register";
 import "monaco-editor/features/diffEditor/register";
 import "monaco-editor/features/find/register";
+import "monaco-editor/features/wordOperations/register";
 import "monaco-editor/languages/definitions/yaml/register";
 import { editor } from "monaco-editor/editor";
 import { themeOf } from "./themes";
@@ -15,20 +16,10 @@ editor.defineTheme("holdfast-dark", themeOf("dark"));
 /** Wrapping lays out every line at once, which would hold up the page for a text larger than this. */
 const MOST_WRAPPED = 100_000;
 
-const OPTIONS: editor.IStandaloneDiffEditorConstructionOptions = {
-  readOnly: true,
-  domReadOnly: true,
+const OPTIONS: editor.IEditorOptions = {
   editContext: false,
   tabFocusMode: true,
   automaticLayout: true,
-  useInlineViewWhenSpaceIsLimited: false,
-  enableSplitViewResizing: false,
-  // In YAML, indentation is meaning.
-  ignoreTrimWhitespace: false,
-  hideUnchangedRegions: { enabled: true, contextLineCount: 4, minimumLineCount: 4 },
-  renderOverviewRuler: false,
-  renderGutterMenu: false,
-  renderMarginRevertIcon: false,
   renderLineHighlight: "none",
   overviewRulerLanes: 0,
   overviewRulerBorder: false,
@@ -45,6 +36,20 @@ const OPTIONS: editor.IStandaloneDiffEditorConstructionOptions = {
   wrappingIndent: "indent",
 };
 
+const DIFF_OPTIONS: editor.IStandaloneDiffEditorConstructionOptions = {
+  ...OPTIONS,
+  readOnly: true,
+  domReadOnly: true,
+  useInlineViewWhenSpaceIsLimited: false,
+  enableSplitViewResizing: false,
+  // In YAML, indentation is meaning.
+  ignoreTrimWhitespace: false,
+  hideUnchangedRegions: { enabled: true, contextLineCount: 4, minimumLineCount: 4 },
+  renderOverviewRuler: false,
+  renderGutterMenu: false,
+  renderMarginRevertIcon: false,
+};
+
 export const followTheme = (scheme: string | undefined) =>
   editor.setTheme(scheme === "dark" ? "holdfast-dark" : "holdfast-light");
 
@@ -58,7 +63,7 @@ function modelOf(text: string) {
 export function openDiff(element: HTMLElement, left: string, right: string) {
   const wordWrap = left.length + right.length > MOST_WRAPPED ? "off" : "on";
   const diff = editor.createDiffEditor(element, {
-    ...OPTIONS,
+    ...DIFF_OPTIONS,
     wordWrap,
     fontFamily: getComputedStyle(element).fontFamily,
   });
@@ -69,4 +74,20 @@ export function openDiff(element: HTMLElement, left: string, right: string) {
     for (const part of [diff, viewModel, models.original, models.modified]) part.dispose();
   };
   return { diff, close };
+}
+
+export function openEditor(element: HTMLElement, text: string, ariaLabel: string) {
+  const model = modelOf(text);
+  model.updateOptions({ insertSpaces: true, indentSize: 2, tabSize: 2 });
+  const field = editor.create(element, {
+    ...OPTIONS,
+    model,
+    ariaLabel,
+    minimap: { enabled: false },
+    fontFamily: getComputedStyle(element).fontFamily,
+  });
+  const close = () => {
+    for (const part of [field, model]) part.dispose();
+  };
+  return { field, close };
 }

@@ -1,7 +1,7 @@
 import { ArrowRight } from "lucide-react";
 import Link from "next/link";
 import { useMemo } from "react";
-import { useDeletion } from "@/components/api/queries";
+import { usePending } from "@/components/api/queries";
 import { Headline } from "@/components/deletion/headline";
 import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
@@ -17,7 +17,7 @@ import type { DeletionSummary } from "@/lib/dashboard/views";
 const WHAT = "its volumes and workloads";
 
 export function MostUrgent({ deletion }: { deletion: DeletionSummary }) {
-  const { data, error, refetch } = useDeletion(deletion.id);
+  const { data, error, refetch } = usePending(urls.deletion(deletion.id));
   const blast = useMemo(() => data && blastOf(data.items), [data]);
   const { impact, incomplete } = blast ?? deletion;
   return (

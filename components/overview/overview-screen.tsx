@@ -3,11 +3,12 @@
 import { Check } from "lucide-react";
 import Link from "next/link";
 import { useList } from "@/components/api/queries";
-import { DELETION_COLUMNS } from "@/components/deletions/deletion-columns";
+import { columnsOf } from "@/components/deletions/deletion-columns";
 import { ListView } from "@/components/list/list-view";
 import { Table } from "@/components/list/table";
 import { urls } from "@/components/navigation/urls";
 import { needsDecision } from "@/components/status/looks";
+import { DELETION } from "@/components/status/subject";
 import { Page } from "@/components/ui/page";
 import { Panel } from "@/components/ui/panel";
 import { formatNumber } from "@/components/util/format";
@@ -16,6 +17,7 @@ import { DriftCard } from "./drift-card";
 import { FleetHealth } from "./fleet-health";
 import { MostUrgent } from "./most-urgent";
 import { RecentHistory } from "./recent-history";
+import { WaitingUpgrades } from "./waiting-upgrades";
 
 const MOST_ROWS = 6;
 const ALL_CLEAR = {
@@ -24,10 +26,13 @@ const ALL_CLEAR = {
   title: "All clear",
   children: "Every cluster was read, and no deletion is pending.",
 } as const;
+const NO_DELETIONS = { title: "No deletion is pending" };
 
 export function OverviewScreen() {
   const query = useList<DeletionSummary>(urls.deletions());
   const rows = query.data?.rows ?? [];
+  const upgrades = useList<DeletionSummary>(urls.upgrades());
+  const upgradesAreClear = !upgrades.isError && upgrades.data?.rows.every(({ state }) => !needsDecision(state));
   const urgent = rows.find(({ state }) => needsDecision(state));
   const rest = rows.filter((row) => row !== urgent).slice(0, MOST_ROWS);
   const title = urgent ? "Other pending deletions" : "Pending deletions";
@@ -39,10 +44,16 @@ export function OverviewScreen() {
   return (
     <Page title="Overview" lead="What needs you now.">
       {urgent && <MostUrgent deletion={urgent} />}
+      <WaitingUpgrades query={upgrades} />
       {(!urgent || rest.length > 0 || query.isError) && (
         <Panel title={title} aside={all}>
-          <ListView needsClusters noun="pending deletions" query={query} empty={ALL_CLEAR}>
-            {() => <Table label={title} columns={DELETION_COLUMNS} rows={rest} />}
+          <ListView
+            needsClusters
+            noun="pending deletions"
+            query={query}
+            empty={upgradesAreClear ? ALL_CLEAR : NO_DELETIONS}
+          >
+            {() => <Table label={title} columns={columnsOf(DELETION)} rows={rest} />}
           </ListView>
         </Panel>
       )}

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "@/lib/collections";
-import type { DeletionItem, Impact } from "@/lib/dashboard/views";
+import type { Impact } from "@/lib/dashboard/views";
 import { OUTCOMES, type Plan, type PlannedHook } from "@/lib/plan/types";
-import { type Effect, effectsOf, isWorkload, qualifiedName, releaseName, tracesOf } from "./effects";
+import { type Effect, effectsOf, isWorkload, type Planned, qualifiedName, releaseName, tracesOf } from "./effects";
 import { bytesOf, type Volume, volumesOf } from "./volumes";
 
 /** Something that the plans of several clusters say alike. */
@@ -23,13 +23,14 @@ export interface Blast {
   hooks: Shared<PlannedHook>[];
   unknowns: Shared<string>[];
   notes: Shared<string>[];
+  warnings: Shared<string>[];
   impact: Impact;
   incomplete: boolean;
 }
 
 const FROM_STATUS = "This plan rests on what the agent last reported, so more may go than is listed.";
 
-function share<Value>(items: DeletionItem[], pick: (plan: Plan) => Value[], keyOf: (value: Value) => string) {
+function share<Value>(items: Planned[], pick: (plan: Plan) => Value[], keyOf: (value: Value) => string) {
   const found = items.flatMap((item) =>
     item.plans.flatMap((plan) =>
       pick(plan).map((value) => ({ value, cluster: plan.cluster, release: releaseName(plan, item) })),
@@ -48,7 +49,7 @@ function share<Value>(items: DeletionItem[], pick: (plan: Plan) => Value[], keyO
 const unknownsOf = ({ unknowns, basis }: Plan) =>
   unknowns.length === 0 && basis === "status" ? [FROM_STATUS] : unknowns;
 
-export function blastOf(items: DeletionItem[]): Blast {
+export function blastOf(items: Planned[]): Blast {
   const traces = tracesOf(items);
   const effects = effectsOf(traces);
   const volumes = volumesOf(effects);
@@ -76,6 +77,7 @@ export function blastOf(items: DeletionItem[]): Blast {
     ),
     unknowns,
     notes: share(items, (plan) => plan.notes, String),
+    warnings: share(items, (plan) => plan.upgrade?.warnings.map(({ text }) => text) ?? [], String),
     impact: {
       outcomes: outcomes as Impact["outcomes"],
       volumes: destroyed.length,

@@ -2,6 +2,9 @@ import { groupBy } from "@/lib/collections";
 import type { DeletionItem } from "@/lib/dashboard/views";
 import { type ObjectRef, OUTCOMES, type Outcome, type Plan, type PlannedObject } from "@/lib/plan/types";
 
+/** Plans that are shown under one title: an item of a deletion or an upgrade, or one plan of a forecast. */
+export type Planned = Pick<DeletionItem, "title" | "cluster" | "plans">;
+
 /** A planned object, placed on its cluster and linked to what it follows from. */
 export interface Effect extends PlannedObject {
   id: string;
@@ -21,7 +24,7 @@ export const qualifiedName = ({ namespace, name }: { namespace?: string; name: s
 export const worstFirst = (a: { outcome: Outcome }, b: { outcome: Outcome }) =>
   OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome);
 
-export const releaseName = (plan: Plan, item: DeletionItem) => plan.release.split("/")[1] ?? item.title;
+export const releaseName = (plan: Plan, item: Planned) => plan.release.split("/")[1] ?? item.title;
 
 export function idOf(cluster: string, ref: ObjectRef): string {
   const group = ref.apiVersion.slice(0, ref.apiVersion.indexOf("/") + 1);
@@ -35,7 +38,7 @@ function linked(effects: Effect[]): Effect[] {
 }
 
 /** Every plan's own chains of cause. An object that two releases both reach appears in each. */
-export function tracesOf(items: DeletionItem[]): Effect[] {
+export function tracesOf(items: Planned[]): Effect[] {
   return items.flatMap((item) =>
     item.plans.flatMap((plan) => {
       const place = { cluster: plan.cluster, release: releaseName(plan, item) };

@@ -12,6 +12,7 @@ import { qualifiedName } from "@/components/plan/effects";
 import { Badge } from "@/components/ui/badge";
 import { Panel } from "@/components/ui/panel";
 import { Placeholder } from "@/components/ui/placeholder";
+import { RadioLabel } from "@/components/ui/radio-label";
 import { Time } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { ReleaseDetail, ReleaseHooks } from "@/lib/dashboard/drift-views";
@@ -76,16 +77,9 @@ function HookList({ revision, from, hooks }: ReleaseHooks) {
   const name: Column<Hook> = {
     heading: "Hook",
     cell: (hook) => (
-      <label className="flex cursor-pointer items-start gap-2 font-semibold">
-        <input
-          type="radio"
-          name="hook"
-          className="mt-0.75 size-3.5 shrink-0 accent-ink"
-          checked={hook.key === chosen.key}
-          onChange={() => choose(hook.key)}
-        />
+      <RadioLabel name="hook" checked={hook.key === chosen.key} onChoose={() => choose(hook.key)}>
         {nameOf(hook)}
-      </label>
+      </RadioLabel>
     ),
   };
   const columns = from ? [change, name, ...FACT_COLUMNS] : [name, ...FACT_COLUMNS];

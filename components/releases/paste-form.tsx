@@ -1,5 +1,6 @@
 import { useId, useState } from "react";
-import { Button, buttonClass } from "@/components/ui/button";
+import { Button } from "@/components/ui/button";
+import { FileButton } from "@/components/ui/file-button";
 
 const LARGEST_FILE = 2 ** 20;
 const LONGEST_QUOTE = 200;
@@ -25,8 +26,7 @@ export function PasteForm({ compared, refusal, onCompare }: Props) {
     setText(wanted);
     onCompare(wanted);
   };
-  const open = (file: File | undefined) => {
-    if (!file) return;
+  const open = (file: File) => {
     if (file.size > LARGEST_FILE) return setFileProblem(`${file.name} is larger than 1 MiB.`);
     file.text().then(compare, (error: Error) => setFileProblem(`${file.name} could not be read. ${error.message}`));
   };
@@ -62,20 +62,7 @@ export function PasteForm({ compared, refusal, onCompare }: Props) {
         <Button variant="primary" onClick={() => compare(text)}>
           Compare
         </Button>
-        <label
-          className={`${buttonClass("secondary")} cursor-pointer outline-offset-2 outline-accent has-focus-visible:outline-2`}
-        >
-          Choose a file…
-          <input
-            type="file"
-            className="sr-only"
-            onChange={({ target }) => {
-              open(target.files?.[0]);
-              // Otherwise the same file, once mended, could not be chosen again.
-              target.value = "";
-            }}
-          />
-        </label>
+        <FileButton onChoose={open}>Choose a file…</FileButton>
         <p className="text-xs text-muted">
           {compared !== undefined && text !== compared
             ? "Edited since it was compared."

@@ -18,9 +18,23 @@ export function Banners() {
       )}
       {status?.notice && (
         <Strip pageWide tone="neutral" icon={Info}>
-          {status.notice}
+          <Notice text={status.notice} />
         </Strip>
       )}
+    </>
+  );
+}
+
+/** A notice may end in a link to another dashboard on this machine, written as in Markdown. */
+function Notice({ text }: { text: string }) {
+  const [, before, label, url] = /^(.*)\[(.+)\]\((http:\/\/127\.0\.0\.1:\d+\/\S*)\)$/s.exec(text) ?? [];
+  if (!url) return text;
+  return (
+    <>
+      {before}
+      <a className="link font-medium" href={url}>
+        {label}
+      </a>
     </>
   );
 }

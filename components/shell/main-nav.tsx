@@ -2,10 +2,12 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useStatus } from "@/components/api/queries";
 import { urls } from "@/components/navigation/urls";
+import type { Status } from "@/lib/dashboard/views";
 
-const PAGES = [
+const PAGES: { label: string; href: string; count?: keyof Status["counts"] }[] = [
   { label: "Overview", href: urls.overview },
-  { label: "Deletions", href: urls.deletions() },
+  { label: "Deletions", href: urls.deletions(), count: "needDecision" },
+  { label: "Upgrades", href: urls.upgrades(), count: "upgradesNeedDecision" },
   { label: "Drift", href: urls.drift() },
   { label: "Releases", href: urls.releases() },
   { label: "Bundles", href: urls.bundles() },
@@ -15,10 +17,10 @@ const PAGES = [
 
 export function MainNav() {
   const section = `/${usePathname().split("/")[1]}`;
-  const waiting = useStatus().data?.counts.needDecision ?? 0;
+  const counts = useStatus().data?.counts;
   return (
     <nav aria-label="Main" className="relative flex flex-wrap gap-x-3 max-lg:order-last max-lg:w-full">
-      {PAGES.map(({ label, href }) => (
+      {PAGES.map(({ label, href, count }) => (
         <Link
           key={href}
           href={href}
@@ -26,9 +28,9 @@ export function MainNav() {
           className="flex h-9 items-center gap-1.5 border-y-2 border-transparent px-1 font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink lg:h-12 lg:px-1.5"
         >
           {label}
-          {href === urls.deletions() && waiting > 0 && (
+          {count && counts && counts[count] > 0 && (
             <span data-tone="deletion" className="rounded-full bg-tone px-1.5 text-xs text-surface tabular-nums">
-              {waiting}
+              {counts[count]}
               <span className="sr-only"> to decide</span>
             </span>
           )}

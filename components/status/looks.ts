@@ -7,6 +7,7 @@ import {
   Hourglass,
   LifeBuoy,
   Pin,
+  Rocket,
   ShieldOff,
   TimerOff,
   Trash2,
@@ -16,8 +17,6 @@ import {
 import type { Look, Tone } from "@/components/ui/tone";
 import type { DeletionState, DeploymentState, HistoryRow } from "@/lib/dashboard/views";
 import type { Outcome, Risk } from "@/lib/plan/types";
-
-export const NOT_HELD = "Not held: the agent can uninstall at any moment";
 
 export const OUTCOME_LOOKS: Record<Outcome, Look> = {
   destroyed: { label: "Destroyed", tone: "danger", icon: DatabaseZap },
@@ -52,6 +51,7 @@ export const HISTORY_LOOKS: Record<HistoryRow["kind"], Look> = {
   deleted: OUTCOME_LOOKS.deleted,
   kept: OUTCOME_LOOKS.kept,
   passed: { label: "Passed", tone: "neutral", icon: Check },
+  released: { label: "Released", tone: "neutral", icon: Rocket },
   withdrawn: { label: "Withdrawn", tone: "neutral", icon: Undo2 },
   lapsed: { label: "Lapsed", tone: "warning", icon: TimerOff },
 };

@@ -1,0 +1,8 @@
+import { UpgradeScreen } from "@/components/upgrade/upgrades-screen";
+
+export const metadata = { title: "Pending upgrade" };
+
+export default async function UpgradePage({ params }: { params: Promise<{ id: string }> }) {
+  const { id } = await params;
+  return <UpgradeScreen key={id} id={decodeURIComponent(id)} />;
+}

@@ -1,0 +1,3 @@
+export { UpgradesScreen as default } from "@/components/upgrade/upgrades-screen";
+
+export const metadata = { title: "Upgrades" };

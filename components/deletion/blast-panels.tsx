@@ -1,0 +1,44 @@
+import { type ReactNode, useMemo } from "react";
+import { BlastPicture } from "@/components/graph/blast-picture";
+import { blastOf } from "@/components/plan/blast";
+import type { Planned } from "@/components/plan/effects";
+import { Figures } from "@/components/plan/figures";
+import { Remarks, Unknowns, Warnings } from "@/components/plan/remarks";
+import { Panel } from "@/components/ui/panel";
+import { HooksPanel } from "./hooks-panel";
+import { ObjectsPanel } from "./objects-panel";
+import { VolumesPanel } from "./volumes-panel";
+
+interface Props {
+  items: Planned[];
+  aside?: ReactNode;
+  /** The panel that lists the items themselves. */
+  children: ReactNode;
+}
+
+export function BlastPanels({ items, aside, children }: Props) {
+  const blast = useMemo(() => blastOf(items), [items]);
+  return (
+    <div className="space-y-4">
+      <Warnings blast={blast} />
+      <Unknowns blast={blast} />
+      <Panel title="Blast radius" aside={aside}>
+        <div className="border-b px-4 py-3">
+          <Figures clusters={blast.clusters.length} impact={blast.impact} incomplete={blast.incomplete} />
+        </div>
+        <BlastPicture blast={blast} />
+      </Panel>
+      <VolumesPanel volumes={blast.volumes} />
+      <HooksPanel hooks={blast.hooks} />
+      {blast.notes.length > 0 && (
+        <Panel title="Notes">
+          <div className="px-4 py-3">
+            <Remarks remarks={blast.notes} />
+          </div>
+        </Panel>
+      )}
+      {children}
+      <ObjectsPanel blast={blast} />
+    </div>
+  );
+}

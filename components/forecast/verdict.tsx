@@ -1,0 +1,51 @@
+import { Check, CircleHelp } from "lucide-react";
+import type { ReactNode } from "react";
+import { describeImpact } from "@/components/plan/impact";
+import { RISK_LOOKS } from "@/components/status/looks";
+import { Badge } from "@/components/ui/badge";
+import { Callout } from "@/components/ui/callout";
+import { CappedList } from "@/components/ui/capped-list";
+import type { Look } from "@/components/ui/tone";
+import { clusterName, sentence } from "@/components/util/format";
+import { unique } from "@/lib/collections";
+import type { WhatIfReport } from "@/lib/dashboard/upgrade-views";
+
+const CLEAN: Look = { ...RISK_LOOKS.routine, tone: "success", icon: Check };
+
+interface Props {
+  report: Pick<WhatIfReport, "headline" | "risk" | "impact" | "unknowns" | "unread">;
+  action?: ReactNode;
+  children?: ReactNode;
+}
+
+/** The answer to a change that has not been made. It looks clean only when nothing went unread. */
+export function Verdict({ report: { headline, risk, impact, unknowns, unread }, action, children }: Props) {
+  const gaps = unique([
+    ...unknowns,
+    ...unread.map(({ cluster, reason }) => `${clusterName(cluster)} could not be read in full: ${reason}`),
+  ]);
+  const incomplete = gaps.length > 0 || risk === "unknown" || impact.outcomes.unknown > 0;
+  const otherwise = incomplete ? RISK_LOOKS.unknown : CLEAN;
+  const look = risk === "routine" ? otherwise : RISK_LOOKS[risk];
+  return (
+    <section aria-label="Result" data-tone={look.tone} className="card space-y-3 border-l-4 border-l-tone p-4 sm:p-5">
+      <div className="flex items-start justify-between gap-4 max-sm:flex-col">
+        <div role="status" className="min-w-0 space-y-1.5 wrap-anywhere">
+          <p className="flex flex-wrap items-center gap-2 text-xs text-muted">
+            <Badge {...look} /> {describeImpact(impact, incomplete)}
+          </p>
+          <h2 className="text-2xl font-semibold tracking-tight sm:text-3xl">{headline}</h2>
+        </div>
+        {action}
+      </div>
+      {children}
+      {gaps.length > 0 && (
+        <Callout tone="unknown" icon={CircleHelp} title="What cannot be told">
+          <CappedList values={gaps} most={4} className="space-y-1">
+            {(gap) => <li key={gap}>{sentence(gap)}</li>}
+          </CappedList>
+        </Callout>
+      )}
+    </section>
+  );
+}

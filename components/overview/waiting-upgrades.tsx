@@ -1,0 +1,29 @@
+import Link from "next/link";
+import { columnsOf } from "@/components/deletions/deletion-columns";
+import { ListView, type ListViewProps } from "@/components/list/list-view";
+import { Table } from "@/components/list/table";
+import { urls } from "@/components/navigation/urls";
+import { UPGRADE } from "@/components/status/subject";
+import { Panel } from "@/components/ui/panel";
+import { formatNumber } from "@/components/util/format";
+import type { DeletionSummary } from "@/lib/dashboard/views";
+
+const TITLE = "Upgrades that wait";
+const MOST_ROWS = 4;
+
+export function WaitingUpgrades({ query }: Pick<ListViewProps<DeletionSummary>, "query">) {
+  const total = query.data?.total;
+  if (!total && !query.isError) return null;
+  const all = (
+    <Link className="link" href={urls.upgrades()}>
+      {total ? `See all ${formatNumber(total)}` : "Open Upgrades"}
+    </Link>
+  );
+  return (
+    <Panel title={TITLE} aside={all}>
+      <ListView noun="pending upgrades" query={query} empty={undefined}>
+        {({ rows }) => <Table label={TITLE} columns={columnsOf(UPGRADE)} rows={rows.slice(0, MOST_ROWS)} />}
+      </ListView>
+    </Panel>
+  );
+}

@@ -1,0 +1,48 @@
+import { RefreshCw } from "lucide-react";
+import { useEffect, useRef } from "react";
+import { PlansView } from "@/components/forecast/plans-view";
+import { Verdict } from "@/components/forecast/verdict";
+import { Callout } from "@/components/ui/callout";
+import { CappedList } from "@/components/ui/capped-list";
+import { Names } from "@/components/ui/names";
+import { Time } from "@/components/ui/time";
+import { clusterName, sentence } from "@/components/util/format";
+import { unique } from "@/lib/collections";
+import type { WhatIfReport } from "@/lib/dashboard/upgrade-views";
+
+export function WhatIfResult({ report, at, stale }: { report: WhatIfReport; at: number; stale: boolean }) {
+  const top = useRef<HTMLDivElement>(null);
+  // Under a few editors, the answer would arrive out of sight.
+  useEffect(() => {
+    top.current?.scrollIntoView({ block: "nearest" });
+  }, []);
+  const installs = report.installs.map(({ bundle, cluster }) => `${bundle} on ${clusterName(cluster)}`);
+  return (
+    <>
+      {stale && (
+        <Callout role="alert" tone="warning" icon={RefreshCw} title="Stale: the changes were edited after this result">
+          <p>It says nothing about them as they are now. Try them again.</p>
+        </Callout>
+      )}
+      <div data-stale={stale} className="space-y-4 data-[stale=true]:grayscale">
+        <div ref={top} className="scroll-my-4">
+          <Verdict report={report}>
+            <p className="text-muted">
+              Tried <Time at={new Date(at).toISOString()} />, and nothing was changed. What is already pending is left
+              out.
+            </p>
+            {installs.length > 0 && (
+              <p className="wrap-anywhere">
+                <span className="font-medium">Would be installed:</span> <Names names={installs} most={5} />
+              </p>
+            )}
+            <CappedList values={unique(report.notes)} className="space-y-1 wrap-anywhere empty:hidden">
+              {(note) => <li key={note}>{sentence(note)}</li>}
+            </CappedList>
+          </Verdict>
+        </div>
+        <PlansView plans={report.plans} />
+      </div>
+    </>
+  );
+}
