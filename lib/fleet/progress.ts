@@ -22,9 +22,36 @@ export function nextKeepId({ spec, status }: BundleDeployment, last: string): st
   return spec?.paused ? current : undefined;
 }
 
-/** Whether the agent has dealt with the last change to its chart or values. A keep that it never finished is none. */
-export const isApplied = ({ spec, status }: BundleDeployment) =>
-  status?.appliedDeploymentID?.replace(KEEP_SUFFIXES, "") === spec?.deploymentID?.replace(KEEP_SUFFIXES, "");
+/** The gate's annotations on a deployment whose upgrade it holds. Fleet rewrites the labels, but leaves these. */
+export const HELD_UPGRADE = { from: "holdfast.internal/held-from", entry: "holdfast.internal/held-entry" } as const;
+
+/** An agent deploys for a new ID, and also for a new generation of its `downstreamResources`. */
+export const versionOf = (id = "", generation = 0) => (generation ? `${id}+${generation}` : id);
+
+/** Set while the gate keeps a version from the agent. `from` is the last version that the agent was given. */
+export function heldUpgrade({ metadata: { annotations }, spec }: BundleDeployment) {
+  const entry = annotations?.[HELD_UPGRADE.entry];
+  return entry && !spec?.deploymentID ? { entry, from: annotations[HELD_UPGRADE.from] ?? "" } : undefined;
+}
+
+export const givenVersion = (deployment: BundleDeployment) =>
+  heldUpgrade(deployment)?.from ??
+  versionOf(deployment.spec?.deploymentID, deployment.spec?.downstreamResourcesGeneration);
+
+export const stagedVersion = ({ spec }: BundleDeployment) =>
+  versionOf(spec?.stagedDeploymentID, spec?.downstreamResourcesGeneration);
+
+const givenId = (deployment: BundleDeployment) => givenVersion(deployment).split("+")[0] ?? "";
+
+export const withoutKeep = (id = "") => id.replace(KEEP_SUFFIXES, "");
+
+/** Whether the agent has dealt with the last change that it was given. A keep that it never finished is none. */
+export const isApplied = (deployment: BundleDeployment) =>
+  withoutKeep(deployment.status?.appliedDeploymentID) === withoutKeep(givenId(deployment));
+
+/** Going back to this version makes the agent deploy nothing: it has applied it, and was given no other since. */
+export const isReturnTo = (version: string, deployment: BundleDeployment) =>
+  version === heldUpgrade(deployment)?.from && givenId(deployment) === deployment.status?.appliedDeploymentID;
 
 export const requestsKeep = (deployment: BundleDeployment | undefined) =>
   Boolean(deployment?.spec?.options?.keepResources || deployment?.spec?.stagedOptions?.keepResources);
@@ -37,4 +64,5 @@ export const reportsKeepDeployed = (deployment: BundleDeployment | undefined) =>
       deployment.status.appliedDeploymentID === deployment.spec.deploymentID,
   );
 
-export const contentOf = (deployment: BundleDeployment | undefined) => deployment?.spec?.deploymentID?.split(":")[0];
+export const contentOf = (deployment: BundleDeployment | undefined) =>
+  (deployment && givenId(deployment).split(":")[0]) || undefined;

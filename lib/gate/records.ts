@@ -23,22 +23,34 @@ export interface HoldTarget {
   uid: string;
 }
 
-export type Phase = "Held" | "Keeping" | "Clearing" | "Deleted" | "Kept" | "Passed" | "Withdrawn" | "Lost";
+export type Phase = "Held" | "Keeping" | "Clearing" | "Deleted" | "Kept" | "Passed" | "Released" | "Withdrawn" | "Lost";
 
 export interface HoldEvent {
   at: string;
-  kind: "held" | "deleted" | "kept" | "passed" | "withdrawn" | "lapsed";
+  kind: "held" | "deleted" | "kept" | "passed" | "released" | "withdrawn" | "lapsed";
   by?: string;
   text: string;
 }
 
-/** The gate's own permission for a DELETE, given once it has checked the plans. */
+/** The one write of a deployment that an upgrade's clearance lets through. */
+export interface Permit {
+  uid: string;
+  /** Changes each time that the deployment is held anew, so that a clearance serves once. */
+  entry: string;
+  /** The revisions of the releases that the plans started from. */
+  revisions: string;
+  target: string;
+  valuesHash: string;
+}
+
+/** The gate's own permission for a DELETE or an upgrade, given once it has checked the plans. */
 export interface Clearance {
   kind: "approval" | "routine" | "keep";
   until: string;
   decision?: number;
   /** The UIDs of what follows from this deletion, which the same decision covers. */
   covers?: string[];
+  permit?: Permit;
 }
 
 export interface HoldStatus {
@@ -68,11 +80,13 @@ export interface HoldStatus {
   /** Renewed every few seconds for as long as a step keeps failing. */
   failure?: { text: string; at: string };
   keep?: { decision: number; since: string; deploymentID?: string };
+  /** In an UpgradeHold: the version that the agent had been given, and the one that this episode is about. */
+  upgrade?: { entry: string; from: string; target: string };
   clearance?: Clearance;
   events: HoldEvent[];
 }
 
-/** One object whose deletion the gate refused. */
+/** One object whose deletion the gate refused, or whose upgrade it keeps from the agent. */
 export interface Hold extends KubeObject {
   spec: { target: HoldTarget };
   status: HoldStatus;

@@ -39,7 +39,9 @@ export interface Workload extends KubeObject {
     template?: PodTemplate;
     jobTemplate?: { spec?: { template?: PodTemplate } };
     volumeClaimTemplates?: { metadata: { name: string } }[];
-    persistentVolumeClaimRetentionPolicy?: { whenDeleted?: string };
+    persistentVolumeClaimRetentionPolicy?: { whenDeleted?: string; whenScaled?: string };
+    replicas?: number;
+    ordinals?: { start?: number };
   };
   status?: { phase?: string; completionTime?: string };
 }
@@ -73,9 +75,10 @@ export interface Crd extends KubeObject {
     group: string;
     names: { kind: string; plural: string };
     scope: string;
-    versions?: object[];
+    versions?: { name: string; [field: string]: unknown }[];
     conversion?: { webhook?: { clientConfig?: { service?: ServiceReference } } };
   };
+  status?: { storedVersions?: string[] };
 }
 
 export interface WebhookConfiguration extends KubeObject {
@@ -91,6 +94,11 @@ export const DEPLOYMENTS = resource<Workload>("apps/v1", "Deployment", "deployme
 export const REPLICA_SETS = resource<Workload>("apps/v1", "ReplicaSet", "replicasets");
 export const AUTOSCALERS = resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers");
 export const CRDS = resource<Crd>("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions");
+export const MUTATING_WEBHOOKS = resource<WebhookConfiguration>(
+  "admissionregistration.k8s.io/v1",
+  "MutatingWebhookConfiguration",
+  "mutatingwebhookconfigurations",
+);
 export const VALIDATING_WEBHOOKS = resource<WebhookConfiguration>(
   "admissionregistration.k8s.io/v1",
   "ValidatingWebhookConfiguration",
