@@ -42,6 +42,8 @@ export interface HazardFinding {
   versions: string;
   risk: Risk;
   plans: Plan[];
+  /** Whether the gate, as it is now, would hold these deletions, and a sentence that says so. */
+  gate?: { holds: boolean; text: string };
 }
 
 export interface UnprotectedRelease {
@@ -66,6 +68,8 @@ export interface VersionReport {
   cleared: Pick<HazardFinding, "id" | "title" | "source" | "versions">[];
   /** What cannot be told, such as that the version is newer than the table. */
   unknowns: string[];
+  /** Facts that bear on the upgrade and add nothing to its risk. */
+  notes?: string[];
   /** Releases that neither the gate nor a deployed `keepResources` protects. */
   unprotected: UnprotectedRelease[];
   unread: Unread[];

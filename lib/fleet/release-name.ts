@@ -1,26 +1,44 @@
 import { createHash } from "node:crypto";
+import { posix } from "node:path";
 import type { Address } from "@/lib/kube/object";
 import type { BundleDeployment } from "./types";
 import { isWithin, VERSIONS } from "./version";
 
-const LONGEST = 53;
+export const LONGEST_RELEASE_NAME = 53;
+export const LONGEST_LABEL = 63;
 const md5 = (text: string, digits: number) => createHash("md5").update(text).digest("hex").slice(0, digits);
 
-function shorten(name: string) {
-  if (name.length <= LONGEST) return name;
-  const prefix = name.slice(0, LONGEST - 6);
-  return `${prefix}${prefix.endsWith("-") ? "" : "-"}${md5(name, 5)}`;
+function shorten(name: string, longest: number, version: string | undefined) {
+  const fits = isWithin(version, VERSIONS.shorteningAtTheLimit) ? name.length < longest : name.length <= longest;
+  if (fits) return name;
+  const prefix = name.slice(0, longest - 6);
+  const hasDash = prefix.endsWith("-") && !isWithin(version, VERSIONS.doublingDashes);
+  return `${prefix}${hasDash ? "" : "-"}${md5(name, 5)}`;
 }
 
-/** The release name that Fleet derives from a bundle's name. */
-export function defaultReleaseName(bundle: string): string {
-  const flat = bundle.replaceAll("/", "-");
-  const marked = /[^a-z0-9-]/.test(flat) ? `${flat}-${md5(flat, 8)}` : flat;
-  const label = marked
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, "-")
-    .replace(/^-|-$/g, "");
-  return label ? shorten(label) : md5(bundle, 24);
+/** Lower-case letters and digits, with one dash for each run of anything else. */
+export const dashed = (text: string) => text.toLowerCase().replace(/[^a-z0-9]+/g, "-");
+
+/** Whether Fleet, from v0.4.0, adds a hash to a name that it makes from this text. */
+export const needsHash = (text: string) => /[^a-z0-9/-]/.test(text);
+
+function safeName(text: string, version: string | undefined) {
+  const flat = text.replaceAll("/", "-");
+  const label = dashed(needsHash(flat) ? `${flat}-${md5(flat, 8)}` : flat).replace(/^-|-$/g, "");
+  return label ? shorten(label, LONGEST_RELEASE_NAME, version) : md5(text, 24);
+}
+
+/** The release name that an agent derives from a bundle's name. With no version, as the newest does. */
+export function defaultReleaseName(bundle: string, version?: string): string {
+  if (isWithin(version, "<0.3.5 || 0.5.2")) return bundle;
+  return isWithin(version, "<0.5.2") ? shorten(bundle, LONGEST_RELEASE_NAME, version) : safeName(bundle, version);
+}
+
+/** The name that the git job gives to the bundle of a folder whose fleet.yaml sets none. */
+export function defaultBundleName(repo: string, folder: string, version: string): string {
+  const path = posix.join(repo, folder);
+  if (isWithin(version, "<0.3.8")) return dashed(path);
+  return isWithin(version, "<0.4.0") ? shorten(dashed(path), LONGEST_LABEL, version) : safeName(path, version);
 }
 
 function namespaceOf({ spec }: BundleDeployment) {
@@ -28,9 +46,9 @@ function namespaceOf({ spec }: BundleDeployment) {
 }
 
 /** The release that the agent installs for this deployment. */
-export const releaseOf = (deployment: BundleDeployment): Required<Address> => ({
+export const releaseOf = (deployment: BundleDeployment, agentVersion?: string): Required<Address> => ({
   namespace: namespaceOf(deployment),
-  name: deployment.spec?.options?.helm?.releaseName || defaultReleaseName(deployment.metadata.name),
+  name: deployment.spec?.options?.helm?.releaseName || defaultReleaseName(deployment.metadata.name, agentVersion),
 });
 
 /** The one release of this deployment that the agent's garbage collector spares. */

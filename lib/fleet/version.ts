@@ -10,6 +10,16 @@ export function imageVersion(image: string | undefined): string | undefined {
 export const workloadVersion = (workload: Workload | undefined) =>
   imageVersion(workload?.spec?.template?.spec?.containers?.[0]?.image);
 
+export const RANCHER_NAMESPACE = "cattle-system";
+
+/** Rancher's Deployment takes its name from its Helm release, so it is known by its image. */
+export const rancherImage = ({ metadata, spec }: Workload) =>
+  metadata.namespace === RANCHER_NAMESPACE
+    ? spec?.template?.spec?.containers
+        ?.map(({ image }) => image)
+        .find((image) => /(^|\/)rancher[:@][^/]*$/.test(image ?? ""))
+    : undefined;
+
 const answers = new Map<string, boolean>();
 
 /** An unknown version is in no range. Targeting asks this for every deployment, so the few answers are remembered. */
@@ -22,9 +32,15 @@ export function isWithin(version: string | undefined, range: string): boolean {
 
 /** The versions of Fleet that behave in each of these ways. */
 export const VERSIONS = {
+  /** A name of exactly the greatest length is shortened too. */
+  shorteningAtTheLimit: "<0.5.3",
+  /** A name that is cut after a dash gets a second one before its hash. */
+  doublingDashes: "<0.7.1",
   withoutKeepResources: "<0.7.0",
   keepingUntargetedDeployments: ">=0.10.0 <0.12.1",
   withoutDisplayNameTargets: "<0.13.7 || >=0.14.0 <0.14.2",
+  /** Up to Helm 3.16, an object that only moves to another API group is not deleted. */
+  matchingWithoutGroup: "<0.12.0",
   withoutCopiedResources: "<0.14.0",
   purgingByGitRepo: ">=0.14.1",
   /** Helm 4 lists a release whose newest record is superseded, and Helm 3 does not. */
