@@ -10,11 +10,11 @@ const LAYERS = [
   "hazards",
   "store",
   "render",
+  "survey",
   "upgrade",
   "gate",
   "pending",
   "forecast",
-  "survey",
   "dashboard",
   "cli",
 ];

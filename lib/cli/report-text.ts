@@ -20,15 +20,35 @@ function objectLine(object: PlannedObject) {
   return `    ${outcome.padEnd(10)}${kind} ${addressText(object)}${facts && ` (${facts})`}: ${reason}`;
 }
 
+function stateText({ held, waiting, risk }: Plan & Partial<ReportedPlan>) {
+  if (held) return HELD;
+  if (waiting) return waiting.replace(/\.$/, "");
+  return held === false && risk !== "routine" && "Not held: the agent can uninstall at any moment";
+}
+
+function changeLines({ upgrade }: Plan) {
+  if (!upgrade) return [];
+  const { fromChart, toChart, warnings, parts } = upgrade;
+  // What is deleted or kept has its line among the outcomes.
+  const listed = parts.filter(({ group, change }) => group !== "object" || !["deleted", "kept"].includes(change));
+  return [
+    ...(fromChart && toChart && fromChart !== toChart ? [`    chart     ${fromChart} to ${toChart}`] : []),
+    ...warnings.map(({ text }) => `    warning   ${text}`),
+    ...listed.map(({ group, change, ...part }) => {
+      const name = group === "values" ? "the Helm values" : `${part.kind} ${addressText(part)}`;
+      const word = { deleted: "removed", unknown: "may vary" }[change as string] ?? change;
+      return `    ${word.padEnd(10)}${group === "hook" ? "the hook " : ""}${name}`;
+    }),
+  ];
+}
+
 export function planLines(plan: Plan & Partial<ReportedPlan>) {
-  const state = plan.held
-    ? HELD
-    : plan.held === false && plan.risk !== "routine" && "Not held: the agent can uninstall at any moment";
   return [
     "",
     `  ${plan.release ? `${plan.release} on ${plan.cluster}` : "On the management cluster"} [${plan.risk}]`,
-    `  ${present([plan.cause.text, state]).join(". ")}.`,
+    `  ${present([plan.cause.text, stateText(plan)]).join(". ")}.`,
     ...plan.objects.map(objectLine),
+    ...changeLines(plan),
     ...plan.hooks.map(
       ({ kind, name, command, effect }) => `    hook      ${kind} ${name}${command ? ` (${command})` : ""}: ${effect}`,
     ),
@@ -41,8 +61,9 @@ export function reportText({ plans, unread }: Report): string {
   const sections = [...groupBy(plans, ({ cause }) => cause.key).values()].map((group) => [
     headlineOf(group),
     ...group.flatMap(planLines),
-    "",
-    `  To end it: ${group[0]?.cause.remedy}`,
+    ...(group.every(({ action, risk }) => action === "upgrade" && risk === "routine")
+      ? []
+      : ["", `  To end it: ${group[0]?.cause.remedy}`]),
   ]);
   if (!plans.length)
     sections.push([unread.length ? "Nothing is pending in what could be read." : "Nothing is pending."]);

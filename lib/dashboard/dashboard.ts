@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import type { Records } from "@/lib/gate/holds";
-import { isRegistered, recordsIn } from "@/lib/gate/watched";
+import { holdsUpgrades, isRegistered, recordsIn } from "@/lib/gate/watched";
 import type { PendingItem } from "@/lib/pending/items";
 import { PendingTracker } from "@/lib/pending/tracker";
+import { UpgradeTracker } from "@/lib/pending/upgrade-tracker";
 import type { LiveSource } from "@/lib/store/live-source";
 import type { Source } from "@/lib/store/source";
+import { UpgradePlanner } from "@/lib/upgrade/planner";
 import { decide } from "./decide";
 import { deletionsOf, needsDecision, type Standing } from "./deletions";
 import { Drift } from "./drift";
@@ -15,6 +17,7 @@ import { bundleIds, bundleRows, clusterRows, isReady } from "./inventory-rows";
 import { listOf } from "./list";
 import { Refusal } from "./refusal";
 import { Releases } from "./releases";
+import { partComparison } from "./upgrade-parts";
 import type { DeletionDetail, DeletionSummary, Status } from "./views";
 
 /** How long a page waits for a reading that has just begun, rather than show a plan that is about to be replaced. */
@@ -29,11 +32,26 @@ export interface DashboardSetup {
   notice?: string;
 }
 
+const summariesOf = (details: DeletionDetail[], query: URLSearchParams) =>
+  listOf(
+    details.map(({ items: _, remedy: __, ...summary }): DeletionSummary => summary),
+    query,
+    { words: (row) => [row.headline, row.cause, ...row.releases, ...row.clusters], filters: ["risk", "state"] },
+  );
+
+function withId(details: DeletionDetail[], id: string, noun: string) {
+  const detail = details.find((candidate) => candidate.id === id);
+  if (!detail) throw new Refusal(404, `This ${noun} is no longer pending.`);
+  return detail;
+}
+
 /** Everything that the HTTP API can ask for. */
 export class Dashboard {
   readonly drift: Drift;
   readonly releases: Releases;
+  readonly planner: UpgradePlanner;
   private readonly tracker: PendingTracker;
+  private readonly staged: UpgradeTracker;
   private readonly gate: GateHealth;
   private readonly listeners = new Set<() => void>();
   private readonly views = new WeakMap<PendingItem[], DeletionDetail[]>();
@@ -44,6 +62,8 @@ export class Dashboard {
   constructor(private readonly setup: DashboardSetup) {
     const client = setup.live?.source.client;
     this.tracker = new PendingTracker(setup.source, client, () => this.announce());
+    this.planner = new UpgradePlanner(setup.source);
+    this.staged = new UpgradeTracker(setup.source, { planner: this.planner, client }, () => this.announce());
     this.gate = new GateHealth(setup.source, client, () => this.announce());
     this.drift = new Drift(setup.source, () => this.announce());
     this.releases = new Releases(setup.source);
@@ -53,7 +73,7 @@ export class Dashboard {
 
   async status(): Promise<Status> {
     const { source, name, live, notice } = this.setup;
-    const deletions = await this.allDeletions();
+    const [deletions, upgrades] = await Promise.all([this.shown(this.tracker), this.shown(this.staged)]);
     const fleet = source.fleet();
     const deployments = fleet.all(BUNDLE_DEPLOYMENTS);
     return {
@@ -62,7 +82,7 @@ export class Dashboard {
       user: live?.user,
       notice,
       fleetVersion: fleet.version,
-      gate: this.gate.current(),
+      gate: { ...this.gate.current(), upgrades: holdsUpgrades(source) },
       sync: source.sync(),
       unread: this.tracker.unread(),
       counts: {
@@ -71,22 +91,29 @@ export class Dashboard {
         deployments: deployments.length,
         deploymentsReady: deployments.filter(isReady).length,
         needDecision: deletions.filter(needsDecision).length,
+        upgradesNeedDecision: upgrades.filter(needsDecision).length,
       },
     };
   }
 
   async deletions(query: URLSearchParams) {
-    const rows = (await this.allDeletions()).map(({ items: _, remedy: __, ...summary }): DeletionSummary => summary);
-    return listOf(rows, query, {
-      words: (row) => [row.headline, row.cause, ...row.releases, ...row.clusters],
-      filters: ["risk", "state"],
-    });
+    return summariesOf(await this.shown(this.tracker), query);
   }
 
   async deletion(id: string) {
-    const deletion = (await this.allDeletions()).find((candidate) => candidate.id === id);
-    if (!deletion) throw new Refusal(404, "This deletion is no longer pending.");
-    return deletion;
+    return withId(await this.shown(this.tracker), id, "deletion");
+  }
+
+  async upgrades(query: URLSearchParams) {
+    return summariesOf(await this.shown(this.staged), query);
+  }
+
+  async upgrade(id: string) {
+    return withId(await this.shown(this.staged), id, "upgrade");
+  }
+
+  upgradePart(query: URLSearchParams) {
+    return partComparison(this.planner.sidesOf(query.get("key") ?? ""), query.get("part") ?? "");
   }
 
   bundles(query: URLSearchParams) {
@@ -114,7 +141,10 @@ export class Dashboard {
     const { live } = this.setup;
     const readOnly = this.readOnlyReason();
     if (readOnly || !live) throw new Refusal(409, readOnly ?? "");
-    return decide({ ...live, tracker: this.tracker, standing: (records) => this.standing(records) }, body);
+    return decide(
+      { ...live, trackers: [this.tracker, this.staged], standing: (records) => this.standing(records) },
+      body,
+    );
   }
 
   subscribe(listener: () => void) {
@@ -129,14 +159,14 @@ export class Dashboard {
     this.setup.source.close();
   }
 
-  private async allDeletions() {
+  private async shown(tracker: PendingTracker | UpgradeTracker) {
     const since = Date.now() - READ_PATIENCE_MS;
     this.gate.current();
     await Promise.race([
-      Promise.all([this.tracker.settledItems(since), ...this.gate.awaited(since)]),
+      Promise.all([tracker.settledItems(since), ...this.gate.awaited(since)]),
       sleep(READ_PATIENCE_MS, undefined, { ref: false }),
     ]);
-    const items = this.tracker.items();
+    const items = tracker.items();
     const deletions = this.views.get(items) ?? deletionsOf(items, this.standing(recordsIn(this.setup.source)));
     this.views.set(items, deletions);
     return deletions;
@@ -164,6 +194,7 @@ export class Dashboard {
   private renew() {
     this.gate.current();
     this.tracker.items();
+    this.staged.items();
   }
 
   private announce() {

@@ -3,7 +3,15 @@ import { z } from "zod";
 import { someOf } from "@/lib/collections";
 import { nowText, retryingConflicts } from "@/lib/gate/hold-store";
 import { type Records, recordsOf, titlesOf } from "@/lib/gate/holds";
-import { DECISIONS, type DecidedItem, decisionName, HOLDS, PLAN_SETS, planSet } from "@/lib/gate/records";
+import {
+  DECISIONS,
+  type DecidedItem,
+  decisionName,
+  HOLDS,
+  PLAN_SETS,
+  planSet,
+  UPGRADE_HOLDS,
+} from "@/lib/gate/records";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
 import type { KubeClient } from "@/lib/kube/client";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
@@ -40,7 +48,7 @@ const decisionRequest = z.object({
 
 export interface Decider {
   source: LiveSource;
-  tracker: PendingTracker;
+  trackers: Pick<PendingTracker, "items" | "itemsWith" | "refresh">[];
   user: string;
   standing: (records: Records) => Standing;
 }
@@ -150,13 +158,16 @@ async function append(
 
 /** Stores one decision about all the items, or none. The gate carries it out. */
 export async function decide(decider: Decider, body: unknown): Promise<{ name: string }> {
-  const { source, tracker } = decider;
+  const { source, trackers } = decider;
   const request = parsed(body);
   const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
   // A block changes nothing, so it need not wait for the clusters to be read again.
-  if (request.verdict !== "block") await tracker.refresh(tracker.items().filter(({ id }) => shown.has(id)));
-  const seen = recordsOf(...(await Promise.all([source.client.list(HOLDS), source.client.list(DECISIONS)])));
-  const current = new Map(tracker.itemsWith(seen).map((item) => [item.id, item]));
+  if (request.verdict !== "block")
+    await Promise.all(trackers.map((tracker) => tracker.refresh(tracker.items().filter(({ id }) => shown.has(id)))));
+  const { client } = source;
+  const upgrades = client.list(UPGRADE_HOLDS).catch(ignoring(403, 404));
+  const seen = recordsOf(...(await Promise.all([client.list(HOLDS), client.list(DECISIONS), upgrades])));
+  const current = new Map(trackers.flatMap((tracker) => tracker.itemsWith(seen)).map((item) => [item.id, item]));
   const pending = [...shown].map(([id, revision]) =>
     asShown(current.get(id), revision, request, decider.standing(seen)),
   );

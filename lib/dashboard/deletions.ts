@@ -12,6 +12,7 @@ import { RISKS } from "@/lib/plan/types";
 import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionState, type Verdict } from "./views";
 
 const FAILURE_SHOWN_MS = 60_000;
+const UNDER_WAY = "It is already being carried out.";
 
 export interface Standing {
   records: Records;
@@ -41,19 +42,26 @@ function rescueUnavailable({ uninstalls }: PendingItem, { canWriteTo }: Standing
   return uninstalls.every(({ summary }) => summary) ? undefined : "The release has no readable record to edit.";
 }
 
+function upgradeVerdicts({ hold }: PendingItem, state: DeletionState) {
+  if (!hold) return {};
+  if (hold.status.phase !== "Held") return { approve: UNDER_WAY, block: UNDER_WAY };
+  return {
+    approve: state === "approved" ? "It is already approved." : undefined,
+    block: state === "blocked" ? "It is already blocked." : undefined,
+  };
+}
+
 /** Each verdict that applies, with the reason that it is unavailable, if it is. */
 function verdictsOf(
   item: PendingItem,
   state: DeletionState,
   standing: Standing,
 ): Partial<Record<Verdict, string | undefined>> {
-  const { hold, cause } = item;
+  const { hold, cause, staged } = item;
+  if (staged) return upgradeVerdicts(item, state);
   if (state === "not-held") return { rescue: rescueUnavailable(item, standing) };
   if (!hold) return {};
-  if (!isOpen(hold) || hold.status.phase !== "Held") {
-    const underWay = "It is already being carried out.";
-    return { approve: underWay, block: underWay, keep: underWay };
-  }
+  if (!isOpen(hold) || hold.status.phase !== "Held") return { approve: UNDER_WAY, block: UNDER_WAY, keep: UNDER_WAY };
   const stillTargeted =
     cause.code === STILL_TARGETED
       ? "Its bundle still targets the cluster, so Fleet would install it again."
@@ -110,7 +118,8 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
   };
 }
 
-function messageOf({ hold }: PendingItem, decision: Decision | undefined, now: number) {
+function messageOf({ hold, waiting }: PendingItem, decision: Decision | undefined, now: number) {
+  if (waiting) return waiting;
   if (hold && !isOpen(hold)) return "Approved. Waiting for the agent to uninstall it.";
   const failure = hold?.status.failure;
   if (failure && now - Date.parse(failure.at) < FAILURE_SHOWN_MS) return failure.text;

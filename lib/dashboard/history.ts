@@ -24,8 +24,8 @@ const eventRows = ({ metadata, spec, status }: Hold): HistoryRow[] =>
   }));
 
 /** Newest first. The same thing happening to one release on many clusters within a minute is one row. */
-export function historyRows({ holds, decisions }: Records): HistoryRow[] {
-  const events = holds.flatMap(eventRows).sort((a, b) => a.at.localeCompare(b.at));
+export function historyRows({ holds, upgrades, decisions }: Records): HistoryRow[] {
+  const events = [...holds, ...upgrades].flatMap(eventRows).sort((a, b) => a.at.localeCompare(b.at));
   const together = groupBy(events, ({ at, kind, by, releases, text }) =>
     JSON.stringify([at.slice(0, 16), kind, by, releases, text]),
   );

@@ -45,7 +45,7 @@ export function sourcesOf(
 }
 
 /** Helm replaces a list whole, so a list is one leaf. */
-const leafPaths = (tree: unknown, path = ""): string[] =>
+export const leafPaths = (tree: unknown, path = ""): string[] =>
   isRecord(tree) ? Object.entries(tree).flatMap(([key, child]) => leafPaths(child, below(path, key))) : [path];
 
 /** Nothing when the Secret does not show what it held at the deploy: a key may have left it since. */

@@ -49,5 +49,8 @@ export function parseManifest(text: string | null | undefined): Manifest {
 export const hasResourcePolicy = (object: KubeObject) =>
   Object.hasOwn(object.metadata.annotations ?? {}, RESOURCE_POLICY);
 
+/** An upgrade reads the live object, and wants exactly this word. */
+export const isKeptAtUpgrade = (object: KubeObject) => object.metadata.annotations?.[RESOURCE_POLICY] === "keep";
+
 export const deleteEventsOf = (hook: Hook) =>
   (hook.events ?? []).filter((event) => event === "pre-delete" || event === "post-delete");

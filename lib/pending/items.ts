@@ -23,6 +23,10 @@ export interface PendingItem {
   /** Open while the gate holds it, and closed while the agent carries out its approval. */
   hold?: Hold;
   scope?: Scope;
+  /** Set on a new version of a bundle: the deployment that has it staged. */
+  staged?: BundleDeployment;
+  /** What a new version that the gate does not hold waits for. */
+  waiting?: string;
   uninstalls: Uninstall[];
   plans: Plan[];
 }

@@ -7,6 +7,8 @@ import type { PendingItem } from "./items";
 export interface ReportedPlan extends Plan {
   /** Whether the gate is holding it. */
   held: boolean;
+  /** On a new version that the gate does not hold: what it waits for. */
+  waiting?: string;
 }
 
 /** The JSON of `holdfast check`. */
@@ -17,8 +19,10 @@ export interface Report {
 
 /** One plan for each release, worst first. A release that can go in two ways is reported by the one that is not held. */
 export function reportOf(items: PendingItem[], unread: Unread[]): Report {
-  const all = items.flatMap(({ plans, hold }) => plans.map((plan) => ({ ...plan, held: isOpen(hold) })));
-  const plans = [...groupBy(all, (plan) => (plan.release ? planKey(plan) : plan)).values()].map(
+  const all = items.flatMap(({ plans, hold, waiting }) =>
+    plans.map((plan) => ({ ...plan, held: isOpen(hold), waiting })),
+  );
+  const plans = [...groupBy(all, (plan) => (plan.release ? `${plan.action} ${planKey(plan)}` : plan)).values()].map(
     (ways) => (ways.find(({ held }) => !held) ?? ways[0]) as ReportedPlan,
   );
   plans.sort((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) || planKey(a).localeCompare(planKey(b)));

@@ -1,17 +1,13 @@
 import type { Records } from "@/lib/gate/holds";
-import { PLAN_SETS, plansIn } from "@/lib/gate/records";
 import { isRegistered, recordsIn } from "@/lib/gate/watched";
 import type { KubeClient } from "@/lib/kube/client";
 import { clustersIn } from "@/lib/plan/impact";
-import type { Plan, Unread } from "@/lib/plan/types";
-import { BackgroundCache } from "@/lib/store/background-cache";
+import type { Unread } from "@/lib/plan/types";
 import { Readings } from "@/lib/store/readings";
 import type { Source } from "@/lib/store/source";
+import { GatePlans } from "./gate-plans";
 import { type PendingItem, pendingItems } from "./items";
-
-/** Only releases are watched downstream, so a claim made since the last reading shows within this time. */
-const READING_LIFETIME_MS = 30_000;
-const MOST_ROUNDS = 3;
+import { READING_LIFETIME_MS, settled } from "./settled";
 
 const appearanceOf = ({ id, hold }: PendingItem) => `${id} ${hold?.status.episode}`;
 const clustersOfItems = (items: PendingItem[]) => clustersIn(items.flatMap(({ plans }) => plans));
@@ -19,7 +15,7 @@ const clustersOfItems = (items: PendingItem[]) => clustersIn(items.flatMap(({ pl
 /** Keeps what is pending up to date, without ever making its caller wait for a cluster. */
 export class PendingTracker {
   private readonly readings: Readings;
-  private readonly gatePlans: BackgroundCache<Plan[]>;
+  private readonly gatePlans: GatePlans;
   /** When something last became pending on each cluster. */
   private readonly newsAt = new Map<string, number>();
   private seen: string[] = [];
@@ -27,7 +23,7 @@ export class PendingTracker {
 
   constructor(
     private readonly source: Source,
-    private readonly client: KubeClient | undefined,
+    client: KubeClient | undefined,
     onChange: () => void = () => {},
   ) {
     const changed = () => {
@@ -35,7 +31,7 @@ export class PendingTracker {
       onChange();
     };
     this.readings = new Readings(source, READING_LIFETIME_MS, changed);
-    this.gatePlans = new BackgroundCache(READING_LIFETIME_MS, changed);
+    this.gatePlans = new GatePlans(source, client, changed);
     source.subscribe(changed);
   }
 
@@ -57,14 +53,11 @@ export class PendingTracker {
   }
 
   /** The same, once the readings that they lack have arrived. One that began before `since` is not waited for. */
-  async settledItems(since?: number): Promise<PendingItem[]> {
-    for (let round = 1; ; round++) {
-      const items = this.items();
-      const loads = [...this.readings.awaited(since), ...this.gatePlans.awaited(since)];
-      // On a cluster whose releases never stop changing, no reading is ever the last.
-      if (!loads.length || round > MOST_ROUNDS) return items;
-      await Promise.all(loads);
-    }
+  settledItems(since?: number): Promise<PendingItem[]> {
+    return settled(
+      () => this.items(),
+      () => [...this.readings.awaited(since), ...this.gatePlans.awaited(since)],
+    );
   }
 
   /** Reads these items' clusters anew. */
@@ -82,7 +75,7 @@ export class PendingTracker {
       installedOn: (cluster) => source.cluster(cluster).installed,
       readingOf: (cluster) => this.readings.latest(this.newsAt.get(cluster) ?? 0, cluster),
       now: Date.now(),
-    }).map((item) => this.withGatesPlans(item));
+    }).map((item) => this.gatePlans.into(item));
   }
 
   /** Clusters that could hide a pending uninstall. */
@@ -98,24 +91,5 @@ export class PendingTracker {
         reason,
       }));
     });
-  }
-
-  /** The gate may reach a cluster that this machine cannot. Its plan is then the one to show, and to approve. */
-  private withGatesPlans(item: PendingItem): PendingItem {
-    const { client } = this;
-    const version = item.scope && item.hold?.status.plans?.fingerprint;
-    const isBlind = ({ cluster, basis }: Plan) => basis === "status" && this.source.cluster(cluster).state === "unread";
-    if (!client || !version || !item.plans.some(isBlind)) return item;
-    const load = () =>
-      client
-        .get(PLAN_SETS, { name: item.id })
-        .then(plansIn)
-        .catch(() => []);
-    const blindSpots = new Set(item.plans.filter(isBlind).map(({ cluster }) => cluster));
-    const better = (this.gatePlans.peek({ key: item.id, version, load }) ?? []).filter(
-      ({ cluster, basis }) => basis === "cluster" && blindSpots.has(cluster),
-    );
-    const own = item.plans.filter(({ cluster }) => !better.some((plan) => plan.cluster === cluster));
-    return { ...item, plans: [...better.map((plan) => ({ ...plan, cause: item.cause })), ...own] };
   }
 }

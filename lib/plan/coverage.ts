@@ -38,7 +38,7 @@ function newObjects(shown: Plan, current: Plan, hasRoute: boolean) {
 
 function growthOf(shown: Plan | undefined, current: Plan, hasRoute: boolean): string | undefined {
   if (current.risk === "routine") return undefined;
-  if (!shown) return `it now also uninstalls ${current.release} on ${current.cluster}`;
+  if (!shown) return `it now also ${current.action}s ${current.release} on ${current.cluster}`;
   const [wasRead, isRead] = [shown, current].map(({ basis }) => basis === "cluster");
   if (wasRead && !isRead && hasRoute) return `the gate can no longer read ${current.cluster}`;
   const added = newObjects(shown, current, hasRoute).map((object) => `${object.kind} ${addressText(object)}`);

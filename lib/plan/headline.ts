@@ -1,7 +1,9 @@
 import { groupBy } from "@/lib/collections";
-import { impactOf } from "./impact";
+import { NEW_VERSION } from "./causes/staged";
+import { impactOf, worstRisk } from "./impact";
 import { isGone } from "./ledger";
-import type { Plan } from "./types";
+import type { Plan, PlannedObject } from "./types";
+import { isWorkloadKind } from "./workloads";
 
 export const releaseName = ({ release }: Plan) => release.slice(release.indexOf("/") + 1);
 
@@ -15,9 +17,35 @@ export function releasesByLoss(plans: Plan[]): string[] {
   return losses.sort((a, b) => worseFirst(a.loss, b.loss) || a.name.localeCompare(b.name)).map(({ name }) => name);
 }
 
+/** An upgrade leaves its release in place, so the headline names the object with the most to lose. */
+function upgradeHeadline(plans: Plan[]): string {
+  const [release] = releasesByLoss(plans);
+  const subject = `This upgrade of ${release ?? plans[0]?.bundle}`;
+  const objects = plans.filter((plan) => !release || releaseName(plan) === release).flatMap((plan) => plan.objects);
+  const gone = objects.filter(({ outcome }) => isGone(outcome));
+  const named = (object: PlannedObject) => `${object.kind} ${object.name}`;
+  const risk = worstRisk(plans);
+  if (risk === "unknown") return `${subject} cannot be shown to be safe`;
+  if (risk === "routine") return `${subject} is routine`;
+  const destroyed = gone.filter(({ outcome }) => outcome === "destroyed");
+  const lead =
+    destroyed.find(({ kind }) => kind === "PersistentVolumeClaim") ??
+    destroyed[0] ??
+    gone.find(isWorkloadKind) ??
+    gone[0];
+  const broken = objects.find(({ outcome }) => outcome === "broken");
+  return lead ? `${subject} will delete ${named(lead)}` : `${subject} will break ${broken ? named(broken) : "it"}`;
+}
+
 /** For plans that have one cause. */
 export function headlineOf(plans: Plan[]): string {
-  const subject = plans.some(({ cause }) => cause.upgrade) ? "This upgrade" : "This change";
+  const isUpgrade = plans.some(
+    ({ cause, action }) => cause.upgrade || cause.code === NEW_VERSION || action === "upgrade",
+  );
+  const subject = isUpgrade ? "This upgrade" : "This change";
+  const worst = worstRisk(plans);
+  const leading = plans.filter(({ risk }) => risk === worst);
+  if (leading.length && leading.every(({ action }) => action === "upgrade")) return upgradeHeadline(leading);
   const asked = plans.flatMap(({ objects }) => objects).find(({ outcome, because }) => isGone(outcome) && !because);
   const harmful = plans.filter(({ risk }) => risk !== "routine");
   if (!harmful.length) return `${subject} takes ${releasesByLoss(plans)[0]} out of Fleet and deletes nothing`;

@@ -33,7 +33,11 @@ export class Ledger {
   readonly doubts = new Set<string>();
   private readonly entries = new Map<string, Entry>();
 
-  constructor(readonly index: ClusterIndex) {}
+  /** `read` is what was really read, where `index` also has what an upgrade would write. */
+  constructor(
+    readonly index: ClusterIndex,
+    private readonly read = index,
+  ) {}
 
   mark(object: KubeObject, outcome: Outcome, reason: string, because?: KubeObject) {
     const current = this.outcomeOf(object);
@@ -48,8 +52,8 @@ export class Ledger {
 
   /** All objects of a kind, noting a doubt when finding none proves nothing. */
   search<T extends KubeObject>(type: Pick<Resource<T>, "apiVersion" | "kind" | "shape">): T[] {
-    const { index } = this;
-    if (index.objects.length && !index.isComplete(type))
+    const { index, read } = this;
+    if (read.objects.length && !read.isComplete(type))
       this.doubts.add(`No ${type.kind} was read, so any that go with this are unknown`);
     return index.all(type);
   }

@@ -32,7 +32,7 @@ export interface Site {
   installed?: Installed;
 }
 
-const agentAt = ({ fleet, cluster, installed }: Site) =>
+export const agentAt = ({ fleet, cluster, installed }: Site) =>
   agentOf(fleet.find(CLUSTERS, cluster), installed?.agents ?? [], fleet.version);
 
 export function ownedReleases(site: Site) {
@@ -59,9 +59,12 @@ export function uninstallsOf(site: Site, deployment: BundleDeployment, cause: Ca
 
 type Trigger = Pick<Uninstall, "cause" | "ignoresKeep">;
 
+const isRenamed = (deployment: BundleDeployment, release: Required<Address>) =>
+  addressText(releaseOf(deployment)) !== addressText(release);
+
 function misnamed(deployment: BundleDeployment, release: Required<Address>, agent: Agent): Trigger | undefined {
   if (addressText(sparedRelease(deployment, agent.version)) === addressText(release)) return undefined;
-  const isCurrent = addressText(releaseOf(deployment)) === addressText(release);
+  const isCurrent = !isRenamed(deployment, release);
   return {
     cause: isCurrent ? agentCauses.nameShortened(deployment, release) : agentCauses.renamed(deployment, release),
   };
@@ -78,6 +81,29 @@ function reinstalled(deployment: BundleDeployment, release: ReleaseSummary, agen
   return overwritten && !deployment.spec?.paused
     ? { cause: agentCauses.overwrites(deployment, overwritten) }
     : undefined;
+}
+
+/** What the agent would uninstall because it is given `next` to deploy, and does not uninstall anyway. */
+export function uninstallsSetOff(site: Site, current: BundleDeployment, next: BundleDeployment): Uninstall[] {
+  const bundle = next.metadata.name;
+  const common = { cluster: site.cluster, bundle, agent: agentAt(site), deployment: next };
+  const { agent } = common;
+  const renamed = (release: Required<Address>) =>
+    isRenamed(next, release) && !isRenamed(current, release) ? misnamed(next, release, agent) : undefined;
+  if (!site.installed) {
+    const release = reportedRelease(current);
+    const trigger = release && renamed(release);
+    return trigger ? [{ ...common, release, ...trigger }] : [];
+  }
+  const owned = ownedReleases(site).filter((release) => bundleOfRelease(release) === bundle);
+  return site.installed.readable.flatMap((summary) => {
+    const trigger = isRenamed(next, summary)
+      ? owned.includes(summary) && renamed(summary)
+      : reinstalled(next, summary, agent);
+    return trigger && (trigger.ignoresKeep || !isKeptBy(agent, summary))
+      ? [{ ...common, release: summary, summary, ...trigger }]
+      : [];
+  });
 }
 
 /**

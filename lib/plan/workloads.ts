@@ -45,7 +45,7 @@ export const commandsOf = (object: KubeObject) =>
   containersOf(object).map(({ command, args }) => [...(command ?? []), ...(args ?? [])].join(" "));
 
 /** Whether it runs pods, or will. Old ReplicaSets and finished Jobs do not; one that is scaled to zero may. */
-function isActiveWorkload(object: KubeObject) {
+export function isActiveWorkload(object: KubeObject) {
   if (!isWorkloadKind(object) || (isShortLived(object) && object.kind !== "Pod")) return false;
   const { status } = object as Workload;
   return !status?.completionTime && status?.phase !== "Succeeded" && status?.phase !== "Failed";

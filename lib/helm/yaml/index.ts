@@ -37,7 +37,7 @@ export const parseStoredYaml = (text: string): unknown[] => readDocuments(text, 
 /** The documents that are not empty, as JSON values. Throws a `YamlError`. */
 export const parseHelmYaml = (text: string): unknown[] => parseStoredYaml(checked(text));
 
-function mergeMaps(earlier: Values, later: Values): Values {
+export function mergeMaps(earlier: Values, later: Values): Values {
   const merged = new Map(Object.entries(earlier));
   for (const [key, value] of Object.entries(later)) {
     const before = merged.get(key);

@@ -12,7 +12,7 @@ import { deletableByHook } from "./permissions";
 import type { HookContext, HookEffect } from "./recipe";
 
 const RECIPES = [longhornUninstall, monitoringCrds];
-const SUPPORTING_KINDS = [
+export const SUPPORTING_KINDS = [
   "ServiceAccount",
   "Role",
   "RoleBinding",
@@ -21,7 +21,7 @@ const SUPPORTING_KINDS = [
   "ConfigMap",
   "Secret",
 ];
-const LONGEST_COMMAND = 2_000;
+export const LONGEST_COMMAND = 2_000;
 
 interface Release {
   record: ReleaseRecord;

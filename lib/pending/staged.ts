@@ -1,0 +1,45 @@
+import type { Fleet } from "@/lib/fleet/fleet";
+import { isAgentBundle } from "@/lib/fleet/release-name";
+import { isWanted } from "@/lib/fleet/targeting";
+import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { openHoldsByUid, type Records } from "@/lib/gate/holds";
+import type { Hold } from "@/lib/gate/records";
+import { idOf, isTerminating } from "@/lib/kube/object";
+import { digest } from "@/lib/plan/coverage";
+
+/** A deployment for which Fleet has something that its agent has not deployed. */
+export interface Staged {
+  id: string;
+  deployment: BundleDeployment;
+  hold?: Hold;
+  /** What it waits for, when the gate does not hold it. */
+  waiting?: string;
+}
+
+const hasNews = ({ spec = {}, status = {} }: BundleDeployment) =>
+  Boolean(spec.stagedDeploymentID) &&
+  // The ID of a keep is the staged one with an ending.
+  (!status.appliedDeploymentID?.startsWith(spec.stagedDeploymentID ?? "") ||
+    (spec.downstreamResourcesGeneration ?? 0) !== (status.downstreamResourcesGeneration ?? 0));
+
+function waitingOf(fleet: Fleet, deployment: BundleDeployment) {
+  const { spec = {} } = deployment;
+  if (fleet.clusterOf(deployment)?.spec?.paused) return "The cluster is paused. It rolls out when that is lifted.";
+  if (spec.paused) return "The bundle is paused. It rolls out when that is lifted.";
+  if (spec.offSchedule) return "It rolls out when the cluster's schedule next allows.";
+  return spec.deploymentID === spec.stagedDeploymentID
+    ? "Nothing holds it: the agent can deploy it at any moment."
+    : "It waits for its turn in Fleet's rollout.";
+}
+
+/** What is about to be deleted gets no upgrade, and the agent's own bundle matters only while the gate holds it. */
+export function stagedIn(fleet: Fleet, records: Records, holdsUpgrades: boolean): Staged[] {
+  const holds = openHoldsByUid(holdsUpgrades ? records.upgrades : []);
+  return fleet.all(BUNDLE_DEPLOYMENTS).flatMap((deployment): Staged[] => {
+    const hold = holds.get(deployment.metadata.uid ?? "");
+    if (!hold && (!hasNews(deployment) || isAgentBundle(deployment.metadata.name))) return [];
+    if (isTerminating(deployment) || !isWanted(fleet, deployment)) return [];
+    if (hold) return [{ id: hold.metadata.name, deployment, hold }];
+    return [{ id: `staged-${digest(idOf(deployment))}`, deployment, waiting: waitingOf(fleet, deployment) }];
+  });
+}

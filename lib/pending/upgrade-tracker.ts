@@ -1,0 +1,118 @@
+import pLimit from "p-limit";
+import { releaseOf } from "@/lib/fleet/release-name";
+import type { BundleDeployment } from "@/lib/fleet/types";
+import type { Records } from "@/lib/gate/holds";
+import { holdsUpgrades, recordsIn } from "@/lib/gate/watched";
+import type { KubeClient } from "@/lib/kube/client";
+import { addressText, idOf } from "@/lib/kube/object";
+import { upgradeCause } from "@/lib/plan/causes/staged";
+import { digest } from "@/lib/plan/coverage";
+import type { Plan } from "@/lib/plan/types";
+import { unknownUpgrade } from "@/lib/plan/upgrade/plan";
+import { BackgroundCache } from "@/lib/store/background-cache";
+import { Readings } from "@/lib/store/readings";
+import type { Source } from "@/lib/store/source";
+import type { UpgradePlanner } from "@/lib/upgrade/planner";
+import { GatePlans } from "./gate-plans";
+import type { PendingItem } from "./items";
+import { READING_LIFETIME_MS, settled } from "./settled";
+import { type Staged, stagedIn } from "./staged";
+
+const PARALLEL_PLANS = 8;
+
+const targetOf = (deployment: BundleDeployment) => {
+  const { spec } = deployment;
+  return `${idOf(deployment)} ${digest([spec?.stagedDeploymentID, spec?.downstreamResourcesGeneration])}`;
+};
+
+const stagedReleaseOf = (deployment: BundleDeployment) =>
+  releaseOf({ ...deployment, spec: { options: deployment.spec?.stagedOptions } });
+
+/** Keeps the plans of new versions up to date, without ever making its caller wait for a cluster or a chart. */
+export class UpgradeTracker {
+  private readonly readings: Readings;
+  private readonly plans: BackgroundCache<Plan[]>;
+  private readonly gatePlans: GatePlans;
+  private readonly planner: UpgradePlanner;
+  private readonly limit = pLimit(PARALLEL_PLANS);
+  private memo?: { items: PendingItem[]; at: number };
+
+  constructor(
+    private readonly source: Source,
+    { planner, client }: { planner: UpgradePlanner; client?: KubeClient },
+    onChange: () => void = () => {},
+  ) {
+    const changed = () => {
+      this.memo = undefined;
+      onChange();
+    };
+    this.planner = planner;
+    this.readings = new Readings(source, READING_LIFETIME_MS);
+    this.plans = new BackgroundCache(READING_LIFETIME_MS, changed);
+    this.gatePlans = new GatePlans(source, client, changed);
+    source.subscribe(changed);
+  }
+
+  items(): PendingItem[] {
+    const now = Date.now();
+    if (!this.memo || now - this.memo.at > READING_LIFETIME_MS / 3)
+      this.memo = { items: this.itemsWith(recordsIn(this.source)), at: now };
+    return this.memo.items;
+  }
+
+  /** The same, once the plans that they lack have arrived. One that began before `since` is not waited for. */
+  settledItems(since?: number): Promise<PendingItem[]> {
+    return settled(
+      () => this.items(),
+      () => [...this.plans.awaited(since), ...this.gatePlans.awaited(since)],
+    );
+  }
+
+  /** Plans these items anew. */
+  async refresh(items: PendingItem[]) {
+    const notBefore = Date.now();
+    await Promise.all(items.map(({ staged }) => staged && this.plans.fresh({ ...this.wanted(staged), notBefore })));
+  }
+
+  itemsWith(records: Records): PendingItem[] {
+    const { source } = this;
+    return stagedIn(source.fleet(), records, holdsUpgrades(source)).flatMap(({ deployment, ...rest }) => {
+      const cause = upgradeCause(source.fleet(), deployment);
+      const plans = this.plans.peek(this.wanted(deployment)) ?? this.meanwhile({ deployment, ...rest });
+      const item = { ...rest, cause, staged: deployment, uninstalls: [], plans };
+      return plans.length ? this.gatePlans.into(item) : [];
+    });
+  }
+
+  /** What the gate has only just stopped is safe, and mostly passes within a moment. So is a first install. */
+  private meanwhile({ deployment, hold }: Staged): Plan[] {
+    if (hold ? !hold.status.plans : !deployment.status?.release) return [];
+    const fleet = this.source.fleet();
+    const subject = {
+      cluster: fleet.clusterIdOf(deployment),
+      bundle: deployment.metadata.name,
+      release: stagedReleaseOf(deployment),
+      cause: upgradeCause(fleet, deployment),
+    };
+    return [unknownUpgrade(subject, "The new version is still being read", "cluster")];
+  }
+
+  private wanted(deployment: BundleDeployment) {
+    const { source, planner } = this;
+    const cluster = source.fleet().clusterIdOf(deployment);
+    const { state, installed } = source.cluster(cluster);
+    const names = [releaseOf(deployment), stagedReleaseOf(deployment)].map(addressText);
+    const releases = installed?.readable.filter((release) => names.includes(addressText(release)));
+    const version = JSON.stringify([
+      [state, deployment.spec?.valuesHash, deployment.status?.release],
+      releases?.map(({ revision, status }) => [revision, status]),
+    ]);
+    const load = async () => {
+      const began = Date.now();
+      const read = () => this.readings.since(began, cluster);
+      const { plans } = await this.limit(() => planner.plan({ fleet: source.fleet(), deployment, read }));
+      return plans;
+    };
+    return { key: targetOf(deployment), version, load };
+  }
+}

@@ -1,0 +1,55 @@
+import { isKeptAtUpgrade } from "@/lib/helm/manifest";
+import type { KubeObject } from "@/lib/kube/object";
+import { CLAIMS, type Workload } from "@/lib/kube/resources";
+import { type ClusterIndex, objectKey } from "../cluster-index";
+import type { Ledger } from "../ledger";
+import { templateClaims } from "../workloads";
+import type { Pair } from "./pairs";
+
+/** The live object where there is one, nothing where it is known to be absent, and otherwise the stored one. */
+export const liveOrStored = (index: ClusterIndex, stored: KubeObject) =>
+  index.find(stored, stored.metadata) ?? (index.isComplete(stored) ? undefined : stored);
+
+/** Helm deletes what the old manifest has and the new one lacks. `now` is the cluster before the upgrade. */
+export function removeDropped(ledger: Ledger, now: ClusterIndex, pairs: Pair[], isFromStatus: boolean) {
+  for (const { before, after, doubt } of pairs) {
+    const object = before && (!after || doubt) && liveOrStored(now, before);
+    if (!object) continue;
+    if (isKeptAtUpgrade(object))
+      ledger.mark(object, "kept", "The new version drops it, but it is annotated helm.sh/resource-policy: keep");
+    else if (doubt) ledger.mark(object, "unknown", `Helm deletes it if the new version drops it. ${doubt}`);
+    else if (isFromStatus)
+      ledger.remove(object, "The new version drops it. Whether a resource policy keeps it is unknown");
+    else if (isKeptAtUpgrade(before))
+      ledger.remove(object, "The new version drops it, and an upgrade heeds only a keep annotation on the live object");
+    else ledger.remove(object, "The new version drops it, so Helm deletes it");
+  }
+}
+
+export function doubtUnfinished(ledger: Ledger, now: ClusterIndex, unfinished: KubeObject[], pairs: Pair[]) {
+  const deployed = new Set(pairs.flatMap(({ before }) => (before ? objectKey(before) : [])));
+  for (const stored of unfinished) {
+    const object = !deployed.has(objectKey(stored)) && liveOrStored(now, stored);
+    if (!object || isKeptAtUpgrade(object)) continue;
+    const reason =
+      "An unfinished deploy added it. If that was interrupted, the agent rolls it back first, which deletes this";
+    ledger.mark(object, "unknown", reason);
+  }
+}
+
+/** Kubernetes deletes these, and Helm's manifests show nothing of it. */
+export function removeScaledAway(ledger: Ledger, pairs: Pair[]) {
+  for (const { before, after } of pairs) {
+    const { spec } = (after ?? {}) as Workload;
+    if (!after || !before || spec?.persistentVolumeClaimRetentionPolicy?.whenScaled !== "Delete") continue;
+    // With no count on either side, an autoscaler has it. A count that is taken away goes back to 1.
+    const replicas = spec.replicas ?? ((before as Workload).spec?.replicas === undefined ? Infinity : 1);
+    const first = spec.ordinals?.start ?? 0;
+    ledger.search(CLAIMS);
+    for (const claim of templateClaims(ledger.index, after)) {
+      const ordinal = Number(claim.metadata.name.split("-").at(-1));
+      if (ordinal < first || ordinal >= first + replicas)
+        ledger.remove(claim, `StatefulSet ${after.metadata.name} scales down, and deletes the claims that it leaves`);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import { present } from "@/lib/collections";
+import type { Secrecy } from "@/lib/drift/secrecy";
+import { scrubber, secretData, secretValuesOf } from "@/lib/helm/secret-values";
+import type { Values } from "@/lib/helm/yaml";
+import { agentAt } from "@/lib/plan/uninstall";
+import { baselineOf } from "@/lib/plan/upgrade/baseline";
+import type { Subject, Upgrade } from "@/lib/plan/upgrade/plan";
+import { fetchFiles } from "@/lib/render/fetch";
+import type { Renderer } from "@/lib/render/renderer";
+import type { Source } from "@/lib/store/source";
+import { lookupOn } from "./lookup";
+import { stagedContentOf, stagedFiles, stagedOptions } from "./staged";
+import type { Standing } from "./standing";
+import type { UpgradeRequest } from "./types";
+import { givenValues } from "./values";
+
+interface Job {
+  source: Source;
+  renderer: Renderer;
+  request: UpgradeRequest;
+  subject: Subject;
+  standing: Standing;
+}
+
+export interface RenderedUpgrade {
+  upgrade: Upgrade;
+  values: Values;
+  secrecies: Secrecy[];
+  notes: string[];
+}
+
+const REUSED = "The new version has no Helm values at all, so Helm reuses those of the last release.";
+
+async function bundleOf({ source, request: { deployment, desired } }: Job) {
+  if (desired && "unknown" in desired) throw new Error(desired.unknown);
+  const options = desired?.options ?? (await stagedOptions(source, deployment));
+  if (desired?.files) return { options, files: desired.files, notes: [] };
+  if (!deployment.spec?.helmChartOptions && !deployment.spec?.ociContents)
+    return { options, files: await stagedFiles(source, deployment), notes: [] };
+  const fetched = await fetchFiles(source.find.bind(source), deployment, {
+    options,
+    contentId: stagedContentOf(deployment),
+  });
+  if ("failure" in fetched) throw new Error(fetched.failure);
+  return fetched;
+}
+
+/** Gathers all that the agent would give Helm, and renders it. Throws a sentence for the admin when it cannot. */
+export async function renderUpgrade(job: Job): Promise<RenderedUpgrade> {
+  const { source, renderer, request, subject, standing } = job;
+  const { fleet, deployment } = request;
+  const { cluster, bundle, release } = subject;
+  const { reader, reported } = standing;
+  const [{ options, files, notes }, capabilities] = await Promise.all([bundleOf(job), reader?.capabilities()]);
+  const given = await givenValues({ source, reader, deployment, options, release, isStaged: !request.desired });
+  const baseline = baselineOf(standing.records);
+  const earlier = baseline.record?.config ?? {};
+  const isEmpty = (values: Values) => !Object.keys(values).length;
+  const reuses = isEmpty(given.values) && !isEmpty(earlier);
+  const values = reuses ? earlier : given.values;
+
+  const found: string[] = [];
+  const secrecies = present([standing.secrecy, given.secrecy]);
+  const known = secrecies.flatMap(({ fromSecrets, credentials }) => [...fromSecrets, ...credentials]);
+  const agentVersion = agentAt({ fleet, cluster, installed: source.cluster(cluster).installed }).version;
+  const rendered = await renderer.render({
+    bundle,
+    files,
+    options,
+    values,
+    secrets: known,
+    release,
+    // With no record to say so, a release that the agent reports is at least being upgraded.
+    revision: reported?.objects.length ? 2 : baseline.revision,
+    agentVersion,
+    capabilities,
+    lookup: reader && lookupOn(reader, found),
+  });
+  if ("failure" in rendered) throw new Error(rendered.failure);
+
+  const asRecord = {
+    name: release.name,
+    version: 0,
+    info: { status: "" },
+    chart: rendered.chart,
+    hooks: rendered.hooks,
+  };
+  const credentials = [...found, ...secretValuesOf(asRecord, false), ...rendered.objects.flatMap(secretData)];
+  const scrub = scrubber([...known, ...credentials], () => "[masked]");
+  return {
+    upgrade: { ...subject, options, agentVersion, baseline, reported, rendered, capabilities, scrub },
+    values,
+    secrecies: [...secrecies, { paths: [], fromSecrets: [], credentials }],
+    notes: reuses ? [...notes, REUSED] : notes,
+  };
+}

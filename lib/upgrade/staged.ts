@@ -1,0 +1,54 @@
+import { createHash } from "node:crypto";
+import { gunzipSync } from "node:zlib";
+import { LRUCache } from "lru-cache";
+import { type BundleDeployment, type BundleFile, CONTENTS, type DeploymentOptions } from "@/lib/fleet/types";
+import { SECRETS } from "@/lib/kube/resources";
+import type { Source } from "@/lib/store/source";
+
+/** Reads what Fleet has staged for a deployment. Each function throws a sentence when it cannot. */
+
+const LARGEST_CONTENT_MB = 64;
+
+/** Every cluster that gets a version has the same files. */
+const FILES = new LRUCache<string, BundleFile[]>({ maxSize: 2 * LARGEST_CONTENT_MB * 2 ** 20 });
+
+export const stagedContentOf = ({ spec }: BundleDeployment) => spec?.stagedDeploymentID?.split(":")[0] ?? "";
+
+export async function stagedOptions(source: Source, { metadata, spec }: BundleDeployment): Promise<DeploymentOptions> {
+  const options = spec?.stagedOptions ?? {};
+  if (spec?.waitingForValues) throw new Error("Fleet has lost the deployment's Helm values, and waits for them");
+  if (!spec?.valuesHash) return options;
+  const secret = await source.find(SECRETS, metadata);
+  if (!secret) throw new Error(`The Secret ${metadata.name} with the deployment's Helm values cannot be found`);
+  const textOf = (key: string) => Buffer.from(secret.data?.[key] ?? "", "base64").toString();
+  const [current, staged] = [textOf("values"), textOf("stagedValues")];
+  if (createHash("sha256").update(current).update(staged).digest("hex") !== spec.valuesHash)
+    throw new Error(`The Secret ${metadata.name} does not hold the Helm values that the deployment names`);
+  try {
+    return { ...options, helm: { ...options.helm, values: (staged && JSON.parse(staged)) || undefined } };
+  } catch {
+    throw new Error(`The Helm values in the Secret ${metadata.name} are not JSON`);
+  }
+}
+
+function unpacked(content: string): { files: BundleFile[]; size: number } {
+  try {
+    const json = gunzipSync(Buffer.from(content, "base64"), { maxOutputLength: LARGEST_CONTENT_MB * 2 ** 20 });
+    return { files: JSON.parse(json.toString()).resources ?? [], size: json.length };
+  } catch (error) {
+    const fault = error instanceof RangeError ? `unpack to more than ${LARGEST_CONTENT_MB} MiB` : "are corrupt";
+    throw new Error(`The bundle's files ${fault}`);
+  }
+}
+
+export async function stagedFiles(source: Source, deployment: BundleDeployment): Promise<BundleFile[]> {
+  const name = stagedContentOf(deployment);
+  const content = (await source.find(CONTENTS, { name }))?.content;
+  if (content === undefined) throw new Error(`The bundle's files cannot be found: there is no Content ${name}`);
+  const key = createHash("sha256").update(content).digest("hex");
+  const known = FILES.get(key);
+  if (known) return known;
+  const { files, size } = unpacked(content);
+  FILES.set(key, files, { size });
+  return files;
+}
