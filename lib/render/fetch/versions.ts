@@ -4,7 +4,9 @@ import { FetchError } from "./limits";
 const LONGEST_RANGE = 512;
 const VERSION = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(-[\w.-]+)?(\+[\w.-]+)?$/;
 const TERM = /^(!=|>=|=>|<=|=<|~>|[=<>~^])?v?([\dxX*]+(?:\.[\dxX*]+){0,2})(-[\w.-]+)?(?:\+[\w.-]+)?$/;
-const SYNONYMS: Record<string, string> = { "=>": ">=", "=<": "<=", "~>": "~", "!=": "=" };
+const SYNONYMS: Record<string, string> = { "=>": ">=", "=<": "<=", "~>": "~" };
+/** To Helm, `<=*` ends at 0.0 and `~0.0.0` has no end. */
+const MISLEADING = /^(>|<=|\^|!=|~0\.0\.0)$/;
 
 /** As leniently as Helm, which reads `v1.2` as 1.2.0. */
 export function parseVersion(text: string) {
@@ -22,8 +24,10 @@ function termOf(text: string) {
     .filter(Boolean);
   const floor = `${[...given, 0, 0, 0].slice(0, 3).join(".")}${prerelease}`;
   const meaning = SYNONYMS[operator] ?? operator;
+  if (MISLEADING.test(meaning + given.join(".")) || (operator === "!=" && prerelease && given.length < 3))
+    throw new FetchError(`Helm gives ${text} in a version range a meaning of its own; write it another way`);
   const isExact = given.length === 3 || meaning === "<" || meaning === ">=";
-  const range = meaning + (isExact ? floor : given.join(".") || "*");
+  const range = meaning.replace("!", "") + (isExact ? floor : given.join(".") || "*");
   const options = { loose: true, includePrerelease: true };
   const matches = (version: SemVer) =>
     semver.satisfies(version, range, options) && (meaning.includes("<") || semver.gte(version, floor, options));
