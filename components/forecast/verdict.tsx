@@ -12,14 +12,21 @@ import type { WhatIfReport } from "@/lib/dashboard/upgrade-views";
 
 const CLEAN: Look = { ...RISK_LOOKS.routine, tone: "success", icon: Check };
 
+const Sentences = ({ texts }: { texts: string[] }) => (
+  <CappedList values={texts} most={4} className="space-y-1 wrap-anywhere empty:hidden">
+    {(text) => <li key={text}>{sentence(text)}</li>}
+  </CappedList>
+);
+
 interface Props {
-  report: Pick<WhatIfReport, "headline" | "risk" | "impact" | "unknowns" | "unread">;
+  report: Pick<WhatIfReport, "headline" | "risk" | "impact" | "unknowns" | "unread"> & { notes?: string[] };
   action?: ReactNode;
   children?: ReactNode;
 }
 
 /** The answer to a change that has not been made. It looks clean only when nothing went unread. */
-export function Verdict({ report: { headline, risk, impact, unknowns, unread }, action, children }: Props) {
+export function Verdict({ report, action, children }: Props) {
+  const { headline, risk, impact, unknowns, unread, notes = [] } = report;
   const gaps = unique([
     ...unknowns,
     ...unread.map(({ cluster, reason }) => `${clusterName(cluster)} could not be read in full: ${reason}`),
@@ -39,11 +46,10 @@ export function Verdict({ report: { headline, risk, impact, unknowns, unread }, 
         {action}
       </div>
       {children}
+      <Sentences texts={unique(notes)} />
       {gaps.length > 0 && (
         <Callout tone="unknown" icon={CircleHelp} title="What cannot be told">
-          <CappedList values={gaps} most={4} className="space-y-1">
-            {(gap) => <li key={gap}>{sentence(gap)}</li>}
-          </CappedList>
+          <Sentences texts={gaps} />
         </Callout>
       )}
     </section>

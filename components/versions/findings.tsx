@@ -1,3 +1,4 @@
+import { ShieldCheck, ShieldOff } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { PlansView } from "@/components/forecast/plans-view";
 import { RISK_LOOKS } from "@/components/status/looks";
@@ -28,6 +29,15 @@ function Origin({ title, versions, source }: VersionReport["cleared"][number]) {
   );
 }
 
+function GateWord({ holds, text }: NonNullable<HazardFinding["gate"]>) {
+  const Icon = holds ? ShieldCheck : ShieldOff;
+  return (
+    <p data-tone={holds ? "success" : "danger"} className="flex max-w-4xl gap-1.5">
+      <Icon className="mt-0.5 size-4 shrink-0 text-tone" /> {sentence(text)}
+    </p>
+  );
+}
+
 export function Findings({ findings }: { findings: HazardFinding[] }) {
   const [asked, choose] = useQueryState("finding");
   if (findings.length === 0) return null;
@@ -49,6 +59,7 @@ export function Findings({ findings }: { findings: HazardFinding[] }) {
               <p className="max-w-4xl text-muted">
                 <span className="font-medium text-ink">Remedy:</span> {sentence(finding.remedy)}
               </p>
+              {finding.gate && <GateWord {...finding.gate} />}
               {planned.length > 1 && planned.includes(finding) && (
                 <RadioLabel name="finding" checked={finding === chosen} onChoose={() => choose(keyOf(finding))}>
                   Show its {count(finding.plans.length, "plan")} below

@@ -3,11 +3,9 @@ import { useEffect, useRef } from "react";
 import { PlansView } from "@/components/forecast/plans-view";
 import { Verdict } from "@/components/forecast/verdict";
 import { Callout } from "@/components/ui/callout";
-import { CappedList } from "@/components/ui/capped-list";
 import { Names } from "@/components/ui/names";
 import { Time } from "@/components/ui/time";
-import { clusterName, sentence } from "@/components/util/format";
-import { unique } from "@/lib/collections";
+import { clusterName } from "@/components/util/format";
 import type { WhatIfReport } from "@/lib/dashboard/upgrade-views";
 
 export function WhatIfResult({ report, at, stale }: { report: WhatIfReport; at: number; stale: boolean }) {
@@ -36,9 +34,6 @@ export function WhatIfResult({ report, at, stale }: { report: WhatIfReport; at: 
                 <span className="font-medium">Would be installed:</span> <Names names={installs} most={5} />
               </p>
             )}
-            <CappedList values={unique(report.notes)} className="space-y-1 wrap-anywhere empty:hidden">
-              {(note) => <li key={note}>{sentence(note)}</li>}
-            </CappedList>
           </Verdict>
         </div>
         <PlansView plans={report.plans} />
