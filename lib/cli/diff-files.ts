@@ -30,7 +30,7 @@ async function textOf(file: string) {
   return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
 }
 
-async function read<T>(file: string, parse: (text: string) => T): Promise<T> {
+export async function read<T>(file: string, parse: (text: string) => T): Promise<T> {
   try {
     return parse(await textOf(file));
   } catch (error) {

@@ -19,6 +19,7 @@ import { Refusal } from "./refusal";
 import { Releases } from "./releases";
 import { partComparison } from "./upgrade-parts";
 import type { DeletionDetail, DeletionSummary, Status } from "./views";
+import { WhatIf } from "./what-if";
 
 /** How long a page waits for a reading that has just begun, rather than show a plan that is about to be replaced. */
 const READ_PATIENCE_MS = 1_500;
@@ -50,6 +51,7 @@ export class Dashboard {
   readonly drift: Drift;
   readonly releases: Releases;
   readonly planner: UpgradePlanner;
+  readonly whatIf: WhatIf;
   private readonly tracker: PendingTracker;
   private readonly staged: UpgradeTracker;
   private readonly gate: GateHealth;
@@ -63,6 +65,7 @@ export class Dashboard {
     const client = setup.live?.source.client;
     this.tracker = new PendingTracker(setup.source, client, () => this.announce());
     this.planner = new UpgradePlanner(setup.source);
+    this.whatIf = new WhatIf(setup.source, this.planner);
     this.staged = new UpgradeTracker(setup.source, { planner: this.planner, client }, () => this.announce());
     this.gate = new GateHealth(setup.source, client, () => this.announce());
     this.drift = new Drift(setup.source, () => this.announce());

@@ -3,11 +3,44 @@ import type { KubeObject } from "@/lib/kube/object";
 
 const labels = z.record(z.string(), z.string()).nullish();
 const list = (item: z.ZodType = z.object({})) => z.array(item).nullish();
-const selector = z
-  .object({ matchLabels: labels, matchExpressions: list(z.object({ values: list(z.string()) })) })
-  .nullish();
-const targets = list(z.object({ clusterSelector: selector, clusterGroupSelector: selector }));
 const text = z.string().nullish();
+const flag = z.boolean().nullish();
+const map = z.record(z.string(), z.unknown()).nullish();
+/** Strict, since a selector whose only key is misspelt would match everything. */
+const selector = z
+  .strictObject({ matchLabels: labels, matchExpressions: list(z.object({ values: list(z.string()) })) })
+  .nullish();
+const options = {
+  namespace: text,
+  defaultNamespace: text,
+  keepResources: flag,
+  deleteNamespace: flag,
+  downstreamResources: list(z.object({ kind: text })),
+  diff: z.object({ comparePatches: list() }).nullish(),
+  yaml: z.object({ overlays: list(z.string()) }).nullish(),
+  kustomize: z.object({ dir: text }).nullish(),
+  helm: z
+    .object({
+      chart: text,
+      repo: text,
+      version: text,
+      releaseName: text,
+      values: map,
+      templateValues: labels,
+      valuesFrom: list(),
+    })
+    .nullish(),
+};
+const targets = list(
+  z.object({
+    ...options,
+    clusterName: text,
+    clusterGroup: text,
+    clusterSelector: selector,
+    clusterGroupSelector: selector,
+    doNotDeploy: flag,
+  }),
+);
 
 /** The fields of Fleet's objects whose type the planner relies on, whatever the kind. */
 const shape = z.object({
@@ -16,6 +49,14 @@ const shape = z.object({
   namespaceSelector: selector,
   spec: z
     .object({
+      ...options,
+      labels,
+      repo: text,
+      branch: text,
+      revision: text,
+      targetNamespace: text,
+      templateValues: map,
+      resources: list(z.object({ name: z.string(), content: text, encoding: text })),
       targets,
       targetRestrictions: targets,
       selector,
@@ -29,7 +70,7 @@ const shape = z.object({
     .nullish(),
 });
 
-/** An API server checks these types. A snapshot that was edited by hand has had no such check. */
+/** An API server checks these types. A snapshot that was edited by hand, or a file to try, has had no such check. */
 export function shapeProblem(object: KubeObject): string | undefined {
   const [issue] = shape.safeParse(object).error?.issues ?? [];
   return issue && `${issue.path.join(".")}: ${issue.message}`;

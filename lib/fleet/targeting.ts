@@ -41,13 +41,27 @@ function matches(target: Target, cluster: Cluster, group: ClusterGroup | undefin
   return criteria.length > 0 && !criteria.includes(false);
 }
 
-/** Fleet's rule, from `Targets` in its `internal/cmd/controller/target` package. */
-export function targeting(fleet: Fleet, bundle: Bundle, cluster: Cluster, groups = fleet.groupsOf(cluster)): Targeting {
+const unlessWithheld = (targets: Target[]) =>
+  targets.some((target) => target.doNotDeploy) ? "do-not-deploy" : targets;
+
+/** Fleet stops at a selector that it cannot parse, and leaves every deployment as it is. */
+export const hasValidSelectors = ({ spec }: Bundle) =>
+  [...(spec?.targets ?? []), ...(spec?.targetRestrictions ?? [])].every(
+    (target) => isValid(target.clusterSelector) && isValid(target.clusterGroupSelector),
+  );
+
+/**
+ * The targets whose options apply on this cluster, in the order in which they are merged, or why there are none.
+ * Fleet's rule, from `Targets` in its `internal/cmd/controller/target` package.
+ */
+export function chosenTargets(
+  fleet: Fleet,
+  bundle: Bundle,
+  cluster: Cluster,
+  groups = fleet.groupsOf(cluster),
+): Target[] | Exclude<Targeting, "targeted"> {
   const targets = bundle.spec?.targets ?? [];
   const restrictions = bundle.spec?.targetRestrictions ?? [];
-  // Fleet stops at a selector that it cannot parse, and leaves every deployment as it is.
-  const parses = (target: Target) => isValid(target.clusterSelector) && isValid(target.clusterGroupSelector);
-  if (![...targets, ...restrictions].every(parses)) return "targeted";
   if (!reachesWorkspace(fleet, bundle, cluster.metadata.namespace ?? "")) return "unmapped";
 
   const memberships: (ClusterGroup | undefined)[] = groups.length ? groups : [undefined];
@@ -58,15 +72,21 @@ export function targeting(fleet: Fleet, bundle: Bundle, cluster: Cluster, groups
     candidates.some((group) => matches(target, cluster, group, fleet.version));
 
   if (isWithin(fleet.version, VERSIONS.whereCustomizationsSelect)) {
-    if (!targets.some(matchingIn(allowed))) return "unmatched";
-    return targets.find(matchingIn(memberships))?.doNotDeploy ? "do-not-deploy" : "targeted";
+    const first = targets.some(matchingIn(allowed)) && targets.find(matchingIn(memberships));
+    return first ? unlessWithheld([first]) : "unmatched";
   }
   const customizationCount = restrictions.length ? Math.max(0, targets.length - restrictions.length) : 0;
   const chosen = targets.slice(customizationCount).find(matchingIn(allowed));
   if (!chosen) return "unmatched";
   const customizations = targets.slice(0, customizationCount).filter(matchingIn(memberships));
-  const applied = bundle.spec?.targetCustomizationMode === "AllMatches" ? customizations : customizations.slice(0, 1);
-  return [chosen, ...applied].some((target) => target.doNotDeploy) ? "do-not-deploy" : "targeted";
+  const applied =
+    bundle.spec?.targetCustomizationMode === "AllMatches" ? [chosen, ...customizations] : [customizations[0] ?? chosen];
+  return chosen.doNotDeploy ? "do-not-deploy" : unlessWithheld(applied);
+}
+
+export function targeting(fleet: Fleet, bundle: Bundle, cluster: Cluster, groups = fleet.groupsOf(cluster)): Targeting {
+  const chosen = hasValidSelectors(bundle) ? chosenTargets(fleet, bundle, cluster, groups) : [];
+  return Array.isArray(chosen) ? "targeted" : chosen;
 }
 
 /** Whether a live Bundle targets this deployment's cluster, so that Fleet would make it again if it went. */

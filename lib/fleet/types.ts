@@ -108,6 +108,12 @@ export interface GitRepo extends KubeObject {
     revision?: string;
     paths?: string[];
     targets?: Target[];
+    /** Takes the place of `paths`. */
+    bundles?: { base?: string; options?: string }[];
+    paused?: boolean;
+    serviceAccount?: string;
+    forceSyncGeneration?: number;
+    correctDrift?: DeploymentOptions["correctDrift"];
     targetNamespace?: string;
     deleteNamespace?: boolean;
     keepResources?: boolean;
@@ -116,7 +122,13 @@ export interface GitRepo extends KubeObject {
 }
 
 export interface HelmOp extends KubeObject {
-  spec?: DeploymentOptions;
+  spec?: DeploymentOptions & {
+    targets?: Target[];
+    labels?: Labels;
+    helmSecretName?: string;
+    insecureSkipTLSVerify?: boolean;
+    pollingInterval?: string;
+  };
 }
 
 export interface Bundle extends KubeObject {

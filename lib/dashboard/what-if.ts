@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { CLUSTER_GROUPS, CLUSTERS, GIT_REPOS } from "@/lib/fleet/types";
+import { whatIf } from "@/lib/forecast/what-if";
+import { editableText } from "@/lib/forecast/what-if/editable";
+import { InputError } from "@/lib/kube/errors";
+import { idOf, type KubeObject, type Resource } from "@/lib/kube/object";
+import type { Source } from "@/lib/store/source";
+import type { UpgradePlanner } from "@/lib/upgrade/planner";
+import { listOf } from "./list";
+import { Refusal } from "./refusal";
+import type { EditableObject, EditableRow, WhatIfReport } from "./upgrade-views";
+
+const EDITABLE: Resource[] = [CLUSTERS, CLUSTER_GROUPS, GIT_REPOS];
+
+const texts = z.array(z.string()).optional();
+const request = z.strictObject({ apply: texts, delete: texts });
+
+const rowOf = (object: KubeObject): EditableRow => ({
+  id: `${object.kind}/${idOf(object)}`,
+  kind: object.kind as EditableRow["kind"],
+  namespace: object.metadata.namespace ?? "",
+  name: object.metadata.name,
+});
+
+/** The API of the What if page. It only reads. */
+export class WhatIf {
+  constructor(
+    private readonly source: Source,
+    private readonly planner: UpgradePlanner,
+  ) {}
+
+  objects(query: URLSearchParams) {
+    const rows = this.editable()
+      .map(rowOf)
+      .sort((a, b) => a.kind.localeCompare(b.kind) || a.id.localeCompare(b.id));
+    return listOf(rows, query, { words: ({ id }) => [id], filters: ["kind"] });
+  }
+
+  object(query: URLSearchParams): EditableObject {
+    const object = this.editable().find((candidate) => rowOf(candidate).id === query.get("id"));
+    if (!object) throw new Refusal(404, "There is no such Cluster, ClusterGroup or GitRepo.");
+    return { ...rowOf(object), text: editableText(object) };
+  }
+
+  async report(body: unknown): Promise<WhatIfReport> {
+    const { data } = request.safeParse(body);
+    if (!data) throw new Refusal(400, 'Send JSON with "apply" or "delete", each a list of texts.');
+    return whatIf(this.source, this.planner, data).catch((error) => {
+      throw error instanceof InputError ? new Refusal(400, error.message) : error;
+    });
+  }
+
+  private editable() {
+    return EDITABLE.flatMap((type) => this.source.fleet().all(type));
+  }
+}

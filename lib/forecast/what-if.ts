@@ -1,0 +1,102 @@
+import { counted, present, unique, worstOf } from "@/lib/collections";
+import { InputError, messageOf } from "@/lib/kube/errors";
+import { planKey } from "@/lib/plan/coverage";
+import { headlineOf } from "@/lib/plan/headline";
+import { impactOf, worstRisk } from "@/lib/plan/impact";
+import { MANAGEMENT } from "@/lib/plan/management-plan";
+import type { Reading } from "@/lib/plan/plan";
+import { type Plan, RISKS, type Risk, type Unread } from "@/lib/plan/types";
+import { Readings } from "@/lib/store/readings";
+import type { Source } from "@/lib/store/source";
+import { draftOf } from "./what-if/change";
+import { objectsToApply, type Proposal, referenceIn } from "./what-if/input";
+import { lossesIn } from "./what-if/moves";
+import { withReplacements } from "./what-if/replacements";
+import { namespacePlans, uninstallPlans } from "./what-if/uninstalls";
+import { deploysIn, type Tools } from "./what-if/upgrades";
+
+type Planner = Tools["planner"];
+
+/** Longer than any one answer takes, so that all its plans for a cluster rest on one reading. */
+const READING_LIFETIME_MS = 3_600_000;
+const VERSION_UNKNOWN = "Fleet's version could not be read, so the rules of the newest are applied.";
+
+function headline(plans: Plan[], risk: Risk, installs: number) {
+  if (worstRisk(plans) !== "routine") return headlineOf(plans);
+  if (risk === "unknown") return "What this change will delete is unknown";
+  const count = (action: Plan["action"]) => plans.filter((plan) => plan.action === action).length;
+  const effects = present([
+    installs > 0 && `installs ${counted(installs, "release")}`,
+    count("upgrade") > 0 && `upgrades ${counted(count("upgrade"), "release")}`,
+    count("uninstall") > 0 && `takes ${counted(count("uninstall"), "release")} out of Fleet`,
+  ]);
+  if (!effects.length) return "This change alters no deployment";
+  const { deleted } = impactOf(plans).outcomes;
+  return `This change ${effects.join(", ")} and deletes ${deleted ? counted(deleted, "minor object") : "nothing"}`;
+}
+
+/** Plans what a change would set off, and changes nothing. Throws an `InputError` for a change that cannot be made. */
+export async function forecast(source: Source, planner: Planner, proposal: Proposal) {
+  await source.connected();
+  const { state, message } = source.sync();
+  if (state !== "live") throw new Error(message ?? "The management cluster is still being read");
+  const draft = draftOf(source.fleet(), proposal);
+
+  const readings = new Readings(source, READING_LIFETIME_MS);
+  const seen = new Map<string, Reading>();
+  async function read(cluster: string) {
+    const reading = await readings.since(0, cluster);
+    seen.set(cluster, reading);
+    return reading;
+  }
+  const readingOf = (cluster: string) => seen.get(cluster) as Reading;
+
+  const losses = lossesIn(draft);
+  const losing = unique(losses.map(({ deployment }) => draft.before.clusterIdOf(deployment)));
+  const [deploys] = await Promise.all([
+    deploysIn(draft, { source, planner, read }),
+    ...[...losing, ...(draft.namespaces.length ? [MANAGEMENT] : [])].map(read),
+  ]);
+  const arrivals = deploys.filter(({ isNew }) => isNew);
+  const plans = [
+    ...withReplacements(
+      uninstallPlans(draft, losses, readingOf),
+      deploys.flatMap((deploy) => deploy.plans),
+      arrivals,
+    ),
+    ...namespacePlans(draft, readingOf(MANAGEMENT)),
+  ].sort((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) || planKey(a).localeCompare(planKey(b)));
+
+  const unread = unique([...seen.keys(), ...plans.map(({ cluster }) => cluster)]).flatMap((cluster): Unread[] => {
+    const reading = seen.get(cluster);
+    const reason = reading && "unread" in reading ? reading.unread : source.cluster(cluster).problem;
+    return reason ? [{ cluster, reason }] : [];
+  });
+  const risk = worstOf<Risk>(RISKS, [worstRisk(plans), draft.unknowns.length || unread.length ? "unknown" : "routine"]);
+  return {
+    headline: headline(plans, risk, arrivals.length),
+    risk,
+    impact: impactOf(plans),
+    plans,
+    installs: arrivals.map(({ cluster, deployment }) => ({ cluster, bundle: deployment.metadata.name })),
+    unknowns: draft.unknowns,
+    notes: unique(present([...draft.notes, !draft.before.version && VERSION_UNKNOWN])),
+    unread,
+  };
+}
+
+export type Forecast = Awaited<ReturnType<typeof forecast>>;
+
+/** The same for the texts of files, and for objects named as `KIND/NAMESPACE/NAME`. */
+export async function whatIf(source: Source, planner: Planner, request: { apply?: string[]; delete?: string[] }) {
+  const { apply: texts = [], delete: names = [] } = request;
+  if (!texts.length && !names.length) throw new InputError("Give something to apply or to delete");
+  const apply = texts.flatMap((text, at) => {
+    try {
+      return objectsToApply(text);
+    } catch (error) {
+      throw new InputError(`Cannot read ${texts.length > 1 ? `text ${at + 1}` : "the text"}: ${messageOf(error)}`);
+    }
+  });
+  return forecast(source, planner, { apply, delete: names.map(referenceIn) });
+}

@@ -1,0 +1,44 @@
+import { Fleet } from "@/lib/fleet/fleet";
+import { idOf, type KubeObject } from "@/lib/kube/object";
+
+/** One object that the proposal writes or deletes. */
+export interface Edit {
+  before?: KubeObject;
+  after?: KubeObject;
+}
+
+const keyOf = (object: KubeObject) => `${object.kind} ${idOf(object)}`;
+
+/** The management cluster while a change is worked into it, with what could not be worked out. */
+export class Draft {
+  readonly edits: Edit[] = [];
+  /** Why a Bundle may lose its releases, by its id, where only the git tree could settle it. */
+  readonly doubts = new Map<string, string>();
+  readonly unknowns: string[] = [];
+  readonly notes: string[] = [];
+  /** Namespaces of the management cluster that go, but for those that only hold a Cluster's deployments. */
+  readonly namespaces: { namespace: KubeObject; edit: Edit }[] = [];
+  private readonly written = new Map<string, KubeObject | undefined>();
+  private current?: Fleet;
+
+  constructor(readonly before: Fleet) {}
+
+  /** An object that nothing has touched is the same object in both fleets. */
+  get after(): Fleet {
+    this.current ??= new Fleet([
+      ...this.before.objects.filter((object) => !this.written.has(keyOf(object))),
+      ...[...this.written.values()].filter((object) => object !== undefined),
+    ]);
+    return this.current;
+  }
+
+  put(object: KubeObject) {
+    this.written.set(keyOf(object), object);
+    this.current = undefined;
+  }
+
+  remove(object: KubeObject) {
+    this.written.set(keyOf(object), undefined);
+    this.current = undefined;
+  }
+}

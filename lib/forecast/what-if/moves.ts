@@ -1,0 +1,114 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { mergedOptions } from "@/lib/fleet/options";
+import { templateContext } from "@/lib/fleet/options-templating";
+import { isAgentBundle } from "@/lib/fleet/release-name";
+import { chosenTargets, hasValidSelectors, isTargeted, targeting } from "@/lib/fleet/targeting";
+import {
+  BUNDLE_DEPLOYMENTS,
+  BUNDLES,
+  type Bundle,
+  type BundleDeployment,
+  CLUSTERS,
+  type Cluster,
+  type Target,
+} from "@/lib/fleet/types";
+import { isWithin, VERSIONS } from "@/lib/fleet/version";
+import { addressText, idOf, isTerminating } from "@/lib/kube/object";
+import type { Cause } from "@/lib/plan/types";
+import { causeOf, editsBehind } from "./causes";
+import type { Draft } from "./draft";
+
+/** A bundle on a cluster that it targets. */
+export interface Placement {
+  bundle: Bundle;
+  cluster: Cluster;
+  targets: Target[];
+}
+
+/** A deployment that Fleet would delete. */
+export interface Loss {
+  deployment: BundleDeployment;
+  cause: Cause;
+  /** Why it is not certain. */
+  doubt?: string;
+}
+
+/** A placement that is new, or whose inputs change. Its templated values may still come out the same. */
+export interface Move {
+  from?: Placement;
+  to: Placement;
+  deployment?: BundleDeployment;
+}
+
+const EFFECTS = {
+  unmatched: "would no longer target this cluster",
+  unmapped: "would no longer reach this cluster's workspace",
+  "do-not-deploy": "would match a target with doNotDeploy on this cluster",
+  targeted: "would lose its deployment on this cluster",
+};
+
+function lossOf({ before, after, edits, doubts }: Draft, deployment: BundleDeployment): Loss[] {
+  const [bundle, cluster] = [before.bundleOf(deployment), before.clusterOf(deployment)];
+  if (!bundle || !cluster) return [];
+  const loss = (effect: string, doubt?: string) => [
+    { deployment, doubt, cause: causeOf(editsBehind(edits, bundle, cluster), `${bundle.metadata.name} ${effect}`) },
+  ];
+  const [bundleAfter, clusterAfter] = [after.bundleOf(deployment), after.clusterOf(deployment)];
+  const isGone = !after.find(BUNDLE_DEPLOYMENTS, idOf(deployment));
+  if (!bundleAfter || !clusterAfter || isGone) return loss("would be uninstalled");
+  const result = targeting(after, bundleAfter, clusterAfter);
+  if (result === "targeted")
+    return doubts.has(idOf(bundle)) ? loss("may be uninstalled", doubts.get(idOf(bundle))) : [];
+  const lingers = result !== "unmatched" && isWithin(after.version, VERSIONS.keepingUntargetedDeployments);
+  const doubt = `Fleet ${after.version} leaves such a deployment in place, and v0.12.1 and later delete it.`;
+  return loss(EFFECTS[result], lingers ? doubt : undefined);
+}
+
+/** What is untargeted already is pending, whether or not the change is made. */
+export const lossesIn = (draft: Draft): Loss[] =>
+  draft.before
+    .all(BUNDLE_DEPLOYMENTS)
+    .filter((deployment) => !isAgentBundle(deployment.metadata.name) && isTargeted(draft.before, deployment))
+    .flatMap((deployment) => lossOf(draft, deployment));
+
+function placementsOn(fleet: Fleet, cluster: Cluster | undefined): Map<string, Placement> {
+  if (!cluster || isTerminating(cluster)) return new Map();
+  const groups = fleet.groupsOf(cluster);
+  const placements = fleet.all(BUNDLES).flatMap((bundle) => {
+    const targets = chosenTargets(fleet, bundle, cluster, groups);
+    const isDeployed = Array.isArray(targets) && !isTerminating(bundle) && hasValidSelectors(bundle);
+    return isDeployed && !isAgentBundle(bundle.metadata.name) ? [{ bundle, cluster, targets }] : [];
+  });
+  return new Map(placements.map((placement) => [idOf(placement.bundle), placement]));
+}
+
+/** All that the staged options and files follow from. Stored values go by their hash and their target's name. */
+function inputsOf({ bundle, cluster, targets }: Placement, version: string | undefined) {
+  const { valuesHash, resources, contentsId, helmOpOptions } = bundle.spec ?? {};
+  const options = mergedOptions(bundle, targets, version);
+  const hasValues = valuesHash || options.helm?.values || options.helm?.templateValues;
+  return [
+    options,
+    [resources, contentsId, helmOpOptions?.helmOpSecretName],
+    valuesHash && [valuesHash, targets.map(({ name }) => name)],
+    hasValues && templateContext(cluster),
+  ];
+}
+
+function isUntouched(from: Placement, to: Placement, version: string | undefined) {
+  if (from.bundle === to.bundle && from.cluster === to.cluster && isDeepStrictEqual(from.targets, to.targets))
+    return true;
+  return isDeepStrictEqual(inputsOf(from, version), inputsOf(to, version));
+}
+
+export const movesIn = ({ before, after }: Draft): Move[] =>
+  after.all(CLUSTERS).flatMap((cluster) => {
+    const earlier = placementsOn(before, before.find(CLUSTERS, idOf(cluster)));
+    return [...placementsOn(after, cluster)].flatMap(([id, to]) => {
+      const from = earlier.get(id);
+      if (from && isUntouched(from, to, after.version)) return [];
+      const address = { namespace: cluster.status?.namespace, name: to.bundle.metadata.name };
+      return [{ from, to, deployment: after.find(BUNDLE_DEPLOYMENTS, addressText(address)) }];
+    });
+  });
