@@ -118,7 +118,7 @@ export interface GitRepo extends KubeObject {
     deleteNamespace?: boolean;
     keepResources?: boolean;
   };
-  status?: { commit?: string };
+  status?: { commit?: string; gitJobStatus?: string };
 }
 
 export interface HelmOp extends KubeObject {
