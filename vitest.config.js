@@ -13,8 +13,9 @@ export default defineConfig({
         test: {
           name: "scenarios",
           include: ["e2e/scenarios/*.test.ts"],
-          // Each file starts several API servers.
-          fileParallelism: false,
+          // Each file starts several API servers, and spends about a third of its time waiting.
+          maxWorkers: 2,
+          sequence: { groupOrder: 1 },
           testTimeout: 180_000,
           hookTimeout: 300_000,
           expect: { poll: { timeout: 60_000, interval: 200 } },

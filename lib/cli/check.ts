@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { PRODUCTS } from "@/lib/dashboard/upgrade-views";
 import { GATE_WATCHES, recordsProblem } from "@/lib/gate/watched";
 import type { KubeClient } from "@/lib/kube/client";
 import { InputError } from "@/lib/kube/errors";
@@ -11,6 +12,18 @@ import { UpgradePlanner } from "@/lib/upgrade/planner";
 import { choiceOf, REPORT_OPTIONS } from "./options";
 import { reportText } from "./report-text";
 import { print } from "./run";
+import { checkVersion } from "./version-check";
+import { checkWhatIf } from "./what-if-check";
+
+const repeated = { type: "string", multiple: true } as const;
+const CHECK_OPTIONS = {
+  ...REPORT_OPTIONS,
+  "to-fleet": repeated,
+  "to-rancher": repeated,
+  markdown: { type: "boolean" },
+  apply: repeated,
+  delete: repeated,
+} as const;
 
 function requireLive(source: Source) {
   const { state, message } = source.sync();
@@ -37,12 +50,25 @@ async function checkPending(
 }
 
 export async function check(args: string[]) {
-  const { values } = parseArgs({ args, options: REPORT_OPTIONS });
+  const { values } = parseArgs({ args, options: CHECK_OPTIONS });
+  const { apply = [], delete: deletions = [], markdown = false } = values;
+  const targets = PRODUCTS.flatMap((product) =>
+    (values[`to-${product}`] ?? []).map((version) => ({ product, version })),
+  );
+  const [target] = targets;
+  const isWhatIf = apply.length + deletions.length > 0;
+  if (targets.length > 1) throw new InputError("Name one version, with either --to-fleet or --to-rancher");
+  if (target && isWhatIf)
+    throw new InputError("Check an upgrade and a change one at a time: --apply and --delete do not go with a version");
+  if (markdown && (!target || values.json))
+    throw new InputError("--markdown needs --to-fleet or --to-rancher, and does not go with --json");
   const output = { json: values.json ?? false, allowUnread: values["allow-unread"] ?? false };
   const { source, live } = await openSource(choiceOf(values), GATE_WATCHES);
   try {
     await source.connected();
     requireLive(source);
+    if (target) return await checkVersion(source, target, { ...output, markdown });
+    if (isWhatIf) return await checkWhatIf(source, { apply, delete: deletions }, output);
     return await checkPending(source, live?.client, output);
   } finally {
     source.close();

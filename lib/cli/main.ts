@@ -10,7 +10,9 @@ import { snapshot } from "./snapshot";
 const USAGE = `Usage:
   holdfast [SOURCE] [--port N]                        Serve the dashboard on 127.0.0.1
   holdfast demo [--port N] [--write-kubeconfig F]     The same, on a sandbox with an incident under way
-  holdfast check [SOURCE] [--json] [--allow-unread]   Print what is about to be uninstalled
+  holdfast check [SOURCE] [--json] [--allow-unread]   Print what is about to be uninstalled or upgraded
+      --to-fleet V | --to-rancher V [--markdown]      ...or what that upgrade would delete
+      --apply FILE | --delete KIND/NAMESPACE/NAME     ...or what that change would. Both can be repeated
   holdfast drift [SOURCE] [--json] [--allow-unread]   Print what has drifted across the fleet
   holdfast diff DESIRED LIVE [--values] [--fleet-yaml F] [--field-manager M] [--json]
                                                       Compare two objects, or two Helm values files
