@@ -24,7 +24,8 @@ function statusOf(error: unknown) {
 export async function answer(ask: (dashboard: Dashboard) => unknown, status = 200): Promise<Response> {
   const headers = { "cache-control": "no-store" };
   try {
-    return Response.json(await ask(sharedDashboard()), { status, headers });
+    const body = await ask(sharedDashboard());
+    return body instanceof Response ? body : Response.json(body, { status, headers });
   } catch (error) {
     return Response.json({ error: (error as Error).message }, { status: statusOf(error), headers });
   }

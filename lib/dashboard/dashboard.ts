@@ -18,6 +18,7 @@ import { listOf } from "./list";
 import { Refusal } from "./refusal";
 import { Releases } from "./releases";
 import { partComparison } from "./upgrade-parts";
+import { NewVersions } from "./versions";
 import type { DeletionDetail, DeletionSummary, Status } from "./views";
 import { WhatIf } from "./what-if";
 
@@ -52,6 +53,7 @@ export class Dashboard {
   readonly releases: Releases;
   readonly planner: UpgradePlanner;
   readonly whatIf: WhatIf;
+  readonly versions: NewVersions;
   private readonly tracker: PendingTracker;
   private readonly staged: UpgradeTracker;
   private readonly gate: GateHealth;
@@ -70,6 +72,7 @@ export class Dashboard {
     this.gate = new GateHealth(setup.source, client, () => this.announce());
     this.drift = new Drift(setup.source, () => this.announce());
     this.releases = new Releases(setup.source);
+    this.versions = new NewVersions(setup.source);
     // So that the first page need not wait for its readings.
     void setup.source.connected().then(() => this.renew());
   }

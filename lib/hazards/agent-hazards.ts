@@ -1,7 +1,14 @@
 import { LONGEST_RELEASE_NAME, releaseOf, sparedRelease } from "@/lib/fleet/release-name";
 import { VERSIONS } from "@/lib/fleet/version";
 import { addressText } from "@/lib/kube/object";
-import { FLEET_ON_GITHUB, type Hazard, may, type ReleaseSubject, will } from "./types";
+import { FLEET_ON_GITHUB, type Hazard, type HazardFacts, may, type ReleaseSubject, will } from "./types";
+
+interface AgentHazard extends Hazard<ReleaseSubject> {
+  /** Set when the uninstall comes before a deploy, which does not look at `keepResources`. */
+  ignoresKeep?: boolean;
+  /** Set when only a release's record can tell, so that an unread cluster is unknown. */
+  needsRecords?: boolean;
+}
 
 const EXPECTING_SHORTENED_NAMES = ">=0.15.6 <0.16.0 || >=0.16.1";
 const PIN_THE_NAME =
@@ -16,7 +23,7 @@ const hasDerivedName = (subject: ReleaseSubject) =>
   ["v0.15.5", "v0.15.6"].some((version) => isSpared(subject, version));
 
 /** What a new agent uninstalls by itself. Nothing is deleted on the management cluster first. */
-export const AGENT_HAZARDS: Hazard<ReleaseSubject>[] = [
+export const AGENT_HAZARDS: AgentHazard[] = [
   {
     id: "shortened-name-disowned",
     title: "The agent does not recognise a release whose name it shortened",
@@ -120,3 +127,5 @@ export const AGENT_HAZARDS: Hazard<ReleaseSubject>[] = [
       ),
   },
 ];
+
+export const isAgentHazard = (hazard: HazardFacts) => AGENT_HAZARDS.some((own) => own === hazard);

@@ -5,7 +5,7 @@ import { planKey } from "@/lib/plan/coverage";
 import { isGone } from "@/lib/plan/ledger";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { planTogether, type ReadingOf } from "@/lib/plan/scope";
-import { type Cause, type Plan, RISKS } from "@/lib/plan/types";
+import { type Cause, type Plan, RISKS, type Risk } from "@/lib/plan/types";
 import type { Uninstall } from "@/lib/plan/uninstall";
 import { type Certainty, type Crossing, FLEET_ON_GITHUB, type HazardFacts } from "./types";
 
@@ -80,11 +80,12 @@ export const forecastsOf = (fleet: Fleet, strikes: Strike[], readingOf: ReadingO
     });
   });
 
+export const worstFirst = <T extends { risk: Risk }>(items: T[]) =>
+  items.toSorted((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk));
+
 /** One plan for each release, by the worst of the ways in which it can go, and the worst first. */
-export function distinctPlans(plans: Plan[]): Plan[] {
-  const worstFirst = plans.toSorted((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk));
-  return [...groupBy(worstFirst, (plan) => (plan.release ? planKey(plan) : plan)).values()].map(([worst]) => worst);
-}
+export const distinctPlans = (plans: Plan[]): Plan[] =>
+  [...groupBy(worstFirst(plans), (plan) => (plan.release ? planKey(plan) : plan)).values()].map(([worst]) => worst);
 
 export const UNCHARTED: HazardFacts = {
   id: "unknown-version",

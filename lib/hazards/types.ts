@@ -31,20 +31,12 @@ export interface HazardFacts {
   versions: string;
   source: string;
   remedy: string;
+  /** Set when chance picks the victims, so that no release gets a plan of its own. */
+  isRandom?: boolean;
 }
 
 export interface Hazard<Subject> extends HazardFacts {
   strikes(subject: Subject, crossing: Crossing): Verdict | false | undefined;
-  /** Set when the verdict is on a bundle that goes on under another name. */
-  renames?: boolean;
-  /** Set when chance picks the victims, so that no release gets a plan of its own. */
-  isRandom?: boolean;
-  /** Set when the uninstall comes before a deploy, which does not look at `keepResources`. */
-  ignoresKeep?: boolean;
-  /** Set when only a release's record can tell, so that an unread cluster is unknown. */
-  needsRecords?: boolean;
-  /** What it cannot see without the git tree. */
-  blindSpot?: string;
 }
 
 /** With the running version unknown, every hazard of the new one is news. */

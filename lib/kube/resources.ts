@@ -68,6 +68,7 @@ export interface Volume extends KubeObject {
 export interface ServiceReference {
   namespace: string;
   name: string;
+  path?: string;
 }
 
 export interface Crd extends KubeObject {

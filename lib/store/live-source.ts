@@ -1,10 +1,12 @@
+import { present } from "@/lib/collections";
 import { CONTROLLER_NAME, Fleet } from "@/lib/fleet/fleet";
 import { Journal } from "@/lib/fleet/journal";
 import { BUNDLES, CLUSTERS, FLEET_RESOURCES, HELM_OPS } from "@/lib/fleet/types";
+import { RANCHER_NAMESPACE, rancherImage } from "@/lib/fleet/version";
 import type { KubeClient, ListOptions } from "@/lib/kube/client";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { type Address, isA, type KubeObject, type Resource } from "@/lib/kube/object";
-import { DEPLOYMENTS, NAMESPACES, REPLICA_SETS } from "@/lib/kube/resources";
+import { DEPLOYMENTS, NAMESPACES, REPLICA_SETS, type Workload } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { readCluster } from "./downstream";
@@ -18,6 +20,8 @@ const REST_PER_WORK = 4;
 export interface Watched extends ListOptions {
   type: Resource;
   whileAbsentMs?: number;
+  /** Reduces each object to what is needed, or drops it. */
+  keep?: (object: KubeObject) => KubeObject | undefined;
 }
 
 /** With any of these missing, a deployment could look unwanted when it is not. */
@@ -26,10 +30,20 @@ const REQUIRED: Watched[] = [
   { type: NAMESPACES },
 ];
 
-/** These only tell Fleet's version, which may stay unknown. */
+/** Only the image is needed, and Rancher's environment can hold its first password. */
+function rancherOnly(workload: Workload): Workload | undefined {
+  const image = rancherImage(workload);
+  if (!image) return undefined;
+  const { name, namespace, uid } = workload.metadata;
+  const spec = { template: { spec: { containers: [{ name, image }] } } };
+  return { apiVersion: workload.apiVersion, kind: workload.kind, metadata: { name, namespace, uid }, spec };
+}
+
+/** These only tell the versions of Fleet and Rancher, which may stay unknown. */
 const VERSION_SOURCES: Watched[] = [
   { type: DEPLOYMENTS, fieldSelector: `metadata.name=${CONTROLLER_NAME}` },
   { type: REPLICA_SETS, labelSelector: `app=${CONTROLLER_NAME}` },
+  { type: DEPLOYMENTS, namespace: RANCHER_NAMESPACE, keep: rancherOnly },
 ];
 
 /** A Bundle's files are most of its size, may hold Secrets, and play no part in an uninstall. */
@@ -47,7 +61,7 @@ export interface LiveOptions {
 /** The one store of the management cluster's objects, with a route to each downstream cluster. */
 export class LiveSource implements Source {
   readonly routes: Routes;
-  private readonly mirrors = new Map<Resource, Mirror<KubeObject>>();
+  private readonly mirrors = new Map<Watched, Mirror<KubeObject, KubeObject | undefined>>();
   private readonly listeners = new Set<() => void>();
   private readonly journal = new Journal();
   private current?: Fleet;
@@ -64,7 +78,7 @@ export class LiveSource implements Source {
         if (!further.includes(watched)) this.current = undefined;
         this.notify();
       };
-      this.mirrors.set(watched.type, new Mirror(client, watched.type, { ...watched, keep: trimmed, onChange }));
+      this.mirrors.set(watched, new Mirror(client, watched.type, { keep: trimmed, ...watched, onChange }));
     }
   }
 
@@ -76,7 +90,7 @@ export class LiveSource implements Source {
     if (this.current) return this.current;
     const isComplete = this.mirrorsOf(REQUIRED).every((mirror) => mirror.synced);
     const objects = isComplete
-      ? this.mirrorsOf([...REQUIRED, ...VERSION_SOURCES]).flatMap((mirror) => mirror.values())
+      ? this.mirrorsOf([...REQUIRED, ...VERSION_SOURCES]).flatMap((mirror) => present(mirror.values()))
       : [];
     this.journal.observe(objects, new Date().toISOString());
     this.current = new Fleet(objects, this.journal);
@@ -85,7 +99,7 @@ export class LiveSource implements Source {
   }
 
   all<T extends KubeObject>(type: Resource<T>) {
-    return (this.mirrors.get(type)?.values() ?? []) as T[];
+    return present(this.mirrorFor(type)?.values() ?? []) as T[];
   }
 
   find<T extends KubeObject>(type: Resource<T>, address: Address) {
@@ -93,7 +107,7 @@ export class LiveSource implements Source {
   }
 
   problemWith(type: Resource) {
-    return this.mirrors.get(type)?.failure?.message;
+    return this.mirrorFor(type)?.failure?.message;
   }
 
   cluster(id: string): ClusterAccess {
@@ -138,7 +152,11 @@ export class LiveSource implements Source {
   }
 
   private mirrorsOf(watched: Watched[]) {
-    return watched.flatMap(({ type }) => this.mirrors.get(type) ?? []);
+    return watched.flatMap((one) => this.mirrors.get(one) ?? []);
+  }
+
+  private mirrorFor(type: Resource) {
+    return [...this.mirrors].findLast(([watched]) => watched.type === type)?.[1];
   }
 
   private notify() {

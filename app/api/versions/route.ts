@@ -1,0 +1,3 @@
+import { answer } from "@/lib/dashboard/api";
+
+export const GET = () => answer(({ versions }) => versions.list());

@@ -1,0 +1,26 @@
+import { versionMarkdown } from "@/lib/dashboard/versions-markdown";
+import { type VersionTarget, versionReport } from "@/lib/forecast/version-report";
+import { distinctPlans } from "@/lib/hazards/strikes";
+import { exitStatusOf } from "@/lib/pending/report";
+import type { Source } from "@/lib/store/source";
+import { print } from "./run";
+import { versionText } from "./version-text";
+
+interface Output {
+  json?: boolean;
+  markdown?: boolean;
+  allowUnread?: boolean;
+}
+
+/** Prints what that version of Fleet or Rancher would delete, and returns the exit status. */
+export async function checkVersion(source: Source, target: VersionTarget, output: Output): Promise<number> {
+  const report = await versionReport(source, target);
+  // Nothing is held yet: a finding's `gate` says whether it would be.
+  const plans = distinctPlans(report.findings.flatMap((finding) => finding.plans)).map((plan) => ({
+    ...plan,
+    held: false,
+  }));
+  if (output.json) console.log(JSON.stringify({ plans, ...report }, null, 2));
+  else print(output.markdown ? versionMarkdown(report).trimEnd() : versionText(report));
+  return exitStatusOf({ plans, unread: report.unread }, output.allowUnread ?? false);
+}
