@@ -1,7 +1,7 @@
 import { groupBy, unique, worstOf } from "@/lib/collections";
 import { bundleOfRelease, hasKeepMark } from "@/lib/fleet/agent";
 import { bundleIdOf, type Fleet, sourceText } from "@/lib/fleet/fleet";
-import { reportsKeepDeployed, requestsKeep } from "@/lib/fleet/progress";
+import { heldUpgrade, reportsKeepDeployed, requestsKeep } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment, CLUSTERS, LABEL } from "@/lib/fleet/types";
 import { HELD_LABEL } from "@/lib/gate/records";
 import { idOf, isTerminating } from "@/lib/kube/object";
@@ -12,7 +12,10 @@ import { deletionIdOf } from "./deletions";
 import { type BundleRow, type ClusterRow, DEPLOYMENT_STATES, type DeploymentState } from "./views";
 
 /** As `GetDeploymentState` in Fleet's `internal/cmd/controller/summary` decides it. */
-function deploymentState({ metadata, spec, status }: BundleDeployment): DeploymentState {
+function deploymentState(deployment: BundleDeployment): DeploymentState {
+  const { metadata, spec, status } = deployment;
+  // The gate empties the ID, so Fleet itself says that it waits for the agent.
+  if (heldUpgrade(deployment)) return "Out Of Sync";
   if (!status?.appliedDeploymentID || status.appliedDeploymentID !== spec?.deploymentID) {
     return status?.conditions?.some(({ type, status: value }) => type === "Deployed" && value === "False")
       ? "Error Applied"

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import type { Address } from "@/lib/kube/object";
-import type { BundleDeployment } from "./types";
+import { type BundleDeployment, LABEL } from "./types";
 import { isWithin, VERSIONS } from "./version";
 
 export const LONGEST_RELEASE_NAME = 53;
@@ -70,3 +70,11 @@ export const reportedRevision = ({ status }: BundleDeployment) => Number(status?
 
 /** The agent never uninstalls a bundle with such a name; it only forgets the release. */
 export const isAgentBundle = (name: string) => name.startsWith("fleet-agent");
+
+/** A fleet.yaml can give its bundle any name, but cannot shed the label of its source. */
+export const isFleetsOwn = ({ metadata: { name, labels = {} } }: BundleDeployment) =>
+  isAgentBundle(name) && !(LABEL.repo in labels) && !(LABEL.helmOp in labels);
+
+/** The release that the agent will install once it is given what is staged. */
+export const stagedReleaseOf = (deployment: BundleDeployment) =>
+  releaseOf({ ...deployment, spec: { options: deployment.spec?.stagedOptions } });

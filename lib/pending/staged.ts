@@ -1,5 +1,6 @@
 import type { Fleet } from "@/lib/fleet/fleet";
-import { isAgentBundle } from "@/lib/fleet/release-name";
+import { heldUpgrade } from "@/lib/fleet/progress";
+import { isFleetsOwn } from "@/lib/fleet/release-name";
 import { isWanted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { openHoldsByUid, type Records } from "@/lib/gate/holds";
@@ -25,6 +26,7 @@ const hasNews = ({ spec = {}, status = {} }: BundleDeployment) =>
 function waitingOf(fleet: Fleet, deployment: BundleDeployment) {
   const { spec = {} } = deployment;
   if (fleet.clusterOf(deployment)?.spec?.paused) return "The cluster is paused. It rolls out when that is lifted.";
+  if (heldUpgrade(deployment)) return "The gate has stopped it, and has not recorded that yet.";
   if (spec.paused) return "The bundle is paused. It rolls out when that is lifted.";
   if (spec.offSchedule) return "It rolls out when the cluster's schedule next allows.";
   return spec.deploymentID === spec.stagedDeploymentID
@@ -37,7 +39,7 @@ export function stagedIn(fleet: Fleet, records: Records, holdsUpgrades: boolean)
   const holds = openHoldsByUid(holdsUpgrades ? records.upgrades : []);
   return fleet.all(BUNDLE_DEPLOYMENTS).flatMap((deployment): Staged[] => {
     const hold = holds.get(deployment.metadata.uid ?? "");
-    if (!hold && (!hasNews(deployment) || isAgentBundle(deployment.metadata.name))) return [];
+    if (!hold && (!hasNews(deployment) || isFleetsOwn(deployment))) return [];
     if (isTerminating(deployment) || !isWanted(fleet, deployment)) return [];
     if (hold) return [{ id: hold.metadata.name, deployment, hold }];
     return [{ id: `staged-${digest(idOf(deployment))}`, deployment, waiting: waitingOf(fleet, deployment) }];

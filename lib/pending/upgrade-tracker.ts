@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
-import { releaseOf } from "@/lib/fleet/release-name";
+import { heldUpgrade } from "@/lib/fleet/progress";
+import { releaseOf, stagedReleaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { Records } from "@/lib/gate/holds";
 import { holdsUpgrades, recordsIn } from "@/lib/gate/watched";
@@ -24,9 +25,6 @@ const targetOf = (deployment: BundleDeployment) => {
   const { spec } = deployment;
   return `${idOf(deployment)} ${digest([spec?.stagedDeploymentID, spec?.downstreamResourcesGeneration])}`;
 };
-
-const stagedReleaseOf = (deployment: BundleDeployment) =>
-  releaseOf({ ...deployment, spec: { options: deployment.spec?.stagedOptions } });
 
 /** Keeps the plans of new versions up to date, without ever making its caller wait for a cluster or a chart. */
 export class UpgradeTracker {
@@ -86,7 +84,7 @@ export class UpgradeTracker {
 
   /** What the gate has only just stopped is safe, and mostly passes within a moment. So is a first install. */
   private meanwhile({ deployment, hold }: Staged): Plan[] {
-    if (hold ? !hold.status.plans : !deployment.status?.release) return [];
+    if (hold ? !hold.status.plans : heldUpgrade(deployment) || !deployment.status?.release) return [];
     const fleet = this.source.fleet();
     const subject = {
       cluster: fleet.clusterIdOf(deployment),

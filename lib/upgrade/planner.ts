@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { present } from "@/lib/collections";
 import { isAgentWorkload } from "@/lib/fleet/agent";
-import { isAgentBundle, releaseOf } from "@/lib/fleet/release-name";
+import { isFleetsOwn, releaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import { workloadVersion } from "@/lib/fleet/version";
 import { agentUpgradePlans } from "@/lib/hazards/agent-upgrade";
@@ -83,7 +83,7 @@ export class UpgradePlanner {
     const fromRevision = standing.reader && (standing.records[0]?.version ?? 0);
     const failed = (error: unknown) =>
       unknownUpgrade(subject, messageOf(error), standing.reader ? "cluster" : "status");
-    if (isAgentBundle(subject.bundle))
+    if (isFleetsOwn(deployment))
       return { fromRevision, plans: await this.planAgent(once, subject, standing).catch((error) => [failed(error)]) };
 
     const setOff = await this.planUninstalls(once, subject, next).catch((error) => [failed(error)]);

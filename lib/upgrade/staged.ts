@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { gunzipSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
+import { matchesValues } from "@/lib/fleet/progress";
 import { type BundleDeployment, type BundleFile, CONTENTS, type DeploymentOptions } from "@/lib/fleet/types";
 import { SECRETS } from "@/lib/kube/resources";
 import type { Source } from "@/lib/store/source";
@@ -14,16 +15,16 @@ const FILES = new LRUCache<string, BundleFile[]>({ maxSize: 2 * LARGEST_CONTENT_
 
 export const stagedContentOf = ({ spec }: BundleDeployment) => spec?.stagedDeploymentID?.split(":")[0] ?? "";
 
-export async function stagedOptions(source: Source, { metadata, spec }: BundleDeployment): Promise<DeploymentOptions> {
+export async function stagedOptions(source: Source, deployment: BundleDeployment): Promise<DeploymentOptions> {
+  const { metadata, spec } = deployment;
   const options = spec?.stagedOptions ?? {};
   if (spec?.waitingForValues) throw new Error("Fleet has lost the deployment's Helm values, and waits for them");
   if (!spec?.valuesHash) return options;
   const secret = await source.find(SECRETS, metadata);
   if (!secret) throw new Error(`The Secret ${metadata.name} with the deployment's Helm values cannot be found`);
-  const textOf = (key: string) => Buffer.from(secret.data?.[key] ?? "", "base64").toString();
-  const [current, staged] = [textOf("values"), textOf("stagedValues")];
-  if (createHash("sha256").update(current).update(staged).digest("hex") !== spec.valuesHash)
+  if (!matchesValues(deployment, secret))
     throw new Error(`The Secret ${metadata.name} does not hold the Helm values that the deployment names`);
+  const staged = Buffer.from(secret.data?.stagedValues ?? "", "base64").toString();
   try {
     return { ...options, helm: { ...options.helm, values: (staged && JSON.parse(staged)) || undefined } };
   } catch {

@@ -1,5 +1,6 @@
 import { present, someOf } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { isApplied } from "@/lib/fleet/progress";
 import { selects } from "@/lib/fleet/selector";
 import { type BundleDeployment, LABEL } from "@/lib/fleet/types";
 import { isWithin } from "@/lib/fleet/version";
@@ -104,7 +105,7 @@ function dependants({ deployment, fleet, isReported }: Situation) {
   const heldUp = fleet
     .deploymentsOn(fleet.clusterIdOf(deployment))
     .filter((other) => other.metadata.name !== deployment.metadata.name && isHeldUpBy(other, deployment));
-  const isWaiting = ({ spec, status }: BundleDeployment) => spec?.deploymentID !== status?.appliedDeploymentID;
+  const isWaiting = (other: BundleDeployment) => !isApplied(other);
   const names = (some: BundleDeployment[]) => someOf(some.map(({ metadata }) => metadata.name).sort());
   const [now, later] = [names(heldUp.filter(isWaiting)), names(heldUp.filter((other) => !isWaiting(other)))];
   const cause = "While Fleet reports this bundle as Modified,";

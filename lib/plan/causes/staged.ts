@@ -1,5 +1,5 @@
 import { bundleIdOf, type Fleet, sourceText } from "@/lib/fleet/fleet";
-import { isAgentBundle } from "@/lib/fleet/release-name";
+import { isFleetsOwn } from "@/lib/fleet/release-name";
 import { type BundleDeployment, LABEL } from "@/lib/fleet/types";
 import type { Cause } from "../types";
 import { cause } from "./cause";
@@ -10,7 +10,7 @@ export const NEW_VERSION = "new-version";
 export function upgradeCause(fleet: Fleet, deployment: BundleDeployment): Cause {
   const { metadata, spec } = deployment;
   const content = spec?.stagedDeploymentID?.split(":")[0];
-  if (isAgentBundle(metadata.name)) {
+  if (isFleetsOwn(deployment)) {
     return cause("new-agent", [fleet.version], {
       text: "Fleet has a new version of the cluster's agent",
       summary: "Fleet has a new version of its agents",
