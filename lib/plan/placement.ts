@@ -3,7 +3,7 @@ import { CRDS } from "@/lib/kube/resources";
 import type { ClusterIndex } from "./cluster-index";
 
 /** Asked only when the cluster shows no object of the kind. */
-const CLUSTER_SCOPED = new Set([
+export const CLUSTER_SCOPED = new Set([
   "APIService",
   "CSIDriver",
   "ClusterRole",

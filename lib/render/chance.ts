@@ -1,0 +1,28 @@
+import { callsOf, type Replacements } from "./actions";
+
+/** The functions whose result differs from one render to the next. The agent also asks DNS, which Holdfast never does. */
+export const CHANCE = callsOf(
+  "rand(?:AlphaNum|Alpha|Numeric|Ascii|Bytes|Int)|uuidv4|shuffle|now|ago|htpasswd|bcrypt|encryptAES|getHostByName|" +
+    "genPrivateKey|gen(?:CA|SelfSignedCert|SignedCert)(?:WithKey)?",
+);
+
+const patterned = (pattern: string) => ({ pipe: `len | list "${pattern}" | include "holdfast.pattern"` });
+
+export const CHANCE_HELPER = '{{ define "holdfast.pattern" }}{{ repeat (last .) (first .) | trunc (last .) }}{{ end }}';
+
+/**
+ * Two fixed throws of the dice. They are sure to differ, as two real ones are not, and a name that comes from chance is
+ * the same each time that a plan is made, so that an approval of that plan lasts.
+ */
+export const throwOfDice = (isSecond: boolean): Replacements => ({
+  randAlphaNum: patterned(isSecond ? "z4W" : "x7Q"),
+  randAscii: patterned(isSecond ? "z4W" : "x7Q"),
+  randAlpha: patterned(isSecond ? "zW" : "xQ"),
+  randNumeric: patterned(isSecond ? "48" : "73"),
+  randInt: { call: "list", pipe: isSecond ? "last | add -1 | int" : "first | int" },
+  uuidv4: { call: `"${(isSecond ? "b" : "a").repeat(8)}-0000-4000-8000-${(isSecond ? "b" : "a").repeat(12)}"` },
+  ...(isSecond && {
+    now: { call: '(dateModify "9529h1m1s" now)' },
+    getHostByName: { pipe: 'default "unresolved"' },
+  }),
+});

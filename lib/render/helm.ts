@@ -1,0 +1,99 @@
+import { partsOf } from "@/lib/helm/manifest";
+import type { Values } from "@/lib/helm/yaml";
+import type { Capabilities } from "@/lib/kube/capabilities";
+import type { Address } from "@/lib/kube/object";
+import { type Chart, editYaml, inOwnChart } from "./chart";
+import { type Document, parseDocument } from "./documents";
+import { under } from "./files";
+import type { Runner } from "./runner";
+
+/** All that a chart's templates are given. */
+export interface Setting {
+  release: Required<Address>;
+  revision: number;
+  values: Values;
+  capabilities: Capabilities;
+  /** The version is only assumed, so the chart may not refuse it. */
+  isAssumed?: boolean;
+}
+
+/** One document of Helm's output. */
+export interface Output {
+  source: string;
+  text: string;
+  document?: Document;
+}
+
+/** JSON may hold characters that YAML allows only when escaped. */
+const asYaml = (values: Values) =>
+  JSON.stringify(values).replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+/**
+ * `helm template` always says revision 1, and adds its own list of APIs before the ones it is given. This template
+ * corrects both, for the chart and its subcharts, before any other runs.
+ */
+const prelude = ({ revision, capabilities }: Setting) => `
+{{- define "holdfast.capabilities" }}
+  {{- $_ := set .chart "Capabilities" .capabilities }}
+  {{- range .chart.Subcharts }}{{ template "holdfast.capabilities" dict "chart" . "capabilities" $.capabilities }}{{ end }}
+{{- end }}
+{{- $_ := set .Release "Revision" ${revision} }}
+{{- with .Capabilities }}
+  {{- $apis := slice .APIVersions (sub (len .APIVersions) ${capabilities.apiVersions.length}) }}
+  {{- $version := ${JSON.stringify(capabilities.kubeVersion)} }}
+  {{- $kube := dict "Version" $version "GitVersion" $version "String" $version "Major" .KubeVersion.Major "Minor" .KubeVersion.Minor }}
+  {{- $capabilities := dict "APIVersions" $apis "KubeVersion" $kube "HelmVersion" .HelmVersion }}
+  {{- template "holdfast.capabilities" dict "chart" $ "capabilities" $capabilities }}
+{{- end }}`;
+
+/** Helm runs the deepest template first. */
+function firstToRun({ templates }: Chart) {
+  const deepest = [...templates.keys()].reduce((most, name) => Math.max(most, name.split("/").length), 0);
+  return `templates/${"z/".repeat(deepest)}holdfast.yaml`;
+}
+
+function filesFor(chart: Chart, setting: Setting) {
+  const files = new Map(chart.files).set(firstToRun(chart), Buffer.from(prelude(setting)));
+  for (const [name, text] of chart.templates) {
+    // Helm's own value prints as the version, and a map does not.
+    const printable = text.replace(/(\{\{-?\s*\$?\.Capabilities\.KubeVersion)(?=\s*-?\}\})/g, "$1.String");
+    files.set(name, Buffer.from(printable, "latin1"));
+  }
+  const metadata = files.get("Chart.yaml");
+  if (metadata && setting.isAssumed)
+    files.set(
+      "Chart.yaml",
+      editYaml(metadata, (document) => document.delete("kubeVersion")),
+    );
+  return under("chart", files);
+}
+
+export const isCrdFile = (name: string) => /^crds\/.*\.(ya?ml|json)$/i.test(inOwnChart(name));
+
+/** The manifests, the hooks and the files of `crds` folders. */
+export async function helmTemplate(runner: Runner, chart: Chart, setting: Setting): Promise<Output[]> {
+  if (!chart.templates.size && ![...chart.files.keys()].some(isCrdFile)) return [];
+  const { release, revision, capabilities } = setting;
+  const args = [
+    "template",
+    `--namespace=${release.namespace}`,
+    `--kube-version=${capabilities.kubeVersion}`,
+    `--is-upgrade=${revision > 1}`,
+    ...capabilities.apiVersions.map((api) => `--api-versions=${api}`),
+    ...["--include-crds", "--values=-", "--", release.name, "./chart"],
+  ];
+  const files = filesFor(chart, setting);
+  const printed = await runner.run({ program: "helm", args, files, stdin: asYaml(setting.values) });
+  const outputs: Output[] = [];
+  let source = "";
+  for (const part of partsOf(printed)) {
+    const [heading = "", named] = part.match(/^\n# Source: [^/\n]*\/(.*)\n/) ?? [];
+    source = named ?? source;
+    const text = part.slice(heading.length);
+    outputs.push({ source, text, document: await parseDocument(text, source) });
+  }
+  return outputs;
+}
