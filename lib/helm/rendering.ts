@@ -17,6 +17,8 @@ export interface Rendered {
   unknownFields: { object: KubeObject; paths: string[]; reason: string }[];
   /** Reasons why the agent's result could differ in ways that the lists above do not bound. */
   doubts: string[];
+  /** Secret values that a `lookup` gave the chart, which may have put them anywhere. */
+  secrets?: string[];
 }
 
 /** A failure is a sentence for the admin, and quotes no secret value. */

@@ -55,7 +55,7 @@ export function secretLeaves(value: unknown, isSecret: boolean): string[] {
  * A chart's defaults are published with it. Under names such as `createSecretJob` they hold words such as "RuntimeDefault",
  * which must stay readable wherever else they occur.
  */
-function defaultCredentials(value: unknown): string[] {
+export function defaultCredentials(value: unknown): string[] {
   if (!isRecord(value)) return Array.isArray(value) ? value.flatMap(defaultCredentials) : [];
   return Object.entries(value).flatMap(([key, child]) =>
     typeof child !== "object" && isCredentialField(value, key) ? secretLeaves(child, true) : defaultCredentials(child),

@@ -4,6 +4,8 @@ import type { ApiGroup, ApiResources, Ask } from "./discovery";
 /** What a chart sees of a cluster as `.Capabilities`. */
 export interface Capabilities {
   kubeVersion: string;
+  /** Only where it is not the version's own number: some providers say "30+". */
+  minor?: string;
   /** Sorted, in both of Helm's forms: `apps/v1` and `apps/v1/Deployment`. */
   apiVersions: string[];
 }
@@ -11,7 +13,7 @@ export interface Capabilities {
 /** Like Helm, this goes on past a group whose server is down, and then knows its version but not its kinds. */
 export async function readCapabilities(ask: Ask): Promise<Capabilities | undefined> {
   const [version, apis] = await Promise.all([
-    ask<{ gitVersion: string }>("/version"),
+    ask<{ gitVersion: string; minor?: string }>("/version"),
     ask<{ groups: ApiGroup[] }>("/apis"),
   ]);
   if (!version || !apis) return undefined;
@@ -22,5 +24,10 @@ export async function readCapabilities(ask: Ask): Promise<Capabilities | undefin
       return (served?.resources ?? []).map(({ kind }) => `${apiVersion}/${kind}`);
     }),
   );
-  return { kubeVersion: version.gitVersion, apiVersions: [...new Set([...versions, ...kinds.flat()])].sort() };
+  const minor = version.minor?.endsWith("+") ? { minor: version.minor } : {};
+  return {
+    kubeVersion: version.gitVersion,
+    ...minor,
+    apiVersions: [...new Set([...versions, ...kinds.flat()])].sort(),
+  };
 }

@@ -45,7 +45,7 @@ export function actionsIn(template: string, delimiters: [string, string] = ["{{"
 }
 
 /** Matches these functions in an action's code, and no field or variable of the same name. */
-export const callsOf = (names: string, flags = "") => new RegExp(`(?<![\\w.$])(?:${names})(?!\\w)`, flags);
+export const callsOf = (names: string) => new RegExp(`(?<![\\w.$])(?:${names})(?!\\w)`);
 
 /** Edits at the same place keep their order. */
 export function edited(text: string, edits: Edit[]) {
@@ -68,11 +68,12 @@ function endOfCommand(code: string, from: number) {
   return code.length;
 }
 
-/** By function: what is called in its place, and the commands that the result is then piped through. */
+/** By function, or by method with its dot: what is called in its place, and the commands that the result is then piped through. */
 export type Replacements = Record<string, { call?: string; pipe?: string }>;
 
 export function callEdits(actions: Action[], replacements: Replacements): Edit[] {
-  const calls = callsOf(Object.keys(replacements).join("|"), "g");
+  const patterns = Object.keys(replacements).map((it) => (it.startsWith(".") ? `\\${it}\\b` : callsOf(it).source));
+  const calls = new RegExp(patterns.join("|"), "g");
   return actions.flatMap(({ code, start }) =>
     [...code.matchAll(calls)].flatMap(({ 0: name, index }) => {
       const { call = name, pipe } = replacements[name] ?? {};

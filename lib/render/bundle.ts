@@ -15,7 +15,9 @@ export interface Bundle {
   chart: Chart;
   kustomization?: { files: Files; dir: string };
   rawObjects: KubeObject[];
+  /** In bytes: of all files, and of the raw YAML among them. */
   size: number;
+  rawSize: number;
 }
 
 const inBundle = (folder: string | undefined, file: string) => posix.join(folder ?? "", file).replace(/^\//, "");
@@ -39,9 +41,7 @@ function manifestsAmong(files: Files) {
   return [...files].filter(([name]) => isManifest(name)).sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-async function rawObjectsIn(files: [string, Buffer][], limits: Limits) {
-  if (sum(files.map(([, content]) => content.length)) > limits.outputMib * MIB)
-    throw new RenderFailure(`The bundle has more than the limit of ${limits.outputMib} MiB of YAML`);
+async function rawObjectsIn(files: [string, Buffer][]) {
   const objects: KubeObject[][] = [];
   for (const [name, content] of files) {
     const documents = await parseDocuments(content.toString(), name);
@@ -73,5 +73,8 @@ export async function loadBundle({ bundle, files: encoded, options }: RenderInpu
   const raw = folder
     ? [...within(files, posix.join(folder, "raw-yaml"))]
     : manifests.filter(([name]) => !name.startsWith("templates/"));
-  return { chart, kustomization, rawObjects: await rawObjectsIn(raw, limits), size: unpacker.size };
+  const rawSize = sum(raw.map(([, content]) => content.length));
+  if (rawSize > limits.outputMib * MIB)
+    throw new RenderFailure(`The bundle has more than the limit of ${limits.outputMib} MiB of YAML`);
+  return { chart, kustomization, rawObjects: await rawObjectsIn(raw), size: unpacker.size, rawSize };
 }

@@ -1,8 +1,8 @@
 import { partsOf } from "@/lib/helm/manifest";
 import type { Values } from "@/lib/helm/yaml";
-import type { Capabilities } from "@/lib/kube/capabilities";
 import type { Address } from "@/lib/kube/object";
 import { type Chart, editYaml, inOwnChart } from "./chart";
+import type { SeenCluster } from "./clusters";
 import { type Document, parseDocument } from "./documents";
 import { under } from "./files";
 import type { Runner } from "./runner";
@@ -12,9 +12,8 @@ export interface Setting {
   release: Required<Address>;
   revision: number;
   values: Values;
-  capabilities: Capabilities;
-  /** The version is only assumed, so the chart may not refuse it. */
-  isAssumed?: boolean;
+  cluster: SeenCluster;
+  agent: { hasHelm4: boolean };
 }
 
 /** One document of Helm's output. */
@@ -35,19 +34,25 @@ const asYaml = (values: Values) =>
  * `helm template` always says revision 1, and adds its own list of APIs before the ones it is given. This template
  * corrects both, for the chart and its subcharts, before any other runs.
  */
-const prelude = ({ revision, capabilities }: Setting) => `
+const prelude = ({ revision, cluster, agent }: Setting) => `
 {{- define "holdfast.capabilities" }}
   {{- $_ := set .chart "Capabilities" .capabilities }}
   {{- range .chart.Subcharts }}{{ template "holdfast.capabilities" dict "chart" . "capabilities" $.capabilities }}{{ end }}
 {{- end }}
 {{- $_ := set .Release "Revision" ${revision} }}
 {{- with .Capabilities }}
-  {{- $apis := slice .APIVersions (sub (len .APIVersions) ${capabilities.apiVersions.length}) }}
-  {{- $version := ${JSON.stringify(capabilities.kubeVersion)} }}
-  {{- $kube := dict "Version" $version "GitVersion" $version "String" $version "Major" .KubeVersion.Major "Minor" .KubeVersion.Minor }}
-  {{- $capabilities := dict "APIVersions" $apis "KubeVersion" $kube "HelmVersion" .HelmVersion }}
+  {{- $apis := slice .APIVersions (sub (len .APIVersions) ${cluster.apiVersions.length}) }}
+  {{- $version := ${JSON.stringify(cluster.kubeVersion)} }}
+  {{- $minor := ${JSON.stringify(cluster.minor ?? "")} | default .KubeVersion.Minor }}
+  {{- $helm := dict "Version" "${agent.hasHelm4 ? "v4.2" : "v3.19"}" }}
+  {{- $kube := dict "Version" $version "GitVersion" $version "String" $version "Major" .KubeVersion.Major "Minor" $minor }}
+  {{- $capabilities := dict "APIVersions" $apis "KubeVersion" $kube "HelmVersion" $helm "String" (toString .) }}
   {{- template "holdfast.capabilities" dict "chart" $ "capabilities" $capabilities }}
 {{- end }}`;
+
+/** Helm's own values have a form as text, which the maps that replace them keep under a key. */
+const PRINTED_CAPABILITIES =
+  /\{\{-?\s*\$?\.Capabilities\.KubeVersion(?=\s*-?\}\})|\.Capabilities(?=\s*\|\s*toString\b)/g;
 
 /** Helm runs the deepest template first. */
 function firstToRun({ templates }: Chart) {
@@ -55,15 +60,14 @@ function firstToRun({ templates }: Chart) {
   return `templates/${"z/".repeat(deepest)}holdfast.yaml`;
 }
 
-function filesFor(chart: Chart, setting: Setting) {
-  const files = new Map(chart.files).set(firstToRun(chart), Buffer.from(prelude(setting)));
+function filesFor(chart: Chart, setting: Setting, helpers: string) {
+  const files = new Map(chart.files).set(firstToRun(chart), Buffer.from(helpers + prelude(setting)));
   for (const [name, text] of chart.templates) {
-    // Helm's own value prints as the version, and a map does not.
-    const printable = text.replace(/(\{\{-?\s*\$?\.Capabilities\.KubeVersion)(?=\s*-?\}\})/g, "$1.String");
+    const printable = text.replace(PRINTED_CAPABILITIES, "$&.String");
     files.set(name, Buffer.from(printable, "latin1"));
   }
   const metadata = files.get("Chart.yaml");
-  if (metadata && setting.isAssumed)
+  if (metadata && setting.cluster.isAssumed)
     files.set(
       "Chart.yaml",
       editYaml(metadata, (document) => document.delete("kubeVersion")),
@@ -74,18 +78,18 @@ function filesFor(chart: Chart, setting: Setting) {
 export const isCrdFile = (name: string) => /^crds\/.*\.(ya?ml|json)$/i.test(inOwnChart(name));
 
 /** The manifests, the hooks and the files of `crds` folders. */
-export async function helmTemplate(runner: Runner, chart: Chart, setting: Setting): Promise<Output[]> {
+export async function helmTemplate(runner: Runner, chart: Chart, setting: Setting, helpers: string): Promise<Output[]> {
   if (!chart.templates.size && ![...chart.files.keys()].some(isCrdFile)) return [];
-  const { release, revision, capabilities } = setting;
+  const { release, revision, cluster } = setting;
   const args = [
     "template",
     `--namespace=${release.namespace}`,
-    `--kube-version=${capabilities.kubeVersion}`,
+    `--kube-version=${cluster.kubeVersion}`,
     `--is-upgrade=${revision > 1}`,
-    ...capabilities.apiVersions.map((api) => `--api-versions=${api}`),
+    ...cluster.apiVersions.map((api) => `--api-versions=${api}`),
     ...["--include-crds", "--values=-", "--", release.name, "./chart"],
   ];
-  const files = filesFor(chart, setting);
+  const files = filesFor(chart, setting, helpers);
   const printed = await runner.run({ program: "helm", args, files, stdin: asYaml(setting.values) });
   const outputs: Output[] = [];
   let source = "";

@@ -32,3 +32,7 @@ export class RenderFailure extends Error {
 
 /** A program was stopped or could not start, so the same input might be rendered another time. */
 export class Interrupted extends RenderFailure {}
+
+/** The chart or the kustomization refused what it was given, and might accept something else. */
+export const isRefusal = (error: unknown): error is RenderFailure =>
+  error instanceof RenderFailure && !(error instanceof Interrupted) && error.quote !== "";

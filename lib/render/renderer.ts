@@ -1,35 +1,54 @@
+import type { BundleFile } from "@/lib/fleet/types";
 import type { Rendering } from "@/lib/helm/rendering";
-import { secretLeaves } from "@/lib/helm/secret-values";
+import { defaultCredentials, secretLeaves } from "@/lib/helm/secret-values";
 import { loadBundle } from "./bundle";
-import { helmTemplate } from "./helm";
-import { hookRecord } from "./hooks";
-import { LIMITS, type Limits } from "./limits";
-import { agentOf, postRender } from "./post-render";
+import { explore } from "./explore";
+import { Inquiry } from "./inquiry";
+import { LIMITS, type Limits, MIB } from "./limits";
+import { digest, Memo } from "./memo";
 import { failureText } from "./redact";
 import { Runner } from "./runner";
+import { LoadedBundle, type Outcome, type Trial } from "./trial";
 import type { RenderInput } from "./types";
 
-/** Renders what Fleet's agent would deploy. */
+const digests = new WeakMap<BundleFile[], string>();
+
+/** All that decides which files are rendered, and how. */
+function bundleKey({ bundle, files, options: { helm, kustomize, yaml } }: RenderInput) {
+  if (!digests.has(files)) digests.set(files, digest(files));
+  const { chart, repo, version, skipSchemaValidation } = helm ?? {};
+  return [bundle, digests.get(files), chart, repo, version, skipSchemaValidation, kustomize?.dir, yaml?.overlays];
+}
+
+/** Renders what Fleet's agent would deploy. Results share their objects, so nobody may change them. */
 export class Renderer {
   private readonly runner: Runner;
+  private readonly bundles: Memo<LoadedBundle>;
+  private readonly outcomes: Memo<Outcome>;
 
   constructor(limits: Partial<Limits> = {}) {
     this.runner = new Runner({ ...LIMITS, ...limits });
+    const bytes = (this.runner.limits.cacheMib / 2) * MIB;
+    this.bundles = new Memo(bytes, ({ bundle }) => bundle.size);
+    this.outcomes = new Memo(bytes, ({ size }) => size);
   }
 
+  /** Never rejects. */
   async render(input: RenderInput): Promise<Rendering> {
+    const { runner } = this;
+    const secrets = [input.secrets, secretLeaves(input.values, false)];
     try {
-      const bundle = await loadBundle(input, this.runner.limits);
-      const capabilities = input.capabilities ?? { kubeVersion: "v1.34.0", apiVersions: [] };
-      const setting = { ...input, capabilities, isAssumed: !input.capabilities };
-      const outputs = await helmTemplate(this.runner, bundle.chart, setting);
-      const { hooks, ...deployed } = await postRender(this.runner, bundle, outputs, agentOf(input));
-      const text = [...bundle.chart.templates.values()].join();
-      const doubts = /\blookup\b/.test(text) ? ["The chart looks up objects in the cluster."] : [];
-      const chart = bundle.chart.record;
-      return { ...deployed, hooks: hooks.map(hookRecord), chart, uncertain: [], unknownFields: [], doubts };
+      const key = bundleKey(input);
+      const loaded = await this.bundles.get(
+        key,
+        async () => new LoadedBundle(await loadBundle(input, runner.limits), runner),
+      );
+      const renderOnce = (trial: Trial) => this.outcomes.get([key, trial], () => loaded.render(trial));
+      const inquiry = new Inquiry(renderOnce, input.lookup, runner.limits.lookups);
+      secrets.push(inquiry.secrets, defaultCredentials(loaded.bundle.chart.record.values));
+      return await explore(loaded, input, inquiry);
     } catch (error) {
-      return { failure: failureText(error, [...input.secrets, ...secretLeaves(input.values, false)]) };
+      return { failure: failureText(error, secrets.flat()) };
     }
   }
 }

@@ -1,0 +1,88 @@
+import jsonPatch from "fast-json-patch";
+import { groupBy, unique } from "@/lib/collections";
+import { isAtOrBelow } from "@/lib/drift/pointer";
+import type { Rendered } from "@/lib/helm/rendering";
+import { groupOf, type KubeObject } from "@/lib/kube/object";
+import { hookRecord } from "./hooks";
+import type { Deployed } from "./post-render";
+
+/** What the agent would deploy if something that is not known were otherwise. */
+export interface Alternative {
+  deployed: Pick<Deployed, "objects" | "hooks">;
+  /** Completes "It depends on …". */
+  cause: string;
+  /** Only which objects it lacks counts. */
+  isPartial?: boolean;
+  /** Its objects stand for those at the same place, whatever their names. */
+  isRenamed?: boolean;
+}
+
+const identity = ({ apiVersion, kind, metadata }: KubeObject) =>
+  JSON.stringify([groupOf(apiVersion), kind, metadata.namespace, metadata.name]);
+
+export function lacking(objects: KubeObject[], among: KubeObject[]) {
+  const present = new Set(among.map(identity));
+  return objects.filter((object) => !present.has(identity(object)));
+}
+
+const haveSameKinds = (a: KubeObject[], b: KubeObject[]) =>
+  `${a.map(({ kind }) => kind)}` === `${b.map(({ kind }) => kind)}`;
+
+function uncertainObjects(base: KubeObject[], alternatives: Alternative[]): Rendered["uncertain"] {
+  const found = alternatives.flatMap(({ deployed: { objects }, cause, isPartial, isRenamed }) => {
+    const added = isPartial || (isRenamed && haveSameKinds(base, objects)) ? [] : lacking(objects, base);
+    const reason = `Whether it is deployed, or under which name, depends on ${cause}.`;
+    return [...lacking(base, objects), ...added].map((object) => ({ object, reason }));
+  });
+  return [...groupBy(found, ({ object }) => identity(object)).values()].map(([first]) => first);
+}
+
+/** Each object's counterpart. Of two with one name, the second stands for the second. */
+function counterparts(objects: KubeObject[], others: KubeObject[]) {
+  const byIdentity = groupBy(others, identity);
+  return objects.map((object) => byIdentity.get(identity(object))?.shift());
+}
+
+/** A field is listed once, with the first cause that was found for it. */
+function unknownFields(objects: KubeObject[], sides: { cause: string; others: (KubeObject | undefined)[] }[]) {
+  return objects.flatMap((object, index) => {
+    const listed: string[] = [];
+    return sides.flatMap(({ cause, others }) => {
+      const other = others[index];
+      const differing = other ? unique(jsonPatch.compare(object, other).map(({ path }) => path)) : [""];
+      const paths = differing.filter((path) => !listed.some((known) => isAtOrBelow(path, known))).sort();
+      listed.push(...paths);
+      return paths.length ? [{ object, paths, reason: `It depends on ${cause}.` }] : [];
+    });
+  });
+}
+
+/** What holds in every alternative, and what does not. A hook that may run is listed, and is unknown as a whole. */
+export function compared(base: Deployed, alternatives: Alternative[]) {
+  const uncertain = uncertainObjects(base.objects, alternatives);
+  const objects = lacking(
+    base.objects,
+    uncertain.map(({ object }) => object),
+  );
+  const whole = alternatives.filter(({ isPartial }) => !isPartial);
+  const isPaired = ({ isRenamed, deployed }: Alternative) => isRenamed && haveSameKinds(base.hooks, deployed.hooks);
+  const hooks = [...base.hooks];
+  const unknownHooks: Rendered["unknownFields"] = [];
+  for (const { deployed, cause } of whole.filter((it) => !isPaired(it))) {
+    const added = lacking(deployed.hooks, hooks);
+    hooks.push(...added);
+    unknownHooks.push(...added.map((object) => ({ object, paths: [""], reason: `It depends on ${cause}.` })));
+  }
+  const objectSides = whole.map(({ cause, deployed }) => ({ cause, others: counterparts(objects, deployed.objects) }));
+  const hookSides = whole.map((it) => ({
+    cause: it.cause,
+    others: isPaired(it) ? it.deployed.hooks : counterparts(base.hooks, it.deployed.hooks),
+  }));
+  return {
+    objects,
+    hooks: hooks.map(hookRecord),
+    installedCrds: base.installedCrds,
+    uncertain,
+    unknownFields: [...unknownFields(objects, objectSides), ...unknownFields(base.hooks, hookSides), ...unknownHooks],
+  };
+}

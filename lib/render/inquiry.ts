@@ -1,0 +1,57 @@
+import { someOf, unique } from "@/lib/collections";
+import { RenderFailure } from "./limits";
+import { type Answers, ask, kindAskedFor, notFound, type Question, questionIn } from "./lookups";
+import type { Outcome, Trial } from "./trial";
+import type { Lookup } from "./types";
+
+export type Scenario = Omit<Trial, "answers"> & {
+  /** Answers a `lookup` that the cluster does not. */
+  guess?: (question: Question) => object;
+};
+
+/** The renders for one cluster. Each starts again whenever it meets a `lookup` that is new, then with the answer. */
+export class Inquiry {
+  /** The secret values among the answers. */
+  readonly secrets: string[] = [];
+  readonly unanswered = new Set<Question>();
+  private readonly asked = new Map<Question, Promise<object | undefined>>();
+
+  constructor(
+    private readonly renderOnce: (trial: Trial) => Promise<Outcome>,
+    private readonly lookup: Lookup | undefined,
+    private readonly mostLookups: number,
+  ) {}
+
+  async render({ guess = notFound, ...trial }: Scenario): Promise<Outcome> {
+    const answers: Answers = {};
+    for (const [question, answer] of [...this.asked]) answers[question] = (await answer) ?? guess(question);
+    for (let round = 0; round <= this.mostLookups; round++) {
+      try {
+        return await this.renderOnce({ ...trial, answers: { ...answers } });
+      } catch (error) {
+        const question = questionIn(error);
+        if (!question) throw error;
+        answers[question] = (await this.answerTo(question)) ?? guess(question);
+      }
+    }
+    throw new RenderFailure(`The chart looks up more than the limit of ${this.mostLookups} objects`);
+  }
+
+  /** Names no object, since a name can come from a secret value. */
+  get cause() {
+    const kinds = unique([...this.unanswered].map(kindAskedFor)).filter((kind) => /^[A-Z][A-Za-z]{0,60}$/.test(kind));
+    return `a lookup${kinds.length ? ` (${someOf(kinds)})` : ""} that could not be made`;
+  }
+
+  private answerTo(question: Question) {
+    const answer =
+      this.asked.get(question) ??
+      ask(this.lookup, question).then((found) => {
+        if (!found) this.unanswered.add(question);
+        for (const secret of found?.secrets ?? []) this.secrets.push(secret);
+        return found?.answer;
+      });
+    this.asked.set(question, answer);
+    return answer;
+  }
+}

@@ -1,0 +1,70 @@
+import pLimit from "p-limit";
+import { sum } from "@/lib/collections";
+import { actionsIn, callEdits, edited, type Replacements } from "./actions";
+import type { Bundle } from "./bundle";
+import { CHANCE_HELPER, throwOfDice } from "./chance";
+import { helmTemplate, type Setting } from "./helm";
+import { ANSWERED_LOOKUP, type Answers, lookupHelper } from "./lookups";
+import { type Agent, type Deployed, postRender } from "./post-render";
+import { OPEN_MARK, type Probe, probeOf, SWITCH_MARK } from "./probe";
+import { scanChart } from "./reads";
+import type { Runner } from "./runner";
+
+/** All that one render depends on, besides the bundle. */
+export interface Trial extends Setting {
+  agent: Agent;
+  answers: Answers;
+  isSecondThrow?: boolean;
+  isProbe?: boolean;
+}
+
+export interface Outcome extends Deployed {
+  /** Those that the probe left. */
+  marks: string[];
+  size: number;
+}
+
+/** A bundle that is ready to be rendered any number of times. */
+export class LoadedBundle {
+  readonly reads;
+  private foundProbe?: Probe;
+  /** So that a bundle on many clusters does not keep all others waiting. */
+  private readonly inTurn;
+
+  constructor(
+    readonly bundle: Bundle,
+    private readonly runner: Runner,
+  ) {
+    this.reads = scanChart(bundle.chart);
+    this.inTurn = pLimit(runner.limits.parallel);
+  }
+
+  get probe() {
+    this.foundProbe ??= probeOf(this.bundle.chart.templates);
+    return this.foundProbe;
+  }
+
+  render(trial: Trial): Promise<Outcome> {
+    return this.inTurn(async () => {
+      const chart = { ...this.bundle.chart, templates: this.templatesFor(trial) };
+      const outputs = await helmTemplate(this.runner, chart, trial, CHANCE_HELPER + lookupHelper(trial.answers));
+      return {
+        ...(await postRender(this.runner, this.bundle, outputs, trial.agent)),
+        marks: [SWITCH_MARK, OPEN_MARK].filter((mark) => outputs.some(({ text }) => text.includes(mark))),
+        size: sum(outputs.map(({ text }) => text.length)) + this.bundle.rawSize,
+      };
+    });
+  }
+
+  private templatesFor({ isProbe, isSecondThrow = false, cluster }: Trial) {
+    const replacements: Replacements = {
+      ...ANSWERED_LOOKUP,
+      ...throwOfDice(isSecondThrow),
+      ...(cluster.hasEveryApi && { ".APIVersions.Has": { pipe: "or true" } }),
+    };
+    const templates = (isProbe && this.probe.templates) || this.bundle.chart.templates;
+    return new Map(
+      [...templates].map(([name, text]) => [name, edited(text, callEdits(actionsIn(text), replacements))]),
+    );
+  }
+}

@@ -1,0 +1,64 @@
+import { type Alternative, lacking } from "./compare";
+import type { Inquiry, Scenario } from "./inquiry";
+import { isRefusal, RenderFailure } from "./limits";
+import { standIn } from "./lookups";
+import { OPEN_MARK, type Probe } from "./probe";
+import type { Outcome } from "./trial";
+
+/** What follows from lookups that the cluster does not answer. */
+
+const WORDS = ["holdfast-unknown", "another-holdfast-unknown"] as const;
+
+export interface Start {
+  scenario: Scenario;
+  outcome: Outcome;
+}
+
+export const unlessRefused = (outcome: Promise<Outcome>) =>
+  outcome.catch((error) => (isRefusal(error) ? undefined : Promise.reject(error)));
+
+const finding = (scenario: Scenario, own: Outcome | undefined, { wanted }: Probe, word: string): Scenario => ({
+  ...scenario,
+  guess: (question) => standIn(question, [...(own?.objects ?? []), ...(own?.hooks ?? [])], wanted, word),
+});
+
+/** With nothing found, if the chart allows. Many refuse an upgrade when the password that they keep is not there. */
+export async function firstOutcome(inquiry: Inquiry, scenario: Scenario, probe: () => Probe): Promise<Start> {
+  try {
+    return { scenario, outcome: await inquiry.render(scenario) };
+  } catch (error) {
+    if (!isRefusal(error) || !inquiry.unanswered.size) throw error;
+    const installed = await unlessRefused(inquiry.render({ ...scenario, revision: 1 }));
+    const found = finding(scenario, installed, probe(), WORDS[0]);
+    const outcome = await unlessRefused(inquiry.render(found));
+    if (!outcome) throw new RenderFailure(`${error.message}, perhaps for ${inquiry.cause}`, error.quote);
+    return { scenario: found, outcome };
+  }
+}
+
+function isRenamed(base: Outcome, found: Outcome) {
+  const added = lacking(found.objects, base.objects);
+  const goneKinds = lacking(base.objects, found.objects).map(({ kind }) => kind);
+  return added.some(
+    ({ kind, metadata }) => goneKinds.includes(kind) || `${metadata.namespace}${metadata.name}`.includes(WORDS[0]),
+  );
+}
+
+export async function otherAnswers(inquiry: Inquiry, { scenario, outcome: base }: Start, probe: Probe) {
+  const [found, probed] = await Promise.all([
+    unlessRefused(inquiry.render(finding(scenario, base, probe, WORDS[1]))),
+    probe.templates ? unlessRefused(inquiry.render({ ...scenario, isProbe: true })) : base,
+  ]);
+  const { cause } = inquiry;
+  const alternatives: Alternative[] = [
+    ...(found ? [{ deployed: found, cause }] : []),
+    ...(probed ? [{ deployed: probed, cause, isPartial: true }] : []),
+  ];
+  if (!found || !probed) return { alternatives, doubts: [`What the chart renders depends on ${cause}.`] };
+
+  const all = ({ objects, hooks }: Outcome) => [...objects, ...hooks];
+  const hasSwitched = lacking(all(base), all(found)).length + lacking(all(found), all(base)).length > 0;
+  const sawBothSides = hasSwitched && inquiry.unanswered.size === 1 && !probed.marks.includes(OPEN_MARK);
+  const isBounded = (!probed.marks.length || sawBothSides) && !isRenamed(base, found);
+  return { alternatives, doubts: isBounded ? [] : [`Which objects the chart renders depends on ${cause}.`] };
+}
