@@ -14,8 +14,9 @@ import {
   type GateAddress,
   gateConfiguration,
   LIFT_COMMAND,
+  upgradesConfiguration,
 } from "@/lib/gate/manifests";
-import { HOLDS, type Hold, isOpen } from "@/lib/gate/records";
+import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/gate/records";
 import { startGate } from "@/lib/gate/start";
 import { InputError, ignoring } from "@/lib/kube/errors";
 import { connect } from "@/lib/kube/kubeconfig";
@@ -68,6 +69,14 @@ function addressOf({ url, service }: { url?: string; service?: string }, caFile:
   );
 }
 
+function bundleAddress(text: string | undefined) {
+  if (text === undefined) return undefined;
+  const [, namespace, name] = text.trim().match(/^([a-z0-9-]{1,63})\/([a-z0-9.-]{1,63})$/) ?? [];
+  if (!namespace || !name)
+    throw new InputError("--own-bundle takes the NAMESPACE/NAME of a Bundle, such as fleet-local/holdfast.");
+  return { namespace, name };
+}
+
 async function install(args: string[]) {
   const { values } = parseArgs({
     args,
@@ -77,12 +86,15 @@ async function install(args: string[]) {
       url: { type: "string" },
       service: { type: "string" },
       "ca-file": { type: "string" },
+      "hold-agents": { type: "boolean" },
+      "own-bundle": { type: "string" },
       "dry-run": { type: "boolean" },
     },
   });
   const address = addressOf(values, values["ca-file"] ?? certificateFile(values["cert-dir"]));
+  const choices = { holdAgents: values["hold-agents"], ownBundle: bundleAddress(values["own-bundle"]) };
   const { client, context } = connect(values);
-  const objects = [...GATE_CRDS, gateConfiguration(address)];
+  const objects = [...GATE_CRDS, gateConfiguration(address), upgradesConfiguration(address, choices)];
   const summary = [
     `On ${context} (${client.server}), this creates:`,
     ...objects.map(({ kind, metadata }) => `  ${kind} ${metadata.name}`),
@@ -98,15 +110,15 @@ async function install(args: string[]) {
     return 0;
   }
   print(summary.join("\n"));
-  await installGate(client, address);
+  await installGate(client, address, choices);
   print(
-    `The gate is installed, and the API server reaches it. Fleet's deletions are now held, also while the gate is down.\nTo lift it in an emergency: ${LIFT_COMMAND}`,
+    `The gate is installed, and the API server reaches it. Fleet's deletions and upgrades are now held, also while the gate is down.\nTo lift it in an emergency: ${LIFT_COMMAND}`,
   );
   return 0;
 }
 
 const holdLine = ({ spec: { target }, status: { plans, cause } }: Hold) =>
-  `  ${plans ? `${plans.titles.join(", ")} on ${plans.clusters.join(", ")} [${plans.risk}]` : `${target.kind} ${addressText(target)}`}${cause ? `: ${cause.text}` : ""}`;
+  `  ${plans?.titles.length ? `${plans.titles.join(", ")} on ${plans.clusters.join(", ")} [${plans.risk}]` : `${target.kind} ${addressText(target)}`}${cause ? `: ${cause.text}` : ""}`;
 
 async function confirmed(question: string) {
   if (!process.stdin.isTTY) return false;
@@ -120,17 +132,16 @@ async function remove(args: string[]) {
     options: { ...KUBECONFIG_OPTIONS, yes: { type: "boolean" }, "dry-run": { type: "boolean" } },
   });
   const { client, context } = connect(values);
-  const holds = ((await client.list(HOLDS).catch(ignoring(404))) ?? []).filter(isOpen);
+  const open = async (type: typeof HOLDS) => ((await client.list(type).catch(ignoring(404))) ?? []).filter(isOpen);
+  const held = { deletion: await open(HOLDS), upgrade: await open(UPGRADE_HOLDS) };
+  const holds = Object.values(held).flat();
   print(
-    `On ${context} (${client.server}), this removes ValidatingWebhookConfiguration ${GATE_NAME} and the label ${GATED_LABEL}. The history stays.`,
+    `On ${context} (${client.server}), this removes ValidatingWebhookConfiguration ${GATE_NAME}, the MutatingWebhookConfiguration of that name and the label ${GATED_LABEL}. The history stays.`,
   );
-  if (holds.length)
-    print(
-      [
-        `Fleet may then carry out ${counted(holds.length, "held deletion")} at any moment:`,
-        ...holds.map(holdLine),
-      ].join("\n"),
-    );
+  for (const [noun, some] of Object.entries(held)) {
+    const heading = `Fleet may then carry out ${counted(some.length, `held ${noun}`)} at any moment:`;
+    if (some.length) print([heading, ...some.map(holdLine)].join("\n"));
+  }
   if (values["dry-run"]) return 0;
   if (holds.length && !values.yes && !(await confirmed('Type "yes" to remove the gate all the same: '))) {
     throw new InputError("The gate was not removed. Decide these holds first, or pass --yes.");

@@ -1,3 +1,5 @@
+import { createHash } from "node:crypto";
+import type { Secret } from "@/lib/kube/object";
 import type { BundleDeployment } from "./types";
 import { isWithin, VERSIONS } from "./version";
 
@@ -52,6 +54,13 @@ export const isApplied = (deployment: BundleDeployment) =>
 /** Going back to this version makes the agent deploy nothing: it has applied it, and was given no other since. */
 export const isReturnTo = (version: string, deployment: BundleDeployment) =>
   version === heldUpgrade(deployment)?.from && givenId(deployment) === deployment.status?.appliedDeploymentID;
+
+/** Whether its options Secret is the one that the deployment was written with. */
+export function matchesValues({ spec }: BundleDeployment, secret: Secret | undefined) {
+  const hash = createHash("sha256");
+  for (const key of ["values", "stagedValues"]) hash.update(Buffer.from(secret?.data?.[key] ?? "", "base64"));
+  return !spec?.waitingForValues && (!spec?.valuesHash || hash.digest("hex") === spec.valuesHash);
+}
 
 export const requestsKeep = (deployment: BundleDeployment | undefined) =>
   Boolean(deployment?.spec?.options?.keepResources || deployment?.spec?.stagedOptions?.keepResources);

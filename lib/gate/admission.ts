@@ -21,6 +21,13 @@ export const admissionRequest = z.object({
   resource: z.object({ resource: z.string() }),
   userInfo: z.object({ username: z.string().default("unknown") }),
   dryRun: z.boolean().nullish(),
+  object: z
+    .looseObject({
+      apiVersion: z.string(),
+      kind: z.string(),
+      metadata: z.looseObject({ name: z.string().default("") }),
+    })
+    .nullish(),
   // In a `deletecollection`, only this names the object.
   oldObject: z
     .looseObject({
@@ -31,6 +38,12 @@ export const admissionRequest = z.object({
     .nullish(),
 });
 export type AdmissionRequest = z.infer<typeof admissionRequest>;
+
+export interface Answer {
+  refusal?: string;
+  /** A JSON patch. */
+  patch?: object[];
+}
 
 /** Answers DELETE requests. It never plans, and whatever it throws is a refusal too. */
 export class Admission {
@@ -45,7 +58,7 @@ export class Admission {
 
   /** The reason to refuse, or nothing to allow. */
   async refusal(request: AdmissionRequest): Promise<string | undefined> {
-    if (request.resource.resource === HOLDS.plural) return probeAnswer(this.source);
+    if (request.resource.resource === HOLDS.plural) return probeAnswer(this.source, this.source.problemWith(HOLDS));
     const object = request.oldObject;
     if (request.operation !== "DELETE") return undefined;
     if (!object) throw new Error("the request does not say what would be deleted");

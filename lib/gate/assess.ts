@@ -9,9 +9,10 @@ import { clustersIn, worstRisk } from "@/lib/plan/impact";
 import { keepRefusal } from "@/lib/plan/keep";
 import type { Reading } from "@/lib/plan/plan";
 import { clustersOf, type Planned, planScope, type ReadingOf, type Scope, scopeOf } from "@/lib/plan/scope";
+import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
 import { currentCause, isForDeployment, titlesOf } from "./holds";
-import { HOLDS, type Hold, PLAN_SETS, planSet } from "./records";
+import { type Hold, PLAN_SETS, planSet } from "./records";
 
 const NO_KEEP_FOR_REQUESTS =
   "Fleet still manages these releases, and would undo a keep. Deploy keepResources from git first, or take the clusters out of the bundles' targets and keep each release.";
@@ -67,21 +68,25 @@ export async function assess(
   };
 }
 
-/** Stores the gate's plans, for `kubectl get holds` and for dashboards that have no route of their own to the cluster. */
-export async function publish({ client, holds }: GateContext, hold: Hold, { plans, scope, keepRefusal }: Assessment) {
-  const summary = {
-    risk: worstRisk(plans),
-    fingerprint: fingerprint(plans),
-    clusters: clustersIn(plans),
-    unread: clustersIn(plans.filter(({ basis }) => basis === "status")),
-    titles: titlesOf(scope.target, plans),
-    keepRefusal,
-  };
+export const summaryOf = (target: KubeObject | undefined, plans: Plan[]) => ({
+  risk: worstRisk(plans),
+  fingerprint: fingerprint(plans),
+  clusters: clustersIn(plans),
+  unread: clustersIn(plans.filter(({ basis }) => basis === "status")),
+  titles: titlesOf(target, plans),
+});
+
+/** Stores the gate's plans, for dashboards that have no route of their own to the cluster. */
+export async function publishPlans({ client }: GateContext, { apiVersion, kind, metadata }: Hold, plans: Plan[]) {
+  const { name, uid = "" } = metadata;
+  const set = planSet({ name, ownerReferences: [{ apiVersion, kind, name, uid }] }, fingerprint(plans), plans);
+  if (set) await client.apply(PLAN_SETS, set);
+}
+
+export async function publish(context: GateContext, hold: Hold, { plans, scope, keepRefusal }: Assessment) {
+  const summary = { ...summaryOf(scope.target, plans), keepRefusal };
   const published = hold.status.plans;
   if (summary.fingerprint === published?.fingerprint && keepRefusal === published.keepRefusal) return;
-  const { name, uid = "" } = hold.metadata;
-  const ownerReferences = [{ apiVersion: HOLDS.apiVersion, kind: HOLDS.kind, name, uid }];
-  const set = planSet({ name, ownerReferences }, summary.fingerprint, plans);
-  if (set) await client.apply(PLAN_SETS, set);
-  await holds.change(hold, (status) => ({ ...status, plans: summary }));
+  await publishPlans(context, hold, plans);
+  await context.holds.change(hold, (status) => ({ ...status, plans: summary }));
 }

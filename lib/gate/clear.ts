@@ -1,25 +1,38 @@
 import { present } from "@/lib/collections";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
+import { growth } from "@/lib/plan/coverage";
 import type { Scope } from "@/lib/plan/scope";
+import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
 import { isTargetedNow } from "./fresh";
 import { isForDeployment, recordsOf, standingDecision } from "./holds";
-import { type Clearance, DECISIONS, HOLDS, type Hold } from "./records";
+import { type Clearance, DECISIONS, type Decision, HOLDS, type Hold, PLAN_SETS, plansIn } from "./records";
 
 /** Long enough for one DELETE. A gate that dies before it plans again when it returns. */
 const OWN_CLEARANCE_MS = 30_000;
 /** Long enough for Fleet to work its way down from a Cluster or a GitRepo. */
 const COVERING_CLEARANCE_MS = 10 * 60_000;
 
-/** Ends a decision that can no longer be carried out. The deletion stays held. */
+/** Ends a decision that can no longer be carried out. The hold stays. */
 export async function lapse({ holds, log }: GateContext, hold: Hold, sequence: number, text: string) {
   const changes = { phase: "Held", lapsed: sequence, message: text, clearance: undefined, keep: undefined } as const;
   if (await holds.move(hold, changes, { kind: "lapsed", text })) log(`${hold.spec.target.name}: ${text}`);
 }
 
+/** How the plans have outgrown those that an approval was made on, if they have. */
+export async function whyOutgrown({ client, source }: GateContext, hold: Hold, plans: Plan[], { spec }: Decision) {
+  const name = spec.items.find(({ id }) => id === hold.metadata.name)?.planSet;
+  const shown = name && (await client.find(PLAN_SETS, { name }));
+  if (!shown) return "the plan that was approved is no longer stored";
+  // This is the hold as it was before this round of planning, so as the admin saw it.
+  const wasUnread = (cluster: string) =>
+    hold.status.plans?.unread.includes(cluster) ?? source.cluster(cluster).route === "none";
+  return growth(plansIn(shown), plans, (cluster) => !wasUnread(cluster));
+}
+
 /** Planning takes time, in which an admin may have blocked it. */
-async function wasOverruled({ client, source }: GateContext, hold: Hold, followed: number | undefined) {
+export async function wasOverruled({ client, source }: GateContext, hold: Hold, followed: number | undefined) {
   const latest = standingDecision(hold, recordsOf(source.all(HOLDS), await client.list(DECISIONS)), Date.now());
   return latest !== undefined && latest.spec.verdict !== "rescue" && latest.spec.sequence > (followed ?? 0);
 }

@@ -4,6 +4,7 @@ import { ignoring } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
 import type { Readings } from "@/lib/store/readings";
 import type { Source } from "@/lib/store/source";
+import type { UpgradePlanner } from "@/lib/upgrade/planner";
 import type { HoldStore } from "./hold-store";
 import { GROUP } from "./records";
 
@@ -12,12 +13,16 @@ export interface GateContext {
   client: KubeClient;
   source: Source;
   readings: Readings;
+  planner: UpgradePlanner;
   holds: HoldStore;
   log: (line: string) => void;
 }
 
 /** Fleet reconciles a Bundle when any of its annotations changes. */
-export async function wakeBundle({ client }: GateContext, bundle: KubeObject | undefined) {
+export async function wakeBundle(
+  { client }: Pick<GateContext, "client">,
+  bundle: Pick<KubeObject, "metadata"> | undefined,
+) {
   if (!bundle) return;
   const annotations = { [`${GROUP}/woken`]: new Date().toISOString() };
   await client.patch(BUNDLES, bundle.metadata, { metadata: { annotations } }).catch(ignoring(404));

@@ -1,7 +1,16 @@
 import type { KubeClient } from "@/lib/kube/client";
 import { hasStatus } from "@/lib/kube/errors";
 import { openedHold, withEvent } from "./holds";
-import { HOLDS, type Hold, type HoldEvent, type HoldStatus, type HoldTarget, holdName, isOpen } from "./records";
+import {
+  HOLDS,
+  type Hold,
+  type HoldEvent,
+  type HoldStatus,
+  type HoldTarget,
+  holdName,
+  isOpen,
+  UPGRADE_HOLDS,
+} from "./records";
 
 const ATTEMPTS = 8;
 const ASKED_AGAIN_MS = 60_000;
@@ -39,10 +48,11 @@ export class HoldStore {
 
   /** Changes a hold unless it has left the episode or the phase that the caller saw. Says whether it still is there. */
   change(seen: Hold, edit: (status: HoldStatus) => HoldStatus) {
+    const type = seen.kind === UPGRADE_HOLDS.kind ? UPGRADE_HOLDS : HOLDS;
     return retryingConflicts(async () => {
-      const hold = await this.client.find(HOLDS, seen.metadata);
+      const hold = await this.client.find(type, seen.metadata);
       if (hold?.status.episode !== seen.status.episode || hold.status.phase !== seen.status.phase) return undefined;
-      return this.client.update(HOLDS, { ...hold, status: edit(hold.status) });
+      return this.client.update(type, { ...hold, status: edit(hold.status) });
     });
   }
 

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { present } from "@/lib/collections";
-import { FLEET_RESOURCES, LABEL } from "@/lib/fleet/types";
+import { present, unique } from "@/lib/collections";
+import { bundleIdOf } from "@/lib/fleet/fleet";
+import { BUNDLE_DEPLOYMENTS, FLEET_RESOURCES, LABEL } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { InputError, ignoring } from "@/lib/kube/errors";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
-import { CRDS, NAMESPACES, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { CRDS, MUTATING_WEBHOOKS, NAMESPACES, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { wakeBundle } from "./context";
 import {
   GATE_CRDS,
   GATE_NAME,
@@ -13,8 +15,11 @@ import {
   gateConfiguration,
   PROBE_NAME,
   probeConfiguration,
+  UPGRADES_PROBE,
+  upgradesConfiguration,
 } from "./manifests";
 import { IDENTITY_NAMESPACE, probeGate } from "./probe";
+import type { UpgradeChoices } from "./upgrades/hooks";
 
 const PROBE_PATIENCE_MS = 10_000;
 const PROBE_PAUSE_MS = 250;
@@ -54,8 +59,8 @@ async function proveReachable(client: KubeClient, configuration: string) {
   throw new InputError(`The API server cannot use the gate: ${detail}`);
 }
 
-/** Registers nothing that could block a deletion until the API server has reached the gate at this address. */
-export async function installGate(client: KubeClient, address: GateAddress) {
+/** Registers nothing that could block a request until the API server has reached the gate at this address. */
+export async function installGate(client: KubeClient, address: GateAddress, choices: UpgradeChoices = {}) {
   const namespaces = await namespacesToLabel(client);
   for (const crd of GATE_CRDS) await client.apply(CRDS, crd);
   try {
@@ -65,13 +70,31 @@ export async function installGate(client: KubeClient, address: GateAddress) {
     await client.delete(VALIDATING_WEBHOOKS, { name: PROBE_NAME }).catch(ignoring(404));
   }
   await Promise.all(namespaces.map((name) => setGatedLabel(client, name, "true")));
-  await client.apply(VALIDATING_WEBHOOKS, gateConfiguration(address));
-  await proveReachable(client, GATE_NAME);
+  const { apiVersion, kind, metadata } = await client.apply(VALIDATING_WEBHOOKS, gateConfiguration(address));
+  // With this owner, deleting the one configuration takes the other with it, also while the gate is down.
+  const ownerReferences = [{ apiVersion, kind, name: GATE_NAME, uid: metadata.uid ?? "" }];
+  const upgrades = upgradesConfiguration(address, choices);
+  await client.apply(MUTATING_WEBHOOKS, { ...upgrades, metadata: { ...upgrades.metadata, ownerReferences } });
+  await Promise.all([proveReachable(client, GATE_NAME), proveReachable(client, UPGRADES_PROBE)]);
+}
+
+/** A held deployment stays paused until Fleet writes it again, and that write must no longer meet the webhook. */
+async function wakeHeldUpgrades(client: KubeClient) {
+  const until = Date.now() + PROBE_PATIENCE_MS;
+  while (Date.now() < until && (await probeGate(client, UPGRADES_PROBE)).state !== "unknown")
+    await sleep(PROBE_PAUSE_MS);
+  const deployments = (await client.list(BUNDLE_DEPLOYMENTS).catch(ignoring(404))) ?? [];
+  for (const id of unique(deployments.filter(({ spec }) => !spec?.deploymentID).map(bundleIdOf))) {
+    const [namespace, name] = id.split("/");
+    if (name) await wakeBundle({ client }, { metadata: { namespace, name } });
+  }
 }
 
 /** Leaves the holds and decisions, which are the history. */
 export async function removeGate(client: KubeClient) {
+  await client.delete(MUTATING_WEBHOOKS, { name: GATE_NAME }).catch(ignoring(404));
   for (const name of [GATE_NAME, PROBE_NAME]) await client.delete(VALIDATING_WEBHOOKS, { name }).catch(ignoring(404));
   const labelled = await client.list(NAMESPACES, { labelSelector: GATED_LABEL });
   await Promise.all(labelled.map(({ metadata }) => setGatedLabel(client, metadata.name, null)));
+  await wakeHeldUpgrades(client);
 }

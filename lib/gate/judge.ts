@@ -1,33 +1,15 @@
 import { isTargeted } from "@/lib/fleet/targeting";
 import type { KubeObject } from "@/lib/kube/object";
-import { growth } from "@/lib/plan/coverage";
 import { type Assessment, assess, publish, scopeOfHold } from "./assess";
-import { clearAndDelete, lapse } from "./clear";
+import { clearAndDelete, lapse, whyOutgrown } from "./clear";
 import type { GateContext } from "./context";
 import { coveringClearance, isForDeployment, type Records, standingDecision } from "./holds";
 import { continueKeep, startKeep } from "./keep";
 import { keepsBefore } from "./keep-order";
-import { type Decision, type Hold, PLAN_SETS, plansIn } from "./records";
+import type { Decision, Hold } from "./records";
 
 const DECISION_LIFETIME_MS = 3600_000;
 const WAITING_FOR_KEEP = "Waiting for a keep to finish first";
-
-async function whyApprovalLapses(
-  { client, source }: GateContext,
-  hold: Hold,
-  { plans, scope }: Assessment,
-  { spec }: Decision,
-) {
-  if (isForDeployment(hold) && isTargeted(source.fleet(), scope.target))
-    return "its bundle targets the cluster, and Fleet would install it again";
-  const name = spec.items.find(({ id }) => id === hold.metadata.name)?.planSet;
-  const shown = name && (await client.find(PLAN_SETS, { name }));
-  if (!shown) return "the plan that was approved is no longer stored";
-  // This is the hold as it was before this round of planning, so as the admin saw it.
-  const wasUnread = (cluster: string) =>
-    hold.status.plans?.unread.includes(cluster) ?? source.cluster(cluster).route === "none";
-  return growth(plansIn(shown), plans, (cluster) => !wasUnread(cluster));
-}
 
 async function follow(context: GateContext, hold: Hold, assessment: Assessment, decision: Decision) {
   const { verdict, sequence, at } = decision.spec;
@@ -39,7 +21,10 @@ async function follow(context: GateContext, hold: Hold, assessment: Assessment, 
       ? lapse(context, hold, sequence, assessment.keepRefusal)
       : startKeep(context, hold, assessment, sequence);
   }
-  const reason = await whyApprovalLapses(context, hold, assessment, decision);
+  const reason =
+    isForDeployment(hold) && isTargeted(context.source.fleet(), assessment.scope.target)
+      ? "its bundle targets the cluster, and Fleet would install it again"
+      : await whyOutgrown(context, hold, assessment.plans, decision);
   if (reason) return lapse(context, hold, sequence, `The approval lapsed: ${reason}.`);
   return clearAndDelete(context, hold, assessment.scope, { kind: "approval", decision: sequence });
 }

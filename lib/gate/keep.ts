@@ -1,5 +1,12 @@
 import { purgingObjects } from "@/lib/fleet/consequences";
-import { contentOf, isApplied, keepDeploymentId, nextKeepId, reportsKeepDeployed } from "@/lib/fleet/progress";
+import {
+  contentOf,
+  heldUpgrade,
+  isApplied,
+  keepDeploymentId,
+  nextKeepId,
+  reportsKeepDeployed,
+} from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment } from "@/lib/fleet/types";
 import type { Assessment } from "./assess";
 import { clearAndDelete, lapse } from "./clear";
@@ -91,7 +98,7 @@ async function keepSource(context: GateContext, hold: Hold, { scope }: Assessmen
     const { spec } = deployment;
     const isBehind =
       spec?.options?.deleteNamespace && !spec.paused && !source.fleet().bundleOf(deployment)?.spec?.deleteNamespace;
-    return isBehind || !isApplied(deployment);
+    return isBehind || heldUpgrade(deployment) || !isApplied(deployment);
   };
   if (purging.length || scope.deployments.some(isRollingOut)) return true;
   return clearAndDelete(context, hold, scope, { kind: "keep", decision: keep.decision });

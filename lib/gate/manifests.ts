@@ -3,17 +3,22 @@ import { type Resource, resourceName } from "@/lib/kube/object";
 import {
   CRDS,
   type Crd,
+  MUTATING_WEBHOOKS,
   type ServiceReference,
   VALIDATING_WEBHOOKS,
   type WebhookConfiguration,
 } from "@/lib/kube/resources";
 import { PROBE_LABEL } from "./probe";
-import { DECISIONS, GROUP, HOLDS, PLAN_SETS, VERSION } from "./records";
+import { DECISIONS, GROUP, HOLDS, PLAN_SETS, UPGRADE_HOLDS, VERSION } from "./records";
+import { type UpgradeChoices, upgradeHooks } from "./upgrades/hooks";
 
 export const GATE_NAME = "holdfast-gate";
 export const PROBE_NAME = "holdfast-gate-probe";
+export const UPGRADES_PROBE = "holdfast-gate-upgrades";
 export const ADMISSION_PATH = "/admit";
-export const LIFT_COMMAND = `kubectl delete validatingwebhookconfiguration ${GATE_NAME}`;
+/** The path carries the choice, since API servers before 1.28 send the agents' deployments either way. */
+export const upgradesPath = (holdAgents = false) => (holdAgents ? "/hold-with-agents" : "/hold");
+export const LIFT_COMMAND = `kubectl delete validatingwebhookconfiguration,mutatingwebhookconfiguration ${GATE_NAME} --ignore-not-found`;
 
 /** Put on each workspace, so that no other namespace's deletion depends on the gate. */
 export const GATED_LABEL = `${GROUP}/gated`;
@@ -44,9 +49,9 @@ function crd(type: Resource, properties: object, columns: object[]): Crd {
   };
 }
 
-export const GATE_CRDS = [
+const holdCrd = (type: Resource) =>
   crd(
-    HOLDS,
+    type,
     {
       spec: shaped({ target: shaped({ apiVersion: text, kind: text, plural: text, name: text, uid: text }) }),
       status: shaped({ phase: text, episode: { type: "integer" }, heldAt: text, events: listOf(free) }),
@@ -57,7 +62,11 @@ export const GATE_CRDS = [
       column("Phase", ".status.phase"),
       column("Risk", ".status.plans.risk"),
     ],
-  ),
+  );
+
+export const GATE_CRDS = [
+  holdCrd(HOLDS),
+  holdCrd(UPGRADE_HOLDS),
   crd(
     DECISIONS,
     {
@@ -118,13 +127,17 @@ const DELETION_HOOKS = [
   },
 ];
 
-function configuration(name: string, address: GateAddress, hooks: { name: string }[]): WebhookConfiguration {
-  const clientConfig = {
-    ...("url" in address
-      ? { url: address.url.replace(/\/$/, "") + ADMISSION_PATH }
-      : { service: { ...address.service, path: ADMISSION_PATH } }),
-    caBundle: Buffer.from(address.caPem).toString("base64"),
-  };
+const clientConfigOf = (address: GateAddress, path: string) => ({
+  ...("url" in address ? { url: address.url.replace(/\/$/, "") + path } : { service: { ...address.service, path } }),
+  caBundle: Buffer.from(address.caPem).toString("base64"),
+});
+
+function configuration(
+  { apiVersion, kind }: Resource,
+  name: string,
+  clientConfig: ReturnType<typeof clientConfigOf>,
+  hooks: { name: string }[],
+): WebhookConfiguration {
   const shared = {
     clientConfig,
     failurePolicy: "Fail",
@@ -133,15 +146,25 @@ function configuration(name: string, address: GateAddress, hooks: { name: string
     timeoutSeconds: 10,
   };
   return {
-    apiVersion: VALIDATING_WEBHOOKS.apiVersion,
-    kind: VALIDATING_WEBHOOKS.kind,
+    apiVersion,
+    kind,
     metadata: { name },
     webhooks: hooks.map((hook) => ({ ...hook, ...shared, name: `${hook.name}.gate.${GROUP}` })),
   };
 }
 
 export const gateConfiguration = (address: GateAddress) =>
-  configuration(GATE_NAME, address, [...DELETION_HOOKS, probeHook(GATE_NAME)]);
+  configuration(VALIDATING_WEBHOOKS, GATE_NAME, clientConfigOf(address, ADMISSION_PATH), [
+    ...DELETION_HOOKS,
+    probeHook(GATE_NAME),
+  ]);
 
-/** Catches only the probe, so that an address that does not work blocks nothing. */
-export const probeConfiguration = (address: GateAddress) => configuration(PROBE_NAME, address, [probeHook(PROBE_NAME)]);
+export const upgradesConfiguration = (address: GateAddress, choices: UpgradeChoices) =>
+  configuration(MUTATING_WEBHOOKS, GATE_NAME, clientConfigOf(address, upgradesPath(choices.holdAgents)), [
+    ...upgradeHooks(choices),
+    probeHook(UPGRADES_PROBE),
+  ]);
+
+/** Catches only the probe, so that an address that does not work, or a gate too old for upgrades, blocks nothing. */
+export const probeConfiguration = (address: GateAddress) =>
+  configuration(VALIDATING_WEBHOOKS, PROBE_NAME, clientConfigOf(address, upgradesPath()), [probeHook(PROBE_NAME)]);

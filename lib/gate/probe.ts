@@ -11,9 +11,9 @@ const ANSWERED = "Holdfast's gate answered";
 /** The UID of this namespace is the usual stand-in for a cluster's identity. */
 export const IDENTITY_NAMESPACE = "kube-system";
 
-export function probeAnswer(source: Source) {
+export function probeAnswer(source: Source, recordsProblem: string | undefined) {
   const { state, message = "it is still reading Fleet's objects" } = source.sync();
-  const problem = state === "live" ? source.problemWith(HOLDS) : message;
+  const problem = state === "live" ? recordsProblem : message;
   if (problem) return `${ANSWERED}, but is not ready: ${problem}`;
   return `${ANSWERED} for cluster ${source.fleet().find(NAMESPACES, IDENTITY_NAMESPACE)?.metadata.uid}`;
 }

@@ -1,11 +1,9 @@
 import pLimit from "p-limit";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import { hasStatus, messageOf } from "@/lib/kube/errors";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { clustersOf } from "@/lib/plan/scope";
 import { scopeOfHold } from "./assess";
 import type { GateContext } from "./context";
-import { nowText } from "./hold-store";
 import {
   coveringClearance,
   heldObject,
@@ -18,12 +16,13 @@ import { Housekeeping } from "./housekeeping";
 import { judge } from "./judge";
 import { isKeepOverdue } from "./keep";
 import type { Hold } from "./records";
+import { Tasks } from "./tasks";
 import { tend } from "./tend";
-import { isRegistered, recordsIn, recordsProblem } from "./watched";
+import { UpgradeSweeper } from "./upgrades/sweeper";
+import { isRegistered, recordsIn, recordsProblem, upgradeRecordsProblem } from "./watched";
 
 const TICK_MS = 1_000;
 const REPLAN_MS = 5 * 60_000;
-const AFTER_FAILURE_MS = 5_000;
 const PARALLEL_WRITES = 16;
 
 /**
@@ -31,8 +30,8 @@ const PARALLEL_WRITES = 16;
  * so it can be killed at any step.
  */
 export class Reconciler {
-  private readonly running = new Map<string, Promise<void>>();
-  private readonly failedAt = new Map<string, number>();
+  private readonly tasks: Tasks;
+  private readonly upgrades: UpgradeSweeper;
   private readonly judged = new Map<string, { inputs: string; at: number }>();
   private readonly limit = pLimit(PARALLEL_WRITES);
   private readonly housekeeping: Housekeeping;
@@ -40,6 +39,8 @@ export class Reconciler {
   private readonly unsubscribe: () => void;
 
   constructor(private readonly context: GateContext) {
+    this.tasks = new Tasks(context);
+    this.upgrades = new UpgradeSweeper(context, this.tasks);
     this.housekeeping = new Housekeeping(context);
     this.unsubscribe = context.source.subscribe(() => this.sweep());
   }
@@ -47,34 +48,27 @@ export class Reconciler {
   async stop() {
     clearInterval(this.timer);
     this.unsubscribe();
-    await Promise.all(this.running.values());
+    await this.tasks.finished();
   }
 
   private sweep() {
     const { source } = this.context;
-    if (source.sync().state !== "live" || recordsProblem(source) || !isRegistered(source)) return;
+    if (source.sync().state !== "live" || recordsProblem(source)) return;
     const records = recordsIn(source);
-    const held = openHoldsByUid(records.holds);
-    for (const uid of this.judged.keys()) if (!held.has(uid)) this.judged.delete(uid);
-    this.once("housekeeping", () => this.housekeeping.run(records.holds));
-    for (const hold of held.values()) {
-      const { name } = hold.metadata;
-      this.once(`tending ${name}`, () =>
-        this.limit(() => this.reporting(hold, () => tend(this.context, hold, records))),
-      );
-      this.once(`planning ${name}`, () => this.reporting(hold, () => this.judgeIfChanged(hold, records)));
-    }
+    if (!upgradeRecordsProblem(source)) this.upgrades.sweep(records);
+    if (isRegistered(source)) this.sweepDeletions(records);
   }
 
-  /** An admin who waits on a hold does not read the gate's log, so a failure goes on the hold too. */
-  private async reporting(hold: Hold, step: () => Promise<unknown>) {
-    try {
-      await step();
-    } catch (error) {
-      const failure = { text: `The gate failed, and will try again. ${messageOf(error)}`, at: nowText() };
-      if (!hasStatus(error, 409))
-        await this.context.holds.change(hold, (status) => ({ ...status, failure })).catch(() => {});
-      throw error;
+  private sweepDeletions(records: Records) {
+    const held = openHoldsByUid(records.holds);
+    for (const uid of this.judged.keys()) if (!held.has(uid)) this.judged.delete(uid);
+    this.tasks.once("housekeeping", () => this.housekeeping.run(records.holds));
+    for (const hold of held.values()) {
+      const { name } = hold.metadata;
+      this.tasks.once(`tending ${name}`, () =>
+        this.limit(() => this.tasks.reporting(hold, () => tend(this.context, hold, records))),
+      );
+      this.tasks.once(`planning ${name}`, () => this.tasks.reporting(hold, () => this.judgeIfChanged(hold, records)));
     }
   }
 
@@ -112,25 +106,5 @@ export class Reconciler {
       clusters.flatMap((cluster) => source.fleet().deploymentsOn(cluster)).map(({ status }) => status?.release),
       [...scope.objects, ...scope.deployments].map(progress),
     ]);
-  }
-
-  /** Runs a task unless it is running already, or has just failed. */
-  private once(name: string, task: () => Promise<unknown>) {
-    if (this.running.has(name) || Date.now() - (this.failedAt.get(name) ?? 0) < AFTER_FAILURE_MS) return;
-    this.failedAt.delete(name);
-    const run = async () => {
-      try {
-        await task();
-      } catch (error) {
-        // A conflict means that something has changed, and that change starts the next sweep.
-        if (hasStatus(error, 409)) return;
-        this.failedAt.set(name, Date.now());
-        this.context.log(`Failed at ${name}, and will try again: ${messageOf(error)}`);
-      }
-    };
-    this.running.set(
-      name,
-      run().finally(() => this.running.delete(name)),
-    );
   }
 }

@@ -1,7 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { messageOf } from "@/lib/kube/errors";
-import { type Admission, type AdmissionRequest, admissionRequest } from "./admission";
-import { ADMISSION_PATH } from "./manifests";
+import { type Admission, type AdmissionRequest, type Answer, admissionRequest } from "./admission";
+import { ADMISSION_PATH, upgradesPath } from "./manifests";
+import type { UpgradeAdmission } from "./upgrades/admission";
 
 /** The API server accepts no object over 3 MiB, and a review holds at most two. */
 const LARGEST_REVIEW = 8 * 2 ** 20;
@@ -24,22 +25,36 @@ function send(response: ServerResponse, status: number, body: object) {
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
-export function admissionHandler(admission: Admission, log: (line: string) => void) {
+const review = ({ uid }: AdmissionRequest, { refusal, patch }: Answer) => ({
+  apiVersion: "admission.k8s.io/v1",
+  kind: "AdmissionReview",
+  response: {
+    uid,
+    allowed: !refusal,
+    status: refusal ? { code: 403, message: refusal } : undefined,
+    ...(patch?.length && { patchType: "JSONPatch", patch: Buffer.from(JSON.stringify(patch)).toString("base64") }),
+  },
+});
+
+export function admissionHandler(deletions: Admission, upgrades: UpgradeAdmission, log: (line: string) => void) {
+  const answerers = new Map<string | undefined, (request: AdmissionRequest) => Promise<Answer>>([
+    [ADMISSION_PATH, async (request) => ({ refusal: await deletions.refusal(request) })],
+    [upgradesPath(false), (request) => upgrades.answer(request, { holdAgents: false })],
+    [upgradesPath(true), (request) => upgrades.answer(request, { holdAgents: true })],
+  ]);
   return async (incoming: IncomingMessage, response: ServerResponse) => {
     const path = incoming.url?.split("?")[0];
     if (path === "/healthz") return send(response, 200, { ok: true });
-    if (path !== ADMISSION_PATH || incoming.method !== "POST") return send(response, 404, { error: "Not found" });
+    const answerer = answerers.get(path);
+    if (!answerer || incoming.method !== "POST") return send(response, 404, { error: "Not found" });
     const request = await readRequest(incoming);
     if (!request) return send(response, 400, { error: "The body is not an AdmissionReview of at most 8 MiB" });
 
-    const message = await admission.refusal(request).catch((error) => {
-      log(`Refused a deletion for lack of an answer: ${messageOf(error)}`);
-      return `Holdfast refuses this deletion, because it cannot check it: ${messageOf(error)}`;
+    const answer = await answerer(request).catch((error) => {
+      const what = request.operation === "DELETE" ? "deletion" : "write";
+      log(`Refused a ${what} for lack of an answer: ${messageOf(error)}`);
+      return { refusal: `Holdfast refuses this ${what}, because it cannot check it: ${messageOf(error)}` };
     });
-    send(response, 200, {
-      apiVersion: "admission.k8s.io/v1",
-      kind: "AdmissionReview",
-      response: { uid: request.uid, allowed: !message, status: message ? { code: 403, message } : undefined },
-    });
+    send(response, 200, review(request, answer));
   };
 }

@@ -4,11 +4,13 @@ import { unique } from "@/lib/collections";
 import { listen } from "@/lib/listen";
 import { type LiveChoice, openLive } from "@/lib/store/open";
 import { Readings } from "@/lib/store/readings";
+import { UpgradePlanner } from "@/lib/upgrade/planner";
 import { Admission } from "./admission";
 import { loadCertificate } from "./certificate";
 import { HoldStore } from "./hold-store";
 import { Reconciler } from "./reconciler";
 import { admissionHandler } from "./server";
+import { UpgradeAdmission } from "./upgrades/admission";
 import { GATE_WATCHES } from "./watched";
 
 /** The gate never reuses a reading, so this is only how long one stays in memory. */
@@ -29,12 +31,14 @@ export async function startGate(options: GateOptions) {
   const { client, source } = await openLive(options, GATE_WATCHES);
   try {
     const tls = await loadCertificate(certDir, unique([...names, address, "127.0.0.1", "localhost"]), names);
-    const server = createServer(tls, admissionHandler(new Admission(client, source), log));
+    const handler = admissionHandler(new Admission(client, source), new UpgradeAdmission(client, source, log), log);
+    const server = createServer(tls, handler);
     // Longer than the API server keeps an idle connection, or a request could meet one that is just closing.
     server.keepAliveTimeout = 120_000;
     const port = await listen(server, host, options.port);
     const readings = new Readings(source, READING_LIFETIME_MS);
-    const reconciler = new Reconciler({ client, source, readings, holds: new HoldStore(client), log });
+    const planner = new UpgradePlanner(source);
+    const reconciler = new Reconciler({ client, source, readings, planner, holds: new HoldStore(client), log });
     const name = names[0] ?? address;
     return {
       url: `https://${isIPv6(name) ? `[${name}]` : name}:${port}`,

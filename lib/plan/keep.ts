@@ -1,8 +1,7 @@
-import { createHash } from "node:crypto";
 import { gunzipSync } from "node:zlib";
 import { someOf } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { isApplied } from "@/lib/fleet/progress";
+import { heldUpgrade, isApplied, matchesValues } from "@/lib/fleet/progress";
 import { releaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment, Content } from "@/lib/fleet/types";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
@@ -50,6 +49,9 @@ const releaseIsSettled: Check = ({ deployment, reading, uninstall: { summary, re
   );
 };
 
+const noUpgradeIsHeld: Check = ({ deployment }) =>
+  heldUpgrade(deployment) && "an upgrade of it is held too, and Fleet has already replaced its values and its Content";
+
 const agentWouldDeploy: Check = ({ deployment: { spec } }) =>
   spec?.offSchedule && "the cluster is outside its Schedule, so the agent would not deploy";
 
@@ -67,16 +69,14 @@ const nothingHasChangedHands: Check = ({ fleet, uninstall, deployment, reading }
   );
 };
 
-const valuesAreTheSame: Check = ({ deployment: { spec }, optionsSecret }) => {
+const valuesAreTheSame: Check = ({ deployment, optionsSecret }) => {
+  const { spec } = deployment;
   if (spec?.options?.helm?.valuesFrom?.length || spec?.options?.downstreamResources?.length) {
     return "its values come from valuesFrom or downstreamResources, which may have changed since the last deploy";
   }
   if (spec?.options?.helm?.force || spec?.options?.correctDrift?.force)
     return "it deploys with force, which replaces its objects";
-  const hash = createHash("sha256");
-  for (const key of ["values", "stagedValues"]) hash.update(Buffer.from(optionsSecret?.data?.[key] ?? "", "base64"));
-  const isIntact = !spec?.waitingForValues && (!spec?.valuesHash || hash.digest("hex") === spec.valuesHash);
-  return !isIntact && "the Secret with its Helm values is missing or has changed";
+  return !matchesValues(deployment, optionsSecret) && "the Secret with its Helm values is missing or has changed";
 };
 
 const unzipped = (bytes: Buffer) => gunzipSync(bytes, { maxOutputLength: LARGEST_CONTENT });
@@ -127,6 +127,7 @@ const chartRendersTheSame: Check = ({ deployment: { spec, status }, content }) =
 const CHECKS = [
   fleetKnowsKeep,
   nothingHasChangedHands,
+  noUpgradeIsHeld,
   releaseIsSettled,
   agentWouldDeploy,
   valuesAreTheSame,

@@ -1,0 +1,106 @@
+import { isApplied } from "@/lib/fleet/progress";
+import type { BundleDeployment } from "@/lib/fleet/types";
+import { worstRisk } from "@/lib/plan/impact";
+import type { Plan } from "@/lib/plan/types";
+import { publishPlans, summaryOf } from "../assess";
+import { lapse, wasOverruled, whyOutgrown } from "../clear";
+import type { GateContext } from "../context";
+import { standingDecision, withEvent } from "../holds";
+import type { Clearance, Hold, HoldStatus } from "../records";
+import { recordsIn } from "../watched";
+import { isInHistory } from "./episodes";
+import { permitFor } from "./mutation";
+import { revisionsOf, whyFleetWaits } from "./standing";
+import { hasItsValues, repairValues } from "./values";
+
+/** Long enough for a busy Fleet to come to the Bundle. After it, the upgrade is planned again. */
+export const CLEARANCE_MS = 60_000;
+/** A pause does not stop a deploy that has begun, and Helm writes its record only once the chart is rendered. */
+const DEPLOY_SHOWS_WITHIN_MS = 10_000;
+/** Fleet writes a deployment and the Secret with its values one after the other. */
+const VALUES_FOLLOW_WITHIN_MS = 2_000;
+const VALUES_LOST_AFTER_MS = 6_000;
+
+/** `unsettled` may turn out differently with no change that the gate could see. */
+export type Judged = "cleared" | "settled" | "unsettled";
+
+const ageOf = ({ status }: Hold) => Date.now() - Date.parse(status.heldAt);
+
+/** What keeps even a routine or approved upgrade waiting. Its plan would be out of date by the time that it is deployed. */
+export function whyItWaits({ source }: GateContext, hold: Hold, deployment: BundleDeployment) {
+  if (deployment.spec?.offSchedule) return "Waiting for the cluster's Schedule";
+  if (!isApplied(deployment) && ageOf(hold) < DEPLOY_SHOWS_WITHIN_MS)
+    return "Waiting for the agent to finish the version before it";
+  return whyFleetWaits(source.fleet(), deployment);
+}
+
+function withPlans(status: HoldStatus, plans: Plan[], summary: HoldStatus["plans"]): HoldStatus {
+  const cause = plans[0]?.cause;
+  const planned = { ...status, plans: summary, cause: cause ?? status.cause };
+  return cause && !isInHistory(status)
+    ? withEvent(planned, { at: status.heldAt, kind: "held", text: cause.text })
+    : planned;
+}
+
+async function publish(context: GateContext, hold: Hold, plans: Plan[]) {
+  const summary = summaryOf(undefined, plans);
+  if (summary.fingerprint === hold.status.plans?.fingerprint && summary.risk === hold.status.plans.risk) return;
+  if (plans.length || hold.status.episode > 1 || hold.status.plans) await publishPlans(context, hold, plans);
+  await context.holds.change(hold, (status) => withPlans(status, plans, summary));
+}
+
+async function groundsFor(
+  context: GateContext,
+  hold: Hold,
+  plans: Plan[],
+): Promise<Pick<Clearance, "kind" | "decision"> | undefined> {
+  const decision = standingDecision(hold, recordsIn(context.source), Date.now());
+  if (!decision) return worstRisk(plans) === "routine" ? { kind: "routine" } : undefined;
+  const { verdict, sequence } = decision.spec;
+  if (verdict !== "approve") return undefined;
+  const reason = await whyOutgrown(context, hold, plans, decision);
+  if (reason) await lapse(context, hold, sequence, `The approval lapsed: ${reason}.`);
+  return reason || (await wasOverruled(context, hold, sequence)) ? undefined : { kind: "approval", decision: sequence };
+}
+
+/** Plans one held upgrade, and clears it if it is routine or approved. `sinceMs` is how long nothing has changed. */
+export async function judgeUpgrade(
+  context: GateContext,
+  hold: Hold,
+  deployment: BundleDeployment,
+  sinceMs: number,
+): Promise<Judged> {
+  const { source, holds, planner, readings } = context;
+  const began = Date.now();
+  const fleet = source.fleet();
+  const revisions = revisionsOf(source, deployment);
+  const waiting = whyItWaits(context, hold, deployment);
+  const hasValues = await hasItsValues(context, deployment);
+  if (!hasValues && sinceMs < VALUES_FOLLOW_WITHIN_MS && hold.status.phase === "Held") return "unsettled";
+
+  const read = () => readings.since(began, fleet.clusterIdOf(deployment));
+  const { plans } = await planner.plan({ fleet, deployment, read });
+  await publish(context, hold, plans);
+  if (!hasValues && sinceMs > VALUES_LOST_AFTER_MS && !waiting) await repairValues(context, deployment);
+
+  const grounds = await groundsFor(context, hold, plans);
+  if (grounds && !waiting && hasValues) {
+    const permit = permitFor(deployment, hold.status.upgrade?.target ?? "", revisions, deployment.spec?.valuesHash);
+    const clearance = { ...grounds, permit, until: new Date(Date.now() + CLEARANCE_MS).toISOString() };
+    const changes = { phase: "Clearing", clearance, message: undefined } as const;
+    return (await holds.change(hold, (status) => ({ ...status, ...changes }))) ? "cleared" : "unsettled";
+  }
+  // The reason for a lapse stays until the next decision.
+  const messageIn = ({ lapsed, message }: HoldStatus) => (lapsed && !grounds ? message : waiting);
+  if (hold.status.phase === "Clearing" || hold.status.message !== messageIn(hold.status)) {
+    await holds.change(hold, (status) => ({
+      ...status,
+      phase: "Held",
+      clearance: undefined,
+      message: messageIn(status),
+    }));
+  }
+  return !hasValues || plans.some(({ unknowns, risk }) => risk === "unknown" || unknowns.length)
+    ? "unsettled"
+    : "settled";
+}
