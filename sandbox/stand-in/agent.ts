@@ -8,6 +8,7 @@ import type { ControlLoop } from "../kubernetes/control-loop";
 import { patchStatus, timestamp } from "../kubernetes/objects";
 import { differs, intent } from "./changes";
 import { Deployer } from "./deployer";
+import { copyDownstream } from "./downstream-values";
 import { Monitor } from "./monitor";
 import { releaseAddress } from "./names";
 import { isSameRelease, listRevisions, MARK, revisionId } from "./releases";
@@ -44,9 +45,10 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
     const deployment = { ...stored, spec };
     const setStatus = (status: object) => patchStatus(upstream, DEPLOYMENT_TYPE, stored.metadata, status);
     if (!dependenciesAreReady(deployment)) return void awaitingDependencies.add(stored.metadata.name);
-    if (hasFailedForGood(deployment)) return;
+    const isForced = await copyDownstream(upstream, client, deployment);
+    if (hasFailedForGood(deployment) && !isForced) return;
     try {
-      const revision = (await installedRevision(deployment)) ?? (await deployer.deploy(deployment));
+      const revision = await revisionFor(deployment, isForced);
       if (revision) await setStatus(deployedStatus(deployment, revision, await monitor.inspect(deployment, revision)));
     } catch (error) {
       loop.signal.throwIfAborted();
@@ -55,6 +57,9 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
       if (!isFinal) throw error;
     }
   }
+
+  const revisionFor = async (deployment: Deployment, isForced: boolean) =>
+    (!isForced && (await installedRevision(deployment))) || deployer.deploy(deployment);
 
   /** Only ever reports: a change on the cluster makes Fleet neither deploy nor uninstall. */
   async function reportDrift(address: Address) {

@@ -6,10 +6,11 @@ import { type Address, isTerminating } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { ensure, remove } from "../kubernetes/objects";
 import { BASE_VALUES_KEY, bundleValuesHash } from "./apply";
-import { writeDeployment } from "./deployment-writer";
+import { deploymentIdOf, writeDeployment } from "./deployment-writer";
 import { addFinalizer, dropFinalizer, finalizerOf, hasFinalizer } from "./finalizers";
+import { rolloutBudget } from "./rollout";
 import { matchingTarget, mergeDeep, optionsIn } from "./targeting";
-import { BUNDLE_TYPE, type Bundle, DEPLOYMENT_TYPE, type Deployment, sha256 } from "./types";
+import { BUNDLE_TYPE, type Bundle, DEPLOYMENT_TYPE, type Deployment, type Options, sha256 } from "./types";
 import { readValues, withValues } from "./values";
 
 const FINALIZER = finalizerOf("bundle");
@@ -32,14 +33,27 @@ export async function reconcileBundle(context: ControllerContext, address: Addre
   await addFinalizer(client, BUNDLE_TYPE, stored, FINALIZER);
 
   const bundle = await loadValues(client, stored);
+  const base: Options = { ...optionsIn(bundle.spec), downstreamResources: bundle.spec.downstreamResources };
   const placements = context.clusters().flatMap((cluster) => {
     const target = matchingTarget(bundle, cluster, context.groups());
     if (!target || target.doNotDeploy || !cluster.status?.namespace) return [];
     const live = existing.find(({ metadata }) => metadata.namespace === cluster.status?.namespace);
-    return [{ bundle, cluster, live, options: mergeDeep(optionsIn(bundle.spec), optionsIn(target)) }];
+    return [{ bundle, cluster, live, options: mergeDeep(base, optionsIn(target)) }];
   });
   const content = placements.length ? await storeContent(client, bundle) : "";
-  const writes = await Promise.allSettled(placements.map((placement) => writeDeployment(client, placement, content)));
+  const takeTurn = rolloutBudget(
+    bundle,
+    placements.map(({ live }) => live),
+  );
+  const writes = await Promise.allSettled(
+    placements
+      .sort((a, b) => a.cluster.metadata.name.localeCompare(b.cluster.metadata.name))
+      .map((placement) => {
+        const { live, options } = placement;
+        const isItsTurn = live?.spec.deploymentID === deploymentIdOf(content, options) || takeTurn(live);
+        return writeDeployment(client, { ...placement, isItsTurn }, content);
+      }),
+  );
 
   // Fleet only logs a refusal here, and does not ask again until something else wakes it.
   const untargeted = existing.filter((deployment) => !placements.some(({ live }) => live === deployment));

@@ -1,10 +1,12 @@
 import { CLUSTER_GROUPS, CLUSTERS, type Cluster, GIT_REPOS, LABEL } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
-import { isTerminating } from "@/lib/kube/object";
+import { isTerminating, type KubeObject, type Resource } from "@/lib/kube/object";
+import { CONFIG_MAPS, SECRETS } from "@/lib/kube/resources";
 import type { Change, ControlLoop } from "../kubernetes/control-loop";
 import { type ControllerContext, reconcileBundle } from "./bundle-reconciler";
 import { differs, intent } from "./changes";
 import { reconcileCluster } from "./cluster-reconciler";
+import { isOffSchedule } from "./deployment-writer";
 import { dropFinalizer, finalizerOf } from "./finalizers";
 import { reconcileGitRepo } from "./git-repo-reconciler";
 import { matchingTarget } from "./targeting";
@@ -30,7 +32,7 @@ export function startController(loop: ControlLoop, client: KubeClient, gitClient
 
   function onCluster(change: Change<Cluster>) {
     clusterQueue.add(change.object.metadata);
-    if (!differs(change, (cluster) => [intent(cluster), cluster.status?.namespace])) return;
+    if (!differs(change, (cluster) => [intent(cluster), cluster.status?.namespace, isOffSchedule(cluster)])) return;
     for (const bundle of bundles.values())
       if (matchingTarget(bundle, change.object, groups.values())) bundleQueue.add(bundle.metadata);
   }
@@ -47,11 +49,19 @@ export function startController(loop: ControlLoop, client: KubeClient, gitClient
       clusterQueue.add(cluster.metadata);
   }
 
+  function onResource({ object: { metadata } }: Change<KubeObject>) {
+    for (const bundle of bundles.values()) {
+      const isListed = bundle.spec.downstreamResources?.some(({ name }) => name === metadata.name);
+      if (isListed && bundle.metadata.namespace === metadata.namespace) bundleQueue.add(bundle.metadata);
+    }
+  }
+
   const groups = loop.watch(client, CLUSTER_GROUPS, () => {});
   const clusters = loop.watch(client, CLUSTERS, onCluster);
   const bundles = loop.watch(client, BUNDLE_TYPE, (change) => {
     if (differs(change, intent)) bundleQueue.add(change.object.metadata);
   });
   loop.watch(client, DEPLOYMENT_TYPE, onDeployment);
+  for (const type of [CONFIG_MAPS, SECRETS] as Resource[]) loop.watch(client, type, onResource);
   loop.watch(gitClient, GIT_REPOS, ({ object }) => repoQueue.add(object.metadata));
 }

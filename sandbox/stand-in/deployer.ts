@@ -6,6 +6,7 @@ import type { Member } from "../fleet/layout";
 import { remove, SERVICE_ACCOUNTS } from "../kubernetes/objects";
 import type { RunOptions } from "../system/child";
 import { chartOf } from "./chart";
+import { valuesToDeploy } from "./downstream-values";
 import { serveAsFleetAgent } from "./field-manager";
 import { releaseAddress } from "./names";
 import { answerRelay, POST_RENDERER, postRender } from "./post-render";
@@ -45,7 +46,7 @@ export class Deployer {
 
     const files = {
       ...Object.fromEntries(Object.entries(chart).map(([path, text]) => [`chart/${path}`, text])),
-      "values.json": JSON.stringify(options.helm?.values ?? {}),
+      "values.json": JSON.stringify(await valuesToDeploy(this.client, deployment)),
     };
     const action =
       last && last.status !== "uninstalling"

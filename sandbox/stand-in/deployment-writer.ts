@@ -3,6 +3,7 @@ import { type Cluster, LABEL, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { SECRETS } from "@/lib/kube/resources";
 import { objectOf, remove } from "../kubernetes/objects";
+import { copyBesideDeployment } from "./downstream-values";
 import { finalizerOf } from "./finalizers";
 import { type Bundle, DEPLOYMENT_TYPE, type Deployment, type Options, sha256 } from "./types";
 import { optionsHash, specWithValues, valuesText, withoutValues, writeValues } from "./values";
@@ -12,6 +13,14 @@ export interface Placement {
   cluster: Cluster;
   options: Options;
   live?: Deployment;
+  /** Whether the rollout strategy lets it take a new version now. */
+  isItsTurn: boolean;
+}
+
+export function deploymentIdOf(content: string, options: Options) {
+  // How drift is judged and corrected changes nothing that is deployed.
+  const { diff: _diff, correctDrift: _correctDrift, ...deployed } = options;
+  return `${content}:${sha256(JSON.stringify(deployed))}`;
 }
 
 const labelsFor = ({ bundle, cluster }: Placement, content: string) => ({
@@ -34,20 +43,26 @@ async function currentSpec(client: KubeClient, live?: Deployment): Promise<Deplo
   throw new Error("the options Secret did not match its hash");
 }
 
-function stage(current: Deployment["spec"], { bundle, cluster, options }: Placement, content: string) {
+/** Fleet's reconciler for Schedules sets these two. The stand-in has none, so a test sets them. */
+export function isOffSchedule({ status }: Cluster) {
+  const { scheduled, activeSchedule } = (status ?? {}) as { scheduled?: boolean; activeSchedule?: boolean };
+  return Boolean(scheduled && !activeSchedule);
+}
+
+function stage(current: Deployment["spec"], { bundle, cluster, options, isItsTurn }: Placement, content: string) {
   const paused = cluster.spec?.paused || bundle.spec.paused || undefined;
-  // How drift is judged and corrected changes nothing that is deployed.
-  const { diff, correctDrift, ...deployed } = options;
-  const id = `${content}:${sha256(JSON.stringify(deployed))}`;
+  const { diff, correctDrift } = options;
+  const id = deploymentIdOf(content, options);
   const staged = {
     ...current,
     paused,
+    offSchedule: isOffSchedule(cluster) || undefined,
     correctDrift,
     dependsOn: bundle.spec.dependsOn,
     stagedOptions: options,
     stagedDeploymentID: id,
   };
-  if (paused) return staged;
+  if (paused || !isItsTurn) return staged;
   return { ...staged, options: current.deploymentID === id ? { ...current.options, diff } : options, deploymentID: id };
 }
 
@@ -77,7 +92,12 @@ export async function writeDeployment(client: KubeClient, placement: Placement, 
   }
 
   await syncSecret(wanted);
-  if (!live) return syncSecret(await client.create(DEPLOYMENT_TYPE, wanted));
+  if (!live) {
+    const created = await client.create(DEPLOYMENT_TYPE, wanted);
+    await syncSecret(created);
+    return copyBesideDeployment(client, created);
+  }
   const asStored = JSON.parse(JSON.stringify([wanted.metadata.labels, spec]));
-  if (!isDeepStrictEqual(asStored, [live.metadata.labels, live.spec])) await client.update(DEPLOYMENT_TYPE, wanted);
+  const isSame = isDeepStrictEqual(asStored, [live.metadata.labels, live.spec]);
+  await copyBesideDeployment(client, isSame ? live : await client.update(DEPLOYMENT_TYPE, wanted));
 }

@@ -12,7 +12,11 @@ export type BundleTarget = fleet.Target & Options;
 
 export interface Bundle extends Omit<fleet.Bundle, "spec"> {
   spec: Options &
-    Omit<NonNullable<fleet.Bundle["spec"]>, "targets"> & { targets?: BundleTarget[]; valuesHash?: string };
+    Omit<NonNullable<fleet.Bundle["spec"]>, "targets"> & {
+      targets?: BundleTarget[];
+      valuesHash?: string;
+      rolloutStrategy?: { maxUnavailable?: number | string };
+    };
 }
 
 export interface Deployment extends Omit<fleet.BundleDeployment, "spec"> {
