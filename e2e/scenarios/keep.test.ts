@@ -6,10 +6,13 @@ import { eventually, outcomesIn, whyNot } from "./support/admin";
 import { useStage } from "./support/stage";
 import { greeting, WORKSPACE, worldOf } from "./support/world";
 
-const stage = useStage([
-  { name: "prod-1", labels: { env: "prod" }, route: "secret" },
-  { name: "edge-1", labels: { env: "prod" }, route: "none" },
-]);
+const stage = useStage(
+  [
+    { name: "prod-1", labels: { env: "prod" }, route: "secret" },
+    { name: "edge-1", labels: { env: "prod" }, route: "none" },
+  ],
+  { upgrades: false },
+);
 const world = worldOf(stage);
 const BOTH = ["edge-1", "prod-1"];
 const everywhere = { targets: [{ clusterSelector: {} }] };

@@ -6,7 +6,7 @@ import { NAMESPACES } from "@/lib/kube/resources";
 import { useStage } from "./support/stage";
 import { WORKSPACE, worldOf } from "./support/world";
 
-const stage = useStage([]);
+const stage = useStage([], { upgrades: false });
 const world = worldOf(stage);
 const NAMES = Array.from({ length: 200 }, (_, at) => `store-${String(at).padStart(3, "0")}`);
 

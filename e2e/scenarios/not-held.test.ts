@@ -10,7 +10,7 @@ import { FAILING_DELETE_HOOK } from "./support/charts";
 import { useStage } from "./support/stage";
 import { greeting, worldOf } from "./support/world";
 
-const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }], { gated: false });
+const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }], { gated: false, upgrades: false });
 const world = worldOf(stage);
 
 async function runOnCluster(command) {
@@ -47,7 +47,7 @@ test("with no gate, an orphan is seen, and the admin's own run of the rescue com
   await expect.poll(() => world.state("prod-1", "orphan-saved")).toEqual({ claim });
 });
 
-test("a renamed release gets past the gate, is shown as not held, and a rescue saves its claim", async () => {
+test("a renamed release gets past a gate for deletions alone, is shown as not held, and a rescue saves its claim", async () => {
   await stage.installGate();
   const repo = world.repo("rename");
   await repo.push({ a: {} });

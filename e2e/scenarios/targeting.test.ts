@@ -5,10 +5,13 @@ import { outcomesIn } from "./support/admin";
 import { useStage } from "./support/stage";
 import { greeting, WORKSPACE, worldOf } from "./support/world";
 
-const stage = useStage([
-  { name: "prod-1", labels: { env: "prod" }, route: "secret" },
-  { name: "edge-1", labels: { env: "prod" }, route: "none" },
-]);
+const stage = useStage(
+  [
+    { name: "prod-1", labels: { env: "prod" }, route: "secret" },
+    { name: "edge-1", labels: { env: "prod" }, route: "none" },
+  ],
+  { upgrades: false },
+);
 const world = worldOf(stage);
 const BOTH = ["prod-1", "edge-1"];
 const selecting = (matchLabels) => ({ targets: [{ clusterSelector: { matchLabels } }] });
@@ -196,7 +199,7 @@ test("a deployment that is still targeted is held until Fleet writes it again", 
   expect(await world.state("prod-1", "still-a")).toEqual(before);
 });
 
-test("upgrades pass untouched, also one that removes all values and so deletes their Secret", async () => {
+test("a gate for deletions alone lets upgrades pass untouched, also one that removes all values and so deletes their Secret", async () => {
   const repo = world.repo("bare");
   await repo.push({ a: greeting("one") });
   await world.deployed("prod-1", "bare-a");
