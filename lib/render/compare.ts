@@ -43,17 +43,21 @@ function counterparts(objects: KubeObject[], others: KubeObject[]) {
   return objects.map((object) => byIdentity.get(identity(object))?.shift());
 }
 
-/** A field is listed once, with the first cause that was found for it. */
+/** One entry for each object. A cause is named only if it adds a field, since chance shows in every comparison. */
 function unknownFields(objects: KubeObject[], sides: { cause: string; others: (KubeObject | undefined)[] }[]) {
   return objects.flatMap((object, index) => {
-    const listed: string[] = [];
-    return sides.flatMap(({ cause, others }) => {
+    const paths: string[] = [];
+    const causes = new Set<string>();
+    for (const { cause, others } of sides) {
       const other = others[index];
-      const differing = other ? unique(jsonPatch.compare(object, other).map(({ path }) => path)) : [""];
-      const paths = differing.filter((path) => !listed.some((known) => isAtOrBelow(path, known))).sort();
-      listed.push(...paths);
-      return paths.length ? [{ object, paths, reason: `It depends on ${cause}.` }] : [];
-    });
+      const differing = other ? jsonPatch.compare(object, other).map(({ path }) => path) : [""];
+      const further = differing.filter((path) => !paths.some((known) => isAtOrBelow(path, known)));
+      paths.push(...unique(further));
+      if (further.length) causes.add(cause);
+    }
+    return paths.length
+      ? [{ object, paths: paths.sort(), reason: `It depends on ${[...causes].join(", and on ")}.` }]
+      : [];
   });
 }
 

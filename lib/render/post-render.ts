@@ -35,7 +35,7 @@ export function agentOf({ agentVersion, options }: Pick<RenderInput, "agentVersi
   return {
     hasHelm4: !isWithin(agentVersion, "<0.15.0"),
     keeps: keepsCrds ? kept : "none",
-    dropsNullEntries: isWithin(agentVersion, "<0.13.0"),
+    dropsNullEntries: isWithin(agentVersion, "<0.12.4"),
     namespace: options.namespace || undefined,
   };
 }
