@@ -24,9 +24,12 @@ type FleetYaml = Pick<Bundle["spec"], "paused" | "dependsOn"> & {
 export const bundlesOfRepo = (client: KubeClient, namespace: string | undefined, repo: string) =>
   client.list(BUNDLE_TYPE, { namespace, labelSelector: `${LABEL.repo}=${repo}` });
 
+/** What `fleet apply -o -` prints. */
+export const bundlesIn = (repo: PlacedRepo) => repo.paths.flatMap((path) => readBundle(repo, path) ?? []);
+
 /** `fleet apply`: prunes the repo's other Bundles, and only then writes or complains. */
 export async function applyRepo(client: KubeClient, repo: PlacedRepo) {
-  const bundles = repo.paths.flatMap((path) => readBundle(repo, path) ?? []);
+  const bundles = bundlesIn(repo);
   for (const { metadata } of await bundlesOfRepo(client, repo.workspace, repo.name))
     if (!bundles.some((bundle) => bundle.metadata.name === metadata.name)) await remove(client, BUNDLE_TYPE, metadata);
   if (!bundles.length) throw new Error(`no resource found at the following paths to deploy: [${repo.paths.join(" ")}]`);

@@ -2,7 +2,15 @@ import { isDeepStrictEqual } from "node:util";
 import { groupBy, present, someOf, unique } from "@/lib/collections";
 import { consequencesOf, purgedNamespaces } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { BUNDLES, type Bundle, GIT_REPOS, HELM_OPS, LABEL } from "@/lib/fleet/types";
+import {
+  BUNDLES,
+  type Bundle,
+  CLUSTER_GROUPS,
+  GIT_REPOS,
+  HELM_OPS,
+  LABEL,
+  NAMESPACE_MAPPINGS,
+} from "@/lib/fleet/types";
 import { InputError } from "@/lib/kube/errors";
 import { addressText, idOf, isA, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
@@ -12,6 +20,10 @@ import { Draft } from "./draft";
 import { rebuild, runJob } from "./git-job";
 import { named, type Proposal, type Reference, typeOf } from "./input";
 import { isPrinted, placed } from "./printed";
+
+const UNWATCHED_KINDS = [CLUSTER_GROUPS.kind, NAMESPACE_MAPPINGS.kind];
+const DELAYED =
+  "Fleet's bundle controller does not watch ClusterGroups or mappings, so this may take effect only at some later, unrelated change.";
 
 function apply(draft: Draft, given: KubeObject) {
   const live = liveObject(draft.after, given);
@@ -81,5 +93,6 @@ export function draftOf(fleet: Fleet, proposal: Proposal): Draft {
   const known = (reference: Reference) => draft.after.find(reference.type, addressText(reference));
   for (const object of proposal.delete.map((reference) => known(reference) ?? findReferenced(fleet, reference)))
     remove(draft, object);
+  if (draft.edits.some(({ before }) => before && UNWATCHED_KINDS.includes(before.kind))) draft.notes.push(DELAYED);
   return draft;
 }

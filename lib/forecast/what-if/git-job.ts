@@ -2,14 +2,17 @@ import { isDeepStrictEqual } from "node:util";
 import { present, someOf } from "@/lib/collections";
 import { bundlesOfSource } from "@/lib/fleet/consequences";
 import { BUNDLES, type Bundle, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fleet/types";
+import { isWithin } from "@/lib/fleet/version";
 import { idOf } from "@/lib/kube/object";
 import { builtByRepo, changesTargets, customizationsOf, printedCustomizations, withoutRepo } from "./built";
 import type { Draft } from "./draft";
 import { named } from "./input";
-import { addedPaths, fateUnderPaths } from "./paths";
+import { addedPaths, fateUnderPaths, pathsOf } from "./paths";
 
 /** What the job of a GitRepo would write and prune. */
 
+const WITHOUT_PRUNING = "<0.3.10";
+const PRUNING_PER_PATH = "0.3.10";
 const SUPPLY = "To settle it, also apply what fleet apply -o - prints";
 
 function sourceChanges({ spec: old = {} }: GitRepo, { spec: now = {} }: GitRepo) {
@@ -34,6 +37,22 @@ function doubtAbout(before: GitRepo, after: GitRepo, isPathUnknown: boolean) {
   return undefined;
 }
 
+function prune(draft: Draft, bundle: Bundle) {
+  if (!isWithin(draft.before.version, WITHOUT_PRUNING)) return draft.remove(bundle);
+  draft.notes.push(`Fleet ${draft.before.version} leaves ${named(bundle)} in place. Any later version prunes it.`);
+}
+
+/** Any change runs the job again. */
+function doubtPruningPerPath(draft: Draft, repo: GitRepo) {
+  const paths = pathsOf(repo);
+  if (!isWithin(draft.before.version, PRUNING_PER_PATH) || (paths.length < 2 && !paths.join().includes("*"))) return;
+  for (const bundle of bundlesOfSource(draft.after, repo))
+    draft.doubts.set(
+      idOf(bundle),
+      `Fleet ${draft.before.version} prunes once for each path, and so deletes the other paths' bundles.`,
+    );
+}
+
 /** The GitRepo changes, and the files in git are not known. */
 export function rebuild(draft: Draft, before: GitRepo | undefined, after: GitRepo) {
   if (!before) return void draft.unknowns.push(`${named(after)} is new, and only git knows its bundles. ${SUPPLY}.`);
@@ -44,7 +63,7 @@ export function rebuild(draft: Draft, before: GitRepo | undefined, after: GitRep
     const fate = fateOf(bundle);
     const doubt = doubtAbout(before, after, fate === "unknown");
     const customizations = customizationsOf(bundle, before);
-    if (fate === "pruned") draft.remove(bundle);
+    if (fate === "pruned") prune(draft, bundle);
     else draft.put(builtByRepo(withoutRepo(bundle, before), after, customizations));
     if (doubt) draft.doubts.set(idOf(bundle), `${doubt}. ${SUPPLY}.`);
     if (!customizations && changesTargets(before, after))
@@ -52,6 +71,7 @@ export function rebuild(draft: Draft, before: GitRepo | undefined, after: GitRep
         `${named(bundle)} does not have its GitRepo's targets, so it is taken to keep its overrideTargets.`,
       );
   }
+  doubtPruningPerPath(draft, after);
   const added = addedPaths(before, read, bundles);
   const unseen = added.length
     ? `the new paths ${someOf(added)}`
@@ -74,7 +94,7 @@ export function runJob(draft: Draft, repo: GitRepo, printed: Bundle[]) {
   const fateOf = fateUnderPaths(before, withReadPaths(before, repo), all);
   for (const bundle of all.filter((other) => !printed.some((given) => idOf(given) === idOf(other)))) {
     if (isComplete || fateOf(bundle) === "pruned") {
-      draft.remove(bundle);
+      prune(draft, bundle);
       draft.edits.push({ before: bundle });
       continue;
     }
@@ -91,4 +111,5 @@ export function runJob(draft: Draft, repo: GitRepo, printed: Bundle[]) {
     draft.edits.push({ before: draft.before.find(BUNDLES, idOf(built)), after: built });
     if (!customizations) draft.notes.push(`${named(built)} is taken with its own targets, in place of its GitRepo's.`);
   }
+  doubtPruningPerPath(draft, repo);
 }
