@@ -29,7 +29,10 @@ function renamed(subject: BundleSubject, { to }: Crossing, isRenamed: boolean) {
   const isSetInFile = origin.layout?.folders.get(ROOT) !== undefined;
   if (isSetInFile || (name ? name === origin.name : !isRenamed || !origin.fits.length)) return undefined;
   const text = `Fleet ${to} gives ${whose(subject)} ${name ? `the name ${name}` : "another name"}, and deletes the old Bundle`;
-  return origin.layout ? will(text) : may(`${text}, unless its fleet.yaml, which could not be read, sets its name`);
+  const verdict = origin.layout
+    ? will(text)
+    : may(`${text}, unless its fleet.yaml, which could not be read, sets its name`);
+  return { ...verdict, renamedTo: name || defaultBundleName(origin.name, ROOT, to) };
 }
 
 /** What the git job of a new version deletes, though nothing changed in git. A pause does not stop it. */
@@ -59,7 +62,7 @@ export const GIT_JOB_HAZARDS: GitJobHazard[] = [
     source: `${FLEET_ON_GITHUB}/commit/17c46aca8`,
     remedy: "To keep one, restore its folder and path, or remove the label fleet.cattle.io/repo-name from its Bundle.",
     blindSpot: {
-      text: "A Bundle whose folder has left git is deleted, and Holdfast sees only what the last git job wrote",
+      text: "A Bundle whose folder has left git is deleted, and not every such Bundle shows it",
       hides: () => true,
     },
     strikes(subject) {

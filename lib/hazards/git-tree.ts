@@ -7,11 +7,14 @@ import { commitOf, folderBelow, isGlob, literalParts, type Origin, pathsOf, stem
 /** Yes, no, or `undefined` when only git could tell. */
 type Answer = boolean | undefined;
 
-/** One folder that a path matches. The git job walks each, and makes its bundle and those of the folders below it. */
-export interface Walk {
+interface Place {
   folder?: string;
   /** The bundle of the folder itself. */
   origin?: Origin;
+}
+
+/** One folder that a path matches. The git job walks each, and makes its bundle and those of the folders below it. */
+interface Walk extends Place {
   isCertain: boolean;
 }
 
@@ -48,19 +51,12 @@ export class GitTree {
     ];
   }
 
-  /** Whether this walk makes this bundle. */
-  makes({ folder, origin: parent }: Omit<Walk, "isCertain">, origin: Origin): Answer {
-    if (parent === origin) return true;
-    if (folder && origin.folder) return isInside(origin.folder, folder);
-    // A Bundle's files leave out hidden folders, which the job walks too, and which mostly lie at the top.
-    if (folder === ROOT && parent && commitOf(parent.bundle) === commitOf(origin.bundle)) return true;
-    if (parent?.layout) return folderBelow(parent, origin) !== undefined;
-    const paths = origin.fits.length ? origin.fits : this.paths;
-    if (folder && paths.every((path) => isInside(path, folder))) return true;
-    if (!origin.fits.length) return undefined;
-    if (!parent)
-      return paths.some((path) => isGlob(path) || isInside(folder ?? ROOT, path) || path === folder) && undefined;
-    return (!parent.fits.length || origin.name.startsWith(stemOf(parent.name) ?? `${parent.name}-`)) && undefined;
+  /** Whether this walk makes this bundle. Below its own folder, it makes only those that have a fleet.yaml. */
+  makes(walk: Place, origin: Origin): Answer {
+    if (walk.origin === origin) return true;
+    if (origin.layout) return origin.layout.folders.has(ROOT) && this.contains(walk, origin);
+    const isWithin = this.contains(walk, origin);
+    return isWithin && this.paths.length > 1 && this.couldBeWalked(origin) ? undefined : isWithin;
   }
 
   /** As much as is known of the text that the bundle's name is made from. */
@@ -73,15 +69,36 @@ export class GitTree {
     return [name, ...literalParts(nearest), ...below].join("/");
   }
 
-  private isWalked(origin: Origin): Answer {
-    const { folder, fits, isPinned } = origin;
+  private contains(walk: Place, origin: Origin): Answer {
+    const { folder, origin: parent } = walk;
+    if (folder && origin.folder) return isInside(origin.folder, folder);
+    // A Bundle's files leave out hidden folders, which the job walks too, and which mostly lie at the top.
+    if (folder === ROOT && parent && commitOf(parent.bundle) === commitOf(origin.bundle)) return true;
+    if (!parent?.layout) return this.containsByName(walk, origin);
+    // Below a pinned parent, only the end of a name tells the folder, and that of a shortened name is a hash.
+    const isGuess = parent.isPinned && !origin.isPinned && stemOf(origin.name);
+    return folderBelow(parent, origin) !== undefined && (isGuess ? undefined : true);
+  }
+
+  private containsByName({ folder, origin: parent }: Place, { name, fits }: Origin): Answer {
+    if (folder && (fits.length ? fits : this.paths).every((path) => isInside(path, folder))) return true;
+    if (!fits.length) return undefined;
+    if (!parent) return fits.some((path) => isGlob(path) || isInside(folder ?? ROOT, path)) && undefined;
+    return (!parent.fits.length || name.startsWith(stemOf(parent.name) ?? `${parent.name}-`)) && undefined;
+  }
+
+  private couldBeWalked({ folder, fits, isPinned }: Origin) {
     if (folder) return this.paths.some((path) => matches(folder, path));
-    const couldBe = fits.length ? fits.some(isGlob) : isPinned !== false && this.unclaimed.length > 0;
-    if (!couldBe) return false;
+    return fits.length ? fits.some(isGlob) : isPinned !== false && this.unclaimed.length > 0;
+  }
+
+  private isWalked(origin: Origin): Answer {
+    if (origin.folder || !this.couldBeWalked(origin)) return this.couldBeWalked(origin);
     const above = this.origins
       .filter((other) => other !== origin)
-      .map((other) => this.makes({ folder: other.folder, origin: other }, origin));
-    if (above.includes(true)) return (fits.length || this.unclaimed.length) > 1 && undefined;
+      .map((other) => this.makes({ ...other, origin: other }, origin));
+    // A folder inside another is walked by itself only if a second path reaches it.
+    if (above.includes(true)) return (origin.fits.length || this.paths.length) > 1 && undefined;
     return above.includes(undefined) || this.hasLoneCommit(origin) ? undefined : true;
   }
 

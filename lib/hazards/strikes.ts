@@ -92,7 +92,7 @@ export const UNCHARTED: HazardFacts = {
   title: "Holdfast's table does not cover this upgrade",
   from: "*",
   to: "*",
-  versions: "Any that the table lacks, and any downgrade",
+  versions: "Versions that the table lacks, and downgrades",
   source: `${FLEET_ON_GITHUB}/releases`,
   remedy:
     "The gate is the protection: have it installed before the upgrade. Read Fleet's release notes, and deploy keepResources where a loss would be costly.",

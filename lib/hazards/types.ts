@@ -16,6 +16,8 @@ export interface Verdict {
   certainty: Certainty;
   /** What happens to this one bundle or release. */
   text: string;
+  /** The likeliest new name of a bundle that is renamed. */
+  renamedTo?: string;
 }
 
 export const will = (text: string): Verdict => ({ certainty: "will", text });

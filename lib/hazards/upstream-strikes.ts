@@ -2,7 +2,7 @@ import { counted } from "@/lib/collections";
 import { bundlesOfSource } from "@/lib/fleet/consequences";
 import { CONTROLLER_NAME, Fleet } from "@/lib/fleet/fleet";
 import { reportsKeepDeployed } from "@/lib/fleet/progress";
-import { isAgentBundle } from "@/lib/fleet/release-name";
+import { defaultReleaseName, isAgentBundle, releaseOf } from "@/lib/fleet/release-name";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment, GIT_REPOS } from "@/lib/fleet/types";
 import { idOf, isA, isTerminating } from "@/lib/kube/object";
 import { DEPLOYMENTS } from "@/lib/kube/resources";
@@ -35,13 +35,16 @@ export const gitTrees = (fleet: Fleet, layoutOf: LayoutOf, version: string) =>
     });
 
 /** The agent uninstalls only a release that still carries the old bundle's name, and the job does not wait for it. */
-function raced(verdict: Verdict, { spec }: BundleDeployment): Verdict {
-  const name = spec?.options?.helm?.releaseName;
-  return name
-    ? may(
-        `${verdict.text}. The new bundle names the same release, ${name}, which is uninstalled unless the new one takes it over first`,
-      )
-    : verdict;
+function raced(verdict: Verdict, deployment: BundleDeployment, { from, to }: Crossing): Verdict {
+  const { name } = releaseOf(deployment, from);
+  const bundle = deployment.metadata.name;
+  const staysNamed =
+    deployment.spec?.options?.helm?.releaseName ||
+    (verdict.renamedTo !== bundle && verdict.renamedTo && defaultReleaseName(verdict.renamedTo, to) === name);
+  if (!staysNamed) return verdict;
+  return may(
+    `${verdict.text}. The new bundle names the same release, ${name}, which is uninstalled unless the new one takes it over first`,
+  );
 }
 
 export const prunedDeployments = (fleet: Fleet, trees: GitTree[], crossing: Crossing): Deletion[] =>
@@ -53,7 +56,7 @@ export const prunedDeployments = (fleet: Fleet, trees: GitTree[], crossing: Cros
         return fleet.deploymentsOf(idOf(origin.bundle)).map((deployment) => ({
           hazard,
           deployment,
-          verdict: hazard.renames ? raced(verdict, deployment) : verdict,
+          verdict: hazard.renames ? raced(verdict, deployment, crossing) : verdict,
         }));
       }),
     ),
