@@ -15,6 +15,7 @@ const LAYERS = [
   "gate",
   "pending",
   "forecast",
+  "snapshot",
   "dashboard",
   "cli",
 ];

@@ -11,6 +11,7 @@ const ASSIGNMENTS = [
   `(<[\\w.-]{0,40}${NAME}>)([^<]+)`,
   String.raw`(\b(?:Bearer|requirepass) {1,20}["']?)([^\s"']+)`,
   String.raw`(${NAME}["']?\r?\n[ \t]{0,80}value:[ \t]{1,20})(\S.*)`,
+  String.raw`(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s*)([^]+?)(?=\s{0,80}-----END|$)`,
 ].map((pattern) => new RegExp(pattern, "gi"));
 /** In YAML, the value can also be the indented lines after a `|` or `>`. */
 const BLOCK = new RegExp(String.raw`^([ \t]*)(?:- )?["']?[\w.-]{0,60}${NAME}["']?:[ \t]+[|>][-+\d]{0,2}[ \t\r]*$`, "i");

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseAllDocuments, stringify } from "yaml";
+import type { Capabilities } from "./capabilities";
 import { objectsIn } from "./documents";
 import { InputError, messageOf } from "./errors";
 import type { Inventory } from "./inventory";
@@ -16,6 +17,7 @@ interface FolderNote extends KubeObject {
   exhaustive: boolean;
   /** Whether the objects that Fleet deployed were saved whole. */
   deployedWhole?: boolean;
+  capabilities?: Capabilities;
 }
 const NOTE = { apiVersion: "holdfast.internal/v1alpha1", kind: "SnapshotNote" };
 
@@ -88,6 +90,7 @@ function readFolder(folder: string): Inventory {
     gaps: note?.gaps ?? [],
     exhaustive: note?.exhaustive ?? false,
     lacksBodies: note && !note.deployedWhole,
+    capabilities: note?.capabilities,
   };
 }
 
@@ -114,7 +117,7 @@ export function requireEmptyFolder(root: string) {
 export function writeSnapshotFolder(
   root: string,
   cluster: string | undefined,
-  { objects, gaps, exhaustive, lacksBodies }: Inventory,
+  { objects, gaps, exhaustive, lacksBodies, capabilities }: Inventory,
 ) {
   const folder = cluster ? join(root, "clusters", cluster) : join(root, "management");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -125,6 +128,7 @@ export function writeSnapshotFolder(
     gaps,
     exhaustive,
     deployedWhole: !lacksBodies,
+    capabilities,
   };
   writeFileSync(join(folder, "holdfast.yaml"), stringify(note));
   const lines = objects.map((object) => JSON.stringify(object)).join(",\n");

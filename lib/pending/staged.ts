@@ -17,7 +17,7 @@ export interface Staged {
   waiting?: string;
 }
 
-const hasNews = ({ spec = {}, status = {} }: BundleDeployment) =>
+export const hasNews = ({ spec = {}, status = {} }: BundleDeployment) =>
   Boolean(spec.stagedDeploymentID) &&
   // The ID of a keep is the staged one with an ending.
   (!status.appliedDeploymentID?.startsWith(spec.stagedDeploymentID ?? "") ||

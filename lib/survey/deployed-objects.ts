@@ -1,10 +1,12 @@
 import { present } from "@/lib/collections";
 import { sourcesOf } from "@/lib/drift/secrecy";
-import type { BundleDeployment } from "@/lib/fleet/types";
+import { releaseOf } from "@/lib/fleet/release-name";
+import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import { KubeError } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import type { ClusterIndex } from "@/lib/plan/cluster-index";
+import { valuesSources } from "@/lib/store/mask-values-from";
 import type { ObjectReader } from "@/lib/store/object-reader";
 import { readBaseline } from "./check";
 import { Inspection } from "./inspect";
@@ -30,4 +32,15 @@ export async function deployedObjects(
     objects.push(...present([...inspected, ...secrets].map(({ live }) => live)));
   }
   return { objects, isWhole };
+}
+
+/** The ConfigMaps and Secrets on its cluster that a deployment would take values from with these options, not masked. */
+export async function valuesObjects(reader: ObjectReader, deployment: BundleDeployment, options: DeploymentOptions) {
+  const release = releaseOf({ ...deployment, spec: { options } });
+  const sightings = await Promise.all(
+    valuesSources(options).map(({ type, name, namespace }) =>
+      reader.look(type, { name, namespace: namespace || release.namespace }),
+    ),
+  );
+  return present(sightings.map(({ live }) => live));
 }

@@ -1,5 +1,5 @@
 import semver from "semver";
-import type { BundleFile } from "@/lib/fleet/types";
+import type { BundleFile, DeploymentOptions } from "@/lib/fleet/types";
 import { sha256 } from "./digest";
 import { downloadArchive, findInIndex } from "./helm-repository";
 import type { Session } from "./http";
@@ -63,11 +63,18 @@ function movingNote(range: string, version: string | undefined) {
   ];
 }
 
+export const chartName = ({ helm }: DeploymentOptions): ChartName => ({
+  chart: helm?.chart ?? "",
+  repo: helm?.repo ?? "",
+  version: helm?.version ?? "",
+});
+
+export const chartFolder = ({ chart, repo, version }: ChartName) => `.chart/${sha256(`${chart}:${repo}:${version}`)}`;
+
 /** A HelmOp's chart, in the folder where the agent puts it. */
 export async function downloadChart(session: Session, name: ChartName): Promise<Download> {
   const { archive, version } = await archiveOf(session, name);
-  const folder = `.chart/${sha256(`${name.chart}:${name.repo}:${name.version}`)}`;
-  const files = bundleFiles(await unpack(archive), folder);
+  const files = bundleFiles(await unpack(archive), chartFolder(name));
   if (!files.length) throw new FetchError("the archive is empty");
   return { files, notes: movingNote(name.version, version) };
 }

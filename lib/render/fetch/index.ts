@@ -3,22 +3,17 @@ import { sum } from "@/lib/collections";
 import type { BundleDeployment, BundleFile, DeploymentOptions } from "@/lib/fleet/types";
 import { KubeError } from "@/lib/kube/errors";
 import type { Source } from "@/lib/store/source";
-import { type Download, downloadChart } from "./chart";
+import { chartName, type Download, downloadChart } from "./chart";
 import { chartAccess, requireUnmasked, storageAccess } from "./credentials";
 import { sha256 } from "./digest";
 import { type Access, Session } from "./http";
 import { FetchError, LIMITS, MIB } from "./limits";
+import { savedDownload, type Wanted } from "./saved";
 import { downloadStoredBundle } from "./stored-bundle";
 
 /** Long enough for all the clusters of one rollout. After it, a range, a tag or a failure is looked at again. */
 const FRESH_MS = 10_000;
 const KEPT_MIB = 128;
-
-export interface Wanted {
-  options: DeploymentOptions;
-  /** The part of a deployment ID before the colon. */
-  contentId: string;
-}
 
 export type Fetched = { files: BundleFile[]; options: DeploymentOptions; notes: string[] } | { failure: string };
 
@@ -46,15 +41,17 @@ async function shared(key: object, access: Access, download: (session: Session) 
   return outcome;
 }
 
-async function download(find: Source["find"], deployment: BundleDeployment, { options, contentId }: Wanted) {
+async function download(find: Source["find"], deployment: BundleDeployment, wanted: Wanted) {
+  const { options, contentId } = wanted;
+  const saved = await savedDownload(find, deployment, wanted);
+  if (saved) return saved;
   if (deployment.spec?.ociContents) {
     const { reference, access } = await storageAccess(find, deployment, contentId);
     return shared([reference, contentId], access, (session) => downloadStoredBundle(session, reference, contentId));
   }
-  const { helm } = options;
-  const name = { chart: helm?.chart ?? "", repo: helm?.repo ?? "", version: helm?.version ?? "" };
+  const name = chartName(options);
   requireUnmasked(name.chart, name.repo);
-  return shared(name, await chartAccess(find, deployment, helm), (session) => downloadChart(session, name));
+  return shared(name, await chartAccess(find, deployment, options.helm), (session) => downloadChart(session, name));
 }
 
 function subjectOf({ spec }: BundleDeployment, { helm }: DeploymentOptions) {

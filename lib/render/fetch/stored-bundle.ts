@@ -11,7 +11,7 @@ const FILE = z.object({
   content: z.string().optional(),
   encoding: z.string().optional(),
 });
-const CONTENT = z.object({ resources: z.array(FILE).nullish() });
+export const CONTENT = z.object({ resources: z.array(FILE).nullish() });
 
 /** The files of a bundle that Fleet keeps in a registry. Its ID is the start of their hash. */
 export async function downloadStoredBundle(session: Session, reference: string, id: string): Promise<Download> {

@@ -8,6 +8,9 @@ const SYNONYMS: Record<string, string> = { "=>": ">=", "=<": "<=", "~>": "~" };
 /** To Helm, `<=*` ends at 0.0 and `~0.0.0` has no end. */
 const MISLEADING = /^(>|<=|\^|!=|~0\.0\.0)$/;
 
+const misleading = (text: string) =>
+  new FetchError(`Helm gives ${text} in a version range a meaning of its own; write it another way`);
+
 /** As leniently as Helm, which reads `v1.2` as 1.2.0. */
 export function parseVersion(text: string) {
   const [, major, minor = 0, patch = 0, prerelease = ""] = text.match(VERSION) ?? [];
@@ -24,14 +27,14 @@ function termOf(text: string) {
     .filter(Boolean);
   const floor = `${[...given, 0, 0, 0].slice(0, 3).join(".")}${prerelease}`;
   const meaning = SYNONYMS[operator] ?? operator;
-  if (MISLEADING.test(meaning + given.join(".")) || (operator === "!=" && prerelease && given.length < 3))
-    throw new FetchError(`Helm gives ${text} in a version range a meaning of its own; write it another way`);
+  if (MISLEADING.test(meaning + given.join("."))) throw misleading(text);
   const isExact = given.length === 3 || meaning === "<" || meaning === ">=";
   const range = meaning.replace("!", "") + (isExact ? floor : given.join(".") || "*");
   const options = { loose: true, includePrerelease: true };
   const matches = (version: SemVer) =>
     semver.satisfies(version, range, options) && (meaning.includes("<") || semver.gte(version, floor, options));
-  return { prerelease, allows: (version: SemVer) => matches(version) !== (operator === "!=") };
+  const allows = (version: SemVer) => matches(version) !== (operator === "!=");
+  return { prerelease, allows, excludesMany: operator === "!=" && !isExact };
 }
 
 /** One term with a prerelease lets in the prereleases of every version. */
@@ -43,6 +46,7 @@ function alternativeOf(text: string) {
     .split(/[\s,]+/)
     .map(termOf);
   const takesPrereleases = terms.some(({ prerelease }) => prerelease);
+  if (takesPrereleases && terms.some(({ excludesMany }) => excludesMany)) throw misleading(text);
   return (version: SemVer) =>
     (takesPrereleases || !version.prerelease.length) && terms.every(({ allows }) => allows(version));
 }

@@ -1,0 +1,95 @@
+import { present } from "@/lib/collections";
+import type { Bundle, BundleDeployment, BundleFile } from "@/lib/fleet/types";
+import { secretLeaves } from "@/lib/helm/secret-values";
+import { messageOf } from "@/lib/kube/errors";
+import { idOf, type KubeObject } from "@/lib/kube/object";
+import { sha256 } from "@/lib/render/fetch/digest";
+import { contentOf } from "@/lib/render/fetch/saved";
+import type { Files } from "@/lib/render/files";
+import type { Masker } from "@/lib/store/mask";
+import { maskedFiles, openedFiles } from "./mask-files";
+import { type BundleParts, contentNameOf, targetOptions, type Version } from "./read-bundle";
+import { credentialsIn, maskedValues, valuesHash } from "./values-secrets";
+
+/** The Bundle and its newest Content hold the same files, and opening and masking them takes a while. */
+function oncePerFiles<T>(work: (files: BundleFile[]) => T) {
+  const results = new Map<string, T>();
+  return (files: BundleFile[]) => {
+    const key = sha256(
+      JSON.stringify(files.map(({ name, content, encoding }) => [name, content || "", encoding || ""])),
+    );
+    if (!results.has(key)) results.set(key, work(files));
+    return results.get(key) as T;
+  };
+}
+
+function secretsOf({ bundle, deployments, valuesSecrets, copied }: BundleParts, masker: Masker) {
+  const options = [
+    ...targetOptions(bundle),
+    ...deployments.flatMap(({ spec }) => [spec?.options, spec?.stagedOptions]),
+  ];
+  return [
+    ...options.flatMap((each) => secretLeaves(each?.helm?.values, false)),
+    ...valuesSecrets.flatMap(credentialsIn),
+    ...copied.flatMap((object) => masker.valuesKeys.secretsIn(object)),
+  ];
+}
+
+/** `rendered` has the secret values that its trials showed. */
+export function maskedBundle(parts: BundleParts, rendered: string[], snapshotMasker: Masker) {
+  const { id, versions, valuesSecrets, copied } = parts;
+  const name = id.slice(id.indexOf("/") + 1);
+  const problems = [...parts.problems];
+  const opened = oncePerFiles((files): Files | undefined => {
+    try {
+      return openedFiles(files);
+    } catch (error) {
+      return void problems.push(messageOf(error));
+    }
+  });
+  const allFiles = new Set(present([parts.files, ...versions.map(({ files }) => files)]).map(opened));
+  const inFiles = present([...allFiles]).flatMap((files) => maskedFiles(files, snapshotMasker.knowing([])).found);
+  const masker = snapshotMasker.ofBundle(name, [...rendered, ...secretsOf(parts, snapshotMasker), ...inFiles]);
+  const masked = oncePerFiles((encoded) => {
+    const files = opened(encoded);
+    return files && maskedFiles(files, masker).files;
+  });
+  const saved = <T extends KubeObject>(object: T) => snapshotMasker.managementObject(object, masker);
+
+  const secrets = new Map(
+    valuesSecrets.map((secret) => [
+      idOf(secret),
+      { before: secret.data, ...saved(secret), data: maskedValues(secret, masker) },
+    ]),
+  );
+  /** A hash that did not fit its Secret is masked, and fits no better. */
+  function withHash<T extends Bundle | BundleDeployment>(owner: T): T {
+    const secret = secrets.get(idOf(owner));
+    const result = saved(owner);
+    if (!secret || owner.spec?.valuesHash !== valuesHash(owner, secret.before)) return result;
+    return { ...result, spec: { ...result.spec, valuesHash: valuesHash(owner, secret.data) } };
+  }
+
+  function contentFor({ deployment, wanted, files, notes }: Version) {
+    const options = saved<BundleDeployment>({ ...deployment, spec: { options: wanted?.options } }).spec?.options ?? {};
+    const contentName = contentNameOf({ deployment, wanted: wanted && { ...wanted, options } });
+    const resources = files && masked(files);
+    return contentOf(contentName, resources && { files: resources, notes });
+  }
+
+  const bundle = parts.bundle && withHash(parts.bundle);
+  return {
+    id,
+    known: masker.known,
+    bundle: bundle && { ...bundle, spec: { ...bundle.spec, resources: parts.files && masked(parts.files) } },
+    contents: versions.map(contentFor),
+    others: [
+      ...parts.deployments.map(withHash),
+      ...[...secrets.values()].map(({ before: _, ...secret }) => secret),
+      ...copied.map((object) => masker.object(object)),
+    ],
+    problems,
+  };
+}
+
+export type MaskedBundle = ReturnType<typeof maskedBundle>;

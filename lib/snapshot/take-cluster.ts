@@ -1,0 +1,46 @@
+import { present } from "@/lib/collections";
+import type { Inventory } from "@/lib/kube/inventory";
+import { objectKey } from "@/lib/plan/cluster-index";
+import type { Masker } from "@/lib/store/mask";
+import type { Source } from "@/lib/store/source";
+import { deployedObjects, valuesObjects } from "@/lib/survey/deployed-objects";
+import { targetOptions } from "./read-bundle";
+
+/** One cluster, masked. `problem` says what was left out of it. */
+export async function takeCluster(
+  source: Source,
+  masker: Masker,
+  id: string,
+): Promise<{ id: string; inventory?: Inventory; problem?: string }> {
+  const access = source.cluster(id);
+  const reading = await access.read();
+  if ("unread" in reading) return { id, problem: `${id} was not saved: ${reading.unread}` };
+  const fleet = source.fleet();
+  const deployments = fleet.deploymentsOn(id);
+  const reader = access.reader?.(async () => {});
+  const deployed = reader && (await deployedObjects(reader, deployments, reading));
+  const all = [...reading.objects, ...(deployed?.objects ?? [])];
+  for (const deployment of deployments) {
+    const possible = [deployment.spec?.stagedOptions, ...targetOptions(fleet.bundleOf(deployment), fleet.version)];
+    for (const options of present(possible))
+      all.push(...(reader ? await valuesObjects(reader, deployment, options) : []));
+  }
+  const objects = masker.clusterObjects(
+    [...new Map(all.map((object) => [objectKey(object), object])).values()],
+    deployments,
+  );
+  const gaps = [
+    ...reading.inventory.gaps,
+    ...(deployed?.isWhole ? [] : ["not all that Fleet deployed could be read whole, so it shows no drift"]),
+  ];
+  return {
+    id,
+    inventory: {
+      ...reading.inventory,
+      objects,
+      lacksBodies: !deployed?.isWhole,
+      capabilities: await reader?.capabilities(),
+    },
+    problem: gaps.length ? `${id} was saved in part: ${gaps.join("; ")}` : undefined,
+  };
+}

@@ -1,0 +1,88 @@
+import { holdsCredential, Veil } from "@/lib/drift/veil";
+import { maskedArguments, maskedAssignments } from "@/lib/helm/assigned-credentials";
+import { parseManifest } from "@/lib/helm/manifest";
+import { type Mask, scrubber } from "@/lib/helm/secret-values";
+import { isRecord, mapValues } from "@/lib/kube/documents";
+import { withoutBookkeeping } from "@/lib/kube/inventory";
+import { isA, type KubeObject } from "@/lib/kube/object";
+import { CONFIG_MAPS, type ConfigMap, CRDS, SECRETS } from "@/lib/kube/resources";
+import type { ValuesKeys } from "./mask-values-from";
+
+/** Plans follow these fields from object to object. A value that also serves as a name is public already. */
+export const STRUCTURAL =
+  /^(apiVersion|kind|group|plural|scope|uid|name|namespace|\w+Name|volumeHandle|driver|provisioner|image|path|storage|size|phase|labels|selector|matchLabels|ownerReferences|finalizers|rules|failurePolicy|persistentVolumeReclaimPolicy|whenDeleted|helm\.sh\/.*|meta\.helm\.sh\/.*)$/;
+
+/** Some charts keep their CRDs in a ConfigMap, and the planner reads their names there. */
+function isOnlyCrds(text: string) {
+  if (!text.includes(CRDS.kind)) return false;
+  const { objects, unreadable } = parseManifest(text);
+  return !unreadable && objects.length > 0 && objects.every((object) => isA(object, CRDS));
+}
+
+const base64 = (text: string) => Buffer.from(text).toString("base64");
+
+/** Masks what is named like a credential, and the `known` secret values wherever they stand. */
+export class ObjectMasker {
+  readonly veil: Veil;
+  private readonly replace: (text: string) => string;
+
+  constructor(
+    readonly mask: Mask,
+    readonly known: string[],
+    private readonly valuesKeys?: ValuesKeys,
+  ) {
+    this.veil = new Veil([{ paths: [], fromSecrets: [], credentials: known }], mask);
+    this.replace = scrubber(known, mask);
+  }
+
+  readonly text = (text: string) => (isOnlyCrds(text) ? text : maskedAssignments(this.replace(text), this.mask));
+
+  object(original: KubeObject, scrub = this.text): KubeObject {
+    const object = withoutBookkeeping(original);
+    const masked = this.fields(object, { scrub, byName: !isA(object, CRDS) }) as ConfigMap;
+    if (isA(object, SECRETS)) return { ...masked, type: object.type, ...this.secretFields(object) } as KubeObject;
+    if (!isA(object, CONFIG_MAPS) || !isRecord(object.data)) return masked;
+    const data = mapValues(object.data, (value, key) => this.asValues(object, key, value) ?? masked.data?.[key]);
+    return { ...masked, data } as KubeObject;
+  }
+
+  /** For an object, or a part of one. A CRD's schema describes credentials and holds none, so it is not masked `byName`. */
+  fields(tree: unknown, { scrub = this.text, byName = true } = {}): unknown {
+    const walk = (value: unknown, key: string): unknown => {
+      if (STRUCTURAL.test(key)) return value;
+      if (typeof value === "string") return scrub(value);
+      if (Array.isArray(value))
+        return maskedArguments(
+          value.map((item) => walk(item, "")),
+          this.mask,
+        );
+      if (!isRecord(value)) return value;
+      const isFreeForm = key === "data" || key === "stringData";
+      return mapValues(value, (child, name) =>
+        byName && holdsCredential(key, value, name) && !(typeof child === "string" && isOnlyCrds(child))
+          ? this.veil.hidden(child)
+          : walk(child, isFreeForm ? "" : name),
+      );
+    };
+    return walk(tree, "");
+  }
+
+  /** An empty key is how a chart leaves a value to a controller. */
+  private secretFields(secret: KubeObject & { data?: unknown; stringData?: unknown }) {
+    const masked = (key: string, value: Buffer) => this.asValues(secret, key, value) ?? this.mask(value);
+    const each = (field: unknown, change: (key: string, value: string) => string) =>
+      isRecord(field) ? mapValues(field, (value, key) => value && change(key, String(value))) : this.veil.hidden(field);
+    return {
+      data: each(secret.data, (key, value) => base64(masked(key, Buffer.from(value, "base64")))),
+      stringData: each(secret.stringData, (key, value) => masked(key, Buffer.from(value))),
+    };
+  }
+
+  /** What a `valuesFrom` reads stays a map of values. The comment keeps texts unequal that differ only in their layout. */
+  private asValues(object: KubeObject, key: string, text: unknown) {
+    const values = this.valuesKeys?.valuesAt(object, key, String(text));
+    if (!values) return undefined;
+    const masked = isA(object, SECRETS) ? this.veil.hidden(values) : this.veil.values(values);
+    return `# ${this.mask(String(text))}\n${JSON.stringify(masked)}\n`;
+  }
+}
