@@ -36,7 +36,7 @@ export function defaultReleaseName(bundle: string, version?: string): string {
 
 /** The name that the git job gives to the bundle of a folder whose fleet.yaml sets none. */
 export function defaultBundleName(repo: string, folder: string, version: string): string {
-  const path = posix.join(repo, folder);
+  const path = posix.join(repo, folder, ".");
   if (isWithin(version, "<0.3.8")) return dashed(path);
   return isWithin(version, "<0.4.0") ? shorten(dashed(path), LONGEST_LABEL, version) : safeName(path, version);
 }

@@ -2,7 +2,7 @@ import { gt } from "semver";
 import { present, unique, worstOf } from "@/lib/collections";
 import { isAgentHazard } from "@/lib/hazards/agent-hazards";
 import { assess, type Surveyed } from "@/lib/hazards/assess";
-import { runningVersions, TABLES } from "@/lib/hazards/known-versions";
+import { fleetWith, runningVersions, TABLES } from "@/lib/hazards/known-versions";
 import { blindSpots, notesOn } from "@/lib/hazards/remarks";
 import { routeTo } from "@/lib/hazards/route";
 import { distinctPlans, forecastsOf } from "@/lib/hazards/strikes";
@@ -25,7 +25,11 @@ export function versionsOf(source: Source) {
   const running = runningVersions(source.fleet());
   const after = (product: VersionTarget["product"]) => {
     const from = running[product];
-    return from && running.fleet ? TABLES[product].known.filter(({ version }) => gt(version, from)) : [];
+    if (!from || !running.fleet) return [];
+    const { fleet } = running;
+    return TABLES[product].known
+      .filter(({ version }) => gt(version, from))
+      .map((target) => ({ ...target, fleet: fleetWith(target, fleet) }));
   };
   return { running, targets: { rancher: after("rancher"), fleet: after("fleet") } };
 }

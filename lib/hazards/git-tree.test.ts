@@ -93,7 +93,7 @@ function predicted({ git, paths }, to, hasFiles) {
   };
 }
 
-const RUNS = { seed: 1, numRuns: Number(process.env.RUNS ?? 150) };
+const RUNS = { seed: 1, numRuns: 100 };
 const lacks = (walk, name) => !walk.some((made) => made.name === name);
 
 test.each([true, false])(

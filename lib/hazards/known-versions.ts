@@ -1,6 +1,6 @@
 import { gt, major, minor } from "semver";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { imageVersion, rancherImage } from "@/lib/fleet/version";
+import { imageVersion, isWithin, rancherImage } from "@/lib/fleet/version";
 import { DEPLOYMENTS } from "@/lib/kube/resources";
 
 /** The last patch of each line, from Fleet's tags. */
@@ -76,6 +76,10 @@ export const entryOf = ({ known }: VersionTable, version: string) => known.find(
 
 export const newestUpTo = ({ known }: VersionTable, version: string) =>
   known.findLast((entry) => !gt(entry.version, version));
+
+/** The Fleet that runs after an upgrade to this version. */
+export const fleetWith = ({ version, fleet }: Known, running: string) =>
+  isWithin(version, PINNING_A_MINIMUM) && gt(running, fleet) ? running : fleet;
 
 export const lineOf = (version: string) => `v${major(version)}.${minor(version)}`;
 

@@ -1,13 +1,12 @@
 import { gt, lt, valid } from "semver";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { isWithin } from "@/lib/fleet/version";
 import { InputError } from "@/lib/kube/errors";
 import {
   entryOf,
+  fleetWith,
   type Known,
   lineOf,
   newestUpTo,
-  PINNING_A_MINIMUM,
   runningVersions,
   TABLES,
   type VersionTable,
@@ -46,6 +45,8 @@ function parseVersion({ name, known }: VersionTable, typed: string): string {
 
 function requireExistence(table: VersionTable, version: string) {
   const { name, known, maintainedFrom } = table;
+  const other = Object.values(TABLES).find((candidate) => candidate !== table && entryOf(candidate, version));
+  if (other) throw new InputError(`${name} ${version} does not exist. ${other.name} has a version ${version}.`);
   const before = newestUpTo(table, version);
   if (!before)
     throw new InputError(`${name} ${version} is older than Holdfast's table, which starts at ${known[0]?.version}.`);
@@ -74,13 +75,17 @@ function likeliestFleet(rancher: string) {
 }
 
 function rancherRoute(rancher: Crossing, from: string): Route {
-  const pin = entryOf(TABLES.rancher, rancher.to)?.fleet;
-  const wanted = pin ?? likeliestFleet(rancher.to);
-  const fleet = { from, to: gt(from, wanted) ? from : wanted };
-  if (!pin) return { rancher, fleet, isFleetAssumed: true, uncharted: newerThanTable(TABLES.rancher, rancher.to) };
-  if (pin === fleet.to || isWithin(rancher.to, PINNING_A_MINIMUM)) return { rancher, fleet, isFleetAssumed: false };
-  const uncharted = `Rancher ${rancher.to} takes Fleet back from ${from} to ${pin}, and what a downgrade deletes is unknown`;
-  return { rancher, fleet: { from, to: pin }, isFleetAssumed: false, uncharted };
+  const entry = entryOf(TABLES.rancher, rancher.to);
+  if (!entry) {
+    const likeliest = likeliestFleet(rancher.to);
+    const fleet = { from, to: gt(from, likeliest) ? from : likeliest };
+    return { rancher, fleet, isFleetAssumed: true, uncharted: newerThanTable(TABLES.rancher, rancher.to) };
+  }
+  const to = fleetWith(entry, from);
+  const uncharted = gt(from, to)
+    ? `Rancher ${rancher.to} takes Fleet back from ${from} to ${to}, and what a downgrade deletes is unknown`
+    : undefined;
+  return { rancher, fleet: { from, to }, isFleetAssumed: false, uncharted };
 }
 
 /** Throws an `InputError` for a version that does not exist or is no upgrade, and when what is running is unknown. */
