@@ -64,7 +64,7 @@ function compact<T extends object>(options: T): T {
 }
 
 /** The deployment options among the fields of a Bundle's spec, or of one of its targets. */
-export const optionsIn = (spec: DeploymentOptions = {}): DeploymentOptions =>
+const optionsIn = (spec: DeploymentOptions = {}): DeploymentOptions =>
   compact(Object.fromEntries(Object.entries(spec).filter(([key]) => !NOT_OPTIONS.includes(key))));
 
 /** An entry takes the place of the base's with the same key. Of two with one key, the first counts. */

@@ -129,6 +129,14 @@ describe("a GitRepo", () => {
     expect(installs).toEqual([{ cluster: "fleet-default/prod-2", bundle: "infra-web" }]);
   });
 
+  test.each([
+    ["v0.3.9", ["web"], []],
+    ["v0.3.10", ["shop", "web", "web/*"], BOTH_MAY_GO],
+    ["v0.3.11", ["web"], [BOTH_GO[0]]],
+  ])("is pruned as %s does it", async (version, paths, expected) => {
+    expect(summaryOf(await asked([repoWith({ paths })], sourceWith([], { version })))).toEqual(expected);
+  });
+
   test("passes its options on to its bundles", async () => {
     const { desired } = await asked([repoWith({ targetNamespace: "all", keepResources: true })]);
     expect(desired["infra-shop"]).toEqual({
@@ -182,7 +190,8 @@ describe("what fleet apply prints", () => {
   test.each([
     ["a customization", [{ name: "target000", clusterName: "prod-2", defaultNamespace: "x" }], []],
     ["doNotDeploy", [{ name: "target000", clusterName: "prod-1", doNotDeploy: true }], [BOTH_GO[0]]],
-    ["overrideTargets", [{ clusterName: "prod-2" }], [BOTH_GO[0]]],
+    ["a customization that sets nothing", [{ name: "dev", clusterName: "prod-2" }], []],
+    ["targets that were written by hand", [{ clusterName: "prod-2" }], [BOTH_GO[0]]],
   ])("is told apart by its targets: %s", async (_, targets, expected) => {
     const source = sourceWith([], { version: "v0.13.7" });
     expect(summaryOf(await asked([printed(shop(), LABEL, targets) + printed(web(), LABEL)], source))).toEqual(expected);
@@ -193,7 +202,14 @@ describe("what fleet apply prints", () => {
     await expect(asked([printed(web(), LABEL)], sourceWith([twin]))).rejects.toThrow(/--namespace/);
   });
 
-  test("is not what kubectl gives, which prunes nothing", async () => {
+  test("keeps its overrideTargets", async () => {
+    const own = [{ clusterName: "prod-2" }];
+    expect(summaryOf(await asked([shop({ targets: own, targetRestrictions: own }), web()]))).toEqual([BOTH_GO[0]]);
+  });
+
+  test("is not a Bundle from kubectl, or one written by hand, which prune nothing", async () => {
+    const byHand = await asked([printed(stored("infra-motd", web().spec), undefined, [PROD])]);
+    expect(byHand).toMatchObject({ plans: [], risk: "routine" });
     expect((await asked([JSON.stringify(web())])).plans).toEqual([]);
   });
 });

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { CRITERIA, optionsIn, setFields } from "@/lib/fleet/options";
+import { CRITERIA, setFields } from "@/lib/fleet/options";
 import { BUNDLES, type Bundle, type GitRepo, type HelmOp, LABEL, type Target } from "@/lib/fleet/types";
 
 /** The Bundles that Fleet builds from a GitRepo or a HelmOp. */
@@ -18,9 +18,13 @@ const PASSED_ON = [
 const criteriaOf = (targets: Target[]) => targets.map((target) => setFields(target, CRITERIA));
 const targetsOf = ({ spec }: GitRepo | HelmOp) => (spec?.targets?.length ? spec.targets : DEFAULT_TARGETS);
 
-export const selectSame = (one: Target[], other: Target[]) => isDeepStrictEqual(criteriaOf(one), criteriaOf(other));
+const selectSame = (one: Target[], other: Target[]) => isDeepStrictEqual(criteriaOf(one), criteriaOf(other));
 
 export const changesTargets = (before: GitRepo, after: GitRepo) => !selectSame(targetsOf(before), targetsOf(after));
+
+/** `fleet apply` gives every customization a name, and a Bundle with none its default target. */
+export const hasPrintedTargets = ({ spec }: Bundle) =>
+  Boolean(spec?.targetRestrictions?.length || (spec?.targets?.length && spec.targets.every(({ name }) => name)));
 
 /** The entries that a stored Bundle has from its fleet.yaml, or nothing when `overrideTargets` shuts out the GitRepo's. */
 export function customizationsOf({ spec }: Bundle, repo: GitRepo): Target[] | undefined {
@@ -32,16 +36,9 @@ export function customizationsOf({ spec }: Bundle, repo: GitRepo): Target[] | un
 export function printedCustomizations(bundle: Bundle, repo: GitRepo): Target[] | undefined {
   const { targets = [], targetRestrictions } = bundle.spec ?? {};
   if (targetRestrictions?.length) return customizationsOf(bundle, repo);
-  if (selectSame(targets, DEFAULT_TARGETS) && targets[0]?.name === "default" && !customizes(targets[0], bundle))
-    return [];
-  // Before v0.16 nothing marks `overrideTargets`, but they come last and carry no options.
-  const last = targets.at(-1);
-  return last && !customizes(last, bundle) ? undefined : targets;
-}
-
-function customizes(target: Target, { spec }: Bundle) {
-  const { namespace, ...options } = optionsIn(target);
-  return Boolean(target.doNotDeploy || Object.keys(options).length || (namespace && namespace !== spec?.namespace));
+  if (targets.length && !hasPrintedTargets(bundle)) return undefined;
+  const bare = targets.map(({ namespace: _, ...target }) => target);
+  return isDeepStrictEqual(bare, DEFAULT_TARGETS) ? [] : targets;
 }
 
 /** Without what this GitRepo had put into it. Whether its fleet.yaml says the same cannot be seen. */

@@ -6,6 +6,7 @@ import {
   BUNDLES,
   type Bundle,
   CLUSTER_GROUPS,
+  CLUSTERS,
   GIT_REPOS,
   HELM_OPS,
   LABEL,
@@ -54,7 +55,7 @@ function applyPrinted(draft: Draft, bundles: Bundle[]) {
   return new Set(byRepo.keys());
 }
 
-export function findReferenced(fleet: Fleet, { type, ...address }: Reference): KubeObject {
+function findReferenced(fleet: Fleet, { type, ...address }: Reference): KubeObject {
   const object = fleet.find(type, addressText(address));
   if (object) return object;
   const all = fleet.all(type);
@@ -75,6 +76,8 @@ function remove(draft: Draft, object: KubeObject) {
     draft.namespaces.push({ namespace, edit });
   for (const going of objects) draft.remove(going);
   draft.edits.push(edit);
+  if (objects.some((going) => isA(going, CLUSTERS)))
+    draft.notes.push("A deleted Cluster's agent may lose access before it has uninstalled everything.");
   if (isA(object, BUNDLES) && object.metadata.labels?.[LABEL.repo])
     draft.notes.push(`${named(object)} would come back, as a new install, when the job of its GitRepo next runs.`);
 }

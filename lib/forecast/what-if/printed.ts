@@ -3,14 +3,17 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLES, type Bundle, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fleet/types";
 import { InputError } from "@/lib/kube/errors";
 import { addressText, idOf, isA, type KubeObject } from "@/lib/kube/object";
+import { hasPrintedTargets } from "./built";
 
 /** Finds whose Bundles `fleet apply -o -` printed. Unless it is told, it knows no GitRepo and no workspace. */
 
 const DEFAULT_OF_FLEET_APPLY = "fleet-local";
 
-/** A Bundle that was read from the cluster, or that has no files, is an edit of that one Bundle. */
-export const isPrinted = (object: KubeObject): object is Bundle =>
-  isA(object, BUNDLES) && Boolean(object.spec?.resources) && !object.metadata.uid && !object.spec?.valuesHash;
+/** A Bundle that was read from the cluster or written by hand is an edit of that one Bundle. */
+export function isPrinted(object: KubeObject): object is Bundle {
+  if (!isA(object, BUNDLES) || !object.spec?.resources || object.metadata.uid || object.spec.valuesHash) return false;
+  return Boolean(object.metadata.labels?.[LABEL.repo]) || hasPrintedTargets(object);
+}
 
 function candidatesFor(fleet: Fleet, { metadata: { name, labels } }: Bundle): KubeObject[] {
   const repos = fleet.all(GIT_REPOS);
