@@ -74,7 +74,8 @@ export class DocumentMasker {
     if (document.kind === "SecretGenerator") return this.generator(document, true) as object;
     const metadata = isRecord(document.metadata) ? document.metadata : undefined;
     const type = { apiVersion: String(document.apiVersion), kind: String(document.kind) };
-    const object = { ...document, ...type, metadata: metadata ?? {} } as KubeObject;
+    // A patch need not have a name.
+    const object = { ...document, ...type, metadata: metadata ?? {} } as unknown as KubeObject;
     for (const secret of secretData(object)) this.found.add(secret);
     const masked = this.masker.object(object);
     return { ...masked, metadata: metadata && masked.metadata };

@@ -8,7 +8,9 @@ import { type Actions, STAND_INS } from "./template-actions";
 export const IS_SECRET = /\bkind["']?:[^\n,]*\bSecret\b/;
 const IS_CRD = /^kind: *["']?CustomResourceDefinition\b/m;
 const ONLY_ACTIONS = new RegExp(`^(?:[ \\t]*${STAND_INS.source})+`, "gm");
-const SECRET_DATA = /(\b(?:data|stringData)["']?:)([\s\S]*?)(?=^(?:kind|metadata|type|apiVersion):|(?![\s\S]))/gm;
+/** An action can stand right before the key of a Secret's data, or print that key. */
+const DATA_KEY = `(?:(?<![A-Za-z])(?:data|stringData)|^\\S*${STAND_INS.source})["']?:`;
+const SECRET_DATA = new RegExp(`(${DATA_KEY})([^]*?)(?=^(?:kind|metadata|type|apiVersion):|(?![^]))`, "gm");
 const LINE_VALUE = /^((?:[ \t]*[\w.-]+:(?=\s))?)(.+)$/gm;
 
 /** A key or a name stays. `encoded` is secret, and in base64. */
@@ -28,7 +30,7 @@ function scalarsIn(node: unknown, role: Role, place: { key: string; kind?: strin
   const fields = Object.fromEntries(node.items.map(({ key, value }) => [key, isScalar(value) ? value.value : {}]));
   const roleOf = (name: string): Role => {
     if (role !== "text") return role;
-    const isData = name === "data" || name === "stringData";
+    const isData = name === "data" || name === "stringData" || (!place.key && name.match(STAND_INS));
     if (isData && place.kind === "Secret") return name === "data" ? "encoded" : "secret";
     if (place.kind !== "CRD" && holdsCredential(place.key, fields, name)) return "secret";
     return STRUCTURAL.test(name) && !/^(data|stringData)$/.test(place.key) ? "kept" : "text";

@@ -1,0 +1,152 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import { whatIf } from "@/lib/forecast/what-if";
+import { readSnapshot, writeSnapshotFolder } from "@/lib/kube/snapshot-files";
+import { bundle, cluster, object, PROD, release, storage } from "@/lib/pending/world.fixture";
+import { sha256 } from "@/lib/render/fetch/digest";
+import { LOGIN, PRIVATE, registryWith, secret } from "@/lib/render/fetch/fetch.fixture";
+import { CAPABILITIES } from "@/lib/render/render.fixture";
+import { Renderer } from "@/lib/render/renderer";
+import { snapshotSource } from "@/lib/store/snapshot-source";
+import { UpgradePlanner } from "@/lib/upgrade/planner";
+import { stagedOn } from "@/lib/upgrade/staged.fixture";
+import { leaksIn } from "./planted.fixture";
+import { takeSnapshot } from "./take";
+
+const renderer = new Renderer();
+
+const FILES = {
+  "Chart.yaml": "apiVersion: v2\nname: app\nversion: 2.0.0\n",
+  "values.yaml": "persistence: true\npassword: LEAK-default\n",
+  "templates/all.yaml": `apiVersion: v1
+kind: Secret
+metadata: { name: login }
+stringData:
+  password: {{ .Values.password }}
+  fixed: LEAK-literal
+  other: {{ .Values.innocent | default "" | quote }}
+{{- if and .Values.persistence (ne (.Values.mode | default "") "ram") }}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: { name: data }
+{{- end }}
+`,
+};
+const LOGIN_SECRET = object("Secret", "login", {
+  stringData: { password: "LEAK-old", fixed: "LEAK-literal", other: "" },
+});
+const INSTALLED = [
+  release("shop/app", [LOGIN_SECRET, object("PersistentVolumeClaim", "data")], { config: { password: "LEAK-old" } }),
+  ...storage("shop/data"),
+];
+
+const sourceOf = (management, downstream = []) =>
+  snapshotSource({
+    management: { objects: management, gaps: [], exhaustive: true },
+    clusters: new Map([
+      [
+        "fleet-default/prod-1",
+        { objects: [...INSTALLED, ...downstream], gaps: [], exhaustive: true, capabilities: CAPABILITIES },
+      ],
+    ]),
+  });
+
+/** Saves a snapshot, checks every byte of it, and opens it. */
+async function saved(source) {
+  const root = mkdtempSync(join(tmpdir(), "snapshot-"));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  const { snapshot, bundles } = await takeSnapshot(source, renderer);
+  for (const [id, inventory] of [[undefined, snapshot.management], ...snapshot.clusters])
+    writeSnapshotFolder(root, id, inventory);
+  const files = readdirSync(root, { recursive: true }).filter((name) => /\.(json|yaml)$/.test(name));
+  expect(leaksIn([bundles, files.map((name) => readFileSync(join(root, name), "utf8"))])).toEqual([]);
+  return { copy: snapshotSource(readSnapshot(root)), problems: bundles };
+}
+
+async function planOf(source) {
+  const fleet = source.fleet();
+  const read = () => source.cluster("fleet-default/prod-1").read();
+  const [deployment] = fleet.all(BUNDLE_DEPLOYMENTS);
+  return (await new UpgradePlanner(source, renderer).plan({ fleet, deployment, read })).plans[0];
+}
+
+async function expectSamePlan(source, risk) {
+  const { copy, problems } = await saved(source);
+  expect(problems).toEqual([]);
+  expect(await planOf(copy)).toEqual({ ...(await planOf(source)), risk });
+  return copy;
+}
+
+const fromSecret = { helm: { valuesFrom: [{ secretKeyRef: { name: "values" } }] } };
+
+test("staged files and values give the same plan, and the hash of the values no longer tells them", async () => {
+  const values = { persistence: false, password: "LEAK-new", innocent: "LEAK-rendered" };
+  const copy = await expectSamePlan(sourceOf(stagedOn({ files: FILES, values })), "data-loss");
+  expect(JSON.stringify(copy.fleet().objects)).not.toContain(sha256(JSON.stringify(values)));
+  expect(await copy.cluster("fleet-default/prod-1").reader().capabilities()).toEqual(CAPABILITIES);
+});
+
+test("valuesFrom keeps its switches, downstream and where Fleet copies it from", async () => {
+  const helm = { valuesFrom: [{ configMapKeyRef: { name: "values", key: "more" } }, ...fromSecret.helm.valuesFrom] };
+  const options = { helm, downstreamResources: [{ kind: "ConfigMap", name: "values" }] };
+  const copied = object("ConfigMap", "cluster-prod-1/values", { data: { more: "password: LEAK-copied" } });
+  const values = secret("shop/values", { "values.yaml": "persistence: false\nany: LEAK-any # LEAK", other: "LEAK" });
+  await expectSamePlan(sourceOf([...stagedOn({ files: FILES, options }), copied], [values]), "data-loss");
+});
+
+test("where a mask would hide a deletion, the plan is unknown", async () => {
+  const values = secret("shop/values", { "values.yaml": "mode: ram" });
+  const source = sourceOf(stagedOn({ files: FILES, options: fromSecret }), [values]);
+  const { copy, problems } = await saved(source);
+  expect([(await planOf(source)).risk, (await planOf(copy)).risk]).toEqual(["data-loss", "unknown"]);
+  expect(problems).toEqual([expect.stringMatching(/fleet-default\/app .* masking changes what the chart renders/)]);
+});
+
+test("values that did not fit their hash still do not", async () => {
+  const source = sourceOf(stagedOn({ files: FILES, values: { password: "LEAK" }, spec: { valuesHash: "other" } }));
+  await expectSamePlan(source, "unknown");
+});
+
+test("a HelmOp's chart is saved, and its repository is not asked again", async () => {
+  const registry = await registryWith([], PRIVATE);
+  registry.shelves.publish("app", "2.0.0", FILES);
+  const helm = { ...registry.inIndex("2.x"), repo: `http://${PRIVATE.login}@${registry.host}/charts` };
+  const spec = { helmChartOptions: { helmOpSecretName: "access" } };
+  const staged = stagedOn({ options: { helm }, values: { persistence: false }, spec }).with(
+    1,
+    bundle("app", { helm, defaultNamespace: "shop", helmOpOptions: spec.helmChartOptions }),
+  );
+  const copy = await expectSamePlan(sourceOf([...staged, secret("cluster-prod-1/access", LOGIN)]), "data-loss");
+  await registry.stop();
+  expect((await planOf(copy)).notes).toContainEqual(expect.stringContaining("2.x is 2.0.0 now"));
+});
+
+test("a what-if has each target's files and values", async () => {
+  const resources = Object.entries(FILES).map(([name, content]) => ({ name, content }));
+  const values = secret("fleet-default/app", {
+    "values.yaml": '{"password":"LEAK-base"}',
+    small: '{"persistence":false}',
+  });
+  const targets = [{ name: "small", clusterSelector: { matchLabels: { size: "small" } } }, PROD];
+  const whole = bundle("app", {
+    resources,
+    targets,
+    defaultNamespace: "shop",
+    valuesHash: sha256(JSON.stringify(values.data)),
+  });
+  const source = sourceOf([
+    ...stagedOn({ files: FILES, spec: { stagedDeploymentID: "s-new:2" } }).with(1, whole),
+    values,
+  ]);
+  const apply = [JSON.stringify(cluster("prod-1", { env: "prod", size: "small" }))];
+  const losses = async (from) =>
+    (await whatIf(from, new UpgradePlanner(from, renderer), { apply })).plans.map(({ risk, objects }) => ({
+      risk,
+      objects,
+    }));
+  expect(await losses((await saved(source)).copy)).toEqual([{ ...(await losses(source))[0], risk: "data-loss" }]);
+});
