@@ -108,7 +108,7 @@ test("a keep is not stalled by a dependency that is gone", async () => {
 test("a keep is refused when an upgrade could drop an object, and a rescue keeps the release instead", async () => {
   const once = "{{- if .Release.IsInstall }}\napiVersion: v1\nkind: ConfigMap\nmetadata: { name: once }\n{{- end }}\n";
   const { before } = await pruned("once", { templates: { "once.yaml": once } });
-  const items = await expectKeepRefused("once-a", "templates/once.yaml uses Release.IsInstall");
+  const items = await expectKeepRefused("once-a", "it would delete ConfigMap once-a/once");
 
   await stage.admin.decide("rescue", items);
   await expectKept("prod-1", "once-a", before[0]);
@@ -116,6 +116,20 @@ test("a keep is refused when an upgrade could drop an object, and a rescue keeps
     await stage.sandbox.cluster("prod-1").client.find(CONFIG_MAPS, { namespace: "once-a", name: "once" }),
   ).toBeDefined();
   expect(stage.admin.history("once-a")).toEqual(["held", "rescued", "passed"]);
+});
+
+test("a chart that looks its password up can be kept, and one that draws a new one cannot", async () => {
+  const secret = (password) => ({
+    templates: {
+      "login.yaml": `apiVersion: v1\nkind: Secret\nmetadata: { name: login }\ndata: { key: {{ ${password} | quote }} }\n`,
+    },
+  });
+  const drawn = "randAlphaNum 12 | b64enc";
+  const looked = `dig "data" "key" (${drawn}) (lookup "v1" "Secret" .Release.Namespace "login")`;
+  const [{ before, items }] = await Promise.all([pruned("looked", secret(looked)), pruned("drawn", secret(drawn))]);
+  await expectKeepRefused("drawn-a", "it could change Secret drawn-a/login");
+  await stage.admin.decide("keep", items);
+  await expect.poll(() => world.state("prod-1", "looked-a")).toEqual({ claim: before[0].claim });
 });
 
 test("a keep is refused when it would roll out a change that the agent has not applied", async () => {

@@ -1,17 +1,14 @@
 import { isSource } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { contentOf } from "@/lib/fleet/progress";
-import { CONTENTS } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
-import { SECRETS } from "@/lib/kube/resources";
 import { fingerprint } from "@/lib/plan/coverage";
 import { clustersIn, worstRisk } from "@/lib/plan/impact";
-import { keepRefusal } from "@/lib/plan/keep";
 import type { Reading } from "@/lib/plan/plan";
-import { clustersOf, type Planned, planScope, type ReadingOf, type Scope, scopeOf } from "@/lib/plan/scope";
+import { clustersOf, type Planned, planScope, type Scope, scopeOf } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
 import { currentCause, isForDeployment, titlesOf } from "./holds";
+import { firstKeepRefusal } from "./keep-check";
 import { type Hold, PLAN_SETS, planSet } from "./records";
 
 const NO_KEEP_FOR_REQUESTS =
@@ -24,28 +21,6 @@ export interface Assessment extends Planned {
 
 export const scopeOfHold = (fleet: Fleet, hold: Hold, object: KubeObject) =>
   scopeOf(fleet, object, hold.status.cause ?? currentCause(fleet, hold, object));
-
-async function firstKeepRefusal({ client }: GateContext, fleet: Fleet, { uninstalls }: Planned, readingOf: ReadingOf) {
-  for (const uninstall of uninstalls) {
-    const { deployment } = uninstall;
-    if (!deployment) continue;
-    const name = contentOf(deployment);
-    const [content, optionsSecret] = await Promise.all([
-      name ? client.find(CONTENTS, { name }) : undefined,
-      deployment.spec?.valuesHash ? client.find(SECRETS, deployment.metadata) : undefined,
-    ]);
-    const refusal = keepRefusal({
-      fleet,
-      uninstall,
-      deployment,
-      reading: readingOf(uninstall.cluster),
-      content,
-      optionsSecret,
-    });
-    if (refusal) return refusal;
-  }
-  return undefined;
-}
 
 /** Plans a hold from reads that began no earlier than `notBefore`. */
 export async function assess(
@@ -64,7 +39,7 @@ export async function assess(
   return {
     ...planned,
     scope,
-    keepRefusal: canKeep ? await firstKeepRefusal(context, fleet, planned, readingOf) : NO_KEEP_FOR_REQUESTS,
+    keepRefusal: canKeep ? await firstKeepRefusal(context, fleet, planned.uninstalls, readingOf) : NO_KEEP_FOR_REQUESTS,
   };
 }
 

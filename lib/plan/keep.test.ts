@@ -25,8 +25,12 @@ function refusal({ version = "v0.16.1", status, live = [], content = contentWith
     reading,
     content: content ?? undefined,
     optionsSecret: more.optionsSecret,
+    plans: more.plans,
   });
 }
+
+const LOGIN = { kind: "Secret", namespace: "shop", name: "login" };
+const planned = (plan, ...parts) => ({ plans: [{ objects: [], unknowns: [], upgrade: { parts }, ...plan }] });
 
 const adopted = object("ConfigMap", "shop/taken", {
   metadata: { annotations: { "meta.helm.sh/release-name": "store" } },
@@ -56,12 +60,18 @@ test.each([
   [{ content: contentWith(packed) }, "charts/db.tgz uses lookup"],
   [template("password: {{ randAlphaNum 16 | b64enc }}"), "uses randAlphaNum"],
   [template("{{- if $.Release.IsUpgrade }}"), "uses Release.IsUpgrade"],
+  [{ ...template("{{ lookup }}"), ...planned({ upgrade: undefined }) }, "uses lookup"],
+  [planned({ objects: [{ ...LOGIN, outcome: "deleted" }] }), "would delete Secret shop/login"],
+  [planned({}, { ...LOGIN, group: "object", change: "unknown" }), "could change Secret shop/login"],
+  [planned({ unknowns: ["A kind could not be listed."] }), "A kind could not be listed"],
 ])("a keep is refused, case %#", (input, reason) => {
   expect(refusal(input)).toContain(reason);
 });
 
 test.each([
   [{}],
+  [{ ...template("{{ lookup }}"), ...planned({}, { ...LOGIN, group: "hook", change: "changed" }) }],
+  [{ deployment: { options: { helm: { valuesFrom: [{}] } } }, ...planned({}) }],
   [{ deployment: { spec: { deploymentID: "s-shop:1-keep3" }, status: { appliedDeploymentID: "s-shop:1" } } }],
   [template("# lookup\nname: {{ .Values.dns.lookup }} {{/* no lookup here */}}")],
   [{ ...template("{{ if .Release.IsInstall }}"), deployment: { status: { release: "shop/shop:2" } } }],

@@ -1,4 +1,3 @@
-import { gunzipSync } from "node:zlib";
 import { someOf } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { heldUpgrade, isApplied, matchesValues } from "@/lib/fleet/progress";
@@ -6,12 +5,12 @@ import { releaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment, Content } from "@/lib/fleet/types";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import { addressText, type Secret } from "@/lib/kube/object";
-import { described } from "./ledger";
+import { whyChartMayVary } from "./keep-scan";
+import { described, isGone } from "./ledger";
 import { adoptedObjects, heirsOf } from "./notes";
 import type { Reading } from "./plan";
+import type { ObjectRef, Plan } from "./types";
 import type { Uninstall } from "./uninstall";
-
-const LARGEST_CONTENT = 128 * 2 ** 20;
 
 /**
  * A keep deploys the same chart with the same values once more, so it changes nothing as long as the chart renders the
@@ -24,6 +23,8 @@ export interface KeepInput {
   reading: Reading;
   content?: Content;
   optionsSecret?: Secret;
+  /** Of the keep as an upgrade. Absent when the cluster cannot be read. */
+  plans?: Plan[];
 }
 
 type Check = (input: KeepInput) => string | false | undefined;
@@ -71,74 +72,59 @@ const nothingHasChangedHands: Check = ({ fleet, uninstall, deployment, reading }
 
 const valuesAreTheSame: Check = ({ deployment, optionsSecret }) => {
   const { spec } = deployment;
-  if (spec?.options?.helm?.valuesFrom?.length || spec?.options?.downstreamResources?.length) {
-    return "its values come from valuesFrom or downstreamResources, which may have changed since the last deploy";
+  if (spec?.options?.downstreamResources?.length) {
+    return "it has downstreamResources, which may have changed since the last deploy";
   }
   if (spec?.options?.helm?.force || spec?.options?.correctDrift?.force)
     return "it deploys with force, which replaces its objects";
   return !matchesValues(deployment, optionsSecret) && "the Secret with its Helm values is missing or has changed";
 };
 
-const unzipped = (bytes: Buffer) => gunzipSync(bytes, { maxOutputLength: LARGEST_CONTENT });
-
-/** Every file of the bundle as text. A packed subchart's files lie in its tar as plain text. */
-function filesOf({ content = "" }: Content): { name: string; text: string }[] {
-  const { resources } = JSON.parse(unzipped(Buffer.from(content, "base64")).toString()) as {
-    resources?: { name: string; content?: string; encoding?: string }[];
-  };
-  return (resources ?? []).map(({ name, content: stored = "", encoding }) => {
-    const decoded = Buffer.from(stored, encoding ? "base64" : "utf8");
-    const bytes = encoding === "base64+gz" ? unzipped(decoded) : decoded;
-    return { name, text: (name.endsWith(".tgz") ? unzipped(bytes) : bytes).toString() };
-  });
-}
-
-const ALWAYS_VARIES =
-  /(?<![\w.$"-])(lookup|rand(?:AlphaNum|Alpha|Numeric|Ascii|Bytes|Int)|uuidv4|gen(?:CA|PrivateKey|SelfSignedCert|SignedCert)\w*)\b|\.(Release\.Revision)\b/;
-const VARIES_AFTER_INSTALL = /\.(Release\.Is(?:Install|Upgrade))\b/;
-
-function varyingCall(text: string, isFirstRevision: boolean) {
-  for (const part of text.split("{{").slice(1)) {
-    const action = part.split("}}", 1)[0] ?? "";
-    if (/^-?\s*\/\*/.test(action)) continue;
-    const match = action.match(ALWAYS_VARIES) ?? (isFirstRevision ? action.match(VARIES_AFTER_INSTALL) : null);
-    if (match) return match[1] ?? match[2];
-  }
-  return undefined;
-}
-
-const chartRendersTheSame: Check = ({ deployment: { spec, status }, content }) => {
+const chartIsAtHand: Check = ({ deployment: { spec }, content }) => {
   if (spec?.helmChartOptions || spec?.ociContents)
     return "the agent would download its chart again, and Holdfast cannot check what it would get";
-  if (!content) return "Fleet has already removed the Content that it was deployed from";
-  const isFirstRevision = Boolean(status?.release?.endsWith(":1"));
-  try {
-    for (const { name, text } of filesOf(content)) {
-      const isRendered = /(^|\/)templates\/|\.tgz$|(^|\/)values\.yaml$/.test(name) && !name.endsWith("NOTES.txt");
-      const call = isRendered && varyingCall(text, isFirstRevision);
-      if (call) return `${name} uses ${call}, so an upgrade could change or drop objects`;
-    }
-    return undefined;
-  } catch {
-    return "its Content could not be unpacked";
-  }
+  return !content && "Fleet has already removed the Content that it was deployed from";
 };
 
-const CHECKS = [
+function whatWouldChange({ objects, unknowns, upgrade }: Plan) {
+  const named = (refs: ObjectRef[]) => someOf(refs.map((ref) => `${ref.kind} ${addressText(ref)}`));
+  const lost = objects.filter(({ outcome }) => isGone(outcome));
+  if (lost.length) return `it would delete ${named(lost)}`;
+  const changed = [
+    ...(upgrade?.parts ?? []).filter(({ group, change }) => group === "object" && change !== "added"),
+    ...objects.filter(({ outcome }) => outcome !== "kept"),
+  ];
+  return changed.length ? `it could change ${named(changed)}` : unknowns[0]?.replace(/\.$/, "");
+}
+
+const nothingWouldChange: Check = ({ plans, deployment: { spec, status }, content }) => {
+  if (plans?.some(({ upgrade }) => upgrade)) return plans.map(whatWouldChange).find(Boolean);
+  if (spec?.options?.helm?.valuesFrom?.length)
+    return "its values come from valuesFrom, which may have changed since the last deploy";
+  return content && whyChartMayVary(content, Boolean(status?.release?.endsWith(":1")));
+};
+
+const BEFORE_PLANNING = [
   fleetKnowsKeep,
   nothingHasChangedHands,
   noUpgradeIsHeld,
   releaseIsSettled,
   agentWouldDeploy,
   valuesAreTheSame,
-  chartRendersTheSame,
+  chartIsAtHand,
 ];
 
+const firstRefusal =
+  (checks: Check[]) =>
+  (input: KeepInput): string | undefined => {
+    for (const check of checks) {
+      const reason = check(input);
+      if (reason) return `Keeping ${input.uninstall.release.name} is a Helm upgrade, and is not safe here: ${reason}.`;
+    }
+    return undefined;
+  };
+
+export const refusalBeforePlanning = firstRefusal(BEFORE_PLANNING);
+
 /** Why this release cannot be kept safely, if it cannot. */
-export function keepRefusal(input: KeepInput): string | undefined {
-  for (const check of CHECKS) {
-    const reason = check(input);
-    if (reason) return `Keeping ${input.uninstall.release.name} is a Helm upgrade, and is not safe here: ${reason}.`;
-  }
-  return undefined;
-}
+export const keepRefusal = firstRefusal([...BEFORE_PLANNING, nothingWouldChange]);

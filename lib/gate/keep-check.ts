@@ -1,0 +1,51 @@
+import type { Fleet } from "@/lib/fleet/fleet";
+import { contentOf } from "@/lib/fleet/progress";
+import { CONTENTS } from "@/lib/fleet/types";
+import { SECRETS } from "@/lib/kube/resources";
+import { type KeepInput, keepRefusal, refusalBeforePlanning } from "@/lib/plan/keep";
+import type { ReadingOf } from "@/lib/plan/scope";
+import type { Uninstall } from "@/lib/plan/uninstall";
+import { stagedFiles } from "@/lib/upgrade/staged";
+import type { GateContext } from "./context";
+
+/** A keep deploys what the agent was last given, whatever Fleet has staged since. */
+async function planKeep({ source, planner }: GateContext, { fleet, deployment, reading, optionsSecret }: KeepInput) {
+  const { options = {}, deploymentID } = deployment.spec ?? {};
+  const stored = Buffer.from(optionsSecret?.data?.values ?? "", "base64").toString();
+  const desired = {
+    options: { ...options, helm: { ...options.helm, values: stored ? JSON.parse(stored) : options.helm?.values } },
+    files: await stagedFiles(source, { ...deployment, spec: { stagedDeploymentID: deploymentID } }),
+  };
+  return (await planner.plan({ fleet, deployment, desired, read: async () => reading })).plans;
+}
+
+async function refusalOf(context: GateContext, known: KeepInput) {
+  const { client } = context;
+  const { deployment } = known;
+  const name = contentOf(deployment);
+  const [content, optionsSecret] = await Promise.all([
+    name ? client.find(CONTENTS, { name }) : undefined,
+    deployment.spec?.valuesHash ? client.find(SECRETS, deployment.metadata) : undefined,
+  ]);
+  const input = { ...known, content, optionsSecret };
+  const refusal = refusalBeforePlanning(input);
+  if (refusal) return refusal;
+  const plans = "unread" in input.reading ? undefined : await planKeep(context, input).catch(() => undefined);
+  return keepRefusal({ ...input, plans });
+}
+
+/** Why one of these releases cannot be kept, if one cannot. */
+export async function firstKeepRefusal(
+  context: GateContext,
+  fleet: Fleet,
+  uninstalls: Uninstall[],
+  readingOf: ReadingOf,
+) {
+  for (const uninstall of uninstalls) {
+    const { deployment, cluster } = uninstall;
+    const refusal =
+      deployment && (await refusalOf(context, { fleet, uninstall, deployment, reading: readingOf(cluster) }));
+    if (refusal) return refusal;
+  }
+  return undefined;
+}
