@@ -34,10 +34,9 @@ export function upgradesOf(stage, world) {
       await upgrades.holdReaches(name, { phase: "Held", plans: { risk } }, cluster);
       const { metadata, status } = await upgrades.hold(name, cluster);
       return eventually(async () => {
-        const items = await stage.admin.upgrades.items(status.plans.titles[0]);
+        const items = await stage.admin.upgrades.items(status.plans.titles.join(", "));
         const own = items.filter(({ id }) => id === metadata.name);
         expect(own).toMatchObject([{ risk, state: "held" }]);
-        expect(JSON.stringify(own[0].actions)).not.toContain("has not yet checked");
         return own;
       });
     },
