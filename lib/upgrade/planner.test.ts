@@ -58,7 +58,7 @@ describe("values", () => {
     ["Fleet has lost them", () => stagedOn({ spec: { waitingForValues: true } }), /waits for them/],
     ["the files are gone", (all) => all.filter(({ kind }) => kind !== "Content"), /no Content/],
     ["the chart is broken", () => stagedOn({ files: { ...CHART, "templates/bad.yaml": "{{ if }}" } }), /bad\.yaml/],
-  ])("when %s, the plan is unknown and never made from the defaults", async (_, spoil, reason) => {
+  ])("rancher/fleet#4227: when %s, the plan is unknown and never made from the defaults", async (_, spoil, reason) => {
     const plan = await planned(spoil(stagedOn({ values: ON })), installed());
     expect(plan).toMatchObject({ risk: "unknown", objects: [], unknowns: [expect.stringMatching(reason)] });
   });
@@ -128,7 +128,7 @@ describe("releases", () => {
   test.each([
     ["name", { helm: { releaseName: "other" } }],
     ["namespace", { defaultNamespace: "other" }],
-  ])("a changed %s is an uninstall in disguise", async (_, options) => {
+  ])("rancher/fleet#2169: a changed %s is an uninstall in disguise", async (_, options) => {
     const { plans } = await planned(stagedOn({ values: ON, options }), installed());
     expect(plans).toMatchObject([
       { action: "upgrade", upgrade: { warnings: [{ code: "release-renamed" }] } },

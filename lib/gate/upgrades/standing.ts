@@ -1,6 +1,6 @@
 import { unique } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { releaseOf } from "@/lib/fleet/release-name";
+import { releaseOf, stagedReleaseOf } from "@/lib/fleet/release-name";
 import { isTargeted } from "@/lib/fleet/targeting";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { addressText } from "@/lib/kube/object";
@@ -10,9 +10,8 @@ import type { Source } from "@/lib/store/source";
 export function revisionsOf(source: Source, deployment: BundleDeployment): string {
   const { state, installed } = source.cluster(source.fleet().clusterIdOf(deployment));
   if (state !== "read" || !installed) return `reported ${deployment.status?.release ?? "none"}`;
-  const staged = { ...deployment, spec: { options: deployment.spec?.stagedOptions } };
   const releases = [...installed.readable, ...installed.corrupt];
-  return unique([deployment, staged].map((one) => addressText(releaseOf(one))))
+  return unique([releaseOf(deployment), stagedReleaseOf(deployment)].map(addressText))
     .map((id) => `${id}:${releases.find((release) => addressText(release) === id)?.revision ?? 0}`)
     .join(" ");
 }

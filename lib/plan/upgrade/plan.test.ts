@@ -76,7 +76,7 @@ describe("what an upgrade drops", () => {
     ["only the live object", {}, KEEP, "kept"],
     ["only the manifest", KEEP, {}, "destroyed"],
     ["the live object, in other words", {}, { annotations: { "helm.sh/resource-policy": "Keep" } }, "destroyed"],
-  ])("with a keep annotation on %s", (_, stored, metadata, outcome) => {
+  ])("helm/helm#8132: with a keep annotation on %s", (_, stored, metadata, outcome) => {
     const plan = upgrade({
       from: [declaredClaim("data", {}, stored)],
       to: [],
