@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { accessSync, constants, existsSync, readdirSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync, statSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
@@ -21,7 +21,7 @@ export type Program = keyof typeof PACKAGES;
 function isExecutable(file: string) {
   try {
     accessSync(file, constants.X_OK);
-    return true;
+    return statSync(file).isFile();
   } catch {
     return false;
   }
@@ -90,7 +90,9 @@ export async function findProgram(name: Program): Promise<string> {
   if (found) return found;
 
   const needs = `Rendering needs ${name === "helm" ? "helm 3 or 4" : name}. Put it on PATH`;
-  const folder = await fetchedFolder(PACKAGES[name].replace("=", "-"), [PACKAGES[name]]).catch((error) => {
+  // Not on standard output, which may be JSON.
+  const onFetch = (prefix: string) => console.error(`Fetching ${name} from conda-forge into ${prefix}`);
+  const folder = await fetchedFolder(PACKAGES[name].replace("=", "-"), [PACKAGES[name]], onFetch).catch((error) => {
     throw new Interrupted(`${needs}: fetching it from conda-forge failed (${messageOf(error)}).`);
   });
   if (!folder) throw new Interrupted(`${needs}, or install micromamba, and it is fetched from conda-forge.`);
