@@ -4,7 +4,7 @@ import { defaultCredentials, secretLeaves } from "@/lib/helm/secret-values";
 import { loadBundle } from "./bundle";
 import { explore } from "./explore";
 import { Inquiry } from "./inquiry";
-import { LIMITS, type Limits, MIB } from "./limits";
+import { Interrupted, LIMITS, type Limits, MIB } from "./limits";
 import { digest, Memo } from "./memo";
 import { failureText } from "./redact";
 import { Runner } from "./runner";
@@ -26,7 +26,11 @@ export class Renderer {
   private readonly bundles: Memo<LoadedBundle>;
   private readonly outcomes: Memo<Outcome>;
 
-  constructor(limits: Partial<Limits> = {}) {
+  /** `onInterrupted` hears of each failure that may not happen on another machine, or at another time. */
+  constructor(
+    limits: Partial<Limits> = {},
+    private readonly onInterrupted?: (bundle: string, failure: string) => void,
+  ) {
     this.runner = new Runner({ ...LIMITS, ...limits });
     const bytes = (this.runner.limits.cacheMib / 2) * MIB;
     this.bundles = new Memo(bytes, ({ bundle }) => bundle.size);
@@ -48,7 +52,9 @@ export class Renderer {
       secrets.push(inquiry.secrets, defaultCredentials(loaded.bundle.chart.record.values));
       return await explore(loaded, input, inquiry);
     } catch (error) {
-      return { failure: failureText(error, secrets.flat()) };
+      const failure = failureText(error, secrets.flat());
+      if (error instanceof Interrupted) this.onInterrupted?.(input.bundle, failure);
+      return { failure };
     }
   }
 }

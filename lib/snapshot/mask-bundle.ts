@@ -9,7 +9,7 @@ import type { Files } from "@/lib/render/files";
 import type { Masker } from "@/lib/store/mask";
 import { maskedFiles, openedFiles } from "./mask-files";
 import { type BundleParts, contentNameOf, targetOptions, type Version } from "./read-bundle";
-import { credentialsIn, maskedValues, valuesHash } from "./values-secrets";
+import { maskedValues, valuesHash, valuesOf } from "./values-secrets";
 
 /** The Bundle and its newest Content hold the same files, and opening and masking them takes a while. */
 function oncePerFiles<T>(work: (files: BundleFile[]) => T) {
@@ -23,17 +23,18 @@ function oncePerFiles<T>(work: (files: BundleFile[]) => T) {
   };
 }
 
-function secretsOf({ bundle, deployments, valuesSecrets, copied }: BundleParts, masker: Masker) {
+function helmValuesOf({ bundle, deployments, valuesSecrets }: BundleParts) {
   const options = [
     ...targetOptions(bundle),
     ...deployments.flatMap(({ spec }) => [spec?.options, spec?.stagedOptions]),
   ];
-  return [
-    ...options.flatMap((each) => secretLeaves(each?.helm?.values, false)),
-    ...valuesSecrets.flatMap(credentialsIn),
-    ...copied.flatMap((object) => masker.valuesKeys.secretsIn(object)),
-  ];
+  return [...options.map((each) => each?.helm?.values), ...valuesSecrets.flatMap(valuesOf)];
 }
+
+const secretsOf = (parts: BundleParts, masker: Masker) => [
+  ...secretLeaves(helmValuesOf(parts), false),
+  ...parts.copied.flatMap((object) => masker.valuesKeys.secretsIn(object)),
+];
 
 /** `rendered` has the secret values that its trials showed. */
 export function maskedBundle(parts: BundleParts, rendered: string[], snapshotMasker: Masker) {
@@ -93,3 +94,10 @@ export function maskedBundle(parts: BundleParts, rendered: string[], snapshotMas
 }
 
 export type MaskedBundle = ReturnType<typeof maskedBundle>;
+
+/** With no rendering, nothing shows which values the chart puts into a Secret, or that masks leave its plans as they are. */
+export function maskedUnrendered(parts: BundleParts, reason: string, masker: Masker) {
+  const versions = parts.versions.map((version) => ({ ...version, files: undefined }));
+  const bare = { ...parts, files: undefined, versions, copied: [], problems: [...parts.problems, reason] };
+  return maskedBundle(bare, secretLeaves(helmValuesOf(parts), true), masker);
+}

@@ -16,6 +16,9 @@ const LINE_VALUE = /^((?:[ \t]*[\w.-]+:(?=\s))?)(.+)$/gm;
 /** A key or a name stays. `encoded` is secret, and in base64. */
 type Role = "kept" | "text" | "secret" | "encoded";
 
+const mayBeData = (key: string, parent: string) =>
+  key === "data" || key === "stringData" || (!parent && key.search(STAND_INS) >= 0);
+
 /** The scalars of a template, each with the role that it will have in the rendered object. */
 function scalarsIn(node: unknown, role: Role, place: { key: string; kind?: string }): [Scalar, Role][] {
   if (isScalar(node)) return [[node, role]];
@@ -30,8 +33,7 @@ function scalarsIn(node: unknown, role: Role, place: { key: string; kind?: strin
   const fields = Object.fromEntries(node.items.map(({ key, value }) => [key, isScalar(value) ? value.value : {}]));
   const roleOf = (name: string): Role => {
     if (role !== "text") return role;
-    const isData = name === "data" || name === "stringData" || (!place.key && name.match(STAND_INS));
-    if (isData && place.kind === "Secret") return name === "data" ? "encoded" : "secret";
+    if (place.kind === "Secret" && mayBeData(name, place.key)) return name === "data" ? "encoded" : "secret";
     if (place.kind !== "CRD" && holdsCredential(place.key, fields, name)) return "secret";
     return STRUCTURAL.test(name) && !/^(data|stringData)$/.test(place.key) ? "kept" : "text";
   };

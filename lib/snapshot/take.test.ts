@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { whatIf } from "@/lib/forecast/what-if";
 import { readSnapshot, writeSnapshotFolder } from "@/lib/kube/snapshot-files";
@@ -59,7 +59,7 @@ const sourceOf = (management, downstream = []) =>
 async function saved(source) {
   const root = mkdtempSync(join(tmpdir(), "snapshot-"));
   onTestFinished(() => rmSync(root, { recursive: true }));
-  const { snapshot, bundles } = await takeSnapshot(source, renderer);
+  const { snapshot, bundles } = await takeSnapshot(source);
   for (const [id, inventory] of [[undefined, snapshot.management], ...snapshot.clusters])
     writeSnapshotFolder(root, id, inventory);
   const files = readdirSync(root, { recursive: true }).filter((name) => /\.(json|yaml)$/.test(name));
@@ -104,6 +104,27 @@ test("where a mask would hide a deletion, the plan is unknown", async () => {
   const { copy, problems } = await saved(source);
   expect([(await planOf(source)).risk, (await planOf(copy)).risk]).toEqual(["data-loss", "unknown"]);
   expect(problems).toEqual([expect.stringMatching(/fleet-default\/app .* masking changes what the chart renders/)]);
+});
+
+test("with no helm to try the masks, no value is saved and no plan is given later", async () => {
+  onTestFinished(() => vi.unstubAllEnvs());
+  for (const name of ["PATH", "KUBEBUILDER_ASSETS", "XDG_CACHE_HOME"]) vi.stubEnv(name, `${import.meta.dirname}/none`);
+  const values = secret("shop/values", { "values.yaml": "mode: ram" });
+  const staged = stagedOn({ files: FILES, options: fromSecret, values: { innocent: "LEAK-rendered" } });
+  const { copy, problems } = await saved(sourceOf(staged, [values]));
+  expect(problems).toEqual([expect.stringMatching(/fleet-default\/app .* Rendering needs helm/)]);
+  vi.unstubAllEnvs();
+  expect((await planOf(copy)).risk).toBe("unknown");
+});
+
+test("a snapshot from before files were saved opens, and its upgrade is unknown", async () => {
+  const mask = "masked-0123456789abcdef";
+  const earlier = stagedOn({ spec: { valuesHash: mask } })
+    .with(1, bundle("app", { resources: [{ name: "Chart.yaml", content: mask }] }))
+    .filter(({ kind }) => kind !== "Content");
+  const source = sourceOf(earlier);
+  expect((await planOf(source)).risk).toBe("unknown");
+  expect((await planOf((await saved(source)).copy)).risk).toBe("unknown");
 });
 
 test("values that did not fit their hash still do not", async () => {

@@ -11,7 +11,7 @@ import { Masker } from "@/lib/store/mask";
 import { ValuesKeys } from "@/lib/store/mask-values-from";
 import { snapshotSource } from "@/lib/store/snapshot-source";
 import type { Source } from "@/lib/store/source";
-import { type MaskedBundle, maskedBundle } from "./mask-bundle";
+import { type MaskedBundle, maskedBundle, maskedUnrendered } from "./mask-bundle";
 import { type Family, readBundle, targetOptions } from "./read-bundle";
 import { takeCluster } from "./take-cluster";
 import { Bench, type TrialResult, trialsOf } from "./trials";
@@ -75,8 +75,10 @@ function problemLines(bundles: MaskedBundle[]) {
 }
 
 /** All that Holdfast reads, with secret values masked. `clusters` and `bundles` say what was left out. */
-export async function takeSnapshot(source: Source, renderer = new Renderer()) {
+export async function takeSnapshot(source: Source) {
   await source.connected();
+  const interrupted = new Map<string, string>();
+  const renderer = new Renderer({}, (bundle, failure) => interrupted.set(bundle, failure));
   const masker = new Masker(valuesKeysOf(source.fleet()));
   const taken = await inParallel(source.fleet().clusterIds(), (id) => takeCluster(source, masker, id));
   const clusters = new Map(taken.flatMap(({ id, inventory }) => (inventory ? [[id, inventory]] : [])));
@@ -89,6 +91,8 @@ export async function takeSnapshot(source: Source, renderer = new Renderer()) {
     const parts = await readBundle(source, family);
     const trials = [];
     for (const trial of trialsOf(source, fleet, family.deployments)) trials.push(await original.run(trial));
+    const [failure] = present(family.deployments.map(({ metadata }) => interrupted.get(metadata.name)));
+    if (failure) return { ...maskedUnrendered(parts, failure, masker), trials: [] };
     const rendered = unique(trials.flatMap(({ secrets }) => secrets));
     return { ...maskedBundle(parts, rendered, masker), trials };
   });

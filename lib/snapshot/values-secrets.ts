@@ -1,5 +1,4 @@
 import { BUNDLES, type Bundle, type BundleDeployment } from "@/lib/fleet/types";
-import { secretLeaves } from "@/lib/helm/secret-values";
 import { mapValues } from "@/lib/kube/documents";
 import { isA, type Secret } from "@/lib/kube/object";
 import { sha256 } from "@/lib/render/fetch/digest";
@@ -15,7 +14,7 @@ function valuesIn(base64: unknown): unknown {
   }
 }
 
-export const credentialsIn = ({ data }: Secret) => secretLeaves(Object.values(data ?? {}).map(valuesIn), false);
+export const valuesOf = ({ data }: Secret) => Object.values(data ?? {}).map(valuesIn);
 
 /** The data of a Secret in which Fleet keeps Helm values, each key as JSON. */
 export const maskedValues = ({ data }: Secret, masker: ObjectMasker) =>
