@@ -4,8 +4,9 @@ import { partsOf } from "@/lib/helm/manifest";
 import { parseValues } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import type { Files } from "@/lib/render/files";
-import { listed } from "./mask-documents";
 import { IS_SECRET } from "./mask-template";
+
+export const listed = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 export const isTemplate = (name: string) => /(^|\/)templates\//.test(name) && !name.endsWith("/NOTES.txt");
 export const isKustomization = (name: string) => /(^|\/)(kustomization\.ya?ml|Kustomization)$/.test(name);

@@ -3,11 +3,11 @@ import { parseStoredYaml, type Values } from "@/lib/helm/yaml";
 import { isRecord, mapValues } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import type { ObjectMasker } from "@/lib/store/mask-objects";
+import { listed } from "./file-readers";
+import { type Choices, withSteering } from "./steering-values";
 
 const SECRET_FIELD = /^\/(data|stringData)(\/|$)/;
 const ENV_VALUE = /\/env\/\d+\/value$/;
-
-export const listed = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** `patch` stands for anything that changes another object. */
 export type Purpose = "kustomization" | "patch" | "other";
@@ -22,6 +22,7 @@ export class DocumentMasker {
     private readonly masker: ObjectMasker,
     private readonly found: Set<string>,
     private readonly hasSecrets: boolean,
+    private readonly choices: Choices,
   ) {}
 
   /** The text itself when there is nothing to mask and no comment, which could hold anything. */
@@ -61,7 +62,7 @@ export class DocumentMasker {
     if (purpose === "patch" || document.spec) return this.masker.fields(document);
     const defaults = { name: "", version: 0, info: { status: "" }, chart: { metadata: {}, values: document } };
     for (const secret of secretValuesOf(defaults, false)) this.found.add(secret);
-    return this.masker.veil.values(document);
+    return withSteering(document, this.masker.veil.values(document), this.choices, this.masker.text);
   }
 
   private typeOf({ apiVersion, kind }: Values) {

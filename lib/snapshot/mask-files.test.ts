@@ -52,6 +52,14 @@ test.each([
 
 test.each([
   ["values", { "values.yaml": "auth:\n  user: LEAK\nextra:\n- kind: Secret\n  data: { a: LEAK }\n# LEAK" }],
+  [
+    "a name in a credential",
+    { "values.yaml": "credentials: { name: LEAK }\ntoken: { name: LEAK }\nauth: { data: { name: LEAK } }" },
+  ],
+  [
+    "a name that a Secret holds",
+    { "values.yaml": "auth: { name: LEAK-user }", "a.yaml": secret("stringData: { a: LEAK-user }") },
+  ],
   ["fleet.yaml", { "fleet.yaml": "helm:\n  repo: https://me:LEAK@example.com\n  values: { password: LEAK }" }],
   ["a schema", { "values.schema.json": '{"default": "LEAK"}' }],
   ["any other file", { id_rsa: KEY, "notes.txt": "LEAK", "templates/NOTES.txt": "LEAK", ".env": "A=LEAK" }],
@@ -110,6 +118,18 @@ spec:
 `;
   const [{ content }] = masked({ "templates/app.yaml": template });
   expect(content.replace(MASKS, "MASK")).toBe(template.replace("hunter2", '"MASK"'));
+});
+
+test("values keep the names and switches that only sound secret", () => {
+  const [{ content }] = masked({
+    "values.yaml": "createSecretJob: { name: create, user: robot }\ncertSource: auto\npassword: auto\n",
+    "templates/a.yaml": '{{ if eq .Values.certSource "auto" }}{{ end }}',
+  });
+  expect(JSON.parse(content.replace(MASKS, "MASK"))).toEqual({
+    createSecretJob: { name: "create", user: "MASK" },
+    certSource: "auto",
+    password: "MASK",
+  });
 });
 
 test("what holds no secret is saved as it is", () => {

@@ -6,6 +6,7 @@ import type { ObjectMasker } from "@/lib/store/mask-objects";
 import { isKustomization, isTemplate, type Reader, readersIn } from "./file-readers";
 import { DocumentMasker } from "./mask-documents";
 import { IS_SECRET, maskedTemplate } from "./mask-template";
+import { choicesIn } from "./steering-values";
 import { Actions } from "./template-actions";
 
 const HAS_OWN_PURPOSE = /(^|\/)((Chart|values|requirements|kustomization)\.yaml$|values\.schema\.json$|crds\/)/;
@@ -38,7 +39,7 @@ export function maskedFiles(files: Files, masker: ObjectMasker) {
   const readers = readersIn(files);
   const hasSecrets =
     readers[0]?.isSecret || [...files.values()].some((content) => /\b(Secret|secretGenerator)\b/.test(`${content}`));
-  const documents = new DocumentMasker(masker, found, hasSecrets);
+  const documents = new DocumentMasker(masker, found, hasSecrets, choicesIn(files));
 
   function masked(name: string, content: Buffer) {
     const text = new TextDecoder().decode(content);
