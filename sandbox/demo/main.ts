@@ -1,20 +1,22 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { parsePort, print, runCommand, untilSignalled } from "@/lib/cli/run";
 import { type DashboardOptions, DEFAULT_PORT, startDashboard } from "@/lib/dashboard/start";
+import { InputError } from "@/lib/kube/errors";
 import { listen } from "@/lib/listen";
 import { MissingProgramsError } from "../system/programs";
-import type { Stoppable } from "../types";
+import { BEFORE, serveBefore } from "./before";
 import { checkKubeconfigTarget, writeKubeconfig } from "./kubeconfig-file";
-import { DEMO_DIR } from "./repos";
-import { noticeFor, type Own, stageDemo } from "./stage";
+import { SNAPSHOT_DIR } from "./repos";
+import { noticeFor, type Own, owning, stageDemo } from "./stage";
+import { BEFORE_LINK, TOUR } from "./tour";
 
-const USAGE = "Usage: holdfast demo [--port N] [--write-kubeconfig F]";
+const USAGE = "Usage: holdfast demo [--port N] [--write-kubeconfig F | --before]";
 const OPTIONS = {
   port: { type: "string" },
   "write-kubeconfig": { type: "string" },
+  before: { type: "boolean" },
   help: { type: "boolean", short: "h" },
 } as const;
 
@@ -33,7 +35,7 @@ async function liveOrRecorded(own: Own, kubeconfigCopy?: string): Promise<Dashbo
     if (!(error instanceof MissingProgramsError)) throw error;
     if (kubeconfigCopy) print(`${kubeconfigCopy} was not written, because no cluster is running.`);
     const notice = `Demo: this is a read-only recording of a staged upgrade, made with a stand-in for Fleet. ${error.message}`;
-    return { snapshot: join(DEMO_DIR, "snapshot"), notice };
+    return { snapshot: SNAPSHOT_DIR, notice };
   }
 }
 
@@ -42,27 +44,24 @@ async function demo(args: string[], own: Own) {
   if (values.help) return print(USAGE);
   const port = parsePort(values.port) ?? DEFAULT_PORT;
   const kubeconfigCopy = values["write-kubeconfig"];
+  if (values.before && kubeconfigCopy) throw new InputError("--before opens a recording, which has no kubeconfig.");
   await checkPort(port);
   if (kubeconfigCopy) checkKubeconfigTarget(kubeconfigCopy);
 
-  const options = await liveOrRecorded(own, kubeconfigCopy);
-  const dashboard = own(await startDashboard({ ...options, port }));
+  const [options, beforeUrl] = values.before
+    ? [BEFORE]
+    : await Promise.all([liveOrRecorded(own, kubeconfigCopy), serveBefore(own)]);
+  const link = beforeUrl ? ` [${BEFORE_LINK}](${beforeUrl})` : "";
+  const dashboard = own(await startDashboard({ ...options, notice: options.notice + link, port }));
   // Until now a signal ends the process at once, and the sandbox clears up after itself.
   const signalled = untilSignalled();
-  print(`\n${options.notice}\n\nHoldfast is at ${dashboard.url}\nPress Ctrl-C to stop.`);
+  const introduction = values.before ? options.notice : `${options.notice}\n\n${TOUR}`;
+  print(`\n${introduction}\n\nHoldfast is at ${dashboard.url}\nPress Ctrl-C to stop.`);
   await signalled;
 }
 
 export const main = (args: string[]) =>
   runCommand(async () => {
-    const running: Stoppable[] = [];
-    try {
-      await demo(args, (thing) => {
-        running.unshift(thing);
-        return thing;
-      });
-      return 0;
-    } finally {
-      for (const thing of running) await thing.stop();
-    }
+    await owning((own) => demo(args, own));
+    return 0;
   });

@@ -7,6 +7,8 @@ import type { ClusterSpec, Repo } from "../types";
 
 export const DEMO_DIR = join(PACKAGE_ROOT, "sandbox", "demo");
 
+export const SNAPSHOT_DIR = join(DEMO_DIR, "snapshot");
+
 export const CLUSTERS: ClusterSpec[] = [
   { name: "prod-1", route: "secret", labels: { env: "prod", region: "eu-west" } },
   { name: "prod-2", route: "secret", labels: { env: "prod", region: "us-east", tools: "wiki" } },
@@ -40,7 +42,11 @@ export const readRepos = () => ({
     env: "prod",
   }),
   apps: readRepo("apps", ["postgres", "shop", "redirects"], { env: "prod" }),
-  appsWithoutRedirects: readRepo("apps", ["postgres", "shop"], { env: "prod" }),
+  appsAfter: readRepo("apps", ["postgres", "shop"], { env: "prod" }, { overlay: "after" }),
+  office: readRepo("office", ["reports"], { env: "prod" }),
+  officeAfter: readRepo("office", ["reports"], { env: "prod" }, { overlay: "after" }),
+  public: readRepo("public", ["status-page"], { region: "eu-west" }),
+  publicAfter: readRepo("public", ["status-page"], { region: "eu-west" }, { overlay: "after" }),
   tools: readRepo("tools", ["wiki"], { tools: "wiki" }),
   edge: readRepo("edge", ["sensor-gateway"], { env: "edge" }),
   servicesBefore: readRepo("services", ["checkout", "search"], { env: "prod" }, { overlay: "before" }),

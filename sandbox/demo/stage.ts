@@ -10,6 +10,19 @@ import { FLEET_AFTER, FLEET_BEFORE, Story } from "./story";
 /** Takes over stopping a thing. */
 export type Own = <T extends Stoppable>(thing: T) => T;
 
+/** Stops all that `work` came to own once it ends, the newest first. */
+export async function owning(work: (own: Own) => Promise<void>) {
+  const running: Stoppable[] = [];
+  try {
+    await work((thing) => {
+      running.unshift(thing);
+      return thing;
+    });
+  } finally {
+    for (const thing of running) await thing.stop();
+  }
+}
+
 export function noticeFor({ fleetKind }: Sandbox) {
   const fleet =
     fleetKind === "real" ? "Kubernetes, Helm and Fleet are real" : "Kubernetes and Helm are real, Fleet is a stand-in";
@@ -22,7 +35,11 @@ export async function stageDemo(log: (line: string) => void, own: Own) {
   const story = new Story(sandbox);
 
   log("Deploying Longhorn, monitoring, cert-manager and the applications");
-  await Promise.all([story.deployEverything(), story.deployServices(), installRancherApp(sandbox)]);
+  await Promise.all([
+    story.deploy("platform", "apps", "tools", "edge", "telemetry", "admin", "office", "public"),
+    story.deployServices(),
+    installRancherApp(sandbox),
+  ]);
   await story.orphanRelease();
 
   log("Installing the gate");
@@ -31,6 +48,6 @@ export async function stageDemo(log: (line: string) => void, own: Own) {
   await installGate(sandbox.management.client, gate);
 
   log(`Upgrading Fleet to ${FLEET_AFTER} with the faulty prune of v0.3.10, beside some everyday changes`);
-  await Promise.all([story.replayIncident(), story.makeEverydayChanges(), makeDrift(sandbox)]);
+  await Promise.all([story.replayIncident(), story.makeEverydayChanges(), story.bumpCharts(), makeDrift(sandbox)]);
   return sandbox;
 }

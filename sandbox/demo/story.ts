@@ -1,3 +1,4 @@
+import { unique } from "@/lib/collections";
 import {
   BUNDLE_DEPLOYMENTS,
   type BundleDeployment,
@@ -5,7 +6,7 @@ import {
   GIT_REPOS,
   LABEL,
 } from "@/lib/fleet/types";
-import { HOLDS, type Hold, isOpen } from "@/lib/gate/records";
+import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/gate/records";
 import { ignoring } from "@/lib/kube/errors";
 import { idOf } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";
@@ -16,7 +17,9 @@ import { CLUSTERS, readRepos } from "./repos";
 export const FLEET_BEFORE = "v0.13.7";
 export const FLEET_AFTER = "v0.16.1";
 
-type Check = (deployment?: BundleDeployment, hold?: Hold) => unknown;
+type Check = (deployment?: BundleDeployment, openHold?: Hold) => unknown;
+
+const isUpgraded: Check = (it) => it?.status?.release?.endsWith(":2");
 
 const clustersOf = ({ targets }: Repo) =>
   CLUSTERS.filter(({ labels }) =>
@@ -29,12 +32,11 @@ export class Story {
 
   constructor(private readonly sandbox: Sandbox) {}
 
-  async deployEverything() {
-    const { platform, apps, tools, edge, telemetry, admin } = this.repos;
-    const repos = [platform, apps, tools, edge, telemetry, admin];
+  async deploy(...names: (keyof Story["repos"])[]) {
+    const repos = names.map((name) => this.repos[name]);
     await Promise.all(repos.map((repo) => this.sandbox.fleet.push(repo)));
     for (const repo of repos) await this.waitFor("deployed", repo, repo.paths, (it) => it?.status?.release);
-    for (const { name } of CLUSTERS) {
+    for (const { name } of unique(repos.flatMap(clustersOf))) {
       const claims = () => this.sandbox.cluster(name).client.list(CLAIMS);
       await until(`the volumes of ${name}`, async () => (await claims()).every(({ spec }) => spec?.volumeName));
     }
@@ -46,7 +48,7 @@ export class Story {
     await this.sandbox.fleet.push(servicesBefore);
     await this.waitFor("deployed", services, services.paths, (it) => it?.status?.release);
     await this.sandbox.fleet.push(services);
-    await this.waitFor("upgraded", services, ["checkout"], (it) => it?.status?.release?.endsWith(":2"));
+    await this.waitFor("upgraded", services, ["checkout"], isUpgraded);
   }
 
   /** Happens before the gate is there. The agent is down, so the uninstall stays pending and nothing holds it. */
@@ -62,7 +64,7 @@ export class Story {
     await this.sandbox.fleet.setVersion(FLEET_AFTER);
     // Each pass settles before the next, so that every run of the demo has the same history.
     await this.sandbox.fleet.pushPruningPerPath(platform, async (path) => {
-      await this.waitFor("adopted", platform, [path], (it, hold) => it && !it.spec?.paused && !isOpen(hold));
+      await this.waitFor("adopted", platform, [path], (it, hold) => it && !it.spec?.paused && !hold);
       await this.waitUntilHeld(
         platform,
         platform.paths.filter((other) => other !== path),
@@ -71,16 +73,25 @@ export class Story {
   }
 
   async makeEverydayChanges() {
-    const { apps, appsWithoutRedirects, tools, edge } = this.repos;
+    const { apps, appsAfter, tools, edge } = this.repos;
     const prod2 = { namespace: tools.workspace, name: "prod-2" };
     await Promise.all([
       this.sandbox.management.client.patch(FLEET_CLUSTERS, prod2, { metadata: { labels: { tools: null } } }),
       this.deleteRepo(edge),
-      this.sandbox.fleet.push(appsWithoutRedirects),
+      this.sandbox.fleet.push(appsAfter),
     ]);
     await this.waitUntilHeld(tools, tools.paths);
     await this.waitUntilHeld(edge, edge.paths);
     await this.waitFor("let through", apps, ["redirects"], (it) => !it);
+    await this.waitFor("staged", apps, ["postgres"], (it) => it?.spec?.deploymentID !== it?.spec?.stagedDeploymentID);
+  }
+
+  /** One new chart renames its claim, and the other only changes an image. */
+  async bumpCharts() {
+    const { officeAfter, publicAfter } = this.repos;
+    await Promise.all([officeAfter, publicAfter].map((repo) => this.sandbox.fleet.push(repo)));
+    await this.waitUntilHeld(officeAfter, officeAfter.paths);
+    await this.waitFor("upgraded", publicAfter, publicAfter.paths, isUpgraded);
   }
 
   private deleteRepo({ workspace, name }: Repo) {
@@ -94,15 +105,15 @@ export class Story {
   private waitFor(state: string, repo: Repo, paths: string[], check: Check) {
     const { management, cluster } = this.sandbox;
     return until(`${paths.join(", ")} to be ${state}`, async () => {
-      const [deployments, holds] = await Promise.all([
+      const [deployments, ...holds] = await Promise.all([
         management.client.list(BUNDLE_DEPLOYMENTS, { labelSelector: `${LABEL.repo}=${repo.name}` }),
-        management.client.list(HOLDS).catch(ignoring(404)),
+        ...[HOLDS, UPGRADE_HOLDS].map((type) => management.client.list(type).catch(ignoring(404))),
       ]);
       const passes = (namespace: string, name: string) => {
         const deployment = deployments.find((it) => idOf(it) === `${namespace}/${name}`);
         return check(
           deployment,
-          holds?.find(({ spec }) => spec.target.uid === deployment?.metadata.uid),
+          holds.flat().find((hold) => isOpen(hold) && hold.spec.target.uid === deployment?.metadata.uid),
         );
       };
       return clustersOf(repo).every(({ name }) =>

@@ -1,3 +1,1 @@
-kinds:
-  Certificate: certificates
-  Issuer: issuers
+kinds: [Certificate, Issuer]

@@ -1,4 +1,5 @@
-{{- range $kind, $plural := .Values.kinds }}
+{{- range $kind := .Values.kinds }}
+{{- $plural := printf "%ss" (lower $kind) }}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -1,0 +1,4 @@
+defaultNamespace: reports
+helm:
+  releaseName: reports
+  values: { keepDays: 365 }

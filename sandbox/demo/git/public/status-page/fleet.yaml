@@ -1,0 +1,3 @@
+defaultNamespace: status-page
+helm:
+  releaseName: status-page

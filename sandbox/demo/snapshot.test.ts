@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { readSnapshot } from "@/lib/kube/snapshot-files";
+import { unpacked } from "@/lib/snapshot/planted.fixture";
+import { BEFORE } from "./before";
+import { SNAPSHOT_DIR } from "./repos";
+
+test("the recordings hold no secret value or credential, in release records and bundles either", () => {
+  const saved = [SNAPSHOT_DIR, BEFORE.snapshot].map(readSnapshot);
+  const text = unpacked(JSON.stringify(saved.map(({ management, clusters }) => [management, [...clusters]])));
+  // Only a chart's own files have this, so they were unpacked.
+  expect(text.includes("{{ .Values")).toBe(true);
+  expect(text.match(/demo-(key|password)-[\w-]*|PRIVATE KEY|client-key-data/g)).toBeNull();
+});

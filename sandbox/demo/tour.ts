@@ -1,0 +1,13 @@
+import { RANCHER_THEN } from "./before";
+
+export const BEFORE_LINK = `See the warning before the upgrade, on a recording of Rancher ${RANCHER_THEN}`;
+
+/** Printed at the start. It has no URL, so that a script finds only the dashboard's in the output. */
+export const TOUR = `What to look at:
+  Overview            The upgrade that would delete Longhorn, held.
+  Upgrades            reports 2.0.0 drops a volume claim, and is held. Open it for the diffs.
+                      postgres 2.3.1 is on a paused bundle, so its plan needs no gate.
+  History             status-page 0.8.1 was harmless, and rolled out by itself.
+  Upgrades > What if  Change the label region of prod-1, or try deleting the GitRepo services.
+  The link on top     Rancher ${RANCHER_THEN}, before the incident. Pick v2.6.7, then v2.6.8.
+  Drift               What was changed by hand, and by which program.`;
