@@ -22,6 +22,7 @@ export function DeletionView({ deletion }: { deletion: DeletionDetail }) {
       <div className="grid grid-cols-1 items-start gap-x-5 gap-y-4 lg:grid-cols-[minmax(0,1fr)_19rem] lg:grid-rows-[auto_1fr]">
         <div className="space-y-1.5">
           <Headline deletion={deletion} as="h1" />
+          <SharedMessage items={deletion.items} />
           <ChartMoves items={shown} />
           <Remedy deletion={deletion} />
         </div>
@@ -41,6 +42,13 @@ export function DeletionView({ deletion }: { deletion: DeletionDetail }) {
       <Changes items={shown} />
     </>
   );
+}
+
+/** Such as that the bundle is paused. Messages that differ are only in their rows. */
+function SharedMessage({ items }: { items: DeletionItem[] }) {
+  const message = items[0]?.message;
+  if (!message || items.some((item) => item.message !== message)) return null;
+  return <p className="max-w-3xl font-medium wrap-anywhere">{message}</p>;
 }
 
 const Selected = memo(function Selected({ items, total }: { items: DeletionItem[]; total: number }) {

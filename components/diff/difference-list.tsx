@@ -76,8 +76,11 @@ function keepInView(item: HTMLLIElement | null) {
   );
 }
 
+/** An object that only one side has. */
+const isOneSided = ({ path, desired, live }: ShownDifference) => !path && (desired === undefined || live === undefined);
+
 function Item({ difference, sides, authors, rightUnknown, chosen, onChoose }: Props & { difference: ShownDifference }) {
-  const { path, verdict, reason, desired, live, leftLine, rightLine, by } = difference;
+  const { path, verdict, reason, leftLine, rightLine, by } = difference;
   const isShown = Boolean(leftLine ?? rightLine);
   const isChosen = isShown && isSamePlace(difference, chosen);
   const name = path ? <Paths text={path} /> : "The whole object";
@@ -101,8 +104,7 @@ function Item({ difference, sides, authors, rightUnknown, chosen, onChoose }: Pr
         <p className={pathClass}>{name}</p>
       )}
       <dl className="grid grid-cols-[fit-content(6rem)_minmax(0,1fr)] items-baseline gap-x-2 gap-y-0.5 text-xs">
-        <Preview side={sides[0]} value={desired} />
-        <Preview side={sides[1]} value={live} absent={rightUnknown ? "unknown" : undefined} />
+        <Previews {...{ difference, sides, rightUnknown }} />
         {(by || (authors && !isNoise(difference))) && (
           <>
             <dt className="text-muted">By</dt>
@@ -114,13 +116,25 @@ function Item({ difference, sides, authors, rightUnknown, chosen, onChoose }: Pr
         )}
       </dl>
       <p className="text-xs leading-5 text-muted">
-        <Badge {...VERDICT_LOOKS[verdict]} /> {sentence(reason)}
+        {!(isOneSided(difference) && verdict === "drift") && <Badge {...VERDICT_LOOKS[verdict]} />} {sentence(reason)}
       </p>
     </li>
   );
 }
 
-function Preview({ side, value, absent = "not set" }: { side: string; value?: string; absent?: string }) {
+function Previews({ difference, sides, rightUnknown }: Wording & { difference: ShownDifference }) {
+  // The diff has all of such an object, and a line of its JSON would tell nothing more.
+  const shown = (value?: string) => (isOneSided(difference) ? value && "present" : value);
+  const absent = isOneSided(difference) ? "absent" : "not set";
+  return (
+    <>
+      <Preview side={sides[0]} value={shown(difference.desired)} absent={absent} />
+      <Preview side={sides[1]} value={shown(difference.live)} absent={rightUnknown ? "unknown" : absent} />
+    </>
+  );
+}
+
+function Preview({ side, value, absent }: { side: string; value?: string; absent: string }) {
   return (
     <>
       <dt className="text-muted">{side}</dt>

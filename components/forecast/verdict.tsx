@@ -11,9 +11,10 @@ import { unique } from "@/lib/collections";
 import type { WhatIfReport } from "@/lib/dashboard/upgrade-views";
 
 const CLEAN: Look = { ...RISK_LOOKS.routine, tone: "success", icon: Check };
+const PARTLY_UNKNOWN: Look = { ...RISK_LOOKS.unknown, label: "Partly unknown" };
 
 const Sentences = ({ texts }: { texts: string[] }) => (
-  <CappedList values={texts} most={4} className="space-y-1 wrap-anywhere empty:hidden">
+  <CappedList values={texts} most={4} className="space-y-1 wrap-anywhere">
     {(text) => <li key={text}>{sentence(text)}</li>}
   </CappedList>
 );
@@ -32,21 +33,22 @@ export function Verdict({ report, action, children }: Props) {
     ...unread.map(({ cluster, reason }) => `${clusterName(cluster)} could not be read in full: ${reason}`),
   ]);
   const incomplete = gaps.length > 0 || risk === "unknown" || impact.outcomes.unknown > 0;
-  const otherwise = incomplete ? RISK_LOOKS.unknown : CLEAN;
+  const otherwise = incomplete ? PARTLY_UNKNOWN : CLEAN;
   const look = risk === "routine" ? otherwise : RISK_LOOKS[risk];
+  const atStake = look === PARTLY_UNKNOWN ? "No harm in what can be told" : describeImpact(impact, incomplete);
   return (
     <section aria-label="Result" data-tone={look.tone} className="card space-y-3 border-l-4 border-l-tone p-4 sm:p-5">
       <div className="flex items-start justify-between gap-4 max-sm:flex-col">
         <div role="status" className="min-w-0 space-y-1.5 wrap-anywhere">
           <p className="flex flex-wrap items-center gap-2 text-xs text-muted">
-            <Badge {...look} /> {describeImpact(impact, incomplete)}
+            <Badge {...look} /> {atStake}
           </p>
           <h2 className="text-2xl font-semibold tracking-tight sm:text-3xl">{headline}</h2>
         </div>
         {action}
       </div>
       {children}
-      <Sentences texts={unique(notes)} />
+      {notes.length > 0 && <Sentences texts={unique(notes)} />}
       {gaps.length > 0 && (
         <Callout tone="unknown" icon={CircleHelp} title="What cannot be told">
           <Sentences texts={gaps} />

@@ -18,6 +18,9 @@ const CERTAINTY_LOOKS: Record<HazardFinding["certainty"], Look> = {
 /** One hazard can be certain for some bundles and only possible for others. */
 const keyOf = ({ id, certainty }: HazardFinding) => `${id}.${certainty}`;
 
+/** A version that is not in the table has one plan, which only repeats that. */
+const hasPlansToShow = ({ plans }: HazardFinding) => plans.some(({ bundle, objects }) => bundle || objects.length > 0);
+
 function Origin({ title, versions, source }: VersionReport["cleared"][number]) {
   return (
     <span className="text-xs text-muted sm:ml-auto">
@@ -41,7 +44,7 @@ function GateWord({ holds, text }: NonNullable<HazardFinding["gate"]>) {
 export function Findings({ findings }: { findings: HazardFinding[] }) {
   const [asked, choose] = useQueryState("finding");
   if (findings.length === 0) return null;
-  const planned = findings.filter(({ plans }) => plans.length > 0);
+  const planned = findings.filter(hasPlansToShow);
   const chosen = planned.find((finding) => keyOf(finding) === asked) ?? planned[0];
   return (
     <>

@@ -31,10 +31,10 @@ export function Protection({ unprotected, complete }: { unprotected: Unprotected
       <Panel title="Hold the agents too">
         <div className="max-w-3xl space-y-2 px-4 py-3">
           <p>
-            A new agent can uninstall a release by itself, which leaves the gate nothing to refuse. With this flag on
-            the gate's install command, each cluster's agent upgrade waits until its plan is clean or approved.
+            A new agent can uninstall a release by itself, which leaves the gate nothing to refuse. Install the gate
+            with this flag added, and each cluster's agent upgrade waits until its plan is clean or approved.
           </p>
-          <Command label="Command to hold agent upgrades" text="holdfast gate install --hold-agents" />
+          <Command label="Command to hold agent upgrades" text="holdfast gate install --url GATE_URL --hold-agents" />
         </div>
       </Panel>
     </>
