@@ -4,16 +4,17 @@ import { systemBrowser } from "./scripts/find-browser.js";
 export default defineConfig({
   testDir: "e2e/browser",
   globalSetup: "./e2e/browser/support/global-setup.ts",
-  // All tests share one demo, and a decision cannot be taken back, so none runs twice or beside another.
-  workers: 1,
+  // All tests share one demo. A decision cannot be taken back, so those that decide run last, one at a
+  // time, and none runs twice.
+  workers: 2,
   retries: 0,
   forbidOnly: Boolean(process.env.CI),
   timeout: 180_000,
   expect: { timeout: 45_000 },
   reporter: "list",
   projects: [
-    { name: "reading", testIgnore: "decisions.spec.ts" },
-    { name: "deciding", testMatch: "decisions.spec.ts", dependencies: ["reading"] },
+    { name: "reading", testIgnore: "*decisions.spec.ts" },
+    { name: "deciding", testMatch: "*decisions.spec.ts", dependencies: ["reading"], workers: 1 },
   ],
   use: {
     viewport: { width: 1366, height: 800 },

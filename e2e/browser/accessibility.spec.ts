@@ -3,87 +3,111 @@ import {
   AUDIT_LOG,
   button,
   connection,
-  LIST_PATHS,
   LONGHORN,
   openDeletion,
   openDialog,
+  openSection,
+  SECTIONS,
   violationsOn,
 } from "./support/pages";
 import { expect, test } from "./support/test";
+import { headline, openBefore, openReports, pickVersion, tryChanges } from "./support/upgrades";
 
-const PATHS = ["/", ...LIST_PATHS, "/deletions/over"];
+const PHONE = { width: 375, height: 700 };
+/** A theme changes nothing but colours. */
+const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
 
-for (const colorScheme of ["light", "dark"] as const) {
-  test.describe(colorScheme, () => {
-    test.use({ colorScheme });
+test.describe.configure({ mode: "parallel" });
 
-    test("every page passes axe", async ({ page }) => {
-      for (const path of PATHS) {
-        await page.goto(path);
-        await expect(connection(page)).toHaveText("Live");
-        expect(await violationsOn(page), path).toEqual([]);
-      }
-    });
-
-    for (const [headline, verbs] of [
-      [LONGHORN, ["Approve", "Keep"]],
-      [AUDIT_LOG, ["Rescue"]],
-    ] as const) {
-      test(`"${headline}" and its dialogs pass axe`, async ({ page }) => {
-        await openDeletion(page, headline);
-        expect(await violationsOn(page)).toEqual([]);
-        for (const verb of verbs) {
-          const dialog = await openDialog(page, new RegExp(`^${verb}`));
-          await expect(dialog).toBeVisible();
-          expect(await violationsOn(page), verb).toEqual([]);
-          await button(dialog, "Cancel").click();
-        }
-      });
-    }
-
-    test("the diff, the values and the hooks pass axe", async ({ page }) => {
-      await openDrift(page, CHECKOUT);
-      await noiseSwitch(page).check();
-      await expect(position(page)).toHaveText(/ of \d\d$/);
-      expect(await violationsOn(page), "drift").toEqual([]);
-      for (const [link, title] of [
-        ["revision 2", /^Values/],
-        ["Hooks", /^Hooks/],
-      ] as const) {
-        await page.getByRole("link", { name: link }).click();
-        await expect(page).toHaveTitle(title);
-        await expect(position(page)).toHaveText(/^1 of/);
-        expect(await violationsOn(page), link).toEqual([]);
-      }
-    });
-
-    test("the list of shortcuts passes axe", async ({ page }) => {
-      await page.goto("/clusters");
-      await expect(connection(page)).toHaveText("Live");
-      await button(page, "Keyboard shortcuts").click();
-      await expect(page.getByRole("dialog")).toBeVisible();
-      expect(await violationsOn(page)).toEqual([]);
-    });
-  });
+async function switchTheme(page, colorScheme) {
+  await page.emulateMedia({ colorScheme });
+  await expect(page.locator("html")).toHaveCSS("color-scheme", colorScheme);
+  await expect(page.locator(`.monaco-editor.${colorScheme === "dark" ? "vs" : "vs-dark"}`)).toHaveCount(0);
 }
 
-test("no page is wider than a phone", async ({ page }) => {
-  const width = 375;
-  await page.setViewportSize({ width, height: 700 });
+/** Checks what is open in both themes, without loading it again. */
+async function passesAxe(page, what: string) {
+  expect(await violationsOn(page), what).toEqual([]);
+  await switchTheme(page, "dark");
+  expect(await violationsOn(page, COLOUR_RULES), `${what}, dark`).toEqual([]);
+  await switchTheme(page, "light");
+}
+
+async function passesAxeAndFits(page, what: string) {
+  await passesAxe(page, what);
+  const desktop = page.viewportSize();
+  await page.setViewportSize(PHONE);
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), what).toBe(PHONE.width);
+  expect(await violationsOn(page), `${what}, on a phone`).toEqual([]);
+  await page.setViewportSize(desktop);
+}
+
+async function dialogPassesAxe(page, verb: string) {
+  const dialog = await openDialog(page, new RegExp(`^${verb}`));
+  await expect(dialog).toBeVisible();
+  await passesAxe(page, verb);
+  await button(dialog, "Cancel").click();
+}
+
+test("every list, and the list of shortcuts", async ({ page }) => {
+  await page.goto("/deletions/over");
+  await expect(connection(page)).toHaveText("Live");
+  await passesAxeAndFits(page, "a deletion that is over");
+  for (const name of SECTIONS) {
+    await openSection(page, name);
+    await passesAxeAndFits(page, name);
+  }
+  await button(page, "Keyboard shortcuts").click();
+  await expect(page.getByRole("dialog")).toBeVisible();
+  await passesAxe(page, "shortcuts");
+});
+
+test("deletions and their dialogs", async ({ page }) => {
   await openDeletion(page, LONGHORN);
-  for (const path of [page.url(), ...PATHS]) {
-    await page.goto(path);
-    await expect(connection(page)).toHaveText("Live");
-    expect(await violationsOn(page), path).toEqual([]);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(width);
+  await passesAxeAndFits(page, LONGHORN);
+  await dialogPassesAxe(page, "Approve");
+  await dialogPassesAxe(page, "Keep");
+  await openDeletion(page, AUDIT_LOG);
+  await passesAxe(page, AUDIT_LOG);
+  await dialogPassesAxe(page, "Rescue");
+});
+
+test("the diff, the values and the hooks", async ({ page }) => {
+  await openDrift(page, CHECKOUT);
+  await page.setViewportSize(PHONE);
+  await expect(button(page, "Inline")).toHaveAttribute("aria-pressed", "true");
+  await page.setViewportSize({ width: 1366, height: 800 });
+  await noiseSwitch(page).check();
+  await expect(position(page)).toHaveText(/ of \d\d$/);
+  await passesAxeAndFits(page, "drift");
+  for (const [link, title] of [
+    ["revision 2", /^Values/],
+    ["Hooks", /^Hooks/],
+  ] as const) {
+    await page.getByRole("link", { name: link }).click();
+    await expect(page).toHaveTitle(title);
+    await expect(position(page)).toHaveText(/^1 of/);
+    await passesAxe(page, link);
   }
 });
 
-test("on a phone, a diff is inline and fits", async ({ page }) => {
-  const width = 375;
-  await page.setViewportSize({ width, height: 700 });
-  await openDrift(page, CHECKOUT);
-  await expect(button(page, "Inline")).toHaveAttribute("aria-pressed", "true");
-  expect(await violationsOn(page)).toEqual([]);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+test("an upgrade, what-if and a version's report", async ({ page }) => {
+  await openReports(page);
+  await expect(position(page)).toHaveText(/^1 of/);
+  await passesAxeAndFits(page, "an upgrade");
+  await dialogPassesAxe(page, "Approve");
+
+  await openSection(page, "Upgrades");
+  await page.getByRole("link", { name: "What if" }).click();
+  await button(page, "Try editing Cluster fleet-default/prod-1").click();
+  await expect(page.getByRole("textbox", { name: "Cluster fleet-default/prod-1" })).toBeAttached();
+  await button(page, "Try deleting GitRepo fleet-default/public").click();
+  await tryChanges(page);
+  await expect(headline(page)).toBeVisible();
+  await passesAxeAndFits(page, "what-if");
+
+  await openBefore(page);
+  await pickVersion(page, "v2.6.7");
+  await expect(headline(page)).toHaveText(LONGHORN);
+  await passesAxeAndFits(page, "a version's report");
 });

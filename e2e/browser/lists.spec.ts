@@ -1,4 +1,4 @@
-import { button, connection, LONGHORN, patchAnswer, rows, WIKI } from "./support/pages";
+import { button, connection, LONGHORN, patchAnswer, REPORTS, rows, WIKI } from "./support/pages";
 import { expect, test } from "./support/test";
 
 const EMPTY = { rows: [], total: 0, matched: 0 };
@@ -35,13 +35,18 @@ test("a list that is loading is not called empty", async ({ page }) => {
   await expect(page.getByText("All clear")).toHaveCount(0);
 });
 
-test("all clear needs every cluster to be read", async ({ page }) => {
+test("all clear needs every cluster to be read, and no upgrade to need a decision", async ({ page }) => {
   await patchAnswer(page, "/api/deletions", EMPTY);
   await page.goto("/");
   await expect(page.getByText("No pending deletions in what could be read")).toBeVisible();
   await expect(page.getByText("All clear")).toHaveCount(0);
 
   await patchAnswer(page, "/api/status", { unread: [] });
+  await page.reload();
+  await expect(rows(page, "Upgrades that wait", REPORTS)).toHaveText(/^Held/);
+  await expect(page.getByText("No deletion is pending", { exact: true })).toBeVisible();
+
+  await patchAnswer(page, "/api/upgrades", EMPTY);
   await page.reload();
   await expect(page.getByText("All clear")).toBeVisible();
 });

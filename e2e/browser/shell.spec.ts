@@ -62,9 +62,12 @@ for (const [state, warning] of [
 }
 
 test("a browser that lost its cookie is told to open the printed URL", async ({ page, context }) => {
+  await page.clock.install();
   await page.goto("/");
   await expect(connection(page)).toHaveText("Live");
   await context.clearCookies();
+  // To the next time that the page asks for the status.
+  await page.clock.fastForward(15_000);
   await expect(page.getByRole("banner").getByRole("alert")).toContainText("Open the URL that Holdfast printed");
   await expect(connection(page)).toHaveText("Signed out");
 });

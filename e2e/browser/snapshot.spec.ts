@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { startHoldfast } from "./support/holdfast";
-import { button, connection, LIST_PATHS, NOT_HELD, rows, violationsOn } from "./support/pages";
+import { button, connection, NOT_HELD, openSection, rows, SECTIONS, violationsOn } from "./support/pages";
 import { expect, test } from "./support/test";
 
 let server: Awaited<ReturnType<typeof startHoldfast>>;
@@ -12,11 +12,13 @@ test.afterAll(() => server.stop());
 test.beforeEach(({ page }) => page.goto(server.url));
 
 test("without a gate, every page says that nothing is being held", async ({ page }) => {
-  for (const path of ["/", ...LIST_PATHS]) {
-    await page.goto(new URL(path, server.url).href);
+  for (const name of SECTIONS) {
+    await openSection(page, name);
     await expect(page.getByRole("banner")).toContainText(/Nothing is being held.*Read-only snapshot/);
     await expect(connection(page)).toHaveText("Snapshot");
   }
+  await openSection(page, "Upgrades");
+  await expect(page.getByText("Upgrades are not being held")).toBeVisible();
 });
 
 test("a snapshot shows what is not held, and decides nothing", async ({ page }) => {

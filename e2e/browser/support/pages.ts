@@ -5,9 +5,10 @@ import { expect } from "./test";
 export const LONGHORN = "This upgrade will delete longhorn";
 export const WIKI = "This change will delete wiki";
 export const AUDIT_LOG = "This change will delete audit-log";
+export const REPORTS = "This upgrade of reports will delete PersistentVolumeClaim reports-archive";
 export const NOT_HELD = "Not held: the agent can uninstall at any moment";
 
-export const LIST_PATHS = ["/deletions", "/drift", "/releases", "/bundles", "/clusters", "/history"];
+export const SECTIONS = ["Overview", "Deletions", "Upgrades", "Drift", "Releases", "Bundles", "Clusters", "History"];
 
 export const connection = (page: Page) => page.getByRole("status", { name: "Connection" });
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
@@ -22,8 +23,13 @@ export function rows(page: Page, table: string, ...texts: string[]): Locator {
   return texts.reduce((found, hasText) => found.filter({ hasText }), all);
 }
 
-export async function openDeletion(page: Page, headline: string) {
-  await page.goto("/deletions");
+export async function openSection(page: Page, name: string) {
+  await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(new RegExp(`${name}$`, "i"));
+}
+
+export async function openDeletion(page: Page, headline: string, list = "/deletions") {
+  await page.goto(list);
   await page.getByRole("link", { name: headline, exact: true }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(headline);
 }
@@ -42,9 +48,12 @@ export async function openDialog(page: Page, name: string | RegExp) {
 export const reasonField = (dialog: Locator) => dialog.getByRole("textbox", { name: "Reason" });
 export const nameField = (dialog: Locator, name: string) => dialog.getByRole("textbox", { name: `Type ${name} to` });
 
-export async function violationsOn(page: Page) {
+/** Of all rules, or of `rules` alone. */
+export async function violationsOn(page: Page, rules?: string[]) {
   await expect(page.getByText(/^Loading .*…$/)).toHaveCount(0);
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  // No page has frames, so axe needs no second page to gather their results in.
+  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+  const { violations } = await (rules ? axe.withRules(rules) : axe).analyze();
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
   );

@@ -1,0 +1,31 @@
+import { contentsOf } from "./support/clusters";
+import { button, nameField, openDialog, openSection, reasonField, rows, selectOnly } from "./support/pages";
+import { expect, test } from "./support/test";
+import { openReports } from "./support/upgrades";
+
+const claimsOn = async (cluster: string) => (await contentsOf(cluster, "reports")).claims;
+
+test("a harmless bump rolled out by itself, and one that drops a claim goes only where approved", async ({ page }) => {
+  expect(await claimsOn("prod-2")).toEqual(["reports-archive"]);
+  await openReports(page);
+  await selectOnly(page, "Clusters", "prod-1");
+  await button(page, "Block 1 upgrade").click();
+  await expect(rows(page, "Releases")).toHaveText([/^Blocked.*This upgrade is not intended/]);
+
+  await selectOnly(page, "Clusters", "prod-2");
+  const dialog = await openDialog(page, "Approve 1 upgrade");
+  await expect(dialog).toContainText(/This rolls out the new version of reports on prod-2.*reports-archive/);
+  await reasonField(dialog).fill("The archive was copied");
+  await nameField(dialog, "reports").fill("reports");
+  await button(dialog, "Approve 1 upgrade").click();
+  await expect.poll(() => claimsOn("prod-2")).toEqual(["reports-data"]);
+  await expect(rows(page, "Releases")).toHaveText([/^Blocked.*prod-1/]);
+  expect(await claimsOn("prod-1")).toEqual(["reports-archive"]);
+
+  await openSection(page, "Releases");
+  await expect(rows(page, "Releases", "status-page")).toContainText("0.8.1");
+  await openSection(page, "History");
+  await expect(rows(page, "Events", "Passed", "status-page")).toContainText("needed no decision");
+  await page.getByRole("combobox", { name: "Event" }).selectOption("released");
+  await expect(rows(page, "Events", "Released", "reports")).toContainText("prod-2");
+});
