@@ -74,7 +74,7 @@ function namesWritten(step: Step, isDirect: boolean) {
 /** All steps of the templates, and those among them whose own value depends on a `lookup`. */
 export function traceLookups(templates: Map<string, string>) {
   const steps = [...templates].flatMap(([file, text]) => stepsIn(file, text));
-  const reads = new Map(steps.map((step) => [step, namesRead(step)]));
+  const reads = new Map(steps.map((step) => [step, keywordOf(step.action) === "define" ? [] : namesRead(step)]));
   const dependent = new Set(steps.filter(({ action }) => LOOKUP.test(action.code)));
   const names = new Set<string>();
   const isSteered = ({ blocks }: Step) => blocks.some(({ conditions }) => conditions.some((it) => dependent.has(it)));

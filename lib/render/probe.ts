@@ -27,7 +27,7 @@ function isInName(text: string, at: number) {
   const metadata = text.lastIndexOf("\nmetadata:", at);
   if (metadata < 0) return false;
   const [, ...lines] = text.slice(metadata + 1, at).split("\n");
-  const keys = lines.flatMap((line) => line.match(/^ *[\w-]+:/) ?? []);
+  const keys = lines.flatMap((line) => line.match(/^---|^ *[\w-]+:/) ?? []);
   const indents = keys.map((key) => key.search(/\S/));
   return /^ +name(space)?:$/.test(keys.at(-1) ?? "") && !indents.includes(0) && indents.at(-1) === indents[0];
 }
