@@ -3,6 +3,7 @@ import type { Values } from "@/lib/helm/yaml";
 import type { Address } from "@/lib/kube/object";
 import { type Chart, editYaml, inOwnChart } from "./chart";
 import type { SeenCluster } from "./clusters";
+import { withAgentsEnd } from "./document-end";
 import { type Document, parseDocument } from "./documents";
 import { under } from "./files";
 import type { Runner } from "./runner";
@@ -60,12 +61,16 @@ function firstToRun({ templates }: Chart) {
   return `templates/${"z/".repeat(deepest)}holdfast.yaml`;
 }
 
+/** These sort after every kind. Helm trims the last that it prints, and the other shows whether it trims them all. */
+const END_MARKS = ["templates/holdfast-end-1.yaml", "templates/holdfast-end-2.yaml"];
+
 function filesFor(chart: Chart, setting: Setting, helpers: string) {
   const files = new Map(chart.files).set(firstToRun(chart), Buffer.from(helpers + prelude(setting)));
   for (const [name, text] of chart.templates) {
     const printable = text.replace(PRINTED_CAPABILITIES, "$&.String");
     files.set(name, Buffer.from(printable, "latin1"));
   }
+  for (const name of END_MARKS) files.set(name, Buffer.from('kind: "~"\n'));
   const metadata = files.get("Chart.yaml");
   if (metadata && setting.cluster.isAssumed)
     files.set(
@@ -91,12 +96,14 @@ export async function helmTemplate(runner: Runner, chart: Chart, setting: Settin
   ];
   const files = filesFor(chart, setting, helpers);
   const printed = await runner.run({ program: "helm", args, files, stdin: asYaml(setting.values) });
+  const keepsEnds = printed.includes('\nkind: "~"\n\n');
   const outputs: Output[] = [];
   let source = "";
   for (const part of partsOf(printed)) {
     const [heading = "", named] = part.match(/^\n# Source: [^/\n]*\/(.*)\n/) ?? [];
     source = named ?? source;
-    const text = part.slice(heading.length);
+    if (END_MARKS.includes(source)) continue;
+    const text = withAgentsEnd(part.slice(heading.length), setting.agent.hasHelm4 && keepsEnds);
     outputs.push({ source, text, document: await parseDocument(text, source) });
   }
   return outputs;

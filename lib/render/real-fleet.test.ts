@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -15,8 +15,8 @@ import { byName, STYLES } from "./styles.fixture";
 const { FLEET_BIN, FLEET_VERSION = "v0.16.1", CHARTS } = process.env;
 const KUBERNETES = "1.33.0";
 
-const fleet = (args, cwd?) =>
-  parseStoredYaml(execFileSync(join(FLEET_BIN, "fleet"), args, { cwd, maxBuffer: 2 ** 28 }).toString());
+const fleet = (args) =>
+  parseStoredYaml(execFileSync(join(FLEET_BIN, "fleet"), args, { maxBuffer: 2 ** 28 }).toString());
 
 function withoutMarks(object) {
   const copy = structuredClone(object);
@@ -74,9 +74,13 @@ describe.skipIf(!FLEET_BIN)("the same objects and hooks as `fleet deploy --dry-r
   test.each(Object.entries(STYLES))("%s", (_, { files, options = {} }) => compare(inputOf(files).files, options));
 
   test.each(CHARTS ? readdirSync(CHARTS) : [])("the chart %s", { timeout: 300_000 }, (name) => {
-    const [bundle] = fleet(["apply", "-o", "-", "shop", name], CHARTS);
+    const paths = readdirSync(join(CHARTS, name), { recursive: true }).filter((it) =>
+      statSync(join(CHARTS, name, it)).isFile(),
+    );
+    const { files } = inputOf(Object.fromEntries(paths.map((it) => [it, readFileSync(join(CHARTS, name, it))])));
     // With no cluster, Fleet claims the APIs that Helm knows.
-    const apis = ["v1", "apps/v1", "autoscaling/v2", "policy/v1", "policy/v1beta1", "networking.k8s.io/v1"];
-    return compare(bundle.spec.resources, {}, apis);
+    const groups = ["admissionregistration", "networking", "rbac.authorization"].map((it) => `${it}.k8s.io/v1`);
+    const apis = ["v1", "apps/v1", "autoscaling/v2", "policy/v1", "policy/v1beta1", ...groups];
+    return compare(files, { defaultNamespace: "default" }, apis);
   });
 });

@@ -20,10 +20,20 @@ const workload = (containers, type = { apiVersion: "apps/v1", kind: "Deployment"
   spec: { template: { spec: { containers } } },
 });
 const env = (...names) => names.map((name) => ({ name }));
+const endingIn = (name, end) => `${manifest(name, "data:")}  text: |+\n    x${end}`;
+const withTexts = (texts) => Object.entries(texts).map(([name, text]) => map(name, {}, { data: { text } }));
 const CUSTOM = { apiVersion: "example.com/v1", kind: "Deployment" };
 
 /** Bundles, and what Fleet deploys of them. `onHelm3` is for agents up to v0.14, where that differs. */
 export const STYLES = {
+  "block scalars at the ends of documents": {
+    files: chart(`${endingIn("a", "\n")}---\n${endingIn("b", "\n")}`, {
+      "templates/c.yaml": endingIn("c", ""),
+      "templates/d.yaml": endingIn("d", "\n\n"),
+    }),
+    objects: withTexts({ a: "x", b: "x\n", c: "x", d: "x\n\n" }),
+    onHelm3: { objects: withTexts({ a: "x\n", b: "x\n", c: "x\n", d: "x\n" }) },
+  },
   "raw YAML, lists and templates, but no folder that is a bundle or a chart": {
     files: {
       "fleet.yaml": "defaultNamespace: web",
