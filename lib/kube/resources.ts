@@ -20,6 +20,8 @@ export interface PodSpec {
   serviceAccountName?: string;
   imagePullSecrets?: Reference[];
   volumes?: {
+    name?: string;
+    emptyDir?: object | null;
     persistentVolumeClaim?: { claimName: string };
     secret?: { secretName?: string; optional?: boolean };
     configMap?: Reference;
@@ -43,7 +45,7 @@ export interface Workload extends KubeObject {
     replicas?: number;
     ordinals?: { start?: number };
   };
-  status?: { phase?: string; completionTime?: string };
+  status?: { phase?: string; completionTime?: string; conditions?: { type: string; status: string }[] };
 }
 
 export interface ConfigMap extends KubeObject {

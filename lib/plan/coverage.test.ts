@@ -7,6 +7,7 @@ const plan = (outcomes, more = {}) => ({
   cluster: "fleet-default/prod-1",
   bundle: "shop",
   release: "shop/shop",
+  action: "uninstall",
   risk: "outage",
   basis: "cluster",
   hooks: [],

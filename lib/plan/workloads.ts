@@ -48,7 +48,9 @@ export const commandsOf = (object: KubeObject) =>
 export function isActiveWorkload(object: KubeObject) {
   if (!isWorkloadKind(object) || (isShortLived(object) && object.kind !== "Pod")) return false;
   const { status } = object as Workload;
-  return !status?.completionTime && status?.phase !== "Succeeded" && status?.phase !== "Failed";
+  const hasFailed =
+    object.kind === "Job" && status?.conditions?.some((it) => it.type === "Failed" && it.status === "True");
+  return !hasFailed && !status?.completionTime && status?.phase !== "Succeeded" && status?.phase !== "Failed";
 }
 
 /** The workload that a pod belongs to. */

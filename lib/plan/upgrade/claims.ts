@@ -10,6 +10,16 @@ import type { Pair } from "./pairs";
 const mountedClaims = (workload: KubeObject | undefined) =>
   present((workload ? (podSpecOf(workload).volumes ?? []) : []).map((it) => it.persistentVolumeClaim?.claimName));
 
+/** The claims whose place an `emptyDir` takes, as when a chart's persistence is switched off. */
+function claimsLeftForScratch({ before, after }: Pair) {
+  if (!before || !after) return [];
+  const scratch = (podSpecOf(after).volumes ?? []).flatMap(({ name, emptyDir }) =>
+    emptyDir === undefined ? [] : name,
+  );
+  const replaced = (podSpecOf(before).volumes ?? []).filter(({ name }) => scratch.includes(name));
+  return present(replaced.map((volume) => volume.persistentVolumeClaim?.claimName));
+}
+
 const hasClaimTemplates = (object: KubeObject) => Boolean((object as Workload).spec?.volumeClaimTemplates?.length);
 
 const warning = (object: KubeObject, text: string): UpgradeWarning => ({
@@ -31,10 +41,10 @@ export function markReplacedClaims(ledger: Ledger, now: ClusterIndex, pairs: Pai
 
   const switched = pairs.flatMap(({ before, after }) => {
     const [old, current] = [mountedClaims(before), mountedClaims(after)];
-    const left = old.filter((name) => !current.includes(name));
     const taken = after && freshBeside(after).find((claim) => isEmpty(claim) && current.includes(claim.metadata.name));
-    if (!after || !taken || !left.length) return [];
-    const text = `${described(after)} leaves the claim ${someOf(left)} for ${taken.metadata.name}, which starts empty.`;
+    const left = taken ? old.filter((name) => !current.includes(name)) : claimsLeftForScratch({ before, after });
+    if (!after || !left.length) return [];
+    const text = `${described(after)} leaves the claim ${someOf(left)} for ${taken?.metadata.name ?? "an emptyDir"}, which starts empty.`;
     ledger.mark(ledger.index.find(after, after.metadata) ?? after, "broken", text);
     return [{ left, warning: warning(after, text) }];
   });

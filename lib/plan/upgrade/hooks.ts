@@ -8,13 +8,20 @@ import { type Ledger, refOf } from "../ledger";
 import type { PlannedHook } from "../types";
 import { commandsOf, isWorkloadKind } from "../workloads";
 
-const DELETING = /\b(kubectl|helm)\b.*\b(delete|uninstall)\b|\blonghorn-manager\b.*\buninstall\b/;
+/** A hook that this deploy runs. */
+export interface DeployHook {
+  hook: ReleaseHook;
+  events: string[];
+  object: KubeObject;
+}
 
-interface Deploy {
-  hooks: Hook[];
-  isInstall: boolean;
-  place: (object: KubeObject) => KubeObject;
-  scrub: (text: string) => string;
+export function deployHooks(hooks: Hook[], isInstall: boolean, place: (object: KubeObject) => KubeObject) {
+  const running = isInstall ? ["pre-install", "post-install"] : ["pre-upgrade", "post-upgrade"];
+  return hooksOf({ hooks }).flatMap((hook): DeployHook[] => {
+    const events = hook.events.filter((event) => running.includes(event));
+    const object = place(hook.object ?? { apiVersion: "", kind: hook.kind, metadata: { name: hook.name } });
+    return events.length ? [{ hook, events, object }] : [];
+  });
 }
 
 /** A hook's object is no part of the release. Helm deletes whatever has its name, each time that it runs. */
@@ -26,16 +33,10 @@ function replaceLiveCopy(ledger: Ledger, { deletePolicies, stays }: ReleaseHook,
   if (live) ledger.remove(live, "It is a hook, so Helm deletes it to make it anew");
 }
 
-/** Most charts have such hooks, so one counts against a plan only when its command deletes something. */
-export function planDeployHooks(ledger: Ledger, { hooks, isInstall, place, scrub }: Deploy): PlannedHook[] {
-  const running = isInstall ? ["pre-install", "post-install"] : ["pre-upgrade", "post-upgrade"];
-  return hooksOf({ hooks }).flatMap((hook) => {
-    const events = hook.events.filter((event) => running.includes(event));
-    if (!events.length) return [];
-    const object = place(hook.object ?? { apiVersion: "", kind: hook.kind, metadata: { name: hook.name } });
+/** Most charts have such hooks, so that one is not known does not count against a plan. */
+export function planDeployHooks(ledger: Ledger, hooks: DeployHook[], scrub: (text: string) => string): PlannedHook[] {
+  return hooks.map(({ hook, events, object }) => {
     const command = present(commandsOf(object)).join("\n");
-    const deletes = DELETING.test(command.replaceAll("\\\n", " "));
-    if (deletes) ledger.mark(object, "unknown", "This hook's command deletes something, and Holdfast cannot tell what");
     replaceLiveCopy(ledger, hook, object);
     const runs = isWorkloadKind(object);
     return {

@@ -25,6 +25,8 @@ const declaredClaim = (name, spec = {}, metadata = {}) =>
 const app = (pod, spec) => workload("Deployment", "shop/app", pod, spec);
 const service = object("Service", "shop/app", { spec: { selector: { app: "app" } } });
 
+const of = (apiVersion, kind, finalizers) => ({ ...object(kind, "shop/it", { metadata: { finalizers } }), apiVersion });
+
 function upgrade({ from, to, live = from, records = [release("shop/app", from)], rendered, gaps = [], ...more }) {
   const now = more.reported
     ? NOTHING_READ
@@ -117,6 +119,17 @@ describe("what an upgrade drops", () => {
     ["a Service", service, "outage"],
     ["an HTTPRoute", { ...object("HTTPRoute", "shop/app"), apiVersion: "gateway.networking.k8s.io/v1" }, "outage"],
     ["a finished Job", { ...workload("Job", "shop/migrate-1"), status: { completionTime: "2030" } }, "routine"],
+    [
+      "a failed Job",
+      { ...workload("Job", "shop/migrate-1"), status: { conditions: [{ type: "Failed", status: "True" }] } },
+      "routine",
+    ],
+    ["a running Job", workload("Job", "shop/migrate-1"), "outage"],
+    ["a GitRepo", object("GitRepo", "shop/apps"), "unknown"],
+    ["a VolumeSnapshot", of("snapshot.storage.k8s.io/v1", "VolumeSnapshot"), "unknown"],
+    ["a custom resource with a finalizer", of("provisioning.cattle.io/v1", "Cluster", ["wrangler/remove"]), "unknown"],
+    ["a machine with a finalizer", of("cluster.x-k8s.io/v1beta1", "Machine", ["machine"]), "unknown"],
+    ["a Role with Rancher's finalizer", of("rbac.authorization.k8s.io/v1", "Role", ["wrangler/auth"]), "routine"],
     ["a ServiceMonitor", object("ServiceMonitor", "shop/app"), "routine"],
   ])("dropping %s", (_, dropped, risk) => expect(upgrade({ from: [dropped], to: [] }).risk).toBe(risk));
 
@@ -130,6 +143,16 @@ describe("what an upgrade drops", () => {
     const from = [crd("certificates", "cert-manager.io", "Certificate"), object("Namespace", "shop"), app()];
     const plan = upgrade({ from, to: [app()], live: [...from, object("Certificate", "web/tls")] });
     expect(plan.outcomes).toMatchObject({ "Certificate tls": "destroyed", "Deployment app": "deleted" });
+  });
+
+  test("a namespace is routine only when it holds nothing that others put there", () => {
+    const from = [object("Namespace", "old"), object("ConfigMap", "old/own")];
+    const live = [...from, object("ServiceAccount", "old/default"), object("ConfigMap", "old/kube-root-ca.crt")];
+    expect(upgrade({ from, to: [], live }).risk).toBe("routine");
+    expect(upgrade({ from, to: [], live: [...live, object("Secret", "old/ca")] })).toMatchObject({
+      risk: "unknown",
+      unknowns: [expect.stringContaining("takes Secret ca with it")],
+    });
   });
 
   test("a renamed workload leaves its Service whole", () => {
@@ -231,6 +254,24 @@ describe("hooks", () => {
     );
   });
 
+  const script = (name, text) => [
+    { containers: [{ command: ["sh", `/run/${name}`] }], volumes: [{ configMap: { name: "script" } }] },
+    [object("ConfigMap", "shop/script", { data: { [name]: text } })],
+  ];
+  test.each([
+    ["unknown", { containers: [{ image: "host:5000/rancher/kubectl:v1", args: ["delete", "pvc", "data"] }] }, []],
+    ["routine", { containers: [{ image: "rancher/kubectl", args: ["annotate", "helm.sh/hook-delete-policy=a"] }] }, []],
+    ["routine", { containers: [{ image: "example/cache", args: ["delete", "stale"] }] }, []],
+    ["unknown", ...script("run.sh", 'set -e\n"$KUBECTL" delete pvc data')],
+    ["routine", ...script("run.sh", "kubectl apply -f /crds\nrm -r delete")],
+    ["routine", ...script("crds.yaml", "description: Use kubectl to delete it")],
+  ])("a Job, hook or not, is %s in case %#", (risk, pod, to) => {
+    const added = workload("Job", "shop/once", pod);
+    expect(upgrade({ from: [], to, rendered: { hooks: [hook(added, ["pre-upgrade"])] } }).risk).toBe(risk);
+    expect(upgrade({ from: [], to: [...to, added] }).risk).toBe(risk);
+    expect(upgrade({ from: [...to, added], to: [...to, added] }).risk).toBe("routine");
+  });
+
   test("a claim that is a hook is made anew, empty", () => {
     const plan = running([hook(declaredClaim("data"), ["pre-install", "pre-upgrade"])], [claim, volume]);
     expect(plan).toMatchObject({ risk: "data-loss", warnings: ["claim-replaced"] });
@@ -244,6 +285,14 @@ describe("what is called out", () => {
     const live = [from[0], ...storage("shop/data", { metadata: KEEP })];
     const plan = upgrade({ from, to: [app(mounting("data-2")), declaredClaim("data-2")], live });
     expect(plan).toMatchObject({ risk: "outage", warnings: ["claim-replaced"] });
+  });
+
+  test("a workload's claim is kept, and an emptyDir takes its place", () => {
+    const from = [app({ volumes: [{ name: "db", persistentVolumeClaim: { claimName: "data" } }] }), claim];
+    const live = [from[0], ...storage("shop/data", { metadata: KEEP })];
+    const withScratch = (name) => upgrade({ from, to: [app({ volumes: [{ name, emptyDir: {} }] })], live });
+    expect(withScratch("db")).toMatchObject({ risk: "outage", warnings: ["claim-replaced"] });
+    expect(withScratch("tmp")).toMatchObject({ risk: "routine", warnings: [] });
   });
 
   test("a renamed StatefulSet starts on empty claims", () => {

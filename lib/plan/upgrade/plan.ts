@@ -14,8 +14,10 @@ import type { Cause, Plan, PlannedObject, UpgradeWarning } from "../types";
 import { mountersOf } from "../workloads";
 import { afterwards } from "./afterwards";
 import type { Baseline } from "./baseline";
+import { doubtsBeyond } from "./beyond";
 import { markReplacedClaims, remadeClaims } from "./claims";
-import { planDeployHooks } from "./hooks";
+import { doubtDeletingCommands } from "./commands";
+import { deployHooks, planDeployHooks } from "./hooks";
 import { type Pair, pairsOf } from "./pairs";
 import { markRefusals } from "./refusals";
 import { doubtUnfinished, removeDropped, removeScaledAway } from "./removals";
@@ -44,6 +46,8 @@ export interface UpgradePlan {
   plan: Plan;
   pairs: Pair[];
   warnings: UpgradeWarning[];
+  /** Whether Helm deletes anything, or runs a command that does. */
+  mayDelete: boolean;
 }
 
 /** For a new version that could not be read or rendered. */
@@ -64,6 +68,9 @@ function withMounters(now: ClusterIndex, object: PlannedObject): PlannedObject {
   const claim = object.mountedBy && now.find(CLAIMS, object);
   return claim ? { ...object, mountedBy: mountersOf(now, claim).map(refOf) } : object;
 }
+
+const addedJobs = (pairs: Pair[]) =>
+  present(pairs.map(({ before, after }) => !before && ["Job", "Pod"].includes(after?.kind ?? "") && after));
 
 function notesOn({ options }: Upgrade, ledger: Ledger) {
   const gone = [...ledger.gone];
@@ -86,7 +93,14 @@ export function planUpgrade(upgrade: Upgrade, now: ClusterIndex): UpgradePlan {
   removeDropped(ledger, now, pairs, !stored);
   doubtUnfinished(ledger, now, baseline.unfinished.map(place), pairs);
   removeScaledAway(ledger, pairs);
-  const hooks = planDeployHooks(ledger, { hooks: rendered.hooks, isInstall, place, scrub });
+  const running = deployHooks(rendered.hooks, isInstall, place);
+  const hooks = planDeployHooks(ledger, running, scrub);
+  const hookObjects = running.map(({ object }) => object);
+  const deleting = doubtDeletingCommands(
+    ledger,
+    [...hookObjects, ...addedJobs(pairs)],
+    [...hookObjects, ...present(pairs.map(({ after }) => after))],
+  );
   cascade(ledger);
   markBreakage(ledger);
   const installedCrds = isInstall ? rendered.installedCrds : [];
@@ -106,6 +120,7 @@ export function planUpgrade(upgrade: Upgrade, now: ClusterIndex): UpgradePlan {
     stored?.unreadable && `${counted(stored.unreadable, "document")} of the release's manifest could not be parsed`,
     ...rendered.doubts,
     ...ledger.doubts,
+    ...doubtsBeyond(ledger, pairs),
     ...(ledger.gone.size ? now.inventory.gaps : []),
   ]) as string[];
   const plan: Plan = {
@@ -121,5 +136,5 @@ export function planUpgrade(upgrade: Upgrade, now: ClusterIndex): UpgradePlan {
     notes: notesOn(upgrade, ledger),
     basis: now.objects.length || !reported ? "cluster" : "status",
   };
-  return { plan, pairs, warnings };
+  return { plan, pairs, warnings, mayDelete: ledger.gone.size + deleting.length > 0 };
 }
