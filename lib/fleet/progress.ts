@@ -25,7 +25,11 @@ export function nextKeepId({ spec, status }: BundleDeployment, last: string): st
 }
 
 /** The gate's annotations on a deployment whose upgrade it holds. Fleet rewrites the labels, but leaves these. */
-export const HELD_UPGRADE = { from: "holdfast.internal/held-from", entry: "holdfast.internal/held-entry" } as const;
+export const HELD_UPGRADE = {
+  from: "holdfast.internal/held-from",
+  entry: "holdfast.internal/held-entry",
+  outOfTurn: "holdfast.internal/held-out-of-turn",
+} as const;
 
 /** An agent deploys for a new ID, and also for a new generation of its `downstreamResources`. */
 export const versionOf = (id = "", generation = 0) => (generation ? `${id}+${generation}` : id);
@@ -45,11 +49,26 @@ export const stagedVersion = ({ spec }: BundleDeployment) =>
 
 const givenId = (deployment: BundleDeployment) => givenVersion(deployment).split("+")[0] ?? "";
 
+/**
+ * The gate held a redeploy of the old version while Fleet's rollout kept a newer one back. Fleet takes a held deployment
+ * for unavailable, and gives those the newest version at once.
+ */
+export const isOutOfTurn = (deployment: BundleDeployment) =>
+  Boolean(heldUpgrade(deployment) && deployment.metadata.annotations?.[HELD_UPGRADE.outOfTurn]) &&
+  deployment.spec?.stagedDeploymentID !== withoutKeep(givenId(deployment));
+
 export const withoutKeep = (id = "") => id.replace(KEEP_SUFFIXES, "");
 
 /** Whether the agent has dealt with the last change that it was given. A keep that it never finished is none. */
 export const isApplied = (deployment: BundleDeployment) =>
   withoutKeep(deployment.status?.appliedDeploymentID) === withoutKeep(givenId(deployment));
+
+/** Whether Fleet has staged something that the agent has not deployed. */
+export const hasNews = ({ spec = {}, status = {} }: BundleDeployment) =>
+  Boolean(spec.stagedDeploymentID) &&
+  // The ID of a keep is the staged one with an ending.
+  (!status.appliedDeploymentID?.startsWith(spec.stagedDeploymentID ?? "") ||
+    (spec.downstreamResourcesGeneration ?? 0) !== (status.downstreamResourcesGeneration ?? 0));
 
 /** Going back to this version makes the agent deploy nothing: it has applied it, and was given no other since. */
 export const isReturnTo = (version: string, deployment: BundleDeployment) =>

@@ -1,5 +1,5 @@
 import type { Fleet } from "@/lib/fleet/fleet";
-import { heldUpgrade } from "@/lib/fleet/progress";
+import { hasNews, heldUpgrade } from "@/lib/fleet/progress";
 import { isFleetsOwn } from "@/lib/fleet/release-name";
 import { isWanted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
@@ -16,12 +16,6 @@ export interface Staged {
   /** What it waits for, when the gate does not hold it. */
   waiting?: string;
 }
-
-export const hasNews = ({ spec = {}, status = {} }: BundleDeployment) =>
-  Boolean(spec.stagedDeploymentID) &&
-  // The ID of a keep is the staged one with an ending.
-  (!status.appliedDeploymentID?.startsWith(spec.stagedDeploymentID ?? "") ||
-    (spec.downstreamResourcesGeneration ?? 0) !== (status.downstreamResourcesGeneration ?? 0));
 
 function waitingOf(fleet: Fleet, deployment: BundleDeployment) {
   const { spec = {} } = deployment;

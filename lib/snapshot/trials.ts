@@ -1,10 +1,10 @@
 import { present } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { hasNews } from "@/lib/fleet/progress";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
 import { Desires } from "@/lib/forecast/what-if/desires";
 import { idOf } from "@/lib/kube/object";
-import { hasNews } from "@/lib/pending/staged";
 import type { Plan } from "@/lib/plan/types";
 import type { Renderer } from "@/lib/render/renderer";
 import { valuesSources } from "@/lib/store/mask-values-from";

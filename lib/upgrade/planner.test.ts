@@ -1,9 +1,11 @@
 import { describe, expect, test, vi } from "vitest";
 import { Dashboard } from "@/lib/dashboard/dashboard";
+import { HELD_UPGRADE } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
-import { controller, object, outcomesOf, release, storage } from "@/lib/pending/world.fixture";
+import { controller, deployment, object, outcomesOf, release, storage } from "@/lib/pending/world.fixture";
 import { UpgradePlanner } from "./planner";
 import { base64, CHART, sourceOf, stagedOn } from "./staged.fixture";
+import { readStanding } from "./standing";
 
 const settings = object("ConfigMap", "shop/settings", { data: { motto: "none" } });
 const [claim, volume] = storage("shop/data");
@@ -17,15 +19,16 @@ const installed = (record) => [
   claim,
   volume,
 ];
+const PROD_1 = "fleet-default/prod-1";
 const ON = { persistence: true };
 const OFF = { persistence: false };
 
 async function planned(management, downstream) {
   const source = sourceOf(management, downstream);
   const fleet = source.fleet();
-  const read = vi.fn(() => source.cluster("fleet-default/prod-1").read());
-  const [deployment] = fleet.all(BUNDLE_DEPLOYMENTS);
-  const { plans, fromRevision } = await new UpgradePlanner(source).plan({ fleet, deployment, read });
+  const read = vi.fn(() => source.cluster(PROD_1).read());
+  const [staged] = fleet.all(BUNDLE_DEPLOYMENTS);
+  const { plans, fromRevision } = await new UpgradePlanner(source).plan({ fleet, deployment: staged, read });
   return { ...plans[0], plans, fromRevision, reads: read.mock.calls.length };
 }
 const changesOf = ({ upgrade }) => upgrade.parts.map(({ change, name }) => `${change} ${name}`);
@@ -92,6 +95,27 @@ describe("valuesFrom", () => {
     expect(plan).toMatchObject({ risk: "unknown", unknowns: [expect.stringMatching(reason)] });
   });
 
+  test.each([
+    ["unknown", { stagedDeploymentID: "s-next:1" }],
+    ["routine", { stagedDeploymentID: "s-next:1", paused: true }],
+    ["routine", {}],
+  ])("the plan is %s when the bundle that deploys it has %j", async (risk, spec) => {
+    const writer = deployment("config", { objects: [map("")], spec });
+    const management = [...stagedOn({ values: ON, options: fromMap }), writer];
+    expect((await planned(management, [...installed(), map("persistence: true")])).risk).toBe(risk);
+  });
+
+  test.each([
+    ["is yet to apply them", { appliedDeploymentID: "s-app:1" }],
+    ["failed to apply them", { appliedDeploymentID: "s-new:2", release: "" }],
+  ])("what a Secret gave stays masked when the new options lack it and the agent %s", async (_, status) => {
+    const spec = { paused: false, deploymentID: "s-new:2" };
+    const downstream = installed({ config: { ...ON, motto: "HIDDEN-from" } });
+    const source = sourceOf(stagedOn({ values: ON, spec, status }), downstream);
+    const { secrecy } = await readStanding(source, source.fleet(), PROD_1, { namespace: "shop", name: "app" });
+    expect(secrecy.fromSecrets).toContain("HIDDEN-from");
+  });
+
   test("no answer of the dashboard holds a secret value, from either version or from a lookup", async () => {
     const files = {
       ...CHART,
@@ -136,9 +160,11 @@ describe("releases", () => {
     ]);
   });
 
-  test("a renamed release that has keepResources deployed is only forgotten", async () => {
+  test("a renamed release that has keepResources deployed is only forgotten, and that is called out", async () => {
     const management = stagedOn({ values: ON, options: { defaultNamespace: "other" } });
-    expect((await planned(management, installed({ marks: { "keep-resources": "true" } }))).plans).toEqual([]);
+    expect((await planned(management, installed({ marks: { "keep-resources": "true" } }))).plans).toMatchObject([
+      { action: "upgrade", risk: "routine", objects: [], upgrade: { warnings: [{ code: "release-renamed" }] } },
+    ]);
   });
 
   test("a rename is seen on an unreachable cluster, and when the chart is broken", async () => {
@@ -153,6 +179,46 @@ describe("releases", () => {
     expect(await planned(fresh, [settings])).toMatchObject({ plans: [], fromRevision: 0 });
     expect((await planned(fresh, installed({ bundle: "earlier" }))).risk).toBe("data-loss");
     expect((await planned(fresh)).risk).toBe("unknown");
+  });
+
+  test("a first install has a plan when its chart is broken, or a hook replaces a claim that is there", async () => {
+    const fresh = (text) =>
+      stagedOn({
+        files: { ...CHART, "templates/a.yaml": text },
+        spec: { deploymentID: "" },
+        status: { release: undefined },
+      });
+    const asHook = `apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: { name: data, annotations: { helm.sh/hook: pre-install } }`;
+    expect((await planned(fresh("{{"), [settings])).risk).toBe("unknown");
+    expect((await planned(fresh(asHook), [settings, claim, volume])).risk).toBe("data-loss");
+    expect((await planned(fresh(asHook), [settings])).plans).toEqual([]);
+    expect(
+      await planned(fresh("apiVersion: later.example.com/v1\nkind: A\nmetadata: { name: a }"), [settings]),
+    ).toMatchObject({ plans: [], reads: 0 });
+  });
+
+  test("an old agent's release is found under the name that it gives it", async () => {
+    const named = (it) => (it.metadata.name === "app" ? { ...it, metadata: { ...it.metadata, name: "my.app" } } : it);
+    const management = stagedOn({ values: OFF, status: { release: "shop/my.app:1" } }).map(named);
+    const downstream = [release("shop/my.app", manifest, { bundle: "my.app" }), claim, volume];
+    expect((await planned([...management, controller("v0.3.9")], downstream)).plans).toMatchObject([
+      { release: "shop/my.app", risk: "data-loss" },
+    ]);
+  });
+
+  test("a version that the rollout had kept back is not routine", async () => {
+    const heldWith = (more) =>
+      stagedOn({ values: ON, spec: { deploymentID: "" } }).map((it) => ({
+        ...it,
+        metadata: {
+          ...it.metadata,
+          annotations: { [HELD_UPGRADE.entry]: "1", [HELD_UPGRADE.from]: "s-app:1", ...more },
+        },
+      }));
+    expect((await planned(heldWith({}), installed())).risk).toBe("routine");
+    expect((await planned(heldWith({ [HELD_UPGRADE.outOfTurn]: "true" }), installed())).risk).toBe("unknown");
   });
 
   test.each([

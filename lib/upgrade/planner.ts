@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { present } from "@/lib/collections";
 import { isAgentWorkload } from "@/lib/fleet/agent";
-import { isFleetsOwn, releaseOf } from "@/lib/fleet/release-name";
+import { isOutOfTurn } from "@/lib/fleet/progress";
+import { isFleetsOwn, releaseOf, reportedRelease } from "@/lib/fleet/release-name";
 import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import { workloadVersion } from "@/lib/fleet/version";
 import { agentUpgradePlans } from "@/lib/hazards/agent-upgrade";
@@ -14,7 +15,7 @@ import { digest } from "@/lib/plan/coverage";
 import { NOTHING_READ, planUninstalls, type Reading } from "@/lib/plan/plan";
 import { siteOf } from "@/lib/plan/scope";
 import type { Cause, Plan, UpgradeWarning } from "@/lib/plan/types";
-import { uninstallsSetOff } from "@/lib/plan/uninstall";
+import { agentAt, uninstallsSetOff } from "@/lib/plan/uninstall";
 import { planUpgrade, type Subject, type Upgrade, unknownUpgrade } from "@/lib/plan/upgrade/plan";
 import { Renderer } from "@/lib/render/renderer";
 import type { Source } from "@/lib/store/source";
@@ -44,19 +45,38 @@ function warningOf({ cause }: Plan): UpgradeWarning {
   };
 }
 
+/** With `keepResources` deployed nothing is uninstalled, but the new release does not get the old one's data. */
+function moveWarnings(deployment: BundleDeployment, { release }: Subject): UpgradeWarning[] {
+  const [from, to] = [reportedRelease(deployment) ?? release, release].map(addressText);
+  const text = `The release changes from ${from} to ${to}, which is installed anew and does not take over its data.`;
+  return from === to ? [] : [{ code: "release-renamed", text }];
+}
+
+const outOfTurn = (plan: Plan): Plan => ({
+  ...plan,
+  risk: plan.risk === "routine" ? "unknown" : plan.risk,
+  unknowns: [
+    ...plan.unknowns,
+    "Fleet's rollout had kept this version from the cluster, and offers it now only because a change to downstreamResources is held. Whether its turn has come is unknown.",
+  ],
+});
+
 /** The plans of one upgrade are shown and decided together. Each keeps its own words. */
 const sharingCause = (plan: Plan, { key }: Cause): Plan => ({ ...plan, cause: { ...plan.cause, key } });
 
 /** Most upgrades remove nothing, and their release records show that. Only the rest need the whole cluster. */
-async function planOn(upgrade: Upgrade, { reader, stored }: Standing, read: () => Promise<Reading>) {
+async function planOn(upgrade: Upgrade, standing: Standing & { isFirst: boolean }, read: () => Promise<Reading>) {
+  const { reader, stored, isFirst } = standing;
   if (!reader) return planUpgrade(upgrade, NOTHING_READ);
   const quick = planUpgrade(upgrade, new ClusterIndex({ objects: stored, gaps: [], exhaustive: false }));
   if (stored.length && !quick.plan.objects.length && !quick.plan.unknowns.length) return quick;
+  // Only by its hooks can a first install remove what is there already.
+  if (isFirst && !quick.plan.hooks.length) return quick;
   const reading = await read();
   if (!("unread" in reading)) return planUpgrade(upgrade, reading);
   const rendered = { ...upgrade.rendered, doubts: [...upgrade.rendered.doubts, reading.unread] };
   const blind = planUpgrade({ ...upgrade, rendered }, NOTHING_READ);
-  return { ...blind, plan: { ...blind.plan, basis: "status" as const } };
+  return { ...blind, mayDelete: true, plan: { ...blind.plan, basis: "status" as const } };
 }
 
 /** Plans a new version of a bundle on one cluster, for the pages, the gate and the command line. */
@@ -71,10 +91,11 @@ export class UpgradePlanner {
   async plan(request: UpgradeRequest): Promise<PlannedUpgrade> {
     const { fleet, deployment } = request;
     const next = withOptions(deployment, optionsOf(request));
+    const cluster = fleet.clusterIdOf(deployment);
     const subject: Subject = {
-      cluster: fleet.clusterIdOf(deployment),
+      cluster,
       bundle: deployment.metadata.name,
-      release: releaseOf(next),
+      release: releaseOf(next, this.agentVersionOn(request, cluster)),
       cause: request.cause ?? upgradeCause(fleet, deployment),
     };
     let reading: Promise<Reading> | undefined;
@@ -87,8 +108,8 @@ export class UpgradePlanner {
       return { fromRevision, plans: await this.planAgent(once, subject, standing).catch((error) => [failed(error)]) };
 
     const setOff = await this.planUninstalls(once, subject, next).catch((error) => [failed(error)]);
-    if (!standing.records.length && !standing.reported && !setOff.length) return { plans: [], fromRevision };
     const own = await this.planRelease(once, subject, standing, setOff).catch(failed);
+    if (!own) return { plans: [], fromRevision };
     // A reinstall is two plans for one release, and only the uninstall can lose anything.
     const isReinstalled = setOff.some(({ release }) => release === own.release);
     const plans = isReinstalled ? setOff.map((plan) => ({ ...plan, upgrade: own.upgrade })) : [own, ...setOff];
@@ -100,10 +121,16 @@ export class UpgradePlanner {
     return this.sides.get(key);
   }
 
-  private async planUninstalls({ fleet, deployment, read }: UpgradeRequest, subject: Subject, next: BundleDeployment) {
+  private agentVersionOn({ fleet }: UpgradeRequest, cluster: string) {
+    return agentAt({ fleet, cluster, installed: this.source.cluster(cluster).installed }).version;
+  }
+
+  private async planUninstalls(request: UpgradeRequest, subject: Subject, next: BundleDeployment) {
+    const { fleet, deployment, read } = request;
     const { cluster } = subject;
     const { state, installed } = this.source.cluster(cluster);
-    const isRenamed = deployment.status?.release && addressText(releaseOf(deployment)) !== addressText(subject.release);
+    const current = releaseOf(deployment, this.agentVersionOn(request, cluster));
+    const isRenamed = deployment.status?.release && addressText(current) !== addressText(subject.release);
     const watched = { fleet, cluster, installed: state === "read" ? installed : undefined };
     if (!isRenamed && !uninstallsSetOff(watched, deployment, next).length) return [];
     const reading = await read();
@@ -113,7 +140,10 @@ export class UpgradePlanner {
   private async planRelease(request: UpgradeRequest, subject: Subject, standing: Standing, setOff: Plan[]) {
     const { source, renderer } = this;
     const rendering = await renderUpgrade({ source, renderer, request, subject, standing });
-    const planned = await planOn(rendering.upgrade, standing, request.read);
+    const isFirst =
+      !standing.records.length && !standing.reported && !setOff.length && !request.deployment.status?.release;
+    const planned = await planOn(rendering.upgrade, { ...standing, isFirst }, request.read);
+    if (isFirst && !planned.mayDelete) return undefined;
     const { spec } = request.deployment;
     const key = request.desired
       ? randomUUID()
@@ -124,11 +154,14 @@ export class UpgradePlanner {
           rendering.upgrade.baseline.revision,
         ]);
     const { facts, sides } = factsOf(rendering, planned);
+    const plan = !request.desired && isOutOfTurn(request.deployment) ? outOfTurn(planned.plan) : planned.plan;
     this.sides.set(key, sides);
-    const warnings = [...setOff.filter(({ action }) => action === "uninstall").map(warningOf), ...planned.warnings];
+    const uninstalls = setOff.filter(({ action }) => action === "uninstall");
+    const moves = uninstalls.length ? uninstalls.map(warningOf) : moveWarnings(request.deployment, subject);
+    const warnings = [...moves, ...planned.warnings];
     return {
-      ...planned.plan,
-      notes: [...planned.plan.notes, ...rendering.notes],
+      ...plan,
+      notes: [...plan.notes, ...rendering.notes],
       upgrade: { ...facts, key, warnings },
     };
   }

@@ -1,5 +1,7 @@
 import { present } from "@/lib/collections";
 import type { Secrecy } from "@/lib/drift/secrecy";
+import { hasNews, heldUpgrade } from "@/lib/fleet/progress";
+import type { BundleDeployment } from "@/lib/fleet/types";
 import { scrubber, secretData, secretValuesOf } from "@/lib/helm/secret-values";
 import type { Values } from "@/lib/helm/yaml";
 import { agentAt } from "@/lib/plan/uninstall";
@@ -45,6 +47,15 @@ async function bundleOf({ source, request: { deployment, desired } }: Job) {
   return fetched;
 }
 
+/** The agent reads `valuesFrom` only when it deploys, which may be after one of these has. */
+function othersChanging({ request: { fleet, deployment, alongside = [] }, subject }: Job) {
+  const isUnderWay = (other: BundleDeployment) => hasNews(other) && (heldUpgrade(other) || !other.spec?.paused);
+  return [...fleet.deploymentsOn(subject.cluster).filter(isUnderWay), ...alongside].filter(
+    ({ metadata }) =>
+      metadata.namespace === deployment.metadata.namespace && metadata.name !== deployment.metadata.name,
+  );
+}
+
 /** Gathers all that the agent would give Helm, and renders it. Throws a sentence for the admin when it cannot. */
 export async function renderUpgrade(job: Job): Promise<RenderedUpgrade> {
   const { source, renderer, request, subject, standing } = job;
@@ -52,7 +63,8 @@ export async function renderUpgrade(job: Job): Promise<RenderedUpgrade> {
   const { cluster, bundle, release } = subject;
   const { reader, reported } = standing;
   const [{ options, files, notes }, capabilities] = await Promise.all([bundleOf(job), reader?.capabilities()]);
-  const given = await givenValues({ source, reader, deployment, options, release, isStaged: !request.desired });
+  const site = { source, reader, deployment, options, release };
+  const given = await givenValues({ ...site, isStaged: !request.desired, changing: othersChanging(job) });
   const baseline = baselineOf(standing.records);
   const earlier = baseline.record?.config ?? {};
   const isEmpty = (values: Values) => !Object.keys(values).length;

@@ -19,12 +19,14 @@ export interface UpgradeRequest {
   desired?: Desired | { unknown: string };
   /** By default, `upgradeCause` of the deployment. */
   cause?: Cause;
+  /** The deployments that the same change deploys anew. */
+  alongside?: BundleDeployment[];
   /** Reads the whole cluster. It is called only when the upgrade removes something. */
   read: () => Promise<Reading>;
 }
 
 export interface PlannedUpgrade {
-  /** The upgrade, then the uninstalls that it sets off. Empty for a first install, which can delete nothing. */
+  /** The upgrade, then the uninstalls that it sets off. Empty for a first install that deletes nothing. */
   plans: Plan[];
   /** The newest revision of the release that the plans start from. 0 when there is none, absent when unread. */
   fromRevision?: number;

@@ -19,12 +19,17 @@ export interface ValuesSite {
   release: Required<Address>;
   /** Whether Fleet has copied the `downstreamResources` beside the deployment yet. */
   isStaged: boolean;
+  /** The cluster's other deployments that are about to be deployed anew. */
+  changing: BundleDeployment[];
 }
 
 export interface GivenValues {
   values: Values;
   secrecy: Secrecy;
 }
+
+const lists = ({ status }: BundleDeployment, { kind }: Resource, { name, namespace }: Address) =>
+  status?.resources?.some((it) => it.kind === kind && it.name === name && it.namespace === namespace);
 
 async function referenced(site: ValuesSite, type: Resource, { name, namespace }: ValuesReference) {
   const { source, reader, deployment, options, release, isStaged } = site;
@@ -34,6 +39,11 @@ async function referenced(site: ValuesSite, type: Resource, { name, namespace }:
   // The agent refreshes its copy before it deploys, so the one downstream is out of date.
   const upstream = isStaged ? deployment.metadata.namespace : deployment.metadata.labels?.[LABEL.bundleNamespace];
   const address = { name, namespace: (isCopied ? upstream : namespace) || release.namespace };
+  const writer = !isCopied && site.changing.find((other) => lists(other, type, address));
+  if (writer)
+    throw new Error(
+      `The chart takes values from ${type.kind} ${addressText(address)}, which the bundle ${writer.metadata.name} is about to deploy anew`,
+    );
   const sighting = isCopied ? { live: await source.find(type, address) } : await reader?.look(type, address);
   if (sighting?.live) return sighting.live;
   const problem = !sighting || "doubt" in sighting ? "cannot be read" : "does not exist";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { heldUpgrade, isApplied, stagedVersion } from "@/lib/fleet/progress";
+import { heldUpgrade, isApplied, isOutOfTurn, stagedVersion } from "@/lib/fleet/progress";
 import { awaitedUpgrade, inStep } from "./episodes";
 import { admitted, permitFor } from "./mutation";
 
@@ -25,6 +25,16 @@ function write(old, spec, permit, revisions = REVISIONS) {
 }
 const cleared = (held) => permitFor(held, stagedVersion(held), REVISIONS);
 const HELD_B = write(AT_A, specOf("b"));
+
+test("a held redeploy does not bring forward a version that the rollout has kept back", () => {
+  const copied = (spec) => ({ ...spec, downstreamResourcesGeneration: 1 });
+  const redeploy = write(AT_A, copied({ ...specOf("a"), stagedDeploymentID: "b" }));
+  const promoted = write(redeploy, copied(specOf("b")));
+  const reverted = write(promoted, copied(specOf("a")));
+  const inTurn = write(AT_A, copied(specOf("b")));
+  expect([redeploy, promoted, reverted, inTurn].map(isOutOfTurn)).toEqual([true, true, false, false]);
+  expect(write(promoted, copied(specOf("b")), cleared(promoted)).metadata.annotations).toEqual({});
+});
 
 test("a new ID is held: the old options stay, and what is staged goes through", () => {
   expect(write(AT_A, { ...specOf("b"), valuesHash: "new" }).spec).toEqual({

@@ -50,8 +50,11 @@ const wasGivenAny = (old: BundleDeployment | undefined): old is BundleDeployment
  * those that it came with, or the collector would take a release that it is about to adopt.
  */
 function held(old: BundleDeployment | undefined, sent: BundleDeployment): BundleDeployment {
+  const { deploymentID, stagedDeploymentID } = sent.spec ?? {};
+  const isBehind = deploymentID && deploymentID !== stagedDeploymentID;
   const annotations = {
     ...sent.metadata.annotations,
+    ...((isBehind || old?.metadata.annotations?.[HELD_UPGRADE.outOfTurn]) && { [HELD_UPGRADE.outOfTurn]: "true" }),
     [HELD_UPGRADE.from]: old?.spec?.deploymentID || (old && heldUpgrade(old)) ? givenVersion(old) : "",
     [HELD_UPGRADE.entry]: (old && heldUpgrade(old)?.entry) ?? String(old?.metadata.generation ?? 0),
   };
@@ -65,7 +68,10 @@ function held(old: BundleDeployment | undefined, sent: BundleDeployment): Bundle
 
 function unmarked(sent: BundleDeployment): BundleDeployment {
   if (!sent.metadata.annotations) return sent;
-  const { [HELD_UPGRADE.from]: _from, [HELD_UPGRADE.entry]: _entry, ...annotations } = sent.metadata.annotations;
+  const marks: string[] = Object.values(HELD_UPGRADE);
+  const annotations = Object.fromEntries(
+    Object.entries(sent.metadata.annotations).filter(([key]) => !marks.includes(key)),
+  );
   return { ...sent, metadata: { ...sent.metadata, annotations } };
 }
 
