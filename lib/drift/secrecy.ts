@@ -1,5 +1,6 @@
 import { unique } from "@/lib/collections";
 import { MARK } from "@/lib/fleet/agent";
+import { givenVersion, withoutKeep } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import { MASKS, secretLeaves, secretValuesOf } from "@/lib/helm/secret-values";
@@ -27,7 +28,16 @@ export interface ValuesSecret {
 const bundleOf = (records: ReleaseRecord[]) =>
   records.map(({ chart }) => chart.metadata.annotations?.[MARK.bundle]).find(Boolean);
 
-/** The Secrets that a release takes values from, or `undefined` when its deployment is gone and any value may be from one. */
+/** Once the agent is given other options, nothing tells any more which the newest record was made from. */
+function hasOptionsOf(deployment: BundleDeployment, newest: ReleaseRecord | undefined) {
+  const { appliedDeploymentID, release } = deployment.status ?? {};
+  const optionsIn = (id?: string) => withoutKeep(id?.split("+")[0]).split(":")[1];
+  if (optionsIn(appliedDeploymentID) !== optionsIn(givenVersion(deployment))) return false;
+  // The agent also reports an ID as applied, with no release, when it failed before Helm wrote a record.
+  return Boolean(release) || newest?.info.status !== "deployed";
+}
+
+/** The Secrets that a release takes values from, or `undefined` when they are not known and any value may be from one. */
 export function sourcesOf(
   records: ReleaseRecord[],
   deployments: readonly BundleDeployment[],
@@ -35,6 +45,7 @@ export function sourcesOf(
   const bundle = bundleOf(records);
   const deployment = deployments.find(({ metadata }) => metadata.name === bundle);
   if (!deployment) return bundle ? undefined : [];
+  if (!hasOptionsOf(deployment, records[0])) return undefined;
   const { helm, downstreamResources } = deployment.spec?.options ?? {};
   return (helm?.valuesFrom ?? []).flatMap(({ secretKeyRef: reference }) => {
     if (!reference) return [];
