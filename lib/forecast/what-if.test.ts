@@ -1,7 +1,8 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Fleet's templates
 import { describe, expect, test } from "vitest";
 import { InputError } from "@/lib/kube/errors";
-import { cluster, deployment, gitRepo, object, PROD } from "@/lib/pending/world.fixture";
+import { cluster, deployment, gitRepo, object, PROD, release } from "@/lib/pending/world.fixture";
+import { sourceOf, stagedOn } from "@/lib/upgrade/staged.fixture";
 import { editableText } from "./what-if/editable";
 import {
   asked,
@@ -16,6 +17,7 @@ import {
   summaryOf,
   textOf,
   tried,
+  VOLUME,
   web,
 } from "./what-if/what-if.fixture";
 
@@ -107,6 +109,24 @@ describe("an applied file", () => {
     expect(report.notes.join()).toContain("without labels");
   });
 
+  test.each([
+    [gitRepo("infra", { target: [] }), "spec.target"],
+    [{ ...gitRepo("infra", {}), targets: [] }, "targets"],
+    [object("Cluster", "fleet-default/prod-1", { metadata: { label: { env: "dev" } } }), "metadata.label"],
+  ])("with a stray field is never clean: %#", async (given, field) => {
+    const { risk, unknowns } = await tried([given]);
+    expect([risk, unknowns]).toEqual(["unknown", [expect.stringContaining(`has ${field}, which`)]]);
+  });
+
+  test("that lifts a pause rolls out what is staged", async () => {
+    const staged = stagedOn({ values: { persistence: false } });
+    const paused = { ...staged[0], spec: { ...staged[0].spec, paused: true } };
+    const source = sourceOf([paused, ...staged.slice(1)], [release("shop/app", [CLAIM]), CLAIM, VOLUME]);
+    const pausing = (to) => tried([object("Cluster", "fleet-default/prod-1", { spec: { paused: to } })], source);
+    expect(summaryOf(await pausing(false))).toEqual(["upgrade app data-loss"]);
+    expect(summaryOf(await pausing(true))).toEqual([]);
+  });
+
   test("changes only the fields of a GitRepo that it has, unless it names the repo", async () => {
     expect((await asked([gitRepo("infra", { paths: REPO.paths })])).plans).toEqual([]);
     expect(summaryOf(await asked([repoWith({ targets: undefined })]))).toEqual(BOTH_GO);
@@ -114,6 +134,18 @@ describe("an applied file", () => {
 });
 
 describe("a GitRepo", () => {
+  const elsewhere = [repoWith({ targets: [{ clusterName: "prod-2" }] })];
+
+  test("has its Bundles' targets though Go has left out an empty field", async () => {
+    const live = repoWith({ targets: [{ clusterSelector: { ...PROD.clusterSelector, matchExpressions: [] } }] });
+    expect(summaryOf(await asked(elsewhere, sourceWith([live])))).toEqual(BOTH_GO);
+  });
+
+  test("whose job has failed may be ahead of its Bundles", async () => {
+    const live = { ...repoWith({ targets: [{ clusterSelector: {} }] }), status: { gitJobStatus: "Failed" } };
+    expect(summaryOf(await asked(elsewhere, sourceWith([live])))).toEqual(BOTH_MAY_GO);
+  });
+
   test("with new targets keeps each bundle's customizations, and spares one with overrideTargets", async () => {
     const own = [{ clusterName: "prod-1" }];
     const source = sourceWith([web({ targets: own, targetRestrictions: own })]);

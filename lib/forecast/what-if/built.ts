@@ -15,7 +15,13 @@ const PASSED_ON = [
   "forceSyncGeneration",
 ];
 
-const criteriaOf = (targets: Target[]) => targets.map((target) => setFields(target, CRITERIA));
+const EMPTIED_BY_GO = ["matchLabels", "matchExpressions", "values"];
+
+/** Go leaves the empty fields of a selector out of the Bundle. The selector itself stays, since `{}` matches all. */
+const criteriaOf = (targets: Target[]) =>
+  JSON.parse(JSON.stringify(targets.map((target) => setFields(target, CRITERIA))), (key, value) =>
+    EMPTIED_BY_GO.includes(key) && typeof value === "object" && !Object.keys(value ?? {}).length ? undefined : value,
+  );
 const targetsOf = ({ spec }: GitRepo | HelmOp) => (spec?.targets?.length ? spec.targets : DEFAULT_TARGETS);
 
 const selectSame = (one: Target[], other: Target[]) => isDeepStrictEqual(criteriaOf(one), criteriaOf(other));

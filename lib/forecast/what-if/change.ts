@@ -18,6 +18,7 @@ import { NAMESPACES } from "@/lib/kube/resources";
 import { appliedTo, leftOutNote, liveObject } from "./applied";
 import { builtByHelmOp } from "./built";
 import { Draft } from "./draft";
+import { strayFields } from "./fields";
 import { rebuild, runJob } from "./git-job";
 import { named, type Proposal, type Reference, typeOf } from "./input";
 import { isPrinted, placed } from "./printed";
@@ -85,6 +86,9 @@ function remove(draft: Draft, object: KubeObject) {
 /** The management cluster once the proposal is made and Fleet has rewritten its Bundles. Throws an `InputError`. */
 export function draftOf(fleet: Fleet, proposal: Proposal): Draft {
   const draft = new Draft(fleet);
+  const liveOf = (given: KubeObject) =>
+    fleet.all(typeOf(given)).find(({ metadata }) => metadata.name === given.metadata.name);
+  draft.unknowns.push(...present(proposal.apply.map((given) => strayFields(given, liveOf(given)))));
   for (const object of proposal.apply.filter((given) => !isPrinted(given))) apply(draft, object);
   const edits = [...draft.edits];
   const printedFor = applyPrinted(draft, proposal.apply.filter(isPrinted));

@@ -53,6 +53,14 @@ function doubtPruningPerPath(draft: Draft, repo: GitRepo) {
     );
 }
 
+/** Unless the job has finished, the Bundle may only be behind its GitRepo. */
+function explainOwnTargets(draft: Draft, bundle: Bundle, { status }: GitRepo) {
+  const differs = `${named(bundle)} does not have its GitRepo's targets`;
+  if ((status?.gitJobStatus || "Current") === "Current")
+    draft.notes.push(`${differs}, so it is taken to keep its overrideTargets.`);
+  else draft.doubts.set(idOf(bundle), `${differs}, and the last job has not succeeded. ${SUPPLY}.`);
+}
+
 /** The GitRepo changes, and the files in git are not known. */
 export function rebuild(draft: Draft, before: GitRepo | undefined, after: GitRepo) {
   if (!before) return void draft.unknowns.push(`${named(after)} is new, and only git knows its bundles. ${SUPPLY}.`);
@@ -66,10 +74,7 @@ export function rebuild(draft: Draft, before: GitRepo | undefined, after: GitRep
     if (fate === "pruned") prune(draft, bundle);
     else draft.put(builtByRepo(withoutRepo(bundle, before), after, customizations));
     if (doubt) draft.doubts.set(idOf(bundle), `${doubt}. ${SUPPLY}.`);
-    if (!customizations && changesTargets(before, after))
-      draft.notes.push(
-        `${named(bundle)} does not have its GitRepo's targets, so it is taken to keep its overrideTargets.`,
-      );
+    if (!customizations && changesTargets(before, after)) explainOwnTargets(draft, bundle, before);
   }
   doubtPruningPerPath(draft, after);
   const added = addedPaths(before, read, bundles);

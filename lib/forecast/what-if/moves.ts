@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { mergedOptions } from "@/lib/fleet/options";
 import { templateContext } from "@/lib/fleet/options-templating";
+import { hasNews } from "@/lib/fleet/progress";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { chosenTargets, hasValidSelectors, isTargeted, targeting } from "@/lib/fleet/targeting";
 import {
@@ -39,7 +40,11 @@ export interface Move {
   from?: Placement;
   to: Placement;
   deployment?: BundleDeployment;
+  /** Whether the change lifts a pause behind which a version is staged. */
+  resumes?: boolean;
 }
+
+export const isPaused = ({ bundle, cluster }: Placement) => Boolean(cluster.spec?.paused || bundle.spec?.paused);
 
 const EFFECTS = {
   unmatched: "would no longer target this cluster",
@@ -107,8 +112,9 @@ export const movesIn = ({ before, after }: Draft): Move[] =>
     const earlier = placementsOn(before, before.find(CLUSTERS, idOf(cluster)));
     return [...placementsOn(after, cluster)].flatMap(([id, to]) => {
       const from = earlier.get(id);
-      if (from && isUntouched(from, to, after.version)) return [];
       const address = { namespace: cluster.status?.namespace, name: to.bundle.metadata.name };
-      return [{ from, to, deployment: after.find(BUNDLE_DEPLOYMENTS, addressText(address)) }];
+      const deployment = after.find(BUNDLE_DEPLOYMENTS, addressText(address));
+      const resumes = Boolean(from && isPaused(from) && !isPaused(to) && deployment && hasNews(deployment));
+      return from && !resumes && isUntouched(from, to, after.version) ? [] : [{ from, to, deployment, resumes }];
     });
   });

@@ -1,18 +1,16 @@
 import pLimit from "p-limit";
-import { present } from "@/lib/collections";
+import { groupBy, present } from "@/lib/collections";
 import { mergedOptions } from "@/lib/fleet/options";
-import { releaseOf } from "@/lib/fleet/release-name";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment, type DeploymentOptions, LABEL } from "@/lib/fleet/types";
 import { idOf } from "@/lib/kube/object";
 import type { Reading } from "@/lib/plan/plan";
 import type { Plan } from "@/lib/plan/types";
-import { unknownUpgrade } from "@/lib/plan/upgrade/plan";
 import type { Source } from "@/lib/store/source";
 import type { PlannedUpgrade, UpgradeRequest } from "@/lib/upgrade/types";
 import { causeOf, editsBehind } from "./causes";
 import { Desires } from "./desires";
 import type { Draft } from "./draft";
-import { type Move, movesIn } from "./moves";
+import { isPaused, type Move, movesIn } from "./moves";
 
 const PARALLEL_MOVES = 8;
 const PAUSED = "It is paused, so Fleet would stage this and deploy it once it is unpaused.";
@@ -59,29 +57,31 @@ export async function deploysIn(draft: Draft, { source, planner, read }: Tools):
   const desires = new Desires(source);
   const fleet = draft.after;
 
-  async function deployOf(move: Move): Promise<Deploy | undefined> {
-    const desired = await desires.after(move);
-    if (!desired) return undefined;
+  const limit = pLimit(PARALLEL_MOVES);
+  const candidates = await Promise.all(
+    movesIn(draft).map((move) => limit(async () => ({ ...move, desired: await desires.after(move) }))),
+  );
+  const moves = candidates.filter(({ desired, resumes }) => desired || resumes);
+  const byCluster = groupBy(moves, ({ to }) => to.cluster);
+
+  /** With nothing `desired`, it is the staged version that rolls out. */
+  async function deployOf({ desired, ...move }: (typeof moves)[number]): Promise<Deploy> {
     const { bundle, cluster, targets } = move.to;
     const isNew = !move.deployment;
-    const deployment = written(
-      move,
-      "options" in desired ? desired.options : mergedOptions(bundle, targets, fleet.version),
-    );
+    const deployment =
+      (!desired && move.deployment) ||
+      written(move, desired && "options" in desired ? desired.options : mergedOptions(bundle, targets, fleet.version));
     const deploy = { cluster: idOf(cluster), deployment, isNew, plans: [] };
     // No agent has registered there, so nothing of Fleet's can be lost.
     if (!cluster.status?.namespace) return deploy;
     const effect = `${bundle.metadata.name} would be ${isNew ? "installed on this cluster" : "upgraded"}`;
     const cause = causeOf(editsBehind(draft.edits, bundle, cluster), effect);
-    const { plans } = await planner.plan({ fleet, deployment, desired, cause, read: () => read(deploy.cluster) });
-    if ("unknown" in desired && !plans.length) {
-      const subject = { cluster: deploy.cluster, bundle: bundle.metadata.name, release: releaseOf(deployment), cause };
-      return { ...deploy, plans: [unknownUpgrade(subject, desired.unknown, "cluster")] };
-    }
-    const notes = present([(cluster.spec?.paused || bundle.spec?.paused) && PAUSED]);
+    const alongside = present((byCluster.get(cluster) ?? []).map((other) => other.deployment));
+    const request = { fleet, deployment, desired, cause, alongside, read: () => read(deploy.cluster) };
+    const { plans } = await planner.plan(request);
+    const notes = present([isPaused(move.to) && PAUSED]);
     return { ...deploy, plans: plans.map((plan) => ({ ...plan, notes: [...plan.notes, ...notes] })) };
   }
 
-  const limit = pLimit(PARALLEL_MOVES);
-  return present(await Promise.all(movesIn(draft).map((move) => limit(deployOf, move))));
+  return Promise.all(moves.map((move) => limit(deployOf, move)));
 }
