@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
+    globalSetup: "./lib/render/programs.fixture.ts",
     projects: [
       {
         extends: true,

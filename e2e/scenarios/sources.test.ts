@@ -2,10 +2,12 @@ import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { openSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
 import { HELM_OPS } from "@/lib/fleet/types";
 import { CLAIMS, CONFIG_MAPS, DEPLOYMENTS, SECRETS, VOLUMES } from "@/lib/kube/resources";
+import { FRESH_MS } from "@/lib/render/fetch";
 import { leaksIn } from "@/lib/snapshot/planted.fixture";
 import { ensure, objectOf } from "@/sandbox/kubernetes/objects";
 import { startRegistry } from "@/sandbox/registry";
@@ -165,6 +167,26 @@ describe.skipIf(!FLEET_BIN)("a harmless version passes, and one that drops a cla
     const registry = await privateRegistry({ tokens: true });
     const publish = asHelmOp("tagged", registry, { repo: `oci://${registry.host}/charts/app` });
     await goThroughVersions("tagged", publish, registry);
+  });
+
+  test("a HelmOp whose target has a range, so that a newer chart comes with the next change of values", async () => {
+    const registry = await privateRegistry();
+    const applyWith = (values) => {
+      const helm = { repo: `${registry.origin}/charts`, chart: "app", version: FIRST.version, values };
+      const targets = [{ ...TARGETS[0], name: "any", helm: { version: ">=1.0.0" } }];
+      const spec = { helm, helmSecretName: "access", defaultNamespace: "ranged", targets };
+      return stage.client.apply(HELM_OPS, objectOf(HELM_OPS, { namespace: WORKSPACE, name: "ranged" }, { spec }));
+    };
+    registry.shelves.publish("app", FIRST.version, chartOf(FIRST));
+    await applyWith({ unused: 1 });
+    await world.deployed("prod-1", "ranged");
+    const before = await standing("ranged");
+
+    registry.shelves.publish("app", HARMFUL.version, chartOf(HARMFUL));
+    await sleep(FRESH_MS);
+    await applyWith({ unused: 2 });
+    expect(lossesIn((await upgrades.held("ranged"))[0].plans)).toContain("destroyed PersistentVolumeClaim cache");
+    expect(await goneSince(before, "ranged")).toEqual([]);
   });
 
   test("a kustomization, whose patch takes the claim out of its base", async () => {

@@ -1,10 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { Header } from "tar";
-import { findProgram } from "./programs";
 import { Renderer } from "./renderer";
-
-// A first download can take longer than a test may. A program that is missing fails the tests that need it.
-await Promise.allSettled([findProgram("helm"), findProgram("kustomize")]);
 
 export const CAPABILITIES = { kubeVersion: "v1.30.2+k3s1", apiVersions: ["apps/v1", "policy/v1", "v1"] };
 

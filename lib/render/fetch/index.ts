@@ -12,7 +12,7 @@ import { savedDownload, type Wanted } from "./saved";
 import { downloadStoredBundle } from "./stored-bundle";
 
 /** Long enough for all the clusters of one rollout. After it, a range, a tag or a failure is looked at again. */
-const FRESH_MS = 10_000;
+export const FRESH_MS = 10_000;
 const KEPT_MIB = 128;
 
 export type Fetched = { files: BundleFile[]; options: DeploymentOptions; notes: string[] } | { failure: string };
