@@ -32,7 +32,7 @@ export const useList = <Row, Answer extends List<Row> = List<Row>>(path: string)
   useQuery({ ...get<Answer>(path), placeholderData: keepPreviousData });
 
 /** A pending deletion or upgrade. */
-export const usePending = (path: string) => useQuery(get<DeletionDetail>(path));
+export const usePending = (path: string) => useSteadyQuery(get<DeletionDetail>(path));
 
 export function useDecide() {
   const client = useQueryClient();

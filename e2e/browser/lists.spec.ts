@@ -1,3 +1,4 @@
+import type { Route } from "@playwright/test";
 import { button, connection, LONGHORN, patchAnswer, REPORTS, rows, WIKI } from "./support/pages";
 import { expect, test } from "./support/test";
 
@@ -94,4 +95,15 @@ test("a lost stream shows as stale until it is back", async ({ page }) => {
   await page.unroute("**/api/events");
   await expect(connection(page)).toHaveText("Live");
   await expect(page.getByText("Stale.")).toHaveCount(0);
+});
+
+test("a deletion that is over still says so while it is asked for again", async ({ page }) => {
+  const stream = new Promise<Route>((resolve) => page.route("**/api/events", resolve));
+  await page.goto("/deletions/over");
+  const heading = page.getByRole("heading", { level: 1 });
+  await expect(heading).toHaveText("This deletion is no longer pending");
+  const askedAgain = new Promise((resolve) => page.route("**/api/deletions/over", resolve));
+  await (await stream).fulfill({ contentType: "text/event-stream", body: "event: change\ndata: 1\n\n" });
+  await askedAgain;
+  await expect(heading).toHaveText("This deletion is no longer pending");
 });
