@@ -1,6 +1,25 @@
 import { defineConfig } from "@playwright/test";
 import { systemBrowser } from "./scripts/find-browser.js";
 
+const FEATURES_OFF = [
+  // A full Chromium loads two pages for its address bar in each test's window, which costs as much as the test's own.
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+  // The flag replaces Playwright's own. These are the ones from there that change navigation or call other hosts.
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "AvoidCorsURLLoaderRestartOnRedirect",
+  "DestroyProfileOnBrowserClose",
+  "HttpsUpgrades",
+  "HttpsFirstBalancedModeAutoEnable",
+  "PaintHolding",
+  "LensOverlay",
+  "MediaRouter",
+  "AimEnabled",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PreconnectToSearch",
+];
+
 export default defineConfig({
   testDir: "e2e/browser",
   globalSetup: "./e2e/browser/support/global-setup.ts",
@@ -9,7 +28,7 @@ export default defineConfig({
   workers: 2,
   retries: 0,
   forbidOnly: Boolean(process.env.CI),
-  timeout: 180_000,
+  timeout: 300_000,
   expect: { timeout: 45_000 },
   reporter: "list",
   projects: [
@@ -18,11 +37,20 @@ export default defineConfig({
   ],
   use: {
     viewport: { width: 1366, height: 800 },
+    // With no GPU, a spinner takes the processor from what it waits for.
+    contextOptions: { reducedMotion: "reduce" },
     actionTimeout: 45_000,
     screenshot: "only-on-failure",
     launchOptions: {
       executablePath: systemBrowser,
-      args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
+      args: [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--disable-quic",
+        "--disable-gpu",
+        `--disable-features=${FEATURES_OFF.join(",")}`,
+      ],
     },
   },
 });

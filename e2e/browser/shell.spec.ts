@@ -48,18 +48,18 @@ test("the theme follows the system until one is chosen, and the choice lasts", a
   await expect(html).toHaveCSS("color-scheme", "light");
 });
 
-for (const [state, warning] of [
-  ["down", "The gate is down."],
-  ["unknown", "It is unknown whether deletions are being held."],
-] as const) {
-  test(`a gate that is ${state} is warned of`, async ({ page }) => {
+test("a gate that is down or unknown is warned of", async ({ page }) => {
+  for (const [state, warning] of [
+    ["down", "The gate is down."],
+    ["unknown", "It is unknown whether deletions are being held."],
+  ] as const) {
     await patchAnswer(page, "/api/status", { gate: { state, detail: "No heartbeat" } });
     await page.goto("/clusters");
     await expect(page.getByRole("banner").getByRole("status").filter({ hasText: warning })).toContainText(
       "No heartbeat",
     );
-  });
-}
+  }
+});
 
 test("a browser that lost its cookie is told to open the printed URL", async ({ page, context }) => {
   await page.clock.install();

@@ -1,5 +1,7 @@
 import { readFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
 import { differences, lines, position, search } from "./support/diff";
+import { startHoldfast } from "./support/holdfast";
 import { button, LONGHORN, openSection, REPORTS, region, rows } from "./support/pages";
 import { expect, test } from "./support/test";
 import { headline, openBefore, pickVersion, retype, tryChanges, typeVersion } from "./support/upgrades";
@@ -99,4 +101,24 @@ test("what-if plans an edit, a deletion and a file, and marks an outdated result
 
   await openSection(page, "Clusters");
   await expect(rows(page, "Clusters", "prod-1")).toContainText("eu-west");
+});
+
+test("the demo's recording has the held bump with its diff, and answers what-if", async ({ page }) => {
+  const recording = fileURLToPath(new URL("../../sandbox/demo/snapshot", import.meta.url));
+  const server = await startHoldfast(["--snapshot", recording]);
+  try {
+    await page.goto(server.url);
+    await rows(page, "Upgrades that wait", "Held").getByRole("link", { name: REPORTS }).click();
+    await expect(lines(page, "original")).toContainText("reports-archive");
+    await expect(button(page, /^Approve/)).toBeDisabled();
+
+    await openSection(page, "Upgrades");
+    await page.getByRole("link", { name: "What if" }).click();
+    await button(page, "Try deleting GitRepo fleet-default/public").click();
+    await tryChanges(page);
+    await expect(headline(page)).toHaveText("This change will delete status-page");
+    await page.close();
+  } finally {
+    await server.stop();
+  }
 });
