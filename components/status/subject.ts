@@ -32,7 +32,7 @@ export const UPGRADE: Subject = {
   noun: "upgrade",
   url: urls.upgrade,
   listUrl: urls.upgrades,
-  notHeld: "Not held: it rolls out as soon as Fleet gets to it",
+  notHeld: "Not held: it rolls out when its pause or wait ends",
   ended: "It was rolled out, reverted, or replaced by a newer version.",
   block: { effect: "The present version stays. A held deployment is paused, so its drift is not corrected." },
   approve: {

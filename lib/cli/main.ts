@@ -10,6 +10,7 @@ import { snapshot } from "./snapshot";
 const USAGE = `Usage:
   holdfast [SOURCE] [--port N]                        Serve the dashboard on 127.0.0.1
   holdfast demo [--port N] [--write-kubeconfig F]     The same, on a sandbox with an incident under way
+  holdfast demo --before [--port N]                   ...or on a recording from before that upgrade
   holdfast check [SOURCE] [--json] [--allow-unread]   Print what is about to be uninstalled or upgraded
       --to-fleet V | --to-rancher V [--markdown]      ...or what that upgrade would delete
       --apply FILE | --delete KIND/NAMESPACE/NAME     ...or what that change would. Both can be repeated

@@ -139,7 +139,7 @@ export class Dashboard {
   history(query: URLSearchParams) {
     return listOf(historyRows(recordsIn(this.setup.source)), query, {
       words: (row) => [row.kind, row.by, row.text, ...row.releases, ...row.clusters],
-      filters: ["kind"],
+      filters: ["kind", "about"],
     });
   }
 

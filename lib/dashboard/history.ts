@@ -1,14 +1,17 @@
 import { groupBy, unique } from "@/lib/collections";
 import type { Records } from "@/lib/gate/holds";
-import type { Decision, Hold } from "@/lib/gate/records";
+import { type Decision, type Hold, isUpgradeId } from "@/lib/gate/records";
 import type { HistoryRow } from "./views";
 
 const KIND_OF_VERDICT = { approve: "approved", block: "blocked", keep: "keep", rescue: "rescued" } as const;
+
+const aboutOf = (id: string) => (isUpgradeId(id) ? "upgrade" : "deletion");
 
 const decisionRow = ({ metadata, spec }: Decision): HistoryRow => ({
   id: metadata.name,
   at: spec.at,
   kind: KIND_OF_VERDICT[spec.verdict],
+  about: aboutOf(spec.items[0]?.id ?? ""),
   by: spec.by,
   releases: unique(spec.items.flatMap(({ titles }) => titles)),
   clusters: unique(spec.items.flatMap(({ clusters }) => clusters)),
@@ -19,6 +22,7 @@ const eventRows = ({ metadata, spec, status }: Hold): HistoryRow[] =>
   status.events.map((event) => ({
     ...event,
     id: `${metadata.name} ${event.at} ${event.kind}`,
+    about: aboutOf(metadata.name),
     releases: status.plans?.titles ?? [spec.target.name],
     clusters: status.plans?.clusters ?? [],
   }));
@@ -26,8 +30,8 @@ const eventRows = ({ metadata, spec, status }: Hold): HistoryRow[] =>
 /** Newest first. The same thing happening to one release on many clusters within a minute is one row. */
 export function historyRows({ holds, upgrades, decisions }: Records): HistoryRow[] {
   const events = [...holds, ...upgrades].flatMap(eventRows).sort((a, b) => a.at.localeCompare(b.at));
-  const together = groupBy(events, ({ at, kind, by, releases, text }) =>
-    JSON.stringify([at.slice(0, 16), kind, by, releases, text]),
+  const together = groupBy(events, ({ at, kind, about, by, releases, text }) =>
+    JSON.stringify([at.slice(0, 16), kind, about, by, releases, text]),
   );
   const merged = [...together.values()].map((rows) => ({
     ...(rows.at(-1) as HistoryRow),

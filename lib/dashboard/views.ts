@@ -197,11 +197,12 @@ export const HISTORY_KINDS = [
   "lapsed",
 ] as const;
 
-/** GET /api/history?q=&kind= lists these, newest first. */
+/** GET /api/history?q=&kind=&about= lists these, newest first. */
 export interface HistoryRow {
   id: string;
   at: string;
   kind: (typeof HISTORY_KINDS)[number];
+  about: "deletion" | "upgrade";
   /** Who decided, or who attempted the deletion. Absent for what the gate did by itself. */
   by?: string;
   releases: string[];

@@ -1,4 +1,4 @@
-import { counted, type Group, groupBy, present, unique } from "@/lib/collections";
+import { counted, type Group, groupBy, present, someOf, unique } from "@/lib/collections";
 import { GATE_NAME, upgradesPath } from "@/lib/gate/manifests";
 import { holdsUpgrades, isRegistered } from "@/lib/gate/watched";
 import { isAgentHazard } from "@/lib/hazards/agent-hazards";
@@ -40,7 +40,11 @@ function gateVerdict(hazard: HazardFacts, { isInstalled, holdsAgents }: GateStat
 }
 
 function textOf(plans: Plan[]) {
-  const texts = unique(plans.map(({ cause }) => `${cause.text}.`));
+  const alike = groupBy(plans, ({ cause, bundle }) => cause.text.replace(`bundle ${bundle} `, ""));
+  const texts = [...alike.values()].map(([{ cause, bundle }, ...rest]) => {
+    const others = unique(rest.map((plan) => plan.bundle)).filter((other) => other !== bundle);
+    return others.length ? `${cause.text}. The same goes for ${someOf(others)}.` : `${cause.text}.`;
+  });
   const more = texts.length - SENTENCES_SHOWN;
   return present([
     ...texts.slice(0, SENTENCES_SHOWN),

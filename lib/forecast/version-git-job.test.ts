@@ -40,9 +40,17 @@ describe("rancher/rancher#38672", () => {
   });
 
   test("Rancher 2.6.8 jumps over it, and what only git could tell is no risk", async () => {
-    const { risk, findings, unknowns } = await versionReport(source, { product: "rancher", version: "2.6.8" });
+    const { risk, findings, unknowns, cleared } = await versionReport(source, { product: "rancher", version: "2.6.8" });
     expect([risk, findings]).toEqual(["routine", []]);
     expect(unknowns).toEqual([expect.stringContaining("check GitRepo infra")]);
+    expect(cleared.map(({ id }) => id)).toEqual(["release-name-changed"]);
+  });
+
+  test("bundles that go for the same reason share one sentence", async () => {
+    const { findings } = await versionReport(source, { product: "rancher", version: "2.6.7" });
+    expect(findings[0].text).toMatch(
+      /^[^(]*\(longhorn, monitoring\), which deletes bundle infra-longhorn of GitRepo infra. The same goes for infra-monitoring.$/,
+    );
   });
 });
 

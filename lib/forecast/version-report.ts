@@ -59,6 +59,7 @@ export async function versionReport(source: Source, { product, version }: Versio
   const gate = gateStateOf(source);
   const plans = distinctPlans(forecasts.map(({ plan }) => plan));
   const unread = sites.flatMap(unreadAt);
+  const blind = blindSpots(route, trees);
   const unseen = strikes
     .filter(({ hazard }) => isAgentHazard(hazard) && !gate.holdsAgents)
     .map(({ uninstall }) => uninstall);
@@ -71,11 +72,12 @@ export async function versionReport(source: Source, { product, version }: Versio
     findings: findingsOf(forecasts, gate),
     cleared: hazards
       .filter((hazard) => !forecasts.some((forecast) => forecast.hazard === hazard))
+      .filter((hazard) => !blind.some(({ id }) => id === hazard.id))
       .map(({ id, title, source: link, versions }) => ({ id, title, source: link, versions })),
     unknowns: present([
       route.uncharted &&
         `${route.uncharted}. The gate is the protection${gate.isInstalled ? "" : ", and it is not installed"}.`,
-      ...blindSpots(route, trees),
+      ...blind.map(({ text }) => text),
     ]),
     notes: notesOn(route, sites, gate.isInstalled),
     unprotected: sites.flatMap((site) =>

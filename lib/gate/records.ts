@@ -123,6 +123,7 @@ export const PLAN_SETS = resource<PlanSet>(API, "PlanSet", "plansets");
 
 export const holdName = (kind: string, uid: string | undefined) => `${kind.toLowerCase()}-${uid}`;
 export const upgradeHoldName = (uid: string | undefined) => holdName("upgrade", uid);
+export const isUpgradeId = (id: string) => id.startsWith(upgradeHoldName(""));
 export const decisionName = (sequence: number) => `decision-${String(sequence).padStart(6, "0")}`;
 
 export const isOpen = (hold: Hold | undefined): hold is Hold & { status: { phase: "Held" | "Keeping" | "Clearing" } } =>

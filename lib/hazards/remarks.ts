@@ -13,12 +13,12 @@ const RERUNNING_GIT_JOBS = "<0.10.0";
 const OLD_AGENT_NAMESPACE = "fleet-system";
 
 /** What only the git tree could settle. None of it shows in any Bundle, so it adds nothing to the risk. */
-export function blindSpots({ fleet: crossing }: Route, trees: GitTree[]): string[] {
-  return gitJobHazards(crossing).flatMap(({ blindSpot }) => {
+export function blindSpots({ fleet: crossing }: Route, trees: GitTree[]) {
+  return gitJobHazards(crossing).flatMap(({ id, blindSpot }) => {
     const repos = trees.filter(({ origins }) => origins.some((origin) => blindSpot?.hides(origin)));
     const names = repos.map(({ repo }) => repo.metadata.name);
     return blindSpot && names.length
-      ? [`${blindSpot.text}. Holdfast does not read git, so check GitRepo ${someOf(names)} there.`]
+      ? [{ id, text: `${blindSpot.text}. Holdfast does not read git, so check GitRepo ${someOf(names)} there.` }]
       : [];
   });
 }
