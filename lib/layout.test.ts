@@ -12,6 +12,8 @@ const LAYERS = [
   "render",
   "survey",
   "upgrade",
+  "webhook",
+  "guard",
   "gate",
   "pending",
   "forecast",

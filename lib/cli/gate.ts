@@ -1,17 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
-import { createInterface } from "node:readline/promises";
 import { parseArgs } from "node:util";
-import { stringify } from "yaml";
 import { counted } from "@/lib/collections";
-import { certificateFile } from "@/lib/gate/certificate";
 import { installGate, namespacesToLabel, removeGate } from "@/lib/gate/install";
 import {
   GATE_CRDS,
   GATE_NAME,
   GATED_LABEL,
-  type GateAddress,
   gateConfiguration,
   LIFT_COMMAND,
   upgradesConfiguration,
@@ -22,51 +15,15 @@ import { InputError, ignoring } from "@/lib/kube/errors";
 import { connect } from "@/lib/kube/kubeconfig";
 import { addressText } from "@/lib/kube/object";
 import { choiceOf, KUBECONFIG_OPTIONS, LIVE_OPTIONS } from "./options";
-import { parsePort, print, untilSignalled } from "./run";
+import { confirmed, print } from "./run";
+import { addressOf, addressOptions, asYaml, servingOf, servingOptions, untilStopped } from "./webhook";
 
 const DEFAULT_PORT = 4681;
-const CERT_DIR = { "cert-dir": { type: "string", default: join(homedir(), ".holdfast", "gate") } } as const;
 
 async function serve(args: string[]) {
-  const { values } = parseArgs({
-    args,
-    options: {
-      ...LIVE_OPTIONS,
-      ...CERT_DIR,
-      host: { type: "string", default: "127.0.0.1" },
-      port: { type: "string" },
-      name: { type: "string", multiple: true },
-    },
-  });
-  const gate = await startGate({
-    ...choiceOf(values),
-    port: parsePort(values.port) ?? DEFAULT_PORT,
-    certDir: values["cert-dir"],
-    names: values.name,
-    log: (line) => print(`${new Date().toISOString()} ${line}`),
-  });
-  print(
-    `The gate is listening at ${gate.url}\nTo register it: holdfast gate install --url ${gate.url} --ca-file ${certificateFile(values["cert-dir"])}`,
-  );
-  await untilSignalled();
-  await gate.stop();
-  return 0;
-}
-
-function addressOf({ url, service }: { url?: string; service?: string }, caFile: string): GateAddress {
-  if (!url === !service)
-    throw new InputError("Say where the API server finds the gate, with either --url or --service.");
-  if (!existsSync(caFile))
-    throw new InputError(
-      `There is no certificate at ${caFile}. Run "holdfast gate serve" first, or name one with --ca-file.`,
-    );
-  const caPem = readFileSync(caFile, "utf8");
-  if (url?.startsWith("https://")) return { url, caPem };
-  const [, namespace, name, port = "443"] = service?.match(/^([^/]+)\/([^:]+)(?::(\d+))?$/) ?? [];
-  if (namespace && name) return { service: { namespace, name, port: Number(port) }, caPem };
-  throw new InputError(
-    url ? "--url must begin with https://" : "--service takes NAMESPACE/NAME or NAMESPACE/NAME:PORT.",
-  );
+  const { values } = parseArgs({ args, options: { ...LIVE_OPTIONS, ...servingOptions("gate") } });
+  const gate = await startGate({ ...choiceOf(values), ...servingOf(values, DEFAULT_PORT) });
+  return untilStopped("gate", gate, values["cert-dir"]);
 }
 
 function bundleAddress(text: string | undefined) {
@@ -82,16 +39,13 @@ async function install(args: string[]) {
     args,
     options: {
       ...KUBECONFIG_OPTIONS,
-      ...CERT_DIR,
-      url: { type: "string" },
-      service: { type: "string" },
-      "ca-file": { type: "string" },
+      ...addressOptions("gate"),
       "hold-agents": { type: "boolean" },
       "own-bundle": { type: "string" },
       "dry-run": { type: "boolean" },
     },
   });
-  const address = addressOf(values, values["ca-file"] ?? certificateFile(values["cert-dir"]));
+  const address = addressOf("gate", values);
   const choices = { holdAgents: values["hold-agents"], ownBundle: bundleAddress(values["own-bundle"]) };
   const { client, context } = connect(values);
   const objects = [...GATE_CRDS, gateConfiguration(address), upgradesConfiguration(address, choices)];
@@ -101,12 +55,7 @@ async function install(args: string[]) {
     ...(await namespacesToLabel(client)).map((name) => `  the label ${GATED_LABEL}=true on namespace ${name}`),
   ];
   if (values["dry-run"]) {
-    print(
-      [
-        summary.map((line) => `# ${line}\n`).join(""),
-        ...objects.map((object) => stringify(object, { aliasDuplicateObjects: false })),
-      ].join("---\n"),
-    );
+    print(asYaml(summary, objects));
     return 0;
   }
   print(summary.join("\n"));
@@ -119,12 +68,6 @@ async function install(args: string[]) {
 
 const holdLine = ({ spec: { target }, status: { plans, cause } }: Hold) =>
   `  ${plans?.titles.length ? `${plans.titles.join(", ")} on ${plans.clusters.join(", ")} [${plans.risk}]` : `${target.kind} ${addressText(target)}`}${cause ? `: ${cause.text}` : ""}`;
-
-async function confirmed(question: string) {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  return (await terminal.question(question).finally(() => terminal.close())).trim() === "yes";
-}
 
 async function remove(args: string[]) {
   const { values } = parseArgs({

@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline/promises";
 import { InputError, KubeError } from "@/lib/kube/errors";
 
 /** Text from a cluster must not be able to move a terminal's cursor or change its colours. */
@@ -37,3 +38,9 @@ export const untilSignalled = () =>
   new Promise<void>((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());
   });
+
+export async function confirmed(question: string) {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  return (await terminal.question(question).finally(() => terminal.close())).trim() === "yes";
+}

@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import { someOf } from "@/lib/collections";
-import { nowText, retryingConflicts } from "@/lib/gate/hold-store";
 import { type Records, recordsOf, titlesOf } from "@/lib/gate/holds";
 import {
   DECISIONS,
@@ -14,7 +13,7 @@ import {
 } from "@/lib/gate/records";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
 import type { KubeClient } from "@/lib/kube/client";
-import { hasStatus, ignoring } from "@/lib/kube/errors";
+import { hasStatus, ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { SECRETS } from "@/lib/kube/resources";
 import type { PendingItem } from "@/lib/pending/items";
 import type { PendingTracker } from "@/lib/pending/tracker";
@@ -23,6 +22,7 @@ import { clustersIn } from "@/lib/plan/impact";
 import { rescued, rescueOf } from "@/lib/plan/rescue";
 import type { Uninstall } from "@/lib/plan/uninstall";
 import type { LiveSource } from "@/lib/store/live-source";
+import { nowText } from "@/lib/webhook/group";
 import { episodeOf, itemView, lastDecisionOf, type Standing } from "./deletions";
 import { Refusal } from "./refusal";
 import { type DecisionRequest, type DeletionItem, VERDICTS } from "./views";

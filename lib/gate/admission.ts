@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { isSource, purgingObjects } from "@/lib/fleet/consequences";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { isHandWritten } from "@/lib/fleet/targeting";
@@ -9,41 +8,12 @@ import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { CRDS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { described } from "@/lib/plan/ledger";
 import type { Source } from "@/lib/store/source";
+import type { AdmissionRequest } from "@/lib/webhook/review";
 import { isTargetedNow } from "./fresh";
 import { HoldStore } from "./hold-store";
 import { coveringClearance, isLive, recordsOf } from "./holds";
 import { probeAnswer } from "./probe";
 import { HOLDS, isOpen } from "./records";
-
-export const admissionRequest = z.object({
-  uid: z.string(),
-  operation: z.string(),
-  resource: z.object({ resource: z.string() }),
-  userInfo: z.object({ username: z.string().default("unknown") }),
-  dryRun: z.boolean().nullish(),
-  object: z
-    .looseObject({
-      apiVersion: z.string(),
-      kind: z.string(),
-      metadata: z.looseObject({ name: z.string().default("") }),
-    })
-    .nullish(),
-  // In a `deletecollection`, only this names the object.
-  oldObject: z
-    .looseObject({
-      apiVersion: z.string(),
-      kind: z.string(),
-      metadata: z.looseObject({ name: z.string(), namespace: z.string().optional(), uid: z.string() }),
-    })
-    .nullish(),
-});
-export type AdmissionRequest = z.infer<typeof admissionRequest>;
-
-export interface Answer {
-  refusal?: string;
-  /** A JSON patch. */
-  patch?: object[];
-}
 
 /** Answers DELETE requests. It never plans, and whatever it throws is a refusal too. */
 export class Admission {

@@ -5,8 +5,8 @@ import type { KubeObject } from "@/lib/kube/object";
 import type { Readings } from "@/lib/store/readings";
 import type { Source } from "@/lib/store/source";
 import type { UpgradePlanner } from "@/lib/upgrade/planner";
+import { GROUP } from "@/lib/webhook/group";
 import type { HoldStore } from "./hold-store";
-import { GROUP } from "./records";
 
 /** What the gate's background steps work with. */
 export interface GateContext {

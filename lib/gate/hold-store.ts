@@ -1,32 +1,11 @@
 import type { KubeClient } from "@/lib/kube/client";
-import { hasStatus } from "@/lib/kube/errors";
+import { retryingConflicts } from "@/lib/kube/errors";
+import type { Target } from "@/lib/kube/object";
+import { nowText } from "@/lib/webhook/group";
 import { openedHold, withEvent } from "./holds";
-import {
-  HOLDS,
-  type Hold,
-  type HoldEvent,
-  type HoldStatus,
-  type HoldTarget,
-  holdName,
-  isOpen,
-  UPGRADE_HOLDS,
-} from "./records";
+import { HOLDS, type Hold, type HoldEvent, type HoldStatus, holdName, isOpen, UPGRADE_HOLDS } from "./records";
 
-const ATTEMPTS = 8;
 const ASKED_AGAIN_MS = 60_000;
-
-/** Runs a read-then-write again when someone else wrote in between. */
-export async function retryingConflicts<T>(attempt: () => Promise<T>): Promise<T> {
-  for (let left = ATTEMPTS; ; left--) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (left <= 1 || !hasStatus(error, 409)) throw error;
-    }
-  }
-}
-
-export const nowText = () => new Date().toISOString();
 
 /** Every write is conditional on what was read, so any number of gates can share the holds. */
 export class HoldStore {
@@ -36,7 +15,7 @@ export class HoldStore {
     return this.client.find(HOLDS, { name: holdName(kind, uid) });
   }
 
-  record(target: HoldTarget, requestedBy: string) {
+  record(target: Target, requestedBy: string) {
     return retryingConflicts(async () => {
       const earlier = await this.find(target.kind, target.uid);
       if (!earlier) return this.client.create(HOLDS, openedHold(undefined, target, requestedBy, nowText()));

@@ -1,7 +1,7 @@
 import { groupBy, present, unique } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
-import { addressText, type KubeObject } from "@/lib/kube/object";
+import { addressText, type KubeObject, type Target } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { deploymentCause, requestCause } from "@/lib/plan/causes/deployment";
 import { releaseName } from "@/lib/plan/headline";
@@ -14,7 +14,6 @@ import {
   type Hold,
   type HoldEvent,
   type HoldStatus,
-  type HoldTarget,
   holdName,
   isOpen,
   targetOf,
@@ -32,7 +31,7 @@ export const withEvent = (status: HoldStatus, event: HoldEvent): HoldStatus => (
 });
 
 /** A new hold, or the next episode of one that had ended. */
-export function openedHold(earlier: Hold | undefined, target: HoldTarget, requestedBy: string, now: string): Hold {
+export function openedHold(earlier: Hold | undefined, target: Target, requestedBy: string, now: string): Hold {
   const status: HoldStatus = {
     phase: "Held",
     episode: (earlier?.status.episode ?? 0) + 1,

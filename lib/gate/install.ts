@@ -6,23 +6,21 @@ import type { KubeClient } from "@/lib/kube/client";
 import { InputError, ignoring } from "@/lib/kube/errors";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { CRDS, MUTATING_WEBHOOKS, NAMESPACES, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import type { WebhookAddress } from "@/lib/webhook/manifests";
+import { PROBE_PATIENCE_MS, PROBE_PAUSE_MS, proveReachable } from "@/lib/webhook/probe";
 import { wakeBundle } from "./context";
 import {
   GATE_CRDS,
   GATE_NAME,
   GATED_LABEL,
-  type GateAddress,
   gateConfiguration,
   PROBE_NAME,
   probeConfiguration,
   UPGRADES_PROBE,
   upgradesConfiguration,
 } from "./manifests";
-import { IDENTITY_NAMESPACE, probeGate } from "./probe";
+import { probeGate } from "./probe";
 import type { UpgradeChoices } from "./upgrades/hooks";
-
-const PROBE_PATIENCE_MS = 10_000;
-const PROBE_PAUSE_MS = 250;
 
 /** The namespaces that hold Fleet's objects, and that no webhook selects yet. */
 export function ungatedNamespaces(namespaces: readonly KubeObject[], fleetObjects: KubeObject[]): string[] {
@@ -45,27 +43,16 @@ export async function namespacesToLabel(client: KubeClient) {
   return ungatedNamespaces(await client.list(NAMESPACES), present(lists).flat());
 }
 
-/** A new webhook takes a moment to come into effect, so this asks until the gate answers. */
-async function proveReachable(client: KubeClient, configuration: string) {
-  const identity = (await client.get(NAMESPACES, { name: IDENTITY_NAMESPACE })).metadata.uid;
-  let detail = "";
-  for (const until = Date.now() + PROBE_PATIENCE_MS; Date.now() < until; ) {
-    const probe = await probeGate(client, configuration);
-    if (probe.state === "up" && probe.cluster === identity) return;
-    detail = probe.state === "up" ? "that gate serves another cluster" : probe.detail;
-    if (probe.state === "up") break;
-    await sleep(PROBE_PAUSE_MS);
-  }
-  throw new InputError(`The API server cannot use the gate: ${detail}`);
-}
+const proveGate = (client: KubeClient, configuration: string) =>
+  proveReachable(client, "gate", () => probeGate(client, configuration));
 
 /** Registers nothing that could block a request until the API server has reached the gate at this address. */
-export async function installGate(client: KubeClient, address: GateAddress, choices: UpgradeChoices = {}) {
+export async function installGate(client: KubeClient, address: WebhookAddress, choices: UpgradeChoices = {}) {
   const namespaces = await namespacesToLabel(client);
   for (const crd of GATE_CRDS) await client.apply(CRDS, crd);
   try {
     await client.apply(VALIDATING_WEBHOOKS, probeConfiguration(address));
-    await proveReachable(client, PROBE_NAME);
+    await proveGate(client, PROBE_NAME);
   } finally {
     await client.delete(VALIDATING_WEBHOOKS, { name: PROBE_NAME }).catch(ignoring(404));
   }
@@ -75,7 +62,7 @@ export async function installGate(client: KubeClient, address: GateAddress, choi
   const ownerReferences = [{ apiVersion, kind, name: GATE_NAME, uid: metadata.uid ?? "" }];
   const upgrades = upgradesConfiguration(address, choices);
   await client.apply(MUTATING_WEBHOOKS, { ...upgrades, metadata: { ...upgrades.metadata, ownerReferences } });
-  await Promise.all([proveReachable(client, GATE_NAME), proveReachable(client, UPGRADES_PROBE)]);
+  await Promise.all([proveGate(client, GATE_NAME), proveGate(client, UPGRADES_PROBE)]);
 }
 
 /** A held deployment stays paused until Fleet writes it again, and that write must no longer meet the webhook. */

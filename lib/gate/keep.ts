@@ -8,10 +8,10 @@ import {
   reportsKeepDeployed,
 } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment } from "@/lib/fleet/types";
+import { nowText } from "@/lib/webhook/group";
 import type { Assessment } from "./assess";
 import { clearAndDelete, lapse } from "./clear";
 import type { GateContext } from "./context";
-import { nowText } from "./hold-store";
 import { isForDeployment } from "./holds";
 import { keepsBefore } from "./keep-order";
 import type { Hold, HoldStatus } from "./records";

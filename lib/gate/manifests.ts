@@ -1,15 +1,23 @@
 import { FLEET_GROUP, LABEL, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
-import { type Resource, resourceName } from "@/lib/kube/object";
+import type { Resource } from "@/lib/kube/object";
+import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { GROUP } from "@/lib/webhook/group";
 import {
-  CRDS,
-  type Crd,
-  MUTATING_WEBHOOKS,
-  type ServiceReference,
-  VALIDATING_WEBHOOKS,
-  type WebhookConfiguration,
-} from "@/lib/kube/resources";
-import { PROBE_LABEL } from "./probe";
-import { DECISIONS, GROUP, HOLDS, PLAN_SETS, UPGRADE_HOLDS, VERSION } from "./records";
+  clientConfigOf,
+  column,
+  configuration,
+  crd,
+  labelled,
+  listOf,
+  on,
+  probeHook,
+  RECORD_OF_REFUSAL,
+  shaped,
+  text,
+  type WebhookAddress,
+  when,
+} from "@/lib/webhook/manifests";
+import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "./records";
 import { type UpgradeChoices, upgradeHooks } from "./upgrades/hooks";
 
 export const GATE_NAME = "holdfast-gate";
@@ -23,46 +31,13 @@ export const LIFT_COMMAND = `kubectl delete validatingwebhookconfiguration,mutat
 /** Put on each workspace, so that no other namespace's deletion depends on the gate. */
 export const GATED_LABEL = `${GROUP}/gated`;
 
-/** How the API server reaches the gate: at a URL, or through a Service in the cluster. */
-export type GateAddress = { caPem: string } & ({ url: string } | { service: ServiceReference & { port: number } });
-
-const free = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
-const text = { type: "string" };
-const shaped = (properties: Record<string, object>) => ({ ...free, required: Object.keys(properties), properties });
-const listOf = (items: object) => ({ type: "array", items });
-const column = (name: string, jsonPath: string, type = "string") => ({ name, jsonPath, type });
-
-function crd(type: Resource, properties: object, columns: object[]): Crd {
-  const schema = { openAPIV3Schema: { type: "object", required: Object.keys(properties), properties } };
-  const additionalPrinterColumns = [...columns, column("Age", ".metadata.creationTimestamp", "date")];
-  return {
-    apiVersion: CRDS.apiVersion,
-    kind: CRDS.kind,
-    metadata: { name: resourceName(type) },
-    spec: {
-      group: GROUP,
-      // In a workspace, a record would be deleted with the very namespace that it is about.
-      scope: "Cluster",
-      names: { kind: type.kind, plural: type.plural },
-      versions: [{ name: VERSION, served: true, storage: true, schema, additionalPrinterColumns }],
-    },
-  };
-}
-
 const holdCrd = (type: Resource) =>
-  crd(
-    type,
-    {
-      spec: shaped({ target: shaped({ apiVersion: text, kind: text, plural: text, name: text, uid: text }) }),
-      status: shaped({ phase: text, episode: { type: "integer" }, heldAt: text, events: listOf(free) }),
-    },
-    [
-      column("Kind", ".spec.target.kind"),
-      column("Target", ".spec.target.name"),
-      column("Phase", ".status.phase"),
-      column("Risk", ".status.plans.risk"),
-    ],
-  );
+  crd(type, RECORD_OF_REFUSAL, [
+    column("Kind", ".spec.target.kind"),
+    column("Target", ".spec.target.name"),
+    column("Phase", ".status.phase"),
+    column("Risk", ".status.plans.risk"),
+  ]);
 
 export const GATE_CRDS = [
   holdCrd(HOLDS),
@@ -92,18 +67,6 @@ export const GATE_CRDS = [
   crd(PLAN_SETS, { spec: shaped({ fingerprint: text, gzip: text }) }, []),
 ];
 
-const on = (operation: string, group: string, resources: string[]) => [
-  { operations: [operation], apiGroups: [group], apiVersions: ["*"], resources },
-];
-const labelled = (label: string, value = "true") => ({ matchLabels: { [label]: value } });
-const when = (name: string, expression: string) => [{ name, expression }];
-
-const probeHook = (configuration: string) => ({
-  name: "probe",
-  rules: on("CREATE", GROUP, [HOLDS.plural]),
-  objectSelector: labelled(PROBE_LABEL, configuration),
-});
-
 /** API servers before 1.28 drop match conditions. The selectors still apply there, and the gate checks again itself. */
 const DELETION_HOOKS = [
   {
@@ -127,44 +90,22 @@ const DELETION_HOOKS = [
   },
 ];
 
-const clientConfigOf = (address: GateAddress, path: string) => ({
-  ...("url" in address ? { url: address.url.replace(/\/$/, "") + path } : { service: { ...address.service, path } }),
-  caBundle: Buffer.from(address.caPem).toString("base64"),
-});
+const named = (name: string) => ({ role: "gate" as const, name });
 
-function configuration(
-  { apiVersion, kind }: Resource,
-  name: string,
-  clientConfig: ReturnType<typeof clientConfigOf>,
-  hooks: { name: string }[],
-): WebhookConfiguration {
-  const shared = {
-    clientConfig,
-    failurePolicy: "Fail",
-    sideEffects: "NoneOnDryRun",
-    admissionReviewVersions: ["v1"],
-    timeoutSeconds: 10,
-  };
-  return {
-    apiVersion,
-    kind,
-    metadata: { name },
-    webhooks: hooks.map((hook) => ({ ...hook, ...shared, name: `${hook.name}.gate.${GROUP}` })),
-  };
-}
-
-export const gateConfiguration = (address: GateAddress) =>
-  configuration(VALIDATING_WEBHOOKS, GATE_NAME, clientConfigOf(address, ADMISSION_PATH), [
+export const gateConfiguration = (address: WebhookAddress) =>
+  configuration(VALIDATING_WEBHOOKS, named(GATE_NAME), clientConfigOf(address, ADMISSION_PATH), [
     ...DELETION_HOOKS,
-    probeHook(GATE_NAME),
+    probeHook(HOLDS, GATE_NAME),
   ]);
 
-export const upgradesConfiguration = (address: GateAddress, choices: UpgradeChoices) =>
-  configuration(MUTATING_WEBHOOKS, GATE_NAME, clientConfigOf(address, upgradesPath(choices.holdAgents)), [
+export const upgradesConfiguration = (address: WebhookAddress, choices: UpgradeChoices) =>
+  configuration(MUTATING_WEBHOOKS, named(GATE_NAME), clientConfigOf(address, upgradesPath(choices.holdAgents)), [
     ...upgradeHooks(choices),
-    probeHook(UPGRADES_PROBE),
+    probeHook(HOLDS, UPGRADES_PROBE),
   ]);
 
 /** Catches only the probe, so that an address that does not work, or a gate too old for upgrades, blocks nothing. */
-export const probeConfiguration = (address: GateAddress) =>
-  configuration(VALIDATING_WEBHOOKS, PROBE_NAME, clientConfigOf(address, upgradesPath()), [probeHook(PROBE_NAME)]);
+export const probeConfiguration = (address: WebhookAddress) =>
+  configuration(VALIDATING_WEBHOOKS, named(PROBE_NAME), clientConfigOf(address, upgradesPath()), [
+    probeHook(HOLDS, PROBE_NAME),
+  ]);

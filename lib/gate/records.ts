@@ -1,27 +1,16 @@
 import { gunzipSync, gzipSync } from "node:zlib";
+import type { Target } from "@/lib/kube/object";
 import { type KubeObject, type Metadata, resource } from "@/lib/kube/object";
 import type { Cause, Plan, Risk } from "@/lib/plan/types";
+import { API, GROUP } from "@/lib/webhook/group";
 
 /** What Holdfast stores in the management cluster. docs/gate.md describes the format, which later versions must open. */
-
-export const GROUP = "holdfast.internal";
-export const VERSION = "v1alpha1";
-const API = `${GROUP}/${VERSION}`;
 
 /** On a held deployment. Fleet replaces its labels whenever it writes it, so the loss of this one shows that it has. */
 export const HELD_LABEL = `${GROUP}/held`;
 
 /** etcd refuses an object of 1.5 MiB. */
 const LARGEST_STORED_PLANS = 1_000_000;
-
-export interface HoldTarget {
-  apiVersion: string;
-  kind: string;
-  plural: string;
-  namespace?: string;
-  name: string;
-  uid: string;
-}
 
 export type Phase = "Held" | "Keeping" | "Clearing" | "Deleted" | "Kept" | "Passed" | "Released" | "Withdrawn" | "Lost";
 
@@ -88,7 +77,7 @@ export interface HoldStatus {
 
 /** One object whose deletion the gate refused, or whose upgrade it keeps from the agent. */
 export interface Hold extends KubeObject {
-  spec: { target: HoldTarget };
+  spec: { target: Target };
   status: HoldStatus;
 }
 

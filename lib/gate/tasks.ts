@@ -1,6 +1,6 @@
 import { hasStatus, messageOf } from "@/lib/kube/errors";
+import { nowText } from "@/lib/webhook/group";
 import type { GateContext } from "./context";
-import { nowText } from "./hold-store";
 import type { Hold } from "./records";
 
 const AFTER_FAILURE_MS = 5_000;

@@ -23,3 +23,16 @@ export const ignoring =
     if (hasStatus(error, ...statuses)) return undefined;
     throw error;
   };
+
+const TRIES = 8;
+
+/** Runs a read-then-write again when someone else wrote in between. */
+export async function retryingConflicts<T>(attempt: () => Promise<T>): Promise<T> {
+  for (let left = TRIES; ; left--) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (left <= 1 || !hasStatus(error, 409)) throw error;
+    }
+  }
+}

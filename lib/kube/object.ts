@@ -48,6 +48,14 @@ export interface Resource<T extends KubeObject = KubeObject> {
   readonly shape?: T;
 }
 
+/** One object, with all that it takes to ask for it again. */
+export interface Target extends Address {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  uid: string;
+}
+
 export type Kind = Pick<Resource, "apiVersion" | "kind">;
 
 export const resource = <T extends KubeObject>(apiVersion: string, kind: string, plural: string): Resource<T> => ({

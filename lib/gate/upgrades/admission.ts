@@ -6,7 +6,7 @@ import type { KubeClient } from "@/lib/kube/client";
 import { messageOf } from "@/lib/kube/errors";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import type { Source } from "@/lib/store/source";
-import type { AdmissionRequest, Answer } from "../admission";
+import type { AdmissionRequest, Answer } from "@/lib/webhook/review";
 import { isLive } from "../holds";
 import { GATE_NAME } from "../manifests";
 import { probeAnswer } from "../probe";

@@ -1,7 +1,7 @@
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { ignoring } from "@/lib/kube/errors";
+import { nowText } from "@/lib/webhook/group";
 import { type GateContext, wakeBundle } from "../context";
-import { nowText } from "../hold-store";
 import { type Hold, isOpen, PLAN_SETS, UPGRADE_HOLDS, upgradeHoldName } from "../records";
 import { inStep } from "./episodes";
 

@@ -11,7 +11,7 @@ export const certificateFile = (folder: string) => join(folder, "tls.crt");
 async function createCertificate(folder: string, hosts: string[]) {
   const { generate } = await import("selfsigned");
   const day = 24 * 3600 * 1000;
-  const pems = await generate([{ name: "commonName", value: "holdfast-gate" }], {
+  const pems = await generate([{ name: "commonName", value: "holdfast" }], {
     keyType: "ec",
     algorithm: "sha256",
     // A day back, for an API server whose clock is behind.
@@ -38,7 +38,7 @@ export async function loadCertificate(folder: string, hosts: string[], required:
   const uncovered = required.find((host) => !(isIP(host) ? parsed.checkIP(host) : parsed.checkHost(host)));
   if (uncovered) {
     throw new InputError(
-      `The certificate in ${folder} is not for ${uncovered}. Name another --cert-dir, then install the gate again.`,
+      `The certificate in ${folder} is not for ${uncovered}. Name another --cert-dir, then install it again.`,
     );
   }
   return { cert, key: readFileSync(join(folder, "tls.key"), "utf8") };

@@ -1,0 +1,6 @@
+/** The API group of all that Holdfast stores. */
+export const GROUP = "holdfast.internal";
+export const VERSION = "v1alpha1";
+export const API = `${GROUP}/${VERSION}`;
+
+export const nowText = () => new Date().toISOString();
