@@ -48,7 +48,9 @@ test.each([
   [
     "pages get only types and constants",
     ({ file, target }) =>
-      isPage(file) && layerOf(target) >= 0 && !/(dashboard\/(drift-|upgrade-)?views|(plan|drift)\/types)$/.test(target),
+      isPage(file) &&
+      layerOf(target) >= 0 &&
+      !/(dashboard\/(drift-|upgrade-|guard-)?views|(plan|drift)\/types)$/.test(target),
   ],
 ])("%s", (_, breaksRule) => {
   expect(imports.length).toBeGreaterThan(100);

@@ -8,7 +8,7 @@ import { hasStatus } from "@/components/api/request";
 import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
 import { urls } from "@/components/navigation/urls";
-import { useSubject } from "@/components/status/subject";
+import { GUARDED, SubjectContext, useSubject } from "@/components/status/subject";
 import { Callout } from "@/components/ui/callout";
 import { Placeholder } from "@/components/ui/placeholder";
 import { DeletionView } from "./deletion-view";
@@ -28,7 +28,9 @@ export function DeletionScreen({ id }: { id: string }) {
             <p>{error.message}</p>
           </Callout>
         )}
-        <DeletionView deletion={data} />
+        <SubjectContext value={data.items[0]?.guarded ? GUARDED : subject}>
+          <DeletionView deletion={data} />
+        </SubjectContext>
       </div>
     );
   }

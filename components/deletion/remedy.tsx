@@ -1,12 +1,25 @@
 import { Ban } from "lucide-react";
+import Link from "next/link";
 import { EarlierDecisions } from "@/components/decision/earlier-decisions";
+import { urls } from "@/components/navigation/urls";
 import { Callout } from "@/components/ui/callout";
 import { sentence } from "@/components/util/format";
 import type { DeletionDetail } from "@/lib/dashboard/views";
 
 export function Remedy({ deletion: { remedy, items } }: { deletion: DeletionDetail }) {
   const blocked = items.filter(({ state }) => state === "blocked");
-  const text = sentence(remedy);
+  const isGuarded = items.some(({ guarded }) => guarded);
+  const isUninstall = isGuarded && items.some(({ plans }) => plans[0]?.release);
+  const text = (
+    <>
+      {sentence(remedy)}{" "}
+      {isUninstall && (
+        <Link className="link" href={urls.unfinished({ q: items[0]?.title })}>
+          See the steps
+        </Link>
+      )}
+    </>
+  );
   if (blocked.length === 0) {
     return (
       <p className="max-w-3xl text-muted wrap-anywhere">
@@ -19,7 +32,7 @@ export function Remedy({ deletion: { remedy, items } }: { deletion: DeletionDeta
     <div className="pt-2">
       <Callout tone="info" icon={Ban} title={`${title}. It stays held until you end its cause`}>
         <p className="pb-1 text-[0.9375rem] font-medium">{text}</p>
-        <p>A held deployment is paused, so Fleet does not correct its drift.</p>
+        {!isGuarded && <p>A held deployment is paused, so Fleet does not correct its drift.</p>}
         <EarlierDecisions items={blocked} />
       </Callout>
     </div>

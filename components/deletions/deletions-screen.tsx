@@ -15,7 +15,10 @@ export function DeletionsScreen() {
         url={urls.deletions}
         columns={columnsOf(DELETION)}
         filters={PENDING_FILTERS}
-        empty={{ title: "Nothing is about to be deleted", children: "Uninstalls that Fleet attempts appear here." }}
+        empty={{
+          title: "Nothing is about to be deleted",
+          children: "What Fleet attempts or a guard refuses appears here.",
+        }}
       />
     </Page>
   );

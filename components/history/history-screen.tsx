@@ -27,7 +27,7 @@ const COLUMNS: Column<HistoryRow>[] = [
   {
     heading: "By",
     className: "min-w-60 text-muted",
-    cell: (row) => (row.by ? <span title={row.by}>{userName(row.by)}</span> : "The gate"),
+    cell: (row) => (row.by ? <span title={row.by}>{userName(row.by)}</span> : "Holdfast"),
   },
 ];
 

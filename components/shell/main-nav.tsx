@@ -9,6 +9,7 @@ const PAGES: { label: string; href: string; count?: keyof Status["counts"] }[] =
   { label: "Deletions", href: urls.deletions(), count: "needDecision" },
   { label: "Upgrades", href: urls.upgrades(), count: "upgradesNeedDecision" },
   { label: "Drift", href: urls.drift() },
+  { label: "Guard", href: urls.guard() },
   { label: "Releases", href: urls.releases() },
   { label: "Bundles", href: urls.bundles() },
   { label: "Clusters", href: urls.clusters() },

@@ -28,6 +28,12 @@ export const DELETION: Subject = {
   },
 };
 
+export const GUARDED: Subject = {
+  ...DELETION,
+  block: { effect: "Nothing is deleted. The guard goes on refusing it." },
+  approve: { ...DELETION.approve, effect: "The guard lets it through, and Holdfast completes it." },
+};
+
 export const UPGRADE: Subject = {
   noun: "upgrade",
   url: urls.upgrade,

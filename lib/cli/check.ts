@@ -1,11 +1,12 @@
 import { parseArgs } from "node:util";
 import { PRODUCTS } from "@/lib/dashboard/upgrade-views";
 import { GATE_WATCHES, recordsProblem } from "@/lib/gate/watched";
-import type { KubeClient } from "@/lib/kube/client";
+import { Guards } from "@/lib/guard/watch";
 import { InputError } from "@/lib/kube/errors";
 import { exitStatusOf, reportOf } from "@/lib/pending/report";
 import { PendingTracker } from "@/lib/pending/tracker";
 import { UpgradeTracker } from "@/lib/pending/upgrade-tracker";
+import type { LiveSource } from "@/lib/store/live-source";
 import { openSource } from "@/lib/store/open";
 import type { Source } from "@/lib/store/source";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
@@ -32,12 +33,15 @@ function requireLive(source: Source) {
 
 async function checkPending(
   source: Source,
-  client: KubeClient | undefined,
+  live: LiveSource | undefined,
   output: { json: boolean; allowUnread: boolean },
 ) {
-  const deletions = new PendingTracker(source, client);
+  const client = live?.client;
+  const guards = live && new Guards(live);
+  await guards?.settled();
+  const deletions = new PendingTracker(source, client, undefined, guards);
   const upgrades = new UpgradeTracker(source, { planner: new UpgradePlanner(source), client });
-  const items = await Promise.all([deletions.settledItems(), upgrades.settledItems()]);
+  const items = await Promise.all([deletions.settledItems(), upgrades.settledItems()]).finally(() => guards?.close());
   requireLive(source);
   const problem = recordsProblem(source);
   const report = reportOf(items.flat(), [
@@ -69,7 +73,7 @@ export async function check(args: string[]) {
     requireLive(source);
     if (target) return await checkVersion(source, target, { ...output, markdown });
     if (isWhatIf) return await checkWhatIf(source, { apply, delete: deletions }, output);
-    return await checkPending(source, live?.client, output);
+    return await checkPending(source, live?.source, output);
   } finally {
     source.close();
   }

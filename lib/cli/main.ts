@@ -3,6 +3,7 @@ import { check } from "./check";
 import { diff } from "./diff";
 import { drift } from "./drift";
 import { gate } from "./gate";
+import { guard } from "./guard";
 import { print, runCommand } from "./run";
 import { serve } from "./serve";
 import { snapshot } from "./snapshot";
@@ -21,8 +22,12 @@ const USAGE = `Usage:
   holdfast gate serve [--host H] [--port N] [--name HOST]... [--cert-dir DIR]
   holdfast gate install (--url URL | --service NAMESPACE/NAME[:PORT]) [--ca-file F] [--dry-run]
   holdfast gate remove [--yes] [--dry-run]
+  holdfast guard serve [--host H] [--port N] [--name HOST]... [--cert-dir DIR] [--dashboard-url URL]
+  holdfast guard install (--url URL | --service NAMESPACE/NAME[:PORT]) [--ca-file F] [--own-namespace N] [--dry-run]
+  holdfast guard approve ATTEMPT [--reason TEXT] [--yes] [--dry-run]
+  holdfast guard remove [--yes] [--dry-run]
 
-SOURCE is --snapshot DIR, or any of these. The gate's commands take the first two, and "gate serve" all three:
+SOURCE is --snapshot DIR, or any of these. "gate serve" takes all three, and the other gate and guard commands the first two:
   --kubeconfig F                             Default: $KUBECONFIG, then ~/.kube/config
   --context C                                The context of Fleet's management cluster
   --cluster-context NAMESPACE/NAME=CONTEXT   Reach a cluster through a context. Can be repeated
@@ -35,6 +40,7 @@ const COMMANDS = new Map([
   ["diff", diff],
   ["snapshot", snapshot],
   ["gate", gate],
+  ["guard", guard],
 ]);
 
 export const main = (args: string[]) =>

@@ -2,6 +2,7 @@ import { groupBy, present } from "@/lib/collections";
 import { addressText } from "@/lib/kube/object";
 import type { Report, ReportedPlan } from "@/lib/pending/report";
 import { headlineOf } from "@/lib/plan/headline";
+import { MANAGEMENT } from "@/lib/plan/management-plan";
 import type { Plan, PlannedObject } from "@/lib/plan/types";
 
 const HELD = "Held by the gate, which pauses a held deployment, so its drift is not corrected";
@@ -20,8 +21,8 @@ function objectLine(object: PlannedObject) {
   return `    ${outcome.padEnd(10)}${kind} ${addressText(object)}${facts && ` (${facts})`}: ${reason}`;
 }
 
-function stateText({ held, waiting, risk }: Plan & Partial<ReportedPlan>) {
-  if (held) return HELD;
+function stateText({ held, guarded, waiting, risk }: Plan & Partial<ReportedPlan>) {
+  if (held) return !guarded && HELD;
   if (waiting) return waiting.replace(/\.$/, "");
   return held === false && risk !== "routine" && "Not held: the agent can uninstall at any moment";
 }
@@ -45,7 +46,7 @@ function changeLines({ upgrade }: Plan) {
 export function planLines(plan: Plan & Partial<ReportedPlan>) {
   return [
     "",
-    `  ${plan.release ? `${plan.release} on ${plan.cluster}` : "On the management cluster"} [${plan.risk}]`,
+    `  ${plan.release ? `${plan.release} on ${plan.cluster}` : `On ${plan.cluster === MANAGEMENT ? "the management cluster" : plan.cluster}`} [${plan.risk}]`,
     `  ${present([plan.cause.text, stateText(plan)]).join(". ")}.`,
     ...plan.objects.map(objectLine),
     ...changeLines(plan),

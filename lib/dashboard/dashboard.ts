@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import type { Records } from "@/lib/gate/holds";
 import { holdsUpgrades, isRegistered, recordsIn } from "@/lib/gate/watched";
+import { Guards } from "@/lib/guard/watch";
 import type { PendingItem } from "@/lib/pending/items";
 import { PendingTracker } from "@/lib/pending/tracker";
 import { UpgradeTracker } from "@/lib/pending/upgrade-tracker";
@@ -9,9 +10,11 @@ import type { LiveSource } from "@/lib/store/live-source";
 import type { Source } from "@/lib/store/source";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
 import { decide } from "./decide";
+import { decideAttempts, isAboutAttempts } from "./decide-attempts";
 import { deletionsOf, needsDecision, type Standing } from "./deletions";
 import { Drift } from "./drift";
 import { GateHealth, PROBE_LIFETIME_MS } from "./gate-health";
+import { GuardPages } from "./guard";
 import { historyRows } from "./history";
 import { bundleIds, bundleRows, clusterRows, isReady } from "./inventory-rows";
 import { listOf } from "./list";
@@ -54,6 +57,8 @@ export class Dashboard {
   readonly planner: UpgradePlanner;
   readonly whatIf: WhatIf;
   readonly versions: NewVersions;
+  readonly guard: GuardPages;
+  private readonly guards?: Guards;
   private readonly tracker: PendingTracker;
   private readonly staged: UpgradeTracker;
   private readonly gate: GateHealth;
@@ -65,11 +70,14 @@ export class Dashboard {
 
   constructor(private readonly setup: DashboardSetup) {
     const client = setup.live?.source.client;
-    this.tracker = new PendingTracker(setup.source, client, () => this.announce());
+    const guarding = setup.live && { guards: new Guards(setup.live.source), user: setup.live.user };
+    this.guards = guarding?.guards;
+    this.tracker = new PendingTracker(setup.source, client, () => this.announce(), this.guards);
     this.planner = new UpgradePlanner(setup.source);
     this.whatIf = new WhatIf(setup.source, this.planner);
     this.staged = new UpgradeTracker(setup.source, { planner: this.planner, client }, () => this.announce());
     this.gate = new GateHealth(setup.source, client, () => this.announce());
+    this.guard = new GuardPages({ source: setup.source, gate: this.gate, live: guarding }, () => this.announce());
     this.drift = new Drift(setup.source, () => this.announce());
     this.releases = new Releases(setup.source);
     this.versions = new NewVersions(setup.source);
@@ -137,7 +145,7 @@ export class Dashboard {
   }
 
   history(query: URLSearchParams) {
-    return listOf(historyRows(recordsIn(this.setup.source)), query, {
+    return listOf(historyRows(recordsIn(this.setup.source), this.guards?.attempts() ?? []), query, {
       words: (row) => [row.kind, row.by, row.text, ...row.releases, ...row.clusters],
       filters: ["kind", "about"],
     });
@@ -145,12 +153,11 @@ export class Dashboard {
 
   decide(body: unknown) {
     const { live } = this.setup;
+    const standing = (records: Records) => this.standing(records);
+    if (live && isAboutAttempts(body)) return decideAttempts({ ...live, trackers: [this.tracker], standing }, body);
     const readOnly = this.readOnlyReason();
     if (readOnly || !live) throw new Refusal(409, readOnly ?? "");
-    return decide(
-      { ...live, trackers: [this.tracker, this.staged], standing: (records) => this.standing(records) },
-      body,
-    );
+    return decide({ ...live, trackers: [this.tracker, this.staged], standing }, body);
   }
 
   subscribe(listener: () => void) {
@@ -161,6 +168,7 @@ export class Dashboard {
   close() {
     clearInterval(this.renewing);
     this.drift.close();
+    this.guards?.close();
     this.listeners.clear();
     this.setup.source.close();
   }

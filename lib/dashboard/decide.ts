@@ -11,6 +11,7 @@ import {
   planSet,
   UPGRADE_HOLDS,
 } from "@/lib/gate/records";
+import { passGuards } from "@/lib/guard/passes";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
 import type { KubeClient } from "@/lib/kube/client";
 import { hasStatus, ignoring, retryingConflicts } from "@/lib/kube/errors";
@@ -53,7 +54,7 @@ export interface Decider {
   standing: (records: Records) => Standing;
 }
 
-function parsed(body: unknown): DecisionRequest {
+export function parsed(body: unknown): DecisionRequest {
   const result = decisionRequest.safeParse(body);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
@@ -71,7 +72,7 @@ function decidedFirst(item: PendingItem, records: Records) {
 }
 
 /** The item, provided that it is exactly as the admin saw it and the verdict is open to it. */
-function asShown(
+export function asShown(
   item: PendingItem | undefined,
   shown: string,
   request: DecisionRequest,
@@ -127,6 +128,14 @@ async function rescue(source: LiveSource, uninstall: Uninstall) {
       await client.update(SECRETS, { ...secret, data: { ...secret.data, release } });
     });
   }
+}
+
+/** The gate tells a cluster's guard of an approval, unless it has no route there. This dashboard may have one. */
+function tellGuardsBeyondGate({ source, user }: Decider, { reason }: DecisionRequest, pending: PendingItem[]) {
+  const beyond = pending.flatMap(({ hold, plans }) =>
+    plans.filter(({ cluster }) => hold?.status.plans?.unread.includes(cluster)),
+  );
+  return passGuards((cluster) => source.clientOf(cluster), beyond, { by: user, reason });
 }
 
 /** Decisions are numbered, and a name can be taken once: of two admins deciding at once, the second sees the first. */
@@ -185,5 +194,9 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
       pending.flatMap(({ uninstalls }) => uninstalls.map((uninstall) => limit(() => rescue(source, uninstall)))),
     );
   }
-  return append(decider, request, { pending, seen }, items);
+  const takeBackPasses = await tellGuardsBeyondGate(decider, request, request.verdict === "approve" ? pending : []);
+  return append(decider, request, { pending, seen }, items).catch(async (error) => {
+    await takeBackPasses();
+    throw error;
+  });
 }

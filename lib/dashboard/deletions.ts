@@ -1,14 +1,16 @@
 import { groupBy, present, unique, worstOf } from "@/lib/collections";
 import { decisionKey, isForDeployment, type Records, standingDecision, titlesOf } from "@/lib/gate/holds";
 import { type Decision, isOpen } from "@/lib/gate/records";
+import { pageIdOf } from "@/lib/guard/plans";
 import type { PendingItem } from "@/lib/pending/items";
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
-import { digest, fingerprint } from "@/lib/plan/coverage";
+import { fingerprint } from "@/lib/plan/coverage";
 import { headlineOf, releaseName, releasesByLoss } from "@/lib/plan/headline";
 import { clustersIn, impactOf, worstRisk } from "@/lib/plan/impact";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { rescueCommand, rescueOf } from "@/lib/plan/rescue";
 import { RISKS } from "@/lib/plan/types";
+import { attemptView } from "./attempts";
 import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionState, type Verdict } from "./views";
 
 const FAILURE_SHOWN_MS = 60_000;
@@ -86,7 +88,8 @@ function rescueView({ uninstalls }: PendingItem) {
 }
 
 export function itemView(item: PendingItem, standing: Standing): DeletionItem {
-  const { id, hold, plans, scope } = item;
+  const { id, hold, plans, scope, guarded } = item;
+  if (guarded) return attemptView(item, guarded, standing);
   const decision = hold && standingDecision(hold, standing.records, standing.now);
   const state = stateOf(item, decision);
   const verdicts = verdictsOf(item, state, standing);
@@ -130,7 +133,7 @@ function messageOf({ hold, waiting }: PendingItem, decision: Decision | undefine
 }
 
 /** What the gate holds and what it does not call for different decisions, even when their cause is one. */
-export const deletionIdOf = ({ cause, hold }: PendingItem) => digest([cause.key, Boolean(hold)], 16);
+export const deletionIdOf = ({ cause, hold, guarded }: PendingItem) => pageIdOf(cause, Boolean(hold ?? guarded));
 
 function deletionOf(id: string, pending: PendingItem[], standing: Standing): DeletionDetail {
   const items = pending

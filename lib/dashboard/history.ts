@@ -1,6 +1,8 @@
 import { groupBy, unique } from "@/lib/collections";
 import type { Records } from "@/lib/gate/holds";
 import { type Decision, type Hold, isUpgradeId } from "@/lib/gate/records";
+import { titleOf } from "@/lib/guard/plans";
+import type { SeenAttempt } from "@/lib/guard/watch";
 import type { HistoryRow } from "./views";
 
 const KIND_OF_VERDICT = { approve: "approved", block: "blocked", keep: "keep", rescue: "rescued" } as const;
@@ -27,9 +29,20 @@ const eventRows = ({ metadata, spec, status }: Hold): HistoryRow[] =>
     clusters: status.plans?.clusters ?? [],
   }));
 
+const attemptRows = ({ cluster, attempt: { metadata, spec, status } }: SeenAttempt): HistoryRow[] =>
+  status.events.map((event) => ({
+    ...event,
+    id: `${cluster} ${metadata.name} ${event.at} ${event.kind}`,
+    about: "deletion",
+    releases: [titleOf(spec)],
+    clusters: [cluster],
+  }));
+
 /** Newest first. The same thing happening to one release on many clusters within a minute is one row. */
-export function historyRows({ holds, upgrades, decisions }: Records): HistoryRow[] {
-  const events = [...holds, ...upgrades].flatMap(eventRows).sort((a, b) => a.at.localeCompare(b.at));
+export function historyRows({ holds, upgrades, decisions }: Records, attempts: SeenAttempt[]): HistoryRow[] {
+  const events = [...[...holds, ...upgrades].flatMap(eventRows), ...attempts.flatMap(attemptRows)].sort((a, b) =>
+    a.at.localeCompare(b.at),
+  );
   const together = groupBy(events, ({ at, kind, about, by, releases, text }) =>
     JSON.stringify([at.slice(0, 16), kind, about, by, releases, text]),
   );

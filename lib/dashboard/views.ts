@@ -105,6 +105,8 @@ export interface DeletionItem {
   rescue?: { effect: string; command: string };
   impact: Impact;
   plans: Plan[];
+  /** Set when a guard refused it, and not the gate. */
+  guarded?: boolean;
 }
 
 /** GET /api/deletions/ID. Answers 404 once nothing with this cause is pending. */
@@ -203,7 +205,7 @@ export interface HistoryRow {
   at: string;
   kind: (typeof HISTORY_KINDS)[number];
   about: "deletion" | "upgrade";
-  /** Who decided, or who attempted the deletion. Absent for what the gate did by itself. */
+  /** Who decided, or who attempted the deletion. Absent for what the gate or a guard did by itself. */
   by?: string;
   releases: string[];
   clusters: string[];

@@ -4,7 +4,7 @@ import { isHandWritten } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS, FLEET_GROUP, FLEET_RESOURCES, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
-import { isTerminating, type KubeObject } from "@/lib/kube/object";
+import { isTerminating, type KubeObject, targetOf } from "@/lib/kube/object";
 import { CRDS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { described } from "@/lib/plan/ledger";
 import type { Source } from "@/lib/store/source";
@@ -38,15 +38,7 @@ export class Admission {
       return object.type === OPTIONS_SECRET_TYPE ? this.optionsSecretRefusal(object) : undefined;
     if (!(await this.isGated(object)) || (await this.isCleared(object))) return undefined;
 
-    const { apiVersion, kind, metadata } = object;
-    const target = {
-      apiVersion,
-      kind,
-      plural: request.resource.resource,
-      namespace: metadata.namespace,
-      name: metadata.name,
-      uid: metadata.uid,
-    };
+    const target = targetOf({ ...object, plural: request.resource.resource }, object);
     if (!request.dryRun) await this.holds.record(target, request.userInfo.username);
     return `Holdfast ${request.dryRun ? "would hold" : "is holding"} the deletion of ${described(object)}. Approve or block it in Holdfast's dashboard.`;
   }

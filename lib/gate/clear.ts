@@ -1,5 +1,6 @@
 import { present } from "@/lib/collections";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { passGuards } from "@/lib/guard/passes";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
 import { growth } from "@/lib/plan/coverage";
 import type { Scope } from "@/lib/plan/scope";
@@ -47,11 +48,18 @@ async function unwantedAsPlanned({ client, source }: GateContext, planned: Bundl
     : undefined;
 }
 
+/** One approval is enough, so each cluster's guard hears of it before its agent does. */
+export function tellGuards({ source }: GateContext, plans: Plan[], { decision }: Pick<Clearance, "decision">) {
+  const spec = source.all(DECISIONS).find((made) => made.spec.sequence === decision)?.spec;
+  const grounds = spec ? { by: spec.by, reason: spec.reason } : { by: "the gate", reason: "It is routine" };
+  return passGuards((cluster) => source.clientOf(cluster), plans, grounds);
+}
+
 /** Lets this one object's DELETE through the webhook, and sends it. Says whether it did. */
 export async function clearAndDelete(
   context: GateContext,
   hold: Hold,
-  scope: Scope,
+  { scope, plans }: { scope: Scope; plans: Plan[] },
   grounds: Pick<Clearance, "kind" | "decision">,
 ) {
   const { target } = hold.spec;
@@ -64,13 +72,17 @@ export async function clearAndDelete(
     : present([...scope.objects, ...scope.deployments].map(({ metadata }) => metadata.uid));
   const until = new Date(Date.now() + (covers ? COVERING_CLEARANCE_MS : OWN_CLEARANCE_MS)).toISOString();
   const clearance = { ...grounds, until, covers: covers?.filter((uid) => uid !== target.uid) };
+  const takeBackPasses = await tellGuards(context, plans, grounds);
   const cleared = await context.holds.change(hold, (status) => ({
     ...status,
     phase: "Clearing",
     clearance,
     message: undefined,
   }));
-  if (!cleared) return false;
+  if (!cleared) {
+    await takeBackPasses();
+    return false;
+  }
   const preconditions = { uid: target.uid, resourceVersion: deployment?.metadata.resourceVersion };
   try {
     await context.client.delete(target, target, { preconditions }).catch(ignoring(404));
@@ -78,8 +90,9 @@ export async function clearAndDelete(
   } catch (error) {
     // Nothing is under way after a refusal, so an admin may decide again. With no answer, the DELETE may have worked.
     const phase = hold.status.keep ? "Keeping" : "Held";
-    if (!hasStatus(error, 0))
-      await context.holds.change(cleared, (status) => ({ ...status, phase, clearance: undefined }));
+    if (hasStatus(error, 0)) throw error;
+    await context.holds.change(cleared, (status) => ({ ...status, phase, clearance: undefined }));
+    await takeBackPasses();
     throw error;
   }
 }

@@ -2,8 +2,8 @@ import { BUNDLES } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
+import type { LiveSource } from "@/lib/store/live-source";
 import type { Readings } from "@/lib/store/readings";
-import type { Source } from "@/lib/store/source";
 import type { UpgradePlanner } from "@/lib/upgrade/planner";
 import { GROUP } from "@/lib/webhook/group";
 import type { HoldStore } from "./hold-store";
@@ -11,7 +11,7 @@ import type { HoldStore } from "./hold-store";
 /** What the gate's background steps work with. */
 export interface GateContext {
   client: KubeClient;
-  source: Source;
+  source: LiveSource;
   readings: Readings;
   planner: UpgradePlanner;
   holds: HoldStore;

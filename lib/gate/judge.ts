@@ -26,7 +26,7 @@ async function follow(context: GateContext, hold: Hold, assessment: Assessment, 
       ? "its bundle targets the cluster, and Fleet would install it again"
       : await whyOutgrown(context, hold, assessment.plans, decision);
   if (reason) return lapse(context, hold, sequence, `The approval lapsed: ${reason}.`);
-  return clearAndDelete(context, hold, assessment.scope, { kind: "approval", decision: sequence });
+  return clearAndDelete(context, hold, assessment, { kind: "approval", decision: sequence });
 }
 
 /** Plans one hold and carries out what has been decided about it. Returns false when it should be tried again soon. */
@@ -39,10 +39,16 @@ export async function judge(context: GateContext, hold: Hold, object: KubeObject
 
   const approvedAbove = coveringClearance(records, hold.spec.target.uid, "approval", began);
   if (approvedAbove && !keep) {
-    return clearAndDelete(context, hold, scopeOfHold(fleet, hold, object), {
-      kind: "approval",
-      decision: approvedAbove.decision,
-    });
+    // The guards were told when the deletion above was cleared.
+    return clearAndDelete(
+      context,
+      hold,
+      { scope: scopeOfHold(fleet, hold, object), plans: [] },
+      {
+        kind: "approval",
+        decision: approvedAbove.decision,
+      },
+    );
   }
   const mustWait = () => keepsBefore(fleet, hold, scopeOfHold(fleet, hold, object), records).length > 0;
   if (verdict === "approve" && mustWait()) {
@@ -57,7 +63,7 @@ export async function judge(context: GateContext, hold: Hold, object: KubeObject
   if (decision && (verdict === "approve" || verdict === "keep")) return follow(context, hold, assessment, decision);
   const deletesNothing = isForDeployment(hold) && assessment.plans.every(({ risk }) => risk === "routine");
   if (deletesNothing && verdict !== "block" && !isTargeted(fleet, object)) {
-    return !mustWait() && clearAndDelete(context, hold, assessment.scope, { kind: "routine" });
+    return !mustWait() && clearAndDelete(context, hold, assessment, { kind: "routine" });
   }
   // A clearance whose DELETE failed, and whose grounds have gone since.
   if (hold.status.phase === "Clearing")

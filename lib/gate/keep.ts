@@ -81,7 +81,7 @@ async function keepDeployment(context: GateContext, hold: Hold, { scope, plans }
   const others = keepsBefore(context.source.fleet(), hold, scope, recordsIn(context.source));
   // Deployments kept together wait for each other only until each is deployed, or none would ever go.
   if (others.some((other) => contentOf(other) === contentOf(deployment) && !reportsKeepDeployed(other))) return false;
-  return clearAndDelete(context, hold, scope, { kind: "keep", decision: keep.decision });
+  return clearAndDelete(context, hold, { scope, plans: [] }, { kind: "keep", decision: keep.decision });
 }
 
 /** `deleteNamespace` pays no heed to a deployment's `keepResources`, so it is cleared before the source goes. */
@@ -101,7 +101,7 @@ async function keepSource(context: GateContext, hold: Hold, { scope }: Assessmen
     return isBehind || heldUpgrade(deployment) || !isApplied(deployment);
   };
   if (purging.length || scope.deployments.some(isRollingOut)) return true;
-  return clearAndDelete(context, hold, scope, { kind: "keep", decision: keep.decision });
+  return clearAndDelete(context, hold, { scope, plans: [] }, { kind: "keep", decision: keep.decision });
 }
 
 /** Takes a keep one step further. Returns false when it should be tried again soon. */

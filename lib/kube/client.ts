@@ -13,6 +13,8 @@ export interface ListOptions {
   labelSelector?: string;
   fieldSelector?: string;
   metadataOnly?: boolean;
+  /** The size of a page. */
+  limit?: number;
 }
 
 export interface WatchEvent<T> {
@@ -22,7 +24,7 @@ export interface WatchEvent<T> {
 
 interface Page<T> {
   items: T[] | null;
-  metadata: { continue?: string; resourceVersion: string };
+  metadata: { continue?: string; remainingItemCount?: number; resourceVersion: string };
 }
 
 interface WriteOptions {
@@ -42,12 +44,22 @@ function target(verb: string, type: Resource, { namespace, name }: Partial<Addre
 export class KubeClient {
   private readonly transport: Transport;
 
-  constructor(config: KubeConfig) {
+  constructor(private readonly config: KubeConfig) {
     this.transport = new Transport(config);
   }
 
   get server() {
     return this.transport.server;
+  }
+
+  /** For a program that must act as this client does. It holds the credentials. */
+  kubeconfig() {
+    const { config } = this;
+    const { clusters, users, ...rest } = JSON.parse(config.exportConfig());
+    const { cluster, user } = config.getContextObject(config.currentContext) ?? {};
+    const first = (entries: { name: string }[], name?: string) => entries.filter((it) => it.name === name).slice(0, 1);
+    const contexts = [{ name: config.currentContext, context: { cluster, user } }];
+    return JSON.stringify({ ...rest, contexts, clusters: first(clusters, cluster), users: first(users, user) });
   }
 
   call<T>(call: Call) {
@@ -63,19 +75,20 @@ export class KubeClient {
   }
 
   async *pages<T extends KubeObject>(type: Resource<T>, options: ListOptions = {}) {
-    const { namespace, labelSelector, fieldSelector, metadataOnly } = options;
+    const { namespace, labelSelector, fieldSelector, metadataOnly, limit = PAGE_SIZE } = options;
     let next: string | undefined;
     do {
       const page = await this.call<Page<T>>({
         method: "GET",
         ...target("list", type, { namespace }),
-        query: { labelSelector, fieldSelector, limit: String(PAGE_SIZE), continue: next },
+        query: { labelSelector, fieldSelector, limit: String(limit), continue: next },
         headers: metadataOnly ? { accept: METADATA_ONLY } : {},
       });
       // Items of built-in and metadata-only lists do not carry their own kind.
       const items = (page.items ?? []).map((item) => ({ ...item, apiVersion: type.apiVersion, kind: type.kind }));
-      yield { items, resourceVersion: page.metadata.resourceVersion, isLast: !page.metadata.continue };
       next = page.metadata.continue;
+      const { resourceVersion, remainingItemCount: remaining } = page.metadata;
+      yield { items, resourceVersion, remaining, isLast: !next };
     } while (next);
   }
 

@@ -79,3 +79,12 @@ export const addressText = ({ namespace, name }: Address) => (namespace ? `${nam
 export const idOf = (object: KubeObject) => addressText(object.metadata);
 
 export const isTerminating = (object: KubeObject) => Boolean(object.metadata.deletionTimestamp);
+
+export const targetOf = ({ apiVersion, kind, plural }: Resource, { metadata }: KubeObject): Target => ({
+  apiVersion,
+  kind,
+  plural,
+  namespace: metadata.namespace,
+  name: metadata.name,
+  uid: metadata.uid ?? "",
+});

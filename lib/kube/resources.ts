@@ -81,7 +81,7 @@ export interface Crd extends KubeObject {
     versions?: { name: string; [field: string]: unknown }[];
     conversion?: { webhook?: { clientConfig?: { service?: ServiceReference } } };
   };
-  status?: { storedVersions?: string[] };
+  status?: { storedVersions?: string[]; conditions?: { type: string; status: string }[] };
 }
 
 export interface WebhookConfiguration extends KubeObject {
@@ -91,6 +91,7 @@ export interface WebhookConfiguration extends KubeObject {
 export const NAMESPACES = resource("v1", "Namespace", "namespaces");
 export const SECRETS = resource<Secret>("v1", "Secret", "secrets");
 export const CONFIG_MAPS = resource<ConfigMap>("v1", "ConfigMap", "configmaps");
+export const PODS = resource<Workload>("v1", "Pod", "pods");
 export const CLAIMS = resource<Claim>("v1", "PersistentVolumeClaim", "persistentvolumeclaims");
 export const VOLUMES = resource<Volume>("v1", "PersistentVolume", "persistentvolumes");
 export const DEPLOYMENTS = resource<Workload>("apps/v1", "Deployment", "deployments");

@@ -5,6 +5,7 @@ import { type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
 import { scopeOfHold } from "@/lib/gate/assess";
 import { heldObject, isForDeployment, type Records } from "@/lib/gate/holds";
 import { type Hold, isOpen } from "@/lib/gate/records";
+import type { SeenAttempt } from "@/lib/guard/watch";
 import { addressText, isTerminating } from "@/lib/kube/object";
 import { deploymentCause } from "@/lib/plan/causes/deployment";
 import type { Installed } from "@/lib/plan/cluster-index";
@@ -23,6 +24,8 @@ export interface PendingItem {
   /** Open while the gate holds it, and closed while the agent carries out its approval. */
   hold?: Hold;
   scope?: Scope;
+  /** Set when a guard refused it. */
+  guarded?: SeenAttempt;
   /** Set on a new version of a bundle: the deployment that has it staged. */
   staged?: BundleDeployment;
   /** What a new version that the gate does not hold waits for. */

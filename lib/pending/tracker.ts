@@ -1,15 +1,19 @@
+import { present } from "@/lib/collections";
 import type { Records } from "@/lib/gate/holds";
 import { isRegistered, recordsIn } from "@/lib/gate/watched";
+import type { Guards } from "@/lib/guard/watch";
 import type { KubeClient } from "@/lib/kube/client";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Unread } from "@/lib/plan/types";
 import { Readings } from "@/lib/store/readings";
 import type { Source } from "@/lib/store/source";
+import { withAttempts } from "./attempts";
 import { GatePlans } from "./gate-plans";
-import { type PendingItem, pendingItems } from "./items";
+import { type PendingItem, pendingItems, type World } from "./items";
 import { READING_LIFETIME_MS, settled } from "./settled";
 
-const appearanceOf = ({ id, hold }: PendingItem) => `${id} ${hold?.status.episode}`;
+const appearanceOf = ({ id, hold, guarded }: PendingItem) =>
+  `${id} ${hold?.status.episode} ${guarded?.attempt.status.askedAt} ${guarded?.attempt.status.events.length}`;
 const clustersOfItems = (items: PendingItem[]) => clustersIn(items.flatMap(({ plans }) => plans));
 
 /** Keeps what is pending up to date, without ever making its caller wait for a cluster. */
@@ -25,6 +29,7 @@ export class PendingTracker {
     private readonly source: Source,
     client: KubeClient | undefined,
     onChange: () => void = () => {},
+    private readonly guards?: Guards,
   ) {
     const changed = () => {
       this.memo = undefined;
@@ -33,6 +38,7 @@ export class PendingTracker {
     this.readings = new Readings(source, READING_LIFETIME_MS, changed);
     this.gatePlans = new GatePlans(source, client, changed);
     source.subscribe(changed);
+    guards?.subscribe(changed);
   }
 
   items(): PendingItem[] {
@@ -68,14 +74,16 @@ export class PendingTracker {
 
   itemsWith(records: Records): PendingItem[] {
     const { source } = this;
-    return pendingItems({
+    const world: World = {
       fleet: source.fleet(),
       records,
       isGateRegistered: isRegistered(source),
       installedOn: (cluster) => source.cluster(cluster).installed,
       readingOf: (cluster) => this.readings.latest(this.newsAt.get(cluster) ?? 0, cluster),
       now: Date.now(),
-    }).map((item) => this.gatePlans.into(item));
+    };
+    const items = pendingItems(world).map((item) => this.gatePlans.into(item));
+    return withAttempts(items, { ...world, attempts: this.guards?.attempts() ?? [] });
   }
 
   /** Clusters that could hide a pending uninstall. */
@@ -86,7 +94,8 @@ export class PendingTracker {
       const { state, problem = `Still connecting to ${cluster}`, installed } = this.source.cluster(cluster);
       if (state !== "read") return [{ cluster, reason: problem }];
       const failure = halfRead.find((plan) => plan.cluster === cluster)?.unknowns.slice(0, 1) ?? [];
-      return [...failure, ...(installed?.corrupt ?? []).map((release) => release.problem)].map((reason) => ({
+      const corrupt = (installed?.corrupt ?? []).map((release) => release.problem);
+      return present([...failure, ...corrupt, this.guards?.problemWith(cluster)]).map((reason) => ({
         cluster,
         reason,
       }));

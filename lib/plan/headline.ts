@@ -48,6 +48,7 @@ export function headlineOf(plans: Plan[]): string {
   if (leading.length && leading.every(({ action }) => action === "upgrade")) return upgradeHeadline(leading);
   const asked = plans.flatMap(({ objects }) => objects).find(({ outcome, because }) => isGone(outcome) && !because);
   const harmful = plans.filter(({ risk }) => risk !== "routine");
+  if (!harmful.length && !plans.some(({ bundle }) => bundle)) return `${subject} deletes nothing`;
   if (!harmful.length) return `${subject} takes ${releasesByLoss(plans)[0]} out of Fleet and deletes nothing`;
   const lead = releasesByLoss(harmful)[0] ?? `${asked?.kind} ${asked?.name}`;
   return `${subject} ${harmful.every(({ risk }) => risk === "unknown") ? "may" : "will"} delete ${lead}`;

@@ -44,7 +44,7 @@ export function rescued(record: ReleaseRecord, { mark, value }: Rescue): Release
   return { ...record, chart: { ...record.chart, metadata: { ...metadata, annotations } } };
 }
 
-const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
+export const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** The same edit for an admin's own shell, with `kubectl` pointed at the downstream cluster. A failed step writes nothing. */
 export function rescueCommand({ release }: Uninstall, { mark, value }: Rescue): string {

@@ -1,4 +1,4 @@
-import { isA, type KubeObject, resource } from "@/lib/kube/object";
+import { isA, isTerminating, type KubeObject, resource } from "@/lib/kube/object";
 import { bytesOf } from "@/lib/kube/quantity";
 import { CLAIMS, type Claim, VOLUMES, type Volume } from "@/lib/kube/resources";
 import type { ClusterIndex } from "./cluster-index";
@@ -36,14 +36,19 @@ export const volumesBackedBy = (index: ClusterIndex, { metadata }: LonghornVolum
 
 export const isRetained = (volume: Volume | undefined) => volume?.spec?.persistentVolumeReclaimPolicy === "Retain";
 
+const isScratch = ({ metadata }: Claim) => metadata.ownerReferences?.some((owner) => owner.kind === "Pod");
+
+/** Whether it has a volume, and is meant to outlive its pods. */
+export const isBoundClaim = (claim: Claim) =>
+  Boolean(claim.spec?.volumeName) && !isScratch(claim) && !isTerminating(claim);
+
 /** Whether stored data goes when this object does. A volume that could not be read counts as reclaimed. */
 export function losesData(index: ClusterIndex, object: KubeObject): boolean {
   if (isA(object, LONGHORN_VOLUMES)) return true;
   if (isA(object, VOLUMES)) return !isRetained(object);
   if (!isA(object, CLAIMS)) return false;
   const neverBound = object.status?.phase === "Pending" && !object.spec?.volumeName;
-  const isScratch = object.metadata.ownerReferences?.some((owner) => owner.kind === "Pod");
-  return !neverBound && !isScratch && !isRetained(volumeOfClaim(index, object));
+  return !neverBound && !isScratch(object) && !isRetained(volumeOfClaim(index, object));
 }
 
 function longhornStorage(volume: LonghornVolume | undefined): Storage {

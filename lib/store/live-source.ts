@@ -116,6 +116,12 @@ export class LiveSource implements Source {
     return { route: "management", state: "read", revision: "", read: () => readCluster(this.client) };
   }
 
+  /** Absent unless the cluster is being read. */
+  clientOf(id: string) {
+    if (id === MANAGEMENT) return this.client;
+    return this.cluster(id).state === "read" ? this.routes.clientOf(id) : undefined;
+  }
+
   sync(): Sync {
     const required = this.mirrorsOf(REQUIRED);
     const failure = required.find((mirror) => mirror.failure)?.failure;

@@ -20,15 +20,21 @@ const OPTIONS = {
   help: { type: "boolean", short: "h" },
 } as const;
 
-async function checkPort(port: number) {
-  const probe = createServer();
-  await listen(probe, "127.0.0.1", port);
-  await once(probe.close(), "close");
+/** The guards' refusals link to the dashboard, so its port is settled before they start. */
+async function reservePort(wanted: number, own: Own) {
+  const keeper = createServer((socket) => socket.destroy());
+  const port = await listen(keeper, "127.0.0.1", wanted);
+  own({ stop: () => void keeper.close() });
+  return { port, release: () => once(keeper.close(), "close") };
 }
 
-async function liveOrRecorded(own: Own, kubeconfigCopy?: string): Promise<DashboardOptions & { notice: string }> {
+async function liveOrRecorded(
+  own: Own,
+  port: number,
+  kubeconfigCopy?: string,
+): Promise<DashboardOptions & { notice: string }> {
   try {
-    const sandbox = await stageDemo(print, own);
+    const sandbox = await stageDemo(print, own, `http://127.0.0.1:${port}`);
     if (kubeconfigCopy) writeKubeconfig(sandbox.kubeconfig, kubeconfigCopy);
     return { kubeconfig: sandbox.kubeconfig, notice: noticeFor(sandbox) };
   } catch (error) {
@@ -42,16 +48,16 @@ async function liveOrRecorded(own: Own, kubeconfigCopy?: string): Promise<Dashbo
 async function demo(args: string[], own: Own) {
   const { values } = parseArgs({ args, options: OPTIONS });
   if (values.help) return print(USAGE);
-  const port = parsePort(values.port) ?? DEFAULT_PORT;
   const kubeconfigCopy = values["write-kubeconfig"];
   if (values.before && kubeconfigCopy) throw new InputError("--before opens a recording, which has no kubeconfig.");
-  await checkPort(port);
+  const { port, release } = await reservePort(parsePort(values.port) ?? DEFAULT_PORT, own);
   if (kubeconfigCopy) checkKubeconfigTarget(kubeconfigCopy);
 
   const [options, beforeUrl] = values.before
     ? [BEFORE]
-    : await Promise.all([liveOrRecorded(own, kubeconfigCopy), serveBefore(own)]);
+    : await Promise.all([liveOrRecorded(own, port, kubeconfigCopy), serveBefore(own)]);
   const link = beforeUrl ? ` [${BEFORE_LINK}](${beforeUrl})` : "";
+  await release();
   const dashboard = own(await startDashboard({ ...options, notice: options.notice + link, port }));
   // Until now a signal ends the process at once, and the sandbox clears up after itself.
   const signalled = untilSignalled();

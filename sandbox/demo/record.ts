@@ -46,6 +46,6 @@ async function stageBefore(own: Own) {
 
 await runCommand(async () => {
   await owning(async (own) => save(await stageBefore(own), BEFORE.snapshot));
-  await owning(async (own) => save(await stageDemo(print, own), SNAPSHOT_DIR));
+  await owning(async (own) => save(await stageDemo(print, own, ""), SNAPSHOT_DIR));
   return 0;
 });

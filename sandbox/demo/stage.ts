@@ -1,11 +1,15 @@
 import { join } from "node:path";
 import { installGate } from "@/lib/gate/install";
 import { startGate } from "@/lib/gate/start";
+import { installGuard } from "@/lib/guard/install";
+import { startGuard } from "@/lib/guard/start";
 import { startSandbox } from "../start";
 import type { Sandbox, Stoppable } from "../types";
 import { installRancherApp, makeDrift } from "./drift";
 import { CLUSTERS } from "./repos";
 import { FLEET_AFTER, FLEET_BEFORE, Story } from "./story";
+
+const GUARDED = ["prod-1", "prod-2"];
 
 /** Takes over stopping a thing. */
 export type Own = <T extends Stoppable>(thing: T) => T;
@@ -29,8 +33,8 @@ export function noticeFor({ fleetKind }: Sandbox) {
   return `Demo: ${fleet}, and no containers run. The upgrade from ${FLEET_BEFORE} to ${FLEET_AFTER} is staged: it replays the faulty prune of Fleet v0.3.10, which neither version has.`;
 }
 
-/** Starts the sandbox and the gate, and plays the story up to where an admin is needed. */
-export async function stageDemo(log: (line: string) => void, own: Own) {
+/** Starts the sandbox, the gate and the guards, and plays the story up to where an admin is needed. */
+export async function stageDemo(log: (line: string) => void, own: Own, dashboardUrl: string) {
   const sandbox = own(await startSandbox({ clusters: CLUSTERS, fleetVersion: FLEET_BEFORE, log }));
   const story = new Story(sandbox);
 
@@ -42,10 +46,15 @@ export async function stageDemo(log: (line: string) => void, own: Own) {
   ]);
   await story.orphanRelease();
 
-  log("Installing the gate");
+  log("Installing the gate and the guards");
+  const guarding = GUARDED.map(async (context) => {
+    const serving = { host: "127.0.0.1", port: 0, certDir: join(sandbox.dir, `guard-${context}`), dashboardUrl };
+    const guard = own(await startGuard({ kubeconfig: sandbox.kubeconfig, context, ...serving }));
+    await installGuard(sandbox.cluster(context).client, guard);
+  });
   const certDir = join(sandbox.dir, "gate");
   const gate = own(await startGate({ kubeconfig: sandbox.kubeconfig, host: "127.0.0.1", port: 0, certDir }));
-  await installGate(sandbox.management.client, gate);
+  await Promise.all([installGate(sandbox.management.client, gate), ...guarding]);
 
   log(`Upgrading Fleet to ${FLEET_AFTER} with the faulty prune of v0.3.10, beside some everyday changes`);
   await Promise.all([story.replayIncident(), story.makeEverydayChanges(), story.bumpCharts(), makeDrift(sandbox)]);

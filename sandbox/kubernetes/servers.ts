@@ -14,6 +14,7 @@ const CONTROLLERS = [
   "persistentvolume-binder",
   "persistentvolume-protection",
   "persistentvolumeclaim-protection",
+  "ephemeral-volume",
   "deployment",
   "replicaset",
   "statefulset",

@@ -3,7 +3,7 @@ import type { BundleDeployment } from "@/lib/fleet/types";
 import { worstRisk } from "@/lib/plan/impact";
 import type { Plan } from "@/lib/plan/types";
 import { publishPlans, summaryOf } from "../assess";
-import { lapse, wasOverruled, whyOutgrown } from "../clear";
+import { lapse, tellGuards, wasOverruled, whyOutgrown } from "../clear";
 import type { GateContext } from "../context";
 import { standingDecision, withEvent } from "../holds";
 import type { Clearance, Hold, HoldStatus } from "../records";
@@ -88,7 +88,10 @@ export async function judgeUpgrade(
     const permit = permitFor(deployment, hold.status.upgrade?.target ?? "", revisions, deployment.spec?.valuesHash);
     const clearance = { ...grounds, permit, until: new Date(Date.now() + CLEARANCE_MS).toISOString() };
     const changes = { phase: "Clearing", clearance, message: undefined } as const;
-    return (await holds.change(hold, (status) => ({ ...status, ...changes }))) ? "cleared" : "unsettled";
+    const takeBackPasses = await tellGuards(context, plans, grounds);
+    if (await holds.change(hold, (status) => ({ ...status, ...changes }))) return "cleared";
+    await takeBackPasses();
+    return "unsettled";
   }
   // The reason for a lapse stays until the next decision.
   const messageIn = ({ lapsed, message }: HoldStatus) => (lapsed && !grounds ? message : waiting);

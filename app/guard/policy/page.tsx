@@ -1,0 +1,3 @@
+export { PolicyScreen as default } from "@/components/guard/policy-screen";
+
+export const metadata = { title: "Guard policy" };

@@ -1,0 +1,54 @@
+"use client";
+
+import Link from "next/link";
+import { optionsOf } from "@/components/list/options";
+import { SearchableList } from "@/components/list/searchable-list";
+import type { Column } from "@/components/list/types";
+import { urls } from "@/components/navigation/urls";
+import { Badge } from "@/components/ui/badge";
+import { TwoLines } from "@/components/ui/two-lines";
+import { clusterName } from "@/components/util/format";
+import type { CoverageRow, WebhookHealth } from "@/lib/dashboard/guard-views";
+import { GuardFrame } from "./guard-frame";
+import { HEALTH_LOOKS, PROTECTION_LOOKS } from "./looks";
+
+const Health = ({ state, detail }: WebhookHealth) => (
+  <TwoLines below={detail}>
+    <Badge {...HEALTH_LOOKS[state]} />
+  </TwoLines>
+);
+
+const FILTERS = [{ param: "protection", label: "Protection", options: optionsOf(PROTECTION_LOOKS) }];
+const COLUMNS: Column<CoverageRow>[] = [
+  { heading: "Protection", className: "w-44", cell: (row) => <Badge {...PROTECTION_LOOKS[row.protection]} /> },
+  {
+    heading: "Cluster",
+    className: "min-w-32",
+    cell: ({ id }) => (
+      <Link className="row-link" href={urls.crds({ cluster: id })}>
+        {clusterName(id)}
+      </Link>
+    ),
+  },
+  { heading: "Gate", className: "min-w-36", cell: (row) => <Health {...row.gate} /> },
+  { heading: "Guard", className: "w-1/2 min-w-56", cell: (row) => <Health {...row.guard} /> },
+];
+
+export function CoverageScreen() {
+  return (
+    <GuardFrame lead="Which clusters are protected, as a dry run through each API server shows.">
+      <SearchableList
+        noun="clusters"
+        url={urls.guard}
+        columns={COLUMNS}
+        filters={FILTERS}
+        empty={{ title: "Fleet has no clusters" }}
+      />
+      <p className="max-w-3xl text-muted">
+        The gate holds what Fleet sets off on the management cluster. The guard runs on each cluster, and refuses to
+        delete a CRD, namespace or volume that is in use, whoever asks. To set it up, see{" "}
+        <code className="font-mono text-xs">holdfast guard install</code>.
+      </p>
+    </GuardFrame>
+  );
+}

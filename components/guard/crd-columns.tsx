@@ -1,0 +1,35 @@
+import type { Column } from "@/components/list/types";
+import { Badge } from "@/components/ui/badge";
+import { TwoLines } from "@/components/ui/two-lines";
+import { formatNumber } from "@/components/util/format";
+import type { CrdRow } from "@/lib/dashboard/guard-views";
+import { CRD_LOOKS } from "./looks";
+
+export const examplesText = (examples: string[], total = 0) =>
+  [...examples, ...(total > examples.length ? ["…"] : [])].join(", ");
+
+export const CRD_COLUMNS: Column<CrdRow>[] = [
+  {
+    heading: "CRD",
+    className: "min-w-48 font-medium wrap-anywhere",
+    cell: (row) => <TwoLines below={row.kind}>{row.id}</TwoLines>,
+  },
+  {
+    heading: "Objects",
+    className: "max-w-sm min-w-32 wrap-anywhere",
+    cell: ({ objects, examples }) => (
+      <TwoLines below={examplesText(examples, objects)}>
+        {objects === undefined ? "Unknown" : formatNumber(objects)}
+      </TwoLines>
+    ),
+  },
+  {
+    heading: "Deletion",
+    className: "min-w-40",
+    cell: (row) => (
+      <TwoLines below={row.why}>
+        <Badge {...CRD_LOOKS[row.state]} />
+      </TwoLines>
+    ),
+  },
+];

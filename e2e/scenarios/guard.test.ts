@@ -1,0 +1,430 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { stringify } from "yaml";
+import { check } from "@/lib/cli/check";
+import { guard as guardCommand } from "@/lib/cli/guard";
+import { installGuard } from "@/lib/guard/install";
+import { LIFT_COMMAND } from "@/lib/guard/manifests";
+import { APPROVALS, POLICIES } from "@/lib/guard/records";
+import { decodeRecord, encodeRecord } from "@/lib/helm/release";
+import { CLAIMS, CONFIG_MAPS, CRDS, DEPLOYMENTS, NAMESPACES, PODS, SECRETS } from "@/lib/kube/resources";
+import { eventually, outcomesIn } from "./support/admin";
+import { chart, FAILING_DELETE_HOOK } from "./support/charts";
+import { claimOf, crdOf, DASHBOARD, podOf, useGuard } from "./support/guard";
+import { useStage } from "./support/stage";
+import { NO_CLAIMS, upgradesOf, withValues } from "./support/upgrades";
+import { worldOf } from "./support/world";
+
+const PROD = "fleet-default/prod-1";
+const stage = useStage([
+  { name: "prod-1", labels: {}, route: "secret" },
+  { name: "local", labels: {}, route: "local" },
+]);
+const world = worldOf(stage);
+const upgrades = upgradesOf(stage, world);
+const guard = useGuard(stage);
+const client = () => stage.sandbox.cluster("prod-1").client;
+const pages = () => stage.admin.dashboard.guard;
+const query = (values = {}) => new URLSearchParams(values);
+const hasCrd = async (name) => Boolean(await client().find(CRDS, { name }));
+const crdTitle = (name) => `CustomResourceDefinition ${name}`;
+
+async function helmInstall(name, { templates = {}, claims = [] } = {}) {
+  for (const [path, text] of Object.entries(chart(name, name, { templates }))) {
+    const file = join(stage.sandbox.dir, "charts", path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  }
+  const folder = join(stage.sandbox.dir, "charts", name);
+  await guard.helm(
+    `install ${name} ${folder} -n ${name} --create-namespace --set-json claims=${JSON.stringify(claims)}`,
+  );
+  for (const claim of claims) await guard.bound(name, claim);
+}
+
+async function orphan(address) {
+  const record = decodeRecord(await client().get(SECRETS, address));
+  record.chart.metadata.annotations["fleet.cattle.io/bundle-id"] = "vanished";
+  await client().patch(SECRETS, address, { data: { release: encodeRecord(record) } });
+}
+
+async function command(run, ...args) {
+  const print = vi.spyOn(console, "log").mockImplementation(() => {});
+  try {
+    const status = await run([...args, "--kubeconfig", stage.sandbox.kubeconfig]);
+    return { status, text: print.mock.calls.join("\n") };
+  } finally {
+    print.mockRestore();
+  }
+}
+const onProd = (...args) => command(guardCommand, ...args, "--context", "prod-1");
+
+describe("a CRD", () => {
+  test("with objects is refused with a link, is pending there, and goes once approved", async () => {
+    const name = "certificates.cert-manager.io";
+    const objects = await guard.defineCrd("Certificate", "cert-manager.io", "a", "b", "c", "d");
+    const refusal = await guard.kubectl(`delete crd ${name}`).catch((error) => error.message);
+    expect(refusal).toContain("4 Certificates still exist (default/a, default/b, default/c, …)");
+    expect(await objects()).toHaveLength(4);
+
+    const [item] = await stage.admin.seeing(crdTitle(name), { state: "held", risk: "data-loss", cluster: PROD });
+    expect(refusal).toContain(`${DASHBOARD}/deletions/${item.deletion.id} `);
+    expect(outcomesIn(item)).toContain("destroyed Certificate d");
+    const { status, text } = await command(check, "--json");
+    expect([status, JSON.parse(text).plans]).toMatchObject([1, [{ cluster: PROD, held: true, guarded: true }]]);
+    await expect(stage.admin.decide("approve", [item], { confirm: [] })).rejects.toThrow(`type the name ${name}`);
+
+    await guard.decide("block", crdTitle(name));
+    await expect(guard.kubectl(`delete crd ${name}`)).rejects.toThrow("still exist");
+    await expect(stage.admin.decide("approve", [item])).rejects.toThrow("has changed since it was shown");
+    await guard.decide("approve", crdTitle(name), { state: "blocked" });
+    await expect.poll(() => hasCrd(name)).toBe(false);
+    await expect.poll(() => stage.admin.history(name)).toEqual(["held", "blocked", "approved", "deleted"]);
+  });
+
+  test("with none goes, a deletecollection is refused, and a dry run leaves no record", async () => {
+    await guard.defineCrd("Unused", "plain.example.com");
+    await guard.kubectl("delete crd unuseds.plain.example.com");
+
+    await guard.defineCrd("Widget", "plain.example.com", "one");
+    await expect(guard.kubectl("delete crd widgets.plain.example.com --dry-run=server")).rejects.toThrow(
+      "would refuse to delete CustomResourceDefinition widgets.plain.example.com. 1 Widget still exists (default/one).",
+    );
+    expect(await guard.attemptsOn("widgets.plain.example.com")).toEqual([]);
+    const all =
+      "/apis/apiextensions.k8s.io/v1/customresourcedefinitions?fieldSelector=metadata.name=widgets.plain.example.com";
+    await expect(guard.kubectl(`delete --raw ${all}`)).rejects.toThrow("1 Widget still exists");
+    expect(await guard.attemptsOn("widgets.plain.example.com")).toHaveLength(1);
+  });
+
+  test("that gains an object between the approval and the deletion is refused again", async () => {
+    const name = "widgets.plain.example.com";
+    const [item] = await stage.admin.seeing(crdTitle(name), { state: "held" });
+    const route = stage.admin.dashboard.setup.live.source.clientOf(PROD);
+    const late = vi.spyOn(route, "delete").mockImplementationOnce(async (...args) => {
+      await guard.addObjects("Widget", "plain.example.com", "unseen");
+      return route.delete(...args);
+    });
+    onTestFinished(() => late.mockRestore());
+    await stage.admin.decide("approve", [item]);
+    await stage.admin.seeing(crdTitle(name), { state: "held", message: expect.stringContaining("approval lapsed") });
+    expect(await hasCrd(name)).toBe(true);
+  });
+
+  test("can be approved at the command line, with no dashboard", async () => {
+    const [{ metadata }] = await guard.attemptsOn("widgets.plain.example.com");
+    await expect(onProd("approve", metadata.name)).rejects.toThrow("Nothing was approved");
+    const { text } = await onProd("approve", metadata.name, "--yes");
+    expect(text).toContain("destroyed Widget default/unseen");
+    await expect.poll(() => hasCrd("widgets.plain.example.com")).toBe(false);
+  });
+
+  test("whose objects cannot be counted is refused with the reason, until an admin accepts that", async () => {
+    const name = "hiddens.plain.example.com";
+    await guard.defineCrd("Hidden", "plain.example.com", "one");
+    const [version] = crdOf("Hidden", "plain.example.com").spec.versions;
+    await client().patch(CRDS, { name }, { spec: { versions: [{ ...version, served: false }] } });
+    await expect(guard.kubectl(`delete crd ${name}`)).rejects.toThrow(
+      "cannot tell whether it is in use: none of its versions is served",
+    );
+    const unknowns = expect.arrayContaining([expect.stringContaining("none of its versions is served")]);
+    await guard.decide("approve", crdTitle(name), { plans: [{ unknowns }] });
+    await expect.poll(async () => (await guard.attemptsOn(name))[0].status.phase).toBe("Ended");
+  });
+});
+
+describe("policy", () => {
+  test("a refusal wins over a rule, and both over an allowance", async () => {
+    onTestFinished(() => client().delete(POLICIES, { name: "test" }));
+    await Promise.all([
+      guard.defineCrd("Cache", "policy.example.com", "one"),
+      guard.defineCrd("Issuer", "policy.example.com"),
+      guard.defineCrd("Pinned", "policy.example.com"),
+      client().create(CONFIG_MAPS, {
+        apiVersion: "v1",
+        kind: "ConfigMap",
+        metadata: { namespace: "default", name: "cache-keys" },
+      }),
+    ]);
+    const whileAny = ["absent.example.org", "caches.policy.example.com"];
+    const spec = {
+      allowCrds: ["/.*\\.policy\\.example\\.com/"],
+      refuseCrds: ["pinneds.policy.example.com"],
+      rules: [
+        { refuse: "customresourcedefinitions.apiextensions.k8s.io", named: "issuers.policy.example.com", whileAny },
+        { refuse: "configmaps", named: "/default/cache-.*/", whileAny },
+      ],
+    };
+    const text = stringify({ apiVersion: POLICIES.apiVersion, kind: POLICIES.kind, metadata: { name: "test" }, spec });
+    const preview = await pages().preview({ cluster: PROD, text });
+    expect(preview.crds.map(({ id, state }) => `${id.split(".")[0]} ${state}`)).toEqual([
+      "issuers protected",
+      "pinneds protected",
+      "caches allowed",
+    ]);
+    expect(preview.rules[1]).toMatchObject({ matches: 1, examples: ["default/cache-keys"], isRefusing: true });
+    expect(preview.warnings).toContain("This cluster has no resource absent.example.org.");
+    await pages().save({ cluster: PROD, text });
+    await expect(pages().save({ cluster: PROD, text, revision: "1" })).rejects.toThrow(
+      "has changed since it was opened",
+    );
+
+    const tryDeleting = (what) => guard.kubectl(`delete ${what} --dry-run=server`);
+    await expect(tryDeleting("crd pinneds.policy.example.com")).rejects.toThrow("GuardPolicy test always refuses it");
+    await expect(tryDeleting("crd issuers.policy.example.com")).rejects.toThrow("while 1 Cache still exists");
+    await eventually(() => expect(tryDeleting("configmap cache-keys")).rejects.toThrow("while 1 Cache still exists"));
+    await tryDeleting("configmap kube-root-ca.crt --ignore-not-found");
+    await guard.kubectl("delete crd caches.policy.example.com");
+    await eventually(() => tryDeleting("crd/issuers.policy.example.com configmap/cache-keys"));
+  });
+
+  test("one that cannot be understood refuses every CRD, and names its fault", async () => {
+    onTestFinished(() => client().delete(POLICIES, { name: "test" }));
+    await guard.setPolicy({ refuseCRDs: ["pinneds.policy.example.com"] });
+    await expect(guard.kubectl("delete crd pinneds.policy.example.com --dry-run=server")).rejects.toThrow(
+      /GuardPolicy test is wrong at spec: .*refuseCRDs/,
+    );
+  });
+});
+
+describe("volumes", () => {
+  test("a mounted claim, its volume and its namespace are refused, and an approval takes the namespace whole", async () => {
+    await guard.kubectl("create namespace stored");
+    const { spec } = await guard.addClaim("stored", "data", { mounted: true });
+    const tryDeleting = (what) => guard.kubectl(`delete ${what} --dry-run=server`);
+    await expect(tryDeleting("pvc data -n stored")).rejects.toThrow("It is mounted by 1 pod (data)");
+    await expect(tryDeleting(`pv ${spec.volumeName}`)).rejects.toThrow("Its claim stored/data is mounted");
+    await guard.setPolicy({ volumes: "uninstalls" });
+    await tryDeleting("namespace/stored pvc/data -n stored");
+    await client().delete(POLICIES, { name: "test" });
+
+    await expect(guard.kubectl("delete namespace stored")).rejects.toThrow(
+      "It holds 1 bound volume claim (stored/data)",
+    );
+    await guard.decide("approve", "Namespace stored");
+    await expect.poll(() => client().find(NAMESPACES, { name: "stored" })).toBeUndefined();
+  });
+
+  test("everyday work is untouched: pods, scale-downs, ephemeral and unused claims, empty namespaces", async () => {
+    await guard.kubectl("create namespace daily");
+    const { spec } = claimOf();
+    const template = {
+      metadata: { labels: { app: "db" } },
+      spec: { containers: podOf("daily", "db").spec.containers },
+    };
+    const statefulSet = {
+      apiVersion: "apps/v1",
+      kind: "StatefulSet",
+      metadata: { namespace: "daily", name: "db" },
+      spec: {
+        selector: { matchLabels: { app: "db" } },
+        template,
+        volumeClaimTemplates: [{ metadata: { name: "data" }, spec }],
+        persistentVolumeClaimRetentionPolicy: { whenScaled: "Delete" },
+      },
+    };
+    await guard.kubectl("create -f -", JSON.stringify(statefulSet));
+    await client().create(PODS, podOf("daily", "job", { ephemeral: { volumeClaimTemplate: { spec } } }));
+    await Promise.all([
+      guard.addClaim("daily", "unused"),
+      guard.bound("daily", "data-db-0"),
+      guard.bound("daily", "job-data"),
+    ]);
+
+    await guard.kubectl("scale statefulset db -n daily --replicas=0");
+    await guard.kubectl("delete pod/job pvc/unused -n daily");
+    await expect.poll(() => client().list(CLAIMS, { namespace: "daily" })).toEqual([]);
+    await guard.kubectl("delete namespace daily --wait=false");
+    for (const name of ["daily", "job-data", "data-db-0", "unused"]) expect(await guard.attemptsOn(name)).toEqual([]);
+  });
+});
+
+describe("helm uninstall", () => {
+  test("of a release that holds no data goes through", async () => {
+    await helmInstall("light", { templates: { "crd.yaml": stringify(crdOf("Idle", "light.example.com")) } });
+    await guard.helm("uninstall light -n light");
+    expect([await hasCrd("idles.light.example.com"), await guard.attemptsOn("light")]).toEqual([false, []]);
+  });
+
+  test("leaves a CRD in use and all else of the release, which a rollback restores", async () => {
+    await helmInstall("certs", { templates: { "crd.yaml": stringify(crdOf("Order", "certs.example.com")) } });
+    const orders = await guard.addObjects("Order", "certs.example.com", "a", "b");
+    const app = () => client().find(DEPLOYMENTS, { namespace: "certs", name: "app" });
+    const { metadata } = await app();
+    await expect(guard.helm("uninstall certs -n certs")).rejects.toThrow();
+    expect([(await orders()).length, (await app()).metadata.uid]).toEqual([2, metadata.uid]);
+    const cause = "The guard refused to uninstall certs/certs. It would delete 2 Orders (default/a, default/b)";
+    await stage.admin.seeing("certs", { state: "held", risk: "data-loss", deletion: { cause } });
+    await guard.kubectl("delete pods,replicasets --all -n certs");
+
+    const [{ gone, remaining, commands }] = (await pages().unfinished(query({ q: "certs" }))).rows;
+    expect([gone, remaining.length]).toEqual([[], 3]);
+    await guard.helm(commands.recover.replace("helm ", "").replaceAll("'", ""));
+    await stage.admin.seeingNo("certs");
+    expect([(await world.release("prod-1", "certs")).status, stage.admin.history("certs/certs")]).toEqual([
+      "deployed",
+      ["held"],
+    ]);
+    const { rows } = await pages().crds(query({ cluster: PROD, q: "orders" }));
+    expect(rows).toMatchObject([{ objects: 2, release: "certs/certs", state: "protected" }]);
+  });
+
+  test("leaves a bound claim, and is finished by an approval, which does not cover a claim made later", async () => {
+    await helmInstall("store", { claims: ["data"] });
+    await expect(guard.helm("uninstall store -n store")).rejects.toThrow();
+    expect(await world.greeting("prod-1", "store")).toBe("default");
+    await guard.decide("approve", "store");
+    await world.uninstalled("prod-1", "store");
+
+    // Kubernetes' times have whole seconds.
+    const madeAt = (await client().list(APPROVALS)).map(({ metadata }) => Date.parse(metadata.creationTimestamp));
+    await expect.poll(() => Date.now()).toBeGreaterThan(Math.max(...madeAt) + 1000);
+    await stage.admin.seeingNo("store");
+    await helmInstall("store", { claims: ["data"] });
+    await expect(guard.helm("uninstall store -n store")).rejects.toThrow();
+    expect(await world.claim("prod-1", "store")).toBeDefined();
+  });
+
+  test("does not start Longhorn's uninstaller, and one approval covers all that it then deletes", async () => {
+    const demo = join(import.meta.dirname, "../../sandbox/demo/git/platform");
+    for (const name of ["longhorn-crd", "longhorn"])
+      await guard.helm(`install ${name} ${join(demo, name)} -n longhorn-system --create-namespace`);
+    const claim = claimOf("default", "replicated");
+    await client().create(CLAIMS, { ...claim, spec: { ...claim.spec, storageClassName: "longhorn" } });
+    await client().create(PODS, podOf("default", "user", { persistentVolumeClaim: { claimName: "replicated" } }));
+    await guard.bound("default", "replicated");
+
+    await expect(guard.helm("uninstall longhorn -n longhorn-system")).rejects.toThrow(
+      "refuses to uninstall longhorn-system/longhorn. It would delete 1 PersistentVolumeClaim (default/replicated)",
+    );
+    expect(await guard.kubectl("get jobs -n longhorn-system -o name")).toBe("");
+    await guard.decide("approve", "longhorn");
+    await expect.poll(() => world.claim("prod-1", "default", "replicated")).toBeUndefined();
+    await stage.admin.seeingNo("longhorn");
+    expect(await guard.attemptsOn("replicated")).toEqual([]);
+  });
+
+  test("that failed by itself shows what is gone, can be offered for finishing, and says why that failed", async () => {
+    await helmInstall("halfway", { templates: { "hook.yaml": FAILING_DELETE_HOOK } });
+    await expect(guard.helm("uninstall halfway -n halfway")).rejects.toThrow("farewell");
+    await guard.kubectl("delete configmap settings -n halfway");
+    const { id } = await eventually(async () => {
+      const { rows } = await pages().unfinished(query({ q: "halfway" }));
+      expect(rows).toMatchObject([{ gone: [{ name: "settings" }], remaining: [{ name: "app" }], canFinish: true }]);
+      return rows[0];
+    });
+    const { deletion } = await pages().askToFinish({ id });
+    await guard.decide("approve", "halfway", { deletion: { id: deletion } });
+    await stage.admin.seeing("halfway", {
+      state: "held",
+      message: expect.stringMatching(/could not be carried out.*farewell/s),
+    });
+  });
+});
+
+describe("with Fleet", () => {
+  test("an agent's own uninstall, which no gate sees, is refused until it is approved", async () => {
+    const { before } = await upgrades.installed("stale");
+    await stage.sandbox.fleet.stopAgent("prod-1");
+    // To the agent, a release of a bundle that does not exist looks as it does after a stale read.
+    const { secretName: name } = await world.release("prod-1", "stale-a");
+    await orphan({ namespace: "stale-a", name });
+    await stage.sandbox.fleet.startAgent("prod-1");
+
+    const requestedBy = expect.stringContaining("fleet-agent");
+    await stage.admin.seeing("stale-a", { state: "held", guarded: true, requestedBy });
+    // Helm writes the record at each try, so two more writes mean that one try has run to its end.
+    const versions = new Set();
+    const record = () => client().get(SECRETS, { namespace: "stale-a", name });
+    await expect.poll(async () => versions.add((await record()).metadata.resourceVersion).size).toBeGreaterThan(2);
+    expect([await world.claim("prod-1", "stale-a"), await world.greeting("prod-1", "stale-a")]).toEqual([
+      before.claim,
+      "hello",
+    ]);
+    const [{ warnings }] = (await pages().unfinished(query({ q: "stale-a" }))).rows;
+    expect(warnings).toEqual([expect.stringContaining("keeps retrying the uninstall")]);
+    await guard.decide("approve", "stale-a");
+    await expect.poll(() => world.claim("prod-1", "stale-a")).not.toBe(before.claim);
+  });
+
+  test("one approval at the gate is enough, for an upgrade and for a deletion, and so is a routine pass", async () => {
+    const more = (object) => ({ "more.yaml": stringify(object) });
+    const spare = more({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "spare" } });
+    const { repo, push } = await upgrades.installed("once", {
+      ...withValues({ claims: ["data", "old"] }),
+      templates: spare,
+    });
+    await client().create(PODS, podOf("once-a", "user", { persistentVolumeClaim: { claimName: "old" } }));
+    await guard.setPolicy({ rules: [{ refuse: "configmaps", named: "once-a/spare" }] });
+    onTestFinished(() => client().delete(POLICIES, { name: "test" }));
+    await eventually(() =>
+      expect(guard.kubectl("delete configmap spare -n once-a --dry-run=server")).rejects.toThrow(),
+    );
+
+    await push(withValues({ claims: ["data", "old"] }));
+    await expect.poll(() => client().find(CONFIG_MAPS, { namespace: "once-a", name: "spare" })).toBeUndefined();
+    await push(withValues({ claims: ["data"] }));
+    await upgrades.decide("approve", "once-a");
+    await expect.poll(() => world.claim("prod-1", "once-a", "old")).toBeUndefined();
+    await world.deployed("prod-1", "once-a");
+
+    await repo.push({ rest: NO_CLAIMS });
+    await guard.decide("approve", "once-a", { state: "held" });
+    await world.uninstalled("prod-1", "once-a");
+    for (const name of ["spare", "old", "data", "once-a"]) expect(await guard.attemptsOn(name)).toEqual([]);
+  });
+});
+
+describe("the guard itself", () => {
+  const coverage = async () =>
+    Object.fromEntries(
+      (await pages().coverage(query())).rows.map((row) => [row.id, `${row.protection} ${row.guard.state}`]),
+    );
+
+  test("is found by a probe, and while it is down only data is locked", async () => {
+    await expect.poll(coverage).toEqual({ [PROD]: "both up", "fleet-local/local": "gate absent" });
+    await guard.kubectl("create namespace holdfast");
+    await guard.stop();
+    const { dashboard } = await stage.openDashboard("later");
+    await expect
+      .poll(async () => (await dashboard.guard.coverage(query({ q: PROD }))).rows[0].guard.state)
+      .toBe("down");
+
+    for (const what of ["crd orders.certs.example.com", "pvc data -n store", "namespace store"])
+      await expect(guard.kubectl(`delete ${what}`)).rejects.toThrow("failed calling webhook");
+    await guard.kubectl("delete deployment app -n certs");
+    await guard.kubectl("run recovery --image=registry.example.com/app:1");
+    await guard.kubectl("delete namespace/holdfast crd/approvals.holdfast.internal --wait=false");
+  });
+
+  test("refuses when it may not count, and never blocks its own removal", async () => {
+    await guard.kubectl(
+      "create clusterrole blind --verb=get,list,watch,create,update --resource=attempts,guardpolicies,namespaces,secrets",
+    );
+    await guard.kubectl("create clusterrolebinding blind --clusterrole=blind --user=blind");
+    const config = JSON.parse(await guard.kubectl("config view --minify --raw -o json"));
+    config.users[0].user.as = "blind";
+    const kubeconfig = join(stage.sandbox.dir, "blind");
+    writeFileSync(kubeconfig, JSON.stringify(config));
+    await guard.start({ kubeconfig, context: undefined });
+    await expect(guard.kubectl("delete crd orders.certs.example.com")).rejects.toThrow("Missing permission to list");
+    await guard.stop();
+
+    const address = await guard.start();
+    await installGuard(client(), address);
+    await expect(onProd("remove")).rejects.toThrow("The guard was not removed");
+    await guard.kubectl("delete crd attempts.holdfast.internal guardpolicies.holdfast.internal");
+    await expect(guard.kubectl("delete crd orders.certs.example.com")).rejects.toThrow(
+      /2 Orders still exist.*could not be recorded/,
+    );
+    await guard.kubectl(LIFT_COMMAND.replace("kubectl ", ""));
+    await eventually(() => guard.kubectl("delete crd orders.certs.example.com"));
+    await expect.poll(async () => (await coverage())[PROD]).toBe("gate absent");
+
+    await expect(installGuard(client(), { ...address, url: "https://127.0.0.1:1" })).rejects.toThrow(
+      "cannot use the guard",
+    );
+    expect(await guard.kubectl("get validatingwebhookconfigurations -o name")).toBe("");
+  });
+});

@@ -1,0 +1,126 @@
+import { parseArgs } from "node:util";
+import { counted } from "@/lib/collections";
+import { DEFAULT_PORT as DASHBOARD_PORT } from "@/lib/dashboard/start";
+import { carryOut, decideAttempt } from "@/lib/guard/decide";
+import { installGuard, removeGuard } from "@/lib/guard/install";
+import { GUARD_CRDS, GUARD_NAME, guardConfiguration, LIFT_COMMAND, RULES_NAME } from "@/lib/guard/manifests";
+import { actionOn, NO_FLEET, planAttempt } from "@/lib/guard/plans";
+import { ATTEMPTS, isHeld } from "@/lib/guard/records";
+import { startGuard } from "@/lib/guard/start";
+import { InputError, ignoring, messageOf } from "@/lib/kube/errors";
+import { whoAmI } from "@/lib/kube/identity";
+import { connect } from "@/lib/kube/kubeconfig";
+import { readCluster } from "@/lib/store/downstream";
+import { KUBECONFIG_OPTIONS } from "./options";
+import { planLines } from "./report-text";
+import { confirmed, print } from "./run";
+import { addressOf, addressOptions, asYaml, servingOf, servingOptions, untilStopped } from "./webhook";
+
+const DEFAULT_PORT = 4682;
+const CONFIRMING = { yes: { type: "boolean" }, "dry-run": { type: "boolean" } } as const;
+
+async function serve(args: string[]) {
+  const { values } = parseArgs({
+    args,
+    options: {
+      ...KUBECONFIG_OPTIONS,
+      ...servingOptions("guard"),
+      "dashboard-url": { type: "string", default: `http://127.0.0.1:${DASHBOARD_PORT}` },
+    },
+  });
+  const dashboardUrl = values["dashboard-url"];
+  // Everyone who is refused reads this, so it may not carry the dashboard's token.
+  if (!/^https?:\/\/[^\s?#@]+$/.test(dashboardUrl))
+    throw new InputError(
+      "--dashboard-url takes an address with no query or password, such as https://holdfast.example.com.",
+    );
+  const guard = await startGuard({ ...values, ...servingOf(values, DEFAULT_PORT), dashboardUrl });
+  return untilStopped("guard", guard, values["cert-dir"]);
+}
+
+async function install(args: string[]) {
+  const { values } = parseArgs({
+    args,
+    options: {
+      ...KUBECONFIG_OPTIONS,
+      ...addressOptions("guard"),
+      "own-namespace": { type: "string" },
+      "dry-run": { type: "boolean" },
+    },
+  });
+  const address = addressOf("guard", values);
+  const ownNamespace = values["own-namespace"];
+  if (ownNamespace !== undefined && !/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(ownNamespace))
+    throw new InputError("--own-namespace takes the name of the namespace that the guard runs in.");
+  const { client, context } = connect(values);
+  const objects = [...GUARD_CRDS, guardConfiguration(address, ownNamespace)];
+  const summary = [
+    `On ${context} (${client.server}), this creates:`,
+    ...objects.map(({ kind, metadata }) => `  ${kind} ${metadata.name}`),
+  ];
+  print(values["dry-run"] ? asYaml(summary, objects) : summary.join("\n"));
+  if (values["dry-run"]) return 0;
+  await installGuard(client, address, ownNamespace);
+  print(
+    `The guard is installed, and the API server reaches it. While it is down, no CRD, namespace or bound claim can be deleted.\nTo lift it in an emergency: ${LIFT_COMMAND}`,
+  );
+  return 0;
+}
+
+async function remove(args: string[]) {
+  const { values } = parseArgs({ args, options: { ...KUBECONFIG_OPTIONS, ...CONFIRMING } });
+  const { client, context } = connect(values);
+  const held = ((await client.list(ATTEMPTS).catch(ignoring(404))) ?? []).filter(isHeld);
+  print(
+    `On ${context} (${client.server}), this removes the ValidatingWebhookConfigurations ${GUARD_NAME} and ${RULES_NAME}. The policies and the history stay.`,
+  );
+  if (held.length) {
+    const lines = held.map(({ spec, status }) => `  ${actionOn(spec)}, by ${status.requestedBy}: ${status.reason}`);
+    print([`${counted(held.length, "refused attempt")} would then succeed at the next try:`, ...lines].join("\n"));
+  }
+  if (values["dry-run"]) return 0;
+  if (held.length && !values.yes && !(await confirmed('Type "yes" to remove the guard all the same: ')))
+    throw new InputError("The guard was not removed. Settle these attempts first, or pass --yes.");
+  await removeGuard(client);
+  print("The guard is removed.");
+  return 0;
+}
+
+async function approve(args: string[]) {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      ...KUBECONFIG_OPTIONS,
+      ...CONFIRMING,
+      reason: { type: "string", default: "Approved at the command line" },
+    },
+  });
+  const [name] = positionals;
+  if (!name || positionals.length > 1)
+    throw new InputError("Name one attempt. To list them: kubectl get attempts.holdfast.internal");
+  const connection = connect(values);
+  const { client, context } = connection;
+  const attempt = await client.find(ATTEMPTS, { name });
+  if (!attempt || !isHeld(attempt)) throw new InputError(`No attempt ${name} is pending on ${context}.`);
+  const plan = planAttempt({ fleet: NO_FLEET, cluster: context }, attempt, await readCluster(client));
+  print(planLines(plan).join("\n"));
+  if (values["dry-run"]) return 0;
+  if (!values.yes && !(await confirmed(`Type "yes" to ${actionOn(attempt.spec)}: `)))
+    throw new InputError("Nothing was approved. To approve without being asked, pass --yes.");
+  const given = { verdict: "approve", by: await whoAmI(connection), reason: values.reason } as const;
+  await carryOut(client, attempt, await decideAttempt(client, attempt, [plan], given)).catch((error) => {
+    throw new InputError(`The approval could not be carried out: ${messageOf(error)}`);
+  });
+  print("It is approved, and was carried out.");
+  return 0;
+}
+
+const ACTIONS = new Map(Object.entries({ serve, install, remove, approve }));
+
+export function guard([action = "", ...args]: string[]) {
+  const run = ACTIONS.get(action);
+  if (!run)
+    throw new InputError("Say what to do with the guard: serve, install, remove or approve. See holdfast --help.");
+  return run(args);
+}

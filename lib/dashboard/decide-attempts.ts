@@ -1,0 +1,46 @@
+import pLimit from "p-limit";
+import { recordsIn } from "@/lib/gate/watched";
+import { carryOut, decideAttempt } from "@/lib/guard/decide";
+import { messageOf } from "@/lib/kube/errors";
+import { isAttemptId } from "@/lib/pending/attempts";
+import { asShown, type Decider, parsed } from "./decide";
+import { Refusal } from "./refusal";
+
+const PARALLEL_CLUSTERS = 8;
+
+export const isAboutAttempts = (body: unknown) => parsed(body).items.some(({ id }) => isAttemptId(id));
+
+/** Checks all the items before it stores any. Each is then stored on its own cluster, so one can fail alone. */
+export async function decideAttempts({ source, trackers, user, standing }: Decider, body: unknown) {
+  const request = parsed(body);
+  const { verdict, reason } = request;
+  const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
+  if (![...shown.keys()].every(isAttemptId) || (verdict !== "approve" && verdict !== "block"))
+    throw new Refusal(400, "What a guard refused is approved or blocked, apart from what the gate holds.");
+  const current = () => trackers.flatMap((tracker) => tracker.items()).filter(({ id }) => shown.has(id));
+  if (verdict === "approve") await Promise.all(trackers.map((tracker) => tracker.refresh(current())));
+  const items = new Map(current().map((item) => [item.id, item]));
+  const pending = [...shown].map(([id, revision]) =>
+    asShown(items.get(id), revision, request, standing(recordsIn(source))),
+  );
+
+  const limit = pLimit(PARALLEL_CLUSTERS);
+  const decideOne = async ({ guarded, plans }: (typeof pending)[number]) => {
+    const client = guarded && source.clientOf(guarded.cluster);
+    if (!client) throw new Error("it cannot be reached");
+    const decision = await decideAttempt(client, guarded.attempt, plans, { verdict, by: user, reason });
+    // An uninstall can take minutes. A failure is stored with the attempt, and shown there.
+    if (decision.approval) void limit(() => carryOut(client, guarded.attempt, decision)).catch(() => {});
+  };
+  const failures = await Promise.all(
+    pending.map((item) =>
+      limit(() => decideOne(item)).then(
+        () => [],
+        (error) => [`${item.guarded?.cluster}: ${messageOf(error)}`],
+      ),
+    ),
+  ).then((results) => results.flat());
+  if (failures.length)
+    throw new Refusal(409, `Decided ${pending.length - failures.length} of ${pending.length}. Not on ${failures[0]}`);
+  return { name: pending[0]?.guarded?.attempt.metadata.name ?? "" };
+}

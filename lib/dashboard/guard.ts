@@ -1,0 +1,188 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { readPolicies } from "@/lib/guard/admission";
+import { recordAttempt } from "@/lib/guard/attempts";
+import { causeOf, pageIdOf } from "@/lib/guard/plans";
+import { policyOf } from "@/lib/guard/policy";
+import { ATTEMPTS, attemptName, isHeld, type StoredPolicy } from "@/lib/guard/records";
+import { uninstallingRecord, uninstallOf } from "@/lib/guard/uninstalls";
+import type { Guards } from "@/lib/guard/watch";
+import { READING_LIFETIME_MS } from "@/lib/pending/settled";
+import { Readings } from "@/lib/store/readings";
+import type { Source } from "@/lib/store/source";
+import type { GateHealth } from "./gate-health";
+import { GuardHealth, protectionOf } from "./guard-coverage";
+import { crdRows, previewOf, typesIn } from "./guard-crds";
+import { draftIn, policyTexts, savePolicy } from "./guard-policy";
+import { type CrdList, type OnCluster, type Policies, PROTECTIONS } from "./guard-views";
+import { listOf } from "./list";
+import { Refusal } from "./refusal";
+import { unfinishedId, unfinishedRow } from "./unfinished";
+
+const PATIENCE_MS = 1_500;
+/** A page that is opened anew gets a new reading, and an edit of a policy does not wait for one. */
+const PAGE_READING_MS = 5_000;
+
+const briefly = (work: Promise<unknown>[]) =>
+  Promise.race([Promise.all(work), sleep(PATIENCE_MS, undefined, { ref: false })]);
+
+interface Setup {
+  source: Source;
+  gate: GateHealth;
+  /** Absent for a snapshot. */
+  live?: { guards: Guards; user: string };
+}
+
+/** The API of the guard's pages. */
+export class GuardPages {
+  private readonly health: GuardHealth;
+  private readonly readings: Readings;
+
+  constructor(
+    private readonly setup: Setup,
+    onChange: () => void,
+  ) {
+    this.health = new GuardHealth(setup.source, setup.live?.guards, onChange);
+    this.readings = new Readings(setup.source, READING_LIFETIME_MS);
+  }
+
+  async coverage(query: URLSearchParams) {
+    const { source, gate } = this.setup;
+    const rows = () =>
+      source
+        .fleet()
+        .clusterIds()
+        .map((id) => {
+          const health = { gate: gate.current(), guard: this.health.of(id) };
+          return { id, ...health, protection: protectionOf(health.gate, health.guard) };
+        });
+    rows();
+    await briefly([...this.health.awaited(), ...gate.awaited(0)]);
+    const sorted = rows().sort(
+      (a, b) => PROTECTIONS.indexOf(a.protection) - PROTECTIONS.indexOf(b.protection) || a.id.localeCompare(b.id),
+    );
+    return listOf(sorted, query, { words: ({ id }) => [id], filters: ["protection"] });
+  }
+
+  async crds(query: URLSearchParams): Promise<CrdList> {
+    const on = await this.onCluster(query);
+    const scene = await this.sceneOn(on.cluster, PAGE_READING_MS);
+    const list = listOf("unread" in scene ? [] : crdRows(scene, on.guard), query, {
+      words: (row) => [row.id, row.kind, row.release],
+      filters: ["state"],
+    });
+    return { ...list, ...on, unread: "unread" in scene ? scene.unread : undefined };
+  }
+
+  async policies(query: URLSearchParams): Promise<Policies> {
+    const on = await this.onCluster(query);
+    const readOnly = this.whyUnguarded(on.cluster);
+    const texts = policyTexts(await this.storedOn(on.cluster));
+    return { ...on, policies: texts.map((text) => ({ ...text, readOnly: readOnly ?? text.readOnly })) };
+  }
+
+  async preview(body: unknown) {
+    const { cluster, draft } = draftIn(body);
+    const scene = await this.sceneOn(cluster, READING_LIFETIME_MS, draft);
+    if ("unread" in scene) throw new Refusal(409, scene.unread);
+    return previewOf(scene);
+  }
+
+  save(body: unknown) {
+    const { cluster, draft, revision } = draftIn(body);
+    return savePolicy(this.guardedClient(cluster), draft, revision);
+  }
+
+  async unfinished(query: URLSearchParams) {
+    const fleet = this.setup.source.fleet();
+    const list = listOf(this.stuckReleases(), query, {
+      words: ({ cluster, release }) => [cluster, release.namespace, release.name],
+      filters: [],
+    });
+    const notBefore = Date.now() - PATIENCE_MS;
+    const rows = list.rows.map(async ({ cluster, release }) => ({
+      ...unfinishedRow({ fleet, cluster }, release, await this.readings.since(notBefore, cluster)),
+      canFinish: !this.whyUnguarded(cluster),
+    }));
+    return { ...list, rows: await Promise.all(rows) };
+  }
+
+  /** Deletes nothing. It puts the rest of an uninstall among the pending deletions, to be read and approved there. */
+  async askToFinish(body: unknown) {
+    const { id } = (body ?? {}) as { id?: unknown };
+    const stuck = this.stuckReleases().find(({ cluster, release }) => unfinishedId(cluster, release) === id);
+    const client = stuck && this.guardedClient(stuck.cluster);
+    const record = stuck && client && (await uninstallingRecord(client, stuck.release));
+    if (!client || !record) throw new Refusal(404, "This release is no longer being uninstalled.");
+    const subject = uninstallOf(record);
+    const reason = "It is half finished, and an admin asked to finish it";
+    const earlier = await client.find(ATTEMPTS, { name: attemptName(subject) });
+    if (!earlier || !isHeld(earlier))
+      await recordAttempt(client, { subject, reason, requestedBy: this.setup.live?.user ?? "" });
+    return { deletion: pageIdOf(causeOf(subject, reason), true) };
+  }
+
+  private stuckReleases() {
+    const { source } = this.setup;
+    return source
+      .fleet()
+      .clusterIds()
+      .flatMap((cluster) =>
+        (source.cluster(cluster).installed?.readable ?? [])
+          .filter(({ status }) => status === "uninstalling")
+          .map((release) => ({ cluster, release })),
+      );
+  }
+
+  private async onCluster(query: URLSearchParams): Promise<OnCluster> {
+    const { source } = this.setup;
+    const clusters = source.fleet().clusterIds().toSorted();
+    const cluster =
+      query.get("cluster") ||
+      (clusters.find((id) => !this.whyUnguarded(id)) ??
+        clusters.find((id) => source.cluster(id).state === "read") ??
+        clusters[0]);
+    if (!cluster || !clusters.includes(cluster)) throw new Refusal(404, "There is no such cluster.");
+    this.health.of(cluster);
+    await briefly(this.health.awaited());
+    return { cluster, clusters, guard: this.health.of(cluster) };
+  }
+
+  private clientOf(cluster: string) {
+    const { source, live } = this.setup;
+    return source.cluster(cluster).state === "read" ? live?.guards.clientOf(cluster) : undefined;
+  }
+
+  private async storedOn(cluster: string) {
+    const client = this.clientOf(cluster);
+    return client && !this.whyUnguarded(cluster) ? readPolicies(client) : [];
+  }
+
+  private async sceneOn(cluster: string, maxAgeMs: number, draft?: StoredPolicy) {
+    const [index, stored] = await Promise.all([
+      this.readings.since(Date.now() - maxAgeMs, cluster),
+      this.storedOn(cluster),
+    ]);
+    if ("unread" in index) return index;
+    const others = stored.filter(({ metadata }) => metadata.name !== draft?.metadata.name);
+    const policy = policyOf(draft ? [draft, ...others] : others);
+    const client = this.clientOf(cluster);
+    if (!client && policy.rules.length) return { unread: "Rules can be previewed only on a live cluster." };
+    return { index, policy, types: client ? await typesIn(client, policy) : new Map() };
+  }
+
+  private whyUnguarded(cluster: string) {
+    const { live } = this.setup;
+    if (!live) return "A snapshot is read-only.";
+    if (!this.clientOf(cluster)) return `Holdfast cannot reach ${cluster}.`;
+    return live.guards.registration(cluster)?.isRegistered
+      ? undefined
+      : `Until the guard is installed on ${cluster}, Holdfast only reads there.`;
+  }
+
+  private guardedClient(cluster: string) {
+    const client = this.clientOf(cluster);
+    const problem = this.whyUnguarded(cluster);
+    if (problem || !client) throw new Refusal(409, problem ?? "");
+    return client;
+  }
+}

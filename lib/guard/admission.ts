@@ -1,0 +1,115 @@
+import type { KubeClient } from "@/lib/kube/client";
+import { ignoring, messageOf } from "@/lib/kube/errors";
+import { groupOf, isTerminating, type KubeObject, resourceName, targetOf } from "@/lib/kube/object";
+import { NAMESPACES } from "@/lib/kube/resources";
+import { identityOf, PROBE_LABEL, readyAnswer, unreadyAnswer } from "@/lib/webhook/probe";
+import type { AdmissionRequest } from "@/lib/webhook/review";
+import type { Log } from "@/lib/webhook/server";
+import { isLive, uncoveredBy } from "./approvals";
+import { recordAttempt } from "./attempts";
+import { stakeOfObject } from "./in-use";
+import { actionOn, causeOf, pageIdOf } from "./plans";
+import { OWN_CRDS, type Policy, policyOf } from "./policy";
+import { APPROVALS, ATTEMPTS, attemptName, OWN_RESOURCES, POLICIES } from "./records";
+import { type Objection, staked } from "./stake";
+import { recordWithHook, releaseOwning, Uninstalls, uninstallingRecord } from "./uninstalls";
+
+/** With the CRD of policies gone, the defaults hold. */
+export const readPolicies = async (client: KubeClient) => (await client.list(POLICIES).catch(ignoring(404))) ?? [];
+
+const isOwn = ({ kind, apiVersion, metadata }: KubeObject) =>
+  kind === "CustomResourceDefinition"
+    ? OWN_CRDS.includes(metadata.name)
+    : OWN_RESOURCES.some((type) => type.kind === kind && groupOf(type.apiVersion) === groupOf(apiVersion));
+
+/** Answers the API server. It reads all that it needs at each request, so that it never acts on a stale copy. */
+export class GuardAdmission {
+  private readonly uninstalls: Uninstalls;
+
+  constructor(
+    private readonly client: KubeClient,
+    private readonly dashboardUrl: string,
+    private readonly log: Log,
+  ) {
+    this.uninstalls = new Uninstalls(client);
+  }
+
+  /** The reason to refuse, or nothing to allow. */
+  async refusal(request: AdmissionRequest): Promise<string | undefined> {
+    const object = (request.operation === "DELETE" ? request.oldObject : request.object) as KubeObject | null;
+    if (!object) throw new Error("the request does not say what it is about");
+    if (request.operation === "CREATE" && object.metadata.labels?.[PROBE_LABEL] && isOwn(object))
+      return this.readiness();
+    // What is terminating is already going, and Kubernetes finishes it with one more DELETE.
+    if (isTerminating(object) || isOwn(object)) return undefined;
+    for await (const objection of this.objections(request, object)) {
+      const refusal = await this.unlessApproved(objection, request, object);
+      if (refusal) return refusal;
+    }
+    return undefined;
+  }
+
+  private async *objections({ operation, resource }: AdmissionRequest, object: KubeObject) {
+    const { client } = this;
+    const [record, stored] = await Promise.all([this.uninstallBehind(operation, object), readPolicies(client)]);
+    const policy = policyOf(stored);
+    const ofUninstall = record && (await this.uninstalls.objection(record, policy));
+    if (ofUninstall) yield ofUninstall;
+    const ofObject = operation === "DELETE" && (await this.objectionTo(object, resource.resource, policy));
+    if (ofObject) yield ofObject;
+  }
+
+  private async uninstallBehind(operation: string, object: KubeObject) {
+    if (operation !== "DELETE")
+      return /-delete\b/i.test(object.metadata.annotations?.["helm.sh/hook"] ?? "")
+        ? recordWithHook(this.client, object)
+        : undefined;
+    const release = releaseOwning(object);
+    return release && uninstallingRecord(this.client, release);
+  }
+
+  private async objectionTo(object: KubeObject, plural: string, policy: Policy): Promise<Objection | undefined> {
+    const type = { apiVersion: object.apiVersion, kind: object.kind, plural };
+    const stake = await stakeOfObject(this.client, policy, resourceName(type), object).catch((error) => ({
+      reason: `The guard cannot tell whether it is in use: ${messageOf(error)}`,
+      items: [],
+      isDoubt: true,
+    }));
+    return stake && { ...stake, items: [staked(object), ...stake.items], subject: { target: targetOf(type, object) } };
+  }
+
+  private async unlessApproved(objection: Objection, request: AdmissionRequest, { metadata }: KubeObject) {
+    const { client } = this;
+    const [approvals = [], namespace] = await Promise.all([
+      client.list(APPROVALS).catch(ignoring(404)),
+      metadata.namespace && client.find(NAMESPACES, { name: metadata.namespace }),
+    ]);
+    // The namespace was let go, which cannot be undone. A refusal would only leave it terminating for ever.
+    if (namespace && isTerminating(namespace)) return undefined;
+    const now = Date.now();
+    const uncovered = uncoveredBy(approvals, now, objection.isDoubt);
+    if (!uncovered(objection.items).length && !uncovered((await objection.more?.()) ?? []).length) return undefined;
+
+    const { subject, reason, isDoubt } = objection;
+    const refusal = `Holdfast's guard ${request.dryRun ? "would refuse" : "refuses"} to ${actionOn(subject)}. ${reason}.`;
+    if (request.dryRun) return refusal;
+    const live = approvals.filter((approval) => isLive(approval, now)).map((approval) => approval.metadata.name);
+    const requestedBy = request.userInfo.username;
+    this.log(`${refusal} Asked by ${requestedBy}.`);
+    return recordAttempt(client, { subject, reason, isDoubt, requestedBy, approvals: live }).then(
+      () =>
+        `${refusal} Approve it at ${this.dashboardUrl}/deletions/${pageIdOf(causeOf(subject, reason), true)} or with: holdfast guard approve ${attemptName(subject)}`,
+      (error) => `${refusal} The attempt could not be recorded: ${messageOf(error)}`,
+    );
+  }
+
+  private async readiness() {
+    try {
+      const asked = [ATTEMPTS, APPROVALS, POLICIES].map((type) => this.client.pages(type, { limit: 1 }).next());
+      const [identity] = await Promise.all([identityOf(this.client), ...asked]);
+      return readyAnswer("guard", identity);
+    } catch (error) {
+      return unreadyAnswer("guard", messageOf(error));
+    }
+  }
+}

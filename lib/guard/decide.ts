@@ -1,0 +1,88 @@
+import { execFile } from "node:child_process";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import type { KubeClient } from "@/lib/kube/client";
+import { ignoring, KubeError, messageOf } from "@/lib/kube/errors";
+import type { Plan } from "@/lib/plan/types";
+import { findProgram } from "@/lib/render/programs";
+import { nowText } from "@/lib/webhook/group";
+import { approvalOf } from "./approvals";
+import { changeAttempt, withEvent } from "./attempts";
+import { APPROVALS, type Attempt, type AttemptDecision, type AttemptStatus } from "./records";
+import { uninstallingRecord } from "./uninstalls";
+
+const LONGEST_FAILURE = 500;
+
+/** Changes with each decision and each lapse. */
+export const standingOf = ({ events }: AttemptStatus) => Date.parse(events.at(-1)?.at ?? "");
+
+export const revoke = (client: KubeClient, name: string | undefined) =>
+  name && client.delete(APPROVALS, { name }).catch(ignoring(404));
+
+/** Ends an approval that could not be carried out, so that the attempt can be decided again. */
+async function lapse(client: KubeClient, attempt: Attempt, approval: string | undefined, error: unknown) {
+  const text = `The approval could not be carried out: ${messageOf(error).slice(0, LONGEST_FAILURE)}`;
+  await changeAttempt(client, attempt, (status) =>
+    status.decision?.approval === approval
+      ? withEvent({ ...status, decision: undefined }, { kind: "lapsed", text })
+      : undefined,
+  );
+  await revoke(client, approval);
+}
+
+/** Stores a decision on the attempt as it was seen. Fails with 409 when someone else decided first. */
+export async function decideAttempt(
+  client: KubeClient,
+  attempt: Attempt,
+  plans: Plan[],
+  given: Pick<AttemptDecision, "verdict" | "by" | "reason">,
+) {
+  const approval = given.verdict === "approve" ? approvalOf(plans, given, Date.now()) : undefined;
+  const decision = { ...given, at: nowText(), approval: approval?.metadata.name };
+  const event = { kind: approval ? "approved" : "blocked", by: given.by, text: given.reason } as const;
+  const isStored = await changeAttempt(client, attempt, (status) =>
+    standingOf(status) === standingOf(attempt.status) ? withEvent({ ...status, decision }, event) : undefined,
+  );
+  if (!isStored) throw new KubeError(409, "Someone else decided first, or it is no longer pending. Review it again.");
+  await revoke(client, attempt.status.decision?.approval);
+  if (approval)
+    await client.create(APPROVALS, approval).catch(async (error) => {
+      await lapse(client, attempt, decision.approval, error);
+      throw error;
+    });
+  return decision;
+}
+
+async function helmUninstall(client: KubeClient, namespace: string, release: string) {
+  const helm = await findProgram("helm");
+  const folder = await mkdtemp(join(tmpdir(), "holdfast-"));
+  try {
+    const kubeconfig = join(folder, "kubeconfig");
+    await writeFile(kubeconfig, client.kubeconfig(), { mode: 0o600 });
+    // Helm's own variables could point it at another cluster.
+    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("HELM_")));
+    const args = ["uninstall", `--kubeconfig=${kubeconfig}`, `--namespace=${namespace}`, "--", release];
+    await promisify(execFile)(helm, args, { env: env as NodeJS.ProcessEnv }).catch((error) => {
+      throw new Error(error.stderr?.trim() || error.message);
+    });
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Repeats what was refused, as the one who approved it. The guard checks it against the approval like any request. */
+export async function carryOut(client: KubeClient, attempt: Attempt, { approval }: AttemptDecision) {
+  const { target, release } = attempt.spec;
+  const { namespace = "", uid } = target;
+  try {
+    if (!release) await client.delete(target, target, { preconditions: { uid } }).catch(ignoring(404));
+    else if ((await uninstallingRecord(client, { namespace, name: release }))?.metadata.uid === uid)
+      await helmUninstall(client, namespace, release);
+    else throw new Error("the release is no longer being uninstalled");
+  } catch (error) {
+    await lapse(client, attempt, approval, error);
+    throw error;
+  }
+}

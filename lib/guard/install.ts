@@ -1,0 +1,35 @@
+import type { KubeClient } from "@/lib/kube/client";
+import { ignoring } from "@/lib/kube/errors";
+import { CRDS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import type { WebhookAddress } from "@/lib/webhook/manifests";
+import { probe, proveReachable } from "@/lib/webhook/probe";
+import { openedAttempt } from "./attempts";
+import { GUARD_CRDS, GUARD_NAME, guardConfiguration, PROBE_NAME, probeConfiguration, RULES_NAME } from "./manifests";
+import { ATTEMPTS } from "./records";
+
+export function probeGuard(client: KubeClient, configuration = GUARD_NAME) {
+  const { apiVersion, kind, plural } = ATTEMPTS;
+  const subject = { target: { apiVersion, kind, plural, name: "probe", uid: "probe" } };
+  const sample = openedAttempt({ subject, requestedBy: "probe", reason: "probe" });
+  return probe(client, { role: "guard", configuration }, ATTEMPTS, sample);
+}
+
+/** Registers nothing that could block a request until the API server has reached the guard at this address. */
+export async function installGuard(client: KubeClient, address: WebhookAddress, ownNamespace?: string) {
+  const prove = (name: string) => proveReachable(client, "guard", () => probeGuard(client, name));
+  for (const crd of GUARD_CRDS) await client.apply(CRDS, crd);
+  try {
+    await client.apply(VALIDATING_WEBHOOKS, probeConfiguration(address));
+    await prove(PROBE_NAME);
+  } finally {
+    await client.delete(VALIDATING_WEBHOOKS, { name: PROBE_NAME }).catch(ignoring(404));
+  }
+  await client.apply(VALIDATING_WEBHOOKS, guardConfiguration(address, ownNamespace));
+  await prove(GUARD_NAME);
+}
+
+/** Leaves the policies, and the attempts, which are the history. */
+export async function removeGuard(client: KubeClient) {
+  for (const name of [GUARD_NAME, RULES_NAME, PROBE_NAME])
+    await client.delete(VALIDATING_WEBHOOKS, { name }).catch(ignoring(404));
+}

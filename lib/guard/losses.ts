@@ -1,0 +1,60 @@
+import { counted, groupBy, someOf } from "@/lib/collections";
+import { isA, isTerminating } from "@/lib/kube/object";
+import { CLAIMS, CRDS } from "@/lib/kube/resources";
+import { type ClusterIndex, kindKey, refKey } from "@/lib/plan/cluster-index";
+import { isGone } from "@/lib/plan/ledger";
+import { isBoundClaim } from "@/lib/plan/storage";
+import type { ObjectRef, Plan, PlannedHook, PlannedObject } from "@/lib/plan/types";
+import { mayLoseObjects, type Policy } from "./policy";
+import { namesIn, pluralOf, releaseKey, type Stake } from "./stake";
+
+/** Without these, or a deleted CRD's objects, a plan can hide a loss. A gap elsewhere must not stop every uninstall. */
+const NEEDED_LISTS = ["persistentvolume", "customresourcedefinitions", "statefulsets", "longhorn.io"];
+
+const isCrd = (ref: ObjectRef | undefined): ref is ObjectRef => ref !== undefined && kindKey(ref) === kindKey(CRDS);
+
+function isLoss(index: ClusterIndex, policy: Policy, planned: PlannedObject) {
+  const { outcome, because, storage } = planned;
+  const live = index.find(planned, planned);
+  if (!live || isTerminating(live)) return false;
+  if (isA(live, CLAIMS)) return isGone(outcome) && isBoundClaim(live);
+  return outcome === "destroyed" && (Boolean(storage) || !isCrd(because) || !mayLoseObjects(policy, because.name));
+}
+
+/** Such as Longhorn's uninstaller, which does its work as soon as someone sets the flag that it waits for. */
+const isArmed = ({ objects }: Plan, hook: PlannedHook) =>
+  hook.known && objects.some((object) => object.outcome === "unknown" && refKey(object) === refKey(hook));
+
+function lossText(index: ClusterIndex, losses: PlannedObject[]) {
+  const claimsFirst = losses.toSorted((a, b) => Number(b.kind === CLAIMS.kind) - Number(a.kind === CLAIMS.kind));
+  const kinds = [...groupBy(claimsFirst, kindKey).values()].map((alike) => {
+    const [{ kind, because }] = alike;
+    const plural = isCrd(because) && index.find(CRDS, because)?.spec?.names.plural;
+    const amount =
+      plural && alike.length > 1 ? `${alike.length} ${pluralOf({ kind, plural })}` : counted(alike.length, kind);
+    return `${amount} (${namesIn({ count: alike.length, first: alike.map((ref) => ({ ...ref, metadata: ref })) })})`;
+  });
+  return `It would delete ${someOf(kinds)}`;
+}
+
+/** The data that an uninstall would take. Absent when it takes none. */
+export function stakeOfUninstall(index: ClusterIndex, policy: Policy, plan: Plan): Stake | undefined {
+  const release = { key: releaseKey(plan.release) };
+  const losses = plan.objects.filter((object) => isLoss(index, policy, object));
+  const armed = plan.hooks.filter((hook) => isArmed(plan, hook));
+  const items = [
+    release,
+    ...[...losses, ...armed].map((ref) => ({
+      key: refKey(ref),
+      createdAt: "outcome" in ref ? index.find(ref, ref)?.metadata.creationTimestamp : undefined,
+    })),
+  ];
+  const needed = [
+    ...NEEDED_LISTS,
+    ...plan.objects.filter((it) => isCrd(it) && isGone(it.outcome)).map(({ name }) => name),
+  ];
+  const doubt = index.inventory.gaps.find((gap) => needed.some((name) => gap.includes(name)));
+  if (doubt) return { reason: `The guard cannot tell what it deletes: ${doubt}`, items, isDoubt: true };
+  if (losses.length) return { reason: lossText(index, losses), items };
+  return armed[0] && { reason: `Its delete hook ${armed[0].name} is known to destroy data`, items };
+}

@@ -1,0 +1,151 @@
+import { groupBy, present, unique } from "@/lib/collections";
+import { resourceName } from "@/lib/kube/object";
+import { CRDS, VALIDATING_WEBHOOKS, type WebhookConfiguration } from "@/lib/kube/resources";
+import { GROUP } from "@/lib/webhook/group";
+import {
+  clientConfigOf,
+  column,
+  configuration,
+  crd,
+  free,
+  labelled,
+  on,
+  probeHook,
+  RECORD_OF_REFUSAL,
+  shaped,
+  text,
+  type WebhookAddress,
+  when,
+} from "@/lib/webhook/manifests";
+import { partsOf } from "./census";
+import { OWN_CRDS, type Policy } from "./policy";
+import { APPROVALS, ATTEMPTS, POLICIES } from "./records";
+import { RELEASE_NAME } from "./uninstalls";
+
+export const GUARD_NAME = "holdfast-guard";
+export const RULES_NAME = "holdfast-guard-rules";
+export const PROBE_NAME = "holdfast-guard-probe";
+export const GUARD_PATH = "/guard";
+/** For the hooks that fail open. A failure of the guard's own reads lets these requests pass too. */
+export const LENIENT_PATH = "/guard-leniently";
+export const LIFT_COMMAND = `kubectl delete validatingwebhookconfiguration ${GUARD_NAME} ${RULES_NAME} --ignore-not-found`;
+
+export const GUARD_CRDS = [
+  crd(ATTEMPTS, RECORD_OF_REFUSAL, [
+    column("Release", ".spec.release"),
+    column("Target", ".spec.target.name"),
+    column("Phase", ".status.phase"),
+    column("Verdict", ".status.decision.verdict"),
+    column("Reason", ".status.reason"),
+  ]),
+  crd(APPROVALS, { spec: shaped({ by: text, reason: text, until: text, covers: text }) }, [
+    column("By", ".spec.by"),
+    column("Reason", ".spec.reason"),
+    column("Until", ".spec.until"),
+  ]),
+  // With a schema, the API server would drop a misspelt field without a word, and a refusal with it.
+  crd(POLICIES, { spec: free }, []),
+];
+
+const outside = (namespaces: (string | undefined)[]) => {
+  const values = unique(present(namespaces));
+  const matchExpressions = [{ key: "kubernetes.io/metadata.name", operator: "NotIn", values }];
+  return values.length ? { matchExpressions } : {};
+};
+
+const annotated = (object: string, name: string) =>
+  `has(${object}.metadata.annotations) && '${name}' in ${object}.metadata.annotations`;
+const IS_DELETE_HOOK = when(
+  "is-a-delete-hook",
+  `${annotated("object", "helm.sh/hook")} && object.metadata.annotations['helm.sh/hook'].matches('(?i)-delete')`,
+);
+/** An uninstall is answered once the whole cluster has been read. */
+const PATIENT = { timeoutSeconds: 30 };
+const SELECTING_HOOK = "claims";
+
+/** API servers before 1.28 drop match conditions. The selectors still apply there, and the guard checks again itself. */
+function hooksOf(address: WebhookAddress, ownNamespace: string | undefined) {
+  const closed = { ...PATIENT, namespaceSelector: outside(["kube-system", ownNamespace]) };
+  const open = {
+    ...PATIENT,
+    namespaceSelector: outside([ownNamespace]),
+    failurePolicy: "Ignore",
+    clientConfig: clientConfigOf(address, LENIENT_PATH),
+  };
+  return [
+    {
+      name: "crds",
+      ...PATIENT,
+      rules: on("DELETE", "apiextensions.k8s.io", [CRDS.plural]),
+      matchConditions: when("is-not-the-guards", `!(oldObject.metadata.name in ${JSON.stringify(OWN_CRDS)})`),
+    },
+    {
+      name: "namespaces",
+      ...closed,
+      rules: on("DELETE", "", ["namespaces"]),
+      matchConditions: when("is-not-going", "!has(oldObject.metadata.deletionTimestamp)"),
+    },
+    {
+      name: SELECTING_HOOK,
+      ...closed,
+      rules: on("DELETE", "", ["persistentvolumeclaims", "persistentvolumes"]),
+      matchConditions: when(
+        "is-bound-and-has-no-owner",
+        "has(oldObject.status.phase) && oldObject.status.phase == 'Bound' && !has(oldObject.metadata.ownerReferences)",
+      ),
+    },
+    { name: "hook-jobs", ...closed, rules: on("CREATE", "batch", ["jobs"]), matchConditions: IS_DELETE_HOOK },
+    // A cluster cannot recover without making pods and replacing workloads, and those hold no data.
+    { name: "hook-pods", ...open, rules: on("CREATE", "", ["pods"]), matchConditions: IS_DELETE_HOOK },
+    {
+      name: "releases",
+      ...open,
+      rules: on("DELETE", "*", ["*"]),
+      objectSelector: labelled("app.kubernetes.io/managed-by", "Helm"),
+      matchConditions: when("names-a-release", annotated("oldObject", RELEASE_NAME)),
+    },
+  ];
+}
+
+const named = (name: string) => ({ role: "guard" as const, name });
+
+export const guardConfiguration = (address: WebhookAddress, ownNamespace?: string) =>
+  configuration(VALIDATING_WEBHOOKS, named(GUARD_NAME), clientConfigOf(address, GUARD_PATH), [
+    ...hooksOf(address, ownNamespace ?? ("service" in address ? address.service.namespace : undefined)),
+    probeHook(ATTEMPTS, GUARD_NAME),
+  ]);
+
+/** Catches only the probe, so that an address that does not work blocks nothing. */
+export const probeConfiguration = (address: WebhookAddress) =>
+  configuration(VALIDATING_WEBHOOKS, named(PROBE_NAME), clientConfigOf(address, GUARD_PATH), [
+    probeHook(ATTEMPTS, PROBE_NAME),
+  ]);
+
+/**
+ * Sends the guard the deletions that a policy's rules name. It is a configuration of its own, since the main one may
+ * come from git, and it goes when that one does.
+ */
+export function rulesConfiguration(main: WebhookConfiguration, { rules }: Policy): WebhookConfiguration {
+  const model = main.webhooks?.find(({ name }) => name.startsWith(`${SELECTING_HOOK}.`));
+  const types = unique(rules.map(({ refuse }) => refuse))
+    .filter((type) => type !== resourceName(CRDS) && !OWN_CRDS.includes(type))
+    .sort();
+  const selected = [...groupBy(types.map(partsOf), ({ group }) => group)].flatMap(([group, parts]) =>
+    on(
+      "DELETE",
+      group,
+      parts.map(({ plural }) => plural),
+    ),
+  );
+  const { apiVersion, kind, metadata } = main;
+  const hook = model && { ...model, name: `rules.guard.${GROUP}`, rules: selected, matchConditions: undefined };
+  return {
+    apiVersion,
+    kind,
+    metadata: {
+      name: RULES_NAME,
+      ownerReferences: [{ apiVersion, kind, name: metadata.name, uid: metadata.uid ?? "" }],
+    },
+    webhooks: hook && selected.length ? [hook] : [],
+  };
+}
