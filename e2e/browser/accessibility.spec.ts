@@ -1,3 +1,4 @@
+import { PHONE, passesAxe, passesAxeAndFits } from "./support/accessibility";
 import { CHECKOUT, noiseSwitch, openDrift, position } from "./support/diff";
 import {
   AUDIT_LOG,
@@ -8,39 +9,11 @@ import {
   openDialog,
   openSection,
   SECTIONS,
-  violationsOn,
 } from "./support/pages";
 import { expect, test } from "./support/test";
 import { headline, openBefore, openReports, pickVersion, tryChanges } from "./support/upgrades";
 
-const PHONE = { width: 375, height: 700 };
-/** A theme changes nothing but colours. */
-const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
-
 test.describe.configure({ mode: "parallel" });
-
-async function switchTheme(page, colorScheme) {
-  await page.emulateMedia({ colorScheme });
-  await expect(page.locator("html")).toHaveCSS("color-scheme", colorScheme);
-  await expect(page.locator(`.monaco-editor.${colorScheme === "dark" ? "vs" : "vs-dark"}`)).toHaveCount(0);
-}
-
-/** Checks what is open in both themes, without loading it again. */
-async function passesAxe(page, what: string) {
-  expect(await violationsOn(page), what).toEqual([]);
-  await switchTheme(page, "dark");
-  expect(await violationsOn(page, COLOUR_RULES), `${what}, dark`).toEqual([]);
-  await switchTheme(page, "light");
-}
-
-async function passesAxeAndFits(page, what: string) {
-  await passesAxe(page, what);
-  const desktop = page.viewportSize();
-  await page.setViewportSize(PHONE);
-  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), what).toBe(PHONE.width);
-  expect(await violationsOn(page), `${what}, on a phone`).toEqual([]);
-  await page.setViewportSize(desktop);
-}
 
 async function dialogPassesAxe(page, verb: string) {
   const dialog = await openDialog(page, new RegExp(`^${verb}`));

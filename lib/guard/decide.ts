@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, KubeError, messageOf } from "@/lib/kube/errors";
+import { isA, type Target } from "@/lib/kube/object";
 import type { Plan } from "@/lib/plan/types";
 import { findProgram } from "@/lib/render/programs";
 import { nowText } from "@/lib/webhook/group";
@@ -72,12 +73,19 @@ async function helmUninstall(client: KubeClient, namespace: string, release: str
   }
 }
 
+/** The plan was made for the kind, and the path has the plural. Whoever wrote the attempt could have made them differ. */
+async function deleteAsShown(client: KubeClient, target: Target) {
+  const live = await client.find(target, target);
+  if (live && !isA(live, target)) throw new Error(`the attempt names a ${live.kind}, and not a ${target.kind}`);
+  await client.delete(target, target, { preconditions: { uid: target.uid } }).catch(ignoring(404));
+}
+
 /** Repeats what was refused, as the one who approved it. The guard checks it against the approval like any request. */
 export async function carryOut(client: KubeClient, attempt: Attempt, { approval }: AttemptDecision) {
   const { target, release } = attempt.spec;
   const { namespace = "", uid } = target;
   try {
-    if (!release) await client.delete(target, target, { preconditions: { uid } }).catch(ignoring(404));
+    if (!release) await deleteAsShown(client, target);
     else if ((await uninstallingRecord(client, { namespace, name: release }))?.metadata.uid === uid)
       await helmUninstall(client, namespace, release);
     else throw new Error("the release is no longer being uninstalled");

@@ -26,3 +26,8 @@ export async function kubectl(cluster: string, ...args: string[]) {
   const programs = await findPrograms(() => {});
   await promisify(execFile)(programs.kubectl, [`--kubeconfig=${demo.kubeconfig}`, `--context=${cluster}`, ...args]);
 }
+
+export async function helm(cluster: string, ...args: string[]) {
+  const programs = await findPrograms(() => {});
+  await promisify(execFile)(programs.helm, [`--kubeconfig=${demo.kubeconfig}`, `--kube-context=${cluster}`, ...args]);
+}

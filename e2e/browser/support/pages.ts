@@ -8,7 +8,17 @@ export const AUDIT_LOG = "This change will delete audit-log";
 export const REPORTS = "This upgrade of reports will delete PersistentVolumeClaim reports-archive";
 export const NOT_HELD = "Not held: the agent can uninstall at any moment";
 
-export const SECTIONS = ["Overview", "Deletions", "Upgrades", "Drift", "Releases", "Bundles", "Clusters", "History"];
+export const SECTIONS = [
+  "Overview",
+  "Deletions",
+  "Upgrades",
+  "Drift",
+  "Guard",
+  "Releases",
+  "Bundles",
+  "Clusters",
+  "History",
+];
 
 export const connection = (page: Page) => page.getByRole("status", { name: "Connection" });
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });

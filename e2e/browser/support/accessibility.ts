@@ -1,0 +1,29 @@
+import { violationsOn } from "./pages";
+import { expect } from "./test";
+
+export const PHONE = { width: 375, height: 700 };
+/** A theme changes nothing but colours. */
+const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
+
+async function switchTheme(page, colorScheme) {
+  await page.emulateMedia({ colorScheme });
+  await expect(page.locator("html")).toHaveCSS("color-scheme", colorScheme);
+  await expect(page.locator(`.monaco-editor.${colorScheme === "dark" ? "vs" : "vs-dark"}`)).toHaveCount(0);
+}
+
+/** Checks what is open in both themes, without loading it again. */
+export async function passesAxe(page, what: string) {
+  expect(await violationsOn(page), what).toEqual([]);
+  await switchTheme(page, "dark");
+  expect(await violationsOn(page, COLOUR_RULES), `${what}, dark`).toEqual([]);
+  await switchTheme(page, "light");
+}
+
+export async function passesAxeAndFits(page, what: string) {
+  await passesAxe(page, what);
+  const desktop = page.viewportSize();
+  await page.setViewportSize(PHONE);
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), what).toBe(PHONE.width);
+  expect(await violationsOn(page), `${what}, on a phone`).toEqual([]);
+  await page.setViewportSize(desktop);
+}
