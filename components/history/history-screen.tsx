@@ -15,11 +15,11 @@ import type { HistoryRow } from "@/lib/dashboard/views";
 const ABOUT = { deletion: { label: "Deletion" }, upgrade: { label: "Upgrade" } };
 const FILTERS = [
   { param: "kind", label: "Event", options: optionsOf(HISTORY_LOOKS) },
-  { param: "about", label: "About", options: optionsOf(ABOUT) },
+  { param: "about", label: "Change", options: optionsOf(ABOUT) },
 ];
 const COLUMNS: Column<HistoryRow>[] = [
   { heading: "Event", className: "w-32", cell: (row) => <Badge {...HISTORY_LOOKS[row.kind]} /> },
-  { heading: "About", className: "w-24", cell: (row) => ABOUT[row.about].label },
+  { heading: "Change", className: "w-24", cell: (row) => ABOUT[row.about].label },
   { heading: "When", className: "w-32 text-muted", cell: (row) => <Time at={row.at} /> },
   { heading: "Releases", className: "min-w-40 font-medium", cell: (row) => <Names names={row.releases} /> },
   { heading: "Clusters", className: "min-w-32", cell: (row) => <Names names={row.clusters.map(clusterName)} /> },

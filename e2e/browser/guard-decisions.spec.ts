@@ -25,6 +25,7 @@ test("coverage and CRDs say what is protected, and a policy is previewed, saved 
   await passesAxeAndFits(page, "CRDs");
 
   await tab(page, "Policy").click();
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   const editor = page.getByRole("textbox", { name: "The policy" });
   const type = async (spec: object) => {
     await editor.press("ControlOrMeta+a");
@@ -34,7 +35,9 @@ test("coverage and CRDs say what is protected, and a policy is previewed, saved 
       metadata: { name: "default" },
       spec,
     };
-    await page.keyboard.insertText(JSON.stringify(policy));
+    // Typed brackets would be closed by the editor.
+    await page.evaluate((text) => navigator.clipboard.writeText(text), JSON.stringify(policy));
+    await editor.press("ControlOrMeta+v");
   };
   await type({ allowCrds: ["*.cert-manager.io"] });
   await expect(region(page, "What it matches").getByRole("alert")).toContainText("between slashes");
@@ -73,7 +76,9 @@ test("a refused helm uninstall is shown as unfinished, with both ways out", asyn
   await expect(helm("prod-1", "uninstall", "shop", "--namespace", "shop")).rejects.toThrow();
   await page.goto("/guard/unfinished");
   const release = page.getByRole("main").getByRole("listitem").filter({ hasText: "shop/shop on prod-1" });
-  await expect(release).toContainText(/Fleet's next deploy retries the uninstall.*Gone \(0\).*rollback -- 'shop'/);
+  await expect(release).toContainText(
+    /Fleet's next deploy retries the uninstall.*Gone \(0\).*rollback --namespace='shop' 'shop' 1/,
+  );
   await passesAxeAndFits(page, "an unfinished uninstall");
   await button(release, "Finish the uninstall").click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("This change will delete shop");

@@ -53,7 +53,7 @@ export function unfinishedRow(
   const { gone, remaining, unknown } = progressOf(release, reading);
   const bundle = bundleOfRelease(release) || undefined;
   const emptied = gone.filter((object) => HOLDING_DATA.some((type) => isA(object, type)));
-  const helm = `helm --namespace=${quoted(release.namespace)}`;
+  const named = `--namespace=${quoted(release.namespace)} ${release.name.startsWith("-") ? "-- " : ""}${quoted(release.name)}`;
   return {
     id: unfinishedId(cluster, release),
     cluster,
@@ -69,8 +69,8 @@ export function unfinishedRow(
         `A rollback makes ${someOf(emptied.map(described))} again, but not the data. Restore that from a backup.`,
     ]),
     commands: {
-      finish: `${helm} uninstall -- ${quoted(release.name)}`,
-      recover: `${helm} rollback -- ${quoted(release.name)} ${release.revision}`,
+      finish: `helm uninstall ${named}`,
+      recover: `helm rollback ${named} ${release.revision}`,
     },
   };
 }

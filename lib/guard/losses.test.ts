@@ -67,6 +67,7 @@ const LOSES_CLAIM = "It would delete 1 PersistentVolumeClaim (shop/data)";
 test.each([
   ["no data", { own: [settings, crd] }, undefined],
   ["a claim that was never bound", { own: [{ ...claim, spec: {}, status: { phase: "Pending" } }] }, undefined],
+  ["a bound claim, named once with its volume", { own: [claim], others: [volume("Delete")] }, LOSES_CLAIM],
   ["a bound claim, even if its volume stays", { own: [claim], others: [volume("Retain")] }, LOSES_CLAIM],
   ["a claim of an object that goes", { own: [database], others: [ownedBy(database)] }, LOSES_CLAIM],
   [

@@ -27,7 +27,9 @@ const isArmed = ({ objects }: Plan, hook: PlannedHook) =>
 
 function lossText(index: ClusterIndex, losses: PlannedObject[]) {
   const claimsFirst = losses.toSorted((a, b) => Number(b.kind === CLAIMS.kind) - Number(a.kind === CLAIMS.kind));
-  const kinds = [...groupBy(claimsFirst, kindKey).values()].map((alike) => {
+  // A claim and its volume are the same data.
+  const distinct = [...groupBy(claimsFirst, (it) => it.storage?.volume ?? refKey(it)).values()].map(([first]) => first);
+  const kinds = [...groupBy(distinct, kindKey).values()].map((alike) => {
     const [{ kind, because }] = alike;
     const plural = isCrd(because) && index.find(CRDS, because)?.spec?.names.plural;
     const amount =
