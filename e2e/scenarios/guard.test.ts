@@ -30,7 +30,7 @@ const query = (values = {}) => new URLSearchParams(values);
 const hasCrd = async (name) => Boolean(await client().find(CRDS, { name }));
 const crdTitle = (name) => `CustomResourceDefinition ${name}`;
 
-async function helmInstall(name, { templates = {}, claims = [] } = {}) {
+async function helmInstall(name, { templates = {}, claims = [], namespace = name } = {}) {
   for (const [path, text] of Object.entries(chart(name, name, { templates }))) {
     const file = join(stage.sandbox.dir, "charts", path);
     mkdirSync(dirname(file), { recursive: true });
@@ -38,9 +38,15 @@ async function helmInstall(name, { templates = {}, claims = [] } = {}) {
   }
   const folder = join(stage.sandbox.dir, "charts", name);
   await guard.helm(
-    `install ${name} ${folder} -n ${name} --create-namespace --set-json claims=${JSON.stringify(claims)}`,
+    `install ${name} ${folder} -n ${namespace} --create-namespace --take-ownership --set-json claims=${JSON.stringify(claims)}`,
   );
-  for (const claim of claims) await guard.bound(name, claim);
+  for (const claim of claims) await guard.bound(namespace, claim);
+}
+
+/** Kubernetes' times have whole seconds. */
+async function pastApprovals() {
+  const madeAt = (await client().list(APPROVALS)).map(({ metadata }) => Date.parse(metadata.creationTimestamp));
+  await expect.poll(() => Date.now()).toBeGreaterThan(Math.max(...madeAt) + 1000);
 }
 
 async function orphan(address) {
@@ -120,6 +126,25 @@ describe("a CRD", () => {
     await expect.poll(() => hasCrd("widgets.plain.example.com")).toBe(false);
   });
 
+  test("whose conversion webhook is gone is counted and planned in its stored version", async () => {
+    const name = "olds.converted.example.com";
+    await guard.defineCrd("Old", "converted.example.com", "one");
+    const [v1] = crdOf("Old", "converted.example.com").spec.versions;
+    const webhook = {
+      conversionReviewVersions: ["v1"],
+      clientConfig: { service: { namespace: "default", name: "gone" } },
+    };
+    const spec = {
+      versions: [v1, { ...v1, name: "v2", storage: false }],
+      conversion: { strategy: "Webhook", webhook },
+    };
+    await client().patch(CRDS, { name }, { spec });
+    await eventually(() => expect(guard.kubectl("get olds.v2.converted.example.com")).rejects.toThrow("conversion"));
+    await expect(guard.kubectl(`delete crd ${name}`)).rejects.toThrow("1 Old still exists");
+    await guard.decide("approve", crdTitle(name), { risk: "data-loss" });
+    await expect.poll(() => hasCrd(name)).toBe(false);
+  });
+
   test("whose objects cannot be counted is refused with the reason, until an admin accepts that", async () => {
     const name = "hiddens.plain.example.com";
     await guard.defineCrd("Hidden", "plain.example.com", "one");
@@ -141,11 +166,7 @@ describe("policy", () => {
       guard.defineCrd("Cache", "policy.example.com", "one"),
       guard.defineCrd("Issuer", "policy.example.com"),
       guard.defineCrd("Pinned", "policy.example.com"),
-      client().create(CONFIG_MAPS, {
-        apiVersion: "v1",
-        kind: "ConfigMap",
-        metadata: { namespace: "default", name: "cache-keys" },
-      }),
+      guard.kubectl("create namespace ruled").then(() => guard.kubectl("create configmap cache-keys -n ruled")),
     ]);
     const whileAny = ["absent.example.org", "caches.policy.example.com"];
     const spec = {
@@ -153,7 +174,7 @@ describe("policy", () => {
       refuseCrds: ["pinneds.policy.example.com"],
       rules: [
         { refuse: "customresourcedefinitions.apiextensions.k8s.io", named: "issuers.policy.example.com", whileAny },
-        { refuse: "configmaps", named: "/default/cache-.*/", whileAny },
+        { refuse: "configmaps", named: "/ruled/cache-.*/", whileAny },
       ],
     };
     const text = stringify({ apiVersion: POLICIES.apiVersion, kind: POLICIES.kind, metadata: { name: "test" }, spec });
@@ -163,7 +184,7 @@ describe("policy", () => {
       "pinneds protected",
       "caches allowed",
     ]);
-    expect(preview.rules[1]).toMatchObject({ matches: 1, examples: ["default/cache-keys"], isRefusing: true });
+    expect(preview.rules[1]).toMatchObject({ matches: 1, examples: ["ruled/cache-keys"], isRefusing: true });
     expect(preview.warnings).toContain("This cluster has no resource absent.example.org.");
     await pages().save({ cluster: PROD, text });
     await expect(pages().save({ cluster: PROD, text, revision: "1" })).rejects.toThrow(
@@ -173,10 +194,18 @@ describe("policy", () => {
     const tryDeleting = (what) => guard.kubectl(`delete ${what} --dry-run=server`);
     await expect(tryDeleting("crd pinneds.policy.example.com")).rejects.toThrow("GuardPolicy test always refuses it");
     await expect(tryDeleting("crd issuers.policy.example.com")).rejects.toThrow("while 1 Cache still exists");
-    await eventually(() => expect(tryDeleting("configmap cache-keys")).rejects.toThrow("while 1 Cache still exists"));
-    await tryDeleting("configmap kube-root-ca.crt --ignore-not-found");
+    await eventually(() =>
+      expect(tryDeleting("configmap cache-keys -n ruled")).rejects.toThrow("while 1 Cache still exists"),
+    );
+    await guard.kubectl("create configmap other -n ruled");
+    await tryDeleting("configmap other -n ruled");
+    await expect(tryDeleting("namespace ruled")).rejects.toThrow(
+      "It holds 1 ConfigMap (ruled/cache-keys). GuardPolicy test refuses it while",
+    );
+    await guard.kubectl("delete validatingwebhookconfiguration holdfast-guard-rules");
+    await eventually(() => guard.kubectl("get validatingwebhookconfiguration holdfast-guard-rules"));
     await guard.kubectl("delete crd caches.policy.example.com");
-    await eventually(() => tryDeleting("crd/issuers.policy.example.com configmap/cache-keys"));
+    await eventually(() => tryDeleting("crd/issuers.policy.example.com configmap/cache-keys -n ruled"));
   });
 
   test("one that cannot be understood refuses every CRD, and names its fault", async () => {
@@ -277,13 +306,46 @@ describe("helm uninstall", () => {
     await guard.decide("approve", "store");
     await world.uninstalled("prod-1", "store");
 
-    // Kubernetes' times have whole seconds.
-    const madeAt = (await client().list(APPROVALS)).map(({ metadata }) => Date.parse(metadata.creationTimestamp));
-    await expect.poll(() => Date.now()).toBeGreaterThan(Math.max(...madeAt) + 1000);
+    await pastApprovals();
     await stage.admin.seeingNo("store");
     await helmInstall("store", { claims: ["data"] });
     await expect(guard.helm("uninstall store -n store")).rejects.toThrow();
     expect(await world.claim("prod-1", "store")).toBeDefined();
+  });
+
+  test("leaves what another release has since taken over", async () => {
+    await helmInstall("older", { claims: ["data"] });
+    await helmInstall("newer", { claims: ["data"], namespace: "older" });
+    await expect(guard.helm("uninstall older -n older")).rejects.toThrow();
+    expect([await world.greeting("prod-1", "older"), await world.claim("prod-1", "older")]).toEqual([
+      "default",
+      expect.any(String),
+    ]);
+  });
+
+  test("starts no hook in kube-system either, and leaves the release's own policy", async () => {
+    const spec = { rules: [{ refuse: "configmaps", named: "kube-system/settings" }] };
+    const policy = stringify({
+      apiVersion: POLICIES.apiVersion,
+      kind: POLICIES.kind,
+      metadata: { name: "shipped" },
+      spec,
+    });
+    await helmInstall("system", {
+      namespace: "kube-system",
+      templates: { "hook.yaml": FAILING_DELETE_HOOK, "policy.yaml": policy },
+    });
+    await expect(guard.helm("uninstall system -n kube-system")).rejects.toThrow(
+      "It would delete ConfigMap kube-system/settings",
+    );
+    await expect(guard.helm("uninstall system -n kube-system --no-hooks")).rejects.toThrow();
+    const { policies } = await pages().policies(query({ cluster: PROD }));
+    expect(policies).toMatchObject([
+      { name: "shipped", readOnly: expect.stringContaining("Change it in git") },
+      { name: "default" },
+    ]);
+    await client().patch(POLICIES, { name: "shipped" }, { spec: { rules: null } });
+    await guard.helm("uninstall system -n kube-system --no-hooks");
   });
 
   test("does not start Longhorn's uninstaller, and one approval covers all that it then deletes", async () => {
@@ -295,6 +357,9 @@ describe("helm uninstall", () => {
     await client().create(PODS, podOf("default", "user", { persistentVolumeClaim: { claimName: "replicated" } }));
     await guard.bound("default", "replicated");
 
+    await expect(guard.kubectl("delete namespace longhorn-system --dry-run=server")).rejects.toThrow(
+      "It holds 1 Longhorn volume",
+    );
     await expect(guard.helm("uninstall longhorn -n longhorn-system")).rejects.toThrow(
       "refuses to uninstall longhorn-system/longhorn. It would delete 1 PersistentVolumeClaim (default/replicated)",
     );
@@ -348,6 +413,21 @@ describe("with Fleet", () => {
     await expect.poll(() => world.claim("prod-1", "stale-a")).not.toBe(before.claim);
   });
 
+  test("an approval at the gate does not cover a release that was deployed again since", async () => {
+    const { repo, before } = await upgrades.installed("again");
+    await stage.sandbox.fleet.stopAgent("prod-1");
+    await repo.push({ rest: NO_CLAIMS });
+    await guard.decide("approve", "again-a", { state: "held" });
+    await expect.poll(() => world.deployment("prod-1", "again-a")).toBeUndefined();
+    await pastApprovals();
+    await guard.helm("rollback again-a 1 -n again-a");
+    await expect(guard.helm("uninstall again-a -n again-a")).rejects.toThrow();
+    expect(await world.claim("prod-1", "again-a")).toBe(before.claim);
+    await guard.decide("approve", "again-a");
+    await world.uninstalled("prod-1", "again-a");
+    await stage.sandbox.fleet.startAgent("prod-1");
+  });
+
   test("one approval at the gate is enough, for an upgrade and for a deletion, and so is a routine pass", async () => {
     const more = (object) => ({ "more.yaml": stringify(object) });
     const spare = more({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "spare" } });
@@ -395,12 +475,13 @@ describe("the guard itself", () => {
       await expect(guard.kubectl(`delete ${what}`)).rejects.toThrow("failed calling webhook");
     await guard.kubectl("delete deployment app -n certs");
     await guard.kubectl("run recovery --image=registry.example.com/app:1");
-    await guard.kubectl("delete namespace/holdfast crd/approvals.holdfast.internal --wait=false");
+    await guard.kubectl("delete namespace/holdfast --wait=false");
+    await guard.kubectl("delete crd approvals.holdfast.internal --dry-run=server");
   });
 
   test("refuses when it may not count, and never blocks its own removal", async () => {
     await guard.kubectl(
-      "create clusterrole blind --verb=get,list,watch,create,update --resource=attempts,guardpolicies,namespaces,secrets",
+      "create clusterrole blind --verb=get,list,watch,create,update --resource=attempts,approvals,guardpolicies,namespaces,secrets",
     );
     await guard.kubectl("create clusterrolebinding blind --clusterrole=blind --user=blind");
     const config = JSON.parse(await guard.kubectl("config view --minify --raw -o json"));
@@ -408,7 +489,16 @@ describe("the guard itself", () => {
     const kubeconfig = join(stage.sandbox.dir, "blind");
     writeFileSync(kubeconfig, JSON.stringify(config));
     await guard.start({ kubeconfig, context: undefined });
-    await expect(guard.kubectl("delete crd orders.certs.example.com")).rejects.toThrow("Missing permission to list");
+    await expect(guard.kubectl("delete crd orders.certs.example.com")).rejects.toThrow(
+      "cannot tell whether it is in use: Missing permission to list orders",
+    );
+    await guard.kubectl(
+      `patch clusterrole blind -p ${JSON.stringify({ rules: [{ apiGroups: [""], resources: ["secrets"], verbs: ["get", "list"] }] })}`,
+    );
+    await eventually(() =>
+      expect(guard.kubectl("delete deployment app -n store --dry-run=server")).rejects.toThrow("cannot check it"),
+    );
+    await guard.kubectl("delete configmap settings -n certs --dry-run=server");
     await guard.stop();
 
     const address = await guard.start();

@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { someOf } from "@/lib/collections";
 import { type Records, recordsOf, titlesOf } from "@/lib/gate/holds";
+import { givePasses, takeBackPasses } from "@/lib/gate/passes";
 import {
   DECISIONS,
   type DecidedItem,
@@ -11,7 +12,6 @@ import {
   planSet,
   UPGRADE_HOLDS,
 } from "@/lib/gate/records";
-import { passGuards } from "@/lib/guard/passes";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
 import type { KubeClient } from "@/lib/kube/client";
 import { hasStatus, ignoring, retryingConflicts } from "@/lib/kube/errors";
@@ -131,11 +131,15 @@ async function rescue(source: LiveSource, uninstall: Uninstall) {
 }
 
 /** The gate tells a cluster's guard of an approval, unless it has no route there. This dashboard may have one. */
-function tellGuardsBeyondGate({ source, user }: Decider, { reason }: DecisionRequest, pending: PendingItem[]) {
-  const beyond = pending.flatMap(({ hold, plans }) =>
-    plans.filter(({ cluster }) => hold?.status.plans?.unread.includes(cluster)),
-  );
-  return passGuards((cluster) => source.clientOf(cluster), beyond, { by: user, reason });
+async function tellGuards(
+  { source, user }: Decider,
+  { verdict, reason }: DecisionRequest,
+  { hold, plans }: PendingItem,
+) {
+  if (!hold) return;
+  if (verdict !== "approve") return takeBackPasses(source, hold);
+  const beyond = plans.filter(({ cluster }) => hold.status.plans?.unread.includes(cluster));
+  await givePasses(source, hold, beyond, { by: user, reason });
 }
 
 /** Decisions are numbered, and a name can be taken once: of two admins deciding at once, the second sees the first. */
@@ -194,9 +198,14 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
       pending.flatMap(({ uninstalls }) => uninstalls.map((uninstall) => limit(() => rescue(source, uninstall)))),
     );
   }
-  const takeBackPasses = await tellGuardsBeyondGate(decider, request, request.verdict === "approve" ? pending : []);
+  const forEach = (step: (item: PendingItem) => Promise<unknown> | undefined) =>
+    Promise.all(pending.map((item) => limit(() => step(item))));
+  const telling = forEach((item) => tellGuards(decider, request, item));
+  // A block does not wait for any cluster.
+  if (request.verdict !== "approve") return append(decider, request, { pending, seen }, items);
+  await telling;
   return append(decider, request, { pending, seen }, items).catch(async (error) => {
-    await takeBackPasses();
+    await forEach(({ hold }) => hold && takeBackPasses(source, hold, hold.status.plans?.unread));
     throw error;
   });
 }

@@ -1,48 +1,21 @@
-import { counted, present, unique } from "@/lib/collections";
-import { typeNamed } from "@/lib/guard/census";
-import { fits, isNamedBy, listingOf, type Policy, type Rule, rulesFor } from "@/lib/guard/policy";
-import { NAMES_SHOWN, stillExist } from "@/lib/guard/stake";
-import { releaseOwning } from "@/lib/guard/uninstalls";
-import type { KubeClient } from "@/lib/kube/client";
-import { addressText, idOf, type KubeObject, type Resource, resourceName } from "@/lib/kube/object";
+import { counted, present } from "@/lib/collections";
+import { fits, isNamedBy, listingOf, type Rule, rulesFor } from "@/lib/guard/policy";
+import { releaseOwning } from "@/lib/guard/releases";
+import { type Scene, whyPolicyRefuses, whyRefusing } from "@/lib/guard/scene";
+import { NAMES_SHOWN } from "@/lib/guard/stake";
+import { addressText, idOf, type KubeObject, resourceName } from "@/lib/kube/object";
 import { CRDS, type Crd } from "@/lib/kube/resources";
-import type { ClusterIndex } from "@/lib/plan/cluster-index";
 import { CRD_STATES, type CrdRow, type PolicyPreview, type RulePreview, type WebhookHealth } from "./guard-views";
-
-/** What a policy comes to on one cluster, as it was last read. The guard itself counts anew at each request. */
-export interface Scene {
-  index: ClusterIndex;
-  policy: Policy;
-  /** The resources that the policy's rules name, where the cluster serves them. */
-  types: Map<string, Resource | undefined>;
-}
-
-export async function typesIn(client: KubeClient, { rules }: Policy): Promise<Scene["types"]> {
-  const types: Scene["types"] = new Map();
-  for (const name of unique(rules.flatMap(({ refuse, whileAny }) => [refuse, ...whileAny])))
-    types.set(name, await typeNamed(client, name));
-  return types;
-}
 
 const examplesOf = (objects: KubeObject[]) => objects.slice(0, NAMES_SHOWN).map(idOf);
 
-function whyRefusing({ index, types }: Scene, { whileAny, policy }: Rule) {
-  if (!whileAny.length) return `GuardPolicy ${policy} always refuses it`;
-  const type = present(whileAny.map((name) => types.get(name))).find((candidate) => index.all(candidate).length);
-  const first = type ? index.all(type) : [];
-  return type && `GuardPolicy ${policy} refuses it while ${stillExist(type, { first, count: first.length })}`;
-}
-
 type Ruling = Pick<CrdRow, "state" | "why">;
 
-function rulingOn(scene: Scene, { metadata }: Crd, objects: number | undefined): Ruling {
+function rulingOn(scene: Scene, crd: Crd, objects: number | undefined): Ruling {
   const { policy } = scene;
-  const listing = listingOf(policy, metadata.name);
+  const listing = listingOf(policy, crd.metadata.name);
   if (listing.as === "own") return { state: "allowed", why: "The guard never blocks its own removal" };
-  const refusal =
-    policy.problems[0] ??
-    (listing.as === "refused" && `GuardPolicy ${listing.policy} always refuses it, by ${listing.pattern}`);
-  const why = refusal || present(rulesFor(policy, resourceName(CRDS), metadata).map((it) => whyRefusing(scene, it)))[0];
+  const why = policy.problems[0] ?? whyPolicyRefuses(scene, crd);
   if (why) return { state: "protected", why };
   if (listing.as === "allowed")
     return { state: "allowed", why: `GuardPolicy ${listing.policy} allows it, by ${listing.pattern}` };

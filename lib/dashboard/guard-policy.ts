@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import { z } from "zod";
 import { policyOf } from "@/lib/guard/policy";
 import { POLICIES, type StoredPolicy } from "@/lib/guard/records";
-import { releaseOwning } from "@/lib/guard/uninstalls";
+import { releaseOwning } from "@/lib/guard/releases";
 import { parseHelmYaml } from "@/lib/helm/yaml";
 import type { KubeClient } from "@/lib/kube/client";
 import { objectsIn } from "@/lib/kube/documents";

@@ -1,13 +1,14 @@
 import { present } from "@/lib/collections";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
-import { passGuards } from "@/lib/guard/passes";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
 import { growth } from "@/lib/plan/coverage";
+import { clustersIn } from "@/lib/plan/impact";
 import type { Scope } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
 import { isTargetedNow } from "./fresh";
 import { isForDeployment, recordsOf, standingDecision } from "./holds";
+import { givePasses, groundsOf, takeBackPasses } from "./passes";
 import { type Clearance, DECISIONS, type Decision, HOLDS, type Hold, PLAN_SETS, plansIn } from "./records";
 
 /** Long enough for one DELETE. A gate that dies before it plans again when it returns. */
@@ -16,7 +17,8 @@ const OWN_CLEARANCE_MS = 30_000;
 const COVERING_CLEARANCE_MS = 10 * 60_000;
 
 /** Ends a decision that can no longer be carried out. The hold stays. */
-export async function lapse({ holds, log }: GateContext, hold: Hold, sequence: number, text: string) {
+export async function lapse({ source, holds, log }: GateContext, hold: Hold, sequence: number, text: string) {
+  await takeBackPasses(source, hold);
   const changes = { phase: "Held", lapsed: sequence, message: text, clearance: undefined, keep: undefined } as const;
   if (await holds.move(hold, changes, { kind: "lapsed", text })) log(`${hold.spec.target.name}: ${text}`);
 }
@@ -48,13 +50,6 @@ async function unwantedAsPlanned({ client, source }: GateContext, planned: Bundl
     : undefined;
 }
 
-/** One approval is enough, so each cluster's guard hears of it before its agent does. */
-export function tellGuards({ source }: GateContext, plans: Plan[], { decision }: Pick<Clearance, "decision">) {
-  const spec = source.all(DECISIONS).find((made) => made.spec.sequence === decision)?.spec;
-  const grounds = spec ? { by: spec.by, reason: spec.reason } : { by: "the gate", reason: "It is routine" };
-  return passGuards((cluster) => source.clientOf(cluster), plans, grounds);
-}
-
 /** Lets this one object's DELETE through the webhook, and sends it. Says whether it did. */
 export async function clearAndDelete(
   context: GateContext,
@@ -72,7 +67,7 @@ export async function clearAndDelete(
     : present([...scope.objects, ...scope.deployments].map(({ metadata }) => metadata.uid));
   const until = new Date(Date.now() + (covers ? COVERING_CLEARANCE_MS : OWN_CLEARANCE_MS)).toISOString();
   const clearance = { ...grounds, until, covers: covers?.filter((uid) => uid !== target.uid) };
-  const takeBackPasses = await tellGuards(context, plans, grounds);
+  await givePasses(context.source, hold, plans, groundsOf(context.source, grounds.decision));
   const cleared = await context.holds.change(hold, (status) => ({
     ...status,
     phase: "Clearing",
@@ -80,7 +75,7 @@ export async function clearAndDelete(
     message: undefined,
   }));
   if (!cleared) {
-    await takeBackPasses();
+    await takeBackPasses(context.source, hold, clustersIn(plans));
     return false;
   }
   const preconditions = { uid: target.uid, resourceVersion: deployment?.metadata.resourceVersion };
@@ -92,7 +87,7 @@ export async function clearAndDelete(
     const phase = hold.status.keep ? "Keeping" : "Held";
     if (hasStatus(error, 0)) throw error;
     await context.holds.change(cleared, (status) => ({ ...status, phase, clearance: undefined }));
-    await takeBackPasses();
+    await takeBackPasses(context.source, hold, clustersIn(plans));
     throw error;
   }
 }

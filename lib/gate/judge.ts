@@ -6,6 +6,7 @@ import type { GateContext } from "./context";
 import { coveringClearance, isForDeployment, type Records, standingDecision } from "./holds";
 import { continueKeep, startKeep } from "./keep";
 import { keepsBefore } from "./keep-order";
+import { takeBackPasses } from "./passes";
 import type { Decision, Hold } from "./records";
 
 const DECISION_LIFETIME_MS = 3600_000;
@@ -66,7 +67,9 @@ export async function judge(context: GateContext, hold: Hold, object: KubeObject
     return !mustWait() && clearAndDelete(context, hold, assessment, { kind: "routine" });
   }
   // A clearance whose DELETE failed, and whose grounds have gone since.
-  if (hold.status.phase === "Clearing")
+  if (hold.status.phase === "Clearing") {
+    await takeBackPasses(context.source, hold);
     await context.holds.change(hold, (status) => ({ ...status, phase: "Held", clearance: undefined }));
+  }
   return true;
 }

@@ -14,6 +14,7 @@ import {
   standingDecision,
   withCause,
 } from "./holds";
+import { takeBackPasses } from "./passes";
 import { HELD_LABEL, type Hold } from "./records";
 
 /** A git job prunes and writes in several steps. After this, later commits must not rewrite the cause. */
@@ -37,7 +38,8 @@ async function closeIfGone({ client, holds, log }: GateContext, hold: Hold, reco
     log(`${target.kind} ${target.name}: ${text}`);
 }
 
-async function withdraw({ holds, log }: GateContext, hold: Hold, text: string) {
+async function withdraw({ source, holds, log }: GateContext, hold: Hold, text: string) {
+  if (hold.status.clearance) await takeBackPasses(source, hold);
   const changes = { phase: "Withdrawn", clearance: undefined, keep: undefined, message: undefined } as const;
   if (await holds.move(hold, changes, { kind: "withdrawn", text }))
     log(`${hold.spec.target.kind} ${hold.spec.target.name}: withdrawn. ${text}`);

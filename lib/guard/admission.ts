@@ -1,6 +1,6 @@
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, messageOf } from "@/lib/kube/errors";
-import { groupOf, isTerminating, type KubeObject, resourceName, targetOf } from "@/lib/kube/object";
+import { groupOf, isTerminating, type KubeObject, resourceName, type Secret, targetOf } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { identityOf, PROBE_LABEL, readyAnswer, unreadyAnswer } from "@/lib/webhook/probe";
 import type { AdmissionRequest } from "@/lib/webhook/review";
@@ -11,8 +11,9 @@ import { stakeOfObject } from "./in-use";
 import { actionOn, causeOf, pageIdOf } from "./plans";
 import { OWN_CRDS, type Policy, policyOf } from "./policy";
 import { APPROVALS, ATTEMPTS, attemptName, OWN_RESOURCES, POLICIES } from "./records";
+import { BegunUninstalls } from "./releases";
 import { type Objection, staked } from "./stake";
-import { recordWithHook, releaseOwning, Uninstalls, uninstallingRecord } from "./uninstalls";
+import { Uninstalls } from "./uninstalls";
 
 /** With the CRD of policies gone, the defaults hold. */
 export const readPolicies = async (client: KubeClient) => (await client.list(POLICIES).catch(ignoring(404))) ?? [];
@@ -22,8 +23,15 @@ const isOwn = ({ kind, apiVersion, metadata }: KubeObject) =>
     ? OWN_CRDS.includes(metadata.name)
     : OWN_RESOURCES.some((type) => type.kind === kind && groupOf(type.apiVersion) === groupOf(apiVersion));
 
+interface Grounds {
+  /** The records of the uninstalls that a request may be part of. */
+  uninstalls: Secret[];
+  policy: Policy;
+}
+
 /** Answers the API server. It reads all that it needs at each request, so that it never acts on a stale copy. */
 export class GuardAdmission {
+  private readonly begun: BegunUninstalls;
   private readonly uninstalls: Uninstalls;
 
   constructor(
@@ -31,41 +39,48 @@ export class GuardAdmission {
     private readonly dashboardUrl: string,
     private readonly log: Log,
   ) {
+    this.begun = new BegunUninstalls(client);
     this.uninstalls = new Uninstalls(client);
   }
 
-  /** The reason to refuse, or nothing to allow. */
-  async refusal(request: AdmissionRequest): Promise<string | undefined> {
-    const object = (request.operation === "DELETE" ? request.oldObject : request.object) as KubeObject | null;
+  /**
+   * The reason to refuse, or nothing to allow. `isLenient` is for the hooks that fail open: such a request passes when
+   * the guard cannot even find out whether it has anything to check, as it does when the guard is down.
+   */
+  async refusal(request: AdmissionRequest, isLenient: boolean): Promise<string | undefined> {
+    const isCreated = request.operation !== "DELETE";
+    const object = (isCreated ? request.object : request.oldObject) as KubeObject | null;
     if (!object) throw new Error("the request does not say what it is about");
-    if (request.operation === "CREATE" && object.metadata.labels?.[PROBE_LABEL] && isOwn(object))
-      return this.readiness();
+    if (isCreated && object.metadata.labels?.[PROBE_LABEL] && isOwn(object)) return this.readiness();
     // What is terminating is already going, and Kubernetes finishes it with one more DELETE.
-    if (isTerminating(object) || isOwn(object)) return undefined;
-    for await (const objection of this.objections(request, object)) {
-      const refusal = await this.unlessApproved(objection, request, object);
+    if (isTerminating(object) || (isOwn(object) && object.kind !== POLICIES.kind)) return undefined;
+
+    const grounds = await this.groundsFor(object, isCreated, isLenient);
+    for await (const objection of grounds ? this.objections(request, object, grounds) : []) {
+      const refusal = objection && (await this.unlessApproved(objection, request, object));
       if (refusal) return refusal;
     }
     return undefined;
   }
 
-  private async *objections({ operation, resource }: AdmissionRequest, object: KubeObject) {
-    const { client } = this;
-    const [record, stored] = await Promise.all([this.uninstallBehind(operation, object), readPolicies(client)]);
-    const policy = policyOf(stored);
-    const ofUninstall = record && (await this.uninstalls.objection(record, policy));
-    if (ofUninstall) yield ofUninstall;
-    const ofObject = operation === "DELETE" && (await this.objectionTo(object, resource.resource, policy));
-    if (ofObject) yield ofObject;
+  private async groundsFor(object: KubeObject, isCreated: boolean, isLenient: boolean): Promise<Grounds | undefined> {
+    let uninstalls: Secret[] = [];
+    try {
+      uninstalls = await this.begun.behind(object, isCreated);
+      return { uninstalls, policy: policyOf(await readPolicies(this.client)) };
+    } catch (error) {
+      if (!isLenient || uninstalls.length) throw error;
+      return void this.log(`Let a request pass unchecked: ${messageOf(error)}`);
+    }
   }
 
-  private async uninstallBehind(operation: string, object: KubeObject) {
-    if (operation !== "DELETE")
-      return /-delete\b/i.test(object.metadata.annotations?.["helm.sh/hook"] ?? "")
-        ? recordWithHook(this.client, object)
-        : undefined;
-    const release = releaseOwning(object);
-    return release && uninstallingRecord(this.client, release);
+  private async *objections(
+    { operation, resource }: AdmissionRequest,
+    object: KubeObject,
+    { uninstalls, policy }: Grounds,
+  ) {
+    for (const record of uninstalls) yield this.uninstalls.objection(record, policy);
+    if (operation === "DELETE") yield this.objectionTo(object, resource.resource, policy);
   }
 
   private async objectionTo(object: KubeObject, plural: string, policy: Policy): Promise<Objection | undefined> {

@@ -1,8 +1,10 @@
+import { unique } from "@/lib/collections";
 import { apiRoot, type KubeClient } from "@/lib/kube/client";
 import { type ApiGroup, type ApiResources, discover } from "@/lib/kube/discovery";
 import { ignoring } from "@/lib/kube/errors";
 import { type Resource, resource } from "@/lib/kube/object";
 import type { Crd } from "@/lib/kube/resources";
+import type { Policy } from "./policy";
 import { type Census, NAMES_SHOWN } from "./stake";
 
 /** One short page, however many there are. */
@@ -41,4 +43,11 @@ export async function typeNamed(client: KubeClient, name: string): Promise<Resou
     if (found) return resource(groupVersion, found.kind, plural);
   }
   return undefined;
+}
+
+export async function typesIn(client: KubeClient, { rules }: Policy): Promise<Map<string, Resource | undefined>> {
+  const types = new Map<string, Resource | undefined>();
+  for (const name of unique(rules.flatMap(({ refuse, whileAny }) => [refuse, ...whileAny])))
+    types.set(name, await typeNamed(client, name));
+  return types;
 }

@@ -3,23 +3,27 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { decodeRecord } from "@/lib/helm/release";
+import { scrubber, secretValuesOf } from "@/lib/helm/secret-values";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, KubeError, messageOf } from "@/lib/kube/errors";
-import { isA, type Target } from "@/lib/kube/object";
+import type { Target } from "@/lib/kube/object";
+import { SECRETS } from "@/lib/kube/resources";
+import { kindKey } from "@/lib/plan/cluster-index";
 import type { Plan } from "@/lib/plan/types";
 import { findProgram } from "@/lib/render/programs";
 import { nowText } from "@/lib/webhook/group";
 import { approvalOf } from "./approvals";
 import { changeAttempt, withEvent } from "./attempts";
 import { APPROVALS, type Attempt, type AttemptDecision, type AttemptStatus } from "./records";
-import { uninstallingRecord } from "./uninstalls";
+import { uninstallingRecord } from "./releases";
 
 const LONGEST_FAILURE = 500;
 
 /** Changes with each decision and each lapse. */
 export const standingOf = ({ events }: AttemptStatus) => Date.parse(events.at(-1)?.at ?? "");
 
-export const revoke = (client: KubeClient, name: string | undefined) =>
+const revoke = (client: KubeClient, name: string | undefined) =>
   name && client.delete(APPROVALS, { name }).catch(ignoring(404));
 
 /** Ends an approval that could not be carried out, so that the attempt can be decided again. */
@@ -56,17 +60,20 @@ export async function decideAttempt(
   return decision;
 }
 
-async function helmUninstall(client: KubeClient, namespace: string, release: string) {
+async function helmUninstall(client: KubeClient, record: Target, release: string) {
   const helm = await findProgram("helm");
+  const scrub = scrubber(secretValuesOf(decodeRecord(await client.get(SECRETS, record)), true), () => "[masked]");
   const folder = await mkdtemp(join(tmpdir(), "holdfast-"));
   try {
     const kubeconfig = join(folder, "kubeconfig");
     await writeFile(kubeconfig, client.kubeconfig(), { mode: 0o600 });
     // Helm's own variables could point it at another cluster.
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("HELM_")));
-    const args = ["uninstall", `--kubeconfig=${kubeconfig}`, `--namespace=${namespace}`, "--", release];
+    const args = ["uninstall", `--kubeconfig=${kubeconfig}`, `--namespace=${record.namespace}`, "--", release];
     await promisify(execFile)(helm, args, { env: env as NodeJS.ProcessEnv }).catch((error) => {
-      throw new Error(error.stderr?.trim() || error.message);
+      // Before its own error, Helm may print the log of a hook.
+      const [, ...errors] = String(error.stderr).split(/^Error: /m);
+      throw new Error(scrub(errors.at(-1)?.trim() ?? `Helm failed with ${error.code ?? error.signal}`));
     });
   } finally {
     await rm(folder, { recursive: true, force: true });
@@ -76,7 +83,8 @@ async function helmUninstall(client: KubeClient, namespace: string, release: str
 /** The plan was made for the kind, and the path has the plural. Whoever wrote the attempt could have made them differ. */
 async function deleteAsShown(client: KubeClient, target: Target) {
   const live = await client.find(target, target);
-  if (live && !isA(live, target)) throw new Error(`the attempt names a ${live.kind}, and not a ${target.kind}`);
+  if (live && kindKey(live) !== kindKey(target))
+    throw new Error(`the attempt names a ${live.kind}, and not a ${target.kind}`);
   await client.delete(target, target, { preconditions: { uid: target.uid } }).catch(ignoring(404));
 }
 
@@ -87,7 +95,7 @@ export async function carryOut(client: KubeClient, attempt: Attempt, { approval 
   try {
     if (!release) await deleteAsShown(client, target);
     else if ((await uninstallingRecord(client, { namespace, name: release }))?.metadata.uid === uid)
-      await helmUninstall(client, namespace, release);
+      await helmUninstall(client, target, release);
     else throw new Error("the release is no longer being uninstalled");
   } catch (error) {
     await lapse(client, attempt, approval, error);

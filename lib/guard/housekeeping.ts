@@ -6,10 +6,10 @@ import { Mirror } from "@/lib/kube/watch";
 import type { Log } from "@/lib/webhook/server";
 import { isLive } from "./approvals";
 import { changeAttempt, withEvent } from "./attempts";
-import { GUARD_NAME, rulesConfiguration } from "./manifests";
+import { GUARD_NAME, RULES_NAME, rulesConfiguration } from "./manifests";
 import { policyOf } from "./policy";
 import { APPROVALS, ATTEMPTS, type Attempt, type AttemptEvent, isHeld, POLICIES } from "./records";
-import { uninstallingRecord } from "./uninstalls";
+import { uninstallingRecord } from "./releases";
 
 const TICK_MS = 2_000;
 const UNASKED_BLOCK_ENDS_MS = 3600_000;
@@ -36,6 +36,7 @@ export class Housekeeping {
   private readonly approvals;
   private readonly policies;
   private readonly registration;
+  private readonly rules;
   private readonly timer = setInterval(() => this.run(), TICK_MS);
   private running?: Promise<unknown>;
   private applied?: string;
@@ -51,11 +52,12 @@ export class Housekeeping {
     this.approvals = mirror(APPROVALS);
     this.policies = mirror(POLICIES);
     this.registration = mirror(VALIDATING_WEBHOOKS, `metadata.name=${GUARD_NAME}`);
+    this.rules = mirror(VALIDATING_WEBHOOKS, `metadata.name=${RULES_NAME}`);
   }
 
   async stop() {
     clearInterval(this.timer);
-    for (const mirror of [this.attempts, this.approvals, this.policies, this.registration]) mirror.stop();
+    for (const mirror of [this.attempts, this.approvals, this.policies, this.registration, this.rules]) mirror.stop();
     await this.running;
   }
 
@@ -78,10 +80,11 @@ export class Housekeeping {
     const [main] = this.registration.values();
     if (!main || !this.policies.synced) return;
     const wanted = rulesConfiguration(main, policyOf(this.policies.values()));
-    if (JSON.stringify(wanted) === this.applied) return;
+    const state = JSON.stringify([wanted, this.rules.values()[0]?.metadata.resourceVersion]);
+    if (state === this.applied) return;
     if (wanted.webhooks?.length) await this.client.apply(VALIDATING_WEBHOOKS, wanted);
     else await this.client.delete(VALIDATING_WEBHOOKS, wanted.metadata).catch(ignoring(404));
-    this.applied = JSON.stringify(wanted);
+    this.applied = state;
   }
 
   private async dropExpired() {

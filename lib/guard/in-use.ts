@@ -1,10 +1,12 @@
-import { counted, someOf } from "@/lib/collections";
+import { counted, present, someOf } from "@/lib/collections";
 import type { KubeClient } from "@/lib/kube/client";
-import { type Address, isA, isTerminating, type KubeObject } from "@/lib/kube/object";
+import { ignoring } from "@/lib/kube/errors";
+import { type Address, isA, isTerminating, type KubeObject, resourceName } from "@/lib/kube/object";
 import { CLAIMS, type Claim, CRDS, type Crd, NAMESPACES, PODS, VOLUMES, type Volume } from "@/lib/kube/resources";
-import { isBoundClaim } from "@/lib/plan/storage";
+import { isBoundClaim, LONGHORN_VOLUMES } from "@/lib/plan/storage";
+import { isShortLived } from "@/lib/plan/workloads";
 import { censusOf, typeNamed, typeOfCrd } from "./census";
-import { listingOf, type Policy, type Rule, rulesFor } from "./policy";
+import { isNamedBy, listingOf, type Policy, type Rule, rulesFor } from "./policy";
 import { namesIn, type Stake, staked, stillExist } from "./stake";
 
 /** Why one object may not go, whoever asks. Each function throws when it cannot tell. */
@@ -32,12 +34,41 @@ async function objectsOfCrd(client: KubeClient, crd: Crd) {
   return { reason: stillExist(type, census), items: [], more };
 }
 
-async function claimsOfNamespace(client: KubeClient, { metadata }: KubeObject) {
-  const first = (await client.list(CLAIMS, { namespace: metadata.name })).filter(isBoundClaim);
-  if (!first.length) return undefined;
+/** A cluster-scoped resource answers 404 in a namespace. */
+async function listIn(client: KubeClient, name: string, namespace: string) {
+  const type = await typeNamed(client, name);
+  const objects = type && (await client.list(type, { namespace, metadataOnly: true }).catch(ignoring(404)));
+  return (objects ?? []).filter((object) => !isTerminating(object));
+}
+
+function holding(first: KubeObject[], noun: string): Stake | undefined {
   const count = first.length;
-  const reason = `It holds ${counted(count, "bound volume claim")} (${namesIn({ count, first })})`;
-  return { reason, items: first.map(staked) };
+  return count
+    ? { reason: `It holds ${counted(count, noun)} (${namesIn({ count, first })})`, items: first.map(staked) }
+    : undefined;
+}
+
+async function ruledContents(client: KubeClient, rule: Rule, namespace: string) {
+  const objects = await listIn(client, rule.refuse, namespace);
+  // Plans do not list what a controller makes again, so no approval could name it.
+  const named = objects.filter((it) => isNamedBy(rule, it.metadata) && !isShortLived(it));
+  const stake = holding(named, named[0]?.kind ?? "");
+  const why = stake && (await ruleReason(client, rule));
+  return stake && why ? { ...stake, reason: `${stake.reason}. ${why}` } : undefined;
+}
+
+/** Once a namespace is terminating, nothing in it can be saved. Longhorn keeps every namespace's volumes in its own. */
+async function contentsOfNamespace(client: KubeClient, policy: Policy, namespace: string) {
+  const [claims, volumes] = policy.guardsVolumes
+    ? await Promise.all([client.list(CLAIMS, { namespace }), listIn(client, resourceName(LONGHORN_VOLUMES), namespace)])
+    : [[], []];
+  const ruled = await Promise.all(policy.rules.map((rule) => ruledContents(client, rule, namespace)));
+  const stakes = present([
+    holding(claims.filter(isBoundClaim), "bound volume claim"),
+    holding(volumes, "Longhorn volume"),
+    ...ruled,
+  ]);
+  return stakes[0] && { reason: stakes[0].reason, items: stakes.flatMap(({ items }) => items) };
 }
 
 async function mountersOf(client: KubeClient, { namespace, name }: Address) {
@@ -68,10 +99,10 @@ async function podsOfVolume(client: KubeClient, { metadata, spec }: Volume) {
   );
 }
 
-function usersOfVolumes(client: KubeClient, object: KubeObject) {
-  if (isA(object, CLAIMS)) return podsOfClaim(client, object);
-  if (isA(object, VOLUMES)) return podsOfVolume(client, object);
-  return isA(object, NAMESPACES) ? claimsOfNamespace(client, object) : undefined;
+function usersOf(client: KubeClient, policy: Policy, object: KubeObject) {
+  if (isA(object, CLAIMS)) return policy.guardsVolumes ? podsOfClaim(client, object) : undefined;
+  if (isA(object, VOLUMES)) return policy.guardsVolumes ? podsOfVolume(client, object) : undefined;
+  return isA(object, NAMESPACES) ? contentsOfNamespace(client, policy, object.metadata.name) : undefined;
 }
 
 async function firstRuleReason(client: KubeClient, rules: Rule[]) {
@@ -99,6 +130,6 @@ export async function stakeOfObject(
   const rules = rulesFor(policy, type, object.metadata);
   if (isA(object, CRDS)) return crdStake(client, policy, object, rules);
   const byPolicy = await firstRuleReason(client, rules);
-  const use = policy.guardsVolumes ? await usersOfVolumes(client, object) : undefined;
+  const use = await usersOf(client, policy, object);
   return byPolicy ? { items: [], ...use, reason: byPolicy } : use;
 }

@@ -58,7 +58,13 @@ function judged({ own = [], others = [], hooks = [], gaps = [], spec = {}, annot
   const index = new ClusterIndex({ objects: [secret, ...own, ...others], gaps, exhaustive: !gaps.length });
   const cause = causeOf({ target: secret.metadata, release: "shop" }, "");
   const plan = planHelmUninstall({ fleet: NO_FLEET, cluster: "c" }, index.installed.readable[0], index, cause);
-  return { plan, stake: stakeOfUninstall(index, policyOf([{ metadata: { name: "p" }, spec }]), plan) };
+  return {
+    plan,
+    stake: stakeOfUninstall(
+      { index, policy: policyOf([{ metadata: { name: "p" }, spec }]), types: new Map([["configmaps", settings]]) },
+      plan,
+    ),
+  };
 }
 
 const ALLOWED = { allowCrds: [crd.metadata.name] };
@@ -90,6 +96,16 @@ test.each([
     "Longhorn's hook, while its flag is off",
     { hooks: [uninstaller], others: [flagOff] },
     "Its delete hook longhorn-uninstall is known to destroy data",
+  ],
+  [
+    "an object that a rule names",
+    { own: [settings], spec: { rules: [{ refuse: "configmaps" }] } },
+    "It would delete ConfigMap shop/settings. GuardPolicy p always refuses it",
+  ],
+  [
+    "an object whose rule does not refuse now",
+    { own: [settings], spec: { rules: [{ refuse: "configmaps", whileAny: ["pods"] }] } },
+    undefined,
   ],
   ["a hook that nobody knows", { hooks: [object("batch/v1", "Job", "bye")] }, undefined],
   [
@@ -123,11 +139,15 @@ test("an approval covers its own plan for an hour, and nothing newer, larger or 
   const approval = approving(plan);
   expect(left(approval, stake)).toEqual([]);
   expect(left(approval, larger.stake)).toEqual(["example.com/Database/shop/new"]);
-  expect(left(approval, stake, now + 3600_000)).toHaveLength(3);
-  expect(left(approval, stake, now, true)).toHaveLength(3);
+  expect(left(approval, stake, now + 3600_000)).toHaveLength(2);
+  expect(left(approval, stake, now, true)).toHaveLength(2);
   expect(left(approving(plan, "2026-01-01T11:59:59Z"), stake)).toHaveLength(2);
-  expect(left(approving({ ...plan, action: "upgrade" }), stake)).toEqual(["uninstall shop/shop"]);
-  expect(left({ ...approval, spec: { ...approval.spec, covers: "damaged" } }, stake)).toHaveLength(3);
+  const uninstall = { items: [{ key: "uninstall shop/shop" }] };
+  expect([left(approval, uninstall), left(approving({ ...plan, action: "upgrade" }), uninstall)]).toEqual([
+    [],
+    ["uninstall shop/shop"],
+  ]);
+  expect(left({ ...approval, spec: { ...approval.spec, covers: "damaged" } }, stake)).toHaveLength(2);
 });
 
 test.each([

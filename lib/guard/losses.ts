@@ -1,12 +1,13 @@
-import { counted, groupBy, someOf } from "@/lib/collections";
+import { counted, groupBy, present, someOf } from "@/lib/collections";
 import { isA, isTerminating } from "@/lib/kube/object";
 import { CLAIMS, CRDS } from "@/lib/kube/resources";
 import { type ClusterIndex, kindKey, refKey } from "@/lib/plan/cluster-index";
-import { isGone } from "@/lib/plan/ledger";
+import { described, isGone } from "@/lib/plan/ledger";
 import { isBoundClaim } from "@/lib/plan/storage";
 import type { ObjectRef, Plan, PlannedHook, PlannedObject } from "@/lib/plan/types";
 import { mayLoseObjects, type Policy } from "./policy";
-import { namesIn, pluralOf, releaseKey, type Stake } from "./stake";
+import { type Scene, whyPolicyRefuses } from "./scene";
+import { namesIn, pluralOf, type Stake, staked } from "./stake";
 
 /** Without these, or a deleted CRD's objects, a plan can hide a loss. A gap elsewhere must not stop every uninstall. */
 const NEEDED_LISTS = ["persistentvolume", "customresourcedefinitions", "statefulsets", "longhorn.io"];
@@ -39,18 +40,16 @@ function lossText(index: ClusterIndex, losses: PlannedObject[]) {
   return `It would delete ${someOf(kinds)}`;
 }
 
-/** The data that an uninstall would take. Absent when it takes none. */
-export function stakeOfUninstall(index: ClusterIndex, policy: Policy, plan: Plan): Stake | undefined {
-  const release = { key: releaseKey(plan.release) };
+/** The data that an uninstall would take, and what else of it a policy refuses. Absent when there is neither. */
+export function stakeOfUninstall(scene: Scene, plan: Plan): Stake | undefined {
+  const { index, policy } = scene;
+  const liveOf = (refs: ObjectRef[]) => present(refs.map((ref) => index.find(ref, ref)));
   const losses = plan.objects.filter((object) => isLoss(index, policy, object));
   const armed = plan.hooks.filter((hook) => isArmed(plan, hook));
-  const items = [
-    release,
-    ...[...losses, ...armed].map((ref) => ({
-      key: refKey(ref),
-      createdAt: "outcome" in ref ? index.find(ref, ref)?.metadata.creationTimestamp : undefined,
-    })),
-  ];
+  const refused = liveOf(plan.objects.filter(({ outcome }) => isGone(outcome))).filter((it) =>
+    whyPolicyRefuses(scene, it),
+  );
+  const items = [...[...liveOf(losses), ...refused].map(staked), ...armed.map((hook) => ({ key: refKey(hook) }))];
   const needed = [
     ...NEEDED_LISTS,
     ...plan.objects.filter((it) => isCrd(it) && isGone(it.outcome)).map(({ name }) => name),
@@ -58,5 +57,8 @@ export function stakeOfUninstall(index: ClusterIndex, policy: Policy, plan: Plan
   const doubt = index.inventory.gaps.find((gap) => needed.some((name) => gap.includes(name)));
   if (doubt) return { reason: `The guard cannot tell what it deletes: ${doubt}`, items, isDoubt: true };
   if (losses.length) return { reason: lossText(index, losses), items };
-  return armed[0] && { reason: `Its delete hook ${armed[0].name} is known to destroy data`, items };
+  if (armed[0]) return { reason: `Its delete hook ${armed[0].name} is known to destroy data`, items };
+  return (
+    refused[0] && { reason: `It would delete ${described(refused[0])}. ${whyPolicyRefuses(scene, refused[0])}`, items }
+  );
 }

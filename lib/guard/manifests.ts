@@ -20,13 +20,13 @@ import {
 import { partsOf } from "./census";
 import { OWN_CRDS, type Policy } from "./policy";
 import { APPROVALS, ATTEMPTS, POLICIES } from "./records";
-import { RELEASE_NAME } from "./uninstalls";
+import { RELEASE_NAME } from "./releases";
 
 export const GUARD_NAME = "holdfast-guard";
 export const RULES_NAME = "holdfast-guard-rules";
 export const PROBE_NAME = "holdfast-guard-probe";
 export const GUARD_PATH = "/guard";
-/** For the hooks that fail open. A failure of the guard's own reads lets these requests pass too. */
+/** For the hooks that fail open. */
 export const LENIENT_PATH = "/guard-leniently";
 export const LIFT_COMMAND = `kubectl delete validatingwebhookconfiguration ${GUARD_NAME} ${RULES_NAME} --ignore-not-found`;
 
@@ -47,9 +47,12 @@ export const GUARD_CRDS = [
   crd(POLICIES, { spec: free }, []),
 ];
 
+const NAMESPACE_NAME = "kubernetes.io/metadata.name";
+const SYSTEM = "kube-system";
+
 const outside = (namespaces: (string | undefined)[]) => {
   const values = unique(present(namespaces));
-  const matchExpressions = [{ key: "kubernetes.io/metadata.name", operator: "NotIn", values }];
+  const matchExpressions = [{ key: NAMESPACE_NAME, operator: "NotIn", values }];
   return values.length ? { matchExpressions } : {};
 };
 
@@ -59,19 +62,24 @@ const IS_DELETE_HOOK = when(
   "is-a-delete-hook",
   `${annotated("object", "helm.sh/hook")} && object.metadata.annotations['helm.sh/hook'].matches('(?i)-delete')`,
 );
+const IS_BOUND = when(
+  "is-bound-and-has-no-owner",
+  "has(oldObject.status.phase) && oldObject.status.phase == 'Bound' && !has(oldObject.metadata.ownerReferences)",
+);
 /** An uninstall is answered once the whole cluster has been read. */
 const PATIENT = { timeoutSeconds: 30 };
 const SELECTING_HOOK = "claims";
 
 /** API servers before 1.28 drop match conditions. The selectors still apply there, and the guard checks again itself. */
 function hooksOf(address: WebhookAddress, ownNamespace: string | undefined) {
-  const closed = { ...PATIENT, namespaceSelector: outside(["kube-system", ownNamespace]) };
+  const closed = { ...PATIENT, namespaceSelector: outside([SYSTEM, ownNamespace]) };
   const open = {
     ...PATIENT,
     namespaceSelector: outside([ownNamespace]),
     failurePolicy: "Ignore",
     clientConfig: clientConfigOf(address, LENIENT_PATH),
   };
+  const system = { ...open, namespaceSelector: labelled(NAMESPACE_NAME, SYSTEM) };
   return [
     {
       name: "crds",
@@ -89,13 +97,17 @@ function hooksOf(address: WebhookAddress, ownNamespace: string | undefined) {
       name: SELECTING_HOOK,
       ...closed,
       rules: on("DELETE", "", ["persistentvolumeclaims", "persistentvolumes"]),
-      matchConditions: when(
-        "is-bound-and-has-no-owner",
-        "has(oldObject.status.phase) && oldObject.status.phase == 'Bound' && !has(oldObject.metadata.ownerReferences)",
-      ),
+      matchConditions: IS_BOUND,
     },
     { name: "hook-jobs", ...closed, rules: on("CREATE", "batch", ["jobs"]), matchConditions: IS_DELETE_HOOK },
-    // A cluster cannot recover without making pods and replacing workloads, and those hold no data.
+    // A cluster cannot recover without kube-system, new pods and replaced workloads, so these fail open.
+    { name: "system-jobs", ...system, rules: on("CREATE", "batch", ["jobs"]), matchConditions: IS_DELETE_HOOK },
+    {
+      name: "system-claims",
+      ...system,
+      rules: on("DELETE", "", ["persistentvolumeclaims"]),
+      matchConditions: IS_BOUND,
+    },
     { name: "hook-pods", ...open, rules: on("CREATE", "", ["pods"]), matchConditions: IS_DELETE_HOOK },
     {
       name: "releases",

@@ -1,4 +1,3 @@
-import { messageOf } from "@/lib/kube/errors";
 import { connect, type KubeconfigChoice } from "@/lib/kube/kubeconfig";
 import { identityOf } from "@/lib/webhook/probe";
 import { type ServingOptions, serveWebhook } from "@/lib/webhook/server";
@@ -18,10 +17,8 @@ export async function startGuard(options: GuardOptions) {
     await identityOf(client);
     const admission = new GuardAdmission(client, options.dashboardUrl.replace(/\/$/, ""), log);
     const { url, caPem, close } = await serveWebhook(options, {
-      [GUARD_PATH]: async (request) => ({ refusal: await admission.refusal(request) }),
-      [LENIENT_PATH]: async (request) => ({
-        refusal: await admission.refusal(request).catch((error) => void log(`Let pass unchecked: ${messageOf(error)}`)),
-      }),
+      [GUARD_PATH]: async (request) => ({ refusal: await admission.refusal(request, false) }),
+      [LENIENT_PATH]: async (request) => ({ refusal: await admission.refusal(request, true) }),
     });
     const housekeeping = new Housekeeping(client, log);
     return {

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { type Group, groupBy } from "@/lib/collections";
 import type { Capabilities } from "./capabilities";
 import { apiRoot, type KubeClient } from "./client";
 import { type ApiGroup, type ApiResources, discover } from "./discovery";
@@ -47,6 +48,18 @@ const COPIES_OF_OBJECT = [
   "kapp.k14s.io/original",
 ];
 
+/** The preferred version comes first. While a conversion webhook is down, only the stored one can be listed. */
+async function listInAny(
+  client: KubeClient,
+  [type, ...others]: Group<Resource>,
+  metadataOnly: boolean,
+): Promise<KubeObject[]> {
+  return client.list(type, { metadataOnly }).catch((error) => {
+    if (!others.length || !hasStatus(error, 429, 500, 503)) throw error;
+    return listInAny(client, others as Group<Resource>, metadataOnly);
+  });
+}
+
 /** Lists every kind that the cluster serves: whole where `needsBody` says so, and otherwise only its metadata. */
 export async function readInventory(client: KubeClient, needsBody: (type: Resource) => boolean): Promise<Inventory> {
   const limit = pLimit(PARALLEL_LISTS);
@@ -65,15 +78,10 @@ export async function readInventory(client: KubeClient, needsBody: (type: Resour
       .filter((version) => !IGNORED_GROUPS.test(groupOf(version)))
       .map((version) => orGap(() => deletableResources(client, version))),
   );
-  // A group lists its preferred version first, so after reversing, that one is set last.
-  const types = new Map(
-    served
-      .flat()
-      .toReversed()
-      .map((type) => [resourceName(type), type]),
-  );
   const lists = await Promise.all(
-    [...types.values()].map((type) => orGap(() => client.list(type, { metadataOnly: !needsBody(type) }))),
+    [...groupBy(served.flat(), resourceName).values()].map((versions) =>
+      orGap(() => listInAny(client, versions, !needsBody(versions[0]))),
+    ),
   );
   return {
     objects: lists.flat().map(withoutBookkeeping),

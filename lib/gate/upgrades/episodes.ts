@@ -43,6 +43,9 @@ function endingOf({ upgrade, clearance }: HoldStatus, deployment: BundleDeployme
   return given === upgrade?.from ? "reverted" : "lost";
 }
 
+export const isWithdrawn = (status: HoldStatus, deployment: BundleDeployment) =>
+  ENDINGS[endingOf(status, deployment)].phase === "Withdrawn";
+
 /** An episode enters the history once it has a plan, which a first install has not. */
 export const isInHistory = ({ events, heldAt }: HoldStatus) =>
   events.some(({ kind, at }) => kind === "held" && at === heldAt);

@@ -1,11 +1,12 @@
 import { isApplied } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import { worstRisk } from "@/lib/plan/impact";
+import { clustersIn, worstRisk } from "@/lib/plan/impact";
 import type { Plan } from "@/lib/plan/types";
 import { publishPlans, summaryOf } from "../assess";
-import { lapse, tellGuards, wasOverruled, whyOutgrown } from "../clear";
+import { lapse, wasOverruled, whyOutgrown } from "../clear";
 import type { GateContext } from "../context";
 import { standingDecision, withEvent } from "../holds";
+import { givePasses, groundsOf, takeBackPasses } from "../passes";
 import type { Clearance, Hold, HoldStatus } from "../records";
 import { recordsIn } from "../watched";
 import { isInHistory } from "./episodes";
@@ -88,11 +89,12 @@ export async function judgeUpgrade(
     const permit = permitFor(deployment, hold.status.upgrade?.target ?? "", revisions, deployment.spec?.valuesHash);
     const clearance = { ...grounds, permit, until: new Date(Date.now() + CLEARANCE_MS).toISOString() };
     const changes = { phase: "Clearing", clearance, message: undefined } as const;
-    const takeBackPasses = await tellGuards(context, plans, grounds);
+    await givePasses(source, hold, plans, groundsOf(source, grounds.decision));
     if (await holds.change(hold, (status) => ({ ...status, ...changes }))) return "cleared";
-    await takeBackPasses();
+    await takeBackPasses(source, hold, clustersIn(plans));
     return "unsettled";
   }
+  if (hold.status.phase === "Clearing") await takeBackPasses(source, hold);
   // The reason for a lapse stays until the next decision.
   const messageIn = ({ lapsed, message }: HoldStatus) => (lapsed && !grounds ? message : waiting);
   if (hold.status.phase === "Clearing" || hold.status.message !== messageIn(hold.status)) {

@@ -2,8 +2,9 @@ import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { ignoring } from "@/lib/kube/errors";
 import { nowText } from "@/lib/webhook/group";
 import { type GateContext, wakeBundle } from "../context";
+import { takeBackPasses } from "../passes";
 import { type Hold, isOpen, PLAN_SETS, UPGRADE_HOLDS, upgradeHoldName } from "../records";
-import { inStep } from "./episodes";
+import { inStep, isWithdrawn } from "./episodes";
 
 /**
  * Brings a deployment's hold into step with it. The hold is read first and written on that condition, so a gate whose
@@ -18,6 +19,7 @@ export async function followDeployment(context: GateContext, { metadata }: Bundl
   if (!next || next === hold) return;
   // After a revert nothing else makes Fleet look again, and the Bundle's status would stay stale.
   if (next.status.phase === "Withdrawn") await wakeBundle(context, source.fleet().bundleOf(deployment));
+  if (isOpen(hold) && hold.status.clearance && isWithdrawn(hold.status, deployment)) await takeBackPasses(source, hold);
   await (hold ? client.update(UPGRADE_HOLDS, next) : client.create(UPGRADE_HOLDS, next));
   const ending = next.status.events.at(-1);
   if (isOpen(hold) && ending && ending.at !== hold.status.events.at(-1)?.at)
