@@ -1,7 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { check } from "@/lib/cli/check";
 import { guard as guardCommand } from "@/lib/cli/guard";
 import { installGuard } from "@/lib/guard/install";
@@ -426,6 +426,35 @@ describe("with Fleet", () => {
     await guard.decide("approve", "again-a");
     await world.uninstalled("prod-1", "again-a");
     await stage.sandbox.fleet.startAgent("prod-1");
+  });
+
+  test("where only the dashboard has a route, it tells the guard of an approval, and a block takes that back", async () => {
+    const { repo } = await upgrades.installed("beyond");
+    const config = parse(readFileSync(stage.sandbox.kubeconfig, "utf8"));
+    config.clusters.push({ name: "closed", cluster: { server: "https://127.0.0.1:1" } });
+    config.contexts.push({ name: "closed", context: { cluster: "closed", user: config.users[0].name } });
+    const kubeconfig = join(stage.sandbox.dir, "closed");
+    writeFileSync(kubeconfig, JSON.stringify(config));
+    const withoutRoute = { kubeconfig, context: "management", clusterContexts: [`${PROD}=closed`] };
+    await stage.stopGate();
+    await stage.startGate(withoutRoute);
+    await repo.push({ rest: NO_CLAIMS });
+    await stage.admin.seeing("beyond-a", { state: "held" });
+
+    await stage.stopGate();
+    const approvals = async () => (await client().list(APPROVALS)).length;
+    const before = await approvals();
+    await guard.decide("approve", "beyond-a", { state: "held" });
+    expect(await approvals()).toBe(before + 1);
+    await guard.decide("block", "beyond-a", { state: "approved" });
+    await expect.poll(approvals).toBe(before);
+
+    await guard.decide("approve", "beyond-a", { state: "blocked" });
+    await stage.startGate(withoutRoute);
+    await world.uninstalled("prod-1", "beyond-a");
+    expect(await guard.attemptsOn("beyond-a")).toEqual([]);
+    await stage.stopGate();
+    await stage.startGate();
   });
 
   test("one approval at the gate is enough, for an upgrade and for a deletion, and so is a routine pass", async () => {
