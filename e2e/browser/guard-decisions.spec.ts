@@ -54,6 +54,20 @@ test("coverage and CRDs say what is protected, and a policy is previewed, saved 
   await kubectl("prod-1", "delete", "guardpolicy", "default");
 });
 
+test("a refused helm uninstall is shown as unfinished, with both ways out", async ({ page }) => {
+  await expect(helm("prod-1", "uninstall", "shop", "--namespace", "shop")).rejects.toThrow();
+  await page.goto("/guard/unfinished");
+  const release = page.getByRole("main").getByRole("listitem").filter({ hasText: "shop/shop on prod-1" });
+  await expect(release).toContainText(
+    /Fleet's next deploy retries the uninstall.*Gone \(0\).*rollback --namespace='shop' 'shop' 1/,
+  );
+  await passesAxeAndFits(page, "an unfinished uninstall");
+  await button(release, "Finish the uninstall").click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("This change will delete shop");
+  await button(page, "Block 1 deletion").click();
+  await expect(rows(page, "Releases")).toHaveText([/^Blocked.*It would delete 2 PersistentVolumeClaims/]);
+});
+
 test("a refused kubectl delete links to its plan, and goes through once approved", async ({ page }) => {
   const refusal = await refusalOf("crd", CERTIFICATES);
   expect(refusal).toMatch(/Certificates? still exists? \(.*shop\/storefront/);
@@ -70,18 +84,4 @@ test("a refused kubectl delete links to its plan, and goes through once approved
   await expect.poll(() => refusalOf("crd", CERTIFICATES, "--dry-run=server")).toContain("NotFound");
   await openSection(page, "History");
   await expect(rows(page, "Events", "The certificates have moved")).toContainText("prod-1");
-});
-
-test("a refused helm uninstall is shown as unfinished, with both ways out", async ({ page }) => {
-  await expect(helm("prod-1", "uninstall", "shop", "--namespace", "shop")).rejects.toThrow();
-  await page.goto("/guard/unfinished");
-  const release = page.getByRole("main").getByRole("listitem").filter({ hasText: "shop/shop on prod-1" });
-  await expect(release).toContainText(
-    /Fleet's next deploy retries the uninstall.*Gone \(0\).*rollback --namespace='shop' 'shop' 1/,
-  );
-  await passesAxeAndFits(page, "an unfinished uninstall");
-  await button(release, "Finish the uninstall").click();
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("This change will delete shop");
-  await button(page, "Block 1 deletion").click();
-  await expect(rows(page, "Releases")).toHaveText([/^Blocked/]);
 });
