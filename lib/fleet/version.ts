@@ -41,6 +41,7 @@ export const VERSIONS = {
   withoutDisplayNameTargets: "<0.13.7 || >=0.14.0 <0.14.2",
   /** Up to Helm 3.16, an object that only moves to another API group is not deleted. */
   matchingWithoutGroup: "<0.12.0",
+  deletingOnFailedUpdate: ">=0.13.5 <0.13.9",
   withoutCopiedResources: "<0.14.0",
   purgingByGitRepo: ">=0.14.1",
   /** Helm 4 lists a release whose newest record is superseded, and Helm 3 does not. */

@@ -331,3 +331,31 @@ describe("the editable text", () => {
     await expect(asked([text.replace("password: ", "password: x")], source)).rejects.toThrow(/masked value/);
   });
 });
+
+describe("on a Fleet that deletes a deployment whose update fails", () => {
+  const gate = {
+    apiVersion: "admissionregistration.k8s.io/v1",
+    kind: "ValidatingWebhookConfiguration",
+    metadata: { name: "holdfast-gate" },
+  };
+  const edited = web({ resources: [{ ...fileOf(PAGE), content: `${fileOf(PAGE).content}data: { text: new }\n` }] });
+
+  test.each([
+    ["v0.13.4", [], "routine"],
+    ["v0.13.5", [], "unknown"],
+    ["v0.13.8", [], "unknown"],
+    ["v0.13.8", [gate], "routine"],
+    ["v0.13.9", [], "routine"],
+  ])("a harmless change on %s (%#)", async (version, objects, risk) => {
+    const report = await tried([shop(), edited], sourceWith(objects, { version }));
+    expect(summaryOf(report)).toEqual([`upgrade infra-web ${risk}`]);
+  });
+
+  test("a bundle that goes everywhere has nothing more to lose", async () => {
+    const { plans } = await tried(
+      { delete: ["Bundle/fleet-default/infra-web"] },
+      sourceWith([], { version: "v0.13.7" }),
+    );
+    expect(plans).toMatchObject([{ risk: "outage", unknowns: [] }]);
+  });
+});

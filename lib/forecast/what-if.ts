@@ -1,4 +1,6 @@
 import { counted, present, unique, worstOf } from "@/lib/collections";
+import { isRegistered } from "@/lib/gate/watched";
+import { doubtingUpdates } from "@/lib/hazards/failed-updates";
 import { InputError, messageOf } from "@/lib/kube/errors";
 import { planKey } from "@/lib/plan/coverage";
 import { headlineOf } from "@/lib/plan/headline";
@@ -58,14 +60,17 @@ export async function forecast(source: Source, planner: Planner, proposal: Propo
     ...[...losing, ...(draft.namespaces.length ? [MANAGEMENT] : [])].map(read),
   ]);
   const arrivals = deploys.filter(({ isNew }) => isNew);
-  const plans = [
+  const planned = [
     ...withReplacements(
       uninstallPlans(draft, losses, readingOf),
       deploys.flatMap((deploy) => deploy.plans),
       arrivals,
     ),
     ...namespacePlans(draft, readingOf(MANAGEMENT)),
-  ].sort((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) || planKey(a).localeCompare(planKey(b)));
+  ];
+  const plans = doubtingUpdates(draft.before, planned, isRegistered(source)).sort(
+    (a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) || planKey(a).localeCompare(planKey(b)),
+  );
 
   const unread = unique([...seen.keys(), ...plans.map(({ cluster }) => cluster)]).flatMap((cluster): Unread[] => {
     const reading = seen.get(cluster);

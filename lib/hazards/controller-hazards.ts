@@ -40,7 +40,7 @@ export const CONTROLLER_HAZARDS: Hazard<DeploymentSubject>[] = [
     id: "failed-update-deletes",
     title: "A deployment is deleted whenever an update of it fails",
     from: "<0.13.5 || >=0.13.9",
-    to: ">=0.13.5 <0.13.9",
+    to: VERSIONS.deletingOnFailedUpdate,
     versions: "v0.13.5 to v0.13.8",
     source: `${FLEET_ON_GITHUB}/issues/4144`,
     remedy: "Go to Fleet v0.13.9 or newer instead, which comes with Rancher v2.12.8.",
@@ -48,7 +48,7 @@ export const CONTROLLER_HAZARDS: Hazard<DeploymentSubject>[] = [
     strikes: ({ deployment }, { to }) =>
       !isHandWritten(deployment) &&
       may(
-        `When an update of a BundleDeployment fails, as on a conflict, Fleet ${to} takes it for an orphan and deletes it`,
+        `When an update of a BundleDeployment fails, as it often does when its bundle changes, Fleet ${to} takes it for an orphan and deletes it`,
       ),
   },
   {

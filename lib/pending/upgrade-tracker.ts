@@ -3,7 +3,8 @@ import { heldUpgrade } from "@/lib/fleet/progress";
 import { releaseOf, stagedReleaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { Records } from "@/lib/gate/holds";
-import { holdsUpgrades, recordsIn } from "@/lib/gate/watched";
+import { holdsUpgrades, isRegistered, recordsIn } from "@/lib/gate/watched";
+import { doubtingUpdates } from "@/lib/hazards/failed-updates";
 import type { KubeClient } from "@/lib/kube/client";
 import { addressText, idOf } from "@/lib/kube/object";
 import { upgradeCause } from "@/lib/plan/causes/staged";
@@ -76,7 +77,8 @@ export class UpgradeTracker {
     const { source } = this;
     return stagedIn(source.fleet(), records, holdsUpgrades(source)).flatMap(({ deployment, ...rest }) => {
       const cause = upgradeCause(source.fleet(), deployment);
-      const plans = this.plans.peek(this.wanted(deployment)) ?? this.meanwhile({ deployment, ...rest });
+      const planned = this.plans.peek(this.wanted(deployment)) ?? this.meanwhile({ deployment, ...rest });
+      const plans = doubtingUpdates(source.fleet(), planned, isRegistered(source));
       const item = { ...rest, cause, staged: deployment, uninstalls: [], plans };
       return plans.length ? this.gatePlans.into(item) : [];
     });
