@@ -509,29 +509,21 @@ describe("the guard itself", () => {
   });
 
   test("refuses when it may not count, and never blocks its own removal", async () => {
-    await guard.kubectl(
-      "create clusterrole blind --verb=get,list,watch,create,update --resource=attempts,approvals,guardpolicies,namespaces,secrets",
-    );
-    await guard.kubectl("create clusterrolebinding blind --clusterrole=blind --user=blind");
-    const config = JSON.parse(await guard.kubectl("config view --minify --raw -o json"));
-    config.users[0].user.as = "blind";
-    const kubeconfig = join(stage.sandbox.dir, "blind");
-    writeFileSync(kubeconfig, JSON.stringify(config));
-    await guard.start({ kubeconfig, context: undefined });
-    await expect(guard.kubectl("delete crd orders.certs.example.com")).rejects.toThrow(
+    const address = await guard.start();
+    const reading = (...resources) => [{ verbs: ["get", "list"], apiGroups: ["*"], resources }];
+    const refusal = (what, text) =>
+      eventually(() => expect(guard.kubectl(`delete ${what} --dry-run=server`)).rejects.toThrow(text));
+    await guard.permit(reading("approvals", "guardpolicies", "secrets"));
+    await refusal(
+      "crd orders.certs.example.com",
       "cannot tell whether it is in use: Missing permission to list orders",
     );
-    await guard.kubectl(
-      `patch clusterrole blind -p ${JSON.stringify({ rules: [{ apiGroups: [""], resources: ["secrets"], verbs: ["get", "list"] }] })}`,
-    );
-    await eventually(() =>
-      expect(guard.kubectl("delete deployment app -n store --dry-run=server")).rejects.toThrow("cannot check it"),
-    );
+    await guard.permit(reading("secrets"));
+    await refusal("deployment app -n store", "cannot check it");
     await guard.kubectl("delete configmap settings -n certs --dry-run=server");
-    await guard.stop();
 
-    const address = await guard.start();
-    await installGuard(client(), address);
+    await guard.permit();
+    await refusal("crd orders.certs.example.com", "2 Orders still exist");
     await expect(onProd("remove")).rejects.toThrow("The guard was not removed");
     await guard.kubectl("delete crd attempts.holdfast.internal guardpolicies.holdfast.internal");
     await expect(guard.kubectl("delete crd orders.certs.example.com")).rejects.toThrow(

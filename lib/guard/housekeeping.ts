@@ -80,11 +80,12 @@ export class Housekeeping {
     const [main] = this.registration.values();
     if (!main || !this.policies.synced) return;
     const wanted = rulesConfiguration(main, policyOf(this.policies.values()));
-    const state = JSON.stringify([wanted, this.rules.values()[0]?.metadata.resourceVersion]);
-    if (state === this.applied) return;
-    if (wanted.webhooks?.length) await this.client.apply(VALIDATING_WEBHOOKS, wanted);
-    else await this.client.delete(VALIDATING_WEBHOOKS, wanted.metadata).catch(ignoring(404));
-    this.applied = state;
+    const [live] = this.rules.values();
+    if (!wanted.webhooks?.length)
+      return live && this.client.delete(VALIDATING_WEBHOOKS, live.metadata).catch(ignoring(404));
+    const stateOf = (stored: KubeObject) => JSON.stringify([wanted, stored.metadata.resourceVersion]);
+    if (!live || stateOf(live) !== this.applied)
+      this.applied = stateOf(await this.client.apply(VALIDATING_WEBHOOKS, wanted));
   }
 
   private async dropExpired() {

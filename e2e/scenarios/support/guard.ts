@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
 import { installGuard } from "@/lib/guard/install";
@@ -34,6 +35,24 @@ export const podOf = (namespace, name, volume) => ({
   spec: { containers: [{ name, image: "registry.example.com/app:1" }], volumes: [{ name: "data", ...volume }] },
 });
 
+const rule = (verbs, apiGroup, resources, resourceNames) => ({
+  verbs,
+  apiGroups: [apiGroup],
+  resources,
+  resourceNames,
+});
+const WEBHOOKS = ["admissionregistration.k8s.io", ["validatingwebhookconfigurations"]];
+
+/** As docs/guard.md lists them. */
+const PERMISSIONS = [
+  rule(["get", "list"], "*", ["*"]),
+  rule(["watch", "create", "update"], "holdfast.internal", ["attempts"]),
+  rule(["watch", "delete"], "holdfast.internal", ["approvals"]),
+  rule(["watch"], "holdfast.internal", ["guardpolicies"]),
+  rule(["watch"], ...WEBHOOKS),
+  rule(["create", "patch", "delete"], ...WEBHOOKS, ["holdfast-guard-rules"]),
+];
+
 /** A guard on `prod-1` of a stage, and the steps that its scenarios share. */
 export function useGuard(stage) {
   let running;
@@ -43,10 +62,20 @@ export function useGuard(stage) {
   const guard = {
     kubectl: (command, stdin) => on().kubectl(command.split(" "), stdin),
     helm: (command) => on().helm(command.split(" ")),
-    async start(options = {}) {
-      const { kubeconfig, dir } = stage.sandbox;
+    /** Gives the guard's account these permissions and no others. */
+    async permit(rules = PERMISSIONS) {
+      const role = {
+        apiVersion: "rbac.authorization.k8s.io/v1",
+        kind: "ClusterRole",
+        metadata: { name: "guard" },
+        rules,
+      };
+      await guard.kubectl("apply -f -", JSON.stringify(role));
+    },
+    async start() {
+      const { dir } = stage.sandbox;
       const serving = { host: "127.0.0.1", port, certDir: join(dir, "guard"), dashboardUrl: DASHBOARD };
-      running = await startGuard({ kubeconfig, context: "prod-1", ...serving, ...options });
+      running = await startGuard({ kubeconfig: join(dir, "guard-account"), ...serving });
       port = Number(new URL(running.url).port);
       return running;
     },
@@ -90,7 +119,14 @@ export function useGuard(stage) {
       eventually(async () => stage.admin.decide(verdict, await stage.admin.seeing(title, expected))),
   };
 
-  beforeAll(async () => installGuard(on().client, await guard.start(), "holdfast"));
+  beforeAll(async () => {
+    await guard.permit();
+    await guard.kubectl("create clusterrolebinding guard --clusterrole=guard --user=guard");
+    const config = JSON.parse(await guard.kubectl("config view --minify --raw -o json"));
+    config.users[0].user.as = "guard";
+    writeFileSync(join(stage.sandbox.dir, "guard-account"), JSON.stringify(config));
+    await installGuard(on().client, await eventually(guard.start), "holdfast");
+  });
   afterAll(guard.stop);
   return guard;
 }
