@@ -4,7 +4,6 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { check } from "@/lib/cli/check";
 import { guard as guardCommand } from "@/lib/cli/guard";
-import { installGuard } from "@/lib/guard/install";
 import { LIFT_COMMAND } from "@/lib/guard/manifests";
 import { APPROVALS, POLICIES } from "@/lib/guard/records";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
@@ -533,9 +532,13 @@ describe("the guard itself", () => {
     await eventually(() => guard.kubectl("delete crd orders.certs.example.com"));
     await expect.poll(async () => (await coverage())[PROD]).toBe("gate absent");
 
-    await expect(installGuard(client(), { ...address, url: "https://127.0.0.1:1" })).rejects.toThrow(
-      "cannot use the guard",
-    );
-    expect(await guard.kubectl("get validatingwebhookconfigurations -o name")).toBe("");
+    const install = (url) => onProd("install", "--url", url, "--cert-dir", join(stage.sandbox.dir, "guard"));
+    const registered = () => guard.kubectl("get validatingwebhookconfigurations -o name");
+    await expect(install("https://127.0.0.1:1")).rejects.toThrow("cannot use the guard");
+    expect(await registered()).toBe("");
+    expect((await install(address.url)).text).toContain(LIFT_COMMAND);
+    await expect.poll(async () => (await coverage())[PROD]).toBe("both up");
+    await onProd("remove");
+    expect(await registered()).toBe("");
   });
 });
