@@ -15,13 +15,12 @@ import { until } from "@/sandbox/system/wait";
 /** How long the guard takes to decide on a CRD, as the one who asks sees it: the whole DELETE, through the API server. */
 
 const OBJECTS = 10_000;
-const SAMPLES = 500;
 const WIDGETS = resource("bench.example.com/v1", "Widget", "widgets");
 const crd = { name: resourceName(WIDGETS) };
 
-async function measure(title: string, expected: string, deleteOptions: object) {
+async function measure(title: string, samples: number, expected: string, deleteOptions: object) {
   const times: number[] = [];
-  while (times.length < SAMPLES) {
+  while (times.length < samples) {
     const began = performance.now();
     const answer = await client.delete(CRDS, crd, deleteOptions).then(() => "allowed", messageOf);
     times.push(performance.now() - began);
@@ -31,7 +30,9 @@ async function measure(title: string, expected: string, deleteOptions: object) {
   times.sort((a, b) => a - b);
   const ms = (time = Number.NaN) => `${time.toFixed(0)} ms`;
   const at = (share: number) => ms(times[Math.ceil(share * times.length) - 1]);
-  console.log(`${title}: median ${at(0.5)}, 99th percentile ${at(0.99)}, longest ${at(1)}, first ${ms(first)}.`);
+  console.log(
+    `${title}, ${samples} times: median ${at(0.5)}, 99th percentile ${at(0.99)}, longest ${at(1)}, first ${ms(first)}.`,
+  );
 }
 
 async function createWidgets() {
@@ -63,13 +64,13 @@ const guard = await startGuard({ kubeconfig: sandbox.kubeconfig, ...serving });
 try {
   await installGuard(client, guard);
   await createWidgets();
-  console.log(`A CRD with ${OBJECTS} objects of 1 kB, and ${SAMPLES} requests in a row for each line.`);
-  await measure("Refused", "10,000 Widgets still exist", {});
+  console.log(`A CRD with ${OBJECTS} objects of 1 kB.`);
+  await measure("Refused", 500, "10,000 Widgets still exist", {});
 
   const reading = await readCluster(client);
   const plans = (await client.list(ATTEMPTS)).map((it) => planAttempt({ fleet: NO_FLEET, cluster: "" }, it, reading));
   await client.create(APPROVALS, approvalOf(plans, { by: "the benchmark", reason: "To measure it" }, Date.now()));
-  await measure("Approved, as a dry run", "allowed", { dryRun: ["All"] });
+  await measure("Approved, as a dry run", 20, "allowed", { dryRun: ["All"] });
 } finally {
   await guard.stop();
   await sandbox.stop();
