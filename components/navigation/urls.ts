@@ -32,6 +32,8 @@ export const urls = {
   bundles: list("/bundles"),
   clusters: list("/clusters"),
   history: list("/history"),
+  audit: list("/history/audit"),
+  policy: list("/policy"),
 };
 
 /** The API mirrors the pages' paths and parameters. */

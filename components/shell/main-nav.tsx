@@ -14,6 +14,7 @@ const PAGES: { label: string; href: string; count?: keyof Status["counts"] }[] =
   { label: "Bundles", href: urls.bundles() },
   { label: "Clusters", href: urls.clusters() },
   { label: "History", href: urls.history() },
+  { label: "Policy", href: urls.policy() },
 ];
 
 export function MainNav() {

@@ -68,7 +68,7 @@ export class Dashboard {
   /** Readings and probes are renewed when they are asked for, so an open page must go on asking. */
   private readonly renewing = setInterval(() => this.listeners.size && this.renew(), PROBE_LIFETIME_MS / 2).unref();
 
-  constructor(private readonly setup: DashboardSetup) {
+  constructor(readonly setup: DashboardSetup) {
     const client = setup.live?.source.client;
     const guarding = setup.live && { guards: new Guards(setup.live.source), user: setup.live.user };
     this.guards = guarding?.guards;

@@ -1,6 +1,8 @@
+import { AUDIT_CRDS } from "@/lib/audit/manifests";
 import { FLEET_GROUP, LABEL, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
 import type { Resource } from "@/lib/kube/object";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { POLICY_CRDS } from "@/lib/policy/manifests";
 import { GROUP } from "@/lib/webhook/group";
 import {
   clientConfigOf,
@@ -65,6 +67,8 @@ export const GATE_CRDS = [
     [column("Verdict", ".spec.verdict"), column("By", ".spec.by"), column("Reason", ".spec.reason")],
   ),
   crd(PLAN_SETS, { spec: shaped({ fingerprint: text, gzip: text }) }, []),
+  ...POLICY_CRDS,
+  ...AUDIT_CRDS,
 ];
 
 /** API servers before 1.28 drop match conditions. The selectors still apply there, and the gate checks again itself. */

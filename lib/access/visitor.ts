@@ -1,0 +1,18 @@
+/** The verbs that a Role grants on `workspaces.holdfast.internal`. */
+export const PERMISSIONS = ["view", "decide", "change-policy"] as const;
+export type Permission = (typeof PERMISSIONS)[number];
+
+/** Stands for what belongs to no one workspace, such as one of Fleet's CRDs. Only a cluster-wide binding covers it. */
+export const EVERY_WORKSPACE = "";
+
+/** Who is asking, and what the API server lets them do. */
+export interface Visitor {
+  user: string;
+  may(permission: Permission, workspace: string): boolean;
+}
+
+/** On loopback with no sign-in, the API server checks the kubeconfig's user at each request that Holdfast makes. */
+export const owner = (user: string): Visitor => ({ user, may: () => true });
+
+/** Of a cluster's or a bundle's `NAMESPACE/NAME`. */
+export const workspaceOf = (id: string) => (id.includes("/") ? id.slice(0, id.indexOf("/")) : EVERY_WORKSPACE);
