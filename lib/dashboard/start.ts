@@ -1,16 +1,14 @@
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { basename, join, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { GATE_WATCHES } from "@/lib/gate/watched";
-import { InputError } from "@/lib/kube/errors";
 import { whoAmI } from "@/lib/kube/identity";
 import { listen } from "@/lib/listen";
-import { PACKAGE_ROOT } from "@/lib/package-root";
 import { openSource, type SourceChoice } from "@/lib/store/open";
 import { accessFor } from "./access";
 import { shareDashboard } from "./api";
 import { Dashboard } from "./dashboard";
+import { pages } from "./pages";
 
 const HOST = "127.0.0.1";
 export const DEFAULT_PORT = 4680;
@@ -46,16 +44,6 @@ function admit(request: IncomingMessage, response: ServerResponse, token: string
   return access.kind === "allowed";
 }
 
-async function pages(port: number) {
-  if (!existsSync(join(PACKAGE_ROOT, ".next", "BUILD_ID")))
-    throw new InputError("The pages have not been built. Run: npm run build");
-  const { default: next } = await import("next");
-  // Next listens for upgrades on the server that it is given. This one never listens, so none can bypass the checks.
-  const app = next({ dir: PACKAGE_ROOT, hostname: HOST, port, httpServer: createServer() });
-  await app.prepare();
-  return app.getRequestHandler();
-}
-
 export async function startDashboard(options: DashboardOptions) {
   const { source, live } = await openSource(options, GATE_WATCHES);
   const dashboard = new Dashboard({
@@ -75,7 +63,7 @@ export async function startDashboard(options: DashboardOptions) {
   };
   try {
     const port = await listen(server, HOST, options.port ?? DEFAULT_PORT);
-    const ready = pages(port);
+    const ready = pages(HOST, port);
     server.on("request", (request, response) => {
       if (admit(request, response, token))
         ready.then((handle) => handle(request, response)).catch(() => response.destroy());
