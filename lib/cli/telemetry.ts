@@ -1,0 +1,20 @@
+import { InputError } from "@/lib/kube/errors";
+import { createTelemetry, type Telemetry } from "@/lib/telemetry";
+import { LOG_FORMATS, logOf } from "@/lib/telemetry/log";
+
+export const TELEMETRY_OPTIONS = { "health-port": { type: "string" }, "log-format": { type: "string" } } as const;
+
+export function wholeNumber(flag: string, text: string, least: number, most: number) {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InputError(`${flag} takes a number from ${least} to ${most}, not "${text}".`);
+}
+
+export function telemetryOf(
+  { "health-port": port, "log-format": given = "text" }: { "health-port"?: string; "log-format"?: string },
+  role: "dashboard" | "gate" | "guard",
+): Telemetry {
+  const format = LOG_FORMATS.find((known) => known === given);
+  if (!format) throw new InputError(`--log-format takes ${LOG_FORMATS.join(" or ")}, not "${given}".`);
+  const healthPort = port === undefined ? undefined : wholeNumber("--health-port", port, 0, 65_535);
+  return createTelemetry(logOf(format, role), healthPort);
+}
