@@ -3,6 +3,7 @@ import {
   Check,
   CircleHelp,
   DatabaseZap,
+  Eye,
   Hand,
   Hourglass,
   LifeBuoy,
@@ -39,6 +40,7 @@ export const DELETION_LOOKS: Record<DeletionState, Look> = {
   approved: { label: "Approved", tone: "info", icon: Hourglass },
   keeping: { label: "Keeping", tone: "info", icon: Pin },
   blocked: { label: "Blocked", tone: "neutral", icon: Ban },
+  passing: { label: "Passes by policy", tone: "warning", icon: Eye },
   harmless: { label: "Harmless", tone: "success", icon: Check },
 };
 
@@ -51,6 +53,7 @@ export const HISTORY_LOOKS: Record<HistoryRow["kind"], Look> = {
   deleted: OUTCOME_LOOKS.deleted,
   kept: OUTCOME_LOOKS.kept,
   passed: { label: "Passed", tone: "neutral", icon: Check },
+  observed: { label: "Would have been held", tone: "warning", icon: Eye },
   released: { label: "Released", tone: "neutral", icon: Rocket },
   withdrawn: { label: "Withdrawn", tone: "neutral", icon: Undo2 },
   lapsed: { label: "Lapsed", tone: "warning", icon: TimerOff },

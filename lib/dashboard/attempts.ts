@@ -1,24 +1,33 @@
-import { unique } from "@/lib/collections";
+import { present, unique } from "@/lib/collections";
 import { decisionOn } from "@/lib/guard/attempts";
-import { standingOf } from "@/lib/guard/decide";
+import { firstApprovalOf, standingOf } from "@/lib/guard/decide";
 import { titleOf } from "@/lib/guard/plans";
 import type { SeenAttempt } from "@/lib/guard/watch";
 import type { PendingItem } from "@/lib/pending/items";
 import { fingerprint } from "@/lib/plan/coverage";
 import { impactOf, worstRisk } from "@/lib/plan/impact";
-import type { DeletionItem } from "./views";
-
-const STATE_OF_VERDICT = { approve: "approved", block: "blocked" } as const;
+import { hasExpired } from "@/lib/policy/approvals";
+import { approvalMinutes, approversFor } from "@/lib/policy/ruling";
+import type { Standing } from "./deletions";
+import type { DecisionView, DeletionItem } from "./views";
 
 /** What a guard refused, as one of the pending deletions. It needs no gate, only a route to its cluster. */
 export function attemptView(
   { id, plans }: PendingItem,
   { cluster, attempt }: SeenAttempt,
-  { now, canWriteTo }: { now: number; canWriteTo: (cluster: string) => boolean },
+  { now, canWriteTo, records: { policies } }: Standing,
 ): DeletionItem {
   const { spec, status } = attempt;
-  const decision = decisionOn(attempt, now);
-  const state = decision ? STATE_OF_VERDICT[decision.verdict] : "held";
+  const minutes = approvalMinutes(policies, { plans }, "deletion");
+  const unlessExpired = (given: DecisionView | undefined) =>
+    given && !(given.verdict === "approve" && hasExpired(given.at, minutes, now))
+      ? { verdict: given.verdict, by: given.by, at: given.at, reason: given.reason }
+      : undefined;
+  const decision = unlessExpired(decisionOn(attempt, now));
+  const first = firstApprovalOf(attempt);
+  const given = present([first?.fingerprint === fingerprint(plans) && unlessExpired(first)]);
+  const needed = approversFor(policies, { plans });
+  const state = decision ? (decision.verdict === "approve" ? "approved" : "blocked") : "held";
   const unreachable = canWriteTo(cluster) ? undefined : `Holdfast cannot reach ${cluster} now.`;
   const last = status.events.at(-1);
   const risk = worstRisk(plans);
@@ -32,7 +41,8 @@ export function attemptView(
     since: status.heldAt,
     requestedBy: status.requestedBy,
     earlierHolds: status.episode - 1,
-    decision: decision && { verdict: decision.verdict, by: decision.by, at: decision.at, reason: decision.reason },
+    decision: decision ?? given[0],
+    approvals: needed > 1 && state !== "approved" ? { needed, given } : undefined,
     message: last?.kind === "lapsed" ? last.text : undefined,
     actions: (["approve", "block"] as const).map((verdict) => ({
       verdict,

@@ -1,9 +1,12 @@
 import pLimit from "p-limit";
 import { recordsIn } from "@/lib/gate/watched";
-import { carryOut, decideAttempt } from "@/lib/guard/decide";
+import { approveFirst, carryOut, decideAttempt } from "@/lib/guard/decide";
 import { messageOf } from "@/lib/kube/errors";
 import { isAttemptId } from "@/lib/pending/attempts";
+import type { PendingItem } from "@/lib/pending/items";
+import { approvalMinutes } from "@/lib/policy/ruling";
 import { asShown, type Decider, parsed } from "./decide";
+import { itemView } from "./deletions";
 import { Refusal } from "./refusal";
 
 const PARALLEL_CLUSTERS = 8;
@@ -20,15 +23,20 @@ export async function decideAttempts({ source, trackers, user, standing }: Decid
   const current = () => trackers.flatMap((tracker) => tracker.items()).filter(({ id }) => shown.has(id));
   if (verdict === "approve") await Promise.all(trackers.map((tracker) => tracker.refresh(current())));
   const items = new Map(current().map((item) => [item.id, item]));
-  const pending = [...shown].map(([id, revision]) =>
-    asShown(items.get(id), revision, request, standing(recordsIn(source))),
-  );
+  const seen = standing(recordsIn(source));
+  const pending = [...shown].map(([id, revision]) => asShown(items.get(id), revision, { ...request, user }, seen));
 
   const limit = pLimit(PARALLEL_CLUSTERS);
-  const decideOne = async ({ guarded, plans }: (typeof pending)[number]) => {
+  const decideOne = async (item: PendingItem) => {
+    const { guarded, plans } = item;
     const client = guarded && source.clientOf(guarded.cluster);
     if (!client) throw new Error("it cannot be reached");
-    const decision = await decideAttempt(client, guarded.attempt, plans, { verdict, by: user, reason });
+    const given = { verdict, by: user, reason };
+    const { approvals } = itemView(item, seen);
+    if (verdict === "approve" && approvals && approvals.given.length + 1 < approvals.needed)
+      return approveFirst(client, guarded.attempt, plans, given);
+    const minutes = approvalMinutes(seen.records.policies, { plans }, "deletion");
+    const decision = await decideAttempt(client, guarded.attempt, plans, { ...given, minutes });
     // An uninstall can take minutes. A failure is stored with the attempt, and shown there.
     if (decision.approval) void limit(() => carryOut(client, guarded.attempt, decision)).catch(() => {});
   };

@@ -22,8 +22,10 @@ import { digest, fingerprint } from "@/lib/plan/coverage";
 import { clustersIn } from "@/lib/plan/impact";
 import { rescued, rescueOf } from "@/lib/plan/rescue";
 import type { Uninstall } from "@/lib/plan/uninstall";
+import { policiesIn } from "@/lib/policy/policies";
 import type { LiveSource } from "@/lib/store/live-source";
 import { nowText } from "@/lib/webhook/group";
+import { tallyOf } from "./approvals";
 import { episodeOf, itemView, lastDecisionOf, type Standing } from "./deletions";
 import { Refusal } from "./refusal";
 import { type DecisionRequest, type DeletionItem, VERDICTS } from "./views";
@@ -33,7 +35,7 @@ const LONGEST_REASON = 2_000;
 const MOST_ITEMS = 4_000;
 const PARALLEL_WRITES = 16;
 
-const decisionRequest = z.object({
+export const decisionRequest = z.object({
   verdict: z.enum(VERDICTS),
   reason: z
     .string()
@@ -75,7 +77,7 @@ function decidedFirst(item: PendingItem, records: Records) {
 export function asShown(
   item: PendingItem | undefined,
   shown: string,
-  request: DecisionRequest,
+  request: DecisionRequest & { user: string },
   standing: Standing,
 ): PendingItem {
   if (!item) throw new Refusal(409, "Part of this is no longer pending. Nothing was decided. Review what remains.");
@@ -95,6 +97,8 @@ export function asShown(
       `Cannot ${request.verdict} ${where(view)}. ${action?.unavailable ?? "That does not apply to it."}`,
     );
   }
+  if (request.verdict === "approve" && view.approvals?.given.some(({ by }) => by === request.user))
+    throw new Refusal(409, `You have already approved ${where(view)}. The second approval must be someone else's.`);
   const untyped =
     request.verdict === "approve" ? view.confirmNames.filter((name) => !request.confirm?.includes(name)) : [];
   if (untyped.length) throw new Refusal(400, `This destroys data. To approve it, type the name ${someOf(untyped)}.`);
@@ -131,15 +135,23 @@ async function rescue(source: LiveSource, uninstall: Uninstall) {
 }
 
 /** The gate tells a cluster's guard of an approval, unless it has no route there. This dashboard may have one. */
-async function tellGuards(
+async function tellUnreachedGuards(
   { source, user }: Decider,
   { verdict, reason }: DecisionRequest,
-  { hold, plans }: PendingItem,
+  item: PendingItem,
+  standing: Standing,
 ) {
+  const { id, hold, plans } = item;
   if (!hold) return;
   if (verdict !== "approve") return takeBackPasses(source, hold);
+  const { given, needed, minutes } = tallyOf(item, hold, standing);
+  // Nothing checks a pass again, so it is given only once each approver has seen these very plans.
+  const covering = given.filter(
+    ({ spec }) => spec.items.find((one) => one.id === id)?.fingerprint === fingerprint(plans),
+  );
+  if (covering.length + 1 < needed) return;
   const beyond = plans.filter(({ cluster }) => hold.status.plans?.unread.includes(cluster));
-  await givePasses(source, hold, beyond, { by: user, reason });
+  await givePasses(source, hold, beyond, { by: user, reason, minutes });
 }
 
 /** Decisions are numbered, and a name can be taken once: of two admins deciding at once, the second sees the first. */
@@ -171,7 +183,7 @@ async function append(
 
 /** Stores one decision about all the items, or none. The gate carries it out. */
 export async function decide(decider: Decider, body: unknown): Promise<{ name: string }> {
-  const { source, trackers } = decider;
+  const { source, trackers, user } = decider;
   const request = parsed(body);
   const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
   // A block changes nothing, so it need not wait for the clusters to be read again.
@@ -179,10 +191,14 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
     await Promise.all(trackers.map((tracker) => tracker.refresh(tracker.items().filter(({ id }) => shown.has(id)))));
   const { client } = source;
   const upgrades = client.list(UPGRADE_HOLDS).catch(ignoring(403, 404));
-  const seen = recordsOf(...(await Promise.all([client.list(HOLDS), client.list(DECISIONS), upgrades])));
+  const seen = recordsOf(
+    ...(await Promise.all([client.list(HOLDS), client.list(DECISIONS), upgrades])),
+    policiesIn(source),
+  );
+  const standing = decider.standing(seen);
   const current = new Map(trackers.flatMap((tracker) => tracker.itemsWith(seen)).map((item) => [item.id, item]));
   const pending = [...shown].map(([id, revision]) =>
-    asShown(current.get(id), revision, request, decider.standing(seen)),
+    asShown(current.get(id), revision, { ...request, user }, standing),
   );
 
   const limit = pLimit(PARALLEL_WRITES);
@@ -200,7 +216,7 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
   }
   const forEach = (step: (item: PendingItem) => Promise<unknown> | undefined) =>
     Promise.all(pending.map((item) => limit(() => step(item))));
-  const telling = forEach((item) => tellGuards(decider, request, item));
+  const telling = forEach((item) => tellUnreachedGuards(decider, request, item, standing));
   // A block does not wait for any cluster.
   if (request.verdict !== "approve") return append(decider, request, { pending, seen }, items);
   await telling;

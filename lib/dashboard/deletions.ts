@@ -1,6 +1,6 @@
 import { groupBy, present, unique, worstOf } from "@/lib/collections";
 import { decisionKey, isForDeployment, type Records, standingDecision, titlesOf } from "@/lib/gate/holds";
-import { type Decision, isOpen } from "@/lib/gate/records";
+import { type Decision, type Hold, isOpen } from "@/lib/gate/records";
 import { pageIdOf } from "@/lib/guard/plans";
 import type { PendingItem } from "@/lib/pending/items";
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
@@ -10,8 +10,16 @@ import { clustersIn, impactOf, worstRisk } from "@/lib/plan/impact";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { rescueCommand, rescueOf } from "@/lib/plan/rescue";
 import { RISKS } from "@/lib/plan/types";
+import { type Tally, tallyOf } from "./approvals";
 import { attemptView } from "./attempts";
-import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionState, type Verdict } from "./views";
+import {
+  DELETION_STATES,
+  type DecisionView,
+  type DeletionDetail,
+  type DeletionItem,
+  type DeletionState,
+  type Verdict,
+} from "./views";
 
 const FAILURE_SHOWN_MS = 60_000;
 const UNDER_WAY = "It is already being carried out.";
@@ -25,18 +33,33 @@ export interface Standing {
 }
 
 export const episodeOf = ({ hold }: PendingItem) => hold?.status.episode ?? 0;
-export const lastDecisionOf = (item: PendingItem, { last }: Records) => last.get(decisionKey(item.id, episodeOf(item)));
+export const lastDecisionOf = (item: PendingItem, { about }: Records) =>
+  about.get(decisionKey(item.id, episodeOf(item)))?.at(-1);
 
-function stateOf({ hold, plans }: PendingItem, decision: Decision | undefined): DeletionState {
-  const isHarmless = worstRisk(plans) === "routine";
-  if (!hold) return isHarmless ? "harmless" : "not-held";
+function undecidedState({ status }: Hold, { ruling }: Tally): DeletionState {
+  if (!ruling.passes || status.approvers) return "held";
+  if (ruling.passes !== "routine") return "passing";
+  // The gate may lack a route that this dashboard has, and then cannot prove it harmless.
+  return (status.plans?.risk ?? "routine") === "routine" ? "harmless" : "held";
+}
+
+function stateOf(
+  { hold, plans }: PendingItem,
+  decision: Decision | undefined,
+  tally: Tally | undefined,
+): DeletionState {
+  if (!hold || !tally) return worstRisk(plans) === "routine" ? "harmless" : "not-held";
   const verdict = hold.status.keep ? "keep" : decision?.spec.verdict;
   if (verdict === "keep") return "keeping";
-  if (verdict === "approve" || hold.status.clearance?.kind === "approval") return "approved";
-  if (verdict === "block") return "blocked";
-  // The gate may lack a route that this dashboard has, and then cannot prove it harmless.
-  return isHarmless && (hold.status.plans?.risk ?? "routine") === "routine" ? "harmless" : "held";
+  if (tally.given.length >= tally.needed || hold.status.clearance?.kind === "approval") return "approved";
+  return verdict === "block" ? "blocked" : undecidedState(hold, tally);
 }
+
+const decisionView = ({ spec: { verdict, by, at, reason } }: Decision): DecisionView => ({ verdict, by, at, reason });
+
+/** Why it waits, where its risk does not say so. */
+const policyNote = (state: DeletionState, tally: Tally | undefined) =>
+  state === "held" && tally && !tally.ruling.passes ? tally.ruling.why : undefined;
 
 function rescueUnavailable({ uninstalls }: PendingItem, { canWriteTo }: Standing) {
   if (uninstalls.some(({ cluster }) => !canWriteTo(cluster)))
@@ -91,11 +114,11 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
   const { id, hold, plans, scope, guarded } = item;
   if (guarded) return attemptView(item, guarded, standing);
   const decision = hold && standingDecision(hold, standing.records, standing.now);
-  const state = stateOf(item, decision);
+  const tally = hold && tallyOf(item, hold, standing);
+  const state = stateOf(item, decision, tally);
   const verdicts = verdictsOf(item, state, standing);
   const isRequest = hold && !isForDeployment(hold);
   const losing = plans.filter(({ risk }) => risk === "data-loss");
-  const { verdict, by, at, reason } = decision?.spec ?? {};
   return {
     id,
     revision: [fingerprint(plans), episodeOf(item), lastDecisionOf(item, standing.records)?.spec.sequence ?? 0].join(
@@ -108,8 +131,9 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
     since: hold?.status.heldAt,
     requestedBy: hold?.status.requestedBy,
     earlierHolds: Math.max(0, episodeOf(item) - 1),
-    decision: decision && ({ verdict, by, at, reason } as DeletionItem["decision"]),
-    message: messageOf(item, decision, standing.now),
+    decision: decision && decisionView(decision),
+    approvals: tally && tally.needed > 1 ? { needed: tally.needed, given: tally.given.map(decisionView) } : undefined,
+    message: messageOf(item, decision, standing.now) ?? policyNote(state, tally),
     actions: Object.entries(verdicts).map(([name, unavailable]) => ({
       verdict: name as Verdict,
       unavailable: standing.readOnly ?? unavailable,

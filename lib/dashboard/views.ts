@@ -47,9 +47,10 @@ export interface List<Row> {
  * - `not-held`: the agent can uninstall at any moment.
  * - `blocked`: held, and an admin said no.
  * - `approved`, `keeping`: decided, and being carried out.
+ * - `passing`: the policy lets it through with no decision.
  * - `harmless`: deletes nothing, so needs no decision.
  */
-export const DELETION_STATES = ["not-held", "held", "approved", "keeping", "blocked", "harmless"] as const;
+export const DELETION_STATES = ["not-held", "held", "approved", "keeping", "blocked", "passing", "harmless"] as const;
 export type DeletionState = (typeof DELETION_STATES)[number];
 
 /** GET /api/deletions?q=&risk=&state= lists these, most urgent first. One row is one cause. */
@@ -95,6 +96,8 @@ export interface DeletionItem {
   /** How many times the same deletion came and went before. Above 0, it is flapping. */
   earlierHolds: number;
   decision?: DecisionView;
+  /** Set when it takes more than one approver: how many, and the approvals that count so far. */
+  approvals?: { needed: number; given: DecisionView[] };
   /** Why the last decision lapsed, or what it is waiting for. */
   message?: string;
   /** The verdicts that apply. One with `unavailable` is shown, disabled, with that reason. */
@@ -194,6 +197,7 @@ export const HISTORY_KINDS = [
   "deleted",
   "kept",
   "passed",
+  "observed",
   "released",
   "withdrawn",
   "lapsed",

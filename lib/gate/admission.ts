@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isSource, purgingObjects } from "@/lib/fleet/consequences";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { isHandWritten } from "@/lib/fleet/targeting";
@@ -7,13 +8,19 @@ import { ignoring } from "@/lib/kube/errors";
 import { isTerminating, type KubeObject, targetOf } from "@/lib/kube/object";
 import { CRDS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { described } from "@/lib/plan/ledger";
+import { policiesIn, termsIn } from "@/lib/policy/policies";
 import type { Source } from "@/lib/store/source";
 import type { AdmissionRequest } from "@/lib/webhook/review";
+import { workspaceOfObject } from "./change";
 import { isTargetedNow } from "./fresh";
 import { HoldStore } from "./hold-store";
-import { coveringClearance, isLive, recordsOf } from "./holds";
+import { clearedAbove, isLive, recordsOf } from "./holds";
 import { probeAnswer } from "./probe";
 import { HOLDS, isOpen } from "./records";
+
+/** The API server waits ten seconds for an answer. */
+const PLAN_PATIENCE_MS = 7_000;
+const PLAN_PAUSE_MS = 200;
 
 /** Answers DELETE requests. It never plans, and whatever it throws is a refusal too. */
 export class Admission {
@@ -40,7 +47,25 @@ export class Admission {
 
     const target = targetOf({ ...object, plural: request.resource.resource }, object);
     if (!request.dryRun) await this.holds.record(target, request.userInfo.username);
+    if (this.isObserved(object)) return request.dryRun ? undefined : this.untilPlanned(object);
     return `Holdfast ${request.dryRun ? "would hold" : "is holding"} the deletion of ${described(object)}. Approve or block it in Holdfast's dashboard.`;
+  }
+
+  /** A deployment need not wait here, since the gate deletes it once it is planned. */
+  private isObserved(object: KubeObject) {
+    const { observeOnly } = termsIn(policiesIn(this.source), workspaceOfObject(object));
+    return observeOnly && object.kind !== BUNDLE_DEPLOYMENTS.kind;
+  }
+
+  /** What such a request would delete can be read only before it goes through. */
+  private async untilPlanned(object: KubeObject) {
+    for (const until = Date.now() + PLAN_PATIENCE_MS; Date.now() < until; await sleep(PLAN_PAUSE_MS)) {
+      const status = (await this.holds.find(object.kind, object.metadata.uid))?.status;
+      if (isLive(status?.clearance, Date.now())) return undefined;
+      if (status?.approvers)
+        return `Holdfast is holding the deletion of ${described(object)}, since all or part of it needs a decision. Approve or block it in Holdfast's dashboard.`;
+    }
+    return `Holdfast is still recording what the deletion of ${described(object)} would do. Ask again in a moment.`;
   }
 
   private async isGated(object: KubeObject): Promise<boolean> {
@@ -66,8 +91,7 @@ export class Admission {
     const own = await this.holds.find(kind, uid);
     if (own?.status.phase === "Clearing" && isLive(own.status.clearance, Date.now())) return true;
     return (
-      own?.status.phase !== "Keeping" &&
-      Boolean(coveringClearance(recordsOf(this.source.all(HOLDS), []), uid, "approval", Date.now()))
+      own?.status.phase !== "Keeping" && Boolean(clearedAbove(recordsOf(this.source.all(HOLDS), []), uid, Date.now()))
     );
   }
 

@@ -1,15 +1,14 @@
 import { present } from "@/lib/collections";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
-import { growth } from "@/lib/plan/coverage";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Scope } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
 import { isTargetedNow } from "./fresh";
 import { isForDeployment, recordsOf, standingDecision } from "./holds";
-import { givePasses, groundsOf, takeBackPasses } from "./passes";
-import { type Clearance, DECISIONS, type Decision, HOLDS, type Hold, PLAN_SETS, plansIn } from "./records";
+import { takeBackPasses, tellGuards } from "./passes";
+import { DECISIONS, type Grounds, HOLDS, type Hold } from "./records";
 
 /** Long enough for one DELETE. A gate that dies before it plans again when it returns. */
 const OWN_CLEARANCE_MS = 30_000;
@@ -21,17 +20,6 @@ export async function lapse({ source, holds, log }: GateContext, hold: Hold, seq
   await takeBackPasses(source, hold);
   const changes = { phase: "Held", lapsed: sequence, message: text, clearance: undefined, keep: undefined } as const;
   if (await holds.move(hold, changes, { kind: "lapsed", text })) log(`${hold.spec.target.name}: ${text}`);
-}
-
-/** How the plans have outgrown those that an approval was made on, if they have. */
-export async function whyOutgrown({ client, source }: GateContext, hold: Hold, plans: Plan[], { spec }: Decision) {
-  const name = spec.items.find(({ id }) => id === hold.metadata.name)?.planSet;
-  const shown = name && (await client.find(PLAN_SETS, { name }));
-  if (!shown) return "the plan that was approved is no longer stored";
-  // This is the hold as it was before this round of planning, so as the admin saw it.
-  const wasUnread = (cluster: string) =>
-    hold.status.plans?.unread.includes(cluster) ?? source.cluster(cluster).route === "none";
-  return growth(plansIn(shown), plans, (cluster) => !wasUnread(cluster));
 }
 
 /** Planning takes time, in which an admin may have blocked it. */
@@ -55,7 +43,7 @@ export async function clearAndDelete(
   context: GateContext,
   hold: Hold,
   { scope, plans }: { scope: Scope; plans: Plan[] },
-  grounds: Pick<Clearance, "kind" | "decision">,
+  grounds: Grounds,
 ) {
   const { target } = hold.spec;
   if (hold.status.phase !== "Keeping" && (await wasOverruled(context, hold, grounds.decision))) return false;
@@ -67,7 +55,7 @@ export async function clearAndDelete(
     : present([...scope.objects, ...scope.deployments].map(({ metadata }) => metadata.uid));
   const until = new Date(Date.now() + (covers ? COVERING_CLEARANCE_MS : OWN_CLEARANCE_MS)).toISOString();
   const clearance = { ...grounds, until, covers: covers?.filter((uid) => uid !== target.uid) };
-  await givePasses(context.source, hold, plans, groundsOf(context.source, grounds.decision));
+  await tellGuards(context.source, hold, plans, grounds);
   const cleared = await context.holds.change(hold, (status) => ({
     ...status,
     phase: "Clearing",
@@ -78,6 +66,8 @@ export async function clearAndDelete(
     await takeBackPasses(context.source, hold, clustersIn(plans));
     return false;
   }
+  // Nobody has agreed to this, so the request itself must go through, with its own options and its sender's rights.
+  if (!deployment && grounds.kind === "observed") return true;
   const preconditions = { uid: target.uid, resourceVersion: deployment?.metadata.resourceVersion };
   try {
     await context.client.delete(target, target, { preconditions }).catch(ignoring(404));

@@ -7,6 +7,7 @@ import { deploymentCause, requestCause } from "@/lib/plan/causes/deployment";
 import { releaseName } from "@/lib/plan/headline";
 import { described } from "@/lib/plan/ledger";
 import type { Cause, Plan } from "@/lib/plan/types";
+import { type Policies, policiesOf } from "@/lib/policy/policies";
 import {
   type Clearance,
   type Decision,
@@ -70,16 +71,26 @@ export const isLive = (clearance: Clearance | undefined, now: number): clearance
 export const coveringClearance = ({ covering }: Records, uid: string, kind: Clearance["kind"], now: number) =>
   covering.get(uid)?.find(({ clearance }) => clearance.kind === kind && isLive(clearance, now))?.clearance;
 
+/** The same, where that deletion takes this object with it. */
+export const clearedAbove = (records: Records, uid: string, now: number) =>
+  coveringClearance(records, uid, "approval", now) ?? coveringClearance(records, uid, "observed", now);
+
+/** How a hold ends that the policy let through. */
+export const POLICY_ENDINGS = {
+  waived: { phase: "Passed", kind: "passed", text: "The policy needs no approval for its risk" },
+  observed: { phase: "Passed", kind: "observed", text: "It would have been held, but the policy only observes" },
+} as const;
+
 const coveredUids = ({ status: { clearance } }: Hold) =>
   (clearance?.covers ?? []).map((uid) => ({ uid, clearance: clearance as Clearance }));
 
-/** The last decision about each item's episode, by `decisionKey`. */
-export function lastDecisions(decisions: Decision[]) {
-  const inOrder = decisions.toSorted((a, b) => a.spec.sequence - b.spec.sequence);
+/** The decisions about each item's episode, oldest first, by `decisionKey`. */
+function decisionsByItem(decisions: Decision[]) {
+  const entries = decisions
+    .toSorted((a, b) => a.spec.sequence - b.spec.sequence)
+    .flatMap((decision) => decision.spec.items.map(({ id, episode }) => ({ key: decisionKey(id, episode), decision })));
   return new Map(
-    inOrder.flatMap((decision) =>
-      decision.spec.items.map(({ id, episode }) => [decisionKey(id, episode), decision] as const),
-    ),
+    [...groupBy(entries, ({ key }) => key)].map(([key, own]) => [key, own.map(({ decision }) => decision)]),
   );
 }
 
@@ -89,24 +100,31 @@ export interface Records {
   holds: Hold[];
   upgrades: Hold[];
   decisions: Decision[];
-  last: Map<string, Decision>;
+  about: Map<string, Decision[]>;
+  policies: Policies;
   covering: Map<string, { clearance: Clearance }[]>;
 }
 
-export const recordsOf = (holds: Hold[], decisions: Decision[], upgrades: Hold[] = []): Records => ({
+export const recordsOf = (
+  holds: Hold[],
+  decisions: Decision[],
+  upgrades: Hold[] = [],
+  policies = policiesOf([]),
+): Records => ({
   holds,
   upgrades,
   decisions,
-  last: lastDecisions(decisions),
+  about: decisionsByItem(decisions),
+  policies,
   covering: groupBy(holds.flatMap(coveredUids), ({ uid }) => uid),
 });
 
 /** The decision that the gate should follow now: the hold's own, or the keep of the GitRepo that it came from. */
 export function standingDecision(hold: Hold, records: Records, now: number): Decision | undefined {
-  const { decisions, last } = records;
+  const { decisions, about } = records;
   const inherited = coveringClearance(records, hold.spec.target.uid, "keep", now)?.decision;
   const decision =
-    last.get(decisionKey(hold.metadata.name, hold.status.episode)) ??
+    about.get(decisionKey(hold.metadata.name, hold.status.episode))?.at(-1) ??
     (inherited ? decisions.find(({ spec }) => spec.sequence === inherited) : undefined);
   return decision && decision.spec.sequence > (hold.status.lapsed ?? 0) ? decision : undefined;
 }

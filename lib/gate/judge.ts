@@ -1,33 +1,40 @@
 import { isTargeted } from "@/lib/fleet/targeting";
 import type { KubeObject } from "@/lib/kube/object";
+import { policiesIn } from "@/lib/policy/policies";
 import { type Assessment, assess, publish, scopeOfHold } from "./assess";
-import { clearAndDelete, lapse, whyOutgrown } from "./clear";
+import { changeOf } from "./change";
+import { clearAndDelete, lapse } from "./clear";
 import type { GateContext } from "./context";
+import { groundsFor } from "./grounds";
 import { coveringClearance, isForDeployment, type Records, standingDecision } from "./holds";
 import { continueKeep, startKeep } from "./keep";
 import { keepsBefore } from "./keep-order";
 import { takeBackPasses } from "./passes";
 import type { Decision, Hold } from "./records";
 
-const DECISION_LIFETIME_MS = 3600_000;
+const KEEP_LIFETIME_MS = 3600_000;
 const WAITING_FOR_KEEP = "Waiting for a keep to finish first";
 
-async function follow(context: GateContext, hold: Hold, assessment: Assessment, decision: Decision) {
-  const { verdict, sequence, at } = decision.spec;
-  if (Date.now() - Date.parse(at) > DECISION_LIFETIME_MS) {
-    return lapse(context, hold, sequence, "The decision lapsed: it could not be carried out within an hour.");
+function followKeep(context: GateContext, hold: Hold, assessment: Assessment, { spec: { sequence, at } }: Decision) {
+  const refusal =
+    Date.now() - Date.parse(at) > KEEP_LIFETIME_MS
+      ? "The decision lapsed: it could not be carried out within an hour."
+      : assessment.keepRefusal;
+  return refusal ? lapse(context, hold, sequence, refusal) : startKeep(context, hold, assessment, sequence);
+}
+
+async function groundsToDelete(context: GateContext, hold: Hold, assessment: Assessment, records: Records) {
+  const { source } = context;
+  const isWanted = isForDeployment(hold) && isTargeted(source.fleet(), assessment.scope.target);
+  const decision = standingDecision(hold, records, Date.now())?.spec;
+  if (isWanted && decision?.verdict === "approve") {
+    const text = "The approval lapsed: its bundle targets the cluster, and Fleet would install it again.";
+    return void (await lapse(context, hold, decision.sequence, text));
   }
-  if (verdict === "keep") {
-    return assessment.keepRefusal
-      ? lapse(context, hold, sequence, assessment.keepRefusal)
-      : startKeep(context, hold, assessment, sequence);
-  }
-  const reason =
-    isForDeployment(hold) && isTargeted(context.source.fleet(), assessment.scope.target)
-      ? "its bundle targets the cluster, and Fleet would install it again"
-      : await whyOutgrown(context, hold, assessment.plans, decision);
-  if (reason) return lapse(context, hold, sequence, `The approval lapsed: ${reason}.`);
-  return clearAndDelete(context, hold, assessment, { kind: "approval", decision: sequence });
+  // Planning takes time, in which the policy may have changed.
+  const latest = { ...records, policies: policiesIn(source) };
+  const grounds = await groundsFor(context, hold, changeOf(hold, assessment, latest), latest);
+  return isWanted ? undefined : grounds;
 }
 
 /** Plans one hold and carries out what has been decided about it. Returns false when it should be tried again soon. */
@@ -38,8 +45,8 @@ export async function judge(context: GateContext, hold: Hold, object: KubeObject
   const decision = standingDecision(hold, records, began);
   const verdict = decision?.spec.verdict;
 
-  const approvedAbove = coveringClearance(records, hold.spec.target.uid, "approval", began);
-  if (approvedAbove && !keep) {
+  const above = coveringClearance(records, hold.spec.target.uid, "approval", began);
+  if (above && !keep) {
     // The guards were told when the deletion above was cleared.
     return clearAndDelete(
       context,
@@ -47,7 +54,7 @@ export async function judge(context: GateContext, hold: Hold, object: KubeObject
       { scope: scopeOfHold(fleet, hold, object), plans: [] },
       {
         kind: "approval",
-        decision: approvedAbove.decision,
+        decision: above.decision,
       },
     );
   }
@@ -61,11 +68,11 @@ export async function judge(context: GateContext, hold: Hold, object: KubeObject
   const assessment = await assess(context, hold, object, began);
   await publish(context, hold, assessment);
   if (keep) return continueKeep(context, hold, assessment, keep);
-  if (decision && (verdict === "approve" || verdict === "keep")) return follow(context, hold, assessment, decision);
-  const deletesNothing = isForDeployment(hold) && assessment.plans.every(({ risk }) => risk === "routine");
-  if (deletesNothing && verdict !== "block" && !isTargeted(fleet, object)) {
-    return !mustWait() && clearAndDelete(context, hold, assessment, { kind: "routine" });
-  }
+  if (decision && verdict === "keep") return followKeep(context, hold, assessment, decision);
+  const grounds = await groundsToDelete(context, hold, assessment, records);
+  // The request that was let through may still be on its way.
+  if (grounds?.kind === "observed" && hold.status.clearance?.covers) return true;
+  if (grounds) return !mustWait() && clearAndDelete(context, hold, assessment, grounds);
   // A clearance whose DELETE failed, and whose grounds have gone since.
   if (hold.status.phase === "Clearing") {
     await takeBackPasses(context.source, hold);

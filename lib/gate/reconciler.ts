@@ -4,6 +4,7 @@ import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { clustersOf } from "@/lib/plan/scope";
 import { scopeOfHold } from "./assess";
 import type { GateContext } from "./context";
+import { policyInputsOf } from "./grounds";
 import {
   coveringClearance,
   heldObject,
@@ -101,6 +102,7 @@ export class Reconciler {
     return JSON.stringify([
       [hold.status.episode, hold.status.phase, hold.status.seenUntargeted, isKeepOverdue(hold, now)],
       standingDecision(hold, records, now)?.spec.sequence,
+      policyInputsOf(hold, records, now),
       coveringClearance(records, hold.spec.target.uid, "approval", now)?.decision,
       accesses.map(({ revision }) => revision),
       clusters.flatMap((cluster) => source.fleet().deploymentsOn(cluster)).map(({ status }) => status?.release),

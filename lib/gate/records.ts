@@ -16,7 +16,7 @@ export type Phase = "Held" | "Keeping" | "Clearing" | "Deleted" | "Kept" | "Pass
 
 export interface HoldEvent {
   at: string;
-  kind: "held" | "deleted" | "kept" | "passed" | "released" | "withdrawn" | "lapsed";
+  kind: "held" | "deleted" | "kept" | "passed" | "observed" | "released" | "withdrawn" | "lapsed";
   by?: string;
   text: string;
 }
@@ -34,13 +34,16 @@ export interface Permit {
 
 /** The gate's own permission for a DELETE or an upgrade, given once it has checked the plans. */
 export interface Clearance {
-  kind: "approval" | "routine" | "keep";
+  /** `waived`: the policy needs no approval for its risk. `observed`: it would, but it only observes. */
+  kind: "approval" | "routine" | "keep" | "waived" | "observed";
   until: string;
   decision?: number;
   /** The UIDs of what follows from this deletion, which the same decision covers. */
   covers?: string[];
   permit?: Permit;
 }
+
+export type Grounds = Pick<Clearance, "kind" | "decision">;
 
 export interface HoldStatus {
   phase: Phase;
@@ -63,6 +66,10 @@ export interface HoldStatus {
     titles: string[];
     keepRefusal?: string;
   };
+  /** How many users must approve it, as the gate last found. Absent when it needs none. */
+  approvers?: number;
+  /** The risks that needed approval when it had to wait. They go on needing it, whatever the policy becomes. */
+  heldFor?: Risk[];
   /** The sequence number of the last decision that lapsed. */
   lapsed?: number;
   message?: string;

@@ -6,10 +6,12 @@ import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
 import { type GateContext, wakeBundle } from "./context";
 import { isTargetedNow } from "./fresh";
 import {
-  coveringClearance,
+  clearedAbove,
   currentCause,
   heldObject,
   isForDeployment,
+  isLive,
+  POLICY_ENDINGS,
   type Records,
   standingDecision,
   withCause,
@@ -22,6 +24,7 @@ const CAUSE_SETTLES_MS = 15_000;
 const UNASKED_BLOCK_ENDS_MS = 3600_000;
 
 const ENDINGS = {
+  ...POLICY_ENDINGS,
   approval: { phase: "Deleted", kind: "deleted", text: "Deleted, as approved" },
   keep: { phase: "Kept", kind: "kept", text: "Fleet has let go, and the workload stays" },
   routine: { phase: "Passed", kind: "passed", text: "It deletes nothing, so it needed no decision" },
@@ -32,8 +35,8 @@ async function closeIfGone({ client, holds, log }: GateContext, hold: Hold, reco
   const { target } = hold.spec;
   const live = await client.find(target, target);
   if (live?.metadata.uid === target.uid && (isForDeployment(hold) || !isTerminating(live))) return;
-  const isCovered = coveringClearance(records, target.uid, "approval", Date.now());
-  const { phase, kind, text } = ENDINGS[hold.status.clearance?.kind ?? (isCovered ? "approval" : "none")];
+  const clearance = hold.status.clearance ?? clearedAbove(records, target.uid, Date.now());
+  const { phase, kind, text } = ENDINGS[clearance?.kind ?? "none"];
   if (await holds.move(hold, { phase, message: undefined }, { kind, text }))
     log(`${target.kind} ${target.name}: ${text}`);
 }
@@ -101,6 +104,9 @@ export async function tend(context: GateContext, hold: Hold, records: Records) {
   if (object.kind === CRDS.kind) await closeIfGone(context, hold, records);
   if (!hold.status.cause)
     await context.holds.change(hold, (status) => withCause(status, currentCause(fleet, hold, object)));
+  const { clearance } = hold.status;
+  if (clearance?.kind === "observed" && !isLive(clearance, Date.now()))
+    return withdraw(context, hold, "It would have been held, and nobody has asked again");
   const isBlocked = standingDecision(hold, records, Date.now())?.spec.verdict === "block";
   if (isBlocked && Date.now() - Date.parse(hold.status.askedAt) > UNASKED_BLOCK_ENDS_MS) {
     await withdraw(context, hold, "It was blocked, and nobody has asked again");

@@ -23,11 +23,18 @@ export const keysIn = (plans: Plan[]) =>
     ]),
   );
 
-export function approvalOf(plans: Plan[], { by, reason }: { by: string; reason: string }, now: number): Approval {
+export interface Grant {
+  by: string;
+  reason: string;
+  /** A policy's limit, which can only shorten it. */
+  minutes?: number;
+}
+
+export function approvalOf(plans: Plan[], { by, reason, minutes = Infinity }: Grant, now: number): Approval {
   const covers = gzipSync(JSON.stringify(keysIn(plans))).toString("base64");
   if (covers.length > LARGEST_COVER)
     throw new InputError("This plan names too many objects for an approval to hold. Delete some of them first.");
-  const until = new Date(now + APPROVAL_LIFETIME_MS).toISOString();
+  const until = new Date(now + Math.min(APPROVAL_LIFETIME_MS, minutes * 60_000)).toISOString();
   return {
     apiVersion: APPROVALS.apiVersion,
     kind: APPROVALS.kind,

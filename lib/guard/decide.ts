@@ -10,15 +10,18 @@ import { ignoring, KubeError, messageOf } from "@/lib/kube/errors";
 import type { Target } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { kindKey } from "@/lib/plan/cluster-index";
+import { fingerprint } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { findProgram } from "@/lib/render/programs";
 import { nowText } from "@/lib/webhook/group";
-import { approvalOf } from "./approvals";
+import { approvalOf, type Grant } from "./approvals";
 import { changeAttempt, withEvent } from "./attempts";
 import { APPROVALS, type Attempt, type AttemptDecision, type AttemptStatus } from "./records";
 import { uninstallingRecord } from "./releases";
 
 const LONGEST_FAILURE = 500;
+
+type Given = Pick<AttemptDecision, "verdict" | "by" | "reason">;
 
 /** Changes with each decision and each lapse. */
 export const standingOf = ({ events }: AttemptStatus) => Date.parse(events.at(-1)?.at ?? "");
@@ -37,21 +40,44 @@ async function lapse(client: KubeClient, attempt: Attempt, approval: string | un
   await revoke(client, approval);
 }
 
-/** Stores a decision on the attempt as it was seen. Fails with 409 when someone else decided first. */
+/** The first of two approvals. It is no decision, so the guard goes on refusing. */
+export interface FirstApproval extends Omit<AttemptDecision, "approval"> {
+  /** Of the plans that were shown. */
+  fingerprint: string;
+}
+
+export const firstApprovalOf = ({ status }: Attempt) => (status as { firstApproval?: FirstApproval }).firstApproval;
+
+/** Fails with 409 when someone else decided first. */
+async function store(
+  client: KubeClient,
+  seen: Attempt,
+  { verdict, by, reason }: Given,
+  changes: { decision: AttemptDecision | undefined; firstApproval: FirstApproval | undefined },
+) {
+  const event = { kind: verdict === "approve" ? "approved" : "blocked", by, text: reason } as const;
+  const isStored = await changeAttempt(client, seen, (status) =>
+    standingOf(status) === standingOf(seen.status) ? withEvent({ ...status, ...changes }, event) : undefined,
+  );
+  if (!isStored) throw new KubeError(409, "Someone else decided first, or it is no longer pending. Review it again.");
+  await revoke(client, seen.status.decision?.approval);
+}
+
+export function approveFirst(client: KubeClient, attempt: Attempt, plans: Plan[], given: Given) {
+  const firstApproval = { ...given, at: nowText(), fingerprint: fingerprint(plans) };
+  return store(client, attempt, given, { decision: undefined, firstApproval });
+}
+
+/** Stores a decision on the attempt as it was seen. */
 export async function decideAttempt(
   client: KubeClient,
   attempt: Attempt,
   plans: Plan[],
-  given: Pick<AttemptDecision, "verdict" | "by" | "reason">,
+  { minutes, ...given }: Given & Grant,
 ) {
-  const approval = given.verdict === "approve" ? approvalOf(plans, given, Date.now()) : undefined;
+  const approval = given.verdict === "approve" ? approvalOf(plans, { ...given, minutes }, Date.now()) : undefined;
   const decision = { ...given, at: nowText(), approval: approval?.metadata.name };
-  const event = { kind: approval ? "approved" : "blocked", by: given.by, text: given.reason } as const;
-  const isStored = await changeAttempt(client, attempt, (status) =>
-    standingOf(status) === standingOf(attempt.status) ? withEvent({ ...status, decision }, event) : undefined,
-  );
-  if (!isStored) throw new KubeError(409, "Someone else decided first, or it is no longer pending. Review it again.");
-  await revoke(client, attempt.status.decision?.approval);
+  await store(client, attempt, given, { decision, firstApproval: undefined });
   if (approval)
     await client.create(APPROVALS, approval).catch(async (error) => {
       await lapse(client, attempt, decision.approval, error);

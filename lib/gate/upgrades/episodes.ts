@@ -1,12 +1,13 @@
 import { givenVersion, heldUpgrade, isReturnTo, stagedVersion } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { isTerminating } from "@/lib/kube/object";
-import { withEvent } from "../holds";
+import { POLICY_ENDINGS, withEvent } from "../holds";
 import { type Hold, type HoldStatus, isOpen, UPGRADE_HOLDS, upgradeHoldName } from "../records";
 
 /** The deployment says what is held, and its UpgradeHold follows it. These are the rules, as pure functions. */
 
 const ENDINGS = {
+  ...POLICY_ENDINGS,
   approval: { phase: "Released", kind: "released", text: "Let through, as approved" },
   routine: { phase: "Passed", kind: "passed", text: "It is routine, so it needed no decision" },
   reverted: { phase: "Withdrawn", kind: "withdrawn", text: "Its bundle is back at the version that is deployed" },
@@ -38,7 +39,7 @@ export function isInStep(hold: Hold | undefined, deployment: BundleDeployment) {
 
 function endingOf({ upgrade, clearance }: HoldStatus, deployment: BundleDeployment) {
   const given = givenVersion(deployment);
-  if (given === upgrade?.target && clearance) return clearance.kind === "approval" ? "approval" : "routine";
+  if (given === upgrade?.target && clearance) return clearance.kind === "keep" ? "routine" : clearance.kind;
   if (awaitedUpgrade(deployment)?.entry === upgrade?.entry || isTerminating(deployment)) return "replaced";
   return given === upgrade?.from ? "reverted" : "lost";
 }
@@ -77,6 +78,8 @@ export function inStep(hold: Hold | undefined, deployment: BundleDeployment, now
       requestedBy: "Fleet",
       paused: true,
       upgrade,
+      // Or a later commit would carry through what was waiting, or blocked, under a stricter policy.
+      heldFor: earlier?.upgrade?.entry === upgrade.entry ? earlier.heldFor : undefined,
       events: earlier?.events ?? [],
     },
   };

@@ -1,13 +1,15 @@
 import { isApplied } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import { clustersIn, worstRisk } from "@/lib/plan/impact";
+import { clustersIn } from "@/lib/plan/impact";
 import type { Plan } from "@/lib/plan/types";
 import { publishPlans, summaryOf } from "../assess";
-import { lapse, wasOverruled, whyOutgrown } from "../clear";
+import { changeOf } from "../change";
+import { wasOverruled } from "../clear";
 import type { GateContext } from "../context";
-import { standingDecision, withEvent } from "../holds";
-import { givePasses, groundsOf, takeBackPasses } from "../passes";
-import type { Clearance, Hold, HoldStatus } from "../records";
+import { groundsFor } from "../grounds";
+import { withEvent } from "../holds";
+import { takeBackPasses, tellGuards } from "../passes";
+import type { Hold, HoldStatus } from "../records";
 import { recordsIn } from "../watched";
 import { isInHistory } from "./episodes";
 import { permitFor } from "./mutation";
@@ -50,21 +52,15 @@ async function publish(context: GateContext, hold: Hold, plans: Plan[]) {
   await context.holds.change(hold, (status) => withPlans(status, plans, summary));
 }
 
-async function groundsFor(
-  context: GateContext,
-  hold: Hold,
-  plans: Plan[],
-): Promise<Pick<Clearance, "kind" | "decision"> | undefined> {
-  const decision = standingDecision(hold, recordsIn(context.source), Date.now());
-  if (!decision) return worstRisk(plans) === "routine" ? { kind: "routine" } : undefined;
-  const { verdict, sequence } = decision.spec;
-  if (verdict !== "approve") return undefined;
-  const reason = await whyOutgrown(context, hold, plans, decision);
-  if (reason) await lapse(context, hold, sequence, `The approval lapsed: ${reason}.`);
-  return reason || (await wasOverruled(context, hold, sequence)) ? undefined : { kind: "approval", decision: sequence };
+async function groundsNow(context: GateContext, hold: Hold, plans: Plan[]) {
+  const records = recordsIn(context.source);
+  const grounds = await groundsFor(context, hold, changeOf(hold, { plans }, records), records);
+  // The watch's word is enough for a routine upgrade, of which there are thousands.
+  const isOverruled = grounds && grounds.kind !== "routine" && (await wasOverruled(context, hold, grounds.decision));
+  return isOverruled ? undefined : grounds;
 }
 
-/** Plans one held upgrade, and clears it if it is routine or approved. `sinceMs` is how long nothing has changed. */
+/** Plans one held upgrade, and clears it if it needs no approval or has it. `sinceMs` is how long nothing has changed. */
 export async function judgeUpgrade(
   context: GateContext,
   hold: Hold,
@@ -84,12 +80,12 @@ export async function judgeUpgrade(
   await publish(context, hold, plans);
   if (!hasValues && sinceMs > VALUES_LOST_AFTER_MS && !waiting) await repairValues(context, deployment);
 
-  const grounds = await groundsFor(context, hold, plans);
+  const grounds = await groundsNow(context, hold, plans);
   if (grounds && !waiting && hasValues) {
     const permit = permitFor(deployment, hold.status.upgrade?.target ?? "", revisions, deployment.spec?.valuesHash);
     const clearance = { ...grounds, permit, until: new Date(Date.now() + CLEARANCE_MS).toISOString() };
     const changes = { phase: "Clearing", clearance, message: undefined } as const;
-    await givePasses(source, hold, plans, groundsOf(source, grounds.decision));
+    await tellGuards(source, hold, plans, grounds);
     if (await holds.change(hold, (status) => ({ ...status, ...changes }))) return "cleared";
     await takeBackPasses(source, hold, clustersIn(plans));
     return "unsettled";

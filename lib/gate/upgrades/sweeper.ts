@@ -4,6 +4,7 @@ import { bundleIdOf } from "@/lib/fleet/fleet";
 import { heldUpgrade } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { type GateContext, wakeBundle } from "../context";
+import { policyInputsOf } from "../grounds";
 import { type Records, standingDecision } from "../holds";
 import { type Hold, isOpen } from "../records";
 import type { Tasks } from "../tasks";
@@ -79,6 +80,7 @@ export class UpgradeSweeper {
     const inputs = JSON.stringify([
       hold.status.episode,
       standingDecision(hold, records, Date.now())?.spec.sequence,
+      policyInputsOf(hold, records, Date.now()),
       [deployment.metadata.generation, state, revisionsOf(source, deployment)],
       whyItWaits(context, hold, deployment),
     ]);

@@ -1,0 +1,16 @@
+/**
+ * Whether the whole name fits a pattern in which `*` is any characters. The first place for each fixed part is always
+ * the best, so nothing is tried twice.
+ */
+export function fits(pattern: string, name: string) {
+  const [first = "", ...parts] = pattern.split("*");
+  const last = parts.pop();
+  if (last === undefined) return pattern === name;
+  let end = first.length;
+  for (const part of parts) {
+    const at = name.indexOf(part, end);
+    if (at < 0) return false;
+    end = at + part.length;
+  }
+  return name.startsWith(first) && name.slice(end).endsWith(last);
+}

@@ -1,0 +1,35 @@
+import type { Source } from "@/lib/store/source";
+import { GATE_POLICIES, type GatePolicy } from "./records";
+import { DEFAULT_TERMS, strictest, type Terms, termsOf } from "./terms";
+
+/** The terms of every workspace. */
+export interface Policies {
+  own: ReadonlyMap<string, Terms>;
+  /** For a workspace with no policy. */
+  otherwise: Terms;
+  /** Changes whenever any of them does. */
+  version: string;
+}
+
+const parsed = new WeakMap<GatePolicy, Terms>();
+
+function rememberedTerms(policy: GatePolicy) {
+  const terms = parsed.get(policy) ?? termsOf(policy);
+  parsed.set(policy, terms);
+  return terms;
+}
+
+export const policiesOf = (stored: GatePolicy[]): Policies => ({
+  own: new Map(stored.map((policy) => [policy.metadata.namespace ?? "", rememberedTerms(policy)])),
+  otherwise: DEFAULT_TERMS,
+  version: stored.map(({ metadata }) => `${metadata.uid} ${metadata.generation}`).join(),
+});
+
+export function policiesIn(source: Source): Policies {
+  const problem = source.problemWith(GATE_POLICIES);
+  return problem
+    ? { own: new Map(), otherwise: strictest(`The policies cannot be read: ${problem}`), version: "unread" }
+    : policiesOf(source.all(GATE_POLICIES));
+}
+
+export const termsIn = ({ own, otherwise }: Policies, workspace: string) => own.get(workspace) ?? otherwise;

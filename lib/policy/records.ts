@@ -1,0 +1,19 @@
+import { type KubeObject, resource } from "@/lib/kube/object";
+import { API, GROUP } from "@/lib/webhook/group";
+
+/** In a workspace's namespace. docs/policy.md describes the format, which later versions must open. */
+export interface GatePolicy extends KubeObject {
+  spec?: unknown;
+}
+
+export const GATE_POLICIES = resource<GatePolicy>(API, "GatePolicy", "gatepolicies");
+
+/** A workspace has one policy, so that none can contradict another. */
+export const POLICY_NAME = "default";
+
+/** The annotations of a save in the dashboard. They speak only of the `metadata.generation` that they name. */
+export const CHANGED = {
+  by: `${GROUP}/changed-by`,
+  reason: `${GROUP}/change-reason`,
+  generation: `${GROUP}/changed-generation`,
+};

@@ -1,0 +1,94 @@
+import { EVERY_WORKSPACE, workspaceOf } from "@/lib/access/visitor";
+import { unique } from "@/lib/collections";
+import { type Plan, RISKS, type Risk } from "@/lib/plan/types";
+import { fits } from "./patterns";
+import { type Policies, termsIn } from "./policies";
+import { HARMFUL, type Selector, type Terms } from "./terms";
+
+/** What the policies make of one change, as pure functions. docs/policy.md states the precedence. */
+
+export interface Change {
+  plans: Plan[];
+  /** For the deletion of a Cluster, a namespace or the like: the workspace that the object itself belongs to. */
+  request?: string;
+  /** The risks for which it, or something that would go with it, has already had to wait. */
+  heldFor?: Risk[];
+}
+
+export type Ruling =
+  | { passes: "routine" | "waived" | "observed" }
+  /** `heldFor` is to be remembered, so that no later policy releases it. `why` is absent where the risk says it all. */
+  | { passes: false; heldFor: Risk[]; why?: string };
+
+/** A plan's risk is the worst that is known. An outage that was only partly read can still lose data. */
+function risksOf({ risk, unknowns, basis, objects }: Plan): Risk[] {
+  const isPartial = unknowns.length > 0 || basis === "status" || objects.some(({ outcome }) => outcome === "unknown");
+  return risk !== "routine" && isPartial ? [risk, "unknown"] : [risk];
+}
+
+const hasAny = (plan: Plan, risks: readonly Risk[]) => risksOf(plan).some((risk) => risks.includes(risk));
+const nameIn = (id: string) => id.slice(id.indexOf("/") + 1);
+
+export const selects = ({ clusters, releases }: Selector, { cluster, release }: Pick<Plan, "cluster" | "release">) =>
+  (clusters?.some((pattern) => fits(pattern, nameIn(cluster))) ?? true) &&
+  (releases?.some((pattern) => fits(pattern, pattern.includes("/") ? release : nameIn(release))) ?? true);
+
+const isAlwaysHeld = ({ alwaysHold }: Terms, plan: Plan) => alwaysHold.some((entry) => selects(entry, plan));
+
+function risksHeld(terms: Terms, plan: Plan): readonly Risk[] {
+  if (isAlwaysHeld(terms, plan)) return RISKS;
+  return terms.rules.find((rule) => selects(rule, plan))?.hold ?? terms.hold;
+}
+
+/** What belongs to no workspace answers to them all. */
+const governing = (policies: Policies, workspace: string) =>
+  workspace === EVERY_WORKSPACE ? [policies.otherwise, ...policies.own.values()] : [termsIn(policies, workspace)];
+
+const homeOf = ({ cluster }: Plan, { request }: Change) => workspaceOf(cluster) || (request ?? EVERY_WORKSPACE);
+
+const termsFor = (policies: Policies, change: Change) =>
+  unique([
+    ...change.plans.map((plan) => homeOf(plan, change)),
+    ...(change.request === undefined ? [] : [change.request]),
+  ]).flatMap((workspace) => governing(policies, workspace));
+
+export function rulingOf(policies: Policies, change: Change): Ruling {
+  const { plans, request, heldFor = [] } = change;
+  const all = termsFor(policies, change);
+  const judged = plans.map((plan) => ({ plan, terms: termsIn(policies, homeOf(plan, change)) }));
+  const isRequest = request !== undefined;
+  const wouldWait = isRequest || judged.some(({ plan, terms }) => hasAny(plan, risksHeld(terms, plan)));
+  const isObserved = all.every(({ observeOnly }) => observeOnly);
+
+  if (wouldWait && !isObserved) {
+    const problem = all.find((terms) => terms.problem)?.problem;
+    const always = judged.find(({ plan, terms }) => isAlwaysHeld(terms, plan))?.plan.release;
+    // What is routine, and waits only for a policy to be mended, may go once it is.
+    const risks = judged.flatMap(({ plan, terms }) => (terms.problem ? HARMFUL : risksHeld(terms, plan)));
+    return {
+      passes: false,
+      heldFor: RISKS.filter((risk) => isRequest || risks.includes(risk) || heldFor.includes(risk)),
+      why: problem ? "It is held because a policy cannot be followed." : always && `The policy always holds ${always}.`,
+    };
+  }
+  if (plans.some((plan) => hasAny(plan, heldFor)))
+    return { passes: false, heldFor, why: "It was already held under an earlier policy, so it needs a decision." };
+  if (wouldWait) return { passes: "observed" };
+  return { passes: plans.every(({ risk }) => risk === "routine") ? "routine" : "waived" };
+}
+
+/** How many different users must approve it. */
+export const approversFor = (policies: Policies, change: Change) =>
+  change.plans.some((plan) =>
+    governing(policies, homeOf(plan, change)).some(({ twoApprovers }) => hasAny(plan, twoApprovers)),
+  )
+    ? 2
+    : 1;
+
+export const DEFAULT_MINUTES = { deletion: 60, upgrade: Number.POSITIVE_INFINITY };
+
+/** An upgrade can wait days for its cluster's Schedule, so by default its approval does not expire. */
+export function approvalMinutes(policies: Policies, change: Change, about: keyof typeof DEFAULT_MINUTES) {
+  const limits = termsFor(policies, change).map((terms) => terms.approvalMinutes ?? DEFAULT_MINUTES[about]);
+  return limits.length ? Math.min(...limits) : DEFAULT_MINUTES[about];
+}
