@@ -1,6 +1,7 @@
 /** The verbs that a Role grants on `workspaces.holdfast.internal`. */
 export const PERMISSIONS = ["view", "decide", "change-policy"] as const;
-export type Permission = (typeof PERMISSIONS)[number];
+/** `deploy` is Fleet's own permission to create Bundles. */
+export type Permission = (typeof PERMISSIONS)[number] | "deploy";
 
 /** Stands for what belongs to no one workspace, such as one of Fleet's CRDs. Only a cluster-wide binding covers it. */
 export const EVERY_WORKSPACE = "";
@@ -13,6 +14,11 @@ export interface Visitor {
 
 /** On loopback with no sign-in, the API server checks the kubeconfig's user at each request that Holdfast makes. */
 export const owner = (user: string): Visitor => ({ user, may: () => true });
+
+export const onlyReading = ({ user, may }: Visitor): Visitor => ({
+  user,
+  may: (permission, workspace) => (permission === "view" || permission === "deploy") && may(permission, workspace),
+});
 
 /** Of a cluster's or a bundle's `NAMESPACE/NAME`. */
 export const workspaceOf = (id: string) => (id.includes("/") ? id.slice(0, id.indexOf("/")) : EVERY_WORKSPACE);

@@ -1,3 +1,4 @@
+import type { KubeClient } from "./client";
 import type { Connection } from "./kubeconfig";
 
 /** The user as the API server knows it. Before Kubernetes 1.28 it cannot be asked, and the kubeconfig's name must do. */
@@ -12,4 +13,33 @@ export async function whoAmI({ client, user }: Connection): Promise<string> {
     })
     .catch(() => undefined);
   return review?.status?.userInfo?.username ?? user;
+}
+
+export interface UserInfo {
+  username: string;
+  uid?: string;
+  groups?: string[];
+  extra?: Record<string, string[]>;
+}
+
+async function review<Status>(client: KubeClient, apiVersion: string, kind: string, spec: object) {
+  const plural = `${kind.toLowerCase()}s`;
+  const call = { method: "POST", path: `/apis/${apiVersion}/${plural}`, action: `create ${plural}` };
+  return (await client.call<{ status: Status }>({ ...call, body: { apiVersion, kind, spec } })).status;
+}
+
+/** Absent when the API server does not accept the token. */
+export async function userOfToken(client: KubeClient, token: string) {
+  type Status = { authenticated?: boolean; user: UserInfo };
+  const { authenticated, user } = await review<Status>(client, "authentication.k8s.io/v1", "TokenReview", { token });
+  return authenticated ? user : undefined;
+}
+
+export async function isAllowed(
+  client: KubeClient,
+  { username, ...rest }: UserInfo,
+  resourceAttributes: { verb: string; group: string; resource: string; namespace: string },
+) {
+  const spec = { user: username, ...rest, resourceAttributes };
+  return (await review<{ allowed: boolean }>(client, "authorization.k8s.io/v1", "SubjectAccessReview", spec)).allowed;
 }

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { accessFor } from "./access";
-import { listOf } from "./list";
+import { accessFor } from "./loopback";
 
 const HOST = "127.0.0.1:4680";
 const cookie = "theme=dark; holdfast-4680=s3cret";
@@ -28,24 +27,9 @@ test.each([
 
 test("the token in a URL becomes a cookie, and the redirect stays on this host", () => {
   expect(access("GET", {}, "//example.com/?q=a&token=s3cret")).toEqual({
-    kind: "signed-in",
+    kind: "redirected",
     cookie: "holdfast-4680=s3cret; Path=/; HttpOnly; SameSite=Lax",
     location: `http://${HOST}//example.com/?q=a`,
   });
 });
 
-test("a list searches for every word, filters, and keeps a page within bounds", () => {
-  const rows = Array.from({ length: 120 }, (_, at) => ({ name: `Shop-${at}`, state: at % 2 ? "odd" : "even" }));
-  const list = (query) =>
-    listOf(rows, new URLSearchParams(query), { words: (row) => [row.name, row.state], filters: ["state"] });
-  expect(list("q=odd+shop-11").rows.map(({ name }) => name)).toEqual([
-    "Shop-11",
-    "Shop-111",
-    "Shop-113",
-    "Shop-115",
-    "Shop-117",
-    "Shop-119",
-  ]);
-  expect(list("state=even&page=9")).toMatchObject({ total: 120, matched: 60, page: 2, rows: { length: 10 } });
-  expect(list("page=abc&q=(")).toMatchObject({ matched: 0, page: 1 });
-});
