@@ -103,8 +103,11 @@ test("a release that nobody has touched shows nothing", async () => {
 });
 
 test("a bundle that Fleet calls Ready is checked in the background", async () => {
-  const pages = new Drift(await live(), () => {}, { ...PACE, renewMs: 500 });
-  onTestFinished(() => pages.close());
+  const source = await live();
+  const survey = new Survey(source, { ...PACE, renewMs: 500 });
+  survey.watch(() => {});
+  onTestFinished(() => survey.stop());
+  const pages = new Drift(source, survey);
   const list = () => pages.list(new URLSearchParams());
   await eventually(async () => expect(await list()).toMatchObject({ rows: [], coverage: { checked: 1 } }));
   await kubectl("set env deployment/app DEBUG=1");

@@ -31,7 +31,10 @@ export class SealedCookie<Value extends JWTPayload> {
       .setExpirationTime(`${this.options.seconds}s`)
       .encrypt(this.key);
     if (sealed.length > PARTS.length * PART_LENGTH)
-      throw new Refusal(400, "Your groups do not fit in a cookie. Have the provider send only those that Holdfast needs.");
+      throw new Refusal(
+        400,
+        "Your groups do not fit in a cookie. Have the provider send only those that Holdfast needs.",
+      );
     return this.headersFor(sealed);
   }
 

@@ -32,4 +32,3 @@ test("the token in a URL becomes a cookie, and the redirect stays on this host",
     location: `http://${HOST}//example.com/?q=a`,
   });
 });
-

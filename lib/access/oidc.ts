@@ -16,12 +16,17 @@ export function userOfClaims(claims: Record<string, unknown>, settings: OidcSett
   const { usernameClaim, usernamePrefix, groupsClaim, groupsPrefix } = settings;
   const name = claims[usernameClaim];
   if (typeof name !== "string" || !name)
-    throw new Refusal(403, `The ID token has no "${usernameClaim}" claim. See --oidc-username-claim and --oidc-scopes.`);
+    throw new Refusal(
+      403,
+      `The ID token has no "${usernameClaim}" claim. See --oidc-username-claim and --oidc-scopes.`,
+    );
   if (usernameClaim === "email" && (claims.email_verified ?? true) !== true)
     throw new Refusal(403, "The provider has not verified your email address.");
   const username = usernamePrefix + name;
   if (isReserved(username)) throw new Refusal(403, "A user name cannot begin with system:.");
-  const groups = [claims[groupsClaim]].flat().flatMap((group) => (typeof group === "string" ? groupsPrefix + group : []));
+  const groups = [claims[groupsClaim]]
+    .flat()
+    .flatMap((group) => (typeof group === "string" ? groupsPrefix + group : []));
   return { username, groups: [...groups.filter((group) => !isReserved(group)), "system:authenticated"] };
 }
 

@@ -57,6 +57,9 @@ export class Permissions {
       ALL,
       workspaces.filter((workspace) => has("view", workspace)),
     );
-    return { user: user.username, may: (permission, workspace) => has("view", workspace) && has(permission, workspace) };
+    return {
+      user: user.username,
+      may: (permission, workspace) => has("view", workspace) && has(permission, workspace),
+    };
   }
 }

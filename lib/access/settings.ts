@@ -53,7 +53,8 @@ function safeUrl(flag: string, text: string, example: string) {
 
 function originIn(flag: string, text: string, example: string) {
   const url = safeUrl(flag, text, example);
-  if (url.pathname !== "/") throw new InputError(`--${flag} cannot have a path. Give a host alone, such as ${example}.`);
+  if (url.pathname !== "/")
+    throw new InputError(`--${flag} cannot have a path. Give a host alone, such as ${example}.`);
   return url;
 }
 

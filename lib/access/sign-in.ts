@@ -55,7 +55,9 @@ export const signInRoutes = ({ settings, cookies, provider, tokens, log }: SignI
     answers: "SignedIn",
     async answer({ request, body }) {
       const token = body.token.replace(/^Bearer\s+/i, "");
-      const user = await offered(tokens).userOfOffered(token, request.headers.get(ADDRESS_HEADER) ?? "", { anew: true });
+      const user = await offered(tokens).userOfOffered(token, request.headers.get(ADDRESS_HEADER) ?? "", {
+        anew: true,
+      });
       if (!user) throw new Refusal(401, "That token is not accepted. It may have expired, or be for another cluster.");
       log(`${user.username} signed in with a token`, { user: user.username });
       const headers = setting(await cookies.session.holding({ token }));

@@ -1,10 +1,10 @@
 import type { z } from "zod";
 import type { Visitor } from "@/lib/access/visitor";
 import type { Dashboard } from "@/lib/dashboard/dashboard";
+import type { Answers } from "./answers";
 
-export interface Call<Query, Body> {
-  dashboard: Dashboard;
-  visitor: Visitor;
+export interface OpenCall<Query, Body> {
+  request: Request;
   /** An empty parameter counts as absent. */
   query: Query;
   /** The same parameters, for `listOf`. */
@@ -14,8 +14,18 @@ export interface Call<Query, Body> {
   id: string;
 }
 
+export interface Call<Query, Body> extends OpenCall<Query, Body> {
+  visitor: Visitor;
+  /** Limited to the workspaces that the visitor may view. */
+  dashboard: Dashboard;
+  /** The whole fleet's. */
+  whole: Dashboard;
+  /** Asks again who the visitor is, for an answer that goes on. */
+  visitorNow(): Promise<Visitor>;
+}
+
 /** One route of the HTTP API. Its schemas both check a request and describe it. */
-export interface Route<Query = unknown, Body = unknown> {
+export interface Description<Query = unknown, Body = unknown, Name extends keyof Answers = keyof Answers> {
   method: "GET" | "POST";
   /** Below /api, such as `/deletions/{id}`. */
   path: string;
@@ -24,8 +34,25 @@ export interface Route<Query = unknown, Body = unknown> {
   body?: z.ZodType<Body>;
   /** Of success. By default 200. */
   status?: number;
-  /** JSON, or a Response. It throws a Refusal to turn the request down. */
-  answer(call: Call<Query, Body>): unknown;
+  /** The type of its JSON. */
+  answers?: Name;
+  /** What else it can answer with, such as `text/csv`. */
+  mediaTypes?: string[];
 }
 
-export const route = <Query, Body>(definition: Route<Query, Body>): Route => definition;
+/** It throws a Refusal to turn the request down. */
+type Answering<Given, Name extends keyof Answers> = {
+  answer(call: Given): Answers[Name] | Response | Promise<Answers[Name] | Response>;
+};
+
+export type Route = Description & { answer(call: Call<unknown, unknown>): unknown };
+/** One that needs no sign-in. */
+export type OpenRoute = Description & { answer(call: OpenCall<unknown, unknown>): unknown };
+
+export const route = <Query, Body, Name extends keyof Answers>(
+  definition: Description<Query, Body, Name> & Answering<Call<Query, Body>, NoInfer<Name>>,
+): Route => definition;
+
+export const openRoute = <Query, Body, Name extends keyof Answers>(
+  definition: Description<Query, Body, Name> & Answering<OpenCall<Query, Body>, NoInfer<Name>>,
+): OpenRoute => definition;

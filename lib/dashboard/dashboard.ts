@@ -1,104 +1,107 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import { EVERY_WORKSPACE, type Permission, type Visitor, workspaceOf } from "@/lib/access/visitor";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
-import type { Records } from "@/lib/gate/holds";
-import { holdsUpgrades, isRegistered, recordsIn } from "@/lib/gate/watched";
-import { Guards } from "@/lib/guard/watch";
-import type { PendingItem } from "@/lib/pending/items";
-import { PendingTracker } from "@/lib/pending/tracker";
-import { UpgradeTracker } from "@/lib/pending/upgrade-tracker";
+import { workspacesIn } from "@/lib/fleet/workspaces";
+import { holdsUpgrades, recordsIn } from "@/lib/gate/watched";
+import { digest } from "@/lib/plan/coverage";
+import { limitedSource } from "@/lib/store/limited-source";
 import type { LiveSource } from "@/lib/store/live-source";
 import type { Source } from "@/lib/store/source";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
-import { decide } from "./decide";
-import { decideAttempts, isAboutAttempts } from "./decide-attempts";
-import { deletionsOf, needsDecision, type Standing } from "./deletions";
+import { type Covers, recordsWithin } from "./concerns";
+import { needsDecision } from "./deletions";
 import { Drift } from "./drift";
-import { GateHealth, PROBE_LIFETIME_MS } from "./gate-health";
+import { gistOf } from "./gist";
 import { GuardPages } from "./guard";
 import { historyRows } from "./history";
 import { bundleIds, bundleRows, clusterRows, isReady } from "./inventory-rows";
 import { listOf } from "./list";
-import { Refusal } from "./refusal";
+import { Lookout } from "./lookout";
+import { PendingPages } from "./pending";
 import { Releases } from "./releases";
 import { partComparison } from "./upgrade-parts";
 import { NewVersions } from "./versions";
-import type { DeletionDetail, DeletionSummary, Status } from "./views";
+import type { Status } from "./views";
 import { WhatIf } from "./what-if";
 
-/** How long a page waits for a reading that has just begun, rather than show a plan that is about to be replaced. */
-const READ_PATIENCE_MS = 1_500;
-const CHANGES_APART_MS = 200;
+const REMEMBERED_SIGHTS = 100;
 
 export interface DashboardSetup {
+  /** The whole fleet, also in a dashboard that is limited to some workspaces. */
   source: Source;
   /** The context, or the snapshot's folder. */
   name: string;
   live?: { source: LiveSource; user: string };
   notice?: string;
+  isReadOnly?: boolean;
 }
 
-const summariesOf = (details: DeletionDetail[], query: URLSearchParams) =>
-  listOf(
-    details.map(({ items: _, remedy: __, ...summary }): DeletionSummary => summary),
-    query,
-    { words: (row) => [row.headline, row.cause, ...row.releases, ...row.clusters], filters: ["risk", "state"] },
-  );
-
-function withId(details: DeletionDetail[], id: string, noun: string) {
-  const detail = details.find((candidate) => candidate.id === id);
-  if (!detail) throw new Refusal(404, `This ${noun} is no longer pending.`);
-  return detail;
-}
-
-/** Everything that the HTTP API can ask for. */
+/** Everything that the HTTP API can ask for, about the whole fleet or about some workspaces. */
 export class Dashboard {
+  readonly source: Source;
   readonly drift: Drift;
   readonly releases: Releases;
-  readonly planner: UpgradePlanner;
   readonly whatIf: WhatIf;
   readonly versions: NewVersions;
   readonly guard: GuardPages;
-  private readonly guards?: Guards;
-  private readonly tracker: PendingTracker;
-  private readonly staged: UpgradeTracker;
-  private readonly gate: GateHealth;
-  private readonly listeners = new Set<() => void>();
-  private readonly views = new WeakMap<PendingItem[], DeletionDetail[]>();
-  private announcing?: NodeJS.Timeout;
-  /** Readings and probes are renewed when they are asked for, so an open page must go on asking. */
-  private readonly renewing = setInterval(() => this.listeners.size && this.renew(), PROBE_LIFETIME_MS / 2).unref();
+  private readonly planner: UpgradePlanner;
+  private readonly pending: PendingPages;
+  private readonly covers: Covers;
+  private readonly sights = new LRUCache<string, Dashboard>({ max: REMEMBERED_SIGHTS });
+  private probesAnswered = 0;
 
-  constructor(readonly setup: DashboardSetup) {
-    const client = setup.live?.source.client;
-    const guarding = setup.live && { guards: new Guards(setup.live.source), user: setup.live.user };
-    this.guards = guarding?.guards;
-    this.tracker = new PendingTracker(setup.source, client, () => this.announce(), this.guards);
-    this.planner = new UpgradePlanner(setup.source);
-    this.whatIf = new WhatIf(setup.source, this.planner);
-    this.staged = new UpgradeTracker(setup.source, { planner: this.planner, client }, () => this.announce());
-    this.gate = new GateHealth(setup.source, client, () => this.announce());
-    this.guard = new GuardPages({ source: setup.source, gate: this.gate, live: guarding }, () => this.announce());
-    this.drift = new Drift(setup.source, () => this.announce());
-    this.releases = new Releases(setup.source);
-    this.versions = new NewVersions(setup.source);
-    // So that the first page need not wait for its readings.
-    void setup.source.connected().then(() => this.renew());
+  constructor(
+    readonly setup: DashboardSetup,
+    private readonly lookout = new Lookout(setup.source, setup.live?.source),
+    private readonly workspaces?: readonly string[],
+  ) {
+    const source = workspaces ? limitedSource(setup.source, workspaces) : setup.source;
+    this.source = source;
+    this.covers = (workspace) => workspaces?.includes(workspace) ?? true;
+    this.planner = workspaces ? new UpgradePlanner(source, lookout.renderer) : lookout.planner;
+    this.pending = new PendingPages(setup, lookout, workspaces && this.covers);
+    this.whatIf = new WhatIf(source, this.planner);
+    this.guard = new GuardPages({ source, gate: lookout.gate, guards: lookout.guards }, () => {
+      this.probesAnswered++;
+      lookout.announce();
+    });
+    this.drift = new Drift(
+      source,
+      lookout.survey.within((cluster) => this.covers(workspaceOf(cluster))),
+    );
+    this.releases = new Releases(source);
+    this.versions = new NewVersions(source);
   }
 
-  async status(): Promise<Status> {
-    const { source, name, live, notice } = this.setup;
-    const [deletions, upgrades] = await Promise.all([this.shown(this.tracker), this.shown(this.staged)]);
+  get tracker() {
+    return this.lookout.deletions;
+  }
+
+  /** The dashboard of the workspaces where the visitor has this permission. Absent when there is none. */
+  within(visitor: Visitor, permission: Permission = "view"): Dashboard | undefined {
+    if (visitor.may(permission, EVERY_WORKSPACE)) return this;
+    const workspaces = workspacesIn(this.source.fleet()).filter((workspace) => visitor.may(permission, workspace));
+    if (!workspaces.length) return undefined;
+    const sight = this.sights.get(workspaces.join()) ?? new Dashboard(this.setup, this.lookout, workspaces);
+    this.sights.set(workspaces.join(), sight);
+    return sight;
+  }
+
+  async status(user = this.setup.live?.user): Promise<Status> {
+    const { source, pending } = this;
+    const { name, live, notice } = this.setup;
+    const [deletions, upgrades] = await Promise.all([pending.shown("deletions"), pending.shown("upgrades")]);
     const fleet = source.fleet();
     const deployments = fleet.all(BUNDLE_DEPLOYMENTS);
     return {
       source: name,
       mode: live ? "live" : "snapshot",
-      user: live?.user,
+      user: live && user,
       notice,
       fleetVersion: fleet.version,
-      gate: { ...this.gate.current(), upgrades: holdsUpgrades(source) },
+      gate: { ...this.lookout.gate.current(), upgrades: holdsUpgrades(source) },
       sync: source.sync(),
-      unread: this.tracker.unread(),
+      unread: pending.unread(),
       counts: {
         clusters: fleet.clusterIds().length,
         bundles: bundleIds(fleet).length,
@@ -110,111 +113,88 @@ export class Dashboard {
     };
   }
 
-  async deletions(query: URLSearchParams) {
-    return summariesOf(await this.shown(this.tracker), query);
+  deletions(query: URLSearchParams) {
+    return this.pending.list("deletions", query);
   }
 
-  async deletion(id: string) {
-    return withId(await this.shown(this.tracker), id, "deletion");
+  deletion(id: string, visitor?: Visitor) {
+    return this.pending.detail("deletions", id, visitor);
   }
 
-  async upgrades(query: URLSearchParams) {
-    return summariesOf(await this.shown(this.staged), query);
+  upgrades(query: URLSearchParams) {
+    return this.pending.list("upgrades", query);
   }
 
-  async upgrade(id: string) {
-    return withId(await this.shown(this.staged), id, "upgrade");
+  upgrade(id: string, visitor?: Visitor) {
+    return this.pending.detail("upgrades", id, visitor);
   }
 
-  upgradePart(query: URLSearchParams) {
-    return partComparison(this.planner.sidesOf(query.get("key") ?? ""), query.get("part") ?? "");
+  /** Of a pending upgrade, or of a change that was tried here. */
+  sidesOf(key: string) {
+    const isShown = this.pending.items("upgrades").some(({ plans }) => plans.some((it) => it.upgrade?.key === key));
+    return (isShown ? this.lookout.planner : this.planner).sidesOf(key);
+  }
+
+  upgradePart(query: URLSearchParams, trying?: Dashboard) {
+    const key = query.get("key") ?? "";
+    return partComparison(this.sidesOf(key) ?? trying?.sidesOf(key), query.get("part") ?? "");
   }
 
   bundles(query: URLSearchParams) {
-    return listOf(bundleRows(this.setup.source, this.tracker.items()), query, {
+    return listOf(bundleRows(this.source, this.pending.items("deletions")), query, {
       words: (row) => [row.id, row.source, row.commit],
       filters: ["state"],
     });
   }
 
   clusters(query: URLSearchParams) {
-    return listOf(clusterRows(this.setup.source, this.tracker.items()), query, {
+    return listOf(clusterRows(this.source, this.pending.items("deletions")), query, {
       words: (row) => [row.id, ...row.groups, ...Object.entries(row.labels).map((label) => label.join("="))],
       filters: ["state", "access"],
     });
   }
 
   history(query: URLSearchParams) {
-    return listOf(historyRows(recordsIn(this.setup.source), this.guards?.attempts() ?? []), query, {
+    return listOf(historyRows(this.records(), this.attempts()), query, {
       words: (row) => [row.kind, row.by, row.text, ...row.releases, ...row.clusters],
       filters: ["kind", "about"],
     });
   }
 
-  decide(body: unknown) {
-    const { live } = this.setup;
-    const standing = (records: Records) => this.standing(records);
-    if (live && isAboutAttempts(body)) return decideAttempts({ ...live, trackers: [this.tracker], standing }, body);
-    const readOnly = this.readOnlyReason();
-    if (readOnly || !live) throw new Refusal(409, readOnly ?? "");
-    return decide({ ...live, trackers: [this.tracker, this.staged], standing }, body);
+  decide(body: unknown, visitor?: Visitor) {
+    return this.pending.decide(body, visitor);
   }
 
+  /** Someone who is limited to some workspaces is not told even that something changed in another. */
   subscribe(listener: () => void) {
-    this.listeners.add(listener);
-    return () => void this.listeners.delete(listener);
+    if (!this.workspaces) return this.lookout.subscribe(listener);
+    let last = this.gist();
+    return this.lookout.subscribe(() => {
+      const earlier = last;
+      last = this.gist();
+      if (last !== earlier) listener();
+    });
   }
 
   close() {
-    clearInterval(this.renewing);
-    this.drift.close();
-    this.guards?.close();
-    this.listeners.clear();
-    this.setup.source.close();
+    this.lookout.close();
   }
 
-  private async shown(tracker: PendingTracker | UpgradeTracker) {
-    const since = Date.now() - READ_PATIENCE_MS;
-    this.gate.current();
-    await Promise.race([
-      Promise.all([tracker.settledItems(since), ...this.gate.awaited(since)]),
-      sleep(READ_PATIENCE_MS, undefined, { ref: false }),
-    ]);
-    const items = tracker.items();
-    const deletions = this.views.get(items) ?? deletionsOf(items, this.standing(recordsIn(this.setup.source)));
-    this.views.set(items, deletions);
-    return deletions;
-  }
-
-  private readOnlyReason() {
-    const { source, live } = this.setup;
-    if (!live) return "A snapshot is read-only.";
-    if (source.sync().state !== "live") return "The management cluster cannot be read, so this may be out of date.";
-    return isRegistered(source)
-      ? undefined
-      : "Until the gate is installed, Holdfast only reads. You can run the rescue command yourself.";
-  }
-
-  private standing(records: Records): Standing {
+  private records() {
     const { source } = this.setup;
-    return {
-      records,
-      now: Date.now(),
-      readOnly: this.readOnlyReason(),
-      canWriteTo: (cluster) => source.cluster(cluster).state === "read",
-    };
+    return this.workspaces ? recordsWithin(source.fleet(), recordsIn(source), this.covers) : recordsIn(source);
   }
 
-  private renew() {
-    this.gate.current();
-    this.tracker.items();
-    this.staged.items();
+  private attempts() {
+    return this.lookout.guards?.attempts().filter(({ cluster }) => this.covers(workspaceOf(cluster))) ?? [];
   }
 
-  private announce() {
-    this.announcing ??= setTimeout(() => {
-      this.announcing = undefined;
-      for (const listener of this.listeners) listener();
-    }, CHANGES_APART_MS).unref();
+  private gist() {
+    const { source, pending, lookout } = this;
+    const items = [...pending.items("deletions"), ...pending.items("upgrades")];
+    return digest([
+      gistOf({ source, items, records: this.records(), attempts: this.attempts() }),
+      [pending.unread(), lookout.gate.current(), this.drift.progress(), this.probesAnswered],
+    ]);
   }
 }

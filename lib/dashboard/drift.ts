@@ -6,9 +6,8 @@ import { type Comparison, DRIFT_STATES, type DriftState } from "@/lib/drift/type
 import { addressText } from "@/lib/kube/object";
 import type { Source } from "@/lib/store/source";
 import { compareClusters } from "@/lib/survey/between-clusters";
-import type { Pace } from "@/lib/survey/cluster-survey";
 import { type Found, foundIn, remarksOf, ruleProblemsIn } from "@/lib/survey/found";
-import { Survey } from "@/lib/survey/survey";
+import type { SurveyPart } from "@/lib/survey/survey";
 import { fleetSays, groupsOf, rowOf } from "./drift-rows";
 import type { DriftCoverage, DriftDetail, DriftList, DriftRow, RuleProblemRow } from "./drift-views";
 import { listOf } from "./list";
@@ -31,25 +30,14 @@ function desiredAgainstLive({ finding, check, cluster }: Found, noise: boolean):
 
 /** The routes under /api/drift. */
 export class Drift {
-  private readonly survey: Survey;
-  private memo?: { groups: Map<string, Group<Found>>; rows: DriftRow[] };
+  private memo?: { of: unknown[]; groups: Map<string, Group<Found>>; rows: DriftRow[] };
   /** An open page asks again at every change in the fleet. */
   private readonly comparisons = new LRUCache<string, Promise<Comparison>>({ max: 20, ttl: 30_000 });
 
   constructor(
     private readonly source: Source,
-    onChange: () => void,
-    pace?: Pace,
-  ) {
-    this.survey = new Survey(source, pace);
-    source.subscribe(() => {
-      this.memo = undefined;
-    });
-    this.survey.watch(() => {
-      this.memo = undefined;
-      onChange();
-    });
-  }
+    private readonly survey: SurveyPart,
+  ) {}
 
   async list(query: URLSearchParams): Promise<DriftList> {
     const { groups, rows } = await this.current();
@@ -126,16 +114,26 @@ export class Drift {
     return {};
   }
 
-  close() {
-    this.survey.stop();
+  /** Differs once a cluster's check has begun or ended. */
+  progress() {
+    return this.survey.clusters().map((cluster) => [cluster.isAwaited(), cluster.checked().map(({ at }) => at)]);
   }
 
   private async current() {
     if (this.survey.clusters().some((cluster) => cluster.isAwaited()))
       await Promise.race([this.survey.settled(), sleep(CHECK_PATIENCE_MS, undefined, { ref: false })]);
-    if (this.memo) return this.memo;
+    const fleet = this.source.fleet();
+    const of = [
+      fleet,
+      this.survey.changes(),
+      fleet
+        .clusterIds()
+        .map((id) => this.source.cluster(id).revision)
+        .join(),
+    ];
+    if (this.memo?.of.every((input, at) => input === of[at])) return this.memo;
     const groups = groupsOf(foundIn(this.survey));
-    this.memo = { groups, rows: [...groups].map(([id, group]) => rowOf(id, group, this.source.fleet())) };
+    this.memo = { of, groups, rows: [...groups].map(([id, group]) => rowOf(id, group, fleet)) };
     return this.memo;
   }
 

@@ -27,7 +27,7 @@ spec:
   #   whileAny: [certificates.cert-manager.io]
 `;
 
-const policyRequest = z.object({
+export const policyRequest = z.object({
   cluster: z.string(),
   text: z.string(),
   revision: z.string().optional(),

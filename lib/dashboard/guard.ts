@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { owner, type Permission, type Visitor, workspaceOf } from "@/lib/access/visitor";
 import { readPolicies } from "@/lib/guard/admission";
 import { recordAttempt } from "@/lib/guard/attempts";
 import { typesIn } from "@/lib/guard/census";
@@ -26,11 +27,21 @@ const PAGE_READING_MS = 5_000;
 const briefly = (work: Promise<unknown>[]) =>
   Promise.race([Promise.all(work), sleep(PATIENCE_MS, undefined, { ref: false })]);
 
+const whyBarred = (visitor: Visitor, permission: Permission, cluster: string) =>
+  visitor.may(permission, workspaceOf(cluster))
+    ? undefined
+    : `You lack the permission ${permission} in this workspace.`;
+
+function demand(visitor: Visitor, permission: Permission, cluster: string) {
+  const barred = whyBarred(visitor, permission, cluster);
+  if (barred) throw new Refusal(403, barred);
+}
+
 interface Setup {
   source: Source;
   gate: GateHealth;
   /** Absent for a snapshot. */
-  live?: { guards: Guards; user: string };
+  guards?: Guards;
 }
 
 /** The API of the guard's pages. */
@@ -42,7 +53,7 @@ export class GuardPages {
     private readonly setup: Setup,
     onChange: () => void,
   ) {
-    this.health = new GuardHealth(setup.source, setup.live?.guards, onChange);
+    this.health = new GuardHealth(setup.source, setup.guards, onChange);
     this.readings = new Readings(setup.source, READING_LIFETIME_MS);
   }
 
@@ -74,26 +85,29 @@ export class GuardPages {
     return { ...list, ...on, unread: "unread" in scene ? scene.unread : undefined };
   }
 
-  async policies(query: URLSearchParams): Promise<Policies> {
+  async policies(query: URLSearchParams, visitor = owner("")): Promise<Policies> {
     const on = await this.onCluster(query);
-    const readOnly = this.whyUnguarded(on.cluster);
+    const readOnly = this.whyUnguarded(on.cluster) ?? whyBarred(visitor, "change-policy", on.cluster);
     const texts = policyTexts(await this.storedOn(on.cluster));
     return { ...on, policies: texts.map((text) => ({ ...text, readOnly: readOnly ?? text.readOnly })) };
   }
 
   async preview(body: unknown) {
     const { cluster, draft } = draftIn(body);
+    this.requireCluster(cluster);
     const scene = await this.sceneOn(cluster, READING_LIFETIME_MS, draft);
     if ("unread" in scene) throw new Refusal(409, scene.unread);
     return previewOf(scene);
   }
 
-  save(body: unknown) {
+  save(body: unknown, visitor = owner("")) {
     const { cluster, draft, revision } = draftIn(body);
+    this.requireCluster(cluster);
+    demand(visitor, "change-policy", cluster);
     return savePolicy(this.guardedClient(cluster), draft, revision);
   }
 
-  async unfinished(query: URLSearchParams) {
+  async unfinished(query: URLSearchParams, visitor = owner("")) {
     const fleet = this.setup.source.fleet();
     const list = listOf(this.stuckReleases(), query, {
       words: ({ cluster, release }) => [cluster, release.namespace, release.name],
@@ -102,23 +116,23 @@ export class GuardPages {
     const notBefore = Date.now() - PATIENCE_MS;
     const rows = list.rows.map(async ({ cluster, release }) => ({
       ...unfinishedRow({ fleet, cluster }, release, await this.readings.since(notBefore, cluster)),
-      canFinish: !this.whyUnguarded(cluster),
+      canFinish: !this.whyUnguarded(cluster) && !whyBarred(visitor, "decide", cluster),
     }));
     return { ...list, rows: await Promise.all(rows) };
   }
 
   /** Deletes nothing. It puts the rest of an uninstall among the pending deletions, to be read and approved there. */
-  async askToFinish(body: unknown) {
+  async askToFinish(body: unknown, visitor = owner("")) {
     const { id } = (body ?? {}) as { id?: unknown };
     const stuck = this.stuckReleases().find(({ cluster, release }) => unfinishedId(cluster, release) === id);
+    if (stuck) demand(visitor, "decide", stuck.cluster);
     const client = stuck && this.guardedClient(stuck.cluster);
     const record = stuck && client && (await uninstallingRecord(client, stuck.release));
     if (!client || !record) throw new Refusal(404, "This release is no longer being uninstalled.");
     const subject = uninstallOf(record);
     const reason = "It is half finished, and an admin asked to finish it";
     const earlier = await client.find(ATTEMPTS, { name: attemptName(subject) });
-    if (!earlier || !isHeld(earlier))
-      await recordAttempt(client, { subject, reason, requestedBy: this.setup.live?.user ?? "" });
+    if (!earlier || !isHeld(earlier)) await recordAttempt(client, { subject, reason, requestedBy: visitor.user });
     return { deletion: pageIdOf(causeOf(subject, reason), true) };
   }
 
@@ -142,15 +156,25 @@ export class GuardPages {
       (clusters.find((id) => !this.whyUnguarded(id)) ??
         clusters.find((id) => source.cluster(id).state === "read") ??
         clusters[0]);
-    if (!cluster || !clusters.includes(cluster)) throw new Refusal(404, "There is no such cluster.");
+    this.requireCluster(cluster);
     this.health.of(cluster);
     await briefly(this.health.awaited());
     return { cluster, clusters, guard: this.health.of(cluster) };
   }
 
+  private requireCluster(cluster: string | undefined): asserts cluster is string {
+    if (
+      !this.setup.source
+        .fleet()
+        .clusterIds()
+        .includes(cluster ?? "")
+    )
+      throw new Refusal(404, "There is no such cluster.");
+  }
+
   private clientOf(cluster: string) {
-    const { source, live } = this.setup;
-    return source.cluster(cluster).state === "read" ? live?.guards.clientOf(cluster) : undefined;
+    const { source, guards } = this.setup;
+    return source.cluster(cluster).state === "read" ? guards?.clientOf(cluster) : undefined;
   }
 
   private async storedOn(cluster: string) {
@@ -172,10 +196,10 @@ export class GuardPages {
   }
 
   private whyUnguarded(cluster: string) {
-    const { live } = this.setup;
-    if (!live) return "A snapshot is read-only.";
+    const { guards } = this.setup;
+    if (!guards) return "A snapshot is read-only.";
     if (!this.clientOf(cluster)) return `Holdfast cannot reach ${cluster}.`;
-    return live.guards.registration(cluster)?.isRegistered
+    return guards.registration(cluster)?.isRegistered
       ? undefined
       : `Until the guard is installed on ${cluster}, Holdfast only reads there.`;
   }

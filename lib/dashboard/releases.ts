@@ -6,7 +6,7 @@ import type { Source } from "@/lib/store/source";
 import { type History, readHistory } from "@/lib/survey/history";
 import type { ReleaseDetail, ReleaseHooks, RevisionChoice } from "./drift-views";
 import { listOf } from "./list";
-import { Refusal } from "./refusal";
+import { Refusal, valid } from "./refusal";
 import { hookRows } from "./releases-hooks";
 import { CORRUPT, peersOf, releaseRows, rowOf } from "./releases-rows";
 import { defaultsComparison, pastedSide, type ValuesSide, valuesComparison } from "./releases-values";
@@ -18,20 +18,13 @@ const id = z
 const revision = z.int().positive();
 const revisionText = z.string().regex(/^\d+$/, "Expected a revision's number").transform(Number).pipe(revision);
 const choice = z.strictObject({ id, revision: revision.optional() });
-const DETAIL = z.object({ id });
-const HOOKS = z.object({ id, revision: revisionText.optional(), from: revisionText.optional() });
-const VALUES = z.strictObject({
+export const DETAIL = z.object({ id });
+export const HOOKS = z.object({ id, revision: revisionText.optional(), from: revisionText.optional() });
+export const VALUES = z.strictObject({
   left: z.union([choice, z.strictObject({ text: z.string() })], "Expected { id, revision } or { text }").optional(),
   right: choice,
   noise: z.boolean().optional(),
 });
-
-function valid<T>(schema: z.ZodType<T>, input: unknown): T {
-  const { data, error } = schema.safeParse(input);
-  if (!error) return data;
-  const [issue] = error.issues;
-  throw new Refusal(400, `The request's ${issue?.path.join(".") || "body"} is not valid. ${issue?.message}.`);
-}
 
 const fieldsOf = (query: URLSearchParams) => Object.fromEntries([...query].filter(([, value]) => value));
 
@@ -76,7 +69,6 @@ export class Releases {
   }
 
   async values(body: unknown) {
-    if (body === undefined) throw new Refusal(400, "The request's body is not JSON.");
     const { left, right, noise } = valid(VALUES, body);
     const release = await this.read(right.id);
     if (!left) return defaultsComparison(this.sideOf(release, right), noise);

@@ -1,21 +1,34 @@
 import { randomBytes } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { basename, resolve } from "node:path";
+import { Counter } from "prom-client";
+import { ADDRESS_HEADER, type Door } from "@/lib/access/door";
+import { loopbackDoor } from "@/lib/access/loopback";
+import type { SignInSettings } from "@/lib/access/settings";
+import { teamDoor } from "@/lib/access/team";
+import { apiOf } from "@/lib/api/serve";
+import { shareApi } from "@/lib/api/shared";
 import { GATE_WATCHES } from "@/lib/gate/watched";
 import { whoAmI } from "@/lib/kube/identity";
 import { listen } from "@/lib/listen";
 import { openSource, type SourceChoice } from "@/lib/store/open";
-import { accessFor } from "./access";
-import { shareDashboard } from "./api";
+import { silentTelemetry, type Telemetry } from "@/lib/telemetry";
 import { Dashboard } from "./dashboard";
 import { pages } from "./pages";
 
-const HOST = "127.0.0.1";
+const LOOPBACK = "127.0.0.1";
 export const DEFAULT_PORT = 4680;
+/** Longer than a proxy keeps an idle connection, or a request could meet one that is just closing. */
+const KEEP_ALIVE_MS = 120_000;
 
 export interface DashboardOptions extends SourceChoice {
+  host?: string;
   port?: number;
   notice?: string;
+  /** Without it, the dashboard is for the one admin who started it. */
+  signIn?: SignInSettings;
+  isReadOnly?: boolean;
+  telemetry?: Telemetry;
 }
 
 /** Next reads the policy from the request, to put its nonce on the scripts that it writes. */
@@ -30,12 +43,13 @@ function secure(request: IncomingMessage, response: ServerResponse) {
 }
 
 /** Answers the request itself unless it may go on to the pages. */
-function admit(request: IncomingMessage, response: ServerResponse, token: string): boolean {
+async function admit(request: IncomingMessage, response: ServerResponse, door: Door) {
   const { method = "", url = "/", headers, socket } = request;
-  const access = accessFor({ method, url, headers }, token, socket.localPort ?? 0);
+  headers[ADDRESS_HEADER] = socket.remoteAddress;
+  const access = await door.admit({ method, url, headers });
   secure(request, response);
-  if (access.kind === "signed-in")
-    response.writeHead(303, { "set-cookie": access.cookie, location: access.location }).end();
+  if (access.kind === "redirected")
+    response.writeHead(303, { location: access.location, ...(access.cookie && { "set-cookie": access.cookie }) }).end();
   if (access.kind === "refused") {
     const isApi = url.startsWith("/api/");
     response.writeHead(access.status, { "content-type": isApi ? "application/json" : "text/plain; charset=utf-8" });
@@ -45,31 +59,43 @@ function admit(request: IncomingMessage, response: ServerResponse, token: string
 }
 
 export async function startDashboard(options: DashboardOptions) {
+  const { signIn, notice, isReadOnly, telemetry = silentTelemetry() } = options;
+  const host = options.host ?? LOOPBACK;
   const { source, live } = await openSource(options, GATE_WATCHES);
-  const dashboard = new Dashboard({
-    source,
-    name: live?.context ?? basename(resolve(options.snapshot ?? "")),
-    live: live && { source: live.source, user: await whoAmI(live) },
-    notice: options.notice,
+  const user = live ? await whoAmI(live) : "";
+  const name = live?.context ?? basename(resolve(options.snapshot ?? ""));
+  const dashboard = new Dashboard({ source, name, live: live && { source: live.source, user }, notice, isReadOnly });
+  const requests = new Counter({
+    name: "holdfast_http_requests_total",
+    help: "Requests that the dashboard has answered",
+    labelNames: ["status"],
+    registers: [telemetry.registry],
   });
-  shareDashboard(dashboard);
-  const token = randomBytes(24).toString("base64url");
-  const server = createServer();
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+  let health: { close(): void } | undefined;
   const stop = async () => {
+    health?.close();
     server.close();
     // An open event stream would otherwise keep the server up until its page was closed.
     server.closeAllConnections();
     dashboard.close();
   };
   try {
-    const port = await listen(server, HOST, options.port ?? DEFAULT_PORT);
-    const ready = pages(HOST, port);
+    const shared = signIn && live && (await teamDoor(signIn, live.source, telemetry.log));
+    const port = await listen(server, host, options.port ?? DEFAULT_PORT);
+    const door = shared ?? loopbackDoor(host, port, user);
+    shareApi(apiOf(dashboard, door));
+    const ready = pages(LOOPBACK, port);
     server.on("request", (request, response) => {
-      if (admit(request, response, token))
-        ready.then((handle) => handle(request, response)).catch(() => response.destroy());
+      response.on("finish", () => requests.inc({ status: response.statusCode }));
+      admit(request, response, door)
+        .then(async (isAllowed) => isAllowed && (await ready)(request, response))
+        .catch(() => response.destroy());
     });
     await ready;
-    return { url: `http://${HOST}:${port}/?token=${token}`, stop };
+    // Stale data says its age, which is better than no dashboard during an outage. So it is ready from now on.
+    health = await telemetry.serve(host, { whyNotReady: () => undefined });
+    return { url: door.url, stop };
   } catch (error) {
     await stop();
     throw error;

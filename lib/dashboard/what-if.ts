@@ -13,7 +13,7 @@ import type { EditableObject, EditableRow, WhatIfReport } from "./upgrade-views"
 const EDITABLE: Resource[] = [CLUSTERS, CLUSTER_GROUPS, GIT_REPOS];
 
 const texts = z.array(z.string()).optional();
-const request = z.strictObject({ apply: texts, delete: texts });
+export const whatIfRequest = z.strictObject({ apply: texts, delete: texts });
 
 const rowOf = (object: KubeObject): EditableRow => ({
   id: `${object.kind}/${idOf(object)}`,
@@ -43,7 +43,7 @@ export class WhatIf {
   }
 
   async report(body: unknown): Promise<WhatIfReport> {
-    const { data } = request.safeParse(body);
+    const { data } = whatIfRequest.safeParse(body);
     if (!data) throw new Refusal(400, 'Send JSON with "apply" or "delete", each a list of texts.');
     return whatIf(this.source, this.planner, data).catch((error) => {
       throw error instanceof InputError ? new Refusal(400, error.message) : error;

@@ -59,6 +59,8 @@ export async function versionReport(source: Source, { product, version }: Versio
   const gate = gateStateOf(source);
   const plans = distinctPlans(forecasts.map(({ plan }) => plan));
   const unread = sites.flatMap(unreadAt);
+  const beyond = source.limits?.blindSpots() ?? [];
+  const isWhole = !unread.length && !beyond.length;
   const blind = blindSpots(route, trees);
   const unseen = strikes
     .filter(({ hazard }) => isAgentHazard(hazard) && !gate.holdsAgents)
@@ -66,8 +68,8 @@ export async function versionReport(source: Source, { product, version }: Versio
   return {
     rancher: route.rancher,
     fleet: route.isFleetAssumed ? { from: route.fleet.from } : route.fleet,
-    headline: versionHeadline(plans, !unread.length),
-    risk: worstOf<Risk>(RISKS, [worstRisk(plans), unread.length ? "unknown" : "routine"]),
+    headline: versionHeadline(plans, isWhole),
+    risk: worstOf<Risk>(RISKS, [worstRisk(plans), isWhole ? "routine" : "unknown"]),
     impact: impactOf(plans),
     findings: findingsOf(forecasts, gate),
     cleared: hazards
@@ -78,6 +80,7 @@ export async function versionReport(source: Source, { product, version }: Versio
       route.uncharted &&
         `${route.uncharted}. The gate is the protection${gate.isInstalled ? "" : ", and it is not installed"}.`,
       ...blind.map(({ text }) => text),
+      ...beyond,
     ]),
     notes: notesOn(route, sites, gate.isInstalled),
     unprotected: sites.flatMap((site) =>

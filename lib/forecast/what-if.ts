@@ -2,6 +2,7 @@ import { counted, present, unique, worstOf } from "@/lib/collections";
 import { isRegistered } from "@/lib/gate/watched";
 import { doubtingUpdates } from "@/lib/hazards/failed-updates";
 import { InputError, messageOf } from "@/lib/kube/errors";
+import { NAMESPACES } from "@/lib/kube/resources";
 import { planKey } from "@/lib/plan/coverage";
 import { headlineOf } from "@/lib/plan/headline";
 import { impactOf, worstRisk } from "@/lib/plan/impact";
@@ -11,6 +12,7 @@ import { type Plan, RISKS, type Risk, type Unread } from "@/lib/plan/types";
 import { Readings } from "@/lib/store/readings";
 import type { Source } from "@/lib/store/source";
 import { draftOf } from "./what-if/change";
+import type { Draft } from "./what-if/draft";
 import { objectsToApply, type Proposal, referenceIn } from "./what-if/input";
 import { lossesIn } from "./what-if/moves";
 import { withReplacements } from "./what-if/replacements";
@@ -37,12 +39,23 @@ function headline(plans: Plan[], risk: Risk, installs: number) {
   return `This change ${effects.join(", ")} and deletes ${deleted ? counted(deleted, "minor object") : "nothing"}`;
 }
 
+/** To a source that lacks a workspace, a change there would look harmless. */
+function keepWithinLimits(draft: Draft, { limits }: Source) {
+  if (!limits) return;
+  const beyond = present(draft.edits.flatMap(({ before, after }) => [before, after]))
+    .map(({ kind, metadata }) => (kind === NAMESPACES.kind ? metadata.name : metadata.namespace))
+    .filter((namespace) => !limits.covers(namespace));
+  if (beyond.length) throw new InputError(`You may not try this change in the namespace ${beyond[0]}`);
+  draft.unknowns.push(...limits.blindSpots());
+}
+
 /** Plans what a change would set off, and changes nothing. Throws an `InputError` for a change that cannot be made. */
 export async function forecast(source: Source, planner: Planner, proposal: Proposal) {
   await source.connected();
   const { state, message } = source.sync();
   if (state !== "live") throw new Error(message ?? "The management cluster is still being read");
   const draft = draftOf(source.fleet(), proposal);
+  keepWithinLimits(draft, source);
 
   const readings = new Readings(source, READING_LIFETIME_MS);
   const seen = new Map<string, Reading>();

@@ -45,6 +45,12 @@ export interface Source {
   connected(): Promise<void>;
   subscribe(listener: () => void): () => void;
   close(): void;
+  /** Set when it has only some workspaces. */
+  limits?: {
+    covers(namespace: string | undefined): boolean;
+    /** Why a forecast may be incomplete without the others. */
+    blindSpots(): string[];
+  };
 }
 
 export const unreachable = (route: Route, problem: string): ClusterAccess => ({

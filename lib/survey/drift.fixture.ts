@@ -73,9 +73,11 @@ export const statesOf = ({ resources, additions, falseAlarms }) =>
   Object.fromEntries([...resources, ...additions, ...falseAlarms].map(({ name, state }) => [name, state]));
 
 export async function pagesOf(source) {
-  const drift = new Drift(source, () => {});
+  const survey = new Survey(source);
+  survey.watch(() => {});
+  const drift = new Drift(source, survey);
   while ((await drift.list(new URLSearchParams())).coverage.checking);
-  drift.close();
+  survey.stop();
   return {
     list: (query = {}) => drift.list(new URLSearchParams(query)),
     detail: ({ id }, query = {}) => drift.detail(id, new URLSearchParams(query)),

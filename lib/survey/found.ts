@@ -5,7 +5,7 @@ import { DRIFT_STATES, type Remark, type RuleProblem } from "@/lib/drift/types";
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
 import { refKey } from "@/lib/plan/cluster-index";
 import type { Checked } from "./cluster-survey";
-import type { Survey } from "./survey";
+import type { SurveyPart } from "./survey";
 
 /** A finding with its place in the fleet. */
 export interface Found {
@@ -19,7 +19,7 @@ export interface Found {
 const rank = ({ finding }: Found) => DRIFT_STATES.indexOf(finding.state);
 
 /** Worst first. */
-export const foundIn = (survey: Survey): Found[] =>
+export const foundIn = (survey: SurveyPart): Found[] =>
   survey
     .clusters()
     .flatMap((cluster) =>
@@ -58,7 +58,7 @@ export interface BundleRuleProblem extends RuleProblem {
 }
 
 /** One entry for each faulty rule of a bundle. Clusters that were not read count only when none of its clusters was. */
-export function ruleProblemsIn(survey: Survey): BundleRuleProblem[] {
+export function ruleProblemsIn(survey: SurveyPart): BundleRuleProblem[] {
   const checks = survey.clusters().flatMap((cluster) => cluster.checked());
   return [...groupBy(checks, ({ deployment }) => bundleIdOf(deployment))].flatMap(([bundle, all]) => {
     const read = all.some(({ objects }) => objects) ? all.filter(({ objects }) => objects) : all;

@@ -8,6 +8,9 @@ const PARALLEL_CLUSTERS = 8;
 const TICK_MS = 1_000;
 const MOST_ROUNDS = 4;
 
+/** The checks of some clusters. */
+export type SurveyPart = Pick<Survey, "clusters" | "unread" | "settled" | "checkAgain" | "changes">;
+
 /** Keeps a check of every deployment of the fleet, whatever Fleet says of it. */
 export class Survey {
   private readonly surveys = new Map<string, ClusterSurvey>();
@@ -15,6 +18,7 @@ export class Survey {
   private readonly limit = pLimit(PARALLEL_CLUSTERS);
   private timer?: NodeJS.Timeout;
   private onChange = () => {};
+  private changeCount = 0;
 
   constructor(
     private readonly source: Source,
@@ -23,7 +27,10 @@ export class Survey {
 
   /** Goes on checking in the background until `stop`. */
   watch(onChange: () => void) {
-    this.onChange = onChange;
+    this.onChange = () => {
+      this.changeCount++;
+      onChange();
+    };
     this.timer = setInterval(() => this.startDue(), TICK_MS).unref();
     this.startDue();
   }
@@ -41,8 +48,24 @@ export class Survey {
     }
   }
 
-  checkAgain() {
-    for (const cluster of this.clusters()) cluster.notBefore = Date.now();
+  /** Grows with each check that ends or is asked for. */
+  changes() {
+    return this.changeCount;
+  }
+
+  within(includes: (cluster: string) => boolean): SurveyPart {
+    const clusters = () => this.clusters().filter(({ id }) => includes(id));
+    return {
+      clusters,
+      unread: () => this.unread().filter(({ cluster }) => includes(cluster)),
+      settled: () => this.settled(),
+      checkAgain: () => this.checkAgain(clusters()),
+      changes: () => this.changes(),
+    };
+  }
+
+  checkAgain(clusters = this.clusters()) {
+    for (const cluster of clusters) cluster.notBefore = Date.now();
     this.startDue();
     this.onChange();
   }

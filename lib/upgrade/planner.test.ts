@@ -136,7 +136,7 @@ data:
       login,
     ];
     const dashboard = new Dashboard({ source: sourceOf(management, downstream), name: "test" });
-    await dashboard.staged.settledItems();
+    await dashboard.lookout.upgrades.settledItems();
     const { rows } = await dashboard.upgrades(new URLSearchParams());
     const detail = await dashboard.upgrade(rows[0].id);
     const { key, parts } = detail.items[0].plans[0].upgrade;

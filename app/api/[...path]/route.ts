@@ -1,11 +1,5 @@
-import { owner } from "@/lib/access/visitor";
-import { ROUTES } from "@/lib/api/routes";
-import { apiOf } from "@/lib/api/serve";
-import { sharedDashboard } from "@/lib/dashboard/api";
+import { sharedApi } from "@/lib/api/shared";
 
-function answer(request: Request) {
-  const dashboard = sharedDashboard();
-  return apiOf(ROUTES).fetch(request, { dashboard, visitor: owner(dashboard.setup.live?.user ?? "") });
-}
+const answer = (request: Request) => sharedApi()(request);
 
 export { answer as GET, answer as POST };

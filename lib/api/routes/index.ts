@@ -1,4 +1,22 @@
+import type { Limits } from "../limits";
 import { AUDIT_ROUTES } from "./audit";
+import { DRIFT_ROUTES } from "./drift";
+import { eventsRoute } from "./events";
+import { FLEET_ROUTES } from "./fleet";
+import { FORECAST_ROUTES } from "./forecasts";
+import { GUARD_ROUTES } from "./guard";
+import { PENDING_ROUTES } from "./pending";
 import { POLICY_ROUTES } from "./policy";
+import { sessionRoute } from "./session";
 
-export const ROUTES = [...POLICY_ROUTES, ...AUDIT_ROUTES];
+export const routesOf = ({ limits, hasSignIn }: { limits: Limits; hasSignIn: boolean }) => [
+  sessionRoute(hasSignIn),
+  eventsRoute(limits),
+  ...FLEET_ROUTES,
+  ...PENDING_ROUTES,
+  ...FORECAST_ROUTES,
+  ...DRIFT_ROUTES,
+  ...GUARD_ROUTES,
+  ...POLICY_ROUTES,
+  ...AUDIT_ROUTES,
+];

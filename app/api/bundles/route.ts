@@ -1,3 +1,0 @@
-import { answer, queryOf } from "@/lib/dashboard/api";
-
-export const GET = (request: Request) => answer((dashboard) => dashboard.bundles(queryOf(request)));

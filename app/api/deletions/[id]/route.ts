@@ -1,4 +1,0 @@
-import { answer } from "@/lib/dashboard/api";
-
-export const GET = (_: Request, { params }: { params: Promise<{ id: string }> }) =>
-  answer(async (dashboard) => dashboard.deletion((await params).id));

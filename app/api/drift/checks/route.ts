@@ -1,3 +1,0 @@
-import { answer } from "@/lib/dashboard/api";
-
-export const POST = () => answer((dashboard) => dashboard.drift.checkAgain(), 202);

@@ -1,3 +1,0 @@
-import { answer, queryOf } from "@/lib/dashboard/api";
-
-export const GET = (request: Request) => answer(({ releases }) => releases.hooks(queryOf(request)));

@@ -1,3 +1,0 @@
-import { answer } from "@/lib/dashboard/api";
-
-export const GET = () => answer((dashboard) => dashboard.status());

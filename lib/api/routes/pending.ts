@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { decisionRequest } from "@/lib/dashboard/decide";
+import { DELETION_STATES } from "@/lib/dashboard/views";
+import { RISKS } from "@/lib/plan/types";
+import { listQuery, oneOf, text } from "../queries";
+import { route } from "../route";
+
+const PENDING = listQuery({ risk: oneOf(RISKS), state: oneOf(DELETION_STATES) });
+
+export const PENDING_ROUTES = [
+  route({
+    method: "GET",
+    path: "/deletions",
+    summary: "Pending deletions, one for each cause, most urgent first",
+    query: PENDING,
+    answers: "Pending",
+    answer: ({ dashboard, search }) => dashboard.deletions(search),
+  }),
+  route({
+    method: "GET",
+    path: "/deletions/{id}",
+    summary: "One deletion, with its items and their plans",
+    answers: "PendingDetail",
+    answer: ({ dashboard, id, visitor }) => dashboard.deletion(id, visitor),
+  }),
+  route({
+    method: "GET",
+    path: "/upgrades",
+    summary: "New versions of bundles that have not rolled out, one for each cause",
+    query: PENDING,
+    answers: "Pending",
+    answer: ({ dashboard, search }) => dashboard.upgrades(search),
+  }),
+  route({
+    method: "GET",
+    path: "/upgrades/parts",
+    summary: "One changed object or hook of an upgrade, or its values. Answers 404 once that plan is forgotten",
+    query: z.object({ key: text("A plan's upgrade.key"), part: text("The id of one of its upgrade.parts") }),
+    answers: "Comparison",
+    answer: ({ dashboard, whole, visitor, search }) => dashboard.upgradePart(search, whole.within(visitor, "deploy")),
+  }),
+  route({
+    method: "GET",
+    path: "/upgrades/{id}",
+    summary: "One upgrade, with its items and their plans",
+    answers: "PendingDetail",
+    answer: ({ dashboard, id, visitor }) => dashboard.upgrade(id, visitor),
+  }),
+  route({
+    method: "POST",
+    path: "/decisions",
+    summary: "Decides on items exactly as they were shown. Answers 409, and decides nothing, when one has changed",
+    body: decisionRequest,
+    status: 201,
+    answers: "Decided",
+    answer: ({ dashboard, body, visitor }) => dashboard.decide(body, visitor),
+  }),
+];

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Guards } from "@/lib/guard/watch";
+import { PendingTracker } from "@/lib/pending/tracker";
+import { UpgradeTracker } from "@/lib/pending/upgrade-tracker";
+import { Renderer } from "@/lib/render/renderer";
+import type { LiveSource } from "@/lib/store/live-source";
+import type { Source } from "@/lib/store/source";
+import { Survey } from "@/lib/survey/survey";
+import { UpgradePlanner } from "@/lib/upgrade/planner";
+import { GateHealth, PROBE_LIFETIME_MS } from "./gate-health";
+
+/** How long a page waits for a reading that has just begun, rather than show a plan that is about to be replaced. */
+const READ_PATIENCE_MS = 1_500;
+const CHANGES_APART_MS = 200;
+
+export type Tracker = PendingTracker | UpgradeTracker;
+
+/** Watches and plans the whole fleet once, for everyone. A plan must not depend on who looks at it. */
+export class Lookout {
+  readonly renderer = new Renderer();
+  readonly planner: UpgradePlanner;
+  readonly deletions: PendingTracker;
+  readonly upgrades: UpgradeTracker;
+  readonly gate: GateHealth;
+  readonly survey: Survey;
+  readonly guards?: Guards;
+  private readonly listeners = new Set<() => void>();
+  private announcing?: NodeJS.Timeout;
+  /** Readings and probes are renewed when they are asked for, so an open page must go on asking. */
+  private readonly renewing = setInterval(() => this.listeners.size && this.renew(), PROBE_LIFETIME_MS / 2).unref();
+
+  constructor(
+    private readonly source: Source,
+    live: LiveSource | undefined,
+  ) {
+    const client = live?.client;
+    const announce = () => this.announce();
+    this.guards = live && new Guards(live);
+    this.deletions = new PendingTracker(source, client, announce, this.guards);
+    this.planner = new UpgradePlanner(source, this.renderer);
+    this.upgrades = new UpgradeTracker(source, { planner: this.planner, client }, announce);
+    this.gate = new GateHealth(source, client, announce);
+    this.survey = new Survey(source);
+    this.survey.watch(announce);
+    // So that the first page need not wait for its readings.
+    void source.connected().then(() => this.renew());
+  }
+
+  async brieflySettled(tracker: Tracker) {
+    const since = Date.now() - READ_PATIENCE_MS;
+    this.gate.current();
+    await Promise.race([
+      Promise.all([tracker.settledItems(since), ...this.gate.awaited(since)]),
+      sleep(READ_PATIENCE_MS, undefined, { ref: false }),
+    ]);
+  }
+
+  subscribe(listener: () => void) {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  }
+
+  announce() {
+    this.announcing ??= setTimeout(() => {
+      this.announcing = undefined;
+      for (const listener of this.listeners) listener();
+    }, CHANGES_APART_MS).unref();
+  }
+
+  close() {
+    clearInterval(this.renewing);
+    this.survey.stop();
+    this.guards?.close();
+    this.listeners.clear();
+    this.source.close();
+  }
+
+  private renew() {
+    this.gate.current();
+    this.deletions.items();
+    this.upgrades.items();
+  }
+}

@@ -1,0 +1,136 @@
+import { owner, type Visitor, workspaceOf } from "@/lib/access/visitor";
+import { unique } from "@/lib/collections";
+import type { Records } from "@/lib/gate/holds";
+import { isRegistered, recordsIn } from "@/lib/gate/watched";
+import type { PendingItem } from "@/lib/pending/items";
+import { clustersIn } from "@/lib/plan/impact";
+import type { Unread } from "@/lib/plan/types";
+import { type Covers, workspacesOfItem } from "./concerns";
+import type { DashboardSetup } from "./dashboard";
+import { type Decider, decide, parsed } from "./decide";
+import { decideAttempts, isAboutAttempts } from "./decide-attempts";
+import { deletionsOf, type Standing } from "./deletions";
+import { listOf } from "./list";
+import type { Lookout } from "./lookout";
+import { READ_ONLY, Refusal } from "./refusal";
+import type { DeletionDetail, DeletionSummary } from "./views";
+
+const NOUNS = { deletions: "deletion", upgrades: "upgrade" };
+const MAY_NOT_DECIDE = "You lack the permission to decide in this workspace.";
+const HIDDEN = "Something is pending here that also concerns what you may not see";
+
+type Kind = keyof typeof NOUNS;
+
+/** The pending deletions and upgrades of some workspaces, or of all, and deciding on them. */
+export class PendingPages {
+  private readonly views = new WeakMap<PendingItem[], DeletionDetail[]>();
+
+  constructor(
+    private readonly setup: DashboardSetup,
+    private readonly lookout: Lookout,
+    private readonly covers: Covers | undefined,
+  ) {}
+
+  items(kind: Kind) {
+    return this.visible(this.lookout[kind].items());
+  }
+
+  async shown(kind: Kind) {
+    await this.lookout.brieflySettled(this.lookout[kind]);
+    const all = this.lookout[kind].items();
+    const details = this.views.get(all) ?? deletionsOf(this.visible(all), this.standing(recordsIn(this.setup.source)));
+    this.views.set(all, details);
+    return details;
+  }
+
+  async list(kind: Kind, query: URLSearchParams) {
+    return listOf(
+      (await this.shown(kind)).map(({ items: _, remedy: __, ...summary }): DeletionSummary => summary),
+      query,
+      { words: (row) => [row.headline, row.cause, ...row.releases, ...row.clusters], filters: ["risk", "state"] },
+    );
+  }
+
+  async detail(kind: Kind, id: string, visitor = owner("")): Promise<DeletionDetail> {
+    const detail = (await this.shown(kind)).find((candidate) => candidate.id === id);
+    if (!detail) throw new Refusal(404, `This ${NOUNS[kind]} is no longer pending.`);
+    const barred = this.barredTo(visitor, this.items(kind));
+    const unavailable = this.setup.isReadOnly ? READ_ONLY : MAY_NOT_DECIDE;
+    const items = detail.items.map((item) =>
+      barred.has(item.id) ? { ...item, actions: item.actions.map(({ verdict }) => ({ verdict, unavailable })) } : item,
+    );
+    return { ...detail, items };
+  }
+
+  /** What someone cannot see on their own cluster must not read as all clear. */
+  unread(): Unread[] {
+    const { covers, lookout } = this;
+    if (!covers) return lookout.deletions.unread();
+    const hidden = [...lookout.deletions.items(), ...lookout.upgrades.items()].filter((it) => !this.isIn(it, covers));
+    const clusters = unique(hidden.flatMap(({ plans }) => clustersIn(plans)));
+    return [...lookout.deletions.unread(), ...clusters.map((cluster) => ({ cluster, reason: HIDDEN }))].filter(
+      ({ cluster }) => covers(workspaceOf(cluster)),
+    );
+  }
+
+  decide(body: unknown, visitor = owner(this.setup.live?.user ?? "")) {
+    const { live } = this.setup;
+    const barred = this.barredTo(visitor, [...this.items("deletions"), ...this.items("upgrades")]);
+    if (parsed(body).items.some(({ id }) => barred.has(id))) throw new Refusal(403, MAY_NOT_DECIDE);
+    const standing = (records: Records) => this.standing(records);
+    const deciderOf = (source: Decider["source"], kinds: Kind[]): Decider => ({
+      source,
+      standing,
+      user: visitor.user,
+      trackers: kinds.map((kind) => this.decidable(kind, visitor)),
+    });
+    if (live && isAboutAttempts(body)) return decideAttempts(deciderOf(live.source, ["deletions"]), body);
+    const readOnly = this.readOnlyReason();
+    if (readOnly || !live) throw new Refusal(409, readOnly ?? "");
+    return decide(deciderOf(live.source, ["deletions", "upgrades"]), body);
+  }
+
+  /** Deciding plans again, and what then reaches beyond the visitor's workspaces is not theirs to decide. */
+  private decidable(kind: Kind, visitor: Visitor): Decider["trackers"][number] {
+    const tracker = this.lookout[kind];
+    const isTheirs = (item: PendingItem) => this.isIn(item, (workspace) => visitor.may("decide", workspace));
+    return {
+      items: () => tracker.items().filter(isTheirs),
+      itemsWith: (records) => tracker.itemsWith(records).filter(isTheirs),
+      refresh: (items) => tracker.refresh(items),
+    };
+  }
+
+  private barredTo(visitor: Visitor, items: PendingItem[]) {
+    const barred = items.filter((item) => !this.isIn(item, (workspace) => visitor.may("decide", workspace)));
+    return new Set(barred.map(({ id }) => id));
+  }
+
+  private visible(items: PendingItem[]) {
+    const { covers } = this;
+    return covers ? items.filter((item) => this.isIn(item, covers)) : items;
+  }
+
+  private isIn(item: PendingItem, covers: Covers) {
+    return workspacesOfItem(this.setup.source.fleet(), item).every(covers);
+  }
+
+  private readOnlyReason() {
+    const { source, live } = this.setup;
+    if (!live) return "A snapshot is read-only.";
+    if (source.sync().state !== "live") return "The management cluster cannot be read, so this may be out of date.";
+    return isRegistered(source)
+      ? undefined
+      : "Until the gate is installed, Holdfast only reads. You can run the rescue command yourself.";
+  }
+
+  private standing(records: Records): Standing {
+    const { source } = this.setup;
+    return {
+      records,
+      now: Date.now(),
+      readOnly: this.readOnlyReason(),
+      canWriteTo: (cluster) => source.cluster(cluster).state === "read",
+    };
+  }
+}
