@@ -3,8 +3,8 @@ import "./globals.css";
 import type { Metadata } from "next";
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
+import { Frame } from "@/components/shell/frame";
 import { Providers } from "@/components/shell/providers";
-import { Shell } from "@/components/shell/shell";
 
 export const metadata: Metadata = { title: { default: "Overview · Holdfast", template: "%s · Holdfast" } };
 
@@ -15,7 +15,7 @@ export default async function RootLayout({ children }: { children: ReactNode }) 
     <html lang="en" suppressHydrationWarning>
       <body className="bg-page font-sans text-sm text-ink antialiased">
         <Providers nonce={nonce}>
-          <Shell>{children}</Shell>
+          <Frame>{children}</Frame>
         </Providers>
       </body>
     </html>

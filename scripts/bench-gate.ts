@@ -56,7 +56,9 @@ async function delaysOf({ repo, bundles, commits }: (typeof SHAPES)[number]) {
   for (let commit = 0; commit <= commits; commit++) {
     const files = Object.fromEntries(paths.flatMap((path) => filesOf(repo, path, commit)));
     await sandbox.fleet.push({ name: repo, commit: `c${commit}`, paths, files, targets: [{ clusterSelector: {} }] });
-    const deployed = () => mirror.values().filter(({ status }) => status?.release?.endsWith(`:${commit + 1}`));
+    // Revisions cannot be counted, since an agent sometimes deploys one version twice.
+    const deployed = () =>
+      mirror.values().filter(({ status }) => status?.resources?.some(({ name }) => name === `settings-v${commit}`));
     await until(`commit ${commit} of ${repo}`, async () => deployed().length === bundles * CLUSTERS.length);
   }
   mirror.stop();

@@ -4,12 +4,11 @@ import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { ThemeProvider } from "next-themes";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { type ReactNode, useState } from "react";
-import { LiveUpdates } from "@/components/api/live-updates";
 
 const createClient = () =>
   new QueryClient({
     defaultOptions: {
-      // The server is on loopback, which works while the browser thinks that it is offline.
+      // The server may be on loopback, which works while the browser thinks that it is offline.
       queries: { networkMode: "always", retry: false, staleTime: Number.POSITIVE_INFINITY },
       mutations: { networkMode: "always" },
     },
@@ -20,9 +19,7 @@ export function Providers({ nonce, children }: { nonce?: string; children: React
   return (
     <ThemeProvider nonce={nonce}>
       <NuqsAdapter>
-        <QueryClientProvider client={client}>
-          <LiveUpdates>{children}</LiveUpdates>
-        </QueryClientProvider>
+        <QueryClientProvider client={client}>{children}</QueryClientProvider>
       </NuqsAdapter>
     </ThemeProvider>
   );

@@ -1,11 +1,13 @@
 "use client";
 
-import { Anchor } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { LimitedSight } from "@/components/access/limited-sight";
+import { SignOut } from "@/components/access/sign-out";
 import { urls } from "@/components/navigation/urls";
 import { Banners } from "./banners";
 import { Connection } from "./connection";
+import { Logo } from "./logo";
 import { MainNav } from "./main-nav";
 import { Shortcuts } from "./shortcuts";
 import { ThemeSwitch } from "./theme-switch";
@@ -19,21 +21,20 @@ export function Shell({ children }: { children: ReactNode }) {
         </a>
         <div className="border-b bg-surface">
           <div className="page-width flex flex-wrap items-center gap-x-6">
-            <Link href={urls.overview} className="flex h-12 items-center gap-2 text-base font-semibold tracking-tight">
-              <span className="grid size-6 place-items-center rounded-md bg-ink text-surface">
-                <Anchor className="size-3.5" strokeWidth={2.5} />
-              </span>
-              Holdfast
+            <Link href={urls.overview}>
+              <Logo />
             </Link>
             <MainNav />
             <div className="ml-auto flex items-center gap-2">
               <Connection />
               <ThemeSwitch />
               <Shortcuts />
+              <SignOut />
             </div>
           </div>
         </div>
         <Banners />
+        <LimitedSight />
       </header>
       <main id="main" tabIndex={-1} className="page-width py-5 outline-none">
         {children}

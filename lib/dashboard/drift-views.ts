@@ -1,11 +1,11 @@
-import type { Comparison, DriftState, HookSummary, ObjectRef, Remark, RuleProblem } from "@/lib/drift/types";
+import type { Comparison, DriftState, HookSummary, ObjectId, Remark, RuleProblem } from "@/lib/drift/types";
 import type { Unread } from "@/lib/plan/types";
 import type { List } from "./views";
 
 /** The JSON of the routes for drift and releases. The browser imports this file, so it holds types and constants only. */
 
 /** One object of one bundle, changed in the same way on each of its clusters. */
-export interface DriftRow extends ObjectRef {
+export interface DriftRow extends ObjectId {
   id: string;
   /** The bundle's `NAMESPACE/NAME`. */
   bundle: string;

@@ -40,7 +40,7 @@ export interface Located extends Difference {
   livePath?: string;
 }
 
-export interface ObjectRef {
+export interface ObjectId {
   apiVersion: string;
   kind: string;
   namespace?: string;

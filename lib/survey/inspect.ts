@@ -3,14 +3,14 @@ import type { Baseline, Declared } from "@/lib/drift/release/baseline";
 import { judgeUndeclared } from "@/lib/drift/release/extra";
 import { refOf, reportedRef, reportKey, rulingOf, type Subject } from "@/lib/drift/release/finding";
 import { type Assessment, assessDeclared } from "@/lib/drift/release/judge";
-import type { ObjectRef } from "@/lib/drift/types";
+import type { ObjectId } from "@/lib/drift/types";
 import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import { kindKey, objectKey, refKey } from "@/lib/plan/cluster-index";
 import type { ObjectReader } from "@/lib/store/object-reader";
 
 export interface Inspected extends Assessment {
-  ref: ObjectRef;
+  ref: ObjectId;
   isHook: boolean;
   /** Whether it could be told if the object exists. */
   isSeen: boolean;

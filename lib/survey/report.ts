@@ -1,12 +1,12 @@
 import { sum } from "@/lib/collections";
 import { shown, tellingFirst } from "@/lib/drift/comparison";
-import type { Difference, DriftState, ObjectRef, Remark } from "@/lib/drift/types";
+import type { Difference, DriftState, ObjectId, Remark } from "@/lib/drift/types";
 import type { Fleet } from "@/lib/fleet/fleet";
 import type { Unread } from "@/lib/plan/types";
 import { type BundleRuleProblem, type Found, foundIn, remarksOf, ruleProblemsIn } from "./found";
 import type { Survey } from "./survey";
 
-export interface ReportedObject extends ObjectRef {
+export interface ReportedObject extends ObjectId {
   cluster: string;
   /** The bundle's name. */
   bundle: string;

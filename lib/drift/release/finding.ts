@@ -1,7 +1,7 @@
 import type { BundleDeployment, ComparePatch, ModifiedResource } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import { refKey } from "@/lib/plan/cluster-index";
-import type { DriftState, Located, ObjectRef } from "../types";
+import type { DriftState, Located, ObjectId } from "../types";
 
 /** What is the matter with one object on one cluster. */
 export interface Judgement {
@@ -19,7 +19,7 @@ export type FleetClaim = "modified" | "missing" | "not-owned" | "extra";
 
 /** A judgement with what it rests on. It holds no secret value, so it can be kept and shown. */
 export interface Finding extends Judgement {
-  ref: ObjectRef;
+  ref: ObjectId;
   differences: Located[];
   /** Where the live object is not known, this is Fleet's patch. */
   desired?: unknown;
@@ -29,14 +29,14 @@ export interface Finding extends Judgement {
   fleetClaim?: FleetClaim;
 }
 
-export const refOf = ({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectRef => ({
+export const refOf = ({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectId => ({
   apiVersion,
   kind,
   namespace,
   name,
 });
 
-export const reportedRef = ({ apiVersion, kind, namespace, name }: ModifiedResource): ObjectRef => ({
+export const reportedRef = ({ apiVersion, kind, namespace, name }: ModifiedResource): ObjectId => ({
   apiVersion: String(apiVersion ?? ""),
   kind: String(kind ?? ""),
   namespace: namespace ? String(namespace) : undefined,

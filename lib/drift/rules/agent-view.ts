@@ -3,15 +3,15 @@ import { groupOf, type KubeObject } from "@/lib/kube/object";
 import { isZero, schemaBelow } from "../object/values";
 import { keysOf, valueAt } from "../pointer";
 import { bundledSchema } from "../schema/schema";
-import type { ObjectRef } from "../types";
+import type { ObjectId } from "../types";
 
 const TYPED_GROUP =
   /^(|apps|batch|policy|autoscaling|extensions|(admissionregistration|apiextensions|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
 
 /** Whether Fleet's agent has Go types for it, and so merges its lists by key and fills in its defaults. */
-export const isTyped = ({ apiVersion }: Pick<ObjectRef, "apiVersion">) => TYPED_GROUP.test(groupOf(String(apiVersion)));
+export const isTyped = ({ apiVersion }: Pick<ObjectId, "apiVersion">) => TYPED_GROUP.test(groupOf(String(apiVersion)));
 
-export const isSecret = ({ apiVersion, kind }: Pick<ObjectRef, "apiVersion" | "kind">) =>
+export const isSecret = ({ apiVersion, kind }: Pick<ObjectId, "apiVersion" | "kind">) =>
   apiVersion === "v1" && kind === "Secret";
 
 /** An object as Fleet hands it to the rules: with no status or creation time, and `stringData` folded into `data`. */
@@ -36,5 +36,5 @@ export function isOmitted(object: KubeObject, path: string) {
 }
 
 /** Where `agentView` has what the object has at this path. */
-export const viewPath = (ref: ObjectRef, path: string) =>
+export const viewPath = (ref: ObjectId, path: string) =>
   isSecret(ref) ? path.replace(/^\/stringData(?=\/|$)/, "/data") : path;

@@ -1,7 +1,7 @@
 import { present } from "@/lib/collections";
 import { isWithin } from "@/lib/fleet/version";
 import { groupOf } from "@/lib/kube/object";
-import type { ObjectRef } from "../types";
+import type { ObjectId } from "../types";
 import {
   hasBrokenApiVersion,
   IGNORING_BY_EXACT_NAME,
@@ -15,7 +15,7 @@ import { editsOf, isIgnore, type Rule } from "./rule";
 
 /** What the rules are checked against. */
 export interface Scope {
-  refs: ObjectRef[];
+  refs: ObjectId[];
   isWholeBundle: boolean;
   version?: string;
 }
@@ -69,7 +69,7 @@ export const reachesAny = (rule: Rule, { refs, version }: Scope) =>
   (editsOf(rule).length === 0 || refs.some((ref) => operationsReach(rule, ref))) &&
   (!hasIgnore(rule) || refs.some((ref) => ignoreReaches(rule, ref, version)));
 
-const fitsName = ({ name }: Rule, ref: ObjectRef) =>
+const fitsName = ({ name }: Rule, ref: ObjectId) =>
   !name || name === ref.name || (isPattern(name) && (globMatches(name, ref.name) || regexFinds(name, ref.name)));
 
 /** The objects that its author will have meant: those of that kind and name, and of that namespace if any is. */
@@ -80,8 +80,7 @@ export function nearMisses(rule: Rule, { refs }: Scope) {
       (globMatches(kind, ref.kind.toLowerCase()) || kind === `${ref.kind.toLowerCase()}s` || (!kind && rule.name)) &&
       fitsName(rule, ref),
   );
-  const narrowed = (some: ObjectRef[], fits: (ref: ObjectRef) => boolean) =>
-    some.some(fits) ? some.filter(fits) : some;
+  const narrowed = (some: ObjectId[], fits: (ref: ObjectId) => boolean) => (some.some(fits) ? some.filter(fits) : some);
   const inGroup = narrowed(alike, (ref) => groupOf(ref.apiVersion) === groupOf(rule.apiVersion));
   return narrowed(inGroup, (ref) => ref.namespace === rule.namespace);
 }
@@ -110,7 +109,7 @@ export function missText(rule: Rule, scope: Scope) {
 /** The rule, turned to the objects that it nearly reaches where those agree on a field. */
 export function reaimed(rule: Rule, scope: Scope): Rule {
   const near = nearMisses(rule, scope);
-  const shared = (field: keyof ObjectRef, otherwise: string) =>
+  const shared = (field: keyof ObjectId, otherwise: string) =>
     near[0] && near.every((ref) => ref[field] === near[0]?.[field]) ? (near[0][field] ?? "") : otherwise;
   const matchesAll = ["*", ".*"].includes(rule.name);
   const takesRegex = !comparesFields(rule) && !isWithin(scope.version, IGNORING_BY_EXACT_NAME);

@@ -1,7 +1,7 @@
 import type { ComparePatch } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow, valueAt } from "../pointer";
-import { type Located, type ObjectRef, TELLING_VERDICTS } from "../types";
+import { type Located, type ObjectId, TELLING_VERDICTS } from "../types";
 import { isOmitted, viewPath } from "./agent-view";
 import { hasBrokenApiVersion, ignoreReaches, overlap, refOf } from "./match";
 import { readRules, ruleName } from "./rule";
@@ -69,7 +69,7 @@ export function compareUnder(
 }
 
 /** Whether `op: ignore` keeps an agent of this version from reporting the object as missing or not owned. */
-export function hidesAbsence(rules: readonly ComparePatch[] | undefined, ref: ObjectRef, version?: string) {
+export function hidesAbsence(rules: readonly ComparePatch[] | undefined, ref: ObjectId, version?: string) {
   const all = readRules(rules);
   return !all.some(hasBrokenApiVersion) && all.some((rule) => ignoreReaches(rule, ref, version));
 }

@@ -1,7 +1,7 @@
 import { isWithin } from "@/lib/fleet/version";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow } from "../pointer";
-import type { ObjectRef } from "../types";
+import type { ObjectId } from "../types";
 import { globMatches, goRegex, regexFinds } from "./patterns";
 import { isIgnore, type Rule } from "./rule";
 
@@ -15,7 +15,7 @@ export const overlap = (a?: string, b?: string) =>
   a !== undefined && b !== undefined && (isAtOrBelow(a, b) || isAtOrBelow(b, a));
 
 /** Fleet gives the desired object the namespace of the live one. */
-export const refOf = (desired: KubeObject, live?: KubeObject): ObjectRef => ({
+export const refOf = (desired: KubeObject, live?: KubeObject): ObjectId => ({
   apiVersion: String(desired.apiVersion ?? ""),
   kind: String(desired.kind ?? ""),
   namespace: live?.metadata?.namespace || desired.metadata?.namespace,
@@ -25,22 +25,22 @@ export const refOf = (desired: KubeObject, live?: KubeObject): ObjectRef => ({
 /** One such rule makes Fleet's whole comparison of the bundle fail. */
 export const hasBrokenApiVersion = ({ apiVersion }: Rule) => apiVersion.split("/").length > 2;
 
-export const pointersReach = (rule: Rule, ref: ObjectRef) =>
+export const pointersReach = (rule: Rule, ref: ObjectId) =>
   globMatches(groupOf(rule.apiVersion), groupOf(ref.apiVersion)) &&
   globMatches(rule.kind, ref.kind) &&
   (!rule.name || rule.name === ref.name) &&
   (!rule.namespace || rule.namespace === ref.namespace);
 
-const isSameTypeAndNamespace = (rule: Rule, ref: ObjectRef) =>
+const isSameTypeAndNamespace = (rule: Rule, ref: ObjectId) =>
   rule.apiVersion.replace(/^\//, "") === ref.apiVersion &&
   rule.kind === ref.kind &&
   rule.namespace === (ref.namespace ?? "");
 
-export const operationsReach = (rule: Rule, ref: ObjectRef) =>
+export const operationsReach = (rule: Rule, ref: ObjectId) =>
   isSameTypeAndNamespace(rule, ref) && rule.name === ref.name;
 
 /** An agent of unknown version is taken for a current one. */
-export function ignoreReaches(rule: Rule, ref: ObjectRef, version?: string) {
+export function ignoreReaches(rule: Rule, ref: ObjectId, version?: string) {
   if (!rule.operations.some(isIgnore) || isWithin(version, WITHOUT_IGNORE)) return false;
   if (isWithin(version, IGNORING_BY_EXACT_NAME)) return operationsReach(rule, ref);
   if (!isSameTypeAndNamespace(rule, ref) || !goRegex(rule.name)) return false;

@@ -3,7 +3,7 @@ import type { ComparePatch } from "@/lib/fleet/types";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import { valueAt } from "../pointer";
-import type { ObjectRef, RuleProblem } from "../types";
+import type { ObjectId, RuleProblem } from "../types";
 import { agentView } from "./agent-view";
 import { missText, nearMisses, reachesAny, reaimed, type Scope, shapeFaults } from "./aim-faults";
 import { refOf } from "./match";
@@ -18,7 +18,7 @@ export interface Pair {
 }
 
 interface Bundle extends Scope {
-  pairs: (Pair & { ref: ObjectRef })[];
+  pairs: (Pair & { ref: ObjectId })[];
 }
 
 const WORKING_OPS = ["remove", "replace", "add", "test"];

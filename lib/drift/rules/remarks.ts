@@ -4,12 +4,12 @@ import { isApplied } from "@/lib/fleet/progress";
 import { selects } from "@/lib/fleet/selector";
 import { type BundleDeployment, LABEL } from "@/lib/fleet/types";
 import { isWithin } from "@/lib/fleet/version";
-import type { ObjectRef, Remark } from "../types";
+import type { ObjectId, Remark } from "../types";
 
 export interface Situation {
   deployment: BundleDeployment;
   fleet: Fleet;
-  ref: ObjectRef;
+  ref: ObjectId;
   isFalseAlarm: boolean;
   /** Whether the deployment's `modifiedStatus` lists the object. */
   isReported: boolean;

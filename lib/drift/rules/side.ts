@@ -1,5 +1,5 @@
 import type { KubeObject } from "@/lib/kube/object";
-import type { ObjectRef } from "../types";
+import type { ObjectId } from "../types";
 import { agentView, isOmitted } from "./agent-view";
 import { Draft } from "./draft";
 import { hasBrokenApiVersion, operationsReach, pointersReach } from "./match";
@@ -25,7 +25,7 @@ export interface Side {
 }
 
 /** What the rules do to one object: first every pointer, then every operation. */
-export function stepsFor(rules: Rule[], ref: ObjectRef) {
+export function stepsFor(rules: Rule[], ref: ObjectId) {
   const working = rules.some(hasBrokenApiVersion) ? [] : rules;
   return {
     pointers: working

@@ -4,7 +4,7 @@ import { isWithin } from "@/lib/fleet/version";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow } from "../pointer";
-import type { Located, ObjectRef } from "../types";
+import type { Located, ObjectId } from "../types";
 import { isTelling } from "../without-noise";
 import { isTyped, viewPath } from "./agent-view";
 import { overlap, WITHOUT_IGNORE } from "./match";
@@ -33,12 +33,12 @@ function parsePatch(text = "") {
   }
 }
 
-function pointersFromDifferences(ref: ObjectRef, differences: Located[]) {
+function pointersFromDifferences(ref: ObjectId, differences: Located[]) {
   if (differences.some(isTelling)) return [];
   return differences.filter(({ verdict }) => verdict !== "ignored").map(({ path }) => viewPath(ref, path));
 }
 
-function pointersFor(ref: ObjectRef, { report, desired, live, differences, rules }: FalseAlarm) {
+function pointersFor(ref: ObjectId, { report, desired, live, differences, rules }: FalseAlarm) {
   const patched = parsePatch(report.patch);
   if (!desired || !live || !patched) return pointersFromDifferences(ref, differences);
 
@@ -66,7 +66,7 @@ function pointersFor(ref: ObjectRef, { report, desired, live, differences, rules
   return chosen.map(({ path }) => afterPointers.placeOf(path));
 }
 
-function mechanismFor(ref: ObjectRef, alarm: FalseAlarm): Partial<Rule> | undefined {
+function mechanismFor(ref: ObjectId, alarm: FalseAlarm): Partial<Rule> | undefined {
   if (alarm.report.delete) return undefined;
   if (alarm.report.missing)
     return isWithin(alarm.version, WITHOUT_IGNORE)

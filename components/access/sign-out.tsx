@@ -1,0 +1,25 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { LogOut } from "lucide-react";
+import { get, useStatus } from "@/components/api/queries";
+import { hasStatus, posting, request } from "@/components/api/request";
+import { Button } from "@/components/ui/button";
+import { type SessionView, SIGN_IN_PAGE } from "@/lib/access/views";
+
+export const useSession = () => useQuery(get<SessionView>("/session"));
+
+/** Someone who may view nothing has no session to show, and may well want to be someone else. */
+export function SignOut() {
+  const session = useSession().data;
+  const isOutsider = hasStatus(useStatus().error, 403);
+  const signOut = useMutation({
+    mutationFn: () => request("/sign-out", posting({})),
+    onSuccess: () => window.location.assign(SIGN_IN_PAGE),
+  });
+  if (!session?.hasSignIn && !isOutsider) return null;
+  const label = session ? `Sign out ${session.user}` : "Sign out";
+  return (
+    <Button variant="icon" aria-label={label} title={label} onClick={() => signOut.mutate()}>
+      <LogOut />
+    </Button>
+  );
+}
