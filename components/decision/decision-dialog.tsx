@@ -8,6 +8,7 @@ import { TextField } from "@/components/ui/text-field";
 import { sentence } from "@/components/util/format";
 import { unique } from "@/lib/collections";
 import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
+import { needsAnother } from "./approvals";
 import { Consequences } from "./consequences";
 import { coverageOf, hasChanged, nameItems, namesToConfirm, revisionsOf } from "./coverage";
 import { EarlierDecisions } from "./earlier-decisions";
@@ -26,7 +27,10 @@ interface Props {
 function describe(verdict: Props["verdict"], items: DeletionItem[], subject: Subject): string {
   if (items.length === 0) return "Nothing in the selection can be decided this way any more.";
   const what = nameItems(items);
-  if (verdict === "approve") return subject.approve.describe(what);
+  if (verdict === "approve") {
+    const first = items.every(needsAnother) ? " Nothing happens until a second person has approved it too." : "";
+    return subject.approve.describe(what) + first;
+  }
   if (verdict === "keep") return `Fleet lets go, the workload stays: ${what} will no longer be updated or repaired.`;
   const effects = unique(items.flatMap(({ rescue }) => (rescue ? sentence(rescue.effect) : [])));
   return `This rescues ${what}. ${effects.slice(0, 3).join(" ")}`;

@@ -1,11 +1,14 @@
 import { useState } from "react";
+import { useStatus } from "@/components/api/queries";
 import { Picker } from "@/components/selection/picker";
 import type { Selection } from "@/components/selection/use-selection";
 import { useSubject } from "@/components/status/subject";
 import { Panel } from "@/components/ui/panel";
 import { clusterName, formatNumber } from "@/components/util/format";
+import { present, unique } from "@/lib/collections";
 import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
 import { ActionButton } from "./action-button";
+import { asSeenBy, tallyText } from "./approvals";
 import { BlockForm } from "./block-form";
 import { coverageOf, isOffered } from "./coverage";
 import { DecisionDialog } from "./decision-dialog";
@@ -18,7 +21,9 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
   const [asking, setAsking] = useState<DialogVerdict>();
   const [receipt, setReceipt] = useState("");
   const subject = useSubject();
-  const { items } = selection;
+  const user = useStatus().data?.user;
+  const items = selection.items.map((item) => asSeenBy(user, item));
+  const tallies = unique(present(items.map(tallyText)));
   const offers = (verdict: Verdict) => isOffered(items.length > 0 ? items : all, verdict);
   const notHeld = all.some(({ state }) => state === "not-held");
   const acknowledge = (verdict: Verdict, decided: DeletionItem[]) =>
@@ -55,6 +60,9 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
         )}
         {opener("keep")}
         {opener("approve")}
+        {tallies.length > 0 && (
+          <p className="font-medium">The policy asks for two approvers. So far: {tallies.join(" or ")}.</p>
+        )}
         {opener("rescue")}
         <RescueCommands items={items} />
         {all.every(({ actions }) => actions.length === 0) && (

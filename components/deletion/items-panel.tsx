@@ -1,4 +1,5 @@
 import { Repeat } from "lucide-react";
+import { tallyText } from "@/components/decision/approvals";
 import { Decided } from "@/components/decision/earlier-decisions";
 import { PagedTable } from "@/components/list/paged-table";
 import type { Column } from "@/components/list/types";
@@ -14,11 +15,14 @@ import type { DeletionItem } from "@/lib/dashboard/views";
 const isIncomplete = ({ plans, impact }: DeletionItem) =>
   impact.outcomes.unknown > 0 || plans.some(({ unknowns, basis }) => unknowns.length > 0 || basis === "status");
 
-function Details({ state, decision, message, plans, requestedBy }: DeletionItem) {
+function Details(item: DeletionItem) {
+  const { state, decision, message, plans, requestedBy } = item;
+  const tally = tallyText(item);
   const { notHeld } = useSubject();
   return (
     <div className="space-y-0.5 text-xs wrap-anywhere">
       {state === "not-held" && <p className="font-medium text-danger">{notHeld}</p>}
+      {tally && <p className="font-medium">{tally}</p>}
       {decision && (
         <p className="font-medium">
           <Decided decision={decision} />

@@ -1,6 +1,7 @@
 import { Camera, CloudOff, Info, KeyRound, ShieldAlert, ShieldOff } from "lucide-react";
 import { useFreshness } from "@/components/api/live-updates";
 import { useStatus } from "@/components/api/queries";
+import { PolicyBanners } from "@/components/policy/policy-banners";
 import { Strip } from "@/components/ui/strip";
 import { Time } from "@/components/ui/time";
 import type { Status } from "@/lib/dashboard/views";
@@ -11,6 +12,7 @@ export function Banners() {
     <>
       <FreshnessBanner />
       {status && <GateBanner status={status} />}
+      {status && status.gate.state !== "absent" && <PolicyBanners />}
       {status?.mode === "snapshot" && (
         <Strip pageWide tone="info" icon={Camera} title="Read-only snapshot.">
           This is the state saved in {status.source}. Nothing can be decided here.

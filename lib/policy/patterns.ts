@@ -14,3 +14,10 @@ export function fits(pattern: string, name: string) {
   }
   return name.startsWith(first) && name.slice(end).endsWith(last);
 }
+
+const nameIn = (id: string) => id.slice(id.indexOf("/") + 1);
+
+export const fitsCluster = (pattern: string, id: string) => fits(pattern, nameIn(id));
+
+/** A pattern with no namespace is for that name in any. */
+export const fitsRelease = (pattern: string, id: string) => fits(pattern, pattern.includes("/") ? id : nameIn(id));

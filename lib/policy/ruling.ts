@@ -1,7 +1,7 @@
 import { EVERY_WORKSPACE, workspaceOf } from "@/lib/access/visitor";
 import { unique } from "@/lib/collections";
 import { type Plan, RISKS, type Risk } from "@/lib/plan/types";
-import { fits } from "./patterns";
+import { fitsCluster, fitsRelease } from "./patterns";
 import { type Policies, termsIn } from "./policies";
 import { HARMFUL, type Selector, type Terms } from "./terms";
 
@@ -27,11 +27,10 @@ function risksOf({ risk, unknowns, basis, objects }: Plan): Risk[] {
 }
 
 const hasAny = (plan: Plan, risks: readonly Risk[]) => risksOf(plan).some((risk) => risks.includes(risk));
-const nameIn = (id: string) => id.slice(id.indexOf("/") + 1);
 
-export const selects = ({ clusters, releases }: Selector, { cluster, release }: Pick<Plan, "cluster" | "release">) =>
-  (clusters?.some((pattern) => fits(pattern, nameIn(cluster))) ?? true) &&
-  (releases?.some((pattern) => fits(pattern, pattern.includes("/") ? release : nameIn(release))) ?? true);
+const selects = ({ clusters, releases }: Selector, { cluster, release }: Plan) =>
+  (clusters?.some((pattern) => fitsCluster(pattern, cluster)) ?? true) &&
+  (releases?.some((pattern) => fitsRelease(pattern, release)) ?? true);
 
 const isAlwaysHeld = ({ alwaysHold }: Terms, plan: Plan) => alwaysHold.some((entry) => selects(entry, plan));
 

@@ -1,0 +1,3 @@
+export { PolicyScreen as default } from "@/components/policy/policy-screen";
+
+export const metadata = { title: "Policy" };

@@ -1,0 +1,18 @@
+import type { DeletionItem } from "@/lib/dashboard/views";
+
+/** "1 of 2 approvals", for what still waits and takes more than one. */
+export const tallyText = ({ state, approvals }: DeletionItem) =>
+  state === "held" && approvals ? `${approvals.given.length} of ${approvals.needed} approvals` : undefined;
+
+export const needsAnother = ({ approvals }: DeletionItem) =>
+  approvals !== undefined && approvals.given.length + 1 < approvals.needed;
+
+/** The server's view of an item is the same for every user. */
+export function asSeenBy(user: string | undefined, item: DeletionItem): DeletionItem {
+  if (!item.approvals?.given.some(({ by }) => by === user)) return item;
+  const own = "You have approved it. The second approval must be someone else's.";
+  const actions = item.actions.map((action) =>
+    action.verdict === "approve" ? { ...action, unavailable: action.unavailable ?? own } : action,
+  );
+  return { ...item, actions };
+}

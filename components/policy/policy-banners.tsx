@@ -1,0 +1,32 @@
+import { Eye, ShieldAlert } from "lucide-react";
+import Link from "next/link";
+import { urls } from "@/components/navigation/urls";
+import { Strip } from "@/components/ui/strip";
+import { listSome } from "@/components/util/format";
+import { useWorkspacePolicies } from "./queries";
+
+export function PolicyBanners() {
+  const policies = useWorkspacePolicies().data?.policies ?? [];
+  const observed = policies.filter(({ observeOnly }) => observeOnly).map(({ workspace }) => workspace);
+  const broken = policies.find(({ problem }) => problem);
+  const linkTo = (workspace: string | undefined) => (
+    <Link className="link font-medium" href={urls.policy({ workspace })}>
+      Open the policy
+    </Link>
+  );
+  return (
+    <>
+      {observed.length > 0 && (
+        <Strip pageWide tone="warning" icon={Eye} title={`Nothing new is being held in ${listSome(observed, 5)}.`}>
+          The policy only observes: Fleet deletes without asking, and the history says what would have been held.{" "}
+          {linkTo(observed[0])}
+        </Strip>
+      )}
+      {broken && (
+        <Strip pageWide tone="danger" icon={ShieldAlert} title="Even routine changes are being held.">
+          {broken.problem} {linkTo(broken.workspace)}
+        </Strip>
+      )}
+    </>
+  );
+}
