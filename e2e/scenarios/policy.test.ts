@@ -1,6 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
 import { owner } from "@/lib/access/visitor";
-import { POLICY_ROUTES } from "@/lib/api/routes/policy";
 import { apiOf } from "@/lib/api/serve";
 import { CLUSTERS } from "@/lib/fleet/types";
 import { DECISIONS, decisionName, HOLDS, holdName, PLAN_SETS, plansIn } from "@/lib/gate/records";
@@ -18,12 +17,20 @@ const upgrades = upgradesOf(stage, world);
 const guard = useGuard(stage);
 const metadata = { namespace: WORKSPACE, name: "default" };
 const policyWith = (spec) => ({ apiVersion: GATE_POLICIES.apiVersion, kind: GATE_POLICIES.kind, metadata, spec });
+const clusterOf = (namespace, name) => ({
+  apiVersion: CLUSTERS.apiVersion,
+  kind: CLUSTERS.kind,
+  metadata: { namespace, name },
+  spec: {},
+});
 const kubectl = (command) => stage.sandbox.management.kubectl(command.split(" "));
 let second;
 
 async function ask(path, body, visitor = owner("admin")) {
   const request = new Request(`http://holdfast/api${path}`, body && { method: "POST", body: JSON.stringify(body) });
-  const response = await apiOf(POLICY_ROUTES).fetch(request, { dashboard: stage.admin.dashboard, visitor });
+  const response = await apiOf(stage.admin.dashboard, { visitorOf: async () => visitor, routes: [], hasSignIn: true })(
+    request,
+  );
   return { status: response.status, ...(await response.json()) };
 }
 
@@ -78,11 +85,13 @@ test("a save is checked, is put down to its user, and never goes over another", 
   const change = { ...draftOf({ twoApprovers: ["data-loss"] }), reason: "Four eyes" };
   const viewer = { user: "viewer", may: (permission) => permission === "view" };
   const outsider = { user: "outsider", may: (_, workspace) => workspace === "other" };
+  await kubectl("create namespace other");
+  await stage.client.create(CLUSTERS, clusterOf("other", "theirs"));
+  await expect.poll(() => ask("/policy", undefined, outsider)).toMatchObject({ policies: [{ workspace: "other" }] });
   expect(await ask("/policy", change, viewer)).toMatchObject({ status: 403 });
   expect(await ask("/policy/preview", change, outsider)).toEqual(
     await ask("/policy", { ...change, workspace: "none" }),
   );
-  expect(await ask("/policy", undefined, outsider)).toEqual({ status: 200, policies: [] });
   expect(await ask("/policy", { ...change, ...draftOf({ observe: true }) })).toMatchObject({ status: 400 });
   expect(await stage.client.list(GATE_POLICIES)).toEqual([]);
 
@@ -199,9 +208,8 @@ test("while observing, a Cluster's own deletion goes through once planned, unles
   const statusOf = async (uid) => (await stage.client.get(HOLDS, { name: holdName("Cluster", uid) })).status;
   await expect.poll(() => statusOf(uid)).toMatchObject({ phase: "Held", approvers: 1 });
 
-  const spare = { apiVersion: CLUSTERS.apiVersion, kind: CLUSTERS.kind, metadata: { ...metadata, name: "spare" } };
-  const made = await stage.client.create(CLUSTERS, { ...spare, spec: {} });
-  await eventually(() => stage.client.delete(CLUSTERS, spare.metadata));
+  const made = await stage.client.create(CLUSTERS, clusterOf(WORKSPACE, "spare"));
+  await eventually(() => stage.client.delete(CLUSTERS, made.metadata));
   await expect.poll(async () => (await statusOf(made.metadata.uid)).events.at(-1).kind).toBe("observed");
 });
 

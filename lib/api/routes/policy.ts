@@ -4,7 +4,7 @@ import { present, unique } from "@/lib/collections";
 import type { DashboardSetup } from "@/lib/dashboard/dashboard";
 import { Refusal } from "@/lib/dashboard/refusal";
 import { releaseOf } from "@/lib/fleet/release-name";
-import { BUNDLES, GIT_REPOS } from "@/lib/fleet/types";
+import { workspacesIn } from "@/lib/fleet/workspaces";
 import { isForDeployment } from "@/lib/gate/holds";
 import type { Hold } from "@/lib/gate/records";
 import { recordsIn } from "@/lib/gate/watched";
@@ -42,13 +42,13 @@ const change = draft.extend({
     .describe("Why, for the audit"),
 }) satisfies z.ZodType<PolicyChange>;
 
-function workspacesOf(source: Source, visitor: Visitor) {
-  const fleet = source.fleet();
-  const objects = [...fleet.all(GIT_REPOS), ...fleet.all(BUNDLES), ...source.all(GATE_POLICIES)];
-  return unique(present([...fleet.clusterIds().map(workspaceOf), ...objects.map(({ metadata }) => metadata.namespace)]))
+const workspacesOf = (source: Source, visitor: Visitor) =>
+  unique([
+    ...workspacesIn(source.fleet()),
+    ...present(source.all(GATE_POLICIES).map(({ metadata }) => metadata.namespace)),
+  ])
     .filter((workspace) => visitor.may("view", workspace))
     .sort();
-}
 
 const storedIn = (source: Source, workspace: string) =>
   source.all(GATE_POLICIES).find(({ metadata }) => metadata.namespace === workspace);
@@ -104,7 +104,7 @@ export const POLICY_ROUTES: Route[] = [
     method: "GET",
     path: "/policy",
     summary: "The gate's policy in each workspace",
-    answer: ({ dashboard: { setup }, visitor }): WorkspacePolicies => ({
+    answer: ({ whole: { setup }, visitor }): WorkspacePolicies => ({
       policies: workspacesOf(setup.source, visitor).map((workspace) =>
         viewOf(setup, visitor, workspace, storedIn(setup.source, workspace)),
       ),
@@ -115,7 +115,7 @@ export const POLICY_ROUTES: Route[] = [
     path: "/policy/preview",
     summary: "Check a policy, and say what it means and what saving it would release",
     body: draft,
-    answer: ({ dashboard: { setup }, visitor, body }): PolicyEffect =>
+    answer: ({ whole: { setup }, visitor, body }): PolicyEffect =>
       effectIn(setup.source, visitor, body.workspace, draftIn(setup.source, visitor, body)),
   }),
   route({
@@ -123,7 +123,7 @@ export const POLICY_ROUTES: Route[] = [
     path: "/policy",
     summary: "Save a workspace's policy",
     body: change,
-    async answer({ dashboard: { setup }, visitor, body }): Promise<WorkspacePolicy> {
+    async answer({ whole: { setup }, visitor, body }): Promise<WorkspacePolicy> {
       const { workspace, revision, reason } = body;
       const policy = draftIn(setup.source, visitor, body);
       const readOnly = whyReadOnly(setup, visitor, workspace);

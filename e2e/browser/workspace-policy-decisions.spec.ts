@@ -1,0 +1,40 @@
+import { passesAxeAndFits } from "./support/accessibility";
+import { button, nameField, openDialog, reasonField, region, rows, selectOnly } from "./support/pages";
+import { expect, test } from "./support/test";
+import { openReports } from "./support/upgrades";
+
+// This changes what the demo's gate holds, so its name sorts it after the other tests that decide.
+test("a policy is checked and saved, every page says that it only observes, and one approval is 1 of 2", async ({
+  page,
+}) => {
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.goto("/policy?workspace=fleet-default");
+  const meaning = region(page, "What it means");
+  await expect(meaning).toContainText("One approver is enough.");
+  const editor = page.getByRole("textbox", { name: "The policy" });
+  const paste = async (spec: string) => {
+    const head = "apiVersion: holdfast.internal/v1alpha1\nkind: GatePolicy\nmetadata: { name: default }";
+    await page.evaluate((text) => navigator.clipboard.writeText(text), `${head}\nspec: ${spec}\n`);
+    await editor.press("ControlOrMeta+a");
+    await editor.press("ControlOrMeta+v");
+  };
+  await paste("{ twoApprovers: [dataloss] }");
+  await expect(meaning.getByRole("alert")).toContainText("spec.twoApprovers[0]");
+  await paste("{ twoApprovers: [data-loss], observeOnly: true }");
+  await expect(meaning).toContainText(/two different users.*destroy data.*Saving releases nothing/);
+  await reasonField(page.getByRole("main")).fill("The first week");
+  await button(page, "Save").click();
+  await expect(page.getByText("Saved.")).toBeVisible();
+  await passesAxeAndFits(page, "the gate's policy");
+
+  await openReports(page);
+  await expect(page.getByText("Nothing new is being held in fleet-default.")).toBeVisible();
+  await selectOnly(page, "Clusters", "prod-1");
+  const dialog = await openDialog(page, "Approve 1 upgrade");
+  await expect(dialog).toContainText("Nothing happens until a second person has approved it too.");
+  await reasonField(dialog).fill("The archive was copied here too");
+  await nameField(dialog, "reports").fill("reports");
+  await button(dialog, "Approve 1 upgrade").click();
+  await expect(rows(page, "Releases", "prod-1")).toHaveText([/^Held.*1 of 2 approvals/]);
+  await expect(region(page, "Decide")).toContainText("The second approval must be someone else's.");
+});
