@@ -1,13 +1,10 @@
-import { rmSync } from "node:fs";
 import { build } from "esbuild";
 
-rmSync("dist/chunks", { recursive: true, force: true });
+// With `splitting`, a CommonJS library that is imported on demand would lose its named exports.
 await build({
   entryPoints: { cli: "lib/cli/main.ts", demo: "sandbox/demo/main.ts" },
   outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
   bundle: true,
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20",

@@ -8,7 +8,7 @@ import { eventually } from "./support/admin";
 
 const MIB = 2 ** 20;
 const SHIPPED =
-  /^(README\.md|package\.json|(bin|docs|chart|sandbox\/demo\/(git|snapshot))\/.+|dist\/(cli\.js|demo\.js|(chunks|web)\/.+))$/;
+  /^(README\.md|package\.json|(bin|docs|chart|sandbox\/demo\/(git|snapshot))\/.+|dist\/(cli\.js|demo\.js|web\/.+))$/;
 const STRAY = /\.(test|fixture)\.ts$|\.(node|pem|key|log|tgz)$|(^|\/)(\.env|\.npmrc)|\.next\/cache\//;
 
 const folder = mkdtempSync(join(tmpdir(), "holdfast-package-"));
@@ -40,7 +40,7 @@ test("the tarball is small, and has the whole build and nothing else", () => {
 
   // npm drops a symbolic link, or an ignored file, without a word.
   const shipped = new Set(paths);
-  const wanted = ["dist/web", "dist/chunks", "sandbox/demo/git", "sandbox/demo/snapshot"]
+  const wanted = ["dist/web", "sandbox/demo/git", "sandbox/demo/snapshot"]
     .flatMap((part) => readdirSync(part, { recursive: true, withFileTypes: true }))
     .filter((entry) => !entry.isDirectory())
     .map(({ parentPath, name }) => join(parentPath, name));
