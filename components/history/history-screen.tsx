@@ -7,10 +7,10 @@ import { urls } from "@/components/navigation/urls";
 import { HISTORY_LOOKS } from "@/components/status/looks";
 import { Badge } from "@/components/ui/badge";
 import { Names } from "@/components/ui/names";
-import { Page } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { clusterName, userName } from "@/components/util/format";
 import type { HistoryRow } from "@/lib/dashboard/views";
+import { HistoryFrame } from "./history-frame";
 
 const ABOUT = { deletion: { label: "Deletion" }, upgrade: { label: "Upgrade" } };
 const FILTERS = [
@@ -33,7 +33,7 @@ const COLUMNS: Column<HistoryRow>[] = [
 
 export function HistoryScreen() {
   return (
-    <Page title="History" lead="Every hold and decision, with who, when and why.">
+    <HistoryFrame lead="The latest holds and decisions, with who, when and why.">
       <SearchableList
         noun="events"
         url={urls.history}
@@ -41,6 +41,6 @@ export function HistoryScreen() {
         filters={FILTERS}
         empty={{ title: "No history yet", children: "Holds and decisions are recorded here." }}
       />
-    </Page>
+    </HistoryFrame>
   );
 }

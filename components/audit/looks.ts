@@ -1,0 +1,28 @@
+import { FileMinus, FilePen, FilePlus } from "lucide-react";
+import { HISTORY_LOOKS } from "@/components/status/looks";
+import type { Look } from "@/components/ui/tone";
+import { capitalise, userName } from "@/components/util/format";
+import type { AuditRow, AuditSubject } from "@/lib/audit/views";
+
+export const EVENT_LOOKS: Record<string, Look> = {
+  ...HISTORY_LOOKS,
+  "policy-created": { label: "Policy created", tone: "info", icon: FilePlus },
+  "policy-changed": { label: "Policy changed", tone: "info", icon: FilePen },
+  "policy-deleted": { label: "Policy deleted", tone: "warning", icon: FileMinus },
+};
+
+/** A newer gate may record events that this dashboard does not know. */
+export const eventLook = (kind: string): Look =>
+  (Object.hasOwn(EVENT_LOOKS, kind) && EVENT_LOOKS[kind]) || { label: capitalise(kind), tone: "neutral" };
+
+export const SUBJECT_LOOKS: Record<AuditSubject, { label: string }> = {
+  deletion: { label: "Deletion" },
+  upgrade: { label: "Upgrade" },
+  guard: { label: "Guard" },
+  policy: { label: "Policy" },
+};
+
+export const actorOf = ({ by, about }: AuditRow) => (by ? userName(by) : about === "policy" ? "Unknown" : "Holdfast");
+
+/** As the exports have it, so that an entry can be found there. */
+export const utcTime = (at: string) => `${at.slice(0, 10)} ${at.slice(11, 19)} UTC`;

@@ -1,0 +1,67 @@
+# Example alerts for Holdfast. docs/monitoring.md describes the metrics.
+groups:
+  - name: holdfast
+    rules:
+      - alert: HoldfastGateNotActing
+        # Only the gate that holds the Lease gives this metric.
+        expr: absent(holdfast_holds)
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: No gate is acting, so Fleet's deletions and upgrades are stopped, routine ones too.
+
+      - alert: HoldfastDataLossWaiting
+        expr: sum(holdfast_holds{risk="data-loss", state="waiting"}) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} held changes would destroy data, and wait for a decision."
+
+      - alert: HoldfastHoldForgotten
+        expr: max(holdfast_oldest_hold_age_seconds) > 4 * 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: "A hold has waited {{ $value | humanizeDuration }} for a decision."
+
+      - alert: HoldfastNotificationsUnsent
+        expr: max by (receiver) (holdfast_notifications_unsent) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Something waits for a decision, and the {{ $labels.receiver }} receiver has not been told."
+
+      - alert: HoldfastReportingFailing
+        expr: sum by (step) (increase(holdfast_reporting_failures_total[5m])) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The gate keeps failing at the {{ $labels.step }}. Its log says why."
+
+      - alert: HoldfastWebhookFailing
+        expr: sum by (job) (rate(holdfast_admission_duration_seconds_count{answer="failed"}[5m])) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.job }} refuses requests because it cannot check them."
+
+      - alert: HoldfastWebhookSlow
+        expr: histogram_quantile(0.99, sum by (job, le) (rate(holdfast_admission_duration_seconds_bucket[5m]))) > 2.5
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.job }} takes {{ $value | humanizeDuration }} to answer the API server."
+
+      - alert: HoldfastDashboardErrors
+        expr: sum(rate(holdfast_http_requests_total{status=~"5.."}[5m])) / sum(rate(holdfast_http_requests_total[5m])) > 0.05
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the dashboard's requests fail."

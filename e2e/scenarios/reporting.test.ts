@@ -1,0 +1,251 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { apiOf } from "@/lib/api/serve";
+import { keepShownPlans } from "@/lib/audit/plans";
+import { AUDIT_ENTRIES } from "@/lib/audit/records";
+import { startReporting } from "@/lib/audit/start";
+import { BUNDLES } from "@/lib/fleet/types";
+import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "@/lib/gate/records";
+import { GATE_WATCHES } from "@/lib/gate/watched";
+import { NAMESPACES } from "@/lib/kube/resources";
+import { NOTIFICATIONS } from "@/lib/notify/records";
+import { CHANGED, GATE_POLICIES } from "@/lib/policy/records";
+import { openLive } from "@/lib/store/open";
+import { createTelemetry } from "@/lib/telemetry";
+import { eventually } from "./support/admin";
+import { DASHBOARD, useGuard } from "./support/guard";
+import { SECRET_PATH, startReceiver } from "./support/receiver";
+import { useStage } from "./support/stage";
+import { NO_CLAIMS, upgradesOf, withValues } from "./support/upgrades";
+import { WORKSPACE, worldOf } from "./support/world";
+
+const PROD = "fleet-default/prod-1";
+const CRD = "CustomResourceDefinition widgets.example.com";
+const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }]);
+const world = worldOf(stage);
+const upgrades = upgradesOf(stage, world);
+const guard = useGuard(stage);
+
+const log = [];
+const running = [];
+let webhook;
+let slack;
+
+/** What a gate runs while it holds the Lease. Several at once stand for a Lease that is being handed over. */
+async function startReporter(options = {}) {
+  const { client, source } = await openLive({ kubeconfig: stage.sandbox.kubeconfig }, GATE_WATCHES);
+  const telemetry = createTelemetry((line, fields) => log.push({ line, ...fields }));
+  const settings = { dashboardUrl: DASHBOARD, webhookUrl: webhook.url, slackUrl: slack.url, ...options };
+  const reporting = startReporting({ client, source, telemetry }, settings);
+  running.push(() => reporting.stop().then(() => source.close()));
+  return telemetry.registry;
+}
+
+const stopReporters = () => Promise.all(running.splice(0).map((stop) => stop()));
+
+function ask(path, workspaces) {
+  const visitor = { user: "ana", may: (_, workspace) => workspaces?.includes(workspace) ?? true };
+  const request = new Request(`${DASHBOARD}/api/history/audit${path}`);
+  return apiOf(stage.admin.dashboard, { visitorOf: async () => visitor, routes: [], hasSignIn: true })(request);
+}
+const read = async (path, workspaces) => (await ask(path, workspaces)).json();
+
+/** Waits for the one entry that matches, and gives it with its plans. */
+const entry = (query) =>
+  eventually(async () => {
+    const { rows } = await read(`?${query}`);
+    expect(rows).toHaveLength(1);
+    return read(`/${rows[0].id}`);
+  });
+
+const policy = (spec, annotations) =>
+  stage.client.apply(GATE_POLICIES, {
+    apiVersion: GATE_POLICIES.apiVersion,
+    kind: GATE_POLICIES.kind,
+    metadata: { namespace: WORKSPACE, name: "default", annotations },
+    spec,
+  });
+
+let metrics;
+
+/** All that must settle for a while is set off here, so that the waits overlap. */
+beforeAll(async () => {
+  [webhook, slack] = await Promise.all([startReceiver(), startReceiver()]);
+  slack.status = 500;
+  [metrics] = await Promise.all([startReporter(), startReporter()]);
+  const pruned = world.repo("pruned");
+  const [shop, quiet] = await Promise.all([
+    upgrades.installed("shop"),
+    upgrades.installed("quiet"),
+    pruned
+      .push({ a: {}, b: {}, c: {} })
+      .then(() => Promise.all(["a", "b"].map((it) => world.deployed("prod-1", `pruned-${it}`)))),
+    guard.defineCrd("Widget", "example.com", "one"),
+  ]);
+  await expect(guard.kubectl("delete crd widgets.example.com")).rejects.toThrow(/denied/);
+  await Promise.all([pruned.push({ c: {} }), shop.push(NO_CLAIMS), quiet.push(withValues({ greeting: "again" }))]);
+});
+
+afterAll(async () => {
+  await stopReporters();
+  for (const receiver of [webhook, slack]) receiver?.close();
+});
+
+test("a routine upgrade is recorded with its plan", async () => {
+  expect(await entry("q=quiet-a&kind=passed")).toMatchObject({
+    about: "upgrade",
+    risk: "routine",
+    cause: expect.stringContaining("Bundle quiet-a has new files or values"),
+    clusters: [PROD],
+    plans: [{ action: "upgrade", release: "quiet-a/quiet-a" }],
+  });
+});
+
+test("each change of a policy is recorded, with who and why where those are known", async () => {
+  const signed = { [CHANGED.by]: "ana", [CHANGED.reason]: '=HYPERLINK("x")', [CHANGED.generation]: "1" };
+  await policy({ approvalMinutes: 30 }, signed);
+  expect(await entry("kind=policy-created")).toMatchObject({ by: "ana", why: '=HYPERLINK("x")' });
+  await policy({ approvalMinutes: 45 }, signed);
+  await stage.client.delete(GATE_POLICIES, { namespace: WORKSPACE, name: "default" });
+  await guard.setPolicy({ refuseCrds: ["gadgets.example.com"] });
+
+  expect(await entry("kind=policy-changed")).toMatchObject({
+    by: "field manager holdfast",
+    policy: { before: "approvalMinutes: 30\n", after: "approvalMinutes: 45\n" },
+  });
+  expect(await entry("kind=policy-deleted")).toMatchObject({ policy: { before: "approvalMinutes: 45\n" } });
+  expect(await entry("q=GuardPolicy+gadgets")).toMatchObject({ clusters: [PROD], workspaces: [WORKSPACE] });
+});
+
+test("each cause that waits is one message, whose link opens its page", async () => {
+  await expect.poll(() => webhook.accepted()).toHaveLength(3);
+  const messages = webhook.accepted().toSorted((a, b) => a.about.localeCompare(b.about));
+  expect(messages).toMatchObject([
+    { about: "deletion", risk: "data-loss", releases: ["pruned-a", "pruned-b"], counts: { holds: 2, clusters: 1 } },
+    { about: "guard", risk: "data-loss", releases: [CRD], clusters: [PROD] },
+    { about: "upgrade", risk: "data-loss", releases: ["shop-a"], workspaces: [WORKSPACE] },
+  ]);
+  for (const { url, headline, risk } of messages) {
+    const [, list, id] = url.replace(DASHBOARD, "").split("/");
+    const open = () => stage.admin.dashboard[{ deletions: "deletion", upgrades: "upgrade" }[list]](id);
+    await eventually(async () => expect(await open()).toMatchObject({ headline, risk, state: "held" }));
+  }
+  const text = await metrics.metrics();
+  expect(text).toContain('holdfast_holds{about="deletion",risk="data-loss",state="waiting"} 2');
+  expect(Number(text.match(/^holdfast_oldest_hold_age_seconds (.*)/m)[1])).toBeGreaterThan(15);
+});
+
+test("a receiver that fails is tried again, also by the next gate, and nothing is repeated", async () => {
+  await expect.poll(() => slack.requests.length).toBeGreaterThan(3);
+  await stopReporters();
+  const stored = await stage.client.list(NOTIFICATIONS);
+  expect(stored.map(({ spec }) => spec.failure)).toContain("it answered 500");
+
+  slack.status = 200;
+  const restarted = await Promise.all([startReporter(), startReporter()]);
+  await expect.poll(() => slack.accepted()).toHaveLength(3);
+  for (const registry of restarted) {
+    const unsent = () => registry.getSingleMetricAsString("holdfast_notifications_unsent");
+    await expect.poll(unsent).toContain('{receiver="slack"} 0');
+  }
+  const links = slack.accepted().map(({ text }) => text.match(/<(.*)\|/)[1]);
+  expect(links.sort()).toEqual(
+    webhook
+      .accepted()
+      .map(({ url }) => url)
+      .sort(),
+  );
+  expect(webhook.requests.map(({ path }) => path)).toEqual([SECRET_PATH, SECRET_PATH, SECRET_PATH]);
+  expect(JSON.stringify([log, stored])).not.toContain(SECRET_PATH);
+});
+
+test("holds and decisions keep their plans after the deployment and its hold are gone", async () => {
+  expect(await entry("q=shop-a&kind=held")).toMatchObject({ about: "upgrade", risk: "data-loss", withoutPlan: 0 });
+  expect(await entry("about=guard&kind=held")).toMatchObject({ releases: [CRD], plans: [{ risk: "data-loss" }] });
+  const [{ plans }] = await stage.admin.seeing(CRD, { guarded: true });
+  const [attempt] = await guard.attemptsOn("widgets.example.com");
+  await keepShownPlans(stage.client, { cluster: PROD, attempt }, plans, "admin");
+  await guard.decide("block", CRD);
+  const shown = await eventually(async () => {
+    const items = await stage.admin.seeing("pruned-a", { state: "held" });
+    await stage.admin.decide("approve", items, { reason: "Moved to the new cluster" });
+    return items[0].plans;
+  });
+  const { metadata } = await upgrades.hold("pruned-a");
+  await expect.poll(() => stage.client.find(UPGRADE_HOLDS, metadata)).toBeUndefined();
+
+  const approved = await entry("kind=approved");
+  expect(approved).toMatchObject({ by: "admin", why: "Moved to the new cluster", releases: ["pruned-a"] });
+  expect(approved.plans.map(({ objects }) => objects)).toEqual(shown.map(({ objects }) => objects));
+  expect(await entry("q=pruned-a&kind=held")).toMatchObject({ risk: "data-loss", withoutPlan: 0 });
+  expect(await entry("q=pruned-a&kind=deleted")).toMatchObject({ why: "Deleted, as approved" });
+  expect(await entry("about=guard&kind=blocked")).toMatchObject({ by: "admin", risk: "data-loss", withoutPlan: 0 });
+});
+
+test("several gates and a restart record no event twice, and entries reach the log", async () => {
+  const entries = (await stage.client.list(AUDIT_ENTRIES)).map(({ spec }) => spec);
+  const keys = entries.flatMap(({ items }) => items.map(({ key }) => key));
+  expect(keys.length).toBeGreaterThan(10);
+  expect(keys).toEqual([...new Set(keys)]);
+
+  await stage.stopGate();
+  await policy({ approvalMinutes: 5 });
+  const audited = () => log.filter(({ audit }) => audit?.policy?.after === "approvalMinutes: 5\n");
+  await expect.poll(audited).toMatchObject([{ line: expect.stringContaining("policy-created (policy) GatePolicy") }]);
+});
+
+const decision = (sequence, at, ...items) =>
+  stage.client.create(DECISIONS, {
+    apiVersion: DECISIONS.apiVersion,
+    kind: DECISIONS.kind,
+    metadata: { name: `decision-${String(sequence).padStart(6, "0")}` },
+    spec: {
+      ...{ sequence, verdict: "block", by: "bo", at, reason: "Not yet" },
+      items: items.map((item) => ({
+        episode: 1,
+        titles: ["old"],
+        clusters: [PROD],
+        fingerprint: "",
+        planSet: "",
+        ...item,
+      })),
+    },
+  });
+
+test("someone limited to a workspace gets only its part of a decision, in the list and both exports", async () => {
+  const theirs = { id: "theirs", titles: ["ledger"], clusters: ["team-b/vault"] };
+  await stage.client.create(NAMESPACES, { apiVersion: "v1", kind: "Namespace", metadata: { name: "team-b" } });
+  const { apiVersion, kind } = BUNDLES;
+  await stage.client.create(BUNDLES, { apiVersion, kind, metadata: { namespace: "team-b", name: "none" }, spec: {} });
+  await decision(50, new Date().toISOString(), { id: "ours" }, theirs);
+  await entry("q=old+bo&kind=blocked");
+  const { id } = await entry("q=ledger");
+  const all = await read("");
+  await expect.poll(() => read("", ["team-b"])).toMatchObject({ total: 1, rows: [{ releases: ["ledger"] }] });
+  expect(await read("?q=ledger", [WORKSPACE])).toMatchObject({ matched: 0, total: all.total - 1 });
+  expect((await ask(`/${id}`, [WORKSPACE])).status).toBe(404);
+
+  const { entries } = await read("/export", [WORKSPACE]);
+  expect(entries).toHaveLength(all.total - 1);
+  expect(entries.find(({ kind }) => kind === "approved").plans).toHaveLength(1);
+  const csv = await (await ask("/export?format=csv", [WORKSPACE])).text();
+  expect(csv).toContain(`"'=HYPERLINK(""x"")"`);
+  expect(csv + JSON.stringify(entries)).not.toMatch(/ledger|team-b/);
+});
+
+test("the retention removes what is old, and nothing that an open hold or the numbering needs", async () => {
+  await stopReporters();
+  const names = async (type) => (await stage.client.list(type)).map(({ metadata }) => metadata.name);
+  const open = (await stage.client.list(HOLDS)).find(({ spec }) => spec.target.name === "pruned-b");
+  await decision(40, new Date().toISOString(), { id: open.metadata.name });
+
+  await startReporter({ retentionDays: 0 });
+
+  await expect.poll(() => names(HOLDS)).toEqual([open.metadata.name]);
+  expect(await names(DECISIONS)).toEqual(["decision-000040", "decision-000050"]);
+  const left = (await stage.client.list(AUDIT_ENTRIES)).map(({ spec }) => spec.kind);
+  expect(left).toEqual(["policy-created", "policy-created", "blocked"]);
+  const sets = await names(PLAN_SETS);
+  expect(sets).toContain(open.metadata.name);
+  expect(sets.filter((name) => name.startsWith("shown-"))).toEqual([]);
+  expect([webhook.requests.length, slack.accepted().length]).toEqual([3, 3]);
+});

@@ -1,0 +1,160 @@
+import { z } from "zod";
+import { workspaceOf } from "@/lib/access/visitor";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { type Decision, type Hold, type HoldEvent, isUpgradeId } from "@/lib/gate/records";
+import { causeOf, titleOf } from "@/lib/guard/plans";
+import { isHeld } from "@/lib/guard/records";
+import type { SeenAttempt } from "@/lib/guard/watch";
+import { digest } from "@/lib/plan/coverage";
+import type { Cause } from "@/lib/plan/types";
+import { type AuditItem, type Entry, SHOWN } from "./records";
+import { clustersOfHold, workspacesOf } from "./workspaces";
+
+/** Reads from the stored state what belongs in the audit log. All pure. */
+
+/** A git job prunes in several steps, and the gate revises a hold's cause for 15 seconds. */
+export const SETTLES_MS = 16_000;
+/** What needs no approval passes within this time, and is then recorded once, as a pass. */
+const PASSES_WITHIN_MS = 60_000;
+const PASSES = ["passed", "observed"];
+/** These carry out or end what an earlier entry has the plan of. */
+const WITHOUT_PLAN = ["deleted", "kept", "released", "withdrawn"];
+
+export const KIND_OF_VERDICT = { approve: "approved", block: "blocked", keep: "keep", rescue: "rescued" } as const;
+
+export const aboutOf = (id: string) => (isUpgradeId(id) ? "upgrade" : "deletion");
+
+/** Where an event's plans are to be had, for as long as they last. */
+export type PlanSource = { hold: string; causeKey?: string } | { attempt: SeenAttempt } | { shown: string };
+
+/** One event, not yet recorded. */
+export interface Fact extends Pick<Entry, "kind" | "about" | "by" | "why" | "workspaces" | "decision" | "policy"> {
+  item: AuditItem;
+  cause?: Pick<Cause, "key" | "text" | "summary">;
+  plans?: PlanSource;
+  /** Until then, what is known of it may change. */
+  readyAt?: number;
+  /** Set on the hold of something that passed at once. */
+  isNeedless?: boolean;
+  /** Set when its episode is over and the hold no longer tells of it. */
+  isBare?: boolean;
+}
+
+export const keyOf = (...parts: unknown[]) => digest(parts, 16);
+
+/** An upgrade's episode can end at the very instant at which the next begins. */
+const isInEpisode = ({ status }: Hold, { at, kind }: HoldEvent) =>
+  at > status.heldAt || (at === status.heldAt && kind === "held");
+
+const textAsCause = (text: string | undefined) => (text ? { key: text, text, summary: text } : undefined);
+
+function timingOf(hold: Hold, event: HoldEvent, next: HoldEvent | undefined) {
+  if (event.kind !== "held") return {};
+  const heldAt = Date.parse(event.at);
+  if (next) return { isNeedless: PASSES.includes(next.kind) && Date.parse(next.at) - heldAt < PASSES_WITHIN_MS };
+  const mayPass = !hold.status.approvers;
+  return { readyAt: heldAt + (mayPass ? PASSES_WITHIN_MS : SETTLES_MS) };
+}
+
+/** `episode` is the hold as it was in the event's episode, where that is known. */
+function holdFact(fleet: Fleet, hold: Hold, index: number, episode: Hold | undefined): Fact {
+  const { name } = hold.metadata;
+  const { events } = hold.status;
+  const event = events[index] as HoldEvent;
+  const { at, kind, by, text } = event;
+  const about = aboutOf(name);
+  const { plans, cause } = episode?.status ?? {};
+  const clusters = clustersOfHold(fleet, episode ?? hold);
+  const { titles = [] } = plans ?? hold.status.plans ?? {};
+  const fingerprint = WITHOUT_PLAN.includes(kind) ? undefined : plans?.fingerprint;
+  // All routine upgrades of a release have one fingerprint, so only the cause tells their plans apart.
+  const causeKey = about === "upgrade" ? cause?.key : undefined;
+  const releases = titles.length ? titles : [hold.spec.target.name];
+  return {
+    kind,
+    about,
+    by,
+    why: text,
+    workspaces: workspacesOf(fleet, clusters, hold),
+    cause: cause ?? textAsCause(events.slice(0, index + 1).findLast((earlier) => earlier.kind === "held")?.text),
+    item: { key: keyOf(name, at, kind), at, releases, clusters, risk: plans?.risk, fingerprint },
+    plans: fingerprint ? { hold: name, causeKey } : undefined,
+    isBare: !episode,
+    ...timingOf(hold, event, events[index + 1]),
+  };
+}
+
+/** `before` is the hold as last seen. It may tell of an episode that has since ended, and older ones are left out. */
+export const holdFacts = (fleet: Fleet, hold: Hold, before?: Hold): Fact[] =>
+  hold.status.events.flatMap((event, index) => {
+    if (before && event.at < before.status.heldAt) return [];
+    const episode = [hold, before].find((known) => known && isInEpisode(known, event));
+    return holdFact(fleet, hold, index, episode);
+  });
+
+export function decisionFacts(fleet: Fleet, { metadata, spec }: Decision, holds: Map<string, Hold>): Fact[] {
+  return spec.items.map(({ id, episode, titles, clusters, fingerprint, planSet }) => {
+    const hold = holds.get(id);
+    const { cause, plans } = (hold?.status.episode === episode && hold.status) || {};
+    return {
+      kind: KIND_OF_VERDICT[spec.verdict],
+      about: aboutOf(id),
+      by: spec.by,
+      why: spec.reason,
+      decision: metadata.name,
+      workspaces: workspacesOf(fleet, clusters, hold),
+      cause,
+      item: {
+        key: keyOf(metadata.name, spec.at, id),
+        at: spec.at,
+        releases: titles,
+        clusters,
+        risk: plans?.fingerprint === fingerprint ? plans.risk : undefined,
+        fingerprint,
+        planSet: planSet || undefined,
+      },
+    };
+  });
+}
+
+/** Another cluster wrote these, and its schema lets anything through. */
+const attemptEvent = z.object({
+  at: z.iso.datetime(),
+  kind: z.string().regex(/^[a-z]{1,32}$/),
+  by: z.string().optional(),
+  text: z.string(),
+});
+
+/** An attempt's decision has no field for its plans. They are found by who decided, and after which event. */
+export const shownNameOf = ({ cluster, attempt }: SeenAttempt, after: string | undefined, by: string | undefined) =>
+  SHOWN + digest([cluster, attempt.metadata.name, after, by]);
+
+export function attemptFacts(seen: SeenAttempt): Fact[] {
+  const { cluster, attempt } = seen;
+  const { spec, status } = attempt;
+  const plansOf = ({ kind, at, by }: z.infer<typeof attemptEvent>, index: number): PlanSource | undefined => {
+    if (kind === "approved" || kind === "blocked")
+      return { shown: shownNameOf(seen, status.events[index - 1]?.at, by) };
+    return kind === "held" && isHeld(attempt) && at >= status.heldAt ? { attempt: seen } : undefined;
+  };
+  return status.events.flatMap((stored, index) => {
+    const event = attemptEvent.safeParse(stored).data;
+    if (!event) return [];
+    const { at, kind, by, text } = event;
+    return {
+      kind,
+      about: "guard",
+      by,
+      why: text,
+      workspaces: [workspaceOf(cluster)],
+      cause: at >= status.heldAt ? causeOf(spec, status.reason) : undefined,
+      item: {
+        key: keyOf(cluster, attempt.metadata.name, at, kind),
+        at,
+        releases: [titleOf(spec)],
+        clusters: [cluster],
+      },
+      plans: plansOf(event, index),
+    };
+  });
+}

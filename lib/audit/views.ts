@@ -1,0 +1,66 @@
+import type { List } from "@/lib/dashboard/views";
+import type { Plan, Risk } from "@/lib/plan/types";
+
+/** What the audit log's routes answer. */
+
+export const AUDIT_SUBJECTS = ["deletion", "upgrade", "guard", "policy"] as const;
+export type AuditSubject = (typeof AUDIT_SUBJECTS)[number];
+
+export interface PolicyChange {
+  /** Such as "GatePolicy fleet-default/default". */
+  title: string;
+  uid: string;
+  /** Its `spec` as YAML. Absent when it is new, or was not seen before. */
+  before?: string;
+  /** Absent once it is deleted. */
+  after?: string;
+}
+
+export interface AuditRow {
+  id: string;
+  at: string;
+  /** Such as `held`, `approved`, `passed` or `policy-changed`. Later versions may add more. */
+  kind: string;
+  about: AuditSubject;
+  /** Who decided, asked or changed. Absent for what Holdfast did by itself, and where Kubernetes does not tell. */
+  by?: string;
+  why: string;
+  /** What had led to the hold, where `why` does not say so. */
+  cause?: string;
+  risk?: Risk;
+  /** An empty name stands for what belongs to no workspace. */
+  workspaces: string[];
+  /** The releases, or the object or policy that it is about. */
+  releases: string[];
+  clusters: string[];
+}
+
+export type AuditList = List<AuditRow>;
+
+export interface AuditItemView {
+  at: string;
+  releases: string[];
+  clusters: string[];
+  cause?: string;
+  risk?: Risk;
+  fingerprint?: string;
+}
+
+export interface AuditRecord extends AuditRow {
+  items: AuditItemView[];
+  policy?: PolicyChange;
+}
+
+export interface AuditDetail extends AuditRecord {
+  /** For a decision, as its maker saw them. Otherwise as the gate made them. */
+  plans: Plan[];
+  /** How many of the items have no stored plan, or one that the visitor may not see in full. */
+  withoutPlan: number;
+  /** Set when the plans are too large for one answer. Ask for one `cluster` at a time. */
+  isCut: boolean;
+}
+
+/** With `plans=false`, each entry is only an AuditRecord. */
+export interface AuditExport {
+  entries: (AuditDetail | AuditRecord)[];
+}
