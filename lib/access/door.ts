@@ -20,8 +20,8 @@ export type Access =
 
 /** How people get in: as the one admin on loopback, or by signing in. */
 export interface Door {
-  /** What to print at the start. */
-  url: string;
+  /** What to add to the address that is printed at the start. */
+  search: string;
   hasSignIn: boolean;
   /** Decides on each request before Next sees it. */
   admit(visit: Visit): Promise<Access>;

@@ -1,5 +1,4 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
-import { isIPv6 } from "node:net";
 import { type Access, type Door, isRead, refusalOfWrite, refused, type Visit } from "./door";
 import { LOOPBACK_NAMES } from "./settings";
 import { owner } from "./visitor";
@@ -37,10 +36,10 @@ export function accessFor(visit: Visit, token: string, port: number): Access {
   return (isRead(visit) ? undefined : refusalOfWrite(visit, `http://${host}`, hasBearer)) ?? { kind: "allowed" };
 }
 
-export function loopbackDoor(host: string, port: number, user: string): Door {
+export function loopbackDoor(port: number, user: string): Door {
   const token = randomBytes(24).toString("base64url");
   return {
-    url: `http://${isIPv6(host) ? `[${host}]` : host}:${port}/?token=${token}`,
+    search: `?token=${token}`,
     hasSignIn: false,
     admit: async (visit) => accessFor(visit, token, port),
     visitorOf: async () => owner(user),

@@ -53,7 +53,7 @@ export async function teamDoor(settings: SignInSettings, source: LiveSource, log
     tokens: tokens && new Tokens(client, tokens.rancher),
   };
   return {
-    url: publicUrl.href,
+    search: "",
     hasSignIn: true,
     routes: signInRoutes(signIn),
     admit: (visit) => admit(signIn, visit),

@@ -27,7 +27,8 @@ export async function serve(args: string[]) {
     isReadOnly: values["read-only"],
   });
   // The URL of a dashboard with no sign-in carries its token, which is not for a log.
-  (signIn ? telemetry.log : print)(`Holdfast is at ${dashboard.url}`);
+  if (signIn) telemetry.log(`Holdfast listens at ${dashboard.url} for ${signIn.publicUrl}`);
+  else print(`Holdfast is at ${dashboard.url}`);
   await untilSignalled();
   await dashboard.stop();
   return 0;

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { isIPv6 } from "node:net";
 import { basename, resolve } from "node:path";
 import { Counter } from "prom-client";
 import { ADDRESS_HEADER, type Door } from "@/lib/access/door";
@@ -83,7 +84,7 @@ export async function startDashboard(options: DashboardOptions) {
   try {
     const shared = signIn && live && (await teamDoor(signIn, live.source, telemetry.log));
     const port = await listen(server, host, options.port ?? DEFAULT_PORT);
-    const door = shared ?? loopbackDoor(host, port, user);
+    const door = shared ?? loopbackDoor(port, user);
     shareApi(apiOf(dashboard, door));
     const ready = pages(LOOPBACK, port);
     server.on("request", (request, response) => {
@@ -95,7 +96,7 @@ export async function startDashboard(options: DashboardOptions) {
     await ready;
     // Stale data says its age, which is better than no dashboard during an outage. So it is ready from now on.
     health = await telemetry.serve(host, { whyNotReady: () => undefined });
-    return { url: door.url, stop };
+    return { url: `http://${isIPv6(host) ? `[${host}]` : host}:${port}/${door.search}`, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -4,12 +4,15 @@ import { fileURLToPath } from "node:url";
 
 export const BIN = fileURLToPath(new URL("../../../bin/holdfast.js", import.meta.url));
 
-const PRINTED_URL = /(http:\/\/\S+\?token=\S+)\s/;
+const PRINTED_URL = /(?:Holdfast is|listens) at (http:\/\/\S+)\s/;
 const START_TIMEOUT_MS = 600_000;
 
 /** Starts the built program on a free port, and resolves once it has printed its URL. */
-export async function startHoldfast(args: string[]) {
-  const child = spawn(process.execPath, [BIN, ...args, "--port", "0"], { stdio: ["ignore", "pipe", "pipe"] });
+export async function startHoldfast(args: string[], env = {}) {
+  const child = spawn(process.execPath, [BIN, ...args, "--port", "0"], {
+    stdio: ["ignore", "pipe", "pipe"],
+    env: { ...process.env, ...env },
+  });
   const exited = once(child, "exit");
   const stop = async () => {
     child.kill("SIGINT");
