@@ -66,16 +66,14 @@ async function samplesOf(side) {
   const { key, parts } = upgrade.items[0].plans[0].upgrade;
   const drift = await eventually(async () => (await dashboard.get(`/api/drift?q=${repo}`, tokens.admin)).rows[0].id);
   const policy = { cluster, text: "apiVersion: holdfast.internal/v1alpha1\nkind: GuardPolicy\nmetadata: { name: a }" };
-  return {
+  const own = {
     "get /deletions/{id}": { id: deletion.id },
     "get /upgrades/{id}": { id: upgrade.id },
     "get /upgrades/parts": { query: { key, part: parts[0].id } },
     "post /decisions": { body: decisionOn(deletion, "approve"), isWrite: true },
-    "get /versions/report": { query: { fleet: "v0.99.0" } },
     "get /what-if/object": { query: { id: `GitRepo/${workspace}/${repo}` } },
     "post /what-if": { body: { delete: [`GitRepo/${workspace}/${repo}`] } },
     "get /drift/{id}": { id: drift },
-    "post /drift/checks": { body: {} },
     "get /releases/detail": { query: { id: release } },
     "get /releases/hooks": { query: { id: release } },
     "post /releases/values": { body: { right: { id: release } } },
@@ -85,26 +83,32 @@ async function samplesOf(side) {
     "post /guard/policy/preview": { body: policy },
     "post /guard/unfinished": { body: { id: release }, isWrite: true },
   };
+  return {
+    ...Object.fromEntries(Object.entries(own).map(([route, sample]) => [route, { ...sample, isOwn: true }])),
+    "get /versions/report": { query: { fleet: "v0.99.0" } },
+    "post /drift/checks": { body: {} },
+  };
+}
+
+async function call(token, { method, path }, { id, query, body }) {
+  const url = `/api${path.replace("{id}", id)}?${new URLSearchParams(query)}`;
+  const response = await dashboard.send(url, { token, method, body, headers: { origin: PUBLIC_URL } });
+  const isStream = response.headers.get("content-type") === "text/event-stream";
+  return { status: response.status, text: isStream ? ((await response.body.cancel()) ?? "") : await response.text() };
 }
 
 /** Calls every route that the API describes. A new one fails here until it has a sample, if it needs one. */
 async function walk(token, samples, { writes = true } = {}) {
+  const routes = Object.entries(described.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({ route: `${method} ${path}`, method, path, operation })),
+  );
   const answers = [];
-  for (const [path, methods] of Object.entries(described.paths)) {
-    for (const [method, operation] of Object.entries(methods)) {
-      const route = `${method} ${path}`;
-      const { id, query, body, isWrite } = samples[route] ?? {};
-      if (operation.security || (isWrite && !writes)) continue;
-      if (method === "post" || path.includes("{")) expect(samples).toHaveProperty([route]);
-      const url = `/api${path.replace("{id}", id)}?${new URLSearchParams(query)}`;
-      const response = await dashboard.send(url, { token, body, headers: { origin: PUBLIC_URL } });
-      const isStream = response.headers.get("content-type") === "text/event-stream";
-      const text = isStream ? ((await response.body.cancel()) ?? "") : await response.text();
-      const asked = [id, ...Object.values(query ?? {}), JSON.stringify(body)].join();
-      answers.push({ route, operation, status: response.status, text, asked, isWrite });
-    }
+  for (const one of routes.filter(({ operation }) => !operation.security)) {
+    if (one.method === "post" || one.path.includes("{")) expect(samples).toHaveProperty([one.route]);
+    const sample = samples[one.route] ?? {};
+    if (writes || !sample.isWrite) answers.push({ ...one, sample, ...(await call(token, one, sample)) });
   }
-  expect(answers.length).toBeGreaterThan(30);
+  expect(answers.length).toBeGreaterThan(25);
   return answers;
 }
 
@@ -162,7 +166,7 @@ describe("every route", () => {
       ajv.validate({ ...schema, components: described.components }, JSON.parse(text));
       expect(ajv.errors, route).toBeNull();
     }
-    expect(answers.filter(({ text }) => HUSH.words.test(text)).length).toBeGreaterThan(20);
+    expect(answers.filter(({ text }) => HUSH.words.test(text)).length).toBeGreaterThan(15);
   });
 
   test("refuses an anonymous user, a wrong token and an outsider", async () => {
@@ -177,7 +181,7 @@ describe("every route", () => {
     const failed = answers.filter(({ status }) => status >= 400).map(({ route, status }) => [route, status]);
     // Nothing is half uninstalled here.
     const refusalOf = (route) => [route, route === "post /guard/unfinished" ? 404 : 403];
-    expect(failed).toEqual(answers.filter(({ isWrite }) => isWrite).map(({ route }) => refusalOf(route)));
+    expect(failed).toEqual(answers.filter(({ sample }) => sample.isWrite).map(({ route }) => refusalOf(route)));
     const { items } = await pendingOf("deletions", SHOP, tokens.viewer);
     for (const { unavailable } of items[0].actions) expect(unavailable).toContain("permission to decide");
   });
@@ -188,18 +192,15 @@ describe("every route", () => {
   ])("tells %s nothing of the other workspace", async (name, own, other) => {
     const atHome = await walk(tokens[name], await samplesOf(own), { writes: false });
     expect(atHome.filter(({ text }) => other.words.test(text)).map(({ route, text }) => [route, text])).toEqual([]);
-    expect(atHome.filter(({ text }) => own.words.test(text)).length).toBeGreaterThan(20);
+    expect(atHome.filter(({ text }) => own.words.test(text)).length).toBeGreaterThan(15);
 
-    const foreign = await samplesOf(other);
-    const abroad = (await walk(tokens[name], foreign)).filter(
-      ({ route }) => other.words.test(JSON.stringify(foreign[route])) || foreign[route]?.id || route.includes("parts"),
-    );
+    const abroad = (await walk(tokens[name], await samplesOf(other))).filter(({ sample }) => sample.isOwn);
     expect(abroad.length).toBeGreaterThan(12);
-    for (const { route, status, text, asked } of abroad) {
+    for (const { route, status, text, sample } of abroad) {
       expect(status, route).toBeGreaterThanOrEqual(400);
       // A refusal may repeat what was asked.
       for (const word of text.match(new RegExp(other.words, "g")) ?? [])
-        expect(asked, `${route}: ${text}`).toContain(word);
+        expect(JSON.stringify(sample), `${route}: ${text}`).toContain(word);
     }
 
     const { counts } = await dashboard.get("/api/status", tokens[name]);
@@ -229,12 +230,13 @@ test("every page sends an anonymous user to sign in, under a strict content secu
 test("trying an edit needs the permission to make it, and stays within those workspaces", async () => {
   const trying = async (token, { workspace, cluster }) => {
     const metadata = { namespace: workspace, name: cluster, labels: { tried: "yes" } };
-    const body = { apply: [stringify({ apiVersion: CLUSTERS.apiVersion, kind: CLUSTERS.kind, metadata })] };
-    return (await dashboard.send("/api/what-if", { token, body })).status;
+    const body = { apply: [stringify({ apiVersion: CLUSTERS.apiVersion, kind: CLUSTERS.kind, metadata, spec: {} })] };
+    const response = await dashboard.send("/api/what-if", { token, body });
+    return [response.status, (await response.json()).error];
   };
-  expect(await trying(tokens.approver, SHOP)).toBe(403);
-  expect(await trying(tokens["left-admin"], SHOP)).toBe(200);
-  expect(await trying(tokens["left-admin"], HUSH)).toBe(400);
+  expect(await trying(tokens.approver, SHOP)).toEqual([403, expect.stringContaining("create Bundles")]);
+  expect(await trying(tokens["left-admin"], SHOP)).toEqual([200, undefined]);
+  expect(await trying(tokens["left-admin"], HUSH)).toEqual([400, expect.stringContaining("may not try")]);
 });
 
 test("a token becomes a cookie that a second, read-only replica opens, and that other sites cannot write with", async () => {

@@ -24,7 +24,8 @@ export async function contentsOf(cluster: string, namespace: string) {
 
 export async function kubectl(cluster: string, ...args: string[]) {
   const programs = await findPrograms(() => {});
-  await promisify(execFile)(programs.kubectl, [`--kubeconfig=${demo.kubeconfig}`, `--context=${cluster}`, ...args]);
+  const flags = [`--kubeconfig=${demo.kubeconfig}`, `--context=${cluster}`];
+  return (await promisify(execFile)(programs.kubectl, [...flags, ...args])).stdout;
 }
 
 export async function helm(cluster: string, ...args: string[]) {
