@@ -229,7 +229,7 @@ test("every page sends an anonymous user to sign in, under a strict content secu
 
 test("trying an edit needs the permission to make it, and stays within those workspaces", async () => {
   const trying = async (token, { workspace, cluster }) => {
-    const metadata = { namespace: workspace, name: cluster, labels: { tried: "yes" } };
+    const metadata = { namespace: workspace, name: cluster, labels: { tried: "once" } };
     const body = { apply: [stringify({ apiVersion: CLUSTERS.apiVersion, kind: CLUSTERS.kind, metadata, spec: {} })] };
     const response = await dashboard.send("/api/what-if", { token, body });
     return [response.status, (await response.json()).error];
