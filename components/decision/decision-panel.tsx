@@ -5,17 +5,28 @@ import type { Selection } from "@/components/selection/use-selection";
 import { useSubject } from "@/components/status/subject";
 import { Panel } from "@/components/ui/panel";
 import { clusterName, formatNumber } from "@/components/util/format";
-import { present, unique } from "@/lib/collections";
+import { groupBy } from "@/lib/collections";
 import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
 import { ActionButton } from "./action-button";
 import { asSeenBy, tallyText } from "./approvals";
 import { BlockForm } from "./block-form";
-import { coverageOf, isOffered } from "./coverage";
+import { coverageOf, isOffered, nameItems } from "./coverage";
 import { DecisionDialog } from "./decision-dialog";
 import { RescueCommands } from "./rescue-commands";
 import { actionLabel } from "./wording";
 
 type DialogVerdict = Exclude<Verdict, "block">;
+
+function Tallies({ items }: { items: DeletionItem[] }) {
+  return [...groupBy(items, tallyText)].map(
+    ([tally, group]) =>
+      tally && (
+        <p key={tally} className="wrap-anywhere">
+          <strong className="font-semibold">{tally}</strong> <span className="text-muted">for {nameItems(group)}</span>
+        </p>
+      ),
+  );
+}
 
 export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selection: Selection }) {
   const [asking, setAsking] = useState<DialogVerdict>();
@@ -23,7 +34,6 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
   const subject = useSubject();
   const user = useStatus().data?.user;
   const items = selection.items.map((item) => asSeenBy(user, item));
-  const tallies = unique(present(items.map(tallyText)));
   const offers = (verdict: Verdict) => isOffered(items.length > 0 ? items : all, verdict);
   const notHeld = all.some(({ state }) => state === "not-held");
   const acknowledge = (verdict: Verdict, decided: DeletionItem[]) =>
@@ -60,9 +70,7 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
         )}
         {opener("keep")}
         {opener("approve")}
-        {tallies.length > 0 && (
-          <p className="font-medium">The policy asks for two approvers. So far: {tallies.join(" or ")}.</p>
-        )}
+        <Tallies items={items} />
         {opener("rescue")}
         <RescueCommands items={items} />
         {all.every(({ actions }) => actions.length === 0) && (

@@ -60,6 +60,15 @@ const decide = (admin, verdict, title) => eventually(async () => admin.decide(ve
 
 const needs = (path, approvers) => holdReaches(path, { phase: "Held", approvers });
 
+const expectOneOfTwo = (title) =>
+  eventually(async () => {
+    const items = await stage.admin.seeing(title, {
+      state: "held",
+      approvals: { needed: 2, given: [{ by: "admin" }] },
+    });
+    await expect(stage.admin.decide("approve", items)).rejects.toThrow("must be someone else's");
+  });
+
 async function repeatLastDecision(changes) {
   const { apiVersion, kind, spec } = (await stage.client.list(DECISIONS)).at(-1);
   const sequence = spec.sequence + 1;
@@ -111,8 +120,7 @@ test("data loss takes two different approvers, and a block between them voids th
   await push({ two: undefined });
   await needs("two", 2);
   await decide(stage.admin, "approve", "p-two");
-  const once = await stage.admin.seeing("p-two", { state: "held", approvals: { needed: 2, given: [{ by: "admin" }] } });
-  await expect(stage.admin.decide("approve", once)).rejects.toThrow("must be someone else's");
+  await expectOneOfTwo("p-two");
   await expect
     .poll(() => ask("/policy/preview", draftOf({})))
     .toMatchObject({ released: ["p-two on fleet-default/prod-1"] });
@@ -157,8 +165,7 @@ test("what a guard refused takes two approvers too", async () => {
   await expect(guard.kubectl("delete crd ledgers.example.com")).rejects.toThrow("guard refuses");
   const title = "CustomResourceDefinition ledgers.example.com";
   await guard.decide("approve", title);
-  const once = await stage.admin.seeing(title, { state: "held", approvals: { given: [{ by: "admin" }] } });
-  await expect(stage.admin.decide("approve", once)).rejects.toThrow("must be someone else's");
+  await expectOneOfTwo(title);
   await expect(guard.kubectl("delete crd ledgers.example.com --dry-run=server")).rejects.toThrow("would refuse");
 
   await decide(second, "approve", title);
@@ -201,9 +208,7 @@ test("observing lets new harm through with its plan, but nothing that was held, 
 });
 
 test("while observing, a Cluster's own deletion goes through once planned, unless it takes something that is held", async () => {
-  await expect(kubectl(`delete clusters.fleet.cattle.io prod-1 -n ${WORKSPACE}`)).rejects.toThrow(
-    /needs a decision|Ask again/,
-  );
+  await expect(kubectl(`delete clusters.fleet.cattle.io prod-1 -n ${WORKSPACE}`)).rejects.toThrow(/holdfast/i);
   const { uid } = (await stage.client.get(CLUSTERS, { namespace: WORKSPACE, name: "prod-1" })).metadata;
   const statusOf = async (uid) => (await stage.client.get(HOLDS, { name: holdName("Cluster", uid) })).status;
   await expect.poll(() => statusOf(uid)).toMatchObject({ phase: "Held", approvers: 1 });

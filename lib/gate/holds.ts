@@ -23,6 +23,7 @@ import {
 /** The rules of a hold's life, as pure functions. */
 
 const EVENTS_KEPT = 40;
+const HELD_FOR_OUTLASTS_MS = 24 * 3600_000;
 
 export const isForDeployment = (hold: Hold) => hold.spec.target.kind === BUNDLE_DEPLOYMENTS.kind;
 
@@ -30,6 +31,12 @@ export const withEvent = (status: HoldStatus, event: HoldEvent): HoldStatus => (
   ...status,
   events: [...status.events, event].slice(-EVENTS_KEPT),
 });
+
+/** A flapping bundle or a later commit must not carry through what was waiting, or blocked, under a stricter policy. */
+export function inheritedHeldFor(earlier: HoldStatus | undefined, now: string) {
+  const isRecent = Date.parse(now) - Date.parse(earlier?.events.at(-1)?.at ?? "") < HELD_FOR_OUTLASTS_MS;
+  return earlier?.phase === "Withdrawn" && isRecent ? earlier.heldFor : undefined;
+}
 
 /** A new hold, or the next episode of one that had ended. */
 export function openedHold(earlier: Hold | undefined, target: Target, requestedBy: string, now: string): Hold {
@@ -39,6 +46,7 @@ export function openedHold(earlier: Hold | undefined, target: Target, requestedB
     heldAt: now,
     askedAt: now,
     requestedBy,
+    heldFor: inheritedHeldFor(earlier?.status, now),
     events: earlier?.status.events ?? [],
   };
   return {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { recordsOf } from "@/lib/gate/holds";
+import { openedHold, recordsOf } from "@/lib/gate/holds";
 import { RISKS } from "@/lib/plan/types";
 import { approvalsOf, waitsForPerson } from "./approvals";
 import { fits } from "./patterns";
@@ -97,6 +97,16 @@ describe("what waits", () => {
     expect(passes({ observeOnly: true }, plan("data-loss"), { heldFor })).toBe(false);
     expect(passes({ observeOnly: true }, plan("routine"), { heldFor })).toBe("routine");
   });
+});
+
+test.each([
+  ["Withdrawn", "2030-01-01T23:00:00Z", false],
+  ["Withdrawn", "2030-01-02T01:00:00Z", "observed"],
+  ["Lost", "2030-01-01T01:00:00Z", "observed"],
+])("a deletion that was held, ended as %s at midnight and comes again at %s passes as: %s", (phase, now, expected) => {
+  const status = { phase, episode: 1, heldFor: ["data-loss"], events: [{ at: "2030-01-01T00:00:00Z" }] };
+  const again = openedHold({ metadata: { name: "hold" }, status }, { kind: "BundleDeployment" }, "Fleet", now);
+  expect(passes({ observeOnly: true }, plan("data-loss"), { heldFor: again.status.heldFor })).toBe(expected);
 });
 
 describe("approvals", () => {

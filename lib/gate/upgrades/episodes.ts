@@ -1,7 +1,7 @@
 import { givenVersion, heldUpgrade, isReturnTo, stagedVersion } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { isTerminating } from "@/lib/kube/object";
-import { POLICY_ENDINGS, withEvent } from "../holds";
+import { inheritedHeldFor, POLICY_ENDINGS, withEvent } from "../holds";
 import { type Hold, type HoldStatus, isOpen, UPGRADE_HOLDS, upgradeHoldName } from "../records";
 
 /** The deployment says what is held, and its UpgradeHold follows it. These are the rules, as pure functions. */
@@ -78,8 +78,7 @@ export function inStep(hold: Hold | undefined, deployment: BundleDeployment, now
       requestedBy: "Fleet",
       paused: true,
       upgrade,
-      // Or a later commit would carry through what was waiting, or blocked, under a stricter policy.
-      heldFor: earlier?.upgrade?.entry === upgrade.entry ? earlier.heldFor : undefined,
+      heldFor: inheritedHeldFor(earlier, now),
       events: earlier?.events ?? [],
     },
   };
