@@ -34,7 +34,7 @@ test.afterAll(async () => {
   provider.stop();
 });
 
-test.use({ baseURL: ({ browserName: _ }, use) => use(balancer.url) });
+test.use({ baseURL: ({ browserName: _ }, use) => use(balancer?.url) });
 
 test("a link leads through the provider to its page, across two replicas, with the group's rights", async ({
   page,
