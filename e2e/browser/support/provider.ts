@@ -21,15 +21,17 @@ export async function startProvider(redirectUri) {
     cookies: { keys: ["only for this test"] },
     pkce: { required: () => true },
     claims: { email: ["email", "email_verified"], groups: ["groups"] },
+    ttl: { Interaction: 600, Session: 600, Grant: 600, AccessToken: 600, IdToken: 600 },
     conformIdTokenClaims: false,
     findAccount: (_, email) => ({
       accountId: email,
       claims: () => ({ sub: email, email, email_verified: true, groups: [email.split("@")[0]] }),
     }),
   });
-  // Its own pages would load a font from another host.
+  // Its own pages would load a font from another host, and it has no icon.
   provider.use(async (context, next) => {
     await next();
+    if (context.path === "/favicon.ico") context.status = 204;
     if (typeof context.body === "string") context.body = context.body.replace(/@import url\([^)]*\);/, "");
   });
   server.on("request", provider.callback());
