@@ -21,7 +21,7 @@ export function MainNav() {
   const section = `/${usePathname().split("/")[1]}`;
   const counts = useStatus().data?.counts;
   return (
-    <nav aria-label="Main" className="relative flex flex-wrap gap-x-3 max-lg:order-last max-lg:w-full">
+    <nav aria-label="Main" className="relative flex flex-wrap gap-x-3 lg:gap-x-1 max-lg:order-last max-lg:w-full">
       {PAGES.map(({ label, href, count }) => (
         <Link
           key={href}

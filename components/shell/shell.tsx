@@ -25,7 +25,7 @@ export function Shell({ children }: { children: ReactNode }) {
               <Logo />
             </Link>
             <MainNav />
-            <div className="ml-auto flex items-center gap-2">
+            <div className="flex grow items-center justify-end gap-2">
               <Connection />
               <ThemeSwitch />
               <Shortcuts />
