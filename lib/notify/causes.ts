@@ -9,6 +9,8 @@ import type { Delivery, ReceiverName } from "./records";
 
 /** A message waits this long for the rest of its cause to be planned. */
 const PLANNED_WITHIN_MS = 60_000;
+/** A git job that prunes and restores in a loop makes one cause come and go. */
+const MESSAGES_APART_MS = 5 * 60_000;
 const FIRST_RETRY_MS = 1_000;
 const LONGEST_RETRY_MS = 5 * 60_000;
 
@@ -40,7 +42,9 @@ export function deliveryFor(receiver: ReceiverName, { path, holds }: Waiting, st
   const { since } = holds[0];
   const covers = holds.at(-1)?.since ?? since;
   if (stored && since <= stored.covers) return covers > stored.covers ? { ...stored, covers } : stored;
-  return { receiver, path, id: digest([path, since]), covers, tries: 0, nextTryAt: since };
+  const rested = stored?.sentAt && new Date(Date.parse(stored.sentAt) + MESSAGES_APART_MS).toISOString();
+  const nextTryAt = rested || (stored?.nextTryAt ?? since);
+  return { receiver, path, id: digest([path, since]), covers, tries: 0, nextTryAt };
 }
 
 export const isDue = ({ sentAt, nextTryAt }: Delivery, now: number) => !sentAt && Date.parse(nextTryAt) <= now;

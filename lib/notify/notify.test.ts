@@ -48,6 +48,12 @@ test("holds that join a cause need no message, until all that was told of is ove
   expect(again.id).not.toBe(first.id);
 });
 
+test("a cause that comes and goes is told at most every five minutes", () => {
+  const next = (stored, seconds) => deliveryFor("slack", causesAt(999, open("a/1", seconds))[0], stored);
+  const third = next(next({ ...next(undefined, 0), sentAt: at(20) }, 40), 80);
+  expect([319, 320].map((seconds) => isDue(third, START + seconds * 1000))).toEqual([false, true]);
+});
+
 test("tries back off to five minutes, or as the receiver asks", () => {
   expect([1, 2, 3, 2000].map((tries) => retryAfterMs(tries))).toEqual([1000, 2000, 4000, 300_000]);
   expect(retryAfterMs(1, 30_000)).toBe(30_000);
