@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, CLUSTERS, GIT_REPOS } from "@/lib/fleet/types";
-import { installGate, removeGate } from "@/lib/gate/install";
+import { removeGate } from "@/lib/gate/install";
 import { GATE_NAME, LIFT_COMMAND } from "@/lib/gate/manifests";
 import { PLAN_SETS, UPGRADE_HOLDS } from "@/lib/gate/records";
 import { resource } from "@/lib/kube/object";
@@ -390,7 +390,7 @@ test("two replicas record each step once, and one carries on without the other",
   await push(NO_CLAIMS);
   await held("pair-a");
 
-  await installGate(stage.client, replica);
+  await stage.installGate({}, replica);
   await stage.stopGate();
   await decide("approve", "pair-a");
   await claimGoes("pair-a");

@@ -14,24 +14,20 @@ import { startGate } from "@/lib/gate/start";
 import { InputError, ignoring } from "@/lib/kube/errors";
 import { connect } from "@/lib/kube/kubeconfig";
 import { addressText } from "@/lib/kube/object";
+import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { choiceOf, KUBECONFIG_OPTIONS, LIVE_OPTIONS } from "./options";
+import { REPORTING_OPTIONS, reportingOf } from "./reporting";
 import { confirmed, print } from "./run";
-import { addressOf, addressOptions, asYaml, servingOf, servingOptions, untilStopped } from "./webhook";
+import { addressIn, servingOf, servingOptions, untilStopped } from "./webhook";
+import { asYaml, installing, installOptions } from "./webhook-install";
 
 const DEFAULT_PORT = 4681;
 
 async function serve(args: string[]) {
-  const { values } = parseArgs({ args, options: { ...LIVE_OPTIONS, ...servingOptions("gate") } });
-  const gate = await startGate({ ...choiceOf(values), ...servingOf(values, DEFAULT_PORT) });
-  return untilStopped("gate", gate, values["cert-dir"]);
-}
-
-function bundleAddress(text: string | undefined) {
-  if (text === undefined) return undefined;
-  const [, namespace, name] = text.trim().match(/^([a-z0-9-]{1,63})\/([a-z0-9.-]{1,63})$/) ?? [];
-  if (!namespace || !name)
-    throw new InputError("--own-bundle takes the NAMESPACE/NAME of a Bundle, such as fleet-local/holdfast.");
-  return { namespace, name };
+  const { values } = parseArgs({ args, options: { ...LIVE_OPTIONS, ...servingOptions("gate"), ...REPORTING_OPTIONS } });
+  const serving = servingOf("gate", values, DEFAULT_PORT);
+  const gate = await startGate({ ...choiceOf(values), ...serving, reporting: reportingOf(values, process.env) });
+  return untilStopped("gate", gate, serving);
 }
 
 async function install(args: string[]) {
@@ -39,16 +35,21 @@ async function install(args: string[]) {
     args,
     options: {
       ...KUBECONFIG_OPTIONS,
-      ...addressOptions("gate"),
+      ...installOptions("gate"),
       "hold-agents": { type: "boolean" },
       "own-bundle": { type: "string" },
-      "dry-run": { type: "boolean" },
+      trust: { type: "string", multiple: true },
     },
   });
-  const address = addressOf("gate", values);
-  const choices = { holdAgents: values["hold-agents"], ownBundle: bundleAddress(values["own-bundle"]) };
+  const { "own-bundle": own, trust = [] } = values;
+  const choices = {
+    holdAgents: values["hold-agents"],
+    ownBundle: own === undefined ? undefined : addressIn("--own-bundle", "a Bundle, such as fleet-local/holdfast", own),
+    trusted: trust.map((text) => addressIn("--trust", "a service account", text)),
+  };
   const { client, context } = connect(values);
-  const objects = [...GATE_CRDS, gateConfiguration(address), upgradesConfiguration(address, choices)];
+  const { address, patienceMs, unlessLifted } = await installing("gate", client, values);
+  const objects = [...GATE_CRDS, gateConfiguration(address, choices), upgradesConfiguration(address, choices)];
   const summary = [
     `On ${context} (${client.server}), this creates:`,
     ...objects.map(({ kind, metadata }) => `  ${kind} ${metadata.name}`),
@@ -58,11 +59,13 @@ async function install(args: string[]) {
     print(asYaml(summary, objects));
     return 0;
   }
-  print(summary.join("\n"));
-  await installGate(client, address, choices);
-  print(
-    `The gate is installed, and the API server reaches it. Fleet's deletions and upgrades are now held, also while the gate is down.\nTo lift it in an emergency: ${LIFT_COMMAND}`,
-  );
+  await unlessLifted({ name: GATE_NAME, crds: GATE_CRDS }, async () => {
+    print(summary.join("\n"));
+    await installGate(client, address, { ...choices, patienceMs });
+    print(
+      `The gate is installed, and the API server reaches it. Fleet's deletions and upgrades are now held, also while the gate is down.\nTo lift it in an emergency: ${LIFT_COMMAND}`,
+    );
+  });
   return 0;
 }
 
@@ -86,8 +89,12 @@ async function remove(args: string[]) {
     if (some.length) print([heading, ...some.map(holdLine)].join("\n"));
   }
   if (values["dry-run"]) return 0;
-  if (holds.length && !values.yes && !(await confirmed('Type "yes" to remove the gate all the same: '))) {
-    throw new InputError("The gate was not removed. Decide these holds first, or pass --yes.");
+  // Once it is lifted, these are no longer held.
+  const isHolding = holds.length > 0 && (await client.find(VALIDATING_WEBHOOKS, { name: GATE_NAME }));
+  if (isHolding && !values.yes && !(await confirmed('Type "yes" to remove the gate all the same: '))) {
+    throw new InputError(
+      `The gate was not removed. Decide these holds first. To release them, pass --yes or lift the gate: ${LIFT_COMMAND}`,
+    );
   }
   await removeGate(client);
   print("The gate is removed. Nothing is being held.");

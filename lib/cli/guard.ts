@@ -10,11 +10,13 @@ import { startGuard } from "@/lib/guard/start";
 import { InputError, ignoring, messageOf } from "@/lib/kube/errors";
 import { whoAmI } from "@/lib/kube/identity";
 import { connect } from "@/lib/kube/kubeconfig";
+import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { readCluster } from "@/lib/store/downstream";
 import { KUBECONFIG_OPTIONS } from "./options";
 import { planLines } from "./report-text";
 import { confirmed, print } from "./run";
-import { addressOf, addressOptions, asYaml, servingOf, servingOptions, untilStopped } from "./webhook";
+import { namespaceIn, servingOf, servingOptions, untilStopped } from "./webhook";
+import { asYaml, installing, installOptions } from "./webhook-install";
 
 const DEFAULT_PORT = 4682;
 const CONFIRMING = { yes: { type: "boolean" }, "dry-run": { type: "boolean" } } as const;
@@ -34,8 +36,9 @@ async function serve(args: string[]) {
     throw new InputError(
       "--dashboard-url takes an address with no query or password, such as https://holdfast.example.com.",
     );
-  const guard = await startGuard({ ...values, ...servingOf(values, DEFAULT_PORT), dashboardUrl });
-  return untilStopped("guard", guard, values["cert-dir"]);
+  const serving = servingOf("guard", values, DEFAULT_PORT);
+  const guard = await startGuard({ ...values, ...serving, dashboardUrl });
+  return untilStopped("guard", guard, serving);
 }
 
 async function install(args: string[]) {
@@ -43,27 +46,32 @@ async function install(args: string[]) {
     args,
     options: {
       ...KUBECONFIG_OPTIONS,
-      ...addressOptions("guard"),
+      ...installOptions("guard"),
       "own-namespace": { type: "string" },
-      "dry-run": { type: "boolean" },
+      "agent-namespace": { type: "string", multiple: true },
     },
   });
-  const address = addressOf("guard", values);
-  const ownNamespace = values["own-namespace"];
-  if (ownNamespace !== undefined && !/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(ownNamespace))
-    throw new InputError("--own-namespace takes the name of the namespace that the guard runs in.");
+  const { "own-namespace": own, "agent-namespace": agents = [] } = values;
+  const ownNamespace = own === undefined ? undefined : namespaceIn("--own-namespace", own);
+  const agentNamespaces = agents.map((text) => namespaceIn("--agent-namespace", text));
   const { client, context } = connect(values);
-  const objects = [...GUARD_CRDS, guardConfiguration(address, ownNamespace)];
+  const { address, patienceMs, unlessLifted } = await installing("guard", client, values);
+  const objects = [...GUARD_CRDS, guardConfiguration(address, ownNamespace, agentNamespaces)];
   const summary = [
     `On ${context} (${client.server}), this creates:`,
     ...objects.map(({ kind, metadata }) => `  ${kind} ${metadata.name}`),
   ];
-  print(values["dry-run"] ? asYaml(summary, objects) : summary.join("\n"));
-  if (values["dry-run"]) return 0;
-  await installGuard(client, address, ownNamespace);
-  print(
-    `The guard is installed, and the API server reaches it. While it is down, no CRD, namespace or bound claim can be deleted.\nTo lift it in an emergency: ${LIFT_COMMAND}`,
-  );
+  if (values["dry-run"]) {
+    print(asYaml(summary, objects));
+    return 0;
+  }
+  await unlessLifted({ name: GUARD_NAME, crds: GUARD_CRDS }, async () => {
+    print(summary.join("\n"));
+    await installGuard(client, address, ownNamespace, { agentNamespaces, patienceMs });
+    print(
+      `The guard is installed, and the API server reaches it. While it is down, no CRD, namespace or bound claim can be deleted.\nTo lift it in an emergency: ${LIFT_COMMAND}`,
+    );
+  });
   return 0;
 }
 
@@ -79,8 +87,11 @@ async function remove(args: string[]) {
     print([`${counted(held.length, "refused attempt")} would then succeed at the next try:`, ...lines].join("\n"));
   }
   if (values["dry-run"]) return 0;
-  if (held.length && !values.yes && !(await confirmed('Type "yes" to remove the guard all the same: ')))
-    throw new InputError("The guard was not removed. Settle these attempts first, or pass --yes.");
+  const isGuarding = held.length > 0 && (await client.find(VALIDATING_WEBHOOKS, { name: GUARD_NAME }));
+  if (isGuarding && !values.yes && !(await confirmed('Type "yes" to remove the guard all the same: ')))
+    throw new InputError(
+      `The guard was not removed. Settle these attempts first. To let them succeed, pass --yes or lift the guard: ${LIFT_COMMAND}`,
+    );
   await removeGuard(client);
   print("The guard is removed.");
   return 0;

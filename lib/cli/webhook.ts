@@ -1,78 +1,88 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { stringify } from "yaml";
 import { InputError } from "@/lib/kube/errors";
-import type { KubeObject } from "@/lib/kube/object";
+import { addressText } from "@/lib/kube/object";
 import { certificateFile } from "@/lib/webhook/certificate";
-import { nowText } from "@/lib/webhook/group";
-import type { WebhookAddress } from "@/lib/webhook/manifests";
 import type { Role } from "@/lib/webhook/probe";
-import type { ServingOptions } from "@/lib/webhook/server";
-import { parsePort, print, untilSignalled } from "./run";
+import { DEFAULT_LEASE_NAMESPACE } from "@/lib/webhook/replica";
+import { parsePort, untilSignalled } from "./run";
+import { TELEMETRY_OPTIONS, telemetryOf } from "./telemetry";
 
 /** What the commands of the gate and of the guard share. */
 
-const certDir = (role: Role) => ({ type: "string", default: join(homedir(), ".holdfast", role) }) as const;
+const NAMESPACE = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?";
+
+export function namespaceIn(flag: string, text: string) {
+  if (!new RegExp(`^${NAMESPACE}$`).test(text))
+    throw new InputError(`${flag} takes the name of a namespace, not "${text}".`);
+  return text;
+}
+
+export function addressIn(flag: string, what: string, text: string) {
+  const [, namespace, name] = text.trim().match(new RegExp(`^(${NAMESPACE})/([a-z0-9.-]{1,253})$`)) ?? [];
+  if (!namespace || !name) throw new InputError(`${flag} takes the NAMESPACE/NAME of ${what}.`);
+  return { namespace, name };
+}
+
+export const certificateOptions = (role: Role) =>
+  ({
+    "cert-dir": { type: "string", default: join(homedir(), ".holdfast", role) },
+    "cert-secret": { type: "string" },
+  }) as const;
+
+export const certSecretOf = ({ "cert-secret": text }: { "cert-secret"?: string }) =>
+  text === undefined ? undefined : addressIn("--cert-secret", "a Secret", text);
 
 export const servingOptions = (role: Role) =>
   ({
-    "cert-dir": certDir(role),
+    ...certificateOptions(role),
+    ...TELEMETRY_OPTIONS,
     host: { type: "string", default: "127.0.0.1" },
     port: { type: "string" },
     name: { type: "string", multiple: true },
+    "client-ca-file": { type: "string" },
+    "lease-namespace": { type: "string", default: DEFAULT_LEASE_NAMESPACE },
   }) as const;
 
-export const servingOf = (
-  values: { host: string; port?: string; name?: string[]; "cert-dir": string },
-  defaultPort: number,
-): ServingOptions => ({
-  host: values.host,
-  port: parsePort(values.port) ?? defaultPort,
-  certDir: values["cert-dir"],
-  names: values.name,
-  log: (line) => print(`${nowText()} ${line}`),
-});
+interface ServingFlags {
+  host: string;
+  port?: string;
+  name?: string[];
+  "cert-dir": string;
+  "cert-secret"?: string;
+  "client-ca-file"?: string;
+  "lease-namespace": string;
+  "health-port"?: string;
+  "log-format"?: string;
+}
 
-export async function untilStopped(role: Role, { url, stop }: { url: string; stop(): Promise<void> }, folder: string) {
-  print(
-    `The ${role} is listening at ${url}\nTo register it: holdfast ${role} install --url ${url} --ca-file ${certificateFile(folder)}`,
-  );
+export function servingOf(role: Role, values: ServingFlags, defaultPort: number) {
+  const clientCaFile = values["client-ca-file"];
+  const holdsCertificate = (file: string) => existsSync(file) && readFileSync(file).includes("BEGIN CERTIFICATE");
+  if (clientCaFile !== undefined && !holdsCertificate(clientCaFile))
+    throw new InputError(`--client-ca-file names ${clientCaFile}, and there is no PEM certificate there.`);
+  return {
+    host: values.host,
+    port: parsePort(values.port) ?? defaultPort,
+    certDir: values["cert-dir"],
+    certSecret: certSecretOf(values),
+    clientCaFile,
+    names: values.name,
+    leaseNamespace: namespaceIn("--lease-namespace", values["lease-namespace"]),
+    telemetry: telemetryOf(values, role),
+  };
+}
+
+export async function untilStopped(
+  role: Role,
+  { url, stop }: { url: string; stop(): Promise<void> },
+  { certDir, certSecret, telemetry: { log } }: ReturnType<typeof servingOf>,
+) {
+  const trust = certSecret ? `--cert-secret ${addressText(certSecret)}` : `--ca-file ${certificateFile(certDir)}`;
+  log(`The ${role} is listening at ${url}`);
+  log(`To register it: holdfast ${role} install --url ${url} ${trust}`);
   await untilSignalled();
   await stop();
   return 0;
 }
-
-export const addressOptions = (role: Role) =>
-  ({
-    "cert-dir": certDir(role),
-    url: { type: "string" },
-    service: { type: "string" },
-    "ca-file": { type: "string" },
-  }) as const;
-
-export function addressOf(
-  role: Role,
-  values: { url?: string; service?: string; "ca-file"?: string; "cert-dir": string },
-): WebhookAddress {
-  const { url, service, "ca-file": caFile = certificateFile(values["cert-dir"]) } = values;
-  if (!url === !service)
-    throw new InputError(`Say where the API server finds the ${role}, with either --url or --service.`);
-  if (!existsSync(caFile))
-    throw new InputError(
-      `There is no certificate at ${caFile}. Run "holdfast ${role} serve" first, or name one with --ca-file.`,
-    );
-  const caPem = readFileSync(caFile, "utf8");
-  if (url?.startsWith("https://")) return { url, caPem };
-  const [, namespace, name, port = "443"] = service?.match(/^([^/]+)\/([^:]+)(?::(\d+))?$/) ?? [];
-  if (namespace && name) return { service: { namespace, name, port: Number(port) }, caPem };
-  throw new InputError(
-    url ? "--url must begin with https://" : "--service takes NAMESPACE/NAME or NAMESPACE/NAME:PORT.",
-  );
-}
-
-export const asYaml = (comments: string[], objects: KubeObject[]) =>
-  [
-    comments.map((line) => `# ${line}\n`).join(""),
-    ...objects.map((object) => stringify(object, { aliasDuplicateObjects: false })),
-  ].join("---\n");

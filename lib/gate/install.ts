@@ -5,14 +5,16 @@ import { BUNDLE_DEPLOYMENTS, FLEET_RESOURCES, LABEL } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { InputError, ignoring } from "@/lib/kube/errors";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
-import { CRDS, MUTATING_WEBHOOKS, NAMESPACES, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { MUTATING_WEBHOOKS, NAMESPACES, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import type { WebhookAddress } from "@/lib/webhook/manifests";
 import { PROBE_PATIENCE_MS, PROBE_PAUSE_MS, proveReachable } from "@/lib/webhook/probe";
+import { defineRecords, register, withProbe } from "@/lib/webhook/register";
 import { wakeBundle } from "./context";
 import {
   GATE_CRDS,
   GATE_NAME,
   GATED_LABEL,
+  type GateChoices,
   gateConfiguration,
   PROBE_NAME,
   probeConfiguration,
@@ -20,7 +22,6 @@ import {
   upgradesConfiguration,
 } from "./manifests";
 import { probeGate } from "./probe";
-import type { UpgradeChoices } from "./upgrades/hooks";
 
 /** The namespaces that hold Fleet's objects, and that no webhook selects yet. */
 export function ungatedNamespaces(namespaces: readonly KubeObject[], fleetObjects: KubeObject[]): string[] {
@@ -43,26 +44,27 @@ export async function namespacesToLabel(client: KubeClient) {
   return ungatedNamespaces(await client.list(NAMESPACES), present(lists).flat());
 }
 
-const proveGate = (client: KubeClient, configuration: string) =>
-  proveReachable(client, "gate", () => probeGate(client, configuration));
-
 /** Registers nothing that could block a request until the API server has reached the gate at this address. */
-export async function installGate(client: KubeClient, address: WebhookAddress, choices: UpgradeChoices = {}) {
+export async function installGate(
+  client: KubeClient,
+  address: WebhookAddress,
+  choices: GateChoices & { patienceMs?: number } = {},
+) {
+  const prove = (name: string) => proveReachable(client, "gate", () => probeGate(client, name), choices.patienceMs);
   const namespaces = await namespacesToLabel(client);
-  for (const crd of GATE_CRDS) await client.apply(CRDS, crd);
-  try {
-    await client.apply(VALIDATING_WEBHOOKS, probeConfiguration(address));
-    await proveGate(client, PROBE_NAME);
-  } finally {
-    await client.delete(VALIDATING_WEBHOOKS, { name: PROBE_NAME }).catch(ignoring(404));
-  }
+  await defineRecords(client, GATE_CRDS);
+  await withProbe(client, probeConfiguration(address), () => prove(PROBE_NAME));
   await Promise.all(namespaces.map((name) => setGatedLabel(client, name, "true")));
-  const { apiVersion, kind, metadata } = await client.apply(VALIDATING_WEBHOOKS, gateConfiguration(address));
+  const { apiVersion, kind, metadata } = await register(
+    client,
+    VALIDATING_WEBHOOKS,
+    gateConfiguration(address, choices),
+  );
   // With this owner, deleting the one configuration takes the other with it, also while the gate is down.
   const ownerReferences = [{ apiVersion, kind, name: GATE_NAME, uid: metadata.uid ?? "" }];
   const upgrades = upgradesConfiguration(address, choices);
-  await client.apply(MUTATING_WEBHOOKS, { ...upgrades, metadata: { ...upgrades.metadata, ownerReferences } });
-  await Promise.all([proveGate(client, GATE_NAME), proveGate(client, UPGRADES_PROBE)]);
+  await register(client, MUTATING_WEBHOOKS, { ...upgrades, metadata: { ...upgrades.metadata, ownerReferences } });
+  await Promise.all([prove(GATE_NAME), prove(UPGRADES_PROBE)]);
 }
 
 /** A held deployment stays paused until Fleet writes it again, and that write must no longer meet the webhook. */

@@ -1,7 +1,7 @@
 import { AUDIT_CRDS } from "@/lib/audit/manifests";
 import { FLEET_GROUP, LABEL, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
-import type { Resource } from "@/lib/kube/object";
-import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import type { Address, Resource } from "@/lib/kube/object";
+import { CRDS, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { POLICY_CRDS } from "@/lib/policy/manifests";
 import { GROUP } from "@/lib/webhook/group";
 import {
@@ -19,6 +19,8 @@ import {
   type WebhookAddress,
   when,
 } from "@/lib/webhook/manifests";
+import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT, usernameOf, writesOf } from "@/lib/webhook/records-hook";
+import type { Registered } from "@/lib/webhook/registrations";
 import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "./records";
 import { type UpgradeChoices, upgradeHooks } from "./upgrades/hooks";
 
@@ -29,6 +31,17 @@ export const ADMISSION_PATH = "/admit";
 /** The path carries the choice, since API servers before 1.28 send the agents' deployments either way. */
 export const upgradesPath = (holdAgents = false) => (holdAgents ? "/hold-with-agents" : "/hold");
 export const LIFT_COMMAND = `kubectl delete validatingwebhookconfiguration,mutatingwebhookconfiguration ${GATE_NAME} --ignore-not-found`;
+
+export const GATE_REGISTERED: Registered = {
+  types: [VALIDATING_WEBHOOKS, MUTATING_WEBHOOKS],
+  main: GATE_NAME,
+  others: [PROBE_NAME],
+};
+
+export interface GateChoices extends UpgradeChoices {
+  /** The service accounts that may write the gate's records. */
+  trusted?: Required<Address>[];
+}
 
 /** Put on each workspace, so that no other namespace's deletion depends on the gate. */
 export const GATED_LABEL = `${GROUP}/gated`;
@@ -94,11 +107,44 @@ const DELETION_HOOKS = [
   },
 ];
 
+/** They empty a namespace that is deleted, and remove what has lost its owner. */
+const KUBERNETES_CLEANERS = ["namespace-controller", "generic-garbage-collector"].map((name) => ({
+  namespace: "kube-system",
+  name,
+}));
+
+function recordsHooks(address: WebhookAddress, { trusted = [] }: GateChoices) {
+  const exempt = JSON.stringify([...trusted, ...KUBERNETES_CLEANERS].map(usernameOf));
+  const isUntrusted = when(
+    "is-an-untrusted-account",
+    `request.userInfo.username.startsWith('${SERVICE_ACCOUNT}') && !(request.userInfo.username in ${exempt})`,
+  );
+  const names = GATE_CRDS.map(({ metadata }) => metadata.name);
+  const plurals = GATE_CRDS.flatMap(({ spec }) => spec?.names.plural ?? []);
+  const clientConfig = clientConfigOf(address, RECORDS_PATH);
+  return [
+    {
+      name: "records",
+      clientConfig,
+      // A deleted block or policy lets as much through as a forged approval.
+      rules: writesOf(["CREATE", "UPDATE", "DELETE"], plurals),
+      matchConditions: [...isUntrusted, IS_FOR_REAL],
+    },
+    {
+      name: "records-crds",
+      clientConfig,
+      rules: writesOf(["UPDATE", "DELETE"], [CRDS.plural], "apiextensions.k8s.io"),
+      matchConditions: [...isUntrusted, ...when("is-the-gates", `oldObject.metadata.name in ${JSON.stringify(names)}`)],
+    },
+  ];
+}
+
 const named = (name: string) => ({ role: "gate" as const, name });
 
-export const gateConfiguration = (address: WebhookAddress) =>
+export const gateConfiguration = (address: WebhookAddress, choices: GateChoices = {}) =>
   configuration(VALIDATING_WEBHOOKS, named(GATE_NAME), clientConfigOf(address, ADMISSION_PATH), [
     ...DELETION_HOOKS,
+    ...recordsHooks(address, choices),
     probeHook(HOLDS, GATE_NAME),
   ]);
 

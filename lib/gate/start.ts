@@ -1,10 +1,13 @@
+import { type ReportingOptions, startReporting } from "@/lib/audit/start";
+import { whoAmI } from "@/lib/kube/identity";
 import { type LiveChoice, openLive } from "@/lib/store/open";
 import { Readings } from "@/lib/store/readings";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
-import { type ServingOptions, serveWebhook } from "@/lib/webhook/server";
+import { RECORDS_PATH, refusingAllBut } from "@/lib/webhook/records-hook";
+import { type ServingOptions, startReplica, telemetryIn } from "@/lib/webhook/replica";
 import { Admission } from "./admission";
 import { HoldStore } from "./hold-store";
-import { ADMISSION_PATH, upgradesPath } from "./manifests";
+import { ADMISSION_PATH, GATE_REGISTERED, upgradesPath } from "./manifests";
 import { Reconciler } from "./reconciler";
 import { UpgradeAdmission } from "./upgrades/admission";
 import { GATE_WATCHES } from "./watched";
@@ -12,26 +15,39 @@ import { GATE_WATCHES } from "./watched";
 /** The gate never reuses a reading, so this is only how long one stays in memory. */
 const READING_LIFETIME_MS = 10_000;
 
-export async function startGate(options: LiveChoice & ServingOptions) {
-  const { log = () => {} } = options;
-  const { client, source } = await openLive(options, GATE_WATCHES);
+const ONLY_TRUSTED_ACCOUNTS =
+  'Of the service accounts, only those that "holdfast gate install" was given with --trust may, so that no bundle can forge an approval.';
+
+export async function startGate(options: LiveChoice & ServingOptions & { reporting?: ReportingOptions }) {
+  const telemetry = telemetryIn(options);
+  const { log } = telemetry;
+  const live = await openLive(options, GATE_WATCHES);
+  const { client, source } = live;
   try {
     const deletions = new Admission(client, source);
     const upgrades = new UpgradeAdmission(client, source, log);
-    const { url, caPem, close } = await serveWebhook(options, {
-      [ADMISSION_PATH]: async (request) => ({ refusal: await deletions.refusal(request) }),
-      [upgradesPath(false)]: (request) => upgrades.answer(request, { holdAgents: false }),
-      [upgradesPath(true)]: (request) => upgrades.answer(request, { holdAgents: true }),
-    });
     const readings = new Readings(source, READING_LIFETIME_MS);
     const planner = new UpgradePlanner(source);
-    const reconciler = new Reconciler({ client, source, readings, planner, holds: new HoldStore(client), log });
+    const replica = await startReplica(options, {
+      client,
+      telemetry,
+      registered: GATE_REGISTERED,
+      answerers: {
+        [ADMISSION_PATH]: async (request) => ({ refusal: await deletions.refusal(request) }),
+        [upgradesPath(false)]: (request) => upgrades.answer(request, { holdAgents: false }),
+        [upgradesPath(true)]: (request) => upgrades.answer(request, { holdAgents: true }),
+        [RECORDS_PATH]: refusingAllBut(await whoAmI(live), ONLY_TRUSTED_ACCOUNTS),
+      },
+      lead: () => [
+        new Reconciler({ client, source, readings, planner, holds: new HoldStore(client), log }),
+        startReporting({ client, source, telemetry }, options.reporting),
+      ],
+      whyNotReady: () => (source.sync().state === "live" ? undefined : "Fleet's objects cannot be read"),
+    });
     return {
-      url,
-      caPem,
+      ...replica,
       async stop() {
-        close();
-        await reconciler.stop();
+        await replica.stop();
         source.close();
       },
     };

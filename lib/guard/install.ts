@@ -1,8 +1,9 @@
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
-import { CRDS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import type { WebhookAddress } from "@/lib/webhook/manifests";
 import { probe, proveReachable } from "@/lib/webhook/probe";
+import { defineRecords, register, withProbe } from "@/lib/webhook/register";
 import { openedAttempt } from "./attempts";
 import { GUARD_CRDS, GUARD_NAME, guardConfiguration, PROBE_NAME, probeConfiguration, RULES_NAME } from "./manifests";
 import { ATTEMPTS } from "./records";
@@ -15,16 +16,16 @@ export function probeGuard(client: KubeClient, configuration = GUARD_NAME) {
 }
 
 /** Registers nothing that could block a request until the API server has reached the guard at this address. */
-export async function installGuard(client: KubeClient, address: WebhookAddress, ownNamespace?: string) {
-  const prove = (name: string) => proveReachable(client, "guard", () => probeGuard(client, name));
-  for (const crd of GUARD_CRDS) await client.apply(CRDS, crd);
-  try {
-    await client.apply(VALIDATING_WEBHOOKS, probeConfiguration(address));
-    await prove(PROBE_NAME);
-  } finally {
-    await client.delete(VALIDATING_WEBHOOKS, { name: PROBE_NAME }).catch(ignoring(404));
-  }
-  await client.apply(VALIDATING_WEBHOOKS, guardConfiguration(address, ownNamespace));
+export async function installGuard(
+  client: KubeClient,
+  address: WebhookAddress,
+  ownNamespace?: string,
+  { agentNamespaces, patienceMs }: { agentNamespaces?: string[]; patienceMs?: number } = {},
+) {
+  const prove = (name: string) => proveReachable(client, "guard", () => probeGuard(client, name), patienceMs);
+  await defineRecords(client, GUARD_CRDS);
+  await withProbe(client, probeConfiguration(address), () => prove(PROBE_NAME));
+  await register(client, VALIDATING_WEBHOOKS, guardConfiguration(address, ownNamespace, agentNamespaces));
   await prove(GUARD_NAME);
 }
 

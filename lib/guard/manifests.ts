@@ -17,6 +17,8 @@ import {
   type WebhookAddress,
   when,
 } from "@/lib/webhook/manifests";
+import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT, writesOf } from "@/lib/webhook/records-hook";
+import type { Registered } from "@/lib/webhook/registrations";
 import { partsOf } from "./census";
 import { OWN_CRDS, type Policy } from "./policy";
 import { APPROVALS, ATTEMPTS, POLICIES } from "./records";
@@ -29,6 +31,12 @@ export const GUARD_PATH = "/guard";
 /** For the hooks that fail open. */
 export const LENIENT_PATH = "/guard-leniently";
 export const LIFT_COMMAND = `kubectl delete validatingwebhookconfiguration ${GUARD_NAME} ${RULES_NAME} --ignore-not-found`;
+
+export const GUARD_REGISTERED: Registered = {
+  types: [VALIDATING_WEBHOOKS],
+  main: GUARD_NAME,
+  others: [RULES_NAME, PROBE_NAME],
+};
 
 export const GUARD_CRDS = [
   crd(ATTEMPTS, RECORD_OF_REFUSAL, [
@@ -119,11 +127,27 @@ function hooksOf(address: WebhookAddress, ownNamespace: string | undefined) {
   ];
 }
 
+/** Fleet's defaults, old and new, for a downstream cluster and for the local one. */
+const AGENT_NAMESPACES = ["cattle-fleet-system", "cattle-fleet-local-system", "fleet-system"];
+
+/** An agent deploys as itself, or as another account of its namespace. A policy may come from git, so it is left out. */
+function recordsHook(address: WebhookAddress, agentNamespaces: string[]) {
+  const namespaces = unique([...AGENT_NAMESPACES, ...agentNamespaces]).join("|");
+  const fleets = `^${SERVICE_ACCOUNT}((${namespaces}):.*|.*:fleet-(agent|default))$`;
+  return {
+    name: "records",
+    clientConfig: clientConfigOf(address, RECORDS_PATH),
+    rules: writesOf(["CREATE", "UPDATE"], [APPROVALS.plural, ATTEMPTS.plural]),
+    matchConditions: [...when("is-fleets-account", `request.userInfo.username.matches('${fleets}')`), IS_FOR_REAL],
+  };
+}
+
 const named = (name: string) => ({ role: "guard" as const, name });
 
-export const guardConfiguration = (address: WebhookAddress, ownNamespace?: string) =>
+export const guardConfiguration = (address: WebhookAddress, ownNamespace?: string, agentNamespaces: string[] = []) =>
   configuration(VALIDATING_WEBHOOKS, named(GUARD_NAME), clientConfigOf(address, GUARD_PATH), [
     ...hooksOf(address, ownNamespace ?? ("service" in address ? address.service.namespace : undefined)),
+    recordsHook(address, agentNamespaces),
     probeHook(ATTEMPTS, GUARD_NAME),
   ]);
 

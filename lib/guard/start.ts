@@ -1,32 +1,44 @@
+import { whoAmI } from "@/lib/kube/identity";
 import { connect, type KubeconfigChoice } from "@/lib/kube/kubeconfig";
 import { identityOf } from "@/lib/webhook/probe";
-import { type ServingOptions, serveWebhook } from "@/lib/webhook/server";
+import { RECORDS_PATH, refusingAllBut } from "@/lib/webhook/records-hook";
+import { type ServingOptions, startReplica, telemetryIn } from "@/lib/webhook/replica";
 import { GuardAdmission } from "./admission";
 import { Housekeeping } from "./housekeeping";
-import { GUARD_PATH, LENIENT_PATH } from "./manifests";
+import { GUARD_PATH, GUARD_REGISTERED, LENIENT_PATH } from "./manifests";
 
 export interface GuardOptions extends KubeconfigChoice, ServingOptions {
   /** Only for the link in a refusal. The guard never calls it. */
   dashboardUrl: string;
 }
 
+const NOT_FROM_FLEET = "Fleet deploys with that account, and no bundle may forge an approval.";
+
 export async function startGuard(options: GuardOptions) {
-  const { log = () => {} } = options;
-  const { client } = connect(options);
+  const telemetry = telemetryIn(options);
+  const { log } = telemetry;
+  const connection = connect(options);
+  const { client } = connection;
   try {
     await identityOf(client);
     const admission = new GuardAdmission(client, options.dashboardUrl.replace(/\/$/, ""), log);
-    const { url, caPem, close } = await serveWebhook(options, {
-      [GUARD_PATH]: async (request) => ({ refusal: await admission.refusal(request, false) }),
-      [LENIENT_PATH]: async (request) => ({ refusal: await admission.refusal(request, true) }),
+    const replica = await startReplica(options, {
+      client,
+      telemetry,
+      registered: GUARD_REGISTERED,
+      answerers: {
+        [GUARD_PATH]: async (request) => ({ refusal: await admission.refusal(request, false) }),
+        [LENIENT_PATH]: async (request) => ({ refusal: await admission.refusal(request, true) }),
+        [RECORDS_PATH]: refusingAllBut(await whoAmI(connection), NOT_FROM_FLEET),
+      },
+      lead: () => [new Housekeeping(client, log)],
+      // It keeps no copy that could fall behind, so it can answer as soon as it listens.
+      whyNotReady: () => undefined,
     });
-    const housekeeping = new Housekeeping(client, log);
     return {
-      url,
-      caPem,
+      ...replica,
       async stop() {
-        close();
-        await housekeeping.stop();
+        await replica.stop();
         client.close();
       },
     };

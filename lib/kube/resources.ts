@@ -85,7 +85,21 @@ export interface Crd extends KubeObject {
 }
 
 export interface WebhookConfiguration extends KubeObject {
-  webhooks?: { name: string; failurePolicy?: string; clientConfig: { service?: ServiceReference; url?: string } }[];
+  webhooks?: {
+    name: string;
+    failurePolicy?: string;
+    clientConfig: { service?: ServiceReference; url?: string; caBundle?: string };
+  }[];
+}
+
+export interface Lease extends KubeObject {
+  spec?: {
+    holderIdentity?: string;
+    leaseDurationSeconds?: number;
+    leaseTransitions?: number;
+    acquireTime?: string;
+    renewTime?: string;
+  };
 }
 
 export const NAMESPACES = resource("v1", "Namespace", "namespaces");
@@ -97,6 +111,7 @@ export const VOLUMES = resource<Volume>("v1", "PersistentVolume", "persistentvol
 export const DEPLOYMENTS = resource<Workload>("apps/v1", "Deployment", "deployments");
 export const REPLICA_SETS = resource<Workload>("apps/v1", "ReplicaSet", "replicasets");
 export const AUTOSCALERS = resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers");
+export const LEASES = resource<Lease>("coordination.k8s.io/v1", "Lease", "leases");
 export const CRDS = resource<Crd>("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions");
 export const MUTATING_WEBHOOKS = resource<WebhookConfiguration>(
   "admissionregistration.k8s.io/v1",

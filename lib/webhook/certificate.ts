@@ -4,19 +4,25 @@ import { isIP } from "node:net";
 import { join } from "node:path";
 import { InputError } from "@/lib/kube/errors";
 
-const VALID_YEARS = 10;
+export const DAY_MS = 24 * 3600_000;
+/** Nothing renews a pair in a folder. */
+const FOLDER_LIFETIME_MS = 10 * 365 * DAY_MS;
+
+export interface Pair {
+  cert: string;
+  key: string;
+}
 
 export const certificateFile = (folder: string) => join(folder, "tls.crt");
 
-async function createCertificate(folder: string, hosts: string[]) {
+export async function selfSigned(hosts: string[], lifetimeMs: number): Promise<Pair> {
   const { generate } = await import("selfsigned");
-  const day = 24 * 3600 * 1000;
   const pems = await generate([{ name: "commonName", value: "holdfast" }], {
     keyType: "ec",
     algorithm: "sha256",
     // A day back, for an API server whose clock is behind.
-    notBeforeDate: new Date(Date.now() - day),
-    notAfterDate: new Date(Date.now() + VALID_YEARS * 365 * day),
+    notBeforeDate: new Date(Date.now() - DAY_MS),
+    notAfterDate: new Date(Date.now() + lifetimeMs),
     extensions: [
       { name: "extKeyUsage", serverAuth: true },
       {
@@ -25,21 +31,30 @@ async function createCertificate(folder: string, hosts: string[]) {
       },
     ],
   });
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeFileSync(join(folder, "tls.key"), pems.private, { mode: 0o600 });
-  writeFileSync(certificateFile(folder), pems.cert);
+  return { cert: pems.cert, key: pems.private };
 }
 
-/** Reads `tls.crt` and `tls.key`, as a mounted TLS Secret has them, or first makes a self-signed pair for these hosts. */
-export async function loadCertificate(folder: string, hosts: string[], required: string[]) {
-  if (!existsSync(certificateFile(folder))) await createCertificate(folder, hosts);
-  const cert = readFileSync(certificateFile(folder), "utf8");
+export function uncoveredHost(cert: string, hosts: string[]) {
   const parsed = new X509Certificate(cert);
-  const uncovered = required.find((host) => !(isIP(host) ? parsed.checkIP(host) : parsed.checkHost(host)));
+  return hosts.find((host) => !(isIP(host) ? parsed.checkIP(host) : parsed.checkHost(host)));
+}
+
+/** Reads `tls.crt` and `tls.key`, as a mounted TLS Secret has them. */
+export function pairInFolder(folder: string, required: string[]): Pair {
+  const cert = readFileSync(certificateFile(folder), "utf8");
+  const uncovered = uncoveredHost(cert, required);
   if (uncovered) {
     throw new InputError(
       `The certificate in ${folder} is not for ${uncovered}. Name another --cert-dir, then install it again.`,
     );
   }
   return { cert, key: readFileSync(join(folder, "tls.key"), "utf8") };
+}
+
+export async function fillFolder(folder: string, hosts: string[]) {
+  if (existsSync(certificateFile(folder))) return;
+  const { cert, key } = await selfSigned(hosts, FOLDER_LIFETIME_MS);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeFileSync(join(folder, "tls.key"), key, { mode: 0o600 });
+  writeFileSync(certificateFile(folder), cert);
 }

@@ -1,6 +1,7 @@
 import { type Resource, resourceName } from "@/lib/kube/object";
 import { CRDS, type Crd, type ServiceReference, type WebhookConfiguration } from "@/lib/kube/resources";
 import { GROUP, VERSION } from "./group";
+import { keyed } from "./paths";
 import { PROBE_LABEL, type Role } from "./probe";
 
 /** How the API server reaches a webhook: at a URL, or through a Service in the cluster. */
@@ -51,10 +52,13 @@ export const probeHook = (type: Resource, configuration: string) => ({
   objectSelector: labelled(PROBE_LABEL, configuration),
 });
 
-export const clientConfigOf = (address: WebhookAddress, path: string) => ({
-  ...("url" in address ? { url: address.url.replace(/\/$/, "") + path } : { service: { ...address.service, path } }),
-  caBundle: Buffer.from(address.caPem).toString("base64"),
-});
+export function clientConfigOf(address: WebhookAddress, route: string) {
+  const path = keyed(route);
+  return {
+    ...("url" in address ? { url: address.url.replace(/\/$/, "") + path } : { service: { ...address.service, path } }),
+    caBundle: Buffer.from(address.caPem).toString("base64"),
+  };
+}
 
 /** Each hook fails closed, unless it says otherwise. */
 export function configuration(

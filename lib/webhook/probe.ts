@@ -4,6 +4,7 @@ import { InputError, messageOf } from "@/lib/kube/errors";
 import type { KubeObject, Resource } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { GROUP } from "./group";
+import { withoutKeys } from "./paths";
 
 export const PROBE_LABEL = `${GROUP}/probe`;
 export const PROBE_PATIENCE_MS = 10_000;
@@ -34,7 +35,7 @@ export async function probe(
     await client.create(type, labelled, { dryRun: true });
     return { state: "unknown", detail: `The API server did not call the ${role}` };
   } catch (error) {
-    const message = messageOf(error);
+    const message = withoutKeys(messageOf(error));
     const cluster = message.split(readyAnswer(role, ""))[1];
     if (cluster) return { state: "up", cluster };
     const [failure] = message.match(new RegExp(`(failed calling webhook|${answered(role)}).*`, "s")) ?? [];
@@ -43,10 +44,15 @@ export async function probe(
 }
 
 /** A new webhook takes a moment to come into effect, so this asks until it answers. */
-export async function proveReachable(client: KubeClient, role: Role, ask: () => Promise<Probe>) {
+export async function proveReachable(
+  client: KubeClient,
+  role: Role,
+  ask: () => Promise<Probe>,
+  patienceMs = PROBE_PATIENCE_MS,
+) {
   const identity = await identityOf(client);
   let detail = "";
-  for (const until = Date.now() + PROBE_PATIENCE_MS; Date.now() < until; ) {
+  for (const until = Date.now() + patienceMs; Date.now() < until; ) {
     const answer = await ask();
     if (answer.state === "up" && answer.cluster === identity) return;
     detail = answer.state === "up" ? `that ${role} serves another cluster` : answer.detail;

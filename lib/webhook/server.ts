@@ -1,62 +1,102 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer } from "node:https";
-import { isIPv6 } from "node:net";
-import { unique } from "@/lib/collections";
+import { finished } from "node:stream/promises";
+import { createSecureContext } from "node:tls";
+import { Histogram, type Registry } from "prom-client";
 import { messageOf } from "@/lib/kube/errors";
 import { listen } from "@/lib/listen";
-import { loadCertificate } from "./certificate";
+import type { Pair } from "./certificate";
+import { routeOf } from "./paths";
 import { type AdmissionRequest, type Answer, readRequest, reviewOf } from "./review";
 
 export type Log = (line: string) => void;
-/** By the path that each answers at. Whatever one throws is a refusal. */
+/** By the route that each answers at. Whatever one throws is a refusal. */
 export type Answerers = Record<string, (request: AdmissionRequest) => Promise<Answer>>;
 
-export interface ServingOptions {
-  host: string;
-  port: number;
-  certDir: string;
-  /** The names by which the API server will call it. */
-  names?: string[];
-  log?: Log;
+export interface Tls extends Pair {
+  /** When set, a caller needs a certificate that this authority has signed. */
+  ca?: string;
 }
 
-function send(response: ServerResponse, status: number, body: object) {
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+interface Answering {
+  answerers: Answerers;
+  isRegistered(path: string): Promise<boolean>;
+  registry: Registry;
+  log: Log;
 }
 
-function handlerOf(answerers: Answerers, log: Log) {
-  const byPath = new Map(Object.entries(answerers));
+type Outcome = "allowed" | "changed" | "refused" | "failed" | "turned-away";
+
+const outcomeOf = ({ refusal, patch }: Answer): Outcome =>
+  refusal ? "refused" : patch?.length ? "changed" : "allowed";
+
+async function replyTo(incoming: IncomingMessage, { answerers, isRegistered, log }: Answering) {
+  const path = incoming.url?.split("?")[0] ?? "";
+  const answerer = answerers[routeOf(path) ?? ""];
+  const turnAway = (status: number, error: string) => ({ status, body: { error }, outcome: "turned-away" as Outcome });
+  if (!answerer || incoming.method !== "POST" || !(await isRegistered(path)))
+    return turnAway(403, "Only the API server may call this, at the path that is registered");
+  const request = await readRequest(incoming);
+  if (!request) return turnAway(400, "The body is not an AdmissionReview of at most 8 MiB");
+
+  try {
+    const answer = await answerer(request);
+    return { status: 200, body: reviewOf(request, answer), outcome: outcomeOf(answer) };
+  } catch (error) {
+    const what = request.operation === "DELETE" ? "deletion" : "write";
+    log(`Refused a ${what} for lack of an answer: ${messageOf(error)}`);
+    const refusal = `Holdfast refuses this ${what}, because it cannot check it: ${messageOf(error)}`;
+    return { status: 200, body: reviewOf(request, { refusal }), outcome: "failed" as Outcome };
+  }
+}
+
+function handlerOf(answering: Answering) {
+  const durations = new Histogram({
+    name: "holdfast_admission_duration_seconds",
+    help: "How long the webhook took to answer",
+    labelNames: ["answer"],
+    buckets: [0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30],
+    registers: [answering.registry],
+  });
   return async (incoming: IncomingMessage, response: ServerResponse) => {
-    const path = incoming.url?.split("?")[0] ?? "";
-    if (path === "/healthz") return send(response, 200, { ok: true });
-    const answerer = byPath.get(path);
-    if (!answerer || incoming.method !== "POST") return send(response, 404, { error: "Not found" });
-    const request = await readRequest(incoming);
-    if (!request) return send(response, 400, { error: "The body is not an AdmissionReview of at most 8 MiB" });
-
-    const answer = await answerer(request).catch((error) => {
-      const what = request.operation === "DELETE" ? "deletion" : "write";
-      log(`Refused a ${what} for lack of an answer: ${messageOf(error)}`);
-      return { refusal: `Holdfast refuses this ${what}, because it cannot check it: ${messageOf(error)}` };
+    const send = (status: number, body: object) =>
+      response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+    if (incoming.url === "/healthz") return send(200, { ok: true });
+    const observe = durations.startTimer();
+    const { status, body, outcome } = await replyTo(incoming, answering).catch((error) => {
+      answering.log(`Cannot tell whether a call is the API server's: ${messageOf(error)}`);
+      return { status: 503, body: { error: "The registration cannot be read" }, outcome: "failed" };
     });
-    send(response, 200, reviewOf(request, answer));
+    observe({ answer: outcome });
+    return send(status, body);
   };
 }
 
-export async function serveWebhook(options: ServingOptions, answerers: Answerers) {
-  const { host, certDir, names = [], log = () => {} } = options;
-  const address = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host;
-  const tls = await loadCertificate(certDir, unique([...names, address, "127.0.0.1", "localhost"]), names);
-  const server = createServer(tls, handlerOf(answerers, log));
+export async function serveWebhook({ host, port }: { host: string; port: number }, tls: Tls, answering: Answering) {
+  const handle = handlerOf(answering);
+  const underWay = new Set<Promise<unknown>>();
+  const server = createServer({ ...tls, requestCert: tls.ca !== undefined }, (incoming, response) => {
+    const answered = handle(incoming, response).then(finished);
+    underWay.add(answered);
+    void answered.catch(() => {}).then(() => underWay.delete(answered));
+  });
   // Longer than the API server keeps an idle connection, or a request could meet one that is just closing.
   server.keepAliveTimeout = 120_000;
-  const port = await listen(server, host, options.port);
-  const name = names[0] ?? address;
+  let current = JSON.stringify(tls);
   return {
-    url: `https://${isIPv6(name) ? `[${name}]` : name}:${port}`,
-    caPem: tls.cert,
-    close() {
+    port: await listen(server, host, port),
+    /** Applies to new connections, and says whether anything changed. */
+    use(next: Tls) {
+      if (JSON.stringify(next) === current) return false;
+      // This throws on a pair that is only half written, and the old one then stays.
+      createSecureContext(next);
+      server.setSecureContext(next);
+      current = JSON.stringify(next);
+      return true;
+    },
+    async close() {
       server.close();
+      await Promise.allSettled(underWay);
       server.closeAllConnections();
     },
   };

@@ -3,8 +3,7 @@ import { join, resolve } from "node:path";
 import { LABEL } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { InputError } from "@/lib/kube/errors";
-import { resource } from "@/lib/kube/object";
-import { CONFIG_MAPS, SECRETS } from "@/lib/kube/resources";
+import { CONFIG_MAPS, LEASES, SECRETS } from "@/lib/kube/resources";
 import type { ControlPlane } from "../kubernetes/control-plane";
 import { installCrds } from "../kubernetes/crds";
 import { ensure, parseObjects, remove } from "../kubernetes/objects";
@@ -18,7 +17,6 @@ import {
   SYSTEM_NAMESPACE,
 } from "./layout";
 
-const LEASES = resource("coordination.k8s.io/v1", "Lease", "leases");
 const SERVER_ENV = {
   CATTLE_ELECTION_LEASE_DURATION: "90s",
   CATTLE_ELECTION_RENEW_DEADLINE: "80s",

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
 import { installGuard } from "@/lib/guard/install";
@@ -6,6 +6,7 @@ import { ATTEMPTS, POLICIES } from "@/lib/guard/records";
 import { startGuard } from "@/lib/guard/start";
 import { CLAIMS, CRDS, PODS } from "@/lib/kube/resources";
 import { eventually } from "./admin";
+import { grantAsChart, kubeconfigAs } from "./holdfast-chart";
 
 export const DASHBOARD = "https://holdfast.example.com";
 
@@ -35,47 +36,32 @@ export const podOf = (namespace, name, volume) => ({
   spec: { containers: [{ name, image: "registry.example.com/app:1" }], volumes: [{ name: "data", ...volume }] },
 });
 
-const rule = (verbs, apiGroup, resources, resourceNames) => ({
-  verbs,
-  apiGroups: [apiGroup],
-  resources,
-  resourceNames,
-});
-const WEBHOOKS = ["admissionregistration.k8s.io", ["validatingwebhookconfigurations"]];
-
-/** As docs/guard.md lists them. */
-const PERMISSIONS = [
-  rule(["get", "list"], "*", ["*"]),
-  rule(["watch", "create", "update"], "holdfast.internal", ["attempts"]),
-  rule(["watch", "delete"], "holdfast.internal", ["approvals"]),
-  rule(["watch"], "holdfast.internal", ["guardpolicies"]),
-  rule(["watch"], ...WEBHOOKS),
-  rule(["create", "patch", "delete"], ...WEBHOOKS, ["holdfast-guard-rules"]),
-];
+const ACCOUNT = { namespace: "holdfast-guard", name: "holdfast-guard" };
 
 /** A guard on `prod-1` of a stage, and the steps that its scenarios share. */
 export function useGuard(stage) {
   let running;
+  let chart;
   let port = 0;
   const on = () => stage.sandbox.cluster("prod-1");
 
   const guard = {
     kubectl: (command, stdin) => on().kubectl(command.split(" "), stdin),
     helm: (command) => on().helm(command.split(" ")),
-    /** Gives the guard's account these permissions and no others. */
-    async permit(rules = PERMISSIONS) {
-      const role = {
-        apiVersion: "rbac.authorization.k8s.io/v1",
-        kind: "ClusterRole",
-        metadata: { name: "guard" },
-        rules,
-      };
-      await guard.kubectl("apply -f -", JSON.stringify(role));
+    /** Gives the guard's account the chart's permissions, or these in place of its leave to read everything. */
+    permit(reading) {
+      const role = chart.granted.find(({ kind, metadata }) => kind === "ClusterRole" && metadata.name === ACCOUNT.name);
+      const rules = role.rules.flatMap((rule) => (reading && rule.resources.includes("*") ? reading : rule));
+      return chart.apply({ ...role, rules });
     },
     async start() {
       const { dir } = stage.sandbox;
       const serving = { host: "127.0.0.1", port, certDir: join(dir, "guard"), dashboardUrl: DASHBOARD };
-      running = await startGuard({ kubeconfig: join(dir, "guard-account"), ...serving });
+      running = await startGuard({
+        kubeconfig: join(dir, "guard-account"),
+        leaseNamespace: ACCOUNT.namespace,
+        ...serving,
+      });
       port = Number(new URL(running.url).port);
       return running;
     },
@@ -120,11 +106,9 @@ export function useGuard(stage) {
   };
 
   beforeAll(async () => {
-    await guard.permit();
-    await guard.kubectl("create clusterrolebinding guard --clusterrole=guard --user=guard");
-    const config = JSON.parse(await guard.kubectl("config view --minify --raw -o json"));
-    config.users[0].user.as = "guard";
-    writeFileSync(join(stage.sandbox.dir, "guard-account"), JSON.stringify(config));
+    const { dir, kubeconfig } = stage.sandbox;
+    chart = await grantAsChart(on(), ACCOUNT.namespace, { mode: "guard" });
+    kubeconfigAs(readFileSync(kubeconfig, "utf8"), "prod-1", ACCOUNT, join(dir, "guard-account"));
     await installGuard(on().client, await eventually(guard.start), "holdfast");
   });
   afterAll(guard.stop);

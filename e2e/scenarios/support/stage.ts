@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach } from "vitest";
 import { Dashboard } from "@/lib/dashboard/dashboard";
@@ -9,9 +10,14 @@ import { MUTATING_WEBHOOKS } from "@/lib/kube/resources";
 import { openLive } from "@/lib/store/open";
 import { startSandbox } from "@/sandbox";
 import { adminOf } from "./admin";
+import { grantAsChart, kubeconfigAs } from "./holdfast-chart";
+
+const namespace = "holdfast";
+const ACCOUNTS = { gate: { namespace, name: "holdfast-gate" }, dashboard: { namespace, name: "holdfast-dashboard" } };
 
 /**
- * One sandbox for a file of scenarios, with a gate and a dashboard on it. Its fields are set before the first test.
+ * One sandbox for a file of scenarios, with a gate and a dashboard on it, each under the chart's account for it. Its fields
+ * are set before the first test.
  * Without `upgrades` the gate holds only deletions, so that a cluster with no route gets its bundles without a decision.
  */
 export function useStage(clusters, { gated = true, upgrades = true } = {}) {
@@ -20,38 +26,39 @@ export function useStage(clusters, { gated = true, upgrades = true } = {}) {
   let gate;
   let port = 0;
 
+  function kubeconfigOf(role, { kubeconfig = stage.sandbox.kubeconfig } = {}) {
+    const file = join(stage.sandbox.dir, `${role}-account`);
+    return kubeconfigAs(readFileSync(kubeconfig, "utf8"), "management", ACCOUNTS[role], file);
+  }
+
   const stage = {
     async startGate(options = {}) {
-      const { kubeconfig, dir } = stage.sandbox;
-      gate = await startGate({
-        kubeconfig,
-        host: "127.0.0.1",
-        port,
-        certDir: join(dir, "gate"),
-        log: (line) => log.push(line),
-        ...options,
-      });
+      gate = await stage.startReplica({ port, ...options });
       port = Number(new URL(gate.url).port);
       return gate;
     },
     /** A second replica, which the API server does not call until it is installed. */
-    startReplica: () =>
+    startReplica: (options = {}) =>
       startGate({
-        kubeconfig: stage.sandbox.kubeconfig,
         host: "127.0.0.1",
         port: 0,
         certDir: join(stage.sandbox.dir, "gate"),
+        leaseNamespace: namespace,
+        log: (line) => log.push(line),
+        ...options,
+        kubeconfig: kubeconfigOf("gate", options),
       }),
     async stopGate() {
       await gate?.stop();
       gate = undefined;
     },
-    async installGate(choices) {
-      await installGate(stage.client, gate ?? (await stage.startGate()), choices);
+    async installGate(choices = {}, replica = gate) {
+      const trusted = Object.values(ACCOUNTS);
+      await installGate(stage.client, replica ?? (await stage.startGate()), { trusted, ...choices });
       if (!upgrades) await stage.client.delete(MUTATING_WEBHOOKS, { name: GATE_NAME });
     },
     async openDashboard(user, choice = {}) {
-      const { source } = await openLive({ kubeconfig: stage.sandbox.kubeconfig, ...choice }, GATE_WATCHES);
+      const { source } = await openLive({ ...choice, kubeconfig: kubeconfigOf("dashboard", choice) }, GATE_WATCHES);
       const dashboard = new Dashboard({ source, name: "management", live: { source, user } });
       dashboards.push(dashboard);
       return adminOf(dashboard);
@@ -61,6 +68,7 @@ export function useStage(clusters, { gated = true, upgrades = true } = {}) {
   beforeAll(async () => {
     stage.sandbox = await startSandbox({ clusters });
     stage.client = stage.sandbox.management.client;
+    await grantAsChart(stage.sandbox.management, namespace);
     if (gated) await stage.installGate();
     stage.admin = await stage.openDashboard("admin");
   });

@@ -1,3 +1,4 @@
+import { HELD_UPGRADE } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, FLEET_GROUP, LABEL, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
 import type { Address } from "@/lib/kube/object";
 
@@ -12,10 +13,17 @@ const differs = (name: string, absent?: string) =>
   `${field("object", name, absent)} != ${field("oldObject", name, absent)}`;
 const hasLabel = (label: string) => `'${label}' in object.metadata.labels`;
 
+const mark = (of: string, name: string) =>
+  `(has(${of}.metadata.annotations) && '${name}' in ${of}.metadata.annotations ? ${of}.metadata.annotations['${name}'] : '')`;
+/** The gate goes by these annotations, so it must see an edit of them, which it then undoes. */
+const EDITS_MARKS = [HELD_UPGRADE.from, HELD_UPGRADE.entry]
+  .map((name) => `${mark("object", name)} != ${mark("oldObject", name)}`)
+  .join(" || ");
+
 /** Some versions of Fleet write the values' hash before their Secret, so that write must fail with the other. */
 const MAY_DEPLOY = {
   name: "may-deploy",
-  expression: `oldObject == null || (object.spec != oldObject.spec && (${[
+  expression: `oldObject == null || ${EDITS_MARKS} || (object.spec != oldObject.spec && (${[
     `${field("object", "deploymentID")} == ''`,
     differs("deploymentID"),
     differs("downstreamResourcesGeneration", "0"),

@@ -1,0 +1,35 @@
+{{- if ne .Values.mode "guard" }}
+{{- include "holdfast.account" (list . "dashboard") }}
+rules:
+  {{- include "holdfast.readingRules" . | nindent 2 }}
+  # Who a visitor is, and what they may do. Neither stores anything.
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  {{- if eq .Values.mode "full" }}
+  # A decision, the plans that it was made on, and its audit entry. A hold is only a dry run, to probe the gate.
+  - apiGroups: [holdfast.internal]
+    resources: [decisions, plansets, auditentries, holds]
+    verbs: [create]
+  # Saving the gate's policy.
+  - apiGroups: [holdfast.internal]
+    resources: [gatepolicies]
+    verbs: [create, update, patch, delete]
+  # Deciding for a guard on the local cluster, and saving its policy.
+  - apiGroups: [holdfast.internal]
+    resources: [attempts, guardpolicies]
+    verbs: [create, update]
+  - apiGroups: [holdfast.internal]
+    resources: [approvals]
+    verbs: [create, delete]
+  {{- if .Values.dashboard.rescueOnLocalCluster }}
+  # A rescue marks Helm's records.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [update]
+  {{- end }}
+  {{- end }}
+{{- end }}

@@ -1,0 +1,94 @@
+{{- $role := include "holdfast.webhook" . }}
+{{- if $role }}
+{{- include "holdfast.account" (list . $role) }}
+rules:
+  {{- if eq $role "gate" }}
+  {{- include "holdfast.readingRules" . | nindent 2 }}
+  # Its records. It cannot make a decision or change a policy.
+  - apiGroups: [holdfast.internal]
+    resources: [holds]
+    verbs: [create, update, patch]
+  - apiGroups: [holdfast.internal]
+    resources: [upgradeholds, plansets, auditentries, notifications]
+    verbs: [create, update, patch, delete]
+  # Telling a guard on the local cluster what may go.
+  - apiGroups: [holdfast.internal]
+    resources: [approvals]
+    verbs: [create, delete]
+  # Pausing and keeping, waking a Bundle, letting a deleted one go, and labelling workspaces.
+  - apiGroups: [fleet.cattle.io]
+    resources: [bundledeployments, bundles, gitrepos, helmops]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [patch]
+  # Carrying out a deletion that was approved or is routine.
+  - apiGroups: [fleet.cattle.io]
+    resources: [bundledeployments, clusters, gitrepos, helmops]
+    verbs: [delete]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [delete]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      {{- range list "bundledeployments" "bundlenamespacemappings" "bundles" "clustergroups" "clusterregistrations" "clusterregistrationtokens" "clusters" "contents" "gitreporestrictions" "gitrepos" "helmops" "imagescans" "policies" "schedules" }}
+      - {{ . }}.fleet.cattle.io
+      {{- end }}
+    verbs: [delete]
+  # Changing the key in its path, and the certificates to trust. It cannot register itself.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
+    resourceNames: [holdfast-gate]
+    verbs: [update]
+  {{- else }}
+  # Counting what is in use, and planning an uninstall from Helm's record.
+  - apiGroups: ["*"]
+    resources: ["*"]
+    verbs: [get, list]
+  # Recording refusals, dropping approvals that have expired, and following the policy.
+  - apiGroups: [holdfast.internal]
+    resources: [attempts]
+    verbs: [watch, create, update]
+  - apiGroups: [holdfast.internal]
+    resources: [approvals]
+    verbs: [watch, delete]
+  - apiGroups: [holdfast.internal]
+    resources: [guardpolicies]
+    verbs: [watch]
+  # Knowing its path, and changing the key in it and the certificates to trust. It cannot register itself.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    verbs: [watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [holdfast-guard]
+    verbs: [update]
+  # Being sent what a policy's rules name.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [holdfast-guard-rules]
+    verbs: [create, patch, delete]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "holdfast.metadata" (list . $role) | nindent 2 }}
+rules:
+  # Choosing the replica that acts.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [holdfast-{{ $role }}]
+    verbs: [get, update]
+  # Making and renewing its certificate.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [holdfast-{{ $role }}]
+    verbs: [get, update]
+---
+{{ include "holdfast.binding" (list . $role "Role") }}
+{{- end }}

@@ -1,0 +1,99 @@
+import { existsSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stringify } from "yaml";
+import type { KubeClient } from "@/lib/kube/client";
+import { InputError } from "@/lib/kube/errors";
+import { type Address, addressText, type KubeObject } from "@/lib/kube/object";
+import { type Crd, SECRETS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { certificateFile } from "@/lib/webhook/certificate";
+import { GROUP } from "@/lib/webhook/group";
+import { PROBE_PATIENCE_MS, PROBE_PAUSE_MS, type Role } from "@/lib/webhook/probe";
+import { defineRecords, hasMatchConditions } from "@/lib/webhook/register";
+import { trustedAt } from "@/lib/webhook/shared-certificate";
+import { print } from "./run";
+import { wholeNumber } from "./telemetry";
+import { certificateOptions, certSecretOf } from "./webhook";
+
+/** On the certificate's Secret, which lives as long as the Helm release does. */
+const INSTALLED_AS = `${GROUP}/installed-as`;
+
+export const installOptions = (role: Role) =>
+  ({
+    ...certificateOptions(role),
+    url: { type: "string" },
+    service: { type: "string" },
+    "ca-file": { type: "string" },
+    wait: { type: "string", default: String(PROBE_PATIENCE_MS / 1000) },
+    once: { type: "string" },
+    "dry-run": { type: "boolean" },
+  }) as const;
+
+interface InstallFlags {
+  url?: string;
+  service?: string;
+  "ca-file"?: string;
+  "cert-dir": string;
+  "cert-secret"?: string;
+  wait: string;
+  once?: string;
+}
+
+function placeOf(role: Role, { url, service }: InstallFlags) {
+  if (!url === !service)
+    throw new InputError(`Say where the API server finds the ${role}, with either --url or --service.`);
+  if (url?.startsWith("https://")) return { url };
+  const [, namespace, name, port = "443"] = service?.match(/^([^/]+)\/([^:]+)(?::(\d+))?$/) ?? [];
+  if (namespace && name) return { service: { namespace, name, port: Number(port) } };
+  throw new InputError(
+    url ? "--url must begin with https://" : "--service takes NAMESPACE/NAME or NAMESPACE/NAME:PORT.",
+  );
+}
+
+function trustedInFile(role: Role, file: string) {
+  if (existsSync(file)) return readFileSync(file, "utf8");
+  throw new InputError(
+    `There is no certificate at ${file}. Run "holdfast ${role} serve" first, or name one with --ca-file.`,
+  );
+}
+
+async function trustedInSecret(role: Role, client: KubeClient, secret: Address, patienceMs: number) {
+  for (const until = Date.now() + patienceMs; Date.now() < until; await sleep(PROBE_PAUSE_MS)) {
+    const trusted = await trustedAt(client, secret);
+    if (trusted) return trusted;
+  }
+  throw new InputError(`No ${role} has put its certificate into the Secret ${addressText(secret)}. Is one running?`);
+}
+
+/** Reads the flags that both install commands take. */
+export async function installing(role: Role, client: KubeClient, flags: InstallFlags) {
+  const { once } = flags;
+  const place = placeOf(role, flags);
+  const patienceMs = wholeNumber("--wait", flags.wait, 1, 3600) * 1000;
+  const secret = certSecretOf(flags);
+  if (secret && flags["ca-file"]) throw new InputError("Give either --cert-secret or --ca-file.");
+  if (once !== undefined && !(once && secret))
+    throw new InputError("--once takes an ID, and needs --cert-secret to remember it in.");
+  const caPem = secret
+    ? await trustedInSecret(role, client, secret, patienceMs)
+    : trustedInFile(role, flags["ca-file"] ?? certificateFile(flags["cert-dir"]));
+
+  async function unlessLifted({ name, crds }: { name: string; crds: Crd[] }, install: () => Promise<void>) {
+    const wasInstalled =
+      once && secret && (await client.get(SECRETS, secret)).metadata.annotations?.[INSTALLED_AS] === once;
+    if (wasInstalled && !(await client.find(VALIDATING_WEBHOOKS, { name }))) {
+      await defineRecords(client, crds);
+      return print(`The ${role} was lifted, and stays lifted. To register it again, give --once another ID.`);
+    }
+    await install();
+    if (once && secret) await client.patch(SECRETS, secret, { metadata: { annotations: { [INSTALLED_AS]: once } } });
+    if (!(await hasMatchConditions(client)))
+      print(`This API server is older than 1.28, so the ${role} cannot stop a bundle from deploying an approval.`);
+  }
+  return { address: { ...place, caPem }, patienceMs, unlessLifted };
+}
+
+export const asYaml = (comments: string[], objects: KubeObject[]) =>
+  [
+    comments.map((line) => `# ${line}\n`).join(""),
+    ...objects.map((object) => stringify(object, { aliasDuplicateObjects: false })),
+  ].join("---\n");
