@@ -1,6 +1,6 @@
 ARG NODE_IMAGE=node:22-bookworm-slim
 
-# The same builds of Helm and Kustomize that the tests render with. Both are static programs.
+# The same builds of Helm and Kustomize that the tests render with.
 FROM mambaorg/micromamba:2 AS programs
 RUN micromamba create --yes --prefix /tmp/programs --override-channels --channel conda-forge \
     kubernetes-helm=4.2.0 kustomize=5.8.1
