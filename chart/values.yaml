@@ -36,7 +36,7 @@ signIn:
     groupsPrefix: ""
   # With a Kubernetes token.
   token: false
-  # With a token of this Rancher.
+  # With a token of this Rancher, which also turns on Kubernetes' tokens.
   rancherUrl: ""
 
 dashboard:

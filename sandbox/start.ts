@@ -26,7 +26,8 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   }
 }
 
-async function assemble(workspace: Workspace, { clusters, fleetVersion, log = () => {} }: SandboxOptions) {
+async function assemble(workspace: Workspace, options: SandboxOptions) {
+  const { clusters, fleetVersion, ownNamespaces, log = () => {} } = options;
   const real = realFleetFromEnv();
   const programs = await findPrograms(log);
   const layouts = clusters.map(layoutOf);
@@ -51,7 +52,7 @@ async function assemble(workspace: Workspace, { clusters, fleetVersion, log = ()
       await plane.startApiServer();
       // Kubernetes' garbage collector would take half a minute to notice CRDs that came after it.
       if (plane === management) await runtime.installCrds();
-      await Promise.all([plane.startControllerManager(), startNode(plane)]);
+      await Promise.all([plane.startControllerManager(), startNode(plane, ownNamespaces)]);
     }),
   );
 
@@ -78,9 +79,9 @@ async function assemble(workspace: Workspace, { clusters, fleetVersion, log = ()
   };
 }
 
-async function startNode(plane: ControlPlane) {
+async function startNode(plane: ControlPlane, ownNamespaces?: string[]) {
   const { workspace } = plane.host;
-  const loop = workspace.own(new ControlLoop(workspace.logger(`${plane.name}-node`)));
+  const loop = workspace.own(new ControlLoop(workspace.logger(`${plane.name}-node`), ownNamespaces));
   const client = plane.clientFor(NODE_USER);
   await Promise.all([startKubelet(client, loop), startProvisioner(client, loop)]);
 }

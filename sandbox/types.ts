@@ -13,6 +13,8 @@ export interface SandboxOptions {
   clusters: ClusterSpec[];
   /** The image tag that Fleet's Deployments start with. It does not change how Fleet behaves. */
   fleetVersion?: string;
+  /** The node leaves these alone, for a caller that runs their pods itself. */
+  ownNamespaces?: string[];
   log?: (line: string) => void;
 }
 

@@ -17,7 +17,7 @@ rules:
   # Saving the gate's policy.
   - apiGroups: [holdfast.internal]
     resources: [gatepolicies]
-    verbs: [create, update, patch, delete]
+    verbs: [create, update]
   # Deciding for a guard on the local cluster, and saving its policy.
   - apiGroups: [holdfast.internal]
     resources: [attempts, guardpolicies]

@@ -5,7 +5,7 @@
 {{- $args = append $args (printf "--oidc-%s=%s" (kebabcase $name) $value) }}
 {{- end }}
 {{- end }}
-{{- if .Values.signIn.token }}{{ $args = append $args "--token-sign-in" }}{{ end }}
+{{- if or .Values.signIn.token .Values.signIn.rancherUrl }}{{ $args = append $args "--token-sign-in" }}{{ end }}
 {{- with .Values.signIn.rancherUrl }}{{ $args = append $args (printf "--rancher-url=%s" .) }}{{ end }}
 {{- if eq .Values.mode "read-only" }}{{ $args = append $args "--read-only" }}{{ end }}
 {{- $secretEnv := dict "HOLDFAST_SESSION_KEY" "sessionKey" }}

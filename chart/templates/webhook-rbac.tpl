@@ -4,13 +4,16 @@
 rules:
   {{- if eq $role "gate" }}
   {{- include "holdfast.readingRules" . | nindent 2 }}
-  # Its records. It cannot make a decision or change a policy.
+  # Its records, and dropping those that are past their retention. It cannot make a decision or change a policy.
   - apiGroups: [holdfast.internal]
-    resources: [holds]
-    verbs: [create, update, patch]
-  - apiGroups: [holdfast.internal]
-    resources: [upgradeholds, plansets, auditentries, notifications]
+    resources: [holds, upgradeholds, plansets, notifications]
     verbs: [create, update, patch, delete]
+  - apiGroups: [holdfast.internal]
+    resources: [auditentries]
+    verbs: [create, delete]
+  - apiGroups: [holdfast.internal]
+    resources: [decisions]
+    verbs: [delete]
   # Telling a guard on the local cluster what may go.
   - apiGroups: [holdfast.internal]
     resources: [approvals]

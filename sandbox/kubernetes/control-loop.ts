@@ -22,7 +22,10 @@ export class ControlLoop {
   private readonly active = new Set<Promise<void>>();
   private readonly firstLists: Promise<void>[] = [];
 
-  constructor(readonly log: (line: string) => void) {
+  constructor(
+    readonly log: (line: string) => void,
+    private readonly ignoredNamespaces: string[] = [],
+  ) {
     setMaxListeners(0, this.signal);
   }
 
@@ -36,7 +39,9 @@ export class ControlLoop {
     let seen = new Map<string, T>();
     const compare = () => {
       const before = seen;
-      seen = new Map(mirror.items);
+      seen = new Map(
+        [...mirror.items].filter(([, { metadata }]) => !this.ignoredNamespaces.includes(metadata.namespace ?? "")),
+      );
       for (const [id, now] of seen) {
         const old = before.get(id);
         if (old?.metadata.resourceVersion !== now.metadata.resourceVersion) onChange({ object: now, old, now });
