@@ -4,10 +4,19 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { check } from "@/lib/cli/check";
 import { guard as guardCommand } from "@/lib/cli/guard";
-import { LIFT_COMMAND } from "@/lib/guard/manifests";
+import { LIFT_COMMAND, RULES_NAME } from "@/lib/guard/manifests";
 import { APPROVALS, POLICIES } from "@/lib/guard/records";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
-import { CLAIMS, CONFIG_MAPS, CRDS, DEPLOYMENTS, NAMESPACES, PODS, SECRETS } from "@/lib/kube/resources";
+import {
+  CLAIMS,
+  CONFIG_MAPS,
+  CRDS,
+  DEPLOYMENTS,
+  NAMESPACES,
+  PODS,
+  SECRETS,
+  VALIDATING_WEBHOOKS,
+} from "@/lib/kube/resources";
 import { eventually, outcomesIn } from "./support/admin";
 import { chart, FAILING_DELETE_HOOK } from "./support/charts";
 import { claimOf, crdOf, DASHBOARD, podOf, useGuard } from "./support/guard";
@@ -509,6 +518,8 @@ describe("the guard itself", () => {
 
   test("refuses when it may not count, and never blocks its own removal", async () => {
     const address = await guard.start();
+    // An earlier test's rule would still send ConfigMaps to a hook that fails closed.
+    await expect.poll(() => client().find(VALIDATING_WEBHOOKS, { name: RULES_NAME })).toBeUndefined();
     const reading = (...resources) => [{ verbs: ["get", "list"], apiGroups: ["*"], resources }];
     const refusal = (what, text) =>
       eventually(() => expect(guard.kubectl(`delete ${what} --dry-run=server`)).rejects.toThrow(text));

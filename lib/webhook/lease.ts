@@ -22,7 +22,7 @@ export interface Candidacy {
 const microTime = () => new Date().toISOString().replace("Z", "000Z");
 
 /** Clocks differ, so a Lease has run out only when this replica has itself seen it unchanged for its whole duration. */
-export const mayTake = ({ spec }: Lease, identity: string, unchangedMs: number) =>
+const mayTake = ({ spec }: Lease, identity: string, unchangedMs: number) =>
   !spec?.holderIdentity ||
   spec.holderIdentity === identity ||
   unchangedMs > (spec.leaseDurationSeconds ?? LEASE_SECONDS) * 1000;
