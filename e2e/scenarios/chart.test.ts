@@ -7,7 +7,7 @@ import { stringify } from "yaml";
 import { HELD_UPGRADE } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { GATE_CRDS, LIFT_COMMAND } from "@/lib/gate/manifests";
-import { DECISIONS, HOLDS } from "@/lib/gate/records";
+import { DECISIONS, HOLDS, isOpen, UPGRADE_HOLDS } from "@/lib/gate/records";
 import { APPROVALS, POLICIES } from "@/lib/guard/records";
 import { DEPLOYMENTS, LEASES, MUTATING_WEBHOOKS, NAMESPACES, SECRETS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { listen } from "@/lib/listen";
@@ -129,6 +129,11 @@ test("Helm installs two dashboards and two gates, of which one acts", async () =
   await expect.poll(status).toMatchObject({ gate: { state: "up" } });
 });
 
+test("a bundle that leaves git is held", async () => {
+  await push(apps.at({ shop: {} }));
+  await expect.poll(() => stage.client.list(HOLDS)).toMatchObject([{ status: { plans: { risk: "data-loss" } } }]);
+});
+
 test("a bundle cannot deploy a decision or an approval, and can deploy the guard's policy", async () => {
   const spec = { sequence: 1, verdict: "approve", by: "admin", at: "", reason: "", items: [] };
   const approval = { by: "admin", reason: "", until: "2999-01-01T00:00:00Z", covers: "" };
@@ -146,18 +151,6 @@ test("a bundle cannot deploy a decision or an approval, and can deploy the guard
 
   await pushBoth(...["a", "b"].map((name) => objectOf(POLICIES, { name }, { spec: {} })));
   await expect.poll(() => stage.client.list(POLICIES)).toHaveLength(2);
-});
-
-test("a new hold reaches the chat with a link, which opens on either dashboard", async () => {
-  await push(apps.at({ shop: {} }));
-  const { text } = await eventually(
-    () => messages.find((one) => one.text.includes("apps-wiki")) ?? expect.unreachable(),
-  );
-  stage.page = text.match(new RegExp(`<${PUBLIC_URL}(/deletions/[^|]+)`))[1];
-  for (const replica of pods.ready("dashboard"))
-    await expect
-      .poll(async () => (await ask(replica, "viewer", stage.page)).json())
-      .toMatchObject({ items: [{ title: "apps-wiki", state: "held", risk: "data-loss" }] });
 });
 
 test("no other service account can write any of the gate's records, or their definitions", async () => {
@@ -206,6 +199,17 @@ test("while something is held, neither an uninstall nor another mode removes the
   await helm("rollback", "holdfast", "1");
 });
 
+test("the hold reaches the chat with a link, which opens on either dashboard", async () => {
+  const { text } = await eventually(
+    () => messages.find((one) => one.text.includes("apps-wiki")) ?? expect.unreachable(),
+  );
+  stage.page = text.match(new RegExp(`<${PUBLIC_URL}(/deletions/[^|]+)`))[1];
+  for (const replica of pods.ready("dashboard"))
+    await expect
+      .poll(async () => (await ask(replica, "viewer", stage.page)).json())
+      .toMatchObject({ items: [{ title: "apps-wiki", state: "held", risk: "data-loss" }] });
+});
+
 test("the other gate takes over from one that stops, and carries out an approver's decision", async () => {
   const [leader] = await leaders("gate");
   await kubectl(`delete pod -n ${namespace} ${leader.pod.metadata.name}`);
@@ -235,6 +239,8 @@ test("a gate that was lifted stays lifted through an upgrade, until the admin as
 });
 
 test("an uninstall leaves the history, and no webhook", async () => {
+  for (const type of [HOLDS, UPGRADE_HOLDS])
+    await expect.poll(async () => (await stage.client.list(type)).filter(isOpen)).toEqual([]);
   await Promise.all([
     helm("uninstall", "holdfast"),
     stage.sandbox.fleet

@@ -106,7 +106,7 @@ export function runPods(sandbox, namespaces) {
     const pod = await client.find(PODS, address);
     const run = runs.find((one) => one.pod.metadata.name === address.name);
     if (pod) return run ?? start(pod);
-    if (!run) return;
+    if (!run || run.child.killed) return;
     run.isReady = false;
     await remove(client, SLICES, address);
     run.child.kill("SIGTERM");
