@@ -149,7 +149,8 @@ test("a bundle cannot deploy a decision or an approval, and can deploy the guard
     expect(await stage.client.list(type)).toEqual([]);
   }
 
-  await pushBoth(...["a", "b"].map((name) => objectOf(POLICIES, { name }, { spec: {} })));
+  // While the deploys fail, Fleet keeps writing the Bundles that this must update.
+  await eventually(() => pushBoth(...["a", "b"].map((name) => objectOf(POLICIES, { name }, { spec: {} }))));
   await expect.poll(() => stage.client.list(POLICIES)).toHaveLength(2);
 });
 
