@@ -15,7 +15,7 @@ import { wholeNumber } from "./telemetry";
 import { certificateOptions, certSecretOf } from "./webhook";
 
 /** On the certificate's Secret, which lives as long as the Helm release does. */
-const INSTALLED_AS = `${GROUP}/installed-as`;
+const HIGHEST_ONCE = `${GROUP}/installed-once`;
 
 export const installOptions = (role: Role) =>
   ({
@@ -66,26 +66,27 @@ async function trustedInSecret(role: Role, client: KubeClient, secret: Address, 
 
 /** Reads the flags that both install commands take. */
 export async function installing(role: Role, client: KubeClient, flags: InstallFlags) {
-  const { once } = flags;
+  const once = flags.once === undefined ? undefined : wholeNumber("--once", flags.once, 1, 1_000_000);
   const place = placeOf(role, flags);
   const patienceMs = wholeNumber("--wait", flags.wait, 1, 3600) * 1000;
   const secret = certSecretOf(flags);
   if (secret && flags["ca-file"]) throw new InputError("Give either --cert-secret or --ca-file.");
-  if (once !== undefined && !(once && secret))
-    throw new InputError("--once takes an ID, and needs --cert-secret to remember it in.");
+  if (once && !secret) throw new InputError("--once needs --cert-secret, to remember its number in.");
   const caPem = secret
     ? await trustedInSecret(role, client, secret, patienceMs)
     : trustedInFile(role, flags["ca-file"] ?? certificateFile(flags["cert-dir"]));
 
   async function unlessLifted({ name, crds }: { name: string; crds: Crd[] }, install: () => Promise<void>) {
-    const wasInstalled =
-      once && secret && (await client.get(SECRETS, secret)).metadata.annotations?.[INSTALLED_AS] === once;
+    const marks = once && secret ? (await client.get(SECRETS, secret)).metadata.annotations : undefined;
+    // A rollback brings back a lower number, and must not undo a lift either.
+    const wasInstalled = once !== undefined && once <= Number(marks?.[HIGHEST_ONCE]);
     if (wasInstalled && !(await client.find(VALIDATING_WEBHOOKS, { name }))) {
       await defineRecords(client, crds);
-      return print(`The ${role} was lifted, and stays lifted. To register it again, give --once another ID.`);
+      return print(`The ${role} was lifted, and stays lifted. To register it again, give --once a higher number.`);
     }
     await install();
-    if (once && secret) await client.patch(SECRETS, secret, { metadata: { annotations: { [INSTALLED_AS]: once } } });
+    if (once && secret && !wasInstalled)
+      await client.patch(SECRETS, secret, { metadata: { annotations: { [HIGHEST_ONCE]: String(once) } } });
     if (!(await hasMatchConditions(client)))
       print(`This API server is older than 1.28, so the ${role} cannot stop a bundle from deploying an approval.`);
   }
