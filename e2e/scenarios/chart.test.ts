@@ -6,11 +6,12 @@ import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { HELD_UPGRADE } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
-import { GATE_CRDS, LIFT_COMMAND } from "@/lib/gate/manifests";
-import { DECISIONS, HOLDS, isOpen, UPGRADE_HOLDS } from "@/lib/gate/records";
+import { GATE_CRDS, GATE_NAME, GATED_LABEL, LIFT_COMMAND } from "@/lib/gate/manifests";
+import { DECISIONS, HELD_LABEL, HOLDS, isOpen, UPGRADE_HOLDS } from "@/lib/gate/records";
 import { APPROVALS, POLICIES } from "@/lib/guard/records";
 import { DEPLOYMENTS, LEASES, MUTATING_WEBHOOKS, NAMESPACES, SECRETS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { listen } from "@/lib/listen";
+import { PROBE_LABEL } from "@/lib/webhook/probe";
 import { startSandbox } from "@/sandbox";
 import { ensure, objectOf } from "@/sandbox/kubernetes/objects";
 import { eventually } from "./support/admin";
@@ -21,6 +22,8 @@ import { greeting, worldOf } from "./support/world";
 const namespace = "holdfast";
 const OWN_NAMESPACES = [namespace, "holdfast-guard"];
 const AGENT = "system:serviceaccount:cattle-fleet-local-system:fleet-agent";
+/** Fleet copies a Bundle's labels to its deployments. */
+const OWN_LABELS = { [HELD_LABEL]: "true", [GATED_LABEL]: "false", [PROBE_LABEL]: GATE_NAME };
 const stage = {};
 const world = worldOf(stage);
 const messages = [];
@@ -74,7 +77,7 @@ beforeAll(async () => {
     );
     tokens[who] = (await kubectl(`create token ${who}`)).trim();
   });
-  await Promise.all([...people, push(apps.at({ shop: {}, wiki: {} }))]);
+  await Promise.all([...people, push(apps.at({ shop: {}, wiki: { fleet: { labels: OWN_LABELS } } }))]);
 });
 
 beforeEach(({ onTestFailed }) => onTestFailed(() => console.log(pods.logs())));
@@ -129,9 +132,13 @@ test("Helm installs two dashboards and two gates, of which one acts", async () =
   await expect.poll(status).toMatchObject({ gate: { state: "up" } });
 });
 
-test("a bundle that leaves git is held", async () => {
+test("a bundle that leaves git is held, also with Holdfast's own labels on it", async () => {
   await push(apps.at({ shop: {} }));
   await expect.poll(() => stage.client.list(HOLDS)).toMatchObject([{ status: { plans: { risk: "data-loss" } } }]);
+  expect(await world.deployment("local", "apps-wiki")).toMatchObject({
+    metadata: { labels: OWN_LABELS },
+    spec: { paused: true },
+  });
 });
 
 test("a bundle cannot deploy a decision or an approval, and can deploy the guard's policy", async () => {
