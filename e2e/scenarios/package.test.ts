@@ -7,8 +7,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { eventually } from "./support/admin";
 
 const MIB = 2 ** 20;
-const SHIPPED =
-  /^(README\.md|package\.json|(bin|docs|chart|sandbox\/demo\/(git|snapshot))\/.+|dist\/(cli\.js|demo\.js|web\/.+))$/;
+const SHIPPED = /^(README\.md|package\.json|(bin|docs|chart|sandbox\/demo\/\w+)\/.+|dist\/(cli\.js|demo\.js|web\/.+))$/;
 const STRAY = /\.(test|fixture)\.ts$|\.(node|pem|key|log|tgz)$|(^|\/)(\.env|\.npmrc)|\.next\/cache\//;
 
 const folder = mkdtempSync(join(tmpdir(), "holdfast-package-"));
@@ -38,11 +37,11 @@ test("the tarball is small, and has the whole build and nothing else", () => {
   expect(paths.filter((path) => !SHIPPED.test(path) || STRAY.test(path))).toEqual([]);
   expect(packed.size).toBeLessThan(12 * MIB);
 
-  // npm drops a symbolic link, or an ignored file, without a word.
+  // npm drops a symbolic link, or an ignored file, without a word. Whatever in the sandbox is not code is the demo's data.
   const shipped = new Set(paths);
-  const wanted = ["dist/web", "sandbox/demo/git", "sandbox/demo/snapshot"]
+  const wanted = ["dist/web", "sandbox"]
     .flatMap((part) => readdirSync(part, { recursive: true, withFileTypes: true }))
-    .filter((entry) => !entry.isDirectory())
+    .filter((entry) => !entry.isDirectory() && !entry.name.endsWith(".ts"))
     .map(({ parentPath, name }) => join(parentPath, name));
   expect(wanted.filter((path) => !shipped.has(path))).toEqual([]);
 });
