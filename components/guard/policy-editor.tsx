@@ -1,3 +1,4 @@
+import { TextField } from "@/components/ui/text-field";
 import { Download, Save, TriangleAlert } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useEffect, useState } from "react";
@@ -30,6 +31,7 @@ function useSettled(text: string) {
 export function PolicyEditor({ cluster, policy }: { cluster: string; policy: PolicyText }) {
   const [text, setText] = useState(policy.text);
   const [revision, setRevision] = useState(policy.revision);
+  const [reason, setReason] = useState("");
   const settled = useSettled(text);
   const save = useSavePolicy();
   const isCurrent = save.variables?.text === text;
@@ -38,12 +40,13 @@ export function PolicyEditor({ cluster, policy }: { cluster: string; policy: Pol
       <Panel title={`GuardPolicy ${policy.name}`} aside={!revision && "Not stored yet"}>
         <div className="space-y-3 p-4">
           <YamlEditor label="The policy" initial={policy.text} onChange={setText} />
+<TextField label="Reason, for the audit log" maxLength={2000} value={reason} onChange={setReason} />
           <div className="flex flex-wrap items-center gap-2">
             <Button
               variant="primary"
               disabled={Boolean(policy.readOnly) || save.isPending}
               onClick={() =>
-                save.mutate({ cluster, text, revision }, { onSuccess: (saved) => setRevision(saved.revision) })
+                save.mutate({ cluster, text, revision, reason }, { onSuccess: (saved) => setRevision(saved.revision) })
               }
             >
               <Save /> Save on {clusterName(cluster)}

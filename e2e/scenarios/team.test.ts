@@ -1,4 +1,6 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { kubeconfigAs, PUBLIC_URL } from "./support/holdfast-chart";
 import Ajv from "ajv/dist/2020";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
@@ -6,7 +8,7 @@ import { BUNDLES, CLUSTERS } from "@/lib/fleet/types";
 import { CONFIG_MAPS } from "@/lib/kube/resources";
 import { eventually } from "./support/admin";
 import { useStage } from "./support/stage";
-import { accountWith, bindingOf, PUBLIC_URL, startRancher, startShared } from "./support/team";
+import { accountWith, bindingOf, startRancher, startShared } from "./support/team";
 import { NO_CLAIMS } from "./support/upgrades";
 import { worldOf } from "./support/world";
 
@@ -22,6 +24,7 @@ const HUSH = { workspace: "fleet-local", cluster: "local", repo: "hush", words: 
 const RANCHER_TOKEN = "token-abcde:0123456789";
 
 const tokens = {};
+let kubeconfig;
 let dashboard;
 let rancher;
 let described;
@@ -66,7 +69,12 @@ async function samplesOf(side) {
   const { key, parts } = upgrade.items[0].plans[0].upgrade;
   const drift = await eventually(async () => (await dashboard.get(`/api/drift?q=${repo}`, tokens.admin)).rows[0].id);
   const policy = { cluster, text: "apiVersion: holdfast.internal/v1alpha1\nkind: GuardPolicy\nmetadata: { name: a }" };
+  const gatePolicy = { workspace, text: "apiVersion: holdfast.internal/v1alpha1\nkind: GatePolicy\nmetadata: { name: default }\nspec: {}" };
+  const entry = await eventually(async () => (await dashboard.get(`/api/history/audit?q=${repo}&kind=blocked`, tokens.admin)).rows[0].id);
   const own = {
+    "get /history/audit/{id}": { id: entry },
+    "post /policy/preview": { body: gatePolicy },
+    "post /policy": { body: { ...gatePolicy, reason: "To try" }, isWrite: true },
     "get /deletions/{id}": { id: deletion.id },
     "get /upgrades/{id}": { id: upgrade.id },
     "get /upgrades/parts": { query: { key, part: parts[0].id } },
@@ -86,6 +94,7 @@ async function samplesOf(side) {
   return {
     ...Object.fromEntries(Object.entries(own).map(([route, sample]) => [route, { ...sample, isOwn: true }])),
     "get /versions/report": { query: { fleet: "v0.99.0" } },
+    "get /history/audit/export": { query: { plans: "true" } },
     "post /drift/checks": { body: {} },
   };
 }
@@ -113,20 +122,10 @@ async function walk(token, samples, { writes = true } = {}) {
 }
 
 beforeAll(async () => {
-  const { management, kubeconfig } = stage.sandbox;
-  const roles = { viewer: ["view"], approver: ["view", "decide"], admin: ["view", "decide", "change-policy"] };
-  for (const [name, verbs] of Object.entries(roles)) {
-    const rules = [{ apiGroups: ["holdfast.internal"], resources: ["workspaces"], verbs }];
-    await management.kubectl(
-      ["apply", "-f", "-"],
-      stringify({
-        apiVersion: "rbac.authorization.k8s.io/v1",
-        kind: "ClusterRole",
-        metadata: { name: `holdfast-${name}` },
-        rules,
-      }),
-    );
-  }
+  const { management } = stage.sandbox;
+  const account = { namespace: "holdfast", name: "holdfast-dashboard" };
+  const file = join(stage.sandbox.dir, "shared-account");
+  kubeconfig = kubeconfigAs(readFileSync(stage.sandbox.kubeconfig, "utf8"), "management", account, file);
   const accounts = {
     admin: [["holdfast-admin"], ["cluster-admin"]],
     viewer: [["holdfast-viewer"]],
@@ -248,7 +247,7 @@ test("a token becomes a cookie that a second, read-only replica opens, and that 
   expect(set).toMatch(/^__Host-.*; HttpOnly; Secure; SameSite=Lax$/);
   const [cookie] = set.split(";");
 
-  const replica = await startShared(stage.sandbox.kubeconfig, "--read-only");
+  const replica = await startShared(kubeconfig, "--read-only");
   onTestFinished(replica.stop);
   const sessionAt = async (at) => (await at.send("/api/session", { headers: { cookie } })).json();
   const user = "system:serviceaccount:default:approver";

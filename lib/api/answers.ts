@@ -1,3 +1,5 @@
+import type * as audit from "@/lib/audit/views";
+import type * as policy from "@/lib/policy/views";
 import type * as access from "@/lib/access/views";
 import type * as drift from "@/lib/dashboard/drift-views";
 import type * as guard from "@/lib/dashboard/guard-views";
@@ -38,5 +40,11 @@ export interface Answers {
   GuardPolicy: guard.PolicyText;
   GuardPolicyPreview: guard.PolicyPreview;
   Unfinished: views.List<guard.UnfinishedRow>;
+  GatePolicies: policy.WorkspacePolicies;
+  GatePolicy: policy.WorkspacePolicy;
+  GatePolicyEffect: policy.PolicyEffect;
+  Audit: audit.AuditList;
+  AuditDetail: audit.AuditDetail;
+  AuditExport: audit.AuditExport;
   Finishing: { deletion: string };
 }

@@ -10,6 +10,7 @@ import { snapshot } from "./snapshot";
 
 const USAGE = `Usage:
   holdfast [SOURCE] [--port N]                        Serve the dashboard on 127.0.0.1
+      --host H --public-url URL SIGN-IN [--read-only] ...or for a team
   holdfast demo [--port N] [--write-kubeconfig F]     The same, on a sandbox with an incident under way
   holdfast demo --before [--port N]                   ...or on a recording from before that upgrade
   holdfast check [SOURCE] [--json] [--allow-unread]   Print what is about to be uninstalled or upgraded
@@ -31,6 +32,13 @@ SOURCE is --snapshot DIR, or any of these. "gate serve" takes all three, and the
   --kubeconfig F                             Default: $KUBECONFIG, then ~/.kube/config
   --context C                                The context of Fleet's management cluster
   --cluster-context NAMESPACE/NAME=CONTEXT   Reach a cluster through a context. Can be repeated
+
+SIGN-IN needs HOLDFAST_SESSION_KEY, and is one or both of:
+  --oidc-issuer URL --oidc-client-id ID      With HOLDFAST_OIDC_CLIENT_SECRET. docs/access.md has the other --oidc flags
+  --token-sign-in [--rancher-url URL]        A Kubernetes or Rancher token
+
+All that serve take [--health-port N] [--log-format text|json]. "gate serve" also takes [--dashboard-url URL] and
+[--audit-retention-days N], and notifies HOLDFAST_WEBHOOK_URL and HOLDFAST_SLACK_URL. docs/gate.md has the flags for replicas.
 
 Exit status: 0 nothing found, 1 something found, 2 could not tell.`;
 

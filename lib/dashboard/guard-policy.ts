@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Saving, signed } from "@/lib/policy/save";
 import { stringify } from "yaml";
 import { z } from "zod";
 import { policyOf } from "@/lib/guard/policy";
@@ -12,6 +14,8 @@ import type { PolicyRequest, PolicyText } from "./guard-views";
 import { Refusal } from "./refusal";
 
 const { apiVersion, kind } = POLICIES;
+
+const LONGEST_REASON = 2_000;
 
 const FIRST_POLICY = `apiVersion: ${apiVersion}
 kind: ${kind}
@@ -31,6 +35,7 @@ export const policyRequest = z.object({
   cluster: z.string(),
   text: z.string(),
   revision: z.string().optional(),
+  reason: z.string().trim().max(LONGEST_REASON).optional().describe("Why, for the audit"),
 }) satisfies z.ZodType<PolicyRequest>;
 
 function whyNotHere(policy: StoredPolicy) {
@@ -78,13 +83,15 @@ export function draftIn(body: unknown) {
   return { ...data, draft };
 }
 
-export async function savePolicy(client: KubeClient, draft: StoredPolicy, revision: string | undefined) {
+export async function savePolicy(client: KubeClient, draft: StoredPolicy, { revision, ...signature }: Saving) {
   const stored = await client.find(POLICIES, draft.metadata);
   const readOnly = stored && whyNotHere(stored);
   if (readOnly) throw new Refusal(409, readOnly);
   const changed = new Refusal(409, `GuardPolicy ${draft.metadata.name} has changed since it was opened. Reload it.`);
   if (stored && stored.metadata.resourceVersion !== revision) throw changed;
-  const saving = stored ? client.update(POLICIES, { ...stored, spec: draft.spec }) : client.create(POLICIES, draft);
+  if (stored && isDeepStrictEqual(stored.spec, draft.spec)) return textOf(stored);
+  const policy = { ...draft, metadata: signed((stored ?? draft).metadata, signature) };
+  const saving = stored ? client.update(POLICIES, policy) : client.create(POLICIES, policy);
   return textOf(
     await saving.catch((error) => {
       if (hasStatus(error, 422)) throw new Refusal(400, messageOf(error));

@@ -77,6 +77,7 @@ export interface PolicyRequest {
   cluster: string;
   text: string;
   revision?: string;
+  reason?: string;
 }
 
 export interface RulePreview {

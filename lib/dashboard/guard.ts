@@ -101,10 +101,10 @@ export class GuardPages {
   }
 
   save(body: unknown, visitor = owner("")) {
-    const { cluster, draft, revision } = draftIn(body);
+    const { cluster, draft, revision, reason = "" } = draftIn(body);
     this.requireCluster(cluster);
     demand(visitor, "change-policy", cluster);
-    return savePolicy(this.guardedClient(cluster), draft, revision);
+    return savePolicy(this.guardedClient(cluster), draft, { revision, reason, by: visitor.user });
   }
 
   async unfinished(query: URLSearchParams, visitor = owner("")) {

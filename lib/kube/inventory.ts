@@ -11,6 +11,8 @@ const PARALLEL_LISTS = 8;
 /** Nothing in these is stored, owned or deleted by a release. `extensions` repeats other groups' objects. */
 const IGNORED_GROUPS = /(^|\.)metrics\.k8s\.io$|^events\.k8s\.io$|^extensions$/;
 const IGNORED_RESOURCES = ["events", "componentstatuses"];
+/** Holdfast's own history, which can be thousands of objects. */
+const HISTORY = /^(auditentries|plansets|notifications)\.holdfast\.internal$/;
 
 /** Everything on one cluster, as far as it could be read. */
 export interface Inventory {
@@ -31,7 +33,8 @@ async function deletableResources(client: KubeClient, apiVersion: string): Promi
     .filter(
       ({ name, verbs }) => verbs?.includes("list") && verbs.includes("delete") && !IGNORED_RESOURCES.includes(name),
     )
-    .map(({ name, kind }) => ({ apiVersion, kind, plural: name }));
+    .map(({ name, kind }) => ({ apiVersion, kind, plural: name }))
+    .filter((type) => !HISTORY.test(resourceName(type)));
 }
 
 /** The copy of itself that `kubectl apply` leaves on an object holds a Secret's values, even in a metadata-only list. */

@@ -18,6 +18,7 @@ export const SECTIONS = [
   "Bundles",
   "Clusters",
   "History",
+  "Policy",
 ];
 
 export const connection = (page: Page) => page.getByRole("status", { name: "Connection" });

@@ -1,11 +1,11 @@
+import { PUBLIC_URL } from "./holdfast-chart";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { stringify } from "yaml";
 import { listen } from "@/lib/listen";
 import { startHoldfast } from "../../browser/support/holdfast";
 
-export const PUBLIC_URL = "https://holdfast.example.com";
-export const SESSION_KEY = "k".repeat(32);
+const SESSION_KEY = "k".repeat(32);
 const RBAC = "rbac.authorization.k8s.io";
 
 /** Binds one of the shipped roles in a workspace, or with none across the cluster. */

@@ -75,7 +75,7 @@ export const AUDIT_ROUTES: Route[] = [
     path: "/history/audit",
     summary: "Search the audit log, newest first",
     query: LIST_QUERY,
-    answers: "Anything",
+    answers: "Audit",
     async answer(call): Promise<AuditList> {
       const { total, matching } = await search(call);
       const list = listOf(matching, new URLSearchParams({ page: call.query.page ?? "" }), {
@@ -94,7 +94,7 @@ export const AUDIT_ROUTES: Route[] = [
       plans: z.enum(["true", "false"]).default("true").describe("Whether JSON has each entry's plans"),
     }),
     mediaTypes: ["text/csv"],
-    answers: "Anything",
+    answers: "AuditExport",
     async answer(call): Promise<Response> {
       const { format, plans } = call.query;
       const { write, type } = FORMATS[format];
@@ -111,7 +111,7 @@ export const AUDIT_ROUTES: Route[] = [
     path: "/history/audit/{id}",
     summary: "One entry of the audit log, with its plans",
     query: z.object({ cluster: z.string().max(320).optional().describe("Only the plans for this NAMESPACE/NAME") }),
-    answers: "Anything",
+    answers: "AuditDetail",
     async answer(call): Promise<AuditDetail> {
       const reader = readerOf(call);
       const row = (await reader?.rows(call.visitor))?.find(({ id }) => id === call.id);
