@@ -12,7 +12,7 @@ rules:
   {{- if eq .Values.mode "full" }}
   # A decision, the plans that it was made on, and its audit entry. A hold is only a dry run, to probe the gate.
   - apiGroups: [holdfast.internal]
-    resources: [decisions, plansets, auditentries, holds]
+    resources: [decisions, plansets, holds]
     verbs: [create]
   # Saving the gate's policy.
   - apiGroups: [holdfast.internal]

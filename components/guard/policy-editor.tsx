@@ -1,4 +1,3 @@
-import { TextField } from "@/components/ui/text-field";
 import { Download, Save, TriangleAlert } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useEffect, useState } from "react";
@@ -7,6 +6,7 @@ import { Loading } from "@/components/list/loading";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Panel } from "@/components/ui/panel";
+import { TextField } from "@/components/ui/text-field";
 import { clusterName } from "@/components/util/format";
 import type { PolicyText } from "@/lib/dashboard/guard-views";
 import { PolicyPreviewPanel } from "./policy-preview";
@@ -40,7 +40,7 @@ export function PolicyEditor({ cluster, policy }: { cluster: string; policy: Pol
       <Panel title={`GuardPolicy ${policy.name}`} aside={!revision && "Not stored yet"}>
         <div className="space-y-3 p-4">
           <YamlEditor label="The policy" initial={policy.text} onChange={setText} />
-<TextField label="Reason, for the audit log" maxLength={2000} value={reason} onChange={setReason} />
+          <TextField label="Reason, for the audit log" maxLength={2000} value={reason} onChange={setReason} />
           <div className="flex flex-wrap items-center gap-2">
             <Button
               variant="primary"

@@ -1,4 +1,5 @@
 import { Camera, CloudOff, Info, KeyRound, ShieldAlert, ShieldOff } from "lucide-react";
+import { HowToSignIn } from "@/components/access/how-to-sign-in";
 import { useFreshness } from "@/components/api/live-updates";
 import { useStatus } from "@/components/api/queries";
 import { PolicyBanners } from "@/components/policy/policy-banners";
@@ -48,7 +49,7 @@ function FreshnessBanner() {
     case "signed-out":
       return (
         <Strip {...alert} tone="danger" icon={KeyRound} title="This browser is signed out.">
-          Open the URL that Holdfast printed when it started. It changes with each start.
+          <HowToSignIn />
         </Strip>
       );
     case "failed":

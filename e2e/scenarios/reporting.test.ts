@@ -1,6 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { apiOf } from "@/lib/api/serve";
-import { keepShownPlans } from "@/lib/audit/plans";
 import { AUDIT_ENTRIES } from "@/lib/audit/records";
 import { startReporting } from "@/lib/audit/start";
 import { BUNDLES } from "@/lib/fleet/types";
@@ -161,9 +160,6 @@ test("a receiver that fails is tried again, also by the next gate, and nothing i
 test("holds and decisions keep their plans after the deployment and its hold are gone", async () => {
   expect(await entry("q=shop-a&kind=held")).toMatchObject({ about: "upgrade", risk: "data-loss", withoutPlan: 0 });
   expect(await entry("about=guard&kind=held")).toMatchObject({ releases: [CRD], plans: [{ risk: "data-loss" }] });
-  const [{ plans }] = await stage.admin.seeing(CRD, { guarded: true });
-  const [attempt] = await guard.attemptsOn("widgets.example.com");
-  await keepShownPlans(stage.client, { cluster: PROD, attempt }, plans, "admin");
   await guard.decide("block", CRD);
   const shown = await eventually(async () => {
     const items = await stage.admin.seeing("pruned-a", { state: "held" });

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { kubeconfigAs, PUBLIC_URL } from "./support/holdfast-chart";
 import Ajv from "ajv/dist/2020";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
 import { BUNDLES, CLUSTERS } from "@/lib/fleet/types";
 import { CONFIG_MAPS } from "@/lib/kube/resources";
 import { eventually } from "./support/admin";
+import { kubeconfigAs, PUBLIC_URL } from "./support/holdfast-chart";
 import { useStage } from "./support/stage";
 import { accountWith, bindingOf, startRancher, startShared } from "./support/team";
 import { NO_CLAIMS } from "./support/upgrades";
@@ -69,8 +69,13 @@ async function samplesOf(side) {
   const { key, parts } = upgrade.items[0].plans[0].upgrade;
   const drift = await eventually(async () => (await dashboard.get(`/api/drift?q=${repo}`, tokens.admin)).rows[0].id);
   const policy = { cluster, text: "apiVersion: holdfast.internal/v1alpha1\nkind: GuardPolicy\nmetadata: { name: a }" };
-  const gatePolicy = { workspace, text: "apiVersion: holdfast.internal/v1alpha1\nkind: GatePolicy\nmetadata: { name: default }\nspec: {}" };
-  const entry = await eventually(async () => (await dashboard.get(`/api/history/audit?q=${repo}&kind=blocked`, tokens.admin)).rows[0].id);
+  const gatePolicy = {
+    workspace,
+    text: "apiVersion: holdfast.internal/v1alpha1\nkind: GatePolicy\nmetadata: { name: default }\nspec: {}",
+  };
+  const entry = await eventually(
+    async () => (await dashboard.get(`/api/history/audit?q=${repo}&kind=blocked`, tokens.admin)).rows[0].id,
+  );
   const own = {
     "get /history/audit/{id}": { id: entry },
     "post /policy/preview": { body: gatePolicy },

@@ -1,11 +1,11 @@
-import type * as audit from "@/lib/audit/views";
-import type * as policy from "@/lib/policy/views";
 import type * as access from "@/lib/access/views";
+import type * as audit from "@/lib/audit/views";
 import type * as drift from "@/lib/dashboard/drift-views";
 import type * as guard from "@/lib/dashboard/guard-views";
 import type * as upgrade from "@/lib/dashboard/upgrade-views";
 import type * as views from "@/lib/dashboard/views";
 import type { Comparison } from "@/lib/drift/types";
+import type * as policy from "@/lib/policy/views";
 
 /** Each type of JSON that the API answers with. `npm run describe-api` turns these into answers.schema.json. */
 export interface Answers {

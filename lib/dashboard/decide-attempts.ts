@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
+import { keepShownPlans } from "@/lib/audit/plans";
 import { recordsIn } from "@/lib/gate/watched";
 import { approveFirst, carryOut, decideAttempt } from "@/lib/guard/decide";
-import { messageOf } from "@/lib/kube/errors";
+import { ignoring, messageOf } from "@/lib/kube/errors";
 import { isAttemptId } from "@/lib/pending/attempts";
 import type { PendingItem } from "@/lib/pending/items";
 import { approvalMinutes } from "@/lib/policy/ruling";
@@ -31,6 +32,8 @@ export async function decideAttempts({ source, trackers, user, standing }: Decid
     const { guarded, plans } = item;
     const client = guarded && source.clientOf(guarded.cluster);
     if (!client) throw new Error("it cannot be reached");
+    // A guard can be decided for with no gate, and so with no audit log.
+    await keepShownPlans(source.client, guarded, plans, user).catch(ignoring(403, 404));
     const given = { verdict, by: user, reason };
     const { approvals } = itemView(item, seen);
     if (verdict === "approve" && approvals && approvals.given.length + 1 < approvals.needed)

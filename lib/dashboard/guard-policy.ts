@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Saving, signed } from "@/lib/policy/save";
 import { stringify } from "yaml";
 import { z } from "zod";
 import { policyOf } from "@/lib/guard/policy";
@@ -10,6 +9,7 @@ import type { KubeClient } from "@/lib/kube/client";
 import { objectsIn } from "@/lib/kube/documents";
 import { hasStatus, messageOf } from "@/lib/kube/errors";
 import { addressText } from "@/lib/kube/object";
+import { type Saving, signed } from "@/lib/policy/save";
 import type { PolicyRequest, PolicyText } from "./guard-views";
 import { Refusal } from "./refusal";
 

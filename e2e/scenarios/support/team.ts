@@ -1,9 +1,9 @@
-import { PUBLIC_URL } from "./holdfast-chart";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { stringify } from "yaml";
 import { listen } from "@/lib/listen";
 import { startHoldfast } from "../../browser/support/holdfast";
+import { PUBLIC_URL } from "./holdfast-chart";
 
 const SESSION_KEY = "k".repeat(32);
 const RBAC = "rbac.authorization.k8s.io";

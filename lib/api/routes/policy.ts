@@ -104,6 +104,7 @@ export const POLICY_ROUTES: Route[] = [
     method: "GET",
     path: "/policy",
     summary: "The gate's policy in each workspace",
+    answers: "GatePolicies",
     answer: ({ whole: { setup }, visitor }): WorkspacePolicies => ({
       policies: workspacesOf(setup.source, visitor).map((workspace) =>
         viewOf(setup, visitor, workspace, storedIn(setup.source, workspace)),
@@ -115,6 +116,7 @@ export const POLICY_ROUTES: Route[] = [
     path: "/policy/preview",
     summary: "Check a policy, and say what it means and what saving it would release",
     body: draft,
+    answers: "GatePolicyEffect",
     answer: ({ whole: { setup }, visitor, body }): PolicyEffect =>
       effectIn(setup.source, visitor, body.workspace, draftIn(setup.source, visitor, body)),
   }),
@@ -123,6 +125,7 @@ export const POLICY_ROUTES: Route[] = [
     path: "/policy",
     summary: "Save a workspace's policy",
     body: change,
+    answers: "GatePolicy",
     async answer({ whole: { setup }, visitor, body }): Promise<WorkspacePolicy> {
       const { workspace, revision, reason } = body;
       const policy = draftIn(setup.source, visitor, body);
