@@ -1,6 +1,6 @@
+import { useSession } from "@/components/api/queries";
 import { withParams } from "@/components/navigation/urls";
 import { SIGN_IN_PAGE } from "@/lib/access/views";
-import { useSession } from "./sign-out";
 
 export function HowToSignIn() {
   if (useSession().data?.hasSignIn === false)

@@ -1,6 +1,6 @@
 import { Eye } from "lucide-react";
+import { useSession } from "@/components/api/queries";
 import { Strip } from "@/components/ui/strip";
-import { useSession } from "./sign-out";
 
 /** So that "All clear" is not taken for the whole fleet. */
 export function LimitedSight() {

@@ -1,11 +1,9 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { LogOut } from "lucide-react";
-import { get, useStatus } from "@/components/api/queries";
+import { useSession, useStatus } from "@/components/api/queries";
 import { hasStatus, posting, request } from "@/components/api/request";
 import { Button } from "@/components/ui/button";
-import { type SessionView, SIGN_IN_PAGE } from "@/lib/access/views";
-
-export const useSession = () => useQuery(get<SessionView>("/session"));
+import { SIGN_IN_PAGE } from "@/lib/access/views";
 
 /** Someone who may view nothing has no session to show, and may well want to be someone else. */
 export function SignOut() {

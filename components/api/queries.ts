@@ -1,5 +1,6 @@
 import { keepPreviousData, type UseQueryOptions, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
+import type { SessionView } from "@/lib/access/views";
 import type { DecisionRequest, DeletionDetail, List, Status } from "@/lib/dashboard/views";
 import { posting, request } from "./request";
 
@@ -27,6 +28,8 @@ export function useSteadyQuery<Answer>(options: UseQueryOptions<Answer>) {
 }
 
 export const useStatus = () => useQuery({ ...get<Status>("/status"), refetchInterval: STATUS_POLL_MS });
+
+export const useSession = () => useQuery(get<SessionView>("/session"));
 
 export const useList = <Row, Answer extends List<Row> = List<Row>>(path: string) =>
   useQuery({ ...get<Answer>(path), placeholderData: keepPreviousData });

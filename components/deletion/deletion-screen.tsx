@@ -3,7 +3,7 @@
 import { CloudOff, History } from "lucide-react";
 import Link from "next/link";
 import { useFreshness } from "@/components/api/live-updates";
-import { usePending } from "@/components/api/queries";
+import { usePending, useSession } from "@/components/api/queries";
 import { hasStatus } from "@/components/api/request";
 import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
@@ -18,6 +18,7 @@ export function DeletionScreen({ id }: { id: string }) {
   const what = `this ${subject.noun}`;
   const { data, error, refetch } = usePending(subject.url(id));
   const freshness = useFreshness();
+  const isLimited = useSession().data?.seesAll === false;
   const missing = hasStatus(error, 404);
 
   if (data && !missing) {
@@ -41,8 +42,16 @@ export function DeletionScreen({ id }: { id: string }) {
   }
   return (
     <div className="card">
-      <Placeholder as="h1" icon={History} title={`This ${subject.noun} is no longer pending`}>
-        <p>{subject.ended}</p>
+      <Placeholder
+        as="h1"
+        icon={History}
+        title={
+          isLimited
+            ? `This ${subject.noun} is over, or is not yours to see`
+            : `This ${subject.noun} is no longer pending`
+        }
+      >
+        <p>{isLimited ? error.message : subject.ended}</p>
         <p className="flex flex-wrap justify-center gap-x-4">
           <Link className="link" href={urls.history()}>
             See what happened in the history

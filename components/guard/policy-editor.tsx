@@ -1,8 +1,9 @@
 import { Download, Save, TriangleAlert } from "lucide-react";
 import dynamic from "next/dynamic";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { useSavePolicy } from "@/components/api/guard-queries";
 import { Loading } from "@/components/list/loading";
+import { useSettled } from "@/components/policy/use-settled";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Panel } from "@/components/ui/panel";
@@ -11,21 +12,10 @@ import { clusterName } from "@/components/util/format";
 import type { PolicyText } from "@/lib/dashboard/guard-views";
 import { PolicyPreviewPanel } from "./policy-preview";
 
-const TYPING_PAUSE_MS = 300;
-
 const YamlEditor = dynamic(() => import("@/components/diff/yaml-editor").then((module) => module.YamlEditor), {
   ssr: false,
   loading: () => <Loading what="the editor" />,
 });
-
-function useSettled(text: string) {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return settled;
-}
 
 /** It saves over the revision that it was opened with, so that a live update cannot hide someone else's change. */
 export function PolicyEditor({ cluster, policy }: { cluster: string; policy: PolicyText }) {

@@ -65,7 +65,10 @@ export function apiOf(whole: Dashboard, door: Pick<Door, "visitorOf" | "routes" 
       await limits.count(route.method, visitor.user);
       const dashboard = whole.within(visitor);
       if (!dashboard)
-        throw new Refusal(403, `${visitor.user} may view no workspace. An admin can bind the role holdfast-viewer.`);
+        throw new Refusal(
+          403,
+          `${visitor.user} may view no workspace that holds anything of Fleet's. An admin can bind the role holdfast-viewer.`,
+        );
       return route.answer({ ...(await callOf(route, request)), visitor, visitorNow, dashboard, whole });
     });
   }

@@ -27,7 +27,7 @@ export interface OpenHold {
   /** Absent until the gate has planned it, and for what a guard holds. */
   risk?: Risk;
   cause?: Cause;
-  /** When it was held, or its last decision lapsed. */
+  /** When it was held, came to need approval, or its last decision lapsed, whichever is last. */
   since: string;
   releases: string[];
   clusters: string[];
@@ -38,8 +38,9 @@ export interface OpenHold {
 export const pathOf = (about: OpenHold["about"], cause: Cause) =>
   `/${about === "upgrade" ? "upgrades" : "deletions"}/${pageIdOf(cause, true)}`;
 
-function sinceOf({ heldAt, events }: { heldAt: string; events: { at: string; kind: string }[] }) {
-  return events.findLast(({ kind, at }) => kind === "lapsed" && at > heldAt)?.at ?? heldAt;
+export function sinceOf(status: { heldAt: string; waitsSince?: string; events: { at: string; kind: string }[] }) {
+  const lapsedAt = status.events.findLast(({ kind }) => kind === "lapsed")?.at;
+  return [status.waitsSince, lapsedAt].reduce<string>((latest, at) => (at && at > latest ? at : latest), status.heldAt);
 }
 
 function stateOf(hold: Hold, records: Records, now: number): OpenHold["state"] {

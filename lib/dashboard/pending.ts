@@ -53,7 +53,8 @@ export class PendingPages {
 
   async detail(kind: Kind, id: string, visitor = owner("")): Promise<DeletionDetail> {
     const detail = (await this.shown(kind)).find((candidate) => candidate.id === id);
-    if (!detail) throw new Refusal(404, `This ${NOUNS[kind]} is no longer pending.`);
+    const orHidden = this.covers ? ", or it concerns a workspace that you may not see" : "";
+    if (!detail) throw new Refusal(404, `This ${NOUNS[kind]} is no longer pending${orHidden}.`);
     const barred = this.barredTo(visitor, this.items(kind));
     const unavailable = this.setup.isReadOnly ? READ_ONLY : MAY_NOT_DECIDE;
     const items = detail.items.map((item) =>

@@ -72,6 +72,7 @@ test("a deletion that spans workspaces is hidden from each, and neither reads as
   expect((await whole.deletions(NONE)).total).toBe(1);
   expect(whole.history(NONE).total).toBe(1);
   expect((await own.deletions(NONE)).total).toBe(0);
+  await expect(own.deletion((await whole.deletions(NONE)).rows[0].id)).rejects.toThrow("may not see");
   expect(own.history(NONE).total).toBe(0);
   expect((await own.status()).unread).toEqual([
     { cluster: "fleet-default/prod-1", reason: expect.stringContaining("may not see") },

@@ -4,6 +4,7 @@ import { growth } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { approvalsOf, hasExpired } from "@/lib/policy/approvals";
 import { approvalMinutes, approversFor, type Change, DEFAULT_MINUTES, rulingOf } from "@/lib/policy/ruling";
+import { nowText } from "@/lib/webhook/group";
 import { lapse } from "./clear";
 import type { GateContext } from "./context";
 import { type Records, standingDecision } from "./holds";
@@ -72,7 +73,8 @@ export async function groundsFor(
 
   const noted = { heldFor: hold.status.heldFor, approvers: hold.status.approvers };
   const found = ruling.passes ? { ...noted, approvers: undefined } : { heldFor: ruling.heldFor, approvers: needed };
-  if (!isDeepStrictEqual(found, noted)) await context.holds.change(hold, (status) => ({ ...status, ...found }));
+  const news = found.approvers && !noted.approvers ? { ...found, waitsSince: nowText() } : found;
+  if (!isDeepStrictEqual(found, noted)) await context.holds.change(hold, (status) => ({ ...status, ...news }));
 
   const decision = given[0]?.spec.sequence;
   if (given.length >= needed) return { kind: "approval", decision };

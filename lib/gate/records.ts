@@ -68,6 +68,8 @@ export interface HoldStatus {
   };
   /** How many users must approve it, as the gate last found. Absent when it needs none. */
   approvers?: number;
+  /** When it came to need approval. That can be long after it was held, as when a routine plan turns harmful. */
+  waitsSince?: string;
   /** The risks that needed approval when it had to wait. They go on needing it, whatever the policy becomes. */
   heldFor?: Risk[];
   /** The sequence number of the last decision that lapsed. */
