@@ -23,6 +23,8 @@ const SERVER_ENV = {
   CATTLE_ELECTION_RETRY_PERIOD: "2s",
   // As in Fleet's chart. With one, a slow hook would stall every other release.
   BUNDLEDEPLOYMENT_RECONCILER_WORKERS: "50",
+  // Without it, Fleet ignores a Schedule.
+  EXPERIMENTAL_SCHEDULES: "true",
   FLEET_HEALTHPROBE_BIND_ADDRESS: "0",
   FLEET_AGENT_METRICS_BIND_ADDRESS: "0",
   FLEET_AGENT_PROBE_BIND_ADDRESS: "0",
