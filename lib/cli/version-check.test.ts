@@ -1,7 +1,7 @@
-import { afterEach, describe, expect, test, vi } from "vitest";
-import { GET } from "@/app/api/versions/report/route";
-import { shareDashboard } from "@/lib/dashboard/api";
-import { NewVersions } from "@/lib/dashboard/versions";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { owner } from "@/lib/access/visitor";
+import { apiOf } from "@/lib/api/serve";
+import { Dashboard } from "@/lib/dashboard/dashboard";
 import { app, rancher, sourceOn } from "@/lib/forecast/version.fixture";
 import { versionsOf } from "@/lib/forecast/version-report";
 import { entryOf, TABLES } from "@/lib/hazards/known-versions";
@@ -23,8 +23,10 @@ async function check(from, product, version, output = {}) {
 }
 
 function ask(query, from = source) {
-  shareDashboard({ versions: new NewVersions(from) });
-  return GET(new Request(`http://localhost/api/versions/report?${new URLSearchParams(query)}`));
+  const dashboard = new Dashboard({ source: from, name: "test" });
+  onTestFinished(() => dashboard.close());
+  const api = apiOf(dashboard, { visitorOf: async () => owner("admin"), routes: [] });
+  return api(new Request(`http://localhost/api/versions/report?${new URLSearchParams(query)}`));
 }
 
 test("every Fleet that a Rancher pins exists", () => {
@@ -93,7 +95,7 @@ describe("the API", () => {
     [{ fleet: "2.6.7" }, "Rancher has a version v2.6.7"],
     [{ rancher: "0.3.10" }, "Fleet has a version v0.3.10"],
     [{ rancher: "2.7" }, "Give three numbers"],
-    [{ rancher: "" }, "Give three numbers"],
+    [{ rancher: " " }, "Give three numbers"],
     [{ fleet: `0.3.${"9".repeat(500)}` }, '…" is not a version'],
     [{ rancher: "2.6.7-rc1" }, "knows only releases, such as v2.6.7"],
     [{ rancher: "2.5.9" }, "older than Holdfast's table"],
@@ -101,7 +103,7 @@ describe("the API", () => {
     [{ fleet: "0.3.9" }, "is already running"],
     [{}, "Name one version"],
     [{ fleet: "0.3.10", rancher: "2.6.7" }, "Name one version"],
-    [{ fleet: "0.3.10", format: "pdf" }, "json or markdown"],
+    [{ fleet: "0.3.10", format: "pdf" }, '"json"|"markdown"'],
     [{ fleet: "0.3.10" }, "running version of Fleet is unknown", sourceOn("latest")],
     [{ rancher: "2.6.7" }, "Rancher v2.6.7 comes with Fleet v0.3.10", sourceOn("v0.3.9")],
   ])("refuses case %#", async (query, message, from) => {

@@ -24,10 +24,8 @@ export class NewVersions {
 
   /** The report as JSON, or with `format=markdown` as a file to download. */
   async reportAs(query: URLSearchParams): Promise<VersionReport | Response> {
-    const format = query.get("format") || "json";
-    if (!["json", "markdown"].includes(format)) throw new Refusal(400, "The format is json or markdown.");
     const report = await this.report(query);
-    if (format === "json") return report;
+    if (query.get("format") !== "markdown") return report;
     const target = report.rancher ? `rancher-${report.rancher.to}` : `fleet-${report.fleet.to}`;
     return new Response(versionMarkdown(report), {
       headers: {
