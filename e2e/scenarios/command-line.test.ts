@@ -143,6 +143,8 @@ test("check prints a held deletion, and a snapshot gives the same plans without 
   const objects = files.flatMap((name) => JSON.parse(readFileSync(join(folder, name), "utf8")).items);
   const everything = JSON.stringify([objects, objects.filter(isReleaseSecret).map(decodeRecord), live.stdout]);
   expect(everything).toContain('"password":"masked-');
+  expect(everything).toContain("/key-masked/admit");
+  expect(everything).not.toMatch(/key-[0-9a-f]{32}/);
   for (const form of [PASSWORD, Buffer.from(PASSWORD).toString("base64")]) expect(everything).not.toContain(form);
 });
 

@@ -2,11 +2,19 @@ import { parseArgs } from "node:util";
 import { counted, present } from "@/lib/collections";
 import { GATE_WATCHES } from "@/lib/gate/watched";
 import { InputError } from "@/lib/kube/errors";
+import type { Inventory } from "@/lib/kube/inventory";
 import { requireEmptyFolder, writeSnapshotFolder } from "@/lib/kube/snapshot-files";
 import { takeSnapshot } from "@/lib/snapshot/take";
 import { openSource } from "@/lib/store/open";
+import { withoutKeys } from "@/lib/webhook/paths";
 import { choiceOf, SOURCE_OPTIONS } from "./options";
 import { print } from "./run";
+
+/** A webhook's key is in its registration, and in any status that quotes a failed call. */
+const keyless = (inventory: Inventory): Inventory => ({
+  ...inventory,
+  objects: inventory.objects.map((object) => JSON.parse(withoutKeys(JSON.stringify(object)))),
+});
 
 export async function snapshot(args: string[]) {
   const { values, positionals } = parseArgs({ args, allowPositionals: true, options: SOURCE_OPTIONS });
@@ -16,9 +24,9 @@ export async function snapshot(args: string[]) {
   const { source } = await openSource(choiceOf(values), GATE_WATCHES);
   try {
     const { snapshot: taken, clusters, bundles } = await takeSnapshot(source);
-    for (const [cluster, inventory] of taken.clusters) writeSnapshotFolder(root, cluster, inventory);
+    for (const [cluster, inventory] of taken.clusters) writeSnapshotFolder(root, cluster, keyless(inventory));
     // Last, so that a half-written folder is no snapshot.
-    writeSnapshotFolder(root, undefined, taken.management);
+    writeSnapshotFolder(root, undefined, keyless(taken.management));
 
     for (const problem of present([...clusters, ...bundles])) print(problem);
     print(

@@ -74,7 +74,7 @@ export class PendingPages {
     );
   }
 
-  decide(body: unknown, visitor = owner(this.setup.live?.user ?? "")) {
+  async decide(body: unknown, visitor = owner(this.setup.live?.user ?? "")) {
     const { live } = this.setup;
     const barred = this.barredTo(visitor, [...this.items("deletions"), ...this.items("upgrades")]);
     if (parsed(body).items.some(({ id }) => barred.has(id))) throw new Refusal(403, MAY_NOT_DECIDE);

@@ -6,8 +6,9 @@ import type { WebhookConfiguration } from "@/lib/kube/resources";
  * random key, which a caller can only know from the registration.
  */
 
-const KEYS = /key-[0-9a-f]{32}/g;
-const KEYED_PATH = new RegExp(`/${KEYS.source}(/[a-z-]+)$`);
+const KEY = "key-[0-9a-f]{32}";
+const IN_A_PATH = new RegExp(`/${KEY}/`, "g");
+const KEYED_PATH = new RegExp(`/${KEY}(/[a-z-]+)$`);
 
 const newKey = () => `key-${randomBytes(16).toString("hex")}`;
 
@@ -16,7 +17,7 @@ export const keyed = (route: string) => `/${newKey()}${route}`;
 export const routeOf = (path: string) => path.match(KEYED_PATH)?.[1];
 
 /** When it cannot reach a webhook, the API server quotes the URL. */
-export const withoutKeys = (text: string) => text.replace(KEYS, "key-masked");
+export const withoutKeys = (text: string) => text.replace(IN_A_PATH, "/key-masked/");
 
 /** The paths that the API server calls, less any prefix that is meant for a proxy. */
 export const pathsIn = ({ webhooks = [] }: WebhookConfiguration) =>
@@ -26,7 +27,7 @@ export function withNewKey(configuration: WebhookConfiguration): WebhookConfigur
   const key = newKey();
   const webhooks = configuration.webhooks?.map((hook) => ({
     ...hook,
-    clientConfig: JSON.parse(JSON.stringify(hook.clientConfig).replace(KEYS, key)),
+    clientConfig: JSON.parse(JSON.stringify(hook.clientConfig).replace(IN_A_PATH, `/${key}/`)),
   }));
   return { ...configuration, webhooks };
 }
