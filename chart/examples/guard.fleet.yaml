@@ -1,6 +1,8 @@
 # Deploys the guard to every cluster that the GitRepo targets. In your git repository, save this as
 # holdfast-guard/fleet.yaml, and copy the chart to holdfast-guard/chart.
 defaultNamespace: holdfast-guard
+# Otherwise an agent that uninstalls everything could remove the guard first.
+keepResources: true
 helm:
   chart: ./chart
   releaseName: holdfast-guard

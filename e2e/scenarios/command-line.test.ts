@@ -196,11 +196,12 @@ test("remove lists what is held, and goes ahead only when told to", async () => 
   expect(await world.state("prod-1", "apps-shop")).toEqual(before);
 });
 
-test("the emergency command lifts a gate that is down", async () => {
+test("a gate that is down is not removed unasked, and the emergency command lifts it", async () => {
   expect((await holdfast("gate", "install", "--url", gateUrl)).status).toBe(0);
   gate.child.kill("SIGKILL");
   const { metadata } = await world.deployment("prod-1", "apps-blog");
   await expect(stage.client.delete(BUNDLE_DEPLOYMENTS, metadata)).rejects.toThrow(/Holdfast|failed calling webhook/);
+  expect(await holdfast("gate", "remove")).toMatchObject({ status: 2, stderr: expect.stringContaining("Start it") });
 
   await stage.sandbox.management.kubectl(LIFT_COMMAND.split(" ").slice(1));
   await eventually(() => stage.client.delete(BUNDLE_DEPLOYMENTS, metadata));

@@ -9,6 +9,7 @@ import {
   LIFT_COMMAND,
   upgradesConfiguration,
 } from "@/lib/gate/manifests";
+import { probeGate } from "@/lib/gate/probe";
 import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/gate/records";
 import { startGate } from "@/lib/gate/start";
 import { InputError, ignoring } from "@/lib/kube/errors";
@@ -18,7 +19,7 @@ import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { choiceOf, KUBECONFIG_OPTIONS, LIVE_OPTIONS } from "./options";
 import { REPORTING_OPTIONS, reportingOf } from "./reporting";
 import { confirmed, print } from "./run";
-import { addressIn, servingOf, servingOptions, untilStopped } from "./webhook";
+import { addressIn, servingOf, servingOptions, unrecorded, untilStopped } from "./webhook";
 import { asYaml, installing, installOptions } from "./webhook-install";
 
 const DEFAULT_PORT = 4681;
@@ -88,12 +89,15 @@ async function remove(args: string[]) {
     const heading = `Fleet may then carry out ${counted(some.length, `held ${noun}`)} at any moment:`;
     if (some.length) print([heading, ...some.map(holdLine)].join("\n"));
   }
+  // Once it is lifted, nothing is held any more.
+  const isRegistered = await client.find(VALIDATING_WEBHOOKS, { name: GATE_NAME });
+  const isDown = isRegistered && (await probeGate(client, GATE_NAME)).state !== "up";
+  if (isDown) print(unrecorded("gate"));
   if (values["dry-run"]) return 0;
-  // Once it is lifted, these are no longer held.
-  const isHolding = holds.length > 0 && (await client.find(VALIDATING_WEBHOOKS, { name: GATE_NAME }));
+  const isHolding = isDown || (isRegistered && holds.length > 0);
   if (isHolding && !values.yes && !(await confirmed('Type "yes" to remove the gate all the same: '))) {
     throw new InputError(
-      `The gate was not removed. Decide these holds first. To release them, pass --yes or lift the gate: ${LIFT_COMMAND}`,
+      `The gate was not removed. ${isDown ? "Start it" : "Decide these holds"} first. To release what it holds, pass --yes or lift the gate: ${LIFT_COMMAND}`,
     );
   }
   await removeGate(client);

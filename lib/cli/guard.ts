@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { counted } from "@/lib/collections";
 import { DEFAULT_PORT as DASHBOARD_PORT } from "@/lib/dashboard/start";
 import { carryOut, decideAttempt } from "@/lib/guard/decide";
-import { installGuard, removeGuard } from "@/lib/guard/install";
+import { installGuard, probeGuard, removeGuard } from "@/lib/guard/install";
 import { GUARD_CRDS, GUARD_NAME, guardConfiguration, LIFT_COMMAND, RULES_NAME } from "@/lib/guard/manifests";
 import { actionOn, NO_FLEET, planAttempt } from "@/lib/guard/plans";
 import { ATTEMPTS, isHeld } from "@/lib/guard/records";
@@ -15,7 +15,7 @@ import { readCluster } from "@/lib/store/downstream";
 import { KUBECONFIG_OPTIONS } from "./options";
 import { planLines } from "./report-text";
 import { confirmed, print } from "./run";
-import { namespaceIn, servingOf, servingOptions, untilStopped } from "./webhook";
+import { namespaceIn, servingOf, servingOptions, unrecorded, untilStopped } from "./webhook";
 import { asYaml, installing, installOptions } from "./webhook-install";
 
 const DEFAULT_PORT = 4682;
@@ -86,11 +86,14 @@ async function remove(args: string[]) {
     const lines = held.map(({ spec, status }) => `  ${actionOn(spec)}, by ${status.requestedBy}: ${status.reason}`);
     print([`${counted(held.length, "refused attempt")} would then succeed at the next try:`, ...lines].join("\n"));
   }
+  const isRegistered = await client.find(VALIDATING_WEBHOOKS, { name: GUARD_NAME });
+  const isDown = isRegistered && (await probeGuard(client)).state !== "up";
+  if (isDown) print(unrecorded("guard"));
   if (values["dry-run"]) return 0;
-  const isGuarding = held.length > 0 && (await client.find(VALIDATING_WEBHOOKS, { name: GUARD_NAME }));
+  const isGuarding = isDown || (isRegistered && held.length > 0);
   if (isGuarding && !values.yes && !(await confirmed('Type "yes" to remove the guard all the same: ')))
     throw new InputError(
-      `The guard was not removed. Settle these attempts first. To let them succeed, pass --yes or lift the guard: ${LIFT_COMMAND}`,
+      `The guard was not removed. ${isDown ? "Start it" : "Settle these attempts"} first. To let through what it refused, pass --yes or lift the guard: ${LIFT_COMMAND}`,
     );
   await removeGuard(client);
   print("The guard is removed.");

@@ -86,3 +86,6 @@ export async function untilStopped(
   await stop();
   return 0;
 }
+
+export const unrecorded = (role: Role) =>
+  `The ${role} does not answer. What the API server has refused meanwhile is not recorded, and may go ahead once it is removed.`;
