@@ -1,9 +1,10 @@
 import { passesAxeAndFits } from "./support/accessibility";
-import { button, nameField, openDialog, reasonField, region, rows, selectOnly } from "./support/pages";
+import { button, nameField, openDialog, reasonField, region, rows } from "./support/pages";
 import { expect, test } from "./support/test";
 import { openReports } from "./support/upgrades";
 
-// This changes what the demo's gate holds, so its name sorts it after the other tests that decide.
+// This changes what the demo's gate holds, so its name sorts it after the other tests that decide. They leave the
+// upgrade of reports blocked on prod-1 alone.
 test("a policy is checked and saved, every page says that it only observes, and one approval is 1 of 2", async ({
   page,
 }) => {
@@ -29,7 +30,6 @@ test("a policy is checked and saved, every page says that it only observes, and 
 
   await openReports(page);
   await expect(page.getByText("Nothing new is being held in fleet-default.")).toBeVisible();
-  await selectOnly(page, "Clusters", "prod-1");
   const dialog = await openDialog(page, "Approve 1 upgrade");
   await expect(dialog).toContainText("Nothing happens until a second person has approved it too.");
   await reasonField(dialog).fill("The archive was copied here too");
