@@ -9,6 +9,7 @@ import type { Source } from "@/lib/store/source";
 /** Reads what Fleet has staged for a deployment. Each function throws a sentence when it cannot. */
 
 const LARGEST_CONTENT_MB = 64;
+export const NO_CONTENT = "The bundle's files cannot be found: there is no Content";
 
 /** Every cluster that gets a version has the same files. */
 const FILES = new LRUCache<string, BundleFile[]>({ maxSize: 2 * LARGEST_CONTENT_MB * 2 ** 20 });
@@ -45,7 +46,7 @@ function unpacked(content: string): { files: BundleFile[]; size: number } {
 export async function stagedFiles(source: Source, deployment: BundleDeployment): Promise<BundleFile[]> {
   const name = stagedContentOf(deployment);
   const content = (await source.find(CONTENTS, { name }))?.content;
-  if (content === undefined) throw new Error(`The bundle's files cannot be found: there is no Content ${name}`);
+  if (content === undefined) throw new Error(`${NO_CONTENT} ${name}`);
   const key = createHash("sha256").update(content).digest("hex");
   const known = FILES.get(key);
   if (known) return known;

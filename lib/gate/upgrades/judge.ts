@@ -2,10 +2,11 @@ import { isApplied } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Plan } from "@/lib/plan/types";
+import { NO_CONTENT } from "@/lib/upgrade/staged";
 import { publishPlans, summaryOf } from "../assess";
 import { changeOf } from "../change";
 import { wasOverruled } from "../clear";
-import type { GateContext } from "../context";
+import { type GateContext, wakeBundle } from "../context";
 import { groundsFor } from "../grounds";
 import { withEvent } from "../holds";
 import { takeBackPasses, tellGuards } from "../passes";
@@ -23,6 +24,7 @@ const DEPLOY_SHOWS_WITHIN_MS = 10_000;
 /** Fleet writes a deployment and the Secret with its values one after the other. */
 const VALUES_FOLLOW_WITHIN_MS = 2_000;
 const VALUES_LOST_AFTER_MS = 6_000;
+const CONTENT_RETURNS_WITHIN_MS = 6_000;
 
 /** `unsettled` may turn out differently with no change that the gate could see. */
 export type Judged = "cleared" | "settled" | "unsettled";
@@ -77,6 +79,11 @@ export async function judgeUpgrade(
 
   const read = () => readings.since(began, fleet.clusterIdOf(deployment));
   const { plans } = await planner.plan({ fleet, deployment, read });
+  // When only options change, Fleet v0.13 purges the Content that both versions share, and stores it again when woken.
+  if (plans.some(({ unknowns }) => unknowns.some((text) => text.startsWith(NO_CONTENT)))) {
+    await wakeBundle(context, fleet.bundleOf(deployment));
+    if (sinceMs < CONTENT_RETURNS_WITHIN_MS && hold.status.phase === "Held") return "unsettled";
+  }
   await publish(context, hold, plans);
   if (!hasValues && sinceMs > VALUES_LOST_AFTER_MS && !waiting) await repairValues(context, deployment);
 
