@@ -410,7 +410,9 @@ describe("with Fleet", () => {
     // Helm writes the record at each try, so two more writes mean that one try has run to its end.
     const versions = new Set();
     const record = () => client().get(SECRETS, { namespace: "stale-a", name });
-    await expect.poll(async () => versions.add((await record()).metadata.resourceVersion).size).toBeGreaterThan(2);
+    // Helm 3, in Fleet before v0.15, does not list a release that is uninstalling, so its agent tries once and goes on.
+    if (stage.admin.dashboard.source.fleet().version?.match(/^v0\.1[34]\./)) await world.afterCollection("prod-1");
+    else await expect.poll(async () => versions.add((await record()).metadata.resourceVersion).size).toBeGreaterThan(2);
     expect([await world.claim("prod-1", "stale-a"), await world.greeting("prod-1", "stale-a")]).toEqual([
       before.claim,
       "hello",

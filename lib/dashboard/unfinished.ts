@@ -41,7 +41,7 @@ function progressOf(release: ReleaseSummary, reading: Reading) {
 function fleetWarning(fleet: Fleet, cluster: string, bundle: string) {
   return fleet.deploymentsOn(cluster).some(({ metadata }) => metadata.name === bundle)
     ? "Fleet's next deploy retries the uninstall first, even with keepResources, and then installs the release anew."
-    : `Fleet's agent keeps retrying the uninstall, also after a rollback, until the bundle ${bundle} targets this cluster again.`;
+    : `Fleet's agent keeps retrying the uninstall (before v0.15, only after a rollback) until the bundle ${bundle} targets this cluster again.`;
 }
 
 /** What a half-finished uninstall has taken and left, and the two ways out of it. */

@@ -54,12 +54,39 @@ async function publish(context: GateContext, hold: Hold, plans: Plan[]) {
   await context.holds.change(hold, (status) => withPlans(status, plans, summary));
 }
 
+/** When only options change, Fleet v0.13 purges the Content that both versions share, and stores it again when woken. */
+async function askForContent(context: GateContext, deployment: BundleDeployment, plans: Plan[]) {
+  const isMissing = plans.some(({ unknowns }) => unknowns.some((text) => text.startsWith(NO_CONTENT)));
+  if (isMissing) await wakeBundle(context, context.source.fleet().bundleOf(deployment));
+  return isMissing;
+}
+
+const isInDoubt = (plans: Plan[]) => plans.some(({ unknowns, risk }) => risk === "unknown" || unknowns.length);
+
 async function groundsNow(context: GateContext, hold: Hold, plans: Plan[]) {
   const records = recordsIn(context.source);
   const grounds = await groundsFor(context, hold, changeOf(hold, { plans }, records), records);
   // The watch's word is enough for a routine upgrade, of which there are thousands.
   const isOverruled = grounds && grounds.kind !== "routine" && (await wasOverruled(context, hold, grounds.decision));
   return isOverruled ? undefined : grounds;
+}
+
+async function keepHolding(
+  { source, holds }: GateContext,
+  hold: Hold,
+  { waiting, hasGrounds }: { waiting?: string; hasGrounds: boolean },
+) {
+  if (hold.status.phase === "Clearing") await takeBackPasses(source, hold);
+  // The reason for a lapse stays until the next decision.
+  const messageIn = ({ lapsed, message }: HoldStatus) => (lapsed && !hasGrounds ? message : waiting);
+  if (hold.status.phase === "Clearing" || hold.status.message !== messageIn(hold.status)) {
+    await holds.change(hold, (status) => ({
+      ...status,
+      phase: "Held",
+      clearance: undefined,
+      message: messageIn(status),
+    }));
+  }
 }
 
 /** Plans one held upgrade, and clears it if it needs no approval or has it. `sinceMs` is how long nothing has changed. */
@@ -75,15 +102,12 @@ export async function judgeUpgrade(
   const revisions = revisionsOf(source, deployment);
   const waiting = whyItWaits(context, hold, deployment);
   const hasValues = await hasItsValues(context, deployment);
-  if (!hasValues && sinceMs < VALUES_FOLLOW_WITHIN_MS && hold.status.phase === "Held") return "unsettled";
+  const isYoung = (withinMs: number) => sinceMs < withinMs && hold.status.phase === "Held";
+  if (!hasValues && isYoung(VALUES_FOLLOW_WITHIN_MS)) return "unsettled";
 
   const read = () => readings.since(began, fleet.clusterIdOf(deployment));
   const { plans } = await planner.plan({ fleet, deployment, read });
-  // When only options change, Fleet v0.13 purges the Content that both versions share, and stores it again when woken.
-  if (plans.some(({ unknowns }) => unknowns.some((text) => text.startsWith(NO_CONTENT)))) {
-    await wakeBundle(context, fleet.bundleOf(deployment));
-    if (sinceMs < CONTENT_RETURNS_WITHIN_MS && hold.status.phase === "Held") return "unsettled";
-  }
+  if ((await askForContent(context, deployment, plans)) && isYoung(CONTENT_RETURNS_WITHIN_MS)) return "unsettled";
   await publish(context, hold, plans);
   if (!hasValues && sinceMs > VALUES_LOST_AFTER_MS && !waiting) await repairValues(context, deployment);
 
@@ -97,18 +121,6 @@ export async function judgeUpgrade(
     await takeBackPasses(source, hold, clustersIn(plans));
     return "unsettled";
   }
-  if (hold.status.phase === "Clearing") await takeBackPasses(source, hold);
-  // The reason for a lapse stays until the next decision.
-  const messageIn = ({ lapsed, message }: HoldStatus) => (lapsed && !grounds ? message : waiting);
-  if (hold.status.phase === "Clearing" || hold.status.message !== messageIn(hold.status)) {
-    await holds.change(hold, (status) => ({
-      ...status,
-      phase: "Held",
-      clearance: undefined,
-      message: messageIn(status),
-    }));
-  }
-  return !hasValues || plans.some(({ unknowns, risk }) => risk === "unknown" || unknowns.length)
-    ? "unsettled"
-    : "settled";
+  await keepHolding(context, hold, { waiting, hasGrounds: Boolean(grounds) });
+  return !hasValues || isInDoubt(plans) ? "unsettled" : "settled";
 }
