@@ -25,6 +25,7 @@ import { NO_CLAIMS, upgradesOf, withValues } from "./support/upgrades";
 import { worldOf } from "./support/world";
 
 const PROD = "fleet-default/prod-1";
+const IS_OLD = isWithin(process.env.FLEET_VERSION, "<0.15.0");
 const stage = useStage([
   { name: "prod-1", labels: {}, route: "secret" },
   { name: "local", labels: {}, route: "local" },
@@ -411,7 +412,7 @@ describe("with Fleet", () => {
     const versions = new Set();
     const record = () => client().get(SECRETS, { namespace: "stale-a", name });
     // Helm 3, in Fleet before v0.15, does not list a release that is uninstalling, so its agent tries once and goes on.
-    if (stage.admin.dashboard.source.fleet().version?.match(/^v0\.1[34]\./)) await world.afterCollection("prod-1");
+    if (IS_OLD) await world.afterCollection("prod-1");
     else await expect.poll(async () => versions.add((await record()).metadata.resourceVersion).size).toBeGreaterThan(2);
     expect([await world.claim("prod-1", "stale-a"), await world.greeting("prod-1", "stale-a")]).toEqual([
       before.claim,
