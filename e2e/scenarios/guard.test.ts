@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { check } from "@/lib/cli/check";
 import { guard as guardCommand } from "@/lib/cli/guard";
+import { isWithin } from "@/lib/fleet/version";
 import { LIFT_COMMAND, RULES_NAME } from "@/lib/guard/manifests";
 import { APPROVALS, POLICIES } from "@/lib/guard/records";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
