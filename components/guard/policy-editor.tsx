@@ -10,6 +10,7 @@ import { Panel } from "@/components/ui/panel";
 import { TextField } from "@/components/ui/text-field";
 import { clusterName } from "@/components/util/format";
 import type { PolicyText } from "@/lib/dashboard/guard-views";
+import { LONGEST_REASON } from "@/lib/dashboard/views";
 import { PolicyPreviewPanel } from "./policy-preview";
 
 const YamlEditor = dynamic(() => import("@/components/diff/yaml-editor").then((module) => module.YamlEditor), {
@@ -30,7 +31,7 @@ export function PolicyEditor({ cluster, policy }: { cluster: string; policy: Pol
       <Panel title={`GuardPolicy ${policy.name}`} aside={!revision && "Not stored yet"}>
         <div className="space-y-3 p-4">
           <YamlEditor label="The policy" initial={policy.text} onChange={setText} />
-          <TextField label="Reason, for the audit log" maxLength={2000} value={reason} onChange={setReason} />
+          <TextField label="Reason, for the audit log" maxLength={LONGEST_REASON} value={reason} onChange={setReason} />
           <div className="flex flex-wrap items-center gap-2">
             <Button
               variant="primary"

@@ -28,9 +28,8 @@ import { nowText } from "@/lib/webhook/group";
 import { tallyOf } from "./approvals";
 import { episodeOf, itemView, lastDecisionOf, type Standing } from "./deletions";
 import { Refusal } from "./refusal";
-import { type DecisionRequest, type DeletionItem, VERDICTS } from "./views";
+import { type DecisionRequest, type DeletionItem, LONGEST_REASON, VERDICTS } from "./views";
 
-const LONGEST_REASON = 2_000;
 /** With more, the Decision itself would be too large to store. */
 const MOST_ITEMS = 4_000;
 const PARALLEL_WRITES = 16;

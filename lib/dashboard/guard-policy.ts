@@ -12,10 +12,9 @@ import { addressText } from "@/lib/kube/object";
 import { type Saving, signed } from "@/lib/policy/save";
 import type { PolicyRequest, PolicyText } from "./guard-views";
 import { Refusal } from "./refusal";
+import { LONGEST_REASON } from "./views";
 
 const { apiVersion, kind } = POLICIES;
-
-const LONGEST_REASON = 2_000;
 
 const FIRST_POLICY = `apiVersion: ${apiVersion}
 kind: ${kind}

@@ -4,6 +4,9 @@ export type { Impact };
 
 /** The JSON of the HTTP API. The browser imports this file, so it holds types and constants only. */
 
+/** In characters, for a decision or a change of policy. */
+export const LONGEST_REASON = 2_000;
+
 export const VERDICTS = ["approve", "block", "keep", "rescue"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 

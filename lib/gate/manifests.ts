@@ -19,7 +19,7 @@ import {
   type WebhookAddress,
   when,
 } from "@/lib/webhook/manifests";
-import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT, usernameOf, writesOf } from "@/lib/webhook/records-hook";
+import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT, usernameOf } from "@/lib/webhook/records-hook";
 import type { Registered } from "@/lib/webhook/registrations";
 import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "./records";
 import { type UpgradeChoices, upgradeHooks } from "./upgrades/hooks";
@@ -127,13 +127,13 @@ function recordsHooks(address: WebhookAddress, { trusted = [] }: GateChoices) {
       name: "records",
       clientConfig,
       // A deleted block or policy lets as much through as a forged approval.
-      rules: writesOf(["CREATE", "UPDATE", "DELETE"], plurals),
+      rules: on(["CREATE", "UPDATE", "DELETE"], GROUP, plurals),
       matchConditions: [...isUntrusted, IS_FOR_REAL],
     },
     {
       name: "records-crds",
       clientConfig,
-      rules: writesOf(["UPDATE", "DELETE"], [CRDS.plural], "apiextensions.k8s.io"),
+      rules: on(["UPDATE", "DELETE"], "apiextensions.k8s.io", [CRDS.plural]),
       matchConditions: [...isUntrusted, ...when("is-the-gates", `oldObject.metadata.name in ${JSON.stringify(names)}`)],
     },
   ];

@@ -3,7 +3,7 @@ import { ignoring, messageOf } from "@/lib/kube/errors";
 import { isTerminating, type KubeObject, type Resource } from "@/lib/kube/object";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
-import type { Log } from "@/lib/webhook/server";
+import type { Log } from "@/lib/telemetry/log";
 import { isLive } from "./approvals";
 import { changeAttempt, withEvent } from "./attempts";
 import { GUARD_NAME, RULES_NAME, rulesConfiguration } from "./manifests";

@@ -17,7 +17,7 @@ import {
   type WebhookAddress,
   when,
 } from "@/lib/webhook/manifests";
-import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT, writesOf } from "@/lib/webhook/records-hook";
+import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT } from "@/lib/webhook/records-hook";
 import type { Registered } from "@/lib/webhook/registrations";
 import { partsOf } from "./census";
 import { OWN_CRDS, type Policy } from "./policy";
@@ -137,7 +137,7 @@ function recordsHook(address: WebhookAddress, agentNamespaces: string[]) {
   return {
     name: "records",
     clientConfig: clientConfigOf(address, RECORDS_PATH),
-    rules: writesOf(["CREATE", "UPDATE"], [APPROVALS.plural, ATTEMPTS.plural]),
+    rules: on(["CREATE", "UPDATE"], GROUP, [APPROVALS.plural, ATTEMPTS.plural]),
     matchConditions: [...when("is-fleets-account", `request.userInfo.username.matches('${fleets}')`), IS_FOR_REAL],
   };
 }

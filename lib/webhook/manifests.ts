@@ -40,8 +40,8 @@ export const RECORD_OF_REFUSAL = {
   status: shaped({ phase: text, episode: { type: "integer" }, heldAt: text, events: listOf(free) }),
 };
 
-export const on = (operation: string, group: string, resources: string[]) => [
-  { operations: [operation], apiGroups: [group], apiVersions: ["*"], resources },
+export const on = (operations: string | string[], group: string, resources: string[]) => [
+  { operations: [operations].flat(), apiGroups: [group], apiVersions: ["*"], resources },
 ];
 export const labelled = (label: string, value = "true") => ({ matchLabels: { [label]: value } });
 export const when = (name: string, expression: string) => [{ name, expression }];

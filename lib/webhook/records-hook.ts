@@ -1,5 +1,4 @@
 import type { Address } from "@/lib/kube/object";
-import { GROUP } from "./group";
 import type { AdmissionRequest, Answer } from "./review";
 
 /**
@@ -16,10 +15,6 @@ export const isRecordsHook = ({ name }: { name: string }) => name.startsWith("re
 
 /** A probe is a dry run. */
 export const IS_FOR_REAL = { name: "is-no-dry-run", expression: "!has(request.dryRun) || !request.dryRun" };
-
-export const writesOf = (operations: string[], resources: string[], group = GROUP) => [
-  { operations, apiGroups: [group], apiVersions: ["*"], resources },
-];
 
 /** The webhook's own account passes, whether or not install was told of it. */
 export const refusingAllBut =

@@ -6,11 +6,12 @@ import { unique } from "@/lib/collections";
 import type { KubeClient } from "@/lib/kube/client";
 import type { Address } from "@/lib/kube/object";
 import { createTelemetry, type Telemetry } from "@/lib/telemetry";
+import type { Log } from "@/lib/telemetry/log";
 import { fillFolder, pairInFolder } from "./certificate";
 import { Election } from "./lease";
 import { type Registered, Registrations } from "./registrations";
 import { repeat, type Stoppable } from "./repeat";
-import { type Answerers, type Log, serveWebhook } from "./server";
+import { type Answerers, serveWebhook } from "./server";
 import { SharedCertificate } from "./shared-certificate";
 import { Upkeep } from "./upkeep";
 

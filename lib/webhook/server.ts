@@ -5,11 +5,11 @@ import { createSecureContext } from "node:tls";
 import { Histogram, type Registry } from "prom-client";
 import { messageOf } from "@/lib/kube/errors";
 import { listen } from "@/lib/listen";
+import type { Log } from "@/lib/telemetry/log";
 import type { Pair } from "./certificate";
 import { routeOf } from "./paths";
 import { type AdmissionRequest, type Answer, readRequest, reviewOf } from "./review";
 
-export type Log = (line: string) => void;
 /** By the route that each answers at. Whatever one throws is a refusal. */
 export type Answerers = Record<string, (request: AdmissionRequest) => Promise<Answer>>;
 

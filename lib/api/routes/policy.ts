@@ -3,6 +3,7 @@ import { EVERY_WORKSPACE, type Visitor, workspaceOf } from "@/lib/access/visitor
 import { present, unique } from "@/lib/collections";
 import type { DashboardSetup } from "@/lib/dashboard/dashboard";
 import { Refusal } from "@/lib/dashboard/refusal";
+import { LONGEST_REASON } from "@/lib/dashboard/views";
 import { releaseOf } from "@/lib/fleet/release-name";
 import { workspacesIn } from "@/lib/fleet/workspaces";
 import { isForDeployment } from "@/lib/gate/holds";
@@ -22,7 +23,6 @@ import type { Source } from "@/lib/store/source";
 import { type Route, route } from "../route";
 
 const LONGEST_TEXT = 32_000;
-const LONGEST_REASON = 2_000;
 
 const draft = z.object({
   workspace: z.string().max(63).describe("The namespace of a Fleet workspace"),
