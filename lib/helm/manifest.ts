@@ -1,16 +1,28 @@
-import { parseAllDocuments } from "yaml";
 import { objectsIn } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import type { Hook } from "./release";
 import { parseStoredYaml } from "./yaml";
+import { parseStandardYaml } from "./yaml/standard";
 
 const RESOURCE_POLICY = "helm.sh/resource-policy";
-const UNREADABLE = Symbol();
 
 export interface Manifest {
   objects: KubeObject[];
   /** How many documents could not be parsed. */
   unreadable: number;
+}
+
+/** Helm splits on `---` lines before it parses, so one bad document spoils no other. */
+const SEPARATOR = /^---(?=\s|$)/m;
+
+export const partsOf = (text: string | null | undefined) => (text ?? "").split(SEPARATOR);
+
+/** Each takes time to parse, however small it is. */
+export const MOST_PARTS = 50_000;
+
+export function hasTooManyParts(texts: (string | null | undefined)[]) {
+  const joined = texts.join("\n---\n");
+  return joined.length > MOST_PARTS * "---\n".length && joined.split(SEPARATOR, MOST_PARTS + 1).length > MOST_PARTS;
 }
 
 /**
@@ -21,23 +33,15 @@ function documentsIn(part: string): unknown[] {
   try {
     return parseStoredYaml(part);
   } catch {
-    return parseAllDocuments(part, { uniqueKeys: false, merge: true, logLevel: "silent" }).map((document) =>
-      document.errors.length ? UNREADABLE : document.toJS(),
-    );
+    return parseStandardYaml(part);
   }
 }
-
-/** Helm splits on `---` lines before it parses, so one bad document spoils no other. */
-export const partsOf = (text: string | null | undefined) => (text ?? "").split(/^---(?=\s|$)/m);
 
 export function parseManifest(text: string | null | undefined): Manifest {
   const manifest: Manifest = { objects: [], unreadable: 0 };
   for (const part of partsOf(text)) {
     try {
-      for (const document of documentsIn(part)) {
-        if (document === UNREADABLE) manifest.unreadable++;
-        else manifest.objects.push(...objectsIn(document));
-      }
+      for (const document of documentsIn(part)) for (const object of objectsIn(document)) manifest.objects.push(object);
     } catch {
       manifest.unreadable++;
     }

@@ -1,8 +1,11 @@
-import { gunzipSync, gzipSync } from "node:zlib";
+import { gzipSync } from "node:zlib";
 import { z } from "zod";
 import { groupBy } from "@/lib/collections";
+import { messageOf } from "@/lib/kube/errors";
 import { addressText, isA, type KubeObject, type Secret } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
+import { hasTooManyParts, MOST_PARTS } from "./manifest";
+import { unpackJson } from "./packed-json";
 
 export const RELEASE_SELECTOR = "owner=helm";
 const RELEASE_TYPE = "helm.sh/release.v1";
@@ -23,7 +26,11 @@ const recordSchema = z.looseObject({
   version: z.number(),
   info: z.looseObject({ status: z.string() }),
   chart: z.looseObject({
-    metadata: z.looseObject({ name: z.string().nullish(), annotations: z.record(z.string(), z.string()).nullish() }),
+    metadata: z.looseObject({
+      name: z.string().nullish(),
+      version: z.union([z.string(), z.number()]).nullish(),
+      annotations: z.record(z.string(), z.string()).nullish(),
+    }),
     values,
   }),
   config: values,
@@ -57,20 +64,24 @@ export interface CorruptRelease extends Revision {
 
 export const isReleaseSecret = (object: KubeObject): boolean => isA(object, SECRETS) && object.type === RELEASE_TYPE;
 
+function jsonOf({ data }: Secret) {
+  const packed = Buffer.from(Buffer.from(data?.release ?? "", "base64").toString(), "base64");
+  try {
+    return unpackJson(packed, LARGEST_RECORD_MB).value;
+  } catch (error) {
+    throw new Error(`it unpacks to ${messageOf(error)}`);
+  }
+}
+
 /** Throws an error whose message never quotes the record, since that holds secret values. */
 export function decodeRecord(secret: Secret): ReleaseRecord {
-  const packed = Buffer.from(Buffer.from(secret.data?.release ?? "", "base64").toString(), "base64");
-  let json: unknown;
-  try {
-    json = JSON.parse(gunzipSync(packed, { maxOutputLength: LARGEST_RECORD_MB * 2 ** 20 }).toString());
-  } catch (error) {
-    if (error instanceof RangeError) throw new Error(`it unpacks to more than ${LARGEST_RECORD_MB} MiB`);
-    throw new Error("it is not gzipped JSON");
-  }
-  const parsed = recordSchema.safeParse(json);
-  if (!parsed.success)
-    throw new Error(`its field "${parsed.error.issues[0]?.path[0]?.toString()}" is not as Helm writes it`);
-  return parsed.data;
+  const json = jsonOf(secret);
+  if (json === undefined) throw new Error("it is not gzipped JSON");
+  const { data: record, error } = recordSchema.safeParse(json);
+  if (!record) throw new Error(`its field "${String(error.issues[0]?.path[0] ?? "name")}" is not as Helm writes it`);
+  if (hasTooManyParts([record.manifest, ...(record.hooks ?? []).map((hook) => hook.manifest)]))
+    throw new Error(`it has more than ${MOST_PARTS.toLocaleString("en")} documents`);
+  return record;
 }
 
 /** The value for the Secret's `data.release`. */

@@ -8,6 +8,8 @@ export { LIMITS, YamlError, YamlLimitError };
 export type Values = Record<string, unknown>;
 
 function readDocuments<T>(original: string, accept: (value: unknown, offset: number) => T): T[] {
+  if (hasTooManyTokens(original))
+    throw new YamlLimitError(`it has more than the limit of ${LIMITS.tokens.toLocaleString("en")} tokens`);
   const text = `${original.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n")}${/[\r\n]$/.test(original) ? "" : "\n"}`;
   try {
     const reader = new TreeReader();
@@ -26,12 +28,10 @@ function checked(text: string) {
   if (Buffer.byteLength(text) > LIMITS.mebibytes * 2 ** 20)
     throw new YamlLimitError(`it is larger than the limit of ${LIMITS.mebibytes} MiB`);
   if (text.includes("\0")) throw new YamlError("it is not UTF-8 text; save it as UTF-8, not UTF-16");
-  if (hasTooManyTokens(text))
-    throw new YamlLimitError(`it has more than the limit of ${LIMITS.tokens.toLocaleString("en")} tokens`);
   return text;
 }
 
-/** For what Helm has stored, which can be of any size. */
+/** For what Helm has stored, which can have any number of bytes. */
 export const parseStoredYaml = (text: string): unknown[] => readDocuments(text, (value) => value);
 
 /** The documents that are not empty, as JSON values. Throws a `YamlError`. */
