@@ -70,8 +70,10 @@ const shape = z.object({
     .nullish(),
 });
 
-/** An API server checks these types. A snapshot that was edited by hand, or a file to try, has had no such check. */
-export function shapeProblem(object: KubeObject): string | undefined {
-  const [issue] = shape.safeParse(object).error?.issues ?? [];
+export function firstIssue(schema: z.ZodType, value: unknown): string | undefined {
+  const issue = schema.safeParse(value).error?.issues[0];
   return issue && `${issue.path.join(".")}: ${issue.message}`;
 }
+
+/** An API server checks these types. A snapshot that was edited by hand, or a file to try, has had no such check. */
+export const shapeProblem = (object: KubeObject) => firstIssue(shape, object);

@@ -1,29 +1,33 @@
 import { gunzipSync } from "node:zlib";
 import type { Content } from "@/lib/fleet/types";
+import { filesOfContent } from "./content";
 
-const LARGEST_CONTENT = 128 * 2 ** 20;
-
-const unzipped = (bytes: Buffer) => gunzipSync(bytes, { maxOutputLength: LARGEST_CONTENT });
+/** For all of a bundle's files together. */
+const LARGEST_UNPACKED = 128 * 2 ** 20;
 
 /** Every file of the bundle as text. A packed subchart's files lie in its tar as plain text. */
-function filesOf({ content = "" }: Content): { name: string; text: string }[] {
-  const { resources } = JSON.parse(unzipped(Buffer.from(content, "base64")).toString()) as {
-    resources?: { name: string; content?: string; encoding?: string }[];
+function* filesOf({ content = "" }: Content) {
+  let left = LARGEST_UNPACKED;
+  const unzipped = (gzip: Buffer) => {
+    const bytes = gunzipSync(gzip, { maxOutputLength: left });
+    left -= bytes.length;
+    return bytes;
   };
-  return (resources ?? []).map(({ name, content: stored = "", encoding }) => {
+  for (const { name, content: stored = "", encoding } of filesOfContent(content).files) {
     const decoded = Buffer.from(stored, encoding ? "base64" : "utf8");
     const bytes = encoding === "base64+gz" ? unzipped(decoded) : decoded;
-    return { name, text: (name.endsWith(".tgz") ? unzipped(bytes) : bytes).toString() };
-  });
+    yield { name, text: (name.endsWith(".tgz") ? unzipped(bytes) : bytes).toString() };
+  }
 }
 
 const ALWAYS_VARIES =
   /(?<![\w.$"-])(lookup|rand(?:AlphaNum|Alpha|Numeric|Ascii|Bytes|Int)|uuidv4|gen(?:CA|PrivateKey|SelfSignedCert|SignedCert)\w*)\b|\.(Release\.Revision)\b/;
 const VARIES_AFTER_INSTALL = /\.(Release\.Is(?:Install|Upgrade))\b/;
 
+const ACTION = /\{\{(.*?)(?=\{\{|\}\}|$)/gs;
+
 function varyingCall(text: string, isFirstRevision: boolean) {
-  for (const part of text.split("{{").slice(1)) {
-    const action = part.split("}}", 1)[0] ?? "";
+  for (const [, action = ""] of text.matchAll(ACTION)) {
     if (/^-?\s*\/\*/.test(action)) continue;
     const match = action.match(ALWAYS_VARIES) ?? (isFirstRevision ? action.match(VARIES_AFTER_INSTALL) : null);
     if (match) return match[1] ?? match[2];

@@ -18,6 +18,7 @@ import { isGone, Ledger } from "./ledger";
 import { clusterNotes, fleetNotes } from "./notes";
 import { placed } from "./placement";
 import { isStalledByRescue, STALLED } from "./rescue";
+import { asFarAsReadable } from "./shapes";
 import { type Plan, type PlannedHook, type PlannedObject, RISKS, type Risk } from "./types";
 import { isKeptBy, type Uninstall } from "./uninstall";
 
@@ -75,7 +76,8 @@ function protectionOf({ agent, ignoresKeep }: Uninstall, summary: ReleaseSummary
 function fromRecord(draft: Draft, summary: ReleaseSummary, record: ReleaseRecord) {
   const { ledger, uninstall } = draft;
   const manifest = parseManifest(record.manifest);
-  const place = (object: KubeObject) => placed(ledger.index, object, summary.namespace);
+  const doubts = new Set<string>();
+  const place = (object: KubeObject) => placed(ledger.index, asFarAsReadable(object, doubts), summary.namespace);
   const objects = manifest.objects.map(place);
   const protection = protectionOf(uninstall, summary);
   for (const stored of objects) {
@@ -98,7 +100,8 @@ function fromRecord(draft: Draft, summary: ReleaseSummary, record: ReleaseRecord
   const runsHooks = record.hooks?.some((hook) => deleteEventsOf(hook).length > 0);
   const secrets = runsHooks ? secretValuesOf(record, takesValuesFromSecret(uninstall.deployment)) : [];
   const scrub = scrubber(secrets, () => "[masked]");
-  Object.assign(draft, planHooks(ledger, { record, objects, place, scrub }));
+  if (runsHooks) Object.assign(draft, planHooks(ledger, { record, objects, place, scrub }));
+  draft.unknowns = [...draft.unknowns, ...doubts];
   removeCopiedResources(draft);
 }
 
