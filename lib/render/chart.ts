@@ -69,7 +69,11 @@ function isSelfContained(schema: Buffer) {
 
 function recordOf(files: Files): Chart["record"] {
   const metadata = mapIn(files, "Chart.yaml");
-  const asWritten = parseDocument(`${files.get("Chart.yaml")}`, { schema: "failsafe", logLevel: "silent" });
+  const asWritten = parseDocument(`${files.get("Chart.yaml")}`, {
+    schema: "failsafe",
+    uniqueKeys: false,
+    logLevel: "silent",
+  });
   for (const key of ["name", "version", "appVersion"])
     if (metadata[key] != null && !isRecord(metadata[key])) metadata[key] = String(asWritten.get(key));
   return { metadata, values: mapIn(files, "values.yaml") };

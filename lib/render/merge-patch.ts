@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { childOf } from "@/lib/drift/pointer";
 import { bundledSchema, type Schema } from "@/lib/drift/schema/schema";
 import { isRecord } from "@/lib/kube/documents";
@@ -13,14 +12,19 @@ function mergedList(original: unknown[], patch: unknown[], { keys = [], element 
   const [key] = keys;
   const idOf = (item: unknown) => (key ? childOf(item, key) : item);
   if (patch.some((item) => idOf(item) === undefined)) throw new Error("An item lacks its key");
-  const placeOf = (item: unknown) => original.findIndex((it) => isDeepStrictEqual(idOf(it), idOf(item)));
-  const untouched = original.filter((_, index) => !patch.some((item) => placeOf(item) === index));
+  const textOf = (item: unknown) => JSON.stringify(idOf(item));
+  // Reversed, so that the first of two items with one key is found.
+  const places = new Map(original.map((item, index) => [textOf(item), index] as const).reverse());
+  const placeOf = (item: unknown) => places.get(textOf(item)) ?? -1;
+  const touched = new Set(patch.map(placeOf));
+  const untouched = [...original.keys()].filter((index) => !touched.has(index)).reverse();
   const result: unknown[] = [];
   for (const item of patch.filter((it) => directiveOf(it) !== "delete")) {
-    while (untouched.length && original.indexOf(untouched[0]) < placeOf(item)) result.push(untouched.shift());
-    result.push(merged(original[placeOf(item)], item, element ?? {}));
+    const place = placeOf(item);
+    while ((untouched.at(-1) ?? place) < place) result.push(original[untouched.pop() as number]);
+    result.push(merged(original[place], item, element ?? {}));
   }
-  return [...result, ...untouched];
+  return [...result, ...untouched.reverse().map((index) => original[index])];
 }
 
 function withDirectives(original: Record<string, unknown>, patch: Record<string, unknown>) {

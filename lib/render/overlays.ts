@@ -2,8 +2,21 @@ import jsonPatch, { type Operation } from "fast-json-patch";
 import { isRecord } from "@/lib/kube/documents";
 import { parseYaml } from "./documents";
 import { type Files, within } from "./files";
-import { RenderFailure } from "./limits";
+import { MIB, RenderFailure } from "./limits";
 import { mergePatched } from "./merge-patch";
+
+const LARGEST_COPY_MIB = 2;
+
+/** A `copy` can double the document, so a few dozen would fill any memory. */
+function withOperations(original: unknown, operations: Operation[]) {
+  let copied = 0;
+  return operations.reduce((document, operation) => {
+    if (operation.op === "copy") copied += JSON.stringify(jsonPatch.getValueByPointer(document, operation.from)).length;
+    if (copied > LARGEST_COPY_MIB * MIB)
+      throw new RenderFailure(`An overlay's patch copies more than the limit of ${LARGEST_COPY_MIB} MiB`);
+    return jsonPatch.applyOperation(document, asGoReadsIt(operation), true).newDocument;
+  }, original);
+}
 
 /** Fleet reads only the first document of each, so the patched file loses all others. */
 function patched(files: Files, target: string, patchName: string, patchText: Buffer) {
@@ -13,8 +26,9 @@ function patched(files: Files, target: string, patchName: string, patchText: Buf
   const [patch = {}] = parseYaml(patchText.toString(), patchName);
   try {
     if (isRecord(patch)) return mergePatched(original, patch);
-    return jsonPatch.applyPatch(original, (patch as Operation[]).map(asGoReadsIt), true, false).newDocument;
-  } catch {
+    return withOperations(original, patch as Operation[]);
+  } catch (error) {
+    if (error instanceof RenderFailure) throw error;
     throw new RenderFailure("An overlay's patch does not fit its file", patchName);
   }
 }

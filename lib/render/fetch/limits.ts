@@ -9,6 +9,10 @@ export const LIMITS = {
   downloadMiB: 32,
   unpackedMiB: 64,
   files: 10_000,
+  /** All of an archive's `.fleetignore` files. */
+  ignoreKiB: 16,
+  /** Their bytes times those of all paths, since each rule is tried on each path. */
+  ignoreSteps: 200_000_000,
 };
 
 /** Its message is shown. So it quotes nothing that a server sent, and of a URL only the host: a path can hold a token. */

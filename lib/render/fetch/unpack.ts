@@ -2,12 +2,10 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import picomatch from "picomatch";
 import { Parser } from "tar";
 import type { BundleFile } from "@/lib/fleet/types";
+import { ignoredAmong } from "./ignore";
 import { FetchError, LIMITS, MIB } from "./limits";
-
-const PLAIN_GLOBS = { dot: true, nobrace: true, noextglob: true, nonegate: true, noglobstar: true };
 
 const unreadable = () => new FetchError("the archive is not a whole .tgz file");
 
@@ -37,33 +35,11 @@ export async function unpack(archive: Buffer) {
   });
 }
 
-/** A line of a `.fleetignore` is matched against single names below it. `NAME/*` stands for a folder. */
-function ignoreRules(files: Map<string, Buffer>) {
-  return [...files]
-    .filter(([path]) => posix.basename(path) === ".fleetignore")
-    .flatMap(([path, text]) =>
-      text
-        .toString()
-        .split("\n")
-        .map((line) => line.trimEnd())
-        .filter((line) => line && !line.startsWith("#"))
-        .map((line) => {
-          const folder = path.slice(0, -".fleetignore".length);
-          const matches = picomatch(line, PLAIN_GLOBS);
-          const isIgnored = (names: string[]) =>
-            /.\/\*/.test(line)
-              ? names.slice(0, -1).includes(line.replace(/\/\*$/, ""))
-              : names.some((name) => matches(name));
-          return (other: string) => other.startsWith(folder) && isIgnored(other.slice(folder.length).split("/"));
-        }),
-    );
-}
-
 /** What the agent keeps of a download: nothing hidden, so no `.helmignore`, and nothing that a `.fleetignore` names. */
 export function bundleFiles(files: Map<string, Buffer>, folder: string): BundleFile[] {
-  const rules = ignoreRules(files);
+  const isIgnored = ignoredAmong(files);
   return [...files]
-    .filter(([path]) => !/(^|\/)\./.test(path) && !rules.some((ignores) => ignores(path)))
+    .filter(([path]) => !/(^|\/)\./.test(path) && !isIgnored(path))
     .map(([path, data]) => ({
       name: `${folder}/${path}`,
       ...(isUtf8(data) ? { content: data.toString() } : { content: data.toString("base64"), encoding: "base64" }),
