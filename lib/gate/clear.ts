@@ -1,14 +1,14 @@
 import { present } from "@/lib/collections";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
-import { clustersIn } from "@/lib/plan/impact";
 import type { Scope } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
+import { clearUnlessOverruled, reopenToDecisions, storeClearance } from "./clearance";
 import type { GateContext } from "./context";
 import { isTargetedNow } from "./fresh";
-import { isForDeployment, recordsOf, standingDecision } from "./holds";
-import { takeBackPasses, tellGuards } from "./passes";
-import { DECISIONS, type Grounds, HOLDS, type Hold } from "./records";
+import { isForDeployment } from "./holds";
+import { takeBackPasses } from "./passes";
+import type { Grounds, Hold } from "./records";
 
 /** Long enough for one DELETE. A gate that dies before it plans again when it returns. */
 const OWN_CLEARANCE_MS = 30_000;
@@ -18,14 +18,9 @@ const COVERING_CLEARANCE_MS = 10 * 60_000;
 /** Ends a decision that can no longer be carried out. The hold stays. */
 export async function lapse({ source, holds, log }: GateContext, hold: Hold, sequence: number, text: string) {
   await takeBackPasses(source, hold);
-  const changes = { phase: "Held", lapsed: sequence, message: text, clearance: undefined, keep: undefined } as const;
+  const ended = { clearance: undefined, keep: undefined, doubtedSince: undefined };
+  const changes = { ...ended, phase: "Held", lapsed: sequence, message: text } as const;
   if (await holds.move(hold, changes, { kind: "lapsed", text })) log(`${hold.spec.target.name}: ${text}`);
-}
-
-/** Planning takes time, in which an admin may have blocked it. */
-export async function wasOverruled({ client, source }: GateContext, hold: Hold, followed: number | undefined) {
-  const latest = standingDecision(hold, recordsOf(source.all(HOLDS), await client.list(DECISIONS)), Date.now());
-  return latest !== undefined && latest.spec.verdict !== "rescue" && latest.spec.sequence > (followed ?? 0);
 }
 
 /** The deployment as it is now, unless it has been deployed again since it was planned, or is targeted. */
@@ -46,7 +41,6 @@ export async function clearAndDelete(
   grounds: Grounds,
 ) {
   const { target } = hold.spec;
-  if (hold.status.phase !== "Keeping" && (await wasOverruled(context, hold, grounds.decision))) return false;
   const deployment = isForDeployment(hold) ? await unwantedAsPlanned(context, scope.target) : undefined;
   if (isForDeployment(hold) && !deployment) return false;
 
@@ -55,17 +49,8 @@ export async function clearAndDelete(
     : present([...scope.objects, ...scope.deployments].map(({ metadata }) => metadata.uid));
   const until = new Date(Date.now() + (covers ? COVERING_CLEARANCE_MS : OWN_CLEARANCE_MS)).toISOString();
   const clearance = { ...grounds, until, covers: covers?.filter((uid) => uid !== target.uid) };
-  await tellGuards(context.source, hold, plans, grounds);
-  const cleared = await context.holds.change(hold, (status) => ({
-    ...status,
-    phase: "Clearing",
-    clearance,
-    message: undefined,
-  }));
-  if (!cleared) {
-    await takeBackPasses(context.source, hold, clustersIn(plans));
-    return false;
-  }
+  const cleared = await (hold.status.keep ? storeClearance : clearUnlessOverruled)(context, hold, plans, clearance);
+  if (!cleared) return false;
   // Nobody has agreed to this, so the request itself must go through, with its own options and its sender's rights.
   if (!deployment && grounds.kind === "observed") return true;
   const preconditions = { uid: target.uid, resourceVersion: deployment?.metadata.resourceVersion };
@@ -73,11 +58,8 @@ export async function clearAndDelete(
     await context.client.delete(target, target, { preconditions }).catch(ignoring(404));
     return true;
   } catch (error) {
-    // Nothing is under way after a refusal, so an admin may decide again. With no answer, the DELETE may have worked.
-    const phase = hold.status.keep ? "Keeping" : "Held";
-    if (hasStatus(error, 0)) throw error;
-    await context.holds.change(cleared, (status) => ({ ...status, phase, clearance: undefined }));
-    await takeBackPasses(context.source, hold, clustersIn(plans));
+    // With no answer, the DELETE may have worked.
+    if (!hasStatus(error, 0)) await reopenToDecisions(context, cleared, plans);
     throw error;
   }
 }

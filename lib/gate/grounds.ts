@@ -22,19 +22,22 @@ export function policyInputsOf(hold: Hold, records: Records, now: number) {
   return [version, ages];
 }
 
-async function shownPlans({ client }: GateContext, hold: Hold, { spec }: Decision) {
+export async function shownPlans({ client }: GateContext, hold: Hold, { spec }: Decision) {
   const name = spec.items.find(({ id }) => id === hold.metadata.name)?.planSet;
   const set = name && (await client.find(PLAN_SETS, { name }));
   return set ? plansIn(set) : undefined;
 }
 
+/** Goes by the hold as it was before this round of planning, so as the admin saw it. */
+export const hadRoute =
+  ({ source }: GateContext, { status }: Hold) =>
+  (cluster: string) =>
+    !(status.plans?.unread.includes(cluster) ?? source.cluster(cluster).route === "none");
+
 /** How the plans have outgrown those that an approval was made on, if they have. */
-function whyOutgrown({ source }: GateContext, hold: Hold, plans: Plan[], shown: Plan[] | undefined) {
+function whyOutgrown(context: GateContext, hold: Hold, plans: Plan[], shown: Plan[] | undefined) {
   if (!shown) return "the plan that was approved is no longer stored";
-  // This is the hold as it was before this round of planning, so as the admin saw it.
-  const wasUnread = (cluster: string) =>
-    hold.status.plans?.unread.includes(cluster) ?? source.cluster(cluster).route === "none";
-  return growth(shown, plans, (cluster) => !wasUnread(cluster));
+  return growth(shown, plans, hadRoute(context, hold));
 }
 
 /** The approvals that cover the plans, newest first, and how many it takes. The first that does not cover them lapses. */

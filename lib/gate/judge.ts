@@ -5,6 +5,7 @@ import { type Assessment, assess, publish, scopeOfHold } from "./assess";
 import { changeOf } from "./change";
 import { clearAndDelete, lapse } from "./clear";
 import type { GateContext } from "./context";
+import { awaitsCluster } from "./doubt";
 import { groundsFor } from "./grounds";
 import { coveringClearance, isForDeployment, type Records, standingDecision } from "./holds";
 import { continueKeep, startKeep } from "./keep";
@@ -66,6 +67,7 @@ export async function judge(context: GateContext, hold: Hold, object: KubeObject
   }
 
   const assessment = await assess(context, hold, object, began);
+  if (await awaitsCluster(context, hold, assessment.plans, records)) return false;
   await publish(context, hold, assessment);
   if (keep) return continueKeep(context, hold, assessment, keep);
   if (decision && verdict === "keep") return followKeep(context, hold, assessment, decision);

@@ -74,6 +74,8 @@ export interface HoldStatus {
   heldFor?: Risk[];
   /** The sequence number of the last decision that lapsed. */
   lapsed?: number;
+  /** Since when a decision has waited for a cluster that could be read when it was made. */
+  doubtedSince?: string;
   message?: string;
   /** Renewed every few seconds for as long as a step keeps failing. */
   failure?: { text: string; at: string };

@@ -36,19 +36,22 @@ function newObjects(shown: Plan, current: Plan, hasRoute: boolean) {
   return current.objects.filter((object) => object.outcome !== "kept" && isNew(object));
 }
 
+function doubtOf(shown: Plan, current: Plan, hasRoute: boolean) {
+  if (current.basis === "cluster")
+    return current.unknowns.length > shown.unknowns.length ? `more is unknown: ${current.unknowns.at(-1)}` : undefined;
+  return shown.basis === "cluster" && hasRoute ? `the gate can no longer read ${current.cluster}` : undefined;
+}
+
 function growthOf(shown: Plan | undefined, current: Plan, hasRoute: boolean): string | undefined {
   if (current.risk === "routine") return undefined;
   if (!shown) return `it now also ${current.action}s ${current.release} on ${current.cluster}`;
-  const [wasRead, isRead] = [shown, current].map(({ basis }) => basis === "cluster");
-  if (wasRead && !isRead && hasRoute) return `the gate can no longer read ${current.cluster}`;
+  const doubt = doubtOf(shown, current, hasRoute);
+  if (doubt && current.basis !== "cluster") return doubt;
   const added = newObjects(shown, current, hasRoute).map((object) => `${object.kind} ${addressText(object)}`);
   if (added.length) return `it now also affects ${someOf(added)}`;
   const knownHooks = new Set(shown.hooks.map(refKey));
   const hook = current.hooks.find((candidate) => !knownHooks.has(refKey(candidate)));
-  if (hook) return `it now also runs the hook ${hook.name}`;
-  return isRead && current.unknowns.length > shown.unknowns.length
-    ? `more is unknown: ${current.unknowns.at(-1)}`
-    : undefined;
+  return hook ? `it now also runs the hook ${hook.name}` : doubt;
 }
 
 /**
@@ -58,4 +61,14 @@ function growthOf(shown: Plan | undefined, current: Plan, hasRoute: boolean): st
 export function growth(shown: Plan[], current: Plan[], hasRoute: (cluster: string) => boolean): string | undefined {
   const before = new Map(shown.map((plan) => [planKey(plan), plan]));
   return current.map((plan) => growthOf(before.get(planKey(plan)), plan, hasRoute(plan.cluster))).find(Boolean);
+}
+
+/** The growth that may pass by itself: what was read when the plans were shown, and now cannot be. */
+export function doubtIn(shown: Plan[], current: Plan[], hasRoute: (cluster: string) => boolean): string | undefined {
+  const read = new Map(shown.filter(({ basis }) => basis === "cluster").map((plan) => [planKey(plan), plan]));
+  const doubts = current.map((plan) => {
+    const before = read.get(planKey(plan));
+    return before && doubtOf(before, plan, hasRoute(plan.cluster));
+  });
+  return doubts.find(Boolean);
 }

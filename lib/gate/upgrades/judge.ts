@@ -1,16 +1,16 @@
 import { isApplied } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import { clustersIn } from "@/lib/plan/impact";
 import type { Plan } from "@/lib/plan/types";
 import { NO_CONTENT } from "@/lib/upgrade/staged";
 import { publishPlans, summaryOf } from "../assess";
 import { changeOf } from "../change";
-import { wasOverruled } from "../clear";
+import { clearUnlessOverruled, storeClearance } from "../clearance";
 import { type GateContext, wakeBundle } from "../context";
+import { awaitsCluster } from "../doubt";
 import { groundsFor } from "../grounds";
 import { withEvent } from "../holds";
-import { takeBackPasses, tellGuards } from "../passes";
-import type { Hold, HoldStatus } from "../records";
+import { takeBackPasses } from "../passes";
+import type { Clearance, Hold, HoldStatus } from "../records";
 import { recordsIn } from "../watched";
 import { isInHistory } from "./episodes";
 import { permitFor } from "./mutation";
@@ -63,12 +63,10 @@ async function askForContent(context: GateContext, deployment: BundleDeployment,
 
 const isInDoubt = (plans: Plan[]) => plans.some(({ unknowns, risk }) => risk === "unknown" || unknowns.length);
 
-async function groundsNow(context: GateContext, hold: Hold, plans: Plan[]) {
-  const records = recordsIn(context.source);
-  const grounds = await groundsFor(context, hold, changeOf(hold, { plans }, records), records);
-  // The watch's word is enough for a routine upgrade, of which there are thousands.
-  const isOverruled = grounds && grounds.kind !== "routine" && (await wasOverruled(context, hold, grounds.decision));
-  return isOverruled ? undefined : grounds;
+async function clear(context: GateContext, hold: Hold, plans: Plan[], clearance: Clearance): Promise<Judged> {
+  // The watch's word on decisions is enough for a routine upgrade, of which there are thousands.
+  const store = clearance.kind === "routine" ? storeClearance : clearUnlessOverruled;
+  return (await store(context, hold, plans, clearance)) ? "cleared" : "unsettled";
 }
 
 async function keepHolding(
@@ -96,7 +94,7 @@ export async function judgeUpgrade(
   deployment: BundleDeployment,
   sinceMs: number,
 ): Promise<Judged> {
-  const { source, holds, planner, readings } = context;
+  const { source, planner, readings } = context;
   const began = Date.now();
   const fleet = source.fleet();
   const revisions = revisionsOf(source, deployment);
@@ -108,18 +106,16 @@ export async function judgeUpgrade(
   const read = () => readings.since(began, fleet.clusterIdOf(deployment));
   const { plans } = await planner.plan({ fleet, deployment, read });
   if ((await askForContent(context, deployment, plans)) && isYoung(CONTENT_RETURNS_WITHIN_MS)) return "unsettled";
+  const records = recordsIn(source);
+  if (hasValues && (await awaitsCluster(context, hold, plans, records))) return "unsettled";
   await publish(context, hold, plans);
   if (!hasValues && sinceMs > VALUES_LOST_AFTER_MS && !waiting) await repairValues(context, deployment);
 
-  const grounds = await groundsNow(context, hold, plans);
+  const grounds = await groundsFor(context, hold, changeOf(hold, { plans }, records), records);
   if (grounds && !waiting && hasValues) {
     const permit = permitFor(deployment, hold.status.upgrade?.target ?? "", revisions, deployment.spec?.valuesHash);
     const clearance = { ...grounds, permit, until: new Date(Date.now() + CLEARANCE_MS).toISOString() };
-    const changes = { phase: "Clearing", clearance, message: undefined } as const;
-    await tellGuards(source, hold, plans, grounds);
-    if (await holds.change(hold, (status) => ({ ...status, ...changes }))) return "cleared";
-    await takeBackPasses(source, hold, clustersIn(plans));
-    return "unsettled";
+    return clear(context, hold, plans, clearance);
   }
   await keepHolding(context, hold, { waiting, hasGrounds: Boolean(grounds) });
   return !hasValues || isInDoubt(plans) ? "unsettled" : "settled";

@@ -1,0 +1,47 @@
+import { doubtIn } from "@/lib/plan/coverage";
+import type { Plan } from "@/lib/plan/types";
+import { nowText } from "@/lib/webhook/group";
+import { lapse } from "./clear";
+import type { GateContext } from "./context";
+import { hadRoute, shownPlans } from "./grounds";
+import { type Records, standingDecision } from "./holds";
+import { takeBackPasses } from "./passes";
+import type { Hold, HoldStatus } from "./records";
+
+/** Longer than an API server takes to restart. */
+const PATIENCE_MINUTES = 5;
+
+const waiting = (status: HoldStatus, doubt: string, doubtedSince: string): HoldStatus => ({
+  ...status,
+  phase: status.keep ? "Keeping" : "Held",
+  clearance: undefined,
+  doubtedSince,
+  message: `Waiting to check the decision against the cluster, since ${doubt}`,
+});
+
+/**
+ * A cluster that is away for a moment must neither end a decision nor let it through unchecked. Says whether this round
+ * of planning is over. Its plans are then not to be published, or they would pass for those that the admin saw.
+ */
+export async function awaitsCluster(context: GateContext, hold: Hold, plans: Plan[], records: Records) {
+  const { holds, source } = context;
+  const { doubtedSince, clearance } = hold.status;
+  const decision = standingDecision(hold, records, Date.now());
+  const wouldAct = decision && ["approve", "keep"].includes(decision.spec.verdict);
+  const hasGaps = plans.some(({ basis, unknowns }) => basis !== "cluster" || unknowns.length);
+  const shown = wouldAct && hasGaps ? await shownPlans(context, hold, decision) : undefined;
+  const doubt = shown && doubtIn(shown, plans, hadRoute(context, hold));
+  if (!decision || !doubt) {
+    if (doubtedSince)
+      await holds.change(hold, (status) => ({ ...status, doubtedSince: undefined, message: undefined }));
+    return false;
+  }
+  if (doubtedSince && Date.now() - Date.parse(doubtedSince) > PATIENCE_MINUTES * 60_000) {
+    const text = `The decision lapsed after ${PATIENCE_MINUTES} minutes: ${doubt.replace(/\.$/, "")}.`;
+    await lapse(context, hold, decision.spec.sequence, text);
+  } else if (!doubtedSince || clearance) {
+    if (clearance) await takeBackPasses(source, hold);
+    await holds.change(hold, (status) => waiting(status, doubt, doubtedSince ?? nowText()));
+  }
+  return true;
+}
