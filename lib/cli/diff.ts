@@ -65,7 +65,8 @@ async function diffValues(files: Files): Promise<DiffResult> {
 export async function diff(args: string[]) {
   const { values: flags, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
   const { "fleet-yaml": fleetYaml, "field-manager": fieldManager } = flags;
-  if (positionals.length !== 2) throw new InputError("diff takes two files: DESIRED and LIVE. See holdfast --help.");
+  if (positionals.length !== 2)
+    throw new InputError("diff takes two files: DESIRED and LIVE. See holdfast diff --help.");
   if ([...positionals, fleetYaml ?? ""].filter(isStandardInput).length > 1)
     throw new InputError("Only one of the files can be standard input.");
   if (flags.values && (fleetYaml ?? fieldManager) !== undefined)

@@ -109,5 +109,5 @@ export function gate([action, ...args]: string[]) {
   if (action === "serve") return serve(args);
   if (action === "install") return install(args);
   if (action === "remove") return remove(args);
-  throw new InputError("Say what to do with the gate: serve, install or remove. See holdfast --help.");
+  throw new InputError("Say what to do with the gate: serve, install or remove. See holdfast gate --help.");
 }

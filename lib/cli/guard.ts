@@ -135,6 +135,8 @@ const ACTIONS = new Map(Object.entries({ serve, install, remove, approve }));
 export function guard([action = "", ...args]: string[]) {
   const run = ACTIONS.get(action);
   if (!run)
-    throw new InputError("Say what to do with the guard: serve, install, remove or approve. See holdfast --help.");
+    throw new InputError(
+      "Say what to do with the guard: serve, install, remove or approve. See holdfast guard --help.",
+    );
   return run(args);
 }

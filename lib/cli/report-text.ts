@@ -2,6 +2,7 @@ import { groupBy, present } from "@/lib/collections";
 import { addressText } from "@/lib/kube/object";
 import type { Report, ReportedPlan } from "@/lib/pending/report";
 import { headlineOf } from "@/lib/plan/headline";
+import { worstRisk } from "@/lib/plan/impact";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import type { Plan, PlannedObject } from "@/lib/plan/types";
 
@@ -59,7 +60,8 @@ export function planLines(plan: Plan & Partial<ReportedPlan>) {
 }
 
 export function reportText({ plans, unread }: Report): string {
-  const sections = [...groupBy(plans, ({ cause }) => cause.key).values()].map((group) => [
+  const groups = [...groupBy(plans, ({ cause }) => cause.key).values()];
+  const sections = groups.map((group) => [
     headlineOf(group),
     ...group.flatMap(planLines),
     ...(group.every(({ action, risk }) => action === "upgrade" && risk === "routine")
@@ -68,6 +70,9 @@ export function reportText({ plans, unread }: Report): string {
   ]);
   if (!plans.length)
     sections.push([unread.length ? "Nothing is pending in what could be read." : "Nothing is pending."]);
+  // The plans can fill many screens, and a terminal shows their end.
+  if (groups.length > 1)
+    sections.push(["In short:", ...groups.map((group) => `  ${headlineOf(group)} [${worstRisk(group)}]`)]);
   if (unread.length) sections.push(["Not read:", ...unread.map(({ cluster, reason }) => `  ${cluster}: ${reason}`)]);
   return sections.map((lines) => lines.join("\n")).join("\n\n");
 }

@@ -8,6 +8,8 @@ export const print = (text: string) => console.log(printable(text));
 
 /** A fault of our own keeps its stack. One in the input, a file or a cluster needs only its message. */
 function explain(error: unknown) {
+  if (error instanceof Error && "code" in error && String(error.code).startsWith("ERR_PARSE_ARGS"))
+    return `${error.message.split(/\.\s/)[0]}. Add --help to see what this command takes.`;
   const isExpected =
     error instanceof InputError || error instanceof KubeError || (error instanceof Error && "code" in error);
   return isExpected ? error.message : String((error as Error)?.stack ?? error);
