@@ -10,7 +10,7 @@ export function chosenFrom(choice: string | null, all: string[]): Set<string> {
   return new Set(all.filter((value) => named.has(value) === (prefix === ONLY)));
 }
 
-/** Names whichever side is smaller, which keeps the URL of 200 clusters within what servers accept. */
+/** Names whichever side is smaller, to keep the URL short. */
 export function choiceOf(chosen: Set<string>, all: string[]): string | null {
   const included = all.filter((value) => chosen.has(value));
   const excluded = all.filter((value) => !chosen.has(value));

@@ -4,6 +4,7 @@ import { matches } from "@/lib/collections";
 import type { Axis } from "./use-selection";
 
 const FILTER_ABOVE = 8;
+const MOST_SHOWN = 50;
 
 export function Picker({
   legend,
@@ -17,9 +18,11 @@ export function Picker({
   const [filter, setFilter] = useState("");
   const { all, chosen, choose } = axis;
   const noun = legend.toLowerCase();
-  const shown = all.filter((value) => matches(filter, nameOf(value)));
-  const set = (values: string[], on: boolean) =>
-    choose(new Set(on ? [...chosen, ...values] : [...chosen].filter((value) => !values.includes(value))));
+  const matching = all.filter((value) => matches(filter, nameOf(value)));
+  const set = (values: string[], on: boolean) => {
+    const named = new Set(values);
+    choose(new Set(all.filter((value) => (named.has(value) ? on : chosen.has(value)))));
+  };
   const scope = filter ? `matching ${noun}` : noun;
   return (
     <fieldset className="relative min-w-0">
@@ -31,14 +34,14 @@ export function Picker({
       </legend>
       {all.length > 1 && (
         <div className="absolute -top-5 right-0 flex gap-1 text-xs *:h-6 *:min-w-6 *:px-1">
-          <button type="button" className="link" aria-label={`Select all ${scope}`} onClick={() => set(shown, true)}>
+          <button type="button" className="link" aria-label={`Select all ${scope}`} onClick={() => set(matching, true)}>
             All
           </button>
           <button
             type="button"
             className="link"
             aria-label={`Select none of the ${scope}`}
-            onClick={() => set(shown, false)}
+            onClick={() => set(matching, false)}
           >
             None
           </button>
@@ -55,7 +58,7 @@ export function Picker({
         />
       )}
       <div className="-mx-1 mt-1 flex max-h-32 flex-wrap gap-x-4 overflow-y-auto px-1">
-        {shown.map((value) => (
+        {matching.slice(0, MOST_SHOWN).map((value) => (
           <label
             key={value}
             className="flex min-h-6 min-w-[calc(50%-0.5rem)] cursor-pointer items-center gap-2 wrap-anywhere"
@@ -69,8 +72,13 @@ export function Picker({
             {nameOf(value)}
           </label>
         ))}
-        {shown.length === 0 && <p className="text-muted">No {noun} match.</p>}
+        {matching.length === 0 && <p className="text-muted">No {noun} match.</p>}
       </div>
+      {matching.length > MOST_SHOWN && (
+        <p className="mt-1 text-xs text-muted">
+          Filter to see the other {formatNumber(matching.length - MOST_SHOWN)}. All and None cover them too.
+        </p>
+      )}
     </fieldset>
   );
 }

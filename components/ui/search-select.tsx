@@ -1,7 +1,10 @@
 import { Combobox } from "@base-ui/react/combobox";
 import { Check, ChevronDown } from "lucide-react";
 import { useId } from "react";
+import { formatNumber } from "@/components/util/format";
 import { matches } from "@/lib/collections";
+
+const MOST_SHOWN = 100;
 
 interface Props {
   label: string;
@@ -11,13 +14,14 @@ interface Props {
   onChange: (value: string) => void;
 }
 
-/** One choice among what may be hundreds. */
+/** One choice among what may be thousands. */
 export function SearchSelect({ label, values, value, nameOf, onChange }: Props) {
   const id = useId();
   return (
     <Combobox.Root
       autoHighlight
       items={values}
+      limit={MOST_SHOWN}
       value={value}
       itemToStringLabel={nameOf}
       filter={(item, query) => matches(query, nameOf(item))}
@@ -54,6 +58,11 @@ export function SearchSelect({ label, values, value, nameOf, onChange }: Props) 
                 </Combobox.Item>
               )}
             </Combobox.List>
+            {values.length > MOST_SHOWN && (
+              <p className="border-t px-3 py-1.5 text-xs text-muted">
+                Type to search all {formatNumber(values.length)}.
+              </p>
+            )}
           </Combobox.Popup>
         </Combobox.Positioner>
       </Combobox.Portal>

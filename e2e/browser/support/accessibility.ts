@@ -19,11 +19,26 @@ export async function passesAxe(page, what: string) {
   await switchTheme(page, "light");
 }
 
-export async function passesAxeAndFits(page, what: string) {
-  await passesAxe(page, what);
+export async function onPhone(page, check: () => Promise<void>) {
   const desktop = page.viewportSize();
   await page.setViewportSize(PHONE);
-  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), what).toBe(PHONE.width);
-  expect(await violationsOn(page), `${what}, on a phone`).toEqual([]);
+  await check();
   await page.setViewportSize(desktop);
+}
+
+/** A table scrolls in a box of its own, so it could hide a column while the page fits. */
+export async function fits(page, what: string) {
+  const tooWide = () =>
+    [document.documentElement, ...document.querySelectorAll(":has(> table)")]
+      .filter((box) => box.scrollWidth > box.clientWidth)
+      .map((box) => box.ariaLabel ?? "the page");
+  await expect.poll(() => page.evaluate(tooWide), what).toEqual([]);
+}
+
+export async function passesAxeAndFits(page, what: string) {
+  await passesAxe(page, what);
+  await onPhone(page, async () => {
+    await fits(page, what);
+    expect(await violationsOn(page), `${what}, on a phone`).toEqual([]);
+  });
 }

@@ -1,7 +1,9 @@
-import { cp, mkdir, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { parseAllDocuments } from "yaml";
 
+const UNGATED = new URL("../ungated-snapshot/", import.meta.url);
 const LINES = 20_000;
 export const EDITED_LINE = 15_000;
 
@@ -41,8 +43,23 @@ export async function writeLargeSnapshot(folder: string) {
     data: { release: btoa(gzipSync(JSON.stringify(release)).toString("base64")) },
   };
   const cluster = join(folder, "clusters", "fleet-default", "store-1");
-  await cp(new URL("../ungated-snapshot", import.meta.url), folder, { recursive: true });
+  await cp(UNGATED, folder, { recursive: true });
   await mkdir(cluster, { recursive: true });
   await writeFile(join(cluster, "release.json"), JSON.stringify(record));
   await writeFile(join(cluster, "edited.json"), JSON.stringify(configMap("edited", EDITED_LINE)));
+}
+
+/** The ungated fleet, with its one cluster repeated: one cause, with an item for each. */
+export async function writeWideSnapshot(folder: string, clusters: number) {
+  const fleet = await readFile(new URL("management/fleet.yaml", UNGATED), "utf8");
+  const [cluster, bundle, deployment] = parseAllDocuments(fleet).map((document) => document.toJS());
+  const copy = (object: object, number: number) =>
+    JSON.parse(JSON.stringify(object).replace(/(store|cluster|deployment)-1"/g, `$1-${number}"`));
+  const copies = Array.from({ length: clusters }, (_, index) => [
+    copy(cluster, index + 1),
+    copy(deployment, index + 1),
+  ]);
+  const list = { apiVersion: "v1", kind: "List", items: [bundle, ...copies.flat()] };
+  await mkdir(join(folder, "management"), { recursive: true });
+  await writeFile(join(folder, "management", "fleet.json"), JSON.stringify(list));
 }
