@@ -1,19 +1,20 @@
 import { useMutation } from "@tanstack/react-query";
 import { LogOut } from "lucide-react";
-import { useSession, useStatus } from "@/components/api/queries";
-import { hasStatus, posting, request } from "@/components/api/request";
+import { useSession } from "@/components/api/queries";
+import { posting, request } from "@/components/api/request";
 import { Button } from "@/components/ui/button";
 import { SIGN_IN_PAGE } from "@/lib/access/views";
+import { useHasNoRole } from "./no-role";
 
 /** Someone who may view nothing has no session to show, and may well want to be someone else. */
 export function SignOut() {
   const session = useSession().data;
-  const isOutsider = hasStatus(useStatus().error, 403);
+  const hasNoRole = useHasNoRole();
   const signOut = useMutation({
     mutationFn: () => request("/sign-out", posting({})),
     onSuccess: () => window.location.assign(SIGN_IN_PAGE),
   });
-  if (!session?.hasSignIn && !isOutsider) return null;
+  if (!session?.hasSignIn && !hasNoRole) return null;
   const label = session ? `Sign out ${session.user}` : "Sign out";
   return (
     <Button variant="icon" aria-label={label} title={label} onClick={() => signOut.mutate()}>

@@ -2,7 +2,6 @@
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import Link from "next/link";
 import { get } from "@/components/api/queries";
 import { HistoryFrame } from "@/components/history/history-frame";
 import { ListView } from "@/components/list/list-view";
@@ -16,6 +15,7 @@ import { urls } from "@/components/navigation/urls";
 import { RISK_LOOKS } from "@/components/status/looks";
 import { Badge } from "@/components/ui/badge";
 import { buttonClass } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
 import { Names } from "@/components/ui/names";
 import { TwoLines } from "@/components/ui/two-lines";
 import { clusterName, formatNumber, listSome } from "@/components/util/format";
@@ -53,6 +53,7 @@ const COLUMNS: Column<AuditRow>[] = [
   },
   {
     heading: "When",
+    needsHeading: true,
     className: "w-px whitespace-nowrap text-muted tabular-nums",
     cell: ({ at }) => <time dateTime={at}>{utcTime(at)}</time>,
   },
@@ -61,7 +62,7 @@ const COLUMNS: Column<AuditRow>[] = [
     className: "min-w-44 wrap-anywhere",
     cell: ({ id, releases, clusters }) => (
       <TwoLines below={clusters.length > 0 && <Names names={clusters.map(clusterName)} />}>
-        <Link className="link font-medium" href={entryUrl(id)} prefetch={false}>
+        <Link className="link font-medium" href={entryUrl(id)}>
           {listSome(releases) || id}
         </Link>
       </TwoLines>

@@ -2,7 +2,6 @@
 
 import { keepPreviousData } from "@tanstack/react-query";
 import { CircleHelp } from "lucide-react";
-import Link from "next/link";
 import { useQueryState } from "nuqs";
 import { get, useSteadyQuery } from "@/components/api/queries";
 import { Failed } from "@/components/list/failed";
@@ -12,6 +11,7 @@ import { RISK_LOOKS } from "@/components/status/looks";
 import { Badge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
 import { Facts } from "@/components/ui/facts";
+import { Link } from "@/components/ui/link";
 import { Panel } from "@/components/ui/panel";
 import { Scroller } from "@/components/ui/scroller";
 import { SearchSelect } from "@/components/ui/search-select";
@@ -52,7 +52,7 @@ function Plans({ entry }: { entry: AuditDetail }) {
         <h2 className="text-base font-semibold">
           {DECISIONS.includes(kind) ? "The plan as it was shown" : "The plan at the time"}
         </h2>
-        {clusters.length > 1 && (
+        {clusters.length > 1 && (plans.length > 0 || isCut || cluster) && (
           <SearchSelect
             label="Cluster"
             values={[ALL, ...clusters]}

@@ -43,7 +43,7 @@ const COLUMNS: Column<BundleRow>[] = [
     ),
   },
   READY_COLUMN,
-  { heading: "Keep resources", className: "max-md:hidden", cell: (row) => KEEP_RESOURCES[row.keepResources] },
+  { heading: "Keep resources", className: "sm:max-md:hidden", cell: (row) => KEEP_RESOURCES[row.keepResources] },
   DELETIONS_COLUMN,
   driftColumn("bundle"),
 ];

@@ -22,7 +22,7 @@ export function Consequences({ items }: { items: DeletionItem[] }) {
       <div className="rounded-lg bg-sunken px-4 py-3">
         <Figures clusters={blast.clusters.length} impact={blast.impact} incomplete={blast.incomplete} />
       </div>
-      <Scroller label="What will go" className="max-h-[29dvh] empty:hidden space-y-4 rounded-lg border px-4 py-3">
+      <Scroller label="What will go" className="space-y-4 rounded-lg border px-4 py-3 empty:hidden sm:max-h-[29dvh]">
         <Warnings blast={blast} />
         <Unknowns blast={blast} />
         <DestroyedVolumes volumes={blast.volumes} most={3} />

@@ -1,7 +1,6 @@
 "use client";
 
 import { CloudOff, History } from "lucide-react";
-import Link from "next/link";
 import { useFreshness } from "@/components/api/live-updates";
 import { usePending, useSession } from "@/components/api/queries";
 import { hasStatus } from "@/components/api/request";
@@ -10,8 +9,12 @@ import { Loading } from "@/components/list/loading";
 import { urls } from "@/components/navigation/urls";
 import { GUARDED, SubjectContext, useSubject } from "@/components/status/subject";
 import { Callout } from "@/components/ui/callout";
+import { Link } from "@/components/ui/link";
 import { Placeholder } from "@/components/ui/placeholder";
 import { DeletionView } from "./deletion-view";
+
+const NOT_YOURS =
+  "If it is still pending, it reaches beyond your workspaces. Send this link to someone who sees them all.";
 
 export function DeletionScreen({ id }: { id: string }) {
   const subject = useSubject();
@@ -51,7 +54,7 @@ export function DeletionScreen({ id }: { id: string }) {
             : `This ${subject.noun} is no longer pending`
         }
       >
-        <p>{isLimited ? error.message : subject.ended}</p>
+        <p>{isLimited ? NOT_YOURS : subject.ended}</p>
         <p className="flex flex-wrap justify-center gap-x-4">
           <Link className="link" href={urls.history()}>
             See what happened in the history

@@ -1,9 +1,9 @@
 import { Ban } from "lucide-react";
-import Link from "next/link";
 import { EarlierDecisions } from "@/components/decision/earlier-decisions";
 import { urls } from "@/components/navigation/urls";
 import { Callout } from "@/components/ui/callout";
-import { sentence } from "@/components/util/format";
+import { Link } from "@/components/ui/link";
+import { formatNumber, sentence } from "@/components/util/format";
 import type { DeletionDetail } from "@/lib/dashboard/views";
 
 export function Remedy({ deletion: { remedy, items } }: { deletion: DeletionDetail }) {
@@ -27,7 +27,10 @@ export function Remedy({ deletion: { remedy, items } }: { deletion: DeletionDeta
       </p>
     );
   }
-  const title = blocked.length < items.length ? `${blocked.length} of ${items.length} blocked` : "Blocked";
+  const title =
+    blocked.length < items.length
+      ? `${formatNumber(blocked.length)} of ${formatNumber(items.length)} blocked`
+      : "Blocked";
   return (
     <div className="pt-2">
       <Callout tone="info" icon={Ban} title={`${title}. It stays held until you end its cause`}>

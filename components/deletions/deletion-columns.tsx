@@ -1,10 +1,10 @@
-import Link from "next/link";
 import { optionsOf } from "@/components/list/options";
 import type { Column } from "@/components/list/types";
 import { describeImpact } from "@/components/plan/impact";
 import { DELETION_LOOKS, RISK_LOOKS } from "@/components/status/looks";
 import type { Subject } from "@/components/status/subject";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Names } from "@/components/ui/names";
 import { Time } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
@@ -39,7 +39,7 @@ export const columnsOf = (subject: Subject): Column<DeletionSummary>[] => [
   },
   {
     heading: "Clusters",
-    className: "min-w-32 max-md:hidden",
+    className: "min-w-32 sm:max-md:hidden",
     cell: (row) => <Names names={row.clusters.map(clusterName)} />,
   },
   {

@@ -84,6 +84,8 @@ export function openEditor(element: HTMLElement, text: string, ariaLabel: string
     model,
     ariaLabel,
     minimap: { enabled: false },
+    // An empty editor is about to have any amount pasted into it.
+    wordWrap: text && text.length <= MOST_WRAPPED ? "on" : "off",
     fontFamily: getComputedStyle(element).fontFamily,
   });
   const close = () => {

@@ -31,7 +31,7 @@ export function YamlEditor({ label, initial, onChange }: Props) {
   }, []);
 
   return (
-    <div className="mb-1 overflow-hidden rounded-md border border-edge/70 outline-accent focus-within:outline-2">
+    <div className="mb-2 overflow-hidden rounded-md border border-edge/70 outline-accent focus-within:outline-2">
       <div ref={element} className="max-h-96 min-h-32 font-mono" />
     </div>
   );

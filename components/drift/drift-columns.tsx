@@ -1,9 +1,9 @@
 import { Anchor, CircleHelp, EyeOff, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import type { Column } from "@/components/list/types";
 import { urls } from "@/components/navigation/urls";
 import { qualifiedName } from "@/components/plan/effects";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Paths } from "@/components/ui/paths";
 import { TwoLines } from "@/components/ui/two-lines";
 import { clusterName, formatNumber, listClusters, listSome } from "@/components/util/format";

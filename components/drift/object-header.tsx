@@ -1,11 +1,11 @@
 import { CircleHelp, Info, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import { urls } from "@/components/navigation/urls";
 import { qualifiedName } from "@/components/plan/effects";
 import { Badge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
 import { Command } from "@/components/ui/command";
 import { Facts } from "@/components/ui/facts";
+import { Link } from "@/components/ui/link";
 import { Panel } from "@/components/ui/panel";
 import { Time } from "@/components/ui/time";
 import { clusterName, sentence } from "@/components/util/format";

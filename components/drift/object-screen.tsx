@@ -1,7 +1,6 @@
 "use client";
 
 import { CloudOff, History } from "lucide-react";
-import Link from "next/link";
 import { parseAsString, useQueryStates } from "nuqs";
 import { useDrift, useDriftRow } from "@/components/api/drift-queries";
 import { useFreshness } from "@/components/api/live-updates";
@@ -13,6 +12,7 @@ import { Loading } from "@/components/list/loading";
 import { urls } from "@/components/navigation/urls";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
+import { Link } from "@/components/ui/link";
 import { Placeholder } from "@/components/ui/placeholder";
 import { clusterName } from "@/components/util/format";
 import { ClusterChoice } from "./cluster-choice";

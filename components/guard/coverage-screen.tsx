@@ -1,11 +1,11 @@
 "use client";
 
-import Link from "next/link";
 import { optionsOf } from "@/components/list/options";
 import { SearchableList } from "@/components/list/searchable-list";
 import type { Column } from "@/components/list/types";
 import { urls } from "@/components/navigation/urls";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { TwoLines } from "@/components/ui/two-lines";
 import { clusterName } from "@/components/util/format";
 import type { CoverageRow, WebhookHealth } from "@/lib/dashboard/guard-views";

@@ -16,6 +16,7 @@ export const CRD_COLUMNS: Column<CrdRow>[] = [
   },
   {
     heading: "Objects",
+    needsHeading: true,
     className: "max-w-sm min-w-32 wrap-anywhere",
     cell: ({ objects, examples }) => (
       <TwoLines below={examplesText(examples, objects)}>

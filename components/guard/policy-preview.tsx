@@ -16,6 +16,7 @@ const RULE_COLUMNS: Column<RulePreview>[] = [
   { heading: "Refuses", className: "min-w-48 font-medium wrap-anywhere", cell: (rule) => rule.refuse },
   {
     heading: "Matches",
+    needsHeading: true,
     className: "min-w-32 wrap-anywhere",
     cell: ({ matches, examples }) => (
       <TwoLines below={examplesText(examples, matches)}>{formatNumber(matches)}</TwoLines>
@@ -58,8 +59,8 @@ export function PolicyPreviewPanel({ draft }: { draft: PolicyRequest }) {
           {data.crds.length > 0 && <PagedTable label="Matched CRDs" columns={CRD_COLUMNS} rows={data.crds} />}
           {data.rules.length > 0 && <PagedTable label="Rules" columns={RULE_COLUMNS} rows={data.rules} />}
           <p className="px-4 py-3 text-muted">
-            No policy names {count(data.unmatched, data.crds.length ? "other CRD" : "CRD")}. Those are refused while
-            they have objects.
+            A CRD that no policy names is refused while it has objects. That applies to {count(data.unmatched, "CRD")}{" "}
+            here.
           </p>
         </div>
       )}

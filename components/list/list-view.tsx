@@ -1,10 +1,10 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleHelp, CloudOff, Inbox } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useFreshness } from "@/components/api/live-updates";
 import { useStatus } from "@/components/api/queries";
 import { urls } from "@/components/navigation/urls";
+import { Link } from "@/components/ui/link";
 import { Placeholder, type PlaceholderProps } from "@/components/ui/placeholder";
 import { Strip } from "@/components/ui/strip";
 import { Time } from "@/components/ui/time";

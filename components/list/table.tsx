@@ -32,13 +32,13 @@ export function Table<Row extends { id: string }>({ label, columns, rows }: Tabl
               tabIndex={-1}
               className="scroll-my-20 border-t -outline-offset-2 focus-within:bg-sunken hover:bg-sunken/60"
             >
-              {columns.map(({ heading, cell, className = "" }) => (
+              {columns.map(({ heading, cell, className = "", needsHeading }, index) => (
                 <td
-                  data-heading={heading}
+                  data-heading={index >= 2 || needsHeading ? heading : undefined}
                   key={heading}
                   className={`px-3 py-2 align-top wrap-break-word first:pl-4 last:pr-4 ${className}`}
                 >
-                  {cell(row)}
+                  <div>{cell(row)}</div>
                 </td>
               ))}
             </tr>

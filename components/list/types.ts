@@ -4,6 +4,8 @@ export interface Column<Row> {
   heading: string;
   cell: (row: Row) => ReactNode;
   className?: string;
+  /** On a phone, a row's first two cells have no heading, unless this is set. */
+  needsHeading?: boolean;
 }
 
 export interface Filter {

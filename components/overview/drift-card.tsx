@@ -1,4 +1,3 @@
-import Link from "next/link";
 import { useDrift } from "@/components/api/drift-queries";
 import { emptinessOf } from "@/components/drift/coverage";
 import { CoverageLine } from "@/components/drift/coverage-panel";
@@ -7,6 +6,7 @@ import { DRIFT_LOOKS } from "@/components/drift/looks";
 import { ListView } from "@/components/list/list-view";
 import { urls } from "@/components/navigation/urls";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Panel } from "@/components/ui/panel";
 import { formatNumber, listClusters } from "@/components/util/format";
 import { unique } from "@/lib/collections";

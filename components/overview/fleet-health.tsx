@@ -1,9 +1,9 @@
-import Link from "next/link";
 import { useStatus } from "@/components/api/queries";
 import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
 import { urls } from "@/components/navigation/urls";
 import { CappedList } from "@/components/ui/capped-list";
+import { Link } from "@/components/ui/link";
 import { Panel } from "@/components/ui/panel";
 import { ReadyMeter } from "@/components/ui/ready-meter";
 import { TwoLines } from "@/components/ui/two-lines";

@@ -1,5 +1,4 @@
 import { ArrowRight } from "lucide-react";
-import Link from "next/link";
 import { useMemo } from "react";
 import { usePending } from "@/components/api/queries";
 import { Headline } from "@/components/deletion/headline";
@@ -12,6 +11,7 @@ import { Figures } from "@/components/plan/figures";
 import { Unknowns } from "@/components/plan/remarks";
 import { DELETION_LOOKS } from "@/components/status/looks";
 import { buttonClass } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
 import type { DeletionSummary } from "@/lib/dashboard/views";
 
 const WHAT = "its volumes and workloads";

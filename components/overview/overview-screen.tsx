@@ -1,7 +1,6 @@
 "use client";
 
 import { Check } from "lucide-react";
-import Link from "next/link";
 import { useList } from "@/components/api/queries";
 import { columnsOf } from "@/components/deletions/deletion-columns";
 import { ListView } from "@/components/list/list-view";
@@ -9,6 +8,7 @@ import { Table } from "@/components/list/table";
 import { urls } from "@/components/navigation/urls";
 import { needsDecision } from "@/components/status/looks";
 import { DELETION } from "@/components/status/subject";
+import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { Panel } from "@/components/ui/panel";
 import { formatNumber } from "@/components/util/format";

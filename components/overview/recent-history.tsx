@@ -1,9 +1,9 @@
-import Link from "next/link";
 import { useList } from "@/components/api/queries";
 import { ListView } from "@/components/list/list-view";
 import { urls } from "@/components/navigation/urls";
 import { HISTORY_LOOKS } from "@/components/status/looks";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Panel } from "@/components/ui/panel";
 import { Time } from "@/components/ui/time";
 import { listClusters, listSome } from "@/components/util/format";

@@ -1,9 +1,9 @@
-import Link from "next/link";
 import { columnsOf } from "@/components/deletions/deletion-columns";
 import { ListView, type ListViewProps } from "@/components/list/list-view";
 import { Table } from "@/components/list/table";
 import { urls } from "@/components/navigation/urls";
 import { UPGRADE } from "@/components/status/subject";
+import { Link } from "@/components/ui/link";
 import { Panel } from "@/components/ui/panel";
 import { formatNumber } from "@/components/util/format";
 import type { DeletionSummary } from "@/lib/dashboard/views";

@@ -1,6 +1,6 @@
 import { Eye, ShieldAlert } from "lucide-react";
-import Link from "next/link";
 import { urls } from "@/components/navigation/urls";
+import { Link } from "@/components/ui/link";
 import { Strip } from "@/components/ui/strip";
 import { listSome } from "@/components/util/format";
 import { useWorkspacePolicies } from "./queries";

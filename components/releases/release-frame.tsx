@@ -1,4 +1,3 @@
-import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import { Fragment, type ReactNode } from "react";
 import { useRelease } from "@/components/api/drift-queries";
@@ -9,6 +8,7 @@ import { Loading } from "@/components/list/loading";
 import { urls } from "@/components/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Facts } from "@/components/ui/facts";
+import { Link } from "@/components/ui/link";
 import { Tabs } from "@/components/ui/tabs";
 import { clusterName } from "@/components/util/format";
 import type { ReleaseDetail } from "@/lib/dashboard/drift-views";

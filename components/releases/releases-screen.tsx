@@ -1,12 +1,12 @@
 "use client";
 
-import Link from "next/link";
 import { bundleName } from "@/components/drift/drift-columns";
 import { optionsOf } from "@/components/list/options";
 import { SearchableList } from "@/components/list/searchable-list";
 import type { Column } from "@/components/list/types";
 import { urls } from "@/components/navigation/urls";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { TwoLines } from "@/components/ui/two-lines";
 import { clusterName } from "@/components/util/format";
@@ -23,7 +23,7 @@ const COLUMNS: Column<ReleaseRow>[] = [
     heading: "Name",
     cell: (row) => (
       <TwoLines below={row.namespace}>
-        <Link href={urls.releaseValues({ id: row.id })} prefetch={false} className="row-link">
+        <Link href={urls.releaseValues({ id: row.id })} className="row-link">
           {row.name}
         </Link>
       </TwoLines>

@@ -1,7 +1,7 @@
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useStatus } from "@/components/api/queries";
 import { urls } from "@/components/navigation/urls";
+import { Link } from "@/components/ui/link";
 import type { Status } from "@/lib/dashboard/views";
 
 const PAGES: { label: string; href: string; count?: keyof Status["counts"] }[] = [
@@ -21,13 +21,16 @@ export function MainNav() {
   const section = `/${usePathname().split("/")[1]}`;
   const counts = useStatus().data?.counts;
   return (
-    <nav aria-label="Main" className="relative flex flex-wrap gap-x-3 lg:gap-x-1 max-lg:order-last max-lg:w-full">
+    <nav
+      aria-label="Main"
+      className="relative flex flex-wrap gap-x-2 max-lg:order-last max-lg:w-full max-sm:justify-between sm:gap-x-3 lg:gap-x-1"
+    >
       {PAGES.map(({ label, href, count }) => (
         <Link
           key={href}
           href={href}
           aria-current={href === section ? "page" : undefined}
-          className="flex h-9 items-center gap-1.5 border-y-2 border-transparent px-1 font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink lg:h-12 lg:px-1.5"
+          className="flex h-9 items-center gap-1.5 border-y-2 border-transparent font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink sm:px-1 lg:h-12 lg:px-1.5"
         >
           {label}
           {count && counts && counts[count] > 0 && (

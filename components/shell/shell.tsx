@@ -1,10 +1,11 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { LimitedSight } from "@/components/access/limited-sight";
+import { NoRole, useHasNoRole } from "@/components/access/no-role";
 import { SignOut } from "@/components/access/sign-out";
 import { urls } from "@/components/navigation/urls";
+import { Link } from "@/components/ui/link";
 import { Banners } from "./banners";
 import { Connection } from "./connection";
 import { Logo } from "./logo";
@@ -13,6 +14,7 @@ import { Shortcuts } from "./shortcuts";
 import { ThemeSwitch } from "./theme-switch";
 
 export function Shell({ children }: { children: ReactNode }) {
+  const hasNoRole = useHasNoRole();
   return (
     <>
       <header>
@@ -24,7 +26,7 @@ export function Shell({ children }: { children: ReactNode }) {
             <Link href={urls.overview}>
               <Logo />
             </Link>
-            <MainNav />
+            {!hasNoRole && <MainNav />}
             <div className="flex grow items-center justify-end gap-2">
               <Connection />
               <ThemeSwitch />
@@ -33,11 +35,11 @@ export function Shell({ children }: { children: ReactNode }) {
             </div>
           </div>
         </div>
-        <Banners />
+        {!hasNoRole && <Banners />}
         <LimitedSight />
       </header>
       <main id="main" tabIndex={-1} className="page-width py-5 outline-none">
-        {children}
+        {hasNoRole ? <NoRole /> : children}
       </main>
     </>
   );

@@ -1,19 +1,8 @@
 import { Keyboard } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useCallback, useEffect, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Modal, ModalFooter } from "@/components/ui/modal";
 
 const TITLE = "Keyboard shortcuts";
-const HELP = {
-  "/": "Search this page's list",
-  j: "Next row",
-  k: "Previous row",
-  Enter: "Open the row",
-  n: "Next change in a diff",
-  p: "Previous change in a diff",
-  Esc: "Leave the search field, or close a dialog",
-  "?": "Show this list",
-};
 
 function focusRow(step: 1 | -1) {
   const rows = [...document.querySelectorAll<HTMLElement>("main [data-row]")];
@@ -31,7 +20,9 @@ function isForThePage({ target, ctrlKey, metaKey, altKey }: KeyboardEvent): bool
 }
 
 export function Shortcuts() {
-  const [helping, setHelping] = useState(false);
+  const [help, setHelp] = useState<typeof import("./shortcut-help")>();
+  // The first page needs no other dialog, so its code comes on demand. If it cannot, the page must stay as it is.
+  const showHelp = useCallback(() => void import("./shortcut-help").then(setHelp, console.error), []);
 
   useEffect(() => {
     const search = () => document.querySelector<HTMLElement>("[data-search]");
@@ -41,7 +32,7 @@ export function Shortcuts() {
       k: () => focusRow(-1),
       n: () => press("n"),
       p: () => press("p"),
-      "?": () => setHelping(true),
+      "?": showHelp,
     };
     const leaveSearch = () => document.querySelector("main")?.focus({ preventScroll: true });
     const onKeyDown = (event: KeyboardEvent) => {
@@ -53,36 +44,14 @@ export function Shortcuts() {
     };
     document.addEventListener("keydown", onKeyDown);
     return () => document.removeEventListener("keydown", onKeyDown);
-  }, []);
+  }, [showHelp]);
 
   return (
     <>
-      <Button
-        variant="icon"
-        className="max-md:hidden"
-        title={TITLE}
-        aria-label={TITLE}
-        onClick={() => setHelping(true)}
-      >
+      <Button variant="icon" className="max-md:hidden" title={TITLE} aria-label={TITLE} onClick={showHelp}>
         <Keyboard />
       </Button>
-      {helping && (
-        <Modal title={TITLE} description="No shortcut makes a decision." onClose={() => setHelping(false)}>
-          <dl className="space-y-2 px-5 pb-5">
-            {Object.entries(HELP).map(([key, effect]) => (
-              <div key={key} className="flex">
-                <dt className="w-20">
-                  <kbd className="rounded border bg-sunken px-1.5 py-0.5 font-mono text-xs">{key}</kbd>
-                </dt>
-                <dd>{effect}</dd>
-              </div>
-            ))}
-          </dl>
-          <ModalFooter>
-            <Button onClick={() => setHelping(false)}>Close</Button>
-          </ModalFooter>
-        </Modal>
-      )}
+      {help && <help.ShortcutHelp title={TITLE} onClose={() => setHelp(undefined)} />}
     </>
   );
 }

@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { Column, Filter } from "@/components/list/types";
 import { urls } from "@/components/navigation/urls";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { ReadyMeter } from "@/components/ui/ready-meter";
 import { type BundleRow, DEPLOYMENT_STATES } from "@/lib/dashboard/views";
 import { deploymentLook } from "./looks";
@@ -31,7 +31,7 @@ export const driftColumn = (param: "bundle" | "cluster"): Column<Deployed> => ({
   heading: "Drift",
   className: "whitespace-nowrap",
   cell: ({ id, name }) => (
-    <Link className="link" prefetch={false} href={urls.drift({ [param]: id })}>
+    <Link className="link" href={urls.drift({ [param]: id })}>
       See drift<span className="sr-only"> of {name}</span>
     </Link>
   ),

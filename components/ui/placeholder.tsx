@@ -24,7 +24,7 @@ export function Placeholder({
       <span data-tone={tone} className="toned grid size-10 place-items-center rounded-full text-tone">
         <Icon className="size-5" />
       </span>
-      <Title className="text-base font-semibold">{title}</Title>
+      <Title className="text-base font-semibold text-balance">{title}</Title>
       <div className="max-w-lg space-y-3 text-muted wrap-anywhere">{children}</div>
     </div>
   );

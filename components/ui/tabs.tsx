@@ -1,6 +1,6 @@
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { formatNumber } from "@/components/util/format";
+import { Link } from "./link";
 
 interface Tab {
   label: string;

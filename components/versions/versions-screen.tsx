@@ -30,7 +30,7 @@ export function VersionsScreen() {
       {target && <VersionResult key={target.product + target.version} target={target} />}
       {!target && data && (
         <Placeholder icon={Milestone} title="Pick the version that you plan to move to">
-          The known hazards of each version on the way are applied to your GitRepos, bundles and releases.
+          Its known hazards are applied to your GitRepos, bundles and releases.
         </Placeholder>
       )}
     </UpgradesFrame>

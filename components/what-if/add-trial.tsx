@@ -66,6 +66,7 @@ export function AddTrial({ trials, onAdd }: { trials: Trial[]; onAdd: (trial: Tr
           type="search"
           data-search
           label="Cluster, ClusterGroup or GitRepo"
+          placeholder="Search by name"
           value={search}
           onChange={setSearch}
         />

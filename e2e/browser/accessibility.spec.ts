@@ -1,4 +1,4 @@
-import { PHONE, passesAxe, passesAxeAndFits } from "./support/accessibility";
+import { fits, onPhone, PHONE, passesAxe, passesAxeAndFits } from "./support/accessibility";
 import { CHECKOUT, noiseSwitch, openDrift, position } from "./support/diff";
 import {
   AUDIT_LOG,
@@ -19,6 +19,9 @@ async function dialogPassesAxe(page, verb: string) {
   const dialog = await openDialog(page, new RegExp(`^${verb}`));
   await expect(dialog).toBeVisible();
   await passesAxe(page, verb);
+  await onPhone(page, () =>
+    expect.poll(() => dialog.evaluate((box) => box.scrollWidth - box.clientWidth), verb).toBe(0),
+  );
   await button(dialog, "Cancel").click();
 }
 
@@ -42,6 +45,7 @@ test("deletions and their dialogs", async ({ page }) => {
   await dialogPassesAxe(page, "Keep");
   await openDeletion(page, AUDIT_LOG);
   await passesAxe(page, AUDIT_LOG);
+  await onPhone(page, () => fits(page, AUDIT_LOG));
   await dialogPassesAxe(page, "Rescue");
 });
 
@@ -61,6 +65,7 @@ test("the diff, the values and the hooks", async ({ page }) => {
     await expect(page).toHaveTitle(title);
     await expect(position(page)).toHaveText(/^1 of/);
     await passesAxe(page, link);
+    await onPhone(page, () => fits(page, link));
   }
 });
 

@@ -1,7 +1,7 @@
 import { passesAxeAndFits } from "./support/accessibility";
 import { kubectl } from "./support/clusters";
 import { startHoldfast } from "./support/holdfast";
-import { button, connection, LONGHORN, openDeletion } from "./support/pages";
+import { button, connection, LONGHORN, openDeletion, openSection } from "./support/pages";
 import { CLIENT, startBalancer, startProvider } from "./support/provider";
 import { demo, expect, test } from "./support/test";
 
@@ -38,7 +38,9 @@ test.use({ baseURL: ({ browserName: _ }, use) => use(balancer?.url) });
 
 test("a link leads through the provider to its page, across two replicas, with the group's rights", async ({
   page,
+  context,
 }) => {
+  await page.clock.install();
   await page.goto("/deletions?risk=data-loss");
   await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
   const proceed = page.getByRole("link", { name: "Continue with" });
@@ -63,6 +65,17 @@ test("a link leads through the provider to its page, across two replicas, with t
   await expect(button(page, "Approve")).toBeDisabled();
   await expect(page.getByText("You lack the permission to decide").first()).toBeVisible();
 
+  await page.goto("/deletions/elsewhere");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(/is not yours to see$/);
+
+  await openSection(page, "Clusters");
+  await context.clearCookies({ name: /holdfast/ });
+  // To the next time that the page asks for the status.
+  await page.clock.fastForward(15_000);
+  await page.getByRole("link", { name: "Sign in again" }).click();
+  await proceed.click();
+  await expect(page).toHaveURL(`${balancer.url}/clusters`);
+
   await page.getByRole("button", { name: "Sign out watchers@example.com" }).click();
   await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
   expect((await page.request.get("/api/status")).status()).toBe(401);
@@ -77,6 +90,7 @@ test("a wrong token is refused, and one with no role is told what it lacks", asy
   await signIn("wrong");
   await expect(page.getByRole("main").getByRole("alert")).toContainText("not accepted");
   await signIn((await kubectl("management", "create", "token", "visitor", "-n", "default")).trim());
-  await expect(page.getByText(`${ACCOUNT} may view no workspace`).first()).toBeVisible();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("You have no role here yet");
+  await expect(page.getByText(`${ACCOUNT} may view no workspace`)).toBeVisible();
   await expect(button(page, "Sign out")).toBeVisible();
 });
