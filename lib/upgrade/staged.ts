@@ -1,18 +1,17 @@
 import { createHash } from "node:crypto";
-import { gunzipSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { matchesValues } from "@/lib/fleet/progress";
 import { type BundleDeployment, type BundleFile, CONTENTS, type DeploymentOptions } from "@/lib/fleet/types";
 import { SECRETS } from "@/lib/kube/resources";
+import { filesOfContent, LARGEST_CONTENT_MIB } from "@/lib/plan/content";
 import type { Source } from "@/lib/store/source";
 
 /** Reads what Fleet has staged for a deployment. Each function throws a sentence when it cannot. */
 
-const LARGEST_CONTENT_MB = 64;
 export const NO_CONTENT = "The bundle's files cannot be found: there is no Content";
 
 /** Every cluster that gets a version has the same files. */
-const FILES = new LRUCache<string, BundleFile[]>({ maxSize: 2 * LARGEST_CONTENT_MB * 2 ** 20 });
+const FILES = new LRUCache<string, BundleFile[]>({ maxSize: 2 * LARGEST_CONTENT_MIB * 2 ** 20 });
 
 export const stagedContentOf = ({ spec }: BundleDeployment) => spec?.stagedDeploymentID?.split(":")[0] ?? "";
 
@@ -33,16 +32,6 @@ export async function stagedOptions(source: Source, deployment: BundleDeployment
   }
 }
 
-function unpacked(content: string): { files: BundleFile[]; size: number } {
-  try {
-    const json = gunzipSync(Buffer.from(content, "base64"), { maxOutputLength: LARGEST_CONTENT_MB * 2 ** 20 });
-    return { files: JSON.parse(json.toString()).resources ?? [], size: json.length };
-  } catch (error) {
-    const fault = error instanceof RangeError ? `unpack to more than ${LARGEST_CONTENT_MB} MiB` : "are corrupt";
-    throw new Error(`The bundle's files ${fault}`);
-  }
-}
-
 export async function stagedFiles(source: Source, deployment: BundleDeployment): Promise<BundleFile[]> {
   const name = stagedContentOf(deployment);
   const content = (await source.find(CONTENTS, { name }))?.content;
@@ -50,7 +39,7 @@ export async function stagedFiles(source: Source, deployment: BundleDeployment):
   const key = createHash("sha256").update(content).digest("hex");
   const known = FILES.get(key);
   if (known) return known;
-  const { files, size } = unpacked(content);
+  const { files, size } = filesOfContent(content);
   FILES.set(key, files, { size });
   return files;
 }
