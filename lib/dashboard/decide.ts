@@ -28,6 +28,7 @@ import { nowText } from "@/lib/webhook/group";
 import { tallyOf } from "./approvals";
 import { episodeOf, itemView, lastDecisionOf, type Standing } from "./deletions";
 import { Refusal } from "./refusal";
+import { refuseIfTooLate } from "./too-late";
 import { type DecisionRequest, type DeletionItem, LONGEST_REASON, VERDICTS } from "./views";
 
 /** With more, the Decision itself would be too large to store. */
@@ -217,7 +218,11 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
     Promise.all(pending.map((item) => limit(() => step(item))));
   const telling = forEach((item) => tellUnreachedGuards(decider, request, item, standing));
   // A block does not wait for any cluster.
-  if (request.verdict !== "approve") return append(decider, request, { pending, seen }, items);
+  if (request.verdict !== "approve") {
+    const stored = await append(decider, request, { pending, seen }, items);
+    if (request.verdict !== "rescue") await refuseIfTooLate(client, pending, stored.name);
+    return stored;
+  }
   await telling;
   return append(decider, request, { pending, seen }, items).catch(async (error) => {
     await forEach(({ hold }) => hold && takeBackPasses(source, hold, hold.status.plans?.unread));
