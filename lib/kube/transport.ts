@@ -5,6 +5,9 @@ import type { KubeConfig } from "@kubernetes/client-node";
 import { KubeError, messageOf } from "./errors";
 
 const IDLE_LIMIT_MS = 30_000;
+/** An API server closes a connection that is unused for 90 s, and a request could meet it just then. */
+const UNUSED_LIMIT_MS = 45_000;
+const KEEP_ALIVE_MS = 10_000;
 
 export interface Call {
   method: string;
@@ -24,7 +27,7 @@ export interface Call {
  */
 export class Transport {
   readonly server: string;
-  private readonly keepAlive = new https.Agent({ keepAlive: true });
+  private readonly keepAlive = new https.Agent({ keepAlive: true, timeout: UNUSED_LIMIT_MS });
 
   constructor(private readonly config: KubeConfig) {
     this.server = (config.getCurrentCluster()?.server ?? "").replace(/\/$/, "");
@@ -78,6 +81,8 @@ export class Transport {
     return new Promise((resolve, reject) => {
       const request = (secure ? https : http).request(url, options, resolve);
       request.on("timeout", () => request.destroy(new Error("timed out")));
+      // A watch is silent for minutes, so only the kernel's probes can tell that its peer has vanished.
+      request.setSocketKeepAlive(true, KEEP_ALIVE_MS);
       request.on("error", reject);
       request.end(body);
     });
