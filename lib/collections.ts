@@ -16,7 +16,7 @@ export const sum = (values: number[]) => values.reduce((total, value) => total +
 
 export const unique = <T>(items: Iterable<T>) => [...new Set(items)];
 
-export const present = <T>(items: (T | undefined | null | false | "")[]) => items.filter(Boolean) as T[];
+export const present = <T>(items: readonly (T | undefined | null | false | "")[]) => items.filter(Boolean) as T[];
 
 /** The earliest entry of `order` that is among `values`, or its last entry when there are none. */
 export const worstOf = <T>(order: readonly T[], values: T[]) =>

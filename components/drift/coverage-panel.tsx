@@ -1,5 +1,6 @@
 import { CircleHelp, RefreshCw } from "lucide-react";
 import { useCheckAgain } from "@/components/api/drift-queries";
+import { MoreUnread } from "@/components/list/more-unread";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { CappedList } from "@/components/ui/capped-list";
@@ -54,7 +55,7 @@ export function CoveragePanel({ coverage, failed }: { coverage?: DriftCoverage; 
         </p>
         <CheckAgain checking={Boolean(coverage?.checking)} />
       </div>
-      {gaps.length > 0 && (
+      {coverage && gaps.length > 0 && (
         <Callout tone="unknown" icon={CircleHelp} title="Not checked, so more may have drifted than is shown">
           <CappedList values={gaps} most={3}>
             {([reason, unread]) => (
@@ -66,6 +67,7 @@ export function CoveragePanel({ coverage, failed }: { coverage?: DriftCoverage; 
               </li>
             )}
           </CappedList>
+          <MoreUnread of={coverage} />
         </Callout>
       )}
     </section>

@@ -21,8 +21,16 @@ const COLUMNS: Column<HistoryRow>[] = [
   { heading: "Event", className: "w-32", cell: (row) => <Badge {...HISTORY_LOOKS[row.kind]} /> },
   { heading: "Change", needsHeading: true, className: "w-24", cell: (row) => ABOUT[row.about].label },
   { heading: "When", className: "w-32 text-muted", cell: (row) => <Time at={row.at} /> },
-  { heading: "Releases", className: "min-w-40 font-medium", cell: (row) => <Names names={row.releases} /> },
-  { heading: "Clusters", className: "min-w-32", cell: (row) => <Names names={row.clusters.map(clusterName)} /> },
+  {
+    heading: "Releases",
+    className: "min-w-40 font-medium",
+    cell: (row) => <Names names={row.releases} total={row.releaseCount} />,
+  },
+  {
+    heading: "Clusters",
+    className: "min-w-32",
+    cell: (row) => <Names names={row.clusters.map(clusterName)} total={row.clusterCount} />,
+  },
   { heading: "Why", className: "max-w-lg min-w-64", cell: (row) => row.text },
   {
     heading: "By",

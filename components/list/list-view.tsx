@@ -50,9 +50,10 @@ export function ListView<Row>({ noun, query, empty, needsClusters, onClear, chil
       {partial && (
         <Strip tone="unknown" icon={CircleHelp} title="Partial.">
           <Link className="link" href={urls.clusters({ access: "unread" })}>
-            {count(unread.length, "cluster")}
+            {count(status?.unreadClusters ?? 0, "cluster")}
           </Link>{" "}
-          could not be read in full ({listClusters(unread)}), so something may be missing here.
+          could not be read in full ({listClusters(unread, 3, status?.unreadClusters)}), so something may be missing
+          here.
         </Strip>
       )}
       {body === "loading" && <Loading what={noun} />}

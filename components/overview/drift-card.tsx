@@ -42,7 +42,8 @@ export function DriftCard() {
       </ListView>
       {coverage && (
         <p className="border-t px-4 py-2 text-xs text-muted wrap-anywhere">
-          <CoverageLine coverage={coverage} /> {gaps.length > 0 && `Not checked in full: ${listClusters(gaps)}.`}
+          <CoverageLine coverage={coverage} />{" "}
+          {gaps.length > 0 && `Not checked in full: ${listClusters(gaps, 3, coverage.unreadClusters)}.`}
         </p>
       )}
     </Panel>

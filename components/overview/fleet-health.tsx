@@ -1,6 +1,7 @@
 import { useStatus } from "@/components/api/queries";
 import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
+import { MoreUnread } from "@/components/list/more-unread";
 import { urls } from "@/components/navigation/urls";
 import { CappedList } from "@/components/ui/capped-list";
 import { Link } from "@/components/ui/link";
@@ -32,6 +33,7 @@ export function FleetHealth() {
               </li>
             )}
           </CappedList>
+          <MoreUnread of={status} className="border-t px-4 py-2" />
         </Panel>
       )}
     </div>

@@ -35,7 +35,7 @@ export function MostUrgent({ deletion }: { deletion: DeletionSummary }) {
         </span>
       </div>
       <div className="rounded-lg bg-sunken px-4 py-3">
-        <Figures clusters={deletion.clusters.length} impact={impact} incomplete={incomplete} />
+        <Figures clusters={deletion.clusterCount} impact={impact} incomplete={incomplete} />
       </div>
       {blast && (
         <>

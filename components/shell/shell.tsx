@@ -12,6 +12,7 @@ import { Logo } from "./logo";
 import { MainNav } from "./main-nav";
 import { Shortcuts } from "./shortcuts";
 import { ThemeSwitch } from "./theme-switch";
+import { UntilLoaded } from "./until-loaded";
 
 export function Shell({ children }: { children: ReactNode }) {
   const hasNoRole = useHasNoRole();
@@ -39,7 +40,11 @@ export function Shell({ children }: { children: ReactNode }) {
         <LimitedSight />
       </header>
       <main id="main" tabIndex={-1} className="page-width py-5 outline-none">
+<<<<<<< HEAD
         {hasNoRole ? <NoRole /> : children}
+=======
+        <UntilLoaded>{children}</UntilLoaded>
+>>>>>>> 7008286 (Make a change cost the size of its cluster, and not of the fleet)
       </main>
     </>
   );

@@ -29,15 +29,17 @@ export function formatClock(at: string, now: number): string {
   return time.toLocaleString("en-GB", { dateStyle: isToday ? undefined : "medium", timeStyle: "short" });
 }
 
-export function listSome(names: string[], most = 3): string {
-  if (names.length <= most) return names.join(", ");
-  return `${names.slice(0, most).join(", ")} and ${formatNumber(names.length - most)} more`;
+/** `total` is for a list that the server has cut short. */
+export function listSome(names: string[], most = 3, total = names.length): string {
+  if (total <= most) return names.join(", ");
+  return `${names.slice(0, most).join(", ")} and ${formatNumber(total - most)} more`;
 }
 
 /** Drops the default workspace only, so that clusters of one name in two workspaces stay distinct. */
 export const clusterName = (id: string) => id.replace(/^fleet-default\/|^fleet-local\/(?=local$)/, "");
 
-export const listClusters = (ids: string[], most?: number) => listSome(ids.map(clusterName), most);
+export const listClusters = (ids: string[], most?: number, total?: number) =>
+  listSome(ids.map(clusterName), most, total);
 
 export const userName = (user: string) => user.replace(/^system:serviceaccount:[^:]+:(.+)/, "$1 (service account)");
 

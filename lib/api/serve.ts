@@ -11,6 +11,8 @@ import type { Api } from "./shared";
 
 const headers = { "cache-control": "no-store" };
 
+const WHILE_LOADING = ["/status", "/session", "/events"];
+
 const failure = (status: number, error: string) =>
   Response.json({ error }, { status, headers: status === 429 ? { ...headers, "retry-after": "60" } : headers });
 
@@ -63,6 +65,9 @@ export function apiOf(whole: Dashboard, door: Pick<Door, "visitorOf" | "routes" 
         door.visitorOf(request.raw).then((it) => (whole.setup.isReadOnly ? onlyReading(it) : it));
       const visitor = await visitorNow();
       await limits.count(route.method, visitor.user);
+      // Half a fleet would read as a fleet with nothing pending.
+      if (whole.isLoading() && !WHILE_LOADING.includes(route.path))
+        throw new Refusal(503, "Holdfast is still reading the fleet. Ask again in a moment.");
       const dashboard = whole.within(visitor);
       if (!dashboard)
         throw new Refusal(

@@ -1,27 +1,29 @@
 import { LRUCache } from "lru-cache";
 import { EVERY_WORKSPACE, type Permission, type Visitor, workspaceOf } from "@/lib/access/visitor";
-import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import { sum } from "@/lib/collections";
 import { workspacesIn } from "@/lib/fleet/workspaces";
 import { holdsUpgrades, recordsIn } from "@/lib/gate/watched";
+import { lastValue } from "@/lib/memo";
 import { digest } from "@/lib/plan/coverage";
 import { limitedSource } from "@/lib/store/limited-source";
 import type { LiveSource } from "@/lib/store/live-source";
 import type { Source } from "@/lib/store/source";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
+import { someUnread, withSomeNames } from "./abridged";
 import { type Covers, recordsWithin } from "./concerns";
 import { needsDecision } from "./deletions";
 import { Drift } from "./drift";
 import { gistOf } from "./gist";
 import { GuardPages } from "./guard";
 import { historyRows } from "./history";
-import { bundleIds, bundleRows, clusterRows, isReady } from "./inventory-rows";
+import { bundleIds, bundleRows, clusterRows, tallyOf } from "./inventory-rows";
 import { listOf } from "./list";
 import { Lookout } from "./lookout";
 import { PendingPages } from "./pending";
 import { Releases } from "./releases";
 import { partComparison } from "./upgrade-parts";
 import { NewVersions } from "./versions";
-import type { Status } from "./views";
+import type { BundleRow, ClusterRow, HistoryRow, Status } from "./views";
 import { WhatIf } from "./what-if";
 
 const REMEMBERED_SIGHTS = 100;
@@ -48,6 +50,12 @@ export class Dashboard {
   private readonly pending: PendingPages;
   private readonly covers: Covers;
   private readonly sights = new LRUCache<string, Dashboard>({ max: REMEMBERED_SIGHTS });
+  /** The pending items are new after any change, also of a downstream cluster, so rows that rest on them follow it. */
+  private readonly lastRows = {
+    bundles: lastValue<BundleRow[]>(),
+    clusters: lastValue<ClusterRow[]>(),
+    history: lastValue<HistoryRow[]>(),
+  };
   private probesAnswered = 0;
 
   constructor(
@@ -87,12 +95,16 @@ export class Dashboard {
     return sight;
   }
 
+  isLoading() {
+    return this.source.sync().state === "loading";
+  }
+
   async status(user = this.setup.live?.user): Promise<Status> {
     const { source, pending } = this;
     const { name, live, notice } = this.setup;
     const [deletions, upgrades] = await Promise.all([pending.shown("deletions"), pending.shown("upgrades")]);
     const fleet = source.fleet();
-    const deployments = fleet.all(BUNDLE_DEPLOYMENTS);
+    const tallies = [...fleet.deployments.byNamespace.values()].map(tallyOf);
     return {
       source: name,
       mode: live ? "live" : "snapshot",
@@ -101,12 +113,12 @@ export class Dashboard {
       fleetVersion: fleet.version,
       gate: { ...this.lookout.gate.current(), upgrades: holdsUpgrades(source) },
       sync: source.sync(),
-      unread: pending.unread(),
+      ...someUnread(pending.unread()),
       counts: {
         clusters: fleet.clusterIds().length,
         bundles: bundleIds(fleet).length,
-        deployments: deployments.length,
-        deploymentsReady: deployments.filter(isReady).length,
+        deployments: sum(tallies.map(({ deployments }) => deployments)),
+        deploymentsReady: sum(tallies.map(({ ready }) => ready)),
         needDecision: deletions.filter(needsDecision).length,
         upgradesNeedDecision: upgrades.filter(needsDecision).length,
       },
@@ -141,23 +153,35 @@ export class Dashboard {
   }
 
   bundles(query: URLSearchParams) {
-    return listOf(bundleRows(this.source, this.pending.items("deletions")), query, {
+    const items = this.pending.items("deletions");
+    const rows = this.lastRows.bundles([this.source.fleet(), items], () => bundleRows(this.source, items));
+    return listOf(rows, query, {
       words: (row) => [row.id, row.source, row.commit],
       filters: ["state"],
     });
   }
 
   clusters(query: URLSearchParams) {
-    return listOf(clusterRows(this.source, this.pending.items("deletions")), query, {
+    const items = this.pending.items("deletions");
+    const rows = this.lastRows.clusters([this.source.fleet(), items], () => clusterRows(this.source, items));
+    return listOf(rows, query, {
       words: (row) => [row.id, ...row.groups, ...Object.entries(row.labels).map((label) => label.join("="))],
       filters: ["state", "access"],
     });
   }
 
   history(query: URLSearchParams) {
-    return listOf(historyRows(this.records(), this.attempts()), query, {
+    const attempts = this.attempts();
+    const inputs = [
+      recordsIn(this.setup.source),
+      this.workspaces && this.source.fleet(),
+      ...attempts.map(({ attempt }) => attempt),
+    ];
+    const rows = this.lastRows.history(inputs, () => historyRows(this.records(), attempts));
+    return listOf(rows, query, {
       words: (row) => [row.kind, row.by, row.text, ...row.releases, ...row.clusters],
       filters: ["kind", "about"],
+      shown: withSomeNames,
     });
   }
 

@@ -172,11 +172,17 @@ function deletionOf(id: string, pending: PendingItem[], standing: Standing): Del
   const causes = pending.map(({ cause }) => cause);
   const texts = unique(causes.map(({ text }) => text));
   const clusters = clustersIn(plans).sort();
+  const releases = unique([
+    ...releasesByLoss(plans.filter(({ risk }) => risk !== "routine")),
+    ...releasesByLoss(plans),
+  ]);
   return {
     id,
     headline: headlineOf(plans),
-    releases: unique([...releasesByLoss(plans.filter(({ risk }) => risk !== "routine")), ...releasesByLoss(plans)]),
+    releases,
     clusters,
+    releaseCount: releases.length,
+    clusterCount: clusters.length,
     cause: (texts.length === 1 ? texts[0] : causes.at(-1)?.summary) ?? "",
     remedy: causes.at(-1)?.remedy ?? "",
     risk: worstRisk(plans),

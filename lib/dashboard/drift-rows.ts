@@ -6,8 +6,9 @@ import { pathsText } from "@/lib/drift/release/summary";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { FLEET_LISTS } from "@/lib/fleet/types";
 import { MASKS } from "@/lib/helm/secret-values";
+import { lastValueOfEach, oncePer } from "@/lib/memo";
 import { refKey } from "@/lib/plan/cluster-index";
-import { type Found, remarksOf } from "@/lib/survey/found";
+import { type Found, remarksOf, worstFirst } from "@/lib/survey/found";
 import type { DriftRow } from "./drift-views";
 
 const CLUSTERS_NAMED = 5;
@@ -34,7 +35,18 @@ function rowIdOf({ finding, bundle }: Found) {
   return id;
 }
 
-export const groupsOf = (found: Found[]) => groupBy(found, rowIdOf);
+export const groupsOf = (found: Found[]) =>
+  new Map([...groupBy(found, rowIdOf)].sort(([, [a]], [, [b]]) => worstFirst(a, b)));
+
+const warnings = lastValueOfEach<boolean>();
+
+/** A remark rests on the finding and on the other deployments of its cluster. */
+const warns = (found: Found, fleet: Fleet) =>
+  warnings(found, [fleet.deploymentsOn(found.cluster), fleet.version], () =>
+    remarksOf(found, fleet).some(({ tone }) => tone === "warning"),
+  );
+
+const managersOf = oncePer((finding: Finding) => present(changesOf(finding).map(({ by }) => by?.manager)));
 
 export function rowOf(id: string, group: Group<Found>, fleet: Fleet): DriftRow {
   const [{ finding, bundle }] = group;
@@ -46,13 +58,13 @@ export function rowOf(id: string, group: Group<Found>, fleet: Fleet): DriftRow {
     bundle,
     state: finding.state,
     summary: showsPaths ? pathsText(changes) : finding.reason,
-    managers: unique(present(group.flatMap((one) => changesOf(one.finding).map(({ by }) => by?.manager)))),
+    managers: unique(group.flatMap((one) => managersOf(one.finding))),
     clusters: group.slice(0, CLUSTERS_NAMED).map(({ cluster }) => cluster),
     clusterCount: group.length,
     liveKnown: finding.liveKnown,
     fleetReports: finding.state !== "added" && group.some((one) => one.finding.fleetClaim),
     isHook: finding.isHook,
-    warns: group.some((one) => remarksOf(one, fleet).some(({ tone }) => tone === "warning")),
+    warns: group.some((one) => warns(one, fleet)),
   };
 }
 

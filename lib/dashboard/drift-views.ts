@@ -37,7 +37,9 @@ export interface DriftCoverage {
   /** When the oldest check began. */
   oldest?: string;
   /** Clusters, or single releases on them, that could not be checked. */
+  /** The first hundred reasons. */
   unread: Unread[];
+  unreadClusters: number;
 }
 
 /**

@@ -1,13 +1,15 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { type Group, sum } from "@/lib/collections";
 import { comparisonOf } from "@/lib/drift/comparison";
 import { type Comparison, DRIFT_STATES, type DriftState } from "@/lib/drift/types";
 import { addressText } from "@/lib/kube/object";
+import { lastValue } from "@/lib/memo";
 import type { Source } from "@/lib/store/source";
 import { compareClusters } from "@/lib/survey/between-clusters";
-import { type Found, foundIn, remarksOf, ruleProblemsIn } from "@/lib/survey/found";
+import { totalsOf } from "@/lib/survey/cluster-survey";
+import { type BundleRuleProblem, type Found, foundIn, remarksOf, ruleProblemsIn } from "@/lib/survey/found";
 import type { SurveyPart } from "@/lib/survey/survey";
+import { someUnread } from "./abridged";
 import { fleetSays, groupsOf, rowOf } from "./drift-rows";
 import type { DriftCoverage, DriftDetail, DriftList, DriftRow, RuleProblemRow } from "./drift-views";
 import { listOf } from "./list";
@@ -30,7 +32,11 @@ function desiredAgainstLive({ finding, check, cluster }: Found, noise: boolean):
 
 /** The routes under /api/drift. */
 export class Drift {
-  private memo?: { of: unknown[]; groups: Map<string, Group<Found>>; rows: DriftRow[] };
+  private readonly lastView = lastValue<{
+    groups: Map<string, Group<Found>>;
+    rows: DriftRow[];
+    ruleProblems: BundleRuleProblem[];
+  }>();
   /** An open page asks again at every change in the fleet. */
   private readonly comparisons = new LRUCache<string, Promise<Comparison>>({ max: 20, ttl: 30_000 });
 
@@ -40,7 +46,7 @@ export class Drift {
   ) {}
 
   async list(query: URLSearchParams): Promise<DriftList> {
-    const { groups, rows } = await this.current();
+    const { groups, rows, ruleProblems } = await this.current();
     const [state, cluster, bundle] = ["state", "cluster", "bundle"].map((name) => query.get(name));
     const clustersOf = ({ id }: DriftRow) => groups.get(id)?.map((found) => found.cluster) ?? [];
     const inView = rows.filter((row) => (row.state === "false-alarm") === (state === "false-alarm"));
@@ -57,7 +63,7 @@ export class Drift {
       total: inView.length,
       coverage: this.coverage(),
       counts: Object.fromEntries(counts) as Record<DriftState, number>,
-      ruleProblems: ruleProblemsIn(this.survey).length,
+      ruleProblems: ruleProblems.length,
     };
   }
 
@@ -99,8 +105,7 @@ export class Drift {
   }
 
   async rules(query: URLSearchParams) {
-    await this.current();
-    const rows = ruleProblemsIn(this.survey).map(
+    const rows = (await this.current()).ruleProblems.map(
       (problem, place): RuleProblemRow => ({ ...problem, id: String(place) }),
     );
     return listOf(rows, query, {
@@ -116,40 +121,33 @@ export class Drift {
 
   /** Differs once a cluster's check has begun or ended. */
   progress() {
-    return this.survey.clusters().map((cluster) => [cluster.isAwaited(), cluster.checked().map(({ at }) => at)]);
+    return this.survey.clusters().map((cluster) => [cluster.isAwaited(), totalsOf(cluster.checked())]);
   }
 
   private async current() {
-    if (this.survey.clusters().some((cluster) => cluster.isAwaited()))
-      await Promise.race([this.survey.settled(), sleep(CHECK_PATIENCE_MS, undefined, { ref: false })]);
+    await this.survey.brieflySettled(CHECK_PATIENCE_MS);
     const fleet = this.source.fleet();
-    const of = [
-      fleet,
-      this.survey.changes(),
-      fleet
-        .clusterIds()
-        .map((id) => this.source.cluster(id).revision)
-        .join(),
-    ];
-    if (this.memo?.of.every((input, at) => input === of[at])) return this.memo;
-    const groups = groupsOf(foundIn(this.survey));
-    this.memo = { of, groups, rows: [...groups].map(([id, group]) => rowOf(id, group, fleet)) };
-    return this.memo;
+    const revisions = fleet.clusterIds().map((id) => this.source.cluster(id).revision);
+    return this.lastView([fleet, this.survey.changes(), ...revisions], () => {
+      const groups = groupsOf(foundIn(this.survey));
+      const rows = [...groups].map(([id, group]) => rowOf(id, group, fleet));
+      return { groups, rows, ruleProblems: ruleProblemsIn(this.survey) };
+    });
   }
 
   private coverage(): DriftCoverage {
     const clusters = this.survey.clusters();
     const readable = clusters.filter((cluster) => !cluster.problem());
     const checking = readable.filter((cluster) => cluster.isAwaited()).length;
-    const checks = readable.flatMap((cluster) => cluster.checked());
-    const oldest = checks.reduce((least, { at }) => Math.min(least, at), Infinity);
+    const totals = readable.map((cluster) => totalsOf(cluster.checked()));
+    const oldest = totals.reduce((least, total) => Math.min(least, total.oldest), Infinity);
     return {
       clusters: clusters.length,
       checked: readable.length - checking,
       checking,
-      objects: sum(checks.map(({ objects }) => objects)),
-      oldest: checks.length ? new Date(oldest).toISOString() : undefined,
-      unread: this.survey.unread(),
+      objects: sum(totals.map(({ objects }) => objects)),
+      oldest: oldest < Infinity ? new Date(oldest).toISOString() : undefined,
+      ...someUnread(this.survey.unread()),
     };
   }
 }

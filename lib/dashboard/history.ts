@@ -7,9 +7,11 @@ import type { HistoryRow } from "./views";
 
 const KIND_OF_VERDICT = { approve: "approved", block: "blocked", keep: "keep", rescue: "rescued" } as const;
 
+type Row = Omit<HistoryRow, "releaseCount" | "clusterCount">;
+
 const aboutOf = (id: string) => (isUpgradeId(id) ? "upgrade" : "deletion");
 
-const decisionRow = ({ metadata, spec }: Decision): HistoryRow => ({
+const decisionRow = ({ metadata, spec }: Decision): Row => ({
   id: metadata.name,
   at: spec.at,
   kind: KIND_OF_VERDICT[spec.verdict],
@@ -20,7 +22,7 @@ const decisionRow = ({ metadata, spec }: Decision): HistoryRow => ({
   text: spec.reason,
 });
 
-const eventRows = ({ metadata, spec, status }: Hold): HistoryRow[] =>
+const eventRows = ({ metadata, spec, status }: Hold): Row[] =>
   status.events.map((event) => ({
     ...event,
     id: `${metadata.name} ${event.at} ${event.kind}`,
@@ -29,7 +31,7 @@ const eventRows = ({ metadata, spec, status }: Hold): HistoryRow[] =>
     clusters: status.plans?.clusters ?? [],
   }));
 
-const attemptRows = ({ cluster, attempt: { metadata, spec, status } }: SeenAttempt): HistoryRow[] =>
+const attemptRows = ({ cluster, attempt: { metadata, spec, status } }: SeenAttempt): Row[] =>
   status.events.map((event) => ({
     ...event,
     id: `${cluster} ${metadata.name} ${event.at} ${event.kind}`,
@@ -47,8 +49,10 @@ export function historyRows({ holds, upgrades, decisions }: Records, attempts: S
     JSON.stringify([at.slice(0, 16), kind, about, by, releases, text]),
   );
   const merged = [...together.values()].map((rows) => ({
-    ...(rows.at(-1) as HistoryRow),
+    ...(rows.at(-1) as Row),
     clusters: unique(rows.flatMap(({ clusters }) => clusters)).sort(),
   }));
-  return [...decisions.map(decisionRow), ...merged].sort((a, b) => b.at.localeCompare(a.at));
+  return [...decisions.map(decisionRow), ...merged]
+    .sort((a, b) => b.at.localeCompare(a.at))
+    .map((row) => ({ ...row, releaseCount: row.releases.length, clusterCount: row.clusters.length }));
 }

@@ -2,9 +2,10 @@ import { groupBy, unique, worstOf } from "@/lib/collections";
 import { bundleOfRelease, hasKeepMark } from "@/lib/fleet/agent";
 import { bundleIdOf, type Fleet, sourceText } from "@/lib/fleet/fleet";
 import { heldUpgrade, reportsKeepDeployed, requestsKeep } from "@/lib/fleet/progress";
-import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment, CLUSTERS, LABEL } from "@/lib/fleet/types";
+import { BUNDLES, type BundleDeployment, CLUSTERS, LABEL } from "@/lib/fleet/types";
 import { HELD_LABEL } from "@/lib/gate/records";
 import { idOf, isTerminating } from "@/lib/kube/object";
+import { oncePer } from "@/lib/memo";
 import type { PendingItem } from "@/lib/pending/items";
 import { ownedReleases } from "@/lib/plan/uninstall";
 import type { Source } from "@/lib/store/source";
@@ -31,20 +32,26 @@ function deploymentState(deployment: BundleDeployment): DeploymentState {
 /** A paused deployment runs all the same. */
 export const isReady = (deployment: BundleDeployment) => ["Ready", "Paused"].includes(deploymentState(deployment));
 
-const health = (deployments: BundleDeployment[], deletions: string[]) => ({
+export const tallyOf = oncePer((deployments: BundleDeployment[]) => ({
   state: worstOf(DEPLOYMENT_STATES, deployments.map(deploymentState)),
   ready: deployments.filter(isReady).length,
   deployments: deployments.length,
-  deletions,
-});
+}));
+
+const health = (deployments: BundleDeployment[], deletions: string[]) => ({ ...tallyOf(deployments), deletions });
+
+const anyRequestsKeep = oncePer((deployments: BundleDeployment[]) => deployments.some(requestsKeep));
 
 /** Every Bundle that exists or still has deployments. */
-export const bundleIds = (fleet: Fleet) =>
-  unique([...fleet.all(BUNDLES).map(idOf), ...fleet.all(BUNDLE_DEPLOYMENTS).map(bundleIdOf)]);
+export const bundleIds = oncePer((fleet: Fleet) =>
+  unique([...fleet.all(BUNDLES).map(idOf), ...fleet.deployments.byBundle.keys()]),
+);
+
+const idOfItem = oncePer(deletionIdOf);
 
 /** The ids of the pending deletions, by whatever `keysOf` says that each concerns. */
 function deletionsBy(pending: PendingItem[], keysOf: (item: PendingItem) => string[]) {
-  const pairs = pending.flatMap((item) => keysOf(item).map((key) => ({ key, id: deletionIdOf(item) })));
+  const pairs = pending.flatMap((item) => keysOf(item).map((key) => ({ key, id: idOfItem(item) })));
   const byKey = groupBy(pairs, ({ key }) => key);
   return (key: string) => unique((byKey.get(key) ?? []).map(({ id }) => id));
 }
@@ -55,7 +62,7 @@ const worstFirst = <Row extends { state: DeploymentState; id: string }>(rows: Ro
   );
 
 function keepState(source: Source, fleet: Fleet, deployments: BundleDeployment[]): BundleRow["keepResources"] {
-  if (!deployments.some(requestsKeep)) return "off";
+  if (!anyRequestsKeep(deployments)) return "off";
   const isDeployed = (deployment: BundleDeployment) => {
     const releases = source.cluster(fleet.clusterIdOf(deployment)).installed?.readable;
     const own = releases?.find((release) => bundleOfRelease(release) === deployment.metadata.name);

@@ -1,4 +1,4 @@
-import { matches } from "@/lib/collections";
+import { present } from "@/lib/collections";
 import type { List } from "./views";
 
 const PAGE_SIZE = 50;
@@ -8,20 +8,34 @@ export interface ListShape<Row> {
   words: (row: Row) => (string | undefined)[];
   /** The fields that a query parameter of the same name filters on. */
   filters: (keyof Row & string)[];
+  /** What is sent of a row that is on the page. */
+  shown?: (row: Row) => Row;
 }
 
+/** A row belongs to one list and never changes, so its words are joined once. */
+const texts = new WeakMap<object, string>();
+
 /** Every word of `q` must occur somewhere in a row. A page past the end gives the last one. */
-export function listOf<Row>(rows: Row[], query: URLSearchParams, { words, filters }: ListShape<Row>): List<Row> {
-  const search = query.get("q");
+export function listOf<Row extends object>(
+  rows: Row[],
+  query: URLSearchParams,
+  { words, filters, shown = (row) => row }: ListShape<Row>,
+): List<Row> {
+  const wanted = filters.map((field) => [field, query.get(field)] as const).filter(([, value]) => value);
+  const terms = present((query.get("q") ?? "").toLowerCase().split(/\s+/));
+  const textOf = (row: Row) => {
+    const text = texts.get(row) ?? words(row).join(" ").toLowerCase();
+    texts.set(row, text);
+    return text;
+  };
   const matching = rows.filter(
     (row) =>
-      filters.every((field) => !query.get(field) || row[field] === query.get(field)) &&
-      (!search || matches(search, ...words(row))),
+      wanted.every(([field, value]) => row[field] === value) && terms.every((term) => textOf(row).includes(term)),
   );
   const asked = Math.trunc(Number(query.get("page"))) || 1;
   const page = Math.max(1, Math.min(asked, Math.ceil(matching.length / PAGE_SIZE)));
   return {
-    rows: matching.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE),
+    rows: matching.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(shown),
     total: rows.length,
     matched: matching.length,
     page,

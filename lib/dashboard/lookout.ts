@@ -9,8 +9,6 @@ import { Survey } from "@/lib/survey/survey";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
 import { GateHealth, PROBE_LIFETIME_MS } from "./gate-health";
 
-/** How long a page waits for a reading that has just begun, rather than show a plan that is about to be replaced. */
-const READ_PATIENCE_MS = 1_500;
 const CHANGES_APART_MS = 200;
 
 export type Tracker = PendingTracker | UpgradeTracker;
@@ -46,12 +44,12 @@ export class Lookout {
     void source.connected().then(() => this.renew());
   }
 
-  async brieflySettled(tracker: Tracker) {
-    const since = Date.now() - READ_PATIENCE_MS;
+  async brieflySettled(tracker: Tracker, patienceMs: number) {
+    const since = Date.now() - patienceMs;
     this.gate.current();
     await Promise.race([
       Promise.all([tracker.settledItems(since), ...this.gate.awaited(since)]),
-      sleep(READ_PATIENCE_MS, undefined, { ref: false }),
+      sleep(patienceMs, undefined, { ref: false }),
     ]);
   }
 

@@ -2,9 +2,11 @@ import { owner, type Visitor, workspaceOf } from "@/lib/access/visitor";
 import { unique } from "@/lib/collections";
 import type { Records } from "@/lib/gate/holds";
 import { isRegistered, recordsIn } from "@/lib/gate/watched";
+import { oncePer } from "@/lib/memo";
 import type { PendingItem } from "@/lib/pending/items";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Unread } from "@/lib/plan/types";
+import { withSomeNames } from "./abridged";
 import { type Covers, workspacesOfItem } from "./concerns";
 import type { DashboardSetup } from "./dashboard";
 import { type Decider, decide, parsed } from "./decide";
@@ -15,15 +17,29 @@ import type { Lookout } from "./lookout";
 import { READ_ONLY, Refusal } from "./refusal";
 import type { DeletionDetail, DeletionSummary } from "./views";
 
+/** How long a page waits for a reading that has just begun, rather than show a plan that is about to be replaced. */
+const DETAIL_PATIENCE_MS = 1_500;
+/** A list is about every cluster, so it waits only for what is at hand. */
+const LIST_PATIENCE_MS = 25;
+
 const NOUNS = { deletions: "deletion", upgrades: "upgrade" };
 const MAY_NOT_DECIDE = "You lack the permission to decide in this workspace.";
 const HIDDEN = "Something is pending here that also concerns what you may not see";
 
 type Kind = keyof typeof NOUNS;
 
+const summariesOf = oncePer((details: DeletionDetail[]) =>
+  details.map(({ items: _, remedy: __, ...summary }): DeletionSummary => summary),
+);
+
 /** The pending deletions and upgrades of some workspaces, or of all, and deciding on them. */
 export class PendingPages {
   private readonly views = new WeakMap<PendingItem[], DeletionDetail[]>();
+
+  private readonly visible = oncePer((items: PendingItem[]) => {
+    const { covers } = this;
+    return covers ? items.filter((item) => this.isIn(item, covers)) : items;
+  });
 
   constructor(
     private readonly setup: DashboardSetup,
@@ -35,8 +51,8 @@ export class PendingPages {
     return this.visible(this.lookout[kind].items());
   }
 
-  async shown(kind: Kind) {
-    await this.lookout.brieflySettled(this.lookout[kind]);
+  async shown(kind: Kind, patienceMs = LIST_PATIENCE_MS) {
+    await this.lookout.brieflySettled(this.lookout[kind], patienceMs);
     const all = this.lookout[kind].items();
     const details = this.views.get(all) ?? deletionsOf(this.visible(all), this.standing(recordsIn(this.setup.source)));
     this.views.set(all, details);
@@ -44,15 +60,15 @@ export class PendingPages {
   }
 
   async list(kind: Kind, query: URLSearchParams) {
-    return listOf(
-      (await this.shown(kind)).map(({ items: _, remedy: __, ...summary }): DeletionSummary => summary),
-      query,
-      { words: (row) => [row.headline, row.cause, ...row.releases, ...row.clusters], filters: ["risk", "state"] },
-    );
+    return listOf(summariesOf(await this.shown(kind)), query, {
+      words: (row) => [row.headline, row.cause, ...row.releases, ...row.clusters],
+      filters: ["risk", "state"],
+      shown: withSomeNames,
+    });
   }
 
   async detail(kind: Kind, id: string, visitor = owner("")): Promise<DeletionDetail> {
-    const detail = (await this.shown(kind)).find((candidate) => candidate.id === id);
+    const detail = (await this.shown(kind, DETAIL_PATIENCE_MS)).find((candidate) => candidate.id === id);
     const orHidden = this.covers ? ", or it concerns a workspace that you may not see" : "";
     if (!detail) throw new Refusal(404, `This ${NOUNS[kind]} is no longer pending${orHidden}.`);
     const barred = this.barredTo(visitor, this.items(kind));
@@ -105,11 +121,6 @@ export class PendingPages {
   private barredTo(visitor: Visitor, items: PendingItem[]) {
     const barred = items.filter((item) => !this.isIn(item, (workspace) => visitor.may("decide", workspace)));
     return new Set(barred.map(({ id }) => id));
-  }
-
-  private visible(items: PendingItem[]) {
-    const { covers } = this;
-    return covers ? items.filter((item) => this.isIn(item, covers)) : items;
   }
 
   private isIn(item: PendingItem, covers: Covers) {

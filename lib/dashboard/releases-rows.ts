@@ -1,8 +1,9 @@
-import { unique } from "@/lib/collections";
+import { groupBy, unique } from "@/lib/collections";
 import { MARK } from "@/lib/fleet/agent";
 import { bundleIdOf } from "@/lib/fleet/fleet";
 import type { CorruptRelease, ReleaseSummary } from "@/lib/helm/release";
 import { addressText } from "@/lib/kube/object";
+import { lastValueOfEach } from "@/lib/memo";
 import type { Source } from "@/lib/store/source";
 import type { ReleaseRow } from "./drift-views";
 
@@ -42,18 +43,29 @@ export function rowOf(source: Source, cluster: string, release: Newest): Release
   };
 }
 
+const rowsOn = lastValueOfEach<ReleaseRow[]>();
+const allRows = lastValueOfEach<ReleaseRow[]>();
+const NONE: ReleaseRow[] = [];
+
 /** By name, so that one release on many clusters stands together. */
 export function releaseRows(source: Source): ReleaseRow[] {
-  const rows = source
-    .fleet()
-    .clusterIds()
-    .flatMap((cluster) => {
-      const { state, installed } = source.cluster(cluster);
-      const releases = state === "read" && installed ? [...installed.readable, ...installed.corrupt] : [];
-      return releases.map((release) => rowOf(source, cluster, release));
-    });
+  const fleet = source.fleet();
   const { compare } = new Intl.Collator("en", { numeric: true });
-  return rows.sort((a, b) => compare(a.name, b.name) || compare(a.id, b.id));
+  const byCluster = fleet.clusterIds().map((cluster) => {
+    const { state, installed } = source.cluster(cluster);
+    if (state !== "read" || !installed) return NONE;
+    return rowsOn(installed, [cluster, fleet.deploymentsOn(cluster)], () =>
+      [...installed.readable, ...installed.corrupt]
+        .map((release) => rowOf(source, cluster, release))
+        .sort((a, b) => compare(a.id, b.id)),
+    );
+  });
+  // Sorting the clusters and the names is far less work than sorting the rows.
+  return allRows(source, byCluster, () => {
+    const inOrder = byCluster.filter((rows) => rows.length).sort(([a], [b]) => compare(a?.id ?? "", b?.id ?? ""));
+    const byName = groupBy(NONE.concat(...inOrder), ({ name }) => name);
+    return NONE.concat(...[...byName].sort(([a], [b]) => compare(a, b)).map(([, rows]) => rows));
+  });
 }
 
 /** Closest first: the same bundle or address, then the same name, then the same chart. */

@@ -62,7 +62,8 @@ async function admit(request: IncomingMessage, response: ServerResponse, door: D
 export async function startDashboard(options: DashboardOptions) {
   const { signIn, notice, isReadOnly, telemetry = silentTelemetry() } = options;
   const host = options.host ?? LOOPBACK;
-  const { source, live } = await openSource(options, GATE_WATCHES);
+  // With sign-in, who may see what rests on the whole fleet, and a replica must not take traffic before it can answer.
+  const { source, live } = await openSource({ ...options, showsProgress: !signIn }, GATE_WATCHES);
   const user = live ? await whoAmI(live) : "";
   const name = live?.context ?? basename(resolve(options.snapshot ?? ""));
   const dashboard = new Dashboard({ source, name, live: live && { source: live.source, user }, notice, isReadOnly });

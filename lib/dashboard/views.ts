@@ -23,9 +23,17 @@ export interface Status {
   /** `absent`: nothing is being held. `down`: deletions are refused, but decisions wait. `unknown`: see `detail`.
    * `upgrades`: whether it holds new versions of bundles too. */
   gate: { state: "up" | "down" | "absent" | "unknown"; detail?: string; upgrades?: boolean };
-  /** `stale`: the data is as it was at `since`. `failed`: there is no data. */
-  sync: { state: "loading" | "live" | "stale" | "failed"; since?: string; message?: string };
+  /** `stale`: the data is as it was at `since`. `failed`: there is no data.
+   * `loading`: other routes answer 503 until every deployment has been read, and `progress` counts those. */
+  sync: {
+    state: "loading" | "live" | "stale" | "failed";
+    since?: string;
+    message?: string;
+    progress?: { read: number; total?: number };
+  };
+  /** The first hundred reasons. */
   unread: Unread[];
+  unreadClusters: number;
   counts: {
     clusters: number;
     bundles: number;
@@ -65,6 +73,9 @@ export interface DeletionSummary {
   releases: string[];
   /** `NAMESPACE/NAME` */
   clusters: string[];
+  /** A list names only the first twenty releases and clusters of a row. */
+  releaseCount: number;
+  clusterCount: number;
   cause: string;
   risk: Risk;
   /** The most urgent state among its items. */
@@ -216,6 +227,9 @@ export interface HistoryRow {
   by?: string;
   releases: string[];
   clusters: string[];
+  /** Only the first twenty are named. */
+  releaseCount: number;
+  clusterCount: number;
   /** The admin's reason, or the cause. */
   text: string;
 }

@@ -1,41 +1,50 @@
-import { groupBy } from "@/lib/collections";
+import { groupBy, unique } from "@/lib/collections";
 import { addressText, idOf, isA, type KubeObject, type Labels, type Resource } from "@/lib/kube/object";
 import { DEPLOYMENTS, REPLICA_SETS } from "@/lib/kube/resources";
+import { oncePer } from "@/lib/memo";
+import { Catalog, lastingIdOf } from "./catalog";
+import { bundleIdOf, DeploymentIndex, type Deployments } from "./deployment-index";
 import { Journal } from "./journal";
-import { selects } from "./selector";
-import {
-  BUNDLE_DEPLOYMENTS,
-  BUNDLES,
-  type BundleDeployment,
-  CLUSTER_GROUPS,
-  CLUSTERS,
-  type Cluster,
-  LABEL,
-} from "./types";
+import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment, CLUSTERS, type Cluster, LABEL } from "./types";
 import { lastUpgrade, type Upgrade, workloadVersion } from "./version";
 
 export const CONTROLLER_NAME = "fleet-controller";
 export const LOCAL_CLUSTER = "fleet-local/local";
 
+const NONE: Deployments = [];
+
+const catalogOf = oncePer((objects: KubeObject[]) => new Catalog(objects));
+const byName = oncePer((deployments: Deployments) => new Map(deployments.map((one) => [one.metadata.name, one])));
+const byLabelledCluster = oncePer((deployments: Deployments) => groupBy(deployments, labelledClusterId));
+
 /** The management cluster's objects at one moment, with the look-ups that Fleet itself makes among them. */
 export class Fleet {
   readonly version: string | undefined;
   readonly upgrade: Upgrade | undefined;
-  private readonly byKind: Map<string, KubeObject[]>;
-  private readonly byType = new Map<string, KubeObject[]>();
-  private readonly byId = new Map<string, Map<string, KubeObject>>();
-  private readonly clusterByNamespace: Map<string | undefined, Cluster>;
-  private readonly deploymentsByCluster: Map<string, BundleDeployment[]>;
-  private readonly deploymentsByBundle: Map<string, BundleDeployment[]>;
+  readonly deployments: DeploymentIndex;
+  /** All but the deployments. */
+  readonly others: KubeObject[];
+  private everything?: KubeObject[];
+  private sortedClusterIds?: string[];
+  private allDeployments?: Deployments;
+  private readonly catalog: Catalog;
+  private readonly deploymentsByCluster = new Map<string, Deployments>();
 
+  /** The deployments are among `objects`, or else in `deployments`. */
   constructor(
-    readonly objects: KubeObject[],
+    objects: KubeObject[],
     readonly journal = new Journal(),
+    deployments?: DeploymentIndex,
   ) {
-    this.byKind = groupBy(objects, (object) => object.kind);
-    this.clusterByNamespace = new Map(this.all(CLUSTERS).map((cluster) => [cluster.status?.namespace, cluster]));
-    this.deploymentsByCluster = groupBy(this.all(BUNDLE_DEPLOYMENTS), (deployment) => this.clusterIdOf(deployment));
-    this.deploymentsByBundle = groupBy(this.all(BUNDLE_DEPLOYMENTS), bundleIdOf);
+    this.deployments = deployments ?? DeploymentIndex.of(objects.filter((one) => isA(one, BUNDLE_DEPLOYMENTS)));
+    this.others = deployments ? objects : objects.filter((one) => !isA(one, BUNDLE_DEPLOYMENTS));
+    this.everything = deployments ? undefined : objects;
+    this.catalog = catalogOf(this.others);
+    for (const [namespace, shelf] of this.deployments.byNamespace) {
+      const cluster = this.catalog.clusterByNamespace.get(namespace || undefined);
+      for (const [id, own] of cluster ? [[lastingIdOf(cluster), shelf] as const] : byLabelledCluster(shelf))
+        this.deploymentsByCluster.set(id, this.deploymentsByCluster.get(id)?.concat(own) ?? own);
+    }
 
     const controller = this.all(DEPLOYMENTS).find(({ metadata }) => metadata.name === CONTROLLER_NAME);
     this.version = workloadVersion(controller);
@@ -50,17 +59,22 @@ export class Fleet {
         : lastUpgrade(replicaSets, this.version);
   }
 
+  get objects(): KubeObject[] {
+    this.everything ??= this.others.concat(this.all(BUNDLE_DEPLOYMENTS));
+    return this.everything;
+  }
+
   all<T extends KubeObject>(type: Resource<T>): readonly T[] {
-    const objects =
-      this.byType.get(type.kind) ?? (this.byKind.get(type.kind) ?? []).filter((object) => isA(object, type));
-    this.byType.set(type.kind, objects);
-    return objects as T[];
+    if (type.kind !== BUNDLE_DEPLOYMENTS.kind) return this.catalog.all(type);
+    this.allDeployments ??= this.everything?.filter((one) => isA(one, BUNDLE_DEPLOYMENTS)) ?? this.deployments.all();
+    return this.allDeployments as T[];
   }
 
   find<T extends KubeObject>(type: Resource<T>, id: string): T | undefined {
-    const index = this.byId.get(type.kind) ?? new Map(this.all(type).map((object) => [idOf(object), object]));
-    this.byId.set(type.kind, index);
-    return index.get(id) as T | undefined;
+    if (type.kind !== BUNDLE_DEPLOYMENTS.kind) return this.catalog.find(type, id);
+    const slash = id.indexOf("/");
+    const shelf = this.deployments.byNamespace.get(id.slice(0, Math.max(0, slash))) ?? NONE;
+    return byName(shelf).get(id.slice(slash + 1)) as T | undefined;
   }
 
   without(removed: ReadonlySet<KubeObject>) {
@@ -72,31 +86,30 @@ export class Fleet {
 
   /** Old versions put no cluster label on a deployment, so its namespace comes first. */
   clusterOf(deployment: BundleDeployment): Cluster | undefined {
-    return this.clusterByNamespace.get(deployment.metadata.namespace);
+    return this.catalog.clusterByNamespace.get(deployment.metadata.namespace);
   }
 
   /** Also for a deployment whose Cluster is gone. */
   clusterIdOf(deployment: BundleDeployment): string {
     const cluster = this.clusterOf(deployment);
-    if (cluster) return idOf(cluster);
-    const { labels, namespace } = deployment.metadata;
-    return addressText({
-      namespace: labels?.[LABEL.clusterNamespace] ?? labels?.[LABEL.bundleNamespace],
-      name: labels?.[LABEL.cluster] ?? namespace ?? "",
-    });
+    return cluster ? lastingIdOf(cluster) : labelledClusterId(deployment);
   }
 
   /** Every cluster that exists or still has deployments. */
   clusterIds(): string[] {
-    return [...new Set([...this.all(CLUSTERS).map(idOf), ...this.deploymentsByCluster.keys()])].sort();
+    this.sortedClusterIds ??= unique([
+      ...this.all(CLUSTERS).map(lastingIdOf),
+      ...this.deploymentsByCluster.keys(),
+    ]).sort();
+    return this.sortedClusterIds;
   }
 
   deploymentsOn(clusterId: string) {
-    return this.deploymentsByCluster.get(clusterId) ?? [];
+    return this.deploymentsByCluster.get(clusterId) ?? NONE;
   }
 
   deploymentsOf(bundleId: string) {
-    return this.deploymentsByBundle.get(bundleId) ?? [];
+    return this.deployments.byBundle.get(bundleId) ?? NONE;
   }
 
   bundleOf(deployment: BundleDeployment) {
@@ -104,18 +117,18 @@ export class Fleet {
   }
 
   groupsOf(cluster: Cluster) {
-    const { namespace, labels } = cluster.metadata;
-    return this.all(CLUSTER_GROUPS).filter(
-      (group) => group.metadata.namespace === namespace && selects(group.spec?.selector, labels),
-    );
+    return this.catalog.groupsOf(cluster);
   }
 }
 
-export const bundleIdOf = ({ metadata }: BundleDeployment) =>
-  addressText({
-    namespace: metadata.labels?.[LABEL.bundleNamespace],
-    name: metadata.labels?.[LABEL.bundleName] ?? metadata.name,
+function labelledClusterId({ metadata: { labels, namespace } }: BundleDeployment) {
+  return addressText({
+    namespace: labels?.[LABEL.clusterNamespace] ?? labels?.[LABEL.bundleNamespace],
+    name: labels?.[LABEL.cluster] ?? namespace ?? "",
   });
+}
+
+export { bundleIdOf };
 
 /** The id of the GitRepo or HelmOp that a deployment's label names. */
 export const sourceIdOf = ({ metadata: { labels } }: BundleDeployment, label: string) =>

@@ -1,5 +1,6 @@
 import { idOf, isA, type KubeObject, type Resource } from "@/lib/kube/object";
 import { DEPLOYMENTS } from "@/lib/kube/resources";
+import { oncePer } from "@/lib/memo";
 import { BUNDLES, CLUSTER_GROUPS, CLUSTERS, GIT_REPOS } from "./types";
 import { workloadVersion } from "./version";
 
@@ -12,14 +13,16 @@ export interface Earlier<T> {
 }
 
 /** The part of an object whose change can explain a deletion. */
-function gistOf(object: KubeObject): string | undefined {
+const gistOf = oncePer((object: KubeObject): string | undefined => {
   if (isA(object, CLUSTERS)) return JSON.stringify(Object.entries(object.metadata.labels ?? {}).sort());
   if (isA(object, CLUSTER_GROUPS)) return JSON.stringify([object.spec?.selector, object.metadata.labels]);
   if (isA(object, BUNDLES)) return JSON.stringify([object.spec?.targets, object.spec?.targetRestrictions]);
   if (isA(object, GIT_REPOS)) return JSON.stringify([object.spec?.repo, object.spec?.branch, object.spec?.paths]);
   if (isA(object, DEPLOYMENTS)) return workloadVersion(object) ?? "";
   return undefined;
-}
+});
+
+const keyOf = oncePer((object: KubeObject) => `${object.kind}/${idOf(object)}`);
 
 /** What Fleet's objects looked like before their last few changes. Kubernetes keeps no such record. */
 export class Journal {
@@ -30,7 +33,7 @@ export class Journal {
     const next: typeof this.current = new Map();
     for (const object of objects) {
       const gist = gistOf(object);
-      if (gist !== undefined) next.set(`${object.kind}/${idOf(object)}`, { object, gist });
+      if (gist !== undefined) next.set(keyOf(object), { object, gist });
     }
     for (const [key, { object, gist }] of this.current) {
       if (next.get(key)?.gist === gist) continue;

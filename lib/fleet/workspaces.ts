@@ -1,10 +1,14 @@
 import { present, unique } from "@/lib/collections";
 import { idOf, isA, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
+import { oncePer } from "@/lib/memo";
 import { isFleetObject, purgedNamespaces } from "./consequences";
-import { bundleIdOf, Fleet } from "./fleet";
+import type { Deployments } from "./deployment-index";
+import { Fleet } from "./fleet";
 import { selects } from "./selector";
-import { BUNDLE_DEPLOYMENTS, BUNDLES, type Bundle, CLUSTERS, NAMESPACE_MAPPINGS } from "./types";
+import { BUNDLES, type Bundle, CLUSTERS, NAMESPACE_MAPPINGS } from "./types";
+
+const namespacesOf = oncePer((shelf: Deployments) => unique(shelf.map(({ metadata }) => metadata.namespace)));
 
 const owners = new WeakMap<Fleet, Map<string, string>>();
 
@@ -17,16 +21,15 @@ export function ownersIn(fleet: Fleet): ReadonlyMap<string, string> {
   for (const cluster of fleet.clusterIds().filter((id) => id.includes("/"))) {
     const [workspace] = cluster.split("/");
     note(workspace, workspace);
-    for (const { metadata } of fleet.deploymentsOn(cluster)) note(metadata.namespace, workspace);
+    for (const namespace of namespacesOf(fleet.deploymentsOn(cluster))) note(namespace, workspace);
   }
   for (const { metadata, status } of fleet.all(CLUSTERS)) note(status?.namespace, metadata.namespace);
-  for (const { metadata } of fleet.objects.filter((it) => it.kind !== BUNDLE_DEPLOYMENTS.kind && isFleetObject(it)))
-    note(metadata.namespace, metadata.namespace);
+  for (const { metadata } of fleet.others.filter(isFleetObject)) note(metadata.namespace, metadata.namespace);
   owners.set(fleet, found);
   return found;
 }
 
-export const workspacesIn = (fleet: Fleet) => unique([...ownersIn(fleet).values()]).sort();
+export const workspacesIn = oncePer((fleet: Fleet) => unique(ownersIn(fleet).values()).sort());
 
 export interface Part {
   fleet: Fleet;
@@ -43,20 +46,20 @@ export function partOf(fleet: Fleet, workspaces: readonly string[]): Part {
   const owned = [...ownersIn(fleet)].filter(([, owner]) => workspaces.includes(owner));
   const namespaces = new Set<string | undefined>(owned.map(([namespace]) => namespace));
   const isOwn = ({ metadata }: KubeObject) => namespaces.has(metadata.namespace);
-  const own = fleet.objects.filter((object) => isFleetObject(object) && isOwn(object));
+  const own = fleet.others.filter((object) => isFleetObject(object) && isOwn(object));
   const labels = workspaces.map((name) => fleet.find(NAMESPACES, name)?.metadata.labels);
   const inbound = fleet
     .all(NAMESPACE_MAPPINGS)
     .filter((mapping) => !isOwn(mapping) && labels.some((some) => selects(mapping.namespaceSelector, some)));
-  const deployed = new Set(own.filter((object) => isA(object, BUNDLE_DEPLOYMENTS)).map(bundleIdOf));
+  const isDeployed = (bundle: Bundle) => fleet.deploymentsOf(idOf(bundle)).some(isOwn);
   const isMapped = ({ metadata }: Bundle) =>
     inbound.some((it) => it.metadata.namespace === metadata.namespace && selects(it.bundleSelector, metadata.labels));
-  const guests = fleet.all(BUNDLES).filter((it) => !isOwn(it) && (deployed.has(idOf(it)) || isMapped(it)));
+  const guests = fleet.all(BUNDLES).filter((it) => !isOwn(it) && (isDeployed(it) || isMapped(it)));
   const named = unique([...present([...namespaces]), ...own.flatMap((object) => purgedNamespaces(fleet, object))]);
-  const versionSources = fleet.objects.filter((object) => !isFleetObject(object) && !isA(object, NAMESPACES));
+  const versionSources = fleet.others.filter((object) => !isFleetObject(object) && !isA(object, NAMESPACES));
   const objects = [...own, ...inbound, ...guests, ...present(named.map((name) => fleet.find(NAMESPACES, name)))];
   return {
-    fleet: new Fleet([...objects, ...versionSources], fleet.journal),
+    fleet: new Fleet([...objects, ...versionSources], fleet.journal, fleet.deployments.within(namespaces)),
     namespaces,
     guests,
     isEntangled: guests.length > 0 || fleet.all(NAMESPACE_MAPPINGS).some(isOwn),

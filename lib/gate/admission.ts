@@ -5,32 +5,49 @@ import { isHandWritten } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS, FLEET_GROUP, FLEET_RESOURCES, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
-import { isTerminating, type KubeObject, targetOf } from "@/lib/kube/object";
+import { idOf, isTerminating, type KubeObject, type Secret, targetOf } from "@/lib/kube/object";
 import { CRDS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { described } from "@/lib/plan/ledger";
 import { policiesIn, termsIn } from "@/lib/policy/policies";
-import type { Source } from "@/lib/store/source";
+import type { LiveSource } from "@/lib/store/live-source";
+import type { Log } from "@/lib/telemetry/log";
 import type { AdmissionRequest } from "@/lib/webhook/review";
 import { workspaceOfObject } from "./change";
 import { isTargetedNow } from "./fresh";
+import { HoldQueue } from "./hold-queue";
 import { HoldStore } from "./hold-store";
-import { clearedAbove, isLive, recordsOf } from "./holds";
+import { clearedAbove, isLive } from "./holds";
 import { probeAnswer } from "./probe";
-import { HOLDS, isOpen } from "./records";
+import { HOLDS, holdName, isOpen } from "./records";
+import { recordsIn } from "./watched";
 
 /** The API server waits ten seconds for an answer. */
 const PLAN_PATIENCE_MS = 7_000;
 const PLAN_PAUSE_MS = 200;
 
+const holding = (object: KubeObject, isDryRun: AdmissionRequest["dryRun"]) =>
+  `Holdfast ${isDryRun ? "would hold" : "is holding"} the deletion of ${described(object)}. Approve or block it in Holdfast's dashboard.`;
+
+const keepingValues = (deployment: KubeObject) =>
+  `Holdfast keeps the Helm values of ${described(deployment)} for as long as its deletion is undecided.`;
+
 /** Answers DELETE requests. It never plans, and whatever it throws is a refusal too. */
 export class Admission {
   private readonly holds: HoldStore;
+  private readonly queue: HoldQueue;
 
   constructor(
     private readonly client: KubeClient,
-    private readonly source: Source,
+    private readonly source: LiveSource,
+    private readonly own: { user: string; log: Log },
   ) {
     this.holds = new HoldStore(client);
+    this.queue = new HoldQueue(this.holds, own.log);
+  }
+
+  /** Resolves once every refusal has its hold. */
+  finished() {
+    return this.queue.drained();
   }
 
   /** The reason to refuse, or nothing to allow. */
@@ -41,6 +58,38 @@ export class Admission {
     if (!object) throw new Error("the request does not say what would be deleted");
     // It is already going, and Kubernetes finishes a namespace with one more DELETE.
     if (isTerminating(object)) return undefined;
+    const atOnce = this.queue.isBusy ? this.refusalFromMemory(request, object) : undefined;
+    return atOnce ?? this.queue.awaiting(() => this.checkedRefusal(request, object));
+  }
+
+  /** In a burst. Memory may be behind, so it serves only to refuse: never the gate itself, which has just cleared that. */
+  private refusalFromMemory(request: AdmissionRequest, object: Secret) {
+    const { dryRun, userInfo } = request;
+    if (dryRun || isAgentBundle(object.metadata.name)) return undefined;
+    if (object.kind === SECRETS.kind) {
+      const deployment = this.source.seen(BUNDLE_DEPLOYMENTS, idOf(object));
+      const isHeld =
+        deployment && (this.queue.has(deployment.metadata.uid) || this.seenHold(deployment)?.status.phase === "Held");
+      return isHeld && object.type === OPTIONS_SECRET_TYPE ? keepingValues(deployment) : undefined;
+    }
+    if (object.kind !== BUNDLE_DEPLOYMENTS.kind) return undefined;
+    const hold = this.seenHold(object);
+    const mayBeCleared = hold && (hold.status.clearance || userInfo.username === this.own.user);
+    if (mayBeCleared || this.isClearedAbove(object)) return undefined;
+    if (!isOpen(hold))
+      this.queue.add(targetOf({ ...object, plural: request.resource.resource }, object), userInfo.username);
+    return holding(object, dryRun);
+  }
+
+  private seenHold({ kind, metadata }: KubeObject) {
+    return this.source.seen(HOLDS, holdName(kind, metadata.uid));
+  }
+
+  private isClearedAbove({ metadata: { uid = "" } }: KubeObject) {
+    return Boolean(clearedAbove(recordsIn(this.source), uid, Date.now()));
+  }
+
+  private async checkedRefusal(request: AdmissionRequest, object: Secret) {
     if (object.kind === SECRETS.kind)
       return object.type === OPTIONS_SECRET_TYPE ? this.optionsSecretRefusal(object) : undefined;
     if (!(await this.isGated(object)) || (await this.isCleared(object))) return undefined;
@@ -48,7 +97,7 @@ export class Admission {
     const target = targetOf({ ...object, plural: request.resource.resource }, object);
     if (!request.dryRun) await this.holds.record(target, request.userInfo.username);
     if (this.isObserved(object)) return request.dryRun ? undefined : this.untilPlanned(object);
-    return `Holdfast ${request.dryRun ? "would hold" : "is holding"} the deletion of ${described(object)}. Approve or block it in Holdfast's dashboard.`;
+    return holding(object, request.dryRun);
   }
 
   /** A deployment need not wait here, since the gate deletes it once it is planned. */
@@ -87,12 +136,10 @@ export class Admission {
     return firstPages.some((page) => page?.value?.items.length);
   }
 
-  private async isCleared({ kind, metadata: { uid = "" } }: KubeObject) {
-    const own = await this.holds.find(kind, uid);
+  private async isCleared(object: KubeObject) {
+    const own = await this.holds.find(object.kind, object.metadata.uid);
     if (own?.status.phase === "Clearing" && isLive(own.status.clearance, Date.now())) return true;
-    return (
-      own?.status.phase !== "Keeping" && Boolean(clearedAbove(recordsOf(this.source.all(HOLDS), []), uid, Date.now()))
-    );
+    return own?.status.phase !== "Keeping" && this.isClearedAbove(object);
   }
 
   /**
@@ -102,9 +149,11 @@ export class Admission {
   private async optionsSecretRefusal({ metadata }: KubeObject) {
     const deployment = await this.client.find(BUNDLE_DEPLOYMENTS, metadata);
     if (!deployment || isTerminating(deployment) || isAgentBundle(metadata.name)) return undefined;
-    const isHeld = isOpen(await this.holds.find(deployment.kind, deployment.metadata.uid));
+    const isHeld =
+      this.queue.has(deployment.metadata.uid) ||
+      isOpen(await this.holds.find(deployment.kind, deployment.metadata.uid));
     if (!isHeld && (isHandWritten(deployment) || (await isTargetedNow(this.client, this.source.fleet(), deployment))))
       return undefined;
-    return `Holdfast keeps the Helm values of ${described(deployment)} for as long as its deletion is undecided.`;
+    return keepingValues(deployment);
   }
 }

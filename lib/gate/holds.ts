@@ -3,6 +3,7 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { addressText, type KubeObject, type Target } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
+import { oncePer } from "@/lib/memo";
 import { deploymentCause, requestCause } from "@/lib/plan/causes/deployment";
 import { releaseName } from "@/lib/plan/headline";
 import { described } from "@/lib/plan/ledger";
@@ -93,14 +94,14 @@ const coveredUids = ({ status: { clearance } }: Hold) =>
   (clearance?.covers ?? []).map((uid) => ({ uid, clearance: clearance as Clearance }));
 
 /** The decisions about each item's episode, oldest first, by `decisionKey`. */
-function decisionsByItem(decisions: Decision[]) {
+const decisionsByItem = oncePer((decisions: Decision[]) => {
   const entries = decisions
     .toSorted((a, b) => a.spec.sequence - b.spec.sequence)
     .flatMap((decision) => decision.spec.items.map(({ id, episode }) => ({ key: decisionKey(id, episode), decision })));
   return new Map(
     [...groupBy(entries, ({ key }) => key)].map(([key, own]) => [key, own.map(({ decision }) => decision)]),
   );
-}
+});
 
 export const decisionKey = (id: string, episode: number) => `${id} ${episode}`;
 
@@ -124,7 +125,7 @@ export const recordsOf = (
   decisions,
   about: decisionsByItem(decisions),
   policies,
-  covering: groupBy(holds.flatMap(coveredUids), ({ uid }) => uid),
+  covering: groupBy(holds.filter(({ status }) => status.clearance).flatMap(coveredUids), ({ uid }) => uid),
 });
 
 /** The decision that the gate should follow now: the hold's own, or the keep of the GitRepo that it came from. */

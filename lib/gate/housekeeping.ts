@@ -3,7 +3,8 @@ import { isFleetObject } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { isWanted } from "@/lib/fleet/targeting";
-import { BUNDLE_DEPLOYMENTS, BUNDLE_FINALIZER, BUNDLES, type Bundle, type BundleDeployment } from "@/lib/fleet/types";
+import { BUNDLE_FINALIZER, BUNDLES, type Bundle, type BundleDeployment } from "@/lib/fleet/types";
+import { doomedOn } from "@/lib/fleet/unwanted";
 import { ignoring } from "@/lib/kube/errors";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
@@ -23,6 +24,9 @@ const bundlesToLetGo = (fleet: Fleet, held: Map<string, Hold>) =>
     return deployments.length > 0 && deployments.every(({ metadata }) => held.get(metadata.uid ?? "")?.status.paused);
   });
 
+const oneOfEachNamespace = (fleet: Fleet) =>
+  [...fleet.deployments.byNamespace.values()].flatMap((all) => all.slice(0, 1));
+
 async function letGo({ client }: GateContext, { metadata }: Bundle) {
   const finalizers = metadata.finalizers?.filter((name) => name !== BUNDLE_FINALIZER);
   await client
@@ -32,7 +36,8 @@ async function letGo({ client }: GateContext, { metadata }: Bundle) {
 
 const unwantedWithoutHold = (fleet: Fleet, held: Map<string, Hold>) =>
   fleet
-    .all(BUNDLE_DEPLOYMENTS)
+    .clusterIds()
+    .flatMap((cluster) => doomedOn(fleet, cluster))
     .filter(({ metadata }) => !held.has(metadata.uid ?? "") && !isAgentBundle(metadata.name))
     .filter((deployment) => !isTerminating(deployment) && !isWanted(fleet, deployment));
 
@@ -59,9 +64,10 @@ export class Housekeeping {
     );
     await Promise.all([
       ...bundlesToLetGo(fleet, held).map((bundle) => letGo(context, bundle)),
-      ...ungatedNamespaces(fleet.all(NAMESPACES), fleet.objects.filter(isFleetObject)).map((name) =>
-        setGatedLabel(context.client, name, "true"),
-      ),
+      ...ungatedNamespaces(fleet.all(NAMESPACES), [
+        ...fleet.others.filter(isFleetObject),
+        ...oneOfEachNamespace(fleet),
+      ]).map((name) => setGatedLabel(context.client, name, "true")),
       ...unwanted.map((deployment) => {
         const hold = withdrawn.get(deployment.metadata.uid ?? "");
         return hold && reopen(context, deployment, hold);

@@ -1,6 +1,7 @@
-import pLimit from "p-limit";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
+import { oncePer } from "@/lib/memo";
+import { digest } from "@/lib/plan/coverage";
 import { clustersOf } from "@/lib/plan/scope";
 import { scopeOfHold } from "./assess";
 import type { GateContext } from "./context";
@@ -16,7 +17,8 @@ import {
 import { Housekeeping } from "./housekeeping";
 import { judge } from "./judge";
 import { isKeepOverdue } from "./keep";
-import type { Hold } from "./records";
+import { HOLDS, type Hold, isOpen } from "./records";
+import { Rounds } from "./rounds";
 import { Tasks } from "./tasks";
 import { tend } from "./tend";
 import { UpgradeSweeper } from "./upgrades/sweeper";
@@ -24,7 +26,12 @@ import { isRegistered, recordsIn, recordsProblem, upgradeRecordsProblem } from "
 
 const TICK_MS = 1_000;
 const REPLAN_MS = 5 * 60_000;
-const PARALLEL_WRITES = 16;
+const PARALLEL_PAUSES = 8;
+const PARALLEL_PLANS = 8;
+
+const releasesOf = oncePer((deployments: BundleDeployment[]) =>
+  digest(deployments.map(({ status }) => status?.release)),
+);
 
 /**
  * Follows the webhook: pauses what is held, plans it, and carries out decisions. It works from the stored state alone,
@@ -34,7 +41,7 @@ export class Reconciler {
   private readonly tasks: Tasks;
   private readonly upgrades: UpgradeSweeper;
   private readonly judged = new Map<string, { inputs: string; at: number }>();
-  private readonly limit = pLimit(PARALLEL_WRITES);
+  private readonly rounds: Rounds<string>[];
   private readonly housekeeping: Housekeeping;
   private readonly timer = setInterval(() => this.sweep(), TICK_MS);
   private readonly unsubscribe: () => void;
@@ -43,34 +50,51 @@ export class Reconciler {
     this.tasks = new Tasks(context);
     this.upgrades = new UpgradeSweeper(context, this.tasks);
     this.housekeeping = new Housekeeping(context);
+    this.rounds = [
+      this.roundsOf("tending", PARALLEL_PAUSES, (hold, records) => tend(context, hold, records)),
+      this.roundsOf("planning", PARALLEL_PLANS, (hold, records) => this.judgeIfChanged(hold, records)),
+    ];
     this.unsubscribe = context.source.subscribe(() => this.sweep());
   }
 
   async stop() {
     clearInterval(this.timer);
     this.unsubscribe();
+    await Promise.all(this.rounds.map((rounds) => rounds.stop()));
     await this.tasks.finished();
+  }
+
+  private canSee() {
+    const { source } = this.context;
+    return source.sync().state === "live" && !recordsProblem(source);
   }
 
   private sweep() {
     const { source } = this.context;
-    if (source.sync().state !== "live" || recordsProblem(source)) return;
+    if (!this.canSee()) return;
     const records = recordsIn(source);
     if (!upgradeRecordsProblem(source)) this.upgrades.sweep(records);
-    if (isRegistered(source)) this.sweepDeletions(records);
-  }
-
-  private sweepDeletions(records: Records) {
+    if (!isRegistered(source)) return;
     const held = openHoldsByUid(records.holds);
     for (const uid of this.judged.keys()) if (!held.has(uid)) this.judged.delete(uid);
     this.tasks.once("housekeeping", () => this.housekeeping.run(records.holds));
-    for (const hold of held.values()) {
-      const { name } = hold.metadata;
-      this.tasks.once(`tending ${name}`, () =>
-        this.limit(() => this.tasks.reporting(hold, () => tend(this.context, hold, records))),
-      );
-      this.tasks.once(`planning ${name}`, () => this.tasks.reporting(hold, () => this.judgeIfChanged(hold, records)));
-    }
+    for (const rounds of this.rounds) rounds.ask();
+  }
+
+  /** A round can be long, so each step starts from the hold and the records as they are by then. */
+  private roundsOf(doing: string, places: number, step: (hold: Hold, records: Records) => Promise<unknown>) {
+    const { source } = this.context;
+    const names = () =>
+      source
+        .all(HOLDS)
+        .filter(isOpen)
+        .map(({ metadata }) => metadata.name);
+    const begin = (name: string) => {
+      const hold = source.seen(HOLDS, name);
+      if (!isOpen(hold) || !this.canSee() || !isRegistered(source)) return undefined;
+      return this.tasks.once(`${doing} ${name}`, () => this.tasks.reporting(hold, () => step(hold, recordsIn(source))));
+    };
+    return new Rounds(names, begin, places);
   }
 
   private async judgeIfChanged(hold: Hold, records: Records) {
@@ -105,7 +129,7 @@ export class Reconciler {
       policyInputsOf(hold, records, now),
       coveringClearance(records, hold.spec.target.uid, "approval", now)?.decision,
       accesses.map(({ revision }) => revision),
-      clusters.flatMap((cluster) => source.fleet().deploymentsOn(cluster)).map(({ status }) => status?.release),
+      clusters.map((cluster) => releasesOf(source.fleet().deploymentsOn(cluster))),
       [...scope.objects, ...scope.deployments].map(progress),
     ]);
   }

@@ -24,7 +24,8 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
   const live = await openLive(options, GATE_WATCHES);
   const { client, source } = live;
   try {
-    const deletions = new Admission(client, source);
+    const user = await whoAmI(live);
+    const deletions = new Admission(client, source, { user, log });
     const upgrades = new UpgradeAdmission(client, source, log);
     const readings = new Readings(source, READING_LIFETIME_MS);
     const planner = new UpgradePlanner(source);
@@ -36,7 +37,7 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
         [ADMISSION_PATH]: async (request) => ({ refusal: await deletions.refusal(request) }),
         [upgradesPath(false)]: (request) => upgrades.answer(request, { holdAgents: false }),
         [upgradesPath(true)]: (request) => upgrades.answer(request, { holdAgents: true }),
-        [RECORDS_PATH]: refusingAllBut(await whoAmI(live), ONLY_TRUSTED_ACCOUNTS),
+        [RECORDS_PATH]: refusingAllBut(user, ONLY_TRUSTED_ACCOUNTS),
       },
       lead: () => [
         new Reconciler({ client, source, readings, planner, holds: new HoldStore(client), log }),
@@ -48,6 +49,7 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
       ...replica,
       async stop() {
         await replica.stop();
+        await deletions.finished();
         source.close();
       },
     };

@@ -12,9 +12,9 @@ export class Tasks {
 
   constructor(private readonly context: GateContext) {}
 
-  /** Runs a task unless it is running already, or has just failed. */
+  /** Runs a task unless it is running already, or has just failed. What it gives never rejects. */
   once(name: string, task: () => Promise<unknown>) {
-    if (this.running.has(name) || Date.now() - (this.failedAt.get(name) ?? 0) < AFTER_FAILURE_MS) return;
+    if (this.running.has(name) || Date.now() - (this.failedAt.get(name) ?? 0) < AFTER_FAILURE_MS) return undefined;
     this.failedAt.delete(name);
     const run = async () => {
       try {
@@ -26,10 +26,9 @@ export class Tasks {
         this.context.log(`Failed at ${name}, and will try again: ${messageOf(error)}`);
       }
     };
-    this.running.set(
-      name,
-      run().finally(() => this.running.delete(name)),
-    );
+    const running = run().finally(() => this.running.delete(name));
+    this.running.set(name, running);
+    return running;
   }
 
   /** An admin who waits on a hold does not read the gate's log, so a failure goes on the hold too. */

@@ -1,22 +1,24 @@
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { lastValueOfEach } from "@/lib/memo";
 import { policiesIn } from "@/lib/policy/policies";
 import { GATE_POLICIES } from "@/lib/policy/records";
 import type { Watched } from "@/lib/store/live-source";
 import type { Source } from "@/lib/store/source";
-import { recordsOf } from "./holds";
+import { type Records, recordsOf } from "./holds";
 import { GATE_NAME } from "./manifests";
 import { DECISIONS, HOLDS, UPGRADE_HOLDS } from "./records";
 
-const UNTIL_INSTALLED_MS = 1_000;
+/** Installing defines the gate's resources before it registers the webhook, and that is watched. */
+const UNTIL_INSTALLED = { whileAbsentMs: 200, isExpected: (source: Source) => isRegistered(source) };
 
 const DELETION_WATCHES: Watched[] = [
-  { type: HOLDS, whileAbsentMs: UNTIL_INSTALLED_MS },
-  { type: DECISIONS, whileAbsentMs: UNTIL_INSTALLED_MS },
+  { type: HOLDS, ...UNTIL_INSTALLED },
+  { type: DECISIONS, ...UNTIL_INSTALLED },
   { type: VALIDATING_WEBHOOKS, fieldSelector: `metadata.name=${GATE_NAME}` },
 ];
 
 const UPGRADE_WATCHES: Watched[] = [
-  { type: UPGRADE_HOLDS, whileAbsentMs: UNTIL_INSTALLED_MS },
+  { type: UPGRADE_HOLDS, ...UNTIL_INSTALLED },
   { type: MUTATING_WEBHOOKS, fieldSelector: `metadata.name=${GATE_NAME}` },
 ];
 
@@ -24,7 +26,7 @@ const UPGRADE_WATCHES: Watched[] = [
 export const GATE_WATCHES: Watched[] = [
   ...DELETION_WATCHES,
   ...UPGRADE_WATCHES,
-  { type: GATE_POLICIES, whileAbsentMs: UNTIL_INSTALLED_MS },
+  { type: GATE_POLICIES, ...UNTIL_INSTALLED },
 ];
 
 export const isRegistered = (source: Source) =>
@@ -34,8 +36,15 @@ export const isRegistered = (source: Source) =>
 export const holdsUpgrades = (source: Source): boolean =>
   isRegistered(source) && source.all(MUTATING_WEBHOOKS).some(({ metadata }) => metadata.name === GATE_NAME);
 
-export const recordsIn = (source: Source) =>
-  recordsOf(source.all(HOLDS), source.all(DECISIONS), source.all(UPGRADE_HOLDS), policiesIn(source));
+const lastRecords = lastValueOfEach<Records>();
+
+export function recordsIn(source: Source) {
+  const [holds, decisions, upgrades] = [source.all(HOLDS), source.all(DECISIONS), source.all(UPGRADE_HOLDS)];
+  const policies = [source.all(GATE_POLICIES), source.problemWith(GATE_POLICIES)];
+  return lastRecords(source, [holds, decisions, upgrades, ...policies], () =>
+    recordsOf(holds, decisions, upgrades, policiesIn(source)),
+  );
+}
 
 const problemIn = (source: Source, watches: Watched[]) =>
   watches.map(({ type }) => source.problemWith(type)).find(Boolean);

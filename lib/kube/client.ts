@@ -1,6 +1,8 @@
 import { createInterface } from "node:readline";
+import { setImmediate } from "node:timers/promises";
 import type { KubeConfig } from "@kubernetes/client-node";
 import { ignoring, KubeError } from "./errors";
+import { ListSplitter } from "./list-splitter";
 import { type Address, groupOf, type KubeObject, type Resource, resourceName } from "./object";
 import { type Call, Transport } from "./transport";
 
@@ -96,6 +98,37 @@ export class KubeClient {
     const all: T[] = [];
     for await (const { items } of this.pages(type, options)) all.push(...items);
     return all;
+  }
+
+  /**
+   * The whole list in one answer, from the API server's memory, which is several times faster than pages from etcd.
+   * It may be a little behind. Resolves to its `resourceVersion`.
+   */
+  async listCached<T extends KubeObject>(
+    type: Resource<T>,
+    options: ListOptions,
+    take: (item: T) => void,
+    signal: AbortSignal,
+  ) {
+    const { namespace, labelSelector, fieldSelector } = options;
+    const query = { labelSelector, fieldSelector, resourceVersion: "0" };
+    const response = await this.transport.open({
+      method: "GET",
+      ...target("list", type, { namespace }),
+      query,
+      signal,
+    });
+    const splitter = new ListSplitter();
+    try {
+      for await (const chunk of response) {
+        for (const item of splitter.push(chunk)) take({ ...(item as T), apiVersion: type.apiVersion, kind: type.kind });
+        // The next chunk is mostly there already, and pages must be answered meanwhile.
+        await setImmediate();
+      }
+      return (splitter.end() as Page<T>).metadata.resourceVersion;
+    } catch {
+      throw new KubeError(0, `The list of ${resourceName(type)} was cut off`);
+    }
   }
 
   /** Resolves once the watch is open. Its events end when the server closes it, and throw 410 when it has expired. */

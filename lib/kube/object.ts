@@ -64,14 +64,15 @@ export const resource = <T extends KubeObject>(apiVersion: string, kind: string,
   plural,
 });
 
-export const groupOf = (apiVersion: string) => (apiVersion.includes("/") ? (apiVersion.split("/")[0] ?? "") : "");
+export const groupOf = (apiVersion: string) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
 
 /** The name that `kubectl` and RBAC use, such as `bundles.fleet.cattle.io`. */
 export const resourceName = ({ apiVersion, plural }: Resource) =>
   [plural, groupOf(apiVersion)].filter(Boolean).join(".");
 
 export const isA = <T extends KubeObject>(object: KubeObject, type: Resource<T>): object is T =>
-  object.kind === type.kind && groupOf(object.apiVersion) === groupOf(type.apiVersion);
+  object.kind === type.kind &&
+  (object.apiVersion === type.apiVersion || groupOf(object.apiVersion) === groupOf(type.apiVersion));
 
 /** `namespace/name`, or the bare name of a cluster-scoped object. */
 export const addressText = ({ namespace, name }: Address) => (namespace ? `${namespace}/${name}` : name);

@@ -1,14 +1,30 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
-import { parseAllDocuments, stringify } from "yaml";
+import { LineCounter, parseAllDocuments, stringify } from "yaml";
 import type { Capabilities } from "./capabilities";
-import { objectsIn } from "./documents";
+import { isRecord, objectsIn } from "./documents";
 import { InputError, messageOf } from "./errors";
 import type { Inventory } from "./inventory";
+import { ListSplitter } from "./list-splitter";
 import type { KubeObject } from "./object";
 
 const LARGEST_FILE_MB = 256;
+/** A larger JSON file is read an item at a time, and has no limit. */
+const LARGEST_WHOLE_JSON_MB = 4;
 const FORMAT = 1;
+
+/** Reduces each object as it is read. */
+type Keep = (object: KubeObject) => KubeObject;
 
 /** Holdfast adds one of these to each folder that it writes. A folder made by hand has none. */
 interface FolderNote extends KubeObject {
@@ -27,33 +43,72 @@ export interface Snapshot {
   clusters: Map<string, Inventory>;
 }
 
+const NOT_UTF_8 = "it is not UTF-8 text; save it as UTF-8, not UTF-16";
+
+const isJson = (file: string) => /\.json$/i.test(file);
+
 function documentsIn(file: string): unknown[] {
   if (statSync(file).size > LARGEST_FILE_MB * 2 ** 20)
-    throw new Error(`it is over ${LARGEST_FILE_MB} MiB; split it into several files`);
+    throw new Error(`it is over ${LARGEST_FILE_MB} MiB; split it, or save it as JSON`);
   const text = new TextDecoder().decode(readFileSync(file));
-  if (text.includes("\0")) throw new Error("it is not UTF-8 text; save it as UTF-8, not UTF-16");
+  if (text.includes("\0")) throw new Error(NOT_UTF_8);
   // JSON is YAML too, but its own parser is a hundred times faster. On a fault, YAML's parser gives the line.
-  if (/\.json$/i.test(file)) {
+  if (isJson(file)) {
     try {
       return [JSON.parse(text)];
     } catch {}
   }
-  return parseAllDocuments(text, { merge: true, logLevel: "silent" }).map((document) => {
-    const [error] = document.errors;
-    // The rest of the parser's message quotes the file, which may hold a Secret.
-    if (error)
-      throw new Error(
-        `line ${error.linePos?.[0].line} is not valid (${error.code.toLowerCase().replaceAll("_", " ")})`,
-      );
-    return document.toJS();
-  });
+  const lineCounter = new LineCounter();
+  // A pretty error copies its whole line, once for each mistake on it.
+  return parseAllDocuments(text, { merge: true, logLevel: "silent", prettyErrors: false, lineCounter }).map(
+    (document) => {
+      const [error] = document.errors;
+      // The rest of the parser's message quotes the file, which may hold a Secret.
+      if (error)
+        throw new Error(
+          `line ${lineCounter.linePos(error.pos[0]).line} is not valid (${error.code.toLowerCase().replaceAll("_", " ")})`,
+        );
+      return document.toJS();
+    },
+  );
 }
 
-function readFile(file: string): KubeObject[] {
+function* chunksOf(file: string) {
+  const descriptor = openSync(file, "r");
+  const buffer = Buffer.alloc(2 ** 16);
   try {
-    return documentsIn(file).flatMap((document) => objectsIn(document));
+    for (let size = readSync(descriptor, buffer); size; size = readSync(descriptor, buffer))
+      yield buffer.subarray(0, size);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function objectsInLargeJson(file: string, keep: Keep): KubeObject[] {
+  const splitter = new ListSplitter();
+  const objects: KubeObject[] = [];
+  // The list's kind may come last, and gives these theirs.
+  const untyped: unknown[] = [];
+  for (const chunk of chunksOf(file)) {
+    if (chunk.includes(0)) throw new Error(NOT_UTF_8);
+    for (const item of splitter.push(chunk)) {
+      if (isRecord(item) && item.kind && item.apiVersion) objects.push(...objectsIn(item).map(keep));
+      else untyped.push(item);
+    }
+  }
+  const rest = splitter.end();
+  const list = isRecord(rest) && Array.isArray(rest.items) ? { ...rest, items: untyped.concat(rest.items) } : rest;
+  return objects.concat(objectsIn(list).map(keep));
+}
+
+function readFile(file: string, keep: Keep): KubeObject[] {
+  try {
+    if (isJson(file) && statSync(file).size > LARGEST_WHOLE_JSON_MB * 2 ** 20) return objectsInLargeJson(file, keep);
+    return documentsIn(file).flatMap((document) => objectsIn(document).map(keep));
   } catch (error) {
-    throw new InputError(`Cannot read ${file}: ${messageOf(error)}`);
+    // The parser's message quotes the file, which may hold a Secret.
+    const problem = error instanceof SyntaxError ? "it is not one whole JSON document" : messageOf(error);
+    throw new InputError(`Cannot read ${file}: ${problem}`);
   }
 }
 
@@ -73,8 +128,8 @@ function filesBelow(folder: string): string[] {
   ];
 }
 
-function readFolder(folder: string): Inventory {
-  const all = filesBelow(folder).flatMap(readFile);
+function readFolder(folder: string, keep: Keep): Inventory {
+  const all = filesBelow(folder).flatMap((file) => readFile(file, keep));
   const note = all.find(({ kind }) => kind === NOTE.kind) as FolderNote | undefined;
   if (note && note.format > FORMAT)
     throw new InputError(`${folder} was saved by a newer Holdfast, in format ${note.format}`);
@@ -94,7 +149,7 @@ function readFolder(folder: string): Inventory {
   };
 }
 
-export function readSnapshot(root: string): Snapshot {
+export function readSnapshot(root: string, keep: Keep = (object) => object): Snapshot {
   if (!existsSync(join(root, "management")))
     throw new InputError(`${root} is not a snapshot: it has no folder "management"`);
   const clustersRoot = join(root, "clusters");
@@ -102,8 +157,8 @@ export function readSnapshot(root: string): Snapshot {
     foldersIn(join(clustersRoot, namespace)).map((name) => `${namespace}/${name}`),
   );
   return {
-    management: readFolder(join(root, "management")),
-    clusters: new Map(ids.map((id) => [id, readFolder(join(clustersRoot, id))])),
+    management: readFolder(join(root, "management"), keep),
+    clusters: new Map(ids.map((id) => [id, readFolder(join(clustersRoot, id), keep)])),
   };
 }
 

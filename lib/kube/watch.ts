@@ -9,9 +9,19 @@ const LONGEST_RETRY_MS = 5_000;
 export interface MirrorOptions<T, V> extends ListOptions {
   /** Reduces each object to what is needed, as it arrives. */
   keep: (object: T) => V;
-  onChange: () => void;
+  /** `change` is absent when any item may have changed. */
+  onChange: (change?: { before?: V; after?: V }) => void;
+  /** For a resource that can be huge. What does not fit in one page is then read from the API server's memory. */
+  onProgress?: (progress: Progress) => void;
   /** Set when the cluster may lack this resource: how often to look for it again. */
   whileAbsentMs?: number;
+  /** While this says no, an absent resource is not looked for. */
+  isExpected?: () => boolean;
+}
+
+export interface Progress {
+  read: number;
+  total?: number;
 }
 
 /** A copy of one resource's objects, kept current through restarts of the API server and expired watches. */
@@ -24,6 +34,10 @@ export class Mirror<T extends KubeObject, V = T> {
   /** Resolves after the first attempt to list, whether or not it worked. */
   readonly settled: Promise<void>;
   private settle = () => {};
+  /** Of the last list or event. */
+  private version = "";
+  private isAbsent = false;
+  private listed?: V[];
   private readonly stopping = new AbortController();
 
   constructor(
@@ -37,8 +51,10 @@ export class Mirror<T extends KubeObject, V = T> {
     void this.run();
   }
 
+  /** The same array until something changes, so it must not be changed. */
   values() {
-    return [...this.items.values()];
+    this.listed ??= [...this.items.values()];
+    return this.listed;
   }
 
   stop() {
@@ -51,9 +67,9 @@ export class Mirror<T extends KubeObject, V = T> {
     let delay = FIRST_RETRY_MS;
     while (!signal.aborted) {
       try {
-        let version = await this.list();
+        await this.list();
         while (!signal.aborted) {
-          version = await this.follow(version);
+          await this.follow();
           delay = FIRST_RETRY_MS;
           await sleep(FIRST_RETRY_MS, undefined, { signal });
         }
@@ -61,45 +77,68 @@ export class Mirror<T extends KubeObject, V = T> {
         if (signal.aborted) return;
         const wait = this.noteFailure(error) ?? delay;
         delay = Math.min(delay * 2, LONGEST_RETRY_MS);
-        await sleep(wait, undefined, { signal }).catch(() => {});
+        do await sleep(wait, undefined, { signal }).catch(() => {});
+        while (this.isAbsent && !signal.aborted && this.options.isExpected?.() === false);
       }
     }
   }
 
   private async list() {
+    const { client, type, options } = this;
     const items = new Map<string, V>();
     let version = "";
-    for await (const page of this.client.pages(this.type, this.options)) {
-      for (const item of page.items) items.set(idOf(item), this.options.keep(item));
+    for await (const page of client.pages(type, options)) {
+      const isFirstOfMany = !version && !page.isLast;
+      if (isFirstOfMany && (await this.listCached(page.remaining && page.remaining + page.items.length))) return;
+      for (const item of page.items) items.set(idOf(item), options.keep(item));
       version = page.resourceVersion;
     }
-    this.items = items;
-    this.synced = true;
-    this.changed();
-    return version;
+    this.replace(items, version);
   }
 
-  private async follow(from: string) {
-    let version = from;
-    const events = await this.client.watch(this.type, this.options, from, this.stopping.signal);
+  /** Says whether that has served. One of several API servers may be behind what was already seen. */
+  private async listCached(total: number | undefined) {
+    const { client, type, options } = this;
+    if (!options.onProgress) return false;
+    const items = new Map<string, V>();
+    const take = (item: T) => {
+      items.set(idOf(item), options.keep(item));
+      options.onProgress?.({ read: items.size, total });
+    };
+    options.onProgress({ read: 0, total });
+    const version = await client.listCached(type, options, take, this.stopping.signal);
+    if (Number(version) < Number(this.version)) return false;
+    this.replace(items, version);
+    return true;
+  }
+
+  private replace(items: Map<string, V>, version: string) {
+    [this.items, this.version, this.synced] = [items, version, true];
+    this.changed();
+  }
+
+  private async follow() {
+    const events = await this.client.watch(this.type, this.options, this.version, this.stopping.signal);
     if (this.failure) {
       this.failure = undefined;
       this.changed();
     }
     for await (const { type, object } of events) {
-      version = object.metadata.resourceVersion ?? version;
+      this.version = object.metadata.resourceVersion ?? this.version;
       if (type === "BOOKMARK") continue;
-      if (type === "DELETED") this.items.delete(idOf(object));
-      else this.items.set(idOf(object), this.options.keep(object));
-      this.changed();
+      const id = idOf(object);
+      const before = this.items.get(id);
+      if (type === "DELETED") this.items.delete(id);
+      else this.items.set(id, this.options.keep(object));
+      this.changed({ before, after: this.items.get(id) });
     }
-    return version;
   }
 
   /** Returns how long to wait, where the usual back-off does not apply. */
   private noteFailure(error: unknown): number | undefined {
+    this.isAbsent = hasStatus(error, 404) && Boolean(this.options.whileAbsentMs);
     if (hasStatus(error, 410)) return undefined;
-    if (hasStatus(error, 404) && this.options.whileAbsentMs) {
+    if (this.isAbsent) {
       const differs = !this.synced || this.failure || this.items.size > 0;
       this.items = new Map();
       this.synced = true;
@@ -115,8 +154,9 @@ export class Mirror<T extends KubeObject, V = T> {
     return undefined;
   }
 
-  private changed() {
+  private changed(change?: { before?: V; after?: V }) {
+    this.listed = undefined;
     this.settle();
-    this.options.onChange();
+    this.options.onChange(change);
   }
 }

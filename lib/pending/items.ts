@@ -1,18 +1,20 @@
+import { groupBy } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isAgentBundle } from "@/lib/fleet/release-name";
-import { isWanted, terminatingSource } from "@/lib/fleet/targeting";
 import { type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
+import { doomedOn } from "@/lib/fleet/unwanted";
 import { scopeOfHold } from "@/lib/gate/assess";
 import { heldObject, isForDeployment, type Records } from "@/lib/gate/holds";
 import { type Hold, isOpen } from "@/lib/gate/records";
 import type { SeenAttempt } from "@/lib/guard/watch";
 import { addressText, isTerminating } from "@/lib/kube/object";
+import { lastValueOfEach, oncePer } from "@/lib/memo";
 import { deploymentCause } from "@/lib/plan/causes/deployment";
 import type { Installed } from "@/lib/plan/cluster-index";
 import { digest } from "@/lib/plan/coverage";
 import { managementPlans, planTogether, type ReadingOf, type Scope, siteOf, uninstallsIn } from "@/lib/plan/scope";
 import type { Cause, Plan } from "@/lib/plan/types";
-import { agentUninstalls, type Site, type Uninstall, uninstallsOf } from "@/lib/plan/uninstall";
+import { agentAt, agentUninstalls, type Site, type Uninstall, uninstallsOf } from "@/lib/plan/uninstall";
 
 /** An approved uninstall that takes longer than this is shown as what it then is: one that nothing holds. */
 const APPROVED_UNINSTALL_MS = 10 * 60_000;
@@ -62,29 +64,36 @@ function heldItems({ fleet, records, isGateRegistered, readingOf }: World): Unpl
     });
 }
 
+const agentVerdicts = lastValueOfEach<boolean>();
+
+/** Holding a deployment only ever takes from what its agent uninstalls, so a "no" lasts until the cluster changes. */
+function mayAgentUninstall(site: Site) {
+  const { namespace, version } = agentAt(site);
+  const deployments = site.fleet.deploymentsOn(site.cluster);
+  const inputs = [deployments, site.installed, namespace, version];
+  return agentVerdicts(site.installed ?? deployments, inputs, () => agentUninstalls(site, () => false).length > 0);
+}
+
 function unheldUninstalls(site: Site, isHeld: (deployment: BundleDeployment) => boolean): Uninstall[] {
   const { fleet, cluster } = site;
-  const byAgent = agentUninstalls(site, isHeld);
+  const byAgent = mayAgentUninstall(site) ? agentUninstalls(site, isHeld) : [];
   const listed = new Set(byAgent.map(keyOf));
-  const byFleet = fleet
-    .deploymentsOn(cluster)
+  const byFleet = doomedOn(fleet, cluster)
     .filter((deployment) => !isHeld(deployment) && !isAgentBundle(deployment.metadata.name))
-    .filter(
-      (deployment) => isTerminating(deployment) || !isWanted(fleet, deployment) || terminatingSource(fleet, deployment),
-    )
     .flatMap((deployment) => uninstallsOf(site, deployment, deploymentCause(fleet, deployment)));
   return [...byAgent, ...byFleet.filter((uninstall) => !listed.has(keyOf(uninstall)))];
 }
+
+const holdsByTarget = oncePer((holds: Hold[]) => groupBy(holds, ({ spec }) => addressText(spec.target)));
 
 function approvedHold({ fleet, records, now }: World, { cluster, bundle, deployment }: Uninstall) {
   const namespace = fleet.find(CLUSTERS, cluster)?.status?.namespace;
   const isJustApproved = (hold: Hold) =>
     isForDeployment(hold) &&
-    hold.spec.target.namespace === namespace &&
-    hold.spec.target.name === bundle &&
     hold.status.clearance?.kind === "approval" &&
     now - Date.parse(hold.status.clearance.until) < APPROVED_UNINSTALL_MS;
-  return deployment ? undefined : records.holds.find(isJustApproved);
+  const target = addressText({ namespace, name: bundle });
+  return deployment ? undefined : holdsByTarget(records.holds).get(target)?.find(isJustApproved);
 }
 
 function unheldItems(world: World, held: Unplanned[]): Unplanned[] {

@@ -2,10 +2,11 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { hasNews, heldUpgrade } from "@/lib/fleet/progress";
 import { isFleetsOwn } from "@/lib/fleet/release-name";
 import { isWanted } from "@/lib/fleet/targeting";
-import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import type { BundleDeployment } from "@/lib/fleet/types";
 import { openHoldsByUid, type Records } from "@/lib/gate/holds";
 import type { Hold } from "@/lib/gate/records";
 import { idOf, isTerminating } from "@/lib/kube/object";
+import { oncePer } from "@/lib/memo";
 import { digest } from "@/lib/plan/coverage";
 
 /** A deployment for which Fleet has something that its agent has not deployed. */
@@ -28,10 +29,16 @@ function waitingOf(fleet: Fleet, deployment: BundleDeployment) {
     : "It waits for its turn in Fleet's rollout.";
 }
 
+const withNews = oncePer((deployments: BundleDeployment[]) => deployments.filter(hasNews));
+
 /** What is about to be deleted gets no upgrade, and the agent's own bundle matters only while the gate holds it. */
 export function stagedIn(fleet: Fleet, records: Records, holdsUpgrades: boolean): Staged[] {
   const holds = openHoldsByUid(holdsUpgrades ? records.upgrades : []);
-  return fleet.all(BUNDLE_DEPLOYMENTS).flatMap((deployment): Staged[] => {
+  const heldIn = new Set([...holds.values()].map(({ spec }) => spec.target.namespace));
+  const candidates = [...fleet.deployments.byNamespace].flatMap(([namespace, shelf]) =>
+    heldIn.has(namespace) ? shelf : withNews(shelf),
+  );
+  return candidates.flatMap((deployment): Staged[] => {
     const hold = holds.get(deployment.metadata.uid ?? "");
     if (!hold && (!hasNews(deployment) || isFleetsOwn(deployment))) return [];
     if (isTerminating(deployment) || !isWanted(fleet, deployment)) return [];

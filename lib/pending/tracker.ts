@@ -1,8 +1,9 @@
-import { present } from "@/lib/collections";
+import { groupBy, present } from "@/lib/collections";
 import type { Records } from "@/lib/gate/holds";
 import { isRegistered, recordsIn } from "@/lib/gate/watched";
 import type { Guards } from "@/lib/guard/watch";
 import type { KubeClient } from "@/lib/kube/client";
+import { oncePer } from "@/lib/memo";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Unread } from "@/lib/plan/types";
 import { Readings } from "@/lib/store/readings";
@@ -15,6 +16,13 @@ import { READING_LIFETIME_MS, settled } from "./settled";
 const appearanceOf = ({ id, hold, guarded }: PendingItem) =>
   `${id} ${hold?.status.episode} ${guarded?.attempt.status.askedAt} ${guarded?.attempt.status.events.length}`;
 const clustersOfItems = (items: PendingItem[]) => clustersIn(items.flatMap(({ plans }) => plans));
+
+const halfReadPlans = oncePer((items: PendingItem[]) =>
+  groupBy(
+    items.flatMap(({ plans }) => plans.filter(({ basis }) => basis === "status")),
+    ({ cluster }) => cluster,
+  ),
+);
 
 /** Keeps what is pending up to date, without ever making its caller wait for a cluster. */
 export class PendingTracker {
@@ -89,11 +97,11 @@ export class PendingTracker {
   /** Clusters that could hide a pending uninstall. */
   unread(): Unread[] {
     const ids = this.source.fleet().clusterIds();
-    const halfRead = this.items().flatMap(({ plans }) => plans.filter(({ basis }) => basis === "status"));
+    const halfRead = halfReadPlans(this.items());
     return ids.flatMap((cluster) => {
       const { state, problem = `Still connecting to ${cluster}`, installed } = this.source.cluster(cluster);
       if (state !== "read") return [{ cluster, reason: problem }];
-      const failure = halfRead.find((plan) => plan.cluster === cluster)?.unknowns.slice(0, 1) ?? [];
+      const failure = halfRead.get(cluster)?.[0].unknowns.slice(0, 1) ?? [];
       const corrupt = (installed?.corrupt ?? []).map((release) => release.problem);
       return present([...failure, ...corrupt, this.guards?.problemWith(cluster)]).map((reason) => ({
         cluster,

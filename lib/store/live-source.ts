@@ -1,15 +1,18 @@
 import { present } from "@/lib/collections";
+import { DeploymentIndex, type Replacement } from "@/lib/fleet/deployment-index";
 import { CONTROLLER_NAME, Fleet } from "@/lib/fleet/fleet";
 import { Journal } from "@/lib/fleet/journal";
-import { BUNDLES, CLUSTERS, FLEET_RESOURCES, HELM_OPS } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS, BUNDLES, CLUSTERS, FLEET_RESOURCES, HELM_OPS, LABEL } from "@/lib/fleet/types";
 import { RANCHER_NAMESPACE, rancherImage } from "@/lib/fleet/version";
 import type { KubeClient, ListOptions } from "@/lib/kube/client";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { type Address, isA, type KubeObject, type Resource } from "@/lib/kube/object";
 import { DEPLOYMENTS, NAMESPACES, REPLICA_SETS, type Workload } from "@/lib/kube/resources";
-import { Mirror } from "@/lib/kube/watch";
+import { Mirror, type Progress } from "@/lib/kube/watch";
+import { lastValue, oncePer } from "@/lib/memo";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { readCluster } from "./downstream";
+import { lean } from "./lean";
 import { Routes } from "./routes";
 import type { ClusterAccess, Source, Sync } from "./source";
 
@@ -20,13 +23,23 @@ const REST_PER_WORK = 4;
 export interface Watched extends ListOptions {
   type: Resource;
   whileAbsentMs?: number;
+  /** Whether an absent resource may have come, so that it is worth a request. */
+  isExpected?: (source: Source) => boolean;
   /** Reduces each object to what is needed, or drops it. */
   keep?: (object: KubeObject) => KubeObject | undefined;
 }
 
+const DEPLOYMENT_WATCH: Watched = { type: BUNDLE_DEPLOYMENTS, keep: lean };
+
 /** With any of these missing, a deployment could look unwanted when it is not. */
 const REQUIRED: Watched[] = [
-  ...FLEET_RESOURCES.map((type) => ({ type, whileAbsentMs: type === HELM_OPS ? 60_000 : undefined })),
+  ...FLEET_RESOURCES.filter((type) => type !== HELM_OPS && type !== BUNDLE_DEPLOYMENTS).map((type) => ({ type })),
+  {
+    type: HELM_OPS,
+    whileAbsentMs: 1_000,
+    isExpected: (source) => source.all(BUNDLES).some(({ metadata }) => metadata.labels?.[LABEL.helmOp]),
+  },
+  DEPLOYMENT_WATCH,
   { type: NAMESPACES },
 ];
 
@@ -46,6 +59,10 @@ const VERSION_SOURCES: Watched[] = [
   { type: DEPLOYMENTS, namespace: RANCHER_NAMESPACE, keep: rancherOnly },
 ];
 
+const ALL_BUT_DEPLOYMENTS = [...REQUIRED, ...VERSION_SOURCES].filter((watched) => watched !== DEPLOYMENT_WATCH);
+
+const keptIn = oncePer((values: readonly (KubeObject | undefined)[]) => present(values));
+
 /** A Bundle's files are most of its size, may hold Secrets, and play no part in an uninstall. */
 function trimmed(object: KubeObject): KubeObject {
   const slim = withoutBookkeeping(object);
@@ -64,7 +81,14 @@ export class LiveSource implements Source {
   private readonly mirrors = new Map<Watched, Mirror<KubeObject, KubeObject | undefined>>();
   private readonly listeners = new Set<() => void>();
   private readonly journal = new Journal();
+  private readonly lastOthers = lastValue<KubeObject[]>();
+  private readonly lastClusters = lastValue<void>();
   private current?: Fleet;
+  /** Absent when it must be made anew. */
+  private index?: DeploymentIndex;
+  private replacements: Replacement[] = [];
+  private progress?: Progress;
+  private onLargeList = () => {};
   private restMs = BURST_MS;
   private burst?: NodeJS.Timeout;
 
@@ -74,11 +98,15 @@ export class LiveSource implements Source {
   ) {
     this.routes = new Routes(client, mapped, () => this.notify());
     for (const watched of [...REQUIRED, ...VERSION_SOURCES, ...further]) {
-      const onChange = () => {
+      const onChange = (change?: { before?: KubeObject; after?: KubeObject }) => {
+        if (watched === DEPLOYMENT_WATCH) this.noteDeployment(change);
         if (!further.includes(watched)) this.current = undefined;
         this.notify();
       };
-      this.mirrors.set(watched, new Mirror(client, watched.type, { keep: trimmed, ...watched, onChange }));
+      const isExpected = () => watched.isExpected?.(this) ?? true;
+      const onProgress = watched === DEPLOYMENT_WATCH ? (progress: Progress) => this.noteProgress(progress) : undefined;
+      const options = { keep: trimmed, ...watched, onChange, isExpected, onProgress };
+      this.mirrors.set(watched, new Mirror<KubeObject, KubeObject | undefined>(client, watched.type, options));
     }
   }
 
@@ -89,17 +117,19 @@ export class LiveSource implements Source {
   fleet() {
     if (this.current) return this.current;
     const isComplete = this.mirrorsOf(REQUIRED).every((mirror) => mirror.synced);
-    const objects = isComplete
-      ? this.mirrorsOf([...REQUIRED, ...VERSION_SOURCES]).flatMap((mirror) => present(mirror.values()))
-      : [];
-    this.journal.observe(objects, new Date().toISOString());
-    this.current = new Fleet(objects, this.journal);
-    this.routes.follow(this.current.all(CLUSTERS));
+    this.current = isComplete ? new Fleet(this.currentOthers(), this.journal, this.currentIndex()) : new Fleet([]);
+    const clusters = this.current.all(CLUSTERS);
+    this.lastClusters([clusters], () => this.routes.follow(clusters));
     return this.current;
   }
 
   all<T extends KubeObject>(type: Resource<T>) {
-    return present(this.mirrorFor(type)?.values() ?? []) as T[];
+    return keptIn(this.mirrorFor(type)?.values() ?? []) as T[];
+  }
+
+  /** As `all` has it. */
+  seen<T extends KubeObject>(type: Resource<T>, id: string) {
+    return this.mirrorFor(type)?.items.get(id) as T | undefined;
   }
 
   find<T extends KubeObject>(type: Resource<T>, address: Address) {
@@ -126,7 +156,7 @@ export class LiveSource implements Source {
     const required = this.mirrorsOf(REQUIRED);
     const failure = required.find((mirror) => mirror.failure)?.failure;
     const hasAnswered = [...this.mirrors.values()].every((mirror) => mirror.synced || mirror.failure);
-    if (!failure) return { state: hasAnswered ? "live" : "loading" };
+    if (!failure) return hasAnswered ? { state: "live" } : { state: "loading", progress: this.progress };
     const message =
       failure.status === 404
         ? `Fleet is not installed on the cluster at ${this.client.server}: it does not serve Fleet's resources. Choose the management cluster with --context.`
@@ -139,7 +169,19 @@ export class LiveSource implements Source {
     await Promise.all([...this.mirrors.values()].map((mirror) => mirror.settled));
   }
 
+  /** The same, or as soon as all that is left is a long list of deployments. */
+  async opening() {
+    const isLarge = new Promise<void>((resolve) => {
+      this.onLargeList = resolve;
+    });
+    const others = [...this.mirrors].flatMap(([watched, mirror]) =>
+      watched === DEPLOYMENT_WATCH ? [] : mirror.settled,
+    );
+    await Promise.race([this.opened(), Promise.all([isLarge, ...others])]);
+  }
+
   async connected() {
+    await this.opened();
     this.fleet();
     await this.routes.settled();
   }
@@ -155,6 +197,32 @@ export class LiveSource implements Source {
     clearTimeout(this.burst);
     this.routes.close();
     this.client.close();
+  }
+
+  private noteDeployment(change: Replacement | undefined) {
+    if (!change) [this.index, this.replacements] = [undefined, []];
+    else if (this.index) this.replacements.push(change);
+  }
+
+  private noteProgress(progress: Progress) {
+    this.progress = progress;
+    this.onLargeList();
+    if (!this.mirrors.get(DEPLOYMENT_WATCH)?.synced) this.notify();
+  }
+
+  private currentOthers() {
+    const lists = this.mirrorsOf(ALL_BUT_DEPLOYMENTS).map((mirror) => keptIn(mirror.values()));
+    return this.lastOthers(lists, () => {
+      const others = lists.flat();
+      this.journal.observe(others, new Date().toISOString());
+      return others;
+    });
+  }
+
+  private currentIndex() {
+    this.index = this.index?.with(this.replacements) ?? DeploymentIndex.of(this.all(BUNDLE_DEPLOYMENTS));
+    this.replacements = [];
+    return this.index;
   }
 
   private mirrorsOf(watched: Watched[]) {

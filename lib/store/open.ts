@@ -1,7 +1,9 @@
 import { resolve } from "node:path";
+import { CLUSTERS } from "@/lib/fleet/types";
 import { InputError } from "@/lib/kube/errors";
 import { type Connection, connect, type KubeconfigChoice } from "@/lib/kube/kubeconfig";
 import { readSnapshot } from "@/lib/kube/snapshot-files";
+import { lean } from "./lean";
 import { LiveSource, type Watched } from "./live-source";
 import { snapshotSource } from "./snapshot-source";
 import type { Source } from "./source";
@@ -9,6 +11,8 @@ import type { Source } from "./source";
 export interface LiveChoice extends KubeconfigChoice {
   /** Each as `NAMESPACE/NAME=CONTEXT`. */
   clusterContexts?: string[];
+  /** Set when the caller can show a source that is still loading. */
+  showsProgress?: boolean;
 }
 
 export interface SourceChoice extends LiveChoice {
@@ -33,9 +37,9 @@ export async function openLive(choice: LiveChoice, further: Watched[]): Promise<
     }),
   );
   const source = new LiveSource(connection.client, { mapped, further });
-  await source.opened();
+  await (choice.showsProgress ? source.opening() : source.opened());
   const { state, message } = source.sync();
-  const unknown = [...mapped.keys()].find((cluster) => !source.fleet().clusterIds().includes(cluster));
+  const unknown = [...mapped.keys()].find((cluster) => !source.seen(CLUSTERS, cluster));
   if (state !== "failed" && !unknown) return { ...connection, source };
   source.close();
   throw new InputError(
@@ -53,5 +57,5 @@ export async function openSource(choice: SourceChoice, further: Watched[]): Prom
       "--snapshot takes the place of a kubeconfig, so it cannot go with --kubeconfig, --context or --cluster-context.",
     );
   }
-  return { source: snapshotSource(readSnapshot(resolve(choice.snapshot))) };
+  return { source: snapshotSource(readSnapshot(resolve(choice.snapshot), lean)) };
 }

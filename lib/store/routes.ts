@@ -19,7 +19,12 @@ interface Link {
   /** The kubeconfig in use, to tell when its Secret has been rotated. */
   stored?: string;
   settled?: Promise<unknown>;
+  /** How many looks in a row have found it unread. */
+  unreadFor?: number;
 }
+
+/** A cluster that stays dead must not keep the management cluster busy, so its Secret is read ever less often. */
+const isTurnToRetry = (looks: number) => [1, 2, 4, 8].includes(looks) || (looks > 0 && looks % 20 === 0);
 
 const secretOf = ({ spec, metadata }: Cluster) =>
   spec?.kubeConfigSecret
@@ -120,7 +125,9 @@ export class Routes {
   private retryUnread() {
     for (const cluster of this.clusters) {
       const link = this.links.get(idOf(cluster));
-      if (link?.access.route === "secret" && link.access.state === "unread") void this.connect(cluster, link);
+      if (link?.access.route !== "secret") continue;
+      link.unreadFor = link.access.state === "unread" ? (link.unreadFor ?? 0) + 1 : 0;
+      if (isTurnToRetry(link.unreadFor)) void this.connect(cluster, link);
     }
   }
 

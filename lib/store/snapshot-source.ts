@@ -1,27 +1,31 @@
-import { isFleetObject } from "@/lib/fleet/consequences";
+import { groupBy } from "@/lib/collections";
 import { Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
-import { shapeProblem } from "@/lib/fleet/shape";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS, FLEET_RESOURCES } from "@/lib/fleet/types";
 import { isReleaseSecret } from "@/lib/helm/release";
 import { InputError } from "@/lib/kube/errors";
 import type { Inventory } from "@/lib/kube/inventory";
 import { isA } from "@/lib/kube/object";
 import type { Snapshot } from "@/lib/kube/snapshot-files";
+import { oncePer } from "@/lib/memo";
 import { ClusterIndex } from "@/lib/plan/cluster-index";
-import { described } from "@/lib/plan/ledger";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
+import { inventoryProblem } from "@/lib/plan/shapes";
 import { snapshotReader } from "./snapshot-reader";
 import { type ClusterAccess, type Source, unreachable } from "./source";
 
+/** Made when it is first needed, since that of a large management cluster takes a second and much memory. */
+const indexOf = oncePer((inventory: Inventory) => new ClusterIndex(inventory));
+
 function accessTo(inventory: Inventory): ClusterAccess {
-  const index = new ClusterIndex(inventory);
   return {
     route: "snapshot",
     state: "read",
-    installed: index.installed,
+    get installed() {
+      return indexOf(inventory).installed;
+    },
     revision: "",
-    read: async () => index,
-    reader: () => snapshotReader(index),
+    read: async () => indexOf(inventory),
+    reader: () => snapshotReader(indexOf(inventory)),
   };
 }
 
@@ -38,9 +42,9 @@ function latestTimeIn(fleet: Fleet) {
 }
 
 export function snapshotSource({ management, clusters }: Snapshot): Source {
-  for (const object of management.objects.filter(isFleetObject)) {
-    const problem = shapeProblem(object);
-    if (problem) throw new InputError(`In the snapshot, ${described(object)} has a wrong field. ${problem}`);
+  for (const inventory of [management, ...clusters.values()]) {
+    const problem = inventoryProblem(inventory);
+    if (problem) throw new InputError(`In the snapshot, ${problem}`);
   }
   const fleet = new Fleet(management.objects);
   if (!FLEET_RESOURCES.some((type) => fleet.all(type).length) && !management.gaps.length) {
@@ -52,13 +56,13 @@ export function snapshotSource({ management, clusters }: Snapshot): Source {
   const accesses = new Map(
     [...folders].filter(([, { objects }]) => objects.length).map(([id, inventory]) => [id, accessTo(inventory)]),
   );
-  const managementIndex = new ClusterIndex(management);
+  const byKind = groupBy(management.objects, ({ kind }) => kind);
   const savedAt = latestTimeIn(fleet);
   return {
     now: () => savedAt,
     fleet: () => fleet,
-    all: (type) => management.objects.filter((object) => isA(object, type)),
-    find: async (type, address) => managementIndex.find(type, address),
+    all: (type) => byKind.get(type.kind)?.filter((object) => isA(object, type)) ?? [],
+    find: async (type, address) => indexOf(management).find(type, address),
     problemWith: () => undefined,
     cluster: (id) => accesses.get(id) ?? unreachable("none", `The snapshot holds nothing of the cluster ${id}`),
     sync: () => ({ state: "live" }),

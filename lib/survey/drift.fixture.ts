@@ -76,7 +76,7 @@ export async function pagesOf(source) {
   const survey = new Survey(source);
   survey.watch(() => {});
   const drift = new Drift(source, survey);
-  while ((await drift.list(new URLSearchParams())).coverage.checking);
+  await survey.settled();
   survey.stop();
   return {
     list: (query = {}) => drift.list(new URLSearchParams(query)),

@@ -3,6 +3,7 @@ import type { Finding } from "@/lib/drift/release/finding";
 import { remarksOn } from "@/lib/drift/rules/remarks";
 import { DRIFT_STATES, type Remark, type RuleProblem } from "@/lib/drift/types";
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
+import { lastValueOfEach, oncePer } from "@/lib/memo";
 import { refKey } from "@/lib/plan/cluster-index";
 import type { Checked } from "./cluster-survey";
 import type { SurveyPart } from "./survey";
@@ -18,12 +19,14 @@ export interface Found {
 
 const rank = ({ finding }: Found) => DRIFT_STATES.indexOf(finding.state);
 
-/** Worst first. */
+const foundOn = lastValueOfEach<Found[]>();
+
+/** By cluster. What a cluster's checks found is the same objects until they change. */
 export const foundIn = (survey: SurveyPart): Found[] =>
-  survey
-    .clusters()
-    .flatMap((cluster) =>
-      cluster.checked().flatMap((check) =>
+  survey.clusters().flatMap((cluster) => {
+    const checked = cluster.checked();
+    return foundOn(cluster, [checked], () =>
+      checked.flatMap((check) =>
         check.findings.map((finding) => ({
           finding,
           check,
@@ -31,13 +34,11 @@ export const foundIn = (survey: SurveyPart): Found[] =>
           bundle: bundleIdOf(check.deployment),
         })),
       ),
-    )
-    .sort(
-      (a, b) =>
-        rank(a) - rank(b) ||
-        a.bundle.localeCompare(b.bundle) ||
-        refKey(a.finding.ref).localeCompare(refKey(b.finding.ref)),
     );
+  });
+
+export const worstFirst = (a: Found, b: Found) =>
+  rank(a) - rank(b) || a.bundle.localeCompare(b.bundle) || refKey(a.finding.ref).localeCompare(refKey(b.finding.ref));
 
 export function remarksOf({ finding, check }: Found, fleet: Fleet): Remark[] {
   if (finding.isOutdated || finding.state === "unknown") return [];
@@ -57,11 +58,17 @@ export interface BundleRuleProblem extends RuleProblem {
   clusterCount: number;
 }
 
+const rulingsOf = oncePer((checked: Checked[]) => ({
+  faulty: checked.filter(({ ruleProblems }) => ruleProblems.length),
+  read: new Set(checked.filter(({ objects }) => objects).map(({ deployment }) => bundleIdOf(deployment))),
+}));
+
 /** One entry for each faulty rule of a bundle. Clusters that were not read count only when none of its clusters was. */
 export function ruleProblemsIn(survey: SurveyPart): BundleRuleProblem[] {
-  const checks = survey.clusters().flatMap((cluster) => cluster.checked());
-  return [...groupBy(checks, ({ deployment }) => bundleIdOf(deployment))].flatMap(([bundle, all]) => {
-    const read = all.some(({ objects }) => objects) ? all.filter(({ objects }) => objects) : all;
+  const clusters = survey.clusters().map((cluster) => rulingsOf(cluster.checked()));
+  const faulty = clusters.flatMap((cluster) => cluster.faulty);
+  return [...groupBy(faulty, ({ deployment }) => bundleIdOf(deployment))].flatMap(([bundle, all]) => {
+    const read = clusters.some((cluster) => cluster.read.has(bundle)) ? all.filter(({ objects }) => objects) : all;
     const problems = groupBy(
       read.flatMap((check) => check.ruleProblems),
       ({ rule, problem }) => rule + problem,

@@ -3,7 +3,7 @@ import { shown, tellingFirst } from "@/lib/drift/comparison";
 import type { Difference, DriftState, ObjectId, Remark } from "@/lib/drift/types";
 import type { Fleet } from "@/lib/fleet/fleet";
 import type { Unread } from "@/lib/plan/types";
-import { type BundleRuleProblem, type Found, foundIn, remarksOf, ruleProblemsIn } from "./found";
+import { type BundleRuleProblem, type Found, foundIn, remarksOf, ruleProblemsIn, worstFirst } from "./found";
 import type { Survey } from "./survey";
 
 export interface ReportedObject extends ObjectId {
@@ -56,7 +56,9 @@ function reported(found: Found, fleet: Fleet): ReportedObject {
 }
 
 export function driftReportOf(survey: Survey, fleet: Fleet): DriftReport {
-  const all = foundIn(survey).map((found) => reported(found, fleet));
+  const all = foundIn(survey)
+    .sort(worstFirst)
+    .map((found) => reported(found, fleet));
   const clusters = survey.clusters();
   const unsettled = clusters.filter((cluster) => cluster.isAwaited());
   return {

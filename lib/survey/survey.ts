@@ -1,24 +1,30 @@
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
+import { lastValue } from "@/lib/memo";
 import type { Unread } from "@/lib/plan/types";
 import type { Source } from "@/lib/store/source";
-import { ClusterSurvey, PACE, type Pace } from "./cluster-survey";
+import { ClusterSurvey, PACE, type Pace, totalsOf } from "./cluster-survey";
 
 const PARALLEL_CLUSTERS = 8;
 /** Changes that arrive within this time share one check. */
-const TICK_MS = 1_000;
+const TICK_MS = 250;
 const MOST_ROUNDS = 4;
 
 /** The checks of some clusters. */
-export type SurveyPart = Pick<Survey, "clusters" | "unread" | "settled" | "checkAgain" | "changes">;
+export type SurveyPart = Pick<Survey, "clusters" | "unread" | "brieflySettled" | "checkAgain" | "changes">;
 
 /** Keeps a check of every deployment of the fleet, whatever Fleet says of it. */
 export class Survey {
-  private readonly surveys = new Map<string, ClusterSurvey>();
+  private surveys = new Map<string, ClusterSurvey>();
   private readonly running = new Map<ClusterSurvey, Promise<void>>();
   private readonly limit = pLimit(PARALLEL_CLUSTERS);
+  /** For clusters that cannot be read. They cost no request, so they wait behind none that can. */
+  private readonly oneByOne = pLimit(1);
+  private readonly lastClusters = lastValue<ClusterSurvey[]>();
   private timer?: NodeJS.Timeout;
   private onChange = () => {};
   private changeCount = 0;
+  private awaitedSince = 0;
 
   constructor(
     private readonly source: Source,
@@ -38,6 +44,7 @@ export class Survey {
   stop() {
     clearInterval(this.timer);
     this.limit.clearQueue();
+    this.oneByOne.clearQueue();
   }
 
   /** Resolves once every deployment has been checked, or has changed under each of several tries. */
@@ -46,6 +53,14 @@ export class Survey {
       await Promise.all(this.startDue());
       if (!this.clusters().some((cluster) => cluster.isAwaited())) return;
     }
+  }
+
+  /** The same, but only while a first check, or one that was asked for, has just begun. So a slow cluster costs one wait. */
+  async brieflySettled(patienceMs: number) {
+    if (!this.clusters().some((cluster) => cluster.isAwaited())) return;
+    this.startDue();
+    const leftMs = this.awaitedSince + patienceMs - Date.now();
+    if (leftMs > 0) await Promise.race([this.settled(), sleep(leftMs, undefined, { ref: false })]);
   }
 
   /** Grows with each check that ends or is asked for. */
@@ -58,7 +73,7 @@ export class Survey {
     return {
       clusters,
       unread: () => this.unread().filter(({ cluster }) => includes(cluster)),
-      settled: () => this.settled(),
+      brieflySettled: (patienceMs) => this.brieflySettled(patienceMs),
       checkAgain: () => this.checkAgain(clusters()),
       changes: () => this.changes(),
     };
@@ -71,18 +86,17 @@ export class Survey {
   }
 
   clusters(): ClusterSurvey[] {
-    const ids = new Set(this.source.fleet().clusterIds());
-    for (const id of this.surveys.keys()) if (!ids.has(id)) this.surveys.delete(id);
-    return [...ids].map((id) => {
-      const survey = this.surveys.get(id) ?? new ClusterSurvey(id, this.source, this.pace);
-      this.surveys.set(id, survey);
-      return survey;
+    const ids = this.source.fleet().clusterIds();
+    return this.lastClusters([ids], () => {
+      const clusters = ids.map((id) => this.surveys.get(id) ?? new ClusterSurvey(id, this.source, this.pace));
+      this.surveys = new Map(clusters.map((survey) => [survey.id, survey]));
+      return clusters;
     });
   }
 
   unread(): Unread[] {
     return this.clusters().flatMap((survey) =>
-      [survey.problem(), ...survey.checked().map(({ problem }) => problem)].flatMap((reason) =>
+      [survey.problem(), ...totalsOf(survey.checked()).problems].flatMap((reason) =>
         reason ? [{ cluster: survey.id, reason }] : [],
       ),
     );
@@ -90,14 +104,15 @@ export class Survey {
 
   private startDue() {
     for (const survey of this.clusters()) {
-      if (this.running.has(survey) || !survey.due().length) continue;
-      // A cluster that cannot be read costs no request, so it waits behind none that can.
-      const isQuick = this.source.cluster(survey.id).state === "unread";
-      const done = (isQuick ? survey.check() : this.limit(() => survey.check())).then(() => {
+      if (this.running.has(survey) || !survey.isDue()) continue;
+      const limit = this.source.cluster(survey.id).state === "unread" ? this.oneByOne : this.limit;
+      // Pages must be answered between one cluster and the next.
+      const done = limit(() => setImmediate().then(() => survey.check())).then(() => {
         this.running.delete(survey);
         this.onChange();
       });
       this.running.set(survey, done);
+      if (survey.isAwaited()) this.awaitedSince = Date.now();
     }
     return [...this.running.values()];
   }

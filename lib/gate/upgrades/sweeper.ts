@@ -3,6 +3,8 @@ import { groupBy } from "@/lib/collections";
 import { bundleIdOf } from "@/lib/fleet/fleet";
 import { heldUpgrade } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { addressText } from "@/lib/kube/object";
+import { oncePer } from "@/lib/memo";
 import { type GateContext, wakeBundle } from "../context";
 import { policyInputsOf } from "../grounds";
 import { type Records, standingDecision } from "../holds";
@@ -36,6 +38,8 @@ function keepOnly(turns: Map<string, Turn>, wanted: { has(key: string): boolean 
   for (const key of turns.keys()) if (!wanted.has(key)) turns.delete(key);
 }
 
+const heldAmong = oncePer((deployments: BundleDeployment[]) => deployments.filter(heldUpgrade));
+
 /** Follows the mutating webhook: records what it holds, plans it, and has Fleet write again what may pass. */
 export class UpgradeSweeper {
   private readonly judged = new Map<string, Turn>();
@@ -50,26 +54,27 @@ export class UpgradeSweeper {
   sweep(records: Records) {
     const { context, tasks } = this;
     const isHolding = holdsUpgrades(context.source);
-    const deployments = new Map(
-      context.source
-        .fleet()
-        .all(BUNDLE_DEPLOYMENTS)
-        .map((one) => [one.metadata.uid ?? "", one]),
-    );
+    const fleet = context.source.fleet();
     const holds = new Map(records.upgrades.map((hold) => [hold.spec.target.uid, hold]));
+    const recorded = records.upgrades.flatMap(
+      ({ spec }) => fleet.find(BUNDLE_DEPLOYMENTS, addressText(spec.target)) ?? [],
+    );
+    const held = [...fleet.deployments.byNamespace.values()].flatMap(heldAmong);
+    const deployments = new Map([...recorded, ...held].map((one) => [one.metadata.uid ?? "", one]));
     keepOnly(this.judged, holds);
     for (const [uid, hold] of holds) {
       if (!deployments.has(uid)) tasks.once(`forgetting ${uid}`, () => this.limit(() => forgetIfGone(context, hold)));
     }
     for (const [uid, deployment] of deployments) {
       const hold = holds.get(uid);
+      if (!isOpen(hold) && isInStep(hold, deployment)) continue;
       const name = `the upgrade of ${deployment.metadata.namespace}/${deployment.metadata.name}`;
       if (!isInStep(hold, deployment))
         tasks.once(`recording ${name}`, () => this.limit(() => followDeployment(context, deployment)));
       else if (isHolding && isOpen(hold))
         tasks.once(`planning ${name}`, () => tasks.reporting(hold, () => this.judgeIfDue(hold, deployment, records)));
     }
-    this.wakeBundles([...deployments.values()].filter(heldUpgrade), holds, isHolding);
+    this.wakeBundles(held, holds, isHolding);
   }
 
   private async judgeIfDue(hold: Hold, deployment: BundleDeployment, records: Records) {

@@ -1,8 +1,9 @@
-import { present, unique } from "@/lib/collections";
+import { present } from "@/lib/collections";
 import { bundlesOfSource } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { BUNDLE_DEPLOYMENTS, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fleet/types";
+import { type BundleDeployment, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fleet/types";
 import { idOf, isTerminating } from "@/lib/kube/object";
+import { lastValueOfEach } from "@/lib/memo";
 import type { Cause } from "../types";
 import { cause } from "./cause";
 
@@ -52,20 +53,19 @@ function sourceChange(fleet: Fleet, repo: GitRepo, { prunedAt }: Pruned) {
   return fields.join(" and ");
 }
 
+const formerBundles = lastValueOfEach<number>();
+
 /** A mistyped path or an empty branch is no error to the git job until it has pruned everything. */
 function emptiedText(fleet: Fleet, repo: GitRepo) {
   if (liveBundlesOf(fleet, repo).length) return "";
-  const had = unique(
-    fleet
-      .all(BUNDLE_DEPLOYMENTS)
-      .map(({ metadata }) => metadata.labels ?? {})
-      .filter(
-        (labels) =>
-          labels[LABEL.repo] === repo.metadata.name && labels[LABEL.bundleNamespace] === repo.metadata.namespace,
-      )
-      .map((labels) => labels[LABEL.bundleName]),
+  const isItsOwn = ({ metadata: { labels = {} } }: BundleDeployment) =>
+    labels[LABEL.repo] === repo.metadata.name && labels[LABEL.bundleNamespace] === repo.metadata.namespace;
+  const had = formerBundles(
+    repo,
+    [fleet.deployments],
+    () => [...fleet.deployments.byBundle.values()].filter((own) => own.some(isItsOwn)).length,
   );
-  return had.length ? `. The source produced 0 bundles, and had ${had.length}` : "";
+  return had ? `. The source produced 0 bundles, and had ${had}` : "";
 }
 
 export function prunedCause(fleet: Fleet, repo: GitRepo, pruned: Pruned): Cause {

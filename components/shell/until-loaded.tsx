@@ -1,0 +1,21 @@
+import type { ReactNode } from "react";
+import { useStatus } from "@/components/api/queries";
+import { Page } from "@/components/ui/page";
+import { formatNumber } from "@/components/util/format";
+
+/** Part of a fleet could pass for a fleet with nothing pending, so no page shows until all of it is read. */
+export function UntilLoaded({ children }: { children: ReactNode }) {
+  const sync = useStatus().data?.sync;
+  if (sync?.state !== "loading") return children;
+  const { read = 0, total } = sync.progress ?? {};
+  return (
+    <Page title="Reading the fleet" lead="This page opens by itself once every deployment has been read.">
+      <div className="card max-w-xl space-y-2 p-4">
+        <progress aria-labelledby="progress" className="h-2 w-full accent-accent" max={total} value={total && read} />
+        <p id="progress">
+          {formatNumber(read)} {total && `of ${formatNumber(total)} `}deployments read
+        </p>
+      </div>
+    </Page>
+  );
+}

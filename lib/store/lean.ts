@@ -1,0 +1,62 @@
+import { LRUCache } from "lru-cache";
+import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { isRecord } from "@/lib/kube/documents";
+import { withoutBookkeeping } from "@/lib/kube/inventory";
+import { isA, type KubeObject } from "@/lib/kube/object";
+
+const LARGEST_POOL = 8 * 2 ** 20;
+
+/** One bundle's deployments are nearly the same on every cluster, so equal parts are kept once. None is ever changed. */
+const pool = new LRUCache<string, NonNullable<unknown>>({
+  maxSize: LARGEST_POOL,
+  sizeCalculation: (_, key) => key.length + 100,
+});
+
+function shared<T>(value: T): T {
+  if (!value || (typeof value !== "string" && typeof value !== "object")) return value;
+  const key = typeof value === "string" ? `"${value}` : JSON.stringify(value);
+  const known = pool.get(key);
+  if (known === undefined) pool.set(key, value);
+  return (known ?? value) as T;
+}
+
+function withSharedFields<T>(record: T): T {
+  if (!isRecord(record)) return record;
+  const copy: Record<string, unknown> = { ...record };
+  for (const name in copy) copy[name] = shared(copy[name]);
+  return copy as T;
+}
+
+const without = (field: string) => (entry: unknown) => {
+  if (!isRecord(entry)) return entry;
+  const { [field]: _, ...rest } = entry;
+  return rest;
+};
+
+/** What differs on every cluster and tells Holdfast nothing: Fleet's summaries, and when each object was made. */
+function leanStatus(status: Record<string, unknown>) {
+  const { display: _, resourceCounts: __, nonReadyStatus: ___, ...rest } = status;
+  if (Array.isArray(rest.resources)) rest.resources = rest.resources.map(without("createdAt"));
+  if (Array.isArray(rest.conditions)) rest.conditions = rest.conditions.map(withSharedFields);
+  return withSharedFields(rest);
+}
+
+/** A BundleDeployment in a fifth of the memory. Any other object is left as it is. */
+export function lean(object: KubeObject): KubeObject {
+  if (!isA(object, BUNDLE_DEPLOYMENTS)) return object;
+  const { apiVersion, kind, metadata, spec, status } = withoutBookkeeping(object);
+  const { name, namespace, labels, finalizers } = metadata;
+  const deployment: BundleDeployment = {
+    apiVersion: shared(apiVersion),
+    kind: shared(kind),
+    metadata: Object.assign(metadata, {
+      name: shared(name),
+      namespace: shared(namespace),
+      labels: withSharedFields(labels),
+      finalizers: shared(finalizers),
+    }),
+    spec: withSharedFields(spec),
+    status: isRecord(status) ? leanStatus(status) : status,
+  };
+  return deployment;
+}
