@@ -39,13 +39,8 @@ export const columnsOf = (subject: Subject): Column<DeletionSummary>[] => [
   },
   {
     heading: "Clusters",
-<<<<<<< HEAD
     className: "min-w-32 sm:max-md:hidden",
-    cell: (row) => <Names names={row.clusters.map(clusterName)} />,
-=======
-    className: "min-w-32 max-md:hidden",
     cell: (row) => <Names names={row.clusters.map(clusterName)} total={row.clusterCount} />,
->>>>>>> 7008286 (Make a change cost the size of its cluster, and not of the fleet)
   },
   {
     heading: "At stake",

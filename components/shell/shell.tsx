@@ -40,11 +40,7 @@ export function Shell({ children }: { children: ReactNode }) {
         <LimitedSight />
       </header>
       <main id="main" tabIndex={-1} className="page-width py-5 outline-none">
-<<<<<<< HEAD
-        {hasNoRole ? <NoRole /> : children}
-=======
-        <UntilLoaded>{children}</UntilLoaded>
->>>>>>> 7008286 (Make a change cost the size of its cluster, and not of the fleet)
+        <UntilLoaded>{hasNoRole ? <NoRole /> : children}</UntilLoaded>
       </main>
     </>
   );
