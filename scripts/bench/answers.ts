@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { percentile, report, spread } from "./figures";
+import type { RunningDashboard } from "./program";
+
+const ROUNDS = 40;
+const PAUSE_MS = 10;
+
+/** Every list, and all that the overview asks for. The words and the page differ from round to round. */
+const pathsOf = (round: number) => [
+  "/status",
+  "/deletions",
+  `/deletions?q=site-${round}`,
+  "/upgrades",
+  "/bundles",
+  `/bundles?q=app-${round}`,
+  `/clusters?page=${round}`,
+  `/clusters?q=site-${round}+north`,
+  "/drift",
+  `/drift?q=site-${round}+deployment`,
+  "/drift/rules",
+  "/releases",
+  `/releases?q=site-${round}+app`,
+  "/history",
+  "/guard",
+  "/guard/unfinished",
+];
+
+export async function measureAnswers(title: string, dashboard: RunningDashboard) {
+  const times = pathsOf(0).map((): number[] => []);
+  let largest = 0;
+  for (let round = 1; round <= ROUNDS; round++) {
+    for (const [at, path] of pathsOf(round).entries()) {
+      const began = performance.now();
+      const body = await dashboard.text(path);
+      times[at]?.push(performance.now() - began);
+      largest = Math.max(largest, Buffer.byteLength(body));
+      await sleep(PAUSE_MS);
+    }
+  }
+  const worst = times.map((own) => percentile(own, 0.95));
+  const slowest = worst.indexOf(Math.max(...worst));
+  report(title, `${spread(times.flat(), 0.95)}, largest ${(largest / 1000).toFixed(0)} kB`);
+  report(`  the slowest kind, ${pathsOf(1)[slowest]}`, spread(times[slowest] ?? [], 0.95));
+}

@@ -1,0 +1,113 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Browser, chromium } from "@playwright/test";
+import pLimit from "p-limit";
+import { type BareServer, startBareServer } from "@/e2e/scenarios/support/bare-server";
+import { BUNDLE_DEPLOYMENTS, FLEET_RESOURCES } from "@/lib/fleet/types";
+import type { KubeClient } from "@/lib/kube/client";
+import { isA, type KubeObject, type Resource } from "@/lib/kube/object";
+import { NAMESPACES } from "@/lib/kube/resources";
+import { installCrds } from "@/sandbox/kubernetes/crds";
+import { STAND_IN_CRDS } from "@/sandbox/stand-in/crds";
+import { findPrograms } from "@/sandbox/system/programs";
+import { systemBrowser } from "../find-browser.js";
+import { measureAnswers } from "./answers";
+import { measureBurst, startGate } from "./burst";
+import { report, seconds, timed } from "./figures";
+import { addressOf, BUNDLE_COUNT, clusterObjects, range, workspaceObjects } from "./fleet";
+import { measureChanges, measureIdleLoad, measureOverview } from "./in-browser";
+import { startDashboard } from "./program";
+
+const CHANGES_A_SECOND = 20;
+
+async function createInOrder(client: KubeClient, objects: KubeObject[]) {
+  const types: Resource[] = [NAMESPACES, ...FLEET_RESOURCES];
+  for (const object of objects) await client.create(types.find((type) => isA(object, type)) as Resource, object);
+}
+
+/** With no subresource for the status, one write stores a whole object. */
+const withoutSubresources = <T>(crd: T): T =>
+  JSON.parse(JSON.stringify(crd, (key, value) => (key === "subresources" ? undefined : value)));
+
+async function baselineOf(kubeconfig: string, folder: string) {
+  const { kubectl } = await findPrograms(console.log);
+  const args = ["--kubeconfig", kubeconfig, "--cache-dir", join(folder, "cache")];
+  return timed(async () => {
+    const child = spawn(kubectl, [...args, "get", "bundledeployments", "-A", "-o", "json"], { stdio: "ignore" });
+    const [status] = await once(child, "exit");
+    if (status !== 0) throw new Error(`kubectl ended with ${status}`);
+  });
+}
+
+/** Agents report all the time, and no answer may rest on a fleet that stands still. */
+async function whileChanging(client: KubeClient, clusters: number, work: () => Promise<void>) {
+  let isDone = false;
+  const changing = async () => {
+    for (let change = 0; !isDone; change++) {
+      const address = addressOf((change * 37) % clusters, change % BUNDLE_COUNT);
+      await Promise.all([
+        client.patch(BUNDLE_DEPLOYMENTS, address, { status: { syncGeneration: change + 1 } }),
+        sleep(1000 / CHANGES_A_SECOND),
+      ]);
+    }
+  };
+  await Promise.all([changing(), work().finally(() => (isDone = true))]);
+}
+
+async function measureFleet({ client, workspace }: BareServer, browser: Browser, kubeconfig: string, clusters: number) {
+  console.log(`An API server with ${clusters * BUNDLE_COUNT} deployments`);
+  const baseline = await baselineOf(kubeconfig, workspace.dir);
+  report("kubectl get bundledeployments -A -o json", seconds(baseline));
+  const began = performance.now();
+  const dashboard = await startDashboard(["--kubeconfig", kubeconfig]);
+  const steps = await dashboard.loaded(clusters * BUNDLE_COUNT);
+  const start = performance.now() - began;
+  report(
+    "Start to a complete store",
+    `${seconds(start)}, ${(start / baseline).toFixed(2)} of kubectl's; ${steps} steps of progress`,
+  );
+  await measureOverview(browser, dashboard, baseline);
+  await measureChanges(browser, dashboard, client);
+  const title = `Answers, at ${CHANGES_A_SECOND} changes a second`;
+  await whileChanging(client, clusters, () => measureAnswers(title, dashboard));
+  report("Peak memory", `${dashboard.peakMegabytes().toFixed(0)} MB`);
+  return dashboard;
+}
+
+export async function benchLive(clusters: number) {
+  const server = await startBareServer();
+  const { client, workspace, credentials } = server;
+  const browser = await chromium.launch({
+    executablePath: systemBrowser,
+    args: ["--disable-gpu", "--disable-background-networking"],
+  });
+  try {
+    const kubeconfig = workspace.write(
+      "kubeconfig",
+      credentials.kubeconfig({ user: "admin" }, [{ context: "bench", server: client.server }]),
+    );
+    await installCrds(client, STAND_IN_CRDS.map(withoutSubresources), workspace.signal);
+    await createInOrder(client, workspaceObjects());
+    const limit = pLimit(8);
+    const add = (some: number[]) => Promise.all(some.map((one) => limit(createInOrder, client, clusterObjects(one))));
+
+    await add(range(clusters / 10));
+    await (await measureFleet(server, browser, kubeconfig, clusters / 10)).stop();
+    await add(range(clusters).slice(clusters / 10));
+    const dashboard = await measureFleet(server, browser, kubeconfig, clusters);
+
+    await measureIdleLoad("With no gate", browser, workspace, kubeconfig);
+    const gate = await startGate(client, kubeconfig, workspace.dir);
+    await measureIdleLoad("With the gate", browser, workspace, kubeconfig);
+    await browser.close();
+    await measureBurst(client, gate, dashboard, clusters);
+    const title = `Answers, with those held and ${CHANGES_A_SECOND} changes a second`;
+    await whileChanging(client, clusters, () => measureAnswers(title, dashboard));
+    await Promise.all([gate.stop(), dashboard.stop()]);
+  } finally {
+    await browser.close();
+    await workspace.stop();
+  }
+}

@@ -1,0 +1,10 @@
+import { parseArgs } from "node:util";
+import { benchSnapshot } from "./from-snapshot";
+import { benchLive } from "./live";
+
+/** The figures of docs/speed.md. `--only snapshot` or `--only live` runs one half. */
+const { values } = parseArgs({ options: { only: { type: "string" }, clusters: { type: "string", default: "500" } } });
+const clusters = Number(values.clusters);
+
+if (values.only !== "live") for (const size of [0.4 * clusters, 4 * clusters]) await benchSnapshot(size);
+if (values.only !== "snapshot") await benchLive(clusters);
