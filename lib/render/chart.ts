@@ -2,6 +2,7 @@ import { isMap, isSeq, parseDocument } from "yaml";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import { parseValues, type Values, YamlError } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
+import { nameIn } from "./documents";
 import type { Files } from "./files";
 import { RenderFailure } from "./limits";
 
@@ -36,7 +37,7 @@ export function editYaml(content: Buffer, edit: (document: ReturnType<typeof par
 /** The `helm` program refuses a chart that lacks one of its dependencies. The agent deploys the rest. */
 function dropMissingDependencies(files: Files) {
   const subcharts = [...files.keys()].filter((name) => /^charts\/[^/_.][^/]*\/Chart\.yaml$/.test(name));
-  const present = subcharts.map((name) => String(mapIn(files, name).name));
+  const present = subcharts.map((name) => nameIn(mapIn(files, name).name));
   for (const name of ["Chart.yaml", "requirements.yaml"]) {
     const content = files.get(name);
     if (!content?.includes("dependencies")) continue;

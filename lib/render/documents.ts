@@ -42,19 +42,25 @@ export async function parseDocuments(text: string, file: string): Promise<Docume
   return documents;
 }
 
+/** YAML reads some names as numbers or switches. */
+export function nameIn(value: unknown) {
+  if (typeof value === "object" && value !== null) throw new RenderFailure("A name in the bundle is a map or a list");
+  return String(value ?? "");
+}
+
 /** Fleet takes whatever has `items` for a list. What lacks a kind or a version gets an empty one. */
 export function objectsOf(document: Document): KubeObject[] {
   const { apiVersion, kind, metadata, items } = document;
   if ("items" in document) {
-    const itemType = { apiVersion, kind: String(kind).replace(/List$/, "") };
+    const itemType = { apiVersion, kind: nameIn(kind).replace(/List$/, "") };
     const listed = Array.isArray(items) ? items.filter(isRecord) : [];
     return listed.flatMap((item) => objectsOf(item.kind || item.apiVersion ? item : { ...item, ...itemType }));
   }
   const text = (value: unknown) => (typeof value === "string" ? value : "");
   const { name, namespace, ...rest } = isRecord(metadata) ? metadata : {};
   const address = {
-    name: String(name ?? rest.generateName ?? ""),
-    ...(namespace ? { namespace: `${namespace}` } : {}),
+    name: nameIn(name ?? rest.generateName),
+    ...(namespace ? { namespace: nameIn(namespace) } : {}),
   };
   return [{ ...document, apiVersion: text(apiVersion), kind: text(kind), metadata: { ...address, ...rest } }];
 }
