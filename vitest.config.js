@@ -7,7 +7,12 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["{lib,components,sandbox}/**/*.test.ts"], maxWorkers: 2, testTimeout: 30_000 },
+        test: {
+          name: "unit",
+          include: ["{lib,components,sandbox,e2e/fuzz}/**/*.test.ts"],
+          maxWorkers: 2,
+          testTimeout: 30_000,
+        },
       },
       {
         extends: true,
