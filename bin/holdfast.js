@@ -1,4 +1,9 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
+
+// Where memory is plentiful, V8 lets the heap grow to four times what is in use before it collects.
+setFlagsFromString("--heap-growing-percent=35");
+
 // The demo is a program of its own, so that the product never loads the sandbox.
 const isDemo = process.argv[2] === "demo" && !process.argv.includes("--help");
 const { main } = await import(isDemo ? "../dist/demo.js" : "../dist/cli.js");

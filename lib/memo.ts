@@ -27,6 +27,12 @@ export function lastValueOfEach<V>() {
   };
 }
 
+/** For a function of a list of objects that never change. The list itself may be a new one each time. */
+export function oncePerList<K extends object, V>(compute: (items: K[]) => V) {
+  const remembered = lastValueOfEach<V>();
+  return (items: K[]) => (items[0] ? remembered(items[0], items, () => compute(items)) : compute(items));
+}
+
 /** For a function of one object that never changes. */
 export function oncePer<K extends object, V>(compute: (key: K) => V) {
   const values = new WeakMap<K, V>();

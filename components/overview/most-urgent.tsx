@@ -4,7 +4,7 @@ import { usePending } from "@/components/api/queries";
 import { Headline } from "@/components/deletion/headline";
 import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
-import { urls } from "@/components/navigation/urls";
+import { urls, withParams } from "@/components/navigation/urls";
 import { blastOf } from "@/components/plan/blast";
 import { DestroyedVolumes, EffectList } from "@/components/plan/casualties";
 import { Figures } from "@/components/plan/figures";
@@ -12,14 +12,16 @@ import { Unknowns } from "@/components/plan/remarks";
 import { DELETION_LOOKS } from "@/components/status/looks";
 import { buttonClass } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
+import { count, formatNumber } from "@/components/util/format";
 import type { DeletionSummary } from "@/lib/dashboard/views";
 
 const WHAT = "its volumes and workloads";
 
 export function MostUrgent({ deletion }: { deletion: DeletionSummary }) {
-  const { data, error, refetch } = usePending(urls.deletion(deletion.id));
+  const { data, error, refetch } = usePending(withParams(urls.deletion(deletion.id), { brief: "true" }));
   const blast = useMemo(() => data && blastOf(data.items), [data]);
-  const { impact, incomplete } = blast ?? deletion;
+  const isPart = data && data.items.length < data.itemCount;
+  const { impact, incomplete } = (!isPart && blast) || deletion;
   return (
     <section
       aria-label="Most urgent"
@@ -39,6 +41,12 @@ export function MostUrgent({ deletion }: { deletion: DeletionSummary }) {
       </div>
       {blast && (
         <>
+          {isPart && (
+            <p className="text-muted">
+              Below are the worst {formatNumber(data.items.length)} of {count(data.itemCount, "item")}. Review them all
+              before you decide.
+            </p>
+          )}
           <div className="grid grid-cols-1 gap-x-8 gap-y-4 empty:hidden lg:grid-cols-2">
             <DestroyedVolumes volumes={blast.volumes} />
             <EffectList title="Workloads that go down" effects={blast.workloads} />

@@ -2,6 +2,7 @@ import { groupBy, present, unique, worstOf } from "@/lib/collections";
 import { decisionKey, isForDeployment, type Records, standingDecision, titlesOf } from "@/lib/gate/holds";
 import { type Decision, type Hold, isOpen } from "@/lib/gate/records";
 import { pageIdOf } from "@/lib/guard/plans";
+import { oncePer, oncePerList } from "@/lib/memo";
 import type { PendingItem } from "@/lib/pending/items";
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
 import { fingerprint } from "@/lib/plan/coverage";
@@ -9,7 +10,7 @@ import { headlineOf, releaseName, releasesByLoss } from "@/lib/plan/headline";
 import { clustersIn, impactOf, worstRisk } from "@/lib/plan/impact";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { rescueCommand, rescueOf } from "@/lib/plan/rescue";
-import { RISKS } from "@/lib/plan/types";
+import { type Plan, RISKS } from "@/lib/plan/types";
 import { type Tally, tallyOf } from "./approvals";
 import { attemptView } from "./attempts";
 import {
@@ -110,6 +111,8 @@ function rescueView({ uninstalls }: PendingItem) {
   };
 }
 
+const figuresOf = oncePerList((plans: Plan[]) => ({ fingerprint: fingerprint(plans), impact: impactOf(plans) }));
+
 export function itemView(item: PendingItem, standing: Standing): DeletionItem {
   const { id, hold, plans, scope, guarded } = item;
   if (guarded) return attemptView(item, guarded, standing);
@@ -121,9 +124,11 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
   const losing = plans.filter(({ risk }) => risk === "data-loss");
   return {
     id,
-    revision: [fingerprint(plans), episodeOf(item), lastDecisionOf(item, standing.records)?.spec.sequence ?? 0].join(
-      ".",
-    ),
+    revision: [
+      figuresOf(plans).fingerprint,
+      episodeOf(item),
+      lastDecisionOf(item, standing.records)?.spec.sequence ?? 0,
+    ].join("."),
     title: titlesOf(scope?.target, plans).join(", "),
     cluster: isRequest ? MANAGEMENT : (plans[0]?.cluster ?? ""),
     state,
@@ -140,7 +145,7 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
     })),
     confirmNames: unique(losing.map((plan) => releaseName(plan) || (hold?.spec.target.name ?? ""))),
     rescue: "rescue" in verdicts ? rescueView(item) : undefined,
-    impact: impactOf(plans),
+    impact: figuresOf(plans).impact,
     plans,
   };
 }
@@ -157,7 +162,27 @@ function messageOf({ hold, waiting }: PendingItem, decision: Decision | undefine
 }
 
 /** What the gate holds and what it does not call for different decisions, even when their cause is one. */
-export const deletionIdOf = ({ cause, hold, guarded }: PendingItem) => pageIdOf(cause, Boolean(hold ?? guarded));
+export const deletionIdOf = oncePer(({ cause, hold, guarded }: PendingItem) =>
+  pageIdOf(cause, Boolean(hold ?? guarded)),
+);
+
+const summaryOf = oncePerList((plans: Plan[]) => {
+  const clusters = clustersIn(plans).sort();
+  const harmful = plans.filter(({ risk }) => risk !== "routine");
+  const releases = unique([...releasesByLoss(harmful), ...releasesByLoss(plans)]);
+  return {
+    headline: headlineOf(plans),
+    releases,
+    clusters,
+    releaseCount: releases.length,
+    clusterCount: clusters.length,
+    risk: worstRisk(plans),
+    impact: impactOf(plans),
+    incomplete: plans.some(
+      ({ unknowns, objects }) => unknowns.length > 0 || objects.some(({ outcome }) => outcome === "unknown"),
+    ),
+  };
+});
 
 function deletionOf(id: string, pending: PendingItem[], standing: Standing): DeletionDetail {
   const items = pending
@@ -171,30 +196,17 @@ function deletionOf(id: string, pending: PendingItem[], standing: Standing): Del
   const plans = items.flatMap((item) => item.plans);
   const causes = pending.map(({ cause }) => cause);
   const texts = unique(causes.map(({ text }) => text));
-  const clusters = clustersIn(plans).sort();
-  const releases = unique([
-    ...releasesByLoss(plans.filter(({ risk }) => risk !== "routine")),
-    ...releasesByLoss(plans),
-  ]);
   return {
     id,
-    headline: headlineOf(plans),
-    releases,
-    clusters,
-    releaseCount: releases.length,
-    clusterCount: clusters.length,
+    ...summaryOf(plans),
     cause: (texts.length === 1 ? texts[0] : causes.at(-1)?.summary) ?? "",
     remedy: causes.at(-1)?.remedy ?? "",
-    risk: worstRisk(plans),
     state: worstOf(
       DELETION_STATES,
       items.map(({ state }) => state),
     ),
     since: present(items.map(({ since }) => since)).sort()[0],
-    impact: impactOf(plans),
-    incomplete: plans.some(
-      ({ unknowns, objects }) => unknowns.length > 0 || objects.some(({ outcome }) => outcome === "unknown"),
-    ),
+    itemCount: items.length,
     items,
   };
 }

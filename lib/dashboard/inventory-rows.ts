@@ -47,11 +47,9 @@ export const bundleIds = oncePer((fleet: Fleet) =>
   unique([...fleet.all(BUNDLES).map(idOf), ...fleet.deployments.byBundle.keys()]),
 );
 
-const idOfItem = oncePer(deletionIdOf);
-
 /** The ids of the pending deletions, by whatever `keysOf` says that each concerns. */
 function deletionsBy(pending: PendingItem[], keysOf: (item: PendingItem) => string[]) {
-  const pairs = pending.flatMap((item) => keysOf(item).map((key) => ({ key, id: idOfItem(item) })));
+  const pairs = pending.flatMap((item) => keysOf(item).map((key) => ({ key, id: deletionIdOf(item) })));
   const byKey = groupBy(pairs, ({ key }) => key);
   return (key: string) => unique((byKey.get(key) ?? []).map(({ id }) => id));
 }

@@ -1,4 +1,4 @@
-import { owner, type Visitor, workspaceOf } from "@/lib/access/visitor";
+import { EVERY_WORKSPACE, owner, type Visitor, workspaceOf } from "@/lib/access/visitor";
 import { unique } from "@/lib/collections";
 import type { Records } from "@/lib/gate/holds";
 import { isRegistered, recordsIn } from "@/lib/gate/watched";
@@ -29,7 +29,7 @@ const HIDDEN = "Something is pending here that also concerns what you may not se
 type Kind = keyof typeof NOUNS;
 
 const summariesOf = oncePer((details: DeletionDetail[]) =>
-  details.map(({ items: _, remedy: __, ...summary }): DeletionSummary => summary),
+  details.map(({ items: _, remedy: __, itemCount: ___, ...summary }): DeletionSummary => summary),
 );
 
 /** The pending deletions and upgrades of some workspaces, or of all, and deciding on them. */
@@ -71,6 +71,7 @@ export class PendingPages {
     const detail = (await this.shown(kind, DETAIL_PATIENCE_MS)).find((candidate) => candidate.id === id);
     const orHidden = this.covers ? ", or it concerns a workspace that you may not see" : "";
     if (!detail) throw new Refusal(404, `This ${NOUNS[kind]} is no longer pending${orHidden}.`);
+    if (visitor.may("decide", EVERY_WORKSPACE)) return detail;
     const barred = this.barredTo(visitor, this.items(kind));
     const unavailable = this.setup.isReadOnly ? READ_ONLY : MAY_NOT_DECIDE;
     const items = detail.items.map((item) =>

@@ -129,7 +129,9 @@ export interface DeletionItem {
 /** GET /api/deletions/ID. Answers 404 once nothing with this cause is pending. */
 export interface DeletionDetail extends DeletionSummary {
   remedy: string;
+  /** Worst first. With `brief=true`, only as many as fit in a small answer. */
   items: DeletionItem[];
+  itemCount: number;
 }
 
 /** POST /api/decisions answers 201 with `{ name }`; 400 for bad input; 409 when a plan changed or someone else decided. */

@@ -1,5 +1,6 @@
 import { isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
+import { oncePer } from "@/lib/memo";
 import { type Fleet, sourceIdOf } from "./fleet";
 import { isValid, selects } from "./selector";
 import {
@@ -45,10 +46,11 @@ const unlessWithheld = (targets: Target[]) =>
   targets.some((target) => target.doNotDeploy) ? "do-not-deploy" : targets;
 
 /** Fleet stops at a selector that it cannot parse, and leaves every deployment as it is. */
-export const hasValidSelectors = ({ spec }: Bundle) =>
+export const hasValidSelectors = oncePer(({ spec }: Bundle) =>
   [...(spec?.targets ?? []), ...(spec?.targetRestrictions ?? [])].every(
     (target) => isValid(target.clusterSelector) && isValid(target.clusterGroupSelector),
-  );
+  ),
+);
 
 /**
  * The targets whose options apply on this cluster, in the order in which they are merged, or why there are none.

@@ -113,11 +113,11 @@ function unheldItems(world: World, held: Unplanned[]): Unplanned[] {
 }
 
 /** Everything that is about to be uninstalled, held or not, with its plans. */
-export function pendingItems(world: World): PendingItem[] {
+export function pendingItems(world: World, plan = planTogether): PendingItem[] {
   const { fleet, readingOf } = world;
   const held = heldItems(world);
   const items = [...held, ...unheldItems(world, held)];
-  const plans = planTogether(
+  const plans = plan(
     fleet,
     items.flatMap(({ uninstalls }) => uninstalls),
     readingOf,

@@ -11,6 +11,8 @@ import type { Source } from "@/lib/store/source";
 import { withAttempts } from "./attempts";
 import { GatePlans } from "./gate-plans";
 import { type PendingItem, pendingItems, type World } from "./items";
+import { Latest } from "./latest";
+import { replanner } from "./replanner";
 import { READING_LIFETIME_MS, settled } from "./settled";
 
 const appearanceOf = ({ id, hold, guarded }: PendingItem) =>
@@ -31,18 +33,17 @@ export class PendingTracker {
   /** When something last became pending on each cluster. */
   private readonly newsAt = new Map<string, number>();
   private seen: string[] = [];
-  private memo?: { items: PendingItem[]; at: number };
+  private readonly latest: Latest<PendingItem[]>;
+  private readonly plan = replanner();
 
   constructor(
     private readonly source: Source,
     client: KubeClient | undefined,
-    onChange: () => void = () => {},
+    onChange?: () => void,
     private readonly guards?: Guards,
   ) {
-    const changed = () => {
-      this.memo = undefined;
-      onChange();
-    };
+    this.latest = new Latest((now) => this.itemsAt(now), onChange);
+    const { changed } = this.latest;
     this.readings = new Readings(source, READING_LIFETIME_MS, changed);
     this.gatePlans = new GatePlans(source, client, changed);
     source.subscribe(changed);
@@ -50,20 +51,20 @@ export class PendingTracker {
   }
 
   items(): PendingItem[] {
-    const now = Date.now();
-    if (!this.memo || now - this.memo.at > READING_LIFETIME_MS / 3) {
-      const items = this.itemsWith(recordsIn(this.source));
-      const known = new Set(this.seen);
-      this.seen = items.map(appearanceOf);
-      const news = items.filter((item) => !known.has(appearanceOf(item)));
-      // What has just become pending must not be planned from a reading made for something else.
-      for (const cluster of clustersOfItems(news)) {
-        this.newsAt.set(cluster, now);
-        this.readings.latest(now, cluster);
-      }
-      this.memo = { items, at: now };
+    return this.latest.get();
+  }
+
+  private itemsAt(now: number) {
+    const items = this.itemsWith(recordsIn(this.source));
+    const known = new Set(this.seen);
+    this.seen = items.map(appearanceOf);
+    const news = items.filter((item) => !known.has(appearanceOf(item)));
+    // What has just become pending must not be planned from a reading made for something else.
+    for (const cluster of clustersOfItems(news)) {
+      this.newsAt.set(cluster, now);
+      this.readings.latest(now, cluster);
     }
-    return this.memo.items;
+    return items;
   }
 
   /** The same, once the readings that they lack have arrived. One that began before `since` is not waited for. */
@@ -90,7 +91,7 @@ export class PendingTracker {
       readingOf: (cluster) => this.readings.latest(this.newsAt.get(cluster) ?? 0, cluster),
       now: Date.now(),
     };
-    const items = pendingItems(world).map((item) => this.gatePlans.into(item));
+    const items = pendingItems(world, this.plan).map((item) => this.gatePlans.into(item));
     return withAttempts(items, { ...world, attempts: this.guards?.attempts() ?? [] });
   }
 

@@ -17,6 +17,7 @@ import type { Source } from "@/lib/store/source";
 import type { UpgradePlanner } from "@/lib/upgrade/planner";
 import { GatePlans } from "./gate-plans";
 import type { PendingItem } from "./items";
+import { Latest } from "./latest";
 import { READING_LIFETIME_MS, settled } from "./settled";
 import { type Staged, stagedIn } from "./staged";
 
@@ -34,17 +35,15 @@ export class UpgradeTracker {
   private readonly gatePlans: GatePlans;
   private readonly planner: UpgradePlanner;
   private readonly limit = pLimit(PARALLEL_PLANS);
-  private memo?: { items: PendingItem[]; at: number };
+  private readonly latest: Latest<PendingItem[]>;
 
   constructor(
     private readonly source: Source,
     { planner, client }: { planner: UpgradePlanner; client?: KubeClient },
-    onChange: () => void = () => {},
+    onChange?: () => void,
   ) {
-    const changed = () => {
-      this.memo = undefined;
-      onChange();
-    };
+    this.latest = new Latest(() => this.itemsWith(recordsIn(source)), onChange);
+    const { changed } = this.latest;
     this.planner = planner;
     this.readings = new Readings(source, READING_LIFETIME_MS);
     this.plans = new BackgroundCache(READING_LIFETIME_MS, changed);
@@ -53,10 +52,7 @@ export class UpgradeTracker {
   }
 
   items(): PendingItem[] {
-    const now = Date.now();
-    if (!this.memo || now - this.memo.at > READING_LIFETIME_MS / 3)
-      this.memo = { items: this.itemsWith(recordsIn(this.source)), at: now };
-    return this.memo.items;
+    return this.latest.get();
   }
 
   /** The same, once the plans that they lack have arrived. One that began before `since` is not waited for. */

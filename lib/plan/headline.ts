@@ -9,7 +9,9 @@ export const releaseName = ({ release }: Plan) => release.slice(release.indexOf(
 
 /** The releases' names, that with the most to lose first. */
 export function releasesByLoss(plans: Plan[]): string[] {
-  const losses = [...groupBy(plans.filter(releaseName), releaseName)].map(([name, own]) => {
+  const byName = groupBy(plans.filter(releaseName), releaseName);
+  if (byName.size < 2) return [...byName.keys()];
+  const losses = [...byName].map(([name, own]) => {
     const { bytes, volumes, workloads, outcomes } = impactOf(own);
     return { name, loss: [bytes, volumes, workloads, outcomes.destroyed, outcomes.deleted] };
   });

@@ -5,8 +5,10 @@ import { releaseOf } from "@/lib/fleet/release-name";
 import { selects } from "@/lib/fleet/selector";
 import { isWanted } from "@/lib/fleet/targeting";
 import type { BundleDeployment, ListedResource } from "@/lib/fleet/types";
+import { doomedOn } from "@/lib/fleet/unwanted";
 import { addressText, groupOf, type KubeObject, resource } from "@/lib/kube/object";
 import type { Workload } from "@/lib/kube/resources";
+import { oncePer } from "@/lib/memo";
 import { described, type Ledger } from "./ledger";
 import type { Uninstall } from "./uninstall";
 import { containersOf, isWorkloadKind } from "./workloads";
@@ -19,8 +21,15 @@ const CERTIFICATES = resource<KubeObject & { status?: { notAfter?: string } }>(
 
 const listedKey = ({ kind, namespace, name }: ListedResource) => [kind, namespace, name].join("/");
 
-const neighbours = (fleet: Fleet, { cluster, bundle }: Uninstall) =>
-  fleet.deploymentsOn(cluster).filter((other) => other.metadata.name !== bundle && isWanted(fleet, other));
+const listedKeys = oncePer((listed: ListedResource[]) => listed.map(listedKey));
+
+function neighbours(fleet: Fleet, { cluster, bundle }: Uninstall) {
+  const unwanted = new Set(doomedOn(fleet, cluster).filter((other) => !isWanted(fleet, other)));
+  return fleet.deploymentsOn(cluster).filter((other) => other.metadata.name !== bundle && !unwanted.has(other));
+}
+
+export const isPaused = (fleet: Fleet, deployment: BundleDeployment | undefined) =>
+  deployment && (fleet.bundleOf(deployment)?.spec?.paused || fleet.clusterOf(deployment)?.spec?.paused);
 
 /** Deployments that share this one's release or some of its objects. */
 export function heirsOf(fleet: Fleet, uninstall: Uninstall) {
@@ -28,7 +37,7 @@ export function heirsOf(fleet: Fleet, uninstall: Uninstall) {
   return neighbours(fleet, uninstall).filter(
     (other) =>
       addressText(releaseOf(other)) === addressText(uninstall.release) ||
-      other.status?.resources?.some((listed) => own.has(listedKey(listed))),
+      listedKeys(other.status?.resources ?? []).some((key) => own.has(key)),
   );
 }
 
@@ -42,8 +51,9 @@ export const adoptedObjects = (objects: Iterable<KubeObject>, { release }: Unins
 
 function replacement(fleet: Fleet, uninstall: Uninstall) {
   const { deployment, release, bundle } = uninstall;
+  const content = contentOf(deployment);
   const isSameChart = (other: BundleDeployment) =>
-    contentOf(other) && contentOf(other) === contentOf(deployment) && releaseOf(other).namespace === release.namespace;
+    content && contentOf(other) === content && releaseOf(other).namespace === release.namespace;
   const successor = heirsOf(fleet, uninstall)[0] ?? neighbours(fleet, uninstall).find(isSameChart);
   if (!successor) return undefined;
   const { name } = successor.metadata;
@@ -68,13 +78,11 @@ function waitingBundles(fleet: Fleet, uninstall: Uninstall) {
 /** What an admin should know about an uninstall that deletes something, from the management cluster alone. */
 export function fleetNotes(fleet: Fleet, uninstall: Uninstall): string[] {
   const { deployment, summary, ignoresKeep } = uninstall;
-  const isPaused =
-    deployment && (fleet.bundleOf(deployment)?.spec?.paused || fleet.clusterOf(deployment)?.spec?.paused);
   return present([
     requestsKeep(deployment) &&
       !ignoresKeep &&
       "keepResources is requested, not yet in effect: it protects a release only once the agent has deployed it.",
-    isPaused && "Fleet's pause does not stop a deletion.",
+    isPaused(fleet, deployment) && "Fleet's pause does not stop a deletion.",
     summary?.status === "uninstalling" && "An uninstall has already begun, so some objects may be gone.",
     replacement(fleet, uninstall),
     waitingBundles(fleet, uninstall),

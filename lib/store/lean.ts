@@ -1,23 +1,27 @@
-import { LRUCache } from "lru-cache";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { isRecord } from "@/lib/kube/documents";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { isA, type KubeObject } from "@/lib/kube/object";
 
-const LARGEST_POOL = 8 * 2 ** 20;
+const LARGEST_POOL = 2 ** 21;
 
 /** One bundle's deployments are nearly the same on every cluster, so equal parts are kept once. None is ever changed. */
-const pool = new LRUCache<string, NonNullable<unknown>>({
-  maxSize: LARGEST_POOL,
-  sizeCalculation: (_, key) => key.length + 100,
-});
+const pool = new Map<string, unknown>();
+let pooledCharacters = 0;
 
 function shared<T>(value: T): T {
   if (!value || (typeof value !== "string" && typeof value !== "object")) return value;
   const key = typeof value === "string" ? `"${value}` : JSON.stringify(value);
   const known = pool.get(key);
-  if (known === undefined) pool.set(key, value);
-  return (known ?? value) as T;
+  if (known !== undefined) return known as T;
+  // Starting afresh costs one more copy of each part, and is far quicker than tracking which were used last.
+  pooledCharacters += key.length;
+  if (pooledCharacters > LARGEST_POOL) {
+    pool.clear();
+    pooledCharacters = 0;
+  }
+  pool.set(key, value);
+  return value;
 }
 
 function withSharedFields<T>(record: T): T {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { DeletionSummary, List } from "@/lib/dashboard/views";
 import { percentile, report, spread } from "./figures";
 import type { RunningDashboard } from "./program";
 
@@ -6,10 +7,11 @@ const ROUNDS = 40;
 const PAUSE_MS = 10;
 
 /** Every list, and all that the overview asks for. The words and the page differ from round to round. */
-const pathsOf = (round: number) => [
+const pathsOf = (round: number, urgent: string[]) => [
   "/status",
   "/deletions",
   `/deletions?q=site-${round}`,
+  ...urgent.map((id) => `/deletions/${id}?brief=true`),
   "/upgrades",
   "/bundles",
   `/bundles?q=app-${round}`,
@@ -26,10 +28,11 @@ const pathsOf = (round: number) => [
 ];
 
 export async function measureAnswers(title: string, dashboard: RunningDashboard) {
-  const times = pathsOf(0).map((): number[] => []);
+  const urgent = (await dashboard.get<List<DeletionSummary>>("/deletions")).rows.slice(0, 1).map(({ id }) => id);
+  const times = pathsOf(0, urgent).map((): number[] => []);
   let largest = 0;
   for (let round = 1; round <= ROUNDS; round++) {
-    for (const [at, path] of pathsOf(round).entries()) {
+    for (const [at, path] of pathsOf(round, urgent).entries()) {
       const began = performance.now();
       const body = await dashboard.text(path);
       times[at]?.push(performance.now() - began);
@@ -40,5 +43,5 @@ export async function measureAnswers(title: string, dashboard: RunningDashboard)
   const worst = times.map((own) => percentile(own, 0.95));
   const slowest = worst.indexOf(Math.max(...worst));
   report(title, `${spread(times.flat(), 0.95)}, largest ${(largest / 1000).toFixed(0)} kB`);
-  report(`  the slowest kind, ${pathsOf(1)[slowest]}`, spread(times[slowest] ?? [], 0.95));
+  report(`  the slowest kind, ${pathsOf(1, urgent)[slowest]}`, spread(times[slowest] ?? [], 0.95));
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { brief } from "@/lib/dashboard/abridged";
 import { decisionRequest } from "@/lib/dashboard/decide";
 import { DELETION_STATES } from "@/lib/dashboard/views";
 import { RISKS } from "@/lib/plan/types";
@@ -19,9 +20,13 @@ export const PENDING_ROUTES = [
   route({
     method: "GET",
     path: "/deletions/{id}",
-    summary: "One deletion, with its items and their plans",
+    summary: "One deletion, with its items and their plans. With `brief`, only the worst items, up to 150 kB",
+    query: z.object({ brief: oneOf(["true", "false"]) }),
     answers: "PendingDetail",
-    answer: ({ dashboard, id, visitor }) => dashboard.deletion(id, visitor),
+    async answer({ dashboard, id, query, visitor }) {
+      const detail = await dashboard.deletion(id, visitor);
+      return query.brief === "true" ? brief(detail) : detail;
+    },
   }),
   route({
     method: "GET",
