@@ -131,6 +131,8 @@ function filesBelow(folder: string): string[] {
 function readFolder(folder: string, keep: Keep): Inventory {
   const all = filesBelow(folder).flatMap((file) => readFile(file, keep));
   const note = all.find(({ kind }) => kind === NOTE.kind) as FolderNote | undefined;
+  if (note && typeof note.format !== "number")
+    throw new InputError(`In ${folder}, the format in holdfast.yaml is not a number`);
   if (note && note.format > FORMAT)
     throw new InputError(`${folder} was saved by a newer Holdfast, in format ${note.format}`);
   // The same object in two files, as from `kubectl get all` beside `kubectl get deploy`, is one object.
