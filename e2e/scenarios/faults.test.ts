@@ -163,7 +163,8 @@ test("in seeded rounds, nothing goes unapproved, no decision is lost, and what i
 }, async () => {
   record.resetCounts();
   const options = { rounds: ROUNDS, atOnce: AT_ONCE, seed: SEED, isLong: IS_LONG };
-  await playRounds({ rig, browser, witness, record }, options);
+  // A round whose release is gone would only wait until its patience ran out.
+  await Promise.race([playRounds({ rig, browser, witness, record }, options), witness.harmed]);
   await Promise.all(CLUSTERS.map(worldOf(rig).afterCollection));
   await witness.look();
 
@@ -173,5 +174,6 @@ test("in seeded rounds, nothing goes unapproved, no decision is lost, and what i
     violations: record.violations.length,
   };
   if (IS_LONG) console.table(Object.fromEntries(Object.entries({ ...record.counts, ...totals }).sort()));
+  expect(record.violations).toEqual([]);
   expect(record.counts.rounds).toBe(ROUNDS);
 });

@@ -4,6 +4,7 @@ import { DECISIONS } from "@/lib/gate/records";
 import { CLAIMS } from "@/lib/kube/resources";
 import { persistently } from "./patience";
 import { CLUSTERS } from "./rig";
+import { signal } from "./stall";
 
 const LOOK_EVERY_MS = 2_000;
 
@@ -16,6 +17,7 @@ export function startWitness({ sandbox, client }, record) {
   const acknowledged = [];
   const sources = [[client, BUNDLE_DEPLOYMENTS], ...CLUSTERS.map((name) => [sandbox.cluster(name).client, CLAIMS])];
   const stored = () => persistently("the decisions", () => client.list(DECISIONS));
+  const harm = signal();
   let isStopped = false;
 
   /** A decision whose answer was lost may have been stored all the same, and then it counts. */
@@ -32,7 +34,10 @@ export function startWitness({ sandbox, client }, record) {
       const wasCovered = await isCovered(one);
       if (!watched.delete(one.uid)) continue;
       if (wasCovered) record.count(`gone with a decision: ${type.kind}`, one.name);
-      else record.violation("deleted without approval", `${type.kind} ${one.name}`);
+      else {
+        record.violation("deleted without approval", `${type.kind} ${one.name}`);
+        harm.give();
+      }
     }
   }
 
@@ -43,6 +48,8 @@ export function startWitness({ sandbox, client }, record) {
 
   return {
     look,
+    /** Resolves when something has gone without an approval. */
+    harmed: harm.given,
     protect(source, { metadata: { uid, name } }) {
       if (!watched.has(uid)) watched.set(uid, { source, uid, name, cover: [] });
     },
