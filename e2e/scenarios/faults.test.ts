@@ -16,7 +16,7 @@ import { WORKSPACE, worldOf } from "./support/world";
 /** docs/faults.md describes the suite. */
 
 const IS_LONG = Boolean(process.env.FAULT_ROUNDS);
-const ROUNDS = Number(process.env.FAULT_ROUNDS ?? 5);
+const ROUNDS = Number(process.env.FAULT_ROUNDS ?? 4);
 const SEED = process.env.FAULT_SEED ?? "1";
 const AT_ONCE = Math.min(ROUNDS, Number(process.env.FAULT_AT_ONCE ?? 10));
 

@@ -27,7 +27,6 @@ export const FAULTS = {
   "kill both gates": { part: "gates", run: ({ rig, dice }) => killed(dice, rig.gates) },
   "kill the acting gate until the other takes over": {
     part: "gates",
-    waitsOutLease: true,
     async run({ rig }) {
       const leader = await rig.leader();
       await leader.kill(successorOf(rig, leader));
@@ -36,7 +35,6 @@ export const FAULTS = {
   },
   "cut off the acting gate until the other takes over": {
     part: "network",
-    waitsOutLease: true,
     async run({ rig }) {
       const leader = await rig.leader();
       await successorOf(rig, leader).finally(leader.relay.hang());

@@ -6,13 +6,32 @@ import { CLUSTERS } from "./rig";
 import { STORIES } from "./stories";
 
 const DELAYS_MS = [0, 100, 300, 1_000];
-const CALM_ROUNDS = 13;
 const KILLS = [
   { role: "gate", from: "change", writes: [1, 2, 3, 4, 5, 6] },
   { role: "gate", from: "decision", writes: [1, 2, 3] },
   { role: "gate", from: "decision", writes: [2, 3, 4, 5, 6] },
   { role: "dashboard", from: "decision", writes: [1] },
 ];
+
+const kinds = Object.keys(FAULTS).map((kind) => ({ kind }));
+/** A fault hits every round in flight. With one in each round, the gate would hardly ever be up. */
+const CALM = Array(13).fill({});
+
+const LONG_DECKS = {
+  stories: Object.keys(STORIES),
+  faults: [...KILLS, ...KILLS, ...kinds, ...kinds.filter(({ kind }) => FAULTS[kind].isCheap), ...CALM],
+};
+
+/** So few rounds cannot leave to chance what they cover. */
+const SHORT_DECKS = {
+  stories: ["approve a deletion", "approve an upgrade", "keep", "block a deletion, and revert"],
+  faults: [
+    KILLS[1],
+    KILLS[3],
+    { kind: "restart the management API server" },
+    { kind: "expire the management cluster's watches" },
+  ],
+};
 
 /** The card of this round, from a deck that is shuffled anew each time that it runs out. */
 function dealt(cards, seed, number) {
@@ -26,18 +45,18 @@ function dealt(cards, seed, number) {
 export async function playRounds(scene, { rounds, atOnce, seed, isLong }) {
   const { rig, witness, record } = scene;
   const inject = injectorOf(rig, record);
-  const kinds = Object.keys(FAULTS).filter((kind) => isLong || !FAULTS[kind].waitsOutLease);
-  const all = kinds.map((kind) => ({ kind }));
-  const cheap = all.filter(({ kind }) => FAULTS[kind].isCheap);
-  // A fault hits every round in flight. With one in each round, the gate would hardly ever be up.
-  const calm = isLong ? Array(CALM_ROUNDS).fill({}) : [];
-  const deck = [...KILLS, ...KILLS, ...all, ...cheap, ...calm];
+  const { stories, faults } = isLong ? LONG_DECKS : SHORT_DECKS;
 
   async function play(number, release) {
     const label = `round ${number}`;
-    const story = dealt(Object.keys(STORIES), `${seed} stories`, number);
+    const story = dealt(stories, `${seed} stories`, number);
     const [dice, faultDice] = ["story", "fault"].map((use) => diceOf(`${seed} ${use} ${number}`));
-    const { kind, role, writes, from = faultDice.pick(["change", "decision"]) } = dealt(deck, `${seed} faults`, number);
+    const {
+      kind,
+      role,
+      writes,
+      from = faultDice.pick(["change", "decision"]),
+    } = dealt(faults, `${seed} faults`, number);
     const aim = { dice: faultDice, cluster: release.cluster, label };
     let injected;
     let callOff;
