@@ -79,7 +79,17 @@ export function releaseOf({ sandbox, client }, witness, { repo, cluster }) {
       return push();
     },
     /** Puts the same version back into git. */
-    restore: () => push(),
+    async restore() {
+      // What is written onto a GitRepo or Bundle that is still going goes with it.
+      await patiently(`the sources of ${name} to have gone`, async () => {
+        const sources = await Promise.all([
+          client.find(GIT_REPOS, { namespace: WORKSPACE, name: repo }),
+          client.find(BUNDLES, { namespace: WORKSPACE, name }),
+        ]);
+        return !sources.some((source) => source?.metadata.deletionTimestamp);
+      });
+      await push();
+    },
     removals: {
       "prune the Bundle": () => remove(BUNDLES, name),
       "delete the GitRepo": () => remove(GIT_REPOS, repo),
