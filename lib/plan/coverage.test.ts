@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fingerprint, growth } from "./coverage";
+import { doubtIn, fingerprint, growth } from "./coverage";
 import { OUTCOMES } from "./types";
 
 const plan = (outcomes, more = {}) => ({
@@ -61,4 +61,13 @@ test("a fingerprint follows outcomes, and not wording or the bytes in use", () =
   const reworded = { ...base, objects: [{ ...base.objects[0], reason: "other", storage: { usedBytes: 5 } }] };
   expect(fingerprint([reworded])).toBe(fingerprint([base]));
   expect(fingerprint([plan({ a: "destroyed" })])).not.toBe(fingerprint([base]));
+});
+
+test("only what was read when it was shown, and now cannot be, is a doubt to wait out", () => {
+  const [read, blind, gapped] = [{}, { basis: "status" }, { unknowns: ["no widgets"] }].map((more) => [plan({}, more)]);
+  expect(doubtIn(read, blind, routed)).toContain("can no longer read");
+  expect(doubtIn(read, gapped, routed)).toContain("no widgets");
+  expect(doubtIn(read, blind, unrouted)).toBeUndefined();
+  expect(doubtIn(blind, gapped, routed)).toBeUndefined();
+  expect(doubtIn(read, [plan({ a: "deleted" })], routed)).toBeUndefined();
 });
