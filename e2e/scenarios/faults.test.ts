@@ -144,6 +144,20 @@ describe("with a dead cluster", () => {
   });
 });
 
+test("a keep waits when one of the reads that check it fails", async () => {
+  const { admin, release, kept } = await staged(heldDeletion, "checked");
+  await admin.shown("keep");
+  const isForItsRecords = ({ searchParams }) => searchParams.get("labelSelector")?.includes(`name=${release.name}`);
+  const deciding = signal();
+  await Promise.all(rig.gates.map((gate) => gate.kill(deciding.given)));
+  const keep = await admin.decide("keep");
+  const mend = rig.routes[release.cluster].refuseOnly(isForItsRecords);
+  deciding.give();
+  await expect.poll(admin.item).toMatchObject({ message: expect.stringContaining("the keep cannot be checked") });
+  mend();
+  await kept(keep);
+});
+
 test("without the management cluster, pages show what they had and say since when", async () => {
   const sync = async () => (await browser.get("/status")).sync;
   const { rows } = await browser.get("/clusters");

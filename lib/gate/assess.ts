@@ -8,15 +8,14 @@ import { clustersOf, type Planned, planScope, type Scope, scopeOf } from "@/lib/
 import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
 import { currentCause, isForDeployment, titlesOf } from "./holds";
-import { firstKeepRefusal } from "./keep-check";
+import { firstKeepRefusal, type KeepCheck } from "./keep-check";
 import { type Hold, PLAN_SETS, planSet } from "./records";
 
 const NO_KEEP_FOR_REQUESTS =
   "Fleet still manages these releases, and would undo a keep. Deploy keepResources from git first, or take the clusters out of the bundles' targets and keep each release.";
 
-export interface Assessment extends Planned {
+export interface Assessment extends Planned, KeepCheck {
   scope: Scope;
-  keepRefusal?: string;
 }
 
 export const scopeOfHold = (fleet: Fleet, hold: Hold, object: KubeObject) =>
@@ -39,7 +38,9 @@ export async function assess(
   return {
     ...planned,
     scope,
-    keepRefusal: canKeep ? await firstKeepRefusal(context, fleet, planned.uninstalls, readingOf) : NO_KEEP_FOR_REQUESTS,
+    ...(canKeep
+      ? await firstKeepRefusal(context, fleet, planned.uninstalls, readingOf)
+      : { keepRefusal: NO_KEEP_FOR_REQUESTS }),
   };
 }
 

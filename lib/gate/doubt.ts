@@ -5,11 +5,23 @@ import { lapse } from "./clear";
 import type { GateContext } from "./context";
 import { hadRoute, shownPlans } from "./grounds";
 import { type Records, standingDecision } from "./holds";
+import type { KeepCheck } from "./keep-check";
 import { takeBackPasses } from "./passes";
-import type { Hold, HoldStatus } from "./records";
+import type { Decision, Hold, HoldStatus } from "./records";
 
 /** Longer than an API server takes to restart. */
 const PATIENCE_MINUTES = 5;
+
+type Planned = KeepCheck & { plans: Plan[] };
+
+async function doubtAbout(context: GateContext, hold: Hold, decision: Decision, { plans, keepDoubt }: Planned) {
+  const { verdict } = decision.spec;
+  if (verdict !== "approve" && verdict !== "keep") return undefined;
+  const hasGaps = plans.some(({ basis, unknowns }) => basis !== "cluster" || unknowns.length);
+  const shown = hasGaps ? await shownPlans(context, hold, decision) : undefined;
+  const doubt = shown && doubtIn(shown, plans, hadRoute(context, hold));
+  return doubt ?? (verdict === "keep" && !hold.status.keep ? keepDoubt : undefined);
+}
 
 const waiting = (status: HoldStatus, doubt: string, doubtedSince: string): HoldStatus => ({
   ...status,
@@ -23,14 +35,11 @@ const waiting = (status: HoldStatus, doubt: string, doubtedSince: string): HoldS
  * A cluster that is away for a moment must neither end a decision nor let it through unchecked. Says whether this round
  * of planning is over. Its plans are then not to be published, or they would pass for those that the admin saw.
  */
-export async function awaitsCluster(context: GateContext, hold: Hold, plans: Plan[], records: Records) {
+export async function awaitsCluster(context: GateContext, hold: Hold, planned: Planned, records: Records) {
   const { holds, source } = context;
   const { doubtedSince, clearance } = hold.status;
   const decision = standingDecision(hold, records, Date.now());
-  const wouldAct = decision && ["approve", "keep"].includes(decision.spec.verdict);
-  const hasGaps = plans.some(({ basis, unknowns }) => basis !== "cluster" || unknowns.length);
-  const shown = wouldAct && hasGaps ? await shownPlans(context, hold, decision) : undefined;
-  const doubt = shown && doubtIn(shown, plans, hadRoute(context, hold));
+  const doubt = decision && (await doubtAbout(context, hold, decision, planned));
   if (!decision || !doubt) {
     if (doubtedSince)
       await holds.change(hold, (status) => ({ ...status, doubtedSince: undefined, message: undefined }));

@@ -67,7 +67,7 @@ export async function judge(context: GateContext, hold: Hold, object: KubeObject
   }
 
   const assessment = await assess(context, hold, object, began);
-  if (await awaitsCluster(context, hold, assessment.plans, records)) return false;
+  if (await awaitsCluster(context, hold, assessment, records)) return false;
   await publish(context, hold, assessment);
   if (keep) return continueKeep(context, hold, assessment, keep);
   if (decision && verdict === "keep") return followKeep(context, hold, assessment, decision);

@@ -19,7 +19,13 @@ async function planKeep({ source, planner }: GateContext, { fleet, deployment, r
   return (await planner.plan({ fleet, deployment, desired, read: async () => reading })).plans;
 }
 
-async function refusalOf(context: GateContext, known: KeepInput) {
+export interface KeepCheck {
+  keepRefusal?: string;
+  /** Set when the refusal may come only of something that could not be read. */
+  keepDoubt?: string;
+}
+
+async function refusalOf(context: GateContext, known: KeepInput): Promise<KeepCheck> {
   const { client } = context;
   const { deployment } = known;
   const name = contentOf(deployment);
@@ -29,9 +35,11 @@ async function refusalOf(context: GateContext, known: KeepInput) {
   ]);
   const input = { ...known, content, optionsSecret };
   const refusal = refusalBeforePlanning(input);
-  if (refusal) return refusal;
+  if (refusal) return { keepRefusal: refusal };
   const plans = "unread" in input.reading ? undefined : await planKeep(context, input).catch(() => undefined);
-  return keepRefusal({ ...input, plans });
+  const text = keepRefusal({ ...input, plans });
+  const gap = plans ? plans.flatMap(({ unknowns }) => unknowns)[0] : "it could not be planned";
+  return { keepRefusal: text, keepDoubt: text && gap && `the keep cannot be checked: ${gap}` };
 }
 
 /** Why one of these releases cannot be kept, if one cannot. */
@@ -40,12 +48,12 @@ export async function firstKeepRefusal(
   fleet: Fleet,
   uninstalls: Uninstall[],
   readingOf: ReadingOf,
-) {
+): Promise<KeepCheck> {
   for (const uninstall of uninstalls) {
     const { deployment, cluster } = uninstall;
-    const refusal =
+    const check =
       deployment && (await refusalOf(context, { fleet, uninstall, deployment, reading: readingOf(cluster) }));
-    if (refusal) return refusal;
+    if (check?.keepRefusal) return check;
   }
-  return undefined;
+  return {};
 }

@@ -107,7 +107,7 @@ export async function judgeUpgrade(
   const { plans } = await planner.plan({ fleet, deployment, read });
   if ((await askForContent(context, deployment, plans)) && isYoung(CONTENT_RETURNS_WITHIN_MS)) return "unsettled";
   const records = recordsIn(source);
-  if (hasValues && (await awaitsCluster(context, hold, plans, records))) return "unsettled";
+  if (hasValues && (await awaitsCluster(context, hold, { plans }, records))) return "unsettled";
   await publish(context, hold, plans);
   if (!hasValues && sinceMs > VALUES_LOST_AFTER_MS && !waiting) await repairValues(context, deployment);
 

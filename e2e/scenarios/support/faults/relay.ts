@@ -46,7 +46,7 @@ export async function startRelay(server, tls, onWrite = async () => {}) {
     const body = await buffer(incoming);
     // What its sender has given up on is still delivered, as a packet that was long on its way would be.
     await arrival(response);
-    if (outage.refuses) return response.destroy();
+    if (outage.refuses?.(url)) return response.destroy();
     const isWatch = url.searchParams.has("watch");
     const key = [url.pathname, url.searchParams.get("labelSelector"), url.searchParams.get("fieldSelector")].join();
     if (isWatch && expired.delete(key)) url.searchParams.set("resourceVersion", "1");
@@ -87,8 +87,9 @@ export async function startRelay(server, tls, onWrite = async () => {}) {
     hang: () => begin({ hangs: true }),
     refuse() {
       relay.closeAllConnections();
-      return begin({ refuses: true });
+      return begin({ refuses: () => true });
     },
+    refuseOnly: (matches) => begin({ refuses: matches }),
     /** Keeps events back, and in the end loses them. Each watch resumes from a version that the server has forgotten. */
     expireWatches() {
       const end = begin({ stallsWatches: true });
