@@ -97,11 +97,14 @@ function stepOf({ method, path, body }) {
  * Kills the process that makes a chosen write about this release, just before the API server gets it or just after.
  * Returns a function that calls it off, since the round may end with fewer writes.
  */
-export function killAtWrite({ rig, record, dice, release }, role, writes) {
+export function killAtWrite({ rig, record, dice, release }, { role, writes, countsFrom = /^/ }) {
   const moment = dice.pick(["before", "after"]);
   let left = dice.pick(writes);
+  let isCounting = false;
   async function trap(write) {
-    if (write.role !== role || write.moment !== moment || !release.isIn(write) || --left > 0) return;
+    if (write.role !== role || write.moment !== moment || !release.isIn(write)) return;
+    isCounting ||= countsFrom.test(stepOf(write));
+    if (!isCounting || --left > 0) return;
     rig.traps.delete(trap);
     record.count(`fault: kill a ${role} at a write`, release.name);
     record.count(`killed: ${role} ${moment} ${stepOf(write)}`);

@@ -6,10 +6,11 @@ import { CLUSTERS } from "./rig";
 import { STORIES } from "./stories";
 
 const DELAYS_MS = [0, 100, 300, 1_000];
+const CARRYING_OUT = /Clearing|Keeping/;
 const KILLS = [
   { role: "gate", from: "change", writes: [1, 2, 3, 4, 5, 6] },
-  { role: "gate", from: "decision", writes: [1, 2, 3] },
-  { role: "gate", from: "decision", writes: [2, 3, 4, 5, 6] },
+  { role: "gate", from: "decision", countsFrom: CARRYING_OUT, writes: [1, 2] },
+  { role: "gate", from: "decision", countsFrom: CARRYING_OUT, writes: [3, 3, 4] },
   { role: "dashboard", from: "decision", writes: [1] },
 ];
 
@@ -51,18 +52,14 @@ export async function playRounds(scene, { rounds, atOnce, seed, isLong }) {
     const label = `round ${number}`;
     const story = dealt(stories, `${seed} stories`, number);
     const [dice, faultDice] = ["story", "fault"].map((use) => diceOf(`${seed} ${use} ${number}`));
-    const {
-      kind,
-      role,
-      writes,
-      from = faultDice.pick(["change", "decision"]),
-    } = dealt(faults, `${seed} faults`, number);
+    const fault = dealt(faults, `${seed} faults`, number);
+    const { kind, role, from = faultDice.pick(["change", "decision"]) } = fault;
     const aim = { dice: faultDice, cluster: release.cluster, label };
     let injected;
     let callOff;
     function reach(step) {
       if (step !== from) return;
-      if (role) callOff ??= killAtWrite({ ...scene, release, dice: faultDice }, role, writes);
+      if (role) callOff ??= killAtWrite({ ...scene, release, dice: faultDice }, fault);
       else if (kind) injected ??= sleep(faultDice.pick(DELAYS_MS)).then(() => inject(kind, aim));
     }
 
