@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { BUNDLE_DEPLOYMENTS, CLUSTER_GROUPS, CLUSTERS } from "@/lib/fleet/types";
+import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import { CONFIG_MAPS, DEPLOYMENTS, SECRETS } from "@/lib/kube/resources";
 import { outcomesIn } from "./support/admin";
 import { useStage } from "./support/stage";
@@ -209,7 +210,10 @@ test("a gate for deletions alone lets upgrades pass untouched, also one that rem
   await repo.push({ a: { helm: { values: undefined } } });
   const { metadata } = await world.deployment("prod-1", "bare-a");
   await expect.poll(() => stage.client.find(SECRETS, metadata)).toBeUndefined();
-  expect(stage.admin.history("bare-a")).toEqual([]);
+  // Such a Fleet asks to delete a deployment whenever its update meets a conflict, and that is rightly held.
+  if (!isWithin(process.env.FLEET_VERSION, VERSIONS.deletingOnFailedUpdate))
+    expect(stage.admin.history("bare-a")).toEqual([]);
+  expect((await world.deployment("prod-1", "bare-a")).metadata.uid).toBe(metadata.uid);
 });
 
 test("a held deployment is paused, so it cannot redeploy its old chart over a successor", async () => {

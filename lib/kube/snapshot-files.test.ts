@@ -75,3 +75,26 @@ test.each([
 ])("the quantity %j is %j bytes", (quantity, bytes) => {
   expect(bytesOf(quantity)).toBe(bytes);
 });
+
+const PADDING = " ".repeat(5 * 2 ** 20);
+
+test.each([
+  ["a List", `\uFEFF{"apiVersion":"v1","items":[${JSON.stringify(NAMESPACE)}${PADDING}],"kind":"List"}\r\n`],
+  ["a typed list", `{"apiVersion":"v1","items":[{"metadata":{"name":"shop"}}${PADDING}],"kind":"NamespaceList"}`],
+  ["one object", JSON.stringify(NAMESPACE) + PADDING],
+  ["a bare array", `[${JSON.stringify(NAMESPACE)}${PADDING}]`],
+])("a large JSON file with %s reads as a small one does", (_, text) => {
+  expect(readSnapshot(folderWith({ "a.json": text })).management.objects).toEqual([NAMESPACE]);
+});
+
+test.each([
+  ["cut off", `{"kind":"List","items":[${JSON.stringify(NAMESPACE)},${PADDING}{"data":"hunter2`, /not one whole JSON/],
+  ["in UTF-16", Buffer.from(JSON.stringify(NAMESPACE) + PADDING, "utf16le"), /not UTF-8/],
+])("a large JSON file that is %s is refused", (_, content, message) => {
+  expect(() => readSnapshot(folderWith({ "a.json": content }))).toThrow(message);
+});
+
+test("a format that is not a number is refused", () => {
+  const note = "apiVersion: holdfast.internal/v1alpha1\nkind: SnapshotNote\nmetadata: { name: a }\nformat: x";
+  expect(() => readSnapshot(folderWith({ "holdfast.yaml": note }))).toThrow(/format .* is not a number/);
+});
