@@ -375,9 +375,15 @@ test("with --hold-agents an agent's upgrade waits for a decision where its plan 
     });
     expect(stored.spec.deploymentID).toBe("");
   });
+  const before = (await world.deployment("edge-1", name)).status.appliedDeploymentID;
   await stage.client.patch(BUNDLES, { namespace: WORKSPACE, name }, { spec: greeting("next") });
   await decide("approve", name, "unknown", "edge-1");
-  await expect.poll(async () => (await world.deployment("edge-1", name)).status.release).toMatch(/:[2-9]$/);
+  // Not by the revision: Fleet v0.13.7 deletes a deployment whose update meets a conflict, and an agent's is not held.
+  await eventually(async () => {
+    const { spec, status } = await world.deployment("edge-1", name);
+    expect(status.appliedDeploymentID).toBe(spec.stagedDeploymentID);
+    expect(status.appliedDeploymentID).not.toBe(before);
+  });
   await stage.installGate();
 });
 
