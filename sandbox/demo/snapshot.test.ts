@@ -5,7 +5,7 @@ import { BEFORE } from "./before";
 import { SNAPSHOT_DIR } from "./repos";
 
 test("the recordings hold no secret value or credential, in release records and bundles either", () => {
-  const saved = [SNAPSHOT_DIR, BEFORE.snapshot].map(readSnapshot);
+  const saved = [SNAPSHOT_DIR, BEFORE.snapshot].map((folder) => readSnapshot(folder));
   const text = unpacked(JSON.stringify(saved.map(({ management, clusters }) => [management, [...clusters]])));
   // Only a chart's own files have this, so they were unpacked.
   expect(text.includes("{{ .Values")).toBe(true);
