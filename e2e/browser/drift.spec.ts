@@ -163,10 +163,13 @@ test("an edit appears as text after Check again, and its page says when it is go
 });
 
 test("no drift is said only of what was checked", async ({ page }) => {
-  const whole = { clusters: 4, checked: 4, checking: 0, objects: 90, unread: [] };
+  const whole = { clusters: 4, checked: 4, checking: 0, objects: 90, unread: [], unreadClusters: 0 };
   for (const [gap, said] of [
     [{ checked: 3, checking: 1 }, "Still checking"],
-    [{ checked: 3, unread: [{ cluster: "edge-1", reason: "No route" }] }, "No drift in what was checked"],
+    [
+      { checked: 3, unread: [{ cluster: "edge-1", reason: "No route" }], unreadClusters: 1 },
+      "No drift in what was checked",
+    ],
     [{}, "No drift"],
   ] as const) {
     await patchAnswer(page, "/api/drift", { rows: [], total: 0, matched: 0, coverage: { ...whole, ...gap } });

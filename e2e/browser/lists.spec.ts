@@ -42,7 +42,7 @@ test("all clear needs every cluster to be read, and no upgrade to need a decisio
   await expect(page.getByText("No pending deletions in what could be read")).toBeVisible();
   await expect(page.getByText("All clear")).toHaveCount(0);
 
-  await patchAnswer(page, "/api/status", { unread: [] });
+  await patchAnswer(page, "/api/status", { unread: [], unreadClusters: 0 });
   await page.reload();
   await expect(rows(page, "Upgrades that wait", REPORTS)).toHaveText(/^Held/);
   await expect(page.getByText("No deletion is pending", { exact: true })).toBeVisible();
