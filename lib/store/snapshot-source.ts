@@ -43,7 +43,7 @@ function latestTimeIn(fleet: Fleet) {
 
 export function snapshotSource({ management, clusters }: Snapshot): Source {
   for (const inventory of [management, ...clusters.values()]) {
-    const problem = inventoryProblem(inventory);
+    const problem = inventoryProblem(inventory, inventory === management);
     if (problem) throw new InputError(`In the snapshot, ${problem}`);
   }
   const fleet = new Fleet(management.objects);

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { readSnapshot } from "@/lib/kube/snapshot-files";
 import { unpacked } from "@/lib/snapshot/planted.fixture";
+import { snapshotSource } from "@/lib/store/snapshot-source";
 import { BEFORE } from "./before";
 import { SNAPSHOT_DIR } from "./repos";
 
@@ -10,4 +11,8 @@ test("the recordings hold no secret value or credential, in release records and 
   // Only a chart's own files have this, so they were unpacked.
   expect(text.includes("{{ .Values")).toBe(true);
   expect(text.match(/demo-(key|password)-[\w-]*|PRIVATE KEY|client-key-data/g)).toBeNull();
+});
+
+test.each([SNAPSHOT_DIR, BEFORE.snapshot])("the recording %s opens", (folder) => {
+  expect(snapshotSource(readSnapshot(folder)).fleet().clusterIds()).toContain("fleet-default/prod-1");
 });

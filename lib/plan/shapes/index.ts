@@ -37,17 +37,20 @@ export function asFarAsReadable(stored: KubeObject, doubts: Set<string>): KubeOb
   return { apiVersion, kind, metadata: { name: metadata.name, namespace: metadata.namespace } };
 }
 
-function wrongSavedField(object: KubeObject) {
+function wrongSavedField(object: KubeObject, hasRecords: boolean) {
   if (isNestedTooDeep(object)) return `It is nested deeper than the limit of ${DEEPEST_JSON} levels`;
-  const record = RECORD_SHAPES.get(kindKey(object));
+  const record = hasRecords && RECORD_SHAPES.get(kindKey(object));
   if (record) return firstIssue(record, object);
   return (isFleetObject(object) ? shapeProblem(object) : undefined) ?? wrongField(object);
 }
 
-/** Why one folder of a snapshot cannot be planned from, if it cannot. */
-export function inventoryProblem(inventory: Inventory): string | undefined {
+/**
+ * Why one folder of a snapshot cannot be planned from, if it cannot. Holdfast's records are read only from the management
+ * folder, and that of `local` has just their metadata.
+ */
+export function inventoryProblem(inventory: Inventory, hasRecords = true): string | undefined {
   for (const object of inventory.objects) {
-    const problem = wrongSavedField(object);
+    const problem = wrongSavedField(object, hasRecords);
     if (problem) return `${described(object)} has a wrong field. ${problem}`;
   }
   const problem = firstIssue(note, inventory);
