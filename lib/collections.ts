@@ -28,11 +28,12 @@ export const counted = (count: number, noun: string) => `${count} ${noun}${count
 export const someOf = (names: string[], most = 3) =>
   names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 
+export const searchText = (fields: (string | undefined)[]) => fields.join(" ").toLowerCase();
+
+export const searchTerms = (query: string) => present(query.toLowerCase().split(/\s+/));
+
 /** Whether every word of the query occurs in one of the fields, whatever the case. */
 export function matches(query: string, ...fields: (string | undefined)[]) {
-  const text = fields.join(" ").toLowerCase();
-  return query
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.includes(word));
+  const text = searchText(fields);
+  return searchTerms(query).every((word) => text.includes(word));
 }

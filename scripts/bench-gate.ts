@@ -5,6 +5,7 @@ import { startGate } from "@/lib/gate/start";
 import { Mirror } from "@/lib/kube/watch";
 import { startSandbox } from "@/sandbox";
 import { until } from "@/sandbox/system/wait";
+import { percentile } from "./bench/figures";
 
 /** How long the gate delays a routine upgrade: from the write that it holds to the write that it lets through. */
 
@@ -62,7 +63,7 @@ async function delaysOf({ repo, bundles, commits }: (typeof SHAPES)[number]) {
     await until(`commit ${commit} of ${repo}`, async () => deployed().length === bundles * CLUSTERS.length);
   }
   mirror.stop();
-  return delays.sort((a, b) => a - b);
+  return delays;
 }
 
 const sandbox = await startSandbox({ clusters: CLUSTERS.map((name) => ({ name, labels: {}, route: "secret" })) });
@@ -73,7 +74,7 @@ try {
   console.log(`Fleet: ${sandbox.fleetKind}. Clusters: ${CLUSTERS.length}.`);
   for (const shape of SHAPES) {
     const delays = await delaysOf(shape);
-    const at = (share: number) => `${((delays[Math.ceil(share * delays.length) - 1] ?? NaN) / 1000).toFixed(2)} s`;
+    const at = (share: number) => `${(percentile(delays, share) / 1000).toFixed(2)} s`;
     console.log(
       `Bundles in a commit: ${shape.bundles}. ${delays.length} upgrades: median ${at(0.5)}, 95th percentile ${at(0.95)}, longest ${at(1)}.`,
     );

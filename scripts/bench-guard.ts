@@ -11,6 +11,7 @@ import { CRDS } from "@/lib/kube/resources";
 import { readCluster } from "@/lib/store/downstream";
 import { startSandbox } from "@/sandbox";
 import { until } from "@/sandbox/system/wait";
+import { ms, percentile } from "./bench/figures";
 
 /** How long the guard takes to decide on a CRD, as the one who asks sees it: the whole DELETE, through the API server. */
 
@@ -26,10 +27,8 @@ async function measure(title: string, samples: number, expected: string, deleteO
     times.push(performance.now() - began);
     if (!answer.includes(expected)) throw new Error(`Expected "${expected}", and got: ${answer}`);
   }
-  const first = times[0];
-  times.sort((a, b) => a - b);
-  const ms = (time = Number.NaN) => `${time.toFixed(0)} ms`;
-  const at = (share: number) => ms(times[Math.ceil(share * times.length) - 1]);
+  const first = times[0] ?? Number.NaN;
+  const at = (share: number) => ms(percentile(times, share));
   console.log(
     `${title}, ${samples} times: median ${at(0.5)}, 99th percentile ${at(0.99)}, longest ${at(1)}, first ${ms(first)}.`,
   );

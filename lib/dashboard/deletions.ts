@@ -121,14 +121,13 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
   const state = stateOf(item, decision, tally);
   const verdicts = verdictsOf(item, state, standing);
   const isRequest = hold && !isForDeployment(hold);
+  const figures = figuresOf(plans);
   const losing = plans.filter(({ risk }) => risk === "data-loss");
   return {
     id,
-    revision: [
-      figuresOf(plans).fingerprint,
-      episodeOf(item),
-      lastDecisionOf(item, standing.records)?.spec.sequence ?? 0,
-    ].join("."),
+    revision: [figures.fingerprint, episodeOf(item), lastDecisionOf(item, standing.records)?.spec.sequence ?? 0].join(
+      ".",
+    ),
     title: titlesOf(scope?.target, plans).join(", "),
     cluster: isRequest ? MANAGEMENT : (plans[0]?.cluster ?? ""),
     state,
@@ -145,7 +144,7 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
     })),
     confirmNames: unique(losing.map((plan) => releaseName(plan) || (hold?.spec.target.name ?? ""))),
     rescue: "rescue" in verdicts ? rescueView(item) : undefined,
-    impact: figuresOf(plans).impact,
+    impact: figures.impact,
     plans,
   };
 }

@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { searchTerms, searchText } from "@/lib/collections";
 import type { List } from "./views";
 
 const PAGE_SIZE = 50;
@@ -22,9 +22,9 @@ export function listOf<Row extends object>(
   { words, filters, shown = (row) => row }: ListShape<Row>,
 ): List<Row> {
   const wanted = filters.map((field) => [field, query.get(field)] as const).filter(([, value]) => value);
-  const terms = present((query.get("q") ?? "").toLowerCase().split(/\s+/));
+  const terms = searchTerms(query.get("q") ?? "");
   const textOf = (row: Row) => {
-    const text = texts.get(row) ?? words(row).join(" ").toLowerCase();
+    const text = texts.get(row) ?? searchText(words(row));
     texts.set(row, text);
     return text;
   };

@@ -10,12 +10,8 @@ import { BUNDLES, type Bundle, CLUSTERS, NAMESPACE_MAPPINGS } from "./types";
 
 const namespacesOf = oncePer((shelf: Deployments) => unique(shelf.map(({ metadata }) => metadata.namespace)));
 
-const owners = new WeakMap<Fleet, Map<string, string>>();
-
 /** The workspace that each namespace belongs to: a workspace to itself, and a cluster's namespace to the cluster's. */
-export function ownersIn(fleet: Fleet): ReadonlyMap<string, string> {
-  const known = owners.get(fleet);
-  if (known) return known;
+export const ownersIn = oncePer((fleet: Fleet): ReadonlyMap<string, string> => {
   const found = new Map<string, string>();
   const note = (namespace?: string, workspace?: string) => namespace && workspace && found.set(namespace, workspace);
   for (const cluster of fleet.clusterIds().filter((id) => id.includes("/"))) {
@@ -25,9 +21,8 @@ export function ownersIn(fleet: Fleet): ReadonlyMap<string, string> {
   }
   for (const { metadata, status } of fleet.all(CLUSTERS)) note(status?.namespace, metadata.namespace);
   for (const { metadata } of fleet.others.filter(isFleetObject)) note(metadata.namespace, metadata.namespace);
-  owners.set(fleet, found);
   return found;
-}
+});
 
 export const workspacesIn = oncePer((fleet: Fleet) => unique(ownersIn(fleet).values()).sort());
 

@@ -1,3 +1,4 @@
+import { oncePer } from "@/lib/memo";
 import type { Source } from "@/lib/store/source";
 import { GATE_POLICIES, type GatePolicy } from "./records";
 import { DEFAULT_TERMS, strictest, type Terms, termsOf } from "./terms";
@@ -11,13 +12,7 @@ export interface Policies {
   version: string;
 }
 
-const parsed = new WeakMap<GatePolicy, Terms>();
-
-function rememberedTerms(policy: GatePolicy) {
-  const terms = parsed.get(policy) ?? termsOf(policy);
-  parsed.set(policy, terms);
-  return terms;
-}
+const rememberedTerms = oncePer(termsOf);
 
 export const policiesOf = (stored: GatePolicy[]): Policies => ({
   own: new Map(stored.map((policy) => [policy.metadata.namespace ?? "", rememberedTerms(policy)])),

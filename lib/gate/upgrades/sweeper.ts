@@ -67,7 +67,6 @@ export class UpgradeSweeper {
     }
     for (const [uid, deployment] of deployments) {
       const hold = holds.get(uid);
-      if (!isOpen(hold) && isInStep(hold, deployment)) continue;
       const name = `the upgrade of ${deployment.metadata.namespace}/${deployment.metadata.name}`;
       if (!isInStep(hold, deployment))
         tasks.once(`recording ${name}`, () => this.limit(() => followDeployment(context, deployment)));
