@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isSource, purgingObjects } from "@/lib/fleet/consequences";
 import { isAgentBundle } from "@/lib/fleet/release-name";
-import { isHandWritten } from "@/lib/fleet/targeting";
+import { isHandWritten, isWanted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS, FLEET_GROUP, FLEET_RESOURCES, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
@@ -76,8 +76,10 @@ export class Admission {
     const hold = this.seenHold(object);
     const mayBeCleared = hold && (hold.status.clearance || userInfo.username === this.own.user);
     if (mayBeCleared || this.isClearedAbove(object)) return undefined;
-    if (!isOpen(hold))
-      this.queue.add(targetOf({ ...object, plural: request.resource.resource }, object), userInfo.username);
+    if (isOpen(hold)) return holding(object, dryRun);
+    // Only a stored hold tells another replica to keep the values of a deployment that is still targeted.
+    if (isWanted(this.source.fleet(), object)) return undefined;
+    this.queue.add(targetOf({ ...object, plural: request.resource.resource }, object), userInfo.username);
     return holding(object, dryRun);
   }
 

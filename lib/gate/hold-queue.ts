@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { messageOf } from "@/lib/kube/errors";
 import type { Target } from "@/lib/kube/object";
@@ -5,6 +6,9 @@ import type { Log } from "@/lib/telemetry/log";
 import type { HoldStore } from "./hold-store";
 
 const PARALLEL_WRITES = 4;
+/** Storing a hold, and the planning that it starts, would slow the answers. So that waits for a lull, but not for ever. */
+const LULL_MS = 150;
+const LONGEST_WAIT_MS = 10_000;
 
 /**
  * The holds that this replica has yet to store. Thousands of deletions arrive faster than an API server stores holds,
@@ -15,6 +19,7 @@ export class HoldQueue {
   private readonly unstored = new Map<string, Promise<unknown>>();
   private readonly limit = pLimit(PARALLEL_WRITES);
   private underWay = 0;
+  private addedAt = 0;
 
   constructor(
     private readonly holds: HoldStore,
@@ -37,7 +42,11 @@ export class HoldQueue {
 
   add(target: Target, requestedBy: string) {
     if (this.has(target.uid)) return;
-    const stored = this.limit(() => this.holds.record(target, requestedBy))
+    const addedAt = performance.now();
+    this.addedAt = addedAt;
+    const stored = this.limit(() =>
+      this.lull(addedAt + LONGEST_WAIT_MS).then(() => this.holds.recordLate(target, requestedBy)),
+    )
       .catch((error) => this.log(`Cannot store the hold of ${target.kind} ${target.name}: ${messageOf(error)}`))
       .finally(() => this.unstored.delete(target.uid));
     this.unstored.set(target.uid, stored);
@@ -45,5 +54,9 @@ export class HoldQueue {
 
   async drained() {
     await Promise.all(this.unstored.values());
+  }
+
+  private async lull(latest: number) {
+    while (performance.now() < Math.min(this.addedAt + LULL_MS, latest)) await sleep(LULL_MS);
   }
 }

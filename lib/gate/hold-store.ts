@@ -1,9 +1,9 @@
 import type { KubeClient } from "@/lib/kube/client";
-import { retryingConflicts } from "@/lib/kube/errors";
+import { ignoring, retryingConflicts } from "@/lib/kube/errors";
 import type { Target } from "@/lib/kube/object";
 import { nowText } from "@/lib/webhook/group";
 import { openedHold, withEvent } from "./holds";
-import { HOLDS, type Hold, type HoldEvent, type HoldStatus, holdName, isOpen, UPGRADE_HOLDS } from "./records";
+import { HOLDS, type Hold, type HoldEvent, type HoldStatus, holdName, holdTypeOf, isOpen } from "./records";
 
 const ASKED_AGAIN_MS = 60_000;
 
@@ -25,9 +25,17 @@ export class HoldStore {
     });
   }
 
+  /** For a refusal that was sent some time ago. Another replica may have stored the hold since, and seen the object go. */
+  async recordLate(target: Target, requestedBy: string) {
+    if (await this.client.create(HOLDS, openedHold(undefined, target, requestedBy, nowText())).catch(ignoring(409)))
+      return;
+    if ((await this.find(target.kind, target.uid))?.status.phase === "Withdrawn")
+      await this.record(target, requestedBy);
+  }
+
   /** Changes a hold unless it has left the episode or the phase that the caller saw. Says whether it still is there. */
   change(seen: Hold, edit: (status: HoldStatus) => HoldStatus) {
-    const type = seen.kind === UPGRADE_HOLDS.kind ? UPGRADE_HOLDS : HOLDS;
+    const type = holdTypeOf(seen);
     return retryingConflicts(async () => {
       const hold = await this.client.find(type, seen.metadata);
       if (hold?.status.episode !== seen.status.episode || hold.status.phase !== seen.status.phase) return undefined;

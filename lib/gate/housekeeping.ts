@@ -1,4 +1,3 @@
-import { unique } from "@/lib/collections";
 import { isFleetObject } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isAgentBundle } from "@/lib/fleet/release-name";
@@ -8,6 +7,7 @@ import { doomedOn } from "@/lib/fleet/unwanted";
 import { ignoring } from "@/lib/kube/errors";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
+import { slices } from "@/lib/slices";
 import { type GateContext, wakeBundle } from "./context";
 import { isTargetedNow } from "./fresh";
 import { openHoldsByUid } from "./holds";
@@ -15,6 +15,8 @@ import { setGatedLabel, ungatedNamespaces } from "./install";
 import type { Hold } from "./records";
 
 const FLEET_ASKS_WITHIN_MS = 5_000;
+/** Each wait is this many times all those before it. */
+const WAIT_GROWTH = 5;
 
 /** While a Bundle is terminating, git cannot create it again. Its finalizer only waits for deployments that are held. */
 const bundlesToLetGo = (fleet: Fleet, held: Map<string, Hold>) =>
@@ -34,12 +36,18 @@ async function letGo({ client }: GateContext, { metadata }: Bundle) {
     .catch(ignoring(404, 409));
 }
 
-const unwantedWithoutHold = (fleet: Fleet, held: Map<string, Hold>) =>
-  fleet
-    .clusterIds()
-    .flatMap((cluster) => doomedOn(fleet, cluster))
-    .filter(({ metadata }) => !held.has(metadata.uid ?? "") && !isAgentBundle(metadata.name))
-    .filter((deployment) => !isTerminating(deployment) && !isWanted(fleet, deployment));
+/** A change of one Bundle has every cluster's targeting worked out anew, just when Fleet's requests are about to come. */
+async function unwantedWithoutHold(fleet: Fleet, held: Map<string, Hold>) {
+  const isUnheld = (deployment: BundleDeployment) =>
+    !held.has(deployment.metadata.uid ?? "") && !isAgentBundle(deployment.metadata.name) && !isTerminating(deployment);
+  const unwanted: BundleDeployment[] = [];
+  const rest = slices();
+  for (const cluster of fleet.clusterIds()) {
+    unwanted.push(...doomedOn(fleet, cluster).filter((one) => isUnheld(one) && !isWanted(fleet, one)));
+    await rest();
+  }
+  return unwanted;
+}
 
 /** A Bundle can come back and go again while its hold is being withdrawn. Fleet's second request then met the old hold. */
 async function reopen({ client, source, holds }: GateContext, deployment: BundleDeployment, withdrawn: Hold) {
@@ -49,8 +57,8 @@ async function reopen({ client, source, holds }: GateContext, deployment: Bundle
 
 /** The gate's chores that belong to no open hold. */
 export class Housekeeping {
-  /** When each unwanted deployment was first seen with no hold; infinite once its Bundle has been woken. */
-  private unasked = new Map<string, number>();
+  /** When each unwanted deployment was first seen with no hold, and when to wake its Bundle. */
+  private unasked = new Map<string, { since: number; next: number }>();
 
   constructor(private readonly context: GateContext) {}
 
@@ -58,7 +66,7 @@ export class Housekeeping {
     const { context } = this;
     const fleet = context.source.fleet();
     const held = openHoldsByUid(holds);
-    const unwanted = unwantedWithoutHold(fleet, held);
+    const unwanted = await unwantedWithoutHold(fleet, held);
     const withdrawn = new Map(
       holds.filter(({ status }) => status.phase === "Withdrawn").map((hold) => [hold.spec.target.uid, hold]),
     );
@@ -76,17 +84,19 @@ export class Housekeeping {
     ]);
   }
 
-  /** Fleet tries only once to delete an untargeted deployment. If the gate was down then, no hold was made. */
+  /** Fleet tries only once to delete an untargeted deployment. If the gate was down then, or lost the hold, there is none. */
   private bundlesToAskAgain(fleet: Fleet, unwanted: BundleDeployment[]) {
     const now = Date.now();
-    const sinceOf = ({ metadata }: BundleDeployment) => this.unasked.get(metadata.uid ?? "") ?? now;
-    const overdue = new Set(unwanted.filter((deployment) => now - sinceOf(deployment) > FLEET_ASKS_WITHIN_MS));
-    this.unasked = new Map(
-      unwanted.map((deployment) => [
-        deployment.metadata.uid ?? "",
-        overdue.has(deployment) ? Infinity : sinceOf(deployment),
-      ]),
-    );
-    return unique([...overdue].map((deployment) => fleet.bundleOf(deployment)));
+    const first = { since: now, next: now + FLEET_ASKS_WITHIN_MS };
+    const bundles = new Set<Bundle | undefined>();
+    const turns = unwanted.map((deployment) => {
+      const uid = deployment.metadata.uid ?? "";
+      const turn = this.unasked.get(uid) ?? first;
+      if (now < turn.next) return [uid, turn] as const;
+      bundles.add(fleet.bundleOf(deployment));
+      return [uid, { ...turn, next: now + WAIT_GROWTH * (now - turn.since) }] as const;
+    });
+    this.unasked = new Map(turns);
+    return [...bundles];
   }
 }

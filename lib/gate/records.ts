@@ -103,6 +103,8 @@ export interface DecidedItem {
   fingerprint: string;
   /** The PlanSet that holds the plans as they were shown. */
   planSet: string;
+  /** Where its plans begin and end in that PlanSet, when it shares it with other items. */
+  span?: [from: number, to: number];
 }
 
 /** Never changed once made. Its name has its sequence number, so that of two made at once only one can be stored. */
@@ -124,6 +126,7 @@ export const PLAN_SETS = resource<PlanSet>(API, "PlanSet", "plansets");
 export const holdName = (kind: string, uid: string | undefined) => `${kind.toLowerCase()}-${uid}`;
 export const upgradeHoldName = (uid: string | undefined) => holdName("upgrade", uid);
 export const isUpgradeId = (id: string) => id.startsWith(upgradeHoldName(""));
+export const holdTypeOf = ({ kind }: Hold) => (kind === UPGRADE_HOLDS.kind ? UPGRADE_HOLDS : HOLDS);
 export const decisionName = (sequence: number) => `decision-${String(sequence).padStart(6, "0")}`;
 
 export const isOpen = (hold: Hold | undefined): hold is Hold & { status: { phase: "Held" | "Keeping" | "Clearing" } } =>

@@ -1,7 +1,6 @@
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { slices } from "@/lib/slices";
 
-/** Nothing that the webhook must answer waits longer than this for a round. */
-const SLICE_MS = 2;
 /** A step that takes longer is waiting for a cluster, and gives its place to the next. */
 const PLACE_KEPT_MS = 1_000;
 
@@ -39,13 +38,10 @@ export class Rounds<T> {
   }
 
   private async round() {
-    let restAt = performance.now() + SLICE_MS;
+    const rest = slices();
     for (const item of this.items()) {
       while (this.underWay.size >= this.places) await Promise.race(this.underWay);
-      if (performance.now() > restAt) {
-        await setImmediate();
-        restAt = performance.now() + SLICE_MS;
-      }
+      await rest();
       if (this.isStopped) return;
       const work = this.step(item);
       if (!work) continue;
