@@ -12,6 +12,20 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** Runs of items, each of at most `largest` in size, unless it is a single item. */
+export function packed<T>(items: T[], sizeOf: (item: T) => number, largest: number): Group<T>[] {
+  const packs: Group<T>[] = [];
+  let size = 0;
+  for (const item of items) {
+    const [pack, own] = [packs.at(-1), sizeOf(item)];
+    const fits = pack && size + own <= largest;
+    if (fits) pack.push(item);
+    else packs.push([item]);
+    size = fits ? size + own : own;
+  }
+  return packs;
+}
+
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 export const unique = <T>(items: Iterable<T>) => [...new Set(items)];

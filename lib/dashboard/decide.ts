@@ -1,33 +1,24 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import { someOf } from "@/lib/collections";
-import { type Records, recordsOf, titlesOf } from "@/lib/gate/holds";
+import { type Records, recordsOf } from "@/lib/gate/holds";
 import { givePasses, takeBackPasses } from "@/lib/gate/passes";
-import {
-  DECISIONS,
-  type DecidedItem,
-  decisionName,
-  HOLDS,
-  PLAN_SETS,
-  planSet,
-  UPGRADE_HOLDS,
-} from "@/lib/gate/records";
+import { DECISIONS, type DecidedItem, decisionName, HOLDS, UPGRADE_HOLDS } from "@/lib/gate/records";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
-import type { KubeClient } from "@/lib/kube/client";
 import { hasStatus, ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { SECRETS } from "@/lib/kube/resources";
 import type { PendingItem } from "@/lib/pending/items";
 import type { PendingTracker } from "@/lib/pending/tracker";
-import { digest, fingerprint } from "@/lib/plan/coverage";
-import { clustersIn } from "@/lib/plan/impact";
+import { fingerprint } from "@/lib/plan/coverage";
 import { rescued, rescueOf } from "@/lib/plan/rescue";
 import type { Uninstall } from "@/lib/plan/uninstall";
 import { policiesIn } from "@/lib/policy/policies";
 import type { LiveSource } from "@/lib/store/live-source";
 import { nowText } from "@/lib/webhook/group";
 import { tallyOf } from "./approvals";
-import { episodeOf, itemView, lastDecisionOf, type Standing } from "./deletions";
+import { itemView, lastDecisionOf, type Standing } from "./deletions";
 import { Refusal } from "./refusal";
+import { storeShownPlans } from "./shown-plans";
 import { refuseIfTooLate } from "./too-late";
 import { type DecisionRequest, type DeletionItem, LONGEST_REASON, VERDICTS } from "./views";
 
@@ -105,22 +96,6 @@ export function asShown(
   return item;
 }
 
-async function storePlans(client: KubeClient, item: PendingItem): Promise<DecidedItem> {
-  const { id, plans, scope } = item;
-  const name = `shown-${digest(plans)}`;
-  const shown = fingerprint(plans);
-  const set = planSet({ name }, shown, plans);
-  if (set) await client.create(PLAN_SETS, set).catch(ignoring(409));
-  return {
-    id,
-    episode: episodeOf(item),
-    titles: titlesOf(scope?.target, plans),
-    clusters: clustersIn(plans),
-    fingerprint: shown,
-    planSet: set ? name : "",
-  };
-}
-
 async function rescue(source: LiveSource, uninstall: Uninstall) {
   const { cluster, summary } = uninstall;
   const client = source.routes.clientOf(cluster);
@@ -174,7 +149,7 @@ async function append(
     const metadata = { name: decisionName(sequence) };
     try {
       await client.create(DECISIONS, { apiVersion: DECISIONS.apiVersion, kind: DECISIONS.kind, metadata, spec });
-      return metadata;
+      return sequence;
     } catch (error) {
       if (!hasStatus(error, 409)) throw error;
     }
@@ -202,7 +177,7 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
   );
 
   const limit = pLimit(PARALLEL_WRITES);
-  const items = await Promise.all(pending.map((item) => limit(() => storePlans(source.client, item))));
+  const items = await storeShownPlans(client, source.fleet(), pending);
   if (request.verdict === "approve" && items.some((item) => !item.planSet)) {
     throw new Refusal(
       413,
@@ -219,13 +194,14 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
   const telling = forEach((item) => tellUnreachedGuards(decider, request, item, standing));
   // A block does not wait for any cluster.
   if (request.verdict !== "approve") {
-    const stored = await append(decider, request, { pending, seen }, items);
-    if (request.verdict !== "rescue") await refuseIfTooLate(client, pending, stored.name);
-    return stored;
+    const sequence = await append(decider, request, { pending, seen }, items);
+    if (request.verdict !== "rescue") await refuseIfTooLate(client, pending, sequence);
+    return { name: decisionName(sequence) };
   }
   await telling;
-  return append(decider, request, { pending, seen }, items).catch(async (error) => {
+  const sequence = await append(decider, request, { pending, seen }, items).catch(async (error) => {
     await forEach(({ hold }) => hold && takeBackPasses(source, hold, hold.status.plans?.unread));
     throw error;
   });
+  return { name: decisionName(sequence) };
 }

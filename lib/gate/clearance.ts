@@ -1,3 +1,4 @@
+import type { KubeObject } from "@/lib/kube/object";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
@@ -8,6 +9,13 @@ import { type Clearance, DECISIONS, type Decision, HOLDS, type Hold } from "./re
 function isOverruled({ source }: GateContext, hold: Hold, followed: number | undefined, decisions: Decision[]) {
   const latest = standingDecision(hold, recordsOf(source.all(HOLDS), decisions), Date.now());
   return latest !== undefined && latest.spec.verdict !== "rescue" && latest.spec.sequence > (followed ?? 0);
+}
+
+/** A decision on thousands of items is large, and is asked about for each of them. It never changes, so its UID tells it. */
+async function decisionsNow({ client, source }: GateContext) {
+  const stored = await client.list(DECISIONS, { metadataOnly: true });
+  const isSeen = ({ metadata }: KubeObject) => source.seen(DECISIONS, metadata.name)?.metadata.uid === metadata.uid;
+  return stored.every(isSeen) ? source.all(DECISIONS) : client.list(DECISIONS);
 }
 
 /** Nothing is under way any more, so an admin may decide again. */
@@ -30,12 +38,12 @@ export async function storeClearance(context: GateContext, hold: Hold, plans: Pl
  * decisions, and a dashboard stores its decision and then reads the hold. So one of them always sees the other.
  */
 export async function clearUnlessOverruled(context: GateContext, hold: Hold, plans: Plan[], clearance: Clearance) {
-  const { client, holds, source } = context;
+  const { holds, source } = context;
   if (isOverruled(context, hold, clearance.decision, source.all(DECISIONS))) return undefined;
   const marked = await holds.change(hold, (status) => ({ ...status, phase: "Clearing" }));
   if (!marked) return undefined;
   try {
-    if (!isOverruled(context, marked, clearance.decision, await client.list(DECISIONS)))
+    if (!isOverruled(context, marked, clearance.decision, await decisionsNow(context)))
       return await storeClearance(context, marked, plans, clearance);
   } catch (error) {
     await reopenToDecisions(context, marked, plans);

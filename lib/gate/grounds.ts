@@ -23,9 +23,9 @@ export function policyInputsOf(hold: Hold, records: Records, now: number) {
 }
 
 export async function shownPlans({ client }: GateContext, hold: Hold, { spec }: Decision) {
-  const name = spec.items.find(({ id }) => id === hold.metadata.name)?.planSet;
+  const { planSet: name, span = [] } = spec.items.find(({ id }) => id === hold.metadata.name) ?? {};
   const set = name && (await client.find(PLAN_SETS, { name }));
-  return set ? plansIn(set) : undefined;
+  return set ? plansIn(set).slice(...span) : undefined;
 }
 
 /** Goes by the hold as it was before this round of planning, so as the admin saw it. */
