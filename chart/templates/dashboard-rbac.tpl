@@ -14,6 +14,11 @@ rules:
   - apiGroups: [holdfast.internal]
     resources: [decisions, plansets, holds]
     verbs: [create]
+  # Seeing that the gate lives, without a probe.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [holdfast-gate]
+    verbs: [list, watch]
   # Saving the gate's policy.
   - apiGroups: [holdfast.internal]
     resources: [gatepolicies]

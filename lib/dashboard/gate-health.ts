@@ -2,16 +2,24 @@ import { GATE_NAME } from "@/lib/gate/manifests";
 import { probeGate } from "@/lib/gate/probe";
 import { isRegistered, recordsProblem } from "@/lib/gate/watched";
 import type { KubeClient } from "@/lib/kube/client";
+import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { BackgroundCache } from "@/lib/store/background-cache";
 import type { Source } from "@/lib/store/source";
+import { Heartbeat } from "@/lib/webhook/heartbeat";
 import type { Status } from "./views";
 
 export const PROBE_LIFETIME_MS = 10_000;
 
-/** A registered gate may still be down, so it is probed, but only while someone is looking. */
+/**
+ * A registered gate may still be down, so it is probed, but only while someone is looking. A gate that has answered
+ * counts as up for as long as the same replica renews its Lease, so that open pages cost no requests.
+ */
 export class GateHealth {
   private readonly probes: BackgroundCache<Status["gate"]>;
   private last?: Status["gate"];
+  private heartbeat?: Heartbeat;
+  private probed?: string;
+  private isDoubted = false;
 
   constructor(
     private readonly source: Source,
@@ -27,7 +35,11 @@ export class GateHealth {
     if (problem) return { state: "unknown", detail: problem };
     if (!isRegistered(source)) return { state: "absent" };
     if (!client) return { state: "unknown", detail: "A gate was registered when this snapshot was saved." };
-    this.probes.peek({ key: GATE_NAME, version: "", load: () => this.probe(client) });
+    this.heartbeat ??= new Heartbeat(client, GATE_NAME);
+    const holder = this.heartbeat.holder();
+    const version = [holder, ...source.all(VALIDATING_WEBHOOKS).map(({ metadata }) => metadata.resourceVersion)].join();
+    const isSteady = holder && this.last?.state === "up" && this.probed === version && !this.isDoubted;
+    if (!isSteady) this.probes.peek({ key: GATE_NAME, version, load: () => this.probe(client, version) });
     return this.last ?? { state: "unknown", detail: "Checking whether the gate answers." };
   }
 
@@ -35,8 +47,19 @@ export class GateHealth {
     return this.probes.awaited(since);
   }
 
-  private async probe(client: KubeClient) {
+  /** A Lease does not show that the API server can reach the gate. After this, it is probed again in its turn. */
+  doubt() {
+    this.isDoubted = true;
+  }
+
+  close() {
+    this.heartbeat?.stop();
+  }
+
+  private async probe(client: KubeClient, version: string) {
+    this.isDoubted = false;
     const probe = await probeGate(client, GATE_NAME);
+    this.probed = version;
     const hasChanged = probe.state !== this.last?.state;
     this.last = probe.state === "up" ? { state: "up" } : probe;
     if (hasChanged) this.onChange();

@@ -23,6 +23,7 @@ export class Lookout {
   readonly survey: Survey;
   readonly guards?: Guards;
   private readonly listeners = new Set<() => void>();
+  private pendingBefore = 0;
   private announcing?: NodeJS.Timeout;
   /** Readings and probes are renewed when they are asked for, so an open page must go on asking. */
   private readonly renewing = setInterval(() => this.listeners.size && this.renew(), PROBE_LIFETIME_MS / 2).unref();
@@ -46,6 +47,8 @@ export class Lookout {
 
   async brieflySettled(tracker: Tracker, patienceMs: number) {
     const since = Date.now() - patienceMs;
+    // With no page open, this is a script that asks.
+    if (!this.listeners.size) this.gate.doubt();
     this.gate.current();
     await Promise.race([
       Promise.all([tracker.settledItems(since), ...this.gate.awaited(since)]),
@@ -54,6 +57,7 @@ export class Lookout {
   }
 
   subscribe(listener: () => void) {
+    this.gate.doubt();
     this.listeners.add(listener);
     return () => void this.listeners.delete(listener);
   }
@@ -67,6 +71,7 @@ export class Lookout {
 
   close() {
     clearInterval(this.renewing);
+    this.gate.close();
     this.survey.stop();
     this.guards?.close();
     this.listeners.clear();
@@ -74,8 +79,9 @@ export class Lookout {
   }
 
   private renew() {
+    const pending = this.deletions.items().length + this.upgrades.items().length;
+    if (pending !== this.pendingBefore) this.gate.doubt();
+    this.pendingBefore = pending;
     this.gate.current();
-    this.deletions.items();
-    this.upgrades.items();
   }
 }

@@ -6,7 +6,7 @@ import type { Log } from "@/lib/telemetry/log";
 import { repeat, type Stoppable } from "./repeat";
 
 const LOOK_EVERY_MS = 1_000;
-const RENEW_EVERY_MS = 2_000;
+export const RENEW_EVERY_MS = 2_000;
 /** A holder that cannot renew stops acting well before another may take its place. */
 const GIVE_UP_MS = 10_000;
 const LEASE_SECONDS = 15;
