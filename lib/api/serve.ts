@@ -65,9 +65,8 @@ export function apiOf(whole: Dashboard, door: Pick<Door, "visitorOf" | "routes" 
         door.visitorOf(request.raw).then((it) => (whole.setup.isReadOnly ? onlyReading(it) : it));
       const visitor = await visitorNow();
       await limits.count(route.method, visitor.user);
-      // Half a fleet would read as a fleet with nothing pending.
-      if (whole.isLoading() && !WHILE_LOADING.includes(route.path))
-        throw new Refusal(503, "Holdfast is still reading the fleet. Ask again in a moment.");
+      const incomplete = !WHILE_LOADING.includes(route.path) && whole.whyIncomplete();
+      if (incomplete) throw new Refusal(503, incomplete);
       const dashboard = whole.within(visitor);
       if (!dashboard)
         throw new Refusal(

@@ -95,8 +95,11 @@ export class Dashboard {
     return sight;
   }
 
-  isLoading() {
-    return this.source.sync().state === "loading";
+  /** Half a fleet would read as a fleet with nothing pending. */
+  whyIncomplete() {
+    const { state, message } = this.source.sync();
+    if (state === "loading") return "Holdfast is still reading the fleet. Ask again in a moment.";
+    return state === "failed" ? `Holdfast cannot read the fleet. ${message}` : undefined;
   }
 
   async status(user = this.setup.live?.user): Promise<Status> {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeClient, ListOptions } from "./client";
-import { hasStatus, messageOf } from "./errors";
+import { hasStatus, ignoring, messageOf } from "./errors";
 import { idOf, type KubeObject, type Resource } from "./object";
 
 const FIRST_RETRY_MS = 200;
@@ -96,7 +96,7 @@ export class Mirror<T extends KubeObject, V = T> {
     this.replace(items, version);
   }
 
-  /** Says whether that has served. One of several API servers may be behind what was already seen. */
+  /** Says whether that has served. A timeout may cut so long an answer off, and one of several API servers may be behind. */
   private async listCached(total: number | undefined) {
     const { client, type, options } = this;
     if (!options.onProgress) return false;
@@ -106,8 +106,8 @@ export class Mirror<T extends KubeObject, V = T> {
       options.onProgress?.({ read: items.size, total });
     };
     options.onProgress({ read: 0, total });
-    const version = await client.listCached(type, options, take, this.stopping.signal);
-    if (Number(version) < Number(this.version)) return false;
+    const version = await client.listCached(type, options, take, this.stopping.signal).catch(ignoring(0));
+    if (!version || Number(version) < Number(this.version)) return false;
     this.replace(items, version);
     return true;
   }
