@@ -23,22 +23,24 @@ export function RecentHistory() {
       <ListView noun="events" query={query} empty={{ title: "No history yet" }}>
         {({ rows }) => (
           <ul className="divide-y">
-            {rows.slice(0, MOST_EVENTS).map(({ id, kind, about, releases, clusters, at }) => (
-              <li key={id} className="flex flex-wrap gap-x-3 px-4 py-2">
-                <span className="w-26 shrink-0">
-                  <Badge {...HISTORY_LOOKS[kind]} />
-                </span>
-                <span className="min-w-0 wrap-anywhere max-sm:order-last max-sm:w-full sm:flex-1">
-                  <span className="font-medium">{listSome(releases)}</span>{" "}
-                  <span className="text-muted">
-                    {about} on {listClusters(clusters)}
+            {rows
+              .slice(0, MOST_EVENTS)
+              .map(({ id, kind, about, releases, releaseCount, clusters, clusterCount, at }) => (
+                <li key={id} className="flex flex-wrap gap-x-3 px-4 py-2">
+                  <span className="w-26 shrink-0">
+                    <Badge {...HISTORY_LOOKS[kind]} />
                   </span>
-                </span>
-                <span className="ml-auto text-muted">
-                  <Time at={at} />
-                </span>
-              </li>
-            ))}
+                  <span className="min-w-0 wrap-anywhere max-sm:order-last max-sm:w-full sm:flex-1">
+                    <span className="font-medium">{listSome(releases, 3, releaseCount)}</span>{" "}
+                    <span className="text-muted">
+                      {about} on {listClusters(clusters, 3, clusterCount)}
+                    </span>
+                  </span>
+                  <span className="ml-auto text-muted">
+                    <Time at={at} />
+                  </span>
+                </li>
+              ))}
           </ul>
         )}
       </ListView>

@@ -22,6 +22,7 @@ export function gistOf(seen: { source: Source; items: PendingItem[]; records: Re
     [...fleet.others, ...namespaced, ...records.holds, ...records.upgrades, ...records.decisions].map(versionOf),
     fleet.clusterIds().map((cluster) => source.cluster(cluster).revision),
     attempts.map(({ attempt }) => versionOf(attempt)),
-    items.map(({ id, plans }) => [id, fingerprint(plans)]),
+    // Items can follow the records a moment later.
+    items.map(({ id, plans, hold }) => [id, fingerprint(plans), hold && versionOf(hold)]),
   ];
 }

@@ -2,7 +2,7 @@ import { EVERY_WORKSPACE, owner, type Visitor, workspaceOf } from "@/lib/access/
 import { unique } from "@/lib/collections";
 import type { Records } from "@/lib/gate/holds";
 import { isRegistered, recordsIn } from "@/lib/gate/watched";
-import { oncePer } from "@/lib/memo";
+import { lastValueOfEach, oncePer } from "@/lib/memo";
 import type { PendingItem } from "@/lib/pending/items";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Unread } from "@/lib/plan/types";
@@ -34,7 +34,7 @@ const summariesOf = oncePer((details: DeletionDetail[]) =>
 
 /** The pending deletions and upgrades of some workspaces, or of all, and deciding on them. */
 export class PendingPages {
-  private readonly views = new WeakMap<PendingItem[], DeletionDetail[]>();
+  private readonly views = lastValueOfEach<DeletionDetail[]>();
 
   private readonly visible = oncePer((items: PendingItem[]) => {
     const { covers } = this;
@@ -54,9 +54,8 @@ export class PendingPages {
   async shown(kind: Kind, patienceMs = LIST_PATIENCE_MS) {
     await this.lookout.brieflySettled(this.lookout[kind], patienceMs);
     const all = this.lookout[kind].items();
-    const details = this.views.get(all) ?? deletionsOf(this.visible(all), this.standing(recordsIn(this.setup.source)));
-    this.views.set(all, details);
-    return details;
+    const records = recordsIn(this.setup.source);
+    return this.views(all, [records.decisions], () => deletionsOf(this.visible(all), this.standing(records)));
   }
 
   async list(kind: Kind, query: URLSearchParams) {
