@@ -14,6 +14,7 @@ import { messageOf } from "@/lib/kube/errors";
 import { Mirror } from "@/lib/kube/watch";
 import { certificateFile } from "@/lib/webhook/certificate";
 import { until } from "@/sandbox/system/wait";
+import { withCoreOfTheirOwn } from "./cores";
 import { report, seconds, spread, timed } from "./figures";
 import { addressOf, bundleName, range, repoOf, WORKSPACE } from "./fleet";
 import { type RunningDashboard, startProgram } from "./program";
@@ -22,6 +23,11 @@ import { timingRelay } from "./relays";
 /** As many as Fleet's controller has workers. */
 const DELETING_AT_ONCE = 50;
 const FURTHER_MESSAGES_MS = 20_000;
+
+export interface Setting {
+  clusters: number;
+  sharesCores: boolean;
+}
 
 export async function startGate(client: KubeClient, kubeconfig: string, folder: string) {
   const received = { messages: 0 };
@@ -32,10 +38,10 @@ export async function startGate(client: KubeClient, kubeconfig: string, folder: 
     ["gate", "serve", "--kubeconfig", kubeconfig, "--cert-dir", certDir, "--dashboard-url", "http://127.0.0.1"],
     { HOLDFAST_WEBHOOK_URL: `http://127.0.0.1:${(receiver.address() as AddressInfo).port}` },
   );
-  const { port, times } = await timingRelay(Number(gate.url.port));
+  const relay = await timingRelay(Number(gate.url.port));
   const caPem = readFileSync(certificateFile(certDir), "utf8");
-  await installGate(client, { url: `https://127.0.0.1:${port}`, caPem });
-  return { ...gate, times, received };
+  await installGate(client, { url: `https://127.0.0.1:${relay.port}`, caPem });
+  return { ...gate, relay, received, stop: () => gate.stop().finally(relay.stop) };
 }
 
 /** Does what Fleet does when a GitRepo of four bundles is deleted. */
@@ -43,7 +49,7 @@ export async function measureBurst(
   client: KubeClient,
   gate: Awaited<ReturnType<typeof startGate>>,
   dashboard: RunningDashboard,
-  clusters: number,
+  { clusters, sharesCores }: Setting,
 ) {
   const bundles = range(4);
   const doomed = bundles.flatMap((bundle) => range(clusters).map((cluster) => addressOf(cluster, bundle)));
@@ -52,13 +58,15 @@ export async function measureBurst(
 
   const began = performance.now();
   const limit = pLimit(DELETING_AT_ONCE);
-  gate.times.length = 0;
+  await gate.relay.times();
   const attempt = async (address: (typeof doomed)[number]) => {
     const answer = await client.delete(BUNDLE_DEPLOYMENTS, address).then(() => "allowed", messageOf);
     if (!answer.includes("is holding")) throw new Error(`A deletion was not held: ${answer}`);
   };
-  const sending = await timed(() => Promise.all(doomed.map((address) => limit(attempt, address))));
-  report(`The gate's answer to ${doomed.length} deletions, sent in ${seconds(sending)}`, spread([...gate.times], 0.99));
+  const send = () => timed(() => Promise.all(doomed.map((address) => limit(attempt, address))));
+  const sending = await (sharesCores ? send() : withCoreOfTheirOwn([gate.pid, gate.relay.pid], send));
+  const times = await gate.relay.times();
+  report(`The gate's answer to ${doomed.length} deletions, sent in ${seconds(sending)}`, spread(times, 0.99));
 
   const holds = new Mirror(client, HOLDS, {
     keep: ({ status }) => Boolean(status.paused && status.plans),

@@ -10,6 +10,8 @@ import { type RunningDashboard, startDashboard } from "./program";
 import { countingRelay } from "./relays";
 
 const IDLE_MS = 30_000;
+/** Opening a page has the gate probed, within this time. */
+const SETTLING_MS = 16_000;
 const BROWSERS = 5;
 
 const shows = (page: Page, text: string) =>
@@ -65,7 +67,7 @@ export async function measureIdleLoad(title: string, browser: Browser, workspace
   const dashboard = await startDashboard(["--kubeconfig", workspace.write("relayed", relay.kubeconfig)]);
   const pages = await Promise.all(range(BROWSERS).map(() => browser.newPage()));
   for (const page of pages) await openOverview(page, dashboard);
-  await sleep(2_000);
+  await sleep(SETTLING_MS);
   const before = relay.requests.splice(0).length;
   await sleep(IDLE_MS);
   const kinds = [...groupBy(relay.requests, (request) => request)].map(([name, all]) => `${all.length} × ${name}`);

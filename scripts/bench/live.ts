@@ -14,7 +14,8 @@ import { STAND_IN_CRDS } from "@/sandbox/stand-in/crds";
 import { findPrograms } from "@/sandbox/system/programs";
 import { systemBrowser } from "../find-browser.js";
 import { measureAnswers } from "./answers";
-import { measureBurst, startGate } from "./burst";
+import { measureBurst, type Setting, startGate } from "./burst";
+import { measureDecisions } from "./decisions";
 import { report, seconds, timed } from "./figures";
 import { addressOf, BUNDLE_COUNT, clusterObjects, range, workspaceObjects } from "./fleet";
 import { measureChanges, measureIdleLoad, measureOverview } from "./in-browser";
@@ -76,7 +77,8 @@ async function measureFleet({ client, workspace }: BareServer, browser: Browser,
   return dashboard;
 }
 
-export async function benchLive(clusters: number) {
+export async function benchLive(setting: Setting) {
+  const { clusters } = setting;
   const server = await startBareServer();
   const { client, workspace, credentials } = server;
   const browser = await chromium.launch({
@@ -102,9 +104,10 @@ export async function benchLive(clusters: number) {
     const gate = await startGate(client, kubeconfig, workspace.dir);
     await measureIdleLoad("With the gate", browser, workspace, kubeconfig);
     await browser.close();
-    await measureBurst(client, gate, dashboard, clusters);
+    await measureBurst(client, gate, dashboard, setting);
     const title = `Answers, with those held and ${CHANGES_A_SECOND} changes a second`;
     await whileChanging(client, clusters, () => measureAnswers(title, dashboard));
+    await measureDecisions(dashboard);
     await Promise.all([gate.stop(), dashboard.stop()]);
   } finally {
     await browser.close();

@@ -22,6 +22,7 @@ export async function startProgram(args: string[], env: Record<string, string> =
   });
   return {
     url,
+    pid: child.pid as number,
     /** The most memory that it has had resident, as Linux tells it. */
     peakMegabytes: () =>
       (Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1]) * 1024) / 1e6,
@@ -34,9 +35,13 @@ export async function startProgram(args: string[], env: Record<string, string> =
 
 export async function startDashboard(args: string[]) {
   const program = await startProgram(args);
-  const headers = { authorization: `Bearer ${program.url.searchParams.get("token")}` };
-  async function text(path: string) {
-    const response = await fetch(new URL(`/api${path}`, program.url), { headers });
+  const headers = {
+    authorization: `Bearer ${program.url.searchParams.get("token")}`,
+    "content-type": "application/json",
+  };
+  async function text(path: string, sent?: object) {
+    const posting = sent && { method: "POST", body: JSON.stringify(sent) };
+    const response = await fetch(new URL(`/api${path}`, program.url), { headers, ...posting });
     const body = await response.text();
     if (!response.ok) throw new Error(`${path} answered ${response.status}: ${body}`);
     return body;

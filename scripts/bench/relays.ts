@@ -1,6 +1,8 @@
+import { fork } from "node:child_process";
 import { once } from "node:events";
 import { createServer as createHttpServer } from "node:http";
-import { type AddressInfo, connect, createServer, type Server } from "node:net";
+import type { AddressInfo, Server } from "node:net";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { KubeConfig } from "@kubernetes/client-node";
@@ -12,28 +14,15 @@ async function portOf(server: Server) {
   return (server.address() as AddressInfo).port;
 }
 
-/** The first byte of a TLS record that is not part of a handshake's clear text. */
-const APPLICATION_DATA = 23;
-
-/**
- * Stands between the API server and a webhook, and times each request from its first byte to the answer's. The
- * webhook's own metric would leave out the time that a request waits for a busy process.
- */
+/** `times` gives how long each of the webhook's answers took, since it was last called. */
 export async function timingRelay(to: number) {
-  const times: number[] = [];
-  const server = createServer({ noDelay: true }, (caller) => {
-    const webhook = connect({ port: to, host: "127.0.0.1", noDelay: true });
-    let askedAt: number | undefined;
-    caller.on("data", (chunk: Buffer) => {
-      if (chunk[0] === APPLICATION_DATA) askedAt ??= performance.now();
-    });
-    webhook.on("data", () => {
-      if (askedAt !== undefined) times.push(performance.now() - askedAt);
-      askedAt = undefined;
-    });
-    pipeline(caller, webhook, caller).catch(() => {});
-  });
-  return { port: await portOf(server), times };
+  const relay = fork(join(import.meta.dirname, "timing-relay.js"), [String(to)]);
+  const [port] = await once(relay, "message");
+  async function times(): Promise<number[]> {
+    relay.send("times");
+    return (await once(relay, "message"))[0];
+  }
+  return { pid: relay.pid as number, port: port as number, times, stop: () => relay.disconnect() };
 }
 
 /** Stands between a program and the API server, and notes each request that is not a watch. */
