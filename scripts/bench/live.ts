@@ -3,34 +3,21 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium } from "@playwright/test";
-import pLimit from "p-limit";
 import { type BareServer, startBareServer } from "@/e2e/scenarios/support/bare-server";
-import { BUNDLE_DEPLOYMENTS, FLEET_RESOURCES } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
-import { isA, type KubeObject, type Resource } from "@/lib/kube/object";
-import { NAMESPACES } from "@/lib/kube/resources";
-import { installCrds } from "@/sandbox/kubernetes/crds";
-import { STAND_IN_CRDS } from "@/sandbox/stand-in/crds";
 import { findPrograms } from "@/sandbox/system/programs";
 import { systemBrowser } from "../find-browser.js";
 import { measureAnswers } from "./answers";
 import { measureBurst, type Setting, startGate } from "./burst";
 import { measureDecisions } from "./decisions";
 import { report, seconds, timed } from "./figures";
-import { addressOf, BUNDLE_COUNT, clusterObjects, range, workspaceObjects } from "./fleet";
+import { addressOf, BUNDLE_COUNT, range } from "./fleet";
 import { measureChanges, measureIdleLoad, measureOverview } from "./in-browser";
+import { startFleet } from "./load";
 import { startDashboard } from "./program";
 
 const CHANGES_A_SECOND = 20;
-
-async function createInOrder(client: KubeClient, objects: KubeObject[]) {
-  const types: Resource[] = [NAMESPACES, ...FLEET_RESOURCES];
-  for (const object of objects) await client.create(types.find((type) => isA(object, type)) as Resource, object);
-}
-
-/** With no subresource for the status, one write stores a whole object. */
-const withoutSubresources = <T>(crd: T): T =>
-  JSON.parse(JSON.stringify(crd, (key, value) => (key === "subresources" ? undefined : value)));
 
 async function baselineOf(kubeconfig: string, folder: string) {
   const { kubectl } = await findPrograms(console.log);
@@ -90,10 +77,7 @@ export async function benchLive(setting: Setting) {
       "kubeconfig",
       credentials.kubeconfig({ user: "admin" }, [{ context: "bench", server: client.server }]),
     );
-    await installCrds(client, STAND_IN_CRDS.map(withoutSubresources), workspace.signal);
-    await createInOrder(client, workspaceObjects());
-    const limit = pLimit(8);
-    const add = (some: number[]) => Promise.all(some.map((one) => limit(createInOrder, client, clusterObjects(one))));
+    const add = await startFleet(server);
 
     await add(range(clusters / 10));
     await (await measureFleet(server, browser, kubeconfig, clusters / 10)).stop();
