@@ -12,6 +12,7 @@ import {
   STATE_COLUMN,
   STATE_FILTER,
 } from "@/components/status/deployment-columns";
+import { LostAt } from "@/components/status/lost-at";
 import { Badge } from "@/components/ui/badge";
 import { CappedList } from "@/components/ui/capped-list";
 import { Page } from "@/components/ui/page";
@@ -66,7 +67,7 @@ const COLUMNS: Column<ClusterRow>[] = [
     className: "max-w-72 min-w-44",
     cell: (row) => (
       <TwoLines below={row.problem ?? ROUTE_WORDS[row.route]}>
-        <Badge {...ACCESS_LOOKS[row.access]} />
+        <Badge {...ACCESS_LOOKS[row.access]} /> <LostAt at={row.lostAt} />
       </TwoLines>
     ),
   },

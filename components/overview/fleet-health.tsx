@@ -3,6 +3,7 @@ import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
 import { MoreUnread } from "@/components/list/more-unread";
 import { urls } from "@/components/navigation/urls";
+import { LostAt } from "@/components/status/lost-at";
 import { CappedList } from "@/components/ui/capped-list";
 import { Link } from "@/components/ui/link";
 import { Panel } from "@/components/ui/panel";
@@ -27,9 +28,11 @@ export function FleetHealth() {
       {status && status.unread.length > 0 && (
         <Panel title="Unread clusters" aside="What would be lost there is unknown">
           <CappedList values={status.unread} most={4} className="divide-y *:px-4 *:py-2">
-            {({ cluster, reason }) => (
+            {({ cluster, reason, lostAt }) => (
               <li key={cluster + reason} className="font-medium wrap-anywhere">
-                <TwoLines below={reason}>{clusterName(cluster)}</TwoLines>
+                <TwoLines below={reason}>
+                  {clusterName(cluster)} <LostAt at={lostAt} />
+                </TwoLines>
               </li>
             )}
           </CappedList>

@@ -124,7 +124,7 @@ describe("with a dead cluster", () => {
     console.table(figures);
   });
 
-  test("decisions wait for it, pages say that it is unread, and they are carried out when it is back", async () => {
+  test("decisions wait for it, pages say since when it is unread, and they are carried out when it is back", async () => {
     const [approved, kept, upgraded] = held;
     await patiently("a whole plan", async () => (await approved.admin.offered("approve")).risk === "data-loss");
     await kept.admin.shown("keep");
@@ -133,11 +133,13 @@ describe("with a dead cluster", () => {
     const [approval, keep, release] = await Promise.all(
       held.map(({ admin }) => admin.decide(admin === kept.admin ? "keep" : "approve")),
     );
+    const cut = new Date().toISOString();
     const mends = CLUSTERS.map((name) => rig.routes[name].refuse());
     decided.give();
     const isChecked = async ({ admin }) => /Waiting to check|lapsed/.test((await admin.item()).message);
     await Promise.all(held.map((one) => patiently("the gate to miss the cluster", () => isChecked(one))));
-    expect((await browser.get("/status")).unread).toContainEqual(expect.objectContaining({ cluster }));
+    const { lostAt } = (await browser.get("/status")).unread.find((unread) => unread.cluster === cluster);
+    expect([cut, lostAt, new Date().toISOString()].sort()[1]).toBe(lostAt);
     expect(await approved.admin.item()).toMatchObject({ plans: [{ basis: "status" }] });
     for (const mend of mends) mend();
     await Promise.all([approved.carriedOut(approval), kept.kept(keep), upgraded.carriedOut(release)]);

@@ -101,7 +101,7 @@ export function clusterRows(source: Source, pending: PendingItem[]): ClusterRow[
   return worstFirst(
     fleet.clusterIds().map((id) => {
       const cluster = fleet.find(CLUSTERS, id);
-      const { route, state, problem, installed } = source.cluster(id);
+      const { route, state, problem, lostAt, installed } = source.cluster(id);
       const [name = "", workspace = ""] = id.split("/").reverse();
       const unprotected = ownedReleases({ fleet, cluster: id, installed }).filter((release) => !hasKeepMark(release));
       return {
@@ -113,6 +113,7 @@ export function clusterRows(source: Source, pending: PendingItem[]): ClusterRow[
         route,
         access: state,
         problem: problem ?? installed?.corrupt[0]?.problem,
+        lostAt,
         agentLastSeen: cluster?.status?.agent?.lastSeen ?? undefined,
         unprotectedReleases: state === "read" ? unprotected.length : undefined,
         ...health(fleet.deploymentsOn(id), deletionsOf(id)),

@@ -198,6 +198,8 @@ export interface ClusterRow {
   access: "read" | "connecting" | "unread";
   /** Why it is unread, or which part of it is. */
   problem?: string;
+  /** When it stopped answering, if it had been read before. */
+  lostAt?: string;
   agentLastSeen?: string;
   /** Releases that an uninstall would delete, for lack of a deployed `keepResources`. Absent when unread. */
   unprotectedReleases?: number;

@@ -100,8 +100,8 @@ export class PendingTracker {
     const ids = this.source.fleet().clusterIds();
     const halfRead = halfReadPlans(this.items());
     return ids.flatMap((cluster) => {
-      const { state, problem = `Still connecting to ${cluster}`, installed } = this.source.cluster(cluster);
-      if (state !== "read") return [{ cluster, reason: problem }];
+      const { state, problem = `Still connecting to ${cluster}`, installed, lostAt } = this.source.cluster(cluster);
+      if (state !== "read") return [{ cluster, reason: problem, lostAt }];
       const failure = halfRead.get(cluster)?.[0].unknowns.slice(0, 1) ?? [];
       const corrupt = (installed?.corrupt ?? []).map((release) => release.problem);
       return present([...failure, ...corrupt, this.guards?.problemWith(cluster)]).map((reason) => ({

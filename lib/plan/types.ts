@@ -110,6 +110,8 @@ export interface UpgradeFacts {
 export interface Unread {
   cluster: string;
   reason: string;
+  /** When it stopped answering, if it had been read before. */
+  lostAt?: string;
 }
 
 export interface Impact {

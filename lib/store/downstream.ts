@@ -65,6 +65,10 @@ export class Downstream implements ClusterAccess {
     return this.releases.failure?.message;
   }
 
+  get lostAt() {
+    return this.releases.synced ? this.releases.failure?.since : undefined;
+  }
+
   get installed() {
     if (!this.releases.synced || !(this.agents.synced || this.agents.failure)) return undefined;
     this.current ??= { ...newestRevisions(this.releases.values()), agents: this.agents.values() };

@@ -20,6 +20,8 @@ export interface ClusterAccess {
   state: "read" | "connecting" | "unread";
   /** Why it is not read. */
   problem?: string;
+  /** When a cluster that had been read stopped answering. */
+  lostAt?: string;
   /** As last seen, so also set for a cluster that has since become unread. */
   installed?: Installed;
   /** Changes whenever its releases or its state do. */

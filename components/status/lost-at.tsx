@@ -1,0 +1,10 @@
+import { Time } from "@/components/ui/time";
+
+export function LostAt({ at }: { at: string | undefined }) {
+  if (!at) return null;
+  return (
+    <span className="text-xs font-normal text-muted">
+      last read <Time at={at} />
+    </span>
+  );
+}
