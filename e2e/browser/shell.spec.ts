@@ -1,4 +1,4 @@
-import { button, connection, LONGHORN, openDeletion, patchAnswer, rows } from "./support/pages";
+import { button, connection, LONGHORN, openDeletion, patchAnswer, region, rows } from "./support/pages";
 import { expect, test } from "./support/test";
 
 test("the keyboard skips to the content, searches, moves between rows and opens one", async ({ page }) => {
@@ -59,6 +59,24 @@ test("a gate that is down or unknown is warned of", async ({ page }) => {
       "No heartbeat",
     );
   }
+});
+
+test("until the whole fleet is read, a page shows the progress and none of its content", async ({ page }) => {
+  await page.clock.install();
+  await patchAnswer(page, "/api/status", { sync: { state: "loading", progress: { read: 9500, total: 25_000 } } });
+  await page.goto("/deletions");
+  await expect(page.getByRole("progressbar", { name: "9,500 of 25,000 deployments read" })).toBeVisible();
+  await expect(page.getByRole("table")).toHaveCount(0);
+  await page.unrouteAll({ behavior: "wait" });
+  await page.clock.fastForward(15_000);
+  await expect(rows(page, "Pending deletions", LONGHORN)).toBeVisible();
+});
+
+test("a cluster that stopped answering says when it was last read", async ({ page }) => {
+  const lostAt = new Date(Date.now() - 3 * 3600_000).toISOString();
+  await patchAnswer(page, "/api/status", { unread: [{ cluster: "fleet-default/edge", reason: "No answer", lostAt }] });
+  await page.goto("/");
+  await expect(region(page, "Unread clusters")).toContainText(/edge last read 3 ?h\w* ago/);
 });
 
 test("a browser that lost its cookie is told to open the printed URL", async ({ page, context }) => {
