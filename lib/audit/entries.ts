@@ -87,7 +87,7 @@ export function rowOf({ id, at, kind, about, by, why, cause, workspaces, items }
 
 export const recordOf = (entry: Entry): AuditRecord => ({
   ...rowOf(entry),
-  items: entry.items.map(({ key: _, planSet: __, ...item }) => item),
+  items: entry.items.map(({ key: _key, planSet: _planSet, span: _span, ...item }) => item),
   policy: entry.policy,
 });
 

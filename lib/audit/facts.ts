@@ -93,7 +93,7 @@ export const holdFacts = (fleet: Fleet, hold: Hold, before?: Hold): Fact[] =>
   });
 
 export function decisionFacts(fleet: Fleet, { metadata, spec }: Decision, holds: Map<string, Hold>): Fact[] {
-  return spec.items.map(({ id, episode, titles, clusters, fingerprint, planSet }) => {
+  return spec.items.map(({ id, episode, titles, clusters, fingerprint, planSet, span }) => {
     const hold = holds.get(id);
     const { cause, plans } = (hold?.status.episode === episode && hold.status) || {};
     return {
@@ -112,6 +112,7 @@ export function decisionFacts(fleet: Fleet, { metadata, spec }: Decision, holds:
         risk: plans?.fingerprint === fingerprint ? plans.risk : undefined,
         fingerprint,
         planSet: planSet || undefined,
+        span,
       },
     };
   });

@@ -1,13 +1,13 @@
 import { LRUCache } from "lru-cache";
 import type { Visitor } from "@/lib/access/visitor";
-import { present, unique } from "@/lib/collections";
+import { groupBy, unique } from "@/lib/collections";
 import { PLAN_SETS, plansIn } from "@/lib/gate/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import type { Plan } from "@/lib/plan/types";
 import { recordOf, rowOf } from "./entries";
 import { Ledger } from "./ledger";
-import type { Entry } from "./records";
+import type { AuditItem, Entry } from "./records";
 import type { AuditDetail, AuditRow } from "./views";
 import { maySee } from "./workspaces";
 
@@ -56,24 +56,26 @@ export class AuditReader {
     return entry?.id === id ? entry : undefined;
   }
 
-  /** An item counts as having no plan when `mayRead` keeps back any of those that are stored with it. */
+  /** An item counts as having no plan when `mayRead` keeps back any of those that it points to. */
   async detail(entry: Entry, mayRead: (plan: Plan) => boolean, cluster?: string): Promise<AuditDetail> {
     const items = entry.items.filter(({ clusters }) => !cluster || clusters.includes(cluster));
-    const names = unique(present(items.map(({ planSet }) => planSet)));
-    const missing = new Set<string | undefined>([undefined]);
+    const missing = items.filter(({ planSet }) => !planSet);
+    const sets = [...groupBy(items, ({ planSet }) => planSet ?? "")].filter(([name]) => name);
     const plans: Plan[][] = [];
     let size = 0;
-    const read = async (name: string) => {
+    const read = async ([name, sharing]: [string, AuditItem[]]) => {
       const set = await this.client.find(PLAN_SETS, { name });
-      const wanted = (set ? plansIn(set) : []).filter((plan) => !cluster || plan.cluster === cluster);
-      const allowed = wanted.filter(mayRead);
-      if (!set || allowed.length < wanted.length) missing.add(name);
+      const stored = set ? plansIn(set) : [];
+      const allowed = [...groupBy(sharing, ({ span }) => `${span}`).values()].flatMap((alike) => {
+        const wanted = stored.slice(...(alike[0].span ?? [])).filter((plan) => !cluster || plan.cluster === cluster);
+        if (!set || !wanted.every(mayRead)) missing.push(...alike);
+        return wanted.filter(mayRead);
+      });
       size += JSON.stringify(allowed).length;
       return allowed;
     };
-    while (names.length && size < LARGEST_ANSWER)
-      plans.push(...(await Promise.all(names.splice(0, PARALLEL_READS).map(read))));
-    const withoutPlan = items.filter(({ planSet }) => missing.has(planSet)).length;
-    return { ...recordOf(entry), plans: plans.flat(), withoutPlan, isCut: names.length > 0 };
+    while (sets.length && size < LARGEST_ANSWER)
+      plans.push(...(await Promise.all(sets.splice(0, PARALLEL_READS).map(read))));
+    return { ...recordOf(entry), plans: plans.flat(), withoutPlan: missing.length, isCut: sets.length > 0 };
   }
 }

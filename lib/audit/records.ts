@@ -16,8 +16,10 @@ export interface AuditItem {
   cause?: string;
   risk?: Risk;
   fingerprint?: string;
-  /** The PlanSet with its plans, and perhaps those of the entry's other items. */
+  /** The PlanSet with its plans, and perhaps those of other items. */
   planSet?: string;
+  /** Where its plans begin and end in that. Without it, all of them belong to this entry. */
+  span?: [from: number, to: number];
 }
 
 /** One thing that happened, on all the clusters where it happened together. */

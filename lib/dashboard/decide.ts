@@ -177,7 +177,7 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
   );
 
   const limit = pLimit(PARALLEL_WRITES);
-  const items = await storeShownPlans(client, source.fleet(), pending);
+  const items = await storeShownPlans(client, pending);
   if (request.verdict === "approve" && items.some((item) => !item.planSet)) {
     throw new Refusal(
       413,

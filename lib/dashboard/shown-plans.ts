@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
-import { workspacesOf } from "@/lib/audit/workspaces";
-import { groupBy, packed } from "@/lib/collections";
-import type { Fleet } from "@/lib/fleet/fleet";
+import { SHOWN } from "@/lib/audit/records";
+import { packed } from "@/lib/collections";
 import { titlesOf } from "@/lib/gate/holds";
 import { type DecidedItem, PLAN_SETS, planSet } from "@/lib/gate/records";
 import type { KubeClient } from "@/lib/kube/client";
@@ -15,13 +14,9 @@ const PARALLEL_WRITES = 8;
 /** In characters of JSON. The gate reads a whole pack for each of its items. */
 const LARGEST_PACK = 100_000;
 
-/** The audit log shows a PlanSet whole, so none mixes what that files apart. */
-const filedUnder = (fleet: Fleet, { cause, plans, hold }: PendingItem) =>
-  JSON.stringify([cause.key, workspacesOf(fleet, clustersIn(plans), hold)]);
-
 async function storePack(client: KubeClient, pack: PendingItem[]): Promise<DecidedItem[]> {
   const all = pack.flatMap(({ plans }) => plans);
-  const name = `shown-${digest(all)}`;
+  const name = SHOWN + digest(all);
   const set = planSet({ name }, fingerprint(all), all);
   if (set) await client.create(PLAN_SETS, set).catch(ignoring(409));
   let end = 0;
@@ -41,10 +36,8 @@ async function storePack(client: KubeClient, pack: PendingItem[]): Promise<Decid
 }
 
 /** Stores the plans as they were shown. Items share PlanSets, since thousands of writes would outlast a page's patience. */
-export async function storeShownPlans(client: KubeClient, fleet: Fleet, items: PendingItem[]) {
-  const packs = [...groupBy(items, (item) => filedUnder(fleet, item)).values()].flatMap((alike) =>
-    packed(alike, ({ plans }) => JSON.stringify(plans).length, LARGEST_PACK),
-  );
+export async function storeShownPlans(client: KubeClient, items: PendingItem[]) {
+  const packs = packed(items, ({ plans }) => JSON.stringify(plans).length, LARGEST_PACK);
   const limit = pLimit(PARALLEL_WRITES);
   return (await Promise.all(packs.map((pack) => limit(storePack, client, pack)))).flat();
 }
