@@ -50,7 +50,7 @@ const COLUMNS: Column<ClusterRow>[] = [
   },
   {
     heading: "Labels",
-    className: "max-w-64 max-lg:hidden",
+    className: "max-w-64 min-w-36 max-lg:hidden",
     cell: (row) => (
       <CappedList values={Object.entries(row.labels)} most={3} className="flex flex-wrap items-center gap-1 text-xs">
         {([name, value]) => (

@@ -11,7 +11,12 @@ export function UntilLoaded({ children }: { children: ReactNode }) {
   return (
     <Page title="Reading the fleet" lead="This page opens by itself once every deployment has been read.">
       <div className="card max-w-xl space-y-2 p-4">
-        <progress aria-labelledby="progress" className="h-2 w-full accent-accent" max={total} value={total && read} />
+        <progress
+          aria-labelledby="progress"
+          className="h-1.5 w-full overflow-hidden rounded-full bg-line [&::-moz-progress-bar]:bg-accent [&::-webkit-progress-bar]:bg-line [&::-webkit-progress-value]:bg-accent"
+          max={total}
+          value={total ? read : 0}
+        />
         <p id="progress">
           {formatNumber(read)} {total && `of ${formatNumber(total)} `}deployments read
         </p>

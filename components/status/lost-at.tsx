@@ -3,7 +3,7 @@ import { Time } from "@/components/ui/time";
 export function LostAt({ at }: { at: string | undefined }) {
   if (!at) return null;
   return (
-    <span className="text-xs font-normal text-muted">
+    <span className="text-xs font-normal whitespace-nowrap text-muted">
       last read <Time at={at} />
     </span>
   );
