@@ -78,8 +78,9 @@ export class Admission {
     if (mayBeCleared || this.isClearedAbove(object)) return undefined;
     if (isOpen(hold)) return holding(object, dryRun);
     // Only a stored hold tells another replica to keep the values of a deployment that is still targeted.
-    if (isWanted(this.source.fleet(), object)) return undefined;
-    this.queue.add(targetOf({ ...object, plural: request.resource.resource }, object), userInfo.username);
+    const isTargeted = () => isWanted(this.source.fleet(), object);
+    if (isTargeted()) return undefined;
+    this.queue.add(targetOf(BUNDLE_DEPLOYMENTS, object), userInfo.username, isTargeted);
     return holding(object, dryRun);
   }
 

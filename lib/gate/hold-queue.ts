@@ -40,13 +40,15 @@ export class HoldQueue {
     return answer().finally(() => this.underWay--);
   }
 
-  add(target: Target, requestedBy: string) {
+  /** A change that is reverted meanwhile needs no hold, which would pause a healthy deployment. */
+  add(target: Target, requestedBy: string, isReverted: () => boolean) {
     if (this.has(target.uid)) return;
     const addedAt = performance.now();
     this.addedAt = addedAt;
-    const stored = this.limit(() =>
-      this.lull(addedAt + LONGEST_WAIT_MS).then(() => this.holds.recordLate(target, requestedBy)),
-    )
+    const stored = this.limit(async () => {
+      await this.lull(addedAt + LONGEST_WAIT_MS);
+      if (!isReverted()) await this.holds.recordLate(target, requestedBy);
+    })
       .catch((error) => this.log(`Cannot store the hold of ${target.kind} ${target.name}: ${messageOf(error)}`))
       .finally(() => this.unstored.delete(target.uid));
     this.unstored.set(target.uid, stored);

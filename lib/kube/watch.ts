@@ -107,6 +107,7 @@ export class Mirror<T extends KubeObject, V = T> {
     };
     options.onProgress({ read: 0, total });
     const version = await client.listCached(type, options, take, this.stopping.signal).catch(ignoring(0));
+    this.stopping.signal.throwIfAborted();
     if (!version || Number(version) < Number(this.version)) return false;
     this.replace(items, version);
     return true;

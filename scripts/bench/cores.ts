@@ -15,6 +15,7 @@ const pin = (pid: number, cores: string) => execFileSync("taskset", ["-a", "-p",
 
 /** In a cluster, the gate does not take turns on a core with the API server, etcd and whoever sends the requests. */
 export async function withCoreOfTheirOwn<T>(pids: number[], work: () => Promise<T>) {
+  if (LAST_CORE === 0) return work();
   for (const pid of familyOf(process.pid)) pin(pid, pids.includes(pid) ? "0" : `1-${LAST_CORE}`);
   try {
     return await work();
