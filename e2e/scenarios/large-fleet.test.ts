@@ -19,6 +19,8 @@ import { KubeError } from "@/lib/kube/errors";
 import { connect } from "@/lib/kube/kubeconfig";
 import { targetOf } from "@/lib/kube/object";
 import { LiveSource } from "@/lib/store/live-source";
+import { Heartbeat } from "@/lib/webhook/heartbeat";
+import { Election } from "@/lib/webhook/lease";
 import { defineRecords } from "@/lib/webhook/register";
 import { addressOf, BUNDLE_COUNT, bundleName, range, WORKSPACE } from "@/scripts/bench/fleet";
 import { startFleet } from "@/scripts/bench/load";
@@ -141,6 +143,21 @@ describe("in a burst of deletions", () => {
     for (const deployment of deployments) expect((await holdOf(deployment)).status.phase).toBe("Held");
   });
 
+  test("a change that is reverted before its holds are stored leaves none", async () => {
+    const source = await opened();
+    const { spec } = await client.get(BUNDLES, addressOfBundle(15));
+    await untarget(source, 15);
+    const { admission, ask, give } = stalledAdmission(source);
+    const deployments = await deploymentsOf(15);
+    const answers = deployments.map(ask);
+    await client.patch(BUNDLES, addressOfBundle(15), { spec });
+    await expect.poll(() => source.seen(BUNDLES, `${WORKSPACE}/${bundleName(15)}`).spec).toEqual(spec);
+    give();
+    for (const answer of await Promise.all(answers)) expect(answer).toContain("is holding");
+    await admission.finished();
+    expect(await holdOf(deployments.at(-1))).toBeUndefined();
+  });
+
   test("a deployment that is still targeted is refused only once its hold is stored", async () => {
     const { ask, give } = stalledAdmission(await opened());
     const holds = (await deploymentsOf(11)).map((deployment) => ask(deployment).then(() => holdOf(deployment)));
@@ -175,6 +192,26 @@ describe("in a burst of deletions", () => {
     wakes.delete(undefined);
     expect(wakes.size).toBe(3);
   });
+});
+
+test("a Lease tells a watcher whether its holder is ready", async () => {
+  const isReady = vi.fn(() => true);
+  const lease = { namespace: "kube-system", name: "unsteady" };
+  const election = new Election(client, {
+    lease,
+    identity: "one",
+    isReady,
+    lead: () => ({ async stop() {} }),
+    log() {},
+  });
+  const heartbeat = new Heartbeat(client, lease.name);
+  await election.start();
+  for (const holder of ["one", undefined, "one"]) {
+    isReady.mockReturnValue(Boolean(holder));
+    await expect.poll(() => heartbeat.holder()).toBe(holder);
+  }
+  heartbeat.stop();
+  await election.stop();
 });
 
 describe("with a gate", () => {

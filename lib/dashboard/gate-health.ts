@@ -20,6 +20,7 @@ export class GateHealth {
   private heartbeat?: Heartbeat;
   private probed?: string;
   private isDoubted = false;
+  private isClosed = false;
 
   constructor(
     private readonly source: Source,
@@ -35,8 +36,8 @@ export class GateHealth {
     if (problem) return { state: "unknown", detail: problem };
     if (!isRegistered(source)) return { state: "absent" };
     if (!client) return { state: "unknown", detail: "A gate was registered when this snapshot was saved." };
-    this.heartbeat ??= new Heartbeat(client, GATE_NAME);
-    const holder = this.heartbeat.holder();
+    if (!this.isClosed) this.heartbeat ??= new Heartbeat(client, GATE_NAME);
+    const holder = this.heartbeat?.holder();
     const version = [holder, ...source.all(VALIDATING_WEBHOOKS).map(({ metadata }) => metadata.resourceVersion)].join();
     const isSteady = holder && this.last?.state === "up" && this.probed === version && !this.isDoubted;
     if (!isSteady) this.probes.peek({ key: GATE_NAME, version, load: () => this.probe(client, version) });
@@ -53,6 +54,7 @@ export class GateHealth {
   }
 
   close() {
+    this.isClosed = true;
     this.heartbeat?.stop();
   }
 

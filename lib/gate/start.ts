@@ -10,7 +10,7 @@ import { HoldStore } from "./hold-store";
 import { ADMISSION_PATH, GATE_REGISTERED, upgradesPath } from "./manifests";
 import { Reconciler } from "./reconciler";
 import { UpgradeAdmission } from "./upgrades/admission";
-import { GATE_WATCHES } from "./watched";
+import { GATE_WATCHES, recordsProblem } from "./watched";
 
 /** The gate never reuses a reading, so this is only how long one stays in memory. */
 const READING_LIFETIME_MS = 10_000;
@@ -43,7 +43,7 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
         new Reconciler({ client, source, readings, planner, holds: new HoldStore(client), log }),
         startReporting({ client, source, telemetry }, options.reporting),
       ],
-      whyNotReady: () => (source.sync().state === "live" ? undefined : "Fleet's objects cannot be read"),
+      whyNotReady: () => (source.sync().state === "live" ? recordsProblem(source) : "Fleet's objects cannot be read"),
     });
     return {
       ...replica,

@@ -2,7 +2,7 @@ import { present } from "@/lib/collections";
 import type { KubeClient } from "@/lib/kube/client";
 import { LEASES } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
-import { RENEW_EVERY_MS } from "./lease";
+import { RENEW_EVERY_MS, UNREADY } from "./lease";
 
 const SILENT_AFTER_MS = 4 * RENEW_EVERY_MS;
 
@@ -14,7 +14,7 @@ export class Heartbeat {
   constructor(client: KubeClient, lease: string) {
     this.leases = new Mirror(client, LEASES, {
       fieldSelector: `metadata.name=${lease}`,
-      keep: ({ spec }) => spec?.holderIdentity,
+      keep: ({ metadata, spec }) => (metadata.annotations?.[UNREADY] ? undefined : spec?.holderIdentity),
       onChange: (change) => {
         // Whoever may not watch it can do without.
         if (this.leases.failure?.status === 403) this.stop();
@@ -24,7 +24,7 @@ export class Heartbeat {
     });
   }
 
-  /** Absent once the Lease is free or has fallen silent, and when it cannot be watched. */
+  /** Absent once the Lease is free or has fallen silent, while its holder is not ready, and when it cannot be watched. */
   holder() {
     return this.last && performance.now() - this.last.at < SILENT_AFTER_MS ? this.last.holder : undefined;
   }

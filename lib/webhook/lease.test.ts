@@ -7,7 +7,13 @@ test("a holder whose requests hang stops acting before its Lease can be taken", 
   vi.useFakeTimers();
   const client = { find: vi.fn(async () => undefined), create: vi.fn(async (_, lease) => lease) };
   const work = { stop: vi.fn(async () => {}) };
-  await new Election(client, { lease: { name: "gate" }, identity: "one", lead: () => work, log() {} }).start();
+  await new Election(client, {
+    lease: { name: "gate" },
+    identity: "one",
+    lead: () => work,
+    isReady: () => true,
+    log() {},
+  }).start();
   client.find.mockImplementation(() => new Promise(() => {}));
   const [[, { spec }]] = client.create.mock.calls;
 

@@ -3,6 +3,7 @@ import { ignoring, messageOf, retryingConflicts } from "@/lib/kube/errors";
 import type { Address } from "@/lib/kube/object";
 import { LEASES, type Lease } from "@/lib/kube/resources";
 import type { Log } from "@/lib/telemetry/log";
+import { GROUP } from "./group";
 import { repeat, type Stoppable } from "./repeat";
 
 const LOOK_EVERY_MS = 1_000;
@@ -10,12 +11,15 @@ export const RENEW_EVERY_MS = 2_000;
 /** A holder that cannot renew stops acting well before another may take its place. */
 const GIVE_UP_MS = 10_000;
 const LEASE_SECONDS = 15;
+/** Tells whoever watches the Lease that its holder lives, but cannot work. */
+export const UNREADY = `${GROUP}/unready`;
 
 export interface Candidacy {
   lease: Address;
   identity: string;
   /** Starts what only the holder does. */
   lead(): Stoppable;
+  isReady(): boolean;
   log: Log;
 }
 
@@ -27,11 +31,13 @@ const mayTake = ({ spec }: Lease, identity: string, unchangedMs: number) =>
   spec.holderIdentity === identity ||
   unchangedMs > (spec.leaseDurationSeconds ?? LEASE_SECONDS) * 1000;
 
-function heldBy(identity: string, lease: Lease): Lease {
+function heldBy({ identity, isReady }: Candidacy, lease: Lease): Lease {
   const { holderIdentity, leaseTransitions = -1 } = lease.spec ?? {};
   const taken = holderIdentity !== identity && { acquireTime: microTime(), leaseTransitions: leaseTransitions + 1 };
   const renewed = { holderIdentity: identity, leaseDurationSeconds: LEASE_SECONDS, renewTime: microTime() };
-  return { ...lease, spec: { ...lease.spec, ...taken, ...renewed } };
+  const { [UNREADY]: _, ...others } = lease.metadata.annotations ?? {};
+  const annotations = isReady() ? others : { ...others, [UNREADY]: "true" };
+  return { ...lease, metadata: { ...lease.metadata, annotations }, spec: { ...lease.spec, ...taken, ...renewed } };
 }
 
 /** Chooses the one replica that acts. */
@@ -79,7 +85,7 @@ export class Election {
     if (!this.seen || this.seen.version !== version) this.seen = { version, at: performance.now() };
     if (live && !mayTake(live, identity, performance.now() - this.seen.at)) return this.resign();
 
-    const wanted = heldBy(identity, live ?? { apiVersion: LEASES.apiVersion, kind: LEASES.kind, metadata });
+    const wanted = heldBy(this.candidacy, live ?? { apiVersion: LEASES.apiVersion, kind: LEASES.kind, metadata });
     const writing = live ? client.update(LEASES, wanted) : client.create(LEASES, wanted);
     if (await writing.catch(ignoring(409))) await this.lead(began);
   }

@@ -96,6 +96,7 @@ export async function startReplica(options: ServingOptions, duties: Duties) {
       // Whoever listens here knows that an earlier process of this identity is dead, and need not wait for its Lease.
       identity: `${hostname()}_${host}:${server.port}`,
       log,
+      isReady: () => !duties.whyNotReady(),
       lead() {
         const upkeep = new Upkeep(client, registrations, log);
         const running = [
