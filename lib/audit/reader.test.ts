@@ -17,6 +17,7 @@ const decision = decisionOn(1, 0);
 decision.spec.items = CLUSTERS.map((cluster, index) => ({
   id: `bundledeployment-${index}`,
   episode: 1,
+  fingerprint: "f1",
   titles: ["shop"],
   clusters: [cluster],
   planSet: "shown-all",
