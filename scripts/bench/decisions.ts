@@ -1,5 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DeletionDetail, DeletionSummary, List, Status } from "@/lib/dashboard/views";
+import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import { HELD_LABEL } from "@/lib/gate/records";
+import type { KubeClient } from "@/lib/kube/client";
+import { isTerminating } from "@/lib/kube/object";
+import { Mirror } from "@/lib/kube/watch";
 import { report, seconds, timed } from "./figures";
 import type { RunningDashboard } from "./program";
 
@@ -11,8 +16,18 @@ async function until(what: string, isSo: () => Promise<boolean>) {
     if (Date.now() > end) throw new Error(`Gave up waiting for ${what}`);
 }
 
+/** Takes Fleet's finalizer off each held deployment that is deleted, as its controller would. */
+const finalizing = (client: KubeClient) =>
+  new Mirror(client, BUNDLE_DEPLOYMENTS, {
+    labelSelector: HELD_LABEL,
+    keep: (deployment) => (isTerminating(deployment) ? deployment.metadata : undefined),
+    onChange({ before, after } = {}) {
+      if (after && !before) void client.patch(BUNDLE_DEPLOYMENTS, after, { metadata: { finalizers: null } });
+    },
+  });
+
 /** Blocks all that is held in one decision, then approves it in another. */
-export async function measureDecisions(dashboard: RunningDashboard) {
+export async function measureDecisions(client: KubeClient, dashboard: RunningDashboard) {
   const rows = async () => (await dashboard.get<List<DeletionSummary>>("/deletions")).rows;
   async function decide(verdict: string) {
     const { items } = await dashboard.get<DeletionDetail>(`/deletions/${(await rows())[0]?.id}`);
@@ -27,9 +42,12 @@ export async function measureDecisions(dashboard: RunningDashboard) {
   const deployments = async () => (await dashboard.get<Status>("/status")).counts.deployments;
 
   const before = await deployments();
+  const controller = finalizing(client);
+  await controller.settled;
   await decide("block");
   await until("the block on screen", async () => (await rows())[0]?.state === "blocked");
   const approved = await decide("approve");
   const took = await timed(() => until("the deletions", async () => (await deployments()) === before - approved));
   report("Every approved deletion carried out", seconds(took));
+  controller.stop();
 }

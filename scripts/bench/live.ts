@@ -91,7 +91,7 @@ export async function benchLive(setting: Setting) {
     await measureBurst(client, gate, dashboard, setting);
     const title = `Answers, with those held and ${CHANGES_A_SECOND} changes a second`;
     await whileChanging(client, clusters, () => measureAnswers(title, dashboard));
-    await measureDecisions(dashboard);
+    await measureDecisions(client, dashboard);
     await Promise.all([gate.stop(), dashboard.stop()]);
   } finally {
     await browser.close();
