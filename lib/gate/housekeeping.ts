@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { isFleetObject } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isAgentBundle } from "@/lib/fleet/release-name";
@@ -17,6 +18,7 @@ import type { Hold } from "./records";
 const FLEET_ASKS_WITHIN_MS = 5_000;
 /** Each wait is this many times all those before it. */
 const WAIT_GROWTH = 5;
+const PARALLEL_WRITES = 8;
 
 /** While a Bundle is terminating, git cannot create it again. Its finalizer only waits for deployments that are held. */
 const bundlesToLetGo = (fleet: Fleet, held: Map<string, Hold>) =>
@@ -70,17 +72,18 @@ export class Housekeeping {
     const withdrawn = new Map(
       holds.filter(({ status }) => status.phase === "Withdrawn").map((hold) => [hold.spec.target.uid, hold]),
     );
+    const limit = pLimit(PARALLEL_WRITES);
     await Promise.all([
-      ...bundlesToLetGo(fleet, held).map((bundle) => letGo(context, bundle)),
+      ...bundlesToLetGo(fleet, held).map((bundle) => limit(letGo, context, bundle)),
       ...ungatedNamespaces(fleet.all(NAMESPACES), [
         ...fleet.others.filter(isFleetObject),
         ...oneOfEachNamespace(fleet),
-      ]).map((name) => setGatedLabel(context.client, name, "true")),
+      ]).map((name) => limit(setGatedLabel, context.client, name, "true")),
       ...unwanted.map((deployment) => {
         const hold = withdrawn.get(deployment.metadata.uid ?? "");
-        return hold && reopen(context, deployment, hold);
+        return hold && limit(reopen, context, deployment, hold);
       }),
-      ...this.bundlesToAskAgain(fleet, unwanted).map((bundle) => wakeBundle(context, bundle)),
+      ...this.bundlesToAskAgain(fleet, unwanted).map((bundle) => limit(wakeBundle, context, bundle)),
     ]);
   }
 

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { isOpen, PLAN_SETS, plansIn } from "@/lib/gate/records";
 import type { KubeClient } from "@/lib/kube/client";
 import type { Plan } from "@/lib/plan/types";
@@ -6,9 +7,12 @@ import type { Source } from "@/lib/store/source";
 import type { PendingItem } from "./items";
 import { READING_LIFETIME_MS } from "./settled";
 
+const PARALLEL_READS = 8;
+
 /** The gate may reach a cluster or a chart that this machine cannot. Its plan is then the one to show, and to approve. */
 export class GatePlans {
   private readonly cache: BackgroundCache<Plan[]>;
+  private readonly limit = pLimit(PARALLEL_READS);
 
   constructor(
     private readonly source: Source,
@@ -24,14 +28,14 @@ export class GatePlans {
 
   into(item: PendingItem): PendingItem {
     const { client } = this;
-    const version = isOpen(item.hold) && item.hold.status.plans?.fingerprint;
+    const summary = isOpen(item.hold) ? item.hold.status.plans : undefined;
     const blindSpots = new Set(item.plans.filter((plan) => this.isBlind(plan)).map(({ cluster }) => cluster));
-    if (!client || !version || !blindSpots.size) return item;
+    if (!client || !summary || [...blindSpots].every((cluster) => summary.unread.includes(cluster))) return item;
     const load = () =>
-      client
-        .get(PLAN_SETS, { name: item.id })
+      this.limit(() => client.get(PLAN_SETS, { name: item.id }))
         .then(plansIn)
         .catch(() => []);
+    const version = `${summary.fingerprint} ${summary.unread}`;
     const stored = this.cache.peek({ key: `${item.id} ${item.hold?.status.episode}`, version, load }) ?? [];
     const sighted = new Set(
       stored.filter((plan) => plan.basis === "cluster" && !isUnrendered(plan)).map(({ cluster }) => cluster),

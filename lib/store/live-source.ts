@@ -79,6 +79,7 @@ export interface LiveOptions {
 export class LiveSource implements Source {
   readonly routes: Routes;
   private readonly mirrors = new Map<Watched, Mirror<KubeObject, KubeObject | undefined>>();
+  private readonly mirrorsByType = new Map<Resource, Mirror<KubeObject, KubeObject | undefined>>();
   private readonly listeners = new Set<() => void>();
   private readonly journal = new Journal();
   private readonly lastOthers = lastValue<KubeObject[]>();
@@ -106,7 +107,9 @@ export class LiveSource implements Source {
       const isExpected = () => watched.isExpected?.(this) ?? true;
       const onProgress = watched === DEPLOYMENT_WATCH ? (progress: Progress) => this.noteProgress(progress) : undefined;
       const options = { keep: trimmed, ...watched, onChange, isExpected, onProgress };
-      this.mirrors.set(watched, new Mirror<KubeObject, KubeObject | undefined>(client, watched.type, options));
+      const mirror = new Mirror<KubeObject, KubeObject | undefined>(client, watched.type, options);
+      this.mirrors.set(watched, mirror);
+      this.mirrorsByType.set(watched.type, mirror);
     }
   }
 
@@ -124,12 +127,12 @@ export class LiveSource implements Source {
   }
 
   all<T extends KubeObject>(type: Resource<T>) {
-    return keptIn(this.mirrorFor(type)?.values() ?? []) as T[];
+    return keptIn(this.mirrorsByType.get(type)?.values() ?? []) as T[];
   }
 
   /** As `all` has it. */
   seen<T extends KubeObject>(type: Resource<T>, id: string) {
-    return this.mirrorFor(type)?.items.get(id) as T | undefined;
+    return this.mirrorsByType.get(type)?.items.get(id) as T | undefined;
   }
 
   find<T extends KubeObject>(type: Resource<T>, address: Address) {
@@ -137,7 +140,7 @@ export class LiveSource implements Source {
   }
 
   problemWith(type: Resource) {
-    return this.mirrorFor(type)?.failure?.message;
+    return this.mirrorsByType.get(type)?.failure?.message;
   }
 
   cluster(id: string): ClusterAccess {
@@ -227,10 +230,6 @@ export class LiveSource implements Source {
 
   private mirrorsOf(watched: Watched[]) {
     return watched.flatMap((one) => this.mirrors.get(one) ?? []);
-  }
-
-  private mirrorFor(type: Resource) {
-    return [...this.mirrors].findLast(([watched]) => watched.type === type)?.[1];
   }
 
   private notify() {
