@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { recordsIn } from "@/lib/gate/watched";
 import { bundle, cluster, object, release } from "@/lib/pending/world.fixture";
 import { snapshotSource } from "./snapshot-source";
 
@@ -18,4 +19,9 @@ test.each([
 test("the management folder stands for the local cluster only when it has release records", () => {
   const stateOf = (...more) => open([cluster("prod-1"), ...more]).cluster("fleet-local/local").state;
   expect([stateOf(), stateOf(release("shop/shop", []))]).toEqual(["unread", "read"]);
+});
+
+test("a snapshot gives the very same records each time, so that what rests on them is remembered", () => {
+  const source = open([cluster("prod-1")]);
+  expect(recordsIn(source)).toBe(recordsIn(source));
 });

@@ -4,7 +4,7 @@ import { BUNDLE_DEPLOYMENTS, CLUSTERS, FLEET_RESOURCES } from "@/lib/fleet/types
 import { isReleaseSecret } from "@/lib/helm/release";
 import { InputError } from "@/lib/kube/errors";
 import type { Inventory } from "@/lib/kube/inventory";
-import { isA } from "@/lib/kube/object";
+import { isA, type KubeObject, type Resource } from "@/lib/kube/object";
 import type { Snapshot } from "@/lib/kube/snapshot-files";
 import { oncePer } from "@/lib/memo";
 import { ClusterIndex } from "@/lib/plan/cluster-index";
@@ -58,10 +58,11 @@ export function snapshotSource({ management, clusters }: Snapshot): Source {
   );
   const byKind = groupBy(management.objects, ({ kind }) => kind);
   const savedAt = latestTimeIn(fleet);
+  const allOf = oncePer((type: Resource) => byKind.get(type.kind)?.filter((object) => isA(object, type)) ?? []);
   return {
     now: () => savedAt,
     fleet: () => fleet,
-    all: (type) => byKind.get(type.kind)?.filter((object) => isA(object, type)) ?? [],
+    all: <T extends KubeObject>(type: Resource<T>) => allOf(type) as T[],
     find: async (type, address) => indexOf(management).find(type, address),
     problemWith: () => undefined,
     cluster: (id) => accesses.get(id) ?? unreachable("none", `The snapshot holds nothing of the cluster ${id}`),
