@@ -19,7 +19,7 @@ import { HoldStore } from "./hold-store";
 import { clearedAbove, isLive } from "./holds";
 import { probeAnswer } from "./probe";
 import { HOLDS, holdName, isOpen } from "./records";
-import { recordsIn } from "./watched";
+import { recordsIn, recordsProblem } from "./watched";
 
 /** The API server waits ten seconds for an answer. */
 const PLAN_PATIENCE_MS = 7_000;
@@ -52,7 +52,7 @@ export class Admission {
 
   /** The reason to refuse, or nothing to allow. */
   async refusal(request: AdmissionRequest): Promise<string | undefined> {
-    if (request.resource.resource === HOLDS.plural) return probeAnswer(this.source, this.source.problemWith(HOLDS));
+    if (request.resource.resource === HOLDS.plural) return probeAnswer(this.source, recordsProblem(this.source));
     const object = request.oldObject;
     if (request.operation !== "DELETE") return undefined;
     if (!object) throw new Error("the request does not say what would be deleted");

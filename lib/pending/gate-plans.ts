@@ -30,7 +30,9 @@ export class GatePlans {
     const { client } = this;
     const summary = isOpen(item.hold) ? item.hold.status.plans : undefined;
     const blindSpots = new Set(item.plans.filter((plan) => this.isBlind(plan)).map(({ cluster }) => cluster));
-    if (!client || !summary || [...blindSpots].every((cluster) => summary.unread.includes(cluster))) return item;
+    // The gate may have planned an upgrade from the release's records, on a cluster that it could not read whole.
+    const mayKnowMore = (cluster: string) => item.staged || !summary?.unread.includes(cluster);
+    if (!client || !summary || ![...blindSpots].some(mayKnowMore)) return item;
     const load = () =>
       this.limit(() => client.get(PLAN_SETS, { name: item.id }))
         .then(plansIn)
