@@ -3,7 +3,7 @@ import { z } from "zod";
 import { someOf } from "@/lib/collections";
 import { type Records, recordsOf } from "@/lib/gate/holds";
 import { givePasses, takeBackPasses } from "@/lib/gate/passes";
-import { DECISIONS, type DecidedItem, decisionName, HOLDS, nextSequence, UPGRADE_HOLDS } from "@/lib/gate/records";
+import { DECISIONS, type DecidedItem, decisionName, HOLDS, UPGRADE_HOLDS } from "@/lib/gate/records";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
 import { hasStatus, ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { SECRETS } from "@/lib/kube/resources";
@@ -141,7 +141,10 @@ async function append(
       (item) => lastDecisionOf(item, records)?.spec.sequence !== lastDecisionOf(item, chosen.seen)?.spec.sequence,
     );
     if (overtaken) throw decidedFirst(overtaken, records);
-    const sequence = nextSequence(records.decisions);
+    const taken = records.decisions.map(({ metadata, spec }) =>
+      Math.max(spec.sequence, Number(metadata.name.match(/\d+$/)) || 0),
+    );
+    const sequence = 1 + taken.reduce((highest, number) => Math.max(highest, number), 0);
     const spec = { sequence, verdict: request.verdict, by: user, at: nowText(), reason: request.reason, items };
     const metadata = { name: decisionName(sequence) };
     try {

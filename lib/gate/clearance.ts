@@ -1,23 +1,27 @@
+import type { KubeClient } from "@/lib/kube/client";
+import type { KubeObject } from "@/lib/kube/object";
+import { oncePer } from "@/lib/memo";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Plan } from "@/lib/plan/types";
+import { sharedReading } from "@/lib/shared-reading";
 import type { GateContext } from "./context";
 import { recordsOf, standingDecision } from "./holds";
 import { takeBackPasses, tellGuards } from "./passes";
-import { type Clearance, DECISIONS, type Decision, decisionName, HOLDS, type Hold, nextSequence } from "./records";
+import { type Clearance, DECISIONS, type Decision, HOLDS, type Hold } from "./records";
 
 function isOverruled({ source }: GateContext, hold: Hold, followed: number | undefined, decisions: Decision[]) {
   const latest = standingDecision(hold, recordsOf(source.all(HOLDS), decisions), Date.now());
   return latest !== undefined && latest.spec.verdict !== "rescue" && latest.spec.sequence > (followed ?? 0);
 }
 
-/**
- * A decision on thousands of items is large, and listing it for each of them takes gigabytes of an API server's memory.
- * Decisions never change and the newest is never dropped, so the watch has them all while the next number is free.
- */
+/** A decision on thousands of items is large, and a list for each of them at once takes gigabytes of an API server's memory. */
+const listingOf = oncePer((client: KubeClient) => sharedReading(() => client.list(DECISIONS, { metadataOnly: true })));
+
+/** A decision never changes, so its UID tells whether the watch has it. */
 async function decisionsNow({ client, source }: GateContext) {
-  const seen = source.all(DECISIONS);
-  const next = await client.find(DECISIONS, { name: decisionName(nextSequence(seen)) });
-  return next ? client.list(DECISIONS) : seen;
+  const stored = await listingOf(client)();
+  const isSeen = ({ metadata }: KubeObject) => source.seen(DECISIONS, metadata.name)?.metadata.uid === metadata.uid;
+  return stored.every(isSeen) ? source.all(DECISIONS) : client.list(DECISIONS);
 }
 
 /** Nothing is under way any more, so an admin may decide again. */

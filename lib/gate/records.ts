@@ -129,13 +129,6 @@ export const isUpgradeId = (id: string) => id.startsWith(upgradeHoldName(""));
 export const holdTypeOf = ({ kind }: Hold) => (kind === UPGRADE_HOLDS.kind ? UPGRADE_HOLDS : HOLDS);
 export const decisionName = (sequence: number) => `decision-${String(sequence).padStart(6, "0")}`;
 
-export const nextSequence = (decisions: Decision[]) =>
-  1 +
-  decisions.reduce(
-    (highest, { metadata, spec }) => Math.max(highest, spec.sequence, Number(metadata.name.match(/\d+$/)) || 0),
-    0,
-  );
-
 export const isOpen = (hold: Hold | undefined): hold is Hold & { status: { phase: "Held" | "Keeping" | "Clearing" } } =>
   hold !== undefined && ["Held", "Keeping", "Clearing"].includes(hold.status.phase);
 

@@ -6,6 +6,7 @@ import { InputError } from "@/lib/kube/errors";
 import type { Resource } from "@/lib/kube/object";
 import type { WebhookConfiguration } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
+import { sharedReading } from "@/lib/shared-reading";
 import { pathsIn } from "./paths";
 
 /** The webhook configurations that send requests to one role. `main` is the one of each type that install writes. */
@@ -23,8 +24,8 @@ export class Registrations {
   private readonly mirrors;
   private current = new Set<string>();
   private readonly recent: LRUCache<string, true>;
-  private reading: Promise<unknown> = Promise.resolve();
-  private nextReading?: Promise<void>;
+  /** Shared, so that wrong paths cannot flood the API server. */
+  private readonly readAgain = sharedReading(() => this.read());
 
   /** A path that was replaced stays good for `overlapMs`, since API servers do not all learn of that at once. */
   constructor(
@@ -76,17 +77,6 @@ export class Registrations {
   private follow() {
     for (const path of this.current) this.recent.set(path, true);
     this.current = new Set(this.all().flatMap(({ configuration }) => pathsIn(configuration).map(digest)));
-  }
-
-  /** All who ask during one reading share the next, so that wrong paths cannot flood the API server. */
-  private readAgain() {
-    this.nextReading ??= this.reading.then(() => {
-      this.nextReading = undefined;
-      const read = this.read();
-      this.reading = read.catch(() => {});
-      return read;
-    });
-    return this.nextReading;
   }
 
   private async read() {

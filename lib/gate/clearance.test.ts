@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { clearUnlessOverruled } from "./clearance";
+import { DECISIONS, decisionName } from "./records";
+
+const decision = (sequence, verdict) => ({
+  metadata: { name: decisionName(sequence), uid: `${verdict}-${sequence}` },
+  spec: { sequence, verdict, items: [{ id: "shop", episode: 1 }] },
+});
+const APPROVAL = decision(5, "approve");
+const BLOCK = decision(6, "block");
+
+async function phaseAfterClearing({ watched, stored }) {
+  let hold = { metadata: { name: "shop" }, spec: { target: { uid: "1" } }, status: { phase: "Held", episode: 1 } };
+  const context = {
+    client: { list: async () => stored },
+    source: {
+      all: (type) => (type === DECISIONS ? watched : []),
+      seen: (_, name) => watched.find(({ metadata }) => metadata.name === name),
+    },
+    holds: {
+      async change(_, edit) {
+        hold = { ...hold, status: edit(hold.status) };
+        return hold;
+      },
+    },
+  };
+  await clearUnlessOverruled(context, hold, [], { kind: "approval", decision: APPROVAL.spec.sequence });
+  return hold.status.phase;
+}
+
+test("an approval that stands is cleared", async () => {
+  expect(await phaseAfterClearing({ watched: [APPROVAL], stored: [APPROVAL] })).toBe("Clearing");
+});
+
+test.each([
+  ["is behind", [APPROVAL]],
+  ["has been emptied", []],
+  [
+    "has a deleted decision of the same number",
+    [APPROVAL, { ...decision(6, "approve"), spec: { sequence: 6, items: [] } }],
+  ],
+])("a stored block overrules it, although the watch %s", async (_, watched) => {
+  expect(await phaseAfterClearing({ watched, stored: [APPROVAL, BLOCK] })).toBe("Held");
+});
