@@ -1,6 +1,7 @@
 import http, { type IncomingMessage } from "node:http";
 import https, { type RequestOptions } from "node:https";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeConfig } from "@kubernetes/client-node";
 import { KubeError, messageOf } from "./errors";
 
@@ -8,6 +9,8 @@ const IDLE_LIMIT_MS = 30_000;
 /** An API server closes a connection that is unused for 90 s, and a request could meet it just then. */
 const UNUSED_LIMIT_MS = 45_000;
 const KEEP_ALIVE_MS = 10_000;
+/** An API server answers 429, and has done nothing, while it is overloaded or is filling a resource's cache. */
+const WAITS_WHEN_BUSY_MS = [250, 1_000, 2_000, 4_000];
 
 export interface Call {
   method: string;
@@ -44,7 +47,7 @@ export class Transport {
   }
 
   async open(call: Call): Promise<IncomingMessage> {
-    const response = await this.send(call).catch((error) => {
+    const response = await this.sendUntilAdmitted(call).catch((error) => {
       throw this.noAnswer(call, error);
     });
     const status = response.statusCode ?? 0;
@@ -58,6 +61,16 @@ export class Transport {
 
   private noAnswer(call: Call, error: unknown) {
     return new KubeError(0, `Cannot ${call.action} at ${this.server}: ${messageOf(error) || "no connection"}`);
+  }
+
+  private async sendUntilAdmitted(call: Call) {
+    for (const waitMs of WAITS_WHEN_BUSY_MS) {
+      const response = await this.send(call);
+      if (response.statusCode !== 429) return response;
+      response.resume();
+      await sleep(waitMs, undefined, { signal: call.signal });
+    }
+    return this.send(call);
   }
 
   private async send(call: Call): Promise<IncomingMessage> {
