@@ -7,6 +7,7 @@ import { Dashboard } from "@/lib/dashboard/dashboard";
 import { PROBE_LIFETIME_MS } from "@/lib/dashboard/gate-health";
 import { BUNDLE_DEPLOYMENTS, BUNDLES } from "@/lib/fleet/types";
 import { Admission } from "@/lib/gate/admission";
+import { Burst } from "@/lib/gate/burst";
 import { shownPlans } from "@/lib/gate/grounds";
 import { HoldStore } from "@/lib/gate/hold-store";
 import { Housekeeping } from "@/lib/gate/housekeeping";
@@ -181,7 +182,7 @@ describe("in a burst of deletions", () => {
   test("Fleet is asked again, ever less often, for as long as a hold is missing", async () => {
     const source = await opened();
     await untarget(source, 13);
-    const chores = new Housekeeping({ client, source, holds: new HoldStore(client) });
+    const chores = new Housekeeping({ client, source, holds: new HoldStore(client) }, new Burst());
     const wakes = new Set();
     vi.useFakeTimers({ toFake: ["Date"] });
     for (const seconds of [0, 4, 2, 10, 30, 60, 300]) {

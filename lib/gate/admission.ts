@@ -45,6 +45,10 @@ export class Admission {
     this.queue = new HoldQueue(this.holds, own.log);
   }
 
+  get burst() {
+    return this.queue.burst;
+  }
+
   /** Resolves once every refusal has its hold. */
   finished() {
     return this.queue.drained();

@@ -1,14 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { messageOf } from "@/lib/kube/errors";
 import type { Target } from "@/lib/kube/object";
 import type { Log } from "@/lib/telemetry/log";
+import { Burst } from "./burst";
 import type { HoldStore } from "./hold-store";
 
 const PARALLEL_WRITES = 4;
-/** Storing a hold, and the planning that it starts, would slow the answers. So that waits for a lull, but not for ever. */
-const LULL_MS = 150;
-const LONGEST_WAIT_MS = 10_000;
 
 /**
  * The holds that this replica has yet to store. Thousands of deletions arrive faster than an API server stores holds,
@@ -16,10 +13,10 @@ const LONGEST_WAIT_MS = 10_000;
  * as if it had been down: the next one has Fleet ask again.
  */
 export class HoldQueue {
+  readonly burst = new Burst();
   private readonly unstored = new Map<string, Promise<unknown>>();
   private readonly limit = pLimit(PARALLEL_WRITES);
   private underWay = 0;
-  private addedAt = 0;
 
   constructor(
     private readonly holds: HoldStore,
@@ -43,10 +40,10 @@ export class HoldQueue {
   /** A change that is reverted meanwhile needs no hold, which would pause a healthy deployment. */
   add(target: Target, requestedBy: string, isReverted: () => boolean) {
     if (this.has(target.uid)) return;
-    const addedAt = performance.now();
-    this.addedAt = addedAt;
+    if (!this.unstored.size) this.burst.begin();
+    this.burst.goOn();
     const stored = this.limit(async () => {
-      await this.lull(addedAt + LONGEST_WAIT_MS);
+      await this.burst.passed();
       if (!isReverted()) await this.holds.recordLate(target, requestedBy);
     })
       .catch((error) => this.log(`Cannot store the hold of ${target.kind} ${target.name}: ${messageOf(error)}`))
@@ -56,9 +53,5 @@ export class HoldQueue {
 
   async drained() {
     await Promise.all(this.unstored.values());
-  }
-
-  private async lull(latest: number) {
-    while (performance.now() < Math.min(this.addedAt + LULL_MS, latest)) await sleep(LULL_MS);
   }
 }

@@ -9,6 +9,7 @@ import { ignoring } from "@/lib/kube/errors";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { slices } from "@/lib/slices";
+import type { Burst } from "./burst";
 import { type GateContext, wakeBundle } from "./context";
 import { isTargetedNow } from "./fresh";
 import { openHoldsByUid } from "./holds";
@@ -38,8 +39,11 @@ async function letGo({ client }: GateContext, { metadata }: Bundle) {
     .catch(ignoring(404, 409));
 }
 
-/** A change of one Bundle has every cluster's targeting worked out anew, just when Fleet's requests are about to come. */
-async function unwantedWithoutHold(fleet: Fleet, held: Map<string, Hold>) {
+/**
+ * A change of one Bundle has every cluster's targeting worked out anew, just when Fleet's requests are about to come.
+ * Once they do, this gives up.
+ */
+async function unwantedWithoutHold(fleet: Fleet, held: Map<string, Hold>, burst: Burst) {
   const isUnheld = (deployment: BundleDeployment) =>
     !held.has(deployment.metadata.uid ?? "") && !isAgentBundle(deployment.metadata.name) && !isTerminating(deployment);
   const unwanted: BundleDeployment[] = [];
@@ -47,6 +51,7 @@ async function unwantedWithoutHold(fleet: Fleet, held: Map<string, Hold>) {
   for (const cluster of fleet.clusterIds()) {
     unwanted.push(...doomedOn(fleet, cluster).filter((one) => isUnheld(one) && !isWanted(fleet, one)));
     await rest();
+    if (burst.isUnderWay) return undefined;
   }
   return unwanted;
 }
@@ -62,13 +67,17 @@ export class Housekeeping {
   /** When each unwanted deployment was first seen with no hold, and when to wake its Bundle. */
   private unasked = new Map<string, { since: number; next: number }>();
 
-  constructor(private readonly context: GateContext) {}
+  constructor(
+    private readonly context: GateContext,
+    private readonly burst: Burst,
+  ) {}
 
   async run(holds: Hold[]) {
     const { context } = this;
     const fleet = context.source.fleet();
     const held = openHoldsByUid(holds);
-    const unwanted = await unwantedWithoutHold(fleet, held);
+    const unwanted = await unwantedWithoutHold(fleet, held, this.burst);
+    if (!unwanted) return;
     const withdrawn = new Map(
       holds.filter(({ status }) => status.phase === "Withdrawn").map((hold) => [hold.spec.target.uid, hold]),
     );

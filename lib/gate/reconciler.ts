@@ -4,6 +4,7 @@ import { oncePer } from "@/lib/memo";
 import { digest } from "@/lib/plan/coverage";
 import { clustersOf } from "@/lib/plan/scope";
 import { scopeOfHold } from "./assess";
+import type { Burst } from "./burst";
 import type { GateContext } from "./context";
 import { policyInputsOf } from "./grounds";
 import {
@@ -46,10 +47,13 @@ export class Reconciler {
   private readonly timer = setInterval(() => this.sweep(), TICK_MS);
   private readonly unsubscribe: () => void;
 
-  constructor(private readonly context: GateContext) {
+  constructor(
+    private readonly context: GateContext,
+    private readonly burst: Burst,
+  ) {
     this.tasks = new Tasks(context);
     this.upgrades = new UpgradeSweeper(context, this.tasks);
-    this.housekeeping = new Housekeeping(context);
+    this.housekeeping = new Housekeeping(context, burst);
     this.rounds = [
       this.roundsOf("tending", PARALLEL_PAUSES, (hold, records) => tend(context, hold, records)),
       this.roundsOf("planning", PARALLEL_PLANS, (hold, records) => this.judgeIfChanged(hold, records)),
@@ -71,7 +75,7 @@ export class Reconciler {
 
   private sweep() {
     const { source } = this.context;
-    if (!this.canSee()) return;
+    if (!this.canSee() || this.burst.isUnderWay) return;
     const records = recordsIn(source);
     if (!upgradeRecordsProblem(source)) this.upgrades.sweep(records);
     if (!isRegistered(source)) return;

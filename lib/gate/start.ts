@@ -40,7 +40,7 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
         [RECORDS_PATH]: refusingAllBut(user, ONLY_TRUSTED_ACCOUNTS),
       },
       lead: () => [
-        new Reconciler({ client, source, readings, planner, holds: new HoldStore(client), log }),
+        new Reconciler({ client, source, readings, planner, holds: new HoldStore(client), log }, deletions.burst),
         startReporting({ client, source, telemetry }, options.reporting),
       ],
       whyNotReady: () => (source.sync().state === "live" ? recordsProblem(source) : "Fleet's objects cannot be read"),
