@@ -12,6 +12,7 @@ import { policiesIn, termsIn } from "@/lib/policy/policies";
 import type { LiveSource } from "@/lib/store/live-source";
 import type { Log } from "@/lib/telemetry/log";
 import type { AdmissionRequest } from "@/lib/webhook/review";
+import { beginsBurst } from "./burst";
 import { workspaceOfObject } from "./change";
 import { isTargetedNow } from "./fresh";
 import { HoldQueue } from "./hold-queue";
@@ -62,7 +63,9 @@ export class Admission {
     if (!object) throw new Error("the request does not say what would be deleted");
     // It is already going, and Kubernetes finishes a namespace with one more DELETE.
     if (isTerminating(object)) return undefined;
-    const atOnce = this.queue.isBusy ? this.refusalFromMemory(request, object) : undefined;
+    const isBurst =
+      this.queue.isBusy || (object.kind === BUNDLE_DEPLOYMENTS.kind && beginsBurst(this.source.fleet(), object));
+    const atOnce = isBurst ? this.refusalFromMemory(request, object) : undefined;
     return atOnce ?? this.queue.awaiting(() => this.checkedRefusal(request, object));
   }
 

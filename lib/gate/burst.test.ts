@@ -1,5 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Burst } from "./burst";
+import { Fleet } from "@/lib/fleet/fleet";
+import { bundle, deployment } from "@/lib/pending/world.fixture";
+import { Burst, beginsBurst } from "./burst";
 
 beforeEach(() => vi.useFakeTimers({ toFake: ["performance"] }));
 afterEach(() => vi.useRealTimers());
@@ -18,7 +20,16 @@ test.each([
   ["has not begun before the first deletion", [], false],
   ["lasts while deletions keep coming", Array(50).fill(100), true],
   ["ends with a lull", [100, 100, 300], false],
-  ["ends after ten seconds, although they keep coming", Array(101).fill(100), false],
+  ["ends after 20 seconds, although they keep coming", Array(201).fill(100), false],
 ])("a burst %s", (_, gapsMs, expected) => {
   expect(isUnderWayAfter(gapsMs)).toBe(expected);
+});
+
+test.each([
+  ["is gone from many clusters", [], 21, true],
+  ["is gone from a few", [], 20, false],
+  ["stays", [bundle("shop")], 21, false],
+])("whether a deletion begins a burst, when its Bundle %s", (_, bundles, clusters, expected) => {
+  const deployments = Array.from({ length: clusters }, (_, at) => deployment("shop", { on: `site-${at}` }));
+  expect(beginsBurst(new Fleet([...bundles, ...deployments]), deployments[0])).toBe(expected);
 });
