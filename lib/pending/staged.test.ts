@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { Fleet } from "@/lib/fleet/fleet";
+import { HELD_UPGRADE } from "@/lib/fleet/progress";
 import { recordsOf } from "@/lib/gate/holds";
+import { inStep } from "@/lib/gate/upgrades/episodes";
 import { stagedIn } from "./staged";
-import { bundle, cluster, deployment, holdOn } from "./world.fixture";
+import { bundle, cluster, deployment, holdOn, NOW } from "./world.fixture";
 
 const NEW = { stagedDeploymentID: "s-new:2" };
 
@@ -40,3 +42,18 @@ test.each([
   ["it is being kept", { spec: { stagedDeploymentID: "s-app:1", deploymentID: "s-app:1-keep3" } }, {}],
   ["it is about to be deleted", { spec: NEW }, { on: cluster("prod-1", {}) }],
 ])("nothing is staged when %s", (_, options, world) => expect(staged(options, world)).toEqual([]));
+
+test.each([
+  ["the same version", "1", "s-new:2", undefined],
+  ["another version", "1", "s-new:3", expect.stringContaining("has not recorded that yet")],
+  ["the same version, held anew after a revert", "3", "s-new:2", expect.stringContaining("has not recorded that yet")],
+])("a hold can be decided only while it is about what waits: %s", (_, entry, staged, waiting) => {
+  const heldAt = (entry, stagedDeploymentID) =>
+    deployment("app", {
+      spec: { deploymentID: "", stagedDeploymentID },
+      metadata: { annotations: { [HELD_UPGRADE.entry]: entry, [HELD_UPGRADE.from]: "s-app:1" } },
+    });
+  const records = recordsOf([], [], [inStep(undefined, heldAt("1", "s-new:2"), NOW)]);
+  const [found] = stagedIn(new Fleet([cluster("prod-1"), bundle("app"), heldAt(entry, staged)]), records, true);
+  expect([found.waiting, Boolean(found.hold)]).toEqual([waiting, !waiting]);
+});

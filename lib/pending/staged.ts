@@ -5,6 +5,7 @@ import { isWanted } from "@/lib/fleet/targeting";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { openHoldsByUid, type Records } from "@/lib/gate/holds";
 import type { Hold } from "@/lib/gate/records";
+import { awaitedUpgrade, isInStep } from "@/lib/gate/upgrades/episodes";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import { oncePer } from "@/lib/memo";
 import { digest } from "@/lib/plan/coverage";
@@ -29,6 +30,10 @@ function waitingOf(fleet: Fleet, deployment: BundleDeployment) {
     : "It waits for its turn in Fleet's rollout.";
 }
 
+/** While the gate is down, a hold may still be about an earlier version. A decision on it would end with that episode. */
+const unlessOutdated = (hold: Hold | undefined, deployment: BundleDeployment) =>
+  awaitedUpgrade(deployment) && !isInStep(hold, deployment) ? undefined : hold;
+
 const withNews = oncePer((deployments: BundleDeployment[]) => deployments.filter(hasNews));
 
 /** What is about to be deleted gets no upgrade, and the agent's own bundle matters only while the gate holds it. */
@@ -39,7 +44,7 @@ export function stagedIn(fleet: Fleet, records: Records, holdsUpgrades: boolean)
     heldIn.has(namespace) ? shelf : withNews(shelf),
   );
   return candidates.flatMap((deployment): Staged[] => {
-    const hold = holds.get(deployment.metadata.uid ?? "");
+    const hold = unlessOutdated(holds.get(deployment.metadata.uid ?? ""), deployment);
     if (!hold && (!hasNews(deployment) || isFleetsOwn(deployment))) return [];
     if (isTerminating(deployment) || !isWanted(fleet, deployment)) return [];
     if (hold) return [{ id: hold.metadata.name, deployment, hold }];
