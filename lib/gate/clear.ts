@@ -1,6 +1,7 @@
 import { present } from "@/lib/collections";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
+import { isTerminating, type Target } from "@/lib/kube/object";
 import type { Scope } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import { clearUnlessOverruled, reopenToDecisions, storeClearance } from "./clearance";
@@ -33,6 +34,11 @@ async function unwantedAsPlanned({ client, source }: GateContext, planned: Bundl
     : undefined;
 }
 
+async function isGoing({ client }: GateContext, target: Target) {
+  const live = await client.find(target, target);
+  return live?.metadata.uid !== target.uid || isTerminating(live);
+}
+
 /** Lets this one object's DELETE through the webhook, and sends it. Says whether it did. */
 export async function clearAndDelete(
   context: GateContext,
@@ -58,6 +64,8 @@ export async function clearAndDelete(
     await context.client.delete(target, target, { preconditions }).catch(ignoring(404));
     return true;
   } catch (error) {
+    // Fleet's own DELETE may have used the clearance first. Without it, the hold would end as deleted with no decision.
+    if (hasStatus(error, 409) && (await isGoing(context, target).catch(() => false))) return true;
     // With no answer, the DELETE may have worked.
     if (!hasStatus(error, 0)) await reopenToDecisions(context, cleared, plans);
     throw error;
