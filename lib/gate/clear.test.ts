@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { KubeError } from "@/lib/kube/errors";
+import { ignoring, KubeError } from "@/lib/kube/errors";
 import { clearAndDelete } from "./clear";
 
 async function statusAfterConflict(live) {
@@ -7,6 +7,7 @@ async function statusAfterConflict(live) {
   let hold = { metadata: { name: "prod-1" }, spec: { target }, status: { phase: "Keeping", keep: { decision: 1 } } };
   const context = {
     client: { find: async () => live, delete: () => Promise.reject(new KubeError(409, "Precondition failed")) },
+    source: { all: () => [] },
     holds: {
       async change(_, edit) {
         hold = { ...hold, status: edit(hold.status) };
@@ -15,7 +16,7 @@ async function statusAfterConflict(live) {
     },
   };
   const assessed = { scope: { objects: [], deployments: [] }, plans: [] };
-  await clearAndDelete(context, hold, assessed, { kind: "keep", decision: 1 }).catch(() => {});
+  await clearAndDelete(context, hold, assessed, { kind: "keep", decision: 1 }).catch(ignoring(409));
   return hold.status;
 }
 
