@@ -19,8 +19,8 @@ export default defineConfig({
         test: {
           name: "scenarios",
           include: ["e2e/scenarios/*.test.ts"],
-          // Each file starts several API servers, and spends about a third of its time waiting, so three fill two cores.
-          maxWorkers: 3,
+          // Each file starts several API servers, and spends about a third of its time waiting.
+          maxWorkers: 2,
           sequence: { groupOrder: 1 },
           testTimeout: 180_000,
           hookTimeout: 300_000,
