@@ -1,33 +1,66 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { HELD_UPGRADE } from "@/lib/fleet/progress";
 import { ignoring, KubeError } from "@/lib/kube/errors";
-import { clearAndDelete } from "./clear";
+import { clearAndDelete, lapse } from "./clear";
+import { reopenToDecisions } from "./clearance";
+import { gateWith } from "./gate.fixture";
 
-async function statusAfterConflict(live) {
-  const target = { kind: "Cluster", name: "prod-1", uid: "1" };
-  let hold = { metadata: { name: "prod-1" }, spec: { target }, status: { phase: "Keeping", keep: { decision: 1 } } };
-  const context = {
-    client: { find: async () => live, delete: () => Promise.reject(new KubeError(409, "Precondition failed")) },
-    source: { all: () => [] },
-    holds: {
-      async change(_, edit) {
-        hold = { ...hold, status: edit(hold.status) };
-        return hold;
-      },
-    },
-  };
-  const assessed = { scope: { objects: [], deployments: [] }, plans: [] };
-  await clearAndDelete(context, hold, assessed, { kind: "keep", decision: 1 }).catch(ignoring(409));
-  return hold.status;
-}
+const STANDING = { metadata: { uid: "1" } };
+const TERMINATING = { metadata: { uid: "1", deletionTimestamp: "2030-01-01T00:00:00Z" } };
 
-test("a clearance that another's DELETE has used stays, so that the hold ends as it was decided", async () => {
-  const terminating = { metadata: { uid: "1", deletionTimestamp: "2030-01-01T00:00:00Z" } };
-  expect(await statusAfterConflict(terminating)).toMatchObject({ phase: "Clearing", clearance: { kind: "keep" } });
+describe.each([409, 500])("when the gate's DELETE is answered with %i", (code) => {
+  async function statusWith(live) {
+    const client = { find: async () => live, delete: () => Promise.reject(new KubeError(code, "It failed")) };
+    const gate = gateWith({ phase: "Keeping", keep: { decision: 1 } }, { client });
+    const assessed = { scope: { objects: [], deployments: [] }, plans: [] };
+    await clearAndDelete(gate.context, gate.hold, assessed, { kind: "keep", decision: 1 }).catch(ignoring(code));
+    return gate.hold.status;
+  }
+
+  test("a clearance that another's DELETE has used stays, so that the hold ends as it was decided", async () => {
+    expect(await statusWith(TERMINATING)).toMatchObject({ phase: "Clearing", clearance: { kind: "keep" } });
+  });
+
+  test("an unused one is taken back", async () => {
+    expect(await statusWith(STANDING)).toMatchObject({ phase: "Keeping", clearance: undefined });
+  });
 });
 
-test("a clearance is taken back when the object has only changed", async () => {
-  expect(await statusAfterConflict({ metadata: { uid: "1" } })).toMatchObject({
-    phase: "Keeping",
-    clearance: undefined,
+const UPGRADE = { entry: "e", from: "v1", target: "v2" };
+const heldAt = (stagedDeploymentID) => ({
+  metadata: { uid: "1", annotations: { [HELD_UPGRADE.entry]: "e", [HELD_UPGRADE.from]: "v1" } },
+  spec: { stagedDeploymentID },
+});
+
+describe.each([
+  ["a lapse", (context, hold) => lapse(context, hold, 1, "It lapsed.")],
+  ["reopening", (context, hold) => reopenToDecisions(context, hold, [{ cluster: "prod-1" }])],
+])("%s", (_, takeBack) => {
+  async function outcomeWith(live, upgrade) {
+    let passes = [{ metadata: { name: "pass" } }];
+    const guard = { list: async () => passes, delete: async () => (passes = []) };
+    const gate = gateWith(
+      { phase: "Clearing", clearance: { kind: "approval" }, plans: { clusters: ["prod-1"] }, upgrade },
+      { client: { find: async () => live }, source: { clientOf: () => guard } },
+    );
+    await takeBack(gate.context, gate.hold);
+    return { clearance: gate.hold.status.clearance?.kind, passes: passes.length };
+  }
+
+  test.each([
+    ["an object that is going", TERMINATING],
+    ["an object that is gone", undefined],
+    ["an object that was made again", { metadata: { uid: "2" } }],
+    ["an upgrade that went through", { ...STANDING, spec: { deploymentID: "v2", stagedDeploymentID: "v2" } }, UPGRADE],
+  ])("leaves the clearance and the guard's pass of %s", async (_, live, upgrade) => {
+    expect(await outcomeWith(live, upgrade)).toEqual({ clearance: "approval", passes: 1 });
+  });
+
+  test.each([
+    ["an object that stands", STANDING],
+    ["an upgrade that waits", heldAt("v2"), UPGRADE],
+    ["an upgrade that was replaced", heldAt("v3"), UPGRADE],
+  ])("takes back those of %s", async (_, live, upgrade) => {
+    expect(await outcomeWith(live, upgrade)).toEqual({ clearance: undefined, passes: 0 });
   });
 });

@@ -1,10 +1,9 @@
 import { present } from "@/lib/collections";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
-import { isTerminating, type Target } from "@/lib/kube/object";
 import type { Scope } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
-import { clearUnlessOverruled, reopenToDecisions, storeClearance } from "./clearance";
+import { clearUnlessOverruled, isClearanceSpent, reopenToDecisions, storeClearance } from "./clearance";
 import type { GateContext } from "./context";
 import { isTargetedNow } from "./fresh";
 import { isForDeployment } from "./holds";
@@ -17,7 +16,9 @@ const OWN_CLEARANCE_MS = 30_000;
 const COVERING_CLEARANCE_MS = 10 * 60_000;
 
 /** Ends a decision that can no longer be carried out. The hold stays. */
-export async function lapse({ source, holds, log }: GateContext, hold: Hold, sequence: number, text: string) {
+export async function lapse(context: GateContext, hold: Hold, sequence: number, text: string) {
+  const { source, holds, log } = context;
+  if (await isClearanceSpent(context, hold)) return;
   await takeBackPasses(source, hold);
   const ended = { clearance: undefined, keep: undefined, doubtedSince: undefined };
   const changes = { ...ended, phase: "Held", lapsed: sequence, message: text } as const;
@@ -32,11 +33,6 @@ async function unwantedAsPlanned({ client, source }: GateContext, planned: Bundl
   return live && gist(live) === gist(planned) && !(await isTargetedNow(client, source.fleet(), live))
     ? live
     : undefined;
-}
-
-async function isGoing({ client }: GateContext, target: Target) {
-  const live = await client.find(target, target);
-  return live?.metadata.uid !== target.uid || isTerminating(live);
 }
 
 /** Lets this one object's DELETE through the webhook, and sends it. Says whether it did. */
@@ -64,8 +60,7 @@ export async function clearAndDelete(
     await context.client.delete(target, target, { preconditions }).catch(ignoring(404));
     return true;
   } catch (error) {
-    // Fleet's own DELETE may have used the clearance first. Without it, the hold would end as deleted with no decision.
-    if (hasStatus(error, 409) && (await isGoing(context, target).catch(() => false))) return true;
+    if (await isClearanceSpent(context, cleared)) return true;
     // With no answer, the DELETE may have worked.
     if (!hasStatus(error, 0)) await reopenToDecisions(context, cleared, plans);
     throw error;

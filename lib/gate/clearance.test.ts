@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { clearUnlessOverruled } from "./clearance";
+import { gateWith } from "./gate.fixture";
 import { DECISIONS, decisionName } from "./records";
 
 const decision = (sequence, verdict) => ({
@@ -10,22 +11,18 @@ const APPROVAL = decision(5, "approve");
 const BLOCK = decision(6, "block");
 
 async function phaseAfterClearing({ watched, stored }) {
-  let hold = { metadata: { name: "shop" }, spec: { target: { uid: "1" } }, status: { phase: "Held", episode: 1 } };
-  const context = {
-    client: { list: async () => stored },
-    source: {
-      all: (type) => (type === DECISIONS ? watched : []),
-      seen: (_, name) => watched.find(({ metadata }) => metadata.name === name),
-    },
-    holds: {
-      async change(_, edit) {
-        hold = { ...hold, status: edit(hold.status) };
-        return hold;
+  const gate = gateWith(
+    { phase: "Held" },
+    {
+      client: { list: async () => stored },
+      source: {
+        all: (type) => (type === DECISIONS ? watched : []),
+        seen: (_, name) => watched.find(({ metadata }) => metadata.name === name),
       },
     },
-  };
-  await clearUnlessOverruled(context, hold, [], { kind: "approval", decision: APPROVAL.spec.sequence });
-  return hold.status.phase;
+  );
+  await clearUnlessOverruled(gate.context, gate.hold, [], { kind: "approval", decision: APPROVAL.spec.sequence });
+  return gate.hold.status.phase;
 }
 
 test("an approval that stands is cleared", async () => {

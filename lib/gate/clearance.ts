@@ -1,5 +1,5 @@
 import type { KubeClient } from "@/lib/kube/client";
-import type { KubeObject } from "@/lib/kube/object";
+import { isGoing, type KubeObject } from "@/lib/kube/object";
 import { oncePer } from "@/lib/memo";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Plan } from "@/lib/plan/types";
@@ -8,6 +8,7 @@ import type { GateContext } from "./context";
 import { recordsOf, standingDecision } from "./holds";
 import { takeBackPasses, tellGuards } from "./passes";
 import { type Clearance, DECISIONS, type Decision, HOLDS, type Hold } from "./records";
+import { isInStep, isWithdrawn } from "./upgrades/episodes";
 
 function isOverruled({ source }: GateContext, hold: Hold, followed: number | undefined, decisions: Decision[]) {
   const latest = standingDecision(hold, recordsOf(source.all(HOLDS), decisions), Date.now());
@@ -24,8 +25,22 @@ async function decisionsNow({ client, source }: GateContext) {
   return stored.every(isSeen) ? source.all(DECISIONS) : client.list(DECISIONS);
 }
 
+/**
+ * Fleet can use a clearance at any moment, so ask this before taking one back. Without it the hold would end as let
+ * through with no decision, and without its passes the guard would stop what was approved.
+ */
+export async function isClearanceSpent({ client }: GateContext, hold: Hold) {
+  if (!hold.status.clearance) return false;
+  const { target } = hold.spec;
+  const live = await client.find(target, target);
+  if (!live || isGoing(target, live)) return true;
+  return Boolean(hold.status.upgrade) && !isInStep(hold, live) && !isWithdrawn(hold.status, live);
+}
+
 /** Nothing is under way any more, so an admin may decide again. */
-export async function reopenToDecisions({ holds, source }: GateContext, hold: Hold, plans: Plan[]) {
+export async function reopenToDecisions(context: GateContext, hold: Hold, plans: Plan[]) {
+  const { holds, source } = context;
+  if (await isClearanceSpent(context, hold)) return;
   await holds.change(hold, (status) => ({ ...status, phase: status.keep ? "Keeping" : "Held", clearance: undefined }));
   await takeBackPasses(source, hold, clustersIn(plans));
 }

@@ -4,6 +4,7 @@ import { policiesIn } from "@/lib/policy/policies";
 import { type Assessment, assess, publish, scopeOfHold } from "./assess";
 import { changeOf } from "./change";
 import { clearAndDelete, lapse } from "./clear";
+import { isClearanceSpent } from "./clearance";
 import type { GateContext } from "./context";
 import { awaitsCluster } from "./doubt";
 import { groundsFor } from "./grounds";
@@ -36,6 +37,13 @@ async function groundsToDelete(context: GateContext, hold: Hold, assessment: Ass
   const latest = { ...records, policies: policiesIn(source) };
   const grounds = await groundsFor(context, hold, changeOf(hold, assessment, latest), latest);
   return isWanted ? undefined : grounds;
+}
+
+/** For a clearance whose DELETE failed, and whose grounds have gone since. */
+async function holdAgain(context: GateContext, hold: Hold) {
+  if (await isClearanceSpent(context, hold)) return;
+  await takeBackPasses(context.source, hold);
+  await context.holds.change(hold, (status) => ({ ...status, phase: "Held", clearance: undefined }));
 }
 
 /** Plans one hold and carries out what has been decided about it. Returns false when it should be tried again soon. */
@@ -75,10 +83,6 @@ export async function judge(context: GateContext, hold: Hold, object: KubeObject
   // The request that was let through may still be on its way.
   if (grounds?.kind === "observed" && hold.status.clearance?.covers) return true;
   if (grounds) return !mustWait() && clearAndDelete(context, hold, assessment, grounds);
-  // A clearance whose DELETE failed, and whose grounds have gone since.
-  if (hold.status.phase === "Clearing") {
-    await takeBackPasses(context.source, hold);
-    await context.holds.change(hold, (status) => ({ ...status, phase: "Held", clearance: undefined }));
-  }
+  if (hold.status.phase === "Clearing") await holdAgain(context, hold);
   return true;
 }

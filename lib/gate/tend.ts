@@ -3,6 +3,7 @@ import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { isTerminating } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
+import { isClearanceSpent } from "./clearance";
 import { type GateContext, wakeBundle } from "./context";
 import { isTargetedNow } from "./fresh";
 import {
@@ -41,7 +42,9 @@ async function closeIfGone({ client, holds, log }: GateContext, hold: Hold, reco
     log(`${target.kind} ${target.name}: ${text}`);
 }
 
-async function withdraw({ source, holds, log }: GateContext, hold: Hold, text: string) {
+async function withdraw(context: GateContext, hold: Hold, text: string) {
+  const { source, holds, log } = context;
+  if (await isClearanceSpent(context, hold)) return;
   if (hold.status.clearance) await takeBackPasses(source, hold);
   const changes = { phase: "Withdrawn", clearance: undefined, keep: undefined, message: undefined } as const;
   if (await holds.move(hold, changes, { kind: "withdrawn", text }))

@@ -1,6 +1,6 @@
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, messageOf } from "@/lib/kube/errors";
-import { isTerminating, type KubeObject, type Resource } from "@/lib/kube/object";
+import { isGoing, type KubeObject, type Resource } from "@/lib/kube/object";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
 import type { Log } from "@/lib/telemetry/log";
@@ -17,8 +17,7 @@ const UNASKED_BLOCK_ENDS_MS = 3600_000;
 async function endingOf(client: KubeClient, { spec, status }: Attempt): Promise<Omit<AttemptEvent, "at"> | undefined> {
   const { target, release } = spec;
   const live = await client.find(target, target);
-  const isGone = live?.metadata.uid !== target.uid || isTerminating(live);
-  if (isGone || (release && live.metadata.labels?.status === "uninstalled"))
+  if (isGoing(target, live) || (release && live?.metadata.labels?.status === "uninstalled"))
     return { kind: "deleted", text: status.decision?.verdict === "approve" ? "Deleted, as approved" : "It is gone" };
   if (release) {
     const record = await uninstallingRecord(client, { namespace: target.namespace, name: release });

@@ -81,6 +81,10 @@ export const idOf = (object: KubeObject) => addressText(object.metadata);
 
 export const isTerminating = (object: KubeObject) => Boolean(object.metadata.deletionTimestamp);
 
+/** Whether the object of this UID is deleted or being deleted, given what has its name now. */
+export const isGoing = ({ uid }: Target, live: KubeObject | undefined) =>
+  live?.metadata.uid !== uid || isTerminating(live);
+
 export const targetOf = ({ apiVersion, kind, plural }: Resource, { metadata }: KubeObject): Target => ({
   apiVersion,
   kind,

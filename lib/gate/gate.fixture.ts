@@ -1,0 +1,11 @@
+import { HoldStore } from "./hold-store";
+
+/** A gate's context with one hold, which is stored in memory. */
+export function gateWith(status, { client, source, kind = "Cluster" }) {
+  const target = { kind, name: "shop", uid: "1" };
+  const gate = {
+    hold: { metadata: { name: "shop" }, spec: { target }, status: { episode: 1, events: [], ...status } },
+  };
+  const holds = new HoldStore({ find: async () => gate.hold, update: async (_, hold) => (gate.hold = hold) });
+  return Object.assign(gate, { context: { client, source: { all: () => [], ...source }, holds, log() {} } });
+}
