@@ -32,9 +32,15 @@ beforeAll(async () => {
   witness = startWitness(rig, record);
 });
 beforeEach(({ onTestFailed }) => onTestFailed(() => console.log(record.lastLines())));
-afterEach(async () => {
+
+async function checkInvariants() {
   await witness.look();
   await witness.checkDecisions();
+  await witness.checkHistory();
+}
+
+afterEach(async () => {
+  await checkInvariants();
   expect(record.violations.splice(0)).toEqual([]);
 });
 afterAll(async () => {
@@ -182,7 +188,7 @@ test("in seeded rounds, nothing goes unapproved, no decision is lost, and what i
   // A round whose release is gone would only wait until its patience ran out.
   await Promise.race([playRounds({ rig, browser, witness, record }, options), witness.harmed]);
   await Promise.all(CLUSTERS.map(worldOf(rig).afterCollection));
-  await witness.look();
+  await checkInvariants();
 
   const relays = [...rig.pods.map(({ relay }) => relay), ...Object.values(rig.routes)];
   const totals = {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
-import { DECISIONS } from "@/lib/gate/records";
+import { DECISIONS, HOLDS, UPGRADE_HOLDS } from "@/lib/gate/records";
 import { CLAIMS } from "@/lib/kube/resources";
 import { persistently } from "./patience";
 import { CLUSTERS } from "./rig";
@@ -10,11 +10,12 @@ const LOOK_EVERY_MS = 2_000;
 
 /**
  * Knows each claim and deployment by its UID, and what the admin was shown for each decision. It reads the clusters
- * themselves, and takes no hold's word for anything. A deletion is for good, so none can hide between two looks.
+ * themselves, and takes no hold's word for what has gone. A deletion is for good, so none can hide between two looks.
  */
 export function startWitness({ sandbox, client }, record) {
   const watched = new Map();
   const acknowledged = [];
+  const falseEntries = new Set();
   const sources = [[client, BUNDLE_DEPLOYMENTS], ...CLUSTERS.map((name) => [sandbox.cluster(name).client, CLAIMS])];
   const stored = () => persistently("the decisions", () => client.list(DECISIONS));
   const harm = signal();
@@ -66,6 +67,16 @@ export function startWitness({ sandbox, client }, record) {
         if (spec?.verdict !== verdict || spec.reason !== reason || spec.items[0]?.id !== id)
           record.violation("decision lost", `${name}, "${reason}", is not stored as it was made`);
       }
+    },
+    /** The gate is never lifted here, so a history that says so is wrong. */
+    async checkHistory() {
+      for (const type of [HOLDS, UPGRADE_HOLDS])
+        for (const { spec, status } of await persistently("the holds", () => client.list(type)))
+          for (const { at, text } of status.events.filter(({ text }) => text.includes("with no decision"))) {
+            const entry = `${spec.target.name} at ${at}: ${text}`;
+            if (!falseEntries.has(entry)) record.violation("false history", entry);
+            falseEntries.add(entry);
+          }
     },
     stop() {
       isStopped = true;
