@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { BUNDLE_DEPLOYMENTS, CONTENTS, GIT_REPOS } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS, BUNDLES, CONTENTS, GIT_REPOS } from "@/lib/fleet/types";
 import { CONFIG_MAPS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { eventually, outcomesIn, whyNot } from "./support/admin";
 import { useStage } from "./support/stage";
@@ -215,4 +215,13 @@ test("keeping such a GitRepo clears deleteNamespace first, and keeps each of its
   await expectKept("prod-1", "spare-a", before);
   await expect.poll(() => stage.client.find(GIT_REPOS, address)).toBeUndefined();
   expect((await stage.client.get(NAMESPACES, { name: "spare-a" })).metadata.deletionTimestamp).toBeUndefined();
+});
+
+test("such a GitRepo stays held once deleteNamespace is cleared, as it is halfway through a keep", async () => {
+  const { address } = await heldGitRepo("again");
+  const cleared = { spec: { deleteNamespace: false } };
+  await stage.client.patch(GIT_REPOS, address, cleared);
+  await stage.client.patch(BUNDLES, { namespace: WORKSPACE, name: "again-a" }, cleared);
+  await world.afterCollection("prod-1");
+  await expect(stage.client.delete(GIT_REPOS, address)).rejects.toThrow("Holdfast is holding");
 });

@@ -134,7 +134,9 @@ export class Admission {
     if (object.kind === NAMESPACES.kind) return this.holdsFleetObjects(name);
     if (!isSource(object)) return object.kind === CLUSTERS.kind;
     if (this.source.sync().state !== "live") throw new Error("it has not read Fleet's Bundles yet");
-    return purgingObjects(this.source.fleet(), object).length > 0;
+    if (purgingObjects(this.source.fleet(), object).length) return true;
+    // A keep clears `deleteNamespace` long before it is done, and the releases inherit it only from a clearance.
+    return isOpen(await this.holds.find(object.kind, object.metadata.uid));
   }
 
   private async holdsFleetObjects(namespace: string) {
