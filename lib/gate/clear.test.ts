@@ -2,8 +2,9 @@ import { describe, expect, test } from "vitest";
 import { HELD_UPGRADE } from "@/lib/fleet/progress";
 import { ignoring, KubeError } from "@/lib/kube/errors";
 import { clearAndDelete, lapse } from "./clear";
-import { reopenToDecisions } from "./clearance";
+import { clearUnlessOverruled, reopenToDecisions } from "./clearance";
 import { gateWith } from "./gate.fixture";
+import { isLive } from "./holds";
 
 const STANDING = { metadata: { uid: "1" } };
 const TERMINATING = { metadata: { uid: "1", deletionTimestamp: "2030-01-01T00:00:00Z" } };
@@ -63,4 +64,41 @@ describe.each([
   ])("takes back those of %s", async (_, live, upgrade) => {
     expect(await outcomeWith(live, upgrade)).toEqual({ clearance: undefined, passes: 0 });
   });
+});
+
+test("a lapse ends the clearance before it waits for a cluster", async () => {
+  let wasLive;
+  const guard = {
+    async list() {
+      wasLive = isLive(gate.hold.status.clearance, Date.now());
+    },
+  };
+  const gate = gateWith(
+    { phase: "Clearing", clearance: { kind: "approval", until: "2999-01-01" }, plans: { clusters: ["prod-1"] } },
+    { client: { find: async () => STANDING }, source: { clientOf: () => guard } },
+  );
+  await lapse(gate.context, gate.hold, 1, "It lapsed.");
+  expect(wasLive).toBe(false);
+});
+
+test("a clearance that is used just as it is ended stays", async () => {
+  const states = [STANDING, TERMINATING];
+  const client = { find: async () => states.shift() };
+  const gate = gateWith({ phase: "Clearing", clearance: { kind: "approval" } }, { client });
+  await lapse(gate.context, gate.hold, 1, "It lapsed.");
+  expect(gate.hold.status).toMatchObject({ phase: "Clearing", clearance: { kind: "approval" } });
+});
+
+test("a clearance that is used stays, although the answer to its write was lost", async () => {
+  const gate = gateWith({ phase: "Held" }, { client: { find: async () => TERMINATING, list: async () => [] } });
+  const { holds } = gate.context;
+  gate.context.holds = {
+    async change(seen, edit) {
+      const changed = await holds.change(seen, edit);
+      if (changed.status.clearance) throw new KubeError(0, "The connection was reset");
+      return changed;
+    },
+  };
+  await clearUnlessOverruled(gate.context, gate.hold, [], { kind: "approval" }).catch(ignoring(0));
+  expect(gate.hold.status).toMatchObject({ phase: "Clearing", clearance: { kind: "approval" } });
 });

@@ -3,7 +3,7 @@ import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
 import type { Scope } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
-import { clearUnlessOverruled, isClearanceSpent, reopenToDecisions, storeClearance } from "./clearance";
+import { clearUnlessOverruled, expireClearance, reopenToDecisions, storeClearance } from "./clearance";
 import type { GateContext } from "./context";
 import { isTargetedNow } from "./fresh";
 import { isForDeployment } from "./holds";
@@ -18,7 +18,7 @@ const COVERING_CLEARANCE_MS = 10 * 60_000;
 /** Ends a decision that can no longer be carried out. The hold stays. */
 export async function lapse(context: GateContext, hold: Hold, sequence: number, text: string) {
   const { source, holds, log } = context;
-  if (await isClearanceSpent(context, hold)) return;
+  if (!(await expireClearance(context, hold))) return;
   await takeBackPasses(source, hold);
   const ended = { clearance: undefined, keep: undefined, doubtedSince: undefined };
   const changes = { ...ended, phase: "Held", lapsed: sequence, message: text } as const;
@@ -60,9 +60,8 @@ export async function clearAndDelete(
     await context.client.delete(target, target, { preconditions }).catch(ignoring(404));
     return true;
   } catch (error) {
-    if (await isClearanceSpent(context, cleared)) return true;
     // With no answer, the DELETE may have worked.
-    if (!hasStatus(error, 0)) await reopenToDecisions(context, cleared, plans);
-    throw error;
+    if (hasStatus(error, 0) || (await reopenToDecisions(context, cleared, plans))) throw error;
+    return true;
   }
 }

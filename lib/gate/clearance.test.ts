@@ -14,7 +14,7 @@ async function phaseAfterClearing({ watched, stored }) {
   const gate = gateWith(
     { phase: "Held" },
     {
-      client: { list: async () => stored },
+      client: { list: async () => stored, find: async () => ({ metadata: { uid: "1" } }) },
       source: {
         all: (type) => (type === DECISIONS ? watched : []),
         seen: (_, name) => watched.find(({ metadata }) => metadata.name === name),

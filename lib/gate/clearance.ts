@@ -4,6 +4,7 @@ import { oncePer } from "@/lib/memo";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Plan } from "@/lib/plan/types";
 import { sharedReading } from "@/lib/shared-reading";
+import { nowText } from "@/lib/webhook/group";
 import type { GateContext } from "./context";
 import { recordsOf, standingDecision } from "./holds";
 import { takeBackPasses, tellGuards } from "./passes";
@@ -25,24 +26,35 @@ async function decisionsNow({ client, source }: GateContext) {
   return stored.every(isSeen) ? source.all(DECISIONS) : client.list(DECISIONS);
 }
 
-/**
- * Fleet can use a clearance at any moment, so ask this before taking one back. Without it the hold would end as let
- * through with no decision, and without its passes the guard would stop what was approved.
- */
-export async function isClearanceSpent({ client }: GateContext, hold: Hold) {
-  if (!hold.status.clearance) return false;
+async function hasGoneThrough({ client }: GateContext, hold: Hold) {
   const { target } = hold.spec;
   const live = await client.find(target, target);
   if (!live || isGoing(target, live)) return true;
   return Boolean(hold.status.upgrade) && !isInStep(hold, live) && !isWithdrawn(hold.status, live);
 }
 
-/** Nothing is under way any more, so an admin may decide again. */
+/**
+ * The first step of taking a clearance back. Says whether to go on, since Fleet can use one at any moment. A used one
+ * stays, or the hold would end as let through with no decision, and the guard, without its pass, would stop what was approved.
+ */
+export async function expireClearance(context: GateContext, hold: Hold) {
+  // Its write may have lost the answer, so the phase counts as much as the clearance that was seen.
+  if (hold.status.phase !== "Clearing" && !hold.status.clearance) return true;
+  if (await hasGoneThrough(context, hold)) return false;
+  const expired = await context.holds.change(hold, (status) => ({
+    ...status,
+    clearance: status.clearance && { ...status.clearance, until: nowText() },
+  }));
+  return Boolean(expired) && !(await hasGoneThrough(context, hold));
+}
+
+/** Lets an admin decide again, unless it is too late. Says whether it did. */
 export async function reopenToDecisions(context: GateContext, hold: Hold, plans: Plan[]) {
   const { holds, source } = context;
-  if (await isClearanceSpent(context, hold)) return;
+  if (!(await expireClearance(context, hold))) return false;
   await holds.change(hold, (status) => ({ ...status, phase: status.keep ? "Keeping" : "Held", clearance: undefined }));
   await takeBackPasses(source, hold, clustersIn(plans));
+  return true;
 }
 
 /** Tells the guards, and then lets the request through the webhook. Gives the hold, unless it has moved on. */

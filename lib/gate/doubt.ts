@@ -2,7 +2,7 @@ import { doubtIn } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { nowText } from "@/lib/webhook/group";
 import { lapse } from "./clear";
-import { isClearanceSpent } from "./clearance";
+import { expireClearance } from "./clearance";
 import type { GateContext } from "./context";
 import { hadRoute, shownPlans } from "./grounds";
 import { type Records, standingDecision } from "./holds";
@@ -50,7 +50,7 @@ export async function awaitsCluster(context: GateContext, hold: Hold, planned: P
     const text = `The decision lapsed after ${PATIENCE_MINUTES} minutes: ${doubt.replace(/\.$/, "")}.`;
     await lapse(context, hold, decision.spec.sequence, text);
   } else if (!doubtedSince || clearance) {
-    if (await isClearanceSpent(context, hold)) return true;
+    if (!(await expireClearance(context, hold))) return true;
     if (clearance) await takeBackPasses(source, hold);
     await holds.change(hold, (status) => waiting(status, doubt, doubtedSince ?? nowText()));
   }

@@ -1,6 +1,6 @@
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, retryingConflicts } from "@/lib/kube/errors";
-import type { Target } from "@/lib/kube/object";
+import { isGoing, type Target } from "@/lib/kube/object";
 import { nowText } from "@/lib/webhook/group";
 import { openedHold, withEvent } from "./holds";
 import { HOLDS, type Hold, type HoldEvent, type HoldStatus, holdName, holdTypeOf, isOpen } from "./records";
@@ -19,7 +19,11 @@ export class HoldStore {
     return retryingConflicts(async () => {
       const earlier = await this.find(target.kind, target.uid);
       if (!earlier) return this.client.create(HOLDS, openedHold(undefined, target, requestedBy, nowText()));
-      if (!isOpen(earlier)) return this.client.update(HOLDS, openedHold(earlier, target, requestedBy, nowText()));
+      if (!isOpen(earlier)) {
+        // A slow replica can get a request after another has let the object go.
+        if (isGoing(target, await this.client.find(target, target))) return earlier;
+        return this.client.update(HOLDS, openedHold(earlier, target, requestedBy, nowText()));
+      }
       if (Date.now() - Date.parse(earlier.status.askedAt) < ASKED_AGAIN_MS) return earlier;
       return this.client.update(HOLDS, { ...earlier, status: { ...earlier.status, askedAt: nowText() } });
     });

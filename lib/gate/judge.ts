@@ -4,7 +4,7 @@ import { policiesIn } from "@/lib/policy/policies";
 import { type Assessment, assess, publish, scopeOfHold } from "./assess";
 import { changeOf } from "./change";
 import { clearAndDelete, lapse } from "./clear";
-import { isClearanceSpent } from "./clearance";
+import { expireClearance } from "./clearance";
 import type { GateContext } from "./context";
 import { awaitsCluster } from "./doubt";
 import { groundsFor } from "./grounds";
@@ -41,7 +41,7 @@ async function groundsToDelete(context: GateContext, hold: Hold, assessment: Ass
 
 /** For a clearance whose DELETE failed, and whose grounds have gone since. */
 async function holdAgain(context: GateContext, hold: Hold) {
-  if (await isClearanceSpent(context, hold)) return;
+  if (!(await expireClearance(context, hold))) return;
   await takeBackPasses(context.source, hold);
   await context.holds.change(hold, (status) => ({ ...status, phase: "Held", clearance: undefined }));
 }

@@ -3,7 +3,8 @@ import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { isTerminating } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
-import { isClearanceSpent } from "./clearance";
+import { nowText } from "@/lib/webhook/group";
+import { expireClearance } from "./clearance";
 import { type GateContext, wakeBundle } from "./context";
 import { isTargetedNow } from "./fresh";
 import {
@@ -16,6 +17,7 @@ import {
   type Records,
   standingDecision,
   withCause,
+  withEvent,
 } from "./holds";
 import { takeBackPasses } from "./passes";
 import { HELD_LABEL, type Hold } from "./records";
@@ -36,15 +38,18 @@ async function closeIfGone({ client, holds, log }: GateContext, hold: Hold, reco
   const { target } = hold.spec;
   const live = await client.find(target, target);
   if (live?.metadata.uid === target.uid && (isForDeployment(hold) || !isTerminating(live))) return;
-  const clearance = hold.status.clearance ?? clearedAbove(records, target.uid, Date.now());
-  const { phase, kind, text } = ENDINGS[clearance?.kind ?? "none"];
-  if (await holds.move(hold, { phase, message: undefined }, { kind, text }))
-    log(`${target.kind} ${target.name}: ${text}`);
+  const above = clearedAbove(records, target.uid, Date.now());
+  // The watch may not have the clearance yet, so the stored hold says how it ends.
+  const closed = await holds.change(hold, (status) => {
+    const { phase, kind, text } = ENDINGS[(status.clearance ?? above)?.kind ?? "none"];
+    return withEvent({ ...status, phase, message: undefined }, { at: nowText(), kind, text });
+  });
+  if (closed) log(`${target.kind} ${target.name}: ${closed.status.events.at(-1)?.text}`);
 }
 
 async function withdraw(context: GateContext, hold: Hold, text: string) {
   const { source, holds, log } = context;
-  if (await isClearanceSpent(context, hold)) return;
+  if (!(await expireClearance(context, hold))) return;
   if (hold.status.clearance) await takeBackPasses(source, hold);
   const changes = { phase: "Withdrawn", clearance: undefined, keep: undefined, message: undefined } as const;
   if (await holds.move(hold, changes, { kind: "withdrawn", text }))

@@ -4,7 +4,7 @@ import type { Plan } from "@/lib/plan/types";
 import { NO_CONTENT } from "@/lib/upgrade/staged";
 import { publishPlans, summaryOf } from "../assess";
 import { changeOf } from "../change";
-import { clearUnlessOverruled, isClearanceSpent, storeClearance } from "../clearance";
+import { clearUnlessOverruled, expireClearance, storeClearance } from "../clearance";
 import { type GateContext, wakeBundle } from "../context";
 import { awaitsCluster } from "../doubt";
 import { groundsFor } from "../grounds";
@@ -75,7 +75,7 @@ async function keepHolding(
   { waiting, hasGrounds }: { waiting?: string; hasGrounds: boolean },
 ) {
   const { source, holds } = context;
-  if (await isClearanceSpent(context, hold)) return;
+  if (!(await expireClearance(context, hold))) return;
   if (hold.status.phase === "Clearing") await takeBackPasses(source, hold);
   // The reason for a lapse stays until the next decision.
   const messageIn = ({ lapsed, message }: HoldStatus) => (lapsed && !hasGrounds ? message : waiting);
