@@ -36,7 +36,6 @@ beforeEach(({ onTestFailed }) => onTestFailed(() => console.log(record.lastLines
 async function checkInvariants() {
   await witness.look();
   await witness.checkDecisions();
-  await witness.checkHistory();
 }
 
 afterEach(async () => {

@@ -42,7 +42,21 @@ export function startWitness({ sandbox, client }, record) {
     }
   }
 
-  const look = () => Promise.all(sources.map((source) => persistently("a look at a cluster", () => lookAt(source))));
+  /** The gate is never lifted here, so a history that says so is wrong. An upgrade's goes with its deployment. */
+  async function readHistory(type) {
+    for (const { spec, status } of await client.list(type))
+      for (const { at, text } of status.events.filter(({ text }) => text.includes("with no decision"))) {
+        const entry = `${spec.target.name} at ${at}: ${text}`;
+        if (!falseEntries.has(entry)) record.violation("false history", entry);
+        falseEntries.add(entry);
+      }
+  }
+
+  const look = () =>
+    Promise.all([
+      ...sources.map((source) => persistently("a look at a cluster", () => lookAt(source))),
+      ...[HOLDS, UPGRADE_HOLDS].map((type) => persistently("the history", () => readHistory(type))),
+    ]);
   const looking = (async () => {
     for (; !isStopped; await sleep(LOOK_EVERY_MS)) await Promise.allSettled(sources.map(lookAt));
   })();
@@ -67,16 +81,6 @@ export function startWitness({ sandbox, client }, record) {
         if (spec?.verdict !== verdict || spec.reason !== reason || spec.items[0]?.id !== id)
           record.violation("decision lost", `${name}, "${reason}", is not stored as it was made`);
       }
-    },
-    /** The gate is never lifted here, so a history that says so is wrong. */
-    async checkHistory() {
-      for (const type of [HOLDS, UPGRADE_HOLDS])
-        for (const { spec, status } of await persistently("the holds", () => client.list(type)))
-          for (const { at, text } of status.events.filter(({ text }) => text.includes("with no decision"))) {
-            const entry = `${spec.target.name} at ${at}: ${text}`;
-            if (!falseEntries.has(entry)) record.violation("false history", entry);
-            falseEntries.add(entry);
-          }
     },
     stop() {
       isStopped = true;
