@@ -28,6 +28,7 @@ test.each([
     "a typed list whose items have no kind",
     { "a.json": JSON.stringify({ apiVersion: "v1", kind: "NamespaceList", items: [{ metadata: { name: "shop" } }] }) },
   ],
+  ["a merge key", { "a.yaml": "<<: { apiVersion: v1, kind: Namespace }\nmetadata: { name: shop }\n" }],
   ["the same object twice, beside other files", { "a.yaml": YAML, "b.yaml": YAML, "notes.txt": "[", "._a.yaml": "\0" }],
 ])("a snapshot with %s is read", (_, files) => {
   expect(readSnapshot(folderWith(files)).management.objects).toEqual([NAMESPACE]);
@@ -37,9 +38,20 @@ test.each([
   ["a: b\npassword: [hunter2\n", /a\.yaml: line \d is not valid \([a-z ]+\)$/],
   [Buffer.from(`\uFEFF${YAML}`, "utf16le"), /save it as UTF-8/],
   ["No resources found\n", /not a Kubernetes object/],
-  [YAML + YAML, /duplicate key/],
+  [YAML + YAML, /line 5 is not valid \(duplicated mapping key\)$/],
+  ["password: *hunter2\n", /line 1 is not valid \(unidentified alias\)$/],
+  ["password: !hunter2 a\n", /line \d is not valid \(unknown tag\)$/],
+  [`${YAML}a: &a [*a]\n`, /its aliases stand for far more/],
 ])("a file that cannot be read is named, and not quoted: case %#", (content, message) => {
   expect(() => readSnapshot(folderWith({ "a.yaml": content }))).toThrow(message);
+});
+
+test("a time in YAML stays text, and an alias gives its value", () => {
+  const text = `${YAML}  creationTimestamp: &at 2030-01-01T00:00:00Z\n  deletionTimestamp: *at\n`;
+  expect(readSnapshot(folderWith({ "a.yaml": text })).management.objects[0].metadata).toMatchObject({
+    creationTimestamp: "2030-01-01T00:00:00Z",
+    deletionTimestamp: "2030-01-01T00:00:00Z",
+  });
 });
 
 test("a folder that is no snapshot, or is of a newer format, is refused", () => {

@@ -10,13 +10,14 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { LineCounter, parseAllDocuments, stringify } from "yaml";
+import { stringify } from "yaml";
 import type { Capabilities } from "./capabilities";
 import { isRecord, objectsIn } from "./documents";
 import { InputError, messageOf } from "./errors";
 import type { Inventory } from "./inventory";
 import { ListSplitter } from "./list-splitter";
 import type { KubeObject } from "./object";
+import { yamlDocumentsIn } from "./snapshot-yaml";
 
 const LARGEST_FILE_MB = 256;
 /** A larger JSON file is read an item at a time, and has no limit. */
@@ -52,25 +53,13 @@ function documentsIn(file: string): unknown[] {
     throw new Error(`it is over ${LARGEST_FILE_MB} MiB; split it, or save it as JSON`);
   const text = new TextDecoder().decode(readFileSync(file));
   if (text.includes("\0")) throw new Error(NOT_UTF_8);
-  // JSON is YAML too, but its own parser is a hundred times faster. On a fault, YAML's parser gives the line.
+  // JSON is YAML too, but its own parser is far faster. On a fault, YAML's parser gives the line.
   if (isJson(file)) {
     try {
       return [JSON.parse(text)];
     } catch {}
   }
-  const lineCounter = new LineCounter();
-  // A pretty error copies its whole line, once for each mistake on it.
-  return parseAllDocuments(text, { merge: true, logLevel: "silent", prettyErrors: false, lineCounter }).map(
-    (document) => {
-      const [error] = document.errors;
-      // The rest of the parser's message quotes the file, which may hold a Secret.
-      if (error)
-        throw new Error(
-          `line ${lineCounter.linePos(error.pos[0]).line} is not valid (${error.code.toLowerCase().replaceAll("_", " ")})`,
-        );
-      return document.toJS();
-    },
-  );
+  return yamlDocumentsIn(text);
 }
 
 function* chunksOf(file: string) {
