@@ -52,9 +52,9 @@ export function adminOf(dashboard) {
       (query) => dashboard.upgrades(query),
       (id) => dashboard.upgrade(id),
     ),
-    history: (title) =>
+    history: (title, filters = {}) =>
       dashboard
-        .history(new URLSearchParams({ q: title }))
+        .history(new URLSearchParams({ q: title, ...filters }))
         .rows.map(({ kind }) => kind)
         .reverse(),
   };
