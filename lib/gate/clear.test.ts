@@ -84,9 +84,17 @@ test("a lapse ends the clearance before it waits for a cluster", async () => {
 test("a clearance that is used just as it is ended stays", async () => {
   const states = [STANDING, TERMINATING];
   const client = { find: async () => states.shift() };
-  const gate = gateWith({ phase: "Clearing", clearance: { kind: "approval" } }, { client });
+  const clearance = { kind: "approval", until: "2999-01-01" };
+  const gate = gateWith({ phase: "Clearing", clearance }, { client });
   await lapse(gate.context, gate.hold, 1, "It lapsed.");
-  expect(gate.hold.status).toMatchObject({ phase: "Clearing", clearance: { kind: "approval" } });
+  expect(gate.hold.status).toMatchObject({ phase: "Clearing", clearance });
+});
+
+test("a clearance ends although its object cannot be read", async () => {
+  const client = { find: () => Promise.reject(new KubeError(429, "Too many requests")) };
+  const gate = gateWith({ phase: "Clearing", clearance: { kind: "approval", until: "2999-01-01" } }, { client });
+  await lapse(gate.context, gate.hold, 1, "It lapsed.").catch(ignoring(429));
+  expect(isLive(gate.hold.status.clearance, Date.now())).toBe(false);
 });
 
 test("a clearance that is used stays, although the answer to its write was lost", async () => {

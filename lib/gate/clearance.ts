@@ -40,12 +40,17 @@ async function hasGoneThrough({ client }: GateContext, hold: Hold) {
 export async function expireClearance(context: GateContext, hold: Hold) {
   // Its write may have lost the answer, so the phase counts as much as the clearance that was seen.
   if (hold.status.phase !== "Clearing" && !hold.status.clearance) return true;
-  if (await hasGoneThrough(context, hold)) return false;
-  const expired = await context.holds.change(hold, (status) => ({
-    ...status,
-    clearance: status.clearance && { ...status.clearance, until: nowText() },
-  }));
-  return Boolean(expired) && !(await hasGoneThrough(context, hold));
+  if (await hasGoneThrough(context, hold).catch(() => false)) return false;
+  const endAt = (until: string) =>
+    context.holds.change(hold, (status) => ({
+      ...status,
+      clearance: status.clearance && { ...status.clearance, until },
+    }));
+  if (!(await endAt(nowText()))) return false;
+  if (!(await hasGoneThrough(context, hold))) return true;
+  // A request that was on its way has used it, so it must still cover what follows from that.
+  if (hold.status.clearance) await endAt(hold.status.clearance.until);
+  return false;
 }
 
 /** Lets an admin decide again, unless it is too late. Says whether it did. */
