@@ -39,6 +39,7 @@ test.each([
   [Buffer.from(`\uFEFF${YAML}`, "utf16le"), /save it as UTF-8/],
   ["No resources found\n", /not a Kubernetes object/],
   [YAML + YAML, /line 5 is not valid \(duplicated mapping key\)$/],
+  [`${YAML}  uid: "1\nstatus: a"\n`, /line 6 is not valid \(deficient indentation\)$/],
   ["password: *hunter2\n", /line 1 is not valid \(unidentified alias\)$/],
   ["password: !hunter2 a\n", /line \d is not valid \(unknown tag\)$/],
   [`${YAML}a: &a [*a]\n`, /its aliases stand for far more/],

@@ -23,8 +23,13 @@ function expandsBeyond(documents: unknown[], characters: number) {
   return left < 0;
 }
 
+/** A quote or a bracket that is left open would otherwise swallow the objects after it. */
+function onWarning(warning: YAMLException) {
+  if (warning.reason === "deficient indentation") throw warning;
+}
+
 function parsed(text: string) {
-  const options = { schema: SCHEMA, maxDepth: DEEPEST_JSON, maxTotalMergeKeys: MERGED_KEYS };
+  const options = { schema: SCHEMA, maxDepth: DEEPEST_JSON, maxTotalMergeKeys: MERGED_KEYS, onWarning };
   try {
     return loadAll(text, null, options);
   } catch (error) {
