@@ -26,7 +26,7 @@ const FROM_CONFIG_MAP = { valuesFrom: [{ configMapKeyRef: { name: "more-values" 
 
 const specOf = async (name, cluster = "prod-1") => (await world.deployment(cluster, name)).spec;
 /** Fleet v0.13.7 also asks to delete a deployment that it has failed to update. */
-const upgradeHistory = (name) => stage.admin.history(name, { about: "upgrade" });
+const historyOf = (name) => stage.admin.history(name, IS_V013 ? { about: "upgrade" } : {});
 const claimGoes = (name, claim) =>
   eventually(async () => expect(await world.claim("prod-1", name, claim)).toBeUndefined());
 
@@ -44,13 +44,13 @@ describe.concurrent("with the gate up", () => {
     const spec = "spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 1Gi } } }\n";
     await repo.push({ a: { templates: { "cache.yaml": cache + spec } }, b: {} });
     const [before] = await Promise.all(["bump-a", "bump-b"].map((name) => world.deployed("prod-1", name)));
-    expect(upgradeHistory("bump-b")).toEqual([]);
+    expect(historyOf("bump-b")).toEqual([]);
 
     const note = "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: note }\n";
     await repo.push({ a: {}, b: { ...greeting("next"), templates: { "note.yaml": note } } });
     await greets("bump-b", "next");
     // Fleet may stage a commit's values and its files one after the other.
-    await expect.poll(() => upgradeHistory("bump-b").slice(-2)).toEqual(["held", "passed"]);
+    await expect.poll(() => historyOf("bump-b").slice(-2)).toEqual(["held", "passed"]);
     expect(outcomesIn((await held("bump-a"))[0])).toContain("destroyed PersistentVolumeClaim cache");
     const { metadata, spec: waiting } = await world.deployment("prod-1", "bump-a");
     expect(waiting).toMatchObject({ deploymentID: "", paused: true, stagedDeploymentID: expect.stringMatching(/^s-/) });
@@ -59,7 +59,7 @@ describe.concurrent("with the gate up", () => {
 
     await decide("approve", "bump-a");
     await claimGoes("bump-a", "cache");
-    await expect.poll(() => upgradeHistory("bump-a")).toEqual(["held", "approved", "released"]);
+    await expect.poll(() => historyOf("bump-a")).toEqual(["held", "approved", "released"]);
   });
 
   test("a revert of a blocked upgrade restores the values and deploys nothing, and the block does not carry over", async ({
