@@ -15,6 +15,7 @@ const LAYERS = [
   "survey",
   "upgrade",
   "webhook",
+  "holds",
   "guard",
   "gate policy",
   "pending",

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { expect, test } from "vitest";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS } from "@/lib/fleet/types";
-import { DECISIONS } from "@/lib/gate/records";
+import { DECISIONS } from "@/lib/holds/records";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { useStage } from "./support/stage";
 import { WORKSPACE, worldOf } from "./support/world";

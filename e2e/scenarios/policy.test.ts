@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from "vitest";
 import { owner } from "@/lib/access/visitor";
 import { apiOf } from "@/lib/api/serve";
 import { CLUSTERS } from "@/lib/fleet/types";
-import { DECISIONS, decisionName, HOLDS, holdName, PLAN_SETS, plansIn } from "@/lib/gate/records";
+import { DECISIONS, decisionName, HOLDS, holdName, PLAN_SETS, plansIn } from "@/lib/holds/records";
 import { CRDS } from "@/lib/kube/resources";
 import { CHANGED, GATE_POLICIES } from "@/lib/policy/records";
 import { eventually } from "./support/admin";

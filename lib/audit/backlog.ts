@@ -1,7 +1,7 @@
 import type { Fleet } from "@/lib/fleet/fleet";
 import type { Records } from "@/lib/gate/holds";
-import type { Hold } from "@/lib/gate/records";
 import type { SeenAttempt } from "@/lib/guard/watch";
+import type { Hold } from "@/lib/holds/records";
 import { attemptFacts, decisionFacts, type Fact, holdFacts } from "./facts";
 
 /** One cause strikes many clusters within moments. Waiting for a lull makes that one entry. */

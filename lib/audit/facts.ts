@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { workspaceOf } from "@/lib/access/visitor";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { type Decision, type Hold, type HoldEvent, isUpgradeId } from "@/lib/gate/records";
 import { causeOf, titleOf } from "@/lib/guard/plans";
 import { isHeld } from "@/lib/guard/records";
 import type { SeenAttempt } from "@/lib/guard/watch";
+import { type Decision, type Hold, type HoldEvent, isUpgradeId } from "@/lib/holds/records";
 import { digest } from "@/lib/plan/coverage";
 import type { Cause } from "@/lib/plan/types";
 import { type AuditItem, type Entry, SHOWN } from "./records";

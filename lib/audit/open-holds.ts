@@ -1,12 +1,12 @@
 import { workspaceOf } from "@/lib/access/visitor";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { heldObject, type Records, standingDecision } from "@/lib/gate/holds";
-import { type Hold, isOpen } from "@/lib/gate/records";
 import { holdsUpgrades, isRegistered, recordsIn } from "@/lib/gate/watched";
 import { decisionOn } from "@/lib/guard/attempts";
 import { causeOf, pageIdOf, titleOf } from "@/lib/guard/plans";
 import { isHeld } from "@/lib/guard/records";
 import type { SeenAttempt } from "@/lib/guard/watch";
+import { type Hold, isOpen } from "@/lib/holds/records";
 import { isTerminating } from "@/lib/kube/object";
 import { stagedIn } from "@/lib/pending/staged";
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
 import type { Group } from "@/lib/collections";
-import { PLAN_SETS, planSet, plansIn } from "@/lib/gate/records";
 import { planAttempt } from "@/lib/guard/plans";
 import type { SeenAttempt } from "@/lib/guard/watch";
+import { PLAN_SETS, planSet, plansIn } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { digest, fingerprint } from "@/lib/plan/coverage";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { planSet } from "@/lib/gate/records";
+import { planSet } from "@/lib/holds/records";
 import { batchesOf, entryOf } from "./entries";
 import { decisionFacts } from "./facts";
 import { at, decisionOn, FLEET } from "./holds.fixture";

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Visitor } from "@/lib/access/visitor";
 import { groupBy, unique } from "@/lib/collections";
-import { PLAN_SETS, plansIn } from "@/lib/gate/records";
+import { PLAN_SETS, plansIn } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import type { Plan } from "@/lib/plan/types";

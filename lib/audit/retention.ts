@@ -1,5 +1,5 @@
 import { decisionKey, type Records } from "@/lib/gate/holds";
-import { DECISIONS, type Decision, HOLDS, type Hold, isOpen, PLAN_SETS } from "@/lib/gate/records";
+import { DECISIONS, type Decision, HOLDS, type Hold, isOpen, PLAN_SETS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";

@@ -4,7 +4,7 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
 import { ownersIn } from "@/lib/fleet/workspaces";
 import { isForDeployment } from "@/lib/gate/holds";
-import type { Hold } from "@/lib/gate/records";
+import type { Hold } from "@/lib/holds/records";
 import { addressText, idOf, type Target } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { MANAGEMENT } from "@/lib/plan/management-plan";

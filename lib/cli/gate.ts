@@ -10,8 +10,8 @@ import {
   upgradesConfiguration,
 } from "@/lib/gate/manifests";
 import { probeGate } from "@/lib/gate/probe";
-import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/gate/records";
 import { startGate } from "@/lib/gate/start";
+import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { InputError, ignoring } from "@/lib/kube/errors";
 import { connect } from "@/lib/kube/kubeconfig";
 import { addressText } from "@/lib/kube/object";

@@ -1,6 +1,6 @@
 import { changeOf } from "@/lib/gate/change";
 import type { Records } from "@/lib/gate/holds";
-import type { Hold } from "@/lib/gate/records";
+import type { Hold } from "@/lib/holds/records";
 import type { PendingItem } from "@/lib/pending/items";
 import { approvalsOf, hasExpired } from "@/lib/policy/approvals";
 import { approvalMinutes, approversFor, rulingOf } from "@/lib/policy/ruling";

@@ -8,7 +8,7 @@ import { fingerprint } from "@/lib/plan/coverage";
 import { impactOf, worstRisk } from "@/lib/plan/impact";
 import { hasExpired } from "@/lib/policy/approvals";
 import { approvalMinutes, approversFor } from "@/lib/policy/ruling";
-import type { Standing } from "./deletions";
+import type { Standing } from "./item-view";
 import type { DecisionView, DeletionItem } from "./views";
 
 /** What a guard refused, as one of the pending deletions. It needs no gate, only a route to its cluster. */

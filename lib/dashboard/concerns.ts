@@ -3,7 +3,7 @@ import { present, unique } from "@/lib/collections";
 import { type Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { ownersIn } from "@/lib/fleet/workspaces";
 import { type Records, recordsOf } from "@/lib/gate/holds";
-import type { Hold } from "@/lib/gate/records";
+import type { Hold } from "@/lib/holds/records";
 import { NAMESPACES } from "@/lib/kube/resources";
 import type { PendingItem } from "@/lib/pending/items";
 import { MANAGEMENT } from "@/lib/plan/management-plan";

@@ -7,7 +7,7 @@ import { isAttemptId } from "@/lib/pending/attempts";
 import type { PendingItem } from "@/lib/pending/items";
 import { approvalMinutes } from "@/lib/policy/ruling";
 import { asShown, type Decider, parsed } from "./decide";
-import { itemView } from "./deletions";
+import { itemView } from "./item-view";
 import { Refusal } from "./refusal";
 
 const PARALLEL_CLUSTERS = 8;

@@ -1,8 +1,8 @@
 import { groupBy, unique } from "@/lib/collections";
 import type { Records } from "@/lib/gate/holds";
-import { type Decision, type Hold, isUpgradeId } from "@/lib/gate/records";
 import { titleOf } from "@/lib/guard/plans";
 import type { SeenAttempt } from "@/lib/guard/watch";
+import { type Decision, type Hold, isUpgradeId } from "@/lib/holds/records";
 import type { HistoryRow } from "./views";
 
 const KIND_OF_VERDICT = { approve: "approved", block: "blocked", keep: "keep", rescue: "rescued" } as const;

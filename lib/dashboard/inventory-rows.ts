@@ -3,7 +3,7 @@ import { bundleOfRelease, hasKeepMark } from "@/lib/fleet/agent";
 import { bundleIdOf, type Fleet, sourceText } from "@/lib/fleet/fleet";
 import { heldUpgrade, reportsKeepDeployed, requestsKeep } from "@/lib/fleet/progress";
 import { BUNDLES, type BundleDeployment, CLUSTERS, LABEL } from "@/lib/fleet/types";
-import { HELD_LABEL } from "@/lib/gate/records";
+import { HELD_LABEL } from "@/lib/holds/records";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import { oncePer } from "@/lib/memo";
 import type { PendingItem } from "@/lib/pending/items";

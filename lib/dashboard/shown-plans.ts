@@ -2,13 +2,13 @@ import pLimit from "p-limit";
 import { SHOWN } from "@/lib/audit/records";
 import { packed } from "@/lib/collections";
 import { titlesOf } from "@/lib/gate/holds";
-import { type DecidedItem, PLAN_SETS, planSet } from "@/lib/gate/records";
+import { type DecidedItem, PLAN_SETS, planSet } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import type { PendingItem } from "@/lib/pending/items";
 import { digest, fingerprint } from "@/lib/plan/coverage";
 import { clustersIn } from "@/lib/plan/impact";
-import { episodeOf } from "./deletions";
+import { episodeOf } from "./item-view";
 
 const PARALLEL_WRITES = 8;
 /** In characters of JSON. The gate reads a whole pack for each of its items. */

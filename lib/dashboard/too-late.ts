@@ -1,5 +1,5 @@
 import { present, someOf, unique } from "@/lib/collections";
-import { type Hold, holdTypeOf } from "@/lib/gate/records";
+import { type Hold, holdTypeOf } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import type { PendingItem } from "@/lib/pending/items";
 import { Refusal } from "./refusal";

@@ -3,6 +3,7 @@ import { isSource, purgingObjects } from "@/lib/fleet/consequences";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { isHandWritten, isWanted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS, FLEET_GROUP, FLEET_RESOURCES, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
+import { HOLDS, holdName, isOpen } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { idOf, isTerminating, type KubeObject, type Secret, targetOf } from "@/lib/kube/object";
@@ -19,7 +20,6 @@ import { HoldQueue } from "./hold-queue";
 import { HoldStore } from "./hold-store";
 import { clearedAbove, isLive } from "./holds";
 import { probeAnswer } from "./probe";
-import { HOLDS, holdName, isOpen } from "./records";
 import { recordsIn, recordsProblem } from "./watched";
 
 /** The API server waits ten seconds for an answer. */

@@ -1,6 +1,7 @@
 import { groupBy, present } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, CLUSTERS, GIT_REPOS, HELM_OPS, LABEL } from "@/lib/fleet/types";
+import { type Hold, isOpen } from "@/lib/holds/records";
 import { type Address, isA, isTerminating, type KubeObject, type Resource, resourceName } from "@/lib/kube/object";
 import { CRDS, NAMESPACES } from "@/lib/kube/resources";
 import { oncePer } from "@/lib/memo";
@@ -8,7 +9,6 @@ import { refKey } from "@/lib/plan/cluster-index";
 import { findFleetObject } from "@/lib/plan/fleet-objects-deleted";
 import type { ObjectRef } from "@/lib/plan/types";
 import { type Records, standingDecision } from "./holds";
-import { type Hold, isOpen } from "./records";
 
 /** The objects whose deletion takes a held object with it. They are named by its labels, since they may be gone. */
 

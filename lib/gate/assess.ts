@@ -1,5 +1,6 @@
 import { isSource } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { type Hold, PLAN_SETS, planSet } from "@/lib/holds/records";
 import type { KubeObject } from "@/lib/kube/object";
 import { fingerprint } from "@/lib/plan/coverage";
 import { readAndFollowFleetObjects } from "@/lib/plan/fleet-objects";
@@ -10,7 +11,6 @@ import type { GateContext } from "./context";
 import { leavesNothing } from "./earlier-deployment";
 import { currentCause, isForDeployment, titlesOf } from "./holds";
 import { firstKeepRefusal, type KeepCheck } from "./keep-check";
-import { type Hold, PLAN_SETS, planSet } from "./records";
 
 const NO_KEEP_FOR_REQUESTS =
   "Fleet still manages these releases, and would undo a keep. Deploy keepResources from git first, or take the clusters out of the bundles' targets and keep each release.";

@@ -1,12 +1,12 @@
 import { EVERY_WORKSPACE } from "@/lib/access/visitor";
 import { LABEL } from "@/lib/fleet/types";
+import { type Hold, isOpen } from "@/lib/holds/records";
 import type { KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import type { Scope } from "@/lib/plan/scope";
 import { type Plan, RISKS } from "@/lib/plan/types";
 import type { Change } from "@/lib/policy/ruling";
 import { isForDeployment, type Records, standingDecision } from "./holds";
-import { type Hold, isOpen } from "./records";
 
 /** Fleet notes on a cluster's own namespace which workspace the cluster is in. */
 export function workspaceOfObject({ kind, metadata }: KubeObject) {

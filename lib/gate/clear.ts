@@ -1,5 +1,6 @@
 import { present } from "@/lib/collections";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import type { Grounds, Hold } from "@/lib/holds/records";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
 import type { Scope } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
@@ -8,7 +9,6 @@ import type { GateContext } from "./context";
 import { isTargetedNow } from "./fresh";
 import { isForDeployment } from "./holds";
 import { takeBackPasses } from "./passes";
-import type { Grounds, Hold } from "./records";
 
 /** Long enough for one DELETE. A gate that dies before it plans again when it returns. */
 const OWN_CLEARANCE_MS = 30_000;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { DECISIONS, decisionName } from "@/lib/holds/records";
 import { clearUnlessOverruled, clearUpgrade } from "./clearance";
 import { gateWith } from "./gate.fixture";
-import { DECISIONS, decisionName } from "./records";
 
 const decision = (sequence, verdict) => ({
   metadata: { name: decisionName(sequence), uid: `${verdict}-${sequence}` },

@@ -1,3 +1,4 @@
+import { type Clearance, DECISIONS, type Decision, HOLDS, type Hold } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { isGoing, type KubeObject } from "@/lib/kube/object";
 import { lastValueOfEach, oncePer } from "@/lib/memo";
@@ -9,7 +10,6 @@ import type { GateContext } from "./context";
 import { copyBeforeClearing } from "./copies/sweeper";
 import { type Records, recordsOf, standingDecision } from "./holds";
 import { takeBackPasses, tellGuards } from "./passes";
-import { type Clearance, DECISIONS, type Decision, HOLDS, type Hold } from "./records";
 import { isInStep, isWithdrawn } from "./upgrades/episodes";
 
 const lastRecords = lastValueOfEach<Records>();

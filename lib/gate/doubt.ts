@@ -1,3 +1,4 @@
+import type { Decision, Hold, HoldStatus } from "@/lib/holds/records";
 import { doubtIn } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { nowText } from "@/lib/webhook/group";
@@ -8,7 +9,6 @@ import { hadRoute, shownPlans } from "./grounds";
 import { type Records, standingDecision } from "./holds";
 import type { KeepCheck } from "./keep-check";
 import { takeBackPasses } from "./passes";
-import type { Decision, Hold, HoldStatus } from "./records";
 
 /** Longer than an API server takes to restart. */
 const PATIENCE_MINUTES = 5;

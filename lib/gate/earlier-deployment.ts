@@ -1,9 +1,9 @@
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { HOLDS } from "@/lib/holds/records";
 import { isGone } from "@/lib/plan/ledger";
 import type { Plan } from "@/lib/plan/types";
 import type { Source } from "@/lib/store/source";
 import { holdsOn, refTo } from "./ancestors";
-import { HOLDS } from "./records";
 
 /** What the gate's records tell of a cluster that cannot be read: that a bundle was on it before. */
 

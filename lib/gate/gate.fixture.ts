@@ -1,5 +1,5 @@
+import { HOLDS } from "@/lib/holds/records";
 import { HoldStore } from "./hold-store";
-import { HOLDS } from "./records";
 
 /** A gate's context with one hold, which is stored in memory. */
 export function gateWith(status, { client, source }) {

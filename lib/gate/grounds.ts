@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { counted } from "@/lib/collections";
+import { type Decision, type Grounds, type Hold, isUpgradeId, PLAN_SETS, plansIn } from "@/lib/holds/records";
 import { growth } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { approvalsOf, hasExpired } from "@/lib/policy/approvals";
@@ -8,7 +9,6 @@ import { nowText } from "@/lib/webhook/group";
 import { lapse } from "./clear";
 import type { GateContext } from "./context";
 import { type Records, standingDecision } from "./holds";
-import { type Decision, type Grounds, type Hold, isUpgradeId, PLAN_SETS, plansIn } from "./records";
 
 const minutesFor = ({ metadata }: Hold, change: Change, { policies }: Records) =>
   approvalMinutes(policies, change, isUpgradeId(metadata.name) ? "upgrade" : "deletion");

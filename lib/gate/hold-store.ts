@@ -1,9 +1,9 @@
+import { HOLDS, type Hold, type HoldEvent, type HoldStatus, holdName, holdTypeOf, isOpen } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { isGoing, type Target } from "@/lib/kube/object";
 import { nowText } from "@/lib/webhook/group";
 import { openedHold, withEvent } from "./holds";
-import { HOLDS, type Hold, type HoldEvent, type HoldStatus, holdName, holdTypeOf, isOpen } from "./records";
 
 const ASKED_AGAIN_MS = 60_000;
 

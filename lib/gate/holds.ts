@@ -1,14 +1,6 @@
 import { groupBy, present, unique } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
-import { addressText, type KubeObject, type Target } from "@/lib/kube/object";
-import { CRDS } from "@/lib/kube/resources";
-import { oncePer } from "@/lib/memo";
-import { deploymentCause, requestCause } from "@/lib/plan/causes/deployment";
-import { releaseName } from "@/lib/plan/headline";
-import { described } from "@/lib/plan/ledger";
-import type { Cause, Plan } from "@/lib/plan/types";
-import { type Policies, policiesOf } from "@/lib/policy/policies";
 import {
   type Clearance,
   type Decision,
@@ -19,7 +11,15 @@ import {
   holdName,
   isOpen,
   targetOf,
-} from "./records";
+} from "@/lib/holds/records";
+import { addressText, type KubeObject, type Target } from "@/lib/kube/object";
+import { CRDS } from "@/lib/kube/resources";
+import { oncePer } from "@/lib/memo";
+import { deploymentCause, requestCause } from "@/lib/plan/causes/deployment";
+import { releaseName } from "@/lib/plan/headline";
+import { described } from "@/lib/plan/ledger";
+import type { Cause, Plan } from "@/lib/plan/types";
+import { type Policies, policiesOf } from "@/lib/policy/policies";
 
 /** The rules of a hold's life, as pure functions. */
 

@@ -5,6 +5,7 @@ import { isAgentBundle } from "@/lib/fleet/release-name";
 import { isWanted } from "@/lib/fleet/targeting";
 import { BUNDLE_FINALIZER, BUNDLES, type Bundle, type BundleDeployment } from "@/lib/fleet/types";
 import { doomedOn } from "@/lib/fleet/unwanted";
+import type { Hold } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
@@ -14,7 +15,6 @@ import { type GateContext, wakeBundle } from "./context";
 import { isTargetedNow } from "./fresh";
 import { openHoldsByUid } from "./holds";
 import { setGatedLabel, ungatedNamespaces } from "./install";
-import type { Hold } from "./records";
 
 const FLEET_ASKS_WITHIN_MS = 5_000;
 /** Each wait is this many times all those before it. */

@@ -1,10 +1,10 @@
 import { expect, test, vi } from "vitest";
 import { Fleet } from "@/lib/fleet/fleet";
+import { planSet } from "@/lib/holds/records";
 import { bundle, cluster, gitRepo, holdOn, object, ownedBy, plansIn } from "@/lib/pending/world.fixture";
 import { CLAIM, INFRA, localBundle, ON_PROD, rootShipping, SHOP } from "@/lib/plan/fleet-objects.fixture";
 import { recordsOf } from "./holds";
 import { inheritanceInputsOf, inheritedApproval } from "./inherited-approval";
-import { planSet } from "./records";
 
 const minutesAgo = (minutes) => new Date(Date.now() - minutes * 60_000).toISOString();
 const decisionOn = ({ metadata }, sequence, verdict) => ({

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS, CLUSTER_GROUPS, CLUSTERS, NAMESPACE_MAPPINGS } from "@/lib/fleet/types";
+import type { Decision, Grounds, Hold } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import type { KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
@@ -18,7 +19,6 @@ import { isCarriedOut } from "./clearance";
 import type { GateContext } from "./context";
 import { shownPlans } from "./grounds";
 import { decisionKey, heldObject, isForDeployment, type Records } from "./holds";
-import type { Decision, Grounds, Hold } from "./records";
 
 /**
  * An approved plan that deletes a GitRepo or the like also showed the uninstalls that follow. When Fleet asks for those,

@@ -1,4 +1,5 @@
 import { isTargeted } from "@/lib/fleet/targeting";
+import type { Decision, Hold } from "@/lib/holds/records";
 import type { KubeObject } from "@/lib/kube/object";
 import { policiesIn } from "@/lib/policy/policies";
 import { type Assessment, assess, publish, scopeOfHold } from "./assess";
@@ -13,7 +14,6 @@ import { inheritedApproval } from "./inherited-approval";
 import { continueKeep, startKeep } from "./keep";
 import { keepsBefore } from "./keep-order";
 import { takeBackPasses } from "./passes";
-import type { Decision, Hold } from "./records";
 import { recordsIn } from "./watched";
 
 const KEEP_LIFETIME_MS = 3600_000;

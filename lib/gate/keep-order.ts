@@ -1,9 +1,9 @@
 import type { Fleet } from "@/lib/fleet/fleet";
 import { contentOf } from "@/lib/fleet/progress";
+import { type Hold, isOpen } from "@/lib/holds/records";
 import type { Scope } from "@/lib/plan/scope";
 import { scopeOfHold } from "./assess";
 import { heldObject, type Records, standingDecision } from "./holds";
-import { type Hold, isOpen } from "./records";
 
 /**
  * The deployments being kept that this deletion could harm. It can take away the storage or the access that a keep on

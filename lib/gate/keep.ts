@@ -8,13 +8,13 @@ import {
   reportsKeepDeployed,
 } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment } from "@/lib/fleet/types";
+import type { Hold, HoldStatus } from "@/lib/holds/records";
 import { nowText } from "@/lib/webhook/group";
 import type { Assessment } from "./assess";
 import { clearAndDelete, lapse } from "./clear";
 import type { GateContext } from "./context";
 import { isForDeployment } from "./holds";
 import { keepsBefore } from "./keep-order";
-import type { Hold, HoldStatus } from "./records";
 import { recordsIn } from "./watched";
 
 /** Approvals on the same cluster wait for a keep, so one whose agent is away must not last for ever. */

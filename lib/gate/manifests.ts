@@ -1,5 +1,6 @@
 import { AUDIT_CRDS } from "@/lib/audit/manifests";
 import { FLEET_GROUP, LABEL, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
+import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "@/lib/holds/records";
 import type { Address, Resource } from "@/lib/kube/object";
 import { CRDS, MUTATING_WEBHOOKS, SECRETS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { POLICY_CRDS } from "@/lib/policy/manifests";
@@ -22,7 +23,6 @@ import {
 } from "@/lib/webhook/manifests";
 import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT, usernameOf } from "@/lib/webhook/records-hook";
 import type { Registered } from "@/lib/webhook/registrations";
-import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "./records";
 import { type UpgradeChoices, upgradeHooks } from "./upgrades/hooks";
 
 export const GATE_NAME = "holdfast-gate";

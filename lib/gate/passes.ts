@@ -1,13 +1,13 @@
 import { groupBy } from "@/lib/collections";
 import { approvalOf, type Grant } from "@/lib/guard/approvals";
 import { APPROVALS } from "@/lib/guard/records";
+import { DECISIONS, type Grounds, type Hold } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
 import { digest } from "@/lib/plan/coverage";
 import { isGone } from "@/lib/plan/ledger";
 import type { Plan } from "@/lib/plan/types";
 import type { LiveSource } from "@/lib/store/live-source";
 import { GROUP } from "@/lib/webhook/group";
-import { DECISIONS, type Grounds, type Hold } from "./records";
 
 /** One approval is enough: a pass is an Approval that tells a cluster's guard what the gate lets through. */
 

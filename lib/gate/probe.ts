@@ -1,10 +1,10 @@
+import { HOLDS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { NAMESPACES } from "@/lib/kube/resources";
 import type { Source } from "@/lib/store/source";
 import { nowText } from "@/lib/webhook/group";
 import { IDENTITY_NAMESPACE, probe, readyAnswer, unreadyAnswer } from "@/lib/webhook/probe";
 import { openedHold } from "./holds";
-import { HOLDS } from "./records";
 
 export function probeAnswer(source: Source, recordsProblem: string | undefined) {
   const { state, message = "it is still reading Fleet's objects" } = source.sync();

@@ -1,4 +1,5 @@
 import type { BundleDeployment } from "@/lib/fleet/types";
+import { HOLDS, type Hold, isOpen } from "@/lib/holds/records";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { oncePer } from "@/lib/memo";
 import { digest } from "@/lib/plan/coverage";
@@ -20,7 +21,6 @@ import { Housekeeping } from "./housekeeping";
 import { inheritanceInputsOf } from "./inherited-approval";
 import { judge } from "./judge";
 import { isKeepOverdue } from "./keep";
-import { HOLDS, type Hold, isOpen } from "./records";
 import { Rounds } from "./rounds";
 import { Tasks } from "./tasks";
 import { tend } from "./tend";

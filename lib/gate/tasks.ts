@@ -1,7 +1,7 @@
+import type { Hold } from "@/lib/holds/records";
 import { hasStatus, messageOf } from "@/lib/kube/errors";
 import { nowText } from "@/lib/webhook/group";
 import type { GateContext } from "./context";
-import type { Hold } from "./records";
 
 const AFTER_FAILURE_MS = 5_000;
 

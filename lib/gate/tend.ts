@@ -1,5 +1,6 @@
 import { isTargeted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { HELD_LABEL, type Hold } from "@/lib/holds/records";
 import { isTerminating } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
@@ -20,7 +21,6 @@ import {
   withEvent,
 } from "./holds";
 import { takeBackPasses } from "./passes";
-import { HELD_LABEL, type Hold } from "./records";
 
 /** A git job prunes and writes in several steps. After this, later commits must not rewrite the cause. */
 const CAUSE_SETTLES_MS = 15_000;

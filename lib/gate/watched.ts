@@ -1,3 +1,4 @@
+import { DECISIONS, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { lastValueOfEach } from "@/lib/memo";
 import { policiesIn } from "@/lib/policy/policies";
@@ -6,7 +7,6 @@ import type { Watched } from "@/lib/store/live-source";
 import type { Source } from "@/lib/store/source";
 import { type Records, recordsOf } from "./holds";
 import { GATE_NAME } from "./manifests";
-import { DECISIONS, HOLDS, UPGRADE_HOLDS } from "./records";
 
 /** Installing defines the gate's resources before it registers the webhook, and that is watched. */
 const UNTIL_INSTALLED = { whileAbsentMs: 200, isExpected: (source: Source) => isRegistered(source) };

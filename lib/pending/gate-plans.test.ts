@@ -1,6 +1,6 @@
 import { setImmediate as tick } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { planSet } from "@/lib/gate/records";
+import { planSet } from "@/lib/holds/records";
 import { fingerprint } from "@/lib/plan/coverage";
 import { GatePlans } from "./gate-plans";
 

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { groupBy } from "@/lib/collections";
-import { isOpen, PLAN_SETS, plansIn } from "@/lib/gate/records";
+import { isOpen, PLAN_SETS, plansIn } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { oncePerList } from "@/lib/memo";
 import { isSetOff } from "@/lib/plan/causes/shipped";

@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/collections";
-import { isOpen } from "@/lib/gate/records";
+import { isOpen } from "@/lib/holds/records";
 import { planKey } from "@/lib/plan/coverage";
 import { type Plan, RISKS, type Unread } from "@/lib/plan/types";
 import type { PendingItem } from "./items";

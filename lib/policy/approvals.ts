@@ -1,5 +1,5 @@
 import { decisionKey, type Records, standingDecision } from "@/lib/gate/holds";
-import type { Decision, Hold } from "@/lib/gate/records";
+import type { Decision, Hold } from "@/lib/holds/records";
 
 export const hasExpired = (at: string, minutes: number, now: number) => now - Date.parse(at) > minutes * 60_000;
 

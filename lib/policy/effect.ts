@@ -1,6 +1,6 @@
 import { counted, present, unique } from "@/lib/collections";
 import type { Records } from "@/lib/gate/holds";
-import type { Hold } from "@/lib/gate/records";
+import type { Hold } from "@/lib/holds/records";
 import type { Risk } from "@/lib/plan/types";
 import { approvalsOf, waitsForPerson } from "./approvals";
 import { fitsCluster, fitsRelease } from "./patterns";

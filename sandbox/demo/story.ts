@@ -6,7 +6,7 @@ import {
   GIT_REPOS,
   LABEL,
 } from "@/lib/fleet/types";
-import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/gate/records";
+import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
 import { idOf } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";

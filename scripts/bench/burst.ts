@@ -8,7 +8,7 @@ import pLimit from "p-limit";
 import type { DeletionSummary, List } from "@/lib/dashboard/views";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, GIT_REPOS } from "@/lib/fleet/types";
 import { installGate } from "@/lib/gate/install";
-import { HOLDS } from "@/lib/gate/records";
+import { HOLDS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { messageOf } from "@/lib/kube/errors";
 import { Mirror } from "@/lib/kube/watch";

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { BUNDLES, CLUSTERS } from "@/lib/fleet/types";
-import { UPGRADE_HOLDS, upgradeHoldName } from "@/lib/gate/records";
+import { UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
 import { CONFIG_MAPS, SECRETS } from "@/lib/kube/resources";
 import { eventually } from "./admin";
 import { chart } from "./charts";

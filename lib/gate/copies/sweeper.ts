@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { present } from "@/lib/collections";
 import { isFleetsOwn } from "@/lib/fleet/release-name";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS } from "@/lib/fleet/types";
+import type { Hold } from "@/lib/holds/records";
 import { messageOf } from "@/lib/kube/errors";
 import { addressText, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
@@ -10,7 +11,6 @@ import type { Source } from "@/lib/store/source";
 import { contentCopyName } from "@/lib/upgrade/applied-copies";
 import type { GateContext } from "../context";
 import { GATED_LABEL } from "../manifests";
-import type { Hold } from "../records";
 import type { Tasks } from "../tasks";
 import { type Needs, needsOf, versionOn } from "./needs";
 

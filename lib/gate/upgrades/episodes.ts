@@ -1,8 +1,8 @@
 import { givenVersion, heldUpgrade, isReturnTo, stagedVersion } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { type Hold, type HoldStatus, isOpen, UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
 import { isTerminating } from "@/lib/kube/object";
 import { inheritedHeldFor, POLICY_ENDINGS, withEvent } from "../holds";
-import { type Hold, type HoldStatus, isOpen, UPGRADE_HOLDS, upgradeHoldName } from "../records";
 
 /** The deployment says what is held, and its UpgradeHold follows it. These are the rules, as pure functions. */
 

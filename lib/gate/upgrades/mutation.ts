@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { givenVersion, HELD_UPGRADE, heldUpgrade, isReturnTo, versionOf, withoutKeep } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import type { Permit } from "../records";
+import type { Permit } from "@/lib/holds/records";
 
 /** What the webhook makes of one write of a deployment, as pure functions. */
 

@@ -1,9 +1,9 @@
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { type Hold, isOpen, PLAN_SETS, UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
 import { nowText } from "@/lib/webhook/group";
 import { type GateContext, wakeBundle } from "../context";
 import { takeBackPasses } from "../passes";
-import { type Hold, isOpen, PLAN_SETS, UPGRADE_HOLDS, upgradeHoldName } from "../records";
 import { inStep, isWithdrawn } from "./episodes";
 
 /**

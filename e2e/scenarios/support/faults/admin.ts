@@ -1,4 +1,4 @@
-import { DECISIONS, HOLDS, UPGRADE_HOLDS } from "@/lib/gate/records";
+import { DECISIONS, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { isGone } from "@/lib/plan/ledger";
 import { patiently, persistently } from "./patience";
 

@@ -1,4 +1,4 @@
-import { HOLDS } from "@/lib/gate/records";
+import { HOLDS } from "@/lib/holds/records";
 import { adminOf } from "./admin";
 import { patiently } from "./patience";
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
-import { DECISIONS, HOLDS, UPGRADE_HOLDS } from "@/lib/gate/records";
+import { DECISIONS, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { CLAIMS } from "@/lib/kube/resources";
 import { persistently } from "./patience";
 import { CLUSTERS } from "./rig";
