@@ -28,6 +28,11 @@ export function packed<T>(items: T[], sizeOf: (item: T) => number, largest: numb
 
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
+export const countsOf = <T extends string>(values: T[]) =>
+  Object.fromEntries([...groupBy(values, String)].map(([value, { length }]) => [value, length])) as {
+    [V in T]?: number;
+  };
+
 export const unique = <T>(items: Iterable<T>) => [...new Set(items)];
 
 export const present = <T>(items: readonly (T | undefined | null | false | "")[]) => items.filter(Boolean) as T[];

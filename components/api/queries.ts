@@ -1,8 +1,8 @@
-import { keepPreviousData, type UseQueryOptions, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, type UseQueryOptions, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { SessionView } from "@/lib/access/views";
-import type { DecisionRequest, DeletionDetail, List, Status } from "@/lib/dashboard/views";
-import { posting, request } from "./request";
+import type { DeletionDetail, List, Status } from "@/lib/dashboard/views";
+import { request } from "./request";
 
 /** A stream can die without an error, and only a failed request then shows that the server is gone. */
 const STATUS_POLL_MS = 15_000;
@@ -36,12 +36,3 @@ export const useList = <Row, Answer extends List<Row> = List<Row>>(path: string)
 
 /** A pending deletion or upgrade. */
 export const usePending = (path: string) => useSteadyQuery(get<DeletionDetail>(path));
-
-export function useDecide() {
-  const client = useQueryClient();
-  return useMutation({
-    mutationFn: (decision: DecisionRequest) => request("/decisions", posting(decision)),
-    // Awaited, so that whatever follows a decision or a conflict starts from the present state.
-    onSettled: () => client.invalidateQueries(),
-  });
-}

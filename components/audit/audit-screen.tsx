@@ -32,8 +32,8 @@ const FILTERS = [
   { param: "risk", label: "Risk", options: optionsOf(RISK_LOOKS) },
 ];
 const DAYS = [
-  { param: "from", label: "From" },
-  { param: "to", label: "To" },
+  { param: "from", label: "From (UTC)" },
+  { param: "to", label: "To (UTC)" },
 ];
 const PARAMS = [...FILTERS, ...DAYS];
 const EMPTY = {

@@ -7,6 +7,7 @@ import { get, useSteadyQuery } from "@/components/api/queries";
 import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
 import { urls } from "@/components/navigation/urls";
+import { PlannedAt } from "@/components/plan/storage-facts";
 import { RISK_LOOKS } from "@/components/status/looks";
 import { Badge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
@@ -75,7 +76,9 @@ function Plans({ entry }: { entry: AuditDetail }) {
         />
       )}
       {plans.length > 0 ? (
-        <StoredPlans plans={plans} />
+        <PlannedAt value={entry.at}>
+          <StoredPlans plans={plans} />
+        </PlannedAt>
       ) : (
         <p className="text-muted">
           This entry has no plan.{" "}

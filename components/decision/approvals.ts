@@ -1,8 +1,11 @@
+import { approvalsText } from "@/components/status/looks";
 import type { DeletionItem } from "@/lib/dashboard/views";
 
 /** "1 of 2 approvals", for what still waits and takes more than one. */
 export const tallyText = ({ state, approvals }: DeletionItem) =>
-  state === "held" && approvals ? `${approvals.given.length} of ${approvals.needed} approvals` : undefined;
+  approvals && (state === "held" || (state === "blocked" && approvals.given.length > 0))
+    ? approvalsText({ ...approvals, given: approvals.given.length })
+    : undefined;
 
 export const needsAnother = ({ approvals }: DeletionItem) =>
   approvals !== undefined && approvals.given.length + 1 < approvals.needed;

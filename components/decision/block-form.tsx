@@ -1,35 +1,30 @@
 import { type SubmitEvent, useState } from "react";
-import { useDecide } from "@/components/api/queries";
-import { hasStatus } from "@/components/api/request";
 import { useSubject } from "@/components/status/subject";
 import { TextField } from "@/components/ui/text-field";
-import type { DeletionItem } from "@/lib/dashboard/views";
+import type { DecisionRequest, DeletionItem } from "@/lib/dashboard/views";
 import { ActionButton } from "./action-button";
 import { coverageOf, revisionsOf } from "./coverage";
-import { Conflict, Failure } from "./refusal";
+import { Refusal } from "./refusal";
+import { useDecision } from "./use-decision";
 
 interface Props {
   selected: DeletionItem[];
   onStart: () => void;
-  onDone: (items: DeletionItem[]) => void;
+  onDone: (decision: DecisionRequest) => void;
 }
 
 export function BlockForm({ selected, onStart, onDone }: Props) {
   const { noun } = useSubject();
   const [reason, setReason] = useState(`This ${noun} is not intended`);
-  const decide = useDecide();
+  const sending = useDecision(onDone);
   const coverage = coverageOf(selected, "block");
   const { items } = coverage;
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
-    if (items.length === 0 || decide.isPending) return;
+    if (items.length === 0) return;
     onStart();
-    decide.mutate(
-      { verdict: "block", reason: reason.trim(), items: revisionsOf(items) },
-      { onSuccess: () => onDone(items) },
-    );
+    sending.send({ verdict: "block", reason: reason.trim(), items: revisionsOf(items) });
   };
-  const Problem = hasStatus(decide.error, 409) ? Conflict : Failure;
   return (
     <form className="space-y-2" onSubmit={submit}>
       {items.length > 0 && (
@@ -40,9 +35,9 @@ export function BlockForm({ selected, onStart, onDone }: Props) {
         variant={items.length > 0 ? "primary" : "secondary"}
         verdict="block"
         coverage={coverage}
-        disabled={decide.isPending}
+        disabled={sending.isSending}
       />
-      {decide.error && <Problem message={decide.error.message} />}
+      <Refusal sending={sending} />
     </form>
   );
 }

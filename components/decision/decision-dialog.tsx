@@ -1,5 +1,4 @@
 import { type SubmitEvent, useId, useRef, useState } from "react";
-import { useDecide } from "@/components/api/queries";
 import { hasStatus } from "@/components/api/request";
 import { type Subject, useSubject } from "@/components/status/subject";
 import { Button } from "@/components/ui/button";
@@ -7,21 +6,23 @@ import { Modal, ModalFooter } from "@/components/ui/modal";
 import { TextField } from "@/components/ui/text-field";
 import { sentence } from "@/components/util/format";
 import { unique } from "@/lib/collections";
-import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
+import type { DecisionRequest, DeletionItem, Verdict } from "@/lib/dashboard/views";
 import { needsAnother } from "./approvals";
 import { Consequences } from "./consequences";
 import { coverageOf, describeSetOff, hasChanged, nameItems, namesToConfirm, revisionsOf } from "./coverage";
 import { EarlierDecisions } from "./earlier-decisions";
-import { Conflict, Failure } from "./refusal";
+import { OverlapWarning } from "./overlap-warning";
+import { Refusal } from "./refusal";
 import { Skipped } from "./skipped";
 import { TypedNames } from "./typed-names";
+import { useDecision } from "./use-decision";
 import { actionLabel } from "./wording";
 
 interface Props {
   verdict: Exclude<Verdict, "block">;
   selected: DeletionItem[];
   onClose: () => void;
-  onDone: (items: DeletionItem[]) => void;
+  onDone: (decision: DecisionRequest) => void;
 }
 
 function describe(verdict: Props["verdict"], items: DeletionItem[], subject: Subject): string {
@@ -44,17 +45,16 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
   const text = useRef<HTMLParagraphElement>(null);
   const hint = useId();
   const subject = useSubject();
-  const decide = useDecide();
+  const sending = useDecision(onDone);
 
   const { items } = seen;
   const approving = verdict === "approve";
   const names = approving ? namesToConfirm(items) : [];
-  const sending = decide.isPending || decide.isSuccess;
-  const refused = hasStatus(decide.error, 409);
-  const outdated = refused || (!sending && hasChanged(items, selected));
+  const { isSending } = sending;
+  const outdated = hasStatus(sending.error, 409) || (!isSending && hasChanged(items, selected));
   const label = actionLabel(verdict, items, subject);
   const obstacle = [
-    sending && "Sending…",
+    isSending && "Sending…",
     outdated && "Review it again first.",
     items.length === 0 && "There is nothing to decide.",
     reason.trim() === "" && "Give a reason.",
@@ -65,18 +65,15 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
     event.preventDefault();
     if (obstacle) return;
     const confirm = approving ? names.map((name) => typed.get(name)?.trim() ?? "") : undefined;
-    decide.mutate(
-      { verdict, reason: reason.trim(), items: revisionsOf(items), confirm },
-      { onSuccess: () => onDone(items) },
-    );
+    sending.send({ verdict, reason: reason.trim(), items: revisionsOf(items), confirm });
   };
   const reviewAgain = () => {
     setSeen(coverageOf(selected, verdict));
     setTyped(new Map());
-    decide.reset();
+    sending.reset();
     text.current?.focus();
   };
-  const close = () => decide.isPending || onClose();
+  const close = () => isSending || onClose();
 
   return (
     <Modal
@@ -90,23 +87,21 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
         <div className="space-y-4 px-5 pb-5">
           <EarlierDecisions items={items} />
           {seen.skipped.length > 0 && <Skipped coverage={seen} />}
+          <OverlapWarning items={items} deed={approving ? "going" : "spared"} />
           {approving && items.length > 0 && <Consequences items={items} />}
           <TextField label="Reason" required value={reason} onChange={setReason} />
           <TypedNames names={names} typed={typed} onChange={setTyped} />
         </div>
         <ModalFooter>
           <div className="w-full empty:hidden">
-            {outdated && (
-              <Conflict message={refused ? decide.error?.message : undefined}>
-                <Button onClick={reviewAgain}>Review again</Button>
-              </Conflict>
-            )}
-            {decide.error && !outdated && <Failure message={decide.error.message} />}
+            <Refusal sending={sending} isOutdated={outdated}>
+              <Button onClick={reviewAgain}>Review again</Button>
+            </Refusal>
           </div>
           <p id={hint} className="mr-auto text-xs text-muted wrap-anywhere">
             {obstacle}
           </p>
-          <Button disabled={decide.isPending} onClick={onClose}>
+          <Button disabled={isSending} onClick={onClose}>
             Cancel
           </Button>
           <Button

@@ -6,7 +6,7 @@ import { useSubject } from "@/components/status/subject";
 import { Panel } from "@/components/ui/panel";
 import { clusterName, formatNumber } from "@/components/util/format";
 import { groupBy } from "@/lib/collections";
-import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
+import type { DecisionRequest, DeletionItem, Verdict } from "@/lib/dashboard/views";
 import { ActionButton } from "./action-button";
 import { asSeenBy, tallyText } from "./approvals";
 import { BlockForm } from "./block-form";
@@ -30,14 +30,15 @@ function Tallies({ items }: { items: DeletionItem[] }) {
 
 export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selection: Selection }) {
   const [asking, setAsking] = useState<DialogVerdict>();
-  const [receipt, setReceipt] = useState("");
+  const [recorded, setRecorded] = useState("");
   const subject = useSubject();
   const user = useStatus().data?.user;
   const items = selection.items.map((item) => asSeenBy(user, item));
   const offers = (verdict: Verdict) => isOffered(items.length > 0 ? items : all, verdict);
+  const hasChoice = all.length > 1 || items.length === 0;
   const notHeld = all.some(({ state }) => state === "not-held");
-  const acknowledge = (verdict: Verdict, decided: DeletionItem[]) =>
-    setReceipt(`Recorded: ${actionLabel(verdict, decided, subject).toLowerCase()}.`);
+  const acknowledge = ({ verdict, items }: DecisionRequest) =>
+    setRecorded(`Recorded: ${actionLabel(verdict, items, subject).toLowerCase()}.`);
   const opener = (verdict: DialogVerdict) =>
     offers(verdict) && (
       <ActionButton
@@ -45,29 +46,30 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
         variant={verdict === "rescue" && notHeld ? "primary" : "secondary"}
         coverage={coverageOf(items, verdict)}
         onClick={() => {
-          setReceipt("");
+          setRecorded("");
           setAsking(verdict);
         }}
       />
     );
 
   return (
-    <Panel
-      title="Decide"
-      aside={all.length > 1 && `${formatNumber(items.length)} of ${formatNumber(all.length)} selected`}
-    >
-      <div hidden={all.length === 1} className="space-y-3 border-b px-4 py-3">
+    <Panel title="Decide" aside={hasChoice && `${formatNumber(items.length)} of ${formatNumber(all.length)} selected`}>
+      <div hidden={!hasChoice} className="space-y-3 border-b px-4 py-3">
         <Picker legend="Clusters" axis={selection.byCluster} nameOf={clusterName} />
         <Picker legend="Releases" axis={selection.byRelease} />
+        <div role="status" className="text-xs wrap-anywhere empty:hidden">
+          {selection.joined.length > 0 && (
+            <>
+              Came later, and not selected: {nameItems(selection.joined)}.{" "}
+              <button type="button" className="link" onClick={selection.selectAll}>
+                Select all {formatNumber(all.length)}
+              </button>
+            </>
+          )}
+        </div>
       </div>
       <div className="flex flex-col gap-3 p-4">
-        {offers("block") && (
-          <BlockForm
-            selected={items}
-            onStart={() => setReceipt("")}
-            onDone={(decided) => acknowledge("block", decided)}
-          />
-        )}
+        {offers("block") && <BlockForm selected={items} onStart={() => setRecorded("")} onDone={acknowledge} />}
         {opener("keep")}
         {opener("approve")}
         <Tallies items={items} />
@@ -79,7 +81,7 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
           </p>
         )}
         <p role="status" className="font-medium empty:sr-only">
-          {receipt}
+          {recorded}
         </p>
       </div>
       {asking && (
@@ -88,10 +90,8 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
           selected={items}
           onClose={() => setAsking(undefined)}
           onDone={(decided) => {
-            acknowledge(asking, decided);
+            acknowledge(decided);
             setAsking(undefined);
-            // What was selected is about to leave the page, which would then be empty.
-            selection.reset();
           }}
         />
       )}

@@ -1,13 +1,13 @@
 import { Ban, LifeBuoy, type LucideIcon, Pin } from "lucide-react";
 import type { Subject } from "@/components/status/subject";
 import { capitalise, count } from "@/components/util/format";
-import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
+import type { Verdict } from "@/lib/dashboard/views";
 
 export const DONE: Record<Verdict, string> = {
   block: "Blocked",
   approve: "Approved",
   keep: "Keep chosen",
-  rescue: "Rescued",
+  rescue: "Rescue chosen",
 };
 
 export function wordsOf(verdict: Verdict, subject: Subject): { noun: string; effect: string; icon: LucideIcon } {
@@ -20,7 +20,7 @@ export function wordsOf(verdict: Verdict, subject: Subject): { noun: string; eff
   }[verdict];
 }
 
-export function actionLabel(verdict: Verdict, items: DeletionItem[], subject: Subject): string {
+export function actionLabel(verdict: Verdict, items: unknown[], subject: Subject): string {
   const verb = capitalise(verdict);
   return items.length > 0 ? `${verb} ${count(items.length, wordsOf(verdict, subject).noun)}` : verb;
 }

@@ -7,14 +7,28 @@ import { hasStatus } from "@/components/api/request";
 import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
 import { urls } from "@/components/navigation/urls";
+import { useSelection } from "@/components/selection/use-selection";
 import { GUARDED, SubjectContext, useSubject } from "@/components/status/subject";
 import { Callout } from "@/components/ui/callout";
 import { Link } from "@/components/ui/link";
 import { Placeholder } from "@/components/ui/placeholder";
+import type { DeletionDetail } from "@/lib/dashboard/views";
 import { DeletionView } from "./deletion-view";
 
 const NOT_YOURS =
   "If it is still pending, it reaches beyond your workspaces. Send this link to someone who sees them all.";
+
+function Found({ deletion }: { deletion: DeletionDetail }) {
+  const subject = useSubject();
+  const selection = useSelection(deletion.items);
+  return (
+    <SubjectContext value={deletion.items[0]?.guarded ? GUARDED : subject}>
+      <DeletionView deletion={deletion} selection={selection}>
+        {null}
+      </DeletionView>
+    </SubjectContext>
+  );
+}
 
 export function DeletionScreen({ id }: { id: string }) {
   const subject = useSubject();
@@ -32,9 +46,7 @@ export function DeletionScreen({ id }: { id: string }) {
             <p>{error.message}</p>
           </Callout>
         )}
-        <SubjectContext value={data.items[0]?.guarded ? GUARDED : subject}>
-          <DeletionView deletion={data} />
-        </SubjectContext>
+        <Found deletion={data} />
       </div>
     );
   }

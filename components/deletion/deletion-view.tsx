@@ -1,7 +1,8 @@
 import { ListChecks } from "lucide-react";
-import { memo, useDeferredValue } from "react";
+import { memo, type ReactNode, useDeferredValue } from "react";
 import { DecisionPanel } from "@/components/decision/decision-panel";
-import { useSelection } from "@/components/selection/use-selection";
+import { OverlapWarning } from "@/components/decision/overlap-warning";
+import type { Selection } from "@/components/selection/use-selection";
 import { Button } from "@/components/ui/button";
 import { Placeholder } from "@/components/ui/placeholder";
 import { Changes } from "@/components/upgrade/changes";
@@ -13,8 +14,14 @@ import { Headline } from "./headline";
 import { ItemsPanel } from "./items-panel";
 import { Remedy } from "./remedy";
 
-export function DeletionView({ deletion }: { deletion: DeletionDetail }) {
-  const selection = useSelection(deletion.items);
+interface Props {
+  deletion: DeletionDetail;
+  selection: Selection;
+  /** What has been decided so far. */
+  children: ReactNode;
+}
+
+export function DeletionView({ deletion, selection, children }: Props) {
   // Planning for hundreds of clusters takes long enough to make a checkbox lag.
   const shown = useDeferredValue(selection.items);
   return (
@@ -29,15 +36,21 @@ export function DeletionView({ deletion }: { deletion: DeletionDetail }) {
         <div className="lg:sticky lg:top-4 lg:row-span-2 lg:max-h-[calc(100dvh-2rem)] lg:overflow-y-auto">
           <DecisionPanel all={deletion.items} selection={selection} />
         </div>
-        {shown.length > 0 ? (
-          <Selected items={shown} total={deletion.items.length} />
-        ) : (
-          <div className="card">
-            <Placeholder icon={ListChecks} title="Nothing is selected">
-              <Button onClick={selection.reset}>Select everything</Button>
-            </Placeholder>
-          </div>
-        )}
+        <div className="space-y-4">
+          {children}
+          {shown.length > 0 ? (
+            <Selected items={shown} total={deletion.items.length} />
+          ) : (
+            <>
+              <div className="card">
+                <Placeholder icon={ListChecks} title="Nothing is selected">
+                  <Button onClick={selection.selectAll}>Select everything</Button>
+                </Placeholder>
+              </div>
+              <ItemsPanel items={deletion.items} />
+            </>
+          )}
+        </div>
       </div>
       <Changes items={shown} />
     </>
@@ -58,8 +71,11 @@ const Selected = memo(function Selected({ items, total }: { items: DeletionItem[
     </strong>
   );
   return (
-    <BlastPanels items={items} aside={partial}>
-      <ItemsPanel items={items} />
-    </BlastPanels>
+    <>
+      <OverlapWarning items={items} deed="going" />
+      <BlastPanels items={items} aside={partial}>
+        <ItemsPanel items={items} />
+      </BlastPanels>
+    </>
   );
 });

@@ -1,6 +1,6 @@
-import { ShieldOff } from "lucide-react";
 import { unnamedReleases } from "@/components/plan/unnamed-releases";
-import { DELETION_LOOKS, RISK_LOOKS } from "@/components/status/looks";
+import { RISK_LOOKS } from "@/components/status/looks";
+import { PendingBadges } from "@/components/status/state-badges";
 import { useSubject } from "@/components/status/subject";
 import { Badge } from "@/components/ui/badge";
 import { Names } from "@/components/ui/names";
@@ -9,16 +9,12 @@ import { clusterName, sentence } from "@/components/util/format";
 import type { DeletionSummary } from "@/lib/dashboard/views";
 
 export function Headline({ deletion, as: Heading }: { deletion: DeletionSummary; as: "h1" | "h2" }) {
-  const { headline, state, risk, since, cause, clusters, releases } = deletion;
+  const { headline, risk, since, cause, clusters, releases } = deletion;
   const { notHeld } = useSubject();
   return (
     <div className="min-w-0 space-y-1.5 wrap-anywhere">
       <div className="flex flex-wrap items-center gap-2 text-xs text-muted">
-        {state === "not-held" ? (
-          <Badge label={notHeld} tone="danger" icon={ShieldOff} />
-        ) : (
-          <Badge {...DELETION_LOOKS[state]} />
-        )}
+        <PendingBadges deletion={deletion} notHeld={notHeld} />
         <Badge {...RISK_LOOKS[risk]} />
         {since && (
           <span>

@@ -3,6 +3,7 @@ import type { Column } from "@/components/list/types";
 import { describeImpact } from "@/components/plan/impact";
 import { unnamedReleases } from "@/components/plan/unnamed-releases";
 import { DELETION_LOOKS, RISK_LOOKS } from "@/components/status/looks";
+import { PendingBadges } from "@/components/status/state-badges";
 import type { Subject } from "@/components/status/subject";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
@@ -33,7 +34,15 @@ export const PENDING_FILTERS = [
 ];
 
 export const columnsOf = (subject: Subject): Column<DeletionSummary>[] => [
-  { heading: "State", className: "w-px", cell: (row) => <Badge {...DELETION_LOOKS[row.state]} /> },
+  {
+    heading: "State",
+    className: "w-px",
+    cell: (row) => (
+      <div className="flex flex-col items-start gap-1">
+        <PendingBadges deletion={row} />
+      </div>
+    ),
+  },
   {
     heading: capitalise(subject.noun),
     className: "max-w-xl min-w-52",

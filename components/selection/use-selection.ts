@@ -1,15 +1,11 @@
 import { parseAsString, useQueryStates } from "nuqs";
-import { useMemo, useState } from "react";
-import { unique } from "@/lib/collections";
+import { useEffect, useMemo, useState } from "react";
 import type { DeletionItem } from "@/lib/dashboard/views";
-import { choiceOf, chosenFrom } from "./choice";
+import { type AxisName, type Choice, choiceFrom, paramsOf, selectedIn, valuesOf, withValues } from "./choice";
 
-const PARAMS = { clusters: parseAsString, releases: parseAsString };
-
-/** With its escapes, a much longer choice would make a URL that servers refuse. */
-const LONGEST_IN_URL = 3_000;
-/** In the URL in place of such a choice. After a reload it selects nothing, rather than everything. */
-const UNLISTED = "unlisted";
+const PARAMS = { clusters: parseAsString, releases: parseAsString, items: parseAsString };
+const NO_CHOICE = { clusters: null, releases: null, items: null };
+const byNumber = new Intl.Collator("en", { numeric: true }).compare;
 
 export interface Axis {
   all: string[];
@@ -17,28 +13,35 @@ export interface Axis {
   choose: (chosen: Set<string>) => void;
 }
 
+/** The URL is read once, against the items that the page opens with. After that only the admin changes the selection. */
 export function useSelection(all: DeletionItem[]) {
-  const [{ clusters, releases }, setChoices] = useQueryStates(PARAMS);
-  const [unlisted, setUnlisted] = useState<Record<string, string | undefined>>({});
-  return useMemo(() => {
-    const axis = (param: keyof typeof PARAMS, choice: string | null, values: string[]): Axis => ({
+  const [params, setParams] = useQueryStates(PARAMS);
+  const [choice, setChoice] = useState(() => choiceFrom(params, all));
+  const selection = useMemo(() => {
+    const change = (next: Choice) => {
+      setChoice(next);
+      void setParams(paramsOf(next, all));
+    };
+    const axis = (name: AxisName, values: string[]): Axis => ({
       all: values,
-      chosen: chosenFrom(choice === UNLISTED ? (unlisted[param] ?? UNLISTED) : choice, values),
-      choose: (chosen) => {
-        const next = choiceOf(chosen, values);
-        const isTooLong = next !== null && next.length > LONGEST_IN_URL;
-        if (isTooLong) setUnlisted((last) => ({ ...last, [param]: next }));
-        setChoices({ [param]: isTooLong ? UNLISTED : next });
-      },
+      chosen: new Set(values.filter((value) => choice[name].has(value))),
+      choose: (chosen) => change(withValues(choice, name, chosen, all)),
     });
-    const clusterIds = unique(all.map(({ cluster }) => cluster)).sort(
-      new Intl.Collator("en", { numeric: true }).compare,
-    );
-    const byCluster = axis("clusters", clusters, clusterIds);
-    const byRelease = axis("releases", releases, unique(all.map(({ title }) => title)));
-    const items = all.filter(({ cluster, title }) => byCluster.chosen.has(cluster) && byRelease.chosen.has(title));
-    return { items, byCluster, byRelease, reset: () => void setChoices(null) };
-  }, [all, clusters, releases, unlisted, setChoices]);
+    return {
+      items: selectedIn(all, choice),
+      joined: all.filter(({ id }) => !choice.seen.has(id)),
+      byCluster: axis("clusters", valuesOf(all, "clusters").sort(byNumber)),
+      byRelease: axis("releases", valuesOf(all, "releases")),
+      selectAll: () => change(choiceFrom(NO_CHOICE, all)),
+    };
+  }, [all, choice, setParams]);
+
+  // With no choice in the URL, a reload would select what has joined.
+  const mustPin = selection.joined.length > 0 && params.items === null;
+  useEffect(() => {
+    if (mustPin) void setParams(paramsOf(choice, all));
+  }, [mustPin, choice, all, setParams]);
+  return selection;
 }
 
 export type Selection = ReturnType<typeof useSelection>;

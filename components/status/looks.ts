@@ -14,9 +14,10 @@ import {
   Trash2,
   Undo2,
   Unplug,
+  Users,
 } from "lucide-react";
 import type { Look, Tone } from "@/components/ui/tone";
-import type { DeletionState, DeploymentState, HistoryRow } from "@/lib/dashboard/views";
+import type { Approvals, DeletionState, DeploymentState, HistoryRow } from "@/lib/dashboard/views";
 import type { Outcome, Risk } from "@/lib/plan/types";
 
 export const OUTCOME_LOOKS: Record<Outcome, Look> = {
@@ -43,6 +44,14 @@ export const DELETION_LOOKS: Record<DeletionState, Look> = {
   passing: { label: "Passes by policy", tone: "warning", icon: Eye },
   harmless: { label: "Harmless", tone: "success", icon: Check },
 };
+
+export const approvalsText = ({ given, needed }: Approvals) => `${given} of ${needed} approvals`;
+
+export const halfApprovedLook = (approvals: Approvals): Look => ({
+  label: approvalsText(approvals),
+  tone: "warning",
+  icon: Users,
+});
 
 export const HISTORY_LOOKS: Record<HistoryRow["kind"], Look> = {
   held: DELETION_LOOKS.held,

@@ -11,7 +11,11 @@ function onTick(notify: () => void) {
 export function Time({ at }: { at: string }) {
   const age = useSyncExternalStore(onTick, () => formatAge(at, Date.now()));
   return (
-    <time dateTime={at} title={new Date(at).toLocaleString()} className="whitespace-nowrap">
+    <time
+      dateTime={at}
+      title={new Date(at).toLocaleString(undefined, { timeZoneName: "short" })}
+      className="whitespace-nowrap"
+    >
       {age}
     </time>
   );

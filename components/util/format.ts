@@ -14,11 +14,11 @@ export function formatBytes(bytes: number): string {
   return `${formatNumber(bytes / 1024 ** power)} ${BYTE_UNITS[power]}`;
 }
 
-export function formatAge(at: string, now: number): string {
+export function formatAge(at: string, now: number, { some, none } = { some: "ago", none: "just now" }): string {
   const age = now - Date.parse(at);
   if (Number.isNaN(age)) return at;
   const unit = TIME_UNITS.find(([, length]) => age >= length);
-  return unit ? `${count(Math.floor(age / unit[1]), unit[0])} ago` : "just now";
+  return unit ? `${count(Math.floor(age / unit[1]), unit[0])} ${some}` : none;
 }
 
 /** The time of day where the reader is, after the date unless that is today's. */

@@ -1,4 +1,4 @@
-import { groupBy, present, unique, worstOf } from "@/lib/collections";
+import { countsOf, groupBy, present, unique, worstOf } from "@/lib/collections";
 import { pageIdOf } from "@/lib/guard/plans";
 import { oncePer, oncePerList } from "@/lib/memo";
 import type { PendingItem } from "@/lib/pending/items";
@@ -6,7 +6,7 @@ import { headlineOf, releasesByLoss } from "@/lib/plan/headline";
 import { clustersIn, impactOf, worstRisk } from "@/lib/plan/impact";
 import { type Plan, RISKS } from "@/lib/plan/types";
 import { itemView, type Standing } from "./item-view";
-import { DELETION_STATES, type DeletionDetail, type DeletionState } from "./views";
+import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionState } from "./views";
 
 /** What the gate holds and what it does not call for different decisions, even when their cause is one. */
 export const deletionIdOf = oncePer(({ cause, hold, guarded }: PendingItem) =>
@@ -31,6 +31,14 @@ const summaryOf = oncePerList((plans: Plan[]) => {
   };
 });
 
+function approvalsOf(items: DeletionItem[]) {
+  const tallies = present(
+    items.map(({ state, approvals }) => state !== "approved" && approvals?.given.at(0) && approvals),
+  );
+  const [first] = tallies;
+  return first && { given: first.given.length, needed: first.needed, items: tallies.length };
+}
+
 function deletionOf(id: string, pending: PendingItem[], standing: Standing): DeletionDetail {
   const items = pending
     .map((item) => itemView(item, standing))
@@ -43,15 +51,15 @@ function deletionOf(id: string, pending: PendingItem[], standing: Standing): Del
   const plans = items.flatMap((item) => item.plans);
   const causes = pending.map(({ cause }) => cause);
   const texts = unique(causes.map(({ text }) => text));
+  const states = items.map(({ state }) => state);
   return {
     id,
     ...summaryOf(plans),
     cause: (texts.length === 1 ? texts[0] : causes.at(-1)?.summary) ?? "",
     remedy: causes.at(-1)?.remedy ?? "",
-    state: worstOf(
-      DELETION_STATES,
-      items.map(({ state }) => state),
-    ),
+    state: worstOf(DELETION_STATES, states),
+    states: countsOf(states),
+    approvals: approvalsOf(items),
     since: present(items.map(({ since }) => since)).sort()[0],
     itemCount: items.length,
     items,

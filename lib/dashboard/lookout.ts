@@ -8,6 +8,7 @@ import type { Source } from "@/lib/store/source";
 import { Survey } from "@/lib/survey/survey";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
 import { GateHealth, PROBE_LIFETIME_MS } from "./gate-health";
+import { StoredPlans } from "./stored-plans";
 
 const CHANGES_APART_MS = 200;
 
@@ -21,6 +22,7 @@ export class Lookout {
   readonly upgrades: UpgradeTracker;
   readonly gate: GateHealth;
   readonly survey: Survey;
+  readonly storedPlans: StoredPlans;
   readonly guards?: Guards;
   private readonly listeners = new Set<() => void>();
   private pendingBefore = 0;
@@ -39,6 +41,7 @@ export class Lookout {
     this.planner = new UpgradePlanner(source, this.renderer);
     this.upgrades = new UpgradeTracker(source, { planner: this.planner, client }, announce);
     this.gate = new GateHealth(source, client, announce);
+    this.storedPlans = new StoredPlans(client);
     this.survey = new Survey(source);
     this.survey.watch(announce);
     // So that the first page need not wait for its readings.

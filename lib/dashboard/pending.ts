@@ -15,6 +15,7 @@ import { deletionsOf } from "./deletions";
 import type { Standing } from "./item-view";
 import { listOf } from "./list";
 import type { Lookout } from "./lookout";
+import { type Neighbour, withOverlaps } from "./overlaps";
 import { READ_ONLY, Refusal } from "./refusal";
 import type { DeletionDetail, DeletionSummary } from "./views";
 
@@ -68,9 +69,13 @@ export class PendingPages {
   }
 
   async detail(kind: Kind, id: string, visitor = owner("")): Promise<DeletionDetail> {
-    const detail = (await this.shown(kind, DETAIL_PATIENCE_MS)).find((candidate) => candidate.id === id);
+    const shown = await this.shown(kind, DETAIL_PATIENCE_MS);
+    const found = shown.find((candidate) => candidate.id === id);
     const orHidden = this.covers ? ", or it concerns a workspace that you may not see" : "";
-    if (!detail) throw new Refusal(404, `This ${NOUNS[kind]} is no longer pending${orHidden}.`);
+    if (!found) throw new Refusal(404, `This ${NOUNS[kind]} is no longer pending${orHidden}.`);
+    const clusters = new Set(found.clusters);
+    const neighbours = [...shown.flatMap(({ items }) => items), ...(await this.keptOn(clusters))];
+    const detail = { ...found, items: withOverlaps(found.items, neighbours) };
     if (visitor.may("decide", EVERY_WORKSPACE)) return detail;
     const barred = this.barredTo(visitor, this.items(kind));
     const unavailable = this.setup.isReadOnly ? READ_ONLY : MAY_NOT_DECIDE;
@@ -106,6 +111,22 @@ export class PendingPages {
     const readOnly = this.readOnlyReason();
     if (readOnly || !live) throw new Refusal(409, readOnly ?? "");
     return decide(deciderOf(live.source, ["deletions", "upgrades"]), body);
+  }
+
+  /** The releases that were kept on these clusters, with the plans that this saved them from. */
+  private async keptOn(clusters: Set<string>): Promise<Neighbour[]> {
+    const { holds, decisions } = recordsIn(this.setup.source);
+    const kept = new Set(holds.filter(({ status }) => status.phase === "Kept").map(({ metadata }) => metadata.name));
+    const items = decisions
+      .flatMap(({ spec }) => (spec.verdict === "keep" ? spec.items : []))
+      .filter((item) => kept.has(item.id) && item.clusters.every((cluster) => clusters.has(cluster)));
+    return Promise.all(
+      [...new Map(items.map((item) => [item.id, item])).values()].map(async ({ id, titles, planSet, span }) => {
+        // A pending plan is worth showing even while a stored one cannot be read.
+        const plans = await this.lookout.storedPlans.at({ planSet, span }).catch(() => undefined);
+        return { id, title: titles.join(", "), state: "kept" as const, plans: plans ?? [] };
+      }),
+    );
   }
 
   /** Deciding plans again, and what then reaches beyond the visitor's workspaces is not theirs to decide. */

@@ -64,6 +64,15 @@ export interface List<Row> {
 export const DELETION_STATES = ["not-held", "held", "approved", "keeping", "blocked", "passing", "harmless"] as const;
 export type DeletionState = (typeof DELETION_STATES)[number];
 
+/** How many items are in each state. A state with none is left out. */
+export type Counts<State extends string> = { [One in State]?: number };
+
+/** How many of the approvals that something takes have been given. */
+export interface Approvals {
+  given: number;
+  needed: number;
+}
+
 /** GET /api/deletions?q=&risk=&state= lists these, most urgent first. One row is one cause. */
 export interface DeletionSummary {
   id: string;
@@ -80,6 +89,9 @@ export interface DeletionSummary {
   risk: Risk;
   /** The most urgent state among its items. */
   state: DeletionState;
+  states: Counts<DeletionState>;
+  /** Set while some `items` have one approval and wait for another. */
+  approvals?: Approvals & { items: number };
   since?: string;
   impact: Impact;
   /** True when part of a plan could not be read, so the figures are lower bounds. */
@@ -91,6 +103,15 @@ export interface DecisionView {
   by: string;
   at: string;
   reason: string;
+}
+
+/** Another release on the cluster, pending or kept, whose plan takes some of the same objects. */
+export interface Overlap {
+  id: string;
+  title: string;
+  state: DeletionState | "kept";
+  /** Of the objects that both take. */
+  impact: Impact;
 }
 
 /** The smallest thing that can be decided: one release on one cluster, or one refused DELETE of a Cluster or the like. */
@@ -124,6 +145,7 @@ export interface DeletionItem {
   rescue?: { effect: string; command: string };
   impact: Impact;
   plans: Plan[];
+  overlaps?: Overlap[];
   /** Set when a guard refused it, and not the gate. */
   guarded?: boolean;
 }
@@ -143,6 +165,8 @@ export interface DecisionRequest {
   items: { id: string; revision: string }[];
   /** To approve: every `confirmNames` of those items, as typed. */
   confirm?: string[];
+  /** Made up by the caller. GET /api/decisions/ID tells whether this request was stored, and a repeat stores nothing more. */
+  requestId?: string;
 }
 
 /** The body of every answer that is not 2xx. */

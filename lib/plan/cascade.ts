@@ -32,7 +32,10 @@ const ownerTakesItsDependants: Rule = (ledger, owner, goingElsewhere) => {
   };
   for (const dependant of ledger.index.dependantsOf(owner)) {
     if (dependant.metadata.ownerReferences?.some(stays)) continue;
-    ledger.remove(dependant, `Its owner, ${described(owner)}, is deleted`, owner);
+    const others = (dependant.metadata.ownerReferences ?? []).flatMap(({ uid }) => ledger.index.withUid(uid) ?? []);
+    const last = others.find((other) => !ledger.goes(other));
+    const condition = last ? `. It goes only if another pending uninstall also deletes ${described(last)}` : "";
+    ledger.remove(dependant, `Its owner, ${described(owner)}, is deleted${condition}`, owner);
   }
 };
 

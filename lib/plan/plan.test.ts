@@ -119,6 +119,9 @@ describe("the cascade", () => {
       clusters: { "prod-1": [release("shop/a", [app]), release("shop/b", [other]), app, other, shared] },
     });
     expect(plans.map((plan) => outcomesOf(plan)["Secret shared"])).toEqual(["deleted", "deleted"]);
+    expect(plans[0].objects.find(({ name }) => name === "shared").reason).toBe(
+      "Its owner, Deployment shop/app, is deleted. It goes only if another pending uninstall also deletes Deployment shop/other",
+    );
   });
 
   test("a retained volume keeps its data, and a claim that never bound has none", () => {

@@ -251,6 +251,9 @@ export function planUninstalls(fleet: Fleet, uninstalls: Uninstall[], reading: R
   const hasSharedObjects =
     "objects" in reading && reading.objects.some(({ metadata }) => (metadata.ownerReferences?.length ?? 0) > 1);
   if (uninstalls.length < 2 || !hasSharedObjects) return alone;
-  const going = new Set(alone.flatMap(({ objects }) => objects.filter(({ outcome }) => isGone(outcome)).map(refKey)));
-  return uninstalls.map((uninstall) => planOne(fleet, uninstall, reading, going));
+  const going = alone.map(({ objects }) => new Set(objects.filter(({ outcome }) => isGone(outcome)).map(refKey)));
+  const all = going.flatMap((keys) => [...keys]);
+  return uninstalls.map((uninstall, at) =>
+    planOne(fleet, uninstall, reading, new Set(all.filter((key) => !going[at]?.has(key)))),
+  );
 }

@@ -1,0 +1,66 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useEffect, useEffectEvent, useRef } from "react";
+import { get, useSteadyQuery } from "@/components/api/queries";
+import { ApiError, hasStatus, posting, request } from "@/components/api/request";
+import type { DecisionRequest } from "@/lib/dashboard/views";
+
+const LOOK_AGAIN_MS = 2_000;
+
+/** Only a refusal says that nothing was stored. A proxy's or the server's own failure can come after the write. */
+const leavesDoubt = (error: Error | null) =>
+  error !== null && !(error instanceof ApiError && error.status !== undefined && error.status < 500);
+
+/** `crypto.randomUUID` exists only on HTTPS and loopback. */
+const newRequestId = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+
+/**
+ * Sends a decision once, and only at the admin's click. When the answer is lost, it asks whether that very request was
+ * stored. The same decision sent again has the same request id, so the server stores it once.
+ */
+export function useDecision(onStored: (decision: DecisionRequest) => void) {
+  const client = useQueryClient();
+  // State follows a click only with the next render, which can be after the second of a double click.
+  const isSending = useRef(false);
+  const { mutate, reset, variables, error, isPending, isSuccess } = useMutation({
+    mutationFn: (decision: DecisionRequest) => request("/decisions", posting(decision)),
+    // Awaited, so that whatever follows a decision or a conflict starts from the present state.
+    onSettled: () =>
+      client.invalidateQueries().finally(() => {
+        isSending.current = false;
+      }),
+  });
+  const isInDoubt = leavesDoubt(error);
+  const lookup = useSteadyQuery({
+    ...get<object>(`/decisions/${variables?.requestId}`),
+    enabled: isInDoubt,
+    refetchInterval: LOOK_AGAIN_MS,
+  });
+
+  const isStored = isSuccess || (isInDoubt && lookup.data !== undefined);
+  const finish = useEffectEvent(() => {
+    if (variables) onStored(variables);
+    reset();
+  });
+  useEffect(() => {
+    if (isStored) finish();
+  }, [isStored]);
+
+  const send = (decision: DecisionRequest) => {
+    if (isSending.current || isStored) return;
+    isSending.current = true;
+    const repeat = { ...decision, requestId: variables?.requestId };
+    const isRepeat = isInDoubt && JSON.stringify(repeat) === JSON.stringify(variables);
+    mutate(isRepeat ? repeat : { ...decision, requestId: newRequestId() });
+  };
+  const doubt = hasStatus(lookup.error, 404) ? "not-stored" : "unknown";
+  return {
+    send,
+    reset,
+    isSending: isPending || isStored,
+    error,
+    doubt: isInDoubt && !isStored ? doubt : undefined,
+  } as const;
+}
+
+export type Sending = ReturnType<typeof useDecision>;
