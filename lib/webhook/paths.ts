@@ -10,6 +10,9 @@ const KEY = "key-[0-9a-f]{32}";
 const IN_A_PATH = new RegExp(`/${KEY}/`, "g");
 const KEYED_PATH = new RegExp(`/${KEY}(/[a-z-]+)$`);
 
+/** For a hook that only learns of a request, and never refuses one. */
+export const NOTICE_PATH = "/notice";
+
 const newKey = () => `key-${randomBytes(16).toString("hex")}`;
 
 export const keyed = (route: string) => `/${newKey()}${route}`;

@@ -1,7 +1,6 @@
-import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { deployment, object } from "@/lib/pending/world.fixture";
-import { readRequest } from "./review";
+import { requestIn } from "./review";
 
 const oldObject = deployment("shop");
 const DELETION = {
@@ -13,8 +12,7 @@ const DELETION = {
   userInfo: {},
   oldObject,
 };
-const read = (changes: object) =>
-  readRequest(Readable.from([Buffer.from(JSON.stringify({ request: { ...DELETION, ...changes } }))]));
+const read = (changes: object) => requestIn(JSON.stringify({ request: { ...DELETION, ...changes } }));
 const withMetadata = (fields: object) => ({
   oldObject: { ...oldObject, metadata: { ...oldObject.metadata, ...fields } },
 });
@@ -28,8 +26,8 @@ test.for([
     { resource: { group: "", resource: "namespaces" }, namespace: "shop", oldObject: object("Namespace", "shop") },
   ],
   ["an update", { operation: "UPDATE", object: oldObject }],
-])("%s is read", async ([, changes]) => {
-  expect(await read(changes)).toMatchObject({ uid: "1" });
+])("%s is read", ([, changes]) => {
+  expect(read(changes)).toMatchObject({ uid: "1" });
 });
 
 test.for([
@@ -41,6 +39,6 @@ test.for([
   ["an ID that is a list", { operation: "UPDATE", object: { ...oldObject, spec: { deploymentID: [] } } }],
   ["another name", withMetadata({ name: "fleet-agent-prod-1" })],
   ["a deletionTimestamp that is no time", withMetadata({ deletionTimestamp: {} })],
-])("a request with %s is turned away", async ([, changes]) => {
-  expect(await read(changes)).toBeUndefined();
+])("a request with %s is turned away", ([, changes]) => {
+  expect(read(changes)).toBeUndefined();
 });

@@ -1,4 +1,3 @@
-import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 import { present } from "@/lib/collections";
 import { shapeProblem } from "@/lib/fleet/shape";
@@ -10,6 +9,8 @@ import { wrongField } from "@/lib/plan/shapes";
 
 /** The API server accepts no object over 3 MiB, and a review holds at most two. */
 const LARGEST_REVIEW = 8 * 2 ** 20;
+
+const texts = z.record(z.string(), z.string()).nullish();
 
 const fields = z.object({
   uid: z.string(),
@@ -23,7 +24,7 @@ const fields = z.object({
     .looseObject({
       apiVersion: z.string(),
       kind: z.string(),
-      metadata: z.looseObject({ name: z.string().default("") }),
+      metadata: z.looseObject({ name: z.string().default(""), labels: texts, annotations: texts }),
     })
     .nullish(),
   // In a `deletecollection`, only this names the object.
@@ -71,21 +72,35 @@ export interface Answer {
   patch?: object[];
 }
 
-export async function readRequest(incoming: IncomingMessage): Promise<AdmissionRequest | undefined> {
+/** What is past the limit is dropped, so that the rest is no JSON. */
+export async function readBody(incoming: AsyncIterable<Buffer>): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
+  for await (const chunk of incoming) {
+    if (size < LARGEST_REVIEW) chunks.push(chunk.subarray(0, LARGEST_REVIEW - size));
+    size += chunk.length;
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+export function requestIn(body: string): AdmissionRequest | undefined {
   try {
-    for await (const chunk of incoming) {
-      size += chunk.length;
-      if (size <= LARGEST_REVIEW) chunks.push(chunk);
-    }
-    return admissionRequest.parse(JSON.parse(Buffer.concat(chunks).toString()).request);
+    return admissionRequest.parse(JSON.parse(body).request);
   } catch {
     return undefined;
   }
 }
 
-export const reviewOf = ({ uid }: AdmissionRequest, { refusal, patch }: Answer) => ({
+/** Also of a body that is cut off, since an API server writes the request's UID before its objects. */
+export function uidIn(body: string): string | undefined {
+  try {
+    return fields.shape.uid.parse(JSON.parse(body).request.uid);
+  } catch {
+    return body.match(/"request":\{"uid":"([\w-]{1,64})"/)?.[1];
+  }
+}
+
+export const reviewOf = (uid: string, { refusal, patch }: Answer) => ({
   apiVersion: "admission.k8s.io/v1",
   kind: "AdmissionReview",
   response: {

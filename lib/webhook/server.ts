@@ -7,10 +7,10 @@ import { messageOf } from "@/lib/kube/errors";
 import { listen } from "@/lib/listen";
 import type { Log } from "@/lib/telemetry/log";
 import type { Pair } from "./certificate";
-import { routeOf } from "./paths";
-import { type AdmissionRequest, type Answer, readRequest, reviewOf } from "./review";
+import { NOTICE_PATH, routeOf } from "./paths";
+import { type AdmissionRequest, type Answer, readBody, requestIn, reviewOf, uidIn } from "./review";
 
-/** By the route that each answers at. Whatever one throws is a refusal. */
+/** By the route that each answers at. Whatever one throws is a refusal, except at `NOTICE_PATH`. */
 export type Answerers = Record<string, (request: AdmissionRequest) => Promise<Answer>>;
 
 export interface Tls extends Pair {
@@ -30,23 +30,31 @@ type Outcome = "allowed" | "changed" | "refused" | "failed" | "turned-away";
 const outcomeOf = ({ refusal, patch }: Answer): Outcome =>
   refusal ? "refused" : patch?.length ? "changed" : "allowed";
 
+const MALFORMED = "it is not a well-formed AdmissionReview of at most 8 MiB";
+
 async function replyTo(incoming: IncomingMessage, { answerers, isRegistered, log }: Answering) {
   const path = incoming.url?.split("?")[0] ?? "";
-  const answerer = answerers[routeOf(path) ?? ""];
+  const route = routeOf(path) ?? "";
+  const answerer = answerers[route];
   const turnAway = (status: number, error: string) => ({ status, body: { error }, outcome: "turned-away" as Outcome });
   if (!answerer || incoming.method !== "POST" || !(await isRegistered(path)))
     return turnAway(403, "Only the API server may call this, at the path that is registered");
-  const request = await readRequest(incoming);
-  if (!request) return turnAway(400, "The body is not an AdmissionReview of at most 8 MiB");
+  const body = await readBody(incoming).catch(() => "");
+  const request = requestIn(body);
+  // A hook that fails open takes an HTTP error for an allow. So whatever has a UID to answer to gets a refusal.
+  const uid = request?.uid ?? uidIn(body);
+  if (uid === undefined) return turnAway(400, `The body has no UID, so ${MALFORMED}`);
 
   try {
+    if (!request) throw new Error(MALFORMED);
     const answer = await answerer(request);
-    return { status: 200, body: reviewOf(request, answer), outcome: outcomeOf(answer) };
+    return { status: 200, body: reviewOf(uid, answer), outcome: outcomeOf(answer) };
   } catch (error) {
-    const what = request.operation === "DELETE" ? "deletion" : "write";
-    log(`Refused a ${what} for lack of an answer: ${messageOf(error)}`);
+    const what = !request ? "request" : request.operation === "DELETE" ? "deletion" : "write";
+    const isRefused = route !== NOTICE_PATH;
+    log(`${isRefused ? "Refused" : "Did not record"} a ${what} for lack of an answer: ${messageOf(error)}`);
     const refusal = `Holdfast refuses this ${what}, because it cannot check it: ${messageOf(error)}`;
-    return { status: 200, body: reviewOf(request, { refusal }), outcome: "failed" as Outcome };
+    return { status: 200, body: reviewOf(uid, isRefused ? { refusal } : {}), outcome: "failed" as Outcome };
   }
 }
 
