@@ -66,7 +66,14 @@ const shape = z.object({
     })
     .nullish(),
   status: z
-    .object({ release: text, appliedDeploymentID: text, resources: list(), modifiedStatus: list(), conditions: list() })
+    .object({
+      release: text,
+      appliedDeploymentID: text,
+      resources: list(),
+      nonReadyStatus: list(),
+      modifiedStatus: list(),
+      conditions: list(),
+    })
     .nullish(),
 });
 

@@ -65,6 +65,8 @@ export interface DeploymentOptions {
     maxHistory?: number;
     force?: boolean;
     atomic?: boolean;
+    waitForJobs?: boolean;
+    timeoutSeconds?: number;
     takeOwnership?: boolean;
     disablePreProcess?: boolean;
     skipSchemaValidation?: boolean;
@@ -191,7 +193,9 @@ export interface BundleDeployment extends KubeObject {
     ready?: boolean;
     nonModified?: boolean;
     conditions?: { type: string; status: string; message?: string; lastUpdateTime?: string }[];
-    resources?: ListedResource[];
+    /** Holdfast keeps `createdAt` and `nonReadyStatus` only for Jobs. */
+    resources?: (ListedResource & { createdAt?: string })[];
+    nonReadyStatus?: (ListedResource & { summary?: { error?: boolean } })[];
     modifiedStatus?: ModifiedResource[];
   };
 }

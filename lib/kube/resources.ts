@@ -47,6 +47,7 @@ export interface PodTemplate {
 /** Anything that runs pods. Which of the fields it has depends on its kind. */
 export interface Workload extends KubeObject {
   spec?: PodSpec & {
+    activeDeadlineSeconds?: number;
     template?: PodTemplate;
     jobTemplate?: { spec?: { template?: PodTemplate } };
     volumeClaimTemplates?: { metadata: { name: string } }[];

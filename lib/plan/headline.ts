@@ -49,18 +49,20 @@ function uninstallsText(harmful: Plan[], clusters: string[]) {
   return present(clauses).join(", and ");
 }
 
+const deployIn = (plans: Plan[]) => (plans.every(({ cause }) => cause.isInstall) ? "This install" : "This upgrade");
+
 /** For plans that have one cause. `deletedClusters` has the ids of Clusters that go though no plan lists them. */
 export function headlineOf(plans: Plan[], deletedClusters: string[] = []): string {
   const isUpgrade = plans.some(
     ({ cause, action, upgrade }) => cause.upgrade || cause.code === NEW_VERSION || action === "upgrade" || upgrade,
   );
-  const subject = isUpgrade ? "This upgrade" : "This change";
+  const subject = isUpgrade ? deployIn(plans) : "This change";
   const worst = worstRisk(plans);
   const leading = plans.filter(({ risk }) => risk === worst);
   if (leading.length && leading.every(({ action }) => action === "upgrade")) {
     const [release] = releasesByLoss(leading);
     const own = leading.filter((plan) => !release || releaseName(plan) === release);
-    return `This upgrade of ${release ?? leading[0]?.bundle} ${upgradeVerdict(own)}`;
+    return `${deployIn(own)} of ${release ?? leading[0]?.bundle} ${upgradeVerdict(own)}`;
   }
   const harmful = plans.filter(({ risk, action }) => risk !== "routine" && action === "uninstall");
   if (!harmful.length && !plans.some(({ bundle }) => bundle)) return `${subject} deletes nothing`;

@@ -54,6 +54,8 @@ export interface Cause {
   remedy: string;
   /** Set when a change of Fleet's version is the cause. */
   upgrade?: { from: string; to: string };
+  /** Set when the bundle is new to the cluster. The plan's `action` is `upgrade` all the same. */
+  isInstall?: boolean;
 }
 
 export interface Plan {

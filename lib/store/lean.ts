@@ -31,16 +31,28 @@ function withSharedFields<T>(record: T): T {
   return copy as T;
 }
 
-const without = (field: string) => (entry: unknown) => {
-  if (!isRecord(entry)) return entry;
-  const { [field]: _, ...rest } = entry;
-  return rest;
-};
+const isJob = (entry: unknown): entry is Record<string, unknown> => isRecord(entry) && entry.kind === "Job";
 
-/** What differs on every cluster and tells Holdfast nothing: Fleet's summaries, and when each object was made. */
+function leanResource(entry: unknown) {
+  if (isJob(entry) || !isRecord(entry)) return entry;
+  const { createdAt: _, ...rest } = entry;
+  return rest;
+}
+
+/** The summary's messages can quote the object. */
+const leanUnready = ({ kind, namespace, name, summary }: Record<string, unknown>) => ({
+  kind,
+  namespace,
+  name,
+  summary: { error: isRecord(summary) && summary.error === true },
+});
+
+/** Drops what differs on every cluster and matters only for Jobs: Fleet's summaries, and when each object was made. */
 function leanStatus(status: Record<string, unknown>) {
-  const { display: _, resourceCounts: __, nonReadyStatus: ___, ...rest } = status;
-  if (Array.isArray(rest.resources)) rest.resources = rest.resources.map(without("createdAt"));
+  const { display: _, resourceCounts: __, nonReadyStatus, ...rest } = status;
+  const jobs = Array.isArray(nonReadyStatus) ? nonReadyStatus.filter(isJob) : [];
+  if (jobs.length) rest.nonReadyStatus = jobs.map(leanUnready);
+  if (Array.isArray(rest.resources)) rest.resources = rest.resources.map(leanResource);
   if (Array.isArray(rest.conditions)) rest.conditions = rest.conditions.map(withSharedFields);
   return withSharedFields(rest);
 }

@@ -3,7 +3,7 @@ import { MARK } from "@/lib/fleet/agent";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { reportsKeepDeployed } from "@/lib/fleet/progress";
 import { reportedRelease, reportedRevision } from "@/lib/fleet/release-name";
-import type { BundleDeployment } from "@/lib/fleet/types";
+import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
 import { secretValuesOf } from "@/lib/helm/secret-values";
@@ -20,6 +20,7 @@ export interface Applied {
   /** As the renderer gave it, so with all that is uncertain or unknown. */
   rendered: Rendered;
   secrecy: Secrecy;
+  options: DeploymentOptions;
 }
 
 /**
@@ -78,5 +79,5 @@ export async function renderApplied(
     hooks: rendered.hooks,
   };
   const credentials = [...secrecy.credentials, ...secretValuesOf(record, false)];
-  return { record, rendered, secrecy: { ...secrecy, credentials } };
+  return { record, rendered, options, secrecy: { ...secrecy, credentials } };
 }

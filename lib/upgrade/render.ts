@@ -131,7 +131,8 @@ export async function renderUpgrade(job: Job): Promise<RenderedUpgrade> {
       capabilities,
       awaited,
       scrub,
-      unread: reader || reported ? undefined : { unknownFields: standing.applied?.unknownFields ?? [] },
+      unread:
+        reader || reported ? undefined : { unknownFields: standing.applied?.unknownFields ?? [], jobs: standing.jobs },
       modified: deployment.status?.modifiedStatus,
     },
     values,

@@ -6,6 +6,7 @@ import { decodeRevisions, type ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
 import { messageOf } from "@/lib/kube/errors";
 import { type Address, addressText, type KubeObject, type Secret } from "@/lib/kube/object";
+import type { JobReports } from "@/lib/plan/upgrade/jobs";
 import type { Upgrade } from "@/lib/plan/upgrade/plan";
 import type { ObjectReader } from "@/lib/store/object-reader";
 import type { Source } from "@/lib/store/source";
@@ -22,6 +23,7 @@ export interface Standing {
   reported?: Upgrade["reported"];
   /** Set when the cluster cannot be read, and the one record is this render of the applied version. */
   applied?: Rendered;
+  jobs?: JobReports;
   /** What keeps a plan from such a render from being routine. */
   doubts?: string[];
 }

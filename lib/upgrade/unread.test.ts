@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { object } from "@/lib/pending/world.fixture";
+import { lean } from "@/lib/store/lean";
 import { appliedOn, withCopies } from "./applied.fixture";
 import { UpgradePlanner } from "./planner";
 import { CHART, sourceOf } from "./staged.fixture";
@@ -8,9 +9,13 @@ import { CHART, sourceOf } from "./staged.fixture";
 const PROD_1 = "fleet-default/prod-1";
 
 async function planned(scene, { hasCopies = true, route = "none", hasLeftovers } = {}) {
-  const management = appliedOn(scene);
+  const management = appliedOn(scene).map(lean);
   const saved = sourceOf(hasCopies ? withCopies(management, scene) : management);
-  const source = { ...saved, cluster: (id) => ({ ...saved.cluster(id), route }) };
+  const source = {
+    ...saved,
+    now: () => Date.parse("2030-01-10T00:00:00Z"),
+    cluster: (id) => ({ ...saved.cluster(id), route }),
+  };
   const fleet = source.fleet();
   const planner = new UpgradePlanner(source);
   const read = () => source.cluster(PROD_1).read();
@@ -124,4 +129,42 @@ test.each([
 test("an object that was not deployed can only be added, whatever it comes to depend on", async () => {
   const scene = { files: guardedBy(has("x.io/v1")), next: { files: guardedBy(has("x.io/v2")) } };
   expect((await planned(scene)).risk).toBe("routine");
+});
+
+const HOUR_AGO = "2030-01-09T23:00:00Z";
+const waiting = { helm: { waitForJobs: true, timeoutSeconds: 600 } };
+const unready = (error) => [{ kind: "Job", namespace: "shop", name: "migrate-1", summary: { error } }];
+
+test.each([
+  ["is new, and reported as ready,", "unknown", {}],
+  ["has no known age", "unknown", { createdAt: null }],
+  ["was made two days ago", "routine", { createdAt: "2030-01-08T00:00:00Z" }],
+  ["has yet to start", "unknown", { createdAt: "2030-01-08T00:00:00Z", nonReadyStatus: unready(false) }],
+  ["has failed", "routine", { nonReadyStatus: unready(true) }],
+  [
+    "is gone",
+    "routine",
+    { resources: [], modifiedStatus: [{ ...unready()[0], apiVersion: "batch/v1", missing: true }] },
+  ],
+  ["was waited for", "routine", { options: waiting }],
+  ["had waitForJobs, which does nothing with no timeout", "unknown", { options: { helm: { waitForJobs: true } } }],
+  ["is past its deadline", "routine", { deadline: 600 }],
+  ["may run for a week", "unknown", { deadline: 7 * 24 * 3600, createdAt: "2030-01-08T00:00:00Z" }],
+])("a renamed Job that %s is %s", async (_, risk, { createdAt = HOUR_AGO, options, deadline, ...reported }) => {
+  const job = `apiVersion: batch/v1
+kind: Job
+metadata: { name: "migrate-{{ .Values.step }}" }
+spec: { ${deadline ? `activeDeadlineSeconds: ${deadline},` : ""} template: { spec: { containers: [{ name: main, image: migrate }] } } }
+`;
+  const resources = [{ apiVersion: "batch/v1", kind: "Job", namespace: "shop", name: "migrate-1", createdAt }];
+  const plan = await planned({
+    files: { ...CHART, "templates/all.yaml": job },
+    options,
+    values: { step: 1 },
+    next: { values: { step: 2 }, options: waiting },
+    status: { ready: true, resources, ...reported },
+  });
+  expect(plan.risk).toBe(risk);
+  const said = risk === "routine" ? plan.upgrade.checked : plan.unknowns;
+  expect(said).toContainEqual(expect.stringMatching(/migrate-1 (is taken to have ended|may still be running)/));
 });

@@ -49,9 +49,10 @@ export async function standingWithoutCluster(
   }
   if (!reported || addressText(reported) !== addressText(subject.release)) return read;
   try {
-    const { record, rendered, secrecy } = await renderApplied(source, renderer, fleet, deployment);
+    const { record, rendered, secrecy, options } = await renderApplied(source, renderer, fleet, deployment);
     const doubts = present([hasRoute && problem, !isApplied(deployment) && UNFINISHED]);
-    return { stored: [], records: [record], secrecy, applied: rendered, doubts };
+    const jobs = { status: deployment.status, options, now: source.now() };
+    return { stored: [], records: [record], secrecy, applied: rendered, jobs, doubts };
   } catch (error) {
     return because(messageOf(error));
   }

@@ -76,7 +76,7 @@ export async function deploysIn(draft: Draft, { source, planner, read }: Tools):
     // No agent has registered there, so nothing of Fleet's can be lost.
     if (!cluster.status?.namespace) return deploy;
     const effect = `${bundle.metadata.name} would be ${isNew ? "installed on this cluster" : "upgraded"}`;
-    const cause = causeOf(editsBehind(draft.edits, bundle, cluster), effect);
+    const cause = { ...causeOf(editsBehind(draft.edits, bundle, cluster), effect), ...(isNew && { isInstall: true }) };
     const alongside = present((byCluster.get(cluster) ?? []).map((other) => other.deployment));
     const request = { fleet, deployment, desired, cause, alongside, read: () => read(deploy.cluster) };
     const { plans } = await planner.plan({ ...request, hasLeftovers: mayHaveLeftovers(source, deployment) });

@@ -12,5 +12,5 @@ export const isSetOff = ({ cause }: Plan) => cause.code === SHIPPED_OBJECT_DELET
 export const shippedCause = ({ cause, action, bundle }: Plan, deleted: KubeObject[]): Cause => ({
   ...cause,
   code: SHIPPED_OBJECT_DELETED,
-  text: `${action === "upgrade" ? "The new version of" : "Uninstalling"} ${bundle} deletes ${someOf(deleted.map(described))}, and Fleet then removes this`,
+  text: `${cause.isInstall ? "Installing" : action === "upgrade" ? "The new version of" : "Uninstalling"} ${bundle} deletes ${someOf(deleted.map(described))}, and Fleet then removes this`,
 });

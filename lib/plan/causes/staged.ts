@@ -8,7 +8,7 @@ export const NEW_VERSION = "new-version";
 
 /** Why Fleet has staged something new. The clusters that get one commit of one bundle share the cause. */
 export function upgradeCause(fleet: Fleet, deployment: BundleDeployment): Cause {
-  const { metadata, spec } = deployment;
+  const { metadata, spec, status } = deployment;
   const content = spec?.stagedDeploymentID?.split(":")[0];
   if (isFleetsOwn(deployment)) {
     return cause("new-agent", [fleet.version], {
@@ -20,7 +20,13 @@ export function upgradeCause(fleet: Fleet, deployment: BundleDeployment): Cause 
   const commit = metadata.labels?.[LABEL.commit];
   const source = sourceText(metadata.labels);
   const origin = source ? `, from ${source}${commit ? ` at commit ${commit.slice(0, 7)}` : ""}` : "";
-  return cause(NEW_VERSION, [bundleIdOf(deployment), content, commit], {
+  const version = [bundleIdOf(deployment), content, commit];
+  if (!status?.release && !status?.appliedDeploymentID && !status?.resources?.length) {
+    const text = `Bundle ${metadata.name} is to be installed for the first time${origin}`;
+    const remedy = `Change bundle ${metadata.name} so that it leaves alone what is already on the cluster, or take the cluster out of its targets.`;
+    return { ...cause(NEW_VERSION, [...version, "install"], { text, remedy }), isInstall: true };
+  }
+  return cause(NEW_VERSION, version, {
     text: `Bundle ${metadata.name} has new files or values${origin}`,
     remedy: `Revert the change to bundle ${metadata.name}, or to the cluster labels that choose its values. To drop an object from a chart and leave it in place, first annotate it with helm.sh/resource-policy=keep.`,
   });

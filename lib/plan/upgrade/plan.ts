@@ -23,6 +23,7 @@ import { contextOf } from "./context";
 import { checkCustomResources } from "./custom-resources";
 import { checkData } from "./data";
 import { planRunOnce } from "./hooks";
+import { checkRenamedJobs, type JobReports } from "./jobs";
 import { checkKinds } from "./kinds";
 import { checkNetworkPolicies } from "./network-policies";
 import type { Pair } from "./pairs";
@@ -60,7 +61,7 @@ export interface Upgrade extends Subject {
   /** Set in place of a record that cannot be read: why not, and the objects that the agent last reported. */
   reported?: { problem: string; objects: KubeObject[] };
   /** Set when the cluster cannot be read, and the record is the applied version's own render. */
-  unread?: Pick<Rendered, "unknownFields">;
+  unread?: Pick<Rendered, "unknownFields"> & { jobs?: JobReports };
   rendered: Rendered;
   /** What the bundles that it depends on will have deployed before it. */
   awaited?: KubeObject[];
@@ -103,7 +104,8 @@ function withMounters(now: ClusterIndex, object: PlannedObject): PlannedObject {
   return claim ? { ...object, mountedBy: mountersOf(now, claim).map(refOf) } : object;
 }
 
-function notesOn({ options }: Upgrade, ledger: Ledger) {
+function notesOn({ options, cause, baseline }: Upgrade, ledger: Ledger) {
+  if (cause.isInstall && !baseline.record) return [];
   const gone = [...ledger.gone];
   return present([
     gone.length > 0 && options.keepResources && "keepResources does not protect what an upgrade drops.",
@@ -132,6 +134,7 @@ const CHECKS: Check[] = [
   checkNetworkPolicies,
   checkKinds,
   checkTakenAway,
+  checkRenamedJobs,
   checkDropped,
 ];
 
@@ -147,6 +150,9 @@ const besideNames = (scrub: Upgrade["scrub"]) => (text: string) =>
     .split(NAMED_OBJECT)
     .map((part, at) => (at % 2 ? part : scrub(part)))
     .join("");
+
+/** The checks speak of an upgrade. */
+const ofInstall = (text: string) => text.replace(/\b([Tt]he|this) upgrade\b/g, "$1 install");
 
 /** Marks all that Helm and the hooks delete, and what follows from it. */
 function markDeletions(context: CheckContext) {
@@ -165,7 +171,8 @@ function markDeletions(context: CheckContext) {
 
 export function planUpgrade(upgrade: Upgrade, now: ClusterIndex): UpgradePlan {
   const { cluster, bundle, release, cause, baseline, reported, rendered } = upgrade;
-  const scrub = besideNames(upgrade.scrub);
+  const hide = besideNames(upgrade.scrub);
+  const scrub = (text: string) => hide(cause.isInstall ? ofInstall(text) : text);
   const { context, written, wasAsked } = contextOf(upgrade, now);
   const { ledger, pairs } = context;
   const { hooks, mayDelete, remade, ...deletions } = markDeletions(context);

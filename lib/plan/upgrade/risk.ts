@@ -18,7 +18,7 @@ const WAYS_IN = /^(APIService|Ingress(Route\w*)?|Gateway|VirtualService|HTTPProx
 const holdsData = (object: KubeObject) =>
   isA(object, VOLUMES) || (isA(object, CLAIMS) && Boolean(object.spec?.volumeName));
 
-/** A Job that is cut off does not go on in its successor. With no route, whether it still runs cannot be seen. */
+/** A Job that is seen to run does not go on in its successor. With no route, `checkRenamedJobs` decides. */
 function isRenamed(context: CheckContext, workload: KubeObject) {
   const { continued, now } = context;
   const owner = activeWorkloads(now).find((it) => it.workload === workload)?.owner ?? workload;
