@@ -6,13 +6,13 @@ rules:
   {{- include "holdfast.readingRules" . | nindent 2 }}
   # Its records, and dropping those that are past their retention. It cannot make a decision or change a policy.
   - apiGroups: [holdfast.internal]
-    resources: [holds, upgradeholds, plansets, notifications]
+    resources: [holds, upgradeholds, plansets, bundledeletions, notifications]
     verbs: [create, update, patch, delete]
   - apiGroups: [holdfast.internal]
     resources: [auditentries]
     verbs: [create, delete]
   - apiGroups: [holdfast.internal]
-    resources: [decisions]
+    resources: [decisions, attempts]
     verbs: [delete]
   # Telling a guard on the local cluster what may go.
   - apiGroups: [holdfast.internal]
@@ -57,10 +57,10 @@ rules:
   - apiGroups: ["*"]
     resources: ["*"]
     verbs: [get, list]
-  # Recording refusals, dropping approvals that have expired, and following the policy.
+  # Recording refusals, dropping old ones and approvals that have expired, and following the policy.
   - apiGroups: [holdfast.internal]
     resources: [attempts]
-    verbs: [watch, create, update]
+    verbs: [watch, create, update, delete]
   - apiGroups: [holdfast.internal]
     resources: [approvals]
     verbs: [watch, delete]

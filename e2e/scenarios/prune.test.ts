@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { BUNDLE_DEPLOYMENTS, GIT_REPOS } from "@/lib/fleet/types";
+import { BUNDLE_DELETIONS } from "@/lib/fleet/bundle-deletions";
+import { BUNDLE_DEPLOYMENTS, BUNDLES, GIT_REPOS } from "@/lib/fleet/types";
 import { SECRETS } from "@/lib/kube/resources";
 import { eventually, outcomesIn } from "./support/admin";
 import { useStage } from "./support/stage";
@@ -228,6 +229,20 @@ test("a GitRepo is deleted: it goes, its releases stay, and new Bundles adopt th
   await stage.admin.seeingNo("gone-a");
   await world.afterCollection("prod-1");
   expect(await world.state("prod-1", "gone-a")).toEqual(before);
+});
+
+test("a Bundle that is deleted by hand names who asked, until it is back", async () => {
+  const repo = world.repo("hand");
+  await repo.push({ a: {} });
+  await world.deployed("prod-1", "hand-a");
+  const recorded = async () => (await stage.client.list(BUNDLE_DELETIONS)).map(({ spec }) => spec.bundle);
+  await stage.client.delete(BUNDLES, { namespace: WORKSPACE, name: "hand-a" });
+  await stage.admin.seeing("hand-a", { state: "held", deletion: { cause: "Bundle hand-a was deleted by admin" } });
+  expect(await recorded()).toContain("fleet-default/hand-a");
+
+  await expect.poll(() => world.bundle("hand-a")).toBeUndefined();
+  await repo.push({ a: {} });
+  await stage.admin.seeingNo("hand-a");
 });
 
 test("the incident: after an upgrade, each path prunes the others at the same commit", async () => {

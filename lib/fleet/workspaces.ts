@@ -2,6 +2,7 @@ import { present, unique } from "@/lib/collections";
 import { idOf, isA, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { oncePer } from "@/lib/memo";
+import { BUNDLE_DELETIONS } from "./bundle-deletions";
 import { isFleetObject, purgedNamespaces } from "./consequences";
 import type { Deployments } from "./deployment-index";
 import { Fleet } from "./fleet";
@@ -51,10 +52,14 @@ export function partOf(fleet: Fleet, workspaces: readonly string[]): Part {
     inbound.some((it) => it.metadata.namespace === metadata.namespace && selects(it.bundleSelector, metadata.labels));
   const guests = fleet.all(BUNDLES).filter((it) => !isOwn(it) && (isDeployed(it) || isMapped(it)));
   const named = unique([...present([...namespaces]), ...own.flatMap((object) => purgedNamespaces(fleet, object))]);
-  const versionSources = fleet.others.filter((object) => !isFleetObject(object) && !isA(object, NAMESPACES));
+  const rest = fleet.others.filter((object) =>
+    isA(object, BUNDLE_DELETIONS)
+      ? fleet.deploymentsOf(object.spec.bundle).some(isOwn)
+      : !isFleetObject(object) && !isA(object, NAMESPACES),
+  );
   const objects = [...own, ...inbound, ...guests, ...present(named.map((name) => fleet.find(NAMESPACES, name)))];
   return {
-    fleet: new Fleet([...objects, ...versionSources], fleet.journal, fleet.deployments.within(namespaces)),
+    fleet: new Fleet([...objects, ...rest], fleet.journal, fleet.deployments.within(namespaces)),
     namespaces,
     guests,
     isEntangled: guests.length > 0 || fleet.all(NAMESPACE_MAPPINGS).some(isOwn),

@@ -1,5 +1,6 @@
 import { AUDIT_CRDS } from "@/lib/audit/manifests";
-import { FLEET_GROUP, LABEL, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
+import { BUNDLE_DELETIONS } from "@/lib/fleet/bundle-deletions";
+import { BUNDLES, FLEET_GROUP, LABEL, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
 import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "@/lib/holds/records";
 import type { Address, Resource } from "@/lib/kube/object";
 import { CRDS, MUTATING_WEBHOOKS, SECRETS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
@@ -21,6 +22,7 @@ import {
   type WebhookAddress,
   when,
 } from "@/lib/webhook/manifests";
+import { NOTICE_PATH } from "@/lib/webhook/paths";
 import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT, usernameOf } from "@/lib/webhook/records-hook";
 import type { Registered } from "@/lib/webhook/registrations";
 import { type UpgradeChoices, upgradeHooks } from "./upgrades/hooks";
@@ -81,6 +83,9 @@ export const GATE_CRDS = [
     [column("Verdict", ".spec.verdict"), column("By", ".spec.by"), column("Reason", ".spec.reason")],
   ),
   crd(PLAN_SETS, { spec: shaped({ fingerprint: text, gzip: text }) }, []),
+  crd(BUNDLE_DELETIONS, { spec: shaped({ bundle: text, uid: text, requestedBy: text, at: text }) }, [
+    column("By", ".spec.requestedBy"),
+  ]),
   ...POLICY_CRDS,
   ...AUDIT_CRDS,
 ];
@@ -107,6 +112,15 @@ const DELETION_HOOKS = [
     matchConditions: when("is-fleets", `oldObject.metadata.name.endsWith('.${FLEET_GROUP}')`),
   },
 ];
+
+/** Only tells the gate who asked. A Bundle's deletion must succeed whatever becomes of the gate. */
+const bundlesHook = (address: WebhookAddress) => ({
+  name: "bundles",
+  clientConfig: clientConfigOf(address, NOTICE_PATH),
+  rules: on("DELETE", FLEET_GROUP, [BUNDLES.plural]),
+  failurePolicy: "Ignore",
+  timeoutSeconds: 1,
+});
 
 /** They empty a namespace that is deleted, and remove what has lost its owner. */
 const KUBERNETES_CLEANERS = ["namespace-controller", "generic-garbage-collector"].map((name) => ({
@@ -153,6 +167,7 @@ const named = (name: string) => ({ role: "gate" as const, name });
 export const gateConfiguration = (address: WebhookAddress, choices: GateChoices = {}) =>
   configuration(VALIDATING_WEBHOOKS, named(GATE_NAME), clientConfigOf(address, ADMISSION_PATH), [
     ...DELETION_HOOKS,
+    bundlesHook(address),
     ...recordsHooks(address, choices),
     probeHook(HOLDS, GATE_NAME),
   ]);

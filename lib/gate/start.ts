@@ -3,9 +3,11 @@ import { whoAmI } from "@/lib/kube/identity";
 import { type LiveChoice, openLive } from "@/lib/store/open";
 import { Readings } from "@/lib/store/readings";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
+import { NOTICE_PATH } from "@/lib/webhook/paths";
 import { RECORDS_PATH, refusingAllBut } from "@/lib/webhook/records-hook";
 import { type ServingOptions, startReplica, telemetryIn } from "@/lib/webhook/replica";
 import { Admission } from "./admission";
+import { pruningBundleDeletions, recordingBundleDeletions } from "./bundle-deletions";
 import { CopyStore } from "./copies/store";
 import { HoldStore } from "./hold-store";
 import { ADMISSION_PATH, GATE_REGISTERED, upgradesPath } from "./manifests";
@@ -39,6 +41,7 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
         [upgradesPath(false)]: (request) => upgrades.answer(request, { holdAgents: false }),
         [upgradesPath(true)]: (request) => upgrades.answer(request, { holdAgents: true }),
         [RECORDS_PATH]: refusingAllBut(user, ONLY_TRUSTED_ACCOUNTS),
+        [NOTICE_PATH]: recordingBundleDeletions(client, log),
       },
       lead: () => [
         new Reconciler(
@@ -54,6 +57,7 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
           deletions.burst,
         ),
         startReporting({ client, source, telemetry }, options.reporting),
+        pruningBundleDeletions(client, source, log),
       ],
       whyNotReady: () => (source.sync().state === "live" ? recordsProblem(source) : "Fleet's objects cannot be read"),
     });

@@ -48,7 +48,7 @@ test("rancher/rancher#38672: an upgrade prunes sibling bundles at an unchanged c
   });
   expect(headlineOf(plans)).toBe("This upgrade will delete longhorn");
   expect(plans[0].cause.text).toBe(
-    "Bundle longhorn was pruned by the git job, with no new commit, after Fleet went from v0.3.9 to v0.3.10",
+    "Bundle longhorn was probably pruned by the git job, with no new commit, after Fleet went from v0.3.9 to v0.3.10",
   );
   expect(outcomesOf(plans[0])).toMatchObject({
     "PersistentVolumeClaim data-postgres-0": "destroyed",

@@ -1,4 +1,5 @@
 import { present } from "@/lib/collections";
+import { BUNDLE_DELETIONS } from "@/lib/fleet/bundle-deletions";
 import { DeploymentIndex, type Replacement } from "@/lib/fleet/deployment-index";
 import { CONTROLLER_NAME, Fleet } from "@/lib/fleet/fleet";
 import { Journal } from "@/lib/fleet/journal";
@@ -7,7 +8,7 @@ import { RANCHER_NAMESPACE, rancherImage } from "@/lib/fleet/version";
 import type { KubeClient, ListOptions } from "@/lib/kube/client";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { type Address, isA, type KubeObject, type Resource } from "@/lib/kube/object";
-import { DEPLOYMENTS, NAMESPACES, REPLICA_SETS, type Workload } from "@/lib/kube/resources";
+import { DEPLOYMENTS, NAMESPACES, REPLICA_SETS, VALIDATING_WEBHOOKS, type Workload } from "@/lib/kube/resources";
 import { Mirror, type Progress } from "@/lib/kube/watch";
 import { lastValue, oncePer } from "@/lib/memo";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
@@ -52,14 +53,15 @@ function rancherOnly(workload: Workload): Workload | undefined {
   return { apiVersion: workload.apiVersion, kind: workload.kind, metadata: { name, namespace, uid }, spec };
 }
 
-/** These only tell the versions of Fleet and Rancher, which may stay unknown. */
-const VERSION_SOURCES: Watched[] = [
+/** These only tell the versions of Fleet and Rancher, and who deleted a Bundle, which may stay unknown. */
+const OPTIONAL: Watched[] = [
   { type: DEPLOYMENTS, fieldSelector: `metadata.name=${CONTROLLER_NAME}` },
   { type: REPLICA_SETS, labelSelector: `app=${CONTROLLER_NAME}` },
   { type: DEPLOYMENTS, namespace: RANCHER_NAMESPACE, keep: rancherOnly },
+  { type: BUNDLE_DELETIONS, whileAbsentMs: 1_000, isExpected: (source) => source.all(VALIDATING_WEBHOOKS).length > 0 },
 ];
 
-const ALL_BUT_DEPLOYMENTS = [...REQUIRED, ...VERSION_SOURCES].filter((watched) => watched !== DEPLOYMENT_WATCH);
+const ALL_BUT_DEPLOYMENTS = [...REQUIRED, ...OPTIONAL].filter((watched) => watched !== DEPLOYMENT_WATCH);
 
 const keptIn = oncePer((values: readonly (KubeObject | undefined)[]) => present(values));
 
@@ -98,7 +100,7 @@ export class LiveSource implements Source {
     { mapped = new Map(), further = [] }: LiveOptions = {},
   ) {
     this.routes = new Routes(client, mapped, () => this.notify());
-    for (const watched of [...REQUIRED, ...VERSION_SOURCES, ...further]) {
+    for (const watched of [...REQUIRED, ...OPTIONAL, ...further]) {
       const onChange = (change?: { before?: KubeObject; after?: KubeObject }) => {
         if (watched === DEPLOYMENT_WATCH) this.noteDeployment(change);
         if (!further.includes(watched)) this.current = undefined;

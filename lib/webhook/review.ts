@@ -10,7 +10,7 @@ import { wrongField } from "@/lib/plan/shapes";
 /** The API server accepts no object over 3 MiB, and a review holds at most two. */
 const LARGEST_REVIEW = 8 * 2 ** 20;
 
-const texts = z.record(z.string(), z.string()).nullish();
+const texts = z.record(z.string(), z.string()).optional();
 
 const fields = z.object({
   uid: z.string(),

@@ -58,6 +58,9 @@ test.for([
   expect(await post(NOTICE_PATH, body())).toMatchObject(answer(true));
 });
 
-test.for(["", "null", reviewWith({ uid: undefined })])("a body with no UID to answer to is an error: %#", async (body) => {
-  expect(await post("/allowing", body)).toEqual({ status: 400 });
-});
+test.for(["", "null", reviewWith({ uid: undefined })])(
+  "a body with no UID to answer to is an error: %#",
+  async (body) => {
+    expect(await post("/allowing", body)).toEqual({ status: 400 });
+  },
+);

@@ -30,6 +30,7 @@ type Outcome = "allowed" | "changed" | "refused" | "failed" | "turned-away";
 const outcomeOf = ({ refusal, patch }: Answer): Outcome =>
   refusal ? "refused" : patch?.length ? "changed" : "allowed";
 
+const NOUNS = { CREATE: "write", UPDATE: "write", DELETE: "deletion" };
 const MALFORMED = "it is not a well-formed AdmissionReview of at most 8 MiB";
 
 async function replyTo(incoming: IncomingMessage, { answerers, isRegistered, log }: Answering) {
@@ -50,7 +51,7 @@ async function replyTo(incoming: IncomingMessage, { answerers, isRegistered, log
     const answer = await answerer(request);
     return { status: 200, body: reviewOf(uid, answer), outcome: outcomeOf(answer) };
   } catch (error) {
-    const what = !request ? "request" : request.operation === "DELETE" ? "deletion" : "write";
+    const what = request ? NOUNS[request.operation] : "request";
     const isRefused = route !== NOTICE_PATH;
     log(`${isRefused ? "Refused" : "Did not record"} a ${what} for lack of an answer: ${messageOf(error)}`);
     const refusal = `Holdfast refuses this ${what}, because it cannot check it: ${messageOf(error)}`;

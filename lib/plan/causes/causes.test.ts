@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { BUNDLE_DELETIONS, gitJobUser } from "@/lib/fleet/bundle-deletions";
+import { Fleet } from "@/lib/fleet/fleet";
 import {
   bundle,
   cluster,
@@ -12,6 +14,7 @@ import {
   workload,
 } from "@/lib/pending/world.fixture";
 import { headlineOf } from "../headline";
+import { upgradeCause } from "./staged";
 
 const shop = deployment("shop", { objects: [workload("Deployment", "shop/app")] });
 const terminating = { deletionTimestamp: NOW };
@@ -36,7 +39,10 @@ test.each([
     "Namespace fleet-default was deleted",
     [prod, object("Namespace", "fleet-default", { metadata: terminating }), bundle("shop"), shop],
   ],
-  ["Bundle shop was pruned by the git job, with no new commit", [prod, gitRepo("infra"), bundle("web"), shop]],
+  [
+    "Bundle shop was deleted by hand or pruned by the git job, with no new commit",
+    [prod, gitRepo("infra"), bundle("web"), shop],
+  ],
   [
     "Cluster fleet-default/prod-1 was deleted",
     [{ ...prod, metadata: { ...prod.metadata, ...terminating } }, bundle("shop"), shop],
@@ -53,6 +59,47 @@ test("a change of targets is not blamed on the cluster's labels", () => {
   const retargeted = bundle("shop", { targets: [{ clusterSelector: { matchLabels: { env: "test" } } }] });
   const [{ cause }] = plansIn({ before: [prod, bundle("shop"), shop], management: [prod, retargeted, shop] });
   expect(cause.text).toBe("The targets of GitRepo infra changed, and no longer select cluster prod-1");
+});
+
+const JOB = "system:serviceaccount:fleet-default:git-infra";
+const going = bundle("shop", { metadata: { ...terminating, uid: "this" } });
+const newCommit = gitRepo("infra", {}, "b".repeat(40));
+
+test.each([
+  ["was deleted by alice", "alice", [gitRepo("infra")]],
+  ["was deleted by alice", "alice", [newCommit, going]],
+  [`was deleted by ${JOB}-2`, `${JOB}-2`, [gitRepo("infra")]],
+  ["was pruned by the git job, with no new commit", JOB, [gitRepo("infra")]],
+  ["was pruned by the git job, at the new commit bbbbbbb", JOB, [newCommit]],
+  // The record is of an earlier Bundle of that name.
+  ["was deleted by hand or pruned by the git job, with no new commit", "alice", [gitRepo("infra"), going], "earlier"],
+])("a Bundle %s, when %s asked", (text, requestedBy, others, uid = "this") => {
+  const spec = { bundle: "fleet-default/shop", uid, requestedBy, at: NOW };
+  const record = { ...BUNDLE_DELETIONS, metadata: { name: "fleet-default.shop" }, spec };
+  const [{ cause }] = plansIn({ management: [prod, bundle("web"), shop, record, ...others] });
+  expect(cause.text).toBe(`Bundle shop ${text}`);
+});
+
+test.each([
+  ["a".repeat(59), /:git-a{59}$/],
+  ["a".repeat(60), /:git-a{53}-[\da-f]{5}$/],
+  [`${"a".repeat(52)}-bbbbbbbb`, /:git-a{52}-[\da-f]{6}$/],
+])("the account of a git job has at most 63 characters: %#", (name, user) => {
+  expect(gitJobUser(gitRepo(name))).toMatch(user);
+});
+
+test("a first install is called one, apart from the upgrades of the same commit", () => {
+  const causeOf = (status) => upgradeCause(new Fleet([]), { ...shop, status });
+  const [install, upgrade] = [causeOf({}), causeOf(shop.status)];
+  const headlineWith = (cause) =>
+    headlineOf([{ cause, action: "upgrade", release: "shop/shop", risk: "unknown", objects: [] }]);
+  expect(headlineWith(install)).toBe("This install of shop cannot be shown to be safe");
+  expect(headlineWith(upgrade)).toBe("This upgrade of shop cannot be shown to be safe");
+  expect(install.text).toMatch(/^Bundle shop is to be installed for the first time/);
+  expect(install.remedy).not.toMatch(/revert|upgrade/i);
+  expect(install.key).not.toBe(upgrade.key);
+  // After some failed upgrades, the agent names no release.
+  expect(causeOf({ appliedDeploymentID: "a:b" })).toEqual(upgrade);
 });
 
 function replicaSet(revision, version, creationTimestamp) {

@@ -1,3 +1,4 @@
+import { deleterOf } from "@/lib/fleet/bundle-deletions";
 import { bundleIdOf, type Fleet, sourceIdOf } from "@/lib/fleet/fleet";
 import { isHandWritten, isTargeted, targeting, terminatingSource } from "@/lib/fleet/targeting";
 import { type BundleDeployment, CLUSTERS, GIT_REPOS, HELM_OPS, LABEL } from "@/lib/fleet/types";
@@ -9,21 +10,16 @@ import { untargetedCause } from "./untargeted";
 
 export const STILL_TARGETED = "still-targeted";
 
-function deleted(code: string, kind: string, id: string, remedy: string) {
-  return cause(code, [id], { text: `${kind} ${id} was deleted`, remedy });
-}
-
-const sourceDeleted = (kind: string, id: string) =>
-  deleted(
-    `${kind.toLowerCase()}-deleted`,
-    kind,
-    id,
-    `Create the ${kind} again under the same name. Fleet then adopts the releases as they are.`,
-  );
+const sourceDeleted = (kind: string, id: string, by?: string) =>
+  cause(`${kind.toLowerCase()}-deleted`, [id], {
+    text: `${kind} ${id} was deleted${by ? ` by ${by}` : ""}`,
+    remedy: `Create the ${kind} again under the same name. Fleet then adopts the releases as they are.`,
+  });
 
 function bundleGone(fleet: Fleet, deployment: BundleDeployment, at: string | undefined): Cause {
   const { labels = {}, creationTimestamp, name } = deployment.metadata;
   const sourceId = (label: string) => sourceIdOf(deployment, label);
+  const by = deleterOf(fleet, bundleIdOf(deployment));
   if (labels[LABEL.repo]) {
     const repo = fleet.find(GIT_REPOS, sourceId(LABEL.repo));
     if (!repo) return sourceDeleted("GitRepo", sourceId(LABEL.repo));
@@ -33,23 +29,22 @@ function bundleGone(fleet: Fleet, deployment: BundleDeployment, at: string | und
       commit: labels[LABEL.commit],
       deployedAt: creationTimestamp,
       prunedAt,
+      by,
     });
   }
   if (labels[LABEL.helmOp] && !fleet.find(HELM_OPS, sourceId(LABEL.helmOp)))
     return sourceDeleted("HelmOp", sourceId(LABEL.helmOp));
-  return sourceDeleted("Bundle", bundleIdOf(deployment));
+  return sourceDeleted("Bundle", bundleIdOf(deployment), by);
 }
 
 function clusterGone(fleet: Fleet, deployment: BundleDeployment): Cause {
   const id = fleet.clusterIdOf(deployment);
   const cluster = fleet.find(CLUSTERS, id);
   if (!cluster || isTerminating(cluster)) {
-    return deleted(
-      "cluster-deleted",
-      "Cluster",
-      id,
-      "This cannot be undone. To save the releases, stop the cluster's agent or rescue them.",
-    );
+    return cause("cluster-deleted", [id], {
+      text: `Cluster ${id} was deleted`,
+      remedy: "This cannot be undone. To save the releases, stop the cluster's agent or rescue them.",
+    });
   }
   return cause("cluster-namespace-lost", [id], {
     text: `Cluster ${id} is losing, or no longer names, its namespace ${deployment.metadata.namespace}, which holds its deployments`,

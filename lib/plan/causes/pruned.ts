@@ -1,4 +1,5 @@
 import { present } from "@/lib/collections";
+import { gitJobUser } from "@/lib/fleet/bundle-deletions";
 import { bundlesOfSource } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { type BundleDeployment, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fleet/types";
@@ -10,6 +11,7 @@ import { cause } from "./cause";
 /** A git job need not run at once after an upgrade, but a prune that comes later than this is not blamed on it. */
 const UPGRADE_BLAMED_FOR_MS = 7 * 24 * 3600 * 1000;
 const EDIT_BLAMED_FOR_MS = 3600 * 1000;
+const PRUNED = "pruned by the git job";
 
 interface Pruned {
   bundle: string;
@@ -17,6 +19,8 @@ interface Pruned {
   commit?: string;
   deployedAt?: string;
   prunedAt?: string;
+  /** Who asked to delete it, if that was seen. */
+  by?: string;
 }
 
 const liveBundlesOf = (fleet: Fleet, repo: GitRepo) =>
@@ -68,34 +72,45 @@ function emptiedText(fleet: Fleet, repo: GitRepo) {
   return had ? `. The source produced 0 bundles, and had ${had}` : "";
 }
 
+/** Why a Bundle of a GitRepo is gone. Where the request was not seen, only a change in git or the GitRepo points to its job. */
 export function prunedCause(fleet: Fleet, repo: GitRepo, pruned: Pruned): Cause {
+  const { bundle, by } = pruned;
   const name = `GitRepo ${repo.metadata.name}`;
+  const rewrite = `force an update of ${name} so that its job writes the Bundles again`;
+  const words = (what: string, remedy: string) => ({
+    text: `Bundle ${bundle} was ${what}`,
+    summary: `Bundles of ${name} were ${what}`,
+    remedy,
+  });
+  if (by && by !== gitJobUser(repo))
+    return cause("bundle-deleted", [idOf(repo), by], words(`deleted by ${by}`, `If that was a mistake, ${rewrite}.`));
+
   const commit = commitAfter(fleet, repo, pruned.commit);
-  const explain = (code: string, how: string, remedy: string, emptied = emptiedText(fleet, repo)) =>
-    cause(code, [idOf(repo), commit], {
-      text: `Bundle ${pruned.bundle} was pruned by the git job${how}${emptied}`,
-      summary: `Bundles of ${name} were pruned by the git job${how}${emptied}`,
-      remedy,
-    });
+  const explain = (code: string, what: string, remedy: string, emptied = by ? emptiedText(fleet, repo) : "") =>
+    cause(code, [idOf(repo), commit], words(what + emptied, remedy));
+  const afterChange = (code: string, change: string, remedy: string) =>
+    explain(code, `${PRUNED}, ${change}`, remedy, emptiedText(fleet, repo));
 
   const changed = sourceChange(fleet, repo, pruned);
   if (changed)
-    return explain("source-changed", `, after the GitRepo's ${changed} changed`, `Restore the ${changed} of ${name}.`);
-  if (!commit || !pruned.commit) return explain("pruned", "", `Restore the bundle's path in ${name}.`);
+    return afterChange(
+      "source-changed",
+      `after the GitRepo's ${changed} changed`,
+      `Restore the ${changed} of ${name}.`,
+    );
+  const went = by ? PRUNED : `deleted by hand or ${PRUNED}`;
+  if (!commit || !pruned.commit) return explain("pruned", went, `Restore the bundle's path in ${name}, or ${rewrite}.`);
   const short = commit.slice(0, 7);
   if (commit !== pruned.commit) {
-    return explain(
-      "pruned",
-      `, at the new commit ${short}`,
-      `Revert commit ${short}, or otherwise restore the bundle's path and name in ${name}.`,
-    );
+    const remedy = `Revert commit ${short}, or otherwise restore the bundle's path and name in ${name}.`;
+    return afterChange("pruned", `at the new commit ${short}`, remedy);
   }
   const upgrade = upgradeBefore(fleet, pruned);
   if (!upgrade) {
-    const remedy = `Nothing changed in git. Check the paths of ${name}, then force an update of it so that its job writes the Bundles again.`;
-    return explain("pruned-without-commit", ", with no new commit", remedy);
+    const remedy = `Nothing changed in git. Check the GitRepo's paths, then ${rewrite}.`;
+    return explain("pruned-without-commit", `${went}, with no new commit`, remedy);
   }
-  const how = `, with no new commit, after Fleet went from ${upgrade.from} to ${upgrade.to}`;
-  const remedy = `Nothing changed in git. Move to a version of Fleet that does not prune these Bundles, such as ${upgrade.from}, then force an update of ${name} so that its job writes them again.`;
-  return { ...explain("pruned-by-upgrade", how, remedy, ""), upgrade };
+  const what = `${by ? "" : "probably "}${PRUNED}, with no new commit, after Fleet went from ${upgrade.from} to ${upgrade.to}`;
+  const remedy = `Nothing changed in git. Move to a version of Fleet that does not prune these Bundles, such as ${upgrade.from}, then ${rewrite}.`;
+  return { ...explain("pruned-by-upgrade", what, remedy, ""), upgrade };
 }

@@ -21,10 +21,12 @@ const hold = {
   }),
 };
 
-/** The gate's own records, as far as a snapshot's plans read them. */
+/** Holdfast's own records, as far as a snapshot's plans read them. */
 export const RECORDS: Record<string, z.ZodRawShape> = {
   "holdfast.internal/Hold": hold,
   "holdfast.internal/UpgradeHold": hold,
+  "holdfast.internal/Attempt": hold,
+  "holdfast.internal/BundleDeletion": { spec: z.object({ bundle: z.string(), uid: text, requestedBy: z.string() }) },
   "holdfast.internal/Decision": {
     spec: z.object({ sequence: z.number(), at: text, items: z.array(z.object({ id: z.string() })) }),
   },
