@@ -11,7 +11,14 @@ import { Ledger } from "./ledger";
 import { openHolds, pathOf } from "./open-holds";
 import { type PolicyEntry, PolicyWatch } from "./policies";
 import { type Entry, entryName } from "./records";
-import { expiredEntries, expireNotifications, expireRecords, passesSince, type Stored } from "./retention";
+import {
+  expireAttempts,
+  expiredEntries,
+  expireNotifications,
+  expireRecords,
+  passesSince,
+  type Stored,
+} from "./retention";
 
 const DAY_MS = 24 * 3600_000;
 
@@ -100,6 +107,7 @@ export class Recorder {
       cause ? pathOf(about, cause) : [],
     );
     yield* expireNotifications(client, new Set(open), cutoff);
+    yield* expireAttempts(this.context, cutoff);
   }
 
   private cutoffNow() {

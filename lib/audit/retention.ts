@@ -1,9 +1,12 @@
+import { groupBy } from "@/lib/collections";
 import { decisionKey, type Records } from "@/lib/gate/holds";
+import { deleteAttempt, expiredAttempts } from "@/lib/guard/retention";
 import { DECISIONS, type Decision, HOLDS, type Hold, isOpen, PLAN_SETS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
-import { ignoring } from "@/lib/kube/errors";
+import { ignoring, messageOf } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
 import { NOTIFICATIONS } from "@/lib/notify/records";
+import type { ReportingContext } from "./context";
 import { AUDITED, type Entry, SHOWN } from "./records";
 
 /** Passes come all day, and etcd is small. */
@@ -68,6 +71,19 @@ export async function* expireRecords(client: KubeClient, records: Records, named
   for (const { metadata } of expiredHolds(records.holds, decisions, cutoff)) {
     const preconditions = { uid: metadata.uid, resourceVersion: metadata.resourceVersion };
     yield await client.delete(HOLDS, metadata, { preconditions }).catch(ignoring(404, 409));
+  }
+}
+
+/** The audit log has dropped the entries of these, and takes none so old. One cluster's refusal stops no other. */
+export async function* expireAttempts({ guards, log }: Pick<ReportingContext, "guards" | "log">, cutoff: string) {
+  for (const [cluster, seen] of groupBy(guards.attempts(), ({ cluster }) => cluster)) {
+    const client = guards.clientOf(cluster);
+    const attempts = seen.map(({ attempt }) => attempt);
+    try {
+      if (client) for (const attempt of expiredAttempts(attempts, cutoff)) yield await deleteAttempt(client, attempt);
+    } catch (error) {
+      log(`Cannot delete the old attempts of ${cluster}: ${messageOf(error)}`);
+    }
   }
 }
 

@@ -3,6 +3,7 @@ import { EVERY_WORKSPACE, type Permission, type Visitor, workspaceOf } from "@/l
 import { sum } from "@/lib/collections";
 import { workspacesIn } from "@/lib/fleet/workspaces";
 import { holdsUpgrades, recordsIn } from "@/lib/gate/watched";
+import { savedAttempts } from "@/lib/guard/saved";
 import { lastValue } from "@/lib/memo";
 import { digest } from "@/lib/plan/coverage";
 import { limitedSource } from "@/lib/store/limited-source";
@@ -213,7 +214,8 @@ export class Dashboard {
   }
 
   private attempts() {
-    return this.lookout.guards?.attempts().filter(({ cluster }) => this.covers(workspaceOf(cluster))) ?? [];
+    const all = this.lookout.guards?.attempts() ?? savedAttempts(this.setup.source);
+    return all.filter(({ cluster }) => this.covers(workspaceOf(cluster)));
   }
 
   private gist() {

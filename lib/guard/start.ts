@@ -6,6 +6,7 @@ import { type ServingOptions, startReplica, telemetryIn } from "@/lib/webhook/re
 import { GuardAdmission } from "./admission";
 import { Housekeeping } from "./housekeeping";
 import { GUARD_PATH, GUARD_REGISTERED, LENIENT_PATH } from "./manifests";
+import { pruningAttempts } from "./retention";
 
 export interface GuardOptions extends KubeconfigChoice, ServingOptions {
   /** Only for the link in a refusal. The guard never calls it. */
@@ -31,7 +32,7 @@ export async function startGuard(options: GuardOptions) {
         [LENIENT_PATH]: async (request) => ({ refusal: await admission.refusal(request, true) }),
         [RECORDS_PATH]: refusingAllBut(await whoAmI(connection), NOT_FROM_FLEET),
       },
-      lead: () => [new Housekeeping(client, log)],
+      lead: () => [new Housekeeping(client, log), pruningAttempts(client, log)],
       // It keeps no copy that could fall behind, so it can answer as soon as it listens.
       whyNotReady: () => undefined,
     });

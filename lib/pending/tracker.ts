@@ -1,6 +1,7 @@
 import { groupBy, present } from "@/lib/collections";
 import type { Records } from "@/lib/gate/holds";
 import { isRegistered, recordsIn } from "@/lib/gate/watched";
+import { savedAttempts } from "@/lib/guard/saved";
 import type { Guards } from "@/lib/guard/watch";
 import type { KubeClient } from "@/lib/kube/client";
 import { oncePer } from "@/lib/memo";
@@ -96,7 +97,7 @@ export class PendingTracker {
       now: Date.now(),
     };
     const items = pendingItems(world, this.plan).map((item) => this.gatePlans.into(item));
-    return withAttempts(items, { ...world, attempts: this.guards?.attempts() ?? [] });
+    return withAttempts(items, { ...world, attempts: this.guards?.attempts() ?? savedAttempts(source) });
   }
 
   /** Clusters that could hide a pending uninstall. */

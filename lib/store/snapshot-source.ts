@@ -24,6 +24,7 @@ function accessTo(inventory: Inventory): ClusterAccess {
       return indexOf(inventory).installed;
     },
     revision: "",
+    saved: inventory.objects,
     read: async () => indexOf(inventory),
     reader: () => snapshotReader(indexOf(inventory)),
   };

@@ -26,6 +26,8 @@ export interface ClusterAccess {
   installed?: Installed;
   /** Changes whenever its releases or its state do. */
   revision: string;
+  /** In a snapshot: all that was saved of it. */
+  saved?: KubeObject[];
   /** Reads all of it now. Never rejects. */
   read(): Promise<Reading>;
   /** Absent when there is no route. Each of its requests waits for `spend`. */

@@ -39,14 +39,14 @@ export function asFarAsReadable(stored: KubeObject, doubts: Set<string>): KubeOb
 
 function wrongSavedField(object: KubeObject, hasRecords: boolean) {
   if (isNestedTooDeep(object)) return `It is nested deeper than the limit of ${DEEPEST_JSON} levels`;
-  const record = hasRecords && RECORD_SHAPES.get(kindKey(object));
+  const record = (hasRecords || "status" in object) && RECORD_SHAPES.get(kindKey(object));
   if (record) return firstIssue(record, object);
   return (isFleetObject(object) ? shapeProblem(object) : undefined) ?? wrongField(object);
 }
 
 /**
- * Why one folder of a snapshot cannot be planned from, if it cannot. Holdfast's records are read only from the management
- * folder, and that of `local` has just their metadata.
+ * Why one folder of a snapshot cannot be planned from, if it cannot. A cluster's folder may have just the metadata of
+ * Holdfast's records.
  */
 export function inventoryProblem(inventory: Inventory, hasRecords = true): string | undefined {
   for (const object of inventory.objects) {

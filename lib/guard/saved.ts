@@ -1,0 +1,19 @@
+import { isA } from "@/lib/kube/object";
+import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { oncePer } from "@/lib/memo";
+import type { Source } from "@/lib/store/source";
+import { GUARD_NAME } from "./manifests";
+import { ATTEMPTS } from "./records";
+import type { SeenAttempt } from "./watch";
+
+/** The attempts in a snapshot, of the clusters that had a guard. Older snapshots have only their metadata. */
+export const savedAttempts = oncePer((source: Source): SeenAttempt[] =>
+  source
+    .fleet()
+    .clusterIds()
+    .flatMap((cluster) => {
+      const objects = source.cluster(cluster).saved ?? [];
+      if (!objects.some((object) => isA(object, VALIDATING_WEBHOOKS) && object.metadata.name === GUARD_NAME)) return [];
+      return objects.flatMap((attempt) => (isA(attempt, ATTEMPTS) && attempt.status ? { cluster, attempt } : []));
+    }),
+);
