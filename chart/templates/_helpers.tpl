@@ -22,6 +22,11 @@ namespace: {{ (index . 0).Release.Namespace | quote }}
 {{ include "holdfast.clusterMetadata" . }}
 {{- end -}}
 
+{{/* It has the release's name, so that a rollback of one release has no rights to the webhook of another. */}}
+{{- define "holdfast.rollbackAccount" -}}
+{{ printf "%s-rollback" .Release.Name | quote }}
+{{- end -}}
+
 {{/* Takes (list $ COMPONENT KIND), and binds the role of that kind and name to the component's account. */}}
 {{- define "holdfast.binding" -}}
 {{- $kind := index . 2 -}}
@@ -37,6 +42,11 @@ subjects:
   - kind: ServiceAccount
     namespace: {{ (index . 0).Release.Namespace | quote }}
     name: holdfast-{{ index . 1 }}
+  {{- if and (hasSuffix "-installer" (index . 1)) (eq $kind "ClusterRole") }}
+  - kind: ServiceAccount
+    namespace: {{ (index . 0).Release.Namespace | quote }}
+    name: {{ include "holdfast.rollbackAccount" (index . 0) }}
+  {{- end }}
 {{- end -}}
 
 {{/* The account, its binding, and the head of its ClusterRole, whose rules follow. */}}
@@ -84,7 +94,6 @@ metadata:
 {{/* The fields of a pod's spec that all share. */}}
 {{- define "holdfast.pod" -}}
 {{- $values := (index . 0).Values -}}
-serviceAccountName: holdfast-{{ index . 1 }}
 enableServiceLinks: false
 securityContext:
   runAsNonRoot: true
@@ -113,6 +122,34 @@ securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true
   capabilities: { drop: [ALL] }
+{{- end -}}
+
+{{/* A hook. Takes (list $ COMPONENT SETTINGS), where the settings are `on`, `account`, `args` and `retries`. */}}
+{{- define "holdfast.job" -}}
+{{- $job := index . 2 -}}
+apiVersion: batch/v1
+kind: Job
+metadata:
+  {{- include "holdfast.metadata" . | nindent 2 }}
+  annotations:
+    helm.sh/hook: {{ $job.on }}
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+    helm.sh/hook-output-log-policy: hook-failed
+spec:
+  backoffLimit: {{ $job.retries }}
+  template:
+    metadata:
+      labels:
+        {{- include "holdfast.selector" . | nindent 8 }}
+    spec:
+      serviceAccountName: {{ $job.account }}
+      {{- include "holdfast.pod" . | nindent 6 }}
+      restartPolicy: Never
+      containers:
+        - {{- include "holdfast.container" (index . 0) | nindent 10 }}
+          args: {{ toJson $job.args }}
+          resources:
+            requests: { cpu: 50m, memory: 128Mi }
 {{- end -}}
 
 {{/*
@@ -146,6 +183,7 @@ spec:
       annotations: {{ toJson . }}
       {{- end }}
     spec:
+      serviceAccountName: holdfast-{{ index . 1 }}
       {{- include "holdfast.pod" . | nindent 6 }}
       terminationGracePeriodSeconds: 60
       topologySpreadConstraints:

@@ -277,3 +277,11 @@ test("the read-only variant shows the fleet, with an account that can store noth
   expect(writing.filter((rule) => !/^\w+reviews\./.test(rule))).toEqual([]);
   expect(writing).toContainEqual(expect.stringContaining("tokenreviews"));
 });
+
+test("a rollback to the read-only variant removes the gate's webhooks first", async () => {
+  await deploy({ replicas: 1 }, "--wait");
+  expect(await webhooks()).toEqual(["holdfast-gate", "holdfast-gate"]);
+  await helm("rollback", "holdfast", "1");
+  expect([await webhooks(), pods.of("guard-rollback")[0].output]).toEqual([[], expect.stringContaining("may not")]);
+  await expect.poll(() => pods.ready("gate")).toEqual([]);
+});

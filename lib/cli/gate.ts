@@ -20,7 +20,7 @@ import { choiceOf, KUBECONFIG_OPTIONS, LIVE_OPTIONS } from "./options";
 import { REPORTING_OPTIONS, reportingOf } from "./reporting";
 import { confirmed, print } from "./run";
 import { addressIn, servingOf, servingOptions, unrecorded, untilStopped } from "./webhook";
-import { asYaml, installing, installOptions } from "./webhook-install";
+import { asYaml, installing, installOptions, mayNotRemove, REMOVE_OPTIONS } from "./webhook-install";
 
 const DEFAULT_PORT = 4681;
 
@@ -74,11 +74,9 @@ const holdLine = ({ spec: { target }, status: { plans, cause } }: Hold) =>
   `  ${plans?.titles.length ? `${plans.titles.join(", ")} on ${plans.clusters.join(", ")} [${plans.risk}]` : `${target.kind} ${addressText(target)}`}${cause ? `: ${cause.text}` : ""}`;
 
 async function remove(args: string[]) {
-  const { values } = parseArgs({
-    args,
-    options: { ...KUBECONFIG_OPTIONS, yes: { type: "boolean" }, "dry-run": { type: "boolean" } },
-  });
+  const { values } = parseArgs({ args, options: { ...KUBECONFIG_OPTIONS, ...REMOVE_OPTIONS } });
   const { client, context } = connect(values);
+  if (values["if-allowed"] && (await mayNotRemove(client, GATE_NAME))) return 0;
   const open = async (type: typeof HOLDS) => ((await client.list(type).catch(ignoring(404))) ?? []).filter(isOpen);
   const held = { deletion: await open(HOLDS), upgrade: await open(UPGRADE_HOLDS) };
   const holds = Object.values(held).flat();

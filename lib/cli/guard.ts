@@ -16,7 +16,7 @@ import { KUBECONFIG_OPTIONS } from "./options";
 import { planLines } from "./report-text";
 import { confirmed, print } from "./run";
 import { namespaceIn, servingOf, servingOptions, unrecorded, untilStopped } from "./webhook";
-import { asYaml, installing, installOptions } from "./webhook-install";
+import { asYaml, installing, installOptions, mayNotRemove, REMOVE_OPTIONS } from "./webhook-install";
 
 const DEFAULT_PORT = 4682;
 const CONFIRMING = { yes: { type: "boolean" }, "dry-run": { type: "boolean" } } as const;
@@ -76,8 +76,9 @@ async function install(args: string[]) {
 }
 
 async function remove(args: string[]) {
-  const { values } = parseArgs({ args, options: { ...KUBECONFIG_OPTIONS, ...CONFIRMING } });
+  const { values } = parseArgs({ args, options: { ...KUBECONFIG_OPTIONS, ...REMOVE_OPTIONS } });
   const { client, context } = connect(values);
+  if (values["if-allowed"] && (await mayNotRemove(client, GUARD_NAME))) return 0;
   const held = ((await client.list(ATTEMPTS).catch(ignoring(404))) ?? []).filter(isHeld);
   print(
     `On ${context} (${client.server}), this removes the ValidatingWebhookConfigurations ${GUARD_NAME} and ${RULES_NAME}. The policies and the history stay.`,

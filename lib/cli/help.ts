@@ -128,6 +128,9 @@ const INSTALL = `install:
 const CONFIRMING = `  --yes                       Do not ask
   --dry-run                   Print what it would do`;
 
+const IF_ALLOWED =
+  "  --if-allowed                For remove: do nothing, and succeed, if RBAC forbids it. The chart uses this";
+
 const GATE = `Usage: holdfast gate serve|install|remove [FLAGS]
 
 The gate holds Fleet's deletions and upgrades on the management cluster (docs/gate.md).
@@ -148,7 +151,8 @@ ${INSTALL}
   --trust NAMESPACE/NAME      A service account that may write Holdfast's records. Can be repeated
 
 remove:
-${CONFIRMING}`;
+${CONFIRMING}
+${IF_ALLOWED}`;
 
 const GUARD = `Usage: holdfast guard serve|install|approve ATTEMPT|remove [FLAGS]
 
@@ -169,6 +173,7 @@ ${INSTALL}
 
 approve and remove:
 ${CONFIRMING}
+${IF_ALLOWED}
   --reason TEXT               For approve: why, for the audit log`;
 
 const PAGES = new Map(

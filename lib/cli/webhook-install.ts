@@ -28,6 +28,12 @@ export const installOptions = (role: Role) =>
     "dry-run": { type: "boolean" },
   }) as const;
 
+export const REMOVE_OPTIONS = {
+  yes: { type: "boolean" },
+  "dry-run": { type: "boolean" },
+  "if-allowed": { type: "boolean" },
+} as const;
+
 interface InstallFlags {
   url?: string;
   service?: string;
@@ -91,6 +97,24 @@ export async function installing(role: Role, client: KubeClient, flags: InstallF
       print(`This API server is older than 1.28, so the ${role} cannot stop a bundle from deploying an approval.`);
   }
   return { address: { ...place, caPem }, patienceMs, unlessLifted };
+}
+
+/** For `remove --if-allowed`. */
+export async function mayNotRemove(client: KubeClient, name: string) {
+  const resourceAttributes = {
+    verb: "delete",
+    group: "admissionregistration.k8s.io",
+    resource: VALIDATING_WEBHOOKS.plural,
+    name,
+  };
+  const { status } = await client.call<{ status: { allowed: boolean } }>({
+    method: "POST",
+    path: "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
+    action: "ask what this account may do",
+    body: { spec: { resourceAttributes } },
+  });
+  if (!status.allowed) print(`This account may not remove ${name}, so nothing was changed.`);
+  return !status.allowed;
 }
 
 export const asYaml = (comments: string[], objects: KubeObject[]) =>
