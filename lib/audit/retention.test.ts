@@ -1,7 +1,15 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { recordsOf } from "@/lib/gate/holds";
 import { at, decisionOn, event, holdOn, START } from "./holds.fixture";
-import { expiredDecisions, expiredEntries, expiredHolds, expiredPlanSets, MOST_PASSES, passesSince } from "./retention";
+import {
+  expireAttempts,
+  expiredDecisions,
+  expiredEntries,
+  expiredHolds,
+  expiredPlanSets,
+  MOST_PASSES,
+  passesSince,
+} from "./retention";
 
 const CUTOFF = at(100);
 const names = (objects) => objects.map(({ metadata }) => metadata.name);
@@ -49,4 +57,23 @@ test("only copies of plans go, and only when nothing names them", () => {
   const sets = Object.entries(made).map(([name, seconds]) => ({ metadata: { name, creationTimestamp: at(seconds) } }));
   const expired = expiredPlanSets(sets, new Set(["shown-named"]), CUTOFF, START + 5001_000);
   expect(names(expired)).toEqual(["shown-old", "audited-old"]);
+});
+
+test("attempts go once their last event is past the retention, also beside a cluster that refuses", async () => {
+  const attempt = (name, phase, seconds) => ({
+    metadata: { name, uid: name, resourceVersion: "7" },
+    status: { phase, heldAt: at(1), events: [{ at: at(1) }, { at: at(seconds) }] },
+  });
+  const all = [attempt("held", "Held", 2), attempt("old", "Ended", 2), attempt("recent", "Ended", 200)];
+  const clients = { a: { delete: () => Promise.reject(new Error("forbidden")) }, b: { delete: vi.fn(async () => {}) } };
+  const guards = {
+    attempts: () => ["a", "b"].flatMap((cluster) => all.map((attempt) => ({ cluster, attempt }))),
+    clientOf: (cluster) => clients[cluster],
+  };
+  const log = vi.fn();
+  for await (const _ of expireAttempts({ guards, log }, CUTOFF));
+  expect(clients.b.delete.mock.calls).toMatchObject([
+    [{ kind: "Attempt" }, { name: "old" }, { preconditions: { uid: "old", resourceVersion: "7" } }],
+  ]);
+  expect(log.mock.calls).toEqual([["Cannot delete the old attempts of a: forbidden"]]);
 });

@@ -164,7 +164,7 @@ export class PendingPages {
       records,
       now: Date.now(),
       readOnly: this.readOnlyReason(),
-      canWriteTo: (cluster) => source.cluster(cluster).state === "read",
+      canWriteTo: (cluster) => Boolean(this.setup.live) && source.cluster(cluster).state === "read",
     };
   }
 }

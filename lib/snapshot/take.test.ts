@@ -2,8 +2,15 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Dashboard } from "@/lib/dashboard/dashboard";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { whatIf } from "@/lib/forecast/what-if";
+import { GUARD_NAME } from "@/lib/guard/manifests";
+import { pageIdOf } from "@/lib/guard/plans";
+import { ATTEMPTS } from "@/lib/guard/records";
+import { savedAttempts } from "@/lib/guard/saved";
+import { targetOf } from "@/lib/kube/object";
+import { CLAIMS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { readSnapshot, writeSnapshotFolder } from "@/lib/kube/snapshot-files";
 import { bundle, cluster, object, PROD, release, storage } from "@/lib/pending/world.fixture";
 import { sha256 } from "@/lib/render/fetch/digest";
@@ -185,4 +192,35 @@ test("the gate's copy of a deployed version is saved masked, and still renders",
   const { copy, problems } = await saved(snapshotSource({ management, clusters: new Map() }));
   const { record } = await renderApplied(copy, renderer, copy.fleet(), copy.fleet().all(BUNDLE_DEPLOYMENTS)[0]);
   expect([problems, record.config.mode, leaksIn(record)]).toEqual([[], "disk", []]);
+});
+
+const GUARD = { ...VALIDATING_WEBHOOKS, metadata: { name: GUARD_NAME } };
+const AT = "2030-01-01T00:00:00Z";
+const ATTEMPT = {
+  ...ATTEMPTS,
+  metadata: { name: "persistentvolumeclaim-1" },
+  spec: { target: targetOf(CLAIMS, storage("shop/data")[0]) },
+  status: {
+    ...{ phase: "Held", episode: 1, heldAt: AT, askedAt: AT, requestedBy: "alice", reason: "It is mounted" },
+    events: [{ at: AT, kind: "held", text: "It is mounted, with LEAK-old" }],
+  },
+};
+
+test("a guard's attempt is saved masked, and shown read-only", async () => {
+  const { copy } = await saved(sourceOf([cluster("prod-1")], [GUARD, ATTEMPT]));
+  const dashboard = new Dashboard({ source: copy, name: "test" });
+  onTestFinished(() => dashboard.close());
+  const [item] = await dashboard.tracker.settledItems().then((items) => items.filter(({ guarded }) => guarded));
+  const page = await dashboard.deletion(pageIdOf(item.cause, true));
+  expect(page.items).toMatchObject([
+    { title: "PersistentVolumeClaim shop/data", requestedBy: "alice", risk: "data-loss" },
+  ]);
+  expect(page.items[0].actions.filter(({ unavailable }) => !unavailable)).toEqual([]);
+  expect(JSON.stringify(await dashboard.history(new URLSearchParams()))).toContain("It is mounted, with ");
+});
+
+test("an older snapshot, with only an attempt's metadata, opens; one with a broken attempt is refused", () => {
+  const { spec, status, ...bare } = ATTEMPT;
+  expect(savedAttempts(sourceOf([cluster("prod-1")], [GUARD, bare]))).toEqual([]);
+  expect(() => sourceOf([cluster("prod-1")], [GUARD, { ...bare, status }])).toThrow("has a wrong field. spec");
 });
