@@ -19,13 +19,13 @@ rules:
     resources: [leases]
     resourceNames: [holdfast-gate]
     verbs: [list, watch]
-  # Saving the gate's policy.
+  # Saving and deleting the gate's policy, and that of a guard on the local cluster.
   - apiGroups: [holdfast.internal]
-    resources: [gatepolicies]
-    verbs: [create, update]
-  # Deciding for a guard on the local cluster, and saving its policy.
+    resources: [gatepolicies, guardpolicies]
+    verbs: [create, update, delete]
+  # Deciding for that guard.
   - apiGroups: [holdfast.internal]
-    resources: [attempts, guardpolicies]
+    resources: [attempts]
     verbs: [create, update]
   - apiGroups: [holdfast.internal]
     resources: [approvals]

@@ -10,17 +10,17 @@ import { TwoLines } from "@/components/ui/two-lines";
 import { clusterName } from "@/components/util/format";
 import type { CoverageRow, WebhookHealth } from "@/lib/dashboard/guard-views";
 import { GuardFrame } from "./guard-frame";
-import { HEALTH_LOOKS, PROTECTION_LOOKS } from "./looks";
+import { healthLook, healthText, PROTECTION_LOOKS, protectionLook } from "./looks";
 
-const Health = ({ state, detail }: WebhookHealth) => (
-  <TwoLines below={detail}>
-    <Badge {...HEALTH_LOOKS[state]} />
+const Health = (health: WebhookHealth) => (
+  <TwoLines below={healthText(health)}>
+    <Badge {...healthLook(health)} />
   </TwoLines>
 );
 
 const FILTERS = [{ param: "protection", label: "Protection", options: optionsOf(PROTECTION_LOOKS) }];
 const COLUMNS: Column<CoverageRow>[] = [
-  { heading: "Protection", className: "w-44", cell: (row) => <Badge {...PROTECTION_LOOKS[row.protection]} /> },
+  { heading: "Protection", className: "w-44", cell: (row) => <Badge {...protectionLook(row)} /> },
   {
     heading: "Cluster",
     className: "min-w-32",
@@ -30,13 +30,13 @@ const COLUMNS: Column<CoverageRow>[] = [
       </Link>
     ),
   },
-  { heading: "Gate", className: "min-w-36", cell: (row) => <Health {...row.gate} /> },
-  { heading: "Guard", className: "w-1/2 min-w-56", cell: (row) => <Health {...row.guard} /> },
+  { heading: "Gate", className: "min-w-36 wrap-anywhere", cell: (row) => <Health {...row.gate} /> },
+  { heading: "Guard", className: "w-2/5 min-w-56 wrap-anywhere", cell: (row) => <Health {...row.guard} /> },
 ];
 
 export function CoverageScreen() {
   return (
-    <GuardFrame lead="Which clusters are protected, as a dry run through each API server shows.">
+    <GuardFrame lead="Which clusters have a gate and a guard that answer a dry run, and what their policies let through.">
       <SearchableList
         noun="clusters"
         url={urls.guard}

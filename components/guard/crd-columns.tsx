@@ -3,12 +3,13 @@ import { Badge } from "@/components/ui/badge";
 import { TwoLines } from "@/components/ui/two-lines";
 import { formatNumber } from "@/components/util/format";
 import type { CrdRow } from "@/lib/dashboard/guard-views";
-import { CRD_LOOKS } from "./looks";
+import { crdLook } from "./looks";
 
 export const examplesText = (examples: string[], total = 0) =>
   [...examples, ...(total > examples.length ? ["…"] : [])].join(", ");
 
-export const CRD_COLUMNS: Column<CrdRow>[] = [
+/** `isStored` is false for a policy that is only being tried out. */
+export const crdColumns = (isStored: boolean): Column<CrdRow>[] => [
   {
     heading: "CRD",
     className: "min-w-48 font-medium wrap-anywhere",
@@ -29,7 +30,7 @@ export const CRD_COLUMNS: Column<CrdRow>[] = [
     className: "min-w-40",
     cell: (row) => (
       <TwoLines below={row.why}>
-        <Badge {...CRD_LOOKS[row.state]} />
+        <Badge {...crdLook(row, isStored)} />
       </TwoLines>
     ),
   },

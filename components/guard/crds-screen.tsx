@@ -1,17 +1,20 @@
 "use client";
 
+import { useQueryClient } from "@tanstack/react-query";
 import { CircleHelp } from "lucide-react";
+import { useEffect, useRef } from "react";
+import { usePolicies } from "@/components/api/guard-queries";
 import { useList } from "@/components/api/queries";
 import { optionsOf } from "@/components/list/options";
 import { SearchableList } from "@/components/list/searchable-list";
 import { type Params, urls } from "@/components/navigation/urls";
 import type { CrdList, CrdRow } from "@/lib/dashboard/guard-views";
-import { CRD_COLUMNS } from "./crd-columns";
+import { crdColumns } from "./crd-columns";
 import { ClusterChoice, GuardFrame, useChosenCluster } from "./guard-frame";
 import { CRD_LOOKS } from "./looks";
 
 const FILTERS = [{ param: "state", label: "State", options: optionsOf(CRD_LOOKS) }];
-const COLUMNS = CRD_COLUMNS.toSpliced(2, 0, {
+const COLUMNS = crdColumns(true).toSpliced(2, 0, {
   heading: "Release",
   className: "min-w-36",
   cell: ({ release }) => release ?? <span className="text-muted">None</span>,
@@ -22,10 +25,24 @@ const emptyOf = ({ unread }: CrdList) =>
     ? { title: "This cluster could not be read", icon: CircleHelp, tone: "unknown" as const, children: unread }
     : { title: "This cluster has no CRDs" };
 
+/** The list costs a reading of the whole cluster, so it is the policies that are polled. */
+function useRefreshOnPolicyChange(cluster: string | null) {
+  const client = useQueryClient();
+  const revisions = usePolicies(cluster)
+    .data?.policies.map(({ revision }) => revision)
+    .join();
+  const last = useRef(revisions);
+  useEffect(() => {
+    if (last.current !== undefined && last.current !== revisions) void client.invalidateQueries();
+    last.current = revisions;
+  }, [client, revisions]);
+}
+
 export function CrdsScreen() {
   const [cluster] = useChosenCluster();
   const url = (params?: Params) => urls.crds({ cluster, ...params });
   const { data } = useList<CrdRow, CrdList>(url());
+  useRefreshOnPolicyChange(cluster);
   return (
     <GuardFrame lead="Deleting a CRD deletes all its objects.">
       {data && <ClusterChoice on={data} />}

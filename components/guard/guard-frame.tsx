@@ -1,13 +1,14 @@
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { urls } from "@/components/navigation/urls";
+import type { Ask } from "@/components/policy/use-drop-question";
 import { Badge } from "@/components/ui/badge";
 import { Page } from "@/components/ui/page";
 import { SearchSelect } from "@/components/ui/search-select";
 import { Tabs } from "@/components/ui/tabs";
 import { clusterName } from "@/components/util/format";
 import type { OnCluster } from "@/lib/dashboard/guard-views";
-import { HEALTH_LOOKS } from "./looks";
+import { healthLook, healthText } from "./looks";
 
 export const useChosenCluster = () => useQueryState("cluster", { history: "push" });
 
@@ -27,13 +28,25 @@ export function GuardFrame({ lead, children }: { lead: string; children: ReactNo
   );
 }
 
-export function ClusterChoice({ on: { cluster, clusters, guard } }: { on: OnCluster }) {
+export function ClusterChoice({
+  on: { cluster, clusters, guard },
+  ask = (action) => action(),
+}: {
+  on: OnCluster;
+  ask?: Ask;
+}) {
   const [, choose] = useChosenCluster();
   return (
     <div className="flex flex-wrap items-end gap-x-4 gap-y-2">
-      <SearchSelect label="Cluster" values={clusters} value={cluster} nameOf={clusterName} onChange={choose} />
+      <SearchSelect
+        label="Cluster"
+        values={clusters}
+        value={cluster}
+        nameOf={clusterName}
+        onChange={(next) => next === cluster || ask(() => choose(next))}
+      />
       <p className="min-w-0 pb-1.5 text-muted wrap-anywhere">
-        Its guard: <Badge {...HEALTH_LOOKS[guard.state]} /> {guard.detail}
+        Its guard: <Badge {...healthLook(guard)} /> {healthText(guard)}
       </p>
     </div>
   );

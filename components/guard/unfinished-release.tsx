@@ -31,7 +31,7 @@ function Finish({ id, release, commands, canFinish }: UnfinishedRow) {
   if (!canFinish) {
     return (
       <>
-        <p>No guard checks this cluster. Run this there, and what remains is deleted.</p>
+        <p>Run this on the cluster. What remains is deleted, unless a guard there refuses.</p>
         <Command label={`Finish uninstalling ${release}`} text={commands.finish} />
       </>
     );

@@ -2,20 +2,37 @@
 
 import { FolderX } from "lucide-react";
 import { useQueryState } from "nuqs";
-import { useState } from "react";
 import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
+import { urls } from "@/components/navigation/urls";
 import { Page } from "@/components/ui/page";
 import { Placeholder } from "@/components/ui/placeholder";
 import { SearchSelect } from "@/components/ui/search-select";
-import { PolicyForm } from "./policy-form";
+import type { PolicyEffect } from "@/lib/policy/views";
+import { GateEffect } from "./gate-effect";
+import { PolicyEditor } from "./policy-editor";
+import type { PolicyKind } from "./policy-kind";
 import { useWorkspacePolicies } from "./queries";
+
+const GATE: PolicyKind<PolicyEffect> = {
+  kind: "GatePolicy",
+  url: urls.policy(),
+  addressOf: ({ id }) => ({ workspace: id }),
+  titleOf: ({ id }) => `GatePolicy of ${id}`,
+  saveLabel: "Save",
+  fileName: "gate-policy.yaml",
+  whenAbsent: "None is stored, so these defaults hold",
+  afterDeletion: "The workspace goes back to the defaults.",
+  previewTitle: "What it means",
+  previewAside: "The first line that fits a release counts",
+  renderPreview: (effect) => <GateEffect {...effect} />,
+};
 
 export function PolicyScreen() {
   const [workspace, setWorkspace] = useQueryState("workspace");
-  const [loads, setLoads] = useState(0);
   const { data, error, refetch } = useWorkspacePolicies();
-  const policy = data?.policies.find((one) => one.workspace === workspace) ?? data?.policies[0];
+  const policies = data?.policies.map((one) => ({ ...one, id: one.workspace })) ?? [];
+  const policy = policies.find(({ id }) => id === workspace) ?? policies[0];
   return (
     <Page title="Policy" lead="What the gate holds in each workspace, and who must approve it.">
       {!data && error && <Failed what="the policy" message={error.message} onRetry={refetch} />}
@@ -25,17 +42,22 @@ export function PolicyScreen() {
           <Placeholder icon={FolderX} title="There is no workspace to show" />
         </div>
       )}
-      {data && policy && (
-        <>
-          <SearchSelect
-            label="Workspace"
-            values={data.policies.map((one) => one.workspace)}
-            value={policy.workspace}
-            nameOf={String}
-            onChange={setWorkspace}
-          />
-          <PolicyForm key={`${policy.workspace} ${loads}`} policy={policy} onReload={() => setLoads(loads + 1)} />
-        </>
+      {policy && (
+        <PolicyEditor
+          kind={GATE}
+          policies={policies}
+          chosen={policy}
+          onSaved={setWorkspace}
+          renderChoice={(openId, ask) => (
+            <SearchSelect
+              label="Workspace"
+              values={policies.map(({ id }) => id)}
+              value={openId}
+              nameOf={String}
+              onChange={(next) => next === openId || ask(() => setWorkspace(next))}
+            />
+          )}
+        />
       )}
     </Page>
   );

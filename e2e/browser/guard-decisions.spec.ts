@@ -12,7 +12,9 @@ const refusalOf = (...args: string[]) =>
     ({ stderr }) => stderr,
   );
 
-test("coverage and CRDs say what is protected, and a policy is previewed, saved and obeyed", async ({ page }) => {
+test("coverage and CRDs say what is protected, and a policy is previewed, saved, obeyed and deleted", async ({
+  page,
+}) => {
   await page.goto("/guard");
   await expect(rows(page, "Clusters")).toHaveText([
     /^Unknown.*edge-1.*no route/,
@@ -42,16 +44,24 @@ test("coverage and CRDs say what is protected, and a policy is previewed, saved 
   await type({ allowCrds: ["*.cert-manager.io"] });
   await expect(region(page, "What it matches").getByRole("alert")).toContainText("between slashes");
   await type({ allowCrds: ["/.*[.]cert-manager[.]io/"], refuseCrds: [CERTIFICATES] });
-  await expect(rows(page, "Matched CRDs", CERTIFICATES)).toContainText("Protected");
+  await expect(rows(page, "Matched CRDs", CERTIFICATES)).toContainText("Would be refused");
+  await expect(region(page, "What it matches")).toContainText("would destroy 1 Issuer (shop/shop)");
   await expect(rows(page, "Matched CRDs").filter({ hasText: /^issuers/ })).toContainText("Allowed");
   await passesAxeAndFits(page, "the policy");
 
   const issuers = () => refusalOf("crd", "issuers.cert-manager.io", "--dry-run=server");
   expect(await issuers()).toContain("1 Issuer still exists (shop/shop)");
+  await tab(page, "CRDs").click();
+  await button(page.getByRole("dialog"), "Keep editing").click();
+  await reasonField(page.getByRole("main")).fill("Issuers are made again");
   await button(page, "Save on prod-1").click();
-  await expect(page.getByText("Saved.")).toBeVisible();
+  await expect(rows(page, "Matched CRDs", CERTIFICATES)).toContainText("Protected");
   expect(await issuers()).toBe("");
-  await kubectl("prod-1", "delete", "guardpolicy", "default");
+
+  const dialog = await openDialog(page, "Delete…");
+  await reasonField(dialog).fill("They are not");
+  await button(dialog, "Delete the policy").click();
+  await expect(page.getByText("Not stored yet")).toBeVisible();
 });
 
 test("a refused helm uninstall is shown as unfinished, with both ways out", async ({ page }) => {

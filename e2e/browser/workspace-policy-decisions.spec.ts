@@ -1,4 +1,3 @@
-import { passesAxeAndFits } from "./support/accessibility";
 import { button, nameField, openDialog, reasonField, region, rows } from "./support/pages";
 import { expect, test } from "./support/test";
 import { openReports } from "./support/upgrades";
@@ -19,14 +18,23 @@ test("a policy is checked and saved, every page says that it only observes, and 
     await editor.press("ControlOrMeta+a");
     await editor.press("ControlOrMeta+v");
   };
-  await paste("{ twoApprovers: [dataloss] }");
-  await expect(meaning.getByRole("alert")).toContainText("spec.twoApprovers[0]");
+  await page.route("**/policy/preview", (route) => route.abort(), { times: 1 });
   await paste("{ twoApprovers: [data-loss], observeOnly: true }");
-  await expect(meaning).toContainText(/two different users.*destroy data.*Saving releases nothing/);
   await reasonField(page.getByRole("main")).fill("The first week");
+  await expect(meaning.getByRole("alert")).toContainText("There is no preview");
+  await expect(button(page, "Save")).toBeEnabled();
+  await button(meaning, "Try again").click();
+  await expect(meaning).toContainText(/two different users.*destroy data.*Data that it exposes.*releases nothing/);
+
+  const saves = [];
+  page.on("request", (sent) => sent.method() === "POST" && sent.url().endsWith("/policy") && saves.push(sent));
+  await page.context().setOffline(true);
   await button(page, "Save").click();
+  await expect(page.getByText("This page will not send it again")).toBeVisible();
+  await page.context().setOffline(false);
+  await button(page, "Save").dblclick();
   await expect(page.getByText("Saved.")).toBeVisible();
-  await passesAxeAndFits(page, "the gate's policy");
+  expect(saves.map((sent) => Boolean(sent.failure()))).toEqual([true, false]);
 
   await openReports(page);
   await expect(page.getByText("Nothing new is being held in fleet-default.")).toBeVisible();

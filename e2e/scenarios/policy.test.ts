@@ -224,7 +224,11 @@ test("a policy with a misspelt field holds even what is routine, until it is men
   await push({ rest: withValues({ claims: [], greeting: "next" }) });
   await upgrades.holdReaches("p-rest", { phase: "Held", plans: { risk: "routine" }, approvers: 1 });
   await needs("waits", 2);
-  await stage.client.delete(GATE_POLICIES, metadata);
+  const deletion = { workspace: WORKSPACE, revision: (await shown()).revision, reason: "Back to the defaults" };
+  expect(await ask("/policy/delete", { ...deletion, reason: " " })).toMatchObject({ status: 400 });
+  expect(await ask("/policy/delete", { ...deletion, revision: "1" })).toMatchObject({ status: 409 });
+  expect(await ask("/policy/delete", deletion)).toMatchObject({ status: 200 });
+  expect(await ask("/policy", { ...deletion, ...draftOf({}) })).toMatchObject({ status: 409 });
   await upgrades.greets("p-rest", "next");
   await needs("waits", 1);
 });

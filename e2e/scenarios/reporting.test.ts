@@ -8,6 +8,7 @@ import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "@/lib/holds/records"
 import { NAMESPACES } from "@/lib/kube/resources";
 import { NOTIFICATIONS } from "@/lib/notify/records";
 import { CHANGED, GATE_POLICIES } from "@/lib/policy/records";
+import { deletePolicy } from "@/lib/policy/save";
 import { openLive } from "@/lib/store/open";
 import { createTelemetry } from "@/lib/telemetry";
 import { eventually } from "./support/admin";
@@ -104,14 +105,23 @@ test("each change of a policy is recorded, with who and why where those are know
   await policy({ approvalMinutes: 30 }, signed);
   expect(await entry("kind=policy-created")).toMatchObject({ by: "ana", why: '=HYPERLINK("x")' });
   await policy({ approvalMinutes: 45 }, signed);
-  await stage.client.delete(GATE_POLICIES, { namespace: WORKSPACE, name: "default" });
+  const { metadata } = await stage.client.get(GATE_POLICIES, { namespace: WORKSPACE, name: "default" });
+  await deletePolicy(stage.client, GATE_POLICIES, metadata, {
+    revision: metadata.resourceVersion,
+    by: "bo",
+    reason: "Unused",
+  });
   await guard.setPolicy({ refuseCrds: ["gadgets.example.com"] });
 
   expect(await entry("kind=policy-changed")).toMatchObject({
     by: "field manager holdfast",
     policy: { before: "approvalMinutes: 30\n", after: "approvalMinutes: 45\n" },
   });
-  expect(await entry("kind=policy-deleted")).toMatchObject({ policy: { before: "approvalMinutes: 45\n" } });
+  expect(await entry("kind=policy-deleted")).toMatchObject({
+    by: "bo",
+    why: "Unused",
+    policy: { before: "approvalMinutes: 45\n" },
+  });
   expect(await entry("q=GuardPolicy+gadgets")).toMatchObject({ clusters: [PROD], workspaces: [WORKSPACE] });
 });
 

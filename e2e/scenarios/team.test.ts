@@ -80,6 +80,8 @@ async function samplesOf(side) {
     "get /history/audit/{id}": { id: entry },
     "post /policy/preview": { body: gatePolicy },
     "post /policy": { body: { ...gatePolicy, reason: "To try" }, isWrite: true },
+    "post /policy/delete": { body: { workspace, revision: "1", reason: "To try" }, isWrite: true },
+    "post /guard/policy/delete": { body: { cluster, name: "a", revision: "1", reason: "To try" }, isWrite: true },
     "get /deletions/{id}": { id: deletion.id },
     "get /upgrades/{id}": { id: upgrade.id },
     "get /upgrades/parts": { query: { key, part: parts[0].id } },

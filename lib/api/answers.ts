@@ -38,6 +38,7 @@ export interface Answers {
   Crds: guard.CrdList;
   GuardPolicies: guard.Policies;
   GuardPolicy: guard.PolicyText;
+  PolicyDeleted: { name: string };
   GuardPolicyPreview: guard.PolicyPreview;
   Unfinished: views.List<guard.UnfinishedRow>;
   GatePolicies: policy.WorkspacePolicies;

@@ -4,9 +4,10 @@ import { POLICIES, type StoredPolicy } from "@/lib/guard/records";
 import type { Guards } from "@/lib/guard/watch";
 import type { KubeClient } from "@/lib/kube/client";
 import { hasStatus } from "@/lib/kube/errors";
-import { idOf, type Resource } from "@/lib/kube/object";
+import { idOf, type Metadata, type Resource } from "@/lib/kube/object";
 import { Mirror } from "@/lib/kube/watch";
-import { CHANGED, GATE_POLICIES } from "@/lib/policy/records";
+import { CHANGED, DELETED, GATE_POLICIES } from "@/lib/policy/records";
+import { deletionSignature } from "@/lib/policy/signatures";
 import { nowText } from "@/lib/webhook/group";
 import { type Fact, keyOf } from "./facts";
 import type { Entry } from "./records";
@@ -54,14 +55,23 @@ export function changeFact(
   };
 }
 
-const deletionFact = ({ policy: { title, uid }, workspaces, cluster }: PolicyEntry, at: string): Fact => ({
-  kind: "policy-deleted",
-  about: "policy",
-  why: "Kubernetes does not tell who deleted it, or why",
-  workspaces,
-  policy: { title, uid },
-  item: { key: keyOf(uid, "deleted"), at, releases: [title], clusters: cluster ? [cluster] : [] },
-});
+/** `lastSeen` may have the note of a deletion in the dashboard. */
+function deletionFact(
+  { policy: { title, uid }, workspaces, cluster }: PolicyEntry,
+  at: string,
+  lastSeen?: Metadata,
+): Fact {
+  const signature = lastSeen && deletionSignature(lastSeen, at);
+  return {
+    kind: "policy-deleted",
+    about: "policy",
+    by: signature?.by,
+    why: signature?.reason ?? "Kubernetes does not tell who deleted it, or why",
+    workspaces,
+    policy: { title, uid },
+    item: { key: keyOf(uid, "deleted"), at, releases: [title], clusters: cluster ? [cluster] : [] },
+  };
+}
 
 interface Followed {
   client: KubeClient;
@@ -73,6 +83,8 @@ interface Followed {
 export class PolicyWatch {
   /** By cluster, with the gate's under `undefined`. */
   private readonly followed = new Map<string | undefined, Followed>();
+  /** By UID, the policies that were last seen with the note of a deletion. */
+  private readonly noted = new Map<string | undefined, Metadata>();
 
   constructor(
     client: KubeClient,
@@ -104,7 +116,8 @@ export class PolicyWatch {
     if (!live || live.some(({ metadata }) => metadata.uid === uid)) return undefined;
     // It went before another took its name.
     const successor = live.find((policy) => policyTitle(policy) === title);
-    return deletionFact(last, new Date(successor?.metadata.creationTimestamp ?? Date.now()).toISOString());
+    const at = new Date(successor?.metadata.creationTimestamp ?? Date.now()).toISOString();
+    return deletionFact(last, at, this.noted.get(uid));
   }
 
   stop() {
@@ -115,7 +128,10 @@ export class PolicyWatch {
     const type = cluster ? POLICIES : GATE_POLICIES;
     const keep = (policy: StoredPolicy) => {
       this.onChange(changeFact(policy, { seenAt: nowText(), isLate: !mirror.synced, cluster }));
-      return policy.metadata.uid;
+      const { metadata } = policy;
+      if (metadata.annotations?.[DELETED.by]) this.noted.set(metadata.uid, metadata);
+      else this.noted.delete(metadata.uid);
+      return metadata.uid;
     };
     const mirror: Followed["mirror"] = new Mirror(client, type, {
       keep,

@@ -1,8 +1,16 @@
 import pLimit from "p-limit";
+import { present, someOf } from "@/lib/collections";
+import { readPolicies } from "@/lib/guard/admission";
 import { probeGuard } from "@/lib/guard/install";
+import { GUARD_NAME, RULES_NAME } from "@/lib/guard/manifests";
+import { type Policy, policyOf } from "@/lib/guard/policy";
 import type { Guards } from "@/lib/guard/watch";
+import type { KubeClient } from "@/lib/kube/client";
+import { messageOf } from "@/lib/kube/errors";
+import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { BackgroundCache } from "@/lib/store/background-cache";
 import type { Source } from "@/lib/store/source";
+import { type Reach, reachOf } from "./guard-rules";
 import type { CoverageRow, WebhookHealth } from "./guard-views";
 
 const PROBE_LIFETIME_MS = 30_000;
@@ -14,9 +22,38 @@ export function protectionOf(gate: WebhookHealth, guard: WebhookHealth): Coverag
   return guard.state === "absent" ? "gate" : "both";
 }
 
+export async function readReach(client: KubeClient, stored: Policy) {
+  const found = await Promise.all([GUARD_NAME, RULES_NAME].map((name) => client.find(VALIDATING_WEBHOOKS, { name })));
+  return reachOf(stored, present(found));
+}
+
+export const guardCaveats = ({ problems, allowCrds, guardsVolumes }: Policy, { unregistered }: Reach) =>
+  present([
+    ...problems,
+    allowCrds.length > 0 && `Its policy lets ${someOf(allowCrds.map(({ pattern }) => pattern))} go with their objects.`,
+    !guardsVolumes && "Its policy guards claims, volumes and namespaces only during an uninstall.",
+    unregistered.length > 0 && `It has not registered its rules on ${someOf(unregistered)} yet.`,
+  ]);
+
+export const withCaveats = (health: WebhookHealth, caveats: string[]) =>
+  health.state === "up" && caveats.length ? { ...health, caveats } : health;
+
+async function readCaveats(client: KubeClient) {
+  const policy = policyOf(await readPolicies(client));
+  return guardCaveats(policy, policy.rules.length ? await readReach(client, policy) : reachOf(policy, []));
+}
+
+async function healthOf(client: KubeClient): Promise<WebhookHealth> {
+  const probe = await probeGuard(client);
+  if (probe.state !== "up") return probe;
+  const caveats = await readCaveats(client).catch((error) => [`Its policy cannot be read: ${messageOf(error)}`]);
+  return withCaveats({ state: "up" }, caveats);
+}
+
 /** A guard that is registered may be down or select nothing, so it is probed, but only while someone is looking. */
 export class GuardHealth {
   private readonly probes: BackgroundCache<WebhookHealth>;
+  private readonly changedAt = new Map<string, number>();
   private readonly limit = pLimit(PARALLEL_PROBES);
 
   constructor(
@@ -34,12 +71,14 @@ export class GuardHealth {
     if (!client || state !== "read") return { state: "unknown", detail: problem };
     const registration = this.guards.registration(cluster);
     if (registration?.isRegistered === false) return { state: "absent" };
-    const load = async (): Promise<WebhookHealth> => {
-      const probe = await this.limit(() => probeGuard(client));
-      return probe.state === "up" ? { state: "up" } : probe;
-    };
-    const probed = this.probes.peek({ key: cluster, version: registration?.version ?? "", load });
+    const load = () => this.limit(() => healthOf(client));
+    const version = registration?.version ?? "";
+    const probed = this.probes.peek({ key: cluster, version, notBefore: this.changedAt.get(cluster), load });
     return probed ?? { state: "unknown", detail: "Checking whether the guard answers." };
+  }
+
+  notePolicyChange(cluster: string) {
+    this.changedAt.set(cluster, Date.now());
   }
 
   awaited() {

@@ -1,21 +1,21 @@
 import { counted, present } from "@/lib/collections";
-import { fits, isNamedBy, listingOf, type Rule, rulesFor } from "@/lib/guard/policy";
+import { fits, listingOf, OWN_CRDS, rulesFor } from "@/lib/guard/policy";
 import { releaseOwning } from "@/lib/guard/releases";
-import { type Scene, whyPolicyRefuses, whyRefusing } from "@/lib/guard/scene";
-import { NAMES_SHOWN } from "@/lib/guard/stake";
-import { addressText, idOf, type KubeObject, resourceName } from "@/lib/kube/object";
+import { type Scene, whyPolicyRefuses } from "@/lib/guard/scene";
+import { addressText, isTerminating, resourceName } from "@/lib/kube/object";
 import { CRDS, type Crd } from "@/lib/kube/resources";
-import { CRD_STATES, type CrdRow, type PolicyPreview, type RulePreview, type WebhookHealth } from "./guard-views";
+import { examplesOf, type Reach, ruleRows } from "./guard-rules";
+import { CRD_STATES, type CrdRow, type PolicyPreview, type WebhookHealth } from "./guard-views";
+import { exposedByGuard } from "./policy-exposure";
 
-const examplesOf = (objects: KubeObject[]) => objects.slice(0, NAMES_SHOWN).map(idOf);
-
-type Ruling = Pick<CrdRow, "state" | "why">;
+type Ruling = Pick<CrdRow, "state" | "why" | "isByFault">;
 
 function rulingOn(scene: Scene, crd: Crd, objects: number | undefined): Ruling {
   const { policy } = scene;
   const listing = listingOf(policy, crd.metadata.name);
   if (listing.as === "own") return { state: "allowed", why: "The guard never blocks its own removal" };
-  const why = policy.problems[0] ?? whyPolicyRefuses(scene, crd);
+  if (policy.problems[0]) return { state: "protected", why: policy.problems[0], isByFault: true };
+  const why = whyPolicyRefuses(scene, crd);
   if (why) return { state: "protected", why };
   if (listing.as === "allowed")
     return { state: "allowed", why: `GuardPolicy ${listing.policy} allows it, by ${listing.pattern}` };
@@ -23,9 +23,11 @@ function rulingOn(scene: Scene, crd: Crd, objects: number | undefined): Ruling {
   return objects ? { state: "protected", why: "It has objects" } : { state: "empty", why: "It has no objects" };
 }
 
-function withGuard(ruling: Ruling, { state, detail }: WebhookHealth, objects: number | undefined): Ruling {
-  if (state === "up") return ruling;
-  if (state === "down") return { state: "protected", why: "The guard is down, so no CRD can be deleted" };
+function withGuard(scene: Scene, crd: Crd, { state, detail }: WebhookHealth, objects: number | undefined): Ruling {
+  if (isTerminating(crd)) return { state: "allowed", why: "It is already being deleted" };
+  if (state === "up" || OWN_CRDS.includes(crd.metadata.name)) return rulingOn(scene, crd, objects);
+  if (state === "down")
+    return { state: "protected", why: "The guard is down, so no CRD can be deleted", isByFault: true };
   if (objects === 0) return { state: "empty", why: "It has no objects" };
   return state === "absent"
     ? { state: "unguarded", why: "This cluster has no guard" }
@@ -49,7 +51,7 @@ function crdRow(scene: Scene, crd: Crd, guard: WebhookHealth): CrdRow {
     objects,
     examples: examplesOf(found),
     release: release && addressText(release),
-    ...withGuard(rulingOn(scene, crd, objects), guard, objects),
+    ...withGuard(scene, crd, guard, objects),
     isMatched: "pattern" in listingOf(policy, name) || rulesFor(policy, resourceName(CRDS), crd.metadata).length > 0,
   };
 }
@@ -60,34 +62,24 @@ export const crdRows = (scene: Scene, guard: WebhookHealth) =>
     .map((crd) => crdRow(scene, crd, guard))
     .sort((a, b) => CRD_STATES.indexOf(a.state) - CRD_STATES.indexOf(b.state) || a.id.localeCompare(b.id));
 
-function rulePreview(scene: Scene, rule: Rule, at: number): RulePreview {
-  const type = scene.types.get(rule.refuse);
-  const named = (type ? scene.index.all(type) : []).filter(({ metadata }) => isNamedBy(rule, metadata));
-  const why = whyRefusing(scene, rule);
-  return {
-    id: String(at),
-    refuse: present([rule.refuse, rule.named]).join(" named "),
-    matches: named.length,
-    examples: examplesOf(named),
-    isRefusing: Boolean(why),
-    why: why ?? `There are no ${rule.whileAny.join(" or ")} now`,
-  };
-}
-
-/** As it would be with a guard that answers. */
-export function previewOf(scene: Scene): PolicyPreview {
+export function previewOf(scene: Scene, guard: WebhookHealth, reach: Reach): PolicyPreview {
   const { policy, types } = scene;
-  const rows = crdRows(scene, { state: "up" });
+  const rows = crdRows(scene, guard);
   const crds = rows.filter(({ isMatched }) => isMatched);
   const idle = [...policy.allowCrds, ...policy.refuseCrds].filter(
     ({ pattern }) => !rows.some(({ id }) => fits(pattern, id)),
   );
-  const exposed = crds.filter(({ state, objects }) => state === "allowed" && objects !== 0);
+  // An exception is worth knowing about before a guard is there to follow it.
+  const exposed = crdRows(scene, { state: "up" }).filter(
+    ({ id, state, objects }) => state === "allowed" && listingOf(policy, id).as === "allowed" && objects !== 0,
+  );
   return {
     crds,
     unmatched: rows.length - crds.length,
-    rules: policy.rules.map((rule, at) => rulePreview(scene, rule, at)),
+    rules: ruleRows(scene, guard, reach),
+    exposed: exposedByGuard(scene, exposed),
     warnings: present([
+      guard.state === "absent" && "This cluster has no guard, so no policy has any effect here.",
       ...policy.problems,
       exposed.length > 0 && `${counted(exposed.length, "CRD")} with objects could be deleted with no approval.`,
       !policy.guardsVolumes && "Claims, volumes and namespaces are guarded only during an uninstall.",

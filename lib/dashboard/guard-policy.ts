@@ -1,18 +1,14 @@
-import { isDeepStrictEqual } from "node:util";
 import { stringify } from "yaml";
 import { z } from "zod";
 import { policyOf } from "@/lib/guard/policy";
 import { POLICIES, type StoredPolicy } from "@/lib/guard/records";
-import { releaseOwning } from "@/lib/guard/releases";
 import { parseHelmYaml } from "@/lib/helm/yaml";
-import type { KubeClient } from "@/lib/kube/client";
 import { objectsIn } from "@/lib/kube/documents";
-import { hasStatus, messageOf } from "@/lib/kube/errors";
-import { addressText } from "@/lib/kube/object";
-import { type Saving, signed } from "@/lib/policy/save";
-import type { PolicyRequest, PolicyText } from "./guard-views";
+import { messageOf } from "@/lib/kube/errors";
+import { whyOnlyInGit } from "@/lib/policy/save";
+import type { GuardPolicyDeletion, PolicyRequest, PolicyText } from "./guard-views";
+import { changeFields, deletionFields, reason } from "./policy-requests";
 import { Refusal } from "./refusal";
-import { LONGEST_REASON } from "./views";
 
 const { apiVersion, kind } = POLICIES;
 
@@ -33,22 +29,25 @@ spec:
 export const policyRequest = z.object({
   cluster: z.string(),
   text: z.string(),
-  revision: z.string().optional(),
-  reason: z.string().trim().max(LONGEST_REASON).optional().describe("Why, for the audit"),
+  name: z.string().max(253).optional().describe("Of the stored policy that was edited. The text may not rename it"),
+  revision: changeFields.revision,
+  reason: reason.optional(),
 }) satisfies z.ZodType<PolicyRequest>;
 
-function whyNotHere(policy: StoredPolicy) {
-  const release = releaseOwning(policy);
-  return (
-    release && `It comes with the release ${addressText(release)}. Change it in git, or the next deploy undoes this.`
-  );
-}
+export const policyDeletion = z.object({
+  cluster: z.string(),
+  name: z
+    .string()
+    .max(253)
+    .regex(/^[a-z0-9][a-z0-9.-]*$/, "Give the name of a GuardPolicy"),
+  ...deletionFields,
+}) satisfies z.ZodType<GuardPolicyDeletion>;
 
-const textOf = (policy: StoredPolicy): PolicyText => ({
+export const textOf = (policy: StoredPolicy): PolicyText => ({
   name: policy.metadata.name,
   text: stringify({ apiVersion, kind, metadata: { name: policy.metadata.name }, spec: policy.spec }),
   revision: policy.metadata.resourceVersion,
-  readOnly: whyNotHere(policy),
+  readOnly: whyOnlyInGit(policy),
 });
 
 /** There is always one that can be edited here. */
@@ -76,25 +75,10 @@ export function draftIn(body: unknown) {
   const { apiVersion: _, kind: __, metadata, spec, ...stray } = object as StoredPolicy;
   const [misplaced] = Object.keys(stray);
   if (misplaced) throw new Refusal(400, `The field ${misplaced} belongs under spec, or nowhere.`);
+  if (data.name !== undefined && metadata.name !== data.name)
+    throw new Refusal(400, `A policy cannot be renamed. Keep the name ${data.name}, or delete it and save a new one.`);
   const draft: StoredPolicy = { apiVersion, kind, metadata: { name: metadata.name }, spec: spec ?? {} };
   const [problem] = policyOf([draft]).problems;
   if (problem) throw new Refusal(400, problem);
   return { ...data, draft };
-}
-
-export async function savePolicy(client: KubeClient, draft: StoredPolicy, { revision, ...signature }: Saving) {
-  const stored = await client.find(POLICIES, draft.metadata);
-  const readOnly = stored && whyNotHere(stored);
-  if (readOnly) throw new Refusal(409, readOnly);
-  const changed = new Refusal(409, `GuardPolicy ${draft.metadata.name} has changed since it was opened. Reload it.`);
-  if (stored && stored.metadata.resourceVersion !== revision) throw changed;
-  if (stored && isDeepStrictEqual(stored.spec, draft.spec)) return textOf(stored);
-  const policy = { ...draft, metadata: signed((stored ?? draft).metadata, signature) };
-  const saving = stored ? client.update(POLICIES, policy) : client.create(POLICIES, policy);
-  return textOf(
-    await saving.catch((error) => {
-      if (hasStatus(error, 422)) throw new Refusal(400, messageOf(error));
-      throw hasStatus(error, 409) ? changed : error;
-    }),
-  );
 }

@@ -7,6 +7,8 @@ import type { List } from "./views";
 export interface WebhookHealth {
   state: "up" | "down" | "absent" | "unknown";
   detail?: string;
+  /** What its policy lets through, or why that cannot be followed. A sentence each. */
+  caveats?: string[];
 }
 
 /** Least protected first. */
@@ -40,6 +42,8 @@ export interface CrdRow {
   release?: string;
   state: (typeof CRD_STATES)[number];
   why: string;
+  /** Set when it is refused only because the guard is down or a policy is wrong. */
+  isByFault?: boolean;
   /** Whether a policy names it. */
   isMatched: boolean;
 }
@@ -76,8 +80,18 @@ export interface Policies extends OnCluster {
 export interface PolicyRequest {
   cluster: string;
   text: string;
+  /** Of the stored policy that was edited. A text with another name is then refused. */
+  name?: string;
   revision?: string;
   reason?: string;
+}
+
+/** POST /api/guard/policy/delete */
+export interface GuardPolicyDeletion {
+  cluster: string;
+  name: string;
+  revision: string;
+  reason: string;
 }
 
 export interface RulePreview {
@@ -88,6 +102,8 @@ export interface RulePreview {
   examples: string[];
   /** Whether it refuses them now, and why. */
   isRefusing: boolean;
+  /** `idle`: it may refuse later. `never`: it cannot match on this cluster. `unenforced`: no guard acts on it. */
+  state: "refusing" | "idle" | "never" | "unenforced" | "unknown";
   why: string;
 }
 
@@ -98,10 +114,12 @@ export interface PolicyPreview {
   /** How many others there are. */
   unmatched: number;
   rules: RulePreview[];
+  /** The data that its exceptions let anyone destroy with no approval, a sentence each. */
+  exposed: string[];
   warnings: string[];
 }
 
-/** GET /api/guard/unfinished?q= lists the releases that are in "uninstalling". */
+/** GET /api/guard/unfinished?q= lists the releases whose uninstall began, and that no rollback has restored. */
 export interface UnfinishedRow {
   id: string;
   cluster: string;

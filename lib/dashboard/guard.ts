@@ -1,31 +1,33 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { owner, type Permission, type Visitor, workspaceOf } from "@/lib/access/visitor";
 import { readPolicies } from "@/lib/guard/admission";
 import { recordAttempt } from "@/lib/guard/attempts";
 import { typesIn } from "@/lib/guard/census";
 import { causeOf, pageIdOf } from "@/lib/guard/plans";
 import { policyOf } from "@/lib/guard/policy";
-import { ATTEMPTS, attemptName, isHeld, type StoredPolicy } from "@/lib/guard/records";
+import { ATTEMPTS, attemptName, isHeld, POLICIES, type StoredPolicy } from "@/lib/guard/records";
 import { uninstallingRecord, uninstallOf } from "@/lib/guard/releases";
 import type { Guards } from "@/lib/guard/watch";
+import { halfUninstalled } from "@/lib/helm/unfinished";
+import { ignoring } from "@/lib/kube/errors";
 import { READING_LIFETIME_MS } from "@/lib/pending/settled";
+import { gateCaveats } from "@/lib/policy/effect";
+import { policiesIn, termsIn } from "@/lib/policy/policies";
+import { deletePolicy, savePolicy } from "@/lib/policy/save";
 import { Readings } from "@/lib/store/readings";
 import type { Source } from "@/lib/store/source";
+import { briefly, PATIENCE_MS } from "./briefly";
 import type { GateHealth } from "./gate-health";
-import { GuardHealth, protectionOf } from "./guard-coverage";
+import { GuardHealth, protectionOf, readReach, withCaveats } from "./guard-coverage";
 import { crdRows, previewOf } from "./guard-crds";
-import { draftIn, policyTexts, savePolicy } from "./guard-policy";
-import { type CrdList, type OnCluster, type Policies, PROTECTIONS } from "./guard-views";
+import { draftIn, policyTexts, textOf } from "./guard-policy";
+import { reachOf } from "./guard-rules";
+import { type CrdList, type GuardPolicyDeletion, type OnCluster, type Policies, PROTECTIONS } from "./guard-views";
 import { listOf } from "./list";
 import { Refusal } from "./refusal";
 import { unfinishedId, unfinishedRow } from "./unfinished";
 
-const PATIENCE_MS = 1_500;
 /** A page that is opened anew gets a new reading, and an edit of a policy does not wait for one. */
 const PAGE_READING_MS = 5_000;
-
-const briefly = (work: Promise<unknown>[]) =>
-  Promise.race([Promise.all(work), sleep(PATIENCE_MS, undefined, { ref: false })]);
 
 const whyBarred = (visitor: Visitor, permission: Permission, cluster: string) =>
   visitor.may(permission, workspaceOf(cluster))
@@ -59,12 +61,14 @@ export class GuardPages {
 
   async coverage(query: URLSearchParams) {
     const { source, gate } = this.setup;
+    const policies = policiesIn(source);
     const rows = () =>
       source
         .fleet()
         .clusterIds()
         .map((id) => {
-          const health = { gate: gate.current(), guard: this.health.of(id) };
+          const caveats = gateCaveats(termsIn(policies, workspaceOf(id)), id);
+          const health = { gate: withCaveats(gate.current(), caveats), guard: this.health.of(id) };
           return { id, ...health, protection: protectionOf(health.gate, health.guard) };
         });
     rows();
@@ -95,16 +99,28 @@ export class GuardPages {
   async preview(body: unknown) {
     const { cluster, draft } = draftIn(body);
     this.requireCluster(cluster);
-    const scene = await this.sceneOn(cluster, READING_LIFETIME_MS, draft);
+    const [scene, guard] = await Promise.all([
+      this.sceneOn(cluster, READING_LIFETIME_MS, draft),
+      this.guardOn(cluster),
+    ]);
     if ("unread" in scene) throw new Refusal(409, scene.unread);
-    return previewOf(scene);
+    const client = scene.policy.rules.length > 0 && this.clientOf(cluster);
+    return previewOf(scene, guard, client ? await readReach(client, scene.stored) : reachOf(scene.stored, []));
   }
 
-  save(body: unknown, visitor = owner("")) {
+  async save(body: unknown, visitor = owner("")) {
     const { cluster, draft, revision, reason = "" } = draftIn(body);
-    this.requireCluster(cluster);
-    demand(visitor, "change-policy", cluster);
-    return savePolicy(this.guardedClient(cluster), draft, { revision, reason, by: visitor.user });
+    const client = this.clientToChangePolicy(cluster, visitor);
+    const saved = await savePolicy(client, POLICIES, draft, { revision, reason, by: visitor.user });
+    this.health.notePolicyChange(cluster);
+    return textOf(saved);
+  }
+
+  async deletePolicy({ cluster, name, ...saving }: GuardPolicyDeletion, visitor = owner("")) {
+    const client = this.clientToChangePolicy(cluster, visitor);
+    await deletePolicy(client, POLICIES, { name }, { ...saving, by: visitor.user });
+    this.health.notePolicyChange(cluster);
+    return { name };
   }
 
   async unfinished(query: URLSearchParams, visitor = owner("")) {
@@ -116,7 +132,8 @@ export class GuardPages {
     const notBefore = Date.now() - PATIENCE_MS;
     const rows = list.rows.map(async ({ cluster, release }) => ({
       ...unfinishedRow({ fleet, cluster }, release, await this.readings.since(notBefore, cluster)),
-      canFinish: !this.whyUnguarded(cluster) && !whyBarred(visitor, "decide", cluster),
+      canFinish:
+        release.status === "uninstalling" && !this.whyUnguarded(cluster) && !whyBarred(visitor, "decide", cluster),
     }));
     return { ...list, rows: await Promise.all(rows) };
   }
@@ -143,7 +160,7 @@ export class GuardPages {
       .clusterIds()
       .flatMap((cluster) =>
         (source.cluster(cluster).installed?.readable ?? [])
-          .filter(({ status }) => status === "uninstalling")
+          .filter(halfUninstalled)
           .map((release) => ({ cluster, release })),
       );
   }
@@ -157,9 +174,19 @@ export class GuardPages {
         clusters.find((id) => source.cluster(id).state === "read") ??
         clusters[0]);
     this.requireCluster(cluster);
+    return { cluster, clusters, guard: await this.guardOn(cluster) };
+  }
+
+  private async guardOn(cluster: string) {
     this.health.of(cluster);
     await briefly(this.health.awaited());
-    return { cluster, clusters, guard: this.health.of(cluster) };
+    return this.health.of(cluster);
+  }
+
+  private clientToChangePolicy(cluster: string, visitor: Visitor) {
+    this.requireCluster(cluster);
+    demand(visitor, "change-policy", cluster);
+    return this.guardedClient(cluster);
   }
 
   private requireCluster(cluster: string | undefined): asserts cluster is string {
@@ -179,7 +206,10 @@ export class GuardPages {
 
   private async storedOn(cluster: string) {
     const client = this.clientOf(cluster);
-    return client && !this.whyUnguarded(cluster) ? readPolicies(client) : [];
+    if (!client) return [];
+    const isAbsent = this.setup.guards?.registration(cluster)?.isRegistered === false;
+    // Where there is no guard, Holdfast need not have been given the right to read policies.
+    return (await readPolicies(client).catch(isAbsent ? ignoring(403) : ignoring())) ?? [];
   }
 
   private async sceneOn(cluster: string, maxAgeMs: number, draft?: StoredPolicy) {
@@ -192,7 +222,7 @@ export class GuardPages {
     const policy = policyOf(draft ? [draft, ...others] : others);
     const client = this.clientOf(cluster);
     if (!client && policy.rules.length) return { unread: "Rules can be previewed only on a live cluster." };
-    return { index, policy, types: client ? await typesIn(client, policy) : new Map() };
+    return { index, policy, stored: policyOf(stored), types: client ? await typesIn(client, policy) : new Map() };
   }
 
   private whyUnguarded(cluster: string) {

@@ -3,6 +3,7 @@ import { bundleOfRelease } from "@/lib/fleet/agent";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { parseManifest } from "@/lib/helm/manifest";
 import { decodeRecord, type ReleaseSummary } from "@/lib/helm/release";
+import { halfUninstalled } from "@/lib/helm/unfinished";
 import { addressText, isA, isTerminating, type KubeObject, type Resource } from "@/lib/kube/object";
 import { CLAIMS, CRDS, NAMESPACES, SECRETS, VOLUMES } from "@/lib/kube/resources";
 import { digest } from "@/lib/plan/coverage";
@@ -44,13 +45,19 @@ function fleetWarning(fleet: Fleet, cluster: string, bundle: string) {
     : `Fleet's agent keeps retrying the uninstall (before v0.15, only after a rollback) until the bundle ${bundle} targets this cluster again.`;
 }
 
+function rollbackWarning({ status, revision, namespace, name }: ReleaseSummary) {
+  const outcome = status === "failed" ? "failed" : "has not finished";
+  return `The try to restore it (revision ${revision}) ${outcome}. Run helm history on ${namespace}/${name} to see why, and mend that before the next rollback.`;
+}
+
 /** What a half-finished uninstall has taken and left, and the two ways out of it. */
 export function unfinishedRow(
   { fleet, cluster }: { fleet: Fleet; cluster: string },
   release: ReleaseSummary,
   reading: Reading,
 ): Omit<UnfinishedRow, "canFinish"> {
-  const { gone, remaining, unknown } = progressOf(release, reading);
+  const begun = halfUninstalled(release) ?? release;
+  const { gone, remaining, unknown } = progressOf(begun, reading);
   const bundle = bundleOfRelease(release) || undefined;
   const emptied = gone.filter((object) => HOLDING_DATA.some((type) => isA(object, type)));
   const named = `--namespace=${quoted(release.namespace)} ${release.name.startsWith("-") ? "-- " : ""}${quoted(release.name)}`;
@@ -64,13 +71,13 @@ export function unfinishedRow(
     remaining: remaining.map(refOf),
     unknown,
     warnings: present([
-      bundle && fleetWarning(fleet, cluster, bundle),
+      begun === release ? bundle && fleetWarning(fleet, cluster, bundle) : rollbackWarning(release),
       emptied.length > 0 &&
         `A rollback makes ${someOf(emptied.map(described))} again, but not the data. Restore that from a backup.`,
     ]),
     commands: {
       finish: `helm uninstall ${named}`,
-      recover: `helm rollback ${named} ${release.revision}`,
+      recover: `helm rollback ${named} ${begun.revision}`,
     },
   };
 }

@@ -26,7 +26,8 @@ function isLoss(index: ClusterIndex, policy: Policy, planned: PlannedObject) {
 const isArmed = ({ objects }: Plan, hook: PlannedHook) =>
   hook.known && objects.some((object) => object.outcome === "unknown" && refKey(object) === refKey(hook));
 
-function lossText(index: ClusterIndex, losses: PlannedObject[]) {
+/** "2 PersistentVolumeClaims (shop/a, shop/b), 1 Order (shop/c)". Empty for no objects. */
+export function dataText(index: ClusterIndex, losses: (ObjectRef & Pick<PlannedObject, "storage" | "because">)[]) {
   const claimsFirst = losses.toSorted((a, b) => Number(b.kind === CLAIMS.kind) - Number(a.kind === CLAIMS.kind));
   // A claim and its volume are the same data.
   const distinct = [...groupBy(claimsFirst, (it) => it.storage?.volume ?? refKey(it)).values()].map(([first]) => first);
@@ -37,7 +38,7 @@ function lossText(index: ClusterIndex, losses: PlannedObject[]) {
       plural && alike.length > 1 ? `${alike.length} ${pluralOf({ kind, plural })}` : counted(alike.length, kind);
     return `${amount} (${namesIn({ count: alike.length, first: alike.map((ref) => ({ ...ref, metadata: ref })) })})`;
   });
-  return `It would delete ${someOf(kinds)}`;
+  return someOf(kinds);
 }
 
 /** The data that an uninstall would take, and what else of it a policy refuses. Absent when there is neither. */
@@ -56,7 +57,7 @@ export function stakeOfUninstall(scene: Scene, plan: Plan): Stake | undefined {
   ];
   const doubt = index.inventory.gaps.find((gap) => needed.some((name) => gap.includes(name)));
   if (doubt) return { reason: `The guard cannot tell what it deletes: ${doubt}`, items, isDoubt: true };
-  if (losses.length) return { reason: lossText(index, losses), items };
+  if (losses.length) return { reason: `It would delete ${dataText(index, losses)}`, items };
   if (armed[0]) return { reason: `Its delete hook ${armed[0].name} is known to destroy data`, items };
   return (
     refused[0] && { reason: `It would delete ${described(refused[0])}. ${whyPolicyRefuses(scene, refused[0])}`, items }

@@ -51,6 +51,8 @@ export interface Revision {
 
 export interface ReleaseSummary extends Revision {
   status: string;
+  /** What it was when a rollback that failed marked it as superseded. */
+  supersededWhile?: "uninstalling" | "failed";
   /** "longhorn 1.6.2" */
   chart?: string;
   annotations: Record<string, string>;
@@ -91,6 +93,13 @@ export const encodeRecord = (record: ReleaseRecord) =>
 export const chartText = ({ metadata }: ReleaseRecord["chart"]) =>
   [metadata.name, metadata.version].filter(Boolean).join(" ") || undefined;
 
+/** Only the description still tells. It is not kept, since an error can quote a secret value. */
+function supersededWhile({ status, description }: ReleaseRecord["info"]) {
+  if (status !== "superseded" || typeof description !== "string") return undefined;
+  if (description.startsWith("Deletion in progress")) return "uninstalling";
+  return /^(Rollback|Release|Upgrade) "[^"]*" failed/.test(description) ? "failed" : undefined;
+}
+
 export function summarize(secret: Secret): ReleaseSummary | CorruptRelease {
   const { name: secretName, namespace = "" } = secret.metadata;
   try {
@@ -102,6 +111,7 @@ export function summarize(secret: Secret): ReleaseSummary | CorruptRelease {
       revision: version,
       secretName,
       status: info.status,
+      supersededWhile: supersededWhile(info),
       chart: chartText(chart),
       annotations,
     };

@@ -4,7 +4,7 @@ import type { Hold } from "@/lib/holds/records";
 import type { Risk } from "@/lib/plan/types";
 import { approvalsOf, waitsForPerson } from "./approvals";
 import { fitsCluster, fitsRelease } from "./patterns";
-import type { Selector, Terms } from "./terms";
+import { HARMFUL, type Selector, type Terms } from "./terms";
 import type { PolicyEffect } from "./views";
 
 /** What a workspace has now. Clusters and releases are `NAMESPACE/NAME`. */
@@ -67,7 +67,18 @@ function mayBeReleased(hold: Hold, before: Terms, after: Terms, records: Records
 const titleOf = ({ spec, status: { plans } }: Hold) =>
   plans ? `${plans.titles.join(", ")} on ${plans.clusters.join(", ")}` : spec.target.name;
 
-export function effectOf(terms: Terms, workspace: Workspace, records: Records): PolicyEffect {
+/** Why the gate does not simply hold each harmful change on this cluster. */
+export function gateCaveats({ problem, observeOnly, hold, rules }: Terms, cluster: string): string[] {
+  if (problem) return [problem];
+  if (observeOnly) return ["Its policy only observes, so nothing new is held."];
+  const here = rules.filter(({ clusters }) => clusters?.some((pattern) => fitsCluster(pattern, cluster)) ?? true);
+  const last = here.findIndex(({ releases }) => !releases);
+  const lists = (last < 0 ? [...here, { hold }] : here.slice(0, last + 1)).map((rule) => rule.hold);
+  const waived = HARMFUL.filter((risk) => lists.some((risks) => !risks.includes(risk)));
+  return waived.length ? [`Its policy can let ${risksText(waived)} pass with no approval.`] : [];
+}
+
+export function effectOf(terms: Terms, workspace: Workspace, records: Records): Omit<PolicyEffect, "exposed"> {
   const waiting = workspace.holds.filter((hold) => waitsForPerson(hold, records));
   const released = waiting.filter((hold) => mayBeReleased(hold, workspace.terms, terms, records));
   return {

@@ -17,3 +17,10 @@ export const CHANGED = {
   reason: `${GROUP}/change-reason`,
   generation: `${GROUP}/changed-generation`,
 };
+
+/** The annotations that the dashboard puts on a policy just before it deletes it. */
+export const DELETED = {
+  by: `${GROUP}/deleted-by`,
+  reason: `${GROUP}/deletion-reason`,
+  at: `${GROUP}/deletion-asked-at`,
+};

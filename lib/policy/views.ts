@@ -27,10 +27,18 @@ export interface PolicyChange extends PolicyDraft {
   reason: string;
 }
 
+export interface GatePolicyDeletion {
+  workspace: string;
+  revision: string;
+  reason: string;
+}
+
 export interface PolicyEffect {
   /** What the policy says, a sentence each, in order of precedence. */
   meaning: string[];
   warnings: string[];
+  /** The data that the gate would let a change destroy with no approval, a sentence each. */
+  exposed: string[];
   /** What waits now, and may go through once the policy is saved. */
   released: string[];
   /** How many other holds wait for a person, and go on waiting. */

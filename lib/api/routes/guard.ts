@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { policyRequest } from "@/lib/dashboard/guard-policy";
+import { policyDeletion, policyRequest } from "@/lib/dashboard/guard-policy";
 import { CRD_STATES, PROTECTIONS } from "@/lib/dashboard/guard-views";
 import { CLUSTER, listQuery, oneOf } from "../queries";
 import { route } from "../route";
@@ -36,6 +36,14 @@ export const GUARD_ROUTES = [
     body: policyRequest,
     answers: "GuardPolicy",
     answer: ({ dashboard, body, visitor }) => dashboard.guard.save(body, visitor),
+  }),
+  route({
+    method: "POST",
+    path: "/guard/policy/delete",
+    summary: "Deletes a guard policy. Answers 409 when it has changed since `revision`",
+    body: policyDeletion,
+    answers: "PolicyDeleted",
+    answer: ({ dashboard, body, visitor }) => dashboard.guard.deletePolicy(body, visitor),
   }),
   route({
     method: "POST",

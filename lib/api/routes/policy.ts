@@ -2,23 +2,30 @@ import { z } from "zod";
 import { EVERY_WORKSPACE, type Visitor, workspaceOf } from "@/lib/access/visitor";
 import { present, unique } from "@/lib/collections";
 import type { DashboardSetup } from "@/lib/dashboard/dashboard";
+import { exposedIn } from "@/lib/dashboard/policy-readings";
+import { changeFields, deletionFields } from "@/lib/dashboard/policy-requests";
 import { Refusal } from "@/lib/dashboard/refusal";
-import { LONGEST_REASON } from "@/lib/dashboard/views";
 import { releaseOf } from "@/lib/fleet/release-name";
 import { workspacesIn } from "@/lib/fleet/workspaces";
 import { isForDeployment } from "@/lib/gate/holds";
 import { recordsIn } from "@/lib/gate/watched";
-import { releaseOwning } from "@/lib/guard/releases";
 import type { Hold } from "@/lib/holds/records";
 import { InputError } from "@/lib/kube/errors";
 import { addressText } from "@/lib/kube/object";
 import { effectOf } from "@/lib/policy/effect";
 import { policiesIn, termsIn } from "@/lib/policy/policies";
-import { GATE_POLICIES, type GatePolicy } from "@/lib/policy/records";
-import { savePolicy } from "@/lib/policy/save";
+import { GATE_POLICIES, type GatePolicy, POLICY_NAME } from "@/lib/policy/records";
+import { deletePolicy, savePolicy, whyOnlyInGit } from "@/lib/policy/save";
 import { termsOf } from "@/lib/policy/terms";
 import { policyIn, textOf } from "@/lib/policy/text";
-import type { PolicyChange, PolicyDraft, PolicyEffect, WorkspacePolicies, WorkspacePolicy } from "@/lib/policy/views";
+import type {
+  GatePolicyDeletion,
+  PolicyChange,
+  PolicyDraft,
+  PolicyEffect,
+  WorkspacePolicies,
+  WorkspacePolicy,
+} from "@/lib/policy/views";
 import type { Source } from "@/lib/store/source";
 import { type Route, route } from "../route";
 
@@ -32,15 +39,8 @@ const draft = z.object({
     .describe("One GatePolicy, as YAML or JSON"),
 }) satisfies z.ZodType<PolicyDraft>;
 
-const change = draft.extend({
-  revision: z.string().max(100).optional().describe("Of the policy that was edited. Absent when there was none"),
-  reason: z
-    .string()
-    .trim()
-    .min(1, "A change needs a reason")
-    .max(LONGEST_REASON, `A reason can have at most ${LONGEST_REASON} characters`)
-    .describe("Why, for the audit"),
-}) satisfies z.ZodType<PolicyChange>;
+const change = draft.extend(changeFields) satisfies z.ZodType<PolicyChange>;
+const deletion = draft.pick({ workspace: true }).extend(deletionFields) satisfies z.ZodType<GatePolicyDeletion>;
 
 const workspacesOf = (source: Source, visitor: Visitor) =>
   unique([
@@ -56,12 +56,13 @@ const storedIn = (source: Source, workspace: string) =>
 function whyReadOnly({ source, live }: DashboardSetup, visitor: Visitor, workspace: string) {
   if (!live) return "A snapshot is read-only.";
   if (!visitor.may("change-policy", workspace)) return `You may not change the policy of ${workspace}.`;
-  const stored = storedIn(source, workspace);
-  return (
-    stored &&
-    releaseOwning(stored) &&
-    "A Helm release deploys this policy. Change it there, or the next deploy undoes this."
-  );
+  return whyOnlyInGit(storedIn(source, workspace));
+}
+
+function clientToChange(setup: DashboardSetup, visitor: Visitor, workspace: string) {
+  const readOnly = whyReadOnly(setup, visitor, workspace);
+  if (readOnly || !setup.live) throw new Refusal(visitor.may("change-policy", workspace) ? 409 : 403, readOnly ?? "");
+  return setup.live.source.client;
 }
 
 function viewOf(setup: DashboardSetup, visitor: Visitor, workspace: string, stored?: GatePolicy): WorkspacePolicy {
@@ -78,8 +79,12 @@ function viewOf(setup: DashboardSetup, visitor: Visitor, workspace: string, stor
 }
 
 /** A workspace that the visitor may not see is answered like one that does not exist. */
-function draftIn(source: Source, visitor: Visitor, { workspace, text }: PolicyDraft) {
+function requireWorkspace(source: Source, visitor: Visitor, workspace: string) {
   if (!workspacesOf(source, visitor).includes(workspace)) throw new Refusal(404, "There is no such workspace.");
+}
+
+function draftIn(source: Source, visitor: Visitor, { workspace, text }: PolicyDraft) {
+  requireWorkspace(source, visitor, workspace);
   try {
     return policyIn(text, workspace);
   } catch (error) {
@@ -87,7 +92,12 @@ function draftIn(source: Source, visitor: Visitor, { workspace, text }: PolicyDr
   }
 }
 
-function effectIn(source: Source, visitor: Visitor, workspace: string, policy: GatePolicy): PolicyEffect {
+async function effectIn(
+  source: Source,
+  visitor: Visitor,
+  workspace: string,
+  policy: GatePolicy,
+): Promise<PolicyEffect> {
   const [fleet, records] = [source.fleet(), recordsIn(source)];
   const isHere = (cluster: string) => workspaceOf(cluster) === workspace;
   const clusters = fleet.clusterIds().filter(isHere);
@@ -96,7 +106,11 @@ function effectIn(source: Source, visitor: Visitor, workspace: string, policy: G
   const isShown = (hold: Hold) =>
     hold.status.plans?.clusters.some(isHere) && (isForDeployment(hold) || visitor.may("view", EVERY_WORKSPACE));
   const holds = [...records.holds, ...records.upgrades].filter(isShown);
-  return effectOf(termsOf(policy), { terms: termsIn(records.policies, workspace), clusters, releases, holds }, records);
+  const terms = termsOf(policy);
+  return {
+    ...effectOf(terms, { terms: termsIn(records.policies, workspace), clusters, releases, holds }, records),
+    exposed: await exposedIn(source, terms, clusters),
+  };
 }
 
 export const POLICY_ROUTES: Route[] = [
@@ -117,7 +131,7 @@ export const POLICY_ROUTES: Route[] = [
     summary: "Check a policy, and say what it means and what saving it would release",
     body: draft,
     answers: "GatePolicyEffect",
-    answer: ({ whole: { setup }, visitor, body }): PolicyEffect =>
+    answer: ({ whole: { setup }, visitor, body }) =>
       effectIn(setup.source, visitor, body.workspace, draftIn(setup.source, visitor, body)),
   }),
   route({
@@ -129,11 +143,23 @@ export const POLICY_ROUTES: Route[] = [
     async answer({ whole: { setup }, visitor, body }): Promise<WorkspacePolicy> {
       const { workspace, revision, reason } = body;
       const policy = draftIn(setup.source, visitor, body);
-      const readOnly = whyReadOnly(setup, visitor, workspace);
-      if (readOnly || !setup.live)
-        throw new Refusal(visitor.may("change-policy", workspace) ? 409 : 403, readOnly ?? "");
-      const saved = await savePolicy(setup.live.source.client, policy, { revision, reason, by: visitor.user });
+      const client = clientToChange(setup, visitor, workspace);
+      const saved = await savePolicy(client, GATE_POLICIES, policy, { revision, reason, by: visitor.user });
       return viewOf(setup, visitor, workspace, saved);
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/policy/delete",
+    summary: "Delete a workspace's policy, so that the defaults hold. Answers 409 when it has changed since `revision`",
+    body: deletion,
+    answers: "PolicyDeleted",
+    async answer({ whole: { setup }, visitor, body: { workspace, ...saving } }) {
+      requireWorkspace(setup.source, visitor, workspace);
+      const client = clientToChange(setup, visitor, workspace);
+      const address = { namespace: workspace, name: POLICY_NAME };
+      await deletePolicy(client, GATE_POLICIES, address, { ...saving, by: visitor.user });
+      return { name: POLICY_NAME };
     },
   }),
 ];
