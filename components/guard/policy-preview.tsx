@@ -41,8 +41,7 @@ export function GuardPreview({ preview, isStored }: { preview: PolicyPreview; is
         </div>
       )}
       <p className="text-muted">
-        A guard refuses a CRD that no policy names while it has objects. This cluster has {count(unmatched, "such CRD")}
-        .
+        No policy names the other {count(unmatched, "CRD")} here. A guard refuses each while it has objects.
       </p>
     </>
   );

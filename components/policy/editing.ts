@@ -52,7 +52,7 @@ export const asNewPolicy = (editing: Editing): Editing => ({
 });
 
 /** What has happened to the stored policy since it was opened. */
-export function changeSince(editing: Editing, policies: Editable[]) {
+export function changeSince(editing: Editing, policies: Editable[]): "changed" | "deleted" | undefined {
   const revision = listedAs(editing, policies)?.revision;
   if (editing.replaced || revision === editing.opened.revision) return undefined;
   return revision ? "changed" : "deleted";

@@ -58,7 +58,8 @@ test("coverage and CRDs say what is protected, and a policy is previewed, saved,
   await expect(rows(page, "Matched CRDs", CERTIFICATES)).toContainText("Protected");
   expect(await issuers()).toBe("");
 
-  const dialog = await openDialog(page, "Delete…");
+  await button(page, "Delete…").click();
+  const dialog = page.getByRole("dialog");
   await reasonField(dialog).fill("They are not");
   await button(dialog, "Delete the policy").click();
   await expect(page.getByText("Not stored yet")).toBeVisible();

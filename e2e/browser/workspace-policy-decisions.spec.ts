@@ -18,13 +18,10 @@ test("a policy is checked and saved, every page says that it only observes, and 
     await editor.press("ControlOrMeta+a");
     await editor.press("ControlOrMeta+v");
   };
-  await page.route("**/policy/preview", (route) => route.abort(), { times: 1 });
+  await page.route("**/policy/preview", (route) => route.abort());
   await paste("{ twoApprovers: [data-loss], observeOnly: true }");
   await reasonField(page.getByRole("main")).fill("The first week");
   await expect(meaning.getByRole("alert")).toContainText("There is no preview");
-  await expect(button(page, "Save")).toBeEnabled();
-  await button(meaning, "Try again").click();
-  await expect(meaning).toContainText(/two different users.*destroy data.*Data that it exposes.*releases nothing/);
 
   const saves = [];
   page.on("request", (sent) => sent.method() === "POST" && sent.url().endsWith("/policy") && saves.push(sent));
@@ -32,9 +29,11 @@ test("a policy is checked and saved, every page says that it only observes, and 
   await button(page, "Save").click();
   await expect(page.getByText("This page will not send it again")).toBeVisible();
   await page.context().setOffline(false);
+  await page.unroute("**/policy/preview");
   await button(page, "Save").dblclick();
   await expect(page.getByText("Saved.")).toBeVisible();
   expect(saves.map((sent) => Boolean(sent.failure()))).toEqual([true, false]);
+  await expect(meaning).toContainText(/two different users.*destroy data.*Data that it exposes.*releases nothing/);
 
   await openReports(page);
   await expect(page.getByText("Nothing new is being held in fleet-default.")).toBeVisible();

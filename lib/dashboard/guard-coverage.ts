@@ -4,6 +4,7 @@ import { readPolicies } from "@/lib/guard/admission";
 import { probeGuard } from "@/lib/guard/install";
 import { GUARD_NAME, RULES_NAME } from "@/lib/guard/manifests";
 import { type Policy, policyOf } from "@/lib/guard/policy";
+import type { StoredPolicy } from "@/lib/guard/records";
 import type { Guards } from "@/lib/guard/watch";
 import type { KubeClient } from "@/lib/kube/client";
 import { messageOf } from "@/lib/kube/errors";
@@ -54,6 +55,7 @@ async function healthOf(client: KubeClient): Promise<WebhookHealth> {
 export class GuardHealth {
   private readonly probes: BackgroundCache<WebhookHealth>;
   private readonly changedAt = new Map<string, number>();
+  private readonly revisions = new Map<string, string>();
   private readonly limit = pLimit(PARALLEL_PROBES);
 
   constructor(
@@ -79,6 +81,13 @@ export class GuardHealth {
 
   notePolicyChange(cluster: string) {
     this.changedAt.set(cluster, Date.now());
+  }
+
+  /** A page that has just read the policies must not show the caveats of older ones beside them. */
+  notePolicies(cluster: string, stored: StoredPolicy[]) {
+    const revisions = stored.map(({ metadata }) => metadata.resourceVersion).join();
+    if (revisions !== (this.revisions.get(cluster) ?? "")) this.notePolicyChange(cluster);
+    this.revisions.set(cluster, revisions);
   }
 
   awaited() {

@@ -109,7 +109,7 @@ const UNREAD = "The data of 1 release on w/prod is unknown: No route";
 test.each([
   [{}, []],
   [{ hold: ["data-loss"] }, []],
-  [{ rules: [DEV] }, [expect.stringMatching(/^shop\/shop on w\/dev has 1 PersistentVolumeClaim \(shop\/data\)/)]],
+  [{ rules: [DEV] }, [expect.stringMatching(/^shop\/shop on w\/dev: 1 PersistentVolumeClaim \(shop\/data\)/)]],
   [{ rules: [DEV], alwaysHold: [{ releases: ["shop"] }] }, []],
   [{ observeOnly: true }, [expect.stringContaining("w/dev"), UNREAD]],
 ])("the gate's %j exposes data (%#)", (spec, exposed) => {

@@ -80,8 +80,9 @@ export class GuardPages {
   }
 
   async crds(query: URLSearchParams): Promise<CrdList> {
-    const on = await this.onCluster(query);
-    const scene = await this.sceneOn(on.cluster, PAGE_READING_MS);
+    const cluster = this.clusterIn(query);
+    const scene = await this.sceneOn(cluster, PAGE_READING_MS);
+    const on = await this.onCluster(cluster);
     const list = listOf("unread" in scene ? [] : crdRows(scene, on.guard), query, {
       words: (row) => [row.id, row.kind, row.release],
       filters: ["state"],
@@ -90,9 +91,10 @@ export class GuardPages {
   }
 
   async policies(query: URLSearchParams, visitor = owner("")): Promise<Policies> {
-    const on = await this.onCluster(query);
-    const readOnly = this.whyUnguarded(on.cluster) ?? whyBarred(visitor, "change-policy", on.cluster);
-    const texts = policyTexts(await this.storedOn(on.cluster));
+    const cluster = this.clusterIn(query);
+    const texts = policyTexts(await this.storedOn(cluster));
+    const on = await this.onCluster(cluster);
+    const readOnly = this.whyUnguarded(cluster) ?? whyBarred(visitor, "change-policy", cluster);
     return { ...on, policies: texts.map((text) => ({ ...text, readOnly: readOnly ?? text.readOnly })) };
   }
 
@@ -165,7 +167,7 @@ export class GuardPages {
       );
   }
 
-  private async onCluster(query: URLSearchParams): Promise<OnCluster> {
+  private clusterIn(query: URLSearchParams) {
     const { source } = this.setup;
     const clusters = source.fleet().clusterIds().toSorted();
     const cluster =
@@ -174,6 +176,11 @@ export class GuardPages {
         clusters.find((id) => source.cluster(id).state === "read") ??
         clusters[0]);
     this.requireCluster(cluster);
+    return cluster;
+  }
+
+  private async onCluster(cluster: string): Promise<OnCluster> {
+    const clusters = this.setup.source.fleet().clusterIds().toSorted();
     return { cluster, clusters, guard: await this.guardOn(cluster) };
   }
 
@@ -209,7 +216,9 @@ export class GuardPages {
     if (!client) return [];
     const isAbsent = this.setup.guards?.registration(cluster)?.isRegistered === false;
     // Where there is no guard, Holdfast need not have been given the right to read policies.
-    return (await readPolicies(client).catch(isAbsent ? ignoring(403) : ignoring())) ?? [];
+    const stored = (await readPolicies(client).catch(isAbsent ? ignoring(403) : ignoring())) ?? [];
+    this.health.notePolicies(cluster, stored);
+    return stored;
   }
 
   private async sceneOn(cluster: string, maxAgeMs: number, draft?: StoredPolicy) {

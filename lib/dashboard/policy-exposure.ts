@@ -57,7 +57,7 @@ function exposedOn({ cluster, releases }: Exempt[number], reading: Reading) {
     .filter((release) => releases.includes(addressText(release)))
     .map((release) => {
       const data = dataOf(reading, planHelmUninstall({ fleet: NO_FLEET, cluster }, release, reading, SUPPOSED));
-      return data && `${addressText(release)} on ${cluster} has ${data}.`;
+      return data && `${addressText(release)} on ${cluster}: ${data}.`;
     });
   const [gap] = reading.inventory.gaps;
   return present([...known, gap && `There may be more on ${cluster}: ${gap}`]);

@@ -47,7 +47,7 @@ function fleetWarning(fleet: Fleet, cluster: string, bundle: string) {
 
 function rollbackWarning({ status, revision, namespace, name }: ReleaseSummary) {
   const outcome = status === "failed" ? "failed" : "has not finished";
-  return `The try to restore it (revision ${revision}) ${outcome}. Run helm history on ${namespace}/${name} to see why, and mend that before the next rollback.`;
+  return `The attempt to restore it (revision ${revision}) ${outcome}. Run helm history on ${namespace}/${name} to see why, and mend that before the next rollback.`;
 }
 
 /** What a half-finished uninstall has taken and left, and the two ways out of it. */
