@@ -16,6 +16,7 @@ const LAYERS = [
   "upgrade",
   "webhook",
   "holds",
+  "admission",
   "guard",
   "gate policy",
   "pending",

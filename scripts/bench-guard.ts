@@ -3,8 +3,9 @@ import pLimit from "p-limit";
 import { approvalOf } from "@/lib/guard/approvals";
 import { installGuard } from "@/lib/guard/install";
 import { NO_FLEET, planAttempt } from "@/lib/guard/plans";
-import { APPROVALS, ATTEMPTS } from "@/lib/guard/records";
+import { APPROVALS } from "@/lib/guard/records";
 import { startGuard } from "@/lib/guard/start";
+import { ATTEMPTS } from "@/lib/holds/records";
 import { messageOf } from "@/lib/kube/errors";
 import { resource, resourceName } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
@@ -68,7 +69,10 @@ try {
 
   const reading = await readCluster(client);
   const plans = (await client.list(ATTEMPTS)).map((it) => planAttempt({ fleet: NO_FLEET, cluster: "" }, it, reading));
-  await client.create(APPROVALS, approvalOf(plans, { by: "the benchmark", reason: "To measure it" }, Date.now()));
+  await client.create(
+    APPROVALS,
+    approvalOf({ id: crypto.randomUUID() }, plans, { by: "the benchmark", reason: "To measure it" }, Date.now()),
+  );
   await measure("Approved, as a dry run", 20, "allowed", { dryRun: ["All"] });
 } finally {
   await guard.stop();

@@ -14,6 +14,10 @@ rules:
   - apiGroups: [holdfast.internal]
     resources: [decisions, plansets, holds]
     verbs: [create]
+  # A block is acknowledged once it is on the hold, where it races with the gate's clearance.
+  - apiGroups: [holdfast.internal]
+    resources: [holds, upgradeholds]
+    verbs: [update]
   # Seeing that the gate lives, without a probe.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

@@ -8,6 +8,7 @@ export const DONE: Record<Verdict, string> = {
   approve: "Approved",
   keep: "Keep chosen",
   rescue: "Rescue chosen",
+  "record-rescue": "Rescue recorded",
 };
 
 export function wordsOf(verdict: Verdict, subject: Subject): { noun: string; effect: string; icon: LucideIcon } {
@@ -17,6 +18,11 @@ export function wordsOf(verdict: Verdict, subject: Subject): { noun: string; eff
     approve: { noun, ...approve },
     keep: { noun: "release", effect: "Fleet lets go, the workload stays.", icon: Pin },
     rescue: { noun: "release", effect: "Stops the agent from deleting it.", icon: LifeBuoy },
+    "record-rescue": {
+      noun: "release",
+      effect: "Fleet lets go, on your word that you ran the rescue.",
+      icon: LifeBuoy,
+    },
   }[verdict];
 }
 

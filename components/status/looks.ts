@@ -2,6 +2,7 @@ import {
   Ban,
   Check,
   CircleHelp,
+  CircleX,
   DatabaseZap,
   Eye,
   Hand,
@@ -38,6 +39,7 @@ export const RISK_LOOKS: Record<Risk, Look> = {
 export const DELETION_LOOKS: Record<DeletionState, Look> = {
   "not-held": { label: "Not held", tone: "danger", icon: ShieldOff },
   held: { label: "Held", tone: "deletion", icon: Hand },
+  failed: { label: "Failed", tone: "danger", icon: CircleX },
   approved: { label: "Approved", tone: "info", icon: Hourglass },
   keeping: { label: "Keeping", tone: "info", icon: Pin },
   blocked: { label: "Blocked", tone: "neutral", icon: Ban },
@@ -66,6 +68,9 @@ export const HISTORY_LOOKS: Record<HistoryRow["kind"], Look> = {
   released: { label: "Released", tone: "neutral", icon: Rocket },
   withdrawn: { label: "Withdrawn", tone: "neutral", icon: Undo2 },
   lapsed: { label: "Lapsed", tone: "warning", icon: TimerOff },
+  refused: { label: "Refused", tone: "warning", icon: TimerOff },
+  applied: { label: "Applied", tone: "success", icon: Check },
+  failed: DELETION_LOOKS.failed,
 };
 
 /** Rancher's own colours, so that a state reads the same in both dashboards. */

@@ -165,7 +165,7 @@ describe("a CRD", () => {
     );
     const unknowns = expect.arrayContaining([expect.stringContaining("none of its versions is served")]);
     await guard.decide("approve", crdTitle(name), { plans: [{ unknowns }] });
-    await expect.poll(async () => (await guard.attemptsOn(name))[0].status.phase).toBe("Ended");
+    await expect.poll(async () => (await guard.attemptsOn(name))[0].status.phase).toBe("Deleted");
   });
 });
 

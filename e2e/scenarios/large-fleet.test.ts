@@ -9,13 +9,13 @@ import { BUNDLE_DEPLOYMENTS, BUNDLES } from "@/lib/fleet/types";
 import { Admission } from "@/lib/gate/admission";
 import { Burst } from "@/lib/gate/burst";
 import { shownPlans } from "@/lib/gate/grounds";
-import { HoldStore } from "@/lib/gate/hold-store";
 import { Housekeeping } from "@/lib/gate/housekeeping";
 import { installGate } from "@/lib/gate/install";
 import { GATE_CRDS } from "@/lib/gate/manifests";
+import { recordLateRefusal, recordRefusal } from "@/lib/gate/refusals";
 import { startGate } from "@/lib/gate/start";
 import { GATE_WATCHES } from "@/lib/gate/watched";
-import { DECISIONS, HOLDS } from "@/lib/holds/records";
+import { DECISIONS, HOLDS, holdName } from "@/lib/holds/records";
 import { KubeError } from "@/lib/kube/errors";
 import { connect } from "@/lib/kube/kubeconfig";
 import { targetOf } from "@/lib/kube/object";
@@ -55,7 +55,7 @@ async function opened() {
 const deploymentsOf = (bundle) =>
   Promise.all(CLUSTERS.map((at) => client.get(BUNDLE_DEPLOYMENTS, addressOf(at, bundle))));
 const addressOfBundle = (bundle) => ({ namespace: WORKSPACE, name: bundleName(bundle) });
-const holdOf = ({ kind, metadata }) => new HoldStore(client).find(kind, metadata.uid);
+const holdOf = ({ kind, metadata }) => client.find(HOLDS, { name: holdName(kind, metadata.uid) });
 const targetFor = (deployment) => targetOf(BUNDLE_DEPLOYMENTS, deployment);
 
 async function untarget(source, bundle) {
@@ -172,17 +172,17 @@ describe("in a burst of deletions", () => {
     ["Deleted", "Deleted", 1],
     ["Withdrawn", "Held", 2],
   ])("a hold that is stored late leaves one that was %s as %s", async (before, after, cluster) => {
-    const holds = new HoldStore(client);
     const deployment = (await deploymentsOf(12))[cluster];
-    await holds.change(await holds.record(targetFor(deployment), "fleet"), (status) => ({ ...status, phase: before }));
-    await holds.recordLate(targetFor(deployment), "fleet");
+    const hold = await recordRefusal(client, targetFor(deployment), "fleet");
+    await client.update(HOLDS, { ...hold, status: { ...hold.status, phase: before } });
+    await recordLateRefusal(client, targetFor(deployment), "fleet");
     expect((await holdOf(deployment)).status.phase).toBe(after);
   });
 
   test("Fleet is asked again, ever less often, for as long as a hold is missing", async () => {
     const source = await opened();
     await untarget(source, 13);
-    const chores = new Housekeeping({ client, source, holds: new HoldStore(client) }, new Burst());
+    const chores = new Housekeeping({ client, source }, new Burst());
     const wakes = new Set();
     vi.useFakeTimers({ toFake: ["Date"] });
     for (const seconds of [0, 4, 2, 10, 30, 60, 300]) {

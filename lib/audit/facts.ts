@@ -2,9 +2,9 @@ import { z } from "zod";
 import { workspaceOf } from "@/lib/access/visitor";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { causeOf, titleOf } from "@/lib/guard/plans";
-import { isHeld } from "@/lib/guard/records";
 import type { SeenAttempt } from "@/lib/guard/watch";
-import { type Decision, type Hold, type HoldEvent, isUpgradeId } from "@/lib/holds/records";
+import { type Decision, type Hold, isOpen, isUpgradeId } from "@/lib/holds/records";
+import type { HoldEvent } from "@/lib/holds/state";
 import { digest } from "@/lib/plan/coverage";
 import type { Cause } from "@/lib/plan/types";
 import { type AuditItem, type Entry, SHOWN } from "./records";
@@ -136,7 +136,7 @@ export function attemptFacts(seen: SeenAttempt): Fact[] {
   const plansOf = ({ kind, at, by }: z.infer<typeof attemptEvent>, index: number): PlanSource | undefined => {
     if (kind === "approved" || kind === "blocked")
       return { shown: shownNameOf(seen, status.events[index - 1]?.at, by) };
-    return kind === "held" && isHeld(attempt) && at >= status.heldAt ? { attempt: seen } : undefined;
+    return kind === "held" && isOpen(attempt) && at >= status.heldAt ? { attempt: seen } : undefined;
   };
   return status.events.flatMap((stored, index) => {
     const event = attemptEvent.safeParse(stored).data;

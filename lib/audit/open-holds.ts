@@ -2,10 +2,9 @@ import { workspaceOf } from "@/lib/access/visitor";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { heldObject, type Records, standingDecision } from "@/lib/gate/holds";
 import { holdsUpgrades, isRegistered, recordsIn } from "@/lib/gate/watched";
-import { decisionOn } from "@/lib/guard/attempts";
 import { causeOf, pageIdOf, titleOf } from "@/lib/guard/plans";
-import { isHeld } from "@/lib/guard/records";
 import type { SeenAttempt } from "@/lib/guard/watch";
+import { isBlocked } from "@/lib/holds/decisions";
 import { type Hold, isOpen } from "@/lib/holds/records";
 import { isTerminating } from "@/lib/kube/object";
 import { stagedIn } from "@/lib/pending/staged";
@@ -49,12 +48,12 @@ function stateOf(hold: Hold, records: Records, now: number): OpenHold["state"] {
   return waitsForPerson(hold, records, now) && hold.status.cause?.code !== STILL_TARGETED ? "waiting" : "proceeding";
 }
 
-function guardHold(seen: SeenAttempt, now: number): OpenHold {
+function guardHold(seen: SeenAttempt): OpenHold {
   const { spec, status } = seen.attempt;
-  const verdict = decisionOn(seen.attempt, now)?.verdict;
+  const held = isBlocked(status) ? "blocked" : "waiting";
   return {
     about: "guard",
-    state: verdict ? ({ approve: "proceeding", block: "blocked" } as const)[verdict] : "waiting",
+    state: status.phase === "Held" ? held : "proceeding",
     cause: causeOf(spec, status.reason),
     since: sinceOf(status),
     releases: [titleOf(spec)],
@@ -89,6 +88,6 @@ export function openHolds(source: Source, attempts: SeenAttempt[]): OpenHold[] {
     ...stagedIn(fleet, records, holdsUpgrades(source)).flatMap(({ hold, deployment }) =>
       hold ? gateHold("upgrade", hold, upgradeCause(fleet, deployment)) : [],
     ),
-    ...attempts.filter(({ attempt }) => isHeld(attempt)).map((seen) => guardHold(seen, now)),
+    ...attempts.filter(({ attempt }) => isOpen(attempt)).map(guardHold),
   ];
 }

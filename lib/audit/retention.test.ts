@@ -28,7 +28,10 @@ test("passes beyond their number go, and are not recorded anew", () => {
 });
 
 test("a decision stays while an open hold needs it, and while it is the newest", () => {
-  const holds = [holdOn("a/1", { name: "open", episode: 2 }), holdOn("a/1", { name: "child", keep: { decision: 3 } })];
+  const holds = [
+    holdOn("a/1", { name: "open", episode: 2 }),
+    holdOn("a/1", { name: "child", phase: "Keeping", keep: { decision: 3 } }),
+  ];
   const decisions = [
     decisionOn(5, 5, { id: "gone" }),
     decisionOn(1, 1, { id: "open" }),
@@ -64,7 +67,7 @@ test("attempts go once their last event is past the retention, also beside a clu
     metadata: { name, uid: name, resourceVersion: "7" },
     status: { phase, heldAt: at(1), events: [{ at: at(1) }, { at: at(seconds) }] },
   });
-  const all = [attempt("held", "Held", 2), attempt("old", "Ended", 2), attempt("recent", "Ended", 200)];
+  const all = [attempt("held", "Held", 2), attempt("old", "Deleted", 2), attempt("recent", "Deleted", 200)];
   const clients = { a: { delete: () => Promise.reject(new Error("forbidden")) }, b: { delete: vi.fn(async () => {}) } };
   const guards = {
     attempts: () => ["a", "b"].flatMap((cluster) => all.map((attempt) => ({ cluster, attempt }))),

@@ -1,6 +1,7 @@
 import { groupBy } from "@/lib/collections";
 import { decisionKey, type Records } from "@/lib/gate/holds";
 import { deleteAttempt, expiredAttempts } from "@/lib/guard/retention";
+import { clearanceOf, keepOf } from "@/lib/holds/phases";
 import { DECISIONS, type Decision, HOLDS, type Hold, isOpen, PLAN_SETS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, messageOf } from "@/lib/kube/errors";
@@ -35,7 +36,7 @@ export function expiredEntries(entries: Stored[], cutoff: string, needed: Set<nu
 export function expiredDecisions({ holds, upgrades, decisions }: Records, cutoff: string): Decision[] {
   const open: Hold[] = [...holds, ...upgrades].filter(isOpen);
   const episodes = new Set(open.map(({ metadata, status }) => decisionKey(metadata.name, status.episode)));
-  const followed = new Set(open.flatMap(({ status }) => [status.clearance?.decision, status.keep?.decision]));
+  const followed = new Set(open.flatMap(({ status }) => [clearanceOf(status)?.decision, keepOf(status)?.decision]));
   return decisions
     .toSorted((a, b) => a.spec.sequence - b.spec.sequence)
     .slice(0, -1)

@@ -1,12 +1,12 @@
 import { parseArgs } from "node:util";
 import { counted } from "@/lib/collections";
 import { DEFAULT_PORT as DASHBOARD_PORT } from "@/lib/dashboard/start";
-import { carryOut, decideAttempt } from "@/lib/guard/decide";
+import { decideAttempt } from "@/lib/guard/decide";
 import { installGuard, probeGuard, removeGuard } from "@/lib/guard/install";
 import { GUARD_CRDS, GUARD_NAME, guardConfiguration, LIFT_COMMAND, RULES_NAME } from "@/lib/guard/manifests";
 import { actionOn, NO_FLEET, planAttempt } from "@/lib/guard/plans";
-import { ATTEMPTS, isHeld } from "@/lib/guard/records";
 import { startGuard } from "@/lib/guard/start";
+import { ATTEMPTS, isOpen } from "@/lib/holds/records";
 import { InputError, ignoring, messageOf } from "@/lib/kube/errors";
 import { whoAmI } from "@/lib/kube/identity";
 import { connect } from "@/lib/kube/kubeconfig";
@@ -79,7 +79,7 @@ async function remove(args: string[]) {
   const { values } = parseArgs({ args, options: { ...KUBECONFIG_OPTIONS, ...REMOVE_OPTIONS } });
   const { client, context } = connect(values);
   if (values["if-allowed"] && (await mayNotRemove(client, GUARD_NAME))) return 0;
-  const held = ((await client.list(ATTEMPTS).catch(ignoring(404))) ?? []).filter(isHeld);
+  const held = ((await client.list(ATTEMPTS).catch(ignoring(404))) ?? []).filter(isOpen);
   print(
     `On ${context} (${client.server}), this removes the ValidatingWebhookConfigurations ${GUARD_NAME} and ${RULES_NAME}. The policies and the history stay.`,
   );
@@ -117,17 +117,23 @@ async function approve(args: string[]) {
   const connection = connect(values);
   const { client, context } = connection;
   const attempt = await client.find(ATTEMPTS, { name });
-  if (!attempt || !isHeld(attempt)) throw new InputError(`No attempt ${name} is pending on ${context}.`);
+  if (!attempt || !isOpen(attempt)) throw new InputError(`No attempt ${name} is pending on ${context}.`);
   const plan = planAttempt({ fleet: NO_FLEET, cluster: context }, attempt, await readCluster(client));
   print(planLines([plan]).join("\n"));
   if (values["dry-run"]) return 0;
   if (!values.yes && !(await confirmed(`Type "yes" to ${actionOn(attempt.spec)}: `)))
     throw new InputError("Nothing was approved. To approve without being asked, pass --yes.");
   const given = { verdict: "approve", by: await whoAmI(connection), reason: values.reason } as const;
-  await carryOut(client, attempt, await decideAttempt(client, attempt, [plan], given)).catch((error) => {
+  const failed = (error: unknown) => {
     throw new InputError(`The approval could not be carried out: ${messageOf(error)}`);
-  });
-  print("It is approved, and was carried out.");
+  };
+  const { carriedOut } = await decideAttempt(client, attempt, given, { plans: [plan] }).catch(failed);
+  const { status } = await carriedOut.catch(failed);
+  print(
+    status?.phase === "Deleted"
+      ? "It is approved, and was carried out."
+      : `It is approved. ${status?.message ?? "The guard follows what becomes of it"}.`,
+  );
   return 0;
 }
 

@@ -1,53 +1,67 @@
-import { present, unique } from "@/lib/collections";
-import { decisionOn } from "@/lib/guard/attempts";
-import { firstApprovalOf, standingOf } from "@/lib/guard/decide";
+import { counted, unique } from "@/lib/collections";
+import { revisionOf } from "@/lib/guard/decide";
 import { titleOf } from "@/lib/guard/plans";
 import type { SeenAttempt } from "@/lib/guard/watch";
+import { hasExpired, standingOf } from "@/lib/holds/decisions";
+import { timesWithdrawn } from "@/lib/holds/ending";
+import { clearanceOf, hasBegun } from "@/lib/holds/phases";
+import type { HoldStatus } from "@/lib/holds/state";
 import type { PendingItem } from "@/lib/pending/items";
 import { fingerprint } from "@/lib/plan/coverage";
 import { impactOf, worstRisk } from "@/lib/plan/impact";
-import { hasExpired } from "@/lib/policy/approvals";
 import { approvalMinutes, approversFor } from "@/lib/policy/ruling";
+import { BEGUN, decisionView } from "./approvals";
 import type { Standing } from "./item-view";
-import type { DecisionView, DeletionItem } from "./views";
+import type { DeletionItem } from "./views";
+
+function stateOf(status: HoldStatus) {
+  if (clearanceOf(status)?.kind === "approval") return "approved";
+  if (hasBegun(status)) return "passing";
+  return standingOf(status, []).other ? "blocked" : "held";
+}
+
+function actionsOf({ blockedWithin }: PendingItem, status: HoldStatus, isHalfApproved: boolean, unreachable?: string) {
+  const state = stateOf(status);
+  const barred = unreachable ?? (hasBegun(status) ? BEGUN : undefined);
+  const unavailable = {
+    approve: state === "approved" ? "It is already approved." : blockedWithin && `${blockedWithin}.`,
+    block: state === "blocked" && !isHalfApproved ? "It is already blocked." : undefined,
+  };
+  return (["approve", "block"] as const).map((verdict) => ({ verdict, unavailable: barred ?? unavailable[verdict] }));
+}
 
 /** What a guard refused, as one of the pending deletions. It needs no gate, only a route to its cluster. */
 export function attemptView(
-  { id, plans }: PendingItem,
-  { cluster, attempt }: SeenAttempt,
+  item: PendingItem,
+  { cluster, attempt: { spec, status } }: SeenAttempt,
   { now, canWriteTo, records: { policies } }: Standing,
 ): DeletionItem {
-  const { spec, status } = attempt;
+  const { id, plans, blockedWithin } = item;
   const minutes = approvalMinutes(policies, { plans }, "deletion");
-  const unlessExpired = (given: DecisionView | undefined) =>
-    given && !(given.verdict === "approve" && hasExpired(given.at, minutes, now))
-      ? { verdict: given.verdict, by: given.by, at: given.at, reason: given.reason }
-      : undefined;
-  const decision = unlessExpired(decisionOn(attempt, now));
-  const first = firstApprovalOf(attempt);
-  const given = present([first?.fingerprint === fingerprint(plans) && unlessExpired(first)]);
   const needed = approversFor(policies, { plans });
-  const state = decision ? (decision.verdict === "approve" ? "approved" : "blocked") : "held";
+  const state = stateOf(status);
+  const { other, approvals } = standingOf(status, []);
+  const recent = approvals.filter(({ at }) => !hasExpired(at, minutes, now));
+  const given = recent.filter((approval) => approval.fingerprint === fingerprint(plans));
+  const decision = state === "approved" ? approvals[0] : (other ?? given[0]);
+  const isAlone = status.phase === "Held" && approvals.length > 0 && !recent.length;
+  const alone = `The approval lapsed: no second approver came within ${counted(minutes, "minute")}.`;
   const unreachable = canWriteTo(cluster) ? undefined : `Holdfast cannot reach ${cluster} now.`;
-  const last = status.events.at(-1);
   const risk = worstRisk(plans);
   return {
     id,
-    revision: [fingerprint(plans), status.episode, standingOf(status)].join("."),
+    revision: [fingerprint(plans), status.episode, revisionOf(status)].join("."),
     title: titleOf(spec),
     cluster,
     state,
     risk,
     since: status.heldAt,
     requestedBy: status.requestedBy,
-    earlierHolds: status.episode - 1,
-    decision: decision ?? given[0],
-    approvals: needed > 1 && state !== "approved" ? { needed, given } : undefined,
-    message: last?.kind === "lapsed" ? last.text : undefined,
-    actions: (["approve", "block"] as const).map((verdict) => ({
-      verdict,
-      unavailable: unreachable ?? (verdict === decision?.verdict ? `It is already ${state}.` : undefined),
-    })),
+    earlierHolds: timesWithdrawn(status),
+    decision: decision && decisionView(decision),
+    approvals: needed > 1 && state !== "approved" ? { needed, given: given.map(decisionView) } : undefined,
+    message: status.message ?? (isAlone ? alone : blockedWithin),
+    actions: actionsOf(item, status, given.length > 0, unreachable),
     confirmNames: risk === "data-loss" ? unique([spec.release ?? spec.target.name]) : [],
     impact: impactOf(plans),
     plans,

@@ -1,31 +1,59 @@
 import pLimit from "p-limit";
 import { keepShownPlans } from "@/lib/audit/plans";
 import { recordsIn } from "@/lib/gate/watched";
-import { approveFirst, carryOut, decideAttempt } from "@/lib/guard/decide";
+import { decideAttempt } from "@/lib/guard/decide";
+import type { Guards } from "@/lib/guard/watch";
+import { ATTEMPTS } from "@/lib/holds/records";
 import { ignoring, messageOf } from "@/lib/kube/errors";
-import { isAttemptId } from "@/lib/pending/attempts";
+import { attemptIdOf, isAttemptId } from "@/lib/pending/attempts";
 import type { PendingItem } from "@/lib/pending/items";
-import { approvalMinutes } from "@/lib/policy/ruling";
-import { asShown, type Decider, parsed } from "./decide";
-import { itemView } from "./item-view";
+import { approvalMinutes, approversFor } from "@/lib/policy/ruling";
+import type { LiveSource } from "@/lib/store/live-source";
+import { approvalsAfter, asShown, type Decider, parsed } from "./decide";
 import { Refusal } from "./refusal";
+import type { DecisionRequest } from "./views";
 
 const PARALLEL_CLUSTERS = 8;
 
 export const isAboutAttempts = (body: unknown) => parsed(body).items.some(({ id }) => isAttemptId(id));
 
+/** The names of the attempts, by item, on which this very request was stored although its answer was lost. */
+async function storedBefore(
+  source: LiveSource,
+  guards: Guards | undefined,
+  { requestId, items }: DecisionRequest,
+  user: string,
+) {
+  const asked = requestId
+    ? (guards?.attempts() ?? []).filter((seen) => items.some(({ id }) => id === attemptIdOf(seen)))
+    : [];
+  const found = asked.map(async (seen) => {
+    const { name } = seen.attempt.metadata;
+    const stored = await source
+      .clientOf(seen.cluster)
+      ?.find(ATTEMPTS, { name })
+      .catch(() => undefined);
+    const isOwn = stored?.status.decisions?.some((decided) => decided.requestId === requestId && decided.by === user);
+    return isOwn ? [[attemptIdOf(seen), name] as const] : [];
+  });
+  return new Map((await Promise.all(found)).flat());
+}
+
 /** Checks all the items before it stores any. Each is then stored on its own cluster, so one can fail alone. */
-export async function decideAttempts({ source, trackers, user, standing }: Decider, body: unknown) {
+export async function decideAttempts({ source, trackers, guards, user, standing }: Decider, body: unknown) {
   const request = parsed(body);
-  const { verdict, reason } = request;
+  const { verdict, reason, requestId } = request;
   const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
   if (![...shown.keys()].every(isAttemptId) || (verdict !== "approve" && verdict !== "block"))
     throw new Refusal(400, "What a guard refused is approved or blocked, apart from what the gate holds.");
+  const repeated = await storedBefore(source, guards, request, user);
   const current = () => trackers.flatMap((tracker) => tracker.items()).filter(({ id }) => shown.has(id));
   if (verdict === "approve") await Promise.all(trackers.map((tracker) => tracker.refresh(current())));
   const items = new Map(current().map((item) => [item.id, item]));
   const seen = standing(recordsIn(source));
-  const pending = [...shown].map(([id, revision]) => asShown(items.get(id), revision, { ...request, user }, seen));
+  const pending = [...shown]
+    .filter(([id]) => !repeated.has(id))
+    .map(([id, revision]) => asShown(items.get(id), revision, { ...request, user }, seen));
 
   const limit = pLimit(PARALLEL_CLUSTERS);
   const decideOne = async (item: PendingItem) => {
@@ -33,15 +61,15 @@ export async function decideAttempts({ source, trackers, user, standing }: Decid
     const client = guarded && source.clientOf(guarded.cluster);
     if (!client) throw new Error("it cannot be reached");
     // A guard can be decided for with no gate, and so with no audit log.
-    await keepShownPlans(source.client, guarded, plans, user).catch(ignoring(403, 404));
-    const given = { verdict, by: user, reason };
-    const { approvals } = itemView(item, seen);
-    if (verdict === "approve" && approvals && approvals.given.length + 1 < approvals.needed)
-      return approveFirst(client, guarded.attempt, plans, given);
-    const minutes = approvalMinutes(seen.records.policies, { plans }, "deletion");
-    const decision = await decideAttempt(client, guarded.attempt, plans, { ...given, minutes });
-    // An uninstall can take minutes. A failure is stored with the attempt, and shown there.
-    if (decision.approval) void limit(() => carryOut(client, guarded.attempt, decision)).catch(() => {});
+    const planSet = await keepShownPlans(source.client, guarded, plans, user).catch(ignoring(403, 404));
+    const { policies } = seen.records;
+    const given = { verdict, by: user, reason, requestId, planSet, approvals: approvalsAfter(item, request, seen) };
+    const terms = {
+      plans,
+      needed: approversFor(policies, { plans }),
+      minutes: approvalMinutes(policies, { plans }, "deletion"),
+    };
+    await decideAttempt(client, guarded.attempt, given, terms);
   };
   const failures = await Promise.all(
     pending.map((item) =>
@@ -53,5 +81,5 @@ export async function decideAttempts({ source, trackers, user, standing }: Decid
   ).then((results) => results.flat());
   if (failures.length)
     throw new Refusal(409, `Decided ${pending.length - failures.length} of ${pending.length}. Not on ${failures[0]}`);
-  return { name: pending[0]?.guarded?.attempt.metadata.name ?? "" };
+  return { name: pending[0]?.guarded?.attempt.metadata.name ?? [...repeated.values()][0] ?? "" };
 }

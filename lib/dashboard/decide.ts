@@ -1,30 +1,35 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { someOf } from "@/lib/collections";
+import { bringDecision } from "@/lib/admission/bring-decision";
+import { siteOn } from "@/lib/admission/site";
+import { present, someOf } from "@/lib/collections";
 import { type Records, recordsOf } from "@/lib/gate/holds";
-import { givePasses, takeBackPasses } from "@/lib/gate/passes";
+import type { Guards } from "@/lib/guard/watch";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
-import { DECISIONS, type DecidedItem, decisionName, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
-import { hasStatus, ignoring, retryingConflicts } from "@/lib/kube/errors";
+import type { Decision } from "@/lib/holds/records";
+import { DECISIONS, decisionName, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
+import type { KubeClient } from "@/lib/kube/client";
+import { ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { SECRETS } from "@/lib/kube/resources";
 import type { PendingItem } from "@/lib/pending/items";
 import type { PendingTracker } from "@/lib/pending/tracker";
-import { fingerprint } from "@/lib/plan/coverage";
 import { rescued, rescueOf } from "@/lib/plan/rescue";
 import type { Uninstall } from "@/lib/plan/uninstall";
 import { policiesIn } from "@/lib/policy/policies";
 import type { LiveSource } from "@/lib/store/live-source";
 import { nowText } from "@/lib/webhook/group";
-import { tallyOf } from "./approvals";
 import { itemView, lastDecisionOf, type Standing } from "./item-view";
 import { Refusal } from "./refusal";
 import { storeShownPlans } from "./shown-plans";
-import { refuseIfTooLate } from "./too-late";
+import { guardsToTell, takeBackOwnPasses, tellGuards } from "./unreached-guards";
 import { type DecisionRequest, type DeletionItem, LONGEST_REASON, VERDICTS } from "./views";
 
 /** With more, the Decision itself would be too large to store. */
 const MOST_ITEMS = 4_000;
 const PARALLEL_WRITES = 16;
+const GUARDS_TOLD_WITHIN_MS = 3_000;
+const TOO_LARGE =
+  "This plan is too large to store, so an approval could not be checked against it. Delete some of its objects first.";
 
 export const decisionRequest = z.object({
   verdict: z.enum(VERDICTS),
@@ -37,12 +42,14 @@ export const decisionRequest = z.object({
     .array(z.object({ id: z.string(), revision: z.string() }))
     .min(1, "Select something to decide")
     .max(MOST_ITEMS, `One decision can cover at most ${MOST_ITEMS} items`),
+  requestId: z.string().max(100).optional(),
   confirm: z.array(z.string().trim()).optional(),
 }) satisfies z.ZodType<DecisionRequest>;
 
 export interface Decider {
   source: LiveSource;
   trackers: Pick<PendingTracker, "items" | "itemsWith" | "refresh">[];
+  guards?: Guards;
   user: string;
   standing: (records: Records) => Standing;
 }
@@ -53,6 +60,8 @@ export function parsed(body: unknown): DecisionRequest {
   const [issue] = result.error.issues;
   throw new Refusal(400, `${issue?.message} (${issue?.path.join(".") || "body"}).`);
 }
+
+const approves = ({ verdict }: DecisionRequest) => verdict === "approve" || verdict === "record-rescue";
 
 const where = ({ title, cluster }: DeletionItem) => `${title} on ${cluster}`;
 
@@ -88,12 +97,17 @@ export function asShown(
       `Cannot ${request.verdict} ${where(view)}. ${action?.unavailable ?? "That does not apply to it."}`,
     );
   }
-  if (request.verdict === "approve" && view.approvals?.given.some(({ by }) => by === request.user))
+  if (approves(request) && view.approvals?.given.some(({ by }) => by === request.user))
     throw new Refusal(409, `You have already approved ${where(view)}. The second approval must be someone else's.`);
-  const untyped =
-    request.verdict === "approve" ? view.confirmNames.filter((name) => !request.confirm?.includes(name)) : [];
+  const untyped = approves(request) ? view.confirmNames.filter((name) => !request.confirm?.includes(name)) : [];
   if (untyped.length) throw new Refusal(400, `This destroys data. To approve it, type the name ${someOf(untyped)}.`);
   return item;
+}
+
+/** Where an approval leaves an item that takes more than one. */
+export function approvalsAfter(item: PendingItem, request: DecisionRequest, standing: Standing) {
+  const { approvals } = itemView(item, standing);
+  return approves(request) && approvals ? { given: approvals.given.length + 1, needed: approvals.needed } : undefined;
 }
 
 async function rescue(source: LiveSource, uninstall: Uninstall) {
@@ -109,99 +123,99 @@ async function rescue(source: LiveSource, uninstall: Uninstall) {
   }
 }
 
-/** The gate tells a cluster's guard of an approval, unless it has no route there. This dashboard may have one. */
-async function tellUnreachedGuards(
-  { source, user }: Decider,
-  { verdict, reason }: DecisionRequest,
-  item: PendingItem,
-  standing: Standing,
-) {
-  const { id, hold, plans } = item;
-  if (!hold) return;
-  if (verdict !== "approve") return takeBackPasses(source, hold);
-  const { given, needed, minutes } = tallyOf(item, hold, standing);
-  // Nothing checks a pass again, so it is given only once each approver has seen these very plans.
-  const covering = given.filter(
-    ({ spec }) => spec.items.find((one) => one.id === id)?.fingerprint === fingerprint(plans),
-  );
-  if (covering.length + 1 < needed) return;
-  const beyond = plans.filter(({ cluster }) => hold.status.plans?.unread.includes(cluster));
-  await givePasses(source, hold, beyond, { by: user, reason, minutes });
-}
-
 /** Decisions are numbered, and a name can be taken once: of two admins deciding at once, the second sees the first. */
 async function append(
-  { source: { client }, user }: Decider,
-  request: DecisionRequest,
-  chosen: { pending: PendingItem[]; seen: Records },
-  items: DecidedItem[],
+  client: KubeClient,
+  given: Omit<Decision["spec"], "sequence" | "at">,
+  pending: PendingItem[],
+  seen: Records,
 ) {
-  for (let records = chosen.seen; ; records = recordsOf([], await client.list(DECISIONS))) {
-    const overtaken = chosen.pending.find(
-      (item) => lastDecisionOf(item, records)?.spec.sequence !== lastDecisionOf(item, chosen.seen)?.spec.sequence,
+  for (let records = seen; ; records = recordsOf([], await client.list(DECISIONS))) {
+    const repeated = storedBefore(records, given);
+    if (repeated) return repeated;
+    const overtaken = pending.find(
+      (item) => lastDecisionOf(item, records)?.spec.sequence !== lastDecisionOf(item, seen)?.spec.sequence,
     );
     if (overtaken) throw decidedFirst(overtaken, records);
-    const taken = records.decisions.map(({ metadata, spec }) =>
-      Math.max(spec.sequence, Number(metadata.name.match(/\d+$/)) || 0),
-    );
+    const taken = [
+      ...records.decisions.map(({ metadata, spec }) =>
+        Math.max(spec.sequence, Number(metadata.name.match(/\d+$/)) || 0),
+      ),
+      // A hold that has heard of a decision waits for it, also if someone has deleted that.
+      ...pending.map(({ hold }) => Math.max(hold?.status.heard ?? 0, hold?.status.lapsed ?? 0)),
+    ];
     const sequence = 1 + taken.reduce((highest, number) => Math.max(highest, number), 0);
-    const spec = { sequence, verdict: request.verdict, by: user, at: nowText(), reason: request.reason, items };
-    const metadata = { name: decisionName(sequence) };
-    try {
-      await client.create(DECISIONS, { apiVersion: DECISIONS.apiVersion, kind: DECISIONS.kind, metadata, spec });
-      return sequence;
-    } catch (error) {
-      if (!hasStatus(error, 409)) throw error;
-    }
+    const { apiVersion, kind } = DECISIONS;
+    const decision = {
+      apiVersion,
+      kind,
+      metadata: { name: decisionName(sequence) },
+      spec: { ...given, sequence, at: nowText() },
+    };
+    if (await client.create(DECISIONS, decision).catch(ignoring(409))) return decision;
   }
 }
 
-/** Stores one decision about all the items, or none. The gate carries it out. */
+/** The answer to a request can be lost, and it is then sent again. */
+const storedBefore = ({ decisions }: Records, { requestId, by }: { requestId?: string; by: string }) =>
+  requestId ? decisions.find(({ spec }) => spec.requestId === requestId && spec.by === by) : undefined;
+
+/** A decision that stops something is acknowledged only once it has: either it wins, or it is refused. */
+async function bringToHolds(client: KubeClient, { spec }: Decision, seen: Records) {
+  if (spec.verdict === "approve") return;
+  const holds = new Map([...seen.holds, ...seen.upgrades].map((hold) => [hold.metadata.name, hold]));
+  const decided = spec.items.flatMap(({ id, episode }) => {
+    const hold = holds.get(id);
+    return hold ? { ...hold, status: { ...hold.status, episode } } : [];
+  });
+  const late = await bringDecision(siteOn(client), spec, { decided, all: await client.list(HOLDS) });
+  if (!late.length) return;
+  const names = someOf(late.map((hold) => hold.spec.target.name));
+  const rest = late.length < spec.items.length ? ` It stands for the other ${spec.items.length - late.length}.` : "";
+  throw new Refusal(409, `Too late to ${spec.verdict} ${names}: the work has begun, or is over.${rest}`);
+}
+
+async function recordsNow({ client }: LiveSource, policies: Records["policies"]) {
+  const upgrades = client.list(UPGRADE_HOLDS).catch(ignoring(403, 404));
+  return recordsOf(...(await Promise.all([client.list(HOLDS), client.list(DECISIONS), upgrades])), policies);
+}
+
+/** Stores one decision about all the items, or none. The gate carries it out, but for a rescue. */
 export async function decide(decider: Decider, body: unknown): Promise<{ name: string }> {
   const { source, trackers, user } = decider;
+  const { client } = source;
   const request = parsed(body);
+  const { verdict, reason, requestId } = request;
   const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
   // A block changes nothing, so it need not wait for the clusters to be read again.
-  if (request.verdict !== "block")
+  if (verdict !== "block")
     await Promise.all(trackers.map((tracker) => tracker.refresh(tracker.items().filter(({ id }) => shown.has(id)))));
-  const { client } = source;
-  const upgrades = client.list(UPGRADE_HOLDS).catch(ignoring(403, 404));
-  const seen = recordsOf(
-    ...(await Promise.all([client.list(HOLDS), client.list(DECISIONS), upgrades])),
-    policiesIn(source),
-  );
+  const seen = await recordsNow(source, policiesIn(source));
   const standing = decider.standing(seen);
   const current = new Map(trackers.flatMap((tracker) => tracker.itemsWith(seen)).map((item) => [item.id, item]));
-  const pending = [...shown].map(([id, revision]) =>
-    asShown(current.get(id), revision, { ...request, user }, standing),
-  );
+  const repeated = storedBefore(seen, { requestId, by: user });
+  const pending = repeated
+    ? present(repeated.spec.items.map(({ id }) => current.get(id)))
+    : [...shown].map(([id, revision]) => asShown(current.get(id), revision, { ...request, user }, standing));
+  const toTell = verdict === "approve" && !repeated ? guardsToTell(decider, pending, standing) : [];
 
-  const limit = pLimit(PARALLEL_WRITES);
-  const items = await storeShownPlans(client, pending);
-  if (request.verdict === "approve" && items.some((item) => !item.planSet)) {
-    throw new Refusal(
-      413,
-      "This plan is too large to store, so an approval could not be checked against it. Delete some of its objects first.",
-    );
-  }
-  if (request.verdict === "rescue") {
-    await Promise.all(
-      pending.flatMap(({ uninstalls }) => uninstalls.map((uninstall) => limit(() => rescue(source, uninstall)))),
-    );
-  }
-  const forEach = (step: (item: PendingItem) => Promise<unknown> | undefined) =>
-    Promise.all(pending.map((item) => limit(() => step(item))));
-  const telling = forEach((item) => tellUnreachedGuards(decider, request, item, standing));
+  const store = async () => {
+    const stored = await storeShownPlans(client, pending);
+    if (approves(request) && stored.some((item) => !item.planSet)) throw new Refusal(413, TOO_LARGE);
+    const tallies = new Map(pending.map((item) => [item.id, approvalsAfter(item, request, standing)]));
+    const items = stored.map((item) => ({ ...item, approvals: tallies.get(item.id) }));
+    const how = verdict === "record-rescue" ? ({ verdict: "approve", rescuedByHand: true } as const) : { verdict };
+    const notBefore = toTell.length ? new Date(Date.now() + GUARDS_TOLD_WITHIN_MS).toISOString() : undefined;
+    return append(client, { ...how, by: user, reason, requestId, notBefore, items }, pending, seen);
+  };
+  const decision = repeated ?? (await store());
+  await bringToHolds(client, decision, seen);
+  await tellGuards(source, toTell, decision.spec);
   // A block does not wait for any cluster.
-  if (request.verdict !== "approve") {
-    const sequence = await append(decider, request, { pending, seen }, items);
-    if (request.verdict !== "rescue") await refuseIfTooLate(client, pending, sequence);
-    return { name: decisionName(sequence) };
+  if (verdict !== "approve") void takeBackOwnPasses(source, pending);
+  if (decision.spec.verdict === "rescue") {
+    const limit = pLimit(PARALLEL_WRITES);
+    await Promise.all(pending.flatMap(({ uninstalls }) => uninstalls.map((one) => limit(rescue, source, one))));
   }
-  await telling;
-  const sequence = await append(decider, request, { pending, seen }, items).catch(async (error) => {
-    await forEach(({ hold }) => hold && takeBackPasses(source, hold, hold.status.plans?.unread));
-    throw error;
-  });
-  return { name: decisionName(sequence) };
+  return { name: decision.metadata.name };
 }

@@ -4,10 +4,11 @@ import { recordAttempt } from "@/lib/guard/attempts";
 import { typesIn } from "@/lib/guard/census";
 import { causeOf, pageIdOf } from "@/lib/guard/plans";
 import { policyOf } from "@/lib/guard/policy";
-import { ATTEMPTS, attemptName, isHeld, POLICIES, type StoredPolicy } from "@/lib/guard/records";
+import { attemptName, POLICIES, type StoredPolicy } from "@/lib/guard/records";
 import { uninstallingRecord, uninstallOf } from "@/lib/guard/releases";
 import type { Guards } from "@/lib/guard/watch";
 import { halfUninstalled } from "@/lib/helm/unfinished";
+import { ATTEMPTS, isOpen } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
 import { READING_LIFETIME_MS } from "@/lib/pending/settled";
 import { gateCaveats } from "@/lib/policy/effect";
@@ -151,7 +152,7 @@ export class GuardPages {
     const subject = uninstallOf(record);
     const reason = "It is half finished, and an admin asked to finish it";
     const earlier = await client.find(ATTEMPTS, { name: attemptName(subject) });
-    if (!earlier || !isHeld(earlier)) await recordAttempt(client, { subject, reason, requestedBy: visitor.user });
+    if (!earlier || !isOpen(earlier)) await recordAttempt(client, subject, { reason, by: visitor.user });
     return { deletion: pageIdOf(causeOf(subject, reason), true) };
   }
 

@@ -1,5 +1,8 @@
 import { unique } from "@/lib/collections";
-import { decisionKey, isForDeployment, type Records, standingDecision, titlesOf } from "@/lib/gate/holds";
+import { blocksWithin } from "@/lib/gate/change";
+import { clearedAbove, decisionKey, isForDeployment, type Records, standingDecision, titlesOf } from "@/lib/gate/holds";
+import { timesWithdrawn } from "@/lib/holds/ending";
+import { clearanceOf, hasBegun, keepOf } from "@/lib/holds/phases";
 import { type Decision, type Hold, isOpen } from "@/lib/holds/records";
 import { oncePerList } from "@/lib/memo";
 import type { PendingItem } from "@/lib/pending/items";
@@ -11,12 +14,11 @@ import { impactOf, worstRisk } from "@/lib/plan/impact";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { rescueCommand, rescueOf } from "@/lib/plan/rescue";
 import type { Plan } from "@/lib/plan/types";
-import { type Tally, tallyOf } from "./approvals";
+import { BEGUN, decisionView, type Tally, tallyOf } from "./approvals";
 import { attemptView } from "./attempts";
-import type { DecisionView, DeletionItem, DeletionState, Verdict } from "./views";
+import type { DeletionItem, DeletionState, Verdict } from "./views";
 
 const FAILURE_SHOWN_MS = 60_000;
-const UNDER_WAY = "It is already being carried out.";
 
 export interface Standing {
   records: Records;
@@ -38,18 +40,18 @@ function undecidedState({ status }: Hold, { ruling }: Tally): DeletionState {
 }
 
 function stateOf(
-  { hold, plans }: PendingItem,
+  { hold, plans, hasFailed }: PendingItem,
   decision: Decision | undefined,
   tally: Tally | undefined,
 ): DeletionState {
+  if (hasFailed) return "failed";
   if (!hold || !tally) return worstRisk(plans) === "routine" ? "harmless" : "not-held";
-  const verdict = hold.status.keep ? "keep" : decision?.spec.verdict;
+  const verdict = keepOf(hold.status) ? "keep" : decision?.spec.verdict;
   if (verdict === "keep") return "keeping";
-  if (tally.given.length >= tally.needed || hold.status.clearance?.kind === "approval") return "approved";
-  return verdict === "block" ? "blocked" : undecidedState(hold, tally);
+  const isCleared = clearanceOf(hold.status)?.kind === "approval" && (verdict !== "block" || hasBegun(hold.status));
+  if (tally.given.length >= tally.needed || isCleared) return "approved";
+  return tally.isBlocked ? "blocked" : undecidedState(hold, tally);
 }
-
-const decisionView = ({ spec: { verdict, by, at, reason } }: Decision): DecisionView => ({ verdict, by, at, reason });
 
 /** Why it waits, where its risk does not say so. */
 const policyNote = (state: DeletionState, tally: Tally | undefined) =>
@@ -61,39 +63,62 @@ function rescueUnavailable({ uninstalls }: PendingItem, { canWriteTo }: Standing
   return uninstalls.every(({ summary }) => summary) ? undefined : "The release has no readable record to edit.";
 }
 
-function upgradeVerdicts({ hold }: PendingItem, state: DeletionState) {
-  if (!hold) return {};
-  if (hold.status.phase !== "Held") return { approve: UNDER_WAY, block: UNDER_WAY };
+/** Each verdict that applies, with the reason that it is unavailable, if it is. */
+type Verdicts = Partial<Record<Verdict, string | undefined>>;
+
+function rescueVerdicts(
+  item: PendingItem,
+  state: DeletionState,
+  approve: string | undefined,
+  standing: Standing,
+): Verdicts {
+  const { hold, uninstalls } = item;
+  if (!hold || !isForDeployment(hold) || state === "harmless") return {};
+  const isUnread = uninstalls.some(
+    ({ cluster }) => !standing.canWriteTo(cluster) && hold.status.plans?.unread.includes(cluster),
+  );
   return {
-    approve: state === "approved" ? "It is already approved." : undefined,
-    block: state === "blocked" ? "It is already blocked." : undefined,
+    ...((hold.status.plans?.keepRefusal || isUnread) && { rescue: rescueUnavailable(item, standing) }),
+    // Where the cluster can be read, Holdfast sees a rescue for itself.
+    ...(isUnread && { "record-rescue": approve }),
   };
 }
 
-/** Each verdict that applies, with the reason that it is unavailable, if it is. */
-function verdictsOf(
-  item: PendingItem,
-  state: DeletionState,
-  standing: Standing,
-): Partial<Record<Verdict, string | undefined>> {
-  const { hold, cause, staged } = item;
-  if (staged) return upgradeVerdicts(item, state);
-  if (state === "not-held") return { rescue: rescueUnavailable(item, standing) };
-  if (!hold) return {};
-  if (!isOpen(hold) || hold.status.phase !== "Held") return { approve: UNDER_WAY, block: UNDER_WAY, keep: UNDER_WAY };
+function deletionVerdicts(item: PendingItem, hold: Hold, state: DeletionState, standing: Standing): Verdicts {
   const stillTargeted =
-    cause.code === STILL_TARGETED
+    item.cause.code === STILL_TARGETED
       ? "Its bundle still targets the cluster, so Fleet would install it again."
       : undefined;
+  const block = blockWithin(item, standing);
+  const approve =
+    stillTargeted ?? (block && `${block}.`) ?? (state === "approved" ? "It is already approved." : undefined);
   const { plans } = hold.status;
   const keep = stillTargeted ?? (plans ? plans.keepRefusal : "The gate has not yet checked whether a keep is safe.");
   return {
-    approve: stillTargeted ?? (state === "approved" ? "It is already approved." : undefined),
-    block: state === "blocked" ? "It is already blocked." : undefined,
+    approve,
+    block: undefined,
     keep: keep ?? (state === "keeping" ? "It is already being kept." : undefined),
-    ...(plans?.keepRefusal &&
-      isForDeployment(hold) &&
-      state !== "harmless" && { rescue: rescueUnavailable(item, standing) }),
+    ...rescueVerdicts(item, state, approve, standing),
+  };
+}
+
+const blockWithin = ({ hold, scope }: PendingItem, { records }: Standing) =>
+  hold && scope && blocksWithin(hold, scope, records).find(({ isLifted }) => !isLifted)?.text;
+
+function verdictsOf(item: PendingItem, state: DeletionState, tally: Tally | undefined, standing: Standing): Verdicts {
+  const { hold, staged } = item;
+  if (!hold) return state === "not-held" && !staged ? { rescue: rescueUnavailable(item, standing) } : {};
+  if (
+    hasBegun(hold.status) ||
+    (!staged && clearedAbove(standing.records, hold.spec.target.uid, standing.now) && state !== "blocked")
+  )
+    return { approve: BEGUN, block: BEGUN, ...(!staged && { keep: BEGUN }) };
+  return {
+    ...(staged
+      ? { approve: state === "approved" ? "It is already approved." : undefined }
+      : deletionVerdicts(item, hold, state, standing)),
+    // Another block ends a first approval.
+    block: state === "blocked" && !tally?.given.length ? "It is already blocked." : undefined,
   };
 }
 
@@ -112,7 +137,7 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
   const decision = hold && standingDecision(hold, standing.records, standing.now);
   const tally = hold && tallyOf(item, hold, standing);
   const state = stateOf(item, decision, tally);
-  const verdicts = verdictsOf(item, state, standing);
+  const verdicts = verdictsOf(item, state, tally, standing);
   const isRequest = hold && !isForDeployment(hold);
   const figures = figuresOf(plans);
   const setOff = plans.filter((plan) => isSetOff(plan) && plan.release);
@@ -131,10 +156,13 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
     risk: worstRisk(plans),
     since: hold?.status.heldAt,
     requestedBy: hold?.status.requestedBy,
-    earlierHolds: Math.max(0, episodeOf(item) - 1),
-    decision: decision && decisionView(decision),
-    approvals: tally && tally.needed > 1 ? { needed: tally.needed, given: tally.given.map(decisionView) } : undefined,
-    message: messageOf(item, decision, standing.now) ?? policyNote(state, tally),
+    earlierHolds: hold ? timesWithdrawn(hold.status) : 0,
+    decision: decision && decisionView(decision.spec),
+    approvals:
+      tally && tally.needed > 1
+        ? { needed: tally.needed, given: tally.given.map(({ spec }) => decisionView(spec)) }
+        : undefined,
+    message: messageOf(item, decision, standing.now) ?? blockWithin(item, standing) ?? policyNote(state, tally),
     actions: Object.entries(verdicts).map(([name, unavailable]) => ({
       verdict: name as Verdict,
       unavailable: standing.readOnly ?? unavailable,
@@ -148,11 +176,13 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
 
 function messageOf({ hold, waiting }: PendingItem, decision: Decision | undefined, now: number) {
   if (waiting) return waiting;
-  if (hold && !isOpen(hold)) return "Approved. Waiting for the agent to uninstall it.";
+  if (hold && !isOpen(hold)) return `Approved. ${hold.status.message ?? "Waiting for the agent to uninstall it"}.`;
   const failure = hold?.status.failure;
   if (failure && now - Date.parse(failure.at) < FAILURE_SHOWN_MS) return failure.text;
   // A lapse is old news once someone has decided again.
   const isAboutLapse =
     hold?.status.events.at(-1)?.kind === "lapsed" && hold.status.events.at(-1)?.text === hold.status.message;
-  return decision && isAboutLapse ? undefined : hold?.status.message;
+  return decision && decision.spec.sequence > (hold?.status.lapsed ?? 0) && isAboutLapse
+    ? undefined
+    : hold?.status.message;
 }

@@ -104,6 +104,7 @@ export class PendingPages {
     const deciderOf = (source: Decider["source"], kinds: Kind[]): Decider => ({
       source,
       standing,
+      guards: this.lookout.guards,
       user: visitor.user,
       trackers: kinds.map((kind) => this.decidable(kind, visitor)),
     });

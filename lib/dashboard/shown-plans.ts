@@ -7,14 +7,16 @@ import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import type { PendingItem } from "@/lib/pending/items";
 import { digest, fingerprint } from "@/lib/plan/coverage";
-import { clustersIn } from "@/lib/plan/impact";
+import { clustersIn, worstRisk } from "@/lib/plan/impact";
 import { episodeOf } from "./item-view";
 
 const PARALLEL_WRITES = 8;
+/** With more, the Decision would be too large to store. The plans have their causes too. */
+const MOST_CAUSES = 250;
 /** In characters of JSON. The gate reads a whole pack for each of its items. */
 const LARGEST_PACK = 100_000;
 
-async function storePack(client: KubeClient, pack: PendingItem[]): Promise<DecidedItem[]> {
+async function storePack(client: KubeClient, pack: PendingItem[], withCauses: boolean): Promise<DecidedItem[]> {
   const all = pack.flatMap(({ plans }) => plans);
   const name = SHOWN + digest(all);
   const set = planSet({ name }, fingerprint(all), all);
@@ -29,6 +31,8 @@ async function storePack(client: KubeClient, pack: PendingItem[]): Promise<Decid
       titles: titlesOf(scope?.target, plans),
       clusters: clustersIn(plans),
       fingerprint: fingerprint(plans),
+      risk: worstRisk(plans),
+      cause: withCauses ? item.cause : undefined,
       planSet: set ? name : "",
       span: pack.length > 1 ? [end - plans.length, end] : undefined,
     };
@@ -39,5 +43,5 @@ async function storePack(client: KubeClient, pack: PendingItem[]): Promise<Decid
 export async function storeShownPlans(client: KubeClient, items: PendingItem[]) {
   const packs = packed(items, ({ plans }) => JSON.stringify(plans).length, LARGEST_PACK);
   const limit = pLimit(PARALLEL_WRITES);
-  return (await Promise.all(packs.map((pack) => limit(storePack, client, pack)))).flat();
+  return (await Promise.all(packs.map((pack) => limit(storePack, client, pack, items.length <= MOST_CAUSES)))).flat();
 }

@@ -7,7 +7,7 @@ export type { Impact };
 /** In characters, for a decision or a change of policy. */
 export const LONGEST_REASON = 2_000;
 
-export const VERDICTS = ["approve", "block", "keep", "rescue"] as const;
+export const VERDICTS = ["approve", "block", "keep", "rescue", "record-rescue"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
 /** GET /api/status */
@@ -56,12 +56,22 @@ export interface List<Row> {
 /**
  * - `held`: the gate stopped it, and it needs a decision.
  * - `not-held`: the agent can uninstall at any moment.
+ * - `failed`: an upgrade went through, and the agent could not deploy it.
  * - `blocked`: held, and an admin said no.
  * - `approved`, `keeping`: decided, and being carried out.
  * - `passing`: the policy lets it through with no decision.
  * - `harmless`: deletes nothing, so needs no decision.
  */
-export const DELETION_STATES = ["not-held", "held", "approved", "keeping", "blocked", "passing", "harmless"] as const;
+export const DELETION_STATES = [
+  "not-held",
+  "held",
+  "failed",
+  "approved",
+  "keeping",
+  "blocked",
+  "passing",
+  "harmless",
+] as const;
 export type DeletionState = (typeof DELETION_STATES)[number];
 
 /** How many items are in each state. A state with none is left out. */
@@ -245,6 +255,9 @@ export const HISTORY_KINDS = [
   "released",
   "withdrawn",
   "lapsed",
+  "refused",
+  "applied",
+  "failed",
 ] as const;
 
 /** GET /api/history?q=&kind=&about= lists these, newest first. */

@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { admit } from "@/lib/admission/executor";
+import { siteOn } from "@/lib/admission/site";
 import { isSource, purgingObjects } from "@/lib/fleet/consequences";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { isHandWritten, isWanted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS, FLEET_GROUP, FLEET_RESOURCES, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
+import { clearanceOf } from "@/lib/holds/phases";
 import { HOLDS, holdName, isOpen } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
+import type { Target } from "@/lib/kube/object";
 import { idOf, isTerminating, type KubeObject, type Secret, targetOf } from "@/lib/kube/object";
 import { CRDS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { described } from "@/lib/plan/ledger";
@@ -17,9 +21,9 @@ import { beginsBurst } from "./burst";
 import { workspaceOfObject } from "./change";
 import { isTargetedNow } from "./fresh";
 import { HoldQueue } from "./hold-queue";
-import { HoldStore } from "./hold-store";
-import { clearedAbove, isLive } from "./holds";
+import { clearedAbove } from "./holds";
 import { probeAnswer } from "./probe";
+import { deletionHold, recordRefusal } from "./refusals";
 import { recordsIn, recordsProblem } from "./watched";
 
 /** The API server waits ten seconds for an answer. */
@@ -34,7 +38,6 @@ const keepingValues = (deployment: KubeObject) =>
 
 /** Answers DELETE requests. It never plans, and whatever it throws is a refusal too. */
 export class Admission {
-  private readonly holds: HoldStore;
   private readonly queue: HoldQueue;
 
   constructor(
@@ -42,8 +45,7 @@ export class Admission {
     private readonly source: LiveSource,
     private readonly own: { user: string; log: Log },
   ) {
-    this.holds = new HoldStore(client);
-    this.queue = new HoldQueue(this.holds, own.log);
+    this.queue = new HoldQueue(client, own.log);
   }
 
   get burst() {
@@ -81,7 +83,7 @@ export class Admission {
     }
     if (object.kind !== BUNDLE_DEPLOYMENTS.kind) return undefined;
     const hold = this.seenHold(object);
-    const mayBeCleared = hold && (hold.status.clearance || userInfo.username === this.own.user);
+    const mayBeCleared = hold && (clearanceOf(hold.status) || userInfo.username === this.own.user);
     if (mayBeCleared || this.isClearedAbove(object)) return undefined;
     if (isOpen(hold)) return holding(object, dryRun);
     // Only a stored hold tells another replica to keep the values of a deployment that is still targeted.
@@ -102,11 +104,11 @@ export class Admission {
   private async checkedRefusal(request: AdmissionRequest, object: Secret) {
     if (object.kind === SECRETS.kind)
       return object.type === OPTIONS_SECRET_TYPE ? this.optionsSecretRefusal(object) : undefined;
-    if (!(await this.isGated(object)) || (await this.isCleared(object))) return undefined;
-
+    if (!(await this.isGated(object))) return undefined;
     const target = targetOf({ ...object, plural: request.resource.resource }, object);
-    if (!request.dryRun) await this.holds.record(target, request.userInfo.username);
-    if (this.isObserved(object)) return request.dryRun ? undefined : this.untilPlanned(object);
+    if (await this.isCleared(request, object, target)) return undefined;
+    if (!request.dryRun) await recordRefusal(this.client, target, request.userInfo.username);
+    if (this.isObserved(object)) return request.dryRun ? undefined : this.untilPlanned(request, object, target);
     return holding(object, request.dryRun);
   }
 
@@ -117,11 +119,10 @@ export class Admission {
   }
 
   /** What such a request would delete can be read only before it goes through. */
-  private async untilPlanned(object: KubeObject) {
+  private async untilPlanned(request: AdmissionRequest, object: KubeObject, target: Target) {
     for (const until = Date.now() + PLAN_PATIENCE_MS; Date.now() < until; await sleep(PLAN_PAUSE_MS)) {
-      const status = (await this.holds.find(object.kind, object.metadata.uid))?.status;
-      if (isLive(status?.clearance, Date.now())) return undefined;
-      if (status?.approvers)
+      if (await this.isCleared(request, object, target)) return undefined;
+      if ((await this.storedHold(object))?.status.approvers)
         return `Holdfast is holding the deletion of ${described(object)}, since all or part of it needs a decision. Approve or block it in Holdfast's dashboard.`;
     }
     return `Holdfast is still recording what the deletion of ${described(object)} would do. Ask again in a moment.`;
@@ -136,7 +137,7 @@ export class Admission {
     if (this.source.sync().state !== "live") throw new Error("it has not read Fleet's Bundles yet");
     if (purgingObjects(this.source.fleet(), object).length) return true;
     // A keep clears `deleteNamespace` long before it is done, and the releases inherit it only from a clearance.
-    return isOpen(await this.holds.find(object.kind, object.metadata.uid));
+    return isOpen(await this.storedHold(object));
   }
 
   private async holdsFleetObjects(namespace: string) {
@@ -148,10 +149,13 @@ export class Admission {
     return firstPages.some((page) => page?.value?.items.length);
   }
 
-  private async isCleared(object: KubeObject) {
-    const own = await this.holds.find(object.kind, object.metadata.uid);
-    if (own?.status.phase === "Clearing" && isLive(own.status.clearance, Date.now())) return true;
-    return own?.status.phase !== "Keeping" && this.isClearedAbove(object);
+  private storedHold({ kind, metadata }: KubeObject) {
+    return this.client.find(HOLDS, { name: holdName(kind, metadata.uid) });
+  }
+
+  private isCleared({ dryRun }: AdmissionRequest, object: KubeObject, target: Target) {
+    const asked = { version: object.metadata.resourceVersion, isAllowed: this.isClearedAbove(object) };
+    return admit(siteOn(this.client), deletionHold(target), { of: "request", ...asked }, Boolean(dryRun));
   }
 
   /**
@@ -161,9 +165,7 @@ export class Admission {
   private async optionsSecretRefusal({ metadata }: KubeObject) {
     const deployment = await this.client.find(BUNDLE_DEPLOYMENTS, metadata);
     if (!deployment || isTerminating(deployment) || isAgentBundle(metadata.name)) return undefined;
-    const isHeld =
-      this.queue.has(deployment.metadata.uid) ||
-      isOpen(await this.holds.find(deployment.kind, deployment.metadata.uid));
+    const isHeld = this.queue.has(deployment.metadata.uid) || isOpen(await this.storedHold(deployment));
     if (!isHeld && (isHandWritten(deployment) || (await isTargetedNow(this.client, this.source.fleet(), deployment))))
       return undefined;
     return keepingValues(deployment);

@@ -1,6 +1,7 @@
 import { groupBy, present } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, CLUSTERS, GIT_REPOS, HELM_OPS, LABEL } from "@/lib/fleet/types";
+import { hasGoneThrough } from "@/lib/holds/phases";
 import { type Hold, isOpen } from "@/lib/holds/records";
 import { type Address, isA, isTerminating, type KubeObject, type Resource, resourceName } from "@/lib/kube/object";
 import { CRDS, NAMESPACES } from "@/lib/kube/resources";
@@ -54,7 +55,7 @@ export const holdsOn = (holds: Hold[], ref: ObjectRef) => holdsByTarget(holds).g
 export function isGoneOrGoing(fleet: Fleet, records: Records, ref: ObjectRef) {
   // The store has no CRDs.
   if (ref.kind === CRDS.kind)
-    return holdsOn(records.holds, ref).some(({ status }) => status.phase === "Deleted" || status.phase === "Clearing");
+    return holdsOn(records.holds, ref).some(({ status }) => status.phase === "Begun" || hasGoneThrough(status));
   const object = ref.kind === NAMESPACES.kind ? fleet.find(NAMESPACES, ref.name) : findFleetObject(fleet, ref);
   return !object || isTerminating(object);
 }

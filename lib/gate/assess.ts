@@ -1,6 +1,7 @@
 import { isSource } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { type Hold, PLAN_SETS, planSet } from "@/lib/holds/records";
+import type { PlanSummary } from "@/lib/holds/state";
 import type { KubeObject } from "@/lib/kube/object";
 import { fingerprint } from "@/lib/plan/coverage";
 import { readAndFollowFleetObjects } from "@/lib/plan/fleet-objects";
@@ -8,7 +9,6 @@ import { clustersIn, worstRisk } from "@/lib/plan/impact";
 import { clustersOf, type Planned, planScope, readAll, type Scope, scopeOf } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
-import { leavesNothing } from "./earlier-deployment";
 import { currentCause, isForDeployment, titlesOf } from "./holds";
 import { firstKeepRefusal, type KeepCheck } from "./keep-check";
 
@@ -48,7 +48,7 @@ export async function assess(
   };
 }
 
-export const summaryOf = (target: KubeObject | undefined, plans: Plan[]) => ({
+export const summaryOf = (target: KubeObject | undefined, plans: Plan[]): PlanSummary => ({
   risk: worstRisk(plans),
   fingerprint: fingerprint(plans),
   clusters: clustersIn(plans),
@@ -61,12 +61,4 @@ export async function publishPlans({ client }: GateContext, { apiVersion, kind, 
   const { name, uid = "" } = metadata;
   const set = planSet({ name, ownerReferences: [{ apiVersion, kind, name, uid }] }, fingerprint(plans), plans);
   if (set) await client.apply(PLAN_SETS, set);
-}
-
-export async function publish(context: GateContext, hold: Hold, { plans, scope, keepRefusal }: Assessment) {
-  const summary = { ...summaryOf(scope.target, plans), keepRefusal, leavesNothing: leavesNothing(plans) || undefined };
-  const published = hold.status.plans;
-  if (summary.fingerprint === published?.fingerprint && keepRefusal === published.keepRefusal) return;
-  await publishPlans(context, hold, plans);
-  await context.holds.change(hold, (status) => ({ ...status, plans: summary }));
 }

@@ -7,7 +7,6 @@ import type { Readings } from "@/lib/store/readings";
 import type { UpgradePlanner } from "@/lib/upgrade/planner";
 import { GROUP } from "@/lib/webhook/group";
 import type { CopyStore } from "./copies/store";
-import type { HoldStore } from "./hold-store";
 
 /** What the gate's background steps work with. */
 export interface GateContext {
@@ -15,8 +14,9 @@ export interface GateContext {
   source: LiveSource;
   readings: Readings;
   planner: UpgradePlanner;
-  holds: HoldStore;
   copies: CopyStore;
+  /** Aborted when this replica no longer holds the Lease. */
+  stopping: AbortSignal;
   log: (line: string) => void;
 }
 

@@ -1,9 +1,10 @@
 import pLimit from "p-limit";
+import type { KubeClient } from "@/lib/kube/client";
 import { messageOf } from "@/lib/kube/errors";
 import type { Target } from "@/lib/kube/object";
 import type { Log } from "@/lib/telemetry/log";
 import { Burst } from "./burst";
-import type { HoldStore } from "./hold-store";
+import { recordLateRefusal } from "./refusals";
 
 const PARALLEL_WRITES = 4;
 
@@ -19,7 +20,7 @@ export class HoldQueue {
   private underWay = 0;
 
   constructor(
-    private readonly holds: HoldStore,
+    private readonly client: KubeClient,
     private readonly log: Log,
   ) {}
 
@@ -44,7 +45,7 @@ export class HoldQueue {
     this.burst.goOn();
     const stored = this.limit(async () => {
       await this.burst.passed();
-      if (!isReverted()) await this.holds.recordLate(target, requestedBy);
+      if (!isReverted()) await recordLateRefusal(this.client, target, requestedBy);
     })
       .catch((error) => this.log(`Cannot store the hold of ${target.kind} ${target.name}: ${messageOf(error)}`))
       .finally(() => this.unstored.delete(target.uid));

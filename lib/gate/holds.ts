@@ -1,97 +1,38 @@
 import { groupBy, present, unique } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
-import {
-  type Clearance,
-  type Decision,
-  HOLDS,
-  type Hold,
-  type HoldEvent,
-  type HoldStatus,
-  holdName,
-  isOpen,
-  targetOf,
-} from "@/lib/holds/records";
-import { addressText, type KubeObject, type Target } from "@/lib/kube/object";
+import { decisionOn } from "@/lib/holds/decisions";
+import type { Look } from "@/lib/holds/facts";
+import { clearanceOf, usedClearance } from "@/lib/holds/phases";
+import { type Decision, type Hold, isOpen, kindOf, targetOf } from "@/lib/holds/records";
+import type { Clearance } from "@/lib/holds/state";
+import { addressText, type KubeObject } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { oncePer } from "@/lib/memo";
 import { deploymentCause, requestCause } from "@/lib/plan/causes/deployment";
 import { releaseName } from "@/lib/plan/headline";
 import { described } from "@/lib/plan/ledger";
-import type { Cause, Plan } from "@/lib/plan/types";
+import type { Plan } from "@/lib/plan/types";
 import { type Policies, policiesOf } from "@/lib/policy/policies";
 
-/** The rules of a hold's life, as pure functions. */
-
-const EVENTS_KEPT = 40;
-const HELD_FOR_OUTLASTS_MS = 24 * 3600_000;
+/** Look-ups in the gate's records and Fleet's objects, as pure functions. */
 
 export const isForDeployment = (hold: Hold) => hold.spec.target.kind === BUNDLE_DEPLOYMENTS.kind;
 
-export const withEvent = (status: HoldStatus, event: HoldEvent): HoldStatus => ({
-  ...status,
-  events: [...status.events, event].slice(-EVENTS_KEPT),
-});
-
-/** A flapping bundle or a later commit must not carry through what was waiting, or blocked, under a stricter policy. */
-export function inheritedHeldFor(earlier: HoldStatus | undefined, now: string) {
-  const isRecent = Date.parse(now) - Date.parse(earlier?.events.at(-1)?.at ?? "") < HELD_FOR_OUTLASTS_MS;
-  return earlier?.phase === "Withdrawn" && isRecent ? earlier.heldFor : undefined;
-}
-
-/** A new hold, or the next episode of one that had ended. */
-export function openedHold(earlier: Hold | undefined, target: Target, requestedBy: string, now: string): Hold {
-  const status: HoldStatus = {
-    phase: "Held",
-    episode: (earlier?.status.episode ?? 0) + 1,
-    heldAt: now,
-    askedAt: now,
-    requestedBy,
-    heldFor: inheritedHeldFor(earlier?.status, now),
-    events: earlier?.status.events ?? [],
-  };
-  return {
-    apiVersion: HOLDS.apiVersion,
-    kind: HOLDS.kind,
-    metadata: earlier?.metadata ?? { name: holdName(target.kind, target.uid) },
-    spec: { target },
-    status: withEvent(status, {
-      at: now,
-      kind: "held",
-      by: requestedBy,
-      text: `Refused to delete ${target.kind} ${target.name}`,
-    }),
-  };
-}
-
-/** Records the cause, also in the event that opened this episode, so that history keeps it when the next one starts. */
-export const withCause = (status: HoldStatus, cause: Cause): HoldStatus => ({
-  ...status,
-  cause,
-  events: status.events.map((event) =>
-    event.kind === "held" && event.at === status.heldAt ? { ...event, text: cause.text } : event,
+const coveringHolds = oncePer((holds: Hold[]) =>
+  groupBy(
+    holds.flatMap((hold) => (clearanceOf(hold.status)?.covers ?? []).map((uid) => ({ uid, hold }))),
+    ({ uid }) => uid,
   ),
-});
+);
 
-export const isLive = (clearance: Clearance | undefined, now: number): clearance is Clearance =>
-  clearance !== undefined && now < Date.parse(clearance.until);
+/** The used clearances of the deletions, such as a Cluster's, that this object follows from. */
+const coveringClearances = (holds: Hold[], uid: string, now: number): Clearance[] =>
+  (coveringHolds(holds).get(uid) ?? []).flatMap(({ hold }) => usedClearance(hold.status, now) ?? []);
 
-/** The live clearance of another hold, such as a Cluster's, whose deletion this object follows from. */
-export const coveringClearance = ({ covering }: Records, uid: string, kind: Clearance["kind"], now: number) =>
-  covering.get(uid)?.find(({ clearance }) => clearance.kind === kind && isLive(clearance, now))?.clearance;
-
-/** The same, where that deletion takes this object with it. */
-export const clearedAbove = (records: Records, uid: string, now: number) =>
-  coveringClearance(records, uid, "approval", now) ?? coveringClearance(records, uid, "observed", now);
-
-/** How a hold ends that the policy let through. */
-export const POLICY_ENDINGS = {
-  waived: { phase: "Passed", kind: "passed", text: "The policy needs no approval for its risk" },
-  observed: { phase: "Passed", kind: "observed", text: "It would have been held, but the policy only observes" },
-} as const;
-
-const coveredUids = ({ status: { clearance } }: Hold) =>
-  (clearance?.covers ?? []).map((uid) => ({ uid, clearance: clearance as Clearance }));
+/** The one that takes the object with it. */
+export const clearedAbove = ({ holds }: Pick<Records, "holds">, uid: string, now: number) =>
+  coveringClearances(holds, uid, now).find(({ kind }) => kind !== "keep");
 
 /** The decisions about each item's episode, oldest first, by `decisionKey`. */
 const decisionsByItem = oncePer((decisions: Decision[]) => {
@@ -111,7 +52,6 @@ export interface Records {
   decisions: Decision[];
   about: Map<string, Decision[]>;
   policies: Policies;
-  covering: Map<string, { clearance: Clearance }[]>;
 }
 
 export const recordsOf = (
@@ -125,21 +65,43 @@ export const recordsOf = (
   decisions,
   about: decisionsByItem(decisions),
   policies,
-  covering: groupBy(holds.filter(({ status }) => status.clearance).flatMap(coveredUids), ({ uid }) => uid),
 });
 
-/** The decision that the gate should follow now: the hold's own, or the keep of the GitRepo that it came from. */
-export function standingDecision(hold: Hold, records: Records, now: number): Decision | undefined {
-  const { decisions, about } = records;
-  const inherited = coveringClearance(records, hold.spec.target.uid, "keep", now)?.decision;
-  const decision =
-    about.get(decisionKey(hold.metadata.name, hold.status.episode))?.at(-1) ??
-    (inherited ? decisions.find(({ spec }) => spec.sequence === inherited) : undefined);
-  return decision && decision.spec.sequence > (hold.status.lapsed ?? 0) ? decision : undefined;
+/** The hold's own decisions, or else the keep of the GitRepo that it came from. */
+export function decisionsOn(hold: Hold, { holds, decisions, about }: Records, now: number): Decision[] {
+  const own = about.get(decisionKey(hold.metadata.name, hold.status.episode));
+  if (own || kindOf(hold) === "upgrade") return own ?? [];
+  const keep = coveringClearances(holds, hold.spec.target.uid, now).find(({ kind }) => kind === "keep")?.decision;
+  return keep ? decisions.filter(({ spec }) => spec.sequence === keep) : [];
 }
 
+export const decidedOn = (hold: Hold, records: Records, now: number) =>
+  decisionsOn(hold, records, now).map(({ spec }) => spec);
+
+/** The decision that the hold follows now. */
+export function standingDecision(hold: Hold, records: Records, now: number): Decision | undefined {
+  const decisions = decisionsOn(hold, records, now);
+  const standing = decisionOn(
+    hold.status,
+    decisions.map(({ spec }) => spec),
+  );
+  return decisions.find(({ spec }) => spec === standing);
+}
+
+export const newestOf = oncePer((decisions: Decision[]) =>
+  decisions.reduce((highest, { spec }) => Math.max(highest, spec.sequence), 0),
+);
+
+/** What the records say of a hold. */
+export const lookAt = (hold: Hold, records: Records, now: number): Look => ({
+  of: "look",
+  decisions: decidedOn(hold, records, now),
+  newest: newestOf(records.decisions),
+  above: kindOf(hold) === "upgrade" ? undefined : clearedAbove(records, hold.spec.target.uid, now),
+});
+
 /** The held object as the store has it. The store has no CRDs, and of those only the name matters. */
-export function heldObject(fleet: Fleet, hold: Hold): KubeObject | undefined {
+export function heldObject(fleet: Fleet, hold: Pick<Hold, "spec">): KubeObject | undefined {
   const { target } = hold.spec;
   if (target.kind === CRDS.kind) return targetOf(hold);
   const object = fleet.find(target, addressText(target));
@@ -151,8 +113,9 @@ export const currentCause = (fleet: Fleet, hold: Hold, object: KubeObject) =>
     ? deploymentCause(fleet, object, hold.status.heldAt)
     : requestCause(object, hold.status.requestedBy);
 
-export const openHoldsByUid = (holds: Hold[]) =>
-  new Map(holds.filter(isOpen).map((hold) => [hold.spec.target.uid, hold as Hold]));
+export const openHoldsByUid = oncePer(
+  (holds: Hold[]) => new Map(holds.filter(isOpen).map((hold) => [hold.spec.target.uid, hold as Hold])),
+);
 
 /** What an admin calls it: its releases' names, or the held object where that is no deployment. */
 export const titlesOf = (target: KubeObject | undefined, plans: Plan[]) =>

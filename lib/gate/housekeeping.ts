@@ -15,6 +15,7 @@ import { type GateContext, wakeBundle } from "./context";
 import { isTargetedNow } from "./fresh";
 import { openHoldsByUid } from "./holds";
 import { setGatedLabel, ungatedNamespaces } from "./install";
+import { recordRefusal } from "./refusals";
 
 const FLEET_ASKS_WITHIN_MS = 5_000;
 /** Each wait is this many times all those before it. */
@@ -57,9 +58,9 @@ async function unwantedWithoutHold(fleet: Fleet, held: Map<string, Hold>, burst:
 }
 
 /** A Bundle can come back and go again while its hold is being withdrawn. Fleet's second request then met the old hold. */
-async function reopen({ client, source, holds }: GateContext, deployment: BundleDeployment, withdrawn: Hold) {
+async function reopen({ client, source }: GateContext, deployment: BundleDeployment, withdrawn: Hold) {
   if (await isTargetedNow(client, source.fleet(), deployment)) return;
-  await holds.record(withdrawn.spec.target, withdrawn.status.requestedBy);
+  await recordRefusal(client, withdrawn.spec.target, withdrawn.status.requestedBy);
 }
 
 /** The gate's chores that belong to no open hold. */

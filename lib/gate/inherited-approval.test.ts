@@ -90,7 +90,7 @@ test("Helm's request to delete a GitRepo with deleteNamespace is covered, unless
 });
 
 test("it need not wait for the first hold to be ended, and is judged again if it came before the deletion", async () => {
-  const [own, above] = [{ heldAt: minutesAgo(0) }, { phase: "Clearing" }];
+  const [own, above] = [{ heldAt: minutesAgo(0) }, { phase: "Begun" }];
   const [before, after] = [afterApproval({ own, above, stands: true }), afterApproval({ own, above })];
   expect(await after.grounds()).toEqual(INHERITED);
   expect(after.inputs()).not.toEqual(before.inputs());

@@ -1,9 +1,13 @@
 import { LRUCache } from "lru-cache";
 import { type Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS, CLUSTER_GROUPS, CLUSTERS, NAMESPACE_MAPPINGS } from "@/lib/fleet/types";
-import type { Decision, Grounds, Hold } from "@/lib/holds/records";
+import { hasExpired } from "@/lib/holds/decisions";
+import { clearanceOf, hasGoneThrough } from "@/lib/holds/phases";
+import type { Decision, Hold } from "@/lib/holds/records";
+import type { Grounds } from "@/lib/holds/state";
 import type { KubeClient } from "@/lib/kube/client";
 import type { KubeObject } from "@/lib/kube/object";
+import { isGoing } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { oncePer } from "@/lib/memo";
 import { isSetOff } from "@/lib/plan/causes/shipped";
@@ -12,13 +16,12 @@ import { growth } from "@/lib/plan/coverage";
 import { isGone } from "@/lib/plan/ledger";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import type { ObjectRef, Plan } from "@/lib/plan/types";
-import { hasExpired } from "@/lib/policy/approvals";
 import { approvalMinutes, approversFor, type Change } from "@/lib/policy/ruling";
 import { ancestorsOf, isGoneOrGoing, isOpposed, refTo } from "./ancestors";
-import { isCarriedOut } from "./clearance";
 import type { GateContext } from "./context";
-import { shownPlans } from "./grounds";
 import { decisionKey, heldObject, isForDeployment, type Records } from "./holds";
+import { shownPlans } from "./planned";
+import { sightOfUpgrade } from "./upgrades/episodes";
 
 /**
  * An approved plan that deletes a GitRepo or the like also showed the uninstalls that follow. When Fleet asks for those,
@@ -33,18 +36,23 @@ interface Approval {
 }
 
 const approvedLocally = oncePer((holds: Hold[]) =>
-  holds.filter(({ status }) => status.clearance?.kind === "approval" && status.plans?.clusters.includes(LOCAL_CLUSTER)),
+  holds.filter(
+    ({ status }) => clearanceOf(status)?.kind === "approval" && status.plans?.clusters.includes(LOCAL_CLUSTER),
+  ),
 );
 
 /** What follows from a change can be asked for before its hold has been ended. */
-const wentThrough = (fleet: Fleet, hold: Hold) =>
-  ["Deleted", "Released"].includes(hold.status.phase) ||
-  (hold.status.phase === "Clearing" && isCarriedOut(hold, heldObject(fleet, hold)));
+function wentThrough(fleet: Fleet, hold: Hold) {
+  if (hold.status.phase !== "Begun") return hasGoneThrough(hold.status);
+  const live = heldObject(fleet, hold);
+  if (!live || isGoing(hold.spec.target, live)) return true;
+  return Boolean(hold.status.upgrade) && sightOfUpgrade(hold, live).is === "through";
+}
 
 /** Approvals that were carried out on the management cluster's own releases. */
 const approvalsCarriedOut = (fleet: Fleet, { holds, upgrades, about }: Records): Approval[] =>
   [...approvedLocally(holds), ...approvedLocally(upgrades)].flatMap((above) => {
-    const { episode, clearance } = above.status;
+    const [{ episode }, clearance] = [above.status, clearanceOf(above.status)];
     const own = about.get(decisionKey(above.metadata.name, episode));
     const decision = own?.find(({ spec }) => spec.sequence === clearance?.decision);
     return decision && wentThrough(fleet, above) ? { above, decision } : [];
@@ -55,15 +63,16 @@ export function inheritanceInputsOf(fleet: Fleet, hold: Hold, object: KubeObject
   const since = Date.parse(hold.status.heldAt);
   // Only those from about the time when it was held, or each approval would have every hold planned anew.
   const isNear = ({ above }: Approval) =>
-    Math.abs(Date.parse(above.status.clearance?.until ?? "") - since) < FOLLOWS_WITHIN_MS;
+    Math.abs(Date.parse(clearanceOf(above.status)?.until ?? "") - since) < FOLLOWS_WITHIN_MS;
   const near = approvalsCarriedOut(fleet, records).filter(isNear);
   const going = near.length ? ancestorsOf(fleet, object).map((ref) => isGoneOrGoing(fleet, records, ref)) : [];
   return [near.map(({ above }) => above.metadata.name), going];
 }
 
 function stillCounts({ above, decision }: Approval, { status }: Hold, change: Change, { policies }: Records) {
-  const { clearance, approvers = 1 } = above.status;
-  if (hasExpired(clearance?.until ?? "", approvalMinutes(policies, change, "deletion"), Date.now())) return false;
+  const { approvers = 1 } = above.status;
+  if (hasExpired(clearanceOf(above.status)?.until ?? "", approvalMinutes(policies, change, "deletion"), Date.now()))
+    return false;
   // Once its bundle has come back, the deletion that was approved is over, and this is another.
   const cameBack = status.events.some(({ kind, at }) => kind === "withdrawn" && at > decision.spec.at);
   return !cameBack && approvers >= approversFor(policies, change);

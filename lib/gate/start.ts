@@ -9,9 +9,8 @@ import { type ServingOptions, startReplica, telemetryIn } from "@/lib/webhook/re
 import { Admission } from "./admission";
 import { pruningBundleDeletions, recordingBundleDeletions } from "./bundle-deletions";
 import { CopyStore } from "./copies/store";
-import { HoldStore } from "./hold-store";
 import { ADMISSION_PATH, GATE_REGISTERED, upgradesPath } from "./manifests";
-import { Reconciler } from "./reconciler";
+import { startReconciling } from "./reconciler";
 import { UpgradeAdmission } from "./upgrades/admission";
 import { GATE_WATCHES, recordsProblem } from "./watched";
 
@@ -44,13 +43,12 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
         [NOTICE_PATH]: recordingBundleDeletions(client, log),
       },
       lead: () => [
-        new Reconciler(
+        startReconciling(
           {
             client,
             source,
             readings,
             planner,
-            holds: new HoldStore(client),
             copies: new CopyStore(client, source),
             log,
           },

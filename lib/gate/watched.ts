@@ -1,9 +1,11 @@
-import { DECISIONS, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
+import { DECISIONS, HOLDS, type Hold, holdTypeOf, UPGRADE_HOLDS } from "@/lib/holds/records";
+import type { KubeClient } from "@/lib/kube/client";
+import type { Resource } from "@/lib/kube/object";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { lastValueOfEach } from "@/lib/memo";
 import { policiesIn } from "@/lib/policy/policies";
 import { GATE_POLICIES } from "@/lib/policy/records";
-import type { Watched } from "@/lib/store/live-source";
+import type { LiveSource, Watched } from "@/lib/store/live-source";
 import type { Source } from "@/lib/store/source";
 import { type Records, recordsOf } from "./holds";
 import { GATE_NAME } from "./manifests";
@@ -53,3 +55,18 @@ const problemIn = (source: Source, watches: Watched[]) =>
 export const recordsProblem = (source: Source) => problemIn(source, DELETION_WATCHES);
 
 export const upgradeRecordsProblem = (source: Source) => problemIn(source, [...DELETION_WATCHES, ...UPGRADE_WATCHES]);
+
+export const canSee = (source: Source) => source.sync().state === "live" && !recordsProblem(source);
+
+/** The holds that need something, each as the watch has it by its turn. */
+export function* watchedHolds(source: LiveSource, type: Resource<Hold>, needs: (hold: Hold) => unknown) {
+  if (type === UPGRADE_HOLDS && upgradeRecordsProblem(source)) return;
+  for (const { metadata } of source.all(type).filter(needs)) {
+    const hold = source.seen(type, metadata.name);
+    if (hold && needs(hold) && canSee(source)) yield hold;
+  }
+}
+
+/** A plan is dear, and its write would fail if the watch is behind. */
+export const isCurrent = async (client: KubeClient, hold: Hold) =>
+  (await client.find(holdTypeOf(hold), hold.metadata))?.metadata.resourceVersion === hold.metadata.resourceVersion;

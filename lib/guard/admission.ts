@@ -1,3 +1,7 @@
+import { admit } from "@/lib/admission/executor";
+import { siteOn } from "@/lib/admission/site";
+import { decisionOn } from "@/lib/holds/decisions";
+import { ATTEMPTS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, messageOf } from "@/lib/kube/errors";
 import { groupOf, isTerminating, type KubeObject, resourceName, type Secret, targetOf } from "@/lib/kube/object";
@@ -5,14 +9,15 @@ import { NAMESPACES } from "@/lib/kube/resources";
 import type { Log } from "@/lib/telemetry/log";
 import { identityOf, PROBE_LABEL, readyAnswer, unreadyAnswer } from "@/lib/webhook/probe";
 import type { AdmissionRequest } from "@/lib/webhook/review";
-import { isLive, uncoveredBy } from "./approvals";
-import { recordAttempt } from "./attempts";
+import { isLive, passesIdOf, stillCounts, uncoveredBy } from "./approvals";
+import { attemptsWithin, recordAttempt } from "./attempts";
 import { stakeOfObject } from "./in-use";
 import { actionOn, causeOf, pageIdOf } from "./plans";
 import { OWN_CRDS, type Policy, policyOf } from "./policy";
-import { APPROVALS, ATTEMPTS, attemptName, OWN_RESOURCES, POLICIES } from "./records";
+import type { Attempt } from "./records";
+import { APPROVALS, attemptName, OWN_RESOURCES, POLICIES } from "./records";
 import { BegunUninstalls } from "./releases";
-import { type Objection, staked } from "./stake";
+import { type Objection, type Staked, staked } from "./stake";
 import { Uninstalls } from "./uninstalls";
 
 /** With the CRD of policies gone, the defaults hold. */
@@ -27,6 +32,7 @@ interface Grounds {
   /** The records of the uninstalls that a request may be part of. */
   uninstalls: Secret[];
   policy: Policy;
+  attempts: Attempt[];
 }
 
 /** Answers the API server. It reads all that it needs at each request, so that it never acts on a stale copy. */
@@ -56,9 +62,31 @@ export class GuardAdmission {
     if (isTerminating(object) || (isOwn(object) && object.kind !== POLICIES.kind)) return undefined;
 
     const grounds = await this.groundsFor(object, isCreated, isLenient);
-    for await (const objection of grounds ? this.objections(request, object, grounds) : []) {
-      const refusal = objection && (await this.unlessApproved(objection, request, object));
+    if (!grounds) return undefined;
+    const atStake: Staked[] = isCreated ? [] : [staked(object)];
+    for await (const objection of this.objections(request, object, grounds)) {
+      const refusal = objection && (await this.unlessApproved(objection, request, object, grounds));
       if (refusal) return refusal;
+      atStake.push(...(objection?.items ?? []));
+    }
+    const asked = { deleted: isCreated ? undefined : object, uninstalls: grounds.uninstalls, atStake };
+    return this.unlessBlocked(attemptsWithin(grounds.attempts, asked), request, object);
+  }
+
+  /** A block wins over every policy and approval. Each other attempt that this settles is told, so that none can follow. */
+  private async unlessBlocked(attempts: Attempt[], { dryRun, userInfo }: AdmissionRequest, { metadata }: KubeObject) {
+    const { client } = this;
+    const blockOn = ({ status }: Attempt) => {
+      const decided = decisionOn(status, []);
+      return decided?.verdict === "block" ? decided : undefined;
+    };
+    for (const attempt of attempts.toSorted((a, b) => Number(!blockOn(a)) - Number(!blockOn(b)))) {
+      const { spec } = attempt;
+      const version = spec.target.uid === metadata.uid && !spec.release ? metadata.resourceVersion : undefined;
+      if (await admit(siteOn(client), attempt, { of: "request", isAllowed: true, version }, Boolean(dryRun))) continue;
+      if (!dryRun) await recordAttempt(client, spec, { by: userInfo.username }).catch(() => {});
+      const by = blockOn(attempt)?.by ?? "An admin";
+      return `Holdfast's guard ${dryRun ? "would refuse" : "refuses"} to ${actionOn(spec)}. ${by} has blocked that.`;
     }
     return undefined;
   }
@@ -67,7 +95,11 @@ export class GuardAdmission {
     let uninstalls: Secret[] = [];
     try {
       uninstalls = await this.begun.behind(object, isCreated);
-      return { uninstalls, policy: policyOf(await readPolicies(this.client)) };
+      const [policies, attempts = []] = await Promise.all([
+        readPolicies(this.client),
+        this.client.list(ATTEMPTS).catch(ignoring(404)),
+      ]);
+      return { uninstalls, policy: policyOf(policies), attempts };
     } catch (error) {
       if (!isLenient || uninstalls.length) throw error;
       return void this.log(`Let a request pass unchecked: ${messageOf(error)}`);
@@ -93,25 +125,35 @@ export class GuardAdmission {
     return stake && { ...stake, items: [staked(object), ...stake.items], subject: { target: targetOf(type, object) } };
   }
 
-  private async unlessApproved(objection: Objection, request: AdmissionRequest, { metadata }: KubeObject) {
+  private async unlessApproved(
+    objection: Objection,
+    request: AdmissionRequest,
+    { metadata }: KubeObject,
+    { attempts }: Grounds,
+  ) {
     const { client } = this;
-    const [approvals = [], namespace] = await Promise.all([
+    const [stored = [], namespace] = await Promise.all([
       client.list(APPROVALS).catch(ignoring(404)),
       metadata.namespace && client.find(NAMESPACES, { name: metadata.namespace }),
     ]);
     // The namespace was let go, which cannot be undone. A refusal would only leave it terminating for ever.
     if (namespace && isTerminating(namespace)) return undefined;
     const now = Date.now();
+    const approvals = stored.filter((approval) => isLive(approval, now) && stillCounts(approval, attempts, now));
     const uncovered = uncoveredBy(approvals, now, objection.isDoubt);
     if (!uncovered(objection.items).length && !uncovered((await objection.more?.()) ?? []).length) return undefined;
 
     const { subject, reason, isDoubt } = objection;
     const refusal = `Holdfast's guard ${request.dryRun ? "would refuse" : "refuses"} to ${actionOn(subject)}. ${reason}.`;
     if (request.dryRun) return refusal;
-    const live = approvals.filter((approval) => isLive(approval, now)).map((approval) => approval.metadata.name);
     const requestedBy = request.userInfo.username;
     this.log(`${refusal} Asked by ${requestedBy}.`);
-    return recordAttempt(client, { subject, reason, isDoubt, requestedBy, approvals: live }).then(
+    return recordAttempt(client, subject, {
+      by: requestedBy,
+      reason,
+      isDoubt,
+      despite: approvals.map(passesIdOf),
+    }).then(
       () =>
         `${refusal} Approve it at ${this.dashboardUrl}/deletions/${pageIdOf(causeOf(subject, reason), true)} or with: holdfast guard approve ${attemptName(subject)}`,
       (error) => `${refusal} The attempt could not be recorded: ${messageOf(error)}`,

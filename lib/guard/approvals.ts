@@ -1,17 +1,27 @@
-import { randomUUID } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { unique } from "@/lib/collections";
+import { clearanceOf, hasGoneThrough, isLive as isClearanceLive } from "@/lib/holds/phases";
 import { InputError } from "@/lib/kube/errors";
 import { refKey } from "@/lib/plan/cluster-index";
 import { isGone } from "@/lib/plan/ledger";
 import type { Plan } from "@/lib/plan/types";
-import { APPROVALS, type Approval } from "./records";
+import { GROUP } from "@/lib/webhook/group";
+import { APPROVALS, type Approval, type Attempt } from "./records";
 import { releaseKey, type Staked } from "./stake";
 
 /** Longer than Fleet's agent waits between two tries of an uninstall. */
 export const APPROVAL_LIFETIME_MS = 3600_000;
 /** etcd refuses an object of 1.5 MiB. */
 const LARGEST_COVER = 1_000_000;
+
+/** Its value names the passes of one clearance. */
+export const PASSES_LABEL = `${GROUP}/hold`;
+/** On an Approval that carries out an attempt's decision. */
+const ATTEMPT_ANNOTATION = `${GROUP}/attempt`;
+
+const PREFIX = "approval-";
+export const approvalName = (id: string, part = 0) => PREFIX + (part ? `${id}-${part}` : id);
+export const passesIdOf = ({ metadata }: Approval) => metadata.name.slice(PREFIX.length);
 
 /** All that these plans let go or set off. */
 export const keysIn = (plans: Plan[]) =>
@@ -30,7 +40,12 @@ export interface Grant {
   minutes?: number;
 }
 
-export function approvalOf(plans: Plan[], { by, reason, minutes = Infinity }: Grant, now: number): Approval {
+export function approvalOf(
+  { id, part, attempt }: { id: string; part?: number; attempt?: string },
+  plans: Plan[],
+  { by, reason, minutes = Infinity }: Grant,
+  now: number,
+): Approval {
   const covers = gzipSync(JSON.stringify(keysIn(plans))).toString("base64");
   if (covers.length > LARGEST_COVER)
     throw new InputError("This plan names too many objects for an approval to hold. Delete some of them first.");
@@ -38,14 +53,28 @@ export function approvalOf(plans: Plan[], { by, reason, minutes = Infinity }: Gr
   return {
     apiVersion: APPROVALS.apiVersion,
     kind: APPROVALS.kind,
-    metadata: { name: `approval-${randomUUID()}` },
+    metadata: {
+      name: approvalName(id, part),
+      labels: { [PASSES_LABEL]: id },
+      annotations: attempt ? { [ATTEMPT_ANNOTATION]: attempt } : undefined,
+    },
     spec: { by, reason, until, covers, acceptsUnknown: plans.some(({ unknowns }) => unknowns.length > 0) },
   };
 }
 
 export const isLive = ({ spec }: Approval, now: number) => now < Date.parse(spec.until);
 
-function keysOf({ spec }: Approval) {
+/** An attempt's Approval is only as good as its clearance, so one that arrives after a block lets nothing through. */
+export function stillCounts(approval: Approval, attempts: Attempt[], now: number) {
+  const name = approval.metadata.annotations?.[ATTEMPT_ANNOTATION];
+  if (!name) return true;
+  const status = attempts.find(({ metadata }) => metadata.name === name)?.status;
+  const clearance = clearanceOf(status);
+  if (!status || clearance?.passes !== passesIdOf(approval) || status.phase === "Preparing") return false;
+  return hasGoneThrough(status) || isClearanceLive(clearance, now);
+}
+
+export function keysOf({ spec }: Approval) {
   try {
     const json = gunzipSync(Buffer.from(spec.covers, "base64"), { maxOutputLength: 64 * 2 ** 20 });
     return new Set<unknown>(JSON.parse(json.toString()));

@@ -1,18 +1,15 @@
+import { ATTEMPTS } from "@/lib/holds/records";
+import { sampleHold } from "@/lib/holds/requests";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import type { WebhookAddress } from "@/lib/webhook/manifests";
 import { probe, proveReachable } from "@/lib/webhook/probe";
 import { defineRecords, register, withProbe } from "@/lib/webhook/register";
-import { openedAttempt } from "./attempts";
 import { GUARD_CRDS, GUARD_NAME, guardConfiguration, PROBE_NAME, probeConfiguration, RULES_NAME } from "./manifests";
-import { ATTEMPTS } from "./records";
 
 export function probeGuard(client: KubeClient, configuration = GUARD_NAME) {
-  const { apiVersion, kind, plural } = ATTEMPTS;
-  const subject = { target: { apiVersion, kind, plural, name: "probe", uid: "probe" } };
-  const sample = openedAttempt({ subject, requestedBy: "probe", reason: "probe" });
-  return probe(client, { role: "guard", configuration }, ATTEMPTS, sample);
+  return probe(client, { role: "guard", configuration }, ATTEMPTS, sampleHold(ATTEMPTS, Date.now()));
 }
 
 /** Registers nothing that could block a request until the API server has reached the guard at this address. */

@@ -127,7 +127,7 @@ test.each([
 
 const now = Date.parse(NOON);
 const approving = (plan, creationTimestamp = NOON) => ({
-  ...approvalOf([plan], { by: "admin", reason: "test" }, now),
+  ...approvalOf({ id: "1" }, [plan], { by: "admin", reason: "test" }, now),
   metadata: { name: "a", creationTimestamp },
 });
 

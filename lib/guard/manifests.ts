@@ -1,4 +1,5 @@
 import { groupBy, present, unique } from "@/lib/collections";
+import { ATTEMPTS } from "@/lib/holds/records";
 import { resourceName } from "@/lib/kube/object";
 import { CRDS, VALIDATING_WEBHOOKS, type WebhookConfiguration } from "@/lib/kube/resources";
 import { GROUP } from "@/lib/webhook/group";
@@ -21,7 +22,7 @@ import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT } from "@/lib/webhook/record
 import type { Registered } from "@/lib/webhook/registrations";
 import { partsOf } from "./census";
 import { OWN_CRDS, type Policy } from "./policy";
-import { APPROVALS, ATTEMPTS, POLICIES } from "./records";
+import { APPROVALS, POLICIES } from "./records";
 import { RELEASE_NAME } from "./releases";
 
 export const GUARD_NAME = "holdfast-guard";
@@ -157,13 +158,19 @@ export const probeConfiguration = (address: WebhookAddress) =>
     probeHook(ATTEMPTS, PROBE_NAME),
   ]);
 
+const ALWAYS_SENT = ["namespaces", "persistentvolumeclaims", "persistentvolumes"];
+
 /**
  * Sends the guard the deletions that a policy's rules name. It is a configuration of its own, since the main one may
  * come from git, and it goes when that one does.
  */
-export function rulesConfiguration(main: WebhookConfiguration, { rules }: Policy): WebhookConfiguration {
+export function rulesConfiguration(
+  main: WebhookConfiguration,
+  { rules }: Policy,
+  blocked: string[] = [],
+): WebhookConfiguration {
   const model = main.webhooks?.find(({ name }) => name.startsWith(`${SELECTING_HOOK}.`));
-  const types = unique(rules.map(({ refuse }) => refuse))
+  const types = unique([...rules.map(({ refuse }) => refuse), ...blocked.filter((type) => !ALWAYS_SENT.includes(type))])
     .filter((type) => type !== resourceName(CRDS) && !OWN_CRDS.includes(type))
     .sort();
   const selected = [...groupBy(types.map(partsOf), ({ group }) => group)].flatMap(([group, parts]) =>

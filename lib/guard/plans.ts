@@ -1,13 +1,14 @@
 import { bundleOfRelease } from "@/lib/fleet/agent";
 import { Fleet } from "@/lib/fleet/fleet";
 import type { ReleaseSummary } from "@/lib/helm/release";
+import type { Subject } from "@/lib/holds/records";
 import { addressText, type KubeObject } from "@/lib/kube/object";
 import { cause } from "@/lib/plan/causes/cause";
 import { digest } from "@/lib/plan/coverage";
 import { planUninstalls, type Reading, riskOf } from "@/lib/plan/plan";
 import { planRemoval } from "@/lib/plan/removal";
 import type { Cause, Plan } from "@/lib/plan/types";
-import type { Attempt, Subject } from "./records";
+import type { Attempt } from "./records";
 
 /** What the guard's subjects are called, and what they come to. All pure. */
 
@@ -20,7 +21,7 @@ export const titleOf = ({ target, release }: Subject) => release ?? `${target.ki
 export const actionOn = (subject: Subject) =>
   subject.release ? `uninstall ${releaseOf(subject)}` : `delete ${titleOf(subject)}`;
 
-export function causeOf(subject: Subject, reason: string): Cause {
+export function causeOf(subject: Subject, reason = ""): Cause {
   const summary = `The guard refused to ${actionOn(subject)}`;
   return cause(subject.release ? "guarded-uninstall" : "guarded-deletion", [actionOn(subject)], {
     text: `${summary}. ${reason}`,
@@ -84,6 +85,6 @@ export function planAttempt(
 ): Plan {
   const plan = planSubject(site, spec, reading, causeOf(spec, status.reason));
   if (!status.isDoubt) return plan;
-  const unknowns = [...plan.unknowns, status.reason];
+  const unknowns = [...plan.unknowns, status.reason ?? ""];
   return { ...plan, unknowns, risk: riskOf(plan.objects, unknowns) };
 }

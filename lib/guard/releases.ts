@@ -2,11 +2,11 @@ import { LRUCache } from "lru-cache";
 import { present } from "@/lib/collections";
 import { deleteEventsOf, parseManifest } from "@/lib/helm/manifest";
 import { decodeRecord, RELEASE_SELECTOR, releaseIdOf } from "@/lib/helm/release";
+import type { Subject } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { type Address, addressText, type KubeObject, type Secret, targetOf } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { kindKey } from "@/lib/plan/cluster-index";
-import type { Subject } from "./records";
 
 const UNINSTALLING = "uninstalling";
 
@@ -23,11 +23,16 @@ export function releaseOwning({ metadata }: KubeObject): Required<Address> | und
 
 const revisionOf = ({ metadata }: Secret) => Number(metadata.labels?.version);
 
-/** The metadata of the release's newest record, if that says that it is being uninstalled. */
-export async function uninstallingRecord(client: KubeClient, { namespace, name }: Address) {
+/** Only its metadata. */
+export async function newestRecord(client: KubeClient, { namespace, name }: Address) {
   const labelSelector = `${RELEASE_SELECTOR},name=${name}`;
   const records = await client.list(SECRETS, { namespace, labelSelector, metadataOnly: true });
-  const [newest] = records.sort((a, b) => revisionOf(b) - revisionOf(a));
+  return records.sort((a, b) => revisionOf(b) - revisionOf(a))[0];
+}
+
+/** The release's newest record, if that says that it is being uninstalled. */
+export async function uninstallingRecord(client: KubeClient, release: Address) {
+  const newest = await newestRecord(client, release);
   return newest?.metadata.labels?.status === UNINSTALLING ? newest : undefined;
 }
 

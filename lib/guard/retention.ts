@@ -1,9 +1,10 @@
+import { ATTEMPTS, isOpen } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import type { Log } from "@/lib/telemetry/log";
 import { DAY_MS } from "@/lib/webhook/certificate";
 import { repeat } from "@/lib/webhook/repeat";
-import { ATTEMPTS, type Attempt, isHeld } from "./records";
+import type { Attempt } from "./records";
 
 /** A guard cannot tell whether a gate has copied an attempt into the audit log, so it leaves ample time for that. */
 const GUARDS_RETENTION_MS = 365 * DAY_MS;
@@ -13,7 +14,7 @@ const APART_MS = 3600_000;
 export const expiredAttempts = (attempts: Attempt[], cutoff: string) =>
   attempts.filter((attempt) => {
     const { heldAt, events } = attempt.status;
-    return !isHeld(attempt) && [heldAt, ...events.map(({ at }) => at)].every((at) => at < cutoff);
+    return !isOpen(attempt) && [heldAt, ...events.map(({ at }) => at)].every((at) => at < cutoff);
   });
 
 /** One that was refused again meanwhile has another version, and stays. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { releaseIdOf, summarize } from "@/lib/helm/release";
+import type { Subject } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import type { Secret } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
@@ -11,7 +12,6 @@ import { typesIn } from "./census";
 import { stakeOfUninstall } from "./losses";
 import { causeOf, NO_FLEET, planHelmUninstall } from "./plans";
 import type { Policy } from "./policy";
-import type { Subject } from "./records";
 import { uninstallOf } from "./releases";
 import { type Objection, releaseKey } from "./stake";
 

@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import type { KubeConfig } from "@kubernetes/client-node";
 import { ignoring, KubeError } from "./errors";
 import { ListSplitter } from "./list-splitter";
-import { type Address, groupOf, type KubeObject, type Resource, resourceName } from "./object";
+import { type Address, groupOf, type KubeObject, migrated, type Resource, resourceName } from "./object";
 import { type Call, Transport } from "./transport";
 
 const PAGE_SIZE = 500;
@@ -42,6 +42,10 @@ function target(verb: string, type: Resource, { namespace, name }: Partial<Addre
   return { path: `${apiRoot(type.apiVersion)}/${path}`, action: `${verb} ${resourceName(type)}` };
 }
 
+/** Items of built-in and metadata-only lists do not carry their own kind. */
+const listed = <T extends KubeObject>(type: Resource<T>, item: T) =>
+  migrated(type, { ...item, apiVersion: type.apiVersion, kind: type.kind });
+
 /** One cluster's API, as the current context of a kubeconfig sees it. */
 export class KubeClient {
   private readonly transport: Transport;
@@ -68,8 +72,8 @@ export class KubeClient {
     return this.transport.json<T>(call);
   }
 
-  get<T extends KubeObject>(type: Resource<T>, address: Address) {
-    return this.call<T>({ method: "GET", ...target("get", type, address) });
+  async get<T extends KubeObject>(type: Resource<T>, address: Address) {
+    return migrated(type, await this.call<T>({ method: "GET", ...target("get", type, address) }));
   }
 
   find<T extends KubeObject>(type: Resource<T>, address: Address) {
@@ -86,8 +90,7 @@ export class KubeClient {
         query: { labelSelector, fieldSelector, limit: String(limit), continue: next },
         headers: metadataOnly ? { accept: METADATA_ONLY } : {},
       });
-      // Items of built-in and metadata-only lists do not carry their own kind.
-      const items = (page.items ?? []).map((item) => ({ ...item, apiVersion: type.apiVersion, kind: type.kind }));
+      const items = (page.items ?? []).map((item) => listed(type, item));
       next = page.metadata.continue;
       const { resourceVersion, remainingItemCount: remaining } = page.metadata;
       yield { items, resourceVersion, remaining, isLast: !next };
@@ -121,7 +124,7 @@ export class KubeClient {
     const splitter = new ListSplitter();
     try {
       for await (const chunk of response) {
-        for (const item of splitter.push(chunk)) take({ ...(item as T), apiVersion: type.apiVersion, kind: type.kind });
+        for (const item of splitter.push(chunk)) take(listed(type, item as T));
         // The next chunk is mostly there already, and pages must be answered meanwhile.
         await setImmediate();
       }

@@ -42,6 +42,8 @@ export interface Address {
 
 /** A kind of object and its path in the API. `T` only types what a client returns for it. */
 export interface Resource<T extends KubeObject = KubeObject> {
+  /** Gives a stored object in today's format. It is applied to all that is read. */
+  migrate?(stored: T): T;
   apiVersion: string;
   kind: string;
   plural: string;
@@ -82,6 +84,8 @@ export const idOf = (object: KubeObject) => addressText(object.metadata);
 export const isTerminating = (object: KubeObject) => Boolean(object.metadata.deletionTimestamp);
 
 /** Whether the object of this UID is deleted or being deleted, given what has its name now. */
+export const migrated = <T extends KubeObject>(type: Resource<T>, stored: T) => type.migrate?.(stored) ?? stored;
+
 export const isGoing = ({ uid }: Target, live: KubeObject | undefined) =>
   live?.metadata.uid !== uid || isTerminating(live);
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeClient, ListOptions } from "./client";
 import { hasStatus, ignoring, messageOf } from "./errors";
-import { idOf, type KubeObject, type Resource } from "./object";
+import { idOf, type KubeObject, migrated, type Resource } from "./object";
 
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 5_000;
@@ -130,7 +130,7 @@ export class Mirror<T extends KubeObject, V = T> {
       const id = idOf(object);
       const before = this.items.get(id);
       if (type === "DELETED") this.items.delete(id);
-      else this.items.set(id, this.options.keep(object));
+      else this.items.set(id, this.options.keep(migrated(this.type, object)));
       this.changed({ before, after: this.items.get(id) });
     }
   }

@@ -6,6 +6,7 @@ import { doomedOn } from "@/lib/fleet/unwanted";
 import { scopeOfHold } from "@/lib/gate/assess";
 import { heldObject, isForDeployment, type Records } from "@/lib/gate/holds";
 import type { SeenAttempt } from "@/lib/guard/watch";
+import { clearanceOf } from "@/lib/holds/phases";
 import { type Hold, isOpen } from "@/lib/holds/records";
 import { addressText, isTerminating } from "@/lib/kube/object";
 import { lastValueOfEach, oncePer } from "@/lib/memo";
@@ -17,7 +18,7 @@ import { managementPlans, planTogether, type ReadingOf, type Scope, siteOf, unin
 import type { Cause, Plan } from "@/lib/plan/types";
 import { agentAt, agentUninstalls, type Site, type Uninstall, uninstallsOf } from "@/lib/plan/uninstall";
 
-/** An approved uninstall that takes longer than this is shown as what it then is: one that nothing holds. */
+/** For this long after its hold has ended, an uninstall that is still to come is the one that was approved. */
 const APPROVED_UNINSTALL_MS = 10 * 60_000;
 
 /** The smallest thing that can be decided. */
@@ -29,10 +30,14 @@ export interface PendingItem {
   scope?: Scope;
   /** Set when a guard refused it. */
   guarded?: SeenAttempt;
+  /** On what a guard refused: the block on something that would go with it. */
+  blockedWithin?: string;
   /** Set on a new version of a bundle: the deployment that has it staged. */
   staged?: BundleDeployment;
   /** What a new version that the gate does not hold waits for. */
   waiting?: string;
+  /** Set when that is because the agent could not deploy it. */
+  hasFailed?: boolean;
   uninstalls: Uninstall[];
   plans: Plan[];
 }
@@ -57,7 +62,7 @@ function heldItems({ fleet, records, isGateRegistered, readingOf }: World): Unpl
     .filter((hold) => isGateRegistered && isOpen(hold))
     .flatMap((hold) => {
       const object = heldObject(fleet, hold);
-      if (!object || (isTerminating(object) && !hold.status.clearance)) return [];
+      if (!object || (isTerminating(object) && !clearanceOf(hold.status))) return [];
       const scope = scopeOfHold(fleet, hold, object);
       return [
         { id: hold.metadata.name, cause: scope.cause, hold, scope, uninstalls: uninstallsIn(fleet, scope, readingOf) },
@@ -89,10 +94,12 @@ const holdsByTarget = oncePer((holds: Hold[]) => groupBy(holds, ({ spec }) => ad
 
 function approvedHold({ fleet, records, now }: World, { cluster, bundle, deployment }: Uninstall) {
   const namespace = fleet.find(CLUSTERS, cluster)?.status?.namespace;
-  const isJustApproved = (hold: Hold) =>
-    isForDeployment(hold) &&
-    hold.status.clearance?.kind === "approval" &&
-    now - Date.parse(hold.status.clearance.until) < APPROVED_UNINSTALL_MS;
+  const isJustApproved = (hold: Hold) => {
+    const clearance = clearanceOf(hold.status);
+    const isRecent =
+      hold.status.phase === "Finishing" || now - Date.parse(clearance?.until ?? "") < APPROVED_UNINSTALL_MS;
+    return isForDeployment(hold) && clearance?.kind === "approval" && isRecent;
+  };
   const target = addressText({ namespace, name: bundle });
   return deployment ? undefined : holdsByTarget(records.holds).get(target)?.find(isJustApproved);
 }

@@ -2,9 +2,10 @@ import { expect, test } from "vitest";
 import { Fleet } from "@/lib/fleet/fleet";
 import { HELD_UPGRADE } from "@/lib/fleet/progress";
 import { recordsOf } from "@/lib/gate/holds";
-import { inStep } from "@/lib/gate/upgrades/episodes";
+import { upgradeHold } from "@/lib/gate/refusals";
+import { awaitedUpgrade } from "@/lib/gate/upgrades/episodes";
 import { stagedIn } from "./staged";
-import { bundle, cluster, deployment, holdOn, NOW } from "./world.fixture";
+import { bundle, cluster, deployment, holdOn } from "./world.fixture";
 
 const NEW = { stagedDeploymentID: "s-new:2" };
 
@@ -53,7 +54,12 @@ test.each([
       spec: { deploymentID: "", stagedDeploymentID },
       metadata: { annotations: { [HELD_UPGRADE.entry]: entry, [HELD_UPGRADE.from]: "s-app:1" } },
     });
-  const records = recordsOf([], [], [inStep(undefined, heldAt("1", "s-new:2"), NOW)]);
+  const first = heldAt("1", "s-new:2");
+  const records = recordsOf(
+    [],
+    [],
+    [{ ...upgradeHold(first), status: { phase: "Held", upgrade: awaitedUpgrade(first) } }],
+  );
   const [found] = stagedIn(new Fleet([cluster("prod-1"), bundle("app"), heldAt(entry, staged)]), records, true);
   expect([found.waiting, Boolean(found.hold)]).toEqual([waiting, !waiting]);
 });

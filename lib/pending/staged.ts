@@ -1,5 +1,5 @@
 import type { Fleet } from "@/lib/fleet/fleet";
-import { hasNews, heldUpgrade } from "@/lib/fleet/progress";
+import { hasNews, heldUpgrade, stagedVersion } from "@/lib/fleet/progress";
 import { isFleetsOwn } from "@/lib/fleet/release-name";
 import { isWanted } from "@/lib/fleet/targeting";
 import type { BundleDeployment } from "@/lib/fleet/types";
@@ -17,6 +17,7 @@ export interface Staged {
   hold?: Hold;
   /** What it waits for, when the gate does not hold it. */
   waiting?: string;
+  hasFailed?: boolean;
 }
 
 function waitingOf(fleet: Fleet, deployment: BundleDeployment) {
@@ -34,11 +35,17 @@ function waitingOf(fleet: Fleet, deployment: BundleDeployment) {
 const unlessOutdated = (hold: Hold | undefined, deployment: BundleDeployment) =>
   awaitedUpgrade(deployment) && !isInStep(hold, deployment) ? undefined : hold;
 
+const failedByUid = oncePer(
+  (holds: Hold[]) =>
+    new Map(holds.filter(({ status }) => status.phase === "Failed").map((hold) => [hold.spec.target.uid, hold])),
+);
+
 const withNews = oncePer((deployments: BundleDeployment[]) => deployments.filter(hasNews));
 
 /** What is about to be deleted gets no upgrade, and the agent's own bundle matters only while the gate holds it. */
 export function stagedIn(fleet: Fleet, records: Records, holdsUpgrades: boolean): Staged[] {
   const holds = openHoldsByUid(holdsUpgrades ? records.upgrades : []);
+  const failed = failedByUid(records.upgrades);
   const heldIn = new Set([...holds.values()].map(({ spec }) => spec.target.namespace));
   const candidates = [...fleet.deployments.byNamespace].flatMap(([namespace, shelf]) =>
     heldIn.has(namespace) ? shelf : withNews(shelf),
@@ -48,6 +55,10 @@ export function stagedIn(fleet: Fleet, records: Records, holdsUpgrades: boolean)
     if (!hold && (!hasNews(deployment) || isFleetsOwn(deployment))) return [];
     if (isTerminating(deployment) || !isWanted(fleet, deployment)) return [];
     if (hold) return [{ id: hold.metadata.name, deployment, hold }];
-    return [{ id: `staged-${digest(idOf(deployment))}`, deployment, waiting: waitingOf(fleet, deployment) }];
+    const id = `staged-${digest(idOf(deployment))}`;
+    const { upgrade, message } = failed.get(deployment.metadata.uid ?? "")?.status ?? {};
+    return upgrade?.target === stagedVersion(deployment)
+      ? [{ id, deployment, waiting: message, hasFailed: true }]
+      : [{ id, deployment, waiting: waitingOf(fleet, deployment) }];
   });
 }

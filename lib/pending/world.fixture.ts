@@ -1,8 +1,10 @@
 import { stringify } from "yaml";
 import { Fleet } from "@/lib/fleet/fleet";
 import { Journal } from "@/lib/fleet/journal";
-import { openedHold, recordsOf } from "@/lib/gate/holds";
+import { recordsOf } from "@/lib/gate/holds";
+import { deletionHold } from "@/lib/gate/refusals";
 import { encodeRecord } from "@/lib/helm/release";
+import { afterRefusal } from "@/lib/holds/requests";
 import { ClusterIndex } from "@/lib/plan/cluster-index";
 import { pendingItems } from "./items";
 
@@ -170,13 +172,10 @@ export function deployment(
   });
 }
 
-export const holdOn = (held) =>
-  openedHold(
-    undefined,
-    { apiVersion: held.apiVersion, kind: held.kind, plural: "held", ...held.metadata },
-    "someone",
-    NOW,
-  );
+export function holdOn(held) {
+  const hold = deletionHold({ apiVersion: held.apiVersion, kind: held.kind, plural: "held", ...held.metadata });
+  return { ...hold, status: afterRefusal(hold, { of: "refusal", by: "someone", text: "Refused" }, Date.parse(NOW)) };
+}
 
 /**
  * What is pending. `clusters` has each readable cluster's objects by its name, `before` is an earlier state of the

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { openedHold, recordsOf } from "@/lib/gate/holds";
+import { recordsOf } from "@/lib/gate/holds";
+import { afterRefusal } from "@/lib/holds/requests";
 import { RISKS } from "@/lib/plan/types";
 import { approvalsOf, waitsForPerson } from "./approvals";
 import { fits } from "./patterns";
@@ -106,8 +107,8 @@ test.each([
   ["Lost", "2030-01-01T01:00:00Z", "observed"],
 ])("a deletion that was held, ended as %s at midnight and comes again at %s passes as: %s", (phase, now, expected) => {
   const status = { phase, episode: 1, heldFor: ["data-loss"], events: [{ at: "2030-01-01T00:00:00Z" }] };
-  const again = openedHold({ metadata: { name: "hold" }, status }, { kind: "BundleDeployment" }, "Fleet", now);
-  expect(passes({ observeOnly: true }, plan("data-loss"), { heldFor: again.status.heldFor })).toBe(expected);
+  const again = afterRefusal({ spec: { target: {} }, status }, { by: "Fleet" }, Date.parse(now));
+  expect(passes({ observeOnly: true }, plan("data-loss"), { heldFor: again.heldFor })).toBe(expected);
 });
 
 describe("approvals", () => {
@@ -137,7 +138,7 @@ describe("approvals", () => {
     [["a approve", "b approve"], { episode: 2 }, [], true],
     [[], { approvers: undefined }, [], false],
   ])("%j with %j count as %j", (made, more, users, waits) => {
-    const status = { phase: "Held", episode: 1, approvers: 2, ...more };
+    const status = { phase: "Held", episode: 1, approvers: 2, events: [], ...more };
     const hold = { metadata: { name: "hold" }, spec: { target: { uid: "1" } }, status };
     const decisions = made
       .map((text) => text.split(" "))

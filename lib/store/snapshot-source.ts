@@ -4,7 +4,7 @@ import { BUNDLE_DEPLOYMENTS, CLUSTERS, FLEET_RESOURCES } from "@/lib/fleet/types
 import { isReleaseSecret } from "@/lib/helm/release";
 import { InputError } from "@/lib/kube/errors";
 import type { Inventory } from "@/lib/kube/inventory";
-import { isA, type KubeObject, type Resource } from "@/lib/kube/object";
+import { isA, type KubeObject, migrated, type Resource } from "@/lib/kube/object";
 import type { Snapshot } from "@/lib/kube/snapshot-files";
 import { oncePer } from "@/lib/memo";
 import { ClusterIndex } from "@/lib/plan/cluster-index";
@@ -59,7 +59,13 @@ export function snapshotSource({ management, clusters }: Snapshot): Source {
   );
   const byKind = groupBy(management.objects, ({ kind }) => kind);
   const savedAt = latestTimeIn(fleet);
-  const allOf = oncePer((type: Resource) => byKind.get(type.kind)?.filter((object) => isA(object, type)) ?? []);
+  const allOf = oncePer(
+    (type: Resource) =>
+      byKind
+        .get(type.kind)
+        ?.filter((object) => isA(object, type))
+        .map((object) => migrated(type, object)) ?? [],
+  );
   return {
     now: () => savedAt,
     fleet: () => fleet,

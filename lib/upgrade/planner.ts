@@ -8,6 +8,7 @@ import { isFleetsOwn, releaseOf, reportedRelease } from "@/lib/fleet/release-nam
 import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import { workloadVersion } from "@/lib/fleet/version";
 import { agentUpgradePlans } from "@/lib/hazards/agent-upgrade";
+import { scrubber, secretLeaves } from "@/lib/helm/secret-values";
 import { messageOf } from "@/lib/kube/errors";
 import { addressText } from "@/lib/kube/object";
 import { upgradeCause } from "@/lib/plan/causes/staged";
@@ -27,10 +28,12 @@ import { factsOf } from "./facts";
 import type { Sides } from "./parts";
 import { doubting, planOn } from "./plan-on-cluster";
 import { renderUpgrade } from "./render";
+import { stagedOptions } from "./staged";
 import { readStanding, type Standing } from "./standing";
 import type { PlannedUpgrade, UpgradeRequest } from "./types";
 import { standingWithoutCluster } from "./unread";
 
+const LONGEST_ERROR = 1_000;
 const REMEMBERED_PLANS = 2_000;
 const READING_LIFETIME_MS = 30_000;
 
@@ -105,6 +108,21 @@ export class UpgradePlanner {
     const shared = plans.map((plan) => sharingCause(plan, subject.cause));
     const all = await this.applied.planWith(read, (read) => readAndFollowFleetObjects(fleet, shared, read));
     return { plans: all, fromRevision };
+  }
+
+  /** An error of the agent's can quote Helm's values, and whole objects. */
+  async masked(error: string, request: UpgradeRequest) {
+    const { source, renderer } = this;
+    const subject = this.subjectOf(request);
+    const read = await readStanding(source, request.fleet, subject.cluster, subject.release);
+    const options = await stagedOptions(source, request.deployment);
+    if (!read.reader && options?.helm?.valuesFrom?.length) throw new Error("its values cannot be read");
+    const ofValues = scrubber(secretLeaves(options?.helm?.values, false), () => "[masked]");
+    const ofChart = await renderUpgrade({ source, renderer, request, subject, standing: read }).then(
+      ({ upgrade }) => upgrade.scrub,
+      (failure) => (options?.helm?.valuesFrom?.length ? Promise.reject(failure) : ofValues),
+    );
+    return ofChart(ofValues(error.replace(/(\{|map\[)[\s\S]*[}\]]/, "{…}"))).slice(0, LONGEST_ERROR);
   }
 
   /** By the `key` of a plan's facts. */

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import type { Tasks } from "@/lib/admission/tasks";
 import { present } from "@/lib/collections";
 import { isFleetsOwn } from "@/lib/fleet/release-name";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS } from "@/lib/fleet/types";
@@ -11,7 +12,6 @@ import type { Source } from "@/lib/store/source";
 import { contentCopyName } from "@/lib/upgrade/applied-copies";
 import type { GateContext } from "../context";
 import { GATED_LABEL } from "../manifests";
-import type { Tasks } from "../tasks";
 import { type Needs, needsOf, versionOn } from "./needs";
 
 const PARALLEL_CLUSTERS = 4;

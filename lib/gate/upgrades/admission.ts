@@ -1,21 +1,23 @@
 import jsonPatch from "fast-json-patch";
+import { admit } from "@/lib/admission/executor";
+import { siteOn } from "@/lib/admission/site";
 import { heldUpgrade } from "@/lib/fleet/progress";
 import { isFleetsOwn } from "@/lib/fleet/release-name";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
-import { HOLDS, UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
+import { HOLDS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { messageOf } from "@/lib/kube/errors";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import type { Source } from "@/lib/store/source";
 import type { AdmissionRequest, Answer } from "@/lib/webhook/review";
-import { isLive } from "../holds";
 import { GATE_NAME } from "../manifests";
 import { probeAnswer } from "../probe";
+import { upgradeHold } from "../refusals";
 import { holdsUpgrades, upgradeRecordsProblem } from "../watched";
-import { admitted } from "./mutation";
+import { admitted, permitNeeded } from "./mutation";
 import { revisionsOf } from "./standing";
 
-/** Answers writes. It stores nothing but what it puts on the deployment, and holds whatever it cannot check. */
+/** Answers writes. It holds whatever it cannot check. */
 export class UpgradeAdmission {
   constructor(
     private readonly client: KubeClient,
@@ -31,9 +33,10 @@ export class UpgradeAdmission {
     const sent = request.object as BundleDeployment;
     const old = request.oldObject ?? undefined;
     if ((isFleetsOwn(sent) && !holdAgents) || (await this.isLifted())) return {};
-    const permit = old && heldUpgrade(old) && sent.spec?.deploymentID ? await this.permitOf(old) : undefined;
-    const revisions = old && permit ? revisionsOf(this.source, old) : "";
-    return { patch: jsonPatch.compare(sent, admitted({ old, sent, permit, revisions })) };
+    const unpermitted = admitted({ old, sent, revisions: "" });
+    const mayPass = old && heldUpgrade(old) && sent.spec?.deploymentID && heldUpgrade(unpermitted);
+    const permitted = mayPass && (await this.permitted(old, sent, Boolean(request.dryRun)));
+    return { patch: jsonPatch.compare(sent, permitted || unpermitted) };
   }
 
   /** The watch may be behind an install, so only the API server's own word lifts the gate. */
@@ -46,12 +49,18 @@ export class UpgradeAdmission {
     );
   }
 
-  private async permitOf({ metadata }: BundleDeployment) {
+  /** The write as it is to be stored, if the hold's clearance is for this very one. */
+  private async permitted(old: BundleDeployment, sent: BundleDeployment, isDryRun: boolean) {
+    const revisions = revisionsOf(this.source, old);
+    const write = { old, sent, revisions };
+    const permit = permitNeeded(write);
     try {
-      const { status } = (await this.client.find(UPGRADE_HOLDS, { name: upgradeHoldName(metadata.uid) })) ?? {};
-      return status?.phase === "Clearing" && isLive(status.clearance, Date.now()) ? status.clearance.permit : undefined;
+      const request = { of: "request", version: old.metadata.resourceVersion, permit } as const;
+      return (await admit(siteOn(this.client), upgradeHold(old), request, isDryRun))
+        ? admitted({ ...write, permit })
+        : undefined;
     } catch (error) {
-      this.log(`Held the upgrade of ${metadata.name} for lack of an answer: ${messageOf(error)}`);
+      this.log(`Held the upgrade of ${old.metadata.name} for lack of an answer: ${messageOf(error)}`);
       return undefined;
     }
   }

@@ -1,26 +1,14 @@
-import { givenVersion, heldUpgrade, isReturnTo, stagedVersion } from "@/lib/fleet/progress";
-import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
-import { type Hold, type HoldStatus, isOpen, UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
+import { givenVersion, heldUpgrade, isReturnTo, stagedVersion, withoutKeep } from "@/lib/fleet/progress";
+import type { BundleDeployment } from "@/lib/fleet/types";
+import type { Outcome, Sight } from "@/lib/holds/facts";
+import { type Hold, isOpen } from "@/lib/holds/records";
+import type { HoldStatus, Upgrade } from "@/lib/holds/state";
 import { isTerminating } from "@/lib/kube/object";
-import { inheritedHeldFor, POLICY_ENDINGS, withEvent } from "../holds";
 
-/** The deployment says what is held, and its UpgradeHold follows it. These are the rules, as pure functions. */
-
-const ENDINGS = {
-  ...POLICY_ENDINGS,
-  approval: { phase: "Released", kind: "released", text: "Let through, as approved" },
-  routine: { phase: "Passed", kind: "passed", text: "It is routine, so it needed no decision" },
-  reverted: { phase: "Withdrawn", kind: "withdrawn", text: "Its bundle is back at the version that is deployed" },
-  replaced: { phase: "Withdrawn", kind: "withdrawn", text: "Fleet has staged another version in its place" },
-  lost: {
-    phase: "Lost",
-    kind: "released",
-    text: "Let through with no decision, while the gate was lifted or bypassed",
-  },
-} as const;
+/** The deployment says what is held, and its UpgradeHold follows it. These read it, as pure functions. */
 
 /** The upgrade that waits for the gate, if one does. */
-export function awaitedUpgrade(deployment: BundleDeployment): HoldStatus["upgrade"] {
+export function awaitedUpgrade(deployment: BundleDeployment): Upgrade | undefined {
   const held = heldUpgrade(deployment);
   const target = stagedVersion(deployment);
   return held && !isTerminating(deployment) && !isReturnTo(target, deployment) ? { ...held, target } : undefined;
@@ -37,49 +25,37 @@ export function isInStep(hold: Hold | undefined, deployment: BundleDeployment) {
   );
 }
 
-function endingOf({ upgrade, clearance }: HoldStatus, deployment: BundleDeployment) {
+/** What has become of the upgrade that an open hold is about. */
+export function sightOfUpgrade(hold: Hold, deployment: BundleDeployment): Sight {
+  if (isInStep(hold, deployment)) return { is: "waiting", version: deployment.metadata.resourceVersion };
+  const { upgrade } = hold.status;
   const given = givenVersion(deployment);
-  if (given === upgrade?.target && clearance) return clearance.kind === "keep" ? "routine" : clearance.kind;
-  if (awaitedUpgrade(deployment)?.entry === upgrade?.entry || isTerminating(deployment)) return "replaced";
-  return given === upgrade?.from ? "reverted" : "lost";
+  const isHeldStill = awaitedUpgrade(deployment)?.entry === upgrade?.entry || isTerminating(deployment);
+  if (given === upgrade?.target || (!isHeldStill && given !== upgrade?.from)) return { is: "through" };
+  const text = isHeldStill
+    ? "Fleet has staged another version in its place"
+    : "Its bundle is back at the version that is deployed";
+  return { is: "withdrawn", text };
 }
 
-export const isWithdrawn = (status: HoldStatus, deployment: BundleDeployment) =>
-  ENDINGS[endingOf(status, deployment)].phase === "Withdrawn";
+/** The agent reports that it waits for a dependency as it does an error. */
+const WAITS_FOR_DEPENDENCY = /dependent bundle/;
 
-/** An episode enters the history once it has a plan, which a first install has not. */
-export const isInHistory = ({ events, heldAt }: HoldStatus) =>
-  events.some(({ kind, at }) => kind === "held" && at === heldAt);
-
-function ended(status: HoldStatus, deployment: BundleDeployment, at: string): HoldStatus {
-  const { phase, kind, text } = ENDINGS[endingOf(status, deployment)];
-  const closed = { ...status, phase, message: undefined };
-  return isInHistory(status) || phase === "Lost" ? withEvent(closed, { at, kind, text }) : closed;
-}
-
-/** The hold with its episode ended if that is over, and the next one opened if another version waits. */
-export function inStep(hold: Hold | undefined, deployment: BundleDeployment, now: string): Hold | undefined {
-  if (isInStep(hold, deployment)) return hold;
-  const earlier = hold && (isOpen(hold) ? ended(hold.status, deployment, now) : (hold as Hold).status);
-  const upgrade = awaitedUpgrade(deployment);
-  if (!upgrade) return hold && earlier && { ...hold, status: earlier };
-  const { namespace, name, uid = "" } = deployment.metadata;
-  const { apiVersion, kind, plural } = BUNDLE_DEPLOYMENTS;
-  return {
-    apiVersion: UPGRADE_HOLDS.apiVersion,
-    kind: UPGRADE_HOLDS.kind,
-    metadata: hold?.metadata ?? { name: upgradeHoldName(uid) },
-    spec: { target: { apiVersion, kind, plural, namespace, name, uid } },
-    status: {
-      phase: "Held",
-      episode: (earlier?.episode ?? 0) + 1,
-      heldAt: now,
-      askedAt: now,
-      requestedBy: "Fleet",
-      paused: true,
-      upgrade,
-      heldFor: inheritedHeldFor(earlier, now),
-      events: earlier?.events ?? [],
-    },
-  };
+/** What the agent has reported of an upgrade that went through. `error` may quote secret values. */
+export function reportOn({ upgrade, heldAt }: HoldStatus, deployment: BundleDeployment): Outcome & { error?: string } {
+  const { appliedDeploymentID, downstreamResourcesGeneration = 0, release, conditions } = deployment.status ?? {};
+  const [id, generation = 0] = upgrade?.target.split("+") ?? [];
+  const failure = (type: string) => conditions?.find((one) => one.type === type && one.status === "False");
+  const failed = { is: "failed", text: "The agent could not deploy it" } as const;
+  // After some failures the agent reports the version as applied, with no release, and does not try again.
+  if (withoutKeep(appliedDeploymentID) === id && downstreamResourcesGeneration >= Number(generation))
+    return release ? { is: "done" } : { ...failed, error: failure("Installed")?.message };
+  const { message, lastUpdateTime = "" } = failure("Deployed") ?? {};
+  const error = message && !WAITS_FOR_DEPENDENCY.test(message) ? message : undefined;
+  // Its times have whole seconds.
+  if (error && Date.parse(lastUpdateTime) + 1_000 > Date.parse(heldAt)) return { ...failed, error };
+  if (awaitedUpgrade(deployment) || givenVersion(deployment) !== upgrade?.target)
+    return { is: "unseen", text: "Another version came before the agent had reported on this one" };
+  const text = "Waiting for the agent to apply it";
+  return error ? { is: "waiting", text: `${text}. It still reports an earlier error`, error } : { is: "waiting", text };
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { heldUpgrade, isApplied, isOutOfTurn, stagedVersion } from "@/lib/fleet/progress";
-import { awaitedUpgrade, inStep } from "./episodes";
+import { awaitedUpgrade, reportOn, sightOfUpgrade } from "./episodes";
 import { admitted, permitFor } from "./mutation";
 
 const REVISIONS = "shop/shop:1";
@@ -117,28 +117,36 @@ test("in any order of writes, the agent gets only what was cleared for it or wha
 });
 
 describe("the hold that follows a deployment", () => {
-  const opened = inStep(undefined, HELD_B, "t1");
-  const withStatus = (status) => ({ ...opened, status: { ...opened.status, ...status } });
-  const planned = withStatus({ events: [{ at: "t1", kind: "held" }] });
-  const clearing = (kind) => withStatus({ ...planned.status, phase: "Clearing", clearance: { kind } });
-  const gist = ({ status }) => [status.episode, status.phase, ...status.events.map(({ kind }) => kind)];
+  const hold = { status: { phase: "Held", heldAt: "2030-01-01T00:00:00.500Z", upgrade: awaitedUpgrade(HELD_B) } };
 
   test.each([
-    ["stays while the same version waits", planned, HELD_B, [1, "Held", "held"]],
-    ["passes", clearing("routine"), GIVEN_B, [1, "Passed", "held", "passed"]],
-    ["is released", clearing("approval"), GIVEN_B, [1, "Released", "held", "released"]],
-    ["is withdrawn by a revert", planned, write(HELD_B, specOf("a")), [1, "Withdrawn", "held", "withdrawn"]],
-    [
-      "starts again for another target",
-      clearing("approval"),
-      write(HELD_B, specOf("c")),
-      [2, "Held", "held", "withdrawn"],
-    ],
-    ["misses no ending", clearing("routine"), write(GIVEN_B, specOf("c")), [2, "Held", "held", "passed"]],
-    ["is lost when the gate was lifted", planned, { ...HELD_B, spec: specOf("b") }, [1, "Lost", "held", "released"]],
-    ["leaves no history of a first install", withStatus({ clearance: { kind: "routine" } }), GIVEN_B, [1, "Passed"]],
-  ])("%s", (_, hold, deployment, expected) => {
-    expect(gist(inStep(hold, deployment, "t2"))).toEqual(expected);
+    ["waits while the same version does", HELD_B, "waiting"],
+    ["has gone through once the agent is given it", GIVEN_B, "through"],
+    ["is withdrawn by a revert", write(HELD_B, specOf("a")), "withdrawn"],
+    ["is withdrawn by another target", write(HELD_B, specOf("c")), "withdrawn"],
+    ["has gone through, although the next is held already", write(GIVEN_B, specOf("c")), "through"],
+    ["has gone through when the gate was lifted", { ...HELD_B, spec: specOf("c") }, "through"],
+  ])("%s", (_, deployment, expected) => {
+    expect(sightOfUpgrade(hold, deployment).is).toBe(expected);
+  });
+
+  const failing = (type, message, lastUpdateTime = "2030-01-01T00:00:00Z") => ({
+    conditions: [{ type, status: "False", message, lastUpdateTime }],
+  });
+
+  test.each([
+    ["nothing yet", {}, { is: "waiting" }],
+    ["a release", { appliedDeploymentID: "b", release: "shop/shop:2" }, { is: "done" }],
+    ["no release", { appliedDeploymentID: "b", ...failing("Installed", "bad") }, { is: "failed", error: "bad" }],
+    ["an error", failing("Deployed", "bad"), { is: "failed", error: "bad" }],
+    ["the error of the version before", failing("Deployed", "bad", "2029-12-31T23:59:00Z"), { is: "waiting" }],
+    ["a dependency", failing("Deployed", "dependent bundle(s) are not ready: [db]"), { is: "waiting" }],
+  ])("ends by the agent's report of %s", (_, status, expected) => {
+    expect(reportOn(hold.status, { ...GIVEN_B, status: { ...GIVEN_B.status, ...status } })).toMatchObject(expected);
+  });
+
+  test("claims no outcome for a version that another has followed unreported", () => {
+    expect(reportOn(hold.status, write(GIVEN_B, specOf("c"))).is).toBe("unseen");
   });
 
   test("is not needed for a revert that a paused cluster has only staged", () => {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { givenVersion, HELD_UPGRADE, heldUpgrade, isReturnTo, versionOf, withoutKeep } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import type { Permit } from "@/lib/holds/records";
+import type { Permit } from "@/lib/holds/state";
 
 /** What the webhook makes of one write of a deployment, as pure functions. */
 
@@ -32,14 +32,21 @@ function withNewestGeneration({ old, sent }: Write): BundleDeployment {
     : sent;
 }
 
+/** The permit that would let this write of a held deployment through. */
+export function permitNeeded(write: Write & { old: BundleDeployment }) {
+  const { spec } = withNewestGeneration(write);
+  const target = versionOf(spec?.deploymentID, spec?.downstreamResourcesGeneration);
+  return permitFor(write.old, target, write.revisions, spec?.valuesHash);
+}
+
 /** Fleet's own IDs are hashes, so only the gate's keep ends in this way. */
 const isKeep = (old: BundleDeployment, id = "") =>
   id !== withoutKeep(id) && withoutKeep(id) === withoutKeep(old.spec?.deploymentID);
 
-function passes(old: BundleDeployment, { spec }: BundleDeployment, { permit, revisions }: Write) {
+function passes(old: BundleDeployment, { spec }: BundleDeployment, write: Write) {
   const target = versionOf(spec?.deploymentID, spec?.downstreamResourcesGeneration);
   if (!heldUpgrade(old)) return target === givenVersion(old) || isKeep(old, spec?.deploymentID);
-  return isReturnTo(target, old) || isDeepStrictEqual(permit, permitFor(old, target, revisions, spec?.valuesHash));
+  return isReturnTo(target, old) || isDeepStrictEqual(write.permit, permitNeeded({ ...write, old }));
 }
 
 const wasGivenAny = (old: BundleDeployment | undefined): old is BundleDeployment =>

@@ -1,0 +1,38 @@
+import pLimit from "p-limit";
+import { cameTooLate } from "@/lib/holds/decisions";
+import type { Look } from "@/lib/holds/facts";
+import { usedClearance } from "@/lib/holds/phases";
+import { type Hold, isOpen, kindOf } from "@/lib/holds/records";
+import type { Decided } from "@/lib/holds/state";
+import { executeOnLatest, type Site } from "./executor";
+
+const PARALLEL_WRITES = 16;
+
+/**
+ * Makes a stored block, keep or rescue count, and gives the holds for which it came too late. `decided` are its holds as
+ * the admin saw them. `all` must have been listed after the decision was stored.
+ */
+export async function bringDecision(site: Site, decision: Decided, holds: { decided: Hold[]; all: Hold[] }) {
+  const limit = pLimit(PARALLEL_WRITES);
+  const brought: Look = { of: "look", decisions: [], newest: decision.sequence, brought: decision.sequence };
+  // A Cluster or the like would take its deployments with it, so its hold must hear of the decision first.
+  const requests = await Promise.all(
+    holds.all
+      .filter((hold) => kindOf(hold) === "request")
+      .map((hold) => (isOpen(hold) ? limit(executeOnLatest, site, hold, () => brought) : hold)),
+  );
+  const used = requests.flatMap(({ status }) => (status && usedClearance(status, site.now())) ?? []);
+  const isLate = async (seen: Hold) => {
+    const { episode } = seen.status;
+    const covering = used.find(({ kind, covers }) => kind !== "keep" && covers?.includes(seen.spec.target.uid));
+    const above = kindOf(seen) === "upgrade" ? undefined : covering;
+    const { status } = await executeOnLatest(site, seen, (hold) =>
+      hold.status?.episode === episode
+        ? { ...brought, decisions: [decision], above }
+        : { ...brought, outdated: decision },
+    );
+    return !status || status.phase === "Lost" || cameTooLate(status, decision);
+  };
+  const late = await Promise.all(holds.decided.map((seen) => limit(isLate, seen)));
+  return holds.decided.filter((_, at) => late[at]);
+}

@@ -1,0 +1,78 @@
+import type { Effect, Facts, Request } from "@/lib/holds/facts";
+import { mayProceed } from "@/lib/holds/may-proceed";
+import { clearanceOf } from "@/lib/holds/phases";
+import type { Hold, NewHold } from "@/lib/holds/records";
+import { transition } from "@/lib/holds/transition";
+import { retryingConflicts } from "@/lib/kube/errors";
+
+/** The only code that writes a hold, or acts for one. Gates, guards, dashboards and the simulator all run it. */
+
+/** Where holds are stored, and their effects happen. */
+export interface Site {
+  now(): number;
+  read(hold: NewHold): Promise<Hold | undefined>;
+  /** Fails with 409 unless the stored hold is still at this one's `resourceVersion`, or absent if it has none. */
+  write(hold: Hold): Promise<Hold>;
+  perform(effect: Effect, hold: Hold): Promise<unknown>;
+}
+
+/** From a clearance that has run out to the DELETE of the next. */
+const MOST_STEPS = 5;
+
+/** A pass is on another cluster, and can arrive there after whoever overruled it has looked for it. */
+async function takeBackIfOverruled(site: Site, hold: Hold, effects: Effect[]) {
+  for (const effect of effects) {
+    if (effect.do !== "give-passes") continue;
+    const { passes } = effect;
+    if (clearanceOf((await site.read(hold))?.status)?.passes !== passes.id)
+      await site.perform({ do: "take-back-passes", passes }, hold);
+  }
+}
+
+async function takeStep(site: Site, hold: NewHold, facts: Facts): Promise<NewHold> {
+  const next = transition(hold, facts, site.now());
+  if (!next) return hold;
+  const written = { ...hold, status: next.status };
+  try {
+    for (const effect of next.effects) await site.perform(effect, written);
+    return next.status === hold.status ? hold : await site.write(written);
+  } catch (error) {
+    await takeBackIfOverruled(site, written, next.effects).catch(() => {});
+    throw error;
+  }
+}
+
+/** Takes the hold as far as these facts lead. It fails with 409 if anyone has written the hold since it was read. */
+export async function execute(site: Site, read: NewHold, facts: Facts): Promise<NewHold> {
+  let hold = read;
+  for (let steps = 0; steps < MOST_STEPS; steps++) {
+    const before = hold.status;
+    hold = await takeStep(site, hold, facts);
+    if (facts.of !== "look" || hold.status?.phase === before?.phase) break;
+  }
+  return hold;
+}
+
+/** For facts that are as true of the hold after someone else's write. `factsOf` may give none, to leave it as it is. */
+export const executeOnLatest = (
+  site: Site,
+  { status: _, ...blank }: NewHold,
+  factsOf: (hold: NewHold) => Facts | undefined | Promise<Facts | undefined>,
+) =>
+  retryingConflicts(async (): Promise<NewHold> => {
+    const hold = (await site.read(blank)) ?? { ...blank, metadata: { name: blank.metadata.name } };
+    const facts = await factsOf(hold);
+    return facts ? execute(site, hold, facts) : hold;
+  });
+
+/** Whether a webhook may let this request through. When it says yes, the hold has stored that its deed has begun. */
+export async function admit(site: Site, hold: NewHold, request: Request, isDryRun = false) {
+  let isAdmitted = false;
+  await retryingConflicts(async () => {
+    const stored = (await site.read(hold)) ?? { ...hold, status: undefined };
+    const now = site.now();
+    isAdmitted = mayProceed(stored, request, now);
+    if (isAdmitted && !isDryRun) await execute({ ...site, now: () => now }, stored, request);
+  });
+  return isAdmitted;
+}

@@ -1,0 +1,105 @@
+import { clearanceOf, unusedPasses } from "@/lib/holds/phases";
+import type { Hold, NewHold } from "@/lib/holds/records";
+import { hasStatus, messageOf } from "@/lib/kube/errors";
+import { execute, executeOnLatest, type Site } from "./executor";
+import { Rounds } from "./rounds";
+import type { Tasks } from "./tasks";
+
+const PARALLEL_STEPS = 8;
+const SOONEST_MS = 250;
+const LATEST_MS = 5 * 60_000;
+
+/** Each wait is as long as all those before it. */
+export const backingOff = (waitedMs: number, soonestMs = SOONEST_MS) =>
+  Math.min(LATEST_MS, Math.max(soonestMs, waitedMs));
+
+export interface Ran {
+  hold: NewHold;
+  /** Set when it may turn out differently with no change that a watch would show. */
+  isUnsettled?: boolean;
+}
+
+/** One way of gathering facts about holds, and executing them. */
+export interface Job<H extends NewHold = NewHold> {
+  doing: string;
+  /** Gives each hold as it is by its turn, since a round can be long. */
+  holds(): Iterable<H>;
+  /** All that can change its result, or nothing while it cannot run. With no such function, it runs in every round. */
+  inputsOf?(hold: H): unknown;
+  /** `waitedMs` is how long the inputs have been the same. Giving nothing has it run again in the next round. */
+  run(hold: H, waitedMs: number): Promise<Ran | undefined>;
+}
+
+interface Turn {
+  inputs: string;
+  /** A clearance that the job has given is no reason to run it again, and one that has gone is. */
+  isCleared: boolean;
+  since: number;
+  next: number;
+}
+
+const isCleared = ({ status }: NewHold) => clearanceOf(status) !== undefined;
+
+/** Decides when each job runs for each hold, in a gate or a guard. What then happens is for the transition to say. */
+export class Scheduler {
+  private readonly rounds: Rounds<NewHold>[];
+
+  constructor(
+    private readonly site: Site,
+    private readonly tasks: Tasks,
+    jobs: Job[],
+  ) {
+    this.rounds = jobs.map((job) => this.roundsOf(job));
+  }
+
+  ask() {
+    for (const rounds of this.rounds) rounds.ask();
+  }
+
+  async stop() {
+    await Promise.all(this.rounds.map((rounds) => rounds.stop()));
+  }
+
+  private roundsOf(job: Job) {
+    const turns = new Map<string, Turn>();
+    function* holds() {
+      const gone = new Set(turns.keys());
+      for (const hold of job.holds()) {
+        gone.delete(hold.metadata.name);
+        yield hold;
+      }
+      for (const name of gone) turns.delete(name);
+    }
+    return new Rounds(holds, (hold) => this.begin(job, hold, turns), PARALLEL_STEPS);
+  }
+
+  private begin(job: Job, hold: NewHold, turns: Map<string, Turn>) {
+    const { name } = hold.metadata;
+    return this.tasks.once(`${job.doing} ${name}`, async () => {
+      const inputs = job.inputsOf ? JSON.stringify(job.inputsOf(hold)) : "";
+      if (inputs === undefined) return;
+      const last = turns.get(name);
+      const isSame = last?.inputs === inputs;
+      if (isSame && last.isCleared === isCleared(hold) && Date.now() < last.next) return;
+      const since = isSame ? last.since : Date.now();
+      const ran = await job.run(hold, Date.now() - since).catch((error) => this.report(hold, error));
+      if (!ran || !job.inputsOf) return;
+      const next = Date.now() + (ran.isUnsettled ? backingOff(Date.now() - since) : LATEST_MS);
+      turns.set(name, { inputs, isCleared: isCleared(ran.hold), since, next });
+    });
+  }
+
+  /** An admin who waits on a hold does not read the log, so a failure goes on the hold too. */
+  private async report(hold: NewHold, error: unknown): Promise<never> {
+    const text = `Holdfast failed, and will try again. ${messageOf(error)}`;
+    if (!hasStatus(error, 409)) await executeOnLatest(this.site, hold, () => ({ of: "failure", text })).catch(() => {});
+    throw error;
+  }
+}
+
+/** A job of its own, so that a cluster which is down keeps no other step waiting. */
+export const takingBackPasses = (site: Site, holds: () => readonly Hold[]): Job<Hold> => ({
+  doing: "taking back the passes of",
+  holds: () => holds().filter(({ status }) => unusedPasses(status).length),
+  run: async (hold) => ({ hold: await execute(site, hold, { of: "passes" }) }),
+});

@@ -1,0 +1,71 @@
+import { execute } from "@/lib/admission/executor";
+import type { Job } from "@/lib/admission/scheduler";
+import { someOf } from "@/lib/collections";
+import { bundleOfRelease } from "@/lib/fleet/agent";
+import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import type { Outcome } from "@/lib/holds/facts";
+import { outcomeOfObjects, outcomeOfTarget } from "@/lib/holds/outcomes";
+import { HOLDS, type Hold, PLAN_SETS, plansIn, targetOf } from "@/lib/holds/records";
+import { addressText } from "@/lib/kube/object";
+import { isSetOff } from "@/lib/plan/causes/shipped";
+import type { Installed } from "@/lib/plan/cluster-index";
+import { progressIn } from "@/lib/plan/progress";
+import type { GateContext } from "../context";
+import { gateSite } from "../effects";
+import { isForDeployment, lookAt } from "../holds";
+import { recordsIn, watchedHolds } from "../watched";
+
+const releasesOf = ({ spec }: Hold, installed: Installed | undefined) =>
+  (installed?.readable ?? []).filter(
+    (release) => bundleOfRelease(release) === spec.target.name && release.status !== "uninstalled",
+  );
+
+/** What a watch tells of the uninstall that follows the deletion of a deployment. */
+function watchedUninstall({ source }: GateContext, hold: Hold) {
+  const fleet = source.fleet();
+  const cluster = fleet.clusterIdOf(targetOf(hold));
+  const { state, route, installed } = source.cluster(cluster);
+  const successor = fleet.find(BUNDLE_DEPLOYMENTS, addressText(hold.spec.target));
+  const isBack = successor?.status?.release && successor.metadata.uid !== hold.spec.target.uid;
+  const releases = releasesOf(hold, installed).map(({ name, status }) => ({ name, status }));
+  return { cluster, state, hasRoute: route !== "none", isBack: Boolean(isBack), releases };
+}
+
+async function outcomeOfUninstall(context: GateContext, hold: Hold, since: string): Promise<Outcome> {
+  const { cluster, state, hasRoute, isBack, releases } = watchedUninstall(context, hold);
+  if (!hasRoute)
+    return { is: "unseen", text: `Holdfast has no route to its cluster, and cannot see what the agent does` };
+  if (state !== "read") return { is: "waiting", text: `Waiting until ${cluster} can be read, to see the uninstall` };
+  const set = await context.client.find(PLAN_SETS, hold.metadata);
+  const plans = (set ? plansIn(set) : []).filter((plan) => plan.cluster === cluster && !isSetOff(plan));
+  const hasBegun = releases.some(({ status }) => status === "uninstalling");
+  if (hasBegun || (releases.length && !isBack)) {
+    const names = someOf(releases.map(({ name }) => name));
+    return {
+      is: "waiting",
+      text: `Waiting for the agent to ${hasBegun ? "finish uninstalling" : "uninstall"} ${names}`,
+    };
+  }
+  const reading = await context.readings.since(Date.now(), cluster);
+  if ("unread" in reading) return { is: "waiting", text: `Waiting until ${cluster} can be read, to see the uninstall` };
+  const objects = plans.flatMap((plan) => progressIn(plan, reading, since));
+  if (isBack && (!plans.length || objects.some(({ progress }) => progress === "there")))
+    return { is: "unseen", text: "Its bundle is deployed there again, and no uninstall was seen" };
+  return outcomeOfObjects(objects, Date.now() - Date.parse(since));
+}
+
+/** Follows a deletion that has gone through, until its outcome is seen. */
+export const finishingDeletions = (context: GateContext): Job<Hold> => ({
+  doing: "finishing",
+  holds: () => watchedHolds(context.source, HOLDS, ({ status }) => status.phase === "Finishing"),
+  inputsOf: (hold) => (isForDeployment(hold) ? watchedUninstall(context, hold) : []),
+  async run(hold) {
+    const { status, spec } = hold;
+    if (status.phase !== "Finishing") return undefined;
+    const outcome = isForDeployment(hold)
+      ? await outcomeOfUninstall(context, hold, status.since)
+      : outcomeOfTarget(spec.target, await context.client.find(spec.target, spec.target));
+    const look = lookAt(hold, recordsIn(context.source), Date.now());
+    return { hold: await execute(gateSite(context), hold, { ...look, outcome }), isUnsettled: true };
+  },
+});

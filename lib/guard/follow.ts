@@ -1,0 +1,75 @@
+import { execute } from "@/lib/admission/executor";
+import type { Job } from "@/lib/admission/scheduler";
+import type { Look, Outcome, Sight } from "@/lib/holds/facts";
+import { outcomeOfObjects, outcomeOfTarget } from "@/lib/holds/outcomes";
+import { clearanceOf } from "@/lib/holds/phases";
+import { isOpen, type NewHold } from "@/lib/holds/records";
+import type { KubeClient } from "@/lib/kube/client";
+import { isGoing, isTerminating } from "@/lib/kube/object";
+import { objectKey } from "@/lib/plan/cluster-index";
+import { refOf } from "@/lib/plan/ledger";
+import { readCluster } from "@/lib/store/downstream";
+import { approvalName, keysOf } from "./approvals";
+import { attemptSite } from "./effects";
+import { APPROVALS, type Attempt } from "./records";
+import { newestRecord, releaseOwning } from "./releases";
+
+const LOOK_EVERY_MS = 2_000;
+
+/** An attempt has its decisions in itself, so there is nothing else to know of them. */
+export const ATTEMPT_LOOK: Look = { of: "look", decisions: [], newest: 0 };
+
+async function sightOf(client: KubeClient, { spec: { target, release } }: Attempt): Promise<Sight> {
+  const live = await client.find(target, target);
+  if (!release)
+    return isGoing(target, live) ? { is: "through" } : { is: "waiting", version: live?.metadata.resourceVersion };
+  const newest = await newestRecord(client, { namespace: target.namespace, name: release });
+  const { status = "uninstalled", version } = newest?.metadata.labels ?? {};
+  const isReinstalled = live?.metadata.uid !== target.uid && version === "1";
+  if (status === "uninstalled" || isReinstalled) return { is: "through" };
+  if (status === "deployed") return { is: "withdrawn", text: "The release was restored" };
+  if (status === "failed")
+    return { is: "failed", text: `The release was not restored: its revision ${version} failed` };
+  // Helm deletes an uninstalled release's records one by one, and a rollback is pending for a while.
+  return status === "uninstalling" && newest?.metadata.uid !== target.uid
+    ? { is: "withdrawn", text: "Another revision of the release is being uninstalled" }
+    : { is: "waiting" };
+}
+
+/** Helm has deleted all that it was to delete, and some of that may still be terminating. */
+async function outcomeOf(client: KubeClient, { spec: { target, release }, status }: Attempt): Promise<Outcome> {
+  if (!release) return outcomeOfTarget(target, await client.find(target, target));
+  const id = clearanceOf(status)?.passes;
+  const approval = id && (await client.find(APPROVALS, { name: approvalName(id) }));
+  const reading = await readCluster(client);
+  if ("unread" in reading) return { is: "waiting", text: reading.unread };
+  const keys = approval ? keysOf(approval) : undefined;
+  const left = reading.objects
+    .filter(isTerminating)
+    .filter((object) => (keys ? keys.has(objectKey(object)) : releaseOwning(object)?.name === release));
+  return outcomeOfObjects(
+    left.map((object) => ({ object: refOf(object), progress: "terminating" })),
+    0,
+  );
+}
+
+/** Ends an attempt whose object has gone or come back, and an approval that nobody is carrying out. */
+export async function followAttempt(client: KubeClient, attempt: Attempt): Promise<NewHold> {
+  const site = attemptSite(client);
+  const readAt = Date.now();
+  const target = isOpen(attempt) ? await sightOf(client, attempt) : undefined;
+  const hold = await execute(site, attempt, { ...ATTEMPT_LOOK, target, readAt });
+  if (hold.status?.phase !== "Finishing") return hold;
+  return execute(site, hold, { ...ATTEMPT_LOOK, outcome: await outcomeOf(client, hold as Attempt) });
+}
+
+export const followingAttempts = (client: KubeClient, attempts: () => readonly Attempt[]): Job<Attempt> => ({
+  doing: "following",
+  holds: () => attempts().filter((attempt) => attempt.status.phase === "Finishing" || isOpen(attempt)),
+  // The guard watches none of the objects. An uninstall that has finished is dear to look at, so that grows rarer.
+  inputsOf: ({ status, spec }) => [
+    status.phase,
+    (status.phase !== "Finishing" || !spec.release) && Math.floor(Date.now() / LOOK_EVERY_MS),
+  ],
+  run: async (attempt) => ({ hold: await followAttempt(client, attempt), isUnsettled: true }),
+});

@@ -1,0 +1,162 @@
+import { isDeepStrictEqual } from "node:util";
+import { digest } from "@/lib/plan/coverage";
+import { type Standing, standingOf } from "./decisions";
+import { isInHistory } from "./ending";
+import { type Effect, type Look, type Planned, type Step, step } from "./facts";
+import { type Count, countApprovals, groundsOf } from "./grounds";
+import { keepContinued, keepStarted } from "./keeping";
+import { ageOf, clearanceOf, isLive, keepOf, lapsed, moved, stopped, timeOf, withEvent } from "./phases";
+import { type Hold, kindOf } from "./records";
+import type { Clearance, Grounds, HoldStatus } from "./state";
+
+/** The transitions of a hold that has just been planned. */
+
+type Judged = Look & { planned: Planned };
+
+/** Longer than an API server takes to restart. */
+const DOUBT_LASTS_MINUTES = 5;
+
+const CLEARANCE_MS = {
+  /** Long enough for one DELETE. */
+  deployment: 30_000,
+  request: 30_000,
+  attempt: 60_000,
+  /** Long enough for a busy Fleet to come to the Bundle. */
+  upgrade: 60_000,
+  /** Helm gives each hook five minutes. */
+  uninstall: 15 * 60_000,
+  /** Its sender has to ask again. */
+  observed: 10 * 60_000,
+};
+
+const isAlike = (a: unknown, b: unknown) =>
+  isDeepStrictEqual(JSON.parse(JSON.stringify([a])), JSON.parse(JSON.stringify([b])));
+
+const changed = (status: HoldStatus, changes: Partial<HoldStatus>) =>
+  Object.entries(changes).every(([key, value]) => isAlike(status[key as keyof HoldStatus], value))
+    ? status
+    : ({ ...status, ...changes } as HoldStatus);
+
+/** A cluster that is away for a moment must neither end a decision nor let it through unchecked. */
+function doubted(status: HoldStatus, { other, approvals }: Standing, planned: Planned, now: number) {
+  const decided = approvals[0] ?? (other?.verdict === "keep" ? other : undefined);
+  const ofKeep = decided?.verdict === "keep" && !keepOf(status) ? planned.keep?.doubt : undefined;
+  const doubt = decided && (planned.shown.get(decided.sequence)?.doubt ?? ofKeep);
+  if (!doubt) return undefined;
+  const held = stopped(status, now);
+  if (held.phase !== "Held" && held.phase !== "Keeping") return held;
+  const { doubtedSince = timeOf(now) } = held;
+  if (ageOf(doubtedSince, now) <= DOUBT_LASTS_MINUTES * 60_000)
+    return changed(held, {
+      doubtedSince,
+      message: `Waiting to check the decision against the cluster, since ${doubt}`,
+    });
+  const text = `The decision lapsed after ${DOUBT_LASTS_MINUTES} minutes: ${doubt.replace(/\.$/, "")}.`;
+  return lapsed(held, decided.sequence, text, now);
+}
+
+function published(before: HoldStatus, { summary, cause }: Planned, now: number): HoldStatus {
+  const isDoubted = "doubtedSince" in before && before.doubtedSince;
+  const trusted = isDoubted ? changed(before, { doubtedSince: undefined, message: undefined }) : before;
+  if (!summary || isAlike(summary, before.plans)) return trusted;
+  // A clearance, and the passes that go with it, were for the earlier plans.
+  const isOther = summary.fingerprint !== before.plans?.fingerprint;
+  const status = { ...(isOther ? stopped(trusted, now) : trusted), plans: summary, cause: cause ?? before.cause };
+  return cause && !isInHistory(status)
+    ? withEvent(status, { kind: "held", text: cause.text }, Date.parse(status.heldAt))
+    : status;
+}
+
+/** Notes whether it takes a person. */
+function ruled(status: HoldStatus, { ruling, inherited }: Planned, { needed }: Count, now: number) {
+  if (inherited) return status;
+  if (ruling.passes) return changed(status, { approvers: undefined });
+  const waitsSince = status.approvers ? status.waitsSince : timeOf(now);
+  return changed(status, { heldFor: ruling.heldFor, approvers: needed, waitsSince });
+}
+
+function clearanceFor(hold: Hold, grounds: Grounds, { planned, newest }: Judged): Clearance {
+  const kind = kindOf(hold);
+  const isObserved = kind === "request" && grounds.kind === "observed";
+  const lastsMs = CLEARANCE_MS[isObserved ? "observed" : hold.spec.release ? "uninstall" : kind];
+  const { status } = hold;
+  const keep = keepOf(status);
+  return {
+    ...grounds,
+    ...planned.terms,
+    keep,
+    until: timeOf(planned.at + lastsMs),
+    newest: status.phase === "Keeping" ? status.newest : newest,
+  };
+}
+
+function newlyCleared(hold: Hold, clearance: Clearance, { guarded }: Planned, now: number): Step {
+  const { status, metadata } = hold;
+  if (!isLive(clearance, now) || (status.phase === "Held" && ageOf(status.notBefore ?? "", now) < 0))
+    return step(status);
+  const effects: Effect[] = kindOf(hold) === "upgrade" ? [{ do: "copy-version" }] : [];
+  // A guard has its own policy, so it gets no pass for a harm that no person has approved.
+  if (!guarded.length || (clearance.kind !== "approval" && clearance.kind !== "routine"))
+    return step(moved(status, { phase: "Clearing", clearance }), ...effects);
+  const id = digest([metadata.name, metadata.resourceVersion, now]);
+  const passes = [...(status.passes ?? []), { id, clusters: guarded, at: timeOf(now) }];
+  return step(moved(status, { phase: "Preparing", clearance: { ...clearance, passes: id } }, { passes }), ...effects);
+}
+
+/** Clears the hold, or takes its clearance one step further. */
+function cleared(hold: Hold, grounds: Grounds, look: Judged, now: number): Step {
+  const { status } = hold;
+  const wanted = clearanceFor(hold, grounds, look);
+  const clearance = clearanceOf(status);
+  if (!clearance) return newlyCleared(hold, wanted, look.planned, now);
+  const termsOf = ({ kind, decision, covers, permit }: Clearance) => [kind, decision, covers, permit];
+  if (!isAlike(termsOf(clearance), termsOf(wanted))) return step(stopped(status, now));
+  const passes = status.passes?.find(({ id }) => id === clearance.passes);
+  if (status.phase === "Preparing" && passes)
+    return step(moved(status, { phase: "Clearing", clearance }), { do: "give-passes", passes, grounds });
+  // Fleet repeats an upgrade. What nobody has agreed to must go through with its sender's own options and rights.
+  const isOthers = kindOf(hold) === "upgrade" || (kindOf(hold) === "request" && grounds.kind === "observed");
+  return isOthers || !isLive(clearance, now) ? step(status) : step(status, { do: "delete", grounds });
+}
+
+function stillHeld(before: HoldStatus, { obstacle }: Planned, hasGrounds: boolean, now: number) {
+  const status = stopped(before, now);
+  const message = obstacle?.text && `${obstacle.text.charAt(0).toUpperCase()}${obstacle.text.slice(1)}`;
+  // The reason for a lapse stays until the next decision.
+  return status.phase !== "Held" || (status.lapsed && !hasGrounds) ? status : changed(status, { message });
+}
+
+function decided(hold: Hold, look: Judged, now: number): Step {
+  const { planned, above } = look;
+  const keep = keepOf(hold.status);
+  if (keep) {
+    const next = keepContinued(hold.status, keep, planned, now);
+    if (next || planned.obstacle) return next ?? step(stopped(hold.status, now));
+    return cleared(hold, { kind: "keep", decision: keep.decision }, look, now);
+  }
+  const standing = standingOf(hold.status, look.decisions);
+  const { other } = standing;
+  if (above && !other)
+    return planned.obstacle
+      ? step(stopped(hold.status, now))
+      : cleared(hold, { kind: above.kind, decision: above.decision }, look, now);
+  const count = countApprovals(standing, planned, now);
+  const status = ruled(hold.status, planned, count, now);
+  if (count.lapse) return step(lapsed(status, count.lapse.decision, count.lapse.text, now));
+  const grounds = groundsOf(standing, count, planned);
+  if (!grounds && other?.verdict === "keep" && status.phase === "Held")
+    return step(keepStarted(status, other, look, now));
+  const isEarly = count.given.some(({ notBefore = "" }) => ageOf(notBefore, now) < 0);
+  if (!grounds || planned.obstacle || isEarly) return step(stillHeld(status, planned, Boolean(grounds), now));
+  return cleared({ ...hold, status }, grounds, look, now);
+}
+
+export function judged(hold: Hold, look: Judged, now: number): Step {
+  const { planned } = look;
+  // Its plans are then not published, or they would pass for those that the admin saw.
+  const doubt = doubted(hold.status, standingOf(hold.status, look.decisions), planned, now);
+  if (doubt) return step(doubt);
+  const status = published(hold.status, planned, now);
+  const next = status.phase === hold.status.phase ? decided({ ...hold, status }, look, now) : step(status);
+  return status.plans === hold.status.plans ? next : step(next.status, { do: "store-plans" }, ...next.effects);
+}

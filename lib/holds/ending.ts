@@ -1,0 +1,141 @@
+import { type Look, type Outcome, type Sight, type Step, step } from "./facts";
+import { ageOf, isLive, moved, stopped, timeOf, unusedPasses, withEvent } from "./phases";
+import { type Hold, kindOf } from "./records";
+import type { Clearance, HoldEvent, HoldStatus, In, State } from "./state";
+
+/** How a hold ends. Each sentence here says only what has been seen. */
+
+/** After this, an outcome that has not come is no longer waited for. */
+const FINISHES_WITHIN_MS = 24 * 3600_000;
+/** An API server gives up on a write after 34 seconds. */
+export const REQUEST_ENDS_WITHIN_MS = 35_000;
+
+export const UNASKED = {
+  observed: "It would have been held, and nobody has asked again",
+  blocked: "It was blocked, and nobody has asked again",
+};
+
+const BYPASSED = "with no decision, while the gate was lifted or bypassed";
+
+type Said = Pick<HoldEvent, "kind" | "text">;
+type Texts = Partial<Record<Clearance["kind"] | "none", Said>>;
+
+const BY_POLICY: Texts = {
+  waived: { kind: "passed", text: "The policy needs no approval for its risk" },
+  observed: { kind: "observed", text: "It would have been held, but the policy only observes" },
+};
+
+const DELETED: Texts = {
+  ...BY_POLICY,
+  keep: { kind: "kept", text: "Fleet has let go, and the workload stays" },
+  routine: { kind: "passed", text: "It deletes nothing, so it needed no decision" },
+};
+
+/** What is said at the moment that a request has gone through. Of the others, nothing is said before their outcome. */
+const LET_THROUGH: Record<ReturnType<typeof kindOf>, Texts> = {
+  deployment: DELETED,
+  request: DELETED,
+  attempt: { waived: { kind: "passed", text: "The guard had no objection left, and let it through" } },
+  upgrade: {
+    ...BY_POLICY,
+    approval: { kind: "released", text: "Let through, as approved" },
+    routine: { kind: "passed", text: "It is routine, so it needed no decision" },
+    none: { kind: "released", text: `Let through ${BYPASSED}` },
+  },
+};
+
+/** An upgrade enters the history once it has a plan, which a first install may not have. */
+export const isInHistory = ({ events, heldAt }: HoldStatus) =>
+  events.some(({ kind, at }) => kind === "held" && at === heldAt);
+
+/** How often in a row the same change came and went before this episode. */
+export function timesWithdrawn({ events, heldAt }: HoldStatus) {
+  const endings = events.filter(({ at, kind }) => at <= heldAt && ENDING_KINDS.includes(kind));
+  const isReturn = ({ kind, text }: HoldEvent) => kind === "withdrawn" && text !== UNASKED.observed;
+  return endings.length - 1 - endings.findLastIndex((event) => !isReturn(event));
+}
+
+const ENDING_KINDS: HoldEvent["kind"][] = ["withdrawn", "passed", "observed", "released", "deleted", "kept", "failed"];
+
+export function wentThrough(hold: Hold, above: Clearance | undefined, now: number): HoldStatus {
+  const { status } = hold;
+  const kind = kindOf(hold);
+  const own = status.phase === "Clearing" || status.phase === "Begun" ? status.clearance : undefined;
+  const clearance = own ?? (above && { ...above, covers: undefined, passes: undefined });
+  const said = LET_THROUGH[kind][clearance?.kind ?? "none"];
+  const state: State =
+    clearance && said && kind !== "upgrade"
+      ? { phase: clearance.kind === "keep" ? "Kept" : "Passed", clearance }
+      : { phase: "Finishing", clearance, since: timeOf(now) };
+  // The passes that were used must stay, or the guard would stop what was approved.
+  const unused = own ? unusedPasses(status) : status.passes;
+  const next = moved(status, state, { passes: unused?.length ? unused : undefined });
+  return said && (isInHistory(status) || !clearance)
+    ? withEvent(next, { ...said, decision: clearance?.decision }, now)
+    : next;
+}
+
+/** A request is let through for one version of its object. On any other, the API server asks the webhook again. */
+export function mayBeOnItsWay({ clearance, versions }: In<"Begun">, { target, readAt }: Look) {
+  if (readAt === undefined) return true;
+  const version = target?.is === "waiting" ? target.version : undefined;
+  return isLive(clearance, readAt - REQUEST_ENDS_WITHIN_MS) && (!version || !versions || versions.includes(version));
+}
+
+export function withdrawn(hold: Hold, { is, text }: Extract<Sight, { text: string }>, look: Look, now: number): Step {
+  const { status } = hold;
+  const kind = kindOf(hold);
+  // Another version is staged only by a write, after which no earlier request can succeed. A DELETE still can.
+  if (status.phase === "Begun" && kind !== "upgrade" && mayBeOnItsWay(status, look)) return step(stopped(status, now));
+  const next = moved(status, { phase: is === "failed" ? "Failed" : "Withdrawn" });
+  const ended = isInHistory(status) || kind !== "upgrade" ? withEvent(next, { kind: is, text }, now) : next;
+  // Nothing else makes Fleet look again, and unpause the deployment.
+  return kind === "deployment" || kind === "upgrade" ? step(ended, { do: "wake-bundle" }) : step(ended);
+}
+
+function endedState(hold: Hold, clearance: Clearance | undefined): State {
+  if (!clearance) return { phase: "Lost" };
+  if (clearance.kind === "rescue") return { phase: "Kept", clearance };
+  if (kindOf(hold) !== "upgrade") return { phase: "Deleted", clearance };
+  return { phase: clearance.kind === "approval" ? "Released" : "Passed", clearance };
+}
+
+function saidOfDeletion(hold: Hold, clearance: Clearance | undefined, { is, text }: Outcome): Said {
+  const unasked = kindOf(hold) === "attempt" ? "with no approval of its own" : BYPASSED;
+  const how = clearance ? ", as approved" : ` ${unasked}`;
+  if (clearance?.kind === "rescue")
+    return { kind: "released", text: `Fleet has let go, after a rescue by hand was recorded. ${text ?? ""}`.trim() };
+  return is === "done"
+    ? { kind: "deleted", text: `Deleted${how}${text ? `. ${text}` : ""}` }
+    : { kind: "released", text: `Let through${how}. ${text}` };
+}
+
+/** A pass that worked needs no second entry. */
+function saidOfUpgrade(status: HoldStatus, clearance: Clearance | undefined, { is }: Outcome): Said | undefined {
+  const isAwaited = clearance?.kind === "approval" || status.phase === "Failed";
+  return is === "done" && isAwaited ? { kind: "applied", text: "The agent has applied it" } : undefined;
+}
+
+function whileFinishing(status: HoldStatus & { since: string }, outcome: Outcome, now: number): Outcome {
+  const isOverdue = outcome.is === "waiting" && ageOf(status.since, now) > FINISHES_WITHIN_MS;
+  return isOverdue ? { is: "unseen", text: `It had not finished after a day. ${outcome.text}` } : outcome;
+}
+
+export function finished(hold: Hold, seen: Outcome, now: number): HoldStatus {
+  const { status } = hold;
+  const isUpgrade = kindOf(hold) === "upgrade";
+  // The agent tries a failed upgrade again.
+  if (status.phase !== "Finishing" && !(status.phase === "Failed" && isUpgrade && seen.is === "done")) return status;
+  const { clearance } = status;
+  const outcome = status.phase === "Finishing" ? whileFinishing(status, seen, now) : seen;
+  const { is, text: message } = outcome;
+  if (is === "waiting") return message === status.message ? status : { ...status, message };
+  const decision = clearance?.decision;
+  if (is === "failed" || is === "withdrawn") {
+    const state: State = is === "failed" ? { phase: "Failed", clearance } : { phase: "Withdrawn" };
+    return withEvent(moved(status, state, { message }), { kind: is, text: message, decision }, now);
+  }
+  const next = moved(status, endedState(hold, clearance), { message });
+  const said = isUpgrade ? saidOfUpgrade(status, clearance, outcome) : saidOfDeletion(hold, clearance, outcome);
+  return said ? withEvent(next, { ...said, decision }, now) : next;
+}

@@ -1,0 +1,40 @@
+import { hasExpired } from "./decisions";
+import { type Planned, type Step, step } from "./facts";
+import { ageOf, lapsed, moved, timeOf } from "./phases";
+import type { Decided, HoldStatus, Keep } from "./state";
+
+const DECISION_LASTS_MINUTES = 60;
+/** Approvals on the same cluster wait for a keep, so one whose agent is away must not last for ever. */
+const DEPLOYS_WITHIN_MS = 10 * 60_000;
+
+export const isKeepOverdue = (keep: Keep | undefined, now: number) =>
+  keep !== undefined && ageOf(keep.since, now) > DEPLOYS_WITHIN_MS;
+
+export function keepStarted(
+  status: HoldStatus,
+  decided: Decided,
+  look: { planned: Planned; newest: number },
+  now: number,
+) {
+  const { refusal, deploymentID } = look.planned.keep ?? { refusal: "This cannot be kept." };
+  const decision = decided.sequence;
+  if (hasExpired(decided.at, DECISION_LASTS_MINUTES, now))
+    return lapsed(status, decision, "The decision lapsed: it could not be carried out within an hour.", now);
+  if (refusal) return lapsed(status, decision, refusal, now);
+  const keep = { decision, since: timeOf(now), deploymentID };
+  const message = "Waiting for the agent to deploy keepResources";
+  return moved(status, { phase: "Keeping", keep, newest: look.newest }, { message });
+}
+
+/** Takes a keep one step further. Gives nothing once it is deployed, and its object may be deleted. */
+export function keepContinued(status: HoldStatus, keep: Keep, planned: Planned, now: number): Step | undefined {
+  const next = planned.keep?.step;
+  const failed = (why: string) => lapsed(status, keep.decision, `The keep failed: ${why}. Nothing was deleted.`, now);
+  if (next?.is === "deployed") return undefined;
+  if (next?.is === "failed") return step(failed(next.text));
+  // The pause changes the deployment, so that a gate which was stalled as it asked for the keep no longer can.
+  if (next && isKeepOverdue(keep, now))
+    return step(failed("the agent did not deploy it within 10 minutes"), { do: "pause" });
+  if (next?.is === "deploy") return step(status, { do: "deploy-keep", deploymentID: next.deploymentID });
+  return next?.is === "spare-namespaces" ? step(status, { do: next.is }) : step(status);
+}

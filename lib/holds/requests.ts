@@ -1,0 +1,87 @@
+import type { Resource } from "@/lib/kube/object";
+import type { Failure, Refusal, Request } from "./facts";
+import { mayProceed } from "./may-proceed";
+import { ageOf, clearanceOf, isLive, isOpenPhase, lapsed, moved, timeOf, withEvent } from "./phases";
+import { type Hold, kindOf, type NewHold, newHold } from "./records";
+import type { Clearance, HoldStatus } from "./state";
+
+/** The transitions that a request sets off: it was refused, it is let through, or it failed. */
+
+const ASKED_AGAIN_MS = 60_000;
+const HELD_FOR_OUTLASTS_MS = 24 * 3600_000;
+/** For a request that a guard allows with no clearance of the attempt's own. */
+const ALLOWED_FOR_MS = 30_000;
+
+/** A flapping bundle or a later commit must not carry through what was waiting, or blocked, under a stricter policy. */
+function inheritedHeldFor(earlier: HoldStatus | undefined, now: number) {
+  const isRecent = ageOf(earlier?.events.at(-1)?.at ?? "", now) < HELD_FOR_OUTLASTS_MS;
+  return earlier?.phase === "Withdrawn" && isRecent ? earlier.heldFor : undefined;
+}
+
+function opened(hold: NewHold, { by, text, upgrade, reason, isDoubt }: Refusal, now: number): HoldStatus {
+  const earlier = hold.status;
+  const status: HoldStatus = {
+    phase: "Held",
+    episode: (earlier?.episode ?? 0) + 1,
+    heldAt: timeOf(now),
+    askedAt: timeOf(now),
+    requestedBy: by,
+    upgrade,
+    reason,
+    isDoubt,
+    decisions: kindOf(hold) === "attempt" ? [] : undefined,
+    heldFor: inheritedHeldFor(earlier, now),
+    passes: earlier?.passes,
+    events: earlier?.events ?? [],
+  };
+  return text ? withEvent(status, { kind: "held", by, text }, now) : status;
+}
+
+/** For a dry run, by which a webhook is probed. */
+export function sampleHold(type: Resource, now: number): Hold {
+  const { apiVersion, kind, plural } = type;
+  const hold = newHold(type, `${kind.toLowerCase()}-probe`, {
+    target: { apiVersion, kind, plural, name: "probe", uid: "probe" },
+  });
+  return { ...hold, status: opened(hold, { of: "refusal", by: "probe" }, now) };
+}
+
+/** Nobody else will carry out an attempt's approval, so it ends. One that has begun does once nothing is on its way. */
+function givenUp(status: HoldStatus, decision: number, text: string, now: number): HoldStatus {
+  if (status.phase !== "Begun") return lapsed(status, decision, text, now);
+  return isLive(status.clearance, now) ? { ...lapsed(status, decision, text, now), message: text } : status;
+}
+
+export function afterRefusal(hold: NewHold, refusal: Refusal, now: number): HoldStatus {
+  const { status } = hold;
+  if (!status || !isOpenPhase(status)) return opened(hold, refusal, now);
+  const { despite = [] } = refusal;
+  const { reason, isDoubt } = refusal.reason ? refusal : status;
+  const asked = { ...status, askedAt: timeOf(now), reason, isDoubt };
+  const { passes = "", decision = 0 } = clearanceOf(status) ?? {};
+  if (despite.includes(passes))
+    return givenUp(asked, decision, "The approval lapsed: more is at stake now than was shown.", now);
+  return reason !== status.reason || ageOf(status.askedAt, now) > ASKED_AGAIN_MS ? asked : status;
+}
+
+/** The point of no return. It is stored before the webhook answers, so a block comes either before it or after. */
+export function afterRequest(hold: Hold, request: Request, now: number): HoldStatus {
+  const { status } = hold;
+  if (!isOpenPhase(status) || !mayProceed(hold, request, now)) return status;
+  const { version } = request;
+  const own = status.phase === "Clearing" || status.phase === "Begun" ? status.clearance : undefined;
+  const newest = status.decisions?.at(-1)?.sequence ?? 0;
+  const clearance: Clearance =
+    own && isLive(own, now) ? own : { kind: "waived", until: timeOf(now + ALLOWED_FOR_MS), newest };
+  const earlier = status.phase === "Begun" ? status.versions : [];
+  const versions = earlier && version ? [...new Set([...earlier, version])] : undefined;
+  if (status.phase === "Begun" && clearance === own && versions?.length === earlier?.length) return status;
+  return moved(status, { phase: "Begun", clearance, versions });
+}
+
+export function afterFailure({ status }: Hold, { text, decision }: Failure, now: number): HoldStatus {
+  if (decision === undefined) return { ...status, failure: { text, at: timeOf(now) } };
+  return isOpenPhase(status) && clearanceOf(status)?.decision === decision
+    ? givenUp(status, decision, text, now)
+    : status;
+}

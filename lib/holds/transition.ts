@@ -1,0 +1,44 @@
+import { judged } from "./clearing";
+import { withDecisions } from "./decisions";
+import { finished, wentThrough, withdrawn } from "./ending";
+import { type Facts, type Look, type Step, step } from "./facts";
+import { isOpenPhase, unusedPasses } from "./phases";
+import type { Hold, NewHold } from "./records";
+import { afterFailure, afterRefusal, afterRequest } from "./requests";
+import type { HoldStatus } from "./state";
+import { whileWaiting } from "./waiting";
+
+function afterSight(hold: Hold, look: Look, now: number): Step {
+  const { status } = hold;
+  const { target, planned, outcome } = look;
+  if (!isOpenPhase(status)) return step(outcome ? finished(hold, outcome, now) : status);
+  if (!target || target.is === "through") return step(status);
+  if (target.is !== "waiting") return withdrawn(hold, target, look, now);
+  const waiting = whileWaiting(hold, { ...look, target }, now);
+  const isBehind = look.newest < (status.heard ?? 0);
+  if (!planned || isBehind || waiting.effects.length || waiting.status.phase !== status.phase) return waiting;
+  return judged({ ...hold, status: waiting.status }, { ...look, planned }, now);
+}
+
+function afterLook(hold: Hold, look: Look, now: number): Step {
+  const isThrough = look.target?.is === "through" && isOpenPhase(hold.status);
+  const status = withDecisions(isThrough ? wentThrough(hold, look.above, now) : hold.status, look, now);
+  return afterSight({ ...hold, status }, look, now);
+}
+
+function withoutUnusedPasses(status: HoldStatus): Step {
+  const unused = unusedPasses(status);
+  const rest = status.passes?.filter((passes) => !unused.includes(passes));
+  const effects = unused.map((passes) => ({ do: "take-back-passes", passes }) as const);
+  return step(unused.length ? { ...status, passes: rest?.length ? rest : undefined } : status, ...effects);
+}
+
+/** The life of every hold: deletions, upgrades and what a guard refused. It gives the very same status when nothing changes. */
+export function transition(hold: NewHold, facts: Facts, now: number): Step | undefined {
+  if (facts.of === "refusal") return step(afterRefusal(hold, facts, now));
+  if (!hold.status) return undefined;
+  const stored = { ...hold, status: hold.status };
+  if (facts.of === "request") return step(afterRequest(stored, facts, now));
+  if (facts.of === "failure") return step(afterFailure(stored, facts, now));
+  return facts.of === "passes" ? withoutUnusedPasses(hold.status) : afterLook(stored, facts, now);
+}

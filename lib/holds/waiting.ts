@@ -1,0 +1,73 @@
+import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
+import type { Cause } from "@/lib/plan/types";
+import { decisionOn } from "./decisions";
+import { mayBeOnItsWay, REQUEST_ENDS_WITHIN_MS, UNASKED, withdrawn } from "./ending";
+import { type Effect, type Look, type Sight, type Step, step } from "./facts";
+import { ageOf, clearanceOf, isLive, lapsed, timeOf, uncleared } from "./phases";
+import { type Hold, kindOf } from "./records";
+import type { HoldStatus } from "./state";
+
+/** The quick transitions of a hold whose object is still there. They need no plan, so no cluster keeps them waiting. */
+
+type Waiting = Extract<Sight, { is: "waiting" }>;
+
+/** A git job prunes and writes in several steps. After this, later commits must not rewrite the cause. */
+const CAUSE_SETTLES_MS = 15_000;
+const UNASKED_BLOCK_ENDS_MS = 3600_000;
+const BETWEEN_TRIES_MS = 30_000;
+
+const NOT_CARRIED_OUT = "The approval lapsed: whoever gave it did not get to carry it out.";
+
+/** Ends a clearance that has run out, or that was used in vain. */
+function expired(hold: Hold, look: Look, now: number): Step | undefined {
+  const { status } = hold;
+  const clearance = clearanceOf(status);
+  if (!clearance) return undefined;
+  const isBegun = status.phase === "Begun";
+  if (isBegun ? mayBeOnItsWay(status, look) : isLive(clearance, now)) return undefined;
+  const held = uncleared(status);
+  const kind = kindOf(hold);
+  if (kind === "attempt" && clearance.decision)
+    return step(lapsed(held, clearance.decision, status.message ?? NOT_CARRIED_OUT, now));
+  if (kind === "request" && clearance.kind === "observed" && !isBegun)
+    return withdrawn(hold, { is: "withdrawn", text: UNASKED.observed }, look, now);
+  // Where another webhook refuses each try, there would otherwise never be a moment in which to block it.
+  const rests = isBegun && held.phase === "Held" && !isLive(clearance, now - REQUEST_ENDS_WITHIN_MS);
+  return step(rests ? { ...held, notBefore: timeOf(now + BETWEEN_TRIES_MS) } : held);
+}
+
+/** Also in the event that opened this episode, so that history keeps it when the next one starts. */
+function withCause(status: HoldStatus, cause: Cause | undefined): HoldStatus {
+  if (!cause || cause.text === status.cause?.text) return status;
+  const events = status.events.map((event) =>
+    event.kind === "held" && event.at === status.heldAt ? { ...event, text: cause.text } : event,
+  );
+  return { ...status, cause, events };
+}
+
+export const isCauseSettled = ({ cause, heldAt }: HoldStatus, now: number) =>
+  cause !== undefined && cause.code !== STILL_TARGETED && ageOf(heldAt, now) > CAUSE_SETTLES_MS;
+
+/** Left running, a held deployment can redeploy its old chart over a successor. */
+function paused(status: HoldStatus, { isTargeted, isPaused }: NonNullable<Waiting["deployment"]>): Step {
+  const effects: Effect[] = status.phase === "Held" && !isPaused ? [{ do: "pause" }] : [];
+  if (isTargeted && !status.paused) effects.push({ do: "wake-bundle" });
+  const isNoted = status.paused && (isTargeted || status.seenUntargeted);
+  return step(isNoted ? status : { ...status, paused: true, seenUntargeted: !isTargeted }, ...effects);
+}
+
+export function whileWaiting(hold: Hold, look: Look & { target: Waiting }, now: number): Step {
+  const { target, decisions } = look;
+  const ended = expired(hold, look, now);
+  if (ended) return ended;
+  const { waitsFor: message = hold.status.message } = target;
+  const status = withCause(message === hold.status.message ? hold.status : { ...hold.status, message }, target.cause);
+  if (target.deployment) return paused(status, target.deployment);
+  const block = decisionOn(status, decisions);
+  const isUnasked =
+    block?.verdict === "block" && Math.min(ageOf(status.askedAt, now), ageOf(block.at, now)) > UNASKED_BLOCK_ENDS_MS;
+  // An upgrade and an uninstall go on waiting, whether or not anyone asks.
+  return isUnasked && kindOf(hold) !== "upgrade" && !hold.spec.release
+    ? withdrawn(hold, { is: "withdrawn", text: UNASKED.blocked }, look, now)
+    : step(status);
+}

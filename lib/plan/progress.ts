@@ -1,0 +1,20 @@
+import { isTerminating } from "@/lib/kube/object";
+import { isGone } from "./ledger";
+import type { Reading } from "./plan";
+import type { Plan, PlannedObject } from "./types";
+
+export type Progress = "gone" | "terminating" | "there" | "unseen";
+
+/** What has become of an object that a plan deletes. One that was made after `since` is another of the same name. */
+export function progressOf(object: PlannedObject, reading: Reading, since: string): Progress {
+  if ("unread" in reading) return "unseen";
+  const live = reading.find(object, object);
+  if (!live) return reading.isComplete(object) ? "gone" : "unseen";
+  if (Date.parse(live.metadata.creationTimestamp ?? "") > Date.parse(since)) return "gone";
+  return isTerminating(live) ? "terminating" : "there";
+}
+
+export const progressIn = ({ objects }: Plan, reading: Reading, since: string) =>
+  objects
+    .filter(({ outcome }) => isGone(outcome))
+    .map((object) => ({ object, progress: progressOf(object, reading, since) }));
