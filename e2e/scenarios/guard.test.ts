@@ -188,6 +188,7 @@ describe("policy", () => {
       ],
     };
     const text = stringify({ apiVersion: POLICIES.apiVersion, kind: POLICIES.kind, metadata: { name: "test" }, spec });
+    await expect.poll(async () => (await pages().policies(query({ cluster: PROD }))).guard.state).toBe("up");
     const preview = await pages().preview({ cluster: PROD, text });
     expect(preview.crds.map(({ id, state }) => `${id.split(".")[0]} ${state}`)).toEqual([
       "issuers protected",
