@@ -20,6 +20,9 @@ const FEATURES_OFF = [
   "PreconnectToSearch",
 ];
 
+/** These never look at the demo, so they can have the second worker while the first one decides. */
+const ON_SNAPSHOTS = ["large-*.spec.ts", "snapshot.spec.ts"];
+
 export default defineConfig({
   testDir: "e2e/browser",
   globalSetup: "./e2e/browser/support/global-setup.ts",
@@ -32,8 +35,9 @@ export default defineConfig({
   expect: { timeout: 45_000 },
   reporter: "list",
   projects: [
-    { name: "reading", testIgnore: "*decisions.spec.ts" },
+    { name: "reading", testIgnore: ["*decisions.spec.ts", ...ON_SNAPSHOTS] },
     { name: "deciding", testMatch: "*decisions.spec.ts", dependencies: ["reading"], workers: 1 },
+    { name: "snapshots", testMatch: ON_SNAPSHOTS, dependencies: ["reading"], workers: 1 },
   ],
   use: {
     viewport: { width: 1366, height: 800 },

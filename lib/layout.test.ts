@@ -60,7 +60,9 @@ test.each([
   [
     "pages get only types and constants",
     ({ file, target }) =>
-      isPage(file) && layerOf(target) >= 0 && !/(\/(drift-|upgrade-|guard-)?views|(plan|drift)\/types)$/.test(target),
+      isPage(file) &&
+      layerOf(target) >= 0 &&
+      !/(\/(drift-|upgrade-|guard-|receipt-)?views|(plan|drift)\/types)$/.test(target),
   ],
 ])("%s", (_, breaksRule) => {
   expect(imports.length).toBeGreaterThan(100);

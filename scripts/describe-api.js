@@ -14,6 +14,6 @@ const config = {
 };
 const { properties, definitions } = createGenerator(config).createSchema("Answers");
 // OpenAPI allows no angle brackets in a name.
-const text = `${JSON.stringify({ properties, definitions }, null, 1).replace(/(?<=["/])List<(\w+)>/g, "$1List")}\n`;
+const text = `${JSON.stringify({ properties, definitions }, null, 1).replace(/(?<=["/])(List|Counts)<(\w+)>/g, "$2$1")}\n`;
 if (!process.argv.includes("--check")) writeFileSync(FILE, text);
 else if (readFileSync(FILE, "utf8") !== text) throw new Error(`${FILE} is out of date. Run: npm run describe-api`);

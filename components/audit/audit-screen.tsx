@@ -20,7 +20,7 @@ import { Names } from "@/components/ui/names";
 import { TwoLines } from "@/components/ui/two-lines";
 import { clusterName, formatNumber, listSome } from "@/components/util/format";
 import type { AuditList, AuditRow } from "@/lib/audit/views";
-import { actorOf, EVENT_LOOKS, eventLook, SUBJECT_LOOKS, utcTime } from "./looks";
+import { actorOf, EVENT_LOOKS, eventLook, SUBJECT_LOOKS, subjectOf, utcTime } from "./looks";
 import { entryUrl, exportUrl } from "./urls";
 
 /** An entry is written some seconds after the change that refreshes the other pages. */
@@ -46,8 +46,8 @@ const COLUMNS: Column<AuditRow>[] = [
     heading: "Event",
     className: "w-px",
     cell: (row) => (
-      <TwoLines below={SUBJECT_LOOKS[row.about].label}>
-        <Badge {...eventLook(row.kind)} />
+      <TwoLines below={subjectOf(row)}>
+        <Badge {...eventLook(row)} />
       </TwoLines>
     ),
   },

@@ -18,13 +18,13 @@ import { Scroller } from "@/components/ui/scroller";
 import { SearchSelect } from "@/components/ui/search-select";
 import { clusterName, count, listClusters, listSome } from "@/components/util/format";
 import type { AuditDetail, PolicyChange } from "@/lib/audit/views";
-import { actorOf, eventLook, SUBJECT_LOOKS, utcTime } from "./looks";
+import { actorOf, eventLook, subjectOf, utcTime } from "./looks";
 import { StoredPlans } from "./stored-plans";
 import { entryUrl } from "./urls";
 
 const WHAT = "this entry";
 const ALL = "*";
-const DECISIONS = ["approved", "blocked", "keep", "rescued"];
+const DECISIONS = ["approved", "blocked", "keep", "rescued", "rescue-recorded", "refused"];
 
 function PolicyTexts({ before, after }: PolicyChange) {
   return (
@@ -101,7 +101,7 @@ export function EntryScreen({ id }: { id: string }) {
   });
   if (!data)
     return error ? <Failed as="h1" what={WHAT} message={error.message} onRetry={refetch} /> : <Loading what={WHAT} />;
-  const look = eventLook(data.kind);
+  const look = eventLook(data);
   return (
     <div className="space-y-4">
       <Link className="link" href={urls.audit()}>
@@ -120,7 +120,7 @@ export function EntryScreen({ id }: { id: string }) {
           facts={{
             By: <span title={data.by}>{actorOf(data)}</span>,
             When: <time dateTime={data.at}>{utcTime(data.at)}</time>,
-            Subject: SUBJECT_LOOKS[data.about].label,
+            Subject: subjectOf(data),
             Clusters: listClusters(data.clusters),
             Cause: data.cause,
           }}

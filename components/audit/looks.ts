@@ -1,7 +1,7 @@
 import { FileMinus, FilePen, FilePlus } from "lucide-react";
-import { HISTORY_LOOKS } from "@/components/status/looks";
+import { HISTORY_LOOKS, historyLook } from "@/components/status/looks";
 import type { Look } from "@/components/ui/tone";
-import { capitalise, userName } from "@/components/util/format";
+import { userName } from "@/components/util/format";
 import type { AuditRow, AuditSubject } from "@/lib/audit/views";
 
 export const EVENT_LOOKS: Record<string, Look> = {
@@ -11,9 +11,7 @@ export const EVENT_LOOKS: Record<string, Look> = {
   "policy-deleted": { label: "Policy deleted", tone: "warning", icon: FileMinus },
 };
 
-/** A newer gate may record events that this dashboard does not know. */
-export const eventLook = (kind: string): Look =>
-  (Object.hasOwn(EVENT_LOOKS, kind) && EVENT_LOOKS[kind]) || { label: capitalise(kind), tone: "neutral" };
+export const eventLook = (row: AuditRow) => historyLook(row, EVENT_LOOKS);
 
 export const SUBJECT_LOOKS: Record<AuditSubject, { label: string }> = {
   deletion: { label: "Deletion" },
@@ -21,6 +19,9 @@ export const SUBJECT_LOOKS: Record<AuditSubject, { label: string }> = {
   guard: { label: "Guard" },
   policy: { label: "Policy" },
 };
+
+export const subjectOf = ({ about, isInstall }: Pick<AuditRow, "about" | "isInstall">) =>
+  isInstall ? "Install" : SUBJECT_LOOKS[about].label;
 
 export const actorOf = ({ by, about }: AuditRow) => (by ? userName(by) : about === "policy" ? "Unknown" : "Holdfast");
 

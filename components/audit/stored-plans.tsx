@@ -19,7 +19,11 @@ const RELEASES: Column<Row>[] = [
   { heading: "Cluster", cell: ({ cluster }) => clusterName(cluster) },
   {
     heading: "Action",
-    cell: ({ plan }) => <TwoLines below={plan.upgrade && chartMove(plan.upgrade)}>{capitalise(plan.action)}</TwoLines>,
+    cell: ({ plan }) => (
+      <TwoLines below={plan.upgrade && chartMove(plan.upgrade)}>
+        {plan.cause.isInstall ? "Install" : capitalise(plan.action)}
+      </TwoLines>
+    ),
   },
   { heading: "Why", className: "w-2/5 min-w-64 text-muted wrap-anywhere", cell: ({ plan }) => plan.cause.text },
 ];

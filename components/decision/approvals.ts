@@ -1,5 +1,8 @@
 import { approvalsText } from "@/components/status/looks";
-import type { DeletionItem } from "@/lib/dashboard/views";
+import type { DeletionItem, Verdict } from "@/lib/dashboard/views";
+
+/** A recorded rescue lets Fleet delete the deployment, so it takes the same names and approvers. */
+export const isApproval = (verdict: Verdict) => verdict === "approve" || verdict === "record-rescue";
 
 /** "1 of 2 approvals", for what still waits and takes more than one. */
 export const tallyText = ({ state, approvals }: DeletionItem) =>
@@ -15,7 +18,7 @@ export function asSeenBy(user: string | undefined, item: DeletionItem): Deletion
   if (!item.approvals?.given.some(({ by }) => by === user)) return item;
   const own = "You have approved it. The second approval must be someone else's.";
   const actions = item.actions.map((action) =>
-    action.verdict === "approve" ? { ...action, unavailable: action.unavailable ?? own } : action,
+    isApproval(action.verdict) ? { ...action, unavailable: action.unavailable ?? own } : action,
   );
   return { ...item, actions };
 }

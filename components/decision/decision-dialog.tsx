@@ -7,12 +7,13 @@ import { TextField } from "@/components/ui/text-field";
 import { sentence } from "@/components/util/format";
 import { unique } from "@/lib/collections";
 import type { DecisionRequest, DeletionItem, Verdict } from "@/lib/dashboard/views";
-import { needsAnother } from "./approvals";
+import { isApproval, needsAnother } from "./approvals";
 import { Consequences } from "./consequences";
 import { coverageOf, describeSetOff, hasChanged, nameItems, namesToConfirm, revisionsOf } from "./coverage";
 import { EarlierDecisions } from "./earlier-decisions";
 import { OverlapWarning } from "./overlap-warning";
 import { Refusal } from "./refusal";
+import { RescueCommands } from "./rescue-commands";
 import { Skipped } from "./skipped";
 import { TypedNames } from "./typed-names";
 import { useDecision } from "./use-decision";
@@ -28,10 +29,10 @@ interface Props {
 function describe(verdict: Props["verdict"], items: DeletionItem[], subject: Subject): string {
   if (items.length === 0) return "Nothing in the selection can be decided this way any more.";
   const what = nameItems(items);
-  if (verdict === "approve") {
-    const first = items.every(needsAnother) ? " Nothing happens until a second person has approved it too." : "";
-    return `${subject.approve.describe(what)} ${describeSetOff(items)}`.trim() + first;
-  }
+  const first = items.every(needsAnother) ? " Nothing happens until a second person has approved it too." : "";
+  if (verdict === "approve") return `${subject.approve.describe(what)} ${describeSetOff(items)}`.trim() + first;
+  if (verdict === "record-rescue")
+    return `You state that you have run the rescue command for ${what}, and that it worked. Holdfast cannot check that. Fleet then lets go, and without the rescue the agent deletes what is listed here.${first}`;
   if (verdict === "keep") return `Fleet lets go, the workload stays: ${what} will no longer be updated or repaired.`;
   const effects = unique(items.flatMap(({ rescue }) => (rescue ? sentence(rescue.effect) : [])));
   return `This rescues ${what}. ${effects.slice(0, 3).join(" ")}`;
@@ -48,7 +49,7 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
   const sending = useDecision(onDone);
 
   const { items } = seen;
-  const approving = verdict === "approve";
+  const approving = isApproval(verdict);
   const names = approving ? namesToConfirm(items) : [];
   const { isSending } = sending;
   const outdated = hasStatus(sending.error, 409) || (!isSending && hasChanged(items, selected));
@@ -87,10 +88,16 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
         <div className="space-y-4 px-5 pb-5">
           <EarlierDecisions items={items} />
           {seen.skipped.length > 0 && <Skipped coverage={seen} />}
-          <OverlapWarning items={items} deed={approving ? "going" : "spared"} />
+          <OverlapWarning items={items} deed={verdict === "approve" ? "going" : "spared"} />
+          {verdict === "record-rescue" && <RescueCommands items={items} />}
           {approving && items.length > 0 && <Consequences items={items} />}
           <TextField label="Reason" required value={reason} onChange={setReason} />
-          <TypedNames names={names} typed={typed} onChange={setTyped} />
+          <TypedNames
+            warning={verdict === "approve" ? "This destroys data." : "Without the rescue, this destroys data."}
+            names={names}
+            typed={typed}
+            onChange={setTyped}
+          />
         </div>
         <ModalFooter>
           <div className="w-full empty:hidden">

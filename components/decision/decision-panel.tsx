@@ -75,6 +75,7 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
         <Tallies items={items} />
         {opener("rescue")}
         <RescueCommands items={items} />
+        {opener("record-rescue")}
         {all.every(({ actions }) => actions.length === 0) && (
           <p className="text-muted">
             {notHeld ? "The gate does not hold this, so it cannot be decided here." : "This needs no decision."}

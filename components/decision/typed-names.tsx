@@ -1,16 +1,17 @@
 import { TextField } from "@/components/ui/text-field";
 
 interface Props {
+  warning: string;
   names: string[];
   typed: Map<string, string>;
   onChange: (typed: Map<string, string>) => void;
 }
 
-export function TypedNames({ names, typed, onChange }: Props) {
+export function TypedNames({ warning, names, typed, onChange }: Props) {
   if (names.length === 0) return null;
   return (
     <fieldset className="grid gap-x-4 gap-y-2 sm:grid-cols-2">
-      <legend className="mb-1.5 font-medium text-danger">This destroys data.</legend>
+      <legend className="mb-1.5 font-medium text-danger">{warning}</legend>
       {names.map((name) => (
         <TextField
           key={name}

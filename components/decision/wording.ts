@@ -19,7 +19,7 @@ export function wordsOf(verdict: Verdict, subject: Subject): { noun: string; eff
     keep: { noun: "release", effect: "Fleet lets go, the workload stays.", icon: Pin },
     rescue: { noun: "release", effect: "Stops the agent from deleting it.", icon: LifeBuoy },
     "record-rescue": {
-      noun: "release",
+      noun: "rescue",
       effect: "Fleet lets go, on your word that you ran the rescue.",
       icon: LifeBuoy,
     },
@@ -27,6 +27,8 @@ export function wordsOf(verdict: Verdict, subject: Subject): { noun: string; eff
 }
 
 export function actionLabel(verdict: Verdict, items: unknown[], subject: Subject): string {
-  const verb = capitalise(verdict);
-  return items.length > 0 ? `${verb} ${count(items.length, wordsOf(verdict, subject).noun)}` : verb;
+  const verb = verdict === "record-rescue" ? "Record" : capitalise(verdict);
+  const { noun } = wordsOf(verdict, subject);
+  if (items.length > 0) return `${verb} ${count(items.length, noun)}`;
+  return verdict === "record-rescue" ? "Record a rescue" : verb;
 }

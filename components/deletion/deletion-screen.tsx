@@ -7,49 +7,83 @@ import { hasStatus } from "@/components/api/request";
 import { Failed } from "@/components/list/failed";
 import { Loading } from "@/components/list/loading";
 import { urls } from "@/components/navigation/urls";
+import { type ReceiptQuery, useReceipt } from "@/components/receipt/queries";
+import { ReceiptHeadline } from "@/components/receipt/receipt-headline";
+import { ReceiptPanels } from "@/components/receipt/receipt-panels";
 import { useSelection } from "@/components/selection/use-selection";
 import { GUARDED, SubjectContext, useSubject } from "@/components/status/subject";
 import { Callout } from "@/components/ui/callout";
 import { Link } from "@/components/ui/link";
 import { Placeholder } from "@/components/ui/placeholder";
-import type { DeletionDetail } from "@/lib/dashboard/views";
+import type { DeletionDetail, DeletionItem } from "@/lib/dashboard/views";
 import { DeletionView } from "./deletion-view";
 
 const NOT_YOURS =
   "If it is still pending, it reaches beyond your workspaces. Send this link to someone who sees them all.";
 
-function Found({ deletion }: { deletion: DeletionDetail }) {
-  const subject = useSubject();
-  const selection = useSelection(deletion.items);
+const UNDECIDED = ["withdrawn", "passed"];
+const NO_ITEMS: DeletionItem[] = [];
+
+function Stale({ what, error }: { what: string; error: Error | null }) {
+  if (!error || hasStatus(error, 404)) return null;
   return (
+    <Callout role="alert" tone="warning" icon={CloudOff} title={`Stale: ${what} could not be refreshed`}>
+      <p>{error.message}</p>
+    </Callout>
+  );
+}
+
+const unlessGone = <Answer,>({ data, error }: { data?: Answer; error: Error | null }) =>
+  hasStatus(error, 404) ? undefined : data;
+
+/** The selection lives here, so that it outlasts a time in which nothing is pending. */
+function PendingAndReceipt({ deletion, query }: { deletion?: DeletionDetail; query: ReceiptQuery }) {
+  const subject = useSubject();
+  const selection = useSelection(deletion?.items ?? NO_ITEMS);
+  const receipt = unlessGone(query);
+  const panels = receipt && <ReceiptPanels receipt={receipt} query={query} />;
+  const states = Object.keys(receipt?.states ?? {});
+  const isDecided = states.some((state) => !UNDECIDED.includes(state));
+  // While nothing has moved, the plan matters more to whoever decides next.
+  const isMoving = states.some((state) => ![...UNDECIDED, "held", "blocked"].includes(state));
+  return deletion ? (
     <SubjectContext value={deletion.items[0]?.guarded ? GUARDED : subject}>
-      <DeletionView deletion={deletion} selection={selection}>
-        {null}
-      </DeletionView>
+      <DeletionView
+        deletion={deletion}
+        selection={selection}
+        before={isMoving && panels}
+        after={!isMoving && isDecided && panels}
+      />
     </SubjectContext>
+  ) : (
+    <>
+      {receipt && <ReceiptHeadline receipt={receipt} />}
+      {panels}
+    </>
   );
 }
 
 export function DeletionScreen({ id }: { id: string }) {
   const subject = useSubject();
   const what = `this ${subject.noun}`;
-  const { data, error, refetch } = usePending(subject.url(id));
+  const pending = usePending(subject.url(id));
+  const receipt = useReceipt(id);
   const freshness = useFreshness();
   const isLimited = useSession().data?.seesAll === false;
-  const missing = hasStatus(error, 404);
+  const deletion = unlessGone(pending);
+  const isOver = hasStatus(pending.error, 404);
 
-  if (data && !missing) {
+  if (deletion || (isOver && unlessGone(receipt))) {
     return (
       <div className="space-y-4">
-        {error && (
-          <Callout role="alert" tone="warning" icon={CloudOff} title="Stale: this plan could not be refreshed">
-            <p>{error.message}</p>
-          </Callout>
-        )}
-        <Found deletion={data} />
+        <Stale what="this plan" error={pending.error} />
+        {(isOver || !pending.error) && <Stale what="the receipt" error={receipt.error} />}
+        <PendingAndReceipt deletion={deletion} query={receipt} />
       </div>
     );
   }
+  const { error, refetch } = isOver ? receipt : pending;
+  const missing = hasStatus(error, 404);
   // A server that has not read the fleet knows of no deletion, which does not mean that this one is over.
   if (!error || (missing && freshness.state === "loading")) return <Loading what={what} />;
   if (!missing || freshness.state === "failed") {

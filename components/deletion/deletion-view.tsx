@@ -17,11 +17,12 @@ import { Remedy } from "./remedy";
 interface Props {
   deletion: DeletionDetail;
   selection: Selection;
-  /** What has been decided so far. */
-  children: ReactNode;
+  /** Above and below the plan. */
+  before: ReactNode;
+  after: ReactNode;
 }
 
-export function DeletionView({ deletion, selection, children }: Props) {
+export function DeletionView({ deletion, selection, before, after }: Props) {
   // Planning for hundreds of clusters takes long enough to make a checkbox lag.
   const shown = useDeferredValue(selection.items);
   return (
@@ -37,7 +38,7 @@ export function DeletionView({ deletion, selection, children }: Props) {
           <DecisionPanel all={deletion.items} selection={selection} />
         </div>
         <div className="space-y-4">
-          {children}
+          {before}
           {shown.length > 0 ? (
             <Selected items={shown} total={deletion.items.length} />
           ) : (
@@ -50,6 +51,7 @@ export function DeletionView({ deletion, selection, children }: Props) {
               <ItemsPanel items={deletion.items} />
             </>
           )}
+          {after}
         </div>
       </div>
       <Changes items={shown} />
@@ -72,7 +74,7 @@ const Selected = memo(function Selected({ items, total }: { items: DeletionItem[
   );
   return (
     <>
-      <OverlapWarning items={items} deed="going" />
+      {partial && <OverlapWarning items={items} deed="going" />}
       <BlastPanels items={items} aside={partial}>
         <ItemsPanel items={items} />
       </BlastPanels>

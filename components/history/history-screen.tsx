@@ -1,17 +1,20 @@
 "use client";
 
+import { subjectOf } from "@/components/audit/looks";
 import { optionsOf } from "@/components/list/options";
 import { SearchableList } from "@/components/list/searchable-list";
 import type { Column } from "@/components/list/types";
 import { urls } from "@/components/navigation/urls";
-import { HISTORY_LOOKS } from "@/components/status/looks";
+import { HISTORY_LOOKS, historyLook, RISK_LOOKS } from "@/components/status/looks";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { Names } from "@/components/ui/names";
 import { Time } from "@/components/ui/time";
+import { TwoLines } from "@/components/ui/two-lines";
 import { clusterName, sentence, userName } from "@/components/util/format";
 import type { HistoryRow } from "@/lib/dashboard/views";
 import { HistoryFrame } from "./history-frame";
+import { ReceiptLink } from "./receipt-link";
 
 const ABOUT = { deletion: { label: "Deletion" }, upgrade: { label: "Upgrade" } };
 const FILTERS = [
@@ -20,7 +23,13 @@ const FILTERS = [
 ];
 
 /** The audit log has the plan that it passed on. */
-function Why({ text, kind, about, releases }: HistoryRow) {
+function Why({ text, kind, about, releases, risk, cause }: HistoryRow) {
+  if (risk || cause)
+    return (
+      <TwoLines below={cause}>
+        {text} {risk && <Badge {...RISK_LOOKS[risk]} />}
+      </TwoLines>
+    );
   if (kind !== "passed" || about !== "upgrade") return text;
   return (
     <>
@@ -33,13 +42,13 @@ function Why({ text, kind, about, releases }: HistoryRow) {
 }
 
 const COLUMNS: Column<HistoryRow>[] = [
-  { heading: "Event", className: "w-32", cell: (row) => <Badge {...HISTORY_LOOKS[row.kind]} /> },
-  { heading: "Change", needsHeading: true, className: "w-24", cell: (row) => ABOUT[row.about].label },
+  { heading: "Event", className: "w-32", cell: (row) => <Badge {...historyLook(row)} /> },
+  { heading: "Change", needsHeading: true, className: "w-24", cell: subjectOf },
   { heading: "When", className: "w-32 text-muted", cell: (row) => <Time at={row.at} /> },
   {
     heading: "Releases",
     className: "min-w-40 font-medium",
-    cell: (row) => <Names names={row.releases} total={row.releaseCount} />,
+    cell: (row) => <ReceiptLink {...row} />,
   },
   {
     heading: "Clusters",

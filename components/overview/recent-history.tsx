@@ -1,12 +1,13 @@
 import { useList } from "@/components/api/queries";
+import { ReceiptLink } from "@/components/history/receipt-link";
 import { ListView } from "@/components/list/list-view";
 import { urls } from "@/components/navigation/urls";
-import { HISTORY_LOOKS } from "@/components/status/looks";
+import { historyLook } from "@/components/status/looks";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { Panel } from "@/components/ui/panel";
 import { Time } from "@/components/ui/time";
-import { listClusters, listSome } from "@/components/util/format";
+import { listClusters } from "@/components/util/format";
 import type { HistoryRow } from "@/lib/dashboard/views";
 
 const MOST_EVENTS = 5;
@@ -23,24 +24,22 @@ export function RecentHistory() {
       <ListView noun="events" query={query} empty={{ title: "No history yet" }}>
         {({ rows }) => (
           <ul className="divide-y">
-            {rows
-              .slice(0, MOST_EVENTS)
-              .map(({ id, kind, about, releases, releaseCount, clusters, clusterCount, at }) => (
-                <li key={id} className="flex flex-wrap gap-x-3 px-4 py-2">
-                  <span className="w-26 shrink-0">
-                    <Badge {...HISTORY_LOOKS[kind]} />
+            {rows.slice(0, MOST_EVENTS).map((row) => (
+              <li key={row.id} className="flex flex-wrap gap-x-3 px-4 py-2">
+                <span className="min-w-26 shrink-0">
+                  <Badge {...historyLook(row)} />
+                </span>
+                <span className="min-w-0 wrap-anywhere max-sm:order-last max-sm:w-full sm:flex-1">
+                  <ReceiptLink {...row} />{" "}
+                  <span className="text-muted">
+                    {row.isInstall ? "install" : row.about} on {listClusters(row.clusters, 3, row.clusterCount)}
                   </span>
-                  <span className="min-w-0 wrap-anywhere max-sm:order-last max-sm:w-full sm:flex-1">
-                    <span className="font-medium">{listSome(releases, 3, releaseCount)}</span>{" "}
-                    <span className="text-muted">
-                      {about} on {listClusters(clusters, 3, clusterCount)}
-                    </span>
-                  </span>
-                  <span className="ml-auto text-muted">
-                    <Time at={at} />
-                  </span>
-                </li>
-              ))}
+                </span>
+                <span className="ml-auto text-muted">
+                  <Time at={row.at} />
+                </span>
+              </li>
+            ))}
           </ul>
         )}
       </ListView>

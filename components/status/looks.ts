@@ -18,7 +18,8 @@ import {
   Users,
 } from "lucide-react";
 import type { Look, Tone } from "@/components/ui/tone";
-import type { Approvals, DeletionState, DeploymentState, HistoryRow } from "@/lib/dashboard/views";
+import { capitalise } from "@/components/util/format";
+import type { Approvals, DeletionState, DeploymentState, HistoryEvent } from "@/lib/dashboard/views";
 import type { Outcome, Risk } from "@/lib/plan/types";
 
 export const OUTCOME_LOOKS: Record<Outcome, Look> = {
@@ -55,23 +56,35 @@ export const halfApprovedLook = (approvals: Approvals): Look => ({
   icon: Users,
 });
 
-export const HISTORY_LOOKS: Record<HistoryRow["kind"], Look> = {
+export const HISTORY_LOOKS: Record<HistoryEvent["kind"], Look> = {
   held: DELETION_LOOKS.held,
   approved: { label: "Approved", tone: "info", icon: Check },
   blocked: DELETION_LOOKS.blocked,
   keep: { label: "Keep chosen", tone: "info", icon: Pin },
-  rescued: { label: "Rescued", tone: "success", icon: LifeBuoy },
+  rescued: { label: "Rescue chosen", tone: "info", icon: LifeBuoy },
+  "rescue-recorded": { label: "Rescue by hand recorded", tone: "info", icon: LifeBuoy },
+  refused: { label: "Refused as too late", tone: "danger", icon: TimerOff },
   deleted: OUTCOME_LOOKS.deleted,
   kept: OUTCOME_LOOKS.kept,
   passed: { label: "Passed", tone: "neutral", icon: Check },
   observed: { label: "Would have been held", tone: "warning", icon: Eye },
   released: { label: "Released", tone: "neutral", icon: Rocket },
-  withdrawn: { label: "Withdrawn", tone: "neutral", icon: Undo2 },
-  lapsed: { label: "Lapsed", tone: "warning", icon: TimerOff },
-  refused: { label: "Refused", tone: "warning", icon: TimerOff },
   applied: { label: "Applied", tone: "success", icon: Check },
   failed: DELETION_LOOKS.failed,
+  withdrawn: { label: "Withdrawn", tone: "neutral", icon: Undo2 },
+  lapsed: { label: "Lapsed", tone: "warning", icon: TimerOff },
 };
+
+/** A newer gate may record events that this dashboard does not know. */
+export function historyLook(
+  { kind, approvals }: { kind: string; approvals?: Approvals },
+  looks: Record<string, Look> = HISTORY_LOOKS,
+): Look {
+  const look = (Object.hasOwn(looks, kind) && looks[kind]) || { label: capitalise(kind), tone: "neutral" };
+  if (!approvals || approvals.given >= approvals.needed) return look;
+  const half = halfApprovedLook(approvals);
+  return kind === "approved" ? half : { ...half, label: `${look.label}: ${half.label}` };
+}
 
 /** Rancher's own colours, so that a state reads the same in both dashboards. */
 const DEPLOYMENT_TONES: Record<DeploymentState, Tone> = {

@@ -19,7 +19,7 @@ export const DELETION: Subject = {
   url: urls.deletion,
   listUrl: urls.deletions,
   notHeld: "Not held: the agent can uninstall at any moment",
-  ended: "It was carried out, kept or withdrawn, or its cluster can no longer be read.",
+  ended: "No decision on it is stored. It has ended by itself, or its cluster can no longer be read.",
   block: { effect: "Nothing is deleted. A held deployment is paused, so its drift is not corrected." },
   approve: {
     effect: "Holdfast completes the deletion.",
@@ -39,7 +39,7 @@ export const UPGRADE: Subject = {
   url: urls.upgrade,
   listUrl: urls.upgrades,
   notHeld: "Not held: it rolls out when its pause or wait ends",
-  ended: "It was rolled out, reverted, or replaced by a newer version.",
+  ended: "No decision on it is stored. It was rolled out, reverted, or replaced by a newer version.",
   block: { effect: "The present version stays. A held deployment is paused, so its drift is not corrected." },
   approve: {
     effect: "Fleet rolls out the new version.",

@@ -8,6 +8,7 @@ import {
   nameField,
   openDeletion,
   openDialog,
+  postsFrom,
   reasonField,
   region,
   rows,
@@ -39,8 +40,11 @@ test("one admin blocks one cluster, and two others with an older view must revie
   await openDeletion(page, LONGHORN);
   await selectOnly(page, "Clusters", "prod-1");
   await page.getByRole("textbox", { name: "Reason for blocking" }).fill("The database lives here");
-  await button(page, "Block 4 deletions").click();
+  const posts = postsFrom(page);
+  await button(page, "Block 4 deletions").evaluate((block: HTMLElement) => [block.click(), block.click()]);
   await expect(rows(page, "Releases", "The database lives here")).toHaveCount(4);
+  await expect(page.getByRole("main")).toContainText(/^Held: 4 of 8Blocked: 4 of 8/);
+  expect(posts).toHaveLength(1);
 
   const answer = behind.waitForResponse("**/api/decisions");
   await button(behind, "Block 8 deletions").click();
@@ -85,12 +89,18 @@ test("approving data loss needs the name typed, and then really uninstalls", asy
   await expect(approve).toBeDisabled();
   await expect(approve).toHaveAccessibleDescription("Type wiki to confirm.");
   await nameField(dialog, "wiki").fill("wiki");
+  const url = page.url();
   await approve.click();
 
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("This deletion is no longer pending");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("What became of wiki");
+  await expect(rows(page, "Outcomes")).toHaveText([/^Deleted.*prod-2.*Approved by.*The wiki has moved.*as approved/]);
+  await expect(rows(page, "Objects now", "wiki/wiki-pages")).toHaveText([/^Gone.*PersistentVolumeClaim/]);
+  expect(await violationsOn(page)).toEqual([]);
   await expect.poll(() => contentsOf("prod-2", "wiki")).toEqual({ releases: [], deployments: [], claims: [] });
   await page.getByRole("link", { name: "See what happened in the history" }).click();
   await expect(rows(page, "Events", "The wiki has moved")).toHaveText(/Approved.*wiki.*prod-2/);
+  await rows(page, "Events", "The wiki has moved").getByRole("link", { name: "wiki" }).click();
+  await expect(page).toHaveURL(url);
 });
 
 test("an approval for one release on one cluster leaves the others held", async ({ page }) => {
@@ -103,6 +113,8 @@ test("an approval for one release on one cluster leaves the others held", async 
   await button(dialog, "Approve 1 deletion").click();
 
   await expect(rows(page, "Releases")).toHaveCount(7);
+  await expect(region(page, "Decide")).toContainText("0 of 7 selected");
+  await expect(button(page, /^Approve/)).toBeDisabled();
   await expect
     .poll(() => contentsOf("prod-2", MONITORING))
     .toMatchObject({ releases: ["rancher-monitoring-crd"], deployments: [] });
@@ -120,18 +132,21 @@ test("keeping a release ends its hold and leaves its workloads", async ({ page }
   await button(dialog, "Keep 1 release").click();
 
   await expect(rows(page, "Releases")).toHaveCount(6);
+  await expect(rows(page, "Outcomes", "Managed by hand")).toHaveText([/^Kept.*rancher-monitoring.*prod-1/]);
   expect(await contentsOf("prod-1", MONITORING)).toMatchObject({ deployments, claims });
   await page.goto("/history?kind=kept");
   await expect(rows(page, "Events")).toHaveText([/rancher-monitoring.*prod-1/]);
 });
 
-test("a rescue takes away the danger of what is not held", async ({ page }) => {
+test("a rescue takes away the danger of what is not held, also when its answer is lost", async ({ page }) => {
+  await page.route("**/api/decisions", (route) => route.fetch().then(() => route.abort()));
   await openDeletion(page, AUDIT_LOG);
   const dialog = await openDialog(page, "Rescue 1 release");
   await reasonField(dialog).fill("The auditors need it");
   await button(dialog, "Rescue 1 release").click();
   await expect(dialog).toHaveCount(0);
   await expect(page.getByText(NOT_HELD)).toHaveCount(0);
+  await expect(rows(page, "Outcomes")).toHaveText([/^Rescued.*audit-log.*The auditors need it/]);
   await page.goto("/history?kind=rescued");
   await expect(rows(page, "Events")).toHaveText([/audit-log.*The auditors need it/]);
 });

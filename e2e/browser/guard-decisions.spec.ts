@@ -91,7 +91,8 @@ test("a refused kubectl delete links to its plan, and goes through once approved
   await reasonField(dialog).fill("The certificates have moved");
   await nameField(dialog, CERTIFICATES).fill(CERTIFICATES);
   await button(dialog, "Approve 1 deletion").click();
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("This deletion is no longer pending");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(/^What became of/);
+  await expect(rows(page, "Outcomes")).toHaveText([/^Deleted.*The certificates have moved/]);
   await expect.poll(() => refusalOf("crd", CERTIFICATES, "--dry-run=server")).toContain("NotFound");
   await openSection(page, "History");
   await expect(rows(page, "Events", "The certificates have moved")).toContainText("prod-1");

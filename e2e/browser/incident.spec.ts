@@ -7,6 +7,7 @@ import {
   nameField,
   openDeletion,
   openDialog,
+  postsFrom,
   reasonField,
   region,
   rows,
@@ -31,8 +32,18 @@ test("the overview leads with Longhorn and what goes with it", async ({ page }) 
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(LONGHORN);
 });
 
-test("the detail shows the blast radius as a picture and as a list", async ({ page }) => {
-  await openDeletion(page, LONGHORN);
+test("the detail shows the blast radius as a picture and as a list, counts as the server does, and follows a selection", async ({
+  page,
+}) => {
+  await page.goto("/deletions");
+  const row = rows(page, "Pending deletions", LONGHORN);
+  const summary = await row.getByText(/volumes \(/).innerText();
+  const [, ...figures] = /(\d+) volumes \((.+)\), (\d+) workloads, (\d+) objects/.exec(summary) ?? [];
+  await row.getByRole("link", { name: LONGHORN, exact: true }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(LONGHORN);
+  const shown = await region(page, "Blast radius").getByRole("definition").allInnerTexts();
+  expect(shown.map((figure) => figure.replace("≥ ", ""))).toEqual(["2", ...figures]);
+
   const nodes = page.getByRole("figure", { name: "Blast radius" }).getByRole("listitem");
   await expect(nodes.filter({ hasText: /^data-postgres/ })).toContainText("500 GiB");
   await expect(nodes.filter({ hasText: /^databases\/postgres/ }).first()).toContainText(
@@ -49,21 +60,8 @@ test("the detail shows the blast radius as a picture and as a list", async ({ pa
   await expect(page).toHaveURL(/q=data-postgres-1/);
   await page.reload();
   await expect(rows(page, "Objects")).toHaveText([/Destroyed.*PersistentVolumeClaim.*prod-1.*200 GiB/]);
-});
 
-test("the page and the server count the same volumes and workloads", async ({ page }) => {
-  await page.goto("/deletions");
-  const summary = await rows(page, "Pending deletions", LONGHORN)
-    .getByText(/volumes \(/)
-    .innerText();
-  const [, ...figures] = /(\d+) volumes \((.+)\), (\d+) workloads, (\d+) objects/.exec(summary) ?? [];
-  await openDeletion(page, LONGHORN);
-  const shown = await region(page, "Blast radius").getByRole("definition").allInnerTexts();
-  expect(shown.map((figure) => figure.replace("≥ ", ""))).toEqual(["2", ...figures]);
-});
-
-test("a selection narrows the plan and the decision, and survives a reload", async ({ page }) => {
-  await openDeletion(page, LONGHORN);
+  // A selection narrows the plan and the decision, and survives a reload.
   await selectOnly(page, "Clusters", "prod-2");
   await selectOnly(page, "Releases", "longhorn");
   await expect(page).toHaveURL(/clusters=.*prod-2.*releases=.*longhorn/);
@@ -71,6 +69,10 @@ test("a selection narrows the plan and the decision, and survives a reload", asy
   await expect(button(page, "Block 1 deletion")).toBeEnabled();
   await expect(rows(page, "Volumes", "prod-2").first()).toBeVisible();
   await expect(rows(page, "Volumes", "prod-1")).toHaveCount(0);
+
+  const keeping = await openDialog(page, "Keep 1 release");
+  await expect(keeping).toContainText(/longhorn-crd destroys 5 volumes \(.*\) on prod-2 even if longhorn stays/);
+  await button(keeping, "Cancel").click();
 
   await page.getByRole("checkbox", { name: "prod-2" }).uncheck();
   const approve = button(page, "Approve");
@@ -97,7 +99,10 @@ test("a plan for a cluster that cannot be read is not shown as complete", async 
   expect(figures).toEqual(Array(4).fill(expect.stringMatching(/^(≥|Unknown)/)));
 });
 
-test("the approval stays open while it is sent, and keeps what was typed when it fails", async ({ page }) => {
+test("the approval stays open while it is sent, keeps what was typed, and is never sent later", async ({
+  page,
+  context,
+}) => {
   await openDeletion(page, WIKI);
   const sent = new Promise<Route>((resolve) => page.route("**/api/decisions", resolve));
   const dialog = await openDialog(page, "Approve");
@@ -111,4 +116,13 @@ test("the approval stays open while it is sent, and keeps what was typed when it
   await expect(dialog.getByRole("alert")).toContainText("You may not create <b>decisions</b>");
   await expect(reasonField(dialog)).toHaveValue("Retired");
   await expect(button(dialog, "Approve 1 deletion")).toBeEnabled();
+
+  await page.unroute("**/api/decisions");
+  const posts = postsFrom(page);
+  await context.setOffline(true);
+  await button(dialog, "Approve 1 deletion").click();
+  await expect(dialog.getByRole("alert")).toContainText("It is not known whether your decision was stored");
+  await context.setOffline(false);
+  await expect(dialog.getByRole("alert")).toContainText("Your decision has not been stored");
+  expect(posts).toHaveLength(1);
 });

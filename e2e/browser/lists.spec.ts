@@ -1,10 +1,12 @@
 import type { Route } from "@playwright/test";
-import { button, connection, LONGHORN, patchAnswer, REPORTS, rows, WIKI } from "./support/pages";
+import { button, connection, LONGHORN, openSection, patchAnswer, REPORTS, rows, WIKI } from "./support/pages";
 import { expect, test } from "./support/test";
 
 const EMPTY = { rows: [], total: 0, matched: 0 };
 
-test("search and filters live in the URL", async ({ page }) => {
+test("search and filters live in the URL, and a partial list keeps its rows and names the unread cluster", async ({
+  page,
+}) => {
   await page.goto("/bundles");
   await page.getByRole("searchbox").fill("platform");
   await page.getByRole("combobox", { name: "State" }).selectOption("Pending Deletion");
@@ -15,9 +17,20 @@ test("search and filters live in the URL", async ({ page }) => {
 
   await rows(page, "Bundles", "platform-longhorn-crd").getByRole("link", { name: "pending" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(LONGHORN);
+
+  await openSection(page, "Deletions");
+  await expect(rows(page, "Pending deletions", WIKI)).toBeVisible();
+  await page
+    .getByRole("status")
+    .filter({ hasText: /Partial.*edge-1/ })
+    .getByRole("link")
+    .click();
+  await expect(rows(page, "Clusters")).toHaveText([/edge-1.*Unread/]);
 });
 
-test("paging lives in the URL, and a new search starts from the first page", async ({ page }) => {
+test("paging lives in the URL, a new search starts from the first page, and an empty list says so", async ({
+  page,
+}) => {
   await patchAnswer(page, "/api/bundles", { total: 500, matched: 500 });
   await page.goto("/bundles");
   const second = page.waitForRequest("**/api/bundles?page=2");
@@ -26,6 +39,10 @@ test("paging lives in the URL, and a new search starts from the first page", asy
   await expect(page).toHaveURL("/bundles?page=2");
   await page.getByRole("searchbox").fill("shop");
   await expect(page).toHaveURL("/bundles?q=shop");
+
+  await patchAnswer(page, "/api/history", EMPTY);
+  await openSection(page, "History");
+  await expect(page.getByText("No history yet")).toBeVisible();
 });
 
 test("a list that is loading is not called empty", async ({ page }) => {
@@ -52,19 +69,7 @@ test("all clear needs every cluster to be read, and no upgrade to need a decisio
   await expect(page.getByText("All clear")).toBeVisible();
 });
 
-test("nothing yet differs from no match", async ({ page }) => {
-  await patchAnswer(page, "/api/history", EMPTY);
-  await page.goto("/history");
-  await expect(page.getByText("No history yet")).toBeVisible();
-
-  await page.goto("/clusters?q=nowhere");
-  await expect(page.getByText("No clusters match")).toBeVisible();
-  await button(page, "Clear search and filters").click();
-  await expect(page).toHaveURL("/clusters");
-  await expect(rows(page, "Clusters")).toHaveCount(4);
-});
-
-test("a failed list gives the reason, and can be tried again", async ({ page }) => {
+test("a failed list gives the reason and can be tried again, and no match says so", async ({ page }) => {
   await page.route("**/api/events", () => {});
   await page.route("**/api/clusters", (route) => route.fulfill({ status: 500, json: { error: "etcd is full" } }));
   await page.goto("/clusters");
@@ -72,17 +77,13 @@ test("a failed list gives the reason, and can be tried again", async ({ page }) 
   await page.unroute("**/api/clusters");
   await button(page, "Try again").click();
   await expect(rows(page, "Clusters")).toHaveCount(4);
-});
 
-test("a partial list keeps its rows and names the unread cluster", async ({ page }) => {
-  await page.goto("/deletions");
-  await expect(rows(page, "Pending deletions", WIKI)).toBeVisible();
-  await page
-    .getByRole("status")
-    .filter({ hasText: /Partial.*edge-1/ })
-    .getByRole("link")
-    .click();
-  await expect(rows(page, "Clusters")).toHaveText([/edge-1.*Unread/]);
+  await page.getByRole("searchbox").fill("nowhere");
+  await expect(page).toHaveURL("/clusters?q=nowhere");
+  await expect(page.getByText("No clusters match")).toBeVisible();
+  await button(page, "Clear search and filters").click();
+  await expect(page).toHaveURL("/clusters");
+  await expect(rows(page, "Clusters")).toHaveCount(4);
 });
 
 test("a lost stream shows as stale until it is back", async ({ page }) => {

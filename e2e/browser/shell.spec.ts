@@ -1,7 +1,7 @@
-import { button, connection, LONGHORN, openDeletion, patchAnswer, region, rows } from "./support/pages";
+import { button, connection, LONGHORN, patchAnswer, region, rows } from "./support/pages";
 import { expect, test } from "./support/test";
 
-test("the keyboard skips to the content, searches, moves between rows and opens one", async ({ page }) => {
+test("the keyboard skips to the content, searches, moves between rows, opens one and its dialog", async ({ page }) => {
   await page.goto("/deletions");
   const links = rows(page, "Pending deletions").getByRole("link");
   await expect(links.nth(1)).toBeVisible();
@@ -23,10 +23,9 @@ test("the keyboard skips to the content, searches, moves between rows and opens 
 
   await page.keyboard.press("?");
   await expect(page.getByRole("dialog", { name: "Keyboard shortcuts" })).toContainText("Next row");
-});
+  await page.keyboard.press("Escape");
 
-test("a dialog starts on its text, where Enter confirms nothing, and gives focus back", async ({ page }) => {
-  await openDeletion(page, LONGHORN);
+  // A dialog starts on its text, where Enter confirms nothing, and gives focus back.
   const approve = button(page, /^Approve.*…$/);
   await approve.press("Enter");
   const text = page.getByRole("dialog").getByText("It cannot be undone");
@@ -72,16 +71,17 @@ test("until the whole fleet is read, a page shows the progress and none of its c
   await expect(rows(page, "Pending deletions", LONGHORN)).toBeVisible();
 });
 
-test("a cluster that stopped answering says when it was last read", async ({ page }) => {
+test("a cluster that stopped answering says when, and a browser with no cookie is told what to open", async ({
+  page,
+  context,
+}) => {
+  await page.clock.install();
   const lostAt = new Date(Date.now() - 3 * 3600_000).toISOString();
   await patchAnswer(page, "/api/status", { unread: [{ cluster: "fleet-default/edge", reason: "No answer", lostAt }] });
   await page.goto("/");
   await expect(region(page, "Unread clusters")).toContainText(/edge last read 3 ?h\w* ago/);
-});
 
-test("a browser that lost its cookie is told to open the printed URL", async ({ page, context }) => {
-  await page.clock.install();
-  await page.goto("/");
+  await page.unrouteAll({ behavior: "wait" });
   await expect(connection(page)).toHaveText("Live");
   await context.clearCookies();
   // To the next time that the page asks for the status.

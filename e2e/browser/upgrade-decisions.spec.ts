@@ -20,6 +20,9 @@ test("a harmless bump rolled out by itself, and one that drops a claim goes only
   await button(dialog, "Approve 1 upgrade").click();
   await expect.poll(() => claimsOn("prod-2")).toEqual(["reports-data"]);
   await expect(rows(page, "Releases")).toHaveText([/^Blocked.*prod-1/]);
+  await expect(rows(page, "Outcomes")).toHaveText([/^Applied.*prod-2.*The archive was copied/, /^Blocked.*prod-1/]);
+  await expect(rows(page, "Objects now", "reports/reports-archive")).toHaveText([/^Gone/]);
+  await expect(region(page, "Decide")).toContainText("0 of 1 selected");
   expect(await claimsOn("prod-1")).toEqual(["reports-archive"]);
 
   await openSection(page, "Releases");

@@ -47,7 +47,7 @@ const pendingOf = (kind, { repo }, token = tokens.admin) =>
 
 const decides = (kind, side, verdict, token) =>
   eventually(async () => {
-    const body = decisionOn(await pendingOf(kind, side), verdict);
+    const body = { ...decisionOn(await pendingOf(kind, side), verdict), requestId: `${verdict}-${side.repo}` };
     expect((await dashboard.send("/api/decisions", { token, body })).status).toBe(201);
   });
 
@@ -76,6 +76,7 @@ async function samplesOf(side) {
   const entry = await eventually(
     async () => (await dashboard.get(`/api/history/audit?q=${repo}&kind=blocked`, tokens.admin)).rows[0].id,
   );
+  const receipt = await eventually(() => dashboard.get(`/api/receipts/${upgrade.id}`, tokens.admin));
   const own = {
     "get /history/audit/{id}": { id: entry },
     "post /policy/preview": { body: gatePolicy },
@@ -84,6 +85,9 @@ async function samplesOf(side) {
     "post /guard/policy/delete": { body: { cluster, name: "a", revision: "1", reason: "To try" }, isWrite: true },
     "get /deletions/{id}": { id: deletion.id },
     "get /upgrades/{id}": { id: upgrade.id },
+    "get /receipts/{id}": { id: upgrade.id },
+    "get /receipts/{id}/objects": { id: upgrade.id, query: { item: receipt.items.rows[0].id } },
+    "get /decisions/{id}": { id: `block-${repo}` },
     "get /upgrades/parts": { query: { key, part: parts[0].id } },
     "post /decisions": { body: decisionOn(deletion, "approve"), isWrite: true },
     "get /what-if/object": { query: { id: `GitRepo/${workspace}/${repo}` } },

@@ -2,6 +2,7 @@ import type * as access from "@/lib/access/views";
 import type * as audit from "@/lib/audit/views";
 import type * as drift from "@/lib/dashboard/drift-views";
 import type * as guard from "@/lib/dashboard/guard-views";
+import type * as receipt from "@/lib/dashboard/receipt-views";
 import type * as upgrade from "@/lib/dashboard/upgrade-views";
 import type * as views from "@/lib/dashboard/views";
 import type { Comparison } from "@/lib/drift/types";
@@ -19,6 +20,8 @@ export interface Answers {
   Pending: views.List<views.DeletionSummary>;
   PendingDetail: views.DeletionDetail;
   Decided: { name: string };
+  Receipt: receipt.Receipt;
+  ReceiptObjects: receipt.ReceiptObjects;
   Bundles: views.List<views.BundleRow>;
   Clusters: views.List<views.ClusterRow>;
   History: views.List<views.HistoryRow>;

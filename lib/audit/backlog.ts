@@ -1,5 +1,5 @@
 import type { Fleet } from "@/lib/fleet/fleet";
-import type { Records } from "@/lib/gate/holds";
+import { decisionKey, type Records } from "@/lib/gate/holds";
 import type { SeenAttempt } from "@/lib/guard/watch";
 import type { Hold } from "@/lib/holds/records";
 import { attemptFacts, decisionFacts, type Fact, holdFacts } from "./facts";
@@ -19,10 +19,16 @@ export class Backlog {
   constructor(private readonly isWanted: (fact: Fact) => boolean) {}
 
   /** Costs little for what has not changed, which a watch keeps as the same object. */
-  observe(fleet: Fleet, { holds, upgrades, decisions }: Records, attempts: SeenAttempt[]) {
+  observe(fleet: Fleet, { holds, upgrades, decisions, about }: Records, attempts: SeenAttempt[]) {
     const before = this.holds;
     this.holds = new Map([...holds, ...upgrades].map((hold) => [hold.metadata.name, hold]));
-    for (const [name, hold] of this.holds) this.ifNew(hold, () => holdFacts(fleet, hold, before.get(name)));
+    for (const [name, hold] of this.holds) {
+      this.ifNew(hold, () => {
+        // The hold tells whether a decision on it counts.
+        for (const decision of about.get(decisionKey(name, hold.status.episode)) ?? []) this.seen.delete(decision);
+        return holdFacts(fleet, hold, before.get(name));
+      });
+    }
     for (const decision of decisions) this.ifNew(decision, () => decisionFacts(fleet, decision, this.holds));
     for (const seen of attempts) this.ifNew(seen.attempt, () => attemptFacts(seen));
   }

@@ -113,3 +113,31 @@ test.each([0, 2])("an export of %i entries is JSON", async (count) => {
   const entries = Array.from({ length: count }, () => withReason("=1"));
   expect(JSON.parse(await text(asJson(entries)))).toEqual({ entries });
 });
+
+const deciding = (verdict, item) => {
+  const { metadata, spec } = decisionOn(1, 20, { id: "h", ...item });
+  return [{ metadata, spec: { ...spec, verdict } }];
+};
+const held = (status) => [holdOn("a/1", { name: "h", events: [], ...status })];
+
+test("a block is recorded once its hold has heard it, and as refused when it came too late", () => {
+  const decisions = deciding("block");
+  const before = { holds: held(), decisions };
+  const kindsAfter = (status) => entriesAt(21, before, { holds: held(status), decisions }).map(({ kind }) => kind);
+  expect(kindsAfter({})).toEqual([]);
+  expect(kindsAfter({ heard: 1 })).toEqual(["blocked"]);
+  const events = [{ ...event(21, "refused"), decision: 1 }];
+  expect(kindsAfter({ phase: "Begun", clearance: { kind: "routine", newest: 0 }, events })).toEqual(["refused"]);
+});
+
+test("a rescue of what no hold knows has its risk and cause", () => {
+  const decisions = deciding("rescue", { episode: 0, risk: "data-loss", cause: causeFor("a/1") });
+  expect(entriesAt(21, { decisions }).map(rowOf)).toMatchObject([
+    { kind: "rescued", risk: "data-loss", cause: "Cluster a/1 lost its label" },
+  ]);
+});
+
+test("the first of two approvals says so, also in CSV", async () => {
+  const entries = entriesAt(21, { decisions: deciding("approve", { approvals: { given: 1, needed: 2 } }) });
+  expect(await text(asCsv(entries.map(recordOf)))).toMatch(/"approved".*"1 of 2"\r\n$/);
+});

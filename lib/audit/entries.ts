@@ -37,15 +37,25 @@ export function batchesOf(facts: Fact[]): Group<Fact>[] {
   const together = groupBy(
     facts.toSorted((a, b) => a.item.at.localeCompare(b.item.at)),
     (fact) => {
-      const { kind, about, by, workspaces, decision, cause, policy, item } = fact;
-      return JSON.stringify([kind, about, by, workspaces, decision, cause?.key, ownWords(fact), policy && item.key]);
+      const { kind, about, by, workspaces, decision, approvals, cause, policy, item } = fact;
+      return JSON.stringify([
+        kind,
+        about,
+        by,
+        workspaces,
+        decision,
+        approvals,
+        cause?.key,
+        ownWords(fact),
+        policy && item.key,
+      ]);
     },
   );
   return [...together.values()].flatMap(split).sort(([a], [b]) => a.item.at.localeCompare(b.item.at));
 }
 
 export function entryOf(facts: Group<Fact>, sequence: number, recordedAt: string): Entry {
-  const { kind, about, by, workspaces, decision, policy } = facts[0];
+  const { kind, about, by, workspaces, decision, approvals, policy } = facts[0];
   const last = facts.at(-1) as Fact;
   const isUniform = unique(facts.map(({ cause }) => cause?.text)).length === 1;
   const cause = last.cause && cut(isUniform ? last.cause.text : last.cause.summary);
@@ -57,17 +67,31 @@ export function entryOf(facts: Group<Fact>, sequence: number, recordedAt: string
     at: last.item.at,
     kind,
     about,
+    isInstall: facts.every(({ cause }) => cause?.isInstall) || undefined,
     by: by && cut(by),
     why: why === undefined ? (cause ?? "") : cut(why),
     cause: why === undefined ? undefined : cause,
     workspaces,
     decision,
+    approvals,
     policy,
     items: facts.map(({ item, cause }) => ({ ...item, cause: isUniform ? undefined : cause && cut(cause.text) })),
   };
 }
 
-export function rowOf({ id, at, kind, about, by, why, cause, workspaces, items }: Entry): AuditRow {
+export function rowOf({
+  id,
+  at,
+  kind,
+  about,
+  isInstall,
+  by,
+  why,
+  cause,
+  approvals,
+  workspaces,
+  items,
+}: Entry): AuditRow {
   const risks = present(items.map(({ risk }) => risk));
   const all = (names: (item: AuditItem) => string[]) => unique(items.flatMap(names)).sort();
   return {
@@ -75,10 +99,12 @@ export function rowOf({ id, at, kind, about, by, why, cause, workspaces, items }
     at,
     kind,
     about,
+    isInstall,
     by,
     why,
     cause,
     risk: risks.length ? worstOf(RISKS, risks) : undefined,
+    approvals,
     workspaces,
     releases: all(({ releases }) => releases),
     clusters: all(({ clusters }) => clusters),
@@ -87,12 +113,13 @@ export function rowOf({ id, at, kind, about, by, why, cause, workspaces, items }
 
 export const recordOf = (entry: Entry): AuditRecord => ({
   ...rowOf(entry),
-  items: entry.items.map(({ key: _key, planSet: _planSet, span: _span, ...item }) => item),
+  items: entry.items.map(({ key: _key, episode: _episode, planSet: _planSet, span: _span, ...item }) => item),
   policy: entry.policy,
 });
 
-export function lineOf({ id, at, kind, about, by, why, cause, risk, releases, clusters }: AuditRow) {
+export function lineOf({ id, at, kind, about, by, why, cause, risk, approvals, releases, clusters }: AuditRow) {
+  const tally = approvals ? ` ${approvals.given} of ${approvals.needed}` : "";
   const what = present([someOf(releases), clusters.length > 0 && `on ${someOf(clusters)}`, risk && `[${risk}]`]);
   const reasons = present([why, cause && `(${cause})`]);
-  return `Audit ${id}: ${kind} (${about}) ${what.join(" ")} at ${at}${by ? ` by ${by}` : ""}: ${reasons.join(" ")}`;
+  return `Audit ${id}: ${kind}${tally} (${about}) ${what.join(" ")} at ${at}${by ? ` by ${by}` : ""}: ${reasons.join(" ")}`;
 }

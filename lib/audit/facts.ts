@@ -1,12 +1,15 @@
 import { z } from "zod";
 import { workspaceOf } from "@/lib/access/visitor";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { decisionKey } from "@/lib/gate/holds";
 import { causeOf, titleOf } from "@/lib/guard/plans";
 import type { SeenAttempt } from "@/lib/guard/watch";
-import { type Decision, type Hold, isOpen, isUpgradeId } from "@/lib/holds/records";
-import type { HoldEvent } from "@/lib/holds/state";
+import { hasBegun, isOpenPhase } from "@/lib/holds/phases";
+import { type Decision, type Hold, isOpen } from "@/lib/holds/records";
+import type { Decided, HoldEvent, HoldStatus } from "@/lib/holds/state";
 import { digest } from "@/lib/plan/coverage";
 import type { Cause } from "@/lib/plan/types";
+import { aboutOf, approvalsAt, statusOf, toldOf } from "./decisions";
 import { type AuditItem, type Entry, SHOWN } from "./records";
 import { clustersOfHold, workspacesOf } from "./workspaces";
 
@@ -18,19 +21,17 @@ export const SETTLES_MS = 16_000;
 const PASSES_WITHIN_MS = 60_000;
 const PASSES = ["passed", "observed"];
 /** These carry out or end what an earlier entry has the plan of. */
-const WITHOUT_PLAN = ["deleted", "kept", "released", "withdrawn"];
-
-export const KIND_OF_VERDICT = { approve: "approved", block: "blocked", keep: "keep", rescue: "rescued" } as const;
-
-export const aboutOf = (id: string) => (isUpgradeId(id) ? "upgrade" : "deletion");
+const WITHOUT_PLAN = ["deleted", "kept", "released", "applied", "failed", "withdrawn"];
+const HEARD_WITHIN_MS = 30_000;
 
 /** Where an event's plans are to be had, for as long as they last. */
 export type PlanSource = { hold: string; causeKey?: string } | { attempt: SeenAttempt } | { shown: string };
 
 /** One event, not yet recorded. */
-export interface Fact extends Pick<Entry, "kind" | "about" | "by" | "why" | "workspaces" | "decision" | "policy"> {
+export interface Fact
+  extends Pick<Entry, "kind" | "about" | "by" | "why" | "workspaces" | "decision" | "approvals" | "policy"> {
   item: AuditItem;
-  cause?: Pick<Cause, "key" | "text" | "summary">;
+  cause?: Pick<Cause, "key" | "text" | "summary" | "isInstall">;
   plans?: PlanSource;
   /** Until then, what is known of it may change. */
   readyAt?: number;
@@ -70,6 +71,7 @@ function holdFact(fleet: Fleet, hold: Hold, index: number, episode: Hold | undef
   // All routine upgrades of a release have one fingerprint, so only the cause tells their plans apart.
   const causeKey = about === "upgrade" ? cause?.key : undefined;
   const releases = titles.length ? titles : [hold.spec.target.name];
+  const ended = WITHOUT_PLAN.includes(kind) && event.episode ? decisionKey(name, event.episode) : undefined;
   return {
     kind,
     about,
@@ -77,7 +79,7 @@ function holdFact(fleet: Fleet, hold: Hold, index: number, episode: Hold | undef
     why: text,
     workspaces: workspacesOf(fleet, clusters, hold),
     cause: cause ?? textAsCause(events.slice(0, index + 1).findLast((earlier) => earlier.kind === "held")?.text),
-    item: { key: keyOf(name, at, kind), at, releases, clusters, risk: plans?.risk, fingerprint },
+    item: { key: keyOf(name, at, kind), at, releases, clusters, risk: plans?.risk, fingerprint, episode: ended },
     plans: fingerprint ? { hold: name, causeKey } : undefined,
     isBare: !episode,
     ...timingOf(hold, event, events[index + 1]),
@@ -87,33 +89,48 @@ function holdFact(fleet: Fleet, hold: Hold, index: number, episode: Hold | undef
 /** `before` is the hold as last seen. It may tell of an episode that has since ended, and older ones are left out. */
 export const holdFacts = (fleet: Fleet, hold: Hold, before?: Hold): Fact[] =>
   hold.status.events.flatMap((event, index) => {
-    if (before && event.at < before.status.heldAt) return [];
+    // A refusal is recorded from its Decision, which has the reason and the plans.
+    if (event.kind === "refused" || (before && event.at < before.status.heldAt)) return [];
     const episode = [hold, before].find((known) => known && isInEpisode(known, event));
     return holdFact(fleet, hold, index, episode);
   });
 
-export function decisionFacts(fleet: Fleet, { metadata, spec }: Decision, holds: Map<string, Hold>): Fact[] {
-  return spec.items.map(({ id, episode, titles, clusters, fingerprint, planSet, span }) => {
+/** A block, keep or rescue is stored before its hold hears of it, and may yet turn out to have come too late. */
+const awaitsHold = ({ verdict, sequence }: Decided, status: HoldStatus | undefined) =>
+  verdict !== "approve" &&
+  status !== undefined &&
+  !hasBegun(status) &&
+  isOpenPhase(status) &&
+  (status.heard ?? 0) < sequence;
+
+export function decisionFacts(fleet: Fleet, decision: Decision, holds: Map<string, Hold>): Fact[] {
+  const { metadata, spec } = decision;
+  return spec.items.map((item) => {
+    const { id, titles, clusters, fingerprint, planSet, span } = item;
     const hold = holds.get(id);
-    const { cause, plans } = (hold?.status.episode === episode && hold.status) || {};
+    const status = statusOf(item, hold);
+    const { at, kind, by, text, approvals } = toldOf(decision, item, hold);
+    const risk = item.risk ?? (status?.plans?.fingerprint === fingerprint ? status.plans.risk : undefined);
     return {
-      kind: KIND_OF_VERDICT[spec.verdict],
+      kind,
       about: aboutOf(id),
-      by: spec.by,
-      why: spec.reason,
+      by,
+      why: text,
       decision: metadata.name,
+      approvals,
       workspaces: workspacesOf(fleet, clusters, hold),
-      cause,
+      cause: item.cause ?? status?.cause,
       item: {
-        key: keyOf(metadata.name, spec.at, id),
-        at: spec.at,
+        key: keyOf(metadata.name, at, id),
+        at,
         releases: titles,
         clusters,
-        risk: plans?.fingerprint === fingerprint ? plans.risk : undefined,
+        risk,
         fingerprint,
         planSet: planSet || undefined,
         span,
       },
+      readyAt: kind !== "refused" && awaitsHold(spec, status) ? Date.parse(at) + HEARD_WITHIN_MS : undefined,
     };
   });
 }
@@ -147,6 +164,7 @@ export function attemptFacts(seen: SeenAttempt): Fact[] {
       about: "guard",
       by,
       why: text,
+      approvals: approvalsAt(status, stored),
       workspaces: [workspaceOf(cluster)],
       cause: at >= status.heldAt ? causeOf(spec, status.reason) : undefined,
       item: {

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Visitor } from "@/lib/access/visitor";
-import { groupBy, unique } from "@/lib/collections";
+import { groupBy, present, unique } from "@/lib/collections";
+import type { HistoryEvent } from "@/lib/dashboard/views";
 import { PLAN_SETS, plansIn } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
@@ -21,12 +22,15 @@ export interface Listed extends AuditRow {
   sequence: number;
   /** What a search looks through besides the row. */
   more: (string | undefined)[];
+  /** The episodes whose end it tells. */
+  episodes: string[];
 }
 
 const listed = (entry: Entry): Listed => ({
   ...rowOf(entry),
   sequence: entry.sequence,
   more: [entry.policy?.before, entry.policy?.after, ...unique(entry.items.map(({ cause }) => cause))],
+  episodes: present(entry.items.map(({ episode }) => episode)),
 });
 
 /** Reads the audit log for a dashboard. It keeps rows, and never plans. */
@@ -48,6 +52,16 @@ export class AuditReader {
     return [...(ledger?.entries.values() ?? [])]
       .filter(({ workspaces }) => maySee(visitor, workspaces))
       .sort((a, b) => b.at.localeCompare(a.at) || b.sequence - a.sequence);
+  }
+
+  /** How episodes ended, oldest first, by their ids. */
+  async endings(visitor: Visitor) {
+    const told = (await this.rows(visitor))
+      .toReversed()
+      .flatMap(({ episodes, at, kind, why }) =>
+        episodes.map((id) => ({ id, event: { at, kind, text: why } as HistoryEvent })),
+      );
+    return new Map([...groupBy(told, ({ id }) => id)].map(([id, own]) => [id, own.map(({ event }) => event)]));
   }
 
   /** Absent when the retention has removed it meanwhile. */

@@ -1,7 +1,7 @@
 import { type KubeObject, resource } from "@/lib/kube/object";
 import type { Risk } from "@/lib/plan/types";
 import { API } from "@/lib/webhook/group";
-import type { AuditSubject, PolicyChange } from "./views";
+import type { AuditRow, AuditSubject, PolicyChange } from "./views";
 
 /** docs/audit.md describes the format, which later versions must open. */
 
@@ -12,6 +12,8 @@ export interface AuditItem {
   at: string;
   releases: string[];
   clusters: string[];
+  /** On how an episode ended: the hold's name and the episode's number, by which a receipt finds it. */
+  episode?: string;
   /** Set where it differs from the entry's. */
   cause?: string;
   risk?: Risk;
@@ -32,6 +34,7 @@ export interface Entry {
   at: string;
   kind: string;
   about: AuditSubject;
+  isInstall?: boolean;
   by?: string;
   why: string;
   cause?: string;
@@ -39,6 +42,7 @@ export interface Entry {
   workspaces: string[];
   /** The name of the Decision. */
   decision?: string;
+  approvals?: AuditRow["approvals"];
   policy?: PolicyChange;
   items: AuditItem[];
 }

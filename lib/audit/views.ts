@@ -1,4 +1,4 @@
-import type { List } from "@/lib/dashboard/views";
+import type { Approvals, List } from "@/lib/dashboard/views";
 import type { Plan, Risk } from "@/lib/plan/types";
 
 /** What the audit log's routes answer. */
@@ -22,12 +22,16 @@ export interface AuditRow {
   /** Such as `held`, `approved`, `passed` or `policy-changed`. Later versions may add more. */
   kind: string;
   about: AuditSubject;
+  /** Set when the upgrade is the bundle's first install on each of its clusters. */
+  isInstall?: boolean;
   /** Who decided, asked or changed. Absent for what Holdfast did by itself, and where Kubernetes does not tell. */
   by?: string;
   why: string;
   /** What had led to the hold, where `why` does not say so. */
   cause?: string;
   risk?: Risk;
+  /** On an approval of what takes more than one. `given` counts this one. */
+  approvals?: Approvals;
   /** An empty name stands for what belongs to no workspace. */
   workspaces: string[];
   /** The releases, or the object or policy that it is about. */

@@ -16,7 +16,7 @@ export type Covers = (workspace: string) => boolean;
 const ownerOf = (fleet: Fleet, { kind, namespace, name }: { kind: string; namespace?: string; name: string }) =>
   ownersIn(fleet).get(kind === NAMESPACES.kind ? name : (namespace ?? ""));
 
-function workspacesOfPlan(fleet: Fleet, { cluster, objects }: Plan) {
+export function workspacesOfPlan(fleet: Fleet, { cluster, objects }: Plan) {
   if (cluster === MANAGEMENT) return objects.map((object) => ownerOf(fleet, object) ?? EVERY_WORKSPACE);
   const others = cluster === LOCAL_CLUSTER ? objects.map((object) => ownerOf(fleet, object)) : [];
   return [workspaceOf(cluster), ...present(others)];

@@ -11,9 +11,10 @@ import type { LiveSource } from "@/lib/store/live-source";
 import type { Source } from "@/lib/store/source";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
 import { someUnread, withSomeNames } from "./abridged";
-import { type Covers, recordsWithin } from "./concerns";
+import { type Covers, recordsWithin, workspacesOfPlan } from "./concerns";
 import { needsDecision } from "./deletions";
 import { Drift } from "./drift";
+import { episodesIn } from "./episodes";
 import { gistOf } from "./gist";
 import { GuardPages } from "./guard";
 import { historyRows } from "./history";
@@ -21,6 +22,8 @@ import { bundleIds, bundleRows, clusterRows, tallyOf } from "./inventory-rows";
 import { listOf } from "./list";
 import { Lookout } from "./lookout";
 import { PendingPages } from "./pending";
+import { Receipts } from "./receipts";
+import { Refusal } from "./refusal";
 import { Releases } from "./releases";
 import { partComparison } from "./upgrade-parts";
 import { NewVersions } from "./versions";
@@ -47,6 +50,7 @@ export class Dashboard {
   readonly whatIf: WhatIf;
   readonly versions: NewVersions;
   readonly guard: GuardPages;
+  readonly receipts: Receipts;
   private readonly planner: UpgradePlanner;
   private readonly pending: PendingPages;
   private readonly covers: Covers;
@@ -78,6 +82,13 @@ export class Dashboard {
       source,
       lookout.survey.within((cluster) => this.covers(workspaceOf(cluster))),
     );
+    this.receipts = new Receipts({
+      storedPlans: lookout.storedPlans,
+      readings: lookout.readings,
+      episodesOn: (page) => episodesIn(this.records(), this.attempts(), page),
+      pending: () => this.pending.items("deletions"),
+      mayRead: (plan) => workspacesOfPlan(setup.source.fleet(), plan).every(this.covers),
+    });
     this.releases = new Releases(source);
     this.versions = new NewVersions(source);
   }
@@ -181,9 +192,9 @@ export class Dashboard {
       this.workspaces && this.source.fleet(),
       ...attempts.map(({ attempt }) => attempt),
     ];
-    const rows = this.lastRows.history(inputs, () => historyRows(this.records(), attempts));
+    const rows = this.lastRows.history(inputs, () => historyRows(episodesIn(this.records(), attempts)));
     return listOf(rows, query, {
-      words: (row) => [row.kind, row.by, row.text, ...row.releases, ...row.clusters],
+      words: (row) => [row.kind, row.by, row.text, row.cause, ...row.releases, ...row.clusters],
       filters: ["kind", "about"],
       shown: withSomeNames,
     });
@@ -191,6 +202,17 @@ export class Dashboard {
 
   decide(body: unknown, visitor?: Visitor) {
     return this.pending.decide(body, visitor);
+  }
+
+  /** For a caller whose answer was lost. */
+  decisionFor(requestId: string) {
+    const isAsked = (decided: { requestId?: string }) => decided.requestId === requestId;
+    const record =
+      this.records().decisions.find(({ spec }) => isAsked(spec)) ??
+      this.attempts().find(({ attempt }) => attempt.status.decisions?.some(isAsked))?.attempt;
+    if (record) return { name: record.metadata.name };
+    if (this.source.sync().state !== "live") throw new Refusal(503, "The management cluster cannot be read.");
+    throw new Refusal(404, "No decision is stored for this request.");
   }
 
   /** Someone who is limited to some workspaces is not told even that something changed in another. */

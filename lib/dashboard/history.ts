@@ -1,58 +1,44 @@
-import { groupBy, unique } from "@/lib/collections";
-import type { Records } from "@/lib/gate/holds";
-import { titleOf } from "@/lib/guard/plans";
-import type { SeenAttempt } from "@/lib/guard/watch";
-import { type Decision, type Hold, isUpgradeId } from "@/lib/holds/records";
+import { type Group, groupBy, unique } from "@/lib/collections";
+import type { Episode } from "./episodes";
 import type { HistoryRow } from "./views";
 
-const KIND_OF_VERDICT = { approve: "approved", block: "blocked", keep: "keep", rescue: "rescued" } as const;
+type Told = { episode: Episode; event: Episode["events"][number] };
 
-type Row = Omit<HistoryRow, "releaseCount" | "clusterCount">;
+/** One decision is one row. So is the same thing happening to one release on many clusters within a minute. */
+function rowKeyOf({ episode: { about, titles, pages }, event: { record, at, kind, by, text, approvals } }: Told) {
+  return JSON.stringify([kind, approvals, pages[0], record ?? [at.slice(0, 16), about, by, titles, text]]);
+}
 
-const aboutOf = (id: string) => (isUpgradeId(id) ? "upgrade" : "deletion");
+function rowOf(told: Group<Told>, isFirstOfRecord: boolean): HistoryRow {
+  const { episode, event } = told.at(-1) as Told;
+  const { record, ...said } = event;
+  const releases = unique(told.flatMap(({ episode }) => episode.titles));
+  const clusters = unique(told.flatMap(({ episode }) => episode.clusters)).sort();
+  const why = event.kind === "observed" && {
+    risk: episode.status?.plans?.risk,
+    cause: episode.cause?.text ?? episode.events.findLast(({ kind, at }) => kind === "held" && at <= event.at)?.text,
+  };
+  return {
+    id: record && isFirstOfRecord ? record : `${episode.id} ${event.at} ${event.kind}`,
+    ...said,
+    ...why,
+    about: episode.about,
+    isInstall: episode.cause?.isInstall,
+    receipt: episode.pages[0],
+    releases,
+    clusters,
+    releaseCount: releases.length,
+    clusterCount: clusters.length,
+  };
+}
 
-const decisionRow = ({ metadata, spec }: Decision): Row => ({
-  id: metadata.name,
-  at: spec.at,
-  kind: KIND_OF_VERDICT[spec.verdict],
-  about: aboutOf(spec.items[0]?.id ?? ""),
-  by: spec.by,
-  releases: unique(spec.items.flatMap(({ titles }) => titles)),
-  clusters: unique(spec.items.flatMap(({ clusters }) => clusters)),
-  text: spec.reason,
-});
-
-const eventRows = ({ metadata, spec, status }: Hold): Row[] =>
-  status.events.map((event) => ({
-    ...event,
-    id: `${metadata.name} ${event.at} ${event.kind}`,
-    about: aboutOf(metadata.name),
-    releases: status.plans?.titles ?? [spec.target.name],
-    clusters: status.plans?.clusters ?? [],
-  }));
-
-const attemptRows = ({ cluster, attempt: { metadata, spec, status } }: SeenAttempt): Row[] =>
-  status.events.map((event) => ({
-    ...event,
-    id: `${cluster} ${metadata.name} ${event.at} ${event.kind}`,
-    about: "deletion",
-    releases: [titleOf(spec)],
-    clusters: [cluster],
-  }));
-
-/** Newest first. The same thing happening to one release on many clusters within a minute is one row. */
-export function historyRows({ holds, upgrades, decisions }: Records, attempts: SeenAttempt[]): HistoryRow[] {
-  const events = [...[...holds, ...upgrades].flatMap(eventRows), ...attempts.flatMap(attemptRows)].sort((a, b) =>
-    a.at.localeCompare(b.at),
-  );
-  const together = groupBy(events, ({ at, kind, about, by, releases, text }) =>
-    JSON.stringify([at.slice(0, 16), kind, about, by, releases, text]),
-  );
-  const merged = [...together.values()].map((rows) => ({
-    ...(rows.at(-1) as Row),
-    clusters: unique(rows.flatMap(({ clusters }) => clusters)).sort(),
-  }));
-  return [...decisions.map(decisionRow), ...merged]
-    .sort((a, b) => b.at.localeCompare(a.at))
-    .map((row) => ({ ...row, releaseCount: row.releases.length, clusterCount: row.clusters.length }));
+/** Newest first. */
+export function historyRows(episodes: Episode[]): HistoryRow[] {
+  const told = episodes
+    .flatMap((episode) => episode.events.map((event): Told => ({ episode, event })))
+    .sort((a, b) => a.event.at.localeCompare(b.event.at));
+  const byRecord = groupBy(groupBy(told, rowKeyOf).values(), ([{ event }]) => event.record);
+  return [...byRecord.values()]
+    .flatMap((rows) => rows.map((row, index) => rowOf(row, index === 0)))
+    .sort((a, b) => b.at.localeCompare(a.at));
 }

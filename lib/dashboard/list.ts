@@ -10,6 +10,7 @@ export interface ListShape<Row> {
   filters: (keyof Row & string)[];
   /** What is sent of a row that is on the page. */
   shown?: (row: Row) => Row;
+  pageSize?: number;
 }
 
 /** A row belongs to one list and never changes, so its words are joined once. */
@@ -19,7 +20,7 @@ const texts = new WeakMap<object, string>();
 export function listOf<Row extends object>(
   rows: Row[],
   query: URLSearchParams,
-  { words, filters, shown = (row) => row }: ListShape<Row>,
+  { words, filters, shown = (row) => row, pageSize = PAGE_SIZE }: ListShape<Row>,
 ): List<Row> {
   const wanted = filters.map((field) => [field, query.get(field)] as const).filter(([, value]) => value);
   const terms = searchTerms(query.get("q") ?? "");
@@ -33,12 +34,12 @@ export function listOf<Row extends object>(
       wanted.every(([field, value]) => row[field] === value) && terms.every((term) => textOf(row).includes(term)),
   );
   const asked = Math.trunc(Number(query.get("page"))) || 1;
-  const page = Math.max(1, Math.min(asked, Math.ceil(matching.length / PAGE_SIZE)));
+  const page = Math.max(1, Math.min(asked, Math.ceil(matching.length / pageSize)));
   return {
-    rows: matching.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(shown),
+    rows: matching.slice((page - 1) * pageSize, page * pageSize).map(shown),
     total: rows.length,
     matched: matching.length,
     page,
-    pageSize: PAGE_SIZE,
+    pageSize,
   };
 }

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Guards } from "@/lib/guard/watch";
+import { READING_LIFETIME_MS } from "@/lib/pending/settled";
 import { PendingTracker } from "@/lib/pending/tracker";
 import { UpgradeTracker } from "@/lib/pending/upgrade-tracker";
 import { Renderer } from "@/lib/render/renderer";
 import type { LiveSource } from "@/lib/store/live-source";
+import { Readings } from "@/lib/store/readings";
 import type { Source } from "@/lib/store/source";
 import { Survey } from "@/lib/survey/survey";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
@@ -23,6 +25,8 @@ export class Lookout {
   readonly gate: GateHealth;
   readonly survey: Survey;
   readonly storedPlans: StoredPlans;
+  /** For receipts. What is pending has its own. */
+  readonly readings: Readings;
   readonly guards?: Guards;
   private readonly listeners = new Set<() => void>();
   private pendingBefore = 0;
@@ -42,6 +46,7 @@ export class Lookout {
     this.upgrades = new UpgradeTracker(source, { planner: this.planner, client }, announce);
     this.gate = new GateHealth(source, client, announce);
     this.storedPlans = new StoredPlans(client);
+    this.readings = new Readings(source, READING_LIFETIME_MS);
     this.survey = new Survey(source);
     this.survey.watch(announce);
     // So that the first page need not wait for its readings.

@@ -8,6 +8,7 @@ import { ignoring } from "@/lib/kube/errors";
 import type { PendingItem } from "@/lib/pending/items";
 import { digest, fingerprint } from "@/lib/plan/coverage";
 import { clustersIn, worstRisk } from "@/lib/plan/impact";
+import { deletionIdOf } from "./deletions";
 import { episodeOf } from "./item-view";
 
 const PARALLEL_WRITES = 8;
@@ -33,6 +34,7 @@ async function storePack(client: KubeClient, pack: PendingItem[], withCauses: bo
       fingerprint: fingerprint(plans),
       risk: worstRisk(plans),
       cause: withCauses ? item.cause : undefined,
+      page: deletionIdOf(item),
       planSet: set ? name : "",
       span: pack.length > 1 ? [end - plans.length, end] : undefined,
     };

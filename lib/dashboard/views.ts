@@ -248,33 +248,47 @@ export const HISTORY_KINDS = [
   "blocked",
   "keep",
   "rescued",
+  "rescue-recorded",
+  "refused",
   "deleted",
   "kept",
   "passed",
   "observed",
   "released",
-  "withdrawn",
-  "lapsed",
-  "refused",
   "applied",
   "failed",
+  "withdrawn",
+  "lapsed",
 ] as const;
 
-/** GET /api/history?q=&kind=&about= lists these, newest first. */
-export interface HistoryRow {
-  id: string;
+export interface HistoryEvent {
   at: string;
+  /** `rescued` is the decision to rescue. Its receipt tells whether it took effect. */
   kind: (typeof HISTORY_KINDS)[number];
-  about: "deletion" | "upgrade";
   /** Who decided, or who attempted the deletion. Absent for what the gate or a guard did by itself. */
   by?: string;
+  /** The admin's reason, or the cause. */
+  text: string;
+  /** On an approval of what takes more than one. `given` counts this one. */
+  approvals?: Approvals;
+}
+
+/** GET /api/history?q=&kind=&about= lists these, newest first. */
+export interface HistoryRow extends HistoryEvent {
+  id: string;
+  about: "deletion" | "upgrade";
+  /** Set when the upgrade is the bundle's first install on the cluster. */
+  isInstall?: boolean;
+  /** The id of its deletion or upgrade, and so of its receipt, for as long as that is known. */
+  receipt?: string;
+  /** On what would have been held: why. */
+  risk?: Risk;
+  cause?: string;
   releases: string[];
   clusters: string[];
   /** Only the first twenty are named. */
   releaseCount: number;
   clusterCount: number;
-  /** The admin's reason, or the cause. */
-  text: string;
 }
 
 /** GET /api/events is a stream of server-sent events. Each `change` event means that any answer may differ now. */

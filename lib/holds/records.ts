@@ -44,6 +44,8 @@ export interface DecidedItem {
   span?: [from: number, to: number];
   risk?: Risk;
   cause?: Cause;
+  /** The id of the page that it was decided on, and so of its receipt. */
+  page?: string;
   approvals?: Tally;
 }
 

@@ -41,9 +41,19 @@ export async function openSection(page: Page, name: string) {
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(new RegExp(`${name}$`, "i"));
 }
 
+/** Saves loading the list's own page, whose links have tests of their own. */
+async function pathOf(page: Page, list: string, isWanted: (row) => boolean) {
+  const find = async () => (await (await page.request.get(`/api${list}`)).json()).rows?.find(isWanted)?.id;
+  let id: string | undefined;
+  await expect(async () => {
+    id = await find();
+    expect(id).toBeDefined();
+  }).toPass({ timeout: 45_000 });
+  return `${list}/${id}`;
+}
+
 export async function openDeletion(page: Page, headline: string, list = "/deletions") {
-  await page.goto(list);
-  await page.getByRole("link", { name: headline, exact: true }).click();
+  await page.goto(await pathOf(page, list, (row) => row.headline === headline));
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(headline);
 }
 
@@ -65,7 +75,9 @@ export const nameField = (dialog: Locator, name: string) => dialog.getByRole("te
 export async function violationsOn(page: Page, rules?: string[]) {
   await expect(page.getByText(/^Loading .*…$/)).toHaveCount(0);
   // No page has frames, so axe needs no second page to gather their results in.
-  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+  // It would otherwise compile its megabyte of source anew for each run, twice.
+  const axeSource = (await page.evaluate(() => "axe" in window)) ? ";" : undefined;
+  const axe = new AxeBuilder({ page, axeSource }).setLegacyMode().options({ resultTypes: ["violations"] });
   const { violations } = await (rules ? axe.withRules(rules) : axe).analyze();
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
@@ -81,3 +93,12 @@ export const patchAnswer = (page: Page, path: string, patch: object) =>
       await route.fulfill({ response, json: { ...(await response.json()), ...patch } });
     },
   );
+
+/** The decisions that the page sends from now on. */
+export function postsFrom(page: Page) {
+  const posts: unknown[] = [];
+  page.on("request", (request) => {
+    if (request.url().endsWith("/api/decisions")) posts.push(request.postDataJSON());
+  });
+  return posts;
+}

@@ -17,7 +17,7 @@ import { type Call, type Route, route } from "../route";
 const readers = new WeakMap<KubeClient, AuditReader>();
 
 /** A snapshot has no audit log. */
-function readerOf({ dashboard }: Call<unknown, unknown>) {
+export function readerOf({ dashboard }: Call<unknown, unknown>) {
   const client = dashboard.setup.live?.source.client;
   if (client && !readers.has(client)) readers.set(client, new AuditReader(client));
   return client && readers.get(client);
@@ -82,7 +82,7 @@ export const AUDIT_ROUTES: Route[] = [
         words: () => [],
         filters: [],
       });
-      return { ...list, total, rows: list.rows.map(({ sequence: _, more: __, ...row }) => row) };
+      return { ...list, total, rows: list.rows.map(({ sequence: _, more: __, episodes: ___, ...row }) => row) };
     },
   }),
   route({

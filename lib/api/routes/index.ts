@@ -7,6 +7,7 @@ import { FORECAST_ROUTES } from "./forecasts";
 import { GUARD_ROUTES } from "./guard";
 import { PENDING_ROUTES } from "./pending";
 import { POLICY_ROUTES } from "./policy";
+import { RECEIPT_ROUTES } from "./receipts";
 import { sessionRoute } from "./session";
 
 export const routesOf = ({ limits, hasSignIn }: { limits: Limits; hasSignIn: boolean }) => [
@@ -14,6 +15,7 @@ export const routesOf = ({ limits, hasSignIn }: { limits: Limits; hasSignIn: boo
   eventsRoute(limits),
   ...FLEET_ROUTES,
   ...PENDING_ROUTES,
+  ...RECEIPT_ROUTES,
   ...FORECAST_ROUTES,
   ...DRIFT_ROUTES,
   ...GUARD_ROUTES,

@@ -60,4 +60,11 @@ export const PENDING_ROUTES = [
     answers: "Decided",
     answer: ({ dashboard, body, visitor }) => dashboard.decide(body, visitor),
   }),
+  route({
+    method: "GET",
+    path: "/decisions/{id}",
+    summary: "The decision that was stored for this `requestId`. Answers 404 while none is",
+    answers: "Decided",
+    answer: ({ dashboard, id }) => dashboard.decisionFor(id),
+  }),
 ];
