@@ -1,5 +1,5 @@
 import { ATTEMPTS } from "@/lib/holds/records";
-import { isA } from "@/lib/kube/object";
+import { isA, migrated } from "@/lib/kube/object";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { oncePer } from "@/lib/memo";
 import type { Source } from "@/lib/store/source";
@@ -14,6 +14,8 @@ export const savedAttempts = oncePer((source: Source): SeenAttempt[] =>
     .flatMap((cluster) => {
       const objects = source.cluster(cluster).saved ?? [];
       if (!objects.some((object) => isA(object, VALIDATING_WEBHOOKS) && object.metadata.name === GUARD_NAME)) return [];
-      return objects.flatMap((attempt) => (isA(attempt, ATTEMPTS) && attempt.status ? { cluster, attempt } : []));
+      return objects.flatMap((attempt) =>
+        isA(attempt, ATTEMPTS) && attempt.status ? { cluster, attempt: migrated(ATTEMPTS, attempt) } : [],
+      );
     }),
 );

@@ -9,6 +9,7 @@ import { HOLDS, type Hold, PLAN_SETS, plansIn, targetOf } from "@/lib/holds/reco
 import { addressText } from "@/lib/kube/object";
 import { isSetOff } from "@/lib/plan/causes/shipped";
 import type { Installed } from "@/lib/plan/cluster-index";
+import { releaseName } from "@/lib/plan/headline";
 import { progressIn } from "@/lib/plan/progress";
 import type { GateContext } from "../context";
 import { gateSite } from "../effects";
@@ -32,12 +33,15 @@ function watchedUninstall({ source }: GateContext, hold: Hold) {
 }
 
 async function outcomeOfUninstall(context: GateContext, hold: Hold, since: string): Promise<Outcome> {
-  const { cluster, state, hasRoute, isBack, releases } = watchedUninstall(context, hold);
+  const { cluster, state, hasRoute, isBack, releases: installed } = watchedUninstall(context, hold);
   if (!hasRoute)
     return { is: "unseen", text: `Holdfast has no route to its cluster, and cannot see what the agent does` };
   if (state !== "read") return { is: "waiting", text: `Waiting until ${cluster} can be read, to see the uninstall` };
   const set = await context.client.find(PLAN_SETS, hold.metadata);
   const plans = (set ? plansIn(set) : []).filter((plan) => plan.cluster === cluster && !isSetOff(plan));
+  // Fleet leaves behind the record of some releases that it keeps.
+  const kept = plans.filter(({ objects }) => objects.every(({ outcome }) => outcome === "kept")).map(releaseName);
+  const releases = installed.filter(({ name }) => !kept.includes(name));
   const hasBegun = releases.some(({ status }) => status === "uninstalling");
   if (hasBegun || (releases.length && !isBack)) {
     const names = someOf(releases.map(({ name }) => name));
