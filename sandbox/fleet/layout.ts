@@ -10,6 +10,8 @@ export const GIT_CONTROLLER = { user: serviceAccount(SYSTEM_NAMESPACE, "gitjob")
 
 /** Agents add up to as much again at random. */
 export const GC_BASE_INTERVAL_MS = 2_000;
+/** A new Secret with this label has the stand-in's agent collect garbage once it is idle. Fleet's own ignores it. */
+export const COLLECT_NOW = "sandbox.holdfast.internal/collect-now";
 
 /** Where Fleet keeps one cluster's objects, and who its agent is. */
 export function layoutOf(spec: ClusterSpec) {

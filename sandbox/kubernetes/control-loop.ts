@@ -85,7 +85,7 @@ export class ControlLoop {
       runs.set(id, run);
       if (!current) this.track(drain({ namespace, name }, id, run));
     };
-    return { add, isBusy: (address: Address) => runs.has(addressText(address)) };
+    return { add, isBusy: (address: Address) => runs.has(addressText(address)), isIdle: () => !runs.size };
   }
 
   /** Makes `stop` wait for this work. */

@@ -3,7 +3,8 @@ import { CLUSTERS } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { messageOf } from "@/lib/kube/errors";
 import { type Address, addressText } from "@/lib/kube/object";
-import { GC_BASE_INTERVAL_MS, type Member } from "../fleet/layout";
+import { SECRETS } from "@/lib/kube/resources";
+import { COLLECT_NOW, GC_BASE_INTERVAL_MS, type Member } from "../fleet/layout";
 import type { ControlLoop } from "../kubernetes/control-loop";
 import { patchStatus, timestamp } from "../kubernetes/objects";
 import { differs, intent } from "./changes";
@@ -17,6 +18,7 @@ import { DEPLOYMENT_TYPE, type Deployment } from "./types";
 import { specWithValues } from "./values";
 
 const CHECK_IN_MS = 30_000;
+const IDLE_CHECK_MS = 100;
 /** Gathers a burst of changes into one look. Fleet waits 5 seconds. */
 const DRIFT_DELAY_MS = 300;
 
@@ -35,7 +37,11 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
     if (stored) await converge(stored);
     // Only logged: the garbage collector is the retry.
     else await retireFirstRelease(address.name).catch(report);
-    if (!isCollecting) repeat(collectGarbage, () => GC_BASE_INTERVAL_MS * (1 + Math.random()));
+    if (!isCollecting)
+      repeat(
+        async () => collect(),
+        () => GC_BASE_INTERVAL_MS * (1 + Math.random()),
+      );
     isCollecting = true;
   }
 
@@ -105,6 +111,13 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
     }
   }
 
+  /** So that whoever waits for this pass also sees all that the agent was about to deploy or uninstall. */
+  async function collectWhenIdle() {
+    do await sleep(IDLE_CHECK_MS);
+    while (!queue.isIdle() && !loop.signal.aborted);
+    if (isCollecting) collect();
+  }
+
   function checkIn() {
     const agent = { namespace: member.agentNamespace, lastSeen: timestamp() };
     return patchStatus(upstream, CLUSTERS, { namespace: member.workspace, name: member.name }, { agent });
@@ -122,6 +135,9 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
 
   const queue = loop.queue(reconcile);
   const drifting = loop.queue(reportDrift);
+  const collecting = loop.queue(() => collectGarbage().catch(report));
+  const collect = () => collecting.add({ name: "garbage" });
+  loop.watch(client, SECRETS, ({ old }) => !old && loop.track(collectWhenIdle()), { labelSelector: COLLECT_NOW });
   const deployments = loop.watch(
     upstream,
     DEPLOYMENT_TYPE,

@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, CLUSTERS } from "@/lib/fleet/types";
 import { encodeRecord, newestRevisions, summarize } from "@/lib/helm/release";
 import { CLAIMS, CONFIG_MAPS, SECRETS } from "@/lib/kube/resources";
+import { COLLECT_NOW } from "@/sandbox/fleet/layout";
 import { eventually } from "./admin";
 import { chart } from "./charts";
 
@@ -79,7 +80,7 @@ export function worldOf(stage) {
         metadata: {
           namespace: "default",
           name: `sh.helm.release.v1.${name}.v1`,
-          labels: { owner: "helm", name, status: "deployed", version: "1" },
+          labels: { owner: "helm", name, status: "deployed", version: "1", [COLLECT_NOW]: "true" },
         },
         data: { release: encodeRecord(record) },
       });
