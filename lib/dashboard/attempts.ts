@@ -34,7 +34,7 @@ function actionsOf({ blockedWithin }: PendingItem, status: HoldStatus, isHalfApp
 export function attemptView(
   item: PendingItem,
   { cluster, attempt: { spec, status } }: SeenAttempt,
-  { now, canWriteTo, records: { policies } }: Standing,
+  { now, canWriteTo, isSnapshot, readOnly, records: { policies } }: Standing,
 ): DeletionItem {
   const { id, plans, blockedWithin } = item;
   const minutes = approvalMinutes(policies, { plans }, "deletion");
@@ -46,7 +46,8 @@ export function attemptView(
   const decision = state === "approved" ? approvals[0] : (other ?? given[0]);
   const isAlone = status.phase === "Held" && approvals.length > 0 && !recent.length;
   const alone = `The approval lapsed: no second approver came within ${counted(minutes, "minute")}.`;
-  const unreachable = canWriteTo(cluster) ? undefined : `Holdfast cannot reach ${cluster} now.`;
+  const whyNot = isSnapshot ? readOnly : `Holdfast cannot reach ${cluster} now.`;
+  const unreachable = canWriteTo(cluster) ? undefined : whyNot;
   const risk = worstRisk(plans);
   return {
     id,

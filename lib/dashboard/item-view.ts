@@ -25,6 +25,7 @@ export interface Standing {
   now: number;
   /** Why this dashboard can decide nothing at all, if it cannot. */
   readOnly?: string;
+  isSnapshot?: boolean;
   canWriteTo: (cluster: string) => boolean;
 }
 

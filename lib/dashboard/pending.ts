@@ -165,6 +165,7 @@ export class PendingPages {
       records,
       now: Date.now(),
       readOnly: this.readOnlyReason(),
+      isSnapshot: !this.setup.live,
       canWriteTo: (cluster) => Boolean(this.setup.live) && source.cluster(cluster).state === "read",
     };
   }

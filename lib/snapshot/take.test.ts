@@ -9,7 +9,8 @@ import { GUARD_NAME } from "@/lib/guard/manifests";
 import { pageIdOf } from "@/lib/guard/plans";
 import { savedAttempts } from "@/lib/guard/saved";
 import { ATTEMPTS } from "@/lib/holds/records";
-import { targetOf } from "@/lib/kube/object";
+import RELEASED from "@/lib/holds/released/attempts.json";
+import { migrated, targetOf } from "@/lib/kube/object";
 import { CLAIMS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { readSnapshot, writeSnapshotFolder } from "@/lib/kube/snapshot-files";
 import { bundle, cluster, object, PROD, release, storage } from "@/lib/pending/world.fixture";
@@ -215,7 +216,9 @@ test("a guard's attempt is saved masked, and shown read-only", async () => {
   expect(page.items).toMatchObject([
     { title: "PersistentVolumeClaim shop/data", requestedBy: "alice", risk: "data-loss" },
   ]);
-  expect(page.items[0].actions.filter(({ unavailable }) => !unavailable)).toEqual([]);
+  expect(new Set(page.items[0].actions.map(({ unavailable }) => unavailable))).toEqual(
+    new Set(["A snapshot is read-only."]),
+  );
   expect(JSON.stringify(await dashboard.history(new URLSearchParams()))).toContain("It is mounted, with ");
 });
 
@@ -224,3 +227,18 @@ test("an older snapshot, with only an attempt's metadata, opens; one with a brok
   expect(savedAttempts(sourceOf([cluster("prod-1")], [GUARD, bare]))).toEqual([]);
   expect(() => sourceOf([cluster("prod-1")], [GUARD, { ...bare, status }])).toThrow("has a wrong field. spec");
 });
+
+test.for(Object.entries(RELEASED))(
+  "an attempt that the first release stored is saved whole: %s",
+  async ([, attempt]) => {
+    const { copy } = await saved(sourceOf([cluster("prod-1")], [GUARD, attempt]));
+    const dashboard = new Dashboard({ source: copy, name: "test" });
+    onTestFinished(() => dashboard.close());
+    expect(savedAttempts(copy)).toMatchObject([
+      { attempt: { spec: attempt.spec, status: { phase: migrated(ATTEMPTS, attempt).status.phase } } },
+    ]);
+    expect((await dashboard.history(new URLSearchParams())).rows.length).toBeGreaterThan(0);
+    const pending = (await dashboard.tracker.settledItems()).filter(({ guarded }) => guarded);
+    expect(pending).toHaveLength(attempt.status.phase === "Held" ? 1 : 0);
+  },
+);
