@@ -1,23 +1,29 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { sum } from "@/lib/collections";
+import { CLUSTERS as FLEET_CLUSTERS } from "@/lib/fleet/types";
+import { CLAIMS } from "@/lib/kube/resources";
+import { heldAttempt } from "./support/faults/attempts";
 import { browserOf } from "./support/faults/browser";
-import { heldDeletion, heldUpgrade } from "./support/faults/held";
+import { heldDeletion, heldUpgrade, routineUpgrade } from "./support/faults/held";
 import { pageTimes } from "./support/faults/pages";
 import { patiently } from "./support/faults/patience";
 import { newRecord } from "./support/faults/record";
 import { releaseOf } from "./support/faults/release";
-import { CLUSTERS, startRig } from "./support/faults/rig";
+import { CLUSTERS, GUARDED, startRig } from "./support/faults/rig";
 import { playRounds } from "./support/faults/rounds";
-import { signal, stallWrite } from "./support/faults/stall";
+import { signal, stall, stallWrite } from "./support/faults/stall";
+import { hasApproval } from "./support/faults/stores";
 import { startWitness } from "./support/faults/witness";
+import { claimOf } from "./support/guard";
 import { diceOf } from "./support/random/dice";
 import { WORKSPACE, worldOf } from "./support/world";
 
 /** docs/faults.md describes the suite. */
 
 const IS_LONG = Boolean(process.env.FAULT_ROUNDS);
-const ROUNDS = Number(process.env.FAULT_ROUNDS ?? 4);
+const ROUNDS = Number(process.env.FAULT_ROUNDS ?? 6);
 const SEED = process.env.FAULT_SEED ?? "1";
+const STORIES = new RegExp(process.env.FAULT_STORIES ?? "");
 const AT_ONCE = Math.min(ROUNDS, Number(process.env.FAULT_AT_ONCE ?? 10));
 
 const record = newRecord(process.env.FAULT_LOG);
@@ -33,13 +39,8 @@ beforeAll(async () => {
 });
 beforeEach(({ onTestFailed }) => onTestFailed(() => console.log(record.lastLines())));
 
-async function checkInvariants() {
-  await witness.look();
-  await witness.checkDecisions();
-}
-
 afterEach(async () => {
-  await checkInvariants();
+  await witness.check();
   expect(record.violations.splice(0)).toEqual([]);
 });
 afterAll(async () => {
@@ -47,51 +48,136 @@ afterAll(async () => {
   await rig?.stop();
 });
 
+const roundOf = (name, more) => ({ rig, browser, witness, record, dice: diceOf(name), reach() {}, ...more });
+
 /** A held change, outside the rounds. */
-async function staged(hold, repo, cluster = "prod-1") {
-  const release = releaseOf(rig, witness, { repo, cluster });
+async function staged(hold, repo, cluster = "prod-1", helm = undefined) {
+  const release = releaseOf(rig, witness, { repo, cluster, helm });
   await release.install();
-  const held = await hold({ rig, browser, witness, record, release, dice: diceOf(repo), reach() {} });
-  await patiently(
-    `the whole plan of ${release.name}`,
-    async () => (await held.admin.offered("approve")).risk === "data-loss",
-  );
+  const held = await hold(roundOf(repo, { release }));
+  await patiently(`the whole plan of ${release.name}`, async () => {
+    const { risk, plans } = await held.admin.item();
+    return risk === "data-loss" && plans[0].basis === "cluster";
+  });
   return { ...held, release };
 }
 
-const isClearing = ({ body }) => body.includes('"phase":"Clearing"');
+/** Blocks from a page that shows the earlier decision, whether or not that page still offers it. */
+const blockAfter = ({ admin }, state) =>
+  patiently("an answer to the block", async () => {
+    const item = await admin.item();
+    if (item.state !== state) throw new Error(`it is ${item.state}`);
+    const block = await admin.send("block", item);
+    if (block.name || /begun|being carried out/.test(block.refusal)) return block;
+    throw new Error(block.refusal);
+  });
 
-describe.concurrent.each([
-  ["a deletion", heldDeletion, "gone"],
-  ["an upgrade", heldUpgrade, "next"],
-])("a block that races the approval of %s", (_, hold, prefix) => {
-  test("wins if it is acknowledged, though the gate was about to act", async ({ expect }) => {
-    const { admin, release, isDone, withdrawn } = await staged(hold, `${prefix}-early`);
-    const clearing = stallWrite(rig, release, isClearing);
-    await admin.decide("approve");
+/** A gate or dashboard that was about to act wrongly has had the time to, and so has the agent. */
+async function expectBlocked(expect, { admin, isDone }, cluster) {
+  await worldOf(rig).afterCollection(cluster);
+  expect(await isDone()).toBe(false);
+  await expect.poll(admin.item).toMatchObject({ state: "blocked" });
+}
+
+const CLEARING = /"phase":"Clearing"/;
+
+describe.concurrent("in a race", () => {
+  test.for([
+    ["the approval of a deletion", heldDeletion, "approve", CLEARING],
+    ["the approval of an upgrade", heldUpgrade, "approve", CLEARING],
+    ["a keep", heldDeletion, "keep", /"phase":"Keeping"/],
+  ])("a block wins over %s, though the gate was about to act", async ([name, hold, verdict, step], { expect }) => {
+    const held = await staged(hold, name.split(" ").at(-1));
+    const { admin, release } = held;
+    const acting = stallWrite(rig, release, step);
+    const decision = await admin.decide(verdict);
+    await acting.arrived;
+    const block = await blockAfter(held, verdict === "keep" ? "keeping" : "approved").finally(acting.letGo);
+    expect(block.refusal).toBeUndefined();
+    await expectBlocked(expect, held, release.cluster);
+    await expect.poll(() => hasApproval(rig, decision)).toBe(false);
+    await held.withdrawn();
+  });
+
+  test("a block wins over a routine upgrade, while the gate's write of its clearance is slow", async ({ expect }) => {
+    const release = releaseOf(rig, witness, { repo: "routine", cluster: "prod-1" });
+    await release.install();
+    const clearing = stallWrite(rig, release, CLEARING);
+    const held = await routineUpgrade(roundOf("routine", { release }));
     await clearing.arrived;
-    expect(await admin.decide("block")).toHaveProperty("name");
-    const reopening = stallWrite(rig, release, ({ body }) => /"phase":"(Held|Deleted|Released)"/.test(body));
-    clearing.letGo();
-    await reopening.arrived;
-    reopening.letGo();
-    await expect.poll(admin.item).toMatchObject({ state: "blocked" });
-    expect(await isDone()).toBe(false);
-    await withdrawn();
+    expect((await blockAfter(held, "harmless").finally(clearing.letGo)).refusal).toBeUndefined();
+    await expectBlocked(expect, held, release.cluster);
   });
 
-  test("is not acknowledged if the gate acted while it was being stored", async ({ expect }) => {
-    const { admin, release, carriedOut } = await staged(hold, `${prefix}-late`, "prod-2");
-    const clearing = stallWrite(rig, release, isClearing);
-    const approval = await admin.decide("approve");
-    const storing = stallWrite(rig, release, ({ path }) => path.endsWith("/decisions"));
-    const block = admin.decide("block");
-    await storing.arrived;
-    clearing.letGo();
-    await carriedOut(approval);
-    storing.letGo();
-    expect(await block).not.toHaveProperty("name");
+  test("a block is refused once the webhook is letting a deletion through, and that completes", async ({ expect }) => {
+    const held = await staged(heldDeletion, "begun", "prod-2");
+    const begun = stallWrite(rig, held.release, /"phase":"Begun"/, "after");
+    const approval = await held.admin.decide("approve");
+    await begun.arrived;
+    expect((await blockAfter(held, "approved").finally(begun.letGo)).refusal).toBeDefined();
+    await held.carriedOut(approval);
   });
+
+  test.for([
+    ["its Approval is on its way", "slow", /^POST \S+\/approvals /],
+    ["its DELETE is on its way", "sent", /^DELETE \S+\/customresourcedefinitions\//],
+  ])("a block of a guarded CRD wins or is refused, while %s", async ([, name, step], { expect }) => {
+    const subject = { name: `raced${name}`, marks: () => [subject.name] };
+    const held = await heldAttempt(roundOf(name, { subject }), "CRD");
+    const acting = stallWrite(rig, subject, step);
+    const approving = held.admin.decide("approve");
+    await acting.arrived;
+    const block = await blockAfter(held, "approved").finally(acting.letGo);
+    const approval = await approving;
+    if (block.refusal) return held.carriedOut(approval);
+    await expectBlocked(expect, held, GUARDED);
+    await expect.poll(() => hasApproval(rig, approval)).toBe(false);
+    await held.askAgain();
+    await held.carriedOut();
+  });
+
+  test("a rescue is on record, though its dashboard is killed as it changes the release", async ({ expect }) => {
+    // A bundle that deploys with `force` cannot be kept, so a rescue is offered.
+    const release = releaseOf(rig, witness, { repo: "rescued", cluster: "prod-2", helm: { force: true } });
+    await release.install();
+    const [, doomed] = rig.dashboards;
+    const { admin } = await heldDeletion(roundOf("rescued", { release, browser: browserOf({ dashboards: [doomed] }) }));
+    const item = await admin.shown("rescue");
+    const editing = stallWrite(rig, release, /^PUT \S+\/secrets\/sh.helm.release/, "after");
+    const rescuing = admin.send("rescue", item);
+    await editing.arrived;
+    await doomed.kill();
+    editing.letGo("lost");
+    const { stored, reason } = await rescuing;
+    expect(stored).toMatchObject({ verdict: "rescue" });
+    await expect
+      .poll(async () => (await browser.get("/history/audit?q=rescued-app")).rows)
+      .toContainEqual(expect.objectContaining({ kind: "rescued", why: reason }));
+    await doomed.ready();
+  });
+});
+
+test("a leader that stalls as it checks an approval does not act once its successor has let that lapse", async () => {
+  const held = await staged(heldDeletion, "stalled", "prod-2", { values: { namespace: "stalled" } });
+  const { client } = rig.sandbox.cluster("prod-2");
+  const reading = stall(
+    rig,
+    ({ role, method, path }) => role === "gate" && method === "GET" && /plansets\/shown/.test(path),
+  );
+  await held.admin.decide("approve");
+  const [leader] = (await reading.arrived).pods;
+  const thaw = leader.freeze();
+  try {
+    witness.protect(client, CLAIMS, await client.create(CLAIMS, claimOf("stalled", "unseen")));
+    await rig.freeLease();
+    await expect.poll(held.admin.item).toMatchObject({ message: expect.stringContaining("lapsed") });
+  } finally {
+    reading.letGo();
+    thaw();
+  }
+  await worldOf(rig).afterCollection("prod-2");
+  expect(await held.admin.item()).toMatchObject({ state: "held" });
+  await held.withdrawn();
 });
 
 describe("with a dead cluster", () => {
@@ -183,11 +269,11 @@ test("in seeded rounds, nothing goes unapproved, no decision is lost, and what i
   timeout: 600_000 + ROUNDS * 30_000,
 }, async () => {
   record.resetCounts();
-  const options = { rounds: ROUNDS, atOnce: AT_ONCE, seed: SEED, isLong: IS_LONG };
+  const options = { rounds: ROUNDS, atOnce: AT_ONCE, seed: SEED, isLong: IS_LONG, only: STORIES };
   // A round whose release is gone would only wait until its patience ran out.
   await Promise.race([playRounds({ rig, browser, witness, record }, options), witness.harmed]);
   await Promise.all(CLUSTERS.map(worldOf(rig).afterCollection));
-  await checkInvariants();
+  await witness.check();
 
   const relays = [...rig.pods.map(({ relay }) => relay), ...Object.values(rig.routes)];
   const totals = {
@@ -197,4 +283,24 @@ test("in seeded rounds, nothing goes unapproved, no decision is lost, and what i
   if (IS_LONG) console.table(Object.fromEntries(Object.entries({ ...record.counts, ...totals }).sort()));
   expect(record.violations).toEqual([]);
   expect(record.counts.rounds).toBe(ROUNDS);
+});
+
+/** Last, since a hold on a Cluster is planned again whenever one of its releases changes. */
+test("a Cluster cannot be approved while one of its deployments is blocked, and says so", async () => {
+  const { admin, isDone } = await staged(heldDeletion, "child", "prod-2");
+  await admin.decide("block");
+  await expect(rig.client.delete(FLEET_CLUSTERS, { namespace: WORKSPACE, name: "prod-2" })).rejects.toThrow("holding");
+  const cluster = () => browser.item("deletions", `Cluster ${WORKSPACE}/prod-2`);
+  await expect
+    .poll(async () => (await cluster())?.actions)
+    .toContainEqual({
+      verdict: "approve",
+      unavailable: expect.stringMatching(/child-app.*blocked|blocked.*child-app/),
+    });
+  const approve = async () => {
+    const { id, revision, confirmNames: confirm } = await cluster();
+    return browser.decide({ verdict: "approve", reason: "It is retired", items: [{ id, revision }], confirm });
+  };
+  await expect.poll(approve).toEqual({ status: 409, body: { error: expect.stringContaining("blocked") } });
+  expect(await isDone()).toBe(false);
 });

@@ -1,8 +1,4 @@
-import { DECISIONS, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
-import { isGone } from "@/lib/plan/ledger";
 import { patiently, persistently } from "./patience";
-
-const HOLDS_OF = { deletions: HOLDS, upgrades: UPGRADE_HOLDS };
 
 /** How often the admin decides on a plan with gaps, and does not wait for the cluster to be read. */
 const HASTY_ODDS = 0.2;
@@ -10,92 +6,92 @@ const HASTY_ODDS = 0.2;
 /** Makes each reason unique, so that a stored decision can be told by it. */
 let tries = 0;
 
-const claimsLostIn = ({ plans }) =>
-  plans
-    .flatMap(({ objects }) => objects)
-    .filter(({ kind, outcome }) => kind === "PersistentVolumeClaim" && isGone(outcome))
-    .map(({ name }) => name);
-
 const isComplete = ({ plans }) => plans.every(({ basis, unknowns }) => basis === "cluster" && !unknowns.length);
 
-/** Decides about one pending change of a release. `losing` are the claims that it would delete. */
-export function adminOf({ rig, browser, witness, record, dice }, release, { list, losing }) {
-  const made = [];
-  const isHasty = dice.chance(HASTY_ODDS);
+/**
+ * Decides about one pending item. `target` is the UID of what is held, unless that is an upgrade. `atStake` gives the
+ * UIDs that an approval of the item lets go, and `isShown` says whether its plan is the one that the admin waits for.
+ */
+export function adminOf({ browser, witness, record, dice }, pending) {
+  const { list, title, store, target, atStake, isShown = () => true, hasNoRoute } = pending;
+  const isHasty = dice.chance(HASTY_ODDS) || hasNoRoute;
+  const item = () => browser.item(list, title);
 
-  /** Gives the item once it is shown with this verdict open, and with these claims at stake. */
+  /** Gives the item once it is shown with this verdict open. */
   async function offered(verdict) {
-    const item = await browser.item(list, release.name);
-    const action = item?.actions.find((one) => one.verdict === verdict);
-    if (!action || action.unavailable) throw new Error(`${verdict} is not open: ${action?.unavailable ?? item?.state}`);
-    const shown = claimsLostIn(item);
-    if (!losing.every((name) => shown.includes(name))) throw new Error(`its plan loses [${shown}], as ${item.risk}`);
-    if (!isHasty && !isComplete(item)) throw new Error(`its plan has gaps: ${item.plans[0].unknowns}`);
-    return item;
-  }
-
-  /** An approval covers the claims that were shown. It and a keep cover the deployment of a deletion. */
-  function coveredBy(verdict, item) {
-    const names = [
-      ...(verdict === "approve" ? claimsLostIn(item) : []),
-      ...(list === "deletions" && verdict !== "block" ? [release.name] : []),
-    ];
-    return names.map(release.uidOf);
+    const shown = await item();
+    const action = shown?.actions.find((one) => one.verdict === verdict);
+    if (!action || action.unavailable)
+      throw new Error(`${verdict} is not open: ${action?.unavailable ?? shown?.state}`);
+    if (!isShown(shown)) throw new Error(`its plan does not show all that is at stake, and is ${shown.risk}`);
+    if (!isHasty && !isComplete(shown)) throw new Error(`its plan has gaps: ${shown.plans[0].unknowns}`);
+    return shown;
   }
 
   function noteAnswer(decision, { status, body }) {
     const { verdict, reason } = decision;
     if (status >= 500) return record.count("decisions unanswered", `${reason}: ${body.error}`);
     if (status >= 400) {
-      decision.isVoid = true;
+      decision.refusal = body.error;
       return record.count("decisions refused", `${reason}: ${body.error}`);
     }
-    witness.acknowledge(Object.assign(decision, { name: body.name }));
+    decision.name = body.name;
     record.count(`decisions acknowledged: ${verdict}`, `${reason} is ${body.name}`);
-    if (verdict === "block") for (const earlier of made) earlier.isVoid = true;
+    return witness.acknowledge(decision);
   }
 
-  /** One try. Gives the decision if it was stored, with a `name` if the dashboard acknowledged it. */
-  async function send(verdict, item) {
-    const { id, revision, confirmNames: confirm } = item;
-    const reason = `${verdict} ${release.name}, try ${++tries}`;
-    const decision = { verdict, reason, id, wasComplete: isComplete(item) };
-    made.push(decision);
-    if (verdict !== "block") await witness.expect(decision, coveredBy(verdict, item));
-    noteAnswer(decision, await browser.decide({ verdict, reason, items: [{ id, revision }], confirm }));
-    const all = await persistently("the decisions", () => rig.client.list(DECISIONS));
-    const spec = all.find((one) => one.spec.reason === reason)?.spec;
-    return spec && Object.assign(decision, { sequence: spec.sequence, episode: spec.items[0].episode });
+  /** One try. The decision has a `name` if it was acknowledged, a `refusal` if it was refused, and `stored` if it was. */
+  async function send(verdict, shown) {
+    const { id, revision, confirmNames: confirm } = shown;
+    const reason = `${verdict} ${title}, try ${++tries}`;
+    // A keep or a rescue lets the deployment go, and nothing else.
+    const uids = verdict === "approve" || verdict === "block" ? atStake(shown) : [target];
+    const decision = { verdict, reason, id, target, uids, wasComplete: isComplete(shown), sentAt: Date.now() };
+    decision.find = () => persistently("the stored decision", () => store.find(decision));
+    await witness.expect(decision);
+    await noteAnswer(decision, await browser.decide({ verdict, reason, items: [{ id, revision }], confirm }));
+    decision.stored = await decision.find();
+    // An attempt's decision is answered so when any of its writes fails, also one that comes after it was stored.
+    if (decision.stored && /^Decided 0 of 1/.test(decision.refusal)) decision.refusal = undefined;
+    return decision;
   }
 
-  /** An approval of a plan with gaps lapses when they are filled. No fault is a reason to drop any other decision. */
-  async function hasEnded({ id, sequence, episode, reason, wasComplete }) {
-    const { status } = (await rig.client.find(HOLDS_OF[list], { name: id })) ?? {};
-    const hasLapsed = status?.lapsed >= sequence;
-    if (!hasLapsed && !(status?.episode > episode)) return false;
-    const how = `"${reason}": ${hasLapsed ? status.message : "its hold began again"}`;
-    if (wasComplete) record.violation("decision lost", how);
-    else record.count("decisions lapsed, as their plans had gaps", how);
+  /** No fault is a reason to drop a decision, unless its store has an excuse. */
+  async function hasEnded(decision) {
+    const why = await store.whyEnded(decision);
+    if (!why) return false;
+    const excuse = store.excuse(decision);
+    if (excuse) record.count(`decisions lapsed, as ${excuse}`, `"${decision.reason}": ${why}`);
+    else record.violation("decision lost", `"${decision.reason}": ${why}`);
     return true;
   }
 
-  const shown = (verdict) => patiently(`${release.name} to be open to ${verdict}`, () => offered(verdict));
+  const shown = (verdict) => patiently(`${title} to be open to ${verdict}`, () => offered(verdict));
   const decide = (verdict) =>
-    patiently(`a decision to ${verdict} ${release.name}`, async () => send(verdict, await offered(verdict)));
+    patiently(`a decision to ${verdict} ${title}`, async () => {
+      const decision = await send(verdict, await offered(verdict));
+      if (decision.refusal) throw new Error(decision.refusal);
+      // A block with no answer may have lost, so the admin looks.
+      const isInDoubt = verdict === "block" && !decision.name && (await item())?.state !== "blocked";
+      return decision.stored && !isInDoubt && decision;
+    });
 
   return {
     shown,
     offered,
     send,
     decide,
-    item: () => browser.item(list, release.name),
+    item,
     /** Waits for a decision to be carried out, and gives it again only if it has ended without that. */
     async seeThrough(decision, isDone) {
       const outcome = await patiently(
         `"${decision.reason}" to be carried out`,
         async () => ((await isDone()) && "done") || ((await hasEnded(decision)) && "ended"),
       );
-      if (outcome === "ended") await this.seeThrough(await decide(decision.verdict), isDone);
+      if (outcome === "done") return;
+      await patiently(`${title} to say why its decision ended`, async () => (await isDone()) || (await item()).message);
+      if (!(await persistently("a look at the cluster", isDone)))
+        await this.seeThrough(await decide(decision.verdict), isDone);
     },
   };
 }

@@ -33,7 +33,7 @@ export function browserOf({ dashboards }) {
     },
     /** `list` is `deletions` or `upgrades`. */
     async item(list, title) {
-      const { rows } = await get(`/${list}?q=${title}`);
+      const { rows } = await get(`/${list}?${new URLSearchParams({ q: title })}`);
       const details = await Promise.all(rows.map(({ id }) => get(`/${list}/${id}`)));
       return details.flatMap(({ items }) => items).find((item) => item.title === title);
     },

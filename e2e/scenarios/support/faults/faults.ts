@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { patiently } from "./patience";
+import { isWriteOf } from "./stall";
 
 const DOWN_MS = [0, 0, 1_000, 3_000];
 const OUTAGES_MS = [2_000, 4_000, 8_000];
@@ -16,6 +17,7 @@ async function killed(dice, pods) {
   await Promise.all(pods.map((pod) => pod.ready()));
 }
 
+const managing = ({ gates, dashboards }) => [...gates, ...dashboards];
 const successorOf = (rig, leader) => patiently("the other gate to act", async () => (await rig.leader()) !== leader);
 
 /**
@@ -41,6 +43,8 @@ export const FAULTS = {
     },
   },
   "kill both dashboards": { part: "dashboards", run: ({ rig, dice }) => killed(dice, rig.dashboards) },
+  "kill a guard": { part: "guards", run: ({ rig, dice }) => killed(dice, [dice.pick(rig.guards)]) },
+  "kill both guards": { part: "guards", run: ({ rig, dice }) => killed(dice, rig.guards) },
   "restart the management API server": {
     part: "management",
     run: ({ rig }) => rig.sandbox.management.restartApiServer(),
@@ -48,12 +52,17 @@ export const FAULTS = {
   "slow the management cluster": {
     isCheap: true,
     part: "network",
-    run: ({ rig, dice }) => lasting(dice, ...rig.pods.map(({ relay }) => relay.slow(dice.pick([50, 200, 500])))),
+    run: ({ rig, dice }) => lasting(dice, ...managing(rig).map(({ relay }) => relay.slow(dice.pick([50, 200, 500])))),
   },
   "expire the management cluster's watches": {
     isCheap: true,
     part: "network",
-    run: ({ rig, dice }) => lasting(dice, ...rig.pods.map(({ relay }) => relay.expireWatches())),
+    run: ({ rig, dice }) => lasting(dice, ...managing(rig).map(({ relay }) => relay.expireWatches())),
+  },
+  "slow the guards' cluster": {
+    isCheap: true,
+    part: "guards",
+    run: ({ rig, dice }) => lasting(dice, ...rig.guards.map(({ relay }) => relay.slow(dice.pick([50, 200])))),
   },
   "restart a downstream API server": { run: ({ rig, cluster }) => rig.sandbox.cluster(cluster).restartApiServer() },
   "expire a downstream cluster's watches": {
@@ -81,7 +90,7 @@ export function injectorOf(rig, record) {
     if (!turns.has(part)) turns.set(part, pLimit(1));
     return turns.get(part)(async () => {
       record.count(`fault: ${kind}`, `${label}, on ${cluster}`);
-      await run({ rig, dice, cluster });
+      await record.troubling(part, () => run({ rig, dice, cluster }));
       record.note(`over: ${kind}`);
     });
   };
@@ -94,21 +103,23 @@ function stepOf({ method, path, body }) {
 }
 
 /**
- * Kills the process that makes a chosen write about this release, just before the API server gets it or just after.
+ * Kills the process that makes a chosen write about this subject, just before the API server gets it or just after.
  * Returns a function that calls it off, since the round may end with fewer writes.
  */
-export function killAtWrite({ rig, record, dice, release }, { role, writes, countsFrom = /^/ }) {
+export function killAtWrite({ rig, record, dice }, subject, { role, writes, countsFrom = /^/ }) {
   const moment = dice.pick(["before", "after"]);
   let left = dice.pick(writes);
   let isCounting = false;
   async function trap(write) {
-    if (write.role !== role || write.moment !== moment || !release.isIn(write)) return;
+    const isOnItsCluster = write.source === (subject.heldOn ?? rig.client);
+    if (write.role !== role || write.moment !== moment || !isOnItsCluster || !isWriteOf(subject, write)) return;
     isCounting ||= countsFrom.test(stepOf(write));
     if (!isCounting || --left > 0) return;
     rig.traps.delete(trap);
-    record.count(`fault: kill a ${role} at a write`, release.name);
+    record.count(`fault: kill a ${role} at a write`, subject.name);
     record.count(`killed: ${role} ${moment} ${stepOf(write)}`);
-    await write.pod.kill();
+    await Promise.all(write.pods.map((pod) => pod.kill()));
+    void record.troubling(`${role}s`, () => Promise.allSettled(write.pods.map((pod) => pod.ready())));
     return "lost";
   }
   rig.traps.add(trap);

@@ -1,6 +1,29 @@
 import { HOLDS } from "@/lib/holds/records";
+import { isGone } from "@/lib/plan/ledger";
 import { adminOf } from "./admin";
-import { patiently } from "./patience";
+import { patiently, persistently } from "./patience";
+import { GUARDED } from "./rig";
+import { gateStore } from "./stores";
+
+const claimsLostIn = ({ plans }) =>
+  plans
+    .flatMap(({ objects }) => objects)
+    .filter(({ kind, outcome }) => kind === "PersistentVolumeClaim" && isGone(outcome))
+    .map(({ name }) => name);
+
+/** The admin waits until the plan shows the claims in `losing`. */
+function adminOfRelease(round, list, losing) {
+  const { rig, release } = round;
+  const own = list === "deletions" ? [release.uidOf(release.name)] : [];
+  return adminOf(round, {
+    list,
+    title: release.name,
+    store: gateStore(rig, list),
+    target: own[0],
+    isShown: (item) => losing.every((name) => claimsLostIn(item).includes(name)),
+    atStake: (item) => [...own, ...claimsLostIn(item).map(release.uidOf)],
+  });
+}
 
 /** Has Fleet try to delete the release, and gives the ways in which that can end. */
 export async function heldDeletion(round) {
@@ -10,7 +33,7 @@ export async function heldDeletion(round) {
   record.count("deletions", `${release.name}: ${how}`);
   round.reach("change");
   await release.removals[how]();
-  const admin = adminOf(round, release, { list: "deletions", losing: claims });
+  const admin = adminOfRelease(round, "deletions", claims);
   const { id } = await admin.shown("block");
   round.reach("decision");
   const isUninstalled = async () => (await release.isForgotten()) && release.hasLost(claims);
@@ -43,16 +66,21 @@ export async function heldUpgrade(round, count = 1, before = round.release.claim
   const { release, record } = round;
   const losing = before.slice(0, count);
   record.count("destructive upgrades", `${release.name} drops ${losing}`);
+  const began = Date.now();
   round.reach("change");
   await release.change([...before.slice(count), ...losing.map(release.newClaim)]);
-  const admin = adminOf(round, release, { list: "upgrades", losing: losing.slice(-1) });
-  const isRolledOut = async () => (await release.isDeployed()) && release.hasLost(losing);
+  const admin = adminOfRelease(round, "upgrades", losing.slice(-1));
+  // While the guard is down a claim's DELETE fails, and in an upgrade Helm only logs that.
+  const mayBeLeft = () => release.cluster === GUARDED && record.wasTroubled(["guards", GUARDED], began);
+  const isRolledOut = async () => (await release.isDeployed()) && ((await release.hasLost(losing)) || mayBeLeft());
   return {
     admin,
     isDone: isRolledOut,
     async carriedOut(approval) {
       await admin.seeThrough(approval ?? (await admin.decide("approve")), isRolledOut);
       record.count("approved upgrades completed", release.name);
+      if (mayBeLeft() && !(await persistently("a look at the claims", () => release.hasLost(losing))))
+        record.count("claims that an upgrade left, as the guard was down", release.name);
     },
     async withdrawn() {
       await release.revert(before);
@@ -60,4 +88,11 @@ export async function heldUpgrade(round, count = 1, before = round.release.claim
       record.count("withdrawals", release.name);
     },
   };
+}
+
+/** Nobody needs to decide, but an admin may block it. */
+export async function routineUpgrade(round) {
+  const { release } = round;
+  await release.change(release.claims);
+  return { admin: adminOfRelease(round, "upgrades", []), isDone: release.isDeployed };
 }

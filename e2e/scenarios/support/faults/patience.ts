@@ -8,9 +8,9 @@ const PATIENCE_MS = 360_000;
 const pauseAfter = (waitedMs) => Math.min(2_000, 200 + waitedMs / 3);
 
 /** Repeats `attempt` until it gives something truthy. Any server may be down, so a throw only means "not yet". */
-export async function patiently(what, attempt) {
+export async function patiently(what, attempt, patienceMs = PATIENCE_MS) {
   let failure = "";
-  for (const began = Date.now(); Date.now() - began < PATIENCE_MS; await sleep(pauseAfter(Date.now() - began))) {
+  for (const began = Date.now(); Date.now() - began < patienceMs; await sleep(pauseAfter(Date.now() - began))) {
     try {
       const result = await attempt();
       if (result) return result;

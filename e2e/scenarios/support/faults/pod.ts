@@ -1,19 +1,18 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { spawnTethered } from "@/sandbox/system/child";
-import { BIN } from "../../../browser/support/holdfast";
 import { patiently } from "./patience";
 
 const READY = /(?:is listening|Holdfast is) at (\S+)/;
 const AFTER_FAILED_START_MS = 500;
 
 /** One process of the built program, started again whenever it ends, as a kubelet would. */
-export function startPod(name, args, { note, onCrash }) {
+export function startPod(name, args, { bin, note, onCrash }) {
   let child;
   let wanted = Promise.resolve(true);
 
   async function live() {
-    const own = spawnTethered({ program: process.execPath, args: [BIN, ...args] }, "pipe");
+    const own = spawnTethered({ program: process.execPath, args: [pod.bin, ...args] }, "pipe");
     child = own;
     for (const input of [own.process.stdout, own.process.stderr]) {
       createInterface({ input }).on("line", (line) => {
@@ -31,6 +30,8 @@ export function startPod(name, args, { note, onCrash }) {
 
   const pod = {
     name,
+    /** The program that it runs at its next start. */
+    bin,
     /** Set while it serves. */
     url: undefined,
     ready: () => patiently(`${name} to serve`, () => pod.url),
@@ -41,6 +42,12 @@ export function startPod(name, args, { note, onCrash }) {
       pod.url = undefined;
       wanted = Promise.all([wanted, until]).then((all) => !all.includes(false));
       await dying?.kill();
+    },
+    /** SIGSTOP, until the function that it returns is called. */
+    freeze() {
+      const group = -child.process.pid;
+      process.kill(group, "SIGSTOP");
+      return () => process.kill(group, "SIGCONT");
     },
     stop: () => pod.kill(false),
   };

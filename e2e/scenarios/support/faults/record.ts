@@ -7,6 +7,7 @@ export function newRecord(logFile) {
   const lines = [];
   const counts = {};
   const violations = [];
+  const troubles = [];
 
   function note(text) {
     const line = `${new Date().toISOString().slice(11, 23)} ${text}`;
@@ -26,6 +27,14 @@ export function newRecord(logFile) {
       counts[what] = (counts[what] ?? 0) + 1;
       note(`${what} ${detail}`);
     },
+    /** Runs a fault, and remembers until when it troubled this part of the rig. */
+    async troubling(part, fault) {
+      const trouble = { part, until: Infinity };
+      troubles.push(trouble);
+      await fault();
+      trouble.until = Date.now();
+    },
+    wasTroubled: (parts, since) => troubles.some(({ part, until }) => parts.includes(part) && until >= since),
     violation(invariant, text) {
       violations.push(`${invariant}: ${text}`);
       note(`VIOLATION ${violations.at(-1)}`);

@@ -9,9 +9,9 @@ import { signal } from "./stall";
 
 /**
  * The network between Holdfast and one API server. It can delay and lose what passes, and never makes up an answer.
- * `onWrite` gets each write twice, `before` the server has it and `after`, and the write waits for it.
+ * `onRequest` gets each but a watch twice, `before` the server has it and `after`, and the request waits for it.
  */
-export async function startRelay(server, tls, onWrite = async () => {}) {
+export async function startRelay(server, tls, onRequest) {
   const agent = new Agent({ keepAlive: true, ca: tls.cert });
   const watches = new Set();
   const expired = new Set();
@@ -51,11 +51,12 @@ export async function startRelay(server, tls, onWrite = async () => {}) {
     const key = [url.pathname, url.searchParams.get("labelSelector"), url.searchParams.get("fieldSelector")].join();
     if (isWatch && expired.delete(key)) url.searchParams.set("resourceVersion", "1");
 
-    const write = method !== "GET" && { method, path: url.pathname, body: body.toString() };
-    if (write && (await onWrite({ ...write, moment: "before" })) === "lost") return response.destroy();
+    const seen = { method, path: url.pathname, body: body.toString() };
+    const isLost = async (moment) => !isWatch && (await onRequest({ ...seen, moment })) === "lost";
+    if (await isLost("before")) return response.destroy();
     const sent = request(url, { method, headers, agent }).on("error", () => response.destroy());
     const [answer] = await once(sent.end(body), "response");
-    if (write && (await onWrite({ ...write, moment: "after" })) === "lost") response.destroy();
+    if (await isLost("after")) response.destroy();
 
     response.writeHead(answer.statusCode, answer.headers);
     // `pipeline` costs several times as much, and a reading of one cluster is eighty requests.

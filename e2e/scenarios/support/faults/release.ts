@@ -12,6 +12,12 @@ const OBJECTS = `apiVersion: v1
 kind: ConfigMap
 metadata: { name: {{ .Release.Name }} }
 data: { version: {{ .Values.version | quote }} }
+{{- with .Values.namespace }}
+---
+apiVersion: v1
+kind: Namespace
+metadata: { name: {{ . }} }
+{{- end }}
 {{- range .Values.claims }}
 ---
 apiVersion: v1
@@ -22,7 +28,7 @@ spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 1Gi } } 
 `;
 
 /** One bundle on one cluster, changed as its owner would and looked at on the clusters themselves. */
-export function releaseOf({ sandbox, client }, witness, { repo, cluster }) {
+export function releaseOf({ sandbox, client }, witness, { repo, cluster, helm = {} }) {
   const name = `${repo}-app`;
   const downstream = sandbox.cluster(cluster).client;
   const address = { namespace: sandbox.cluster(cluster).namespace, name };
@@ -35,7 +41,7 @@ export function releaseOf({ sandbox, client }, witness, { repo, cluster }) {
       "app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n",
       "app/fleet.yaml": stringify({
         defaultNamespace: namespace,
-        helm: { values: { version, claims: release.claims } },
+        helm: { ...helm, values: { ...helm.values, version, claims: release.claims } },
       }),
       // Fleet takes bundles with a file in common for one that has moved.
       [`app/templates/${name}.yaml`]: OBJECTS,
@@ -58,9 +64,7 @@ export function releaseOf({ sandbox, client }, witness, { repo, cluster }) {
     claims: [],
     /** Of a claim, or by the release's name of its deployment. */
     uidOf: (own) => uids.get(own),
-    /** Whether a write is a step of its hold or of a decision on it. */
-    isIn: ({ path, body }) =>
-      !/auditentries|notifications/.test(path) && [name, uids.get(name)].some((mark) => (path + body).includes(mark)),
+    marks: () => [name, uids.get(name)],
     newClaim: () => `${repo}-data-${++claimsMade}`,
 
     async install() {
@@ -106,8 +110,8 @@ export function releaseOf({ sandbox, client }, witness, { repo, cluster }) {
       const isApplied = live?.status?.release && live.status.appliedDeploymentID === live.spec.deploymentID;
       if (!isApplied || live.spec.paused || settings?.data.version !== String(version)) return false;
       if (claims.some((one) => one?.status.phase !== "Bound")) return false;
-      witness.protect(client, live);
-      for (const one of claims) witness.protect(downstream, one);
+      witness.protect(client, BUNDLE_DEPLOYMENTS, live);
+      for (const one of claims) witness.protect(downstream, CLAIMS, one);
       for (const { metadata } of [live, ...claims]) uids.set(metadata.name, metadata.uid);
       return true;
     },

@@ -1,36 +1,54 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import { diceOf } from "../random/dice";
 import { FAULTS, injectorOf, killAtWrite } from "./faults";
 import { releaseOf } from "./release";
-import { CLUSTERS } from "./rig";
-import { STORIES } from "./stories";
+import { CLUSTERS, GUARDED } from "./rig";
+import { GUARD_STORIES, PARENT_STORIES, RELEASE_STORIES } from "./stories";
 
 const DELAYS_MS = [0, 100, 300, 1_000];
-const CARRYING_OUT = /Clearing|Keeping/;
+const CARRYING_OUT = /Preparing|Clearing|Keeping/;
 const KILLS = [
   { role: "gate", from: "change", writes: [1, 2, 3, 4, 5, 6] },
   { role: "gate", from: "decision", countsFrom: CARRYING_OUT, writes: [1, 2] },
-  { role: "gate", from: "decision", countsFrom: CARRYING_OUT, writes: [3, 3, 4] },
-  { role: "dashboard", from: "decision", writes: [1] },
+  { role: "gate", from: "decision", countsFrom: CARRYING_OUT, writes: [3, 4, 5] },
+  { role: "dashboard", from: "decision", writes: [1, 1, 2] },
 ];
+
+/** The gate has no part in an attempt. Its dashboard stores the decision, tells the guard and repeats the request. */
+function inAnAttempt(fault) {
+  if (fault.role === "gate") return { role: "guard", from: fault.from, writes: fault.from === "change" ? [1] : [1, 2] };
+  return fault.role ? { ...fault, writes: [1, 2, 3, 4] } : fault;
+}
+
+const STORIES = { ...RELEASE_STORIES, ...GUARD_STORIES, ...PARENT_STORIES };
 
 const kinds = Object.keys(FAULTS).map((kind) => ({ kind }));
 /** A fault hits every round in flight. With one in each round, the gate would hardly ever be up. */
-const CALM = Array(13).fill({});
+const CALM = Array(16).fill({});
 
 const LONG_DECKS = {
-  stories: Object.keys(STORIES),
+  stories: [STORIES, RELEASE_STORIES].flatMap(Object.keys),
   faults: [...KILLS, ...KILLS, ...kinds, ...kinds.filter(({ kind }) => FAULTS[kind].isCheap), ...CALM],
 };
 
 /** So few rounds cannot leave to chance what they cover. */
 const SHORT_DECKS = {
-  stories: ["approve a deletion", "approve an upgrade", "keep", "block a deletion, and revert"],
+  stories: [
+    "approve a deletion",
+    "approve an upgrade",
+    "keep",
+    "block a deletion, and revert",
+    "approve the guard's CRD, and block it at once",
+    "block a deployment, and approve its parent",
+  ],
   faults: [
     KILLS[1],
     KILLS[3],
     { kind: "restart the management API server" },
     { kind: "expire the management cluster's watches" },
+    {},
+    {},
   ],
 };
 
@@ -43,48 +61,57 @@ function dealt(cards, seed, number) {
 }
 
 /** The seed fixes each round's story, its fault and the step that sets it off. The machine decides the rest. */
-export async function playRounds(scene, { rounds, atOnce, seed, isLong }) {
+export async function playRounds(scene, { rounds, atOnce, seed, isLong, only }) {
   const { rig, witness, record } = scene;
   const inject = injectorOf(rig, record);
-  const { stories, faults } = isLong ? LONG_DECKS : SHORT_DECKS;
+  const { stories: all, faults } = isLong ? LONG_DECKS : SHORT_DECKS;
+  const stories = all.filter((story) => only.test(story));
 
-  async function play(number, release) {
+  /** A release that survives a round goes into a later one, with its earlier holds and decisions behind it. */
+  const survivors = [];
+
+  function castOf(story, number) {
+    if (story in RELEASE_STORIES) {
+      const release =
+        survivors.shift() ??
+        releaseOf(rig, witness, { repo: `r${number}`, cluster: CLUSTERS[number % CLUSTERS.length] });
+      return { release, subject: release, cluster: release.cluster };
+    }
+    const name = `round${number}x`;
+    const heldOn = story in GUARD_STORIES ? rig.sandbox.cluster(GUARDED).client : rig.client;
+    return { subject: { name, heldOn, marks: () => [name] }, cluster: GUARDED };
+  }
+
+  async function play(number) {
     const label = `round ${number}`;
     const story = dealt(stories, `${seed} stories`, number);
+    const { release, subject, cluster } = castOf(story, number);
     const [dice, faultDice] = ["story", "fault"].map((use) => diceOf(`${seed} ${use} ${number}`));
-    const fault = dealt(faults, `${seed} faults`, number);
+    const card = dealt(faults, `${seed} faults`, number);
+    const fault = story in GUARD_STORIES ? inAnAttempt(card) : card;
     const { kind, role, from = faultDice.pick(["change", "decision"]) } = fault;
-    const aim = { dice: faultDice, cluster: release.cluster, label };
+    const aim = { dice: faultDice, cluster, label };
     let injected;
     let callOff;
     function reach(step) {
       if (step !== from) return;
-      if (role) callOff ??= killAtWrite({ ...scene, release, dice: faultDice }, fault);
+      if (role) callOff ??= killAtWrite({ ...scene, dice: faultDice }, subject, fault);
       else if (kind) injected ??= sleep(faultDice.pick(DELAYS_MS)).then(() => inject(kind, aim));
     }
 
-    record.note(`${label} begins: ${story}, with ${release.name} on ${release.cluster}`);
+    record.note(`${label} begins: ${story}, with ${subject.name}`);
     try {
-      if (!release.claims.length) await release.install();
-      await STORIES[story]({ ...scene, release, dice, reach });
+      if (release && !release.claims.length) await release.install();
+      await STORIES[story]({ ...scene, release, subject, dice, reach });
       record.count("rounds", label);
+      if (release && !release.isOver) survivors.push(release);
     } catch (error) {
       record.violation("not completed", `${label}, ${story}: ${error.message}`);
-      release.isOver = true;
     }
     callOff?.();
     await injected;
   }
 
-  /** A release that survives a round goes into the next, with its earlier holds and decisions behind it. */
-  async function playLane(lane) {
-    let release;
-    for (let number = lane; number < rounds; number += atOnce) {
-      if (!release || release.isOver)
-        release = releaseOf(rig, witness, { repo: `r${number}`, cluster: CLUSTERS[lane % CLUSTERS.length] });
-      await play(number, release);
-    }
-  }
-
-  await Promise.all(Array.from({ length: atOnce }, (_, lane) => playLane(lane)));
+  const limit = pLimit(atOnce);
+  await Promise.all(Array.from({ length: rounds }, (_, number) => limit(play, number)));
 }
