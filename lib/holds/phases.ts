@@ -30,9 +30,8 @@ export const hasBegun = (status: HoldStatus) =>
 /** The clearance that has been used, for as long as it also covers what follows from that. */
 export function usedClearance(status: HoldStatus, now: number) {
   const clearance = clearanceOf(status);
-  if (!clearance) return undefined;
-  if (status.phase === "Begun") return clearance;
-  return hasGoneThrough(status) && isLive(clearance, now - COVERS_FOR_MS) ? clearance : undefined;
+  const isUsed = status.phase === "Begun" || hasGoneThrough(status);
+  return clearance && isUsed && isLive(clearance, now - COVERS_FOR_MS) ? clearance : undefined;
 }
 
 export const unusedPasses = (status: HoldStatus) =>

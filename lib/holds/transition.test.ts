@@ -1,0 +1,86 @@
+import { describe, expect, test } from "vitest";
+import type { Facts, Look, Planned } from "./facts";
+import { mayProceed } from "./may-proceed";
+import { timeOf, usedClearance } from "./phases";
+import { ATTEMPTS, HOLDS, type Hold, type NewHold, newHold, UPGRADE_HOLDS } from "./records";
+import type { Decided, Verdict } from "./state";
+import { transition } from "./transition";
+
+const NOW = Date.UTC(2030, 0);
+const MINUTE = 60_000;
+
+const subject = (kind: string) => ({ target: { apiVersion: "v1", kind, plural: "", name: "db", uid: "1" } });
+const DEPLOYMENT = newHold(HOLDS, "db", subject("BundleDeployment"));
+const UPGRADE = newHold(UPGRADE_HOLDS, "db", subject("BundleDeployment"));
+const ATTEMPT = newHold(ATTEMPTS, "db", subject("CustomResourceDefinition"));
+
+const decided = (sequence: number, verdict: Verdict): Decided => ({
+  sequence,
+  verdict,
+  by: "ann",
+  at: timeOf(NOW),
+  reason: "",
+});
+const [approval, block] = [decided(1, "approve"), decided(2, "block")];
+
+const look = (decisions: Decided[], seen: Partial<Look> = {}): Look => ({
+  of: "look",
+  decisions,
+  newest: decisions.length,
+  ...seen,
+});
+
+function plan(decisions: Decided[], changes: Partial<Planned> = {}) {
+  const ruling = { passes: false as const, heldFor: [] };
+  const planned = { at: NOW, ruling, needed: 1, minutes: 60, shown: new Map([[1, { needed: 1 }]]), guarded: [] };
+  return look(decisions, { target: { is: "waiting" }, planned: { ...planned, ...changes } });
+}
+
+const refusal: Facts = { of: "refusal", by: "fleet", text: "Refused" };
+const approved = plan([approval]);
+const request: Facts = { of: "request", version: "7" };
+const blocked = look([approval, block], { brought: 2 });
+const through = look([], { target: { is: "through" } });
+const [done, failed] = [look([], { outcome: { is: "done" } }), look([], { outcome: { is: "failed", text: "No" } })];
+const back = (version?: string) => look([], { target: { is: "withdrawn", text: "Back", version }, readAt: NOW });
+
+const after = (hold: NewHold, facts?: Facts, ...rest: Facts[]): Hold =>
+  facts ? after({ ...hold, status: transition(hold, facts, NOW)?.status }, ...rest) : (hold as Hold);
+
+test.each<[string, NewHold, Facts[], string, string]>([
+  ["a harmful plan waits", DEPLOYMENT, [plan([])], "Held", "held"],
+  ["a routine plan is cleared", DEPLOYMENT, [plan([], { ruling: { passes: "routine" } })], "Clearing", "held"],
+  ["guards are told first", DEPLOYMENT, [plan([approval], { guarded: ["a"] })], "Preparing", "held"],
+  ["one approval of two is not enough", DEPLOYMENT, [plan([approval], { needed: 2 })], "Held", "held"],
+  [
+    "a plan that has grown ends an approval",
+    DEPLOYMENT,
+    [plan([approval], { shown: new Map([[1, { needed: 1, outgrown: "more" }]]) })],
+    "Held",
+    "lapsed",
+  ],
+  ["a block beats a clearance", DEPLOYMENT, [approved, blocked, request], "Held", "held"],
+  ["whoever has not seen the block clears nothing", DEPLOYMENT, [blocked, approved], "Held", "held"],
+  ["a block after a request is refused", DEPLOYMENT, [approved, request, blocked], "Begun", "refused"],
+  ["nothing is claimed before the uninstall ends", DEPLOYMENT, [approved, request, through], "Finishing", "held"],
+  ["an approved deletion ends", DEPLOYMENT, [approved, request, through, done], "Deleted", "deleted"],
+  ["a deletion gets past the webhook", DEPLOYMENT, [through, done], "Lost", "deleted"],
+  ["a keep begins", DEPLOYMENT, [plan([decided(1, "keep")], { keep: {} })], "Keeping", "held"],
+  ["the bundle comes back", DEPLOYMENT, [approved, back()], "Withdrawn", "withdrawn"],
+  ["an upgrade is applied", UPGRADE, [approved, request, through, done], "Released", "applied"],
+  ["an upgrade fails", UPGRADE, [approved, request, through, failed], "Failed", "failed"],
+])("%s", (_, hold, facts, ...expected) => {
+  const { status } = after(hold, refusal, ...facts);
+  expect([status.phase, status.events.at(-1)?.kind]).toEqual(expected);
+});
+
+describe("races", () => {
+  const approvedAttempt = { ...plan([], { guarded: ["a"] }), newest: 1, given: approval };
+  const cleared = after(ATTEMPT, refusal, approvedAttempt, approvedAttempt);
+
+  test("a deletion that has begun covers what follows from it only for a while", () => {
+    const { status } = after(DEPLOYMENT, refusal, approved, request);
+    expect(usedClearance(status, NOW + 5 * MINUTE)?.kind).toBe("approval");
+    expect(usedClearance(status, NOW + 60 * MINUTE)).toBeUndefined();
+  });
+});
