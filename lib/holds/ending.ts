@@ -78,15 +78,14 @@ export function wentThrough(hold: Hold, above: Clearance | undefined, now: numbe
 /** A request is let through for one version of its object. On any other, the API server asks the webhook again. */
 export function mayBeOnItsWay({ clearance, versions }: In<"Begun">, { target, readAt }: Look) {
   if (readAt === undefined) return true;
-  const version = target?.is === "waiting" ? target.version : undefined;
+  const version = target?.is === "through" ? undefined : target?.version;
   return isLive(clearance, readAt - REQUEST_ENDS_WITHIN_MS) && (!version || !versions || versions.includes(version));
 }
 
 export function withdrawn(hold: Hold, { is, text }: Extract<Sight, { text: string }>, look: Look, now: number): Step {
   const { status } = hold;
   const kind = kindOf(hold);
-  // Another version is staged only by a write, after which no earlier request can succeed. A DELETE still can.
-  if (status.phase === "Begun" && kind !== "upgrade" && mayBeOnItsWay(status, look)) return step(stopped(status, now));
+  if (status.phase === "Begun" && mayBeOnItsWay(status, look)) return step(stopped(status, now));
   const next = moved(status, { phase: is === "failed" ? "Failed" : "Withdrawn" });
   const ended = isInHistory(status) || kind !== "upgrade" ? withEvent(next, { kind: is, text }, now) : next;
   // Nothing else makes Fleet look again, and unpause the deployment.

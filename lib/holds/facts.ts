@@ -46,7 +46,7 @@ export type Sight =
       deployment?: { isTargeted: boolean; isPaused: boolean };
     }
   | { is: "through" }
-  | { is: "withdrawn" | "failed"; text: string };
+  | { is: "withdrawn" | "failed"; text: string; version?: string };
 
 /** How far the work has come, once the request has gone through. */
 export type Outcome =

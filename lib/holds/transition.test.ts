@@ -83,4 +83,10 @@ describe("races", () => {
     expect(usedClearance(status, NOW + 5 * MINUTE)?.kind).toBe("approval");
     expect(usedClearance(status, NOW + 60 * MINUTE)).toBeUndefined();
   });
+
+  test("an upgrade is not withdrawn while a write that was let through can still commit", () => {
+    const begun = after(UPGRADE, refusal, approved, request);
+    expect(after(begun, back("7")).status.phase).toBe("Begun");
+    expect(after(begun, back("8")).status.phase).toBe("Withdrawn");
+  });
 });

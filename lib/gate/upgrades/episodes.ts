@@ -35,7 +35,7 @@ export function sightOfUpgrade(hold: Hold, deployment: BundleDeployment): Sight 
   const text = isHeldStill
     ? "Fleet has staged another version in its place"
     : "Its bundle is back at the version that is deployed";
-  return { is: "withdrawn", text };
+  return { is: "withdrawn", text, version: deployment.metadata.resourceVersion };
 }
 
 /** The agent reports that it waits for a dependency as it does an error. */
