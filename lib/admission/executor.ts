@@ -1,6 +1,6 @@
 import type { Effect, Facts, Request } from "@/lib/holds/facts";
 import { mayProceed } from "@/lib/holds/may-proceed";
-import { clearanceOf } from "@/lib/holds/phases";
+import { clearanceOf, givenClearance } from "@/lib/holds/phases";
 import type { Hold, NewHold } from "@/lib/holds/records";
 import { transition } from "@/lib/holds/transition";
 import { retryingConflicts } from "@/lib/kube/errors";
@@ -65,8 +65,12 @@ export const executeOnLatest = (
     return facts ? execute(site, hold, facts) : hold;
   });
 
-/** Whether a webhook may let this request through. When it says yes, the hold has stored that its deed has begun. */
-export async function admit(site: Site, hold: NewHold, request: Request, isDryRun = false) {
+/**
+ * Whether a webhook may let this request through. When it says yes, the hold has stored that its deed has begun. A guard
+ * gives the attempt as it was when the request was judged.
+ */
+export async function admit(site: Site, hold: NewHold, asked: Request, isDryRun = false) {
+  const request = { ...asked, passes: givenClearance(hold.status)?.passes };
   let isAdmitted = false;
   await retryingConflicts(async () => {
     const stored = (await site.read(hold)) ?? { ...hold, status: undefined };

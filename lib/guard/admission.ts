@@ -85,8 +85,9 @@ export class GuardAdmission {
       const version = spec.target.uid === metadata.uid && !spec.release ? metadata.resourceVersion : undefined;
       if (await admit(siteOn(client), attempt, { of: "request", isAllowed: true, version }, Boolean(dryRun))) continue;
       if (!dryRun) await recordAttempt(client, spec, { by: userInfo.username }).catch(() => {});
-      const by = blockOn(attempt)?.by ?? "An admin";
-      return `Holdfast's guard ${dryRun ? "would refuse" : "refuses"} to ${actionOn(spec)}. ${by} has blocked that.`;
+      const by = blockOn(attempt)?.by;
+      const why = by ? `${by} has blocked that` : "It has just been blocked, or its approval has ended";
+      return `Holdfast's guard ${dryRun ? "would refuse" : "refuses"} to ${actionOn(spec)}. ${why}.`;
     }
     return undefined;
   }

@@ -92,8 +92,9 @@ function clearanceFor(hold: Hold, grounds: Grounds, { planned, newest }: Judged)
 
 function newlyCleared(hold: Hold, clearance: Clearance, { guarded }: Planned, now: number): Step {
   const { status, metadata } = hold;
-  if (!isLive(clearance, now) || (status.phase === "Held" && ageOf(status.notBefore ?? "", now) < 0))
-    return step(status);
+  // Nobody plans an attempt again, so its clearance is stored even if it has run out, and the approval lapses with it.
+  const isStale = !isLive(clearance, now) && kindOf(hold) !== "attempt";
+  if (isStale || (status.phase === "Held" && ageOf(status.notBefore ?? "", now) < 0)) return step(status);
   const effects: Effect[] = kindOf(hold) === "upgrade" ? [{ do: "copy-version" }] : [];
   // A guard has its own policy, so it gets no pass for a harm that no person has approved.
   if (!guarded.length || (clearance.kind !== "approval" && clearance.kind !== "routine"))

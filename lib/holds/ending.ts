@@ -1,5 +1,5 @@
 import { type Look, type Outcome, type Sight, type Step, step } from "./facts";
-import { ageOf, isLive, moved, stopped, timeOf, unusedPasses, withEvent } from "./phases";
+import { ageOf, givenClearance, isLive, moved, stopped, timeOf, unusedPasses, withEvent } from "./phases";
 import { type Hold, kindOf } from "./records";
 import type { Clearance, HoldEvent, HoldStatus, In, State } from "./state";
 
@@ -60,7 +60,7 @@ const ENDING_KINDS: HoldEvent["kind"][] = ["withdrawn", "passed", "observed", "r
 export function wentThrough(hold: Hold, above: Clearance | undefined, now: number): HoldStatus {
   const { status } = hold;
   const kind = kindOf(hold);
-  const own = status.phase === "Clearing" || status.phase === "Begun" ? status.clearance : undefined;
+  const own = givenClearance(status);
   const clearance = own ?? (above && { ...above, covers: undefined, passes: undefined });
   const said = LET_THROUGH[kind][clearance?.kind ?? "none"];
   const state: State =

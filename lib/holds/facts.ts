@@ -25,6 +25,8 @@ export interface Request {
   permit?: Permit;
   /** Set when a guard has no objection left, or a used clearance covers the object. */
   isAllowed?: boolean;
+  /** For an attempt: the passes that it had when the guard judged the request, and which may be why it is allowed. */
+  passes?: string;
 }
 
 /** An effect, or the gathering of facts, has failed. */

@@ -17,6 +17,10 @@ export const isOpenPhase = (status: HoldStatus): status is In<OpenPhase> => OPEN
 export const clearanceOf = (status: HoldStatus | undefined) =>
   status && "clearance" in status ? status.clearance : undefined;
 
+/** The one on which a request may proceed, for as long as it is live. */
+export const givenClearance = (status: HoldStatus | undefined) =>
+  status?.phase === "Clearing" || status?.phase === "Begun" ? status.clearance : undefined;
+
 export const keepOf = (status: HoldStatus) => (status.phase === "Keeping" ? status.keep : clearanceOf(status)?.keep);
 
 export const isLive = (clearance: Clearance, now: number) => now < Date.parse(clearance.until);

@@ -1,7 +1,18 @@
 import type { Resource } from "@/lib/kube/object";
 import type { Failure, Refusal, Request } from "./facts";
 import { mayProceed } from "./may-proceed";
-import { ageOf, clearanceOf, isLive, isOpenPhase, lapsed, moved, timeOf, withEvent } from "./phases";
+import {
+  ageOf,
+  clearanceOf,
+  givenClearance,
+  hasGoneThrough,
+  isLive,
+  isOpenPhase,
+  lapsed,
+  moved,
+  timeOf,
+  withEvent,
+} from "./phases";
 import { type Hold, kindOf, type NewHold, newHold } from "./records";
 import type { Clearance, HoldStatus } from "./state";
 
@@ -54,6 +65,8 @@ function givenUp(status: HoldStatus, decision: number, text: string, now: number
 
 export function afterRefusal(hold: NewHold, refusal: Refusal, now: number): HoldStatus {
   const { status } = hold;
+  // A slow replica can refuse what another has let go. That UID never comes back, but a deployment or a release goes on.
+  if (status && hasGoneThrough(status) && kindOf(hold) !== "upgrade" && !hold.spec.release) return status;
   if (!status || !isOpenPhase(status)) return opened(hold, refusal, now);
   const { despite = [] } = refusal;
   const { reason, isDoubt } = refusal.reason ? refusal : status;
@@ -69,10 +82,12 @@ export function afterRequest(hold: Hold, request: Request, now: number): HoldSta
   const { status } = hold;
   if (!isOpenPhase(status) || !mayProceed(hold, request, now)) return status;
   const { version } = request;
-  const own = status.phase === "Clearing" || status.phase === "Begun" ? status.clearance : undefined;
+  const own = givenClearance(status);
   const newest = status.decisions?.at(-1)?.sequence ?? 0;
+  // An approval that was being carried out lapses with this clearance, if the request comes to nothing.
+  const { decision } = clearanceOf(status) ?? {};
   const clearance: Clearance =
-    own && isLive(own, now) ? own : { kind: "waived", until: timeOf(now + ALLOWED_FOR_MS), newest };
+    own && isLive(own, now) ? own : { kind: "waived", decision, until: timeOf(now + ALLOWED_FOR_MS), newest };
   const earlier = status.phase === "Begun" ? status.versions : [];
   const versions = earlier && version ? [...new Set([...earlier, version])] : undefined;
   if (status.phase === "Begun" && clearance === own && versions?.length === earlier?.length) return status;

@@ -78,6 +78,32 @@ describe("races", () => {
   const approvedAttempt = { ...plan([], { guarded: ["a"] }), newest: 1, given: approval };
   const cleared = after(ATTEMPT, refusal, approvedAttempt, approvedAttempt);
 
+  test("a slow refusal does not reopen a hold whose object has gone", () => {
+    const gone = after(cleared, { of: "request", isAllowed: true }, through);
+    expect(after(gone, refusal).status).toBe(gone.status);
+    expect(after(UPGRADE, refusal, through, refusal).status).toMatchObject({ phase: "Held", episode: 2 });
+  });
+
+  test("a request that a guard judged beside an approval does not proceed once that has ended", () => {
+    const passes = cleared.status.passes?.[0]?.id ?? "";
+    const judged = { of: "request", isAllowed: true, passes } as const;
+    expect(mayProceed(cleared, judged, NOW)).toBe(true);
+    expect(mayProceed(cleared, judged, NOW + 2 * MINUTE)).toBe(false);
+    expect(mayProceed(after(cleared, { ...refusal, despite: [passes] }), judged, NOW)).toBe(false);
+  });
+
+  test("an attempt's approval lapses when the request that took its place comes to nothing", () => {
+    const begun = after(ATTEMPT, refusal, approvedAttempt, { of: "request", isAllowed: true });
+    const later = NOW + 2 * MINUTE;
+    const next = transition(begun, look([], { target: { is: "waiting" }, readAt: later }), later);
+    expect(next?.status).toMatchObject({ phase: "Held", lapsed: 1 });
+  });
+
+  test("an attempt's approval lapses when its approver has stalled for longer than a clearance lasts", () => {
+    const stalled = { ...plan([], { at: NOW - 2 * MINUTE }), newest: 1, given: approval };
+    expect(after(ATTEMPT, refusal, stalled, stalled).status).toMatchObject({ phase: "Held", lapsed: 1 });
+  });
+
   test("a deletion that has begun covers what follows from it only for a while", () => {
     const { status } = after(DEPLOYMENT, refusal, approved, request);
     expect(usedClearance(status, NOW + 5 * MINUTE)?.kind).toBe("approval");
