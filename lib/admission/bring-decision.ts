@@ -36,3 +36,16 @@ export async function bringDecision(site: Site, decision: Decided, holds: { deci
   const late = await Promise.all(holds.decided.map((seen) => limit(isLate, seen)));
   return holds.decided.filter((_, at) => late[at]);
 }
+
+/** A dashboard can die at any step, so it touches no cluster until the decision is stored and has won. */
+export async function decideInOrder<Stored>(steps: {
+  store(): Promise<Stored>;
+  /** Fails if it came too late. */
+  bringToHolds(decision: Stored): Promise<unknown>;
+  writeToClusters(decision: Stored): Promise<unknown>;
+}) {
+  const decision = await steps.store();
+  await steps.bringToHolds(decision);
+  await steps.writeToClusters(decision);
+  return decision;
+}

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { bringDecision } from "@/lib/admission/bring-decision";
+import { bringDecision, decideInOrder } from "@/lib/admission/bring-decision";
 import { siteOn } from "@/lib/admission/site";
 import { present, someOf } from "@/lib/collections";
 import { type Records, recordsOf } from "@/lib/gate/holds";
@@ -208,14 +208,17 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
     const notBefore = toTell.length ? new Date(Date.now() + GUARDS_TOLD_WITHIN_MS).toISOString() : undefined;
     return append(client, { ...how, by: user, reason, requestId, notBefore, items }, pending, seen);
   };
-  const decision = repeated ?? (await store());
-  await bringToHolds(client, decision, seen);
-  await tellGuards(source, toTell, decision.spec);
-  // A block does not wait for any cluster.
-  if (verdict !== "approve") void takeBackOwnPasses(source, pending);
-  if (decision.spec.verdict === "rescue") {
-    const limit = pLimit(PARALLEL_WRITES);
-    await Promise.all(pending.flatMap(({ uninstalls }) => uninstalls.map((one) => limit(rescue, source, one))));
-  }
+  const decision = await decideInOrder<Decision>({
+    store: async () => repeated ?? store(),
+    bringToHolds: (stored) => bringToHolds(client, stored, seen),
+    async writeToClusters({ spec }) {
+      await tellGuards(source, toTell, spec);
+      // A block does not wait for any cluster.
+      if (verdict !== "approve") void takeBackOwnPasses(source, pending);
+      if (spec.verdict !== "rescue") return;
+      const limit = pLimit(PARALLEL_WRITES);
+      await Promise.all(pending.flatMap(({ uninstalls }) => uninstalls.map((one) => limit(rescue, source, one))));
+    },
+  });
   return { name: decision.metadata.name };
 }
