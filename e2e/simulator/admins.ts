@@ -1,0 +1,68 @@
+import { bringDecision, decideInOrder } from "@/lib/admission/bring-decision";
+import { siteOn } from "@/lib/admission/site";
+import { decideAttempt, Overtaken } from "@/lib/guard/decide";
+import { timeOf } from "@/lib/holds/phases";
+import { DECISIONS, type Decision, decisionName, HOLDS, type Hold } from "@/lib/holds/records";
+import type { Verdict } from "@/lib/holds/state";
+import { KubeError } from "@/lib/kube/errors";
+import { clientOf } from "./api-server";
+import { APPROVAL_MINUTES } from "./gate";
+import { deleteGuarded, plansOf } from "./guard";
+import type { Task } from "./task";
+import type { Given, World } from "./world";
+
+/** An admin decides through a dashboard. Any verdict may be sent at any time, as from a page that is out of date. */
+
+function answer(world: World, given: Given, answer: Given["answer"]) {
+  given.answer = answer;
+  world.count(`${given.verdict} ${answer}`);
+  world.trace?.push(`      the ${given.verdict} is ${answer}`);
+  world.onAnswer(given);
+}
+
+async function decideOnAttempt(task: Task, given: Given, requestId: string) {
+  const { by, verdict, hold, shown } = given;
+  const client = clientOf(task, () => deleteGuarded(task));
+  const terms = { plans: plansOf(shown.stake), needed: shown.approvers, minutes: APPROVAL_MINUTES };
+  const { carriedOut } = await decideAttempt(client, hold, { by, verdict, reason: "", requestId }, terms).catch(
+    (error) => {
+      if (error instanceof Overtaken && error.message.includes("has begun")) answer(task.world, given, "refused");
+      throw error;
+    },
+  );
+  answer(task.world, given, "acknowledged");
+  await carriedOut;
+}
+
+async function decideAtGate(task: Task, given: Given, requestId: string) {
+  const { world } = task;
+  const { by, verdict, hold } = given;
+  const client = clientOf(task);
+  const sequence = world.all("Decision").length + 1;
+  const items = [{ id: hold.metadata.name, episode: hold.status.episode }] as Decision["spec"]["items"];
+  const spec = { sequence, verdict, by, at: timeOf(world.now), reason: "", requestId, items };
+  const rescue = () => {
+    if (!given.stored) world.breaks("record first", "a release was rescued, and no decision is stored");
+    world.isKept = true;
+    world.change();
+  };
+  await decideInOrder({
+    store: () => client.create(DECISIONS, { ...DECISIONS, metadata: { name: decisionName(sequence) }, spec }),
+    async bringToHolds() {
+      if (verdict === "approve") return;
+      const late = await bringDecision(siteOn(client), spec, { decided: [hold], all: await client.list(HOLDS) });
+      if (!late.length) return;
+      answer(world, given, "refused");
+      throw new KubeError(409, "too late");
+    },
+    writeToClusters: async () => verdict === "rescue" && task.call("rescuing the release", rescue),
+  });
+  answer(world, given, "acknowledged");
+}
+
+export function decide(task: Task, by: string, verdict: Verdict, hold: Hold) {
+  const { decisions, conditions } = task.world;
+  const given = { by, verdict, hold, shown: conditions };
+  const requestId = `${decisions.push(given) - 1}`;
+  return (hold.kind === "Attempt" ? decideOnAttempt : decideAtGate)(task, given, requestId);
+}

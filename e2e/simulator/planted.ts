@@ -1,0 +1,77 @@
+/** Bugs that the simulator must catch. Each replaces one piece of the product's text while it is bundled. */
+
+export interface PlantedBug {
+  name: string;
+  file: string;
+  edit: [from: string, to: string];
+}
+
+const inFile = (file: string, bugs: Record<string, PlantedBug["edit"]>) =>
+  Object.entries(bugs).map(([name, edit]): PlantedBug => ({ name, file, edit }));
+
+export const PLANTED_BUGS = [
+  ...inFile("lib/admission/executor.ts", {
+    "A stalled leader applies its old facts to a newer hold": [
+      "let hold = read;",
+      'let hold = (facts.planned && read.kind === "Hold" && (await site.read(read))) || read;',
+    ],
+    "A write ignores the hold's resourceVersion": [
+      "site.write(written)",
+      'site.write({ ...written, metadata: ((hold.kind === "Hold" && (await site.read(hold))) || hold).metadata })',
+    ],
+    "The webhook answers without storing Begun": ["isAdmitted && !isDryRun", "false"],
+  }),
+  ...inFile("lib/admission/bring-decision.ts", {
+    "A block is acknowledged without writing the hold": ["await steps.bringToHolds(decision);", ""],
+    "A Cluster's hold is not told of a block within": ["isOpen(hold) ? limit(", "false ? limit("],
+    "A rescue comes before its record": [
+      "const decision = await steps.store();",
+      "await steps.writeToClusters(); const decision = await steps.store();",
+    ],
+  }),
+  ...inFile("lib/gate/change.ts", {
+    "A Cluster's approval beats a block within": ['if (other?.verdict !== "block") return [];', "return [];"],
+  }),
+  ...inFile("lib/guard/decide.ts", {
+    "An attempt's block is acknowledged after the deed has begun": ["&& hasBegun(status))", "&& false)"],
+  }),
+  ...inFile("lib/guard/approvals.ts", {
+    "An Approval that arrives late still counts": ["if (!name) return true;", "return true;"],
+  }),
+  ...inFile("lib/holds/decisions.ts", {
+    "A keep goes on after an acknowledged block": ['"Keeping" ? status.newest', '"Keeping" ? undefined'],
+    "A block leaves the clearance in place": ["isOverruled ? uncleared(status) : status", "status"],
+  }),
+  ...inFile("lib/holds/transition.ts", {
+    "A leader acts before it has seen the newest block": ["look.newest < (status.heard ?? 0)", "false"],
+    "Unused passes are forgotten, and not taken back": [": status, ...effects);", ": status);"],
+  }),
+  ...inFile("lib/holds/grounds.ts", {
+    "One approval does for two": ["if (given.length >= needed)\n", "if (given.length)\n"],
+    "An approval covers a plan that has grown": ["shown.get(sequence)?.outgrown", "undefined"],
+    "An approval never grows old": ["if (hasExpired(at, minutes, now))", "if (false)"],
+  }),
+  ...inFile("lib/holds/may-proceed.ts", {
+    "A clearance never runs out": ["own && isLive(own, now) ? own : undefined", "own"],
+    "A guard counts an approval that has just lapsed": ["(!passes || passes === live?.passes)", "true"],
+  }),
+  ...inFile("lib/holds/phases.ts", {
+    "A Cluster that has begun covers its deployments for ever": [
+      "isLive(clearance, now - COVERS_FOR_MS)",
+      '(status.phase === "Begun" || isLive(clearance, now - COVERS_FOR_MS))',
+    ],
+  }),
+  ...inFile("lib/holds/waiting.ts", {
+    "A request that was lost is awaited for ever": ["isBegun ? mayBeOnItsWay(status, look)", "isBegun ? true"],
+    "A request on its way is taken for lost": ["isBegun ? mayBeOnItsWay(status, look)", "isBegun ? false"],
+  }),
+  ...inFile("lib/holds/requests.ts", {
+    "A slow refusal reopens a hold whose object has gone": ["status && hasGoneThrough(status) &&", "false &&"],
+  }),
+  ...inFile("lib/holds/ending.ts", {
+    "A deletion is recorded before the uninstall ends": [
+      "const { is, text: message } = outcome;",
+      'outcome.is = "done"; const { is, text: message } = outcome;',
+    ],
+  }),
+];

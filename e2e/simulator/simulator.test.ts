@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { EVENT_KINDS } from "@/lib/holds/state";
+import { bundled, planted } from "./bundle";
+import { PLANTED_BUGS } from "./planted";
+import { MISHAPS } from "./task";
+
+const MUST_OCCUR = [
+  ...MISHAPS,
+  ...["conflict", "stale read", "late pass", "admitted again", "admitted in vain"],
+  ...["approve", "block", "keep", "rescue"].flatMap((verdict) => [`${verdict} acknowledged`, `${verdict} refused`]),
+  ...["Preparing", "Clearing", "Keeping", "Begun", "Finishing"],
+  ...["Deleted", "Kept", "Passed", "Released", "Failed", "Withdrawn"],
+  ...EVENT_KINDS.map((kind) => `event ${kind}`),
+];
+
+test("no schedule breaks an invariant, and each fault, answer and ending occurs", async () => {
+  const { counts, failure } = await (await bundled()).simulate({ seed: 1, schedules: 2_000 });
+  expect(failure?.story).toBeUndefined();
+  expect(MUST_OCCUR.filter((what) => !counts[what])).toEqual([]);
+}, 120_000);
+
+test("a planted bug is caught, shrunk, and told the same way each time", async () => {
+  const { simulate } = await bundled(PLANTED_BUGS.find(({ name }) => name.includes("without writing the hold")));
+  const { failure } = await simulate({ seed: 1, schedules: 500 });
+  expect(failure?.invariant).toBe("a block wins");
+  expect(failure?.moves).toBeLessThan(10);
+  expect(failure?.story).toContain("the block is acknowledged");
+  expect((await simulate({ seed: 1, schedules: 500 })).failure).toEqual(failure);
+});
+
+test.each(PLANTED_BUGS)("can still be planted: $name", (bug) => {
+  const source = readFileSync(bug.file, "utf8");
+  expect(planted(source, bug)).not.toBe(source);
+});
