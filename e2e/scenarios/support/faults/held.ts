@@ -56,6 +56,7 @@ export async function heldDeletion(round) {
       await patiently(`the hold on ${release.name} to end`, async () => {
         return (await round.rig.client.get(HOLDS, { name: id })).status.phase === "Withdrawn";
       });
+      round.witness.withdraw([release.name, ...release.claims].map(release.uidOf));
       record.count("withdrawals", release.name);
     },
   };
@@ -85,6 +86,7 @@ export async function heldUpgrade(round, count = 1, before = round.release.claim
     async withdrawn() {
       await release.revert(before);
       await release.deployed();
+      round.witness.withdraw([release.name, ...release.claims].map(release.uidOf));
       record.count("withdrawals", release.name);
     },
   };

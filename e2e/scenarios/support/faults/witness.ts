@@ -86,6 +86,10 @@ export function startWitness(rig, record) {
         if (one.isGone) harmed("a block was acknowledged for what had gone", one);
       }
     },
+    /** A block ends with the hold that it was about. */
+    withdraw(uids) {
+      for (const one of objectsOf(uids)) one.blockedAs = undefined;
+    },
     async check() {
       await Promise.all(kinds().map((kind) => persistently("a look at a cluster", () => lookAtKind(kind))));
       await history.check();
