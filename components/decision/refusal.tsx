@@ -7,7 +7,7 @@ import type { Sending } from "./use-decision";
 
 const DOUBTS = {
   unknown: "It is not known whether your decision was stored",
-  "not-stored": "Your decision has not been stored",
+  "not-stored": "Your decision has not been stored so far",
 };
 
 interface Props {

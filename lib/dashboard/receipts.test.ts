@@ -3,6 +3,9 @@ import { itemOf, planned } from "@/components/plan/items.fixture";
 import { at, causeFor, decisionOn, event, holdOn, START } from "@/lib/audit/holds.fixture";
 import { recordsOf } from "@/lib/gate/holds";
 import { pageIdOf } from "@/lib/guard/plans";
+import { migrate } from "@/lib/holds/migrate";
+import firstHolds from "@/lib/holds/released/holds.json";
+import firstUpgrades from "@/lib/holds/released/upgrade-holds.json";
 import { ClusterIndex } from "@/lib/plan/cluster-index";
 import { episodesIn } from "./episodes";
 import { historyRows } from "./history";
@@ -160,4 +163,16 @@ test("a block that came too late for one of its items is a block of the other al
 test("what would have been held says why", () => {
   const [row] = historyOf([hold({ phase: "Passed", clearance: CLEARANCE }, event(5, "observed"))], []);
   expect(row).toMatchObject({ kind: "observed", risk: "data-loss", cause: "Cluster a/1 lost its label" });
+});
+
+test.each([
+  ["deleted", "deleted", firstHolds.deleted],
+  ["kept", "kept", firstHolds.kept],
+  ["withdrawn", "withdrawn", firstHolds.withdrawn],
+  ["passed as observed", "passed", firstHolds["passed as observed"]],
+  ["released, with no word from the agent", "unseen", firstUpgrades.released],
+])("what the first release stored as %s has a receipt", async (_, state, stored) => {
+  const record = migrate(stored);
+  const receipt = await receiptsOf({ holds: [record] }).receipt(pageIdOf(record.status.cause, true), NONE);
+  expect(receipt.states).toEqual({ [state]: 1 });
 });

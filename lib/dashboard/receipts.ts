@@ -1,5 +1,6 @@
 import { countsOf, present, unique } from "@/lib/collections";
 import { isOpenPhase } from "@/lib/holds/phases";
+import { ignoring } from "@/lib/kube/errors";
 import type { PendingItem } from "@/lib/pending/items";
 import { refKey } from "@/lib/plan/cluster-index";
 import { clustersIn } from "@/lib/plan/impact";
@@ -32,8 +33,9 @@ interface Sources extends Pick<Lookout, "storedPlans" | "readings"> {
 /** What the audit log has on how episodes ended, by their ids. */
 export type Endings = () => Promise<Map<string, HistoryEvent[]>>;
 
-/** What waits for its first decision is on the page of what is pending, and has no receipt yet. */
-const hasReceipt = ({ status, decisions }: Episode) => decisions.length > 0 || !status || !isOpenPhase(status);
+/** What waits for its first decision has none yet, and what ended before it was planned has nothing to tell. */
+const hasReceipt = ({ status, decisions, clusters }: Episode) =>
+  decisions.length > 0 || (clusters.length > 0 && !(status && isOpenPhase(status)));
 
 const lastAt = ({ events }: Episode) => events.at(-1)?.at ?? "";
 
@@ -155,7 +157,7 @@ export class Receipts {
 /** A hold keeps only its last events, and that of an upgrade goes with its deployment. The audit log outlasts both. */
 async function withEndings(episodes: Episode[], endings: Endings | undefined): Promise<Episode[]> {
   const isLost = (episode: Episode) => !episode.status && !endingOf(episode) && !rescueIn(episode);
-  const recorded = episodes.some(isLost) ? await endings?.() : undefined;
+  const recorded = episodes.some(isLost) ? await endings?.().catch(ignoring(403)) : undefined;
   return episodes.map((episode) =>
     isLost(episode) ? { ...episode, events: [...episode.events, ...(recorded?.get(episode.id) ?? [])] } : episode,
   );
