@@ -38,7 +38,11 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
   const hasChoice = all.length > 1 || items.length === 0;
   const notHeld = all.some(({ state }) => state === "not-held");
   const acknowledge = ({ verdict, items }: DecisionRequest) =>
-    setRecorded(`Recorded: ${actionLabel(verdict, items, subject).toLowerCase()}.`);
+    setRecorded(
+      `Recorded: ${actionLabel(verdict, items, subject)
+        .toLowerCase()
+        .replace(/^record /, "")}.`,
+    );
   const opener = (verdict: DialogVerdict) =>
     offers(verdict) && (
       <ActionButton

@@ -62,7 +62,7 @@ export const HISTORY_LOOKS: Record<HistoryEvent["kind"], Look> = {
   blocked: DELETION_LOOKS.blocked,
   keep: { label: "Keep chosen", tone: "info", icon: Pin },
   rescued: { label: "Rescue chosen", tone: "info", icon: LifeBuoy },
-  "rescue-recorded": { label: "Rescue by hand recorded", tone: "info", icon: LifeBuoy },
+  "rescue-recorded": { label: "Rescue recorded", tone: "info", icon: LifeBuoy },
   refused: { label: "Refused as too late", tone: "danger", icon: TimerOff },
   deleted: OUTCOME_LOOKS.deleted,
   kept: OUTCOME_LOOKS.kept,
@@ -83,7 +83,7 @@ export function historyLook(
   const look = (Object.hasOwn(looks, kind) && looks[kind]) || { label: capitalise(kind), tone: "neutral" };
   if (!approvals || approvals.given >= approvals.needed) return look;
   const half = halfApprovedLook(approvals);
-  return kind === "approved" ? half : { ...half, label: `${look.label}: ${half.label}` };
+  return kind === "approved" ? half : { ...half, label: `${look.label}: ${approvals.given} of ${approvals.needed}` };
 }
 
 /** Rancher's own colours, so that a state reads the same in both dashboards. */

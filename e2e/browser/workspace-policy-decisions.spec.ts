@@ -42,6 +42,6 @@ test("a policy is checked and saved, every page says that it only observes, and 
   await reasonField(dialog).fill("The archive was copied here too");
   await nameField(dialog, "reports").fill("reports");
   await button(dialog, "Approve 1 upgrade").click();
-  await expect(rows(page, "Releases", "prod-1")).toHaveText([/^Held.*1 of 2 approvals/]);
+  await expect(rows(page, "Releases", "prod-1")).toHaveText([/^Blocked.*1 of 2 approvals/]);
   await expect(region(page, "Decide")).toContainText(/must be someone else's.*1 of 2 approvals for reports on prod-1/);
 });
