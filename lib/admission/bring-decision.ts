@@ -40,7 +40,6 @@ export async function bringDecision(site: Site, decision: Decided, holds: { deci
 /** A dashboard can die at any step, so it touches no cluster until the decision is stored and has won. */
 export async function decideInOrder<Stored>(steps: {
   store(): Promise<Stored>;
-  /** Fails if it came too late. */
   bringToHolds(decision: Stored): Promise<unknown>;
   writeToClusters(decision: Stored): Promise<unknown>;
 }) {

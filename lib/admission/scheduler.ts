@@ -1,6 +1,7 @@
 import { clearanceOf, unusedPasses } from "@/lib/holds/phases";
 import type { Hold, NewHold } from "@/lib/holds/records";
 import { hasStatus, messageOf } from "@/lib/kube/errors";
+import type { Log } from "@/lib/telemetry/log";
 import { execute, executeOnLatest, type Site } from "./executor";
 import { Rounds } from "./rounds";
 import type { Tasks } from "./tasks";
@@ -98,8 +99,18 @@ export class Scheduler {
 }
 
 /** A job of its own, so that a cluster which is down keeps no other step waiting. */
-export const takingBackPasses = (site: Site, holds: () => readonly Hold[]): Job<Hold> => ({
+export const takingBackPasses = (site: Site, holds: () => readonly Hold[], log: Log): Job<Hold> => ({
   doing: "taking back the passes of",
   holds: () => holds().filter(({ status }) => unusedPasses(status).length),
-  run: async (hold) => ({ hold: await execute(site, hold, { of: "passes" }) }),
+  inputsOf: ({ status }) => unusedPasses(status),
+  async run(hold) {
+    try {
+      return { hold: await execute(site, hold, { of: "passes" }) };
+    } catch (error) {
+      if (hasStatus(error, 409)) return undefined;
+      // Not on the hold, where each write would void a plan that is being made.
+      log(`Cannot take back the passes of ${hold.metadata.name}, and will try again: ${messageOf(error)}`);
+      return { hold, isUnsettled: true };
+    }
+  },
 });

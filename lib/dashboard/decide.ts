@@ -6,7 +6,7 @@ import { present, someOf } from "@/lib/collections";
 import { type Records, recordsOf } from "@/lib/gate/holds";
 import type { Guards } from "@/lib/guard/watch";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
-import type { Decision } from "@/lib/holds/records";
+import type { Decision, Hold } from "@/lib/holds/records";
 import { DECISIONS, decisionName, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, retryingConflicts } from "@/lib/kube/errors";
@@ -162,17 +162,19 @@ const storedBefore = ({ decisions }: Records, { requestId, by }: { requestId?: s
 
 /** A decision that stops something is acknowledged only once it has: either it wins, or it is refused. */
 async function bringToHolds(client: KubeClient, { spec }: Decision, seen: Records) {
-  if (spec.verdict === "approve") return;
+  if (spec.verdict === "approve") return [];
   const holds = new Map([...seen.holds, ...seen.upgrades].map((hold) => [hold.metadata.name, hold]));
   const decided = spec.items.flatMap(({ id, episode }) => {
     const hold = holds.get(id);
     return hold ? { ...hold, status: { ...hold.status, episode } } : [];
   });
-  const late = await bringDecision(siteOn(client), spec, { decided, all: await client.list(HOLDS) });
-  if (!late.length) return;
+  return bringDecision(siteOn(client), spec, { decided, all: await client.list(HOLDS) });
+}
+
+function tooLate({ spec }: Decision, late: Hold[]) {
   const names = someOf(late.map((hold) => hold.spec.target.name));
   const rest = late.length < spec.items.length ? ` It stands for the other ${spec.items.length - late.length}.` : "";
-  throw new Refusal(409, `Too late to ${spec.verdict} ${names}: the work has begun, or is over.${rest}`);
+  return new Refusal(409, `Too late to ${spec.verdict} ${names}: the work has begun, or is over.${rest}`);
 }
 
 async function recordsNow({ client }: LiveSource, policies: Records["policies"]) {
@@ -208,17 +210,22 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
     const notBefore = toTell.length ? new Date(Date.now() + GUARDS_TOLD_WITHIN_MS).toISOString() : undefined;
     return append(client, { ...how, by: user, reason, requestId, notBefore, items }, pending, seen);
   };
+  let late: Hold[] = [];
   const decision = await decideInOrder<Decision>({
     store: async () => repeated ?? store(),
-    bringToHolds: (stored) => bringToHolds(client, stored, seen),
+    async bringToHolds(stored) {
+      late = await bringToHolds(client, stored, seen);
+    },
     async writeToClusters({ spec }) {
+      const won = pending.filter(({ id }) => !late.some(({ metadata }) => metadata.name === id));
       await tellGuards(source, toTell, spec);
       // A block does not wait for any cluster.
-      if (verdict !== "approve") void takeBackOwnPasses(source, pending);
+      if (verdict !== "approve") void takeBackOwnPasses(source, won);
       if (spec.verdict !== "rescue") return;
       const limit = pLimit(PARALLEL_WRITES);
-      await Promise.all(pending.flatMap(({ uninstalls }) => uninstalls.map((one) => limit(rescue, source, one))));
+      await Promise.all(won.flatMap(({ uninstalls }) => uninstalls.map((one) => limit(rescue, source, one))));
     },
   });
+  if (late.length) throw tooLate(decision, late);
   return { name: decision.metadata.name };
 }

@@ -1,31 +1,49 @@
+import { groupBy } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { contentOf } from "@/lib/fleet/progress";
+import { contentOf, reportsKeepDeployed } from "@/lib/fleet/progress";
+import type { BundleDeployment } from "@/lib/fleet/types";
 import { keepOf } from "@/lib/holds/phases";
 import { type Hold, isOpen } from "@/lib/holds/records";
-import { oncePer } from "@/lib/memo";
+import { lastValueOfEach } from "@/lib/memo";
 import type { Scope } from "@/lib/plan/scope";
 import { scopeOfHold } from "./assess";
 import { heldObject, type Records, standingDecision } from "./holds";
 
-const beingKept = oncePer((records: Records) =>
-  records.holds
+const lastKept = lastValueOfEach<Map<string | undefined, Kept[]>>();
+
+interface Kept {
+  hold: string;
+  deployment: BundleDeployment;
+}
+
+/** Under the namespace of each, and under its Content. */
+function keptIn(fleet: Fleet, records: Records) {
+  const kept = records.holds
     .filter(isOpen)
-    .filter((hold) => keepOf(hold.status) || standingDecision(hold, records, Date.now())?.spec.verdict === "keep"),
-);
+    .filter((hold) => keepOf(hold.status) || standingDecision(hold, records, Date.now())?.spec.verdict === "keep")
+    .flatMap((hold) => {
+      const object = heldObject(fleet, hold);
+      const deployments = object ? scopeOfHold(fleet, hold, object).deployments : [];
+      return deployments.map((deployment) => ({ hold: hold.metadata.name, deployment }));
+    });
+  const undeployed = kept.filter(({ deployment }) => !reportsKeepDeployed(deployment));
+  return new Map([
+    ...groupBy(kept, ({ deployment }) => deployment.metadata.namespace),
+    ...groupBy(kept, ({ deployment }) => `content ${contentOf(deployment)}`),
+    ...groupBy(undeployed, ({ deployment }) => `undeployed ${contentOf(deployment)}`),
+  ]);
+}
 
 /**
- * The deployments being kept that this deletion could harm. It can take away the storage or the access that a keep on
- * the same cluster needs, and on Fleet v0.13 the Content that the same bundle's keep needs on another.
+ * Whether this deletion could harm a keep. It can take away the storage or the access that a keep on the same cluster
+ * needs, and on Fleet v0.13 the Content that the same bundle's keep needs on another.
  */
-export const keepsBefore = (fleet: Fleet, hold: Hold, { deployments }: Scope, records: Records) =>
-  beingKept(records)
-    .filter((other) => other.metadata.name !== hold.metadata.name)
-    .flatMap((other) => {
-      const object = heldObject(fleet, other);
-      return object ? scopeOfHold(fleet, other, object).deployments : [];
-    })
-    .filter((other) =>
-      deployments.some(
-        (own) => own.metadata.namespace === other.metadata.namespace || contentOf(own) === contentOf(other),
-      ),
-    );
+export function mustWaitForKeep(fleet: Fleet, hold: Hold, { deployments, objects }: Scope, records: Records) {
+  const kept = lastKept(records, [fleet], () => keptIn(fleet, records));
+  const keysOf = (own: BundleDeployment) => {
+    if (!keepOf(hold.status)) return [own.metadata.namespace, `content ${contentOf(own)}`];
+    // Deployments kept together wait for each other only until each is deployed, or none would ever go.
+    return objects.length ? [] : [`undeployed ${contentOf(own)}`];
+  };
+  return deployments.flatMap(keysOf).some((key) => kept.get(key)?.some((other) => other.hold !== hold.metadata.name));
+}

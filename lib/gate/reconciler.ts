@@ -29,7 +29,7 @@ export function startReconciling(given: Omit<GateContext, "stopping">, burst: Bu
   const jobs = [followingDeletions, planningDeletions, finishingDeletions, followingUpgrades, planningUpgrades];
   const scheduler = new Scheduler(site, tasks, [
     ...jobs.map((job) => job(context)),
-    ...[HOLDS, UPGRADE_HOLDS].map((type) => takingBackPasses(site, () => source.all(type))),
+    ...[HOLDS, UPGRADE_HOLDS].map((type) => takingBackPasses(site, () => source.all(type), context.log)),
   ]);
 
   function sweep() {

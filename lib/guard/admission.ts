@@ -1,5 +1,6 @@
 import { admit } from "@/lib/admission/executor";
 import { siteOn } from "@/lib/admission/site";
+import { present } from "@/lib/collections";
 import { decisionOn } from "@/lib/holds/decisions";
 import { ATTEMPTS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
@@ -9,15 +10,15 @@ import { NAMESPACES } from "@/lib/kube/resources";
 import type { Log } from "@/lib/telemetry/log";
 import { identityOf, PROBE_LABEL, readyAnswer, unreadyAnswer } from "@/lib/webhook/probe";
 import type { AdmissionRequest } from "@/lib/webhook/review";
-import { isLive, passesIdOf, stillCounts, uncoveredBy } from "./approvals";
-import { attemptsWithin, recordAttempt } from "./attempts";
+import { attemptNameOf, isLive, passesIdOf, stillCounts, uncoveredBy } from "./approvals";
+import { attemptsAbout, attemptsWithin, recordAttempt } from "./attempts";
 import { stakeOfObject } from "./in-use";
 import { actionOn, causeOf, pageIdOf } from "./plans";
 import { OWN_CRDS, type Policy, policyOf } from "./policy";
 import type { Attempt } from "./records";
 import { APPROVALS, attemptName, OWN_RESOURCES, POLICIES } from "./records";
 import { BegunUninstalls } from "./releases";
-import { type Objection, type Staked, staked } from "./stake";
+import { type Objection, staked } from "./stake";
 import { Uninstalls } from "./uninstalls";
 
 /** With the CRD of policies gone, the defaults hold. */
@@ -63,13 +64,14 @@ export class GuardAdmission {
 
     const grounds = await this.groundsFor(object, isCreated, isLenient);
     if (!grounds) return undefined;
-    const atStake: Staked[] = isCreated ? [] : [staked(object)];
     for await (const objection of this.objections(request, object, grounds)) {
-      const refusal = objection && (await this.unlessApproved(objection, request, object, grounds));
+      const refusal = objection && (await this.unlessApproved(objection, request, object));
       if (refusal) return refusal;
-      atStake.push(...(objection?.items ?? []));
     }
-    const asked = { deleted: isCreated ? undefined : object, uninstalls: grounds.uninstalls, atStake };
+    const { uninstalls } = grounds;
+    const uninstalled = await Promise.all(uninstalls.map((record) => this.uninstalls.deletedBy(record)));
+    const keys = new Set([...uninstalled.flat(), ...(isCreated ? [] : [staked(object).key])]);
+    const asked = { deleted: isCreated ? undefined : object, uninstalls, keys };
     return this.unlessBlocked(attemptsWithin(grounds.attempts, asked), request, object);
   }
 
@@ -96,9 +98,9 @@ export class GuardAdmission {
     let uninstalls: Secret[] = [];
     try {
       uninstalls = await this.begun.behind(object, isCreated);
-      const [policies, attempts = []] = await Promise.all([
+      const [policies, attempts] = await Promise.all([
         readPolicies(this.client),
-        this.client.list(ATTEMPTS).catch(ignoring(404)),
+        attemptsAbout(this.client, object, uninstalls),
       ]);
       return { uninstalls, policy: policyOf(policies), attempts };
     } catch (error) {
@@ -126,12 +128,7 @@ export class GuardAdmission {
     return stake && { ...stake, items: [staked(object), ...stake.items], subject: { target: targetOf(type, object) } };
   }
 
-  private async unlessApproved(
-    objection: Objection,
-    request: AdmissionRequest,
-    { metadata }: KubeObject,
-    { attempts }: Grounds,
-  ) {
+  private async unlessApproved(objection: Objection, request: AdmissionRequest, { metadata }: KubeObject) {
     const { client } = this;
     const [stored = [], namespace] = await Promise.all([
       client.list(APPROVALS).catch(ignoring(404)),
@@ -140,7 +137,8 @@ export class GuardAdmission {
     // The namespace was let go, which cannot be undone. A refusal would only leave it terminating for ever.
     if (namespace && isTerminating(namespace)) return undefined;
     const now = Date.now();
-    const approvals = stored.filter((approval) => isLive(approval, now) && stillCounts(approval, attempts, now));
+    const owners = await Promise.all(present(stored.map(attemptNameOf)).map((name) => client.find(ATTEMPTS, { name })));
+    const approvals = stored.filter((approval) => isLive(approval, now) && stillCounts(approval, present(owners), now));
     const uncovered = uncoveredBy(approvals, now, objection.isDoubt);
     if (!uncovered(objection.items).length && !uncovered((await objection.more?.()) ?? []).length) return undefined;
 

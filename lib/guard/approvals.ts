@@ -21,6 +21,7 @@ const ATTEMPT_ANNOTATION = `${GROUP}/attempt`;
 
 const PREFIX = "approval-";
 export const approvalName = (id: string, part = 0) => PREFIX + (part ? `${id}-${part}` : id);
+export const attemptNameOf = ({ metadata }: Approval) => metadata.annotations?.[ATTEMPT_ANNOTATION];
 export const passesIdOf = ({ metadata }: Approval) => metadata.name.slice(PREFIX.length);
 
 /** All that these plans let go or set off. */
@@ -66,7 +67,7 @@ export const isLive = ({ spec }: Approval, now: number) => now < Date.parse(spec
 
 /** An attempt's Approval is only as good as its clearance, so one that arrives after a block lets nothing through. */
 export function stillCounts(approval: Approval, attempts: Attempt[], now: number) {
-  const name = approval.metadata.annotations?.[ATTEMPT_ANNOTATION];
+  const name = attemptNameOf(approval);
   if (!name) return true;
   const status = attempts.find(({ metadata }) => metadata.name === name)?.status;
   const clearance = clearanceOf(status);

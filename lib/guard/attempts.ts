@@ -1,14 +1,15 @@
 import { executeOnLatest } from "@/lib/admission/executor";
 import { siteOn } from "@/lib/admission/site";
+import { present } from "@/lib/collections";
 import type { Refusal } from "@/lib/holds/facts";
-import { isOpen, type Subject } from "@/lib/holds/records";
+import { ATTEMPTS, holdName, isOpen, type Subject } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
-import { type KubeObject, resourceName, type Secret, type Target } from "@/lib/kube/object";
+import { ignoring } from "@/lib/kube/errors";
+import { isA, type KubeObject, resourceName, type Secret, type Target } from "@/lib/kube/object";
 import { CRDS, NAMESPACES } from "@/lib/kube/resources";
 import { kindKey, refKey } from "@/lib/plan/cluster-index";
 import { causeOf } from "./plans";
 import { type Attempt, attemptOn } from "./records";
-import type { Staked } from "./stake";
 
 export const recordAttempt = (client: KubeClient, subject: Subject, refusal: Omit<Refusal, "of" | "text">) =>
   executeOnLatest(siteOn(client), attemptOn(subject), () => ({
@@ -22,12 +23,18 @@ export const takesWithIt = (deleted: Pick<Target, "apiVersion" | "kind" | "name"
   (kindKey(deleted) === kindKey(NAMESPACES) && target.namespace === deleted.name) ||
   (kindKey(deleted) === kindKey(CRDS) && resourceName(target) === deleted.name);
 
+/** A guard keeps many attempts that have ended, so all are listed only for a request that can concern others' too. */
+export async function attemptsAbout(client: KubeClient, object: KubeObject, uninstalls: Secret[]) {
+  if (uninstalls.length || [NAMESPACES, CRDS].some((type) => isA(object, type)))
+    return (await client.list(ATTEMPTS).catch(ignoring(404))) ?? [];
+  return present([await client.find(ATTEMPTS, { name: holdName(object.kind, object.metadata.uid) })]);
+}
+
 /** The open attempts that a request would carry out, be it for them or for something that they are part of. */
 export function attemptsWithin(
   attempts: Attempt[],
-  { deleted, uninstalls, atStake }: { deleted?: KubeObject; uninstalls: Secret[]; atStake: Staked[] },
+  { deleted, uninstalls, keys }: { deleted?: KubeObject; uninstalls: Secret[]; keys: Set<string> },
 ) {
-  const keys = new Set(atStake.map(({ key }) => key));
   const isWithin = ({ spec: { target, release } }: Attempt) =>
     (deleted && takesWithIt({ ...deleted, ...deleted.metadata }, target)) ||
     (release ? uninstalls.some(({ metadata }) => metadata.uid === target.uid) : keys.has(refKey(target)));

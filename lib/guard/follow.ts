@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { execute } from "@/lib/admission/executor";
 import type { Job } from "@/lib/admission/scheduler";
 import type { Look, Outcome, Sight } from "@/lib/holds/facts";
@@ -5,9 +6,11 @@ import { outcomeOfObjects, outcomeOfTarget } from "@/lib/holds/outcomes";
 import { clearanceOf } from "@/lib/holds/phases";
 import { isOpen, type NewHold } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
-import { isGoing, isTerminating } from "@/lib/kube/object";
+import type { KubeObject } from "@/lib/kube/object";
+import { isGoing } from "@/lib/kube/object";
 import { objectKey } from "@/lib/plan/cluster-index";
 import { refOf } from "@/lib/plan/ledger";
+import { progressOf } from "@/lib/plan/progress";
 import { readCluster } from "@/lib/store/downstream";
 import { approvalName, keysOf } from "./approvals";
 import { attemptSite } from "./effects";
@@ -36,21 +39,29 @@ async function sightOf(client: KubeClient, { spec: { target, release } }: Attemp
     : { is: "waiting" };
 }
 
-/** Helm has deleted all that it was to delete, and some of that may still be terminating. */
-async function outcomeOf(client: KubeClient, { spec: { target, release }, status }: Attempt): Promise<Outcome> {
+/** The release's record has gone, which is Helm's last step, but someone may have deleted only that. */
+async function outcomeOf(
+  client: KubeClient,
+  { spec: { target, release }, status }: Attempt,
+  since: string,
+): Promise<Outcome> {
   if (!release) return outcomeOfTarget(target, await client.find(target, target));
   const id = clearanceOf(status)?.passes;
   const approval = id && (await client.find(APPROVALS, { name: approvalName(id) }));
   const reading = await readCluster(client);
   if ("unread" in reading) return { is: "waiting", text: reading.unread };
   const keys = approval ? keysOf(approval) : undefined;
+  const isOfRelease = (object: KubeObject) =>
+    keys
+      ? keys.has(objectKey(object))
+      : isDeepStrictEqual(releaseOwning(object), { namespace: target.namespace, name: release });
   const left = reading.objects
-    .filter(isTerminating)
-    .filter((object) => (keys ? keys.has(objectKey(object)) : releaseOwning(object)?.name === release));
-  return outcomeOfObjects(
-    left.map((object) => ({ object: refOf(object), progress: "terminating" })),
-    0,
-  );
+    .filter(isOfRelease)
+    .map((object) => ({ object: refOf(object), progress: progressOf(refOf(object), reading, since) }));
+  const outcome = outcomeOfObjects(left, Date.now() - Date.parse(since));
+  return outcome.is === "done" && outcome.text && !keys
+    ? { is: "unseen", text: `The release's record is gone. ${outcome.text}` }
+    : outcome;
 }
 
 /** Ends an attempt whose object has gone or come back, and an approval that nobody is carrying out. */
@@ -60,7 +71,7 @@ export async function followAttempt(client: KubeClient, attempt: Attempt): Promi
   const target = isOpen(attempt) ? await sightOf(client, attempt) : undefined;
   const hold = await execute(site, attempt, { ...ATTEMPT_LOOK, target, readAt });
   if (hold.status?.phase !== "Finishing") return hold;
-  return execute(site, hold, { ...ATTEMPT_LOOK, outcome: await outcomeOf(client, hold as Attempt) });
+  return execute(site, hold, { ...ATTEMPT_LOOK, outcome: await outcomeOf(client, hold as Attempt, hold.status.since) });
 }
 
 export const followingAttempts = (client: KubeClient, attempts: () => readonly Attempt[]): Job<Attempt> => ({

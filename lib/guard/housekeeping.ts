@@ -49,7 +49,7 @@ export class Housekeeping {
     const attempts = () => this.attempts.values();
     this.scheduler = new Scheduler(site, this.tasks, [
       followingAttempts(client, attempts),
-      takingBackPasses(site, attempts),
+      takingBackPasses(site, attempts, log),
     ]);
   }
 

@@ -8,6 +8,7 @@ import { SECRETS } from "@/lib/kube/resources";
 import type { ClusterIndex } from "@/lib/plan/cluster-index";
 import type { Plan } from "@/lib/plan/types";
 import { readCluster } from "@/lib/store/downstream";
+import { keysIn } from "./approvals";
 import { typesIn } from "./census";
 import { stakeOfUninstall } from "./losses";
 import { causeOf, NO_FLEET, planHelmUninstall } from "./plans";
@@ -47,6 +48,12 @@ export class Uninstalls {
     const { index, plan } = planned;
     const stake = stakeOfUninstall({ index, policy, types: await typesIn(this.client, policy) }, plan);
     return stake && { ...stake, items: [release, ...stake.items], subject };
+  }
+
+  /** All that it deletes, whether or not the policy minds. */
+  async deletedBy(record: Secret) {
+    const planned = await this.planned(record, uninstallOf(record));
+    return "unread" in planned ? [] : keysIn([planned.plan]);
   }
 
   private planned({ metadata }: Secret, subject: Subject) {

@@ -85,6 +85,7 @@ function clearanceFor(hold: Hold, grounds: Grounds, { planned, newest }: Judged)
     ...grounds,
     ...planned.terms,
     keep,
+    at: timeOf(planned.at),
     until: timeOf(planned.at + lastsMs),
     newest: status.phase === "Keeping" ? status.newest : newest,
   };

@@ -31,8 +31,11 @@ export function standingOf(status: HoldStatus, decisions: Decided[]): Standing {
     .filter(({ verdict, sequence }) => verdict === "block" || sequence > (status.lapsed ?? 0))
     .filter((decided) => !cameTooLate(status, decided))
     .toReversed();
-  const other = counted.find(({ verdict }) => verdict !== "approve");
-  const since = other ? counted.slice(0, counted.indexOf(other)) : counted;
+  const others = counted.filter(({ verdict }) => verdict !== "approve");
+  const since = others[0] ? counted.slice(0, counted.indexOf(others[0])) : counted;
+  const before = others.find(({ verdict }) => verdict !== "rescue");
+  // A rescue can fail, so it lifts a block only once the plans show that it has worked.
+  const other = before?.verdict === "block" && status.plans?.risk !== "routine" ? before : others[0];
   return { other, approvals: since.filter(({ by }, at) => since.findIndex((one) => one.by === by) === at) };
 }
 

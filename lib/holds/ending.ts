@@ -57,10 +57,10 @@ export function timesWithdrawn({ events, heldAt }: HoldStatus) {
 
 const ENDING_KINDS: HoldEvent["kind"][] = ["withdrawn", "passed", "observed", "released", "deleted", "kept", "failed"];
 
-export function wentThrough(hold: Hold, above: Clearance | undefined, now: number): HoldStatus {
+export function wentThrough(hold: Hold, { above, target }: Look, now: number): HoldStatus {
   const { status } = hold;
   const kind = kindOf(hold);
-  const own = givenClearance(status);
+  const own = target?.is === "through" && target.isOther ? undefined : givenClearance(status);
   const clearance = own ?? (above && { ...above, covers: undefined, passes: undefined });
   const said = LET_THROUGH[kind][clearance?.kind ?? "none"];
   const state: State =

@@ -47,7 +47,8 @@ export type Sight =
       waitsFor?: string;
       deployment?: { isTargeted: boolean; isPaused: boolean };
     }
-  | { is: "through" }
+  /** `isOther` says that it was another version than the one that was planned. */
+  | { is: "through"; isOther?: boolean }
   | { is: "withdrawn" | "failed"; text: string; version?: string };
 
 /** How far the work has come, once the request has gone through. */

@@ -53,7 +53,7 @@ function ofGate(hold: Hold, first: FirstStatus): HoldStatus | undefined {
 
 function ofGuard({ decision, firstApproval, ...first }: FirstStatus): HoldStatus {
   const { approval, ...given } = decision ?? { ...firstApproval, approval: undefined };
-  const decisions = (decision ?? firstApproval) ? [{ ...given, sequence: 1 } as Decided] : [];
+  const decisions = (decision ?? firstApproval) ? [{ ...given, sequence: 1 } as Decided] : (first.decisions ?? []);
   const status = { ...first, decisions, approvers: firstApproval && 2 } as HoldStatus;
   const until = timeOf((Date.parse(decision?.at ?? "") || 0) + APPROVAL_LASTED_MS);
   const passes = approval?.replace(/^approval-/, "");

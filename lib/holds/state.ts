@@ -82,6 +82,8 @@ export interface Grounds {
 
 /** The permission for a DELETE or an upgrade, given once the plans have been checked. */
 export interface Clearance extends Grounds {
+  /** Absent in what the first release stored. */
+  at?: string;
   until: string;
   /** The newest decision, on any hold, that was known when it was given. */
   newest: number;

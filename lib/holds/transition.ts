@@ -22,7 +22,7 @@ function afterSight(hold: Hold, look: Look, now: number): Step {
 
 function afterLook(hold: Hold, look: Look, now: number): Step {
   const isThrough = look.target?.is === "through" && isOpenPhase(hold.status);
-  const status = withDecisions(isThrough ? wentThrough(hold, look.above, now) : hold.status, look, now);
+  const status = withDecisions(isThrough ? wentThrough(hold, look, now) : hold.status, look, now);
   return afterSight({ ...hold, status }, look, now);
 }
 

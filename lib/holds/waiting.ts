@@ -66,8 +66,9 @@ export function whileWaiting(hold: Hold, look: Look & { target: Waiting }, now: 
   const block = decisionOn(status, decisions);
   const isUnasked =
     block?.verdict === "block" && Math.min(ageOf(status.askedAt, now), ageOf(block.at, now)) > UNASKED_BLOCK_ENDS_MS;
-  // An upgrade and an uninstall go on waiting, whether or not anyone asks.
-  return isUnasked && kindOf(hold) !== "upgrade" && !hold.spec.release
+  // A deployment, an upgrade and an uninstall go on waiting, whether or not anyone asks.
+  const isOneRequest = kindOf(hold) === "request" || (kindOf(hold) === "attempt" && !hold.spec.release);
+  return isUnasked && isOneRequest
     ? withdrawn(hold, { is: "withdrawn", text: UNASKED.blocked }, look, now)
     : step(status);
 }

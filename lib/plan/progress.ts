@@ -1,12 +1,12 @@
 import { isTerminating } from "@/lib/kube/object";
 import { isGone } from "./ledger";
 import type { Reading } from "./plan";
-import type { Plan, PlannedObject } from "./types";
+import type { ObjectRef, Plan } from "./types";
 
 export type Progress = "gone" | "terminating" | "there" | "unseen";
 
 /** What has become of an object that a plan deletes. One that was made after `since` is another of the same name. */
-export function progressOf(object: PlannedObject, reading: Reading, since: string): Progress {
+export function progressOf(object: ObjectRef, reading: Reading, since: string): Progress {
   if ("unread" in reading) return "unseen";
   const live = reading.find(object, object);
   if (!live) return reading.isComplete(object) ? "gone" : "unseen";

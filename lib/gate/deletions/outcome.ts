@@ -10,6 +10,7 @@ import { addressText } from "@/lib/kube/object";
 import { isSetOff } from "@/lib/plan/causes/shipped";
 import type { Installed } from "@/lib/plan/cluster-index";
 import { releaseName } from "@/lib/plan/headline";
+import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { progressIn } from "@/lib/plan/progress";
 import type { GateContext } from "../context";
 import { gateSite } from "../effects";
@@ -32,7 +33,7 @@ function watchedUninstall({ source }: GateContext, hold: Hold) {
   return { cluster, state, hasRoute: route !== "none", isBack: Boolean(isBack), releases };
 }
 
-async function outcomeOfUninstall(context: GateContext, hold: Hold, since: string): Promise<Outcome> {
+async function outcomeOfUninstall(context: GateContext, hold: Hold, since: string, waitedMs: number): Promise<Outcome> {
   const { cluster, state, hasRoute, isBack, releases: installed } = watchedUninstall(context, hold);
   if (!hasRoute)
     return { is: "unseen", text: `Holdfast has no route to its cluster, and cannot see what the agent does` };
@@ -55,7 +56,18 @@ async function outcomeOfUninstall(context: GateContext, hold: Hold, since: strin
   const objects = plans.flatMap((plan) => progressIn(plan, reading, since));
   if (isBack && (!plans.length || objects.some(({ progress }) => progress === "there")))
     return { is: "unseen", text: "Its bundle is deployed there again, and no uninstall was seen" };
-  return outcomeOfObjects(objects, Date.now() - Date.parse(since));
+  if (!plans.length)
+    return { is: "unseen", text: "Its release is gone, but no plan was stored by which to look for its objects" };
+  return outcomeOfObjects(objects, waitedMs);
+}
+
+/** A deleted Cluster takes its route with it, and its deployments pass with no hold of their own. */
+async function outcomeOfRequest({ client }: GateContext, { spec: { target }, status }: Hold): Promise<Outcome> {
+  const outcome = outcomeOfTarget(target, await client.find(target, target));
+  const hasUninstalls = status.plans?.clusters.some((cluster) => cluster !== MANAGEMENT);
+  return outcome.is === "done" && hasUninstalls
+    ? { is: "done", text: `That is the ${target.kind} itself: the uninstalls that follow from it were not seen` }
+    : outcome;
 }
 
 /** Follows a deletion that has gone through, until its outcome is seen. */
@@ -63,12 +75,12 @@ export const finishingDeletions = (context: GateContext): Job<Hold> => ({
   doing: "finishing",
   holds: () => watchedHolds(context.source, HOLDS, ({ status }) => status.phase === "Finishing"),
   inputsOf: (hold) => (isForDeployment(hold) ? watchedUninstall(context, hold) : []),
-  async run(hold) {
-    const { status, spec } = hold;
+  async run(hold, waitedMs) {
+    const { status } = hold;
     if (status.phase !== "Finishing") return undefined;
     const outcome = isForDeployment(hold)
-      ? await outcomeOfUninstall(context, hold, status.since)
-      : outcomeOfTarget(spec.target, await context.client.find(spec.target, spec.target));
+      ? await outcomeOfUninstall(context, hold, status.since, waitedMs)
+      : await outcomeOfRequest(context, hold);
     const look = lookAt(hold, recordsIn(context.source), Date.now());
     return { hold: await execute(gateSite(context), hold, { ...look, outcome }), isUnsettled: true };
   },

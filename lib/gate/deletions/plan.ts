@@ -2,7 +2,7 @@ import { execute } from "@/lib/admission/executor";
 import type { Job, Ran } from "@/lib/admission/scheduler";
 import { present } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { contentOf, keepDeploymentId, reportsKeepDeployed } from "@/lib/fleet/progress";
+import { keepDeploymentId } from "@/lib/fleet/progress";
 import { isTargeted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { standingOf } from "@/lib/holds/decisions";
@@ -10,11 +10,13 @@ import type { Look, Planned } from "@/lib/holds/facts";
 import { isKeepOverdue } from "@/lib/holds/keeping";
 import { keepOf } from "@/lib/holds/phases";
 import { DECISIONS, HOLDS, type Hold, isOpen } from "@/lib/holds/records";
+import type { KubeClient } from "@/lib/kube/client";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { oncePer } from "@/lib/memo";
 import { digest } from "@/lib/plan/coverage";
 import { clustersOf, type Scope } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
+import { sharedReading } from "@/lib/shared-reading";
 import { assess, scopeOfHold, summaryOf } from "../assess";
 import { blocksWithin, changeOf } from "../change";
 import type { GateContext } from "../context";
@@ -24,7 +26,7 @@ import { isTargetedNow } from "../fresh";
 import { clearedAbove, heldObject, isForDeployment, lookAt, type Records } from "../holds";
 import { inheritanceInputsOf, inheritedApproval } from "../inherited-approval";
 import { keepStepOf } from "../keep";
-import { keepsBefore } from "../keep-order";
+import { mustWaitForKeep } from "../keep-order";
 import { decisionInputsOf, plannedOf, readShownPlans } from "../planned";
 import { isCurrent, isRegistered, recordsIn, watchedHolds } from "../watched";
 
@@ -33,17 +35,13 @@ const releasesOf = oncePer((deployments: BundleDeployment[]) =>
 );
 
 function obstacleOf(fleet: Fleet, hold: Hold, scope: Scope, records: Records): Planned["obstacle"] {
-  const keeps = keepsBefore(fleet, hold, scope, records);
-  if (keepOf(hold.status)) {
-    // Deployments kept together wait for each other only until each is deployed, or none would ever go.
-    const own = isForDeployment(hold) && contentOf(scope.target);
-    return keeps.some((other) => contentOf(other) === own && !reportsKeepDeployed(other)) ? {} : undefined;
-  }
+  const waits = mustWaitForKeep(fleet, hold, scope, records);
+  if (keepOf(hold.status)) return waits ? {} : undefined;
   if (isForDeployment(hold) && isTargeted(fleet, scope.target))
     return { text: "its bundle targets the cluster, and Fleet would install it again", endsBefore: Infinity };
   const [block] = blocksWithin(hold, scope, records);
   if (block) return { text: block.text, endsBefore: block.sequence };
-  return keeps.length ? { text: "Waiting for a keep to finish first" } : undefined;
+  return waits ? { text: "Waiting for a keep to finish first" } : undefined;
 }
 
 /** The deployment as it is now, unless it has been deployed again since it was planned, or is targeted. */
@@ -104,9 +102,12 @@ async function plan(context: GateContext, hold: Hold, object: KubeObject): Promi
   return { hold: next, isUnsettled: !live || isDoubted };
 }
 
+/** A decision on thousands of items is large, and many lists of them at once take gigabytes of an API server's memory. */
+const listingOf = oncePer((client: KubeClient) => sharedReading(() => client.list(DECISIONS, { metadataOnly: true })));
+
 /** A block on a deployment is brought to the hold of its Cluster or the like, unless that hold was made later. */
 async function hasAllDecisions({ client, source }: GateContext) {
-  const stored = await client.list(DECISIONS, { metadataOnly: true });
+  const stored = await listingOf(client)();
   return stored.every(({ metadata }) => source.seen(DECISIONS, metadata.name)?.metadata.uid === metadata.uid);
 }
 

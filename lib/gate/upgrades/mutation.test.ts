@@ -130,6 +130,13 @@ describe("the hold that follows a deployment", () => {
     expect(sightOfUpgrade(hold, deployment).is).toBe(expected);
   });
 
+  test("is withdrawn when it was a return to what the agent was given, and another follows", () => {
+    const returned = write(write(GIVEN_B, specOf("c")), specOf("b"));
+    const own = { status: { phase: "Held", upgrade: awaitedUpgrade(returned) } };
+    expect(own.status.upgrade).toMatchObject({ from: "b", target: "b" });
+    expect(sightOfUpgrade(own, write(returned, specOf("d"))).is).toBe("withdrawn");
+  });
+
   const failing = (type, message, lastUpdateTime = "2030-01-01T00:00:00Z") => ({
     conditions: [{ type, status: "False", message, lastUpdateTime }],
   });
@@ -143,6 +150,17 @@ describe("the hold that follows a deployment", () => {
     ["a dependency", failing("Deployed", "dependent bundle(s) are not ready: [db]"), { is: "waiting" }],
   ])("ends by the agent's report of %s", (_, status, expected) => {
     expect(reportOn(hold.status, { ...GIVEN_B, status: { ...GIVEN_B.status, ...status } })).toMatchObject(expected);
+  });
+
+  test("quotes no error once the values that it may hold are gone", () => {
+    const next = write(GIVEN_B, specOf("c"));
+    const report = reportOn(hold.status, { ...next, status: { ...next.status, ...failing("Deployed", "bad") } });
+    expect([report.is, report.error]).toEqual(["failed", undefined]);
+  });
+
+  test("does not take an error from before its clearance for its own", () => {
+    const status = { ...hold.status, clearance: { at: "2030-01-01T00:05:00Z" } };
+    expect(reportOn(status, { ...GIVEN_B, status: failing("Deployed", "bad") }).is).toBe("waiting");
   });
 
   test("claims no outcome for a version that another has followed unreported", () => {

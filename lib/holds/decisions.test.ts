@@ -1,0 +1,54 @@
+import { expect, test } from "vitest";
+import { decisionOn } from "./decisions";
+import { timesWithdrawn, UNASKED } from "./ending";
+import { outcomeOfObjects } from "./outcomes";
+import { transition } from "./transition";
+
+const AT = "2030-01-01T00:00:00.000Z";
+const HELD = { phase: "Held", episode: 1, heldAt: AT, askedAt: AT, events: [] };
+const made = (...texts) =>
+  texts.map((text, at) => ({ sequence: at + 1, by: text.split(" ")[0], verdict: text.split(" ")[1], at: AT }));
+
+test.each([
+  ["one of two approvals", ["a block", "b approve"], { approvers: 2 }, "block"],
+  ["both approvals", ["a block", "b approve", "c approve"], { approvers: 2 }, "approve"],
+  ["an approval that lapsed", ["a block", "b approve"], { lapsed: 2 }, "block"],
+  ["a rescue that has not worked", ["a block", "b rescue"], { plans: { risk: "data-loss" } }, "block"],
+  ["a rescue that has", ["a block", "b rescue"], { plans: { risk: "routine" } }, "rescue"],
+  ["a rescue and an approval", ["a block", "b rescue", "c approve"], { plans: { risk: "outage" } }, "approve"],
+])("what stands after a block and %s", (_, decisions, more, verdict) => {
+  expect(decisionOn({ ...HELD, ...more }, made(...decisions)).verdict).toBe(verdict);
+});
+
+test.each([
+  ["Hold", { target: { kind: "BundleDeployment" } }, "Held"],
+  ["UpgradeHold", { target: { kind: "BundleDeployment" } }, "Held"],
+  ["Attempt", { target: { kind: "Secret" }, release: "db" }, "Held"],
+  ["Hold", { target: { kind: "Cluster" } }, "Withdrawn"],
+  ["Attempt", { target: { kind: "Namespace" } }, "Withdrawn"],
+])("a blocked %s of %j that nobody asks for again is, after two hours, %s", (kind, spec, phase) => {
+  const look = { of: "look", decisions: made("a block"), newest: 1, target: { is: "waiting" } };
+  expect(transition({ kind, spec, status: HELD }, look, Date.parse(AT) + 7200_000).status.phase).toBe(phase);
+});
+
+test.each([
+  [["withdrawn", "withdrawn"], 2],
+  [["withdrawn", "passed"], 0],
+  [["observed", "observed", "withdrawn"], 1],
+  [["unasked"], 0],
+])("a change whose earlier episodes were %j has come back %i times", (kinds, times) => {
+  const events = kinds.map((kind) =>
+    kind === "unasked" ? { at: AT, kind: "withdrawn", text: UNASKED.observed } : { at: AT, kind },
+  );
+  expect(timesWithdrawn({ ...HELD, events })).toBe(times);
+});
+
+test.each([
+  ["terminating", 3600_000, "waiting", "Waiting for what is still terminating: Claim shop/data"],
+  ["there", 1_000, "waiting", "Waiting for Claim shop/data to go"],
+  ["there", 20_000, "done", "Still on the cluster: Claim shop/data"],
+  ["gone", 0, "done", undefined],
+])("an uninstall whose claim is %s, %i ms after Helm, is %s", (progress, waitedMs, is, text) => {
+  const object = { kind: "Claim", namespace: "shop", name: "data" };
+  expect(outcomeOfObjects([{ object, progress }], waitedMs)).toEqual({ is, text });
+});
