@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { choiceFrom, paramsOf, selectedIn, withValues } from "./choice";
+import { choiceFrom, openingChoice, paramsOf, selectedIn, withValues } from "./choice";
 
 const item = (title, cluster) => ({ id: `${title} ${cluster}`, title, cluster });
 const BARE = { clusters: null, releases: null, items: null };
@@ -47,4 +47,14 @@ it("never selects more than the admin did, whatever comes and goes", () => {
       expect(selected.filter((one) => !before.includes(one))).toEqual([]);
     }),
   );
+});
+
+it("a page that is opened afresh leaves out the cluster that was spared, unless all were", () => {
+  const none = { clusters: null, releases: null, items: null };
+  const selected = (...states) => {
+    const all = states.map((state, at) => ({ id: `${at}`, cluster: `prod-${at}`, title: "db", state }));
+    return selectedIn(all, openingChoice(none, all)).map(({ cluster }) => cluster);
+  };
+  expect(selected("held", "blocked")).toEqual(["prod-0"]);
+  expect(selected("blocked", "blocked")).toEqual(["prod-0", "prod-1"]);
 });

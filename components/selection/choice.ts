@@ -59,6 +59,14 @@ export function choiceFrom(params: ChoiceParams, all: Item[]): Choice {
   return { clusters: isSame ? clusters : new Set(), releases, seen: new Set(all.map(({ id }) => id)) };
 }
 
+/** The same as a page opens, but a cluster or release that was spared is not selected for the admin beside the rest. */
+export function openingChoice(params: ChoiceParams, all: (Item & Pick<DeletionItem, "state">)[]): Choice {
+  const choice = choiceFrom(params, all);
+  const rest = all.filter(({ state }) => state !== "blocked");
+  if (!rest.length || Object.values(params).some((param) => param !== null)) return choice;
+  return { ...choice, clusters: new Set(valuesOf(rest, "clusters")), releases: new Set(valuesOf(rest, "releases")) };
+}
+
 export const paramsOf = (choice: Choice, all: Item[]): ChoiceParams => ({
   clusters: paramOf(choice.clusters, valuesOf(all, "clusters")),
   releases: paramOf(choice.releases, valuesOf(all, "releases")),

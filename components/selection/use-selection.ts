@@ -1,7 +1,16 @@
 import { parseAsString, useQueryStates } from "nuqs";
 import { useEffect, useMemo, useState } from "react";
 import type { DeletionItem } from "@/lib/dashboard/views";
-import { type AxisName, type Choice, choiceFrom, paramsOf, selectedIn, valuesOf, withValues } from "./choice";
+import {
+  type AxisName,
+  type Choice,
+  choiceFrom,
+  openingChoice,
+  paramsOf,
+  selectedIn,
+  valuesOf,
+  withValues,
+} from "./choice";
 
 const PARAMS = { clusters: parseAsString, releases: parseAsString, items: parseAsString };
 const NO_CHOICE = { clusters: null, releases: null, items: null };
@@ -16,7 +25,7 @@ export interface Axis {
 /** The URL is read once, against the items that the page opens with. After that only the admin changes the selection. */
 export function useSelection(all: DeletionItem[]) {
   const [params, setParams] = useQueryStates(PARAMS);
-  const [choice, setChoice] = useState(() => choiceFrom(params, all));
+  const [choice, setChoice] = useState(() => openingChoice(params, all));
   const selection = useMemo(() => {
     const change = (next: Choice) => {
       setChoice(next);

@@ -528,7 +528,7 @@ describe("the guard itself", () => {
     const reading = (...resources) => [{ verbs: ["get", "list"], apiGroups: ["*"], resources }];
     const refusal = (what, text) =>
       eventually(() => expect(guard.kubectl(`delete ${what} --dry-run=server`)).rejects.toThrow(text));
-    await guard.permit(reading("approvals", "guardpolicies", "secrets"));
+    await guard.permit(reading("approvals", "attempts", "guardpolicies", "secrets"));
     await refusal(
       "crd orders.certs.example.com",
       "cannot tell whether it is in use: Missing permission to list orders",

@@ -132,7 +132,7 @@ test("data loss takes two different approvers, and a block between them voids th
 
   await decide(second, "block", "p-two");
   await decide(second, "approve", "p-two");
-  await second.seeing("p-two", { state: "held", approvals: { given: [{ by: "second" }] } });
+  await second.seeing("p-two", { state: "blocked", approvals: { given: [{ by: "second" }] } });
   await decide(stage.admin, "approve", "p-two");
   await holdReaches("two", { phase: "Deleted" });
   await world.uninstalled("prod-1", "p-two");
