@@ -143,10 +143,13 @@ test.runIf(OLDER)("what an older build holds carries on when this one replaces i
     waiting(scene, "cluster", (round) => heldParent(round, "Cluster"), STATES.blocked),
     keeping(scene),
   ]);
-  checks.push(...(await Promise.all(kinds.map(([kind, how]) => approved(scene, kind, how, replaced.given)))));
+  const stopMidway = (kind) => approved(scene, kind, KINDS[kind], replaced.given);
+  checks.push(...(await Promise.all(["deletion", "upgrade"].map(stopMidway))));
+  // Last, and its dashboard is replaced first, or that would give up on its request by itself.
+  checks.push(await stopMidway("crd"));
 
   // As in an upgrade of the chart, the pods go one by one, and the webhooks are registered last.
-  for (const pod of [...rig.pods, second]) {
+  for (const pod of [second, ...rig.pods]) {
     pod.bin = BIN;
     await pod.kill();
     await pod.ready();
