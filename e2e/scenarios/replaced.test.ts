@@ -91,10 +91,9 @@ async function approved(scene, kind, { hold, step }, replaced) {
   await held.by(1, "approve");
   await stopped.given;
   return async () => {
-    // The dashboard that was to repeat an attempt's request is gone.
-    const hasLapsed = async () => kind === "crd" && /lapsed/.test((await held.admin.item()).message);
-    await patiently(`${held.name} to end`, async () => (await held.isDone()) || hasLapsed());
-    if (!(await held.isDone())) await approveToTheEnd(held);
+    // The dashboard that was to repeat an attempt's request is gone, and the approval lasts for whoever asks again.
+    await held.askAgain?.();
+    await patiently(`${held.name} to go through`, held.isDone);
   };
 }
 
