@@ -89,7 +89,8 @@ test("one approval serves for a shipped GitRepo's releases, but not for one that
   // With the agent away, the approval is carried out and the GitRepo still stands.
   await stage.sandbox.fleet.stopAgent("local");
   await stage.admin.decide("approve", items);
-  await expect.poll(() => stage.admin.history("root-a")).toContain("deleted");
+  await stage.admin.seeing("root-a", { message: "Approved. Waiting for the agent to uninstall root-a." });
+  expect(stage.admin.history("root-a")).toEqual(["held", "approved"]);
   const { client } = stage.sandbox.cluster("prod-1");
   const { apiVersion, kind, metadata } = await client.get(DEPLOYMENTS, { namespace: "shipped-grown", name: "app" });
   const ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }];

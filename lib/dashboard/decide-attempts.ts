@@ -1,12 +1,14 @@
 import pLimit from "p-limit";
 import { keepShownPlans } from "@/lib/audit/plans";
 import { recordsIn } from "@/lib/gate/watched";
-import { decideAttempt } from "@/lib/guard/decide";
+import { decideAttempt, Overtaken } from "@/lib/guard/decide";
 import type { Guards } from "@/lib/guard/watch";
 import { ATTEMPTS } from "@/lib/holds/records";
 import { ignoring, messageOf } from "@/lib/kube/errors";
 import { attemptIdOf, isAttemptId } from "@/lib/pending/attempts";
 import type { PendingItem } from "@/lib/pending/items";
+import { policiesOf } from "@/lib/policy/policies";
+import { GATE_POLICIES } from "@/lib/policy/records";
 import { approvalMinutes, approversFor } from "@/lib/policy/ruling";
 import type { LiveSource } from "@/lib/store/live-source";
 import { approvalsAfter, asShown, type Decider, parsed } from "./decide";
@@ -39,6 +41,13 @@ async function storedBefore(
   return new Map((await Promise.all(found)).flat());
 }
 
+/** An attempt's approvals are counted only once, as one is given, so a watch that is down must not make it take two. */
+async function withCurrentPolicies(source: LiveSource) {
+  const records = recordsIn(source);
+  const stored = source.problemWith(GATE_POLICIES) && (await source.client.list(GATE_POLICIES).catch(ignoring(403)));
+  return stored ? { ...records, policies: policiesOf(stored) } : records;
+}
+
 /** Checks all the items before it stores any. Each is then stored on its own cluster, so one can fail alone. */
 export async function decideAttempts({ source, trackers, guards, user, standing }: Decider, body: unknown) {
   const request = parsed(body);
@@ -50,7 +59,7 @@ export async function decideAttempts({ source, trackers, guards, user, standing 
   const current = () => trackers.flatMap((tracker) => tracker.items()).filter(({ id }) => shown.has(id));
   if (verdict === "approve") await Promise.all(trackers.map((tracker) => tracker.refresh(current())));
   const items = new Map(current().map((item) => [item.id, item]));
-  const seen = standing(recordsIn(source));
+  const seen = standing(await withCurrentPolicies(source));
   const pending = [...shown]
     .filter(([id]) => !repeated.has(id))
     .map(([id, revision]) => asShown(items.get(id), revision, { ...request, user }, seen));
@@ -75,11 +84,14 @@ export async function decideAttempts({ source, trackers, guards, user, standing 
     pending.map((item) =>
       limit(() => decideOne(item)).then(
         () => [],
-        (error) => [`${item.guarded?.cluster}: ${messageOf(error)}`],
+        (error) => [{ text: `${item.guarded?.cluster}: ${messageOf(error)}`, isRefusal: error instanceof Overtaken }],
       ),
     ),
   ).then((results) => results.flat());
-  if (failures.length)
-    throw new Refusal(409, `Decided ${pending.length - failures.length} of ${pending.length}. Not on ${failures[0]}`);
+  const decided = `Decided ${pending.length - failures.length} of ${pending.length}.`;
+  // A write that failed may have been stored all the same.
+  const unknown = failures.find(({ isRefusal }) => !isRefusal);
+  if (unknown) throw new Refusal(502, `${decided} Look at what became of it on ${unknown.text}`);
+  if (failures[0]) throw new Refusal(409, `${decided} Not on ${failures[0].text}`);
   return { name: pending[0]?.guarded?.attempt.metadata.name ?? [...repeated.values()][0] ?? "" };
 }

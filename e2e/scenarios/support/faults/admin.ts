@@ -51,8 +51,6 @@ export function adminOf({ browser, witness, record, dice }, pending) {
     await witness.expect(decision);
     await noteAnswer(decision, await browser.decide({ verdict, reason, items: [{ id, revision }], confirm }));
     decision.stored = await decision.find();
-    // An attempt's decision is answered so when any of its writes fails, also one that comes after it was stored.
-    if (decision.stored && /^Decided 0 of 1/.test(decision.refusal)) decision.refusal = undefined;
     return decision;
   }
 
