@@ -59,7 +59,8 @@ export function sendUpdate(task: Task, mutated: (old: BundleDeployment) => Promi
   return send(task, "BundleDeployment", mutated, (old, next, asked) => {
     if (isDeepStrictEqual(next.spec, old.spec)) return;
     const version = next.spec?.deploymentID;
-    if (version && version !== world.versionGiven) {
+    const wasKeptFromAgent = !old.spec?.deploymentID && version !== old.status?.appliedDeploymentID;
+    if (version && (version !== world.versionGiven || wasKeptFromAgent)) {
       world.onDeed({ kind: old.kind, version, ...asked });
       world.versionGiven = version;
     }

@@ -30,7 +30,7 @@ const CLEARANCE_MS = {
 };
 
 const isAlike = (a: unknown, b: unknown) =>
-  isDeepStrictEqual(JSON.parse(JSON.stringify([a])), JSON.parse(JSON.stringify([b])));
+  a === b || isDeepStrictEqual(JSON.parse(JSON.stringify([a])), JSON.parse(JSON.stringify([b])));
 
 const changed = (status: HoldStatus, changes: Partial<HoldStatus>) =>
   Object.entries(changes).every(([key, value]) => isAlike(status[key as keyof HoldStatus], value))

@@ -24,8 +24,8 @@ function notePhase(history: History, hold: Hold, before?: Hold) {
   world.trace?.push(`      ${keyOf(hold)} is ${status.phase}`);
   recorded.add(`${keyOf(hold)} ${status.phase}`);
   if (before?.status.phase === "Begun") history.begunUntil.set(keyOf(before), world.now);
-  if (status.phase === "Held") history.done.delete(`kept ${keyOf(hold)}`);
-  if (status.phase === "Keeping" && before?.status.phase === "Held") {
+  if (status.phase === "Held" || status.phase === "Withdrawn") history.done.delete(`kept ${keyOf(hold)}`);
+  if (status.phase === "Keeping" && !recorded.has(`keep${status.keep.decision}`)) {
     recorded.add(`keep${status.keep.decision}`);
     goesAhead(history, hold, "kept ");
   }
