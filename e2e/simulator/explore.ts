@@ -1,5 +1,5 @@
 import { Run } from "./run";
-import { SCENES, type Scene } from "./scenes";
+import { SCENES, type Scene, VARIATIONS } from "./scenes";
 import { type Actor, MISHAPS, type Move } from "./task";
 
 /** Makes up a schedule from a seed, a move at a time. */
@@ -30,7 +30,8 @@ function moveOf(actor: Actor, random: () => number): Move {
 }
 
 function* movesOf({ actors, opening }: Scene, run: Run, random: () => number): Generator<Move> {
-  for (const name of opening) if (random() < 0.85) yield { actor: actors.find((one) => one.name === name) as Actor };
+  const first = [...VARIATIONS.filter(() => random() < 0.25), ...opening.filter(() => random() < 0.85)];
+  for (const name of first) yield { actor: actors.find((one) => one.name === name) as Actor };
   // Each schedule does without some actors, so that the others meet more often.
   const present = actors.filter(({ weight }) => random() < (weight > 2 ? 0.9 : 0.6));
   for (let tries = 0; tries < MOVES.most * 30; tries++) {

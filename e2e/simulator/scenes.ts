@@ -121,7 +121,7 @@ const SURROUNDINGS: Actor[] = [
   ...Object.entries({ 16: 1.5, 31: 1, 70: 1, 660: 0.5, 3700: 0.5 }).map(([seconds, weight]) =>
     changing(`${seconds} s pass`, weight, (world) => (world.now += Number(seconds) * 1000)),
   ),
-  changing("a volume is made", 2, (world) => world.setVolumes(world.volumes + 1)),
+  changing("a volume is made", 4, (world) => world.setVolumes(world.volumes + 1)),
   changing("all volumes are removed", 1, (world) => world.setVolumes(0)),
   changing("the policy takes two approvers, or one again", 1, (world) =>
     world.change({ approvers: 3 - world.conditions.approvers }),
@@ -160,6 +160,9 @@ const FLEET_OBJECTS = [
 
 const PRUNED = ["a commit prunes the Bundle", "Fleet deletes the deployment", "gate A follows the deployment"];
 const DELETING = [...AT_GATE, ...PRUNING, ...leading(DEPLOYMENT)];
+
+/** Some schedules begin with these. */
+export const VARIATIONS = ["all volumes are removed", "the policy takes two approvers, or one again"];
 
 export const SCENES: Scene[] = [
   {
