@@ -16,9 +16,10 @@ export async function bringDecision(site: Site, decision: Decided, holds: { deci
   const limit = pLimit(PARALLEL_WRITES);
   const brought: Look = { of: "look", decisions: [], newest: decision.sequence, brought: decision.sequence };
   // A Cluster or the like would take its deployments with it, so its hold must hear of the decision first.
+  const isDeletion = holds.decided.some((hold) => kindOf(hold) !== "upgrade");
   const requests = await Promise.all(
     holds.all
-      .filter((hold) => kindOf(hold) === "request")
+      .filter((hold) => isDeletion && kindOf(hold) === "request")
       .map((hold) => (isOpen(hold) ? limit(executeOnLatest, site, hold, () => brought) : hold)),
   );
   const used = requests.flatMap(({ status }) => (status && usedClearance(status, site.now())) ?? []);
