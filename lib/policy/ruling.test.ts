@@ -105,9 +105,9 @@ test.each([
   ["Withdrawn", "2030-01-01T23:00:00Z", false],
   ["Withdrawn", "2030-01-02T01:00:00Z", "observed"],
   ["Lost", "2030-01-01T01:00:00Z", "observed"],
-])("a deletion that was held, ended as %s at midnight and comes again at %s passes as: %s", (phase, now, expected) => {
+])("an upgrade that was held, ended as %s at midnight and comes again at %s passes as: %s", (phase, now, expected) => {
   const status = { phase, episode: 1, heldFor: ["data-loss"], events: [{ at: "2030-01-01T00:00:00Z" }] };
-  const again = afterRefusal({ spec: { target: {} }, status }, { by: "Fleet" }, Date.parse(now));
+  const again = afterRefusal({ kind: "UpgradeHold", spec: { target: {} }, status }, { by: "Fleet" }, Date.parse(now));
   expect(passes({ observeOnly: true }, plan("data-loss"), { heldFor: again.heldFor })).toBe(expected);
 });
 

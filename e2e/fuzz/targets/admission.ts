@@ -2,6 +2,7 @@ import assert from "node:assert";
 import jsonPatch from "fast-json-patch";
 import { OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
 import * as world from "@/lib/pending/world.fixture";
+import { requestIn } from "@/lib/webhook/review";
 import { MIB, nested } from "../blow-ups";
 import { pick } from "../recipe";
 import { damaged, edited, jsonOf } from "../spoil";
@@ -114,6 +115,7 @@ export const admission: Target<Input> = {
     const { status, answer, logged } = await post(start.route, body);
     assertFitToShow(answer.error, answer.response?.status, logged);
     if (status === 400) return "turned away";
+    if (!answer.response.allowed && !requestIn(body.toString())) return "refused as malformed";
     const { request } = JSON.parse(body.toString());
     assert.equal(answer.response.uid, request.uid);
     if (!answer.response.allowed) return "refused";
