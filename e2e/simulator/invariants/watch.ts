@@ -10,6 +10,9 @@ import { checkEvent } from "./outcomes";
 
 /** Sees each write, deed and answer as it happens. Each write to a cluster must have its record first. */
 
+/** Both deploys of a keep have an ID that ends alike. */
+const endingOf = (id = "") => id.slice(id.lastIndexOf("-"));
+
 function noteDecision({ world }: History, { requestId, sequence, at }: Decided, hold?: Hold) {
   const given = world.decisions[Number(requestId)] as Given;
   given.stored ??= { sequence, at: Date.parse(at) };
@@ -23,10 +26,11 @@ function notePhase(history: History, hold: Hold, before?: Hold) {
   world.count(status.phase);
   world.trace?.push(`      ${keyOf(hold)} is ${status.phase}`);
   recorded.add(`${keyOf(hold)} ${status.phase}`);
-  if (before?.status.phase === "Begun") history.begunUntil.set(keyOf(before), world.now);
+  if (before?.status.phase === "Begun")
+    history.begunUntil.set(keyOf(before), Math.min(world.now, Date.parse(before.status.clearance.until)));
   if (status.phase === "Held" || status.phase === "Withdrawn") history.done.delete(`kept ${keyOf(hold)}`);
-  if (status.phase === "Keeping" && !recorded.has(`keep${status.keep.decision}`)) {
-    recorded.add(`keep${status.keep.decision}`);
+  if (status.phase === "Keeping" && !recorded.has(`keep ${status.keep.decision}`)) {
+    recorded.add(`keep ${status.keep.decision}`).add(endingOf(status.keep.deploymentID));
     goesAhead(history, hold, "kept ");
   }
   if (status.phase === "Begun" || status.phase === "Finishing")
@@ -75,8 +79,8 @@ function noteWrite(history: History, object: KubeObject, before?: KubeObject) {
   if (HOLD_KINDS.includes(object.kind)) return noteHold(history, object as Hold, before as Hold | undefined);
   if (object.kind === "Decision") return noteDecision(history, (object as Decision).spec);
   if (object.kind === "Approval") return notePass(history, object.metadata.name);
-  const { deploymentID = "", options } = (object as BundleDeployment).spec ?? {};
-  if (options?.keepResources && !history.recorded.has(deploymentID.split("-").at(-1) ?? ""))
+  const { deploymentID, options } = (object as BundleDeployment).spec ?? {};
+  if (options?.keepResources && !history.recorded.has(endingOf(deploymentID)))
     history.world.breaks("record first", "no hold had named this keep");
 }
 
@@ -88,7 +92,7 @@ function noteDeed(history: History, deed: Deed) {
     world.holds.some((now) => keyOf(now) === keyOf(hold) && now.status.phase !== "Withdrawn");
   const begun = world.holds.filter(({ status }) => status.phase === "Begun");
   // One that was withdrawn before the webhook read it has no part in this.
-  const counts = (hold: Hold) => stands(hold) || (history.begunUntil.get(keyOf(hold)) ?? 0) > sentAt;
+  const counts = (hold: Hold) => stands(hold) || (history.begunUntil.get(keyOf(hold)) ?? 0) >= sentAt;
   const own = [...begun, ...open].find((hold) => hold.spec.target.kind === kind && counts(hold));
   if (own) goesAhead(history, own);
   if (kind === "Cluster" && world.deployment)
