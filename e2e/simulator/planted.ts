@@ -57,8 +57,8 @@ export const PLANTED_BUGS = [
   }),
   ...inFile("lib/holds/phases.ts", {
     "A Cluster that has begun covers its deployments for ever": [
-      "isLive(clearance, now - COVERS_FOR_MS)",
-      '(status.phase === "Begun" || isLive(clearance, now - COVERS_FOR_MS))',
+      "stillCovers(clearance, now)",
+      '(status.phase === "Begun" || stillCovers(clearance, now))',
     ],
   }),
   ...inFile("lib/holds/waiting.ts", {

@@ -5,7 +5,7 @@ import { isInHistory } from "./ending";
 import { type Effect, type Look, type Planned, type Step, step } from "./facts";
 import { type Count, countApprovals, groundsOf } from "./grounds";
 import { keepContinued, keepStarted } from "./keeping";
-import { ageOf, clearanceOf, isLive, keepOf, lapsed, moved, stopped, timeOf, withEvent } from "./phases";
+import { ageOf, clearanceOf, isLive, keepOf, lapsed, moved, stillCovers, stopped, timeOf, withEvent } from "./phases";
 import { type Hold, kindOf } from "./records";
 import type { Clearance, Grounds, HoldStatus } from "./state";
 
@@ -139,7 +139,7 @@ function decided(hold: Hold, look: Judged, now: number): Step {
   const standing = standingOf(hold.status, look.decisions);
   const { other } = standing;
   if (above && !other)
-    return planned.obstacle
+    return planned.obstacle || !stillCovers(above, now)
       ? step(stopped(hold.status, now))
       : cleared(hold, { kind: above.kind, decision: above.decision }, look, now);
   const count = countApprovals(standing, planned, now);

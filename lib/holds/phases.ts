@@ -31,11 +31,13 @@ export const hasGoneThrough = (status: HoldStatus) => !isOpenPhase(status) && st
 export const hasBegun = (status: HoldStatus) =>
   status.phase === "Begun" || keepOf(status) !== undefined || hasGoneThrough(status);
 
+export const stillCovers = (clearance: Clearance, now: number) => isLive(clearance, now - COVERS_FOR_MS);
+
 /** The clearance that has been used, for as long as it also covers what follows from that. */
 export function usedClearance(status: HoldStatus, now: number) {
   const clearance = clearanceOf(status);
   const isUsed = status.phase === "Begun" || hasGoneThrough(status);
-  return clearance && isUsed && isLive(clearance, now - COVERS_FOR_MS) ? clearance : undefined;
+  return clearance && isUsed && stillCovers(clearance, now) ? clearance : undefined;
 }
 
 export const unusedPasses = (status: HoldStatus) =>

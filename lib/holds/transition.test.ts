@@ -110,6 +110,15 @@ describe("races", () => {
     expect(usedClearance(status, NOW + 60 * MINUTE)).toBeUndefined();
   });
 
+  test("a leader that stalled does not clear a deployment on a cover that has ended since", () => {
+    const above = (until: number) => ({
+      ...plan([]),
+      above: { kind: "approval" as const, newest: 1, until: timeOf(until) },
+    });
+    expect(after(DEPLOYMENT, refusal, above(NOW)).status.phase).toBe("Clearing");
+    expect(after(DEPLOYMENT, refusal, above(NOW - 60 * MINUTE)).status.phase).toBe("Held");
+  });
+
   test("an upgrade is not withdrawn while a write that was let through can still commit", () => {
     const begun = after(UPGRADE, refusal, approved, request);
     expect(after(begun, back("7")).status.phase).toBe("Begun");
