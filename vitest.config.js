@@ -3,6 +3,9 @@ import { defineConfig } from "vitest/config";
 /** These replace a module, so each needs the others loaded anew. */
 const MOCKING = ["lib/cli/help.test.ts", "lib/kube/transport.test.ts"];
 
+/** Each needs clusters of its own for one long test, so they run only with `npm run test:campaigns`. */
+const CAMPAIGNS = ["e2e/scenarios/random-changes.test.ts", "e2e/scenarios/many-clusters.test.ts"];
+
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
@@ -27,6 +30,7 @@ export default defineConfig({
         test: {
           name: "scenarios",
           include: ["e2e/scenarios/*.test.ts"],
+          exclude: process.env.CAMPAIGNS ? [] : CAMPAIGNS,
           // Each file starts several API servers, and spends about a third of its time waiting.
           maxWorkers: 2,
           isolate: false,

@@ -67,8 +67,9 @@ test("blocking takes one click, and other pages follow without a reload", async 
   await expect(rows(watching, "Pending deletions", LONGHORN)).toHaveText(/^Held/);
 
   await openDeletion(page, LONGHORN);
+  await expect(page.getByRole("checkbox", { name: "prod-1" })).not.toBeChecked();
   await button(page, /^Block/).click();
-  await expect(rows(page, "Releases")).toHaveText(Array(8).fill(/^Blocked/));
+  await expect(rows(page, "Releases")).toHaveText(Array(4).fill(/^Blocked.*prod-2/));
   await expect(page.getByText("It stays held until you end its cause")).toBeVisible();
   await expect(rows(watching, "Pending deletions", LONGHORN)).toHaveText(/^Blocked/);
   expect(await violationsOn(page)).toEqual([]);

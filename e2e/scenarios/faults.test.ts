@@ -21,6 +21,7 @@ import { WORKSPACE, worldOf } from "./support/world";
 /** docs/faults.md describes the suite. */
 
 const IS_LONG = Boolean(process.env.FAULT_ROUNDS);
+const IS_CAMPAIGN = IS_LONG || Boolean(process.env.CAMPAIGNS);
 const ROUNDS = Number(process.env.FAULT_ROUNDS ?? 6);
 const SEED = process.env.FAULT_SEED ?? "1";
 const STORIES = new RegExp(process.env.FAULT_STORIES ?? "");
@@ -265,25 +266,29 @@ test("without the management cluster, pages show what they had and say since whe
   await expect.poll(sync).toEqual({ state: "live" });
 });
 
-test("in seeded rounds, nothing goes unapproved, no decision is lost, and what is approved completes", {
-  timeout: 600_000 + ROUNDS * 30_000,
-}, async () => {
-  record.resetCounts();
-  const options = { rounds: ROUNDS, atOnce: AT_ONCE, seed: SEED, isLong: IS_LONG, only: STORIES };
-  // A round whose release is gone would only wait until its patience ran out.
-  await Promise.race([playRounds({ rig, browser, witness, record }, options), witness.harmed]);
-  await Promise.all(CLUSTERS.map(worldOf(rig).afterCollection));
-  await witness.check();
+test.runIf(IS_CAMPAIGN)(
+  "in seeded rounds, nothing goes unapproved, no decision is lost, and what is approved completes",
+  {
+    timeout: 600_000 + ROUNDS * 30_000,
+  },
+  async () => {
+    record.resetCounts();
+    const options = { rounds: ROUNDS, atOnce: AT_ONCE, seed: SEED, isLong: IS_LONG, only: STORIES };
+    // A round whose release is gone would only wait until its patience ran out.
+    await Promise.race([playRounds({ rig, browser, witness, record }, options), witness.harmed]);
+    await Promise.all(CLUSTERS.map(worldOf(rig).afterCollection));
+    await witness.check();
 
-  const relays = [...rig.pods.map(({ relay }) => relay), ...Object.values(rig.routes)];
-  const totals = {
-    "watches answered with 410": sum(relays.map(({ counts }) => counts.gone)),
-    violations: record.violations.length,
-  };
-  if (IS_LONG) console.table(Object.fromEntries(Object.entries({ ...record.counts, ...totals }).sort()));
-  expect(record.violations).toEqual([]);
-  expect(record.counts.rounds).toBe(ROUNDS);
-});
+    const relays = [...rig.pods.map(({ relay }) => relay), ...Object.values(rig.routes)];
+    const totals = {
+      "watches answered with 410": sum(relays.map(({ counts }) => counts.gone)),
+      violations: record.violations.length,
+    };
+    if (IS_LONG) console.table(Object.fromEntries(Object.entries({ ...record.counts, ...totals }).sort()));
+    expect(record.violations).toEqual([]);
+    expect(record.counts.rounds).toBe(ROUNDS);
+  },
+);
 
 /** Last, since a hold on a Cluster is planned again whenever one of its releases changes. */
 test("a Cluster cannot be approved while one of its deployments is blocked, and says so", async () => {

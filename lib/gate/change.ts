@@ -2,6 +2,7 @@ import { EVERY_WORKSPACE } from "@/lib/access/visitor";
 import { present, someOf } from "@/lib/collections";
 import { LABEL } from "@/lib/fleet/types";
 import { isBlocked, standingOf } from "@/lib/holds/decisions";
+import { moved } from "@/lib/holds/phases";
 import type { Hold } from "@/lib/holds/records";
 import type { KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
@@ -33,7 +34,8 @@ const heldWithin = (own: Hold, scope: Scope, records: Records) =>
 export function blocksWithin(own: Hold, scope: Scope, records: Records) {
   const blocks = openWithin(own, scope, records.holds).flatMap((hold) => {
     const decisions = decidedOn(hold, records, Date.now());
-    const { other } = standingOf(hold.status, decisions);
+    // Its deed may have begun in vain, and a block have been acknowledged since, with the watch behind.
+    const { other } = standingOf(moved(hold.status, { phase: "Held" }), decisions);
     if (other?.verdict !== "block") return [];
     const { plans } = hold.status;
     const what = plans?.titles.length ? `${someOf(plans.titles)} on ${someOf(plans.clusters)}` : hold.spec.target.name;

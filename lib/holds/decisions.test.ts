@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { decisionOn } from "./decisions";
+import { cameTooLate, decisionOn } from "./decisions";
 import { timesWithdrawn, UNASKED } from "./ending";
 import { outcomeOfObjects } from "./outcomes";
 import { transition } from "./transition";
@@ -51,4 +51,11 @@ test.each([
 ])("an uninstall whose claim is %s, %i ms after Helm, is %s", (progress, waitedMs, is, text) => {
   const object = { kind: "Claim", namespace: "shop", name: "data" };
   expect(outcomeOfObjects([{ object, progress }], waitedMs)).toEqual({ is, text });
+});
+
+test.each([
+  ["was not yet acknowledged", undefined, true],
+  ["was acknowledged", 1, false],
+])("a block that %s when its Cluster's deletion began, by a gate that had seen it, is late: %s", (_, heard, isLate) => {
+  expect(cameTooLate({ ...HELD, heard }, made("a block")[0], { kind: "approval", at: AT, newest: 1 })).toBe(isLate);
 });

@@ -13,7 +13,10 @@ export const wasRefused = ({ events }: HoldStatus, sequence: number) =>
 export function cameTooLate(status: HoldStatus, { verdict, sequence }: Decided, above?: Clearance) {
   if (wasRefused(status, sequence)) return true;
   if (verdict === "approve") return false;
-  if (!hasBegun(status)) return above !== undefined && sequence > above.newest;
+  // A gate can have seen a decision and not yet its hold, so one that was never acknowledged is late in any case.
+  // The first release acknowledged without noting that.
+  const counted = above?.at ? Math.min(above.newest, status.heard ?? 0) : above?.newest;
+  if (!hasBegun(status)) return counted !== undefined && sequence > counted;
   const newest = status.phase === "Keeping" ? status.newest : clearanceOf(status)?.newest;
   return newest !== undefined && sequence > newest;
 }

@@ -5,11 +5,13 @@ import { bundleOfRelease } from "@/lib/fleet/agent";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import type { Outcome } from "@/lib/holds/facts";
 import { outcomeOfObjects, outcomeOfTarget } from "@/lib/holds/outcomes";
+import { clearanceOf } from "@/lib/holds/phases";
 import { HOLDS, type Hold, PLAN_SETS, plansIn, targetOf } from "@/lib/holds/records";
 import { addressText } from "@/lib/kube/object";
 import { isSetOff } from "@/lib/plan/causes/shipped";
 import type { Installed } from "@/lib/plan/cluster-index";
 import { releaseName } from "@/lib/plan/headline";
+import { described } from "@/lib/plan/ledger";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { progressIn } from "@/lib/plan/progress";
 import type { GateContext } from "../context";
@@ -61,11 +63,21 @@ async function outcomeOfUninstall(context: GateContext, hold: Hold, since: strin
   return outcomeOfObjects(objects, waitedMs);
 }
 
+/** Fleet's objects that go with a Cluster or the like, and are still there. */
+function coveredLeft({ source }: GateContext, { status }: Hold) {
+  const [fleet, covers] = [source.fleet(), new Set(clearanceOf(status)?.covers)];
+  const all = covers.size ? [...fleet.others, ...fleet.all(BUNDLE_DEPLOYMENTS)] : [];
+  return all.filter(({ metadata }) => covers.has(metadata.uid ?? "")).map(described);
+}
+
 /** A deleted Cluster takes its route with it, and its deployments pass with no hold of their own. */
-async function outcomeOfRequest({ client }: GateContext, { spec: { target }, status }: Hold): Promise<Outcome> {
-  const outcome = outcomeOfTarget(target, await client.find(target, target));
-  const hasUninstalls = status.plans?.clusters.some((cluster) => cluster !== MANAGEMENT);
-  return outcome.is === "done" && hasUninstalls
+async function outcomeOfRequest(context: GateContext, hold: Hold): Promise<Outcome> {
+  const { target } = hold.spec;
+  const outcome = outcomeOfTarget(target, await context.client.find(target, target));
+  if (outcome.is !== "done") return outcome;
+  const left = coveredLeft(context, hold);
+  if (left.length) return { is: "waiting", text: `Waiting for ${someOf(left)} to go` };
+  return hold.status.plans?.clusters.some((cluster) => cluster !== MANAGEMENT)
     ? { is: "done", text: `That is the ${target.kind} itself: the uninstalls that follow from it were not seen` }
     : outcome;
 }
