@@ -59,17 +59,19 @@ function perform(context: GateContext, effect: Effect, hold: Hold, { object, pla
   }
 }
 
-function logEvents({ log }: GateContext, hold: Hold, began: string) {
+/** The last event, if it is new since `began` and tells of a lapse or of what became of the hold. */
+function lineOf(hold: Hold, began: string) {
   const { kind, namespace, name } = hold.spec.target;
   const what = hold.status.upgrade ? `Upgrade of ${namespace}/${name}` : `${kind} ${name}`;
   const event = hold.status.events.at(-1);
-  if (event && event.at >= began && (event.kind === "lapsed" || !isOpen(hold))) log(`${what}: ${event.text}`);
+  return event && event.at >= began && (event.kind === "lapsed" || !isOpen(hold)) ? `${what}: ${event.text}` : "";
 }
 
 /** Once the Lease is lost, whatever was gathered may be as old as the pause that lost it. */
 export function gateSite(context: GateContext, basis: Basis = {}): Site {
   const stored = siteOn(context.client);
   const began = nowText();
+  let logged = "";
   const whileLeading = () => {
     if (context.stopping.aborted) throw new KubeError(409, "This replica no longer acts");
   };
@@ -78,7 +80,9 @@ export function gateSite(context: GateContext, basis: Basis = {}): Site {
     async write(hold) {
       whileLeading();
       const written = await stored.write(hold);
-      logEvents(context, written, began);
+      const line = lineOf(written, began);
+      if (line && line !== logged) context.log(line);
+      logged = line;
       return written;
     },
     async perform(effect, hold) {

@@ -59,3 +59,14 @@ test.each([
 ])("a block that %s when its Cluster's deletion began, by a gate that had seen it, is late: %s", (_, heard, isLate) => {
   expect(cameTooLate({ ...HELD, heard }, made("a block")[0], { kind: "approval", at: AT, newest: 1 })).toBe(isLate);
 });
+
+test("a cause whose words stay the same still follows its commit, so that one prune is one page", () => {
+  const hold = { kind: "Hold", spec: { target: {} }, status: { ...HELD, cause: { text: "Pruned", key: "old" } } };
+  const look = {
+    of: "look",
+    decisions: [],
+    newest: 0,
+    target: { is: "waiting", cause: { text: "Pruned", key: "new" } },
+  };
+  expect(transition(hold, look, Date.parse(AT)).status.cause.key).toBe("new");
+});

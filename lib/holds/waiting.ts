@@ -38,7 +38,8 @@ function expired(hold: Hold, look: Look, now: number): Step | undefined {
 
 /** Also in the event that opened this episode, so that history keeps it when the next one starts. */
 function withCause(status: HoldStatus, cause: Cause | undefined): HoldStatus {
-  if (!cause || cause.text === status.cause?.text) return status;
+  // The key has the commit, which the text need not name, and holds with different keys are on different pages.
+  if (!cause || (cause.text === status.cause?.text && cause.key === status.cause.key)) return status;
   const events = status.events.map((event) =>
     event.kind === "held" && event.at === status.heldAt ? { ...event, text: cause.text } : event,
   );

@@ -22,7 +22,7 @@ export function checkAnswer(history: History, given: Given) {
   const key = keyOf(given.hold);
   if (given.answer === "refused") {
     const isLate = ["Begun", "Keeping", "Withdrawn", "Finishing"].some((phase) => recorded.has(`${key} ${phase}`));
-    if (!isLate && history.clusterBegunAt < 0) world.breaks("a block wins", "it was refused, and nothing had begun");
+    if (!isLate && !history.hasClusterBegun) world.breaks("a block wins", "it was refused, and nothing had begun");
     return;
   }
   if (!given.stored) world.breaks("no decision is lost", "it was acknowledged, and is not stored");

@@ -21,6 +21,8 @@ export class History {
   readonly latePasses = new Set<string>();
   /** When the Cluster's deletion last began, with grounds. */
   clusterBegunAt = -Infinity;
+  /** Also by a write that came too late for its request, which nobody who reads the hold can tell. */
+  hasClusterBegun = false;
 
   constructor(readonly world: World) {}
 

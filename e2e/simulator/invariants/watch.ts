@@ -35,6 +35,7 @@ function notePhase(history: History, hold: Hold, before?: Hold) {
   }
   if (status.phase === "Begun" || status.phase === "Finishing")
     recorded.add(`used approval-${status.clearance?.passes}`);
+  if (status.phase === "Begun" && isCluster(hold)) history.hasClusterBegun = true;
   if (status.phase === "Begun" && isCluster(hold) && groundsFor(history, { kind: "Cluster" }, hold))
     history.clusterBegunAt = world.now;
 }
