@@ -3,9 +3,8 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { decisionOn } from "@/lib/holds/decisions";
 import type { Look } from "@/lib/holds/facts";
-import { clearanceOf, usedClearance } from "@/lib/holds/phases";
+import { clearanceOf, isLive, usedClearance } from "@/lib/holds/phases";
 import { type Decision, type Hold, isOpen, kindOf, targetOf } from "@/lib/holds/records";
-import type { Clearance } from "@/lib/holds/state";
 import { addressText, type KubeObject } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { oncePer } from "@/lib/memo";
@@ -26,13 +25,16 @@ const coveringHolds = oncePer((holds: Hold[]) =>
   ),
 );
 
-/** The used clearances of the deletions, such as a Cluster's, that this object follows from. */
-const coveringClearances = (holds: Hold[], uid: string, now: number): Clearance[] =>
-  (coveringHolds(holds).get(uid) ?? []).flatMap(({ hold }) => usedClearance(hold.status, now) ?? []);
+/** The deletions, such as a Cluster's, that this object follows from, with their used clearances. */
+const covering = (holds: Hold[], uid: string, now: number) =>
+  (coveringHolds(holds).get(uid) ?? []).flatMap(({ hold: { status } }) => {
+    const clearance = usedClearance(status, now);
+    return clearance ? { clearance, isInDoubt: status.phase === "Begun" && !isLive(clearance, now) } : [];
+  });
 
-/** The one that takes the object with it. */
+/** The clearance that takes the object with it. One that began and has run out may have come to nothing, and does not. */
 export const clearedAbove = ({ holds }: Pick<Records, "holds">, uid: string, now: number) =>
-  coveringClearances(holds, uid, now).find(({ kind }) => kind !== "keep");
+  covering(holds, uid, now).find(({ clearance, isInDoubt }) => clearance.kind !== "keep" && !isInDoubt)?.clearance;
 
 /** The decisions about each item's episode, oldest first, by `decisionKey`. */
 const decisionsByItem = oncePer((decisions: Decision[]) => {
@@ -71,7 +73,8 @@ export const recordsOf = (
 export function decisionsOn(hold: Hold, { holds, decisions, about }: Records, now: number): Decision[] {
   const own = about.get(decisionKey(hold.metadata.name, hold.status.episode));
   if (own || kindOf(hold) === "upgrade") return own ?? [];
-  const keep = coveringClearances(holds, hold.spec.target.uid, now).find(({ kind }) => kind === "keep")?.decision;
+  const keep = covering(holds, hold.spec.target.uid, now).find(({ clearance }) => clearance.kind === "keep")?.clearance
+    .decision;
   return keep ? decisions.filter(({ spec }) => spec.sequence === keep) : [];
 }
 
@@ -98,6 +101,7 @@ export const lookAt = (hold: Hold, records: Records, now: number): Look => ({
   decisions: decidedOn(hold, records, now),
   newest: newestOf(records.decisions),
   above: kindOf(hold) === "upgrade" ? undefined : clearedAbove(records, hold.spec.target.uid, now),
+  mayFollow: covering(records.holds, hold.spec.target.uid, now).some(({ isInDoubt }) => isInDoubt),
 });
 
 /** The held object as the store has it. The store has no CRDs, and of those only the name matters. */

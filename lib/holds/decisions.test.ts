@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { clearedAbove } from "@/lib/gate/holds";
 import { cameTooLate, decisionOn } from "./decisions";
 import { timesWithdrawn, UNASKED } from "./ending";
+import { mayProceed } from "./may-proceed";
 import { outcomeOfObjects } from "./outcomes";
 import { transition } from "./transition";
 
@@ -69,4 +71,26 @@ test("a cause whose words stay the same still follows its commit, so that one pr
     target: { is: "waiting", cause: { text: "Pruned", key: "new" } },
   };
   expect(transition(hold, look, Date.parse(AT)).status.cause.key).toBe("new");
+});
+
+test("a block that has a recent first approval does not end for want of a request", () => {
+  const decisions = made("a block", "b approve");
+  decisions[1].at = "2030-01-01T01:59:00.000Z";
+  const hold = { kind: "Attempt", spec: { target: {} }, status: { ...HELD, approvers: 2, decisions } };
+  const look = { of: "look", decisions: [], newest: 0, target: { is: "waiting" } };
+  expect(transition(hold, look, Date.parse(AT) + 7200_000).status.phase).toBe("Held");
+});
+
+test("a guard that has counted an approval lets nothing through once its attempt is withdrawn", () => {
+  const hold = { kind: "Attempt", spec: { target: {} }, status: { ...HELD, phase: "Withdrawn" } };
+  expect(mayProceed(hold, { of: "request", isAllowed: true }, 0)).toBe(false);
+});
+
+test.each([
+  ["Begun", -1_000, true],
+  ["Begun", 1_000, false],
+  ["Finishing", 1_000, true],
+])("a Cluster in %s, %i ms after its clearance has run out, covers its deployment: %s", (phase, ms, covers) => {
+  const holds = [{ status: { ...HELD, phase, clearance: { kind: "approval", until: AT, covers: ["1"] } } }];
+  expect(Boolean(clearedAbove({ holds }, "1", Date.parse(AT) + ms))).toBe(covers);
 });

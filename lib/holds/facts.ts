@@ -106,6 +106,8 @@ export interface Look {
   given?: Decided;
   /** The used clearance of a deletion that takes this object with it. */
   above?: Clearance;
+  /** Set while it is not known whether such a deletion has gone through. */
+  mayFollow?: boolean;
   target?: Sight;
   /** Set when the target was asked of the API server, after the hold was read: the time just before that. */
   readAt?: number;

@@ -6,6 +6,8 @@ import { isOpen, kindOf, type NewHold } from "./records";
 
 /** Whether a webhook may let a request through. If so, it must first store the transition, which a block can beat. */
 export function mayProceed(hold: NewHold, { isAllowed = false, permit, passes }: Request, now: number) {
+  // A guard asks only of attempts that it has just seen open, and may have counted an approval that has ended since.
+  if (kindOf(hold) === "attempt" && hold.status?.phase === "Withdrawn") return false;
   if (!isOpen(hold)) return isAllowed;
   const { status } = hold;
   const own = givenClearance(status);

@@ -22,6 +22,8 @@ function afterSight(hold: Hold, look: Look, now: number): Step {
 
 function afterLook(hold: Hold, look: Look, now: number): Step {
   const isThrough = look.target?.is === "through" && isOpenPhase(hold.status);
+  // Whether it went with no decision is known only once the deletion above has been looked at.
+  if (isThrough && look.mayFollow && hold.status.phase === "Held") return step(hold.status);
   const status = withDecisions(isThrough ? wentThrough(hold, look, now) : hold.status, look, now);
   return afterSight({ ...hold, status }, look, now);
 }

@@ -65,8 +65,10 @@ export function whileWaiting(hold: Hold, look: Look & { target: Waiting }, now: 
   const status = withCause(message === hold.status.message ? hold.status : { ...hold.status, message }, target.cause);
   if (target.deployment) return paused(status, target.deployment);
   const block = decisionOn(status, decisions);
+  // A first approval is a reason to wait for the second.
+  const lastDecidedAt = (status.decisions ?? decisions).at(-1)?.at ?? "";
   const isUnasked =
-    block?.verdict === "block" && Math.min(ageOf(status.askedAt, now), ageOf(block.at, now)) > UNASKED_BLOCK_ENDS_MS;
+    block?.verdict === "block" && [status.askedAt, lastDecidedAt].every((at) => ageOf(at, now) > UNASKED_BLOCK_ENDS_MS);
   // A deployment, an upgrade and an uninstall go on waiting, whether or not anyone asks.
   const isOneRequest = kindOf(hold) === "request" || (kindOf(hold) === "attempt" && !hold.spec.release);
   return isUnasked && isOneRequest
