@@ -94,3 +94,14 @@ test.each([
   const holds = [{ status: { ...HELD, phase, clearance: { kind: "approval", until: AT, covers: ["1"] } } }];
   expect(Boolean(clearedAbove({ holds }, "1", Date.parse(AT) + ms))).toBe(covers);
 });
+
+test.each([
+  [false, "Keeping"],
+  [true, "Held"],
+])("a keep, when it is %s that its Cluster may have gone, leaves the hold in %s", (mayFollow, phase) => {
+  const planned = { ruling: { passes: false, heldFor: [] }, needed: 1, shown: new Map(), keep: {} };
+  const look = { of: "look", decisions: made("a keep"), newest: 1, target: { is: "waiting" }, planned, mayFollow };
+  expect(transition({ kind: "Hold", spec: { target: {} }, status: HELD }, look, Date.parse(AT)).status.phase).toBe(
+    phase,
+  );
+});

@@ -16,6 +16,8 @@ function afterSight(hold: Hold, look: Look, now: number): Step {
   if (target.is !== "waiting") return withdrawn(hold, target, look, now);
   const waiting = whileWaiting(hold, { ...look, target }, now);
   const isBehind = look.newest < (status.heard ?? 0);
+  // Whether a decision came too late is known only once the deletion above has been looked at.
+  if (look.mayFollow) return waiting;
   if (!planned || isBehind || waiting.effects.length || waiting.status.phase !== status.phase) return waiting;
   return judged({ ...hold, status: waiting.status }, { ...look, planned }, now);
 }

@@ -23,7 +23,7 @@ import type { GateContext } from "../context";
 import { leavesNothing } from "../earlier-deployment";
 import { gateSite } from "../effects";
 import { isTargetedNow } from "../fresh";
-import { clearedAbove, heldObject, isForDeployment, lookAt, type Records } from "../holds";
+import { heldObject, isForDeployment, lookAt, type Records } from "../holds";
 import { inheritanceInputsOf, inheritedApproval } from "../inherited-approval";
 import { keepStepOf } from "../keep";
 import { mustWaitForKeep } from "../keep-order";
@@ -119,6 +119,7 @@ function inputsOf({ source }: GateContext, hold: Hold, object: KubeObject) {
   const accesses = clusters.map((cluster) => source.cluster(cluster));
   if (accesses.some(({ state }) => state === "connecting")) return undefined;
   const keep = keepOf(hold.status);
+  const { above, mayFollow } = lookAt(hold, records, now);
   const progress = ({ metadata, status }: BundleDeployment) => [
     metadata.uid,
     metadata.generation,
@@ -129,7 +130,7 @@ function inputsOf({ source }: GateContext, hold: Hold, object: KubeObject) {
     [hold.status.seenUntargeted, keep?.decision, isKeepOverdue(keep, now)],
     decisionInputsOf(hold, records, now),
     obstacleOf(fleet, hold, scope, records),
-    clearedAbove(records, hold.spec.target.uid, now)?.until,
+    [above?.until, mayFollow],
     inheritanceInputsOf(fleet, hold, object, records),
     accesses.map(({ revision }) => revision),
     clusters.map((cluster) => releasesOf(fleet.deploymentsOn(cluster))),
