@@ -105,3 +105,8 @@ test.each([
     phase,
   );
 });
+
+test("a block that its Cluster's deletion overtook is late, also once a later keep has begun", () => {
+  const keeping = { ...HELD, phase: "Keeping", keep: { decision: 3 }, newest: 3 };
+  expect(cameTooLate(keeping, { sequence: 2, verdict: "block" }, { kind: "approval", at: AT, newest: 1 })).toBe(true);
+});

@@ -16,7 +16,9 @@ export function cameTooLate(status: HoldStatus, { verdict, sequence }: Decided, 
   // A gate can have seen a decision and not yet its hold, so one that was never acknowledged is late in any case.
   // The first release acknowledged without noting that.
   const counted = above?.at ? Math.min(above.newest, status.heard ?? 0) : above?.newest;
-  if (!hasBegun(status)) return counted !== undefined && sequence > counted;
+  const isOvertaken = counted !== undefined && sequence > counted;
+  // A keep that has begun goes on, but it does not make a block count that the deletion above has overtaken.
+  if (!hasBegun(status) || (isOvertaken && verdict === "block")) return isOvertaken;
   const newest = status.phase === "Keeping" ? status.newest : clearanceOf(status)?.newest;
   return newest !== undefined && sequence > newest;
 }
