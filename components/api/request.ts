@@ -16,6 +16,10 @@ export class ApiError extends Error {
 
 export const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
 
+/** Only a refusal says that nothing was stored. A proxy's or the server's own failure can come after the write. */
+export const isRefusal = (error: unknown) =>
+  error instanceof ApiError && error.status !== undefined && error.status < 500;
+
 export async function request<Answer>(path: string, init?: RequestInit): Promise<Answer> {
   const signal = AbortSignal.any(present([AbortSignal.timeout(TIMEOUT_MS), init?.signal]));
   const response = await fetch(apiUrl(path), { ...init, signal }).catch(() => {

@@ -1,14 +1,12 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useRef } from "react";
 import { get, useSteadyQuery } from "@/components/api/queries";
-import { ApiError, hasStatus, posting, request } from "@/components/api/request";
+import { hasStatus, isRefusal, posting, request } from "@/components/api/request";
 import type { DecisionRequest } from "@/lib/dashboard/views";
 
 const LOOK_AGAIN_MS = 2_000;
 
-/** Only a refusal says that nothing was stored. A proxy's or the server's own failure can come after the write. */
-const leavesDoubt = (error: Error | null) =>
-  error !== null && !(error instanceof ApiError && error.status !== undefined && error.status < 500);
+const leavesDoubt = (error: Error | null) => error !== null && !isRefusal(error);
 
 /** `crypto.randomUUID` exists only on HTTPS and loopback. */
 const newRequestId = () =>

@@ -4,7 +4,7 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { decisionKey } from "@/lib/gate/holds";
 import { causeOf, titleOf } from "@/lib/guard/plans";
 import type { SeenAttempt } from "@/lib/guard/watch";
-import { hasBegun, isOpenPhase } from "@/lib/holds/phases";
+import { hasBegun, isInEpisode, isOpenPhase } from "@/lib/holds/phases";
 import { type Decision, type Hold, isOpen } from "@/lib/holds/records";
 import type { Decided, HoldEvent, HoldStatus } from "@/lib/holds/state";
 import { digest } from "@/lib/plan/coverage";
@@ -44,9 +44,6 @@ export interface Fact
 export const keyOf = (...parts: unknown[]) => digest(parts, 16);
 
 /** An upgrade's episode can end at the very instant at which the next begins. */
-const isInEpisode = ({ status }: Hold, { at, kind }: HoldEvent) =>
-  at > status.heldAt || (at === status.heldAt && kind === "held");
-
 const textAsCause = (text: string | undefined) => (text ? { key: text, text, summary: text } : undefined);
 
 function timingOf(hold: Hold, event: HoldEvent, next: HoldEvent | undefined) {
@@ -91,7 +88,7 @@ export const holdFacts = (fleet: Fleet, hold: Hold, before?: Hold): Fact[] =>
   hold.status.events.flatMap((event, index) => {
     // A refusal is recorded from its Decision, which has the reason and the plans.
     if (event.kind === "refused" || (before && event.at < before.status.heldAt)) return [];
-    const episode = [hold, before].find((known) => known && isInEpisode(known, event));
+    const episode = [hold, before].find((known) => known && isInEpisode(known.status, event));
     return holdFact(fleet, hold, index, episode);
   });
 

@@ -106,8 +106,9 @@ export function asShown(
 
 /** Where an approval leaves an item that takes more than one. */
 export function approvalsAfter(item: PendingItem, request: DecisionRequest, standing: Standing) {
+  if (!approves(request)) return undefined;
   const { approvals } = itemView(item, standing);
-  return approves(request) && approvals ? { given: approvals.given.length + 1, needed: approvals.needed } : undefined;
+  return approvals ? { given: approvals.given.length + 1, needed: approvals.needed } : undefined;
 }
 
 async function rescue(source: LiveSource, uninstall: Uninstall) {
@@ -217,7 +218,8 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
       late = await bringToHolds(client, stored, seen);
     },
     async writeToClusters({ spec }) {
-      const won = pending.filter(({ id }) => !late.some(({ metadata }) => metadata.name === id));
+      const lateIds = new Set(late.map(({ metadata }) => metadata.name));
+      const won = pending.filter(({ id }) => !lateIds.has(id));
       await tellGuards(source, toTell, spec);
       // A block does not wait for any cluster.
       if (verdict !== "approve") void takeBackOwnPasses(source, won);

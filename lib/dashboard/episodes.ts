@@ -4,6 +4,7 @@ import { groupBy, unique } from "@/lib/collections";
 import { decisionKey, type Records } from "@/lib/gate/holds";
 import { causeOf, pageIdOf, titleOf } from "@/lib/guard/plans";
 import type { SeenAttempt } from "@/lib/guard/watch";
+import { isInEpisode } from "@/lib/holds/phases";
 import type { DecidedItem, Decision, Hold } from "@/lib/holds/records";
 import type { Decided, HoldEvent, HoldStatus } from "@/lib/holds/state";
 import { oncePer } from "@/lib/memo";
@@ -41,8 +42,8 @@ interface About {
 const heldPageOf = oncePer((cause: Cause) => pageIdOf(cause, true));
 
 /** The first release numbered no events. Those of its earlier episodes are all taken as one, numbered 0. */
-const numberOf = ({ heldAt, episode }: HoldStatus, event: HoldEvent) =>
-  event.episode ?? (event.at > heldAt || (event.at === heldAt && event.kind === "held") ? episode : 0);
+const numberOf = (status: HoldStatus, event: HoldEvent) =>
+  event.episode ?? (isInEpisode(status, event) ? status.episode : 0);
 
 const eventsByEpisode = oncePer((status: HoldStatus) => groupBy(status.events, (event) => numberOf(status, event)));
 

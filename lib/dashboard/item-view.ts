@@ -2,7 +2,7 @@ import { unique } from "@/lib/collections";
 import { blocksWithin } from "@/lib/gate/change";
 import { clearedAbove, decisionKey, isForDeployment, type Records, standingDecision, titlesOf } from "@/lib/gate/holds";
 import { timesWithdrawn } from "@/lib/holds/ending";
-import { clearanceOf, hasBegun, keepOf } from "@/lib/holds/phases";
+import { clearanceOf, hasBegun, keepOf, recentFailure } from "@/lib/holds/phases";
 import { type Decision, type Hold, isOpen } from "@/lib/holds/records";
 import { oncePerList } from "@/lib/memo";
 import type { PendingItem } from "@/lib/pending/items";
@@ -17,8 +17,6 @@ import type { Plan } from "@/lib/plan/types";
 import { BEGUN, decisionView, type Tally, tallyOf } from "./approvals";
 import { attemptView } from "./attempts";
 import type { DeletionItem, DeletionState, Verdict } from "./views";
-
-const FAILURE_SHOWN_MS = 60_000;
 
 export interface Standing {
   records: Records;
@@ -178,8 +176,8 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
 function messageOf({ hold, waiting }: PendingItem, decision: Decision | undefined, now: number) {
   if (waiting) return waiting;
   if (hold && !isOpen(hold)) return `Approved. ${hold.status.message ?? "Waiting for the agent to uninstall it"}.`;
-  const failure = hold?.status.failure;
-  if (failure && now - Date.parse(failure.at) < FAILURE_SHOWN_MS) return failure.text;
+  const failure = hold && recentFailure(hold.status, now);
+  if (failure) return failure.text;
   // A lapse is old news once someone has decided again.
   const isAboutLapse =
     hold?.status.events.at(-1)?.kind === "lapsed" && hold.status.events.at(-1)?.text === hold.status.message;

@@ -1,6 +1,6 @@
 import { counted } from "@/lib/collections";
 import { decisionOn, standingOf } from "@/lib/holds/decisions";
-import { ageOf, clearanceOf, keepOf } from "@/lib/holds/phases";
+import { ageOf, clearanceOf, keepOf, recentFailure } from "@/lib/holds/phases";
 import type { HoldStatus } from "@/lib/holds/state";
 import { isGone } from "@/lib/plan/ledger";
 import type { Plan } from "@/lib/plan/types";
@@ -14,7 +14,6 @@ export type Said = Pick<ReceiptItem, "state" | "message">;
 
 /** The decision is stored before the release's records are edited. */
 const RESCUE_TAKES_MS = 15_000;
-const FAILURE_SHOWN_MS = 60_000;
 
 const ENDINGS: Partial<Record<HistoryEvent["kind"], ReceiptState>> = {
   deleted: "deleted",
@@ -64,11 +63,7 @@ export function saidOf(episode: Episode, now: number): Said {
     ? undefined
     : status?.message;
   const open = status && whileUnfinished(status, episode);
-  if (open) {
-    const failure =
-      status.failure && ageOf(status.failure.at, now) < FAILURE_SHOWN_MS ? status.failure.text : undefined;
-    return { ...open, message: failure ?? message ?? open.message };
-  }
+  if (open) return { ...open, message: recentFailure(status, now)?.text ?? message ?? open.message };
   const state = endingOf(episode);
   return state ? { state, message } : { state: "unseen", message: "How it ended is no longer stored" };
 }

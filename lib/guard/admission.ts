@@ -15,8 +15,7 @@ import { attemptsAbout, attemptsWithin, recordAttempt } from "./attempts";
 import { stakeOfObject } from "./in-use";
 import { actionOn, causeOf, pageIdOf } from "./plans";
 import { OWN_CRDS, type Policy, policyOf } from "./policy";
-import type { Attempt } from "./records";
-import { APPROVALS, attemptName, OWN_RESOURCES, POLICIES } from "./records";
+import { APPROVALS, type Attempt, attemptName, OWN_RESOURCES, POLICIES } from "./records";
 import { BegunUninstalls } from "./releases";
 import { type Objection, staked } from "./stake";
 import { Uninstalls } from "./uninstalls";
@@ -137,8 +136,9 @@ export class GuardAdmission {
     // The namespace was let go, which cannot be undone. A refusal would only leave it terminating for ever.
     if (namespace && isTerminating(namespace)) return undefined;
     const now = Date.now();
-    const owners = await Promise.all(present(stored.map(attemptNameOf)).map((name) => client.find(ATTEMPTS, { name })));
-    const approvals = stored.filter((approval) => isLive(approval, now) && stillCounts(approval, present(owners), now));
+    const names = present(stored.map(attemptNameOf));
+    const owners = present(await Promise.all(names.map((name) => client.find(ATTEMPTS, { name }))));
+    const approvals = stored.filter((approval) => isLive(approval, now) && stillCounts(approval, owners, now));
     const uncovered = uncoveredBy(approvals, now, objection.isDoubt);
     if (!uncovered(objection.items).length && !uncovered((await objection.more?.()) ?? []).length) return undefined;
 

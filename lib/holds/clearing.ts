@@ -118,7 +118,7 @@ function cleared(hold: Hold, grounds: Grounds, look: Judged, now: number): Step 
     return step(moved(status, { phase: "Clearing", clearance }), { do: "give-passes", passes, grounds });
   // Fleet repeats an upgrade. What nobody has agreed to must go through with its sender's own options and rights.
   const isOthers = kindOf(hold) === "upgrade" || (kindOf(hold) === "request" && grounds.kind === "observed");
-  return isOthers || !isLive(clearance, now) ? step(status) : step(status, { do: "delete", grounds });
+  return isOthers || !isLive(clearance, now) ? step(status) : step(status, { do: "delete" });
 }
 
 function stillHeld(before: HoldStatus, { obstacle }: Planned, hasGrounds: boolean, now: number) {

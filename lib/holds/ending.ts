@@ -130,9 +130,9 @@ export function finished(hold: Hold, seen: Outcome, now: number): HoldStatus {
   const { is, text: message } = outcome;
   if (is === "waiting") return message === status.message ? status : { ...status, message };
   const decision = clearance?.decision;
-  if (is === "failed" || is === "withdrawn") {
-    const state: State = is === "failed" ? { phase: "Failed", clearance } : { phase: "Withdrawn" };
-    return withEvent(moved(status, state, { message }), { kind: is, text: message, decision }, now);
+  if (is === "failed") {
+    const failed = moved(status, { phase: "Failed", clearance }, { message });
+    return withEvent(failed, { kind: "failed", text: message, decision }, now);
   }
   const next = moved(status, endedState(hold, clearance), { message });
   const said = isUpgrade ? saidOfUpgrade(status, clearance, outcome) : saidOfDeletion(hold, clearance, outcome);

@@ -52,8 +52,7 @@ export type Sight =
   | { is: "withdrawn" | "failed"; text: string; version?: string };
 
 /** How far the work has come, once the request has gone through. */
-export type Outcome =
-  { is: "done"; text?: string } | { is: "waiting" | "unseen" | "failed" | "withdrawn"; text: string };
+export type Outcome = { is: "done"; text?: string } | { is: "waiting" | "unseen" | "failed"; text: string };
 
 /** How the plans compare with those that a decision was made on. */
 export interface Shown {
@@ -123,7 +122,7 @@ export type Effect =
   | { do: "deploy-keep"; deploymentID: string }
   | { do: "give-passes"; passes: Passes; grounds: Grounds }
   | { do: "take-back-passes"; passes: Passes }
-  | { do: "delete"; grounds: Grounds };
+  | { do: "delete" };
 
 /**
  * The effects come first, on the strength of the state that is stored, and the next state is stored once they have

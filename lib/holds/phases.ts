@@ -8,6 +8,7 @@ export type OpenPhase = (typeof OPEN)[number];
 const EVENTS_KEPT = 40;
 /** Long enough for Fleet to work its way down from a Cluster or a GitRepo. */
 const COVERS_FOR_MS = 10 * 60_000;
+const FAILURE_SHOWN_MS = 60_000;
 
 export const timeOf = (now: number) => new Date(now).toISOString();
 export const ageOf = (at: string, now: number) => now - Date.parse(at);
@@ -42,6 +43,13 @@ export function usedClearance(status: HoldStatus, now: number) {
 
 export const unusedPasses = (status: HoldStatus) =>
   status.passes?.filter(({ id }) => id !== clearanceOf(status)?.passes) ?? [];
+
+export const recentFailure = ({ failure }: HoldStatus, now: number) =>
+  failure && ageOf(failure.at, now) < FAILURE_SHOWN_MS ? failure : undefined;
+
+/** By its time, so it also works for an event that has no episode number. */
+export const isInEpisode = ({ heldAt }: HoldStatus, { at, kind }: HoldEvent) =>
+  at > heldAt || (at === heldAt && kind === "held");
 
 type Untimed = Omit<HoldEvent, "at" | "episode">;
 

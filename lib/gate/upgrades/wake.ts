@@ -3,6 +3,7 @@ import type { Tasks } from "@/lib/admission/tasks";
 import { groupBy } from "@/lib/collections";
 import { bundleIdOf } from "@/lib/fleet/fleet";
 import type { BundleDeployment } from "@/lib/fleet/types";
+import { givenClearance } from "@/lib/holds/phases";
 import { UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
 import { type GateContext, wakeBundle } from "../context";
 import { holdsUpgrades } from "../watched";
@@ -16,10 +17,8 @@ const SOONEST_AGAIN_MS = 1_000;
 export function bundleWaker(context: GateContext, tasks: Tasks) {
   const { source } = context;
   const turns = new Map<string, { inputs: string; since: number; next: number }>();
-  const clearedUntil = ({ metadata }: BundleDeployment) => {
-    const status = source.seen(UPGRADE_HOLDS, upgradeHoldName(metadata.uid))?.status;
-    return status?.phase === "Clearing" || status?.phase === "Begun" ? status.clearance.until : undefined;
-  };
+  const clearedUntil = ({ metadata }: BundleDeployment) =>
+    givenClearance(source.seen(UPGRADE_HOLDS, upgradeHoldName(metadata.uid))?.status)?.until;
   return () => {
     const fleet = source.fleet();
     const passing = heldDeployments(source)
