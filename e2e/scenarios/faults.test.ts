@@ -236,6 +236,24 @@ describe("with a dead cluster", () => {
     for (const mend of mends) mend();
     await Promise.all([approved.carriedOut(approval), kept.kept(keep), upgraded.carriedOut(release)]);
   });
+
+  test("its guard loses an Approval that was overruled meanwhile, once it is back", async () => {
+    const overruled = await staged(heldDeletion, "overruled", GUARDED);
+    const clearing = stallWrite(rig, overruled.release, CLEARING);
+    const approval = await overruled.admin.decide("approve");
+    await clearing.arrived;
+    expect(await hasApproval(rig, approval)).toBe(true);
+    const mend = rig.routes[GUARDED].refuse();
+    try {
+      await expect.poll(async () => (await browser.get("/status")).unread).toMatchObject([{ cluster }]);
+      expect((await blockAfter(overruled, "approved").finally(clearing.letGo)).refusal).toBeUndefined();
+      await expectBlocked(expect, overruled, GUARDED);
+    } finally {
+      mend();
+    }
+    await expect.poll(() => hasApproval(rig, approval)).toBe(false);
+    await overruled.withdrawn();
+  });
 });
 
 test("a keep waits when one of the reads that check it fails", async () => {

@@ -1,11 +1,14 @@
 import { APPROVAL_LIFETIME_MS, approvalOf, type Grant, PASSES_LABEL } from "@/lib/guard/approvals";
 import { APPROVALS } from "@/lib/guard/records";
 import type { Passes } from "@/lib/holds/state";
-import { ignoring } from "@/lib/kube/errors";
+import type { KubeClient } from "@/lib/kube/client";
+import { hasStatus, ignoring } from "@/lib/kube/errors";
+import { isSelfAllowed } from "@/lib/kube/identity";
 import { clustersIn } from "@/lib/plan/impact";
 import { isGone } from "@/lib/plan/ledger";
 import type { Plan } from "@/lib/plan/types";
 import type { LiveSource } from "@/lib/store/live-source";
+import { GROUP } from "@/lib/webhook/group";
 
 /** One approval is enough: a pass is an Approval that tells a cluster's guard what the gate lets through. */
 
@@ -14,16 +17,30 @@ const acts = ({ objects, hooks }: Plan) => hooks.length > 0 || objects.some(({ o
 export const clustersToTell = (source: LiveSource, plans: Plan[]) =>
   clustersIn(plans.filter(acts)).filter((cluster) => source.clientOf(cluster));
 
-/** A cluster with no guard answers 404, or 403 to an account that was set up without one in mind. */
+/** Absent only when the cluster has no route, as after its deletion. One that is away is tried again. */
+function clientTo(source: LiveSource, cluster: string) {
+  const client = source.clientOf(cluster);
+  if (!client && source.cluster(cluster).route !== "none") throw new Error(`${cluster} cannot be reached`);
+  return client;
+}
+
+/**
+ * A cluster with no guard answers 404, or 403 to an account that was set up without one in mind. An API server that is
+ * starting answers 403 too, until it has read its roles.
+ */
+const unlessUnguarded = (client: KubeClient, verb: string) => async (error: unknown) => {
+  const access = { verb, group: GROUP, resource: APPROVALS.plural };
+  if (hasStatus(error, 404) || (hasStatus(error, 403) && !(await isSelfAllowed(client, access)))) return undefined;
+  throw error;
+};
+
 export async function givePasses(source: LiveSource, { id, clusters }: Passes, plans: Plan[], grant: Grant) {
-  const give = (cluster: string) => {
+  const give = async (cluster: string) => {
+    const client = clientTo(source, cluster);
     const own = plans.filter((plan) => plan.cluster === cluster && acts(plan));
     // The management cluster can be here twice, as itself and as `local`.
     const pass = approvalOf({ id, part: clusters.indexOf(cluster) }, own, grant, Date.now());
-    return source
-      .clientOf(cluster)
-      ?.create(APPROVALS, pass)
-      .catch(ignoring(403, 404, 409));
+    await client?.create(APPROVALS, pass).catch(ignoring(409)).catch(unlessUnguarded(client, "create"));
   };
   await Promise.all(clusters.map(give));
 }
@@ -31,9 +48,9 @@ export async function givePasses(source: LiveSource, { id, clusters }: Passes, p
 export async function takeBackPasses(source: LiveSource, { id, clusters, at }: Passes) {
   if (Date.now() - Date.parse(at) > APPROVAL_LIFETIME_MS) return;
   const takeBack = async (cluster: string) => {
-    const client = source.clientOf(cluster);
+    const client = clientTo(source, cluster);
     const options = { labelSelector: `${PASSES_LABEL}=${id}`, metadataOnly: true };
-    for (const { metadata } of (await client?.list(APPROVALS, options).catch(ignoring(403, 404))) ?? [])
+    for (const { metadata } of (await client?.list(APPROVALS, options).catch(unlessUnguarded(client, "list"))) ?? [])
       await client?.delete(APPROVALS, metadata).catch(ignoring(404));
   };
   await Promise.all(clusters.map(takeBack));

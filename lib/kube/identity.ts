@@ -35,11 +35,18 @@ export async function userOfToken(client: KubeClient, token: string) {
   return authenticated ? user : undefined;
 }
 
-export async function isAllowed(
-  client: KubeClient,
-  { username, ...rest }: UserInfo,
-  resourceAttributes: { verb: string; group: string; resource: string; namespace: string },
-) {
-  const spec = { user: username, ...rest, resourceAttributes };
-  return (await review<{ allowed: boolean }>(client, "authorization.k8s.io/v1", "SubjectAccessReview", spec)).allowed;
+interface Access {
+  verb: string;
+  group: string;
+  resource: string;
+  namespace?: string;
 }
+
+const accessReview = async (client: KubeClient, kind: string, spec: object) =>
+  (await review<{ allowed: boolean }>(client, "authorization.k8s.io/v1", kind, spec)).allowed;
+
+export const isAllowed = (client: KubeClient, { username, ...rest }: UserInfo, resourceAttributes: Access) =>
+  accessReview(client, "SubjectAccessReview", { user: username, ...rest, resourceAttributes });
+
+export const isSelfAllowed = (client: KubeClient, resourceAttributes: Access) =>
+  accessReview(client, "SelfSubjectAccessReview", { resourceAttributes });
