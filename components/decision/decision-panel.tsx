@@ -62,13 +62,12 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
         <Picker legend="Clusters" axis={selection.byCluster} nameOf={clusterName} />
         <Picker legend="Releases" axis={selection.byRelease} />
         <div role="status" className="text-xs wrap-anywhere empty:hidden">
-          {selection.joined.length > 0 && (
-            <>
-              Came later, and not selected: {nameItems(selection.joined)}.{" "}
-              <button type="button" className="link" onClick={selection.selectAll}>
-                Select all {formatNumber(all.length)}
-              </button>
-            </>
+          {selection.joined.length > 0 && `Came later, and not selected: ${nameItems(selection.joined)}. `}
+          {selection.spared.length > 0 && `Blocked, and not selected: ${nameItems(selection.spared)}. `}
+          {selection.joined.length + selection.spared.length > 0 && (
+            <button type="button" className="link" onClick={selection.selectAll}>
+              Select all {formatNumber(all.length)}
+            </button>
           )}
         </div>
       </div>

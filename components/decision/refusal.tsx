@@ -6,7 +6,7 @@ import { sentence } from "@/components/util/format";
 import type { Sending } from "./use-decision";
 
 const DOUBTS = {
-  unknown: "It is not known whether your decision was stored",
+  unknown: "It is not known whether your decision counts",
   "not-stored": "Your decision has not been stored so far",
 };
 
@@ -29,22 +29,20 @@ export function Refusal({ sending: { error, doubt }, isOutdated, children }: Pro
       </Callout>
     );
   }
-  if (isOutdated || hasStatus(error, 409)) {
+  // A rescue can fail after it was recorded, and that record is then the change.
+  if (error && !hasStatus(error, 409)) {
     return (
-      <Callout role="alert" tone="warning" icon={RefreshCw} title="This changed while you were looking">
-        <p>
-          {hasStatus(error, 409)
-            ? error?.message
-            : "The plan changed, or someone else decided. Review it again before you decide."}
-        </p>
-        {children}
+      <Callout role="alert" tone="danger" icon={TriangleAlert} title="The decision failed">
+        <p>{error.message}</p>
+        {isOutdated && children}
       </Callout>
     );
   }
   return (
-    error && (
-      <Callout role="alert" tone="danger" icon={TriangleAlert} title="The decision failed">
-        <p>{error.message}</p>
+    (error || isOutdated) && (
+      <Callout role="alert" tone="warning" icon={RefreshCw} title="This changed while you were looking">
+        <p>{error?.message ?? "The plan changed, or someone else decided. Review it again before you decide."}</p>
+        {children}
       </Callout>
     )
   );

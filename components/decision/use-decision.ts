@@ -52,12 +52,13 @@ export function useDecision(onStored: (decision: DecisionRequest) => void) {
     mutate(isRepeat ? repeat : { ...decision, requestId: newRequestId() });
   };
   const doubt = hasStatus(lookup.error, 404) ? "not-stored" : "unknown";
+  const wasTooLate = isInDoubt && hasStatus(lookup.error, 409);
   return {
     send,
     reset,
     isSending: isPending || isStored,
-    error,
-    doubt: isInDoubt && !isStored ? doubt : undefined,
+    error: wasTooLate ? lookup.error : error,
+    doubt: isInDoubt && !isStored && !wasTooLate ? doubt : undefined,
   } as const;
 }
 

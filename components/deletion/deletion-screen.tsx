@@ -11,7 +11,7 @@ import { type ReceiptQuery, useReceipt } from "@/components/receipt/queries";
 import { ReceiptHeadline } from "@/components/receipt/receipt-headline";
 import { ReceiptPanels } from "@/components/receipt/receipt-panels";
 import { useSelection } from "@/components/selection/use-selection";
-import { GUARDED, SubjectContext, useSubject } from "@/components/status/subject";
+import { GUARDED, INSTALL, type Subject, SubjectContext, useSubject } from "@/components/status/subject";
 import { Callout } from "@/components/ui/callout";
 import { Link } from "@/components/ui/link";
 import { Placeholder } from "@/components/ui/placeholder";
@@ -36,6 +36,12 @@ function Stale({ what, error }: { what: string; error: Error | null }) {
 const unlessGone = <Answer,>({ data, error }: { data?: Answer; error: Error | null }) =>
   hasStatus(error, 404) ? undefined : data;
 
+function subjectOf({ items }: DeletionDetail, listed: Subject) {
+  if (items[0]?.guarded) return GUARDED;
+  const isInstall = ({ plans }: DeletionItem) => plans.some(({ cause }) => cause.isInstall);
+  return items.length > 0 && items.every(isInstall) ? INSTALL : listed;
+}
+
 /** The selection lives here, so that it outlasts a time in which nothing is pending. */
 function PendingAndReceipt({ deletion, query }: { deletion?: DeletionDetail; query: ReceiptQuery }) {
   const subject = useSubject();
@@ -47,7 +53,7 @@ function PendingAndReceipt({ deletion, query }: { deletion?: DeletionDetail; que
   // While nothing has moved, the plan matters more to whoever decides next.
   const isMoving = states.some((state) => ![...UNDECIDED, "held", "blocked"].includes(state));
   return deletion ? (
-    <SubjectContext value={deletion.items[0]?.guarded ? GUARDED : subject}>
+    <SubjectContext value={subjectOf(deletion, subject)}>
       <DeletionView
         deletion={deletion}
         selection={selection}
@@ -104,6 +110,9 @@ export function DeletionScreen({ id }: { id: string }) {
         <p className="flex flex-wrap justify-center gap-x-4">
           <Link className="link" href={urls.history()}>
             See what happened in the history
+          </Link>
+          <Link className="link" href={urls.audit()}>
+            Audit log
           </Link>
           <Link className="link" href={subject.listUrl()}>
             Pending {subject.noun}s

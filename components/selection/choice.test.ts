@@ -49,6 +49,11 @@ it("never selects more than the admin did, whatever comes and goes", () => {
   );
 });
 
+it("a page that is opened afresh leaves out one blocked release on one cluster", () => {
+  const all = [{ ...webA, state: "blocked" }, webB, dbA, dbB];
+  expect(selectedIn(all, openingChoice(BARE, all))).toEqual([webB, dbA, dbB]);
+});
+
 it("a page that is opened afresh leaves out the cluster that was spared, unless all were", () => {
   const none = { clusters: null, releases: null, items: null };
   const selected = (...states) => {

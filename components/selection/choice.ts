@@ -16,7 +16,7 @@ export const AXES = { clusters: "cluster", releases: "title" } as const;
 export type AxisName = keyof typeof AXES;
 
 export interface Choice extends Record<AxisName, Set<string>> {
-  /** The ids of the items that the admin had before them. A later one is left out, though both its boxes are ticked. */
+  /** The ids of the items that can be selected. A later or a spared one is left out, though both its boxes are ticked. */
   seen: Set<string>;
 }
 
@@ -59,12 +59,14 @@ export function choiceFrom(params: ChoiceParams, all: Item[]): Choice {
   return { clusters: isSame ? clusters : new Set(), releases, seen: new Set(all.map(({ id }) => id)) };
 }
 
-/** The same as a page opens, but a cluster or release that was spared is not selected for the admin beside the rest. */
+/** The same as a page opens, but what was spared is not selected for the admin beside the rest. */
 export function openingChoice(params: ChoiceParams, all: (Item & Pick<DeletionItem, "state">)[]): Choice {
   const choice = choiceFrom(params, all);
   const rest = all.filter(({ state }) => state !== "blocked");
   if (!rest.length || Object.values(params).some((param) => param !== null)) return choice;
-  return { ...choice, clusters: new Set(valuesOf(rest, "clusters")), releases: new Set(valuesOf(rest, "releases")) };
+  const boxes = { clusters: new Set(valuesOf(rest, "clusters")), releases: new Set(valuesOf(rest, "releases")) };
+  const spared = new Set(tickedIn(all, boxes).filter(({ state }) => state === "blocked"));
+  return { ...boxes, seen: new Set(all.filter((item) => !spared.has(item)).map(({ id }) => id)) };
 }
 
 export const paramsOf = (choice: Choice, all: Item[]): ChoiceParams => ({

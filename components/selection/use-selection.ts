@@ -36,9 +36,11 @@ export function useSelection(all: DeletionItem[]) {
       chosen: new Set(values.filter((value) => choice[name].has(value))),
       choose: (chosen) => change(withValues(choice, name, chosen, all)),
     });
+    const leftOut = all.filter(({ id }) => !choice.seen.has(id));
     return {
       items: selectedIn(all, choice),
-      joined: all.filter(({ id }) => !choice.seen.has(id)),
+      joined: leftOut.filter(({ state }) => state !== "blocked"),
+      spared: leftOut.filter(({ state }) => state === "blocked"),
       byCluster: axis("clusters", valuesOf(all, "clusters").sort(byNumber)),
       byRelease: axis("releases", valuesOf(all, "releases")),
       selectAll: () => change(choiceFrom(NO_CHOICE, all)),

@@ -19,7 +19,7 @@ export const DELETION: Subject = {
   url: urls.deletion,
   listUrl: urls.deletions,
   notHeld: "Not held: the agent can uninstall at any moment",
-  ended: "No decision on it is stored. It has ended by itself, or its cluster can no longer be read.",
+  ended: "No decision on it can be found now. It has ended by itself, or its cluster or guard can no longer be read.",
   block: { effect: "Nothing is deleted. A held deployment is paused, so its drift is not corrected." },
   approve: {
     effect: "Holdfast completes the deletion.",
@@ -46,6 +46,13 @@ export const UPGRADE: Subject = {
     icon: Rocket,
     describe: (what) => `This rolls out the new version of ${what}. A rollback does not bring back lost data.`,
   },
+};
+
+export const INSTALL: Subject = {
+  ...UPGRADE,
+  noun: "install",
+  block: { effect: "Nothing is installed." },
+  approve: { effect: "Fleet installs it.", icon: Rocket, describe: (what) => `This installs ${what}.` },
 };
 
 export const SubjectContext = createContext(DELETION);

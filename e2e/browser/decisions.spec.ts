@@ -68,8 +68,10 @@ test("blocking takes one click, and other pages follow without a reload", async 
 
   await openDeletion(page, LONGHORN);
   await expect(page.getByRole("checkbox", { name: "prod-1" })).not.toBeChecked();
-  await button(page, /^Block/).click();
+  const posts = postsFrom(page);
+  await button(page, /^Block/).dblclick();
   await expect(rows(page, "Releases")).toHaveText(Array(4).fill(/^Blocked.*prod-2/));
+  expect(posts).toHaveLength(1);
   await expect(page.getByText("It stays held until you end its cause")).toBeVisible();
   await expect(rows(watching, "Pending deletions", LONGHORN)).toHaveText(/^Blocked/);
   expect(await violationsOn(page)).toEqual([]);
@@ -137,6 +139,19 @@ test("keeping a release ends its hold and leaves its workloads", async ({ page }
   expect(await contentsOf("prod-1", MONITORING)).toMatchObject({ deployments, claims });
   await page.goto("/history?kind=kept");
   await expect(rows(page, "Events")).toHaveText([/rancher-monitoring.*prod-1/]);
+});
+
+test("a decision that failed or came too late says so, also when its answer is lost", async ({ page }) => {
+  await openDeletion(page, AUDIT_LOG);
+  const dialog = await openDialog(page, "Rescue 1 release");
+  await reasonField(dialog).fill("The auditors need it");
+  await page.route("**/api/decisions", (route) => route.fulfill({ status: 424, json: { error: "It failed on" } }));
+  await button(dialog, "Rescue 1 release").click();
+  await expect(dialog.getByRole("alert")).toHaveText(/The decision failed.*It failed on/);
+  await page.route("**/api/decisions", (route) => route.abort());
+  await page.route("**/api/decisions/*", (route) => route.fulfill({ status: 409, json: { error: "Too late" } }));
+  await button(dialog, "Rescue 1 release").click();
+  await expect(dialog.getByRole("alert")).toContainText("Too late");
 });
 
 test("a rescue takes away the danger of what is not held, also when its answer is lost", async ({ page }) => {

@@ -121,7 +121,7 @@ test("the approval stays open while it is sent, keeps what was typed, and is nev
   const posts = postsFrom(page);
   await context.setOffline(true);
   await button(dialog, "Approve 1 deletion").click();
-  await expect(dialog.getByRole("alert")).toContainText("It is not known whether your decision was stored");
+  await expect(dialog.getByRole("alert")).toContainText("It is not known whether your decision counts");
   await context.setOffline(false);
   await expect(dialog.getByRole("alert")).toContainText("Your decision has not been stored");
   expect(posts).toHaveLength(1);

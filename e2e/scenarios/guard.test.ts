@@ -381,6 +381,22 @@ describe("helm uninstall", () => {
     expect(await guard.attemptsOn("replicated")).toEqual([]);
   });
 
+  test("whose rollback fails is not called restored, until a second rollback works", async () => {
+    await helmInstall("twice", { claims: ["data"] });
+    await guard.kubectl('patch configmap settings -n twice -p {"immutable":true,"data":{"greeting":"edited"}}');
+    await expect(guard.helm("uninstall twice -n twice")).rejects.toThrow();
+    await guard.decide("block", "twice");
+    expect(await guard.kubectl("get attempts.holdfast.internal")).toMatch(/twice .* Held +block /);
+    const lastEvent = async () => (await guard.attemptsOn("twice"))[0].status.events.at(-1).text;
+    await expect(guard.helm("rollback twice 1 -n twice")).rejects.toThrow();
+    await expect.poll(lastEvent).toBe("The release was not restored: its revision 2 failed");
+    expect((await pages().unfinished(query({ q: "twice" }))).rows).toHaveLength(1);
+
+    await guard.kubectl("delete configmap settings -n twice");
+    await guard.helm("rollback twice 1 -n twice");
+    await expect.poll(lastEvent).toBe("The release was restored");
+  });
+
   test("that failed by itself shows what is gone, can be offered for finishing, and says why that failed", async () => {
     await helmInstall("halfway", { templates: { "hook.yaml": FAILING_DELETE_HOOK } });
     await expect(guard.helm("uninstall halfway -n halfway")).rejects.toThrow("farewell");

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, CONTENTS, GIT_REPOS } from "@/lib/fleet/types";
 import { CONFIG_MAPS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { eventually, outcomesIn, whyNot } from "./support/admin";
+import { runOnCluster } from "./support/shell";
 import { useStage } from "./support/stage";
 import { greeting, WORKSPACE, worldOf } from "./support/world";
 
@@ -116,6 +117,18 @@ test("a keep is refused when an upgrade could drop an object, and a rescue keeps
     await stage.sandbox.cluster("prod-1").client.find(CONFIG_MAPS, { namespace: "once-a", name: "once" }),
   ).toBeDefined();
   expect(stage.admin.history("once-a")).toEqual(["held", "rescued", "passed"]);
+});
+
+test("a rescue by hand on a cluster with no route is recorded as that, and ends the hold", async () => {
+  const repo = world.repo("byhand", { targets: [{ clusterName: "edge-1" }] });
+  await repo.push({ a: {}, rest: {} });
+  const before = await world.deployed("edge-1", "byhand-a");
+  await repo.push({ rest: {} });
+  const items = await stage.admin.seeing("byhand-a", { state: "held" });
+  await runOnCluster(stage.sandbox, "edge-1", items[0].rescue.command);
+  await stage.admin.decide("record-rescue", items);
+  await expectKept("edge-1", "byhand-a", before);
+  await expect.poll(() => stage.admin.history("byhand-a")).toEqual(["held", "rescue-recorded", "released"]);
 });
 
 test("a chart that looks its password up can be kept, and one that draws a new one cannot", async () => {

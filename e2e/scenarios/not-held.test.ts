@@ -1,26 +1,14 @@
-import { execFile } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { SECRETS } from "@/lib/kube/resources";
 import { outcomesIn, whyNot } from "./support/admin";
 import { FAILING_DELETE_HOOK } from "./support/charts";
+import { runOnCluster } from "./support/shell";
 import { useStage } from "./support/stage";
 import { greeting, worldOf } from "./support/world";
 
 const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }], { gated: false, upgrades: false });
 const world = worldOf(stage);
-
-async function runOnCluster(command) {
-  const { dir, programs } = stage.sandbox;
-  const KUBECONFIG = join(dir, "prod-1-only");
-  writeFileSync(KUBECONFIG, await stage.sandbox.cluster("prod-1").kubectl(["config", "view", "--minify", "--raw"]));
-  await promisify(execFile)("bash", ["-c", command], {
-    env: { KUBECONFIG, HOME: dir, PATH: dirname(programs.kubectl) + delimiter + process.env.PATH },
-  });
-}
 
 test("with no gate, an orphan is seen, and the admin's own run of the rescue command saves it", async () => {
   const repo = world.repo("orphan");
@@ -39,7 +27,7 @@ test("with no gate, an orphan is seen, and the admin's own run of the rescue com
     { verdict: "rescue", unavailable: expect.stringContaining("Holdfast only reads") },
   ]);
   await expect(async () => stage.admin.decide("rescue", items)).rejects.toThrow("Holdfast only reads");
-  await runOnCluster(items[0].rescue.command);
+  await runOnCluster(stage.sandbox, "prod-1", items[0].rescue.command);
   await stage.admin.seeingNo("orphan-saved");
 
   await stage.sandbox.fleet.startAgent("prod-1");

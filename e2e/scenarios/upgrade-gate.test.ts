@@ -63,6 +63,18 @@ describe.concurrent("with the gate up", () => {
     await expect.poll(() => historyOf("bump-a")).toEqual(["held", "approved", "released"]);
   });
 
+  test("an upgrade that passes and then fails on its cluster says so, with the error masked", async ({ expect }) => {
+    const { push } = await installed("fails");
+    const labels = "labels: { word: {{ .Values.password | quote }} }";
+    const note = `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: note, ${labels} }\n`;
+    await push({ ...withValues({ password: "no label!hunter2" }), templates: { "note.yaml": note } });
+    await upgrades.holdReaches("fails-a", { phase: "Failed" });
+    const [{ message }] = await stage.admin.upgrades.seeing("fails-a", { state: "failed" });
+    expect(message).toMatch(/could not deploy it.*metadata\.labels/s);
+    expect(JSON.stringify([message, await upgrades.hold("fails-a")])).not.toContain("hunter2");
+    await expect.poll(() => historyOf("fails-a").slice(-2)).toEqual(["passed", "failed"]);
+  });
+
   test("with no route, an install and a harmless bump pass, and a harmful one is held against the gate's copy", async ({
     expect,
   }) => {

@@ -1,4 +1,4 @@
-import { counted, unique } from "@/lib/collections";
+import { unique } from "@/lib/collections";
 import { revisionOf } from "@/lib/guard/decide";
 import { titleOf } from "@/lib/guard/plans";
 import type { SeenAttempt } from "@/lib/guard/watch";
@@ -44,8 +44,6 @@ export function attemptView(
   const recent = approvals.filter(({ at }) => !hasExpired(at, minutes, now));
   const given = recent.filter((approval) => approval.fingerprint === fingerprint(plans));
   const decision = state === "approved" ? approvals[0] : (other ?? given[0]);
-  const isAlone = status.phase === "Held" && approvals.length > 0 && !recent.length;
-  const alone = `The approval lapsed: no second approver came within ${counted(minutes, "minute")}.`;
   const whyNot = isSnapshot ? readOnly : `Holdfast cannot reach ${cluster} now.`;
   const unreachable = canWriteTo(cluster) ? undefined : whyNot;
   const risk = worstRisk(plans);
@@ -61,7 +59,7 @@ export function attemptView(
     earlierHolds: timesWithdrawn(status),
     decision: decision && decisionView(decision),
     approvals: needed > 1 && state !== "approved" ? { needed, given: given.map(decisionView) } : undefined,
-    message: status.message ?? (isAlone ? alone : blockedWithin),
+    message: status.message ?? blockedWithin,
     actions: actionsOf(item, status, given.length > 0, unreachable),
     confirmNames: risk === "data-loss" ? unique([spec.release ?? spec.target.name]) : [],
     impact: impactOf(plans),

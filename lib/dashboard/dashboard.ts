@@ -11,6 +11,7 @@ import type { LiveSource } from "@/lib/store/live-source";
 import type { Source } from "@/lib/store/source";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
 import { someUnread, withSomeNames } from "./abridged";
+import { demandAcknowledged } from "./acknowledgement";
 import { type Covers, recordsWithin, workspacesOfPlan } from "./concerns";
 import { needsDecision } from "./deletions";
 import { Drift } from "./drift";
@@ -207,9 +208,10 @@ export class Dashboard {
   /** For a caller whose answer was lost. */
   decisionFor(requestId: string) {
     const isAsked = (decided: { requestId?: string }) => decided.requestId === requestId;
-    const record =
-      this.records().decisions.find(({ spec }) => isAsked(spec)) ??
-      this.attempts().find(({ attempt }) => attempt.status.decisions?.some(isAsked))?.attempt;
+    const records = this.records();
+    const decision = records.decisions.find(({ spec }) => isAsked(spec));
+    if (decision) demandAcknowledged(decision, records);
+    const record = decision ?? this.attempts().find(({ attempt }) => attempt.status.decisions?.some(isAsked))?.attempt;
     if (record) return { name: record.metadata.name };
     if (this.source.sync().state !== "live") throw new Refusal(503, "The management cluster cannot be read.");
     throw new Refusal(404, "No decision is stored for this request.");

@@ -9,7 +9,7 @@ import { decodeRecord, encodeRecord } from "@/lib/helm/release";
 import type { Decision, Hold } from "@/lib/holds/records";
 import { DECISIONS, decisionName, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
-import { ignoring, retryingConflicts } from "@/lib/kube/errors";
+import { ignoring, messageOf, retryingConflicts } from "@/lib/kube/errors";
 import { SECRETS } from "@/lib/kube/resources";
 import type { PendingItem } from "@/lib/pending/items";
 import type { PendingTracker } from "@/lib/pending/tracker";
@@ -18,6 +18,7 @@ import type { Uninstall } from "@/lib/plan/uninstall";
 import { policiesIn } from "@/lib/policy/policies";
 import type { LiveSource } from "@/lib/store/live-source";
 import { nowText } from "@/lib/webhook/group";
+import { tooLate } from "./acknowledgement";
 import { itemView, lastDecisionOf, type Standing } from "./item-view";
 import { Refusal } from "./refusal";
 import { storeShownPlans } from "./shown-plans";
@@ -114,7 +115,7 @@ export function approvalsAfter(item: PendingItem, request: DecisionRequest, stan
 async function rescue(source: LiveSource, uninstall: Uninstall) {
   const { cluster, summary } = uninstall;
   const client = source.routes.clientOf(cluster);
-  if (!client || !summary) throw new Refusal(409, `Holdfast has no route to ${cluster}.`);
+  if (!client || !summary) throw new Error("Holdfast has no route there.");
   for (const { namespace, secretName: name } of [summary, ...(summary.earlier ?? [])]) {
     await retryingConflicts(async () => {
       const secret = await client.get(SECRETS, { namespace, name });
@@ -172,12 +173,6 @@ async function bringToHolds(client: KubeClient, { spec }: Decision, seen: Record
   return bringDecision(siteOn(client), spec, { decided, all: await client.list(HOLDS) });
 }
 
-function tooLate({ spec }: Decision, late: Hold[]) {
-  const names = someOf(late.map((hold) => hold.spec.target.name));
-  const rest = late.length < spec.items.length ? ` It stands for the other ${spec.items.length - late.length}.` : "";
-  return new Refusal(409, `Too late to ${spec.verdict} ${names}: the work has begun, or is over.${rest}`);
-}
-
 async function recordsNow({ client }: LiveSource, policies: Records["policies"]) {
   const upgrades = client.list(UPGRADE_HOLDS).catch(ignoring(403, 404));
   return recordsOf(...(await Promise.all([client.list(HOLDS), client.list(DECISIONS), upgrades])), policies);
@@ -225,7 +220,13 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
       if (verdict !== "approve") void takeBackOwnPasses(source, won);
       if (spec.verdict !== "rescue") return;
       const limit = pLimit(PARALLEL_WRITES);
-      await Promise.all(won.flatMap(({ uninstalls }) => uninstalls.map((one) => limit(rescue, source, one))));
+      const edit = (one: Uninstall) =>
+        limit(rescue, source, one).then(
+          () => [],
+          (error) => [`${one.cluster}: ${messageOf(error)}`],
+        );
+      const [failure] = (await Promise.all(won.flatMap(({ uninstalls }) => uninstalls.map(edit)))).flat();
+      if (failure) throw new Refusal(424, `The rescue is on record, but may not be in effect. It failed on ${failure}`);
     },
   });
   if (late.length) throw tooLate(decision, late);

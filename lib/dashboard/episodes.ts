@@ -8,6 +8,7 @@ import { isInEpisode } from "@/lib/holds/phases";
 import type { DecidedItem, Decision, Hold } from "@/lib/holds/records";
 import type { Decided, HoldEvent, HoldStatus } from "@/lib/holds/state";
 import { oncePer } from "@/lib/memo";
+import { attemptIdOf } from "@/lib/pending/attempts";
 import type { Cause } from "@/lib/plan/types";
 import type { PlansAt } from "./stored-plans";
 import type { HistoryEvent, HistoryRow } from "./views";
@@ -87,7 +88,7 @@ function attemptEpisodes(seen: SeenAttempt): Episode[] {
     const before = decision && status.events[status.events.indexOf(decision) - 1];
     return {
       id: decisionKey(`${cluster} ${metadata.name}`, episode),
-      item: metadata.name,
+      item: attemptIdOf(seen),
       about: "deletion",
       titles: [titleOf(spec)],
       clusters: [cluster],

@@ -1,7 +1,8 @@
 import { counted } from "@/lib/collections";
 import { decisionOn, standingOf } from "@/lib/holds/decisions";
 import { ageOf, clearanceOf, keepOf, recentFailure } from "@/lib/holds/phases";
-import type { HoldStatus } from "@/lib/holds/state";
+import type { Decided, HoldStatus } from "@/lib/holds/state";
+import { fingerprint } from "@/lib/plan/coverage";
 import { isGone } from "@/lib/plan/ledger";
 import type { Plan } from "@/lib/plan/types";
 import type { Episode } from "./episodes";
@@ -29,24 +30,26 @@ const ENDINGS: Partial<Record<HistoryEvent["kind"], ReceiptState>> = {
 const FOR_THE_GATE = "Waiting for the gate to check the plan again";
 const FOR_THE_AGENT = "Waiting for the cluster to report how it went";
 
-function whileHeld(status: HoldStatus, { decisions }: Episode): Said {
+function whileHeld(status: HoldStatus, { decisions }: Episode, plans?: Plan[]): Said {
   const { verdict, rescuedByHand } = decisionOn(status, decisions) ?? {};
-  const given = standingOf(status, decisions).approvals.length;
+  // The gate ends an approval whose plan has grown. That of an attempt stays stored, and does not count.
+  const counts = (approval: Decided) => !approval.fingerprint || !plans || approval.fingerprint === fingerprint(plans);
+  const given = standingOf(status, decisions).approvals.filter(counts).length;
   const needed = Math.max(status.approvers ?? 1, 1);
   const short = given > 0 && given < needed ? "Waiting for a second person's approval" : undefined;
   if (verdict === "block") return { state: "blocked", message: short };
   if (verdict === "keep") return { state: "keeping", message: FOR_THE_GATE };
-  if (verdict === "approve" && !short)
+  if (verdict === "approve" && given >= needed)
     return { state: rescuedByHand ? "finishing" : "approved", message: FOR_THE_GATE };
   return { state: "held", message: short ?? "Waiting for a new decision" };
 }
 
-function whileUnfinished(status: HoldStatus, episode: Episode): Said | undefined {
+function whileUnfinished(status: HoldStatus, episode: Episode, plans?: Plan[]): Said | undefined {
   if (keepOf(status) && status.phase !== "Kept") return { state: "keeping", message: "Waiting for Fleet to let go" };
   if (status.phase === "Held") {
     // The gate notes how many approvals it takes only once it has planned the hold.
     const needed = episode.events.findLast(({ approvals }) => approvals)?.approvals?.needed;
-    return whileHeld({ ...status, approvers: status.approvers ?? needed }, episode);
+    return whileHeld({ ...status, approvers: status.approvers ?? needed }, episode, plans);
   }
   if (status.phase === "Finishing") return { state: "finishing", message: FOR_THE_AGENT };
   if (status.phase !== "Preparing" && status.phase !== "Clearing" && status.phase !== "Begun") return undefined;
@@ -56,13 +59,14 @@ function whileUnfinished(status: HoldStatus, episode: Episode): Said | undefined
 
 export const endingOf = ({ events }: Episode) => events.map(({ kind }) => ENDINGS[kind]).findLast(Boolean);
 
-export function saidOf(episode: Episode, now: number): Said {
+/** `plans` are those of its item, while that is pending. */
+export function saidOf(episode: Episode, now: number, plans?: Plan[]): Said {
   const { status, events } = episode;
   // What an event has said is not said again.
   const message = events.some(({ text }) => status?.message && text.includes(status.message))
     ? undefined
     : status?.message;
-  const open = status && whileUnfinished(status, episode);
+  const open = status && whileUnfinished(status, episode, plans);
   if (open) return { ...open, message: recentFailure(status, now)?.text ?? message ?? open.message };
   const state = endingOf(episode);
   return state ? { state, message } : { state: "unseen", message: "How it ended is no longer stored" };

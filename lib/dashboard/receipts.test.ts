@@ -120,6 +120,19 @@ test.each([
   expect((await itemIn({ ...world, decisions: [decided("rescue", { item: { episode: 0 } })] })).state).toBe(state);
 });
 
+test("the rescues on later pages of a receipt are counted as they were seen", async () => {
+  const decision = decided("rescue", { item: { episode: 0 } });
+  decision.spec.items = Array.from({ length: 25 }, (_, index) => ({ ...decision.spec.items[0], id: `h${index}` }));
+  const receipt = await receiptsOf({ decisions: [decision], reading: everything }).receipt(PAGE, NONE);
+  expect(receipt.states).toEqual({ rescued: 25 });
+});
+
+test("an approval of another plan than the present one waits for no second", async () => {
+  const world = { holds: [hold({ approvers: 2 })], pending: [{ id: "h", plans: [PLAN] }] };
+  const item = await itemIn({ ...world, decisions: [decided("approve", { fingerprint: "other" })] });
+  expect(item).toMatchObject({ state: "held", message: "Waiting for a new decision" });
+});
+
 test("the receipt of 2,000 items is small, counts them all, and puts the failed one first", async () => {
   const ended = (index) => (index === 1500 ? "failed" : "applied");
   const holds = Array.from({ length: 2000 }, (_, index) =>

@@ -65,11 +65,12 @@ export class Receipts {
   async receipt(id: string, query: URLSearchParams, endings?: Endings): Promise<Receipt> {
     const now = Date.now();
     const pending = new Map(this.sources.pending().map((item) => [item.id, item.plans]));
-    const all = (await withEndings(this.episodesOn(id), endings)).map((episode) => {
+    const told = async (episode: Episode) => {
       const [rescue, plans] = [rescueIn(episode), pending.get(episode.item)];
-      const ofRescue = rescue && (plans ? saidOfPendingRescue(rescue, plans, now) : saidOfPastRescue(undefined));
-      return { episode, said: ofRescue ?? saidOf(episode, now), needsReading: rescue && !plans };
-    });
+      if (!rescue) return { episode, said: saidOf(episode, now, plans) };
+      return { episode, said: plans ? saidOfPendingRescue(rescue, plans, now) : await this.afterRescue(episode) };
+    };
+    const all = await Promise.all((await withEndings(this.episodesOn(id), endings)).map(told));
     all.sort(
       (a, b) =>
         RECEIPT_STATES.indexOf(a.said.state) - RECEIPT_STATES.indexOf(b.said.state) ||
@@ -81,8 +82,6 @@ export class Receipts {
       filters: [],
       pageSize: PAGE_SIZE,
     });
-    // Only for this page, since each takes a reading of its cluster.
-    for (const row of list.rows) if (row.needsReading) row.said = await this.afterRescue(row.episode);
     const [releases, clusters] = [
       unique(all.flatMap(({ episode }) => episode.titles)).sort(),
       unique(all.flatMap(({ episode }) => episode.clusters)).sort(),

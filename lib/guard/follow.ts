@@ -3,7 +3,7 @@ import { execute } from "@/lib/admission/executor";
 import type { Job } from "@/lib/admission/scheduler";
 import type { Look, Outcome, Sight } from "@/lib/holds/facts";
 import { outcomeOfObjects, outcomeOfTarget } from "@/lib/holds/outcomes";
-import { clearanceOf } from "@/lib/holds/phases";
+import { clearanceOf, isOpenPhase } from "@/lib/holds/phases";
 import { isOpen, type NewHold } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import type { KubeObject } from "@/lib/kube/object";
@@ -59,7 +59,7 @@ async function outcomeOf(
     .filter(isOfRelease)
     .map((object) => ({ object: refOf(object), progress: progressOf(refOf(object), reading, since) }));
   const outcome = outcomeOfObjects(left, Date.now() - Date.parse(since));
-  return outcome.is === "done" && outcome.text && !keys
+  return outcome.is !== "waiting" && outcome.text && !keys
     ? { is: "unseen", text: `The release's record is gone. ${outcome.text}` }
     : outcome;
 }
@@ -68,7 +68,7 @@ async function outcomeOf(
 export async function followAttempt(client: KubeClient, attempt: Attempt): Promise<NewHold> {
   const site = attemptSite(client);
   const readAt = Date.now();
-  const target = isOpen(attempt) ? await sightOf(client, attempt) : undefined;
+  const target = isOpen(attempt) || attempt.status.phase === "Failed" ? await sightOf(client, attempt) : undefined;
   const hold = await execute(site, attempt, { ...ATTEMPT_LOOK, target, readAt });
   if (hold.status?.phase !== "Finishing") return hold;
   return execute(site, hold, { ...ATTEMPT_LOOK, outcome: await outcomeOf(client, hold as Attempt, hold.status.since) });
@@ -76,11 +76,12 @@ export async function followAttempt(client: KubeClient, attempt: Attempt): Promi
 
 export const followingAttempts = (client: KubeClient, attempts: () => readonly Attempt[]): Job<Attempt> => ({
   doing: "following",
-  holds: () => attempts().filter((attempt) => attempt.status.phase === "Finishing" || isOpen(attempt)),
-  // The guard watches none of the objects. An uninstall that has finished is dear to look at, so that grows rarer.
+  holds: () =>
+    attempts().filter((one) => one.status.phase === "Finishing" || one.status.phase === "Failed" || isOpen(one)),
+  // The guard watches none of the objects. Its looks at an uninstall that has finished or failed grow rarer.
   inputsOf: ({ status, spec }) => [
     status.phase,
-    (status.phase !== "Finishing" || !spec.release) && Math.floor(Date.now() / LOOK_EVERY_MS),
+    (isOpenPhase(status) || !spec.release) && Math.floor(Date.now() / LOOK_EVERY_MS),
   ],
   run: async (attempt) => ({ hold: await followAttempt(client, attempt), isUnsettled: true }),
 });

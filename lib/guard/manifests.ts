@@ -44,7 +44,7 @@ export const GUARD_CRDS = [
     column("Release", ".spec.release"),
     column("Target", ".spec.target.name"),
     column("Phase", ".status.phase"),
-    column("Verdict", ".status.decision.verdict"),
+    column("Verdict", ".status.decisions[-1:].verdict"),
     column("Reason", ".status.reason"),
   ]),
   crd(APPROVALS, { spec: shaped({ by: text, reason: text, until: text, covers: text }) }, [

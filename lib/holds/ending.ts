@@ -92,10 +92,10 @@ export function withdrawn(hold: Hold, { is, text }: Extract<Sight, { text: strin
   return kind === "deployment" || kind === "upgrade" ? step(ended, { do: "wake-bundle" }) : step(ended);
 }
 
-function endedState(hold: Hold, clearance: Clearance | undefined): State {
+function endedState(hold: Hold, clearance: Clearance | undefined, isOverdue: boolean): State {
   if (!clearance) return { phase: "Lost" };
   if (clearance.kind === "rescue") return { phase: "Kept", clearance };
-  if (kindOf(hold) !== "upgrade") return { phase: "Deleted", clearance };
+  if (kindOf(hold) !== "upgrade") return { phase: isOverdue ? "Released" : "Deleted", clearance };
   return { phase: clearance.kind === "approval" ? "Released" : "Passed", clearance };
 }
 
@@ -103,7 +103,9 @@ function saidOfDeletion(hold: Hold, clearance: Clearance | undefined, { is, text
   const unasked = kindOf(hold) === "attempt" ? "with no approval of its own" : BYPASSED;
   const how = clearance ? ", as approved" : ` ${unasked}`;
   if (clearance?.kind === "rescue")
-    return { kind: "released", text: `Fleet has let go, after a rescue by hand was recorded. ${text ?? ""}`.trim() };
+    return is === "done"
+      ? { kind: "kept", text: "Fleet has let go, and what was rescued by hand is still there" }
+      : { kind: "released", text: `Fleet has let go, after a rescue by hand was recorded. ${text}` };
   return is === "done"
     ? { kind: "deleted", text: `Deleted${how}${text ? `. ${text}` : ""}` }
     : { kind: "released", text: `Let through${how}. ${text}` };
@@ -134,7 +136,7 @@ export function finished(hold: Hold, seen: Outcome, now: number): HoldStatus {
     const failed = moved(status, { phase: "Failed", clearance }, { message });
     return withEvent(failed, { kind: "failed", text: message, decision }, now);
   }
-  const next = moved(status, endedState(hold, clearance), { message });
+  const next = moved(status, endedState(hold, clearance, seen.is === "waiting"), { message });
   const said = isUpgrade ? saidOfUpgrade(status, clearance, outcome) : saidOfDeletion(hold, clearance, outcome);
   return said ? withEvent(next, { ...said, decision }, now) : next;
 }

@@ -13,11 +13,12 @@ export interface Count {
   lapse?: { decision: number; text: string };
 }
 
+export const whyExpired = (minutes: number, isShort: boolean) =>
+  `${isShort ? "no second approver came" : "it could not be carried out"} within ${counted(minutes, "minute")}`;
+
 function whyVoid({ at, sequence }: Decided, planned: Planned, isShort: boolean, now: number) {
   const { minutes, obstacle, shown } = planned;
-  const within = `within ${counted(minutes, "minute")}`;
-  if (hasExpired(at, minutes, now))
-    return isShort ? `no second approver came ${within}` : `it could not be carried out ${within}`;
+  if (hasExpired(at, minutes, now)) return whyExpired(minutes, isShort);
   return sequence < (obstacle?.endsBefore ?? 0) ? obstacle?.text : shown.get(sequence)?.outgrown;
 }
 

@@ -14,14 +14,27 @@ export const outcomeOfTarget = (target: Target, live: KubeObject | undefined): O
     ? { is: "waiting", text: `Waiting for ${named(target)}, which is terminating` }
     : { is: "done" };
 
+type Objects = { object: ObjectRef; progress: Progress }[];
+
+/** Empty when there are none. */
+const namesOf = (objects: Objects, ...states: Progress[]) =>
+  someOf(objects.filter(({ progress }) => states.includes(progress)).map(({ object }) => named(object)));
+
+function doneIfAllSeen(objects: Objects): Outcome {
+  const unseen = namesOf(objects, "unseen");
+  return unseen ? { is: "unseen", text: `Holdfast could not look for ${unseen}` } : { is: "done" };
+}
+
 /** For the objects that an uninstall was to take, once Helm has finished. */
-export function outcomeOfObjects(objects: { object: ObjectRef; progress: Progress }[], waitedMs: number): Outcome {
-  const that = (are: Progress) => someOf(objects.filter((one) => one.progress === are).map((one) => named(one.object)));
-  const has = (state: Progress) => objects.some(({ progress }) => progress === state);
-  if (has("terminating"))
-    return { is: "waiting", text: `Waiting for what is still terminating: ${that("terminating")}` };
-  if (has("there") && waitedMs < FOLLOWS_WITHIN_MS)
-    return { is: "waiting", text: `Waiting for ${that("there")} to go` };
-  if (has("there")) return { is: "done", text: `Still on the cluster: ${that("there")}` };
-  return has("unseen") ? { is: "done", text: `Holdfast could not look for ${that("unseen")}` } : { is: "done" };
+export function outcomeOfObjects(objects: Objects, waitedMs: number): Outcome {
+  const [terminating, there] = [namesOf(objects, "terminating"), namesOf(objects, "there")];
+  if (terminating) return { is: "waiting", text: `Waiting for what is still terminating: ${terminating}` };
+  if (there && waitedMs < FOLLOWS_WITHIN_MS) return { is: "waiting", text: `Waiting for ${there} to go` };
+  return there ? { is: "done", text: `Still on the cluster: ${there}` } : doneIfAllSeen(objects);
+}
+
+/** For the same objects, where an admin has said that a rescue by hand protects them. */
+export function outcomeOfRescue(objects: Objects): Outcome {
+  const lost = namesOf(objects, "gone", "terminating");
+  return lost ? { is: "failed", text: `The rescue by hand did not protect ${lost}` } : doneIfAllSeen(objects);
 }

@@ -23,6 +23,8 @@ export interface Decided {
   notBefore?: string;
   /** On an attempt's decision: that of the plans which were shown. */
   fingerprint?: string;
+  /** On an attempt's approval: how long it waits for a second. */
+  minutes?: number;
   /** On an attempt's decision: the PlanSet, on the management cluster, with those plans. */
   planSet?: string;
   approvals?: Tally;

@@ -42,6 +42,8 @@ const request: Facts = { of: "request", version: "7" };
 const blocked = look([approval, block], { brought: 2 });
 const through = look([], { target: { is: "through" } });
 const [done, failed] = [look([], { outcome: { is: "done" } }), look([], { outcome: { is: "failed", text: "No" } })];
+const unseen = look([], { outcome: { is: "unseen", text: "No route" } });
+const rescued = plan([{ ...approval, rescuedByHand: true }]);
 const back = (version?: string) => look([], { target: { is: "withdrawn", text: "Back", version }, readAt: NOW });
 
 const after = (hold: NewHold, facts?: Facts, ...rest: Facts[]): Hold =>
@@ -65,6 +67,9 @@ test.each<[string, NewHold, Facts[], string, string]>([
   ["nothing is claimed before the uninstall ends", DEPLOYMENT, [approved, request, through], "Finishing", "held"],
   ["an approved deletion ends", DEPLOYMENT, [approved, request, through, done], "Deleted", "deleted"],
   ["a deletion gets past the webhook", DEPLOYMENT, [through, done], "Lost", "deleted"],
+  ["a rescue by hand is seen to hold", DEPLOYMENT, [rescued, request, through, done], "Kept", "kept"],
+  ["a rescue by hand is seen to fail", DEPLOYMENT, [rescued, request, through, failed], "Failed", "failed"],
+  ["a rescue by hand is not seen", DEPLOYMENT, [rescued, request, through, unseen], "Kept", "released"],
   ["a keep begins", DEPLOYMENT, [plan([decided(1, "keep")], { keep: {} })], "Keeping", "held"],
   ["the bundle comes back", DEPLOYMENT, [approved, back()], "Withdrawn", "withdrawn"],
   ["an upgrade is applied", UPGRADE, [approved, request, through, done], "Released", "applied"],
@@ -72,6 +77,25 @@ test.each<[string, NewHold, Facts[], string, string]>([
 ])("%s", (_, hold, facts, ...expected) => {
   const { status } = after(hold, refusal, ...facts);
   expect([status.phase, status.events.at(-1)?.kind]).toEqual(expected);
+});
+
+test("what is still terminating after a day is not called deleted", () => {
+  const waiting = look([], { outcome: { is: "waiting", text: "It is terminating" } });
+  const finishing = after(DEPLOYMENT, refusal, approved, request, through);
+  expect(transition(finishing, waiting, NOW + 25 * 60 * MINUTE)?.status.phase).toBe("Released");
+});
+
+test.each([
+  ["a deletion", after(DEPLOYMENT, refusal), plan([approval], { needed: 2 })],
+  [
+    "an attempt",
+    after(ATTEMPT, refusal, { ...plan([], { needed: 2 }), given: { ...approval, minutes: 60 } }),
+    look([], { target: { is: "waiting" } }),
+  ],
+])("the first approval of %s lapses when no second approver comes", (_, hold, facts) => {
+  const lastEventAt = (minutes: number) => transition(hold, facts, NOW + minutes * MINUTE)?.status.events.at(-1);
+  expect(lastEventAt(59)?.kind).not.toBe("lapsed");
+  expect(lastEventAt(61)).toMatchObject({ text: "The approval lapsed: no second approver came within 60 minutes." });
 });
 
 describe("races", () => {

@@ -11,6 +11,8 @@ import { whileWaiting } from "./waiting";
 function afterSight(hold: Hold, look: Look, now: number): Step {
   const { status } = hold;
   const { target, planned, outcome } = look;
+  // A second rollback can restore the release that the first did not.
+  if (status.phase === "Failed" && target?.is === "withdrawn") return withdrawn(hold, target, look, now);
   if (!isOpenPhase(status)) return step(outcome ? finished(hold, outcome, now) : status);
   if (!target || target.is === "through") return step(status);
   if (target.is !== "waiting") return withdrawn(hold, target, look, now);

@@ -1,8 +1,9 @@
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
 import type { Cause } from "@/lib/plan/types";
-import { decisionOn } from "./decisions";
+import { decisionOn, hasExpired, standingOf } from "./decisions";
 import { mayBeOnItsWay, REQUEST_ENDS_WITHIN_MS, UNASKED, withdrawn } from "./ending";
 import { type Effect, type Look, type Sight, type Step, step } from "./facts";
+import { whyExpired } from "./grounds";
 import { ageOf, clearanceOf, isLive, lapsed, timeOf, uncleared } from "./phases";
 import { type Hold, kindOf } from "./records";
 import type { HoldStatus } from "./state";
@@ -36,6 +37,13 @@ function expired(hold: Hold, look: Look, now: number): Step | undefined {
   return step(rests ? { ...held, notBefore: timeOf(now + BETWEEN_TRIES_MS) } : held);
 }
 
+/** An attempt is planned only as someone decides, so an approval that stays alone would otherwise never end. */
+function lapsedAlone(status: HoldStatus, now: number): Step | undefined {
+  const [newest] = status.phase === "Held" ? standingOf(status, []).approvals : [];
+  if (!newest?.minutes || !hasExpired(newest.at, newest.minutes, now)) return undefined;
+  return step(lapsed(status, newest.sequence, `The approval lapsed: ${whyExpired(newest.minutes, true)}.`, now));
+}
+
 /** Also in the event that opened this episode, so that history keeps it when the next one starts. */
 function withCause(status: HoldStatus, cause: Cause | undefined): HoldStatus {
   // The key has the commit, which the text need not name, and holds with different keys are on different pages.
@@ -59,7 +67,7 @@ function paused(status: HoldStatus, { isTargeted, isPaused }: NonNullable<Waitin
 
 export function whileWaiting(hold: Hold, look: Look & { target: Waiting }, now: number): Step {
   const { target, decisions } = look;
-  const ended = expired(hold, look, now);
+  const ended = expired(hold, look, now) ?? lapsedAlone(hold.status, now);
   if (ended) return ended;
   const { waitsFor: message = hold.status.message } = target;
   const status = withCause(message === hold.status.message ? hold.status : { ...hold.status, message }, target.cause);

@@ -63,7 +63,8 @@ export const PENDING_ROUTES = [
   route({
     method: "GET",
     path: "/decisions/{id}",
-    summary: "The decision that was stored for this `requestId`. Answers 404 while none is",
+    summary:
+      "The decision that was stored for this `requestId`. Answers 404 while none is, and 409 if it came too late",
     answers: "Decided",
     answer: ({ dashboard, id }) => dashboard.decisionFor(id),
   }),

@@ -4,7 +4,7 @@ import { someOf } from "@/lib/collections";
 import { bundleOfRelease } from "@/lib/fleet/agent";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import type { Outcome } from "@/lib/holds/facts";
-import { outcomeOfObjects, outcomeOfTarget } from "@/lib/holds/outcomes";
+import { outcomeOfObjects, outcomeOfRescue, outcomeOfTarget } from "@/lib/holds/outcomes";
 import { clearanceOf } from "@/lib/holds/phases";
 import { HOLDS, type Hold, PLAN_SETS, plansIn, targetOf } from "@/lib/holds/records";
 import { addressText } from "@/lib/kube/object";
@@ -60,7 +60,7 @@ async function outcomeOfUninstall(context: GateContext, hold: Hold, since: strin
     return { is: "unseen", text: "Its bundle is deployed there again, and no uninstall was seen" };
   if (!plans.length)
     return { is: "unseen", text: "Its release is gone, but no plan was stored by which to look for its objects" };
-  return outcomeOfObjects(objects, waitedMs);
+  return clearanceOf(hold.status)?.kind === "rescue" ? outcomeOfRescue(objects) : outcomeOfObjects(objects, waitedMs);
 }
 
 /** Fleet's objects that go with a Cluster or the like, and are still there. */
