@@ -280,6 +280,41 @@ describe("volumes", () => {
   });
 });
 
+describe("a block outlasts the reason for its refusal", () => {
+  const wouldRefuse = (what) =>
+    eventually(() =>
+      expect(guard.kubectl(`delete ${what} --dry-run=server`)).rejects.toThrow("admin has blocked that"),
+    );
+
+  test("for a volume, which would go with its claim or its namespace", async () => {
+    await guard.kubectl("create namespace spared");
+    const { spec } = await guard.addClaim("spared", "data", { mounted: true });
+    await expect(guard.kubectl(`delete pv ${spec.volumeName}`)).rejects.toThrow("is mounted");
+    await guard.decide("block", `PersistentVolume ${spec.volumeName}`);
+    await guard.setPolicy({ volumes: "uninstalls" }, "spared");
+    onTestFinished(() => client().delete(POLICIES, { name: "spared" }));
+    for (const what of ["pvc data -n spared", "namespace spared"]) await wouldRefuse(what);
+    await guard.decide("approve", `PersistentVolume ${spec.volumeName}`);
+  });
+
+  test("for a claim that only a rule guarded, and a CRD that is now allowed", async () => {
+    const name = "spareds.spared.example.com";
+    await guard.defineCrd("Spared", "spared.example.com", "one");
+    await client().create(CLAIMS, {
+      ...claimOf("default", "unbound"),
+      spec: { ...claimOf("", "").spec, storageClassName: "" },
+    });
+    await guard.setPolicy({ rules: [{ refuse: "persistentvolumeclaims" }] }, "spared");
+    onTestFinished(() => client().delete(POLICIES, { name: "spared" }));
+    await eventually(() => expect(guard.kubectl("delete pvc unbound --dry-run=server")).rejects.toThrow("refuse"));
+    for (const what of ["pvc unbound", `crd ${name}`]) await expect(guard.kubectl(`delete ${what}`)).rejects.toThrow();
+    for (const title of ["PersistentVolumeClaim default/unbound", crdTitle(name)]) await guard.decide("block", title);
+    await guard.setPolicy({ allowCrds: [name] }, "spared");
+    for (const what of ["pvc unbound", `crd ${name}`]) await wouldRefuse(what);
+    for (const title of ["PersistentVolumeClaim default/unbound", crdTitle(name)]) await guard.decide("approve", title);
+  });
+});
+
 describe("helm uninstall", () => {
   test("of a release that holds no data goes through", async () => {
     await helmInstall("light", { templates: { "crd.yaml": stringify(crdOf("Idle", "light.example.com")) } });

@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, CONTENTS, GIT_REPOS } from "@/lib/fleet/types";
+import { HOLDS } from "@/lib/holds/records";
 import { CONFIG_MAPS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { eventually, outcomesIn, whyNot } from "./support/admin";
 import { runOnCluster } from "./support/shell";
@@ -228,6 +229,7 @@ test("keeping such a GitRepo clears deleteNamespace first, and keeps each of its
   await expectKept("prod-1", "spare-a", before);
   await expect.poll(() => stage.client.find(GIT_REPOS, address)).toBeUndefined();
   expect((await stage.client.get(NAMESPACES, { name: "spare-a" })).metadata.deletionTimestamp).toBeUndefined();
+  await expect.poll(async () => (await stage.client.get(HOLDS, { name: items[0].id })).status.phase).toBe("Kept");
 });
 
 test("such a GitRepo stays held once deleteNamespace is cleared, as it is halfway through a keep", async () => {

@@ -66,7 +66,7 @@ export class Dashboard {
 
   constructor(
     readonly setup: DashboardSetup,
-    private readonly lookout = new Lookout(setup.source, setup.live?.source),
+    private readonly lookout = new Lookout(setup.source, setup.live?.source, setup.isReadOnly),
     private readonly workspaces?: readonly string[],
   ) {
     const source = workspaces ? limitedSource(setup.source, workspaces) : setup.source;

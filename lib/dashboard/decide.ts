@@ -22,7 +22,7 @@ import { tooLate } from "./acknowledgement";
 import { itemView, lastDecisionOf, type Standing } from "./item-view";
 import { Refusal } from "./refusal";
 import { storeShownPlans } from "./shown-plans";
-import { guardsToTell, takeBackOwnPasses, tellGuards } from "./unreached-guards";
+import { guardsToTell, tellGuards } from "./unreached-guards";
 import { type DecisionRequest, type DeletionItem, LONGEST_REASON, VERDICTS } from "./views";
 
 /** With more, the Decision itself would be too large to store. */
@@ -216,8 +216,6 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
       const lateIds = new Set(late.map(({ metadata }) => metadata.name));
       const won = pending.filter(({ id }) => !lateIds.has(id));
       await tellGuards(source, toTell, spec);
-      // A block does not wait for any cluster.
-      if (verdict !== "approve") void takeBackOwnPasses(source, won);
       if (spec.verdict !== "rescue") return;
       const limit = pLimit(PARALLEL_WRITES);
       const edit = (one: Uninstall) =>

@@ -9,8 +9,10 @@ import { Readings } from "@/lib/store/readings";
 import type { Source } from "@/lib/store/source";
 import { Survey } from "@/lib/survey/survey";
 import { UpgradePlanner } from "@/lib/upgrade/planner";
+import type { Stoppable } from "@/lib/webhook/repeat";
 import { GateHealth, PROBE_LIFETIME_MS } from "./gate-health";
 import { StoredPlans } from "./stored-plans";
+import { takingBackOverruledPasses } from "./unreached-guards";
 
 const CHANGES_APART_MS = 200;
 
@@ -28,6 +30,7 @@ export class Lookout {
   /** For receipts. What is pending has its own. */
   readonly readings: Readings;
   readonly guards?: Guards;
+  private readonly passes?: Stoppable;
   private readonly listeners = new Set<() => void>();
   private pendingBefore = 0;
   private announcing?: NodeJS.Timeout;
@@ -37,10 +40,12 @@ export class Lookout {
   constructor(
     private readonly source: Source,
     live: LiveSource | undefined,
+    isReadOnly = false,
   ) {
     const client = live?.client;
     const announce = () => this.announce();
     this.guards = live && new Guards(live);
+    this.passes = live && !isReadOnly ? takingBackOverruledPasses(live) : undefined;
     this.deletions = new PendingTracker(source, client, announce, this.guards);
     this.planner = new UpgradePlanner(source, this.renderer);
     this.upgrades = new UpgradeTracker(source, { planner: this.planner, client }, announce);
@@ -79,6 +84,7 @@ export class Lookout {
 
   close() {
     clearInterval(this.renewing);
+    void this.passes?.stop();
     this.gate.close();
     this.survey.stop();
     this.guards?.close();

@@ -1,6 +1,6 @@
 import { counted } from "@/lib/collections";
 import { decisionOn, standingOf } from "@/lib/holds/decisions";
-import { ageOf, clearanceOf, keepOf, recentFailure } from "@/lib/holds/phases";
+import { ageOf, clearanceOf, isOpenPhase, keepOf, recentFailure } from "@/lib/holds/phases";
 import type { Decided, HoldStatus } from "@/lib/holds/state";
 import { fingerprint } from "@/lib/plan/coverage";
 import { isGone } from "@/lib/plan/ledger";
@@ -45,7 +45,8 @@ function whileHeld(status: HoldStatus, { decisions }: Episode, plans?: Plan[]): 
 }
 
 function whileUnfinished(status: HoldStatus, episode: Episode, plans?: Plan[]): Said | undefined {
-  if (keepOf(status) && status.phase !== "Kept") return { state: "keeping", message: "Waiting for Fleet to let go" };
+  if (keepOf(status) && (isOpenPhase(status) || status.phase === "Finishing"))
+    return { state: "keeping", message: "Waiting for Fleet to let go" };
   if (status.phase === "Held") {
     // The gate notes how many approvals it takes only once it has planned the hold.
     const needed = episode.events.findLast(({ approvals }) => approvals)?.approvals?.needed;

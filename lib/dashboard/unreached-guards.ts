@@ -1,23 +1,31 @@
 import pLimit from "p-limit";
+import { decisionKey, type Records } from "@/lib/gate/holds";
 import { clustersToTell, givePasses, takeBackPasses } from "@/lib/gate/passes";
+import { recordsIn } from "@/lib/gate/watched";
+import { APPROVAL_LIFETIME_MS } from "@/lib/guard/approvals";
 import type { Guards } from "@/lib/guard/watch";
-import { DECISIONS, type Decision, type Hold } from "@/lib/holds/records";
-import type { Passes } from "@/lib/holds/state";
+import { cameTooLate } from "@/lib/holds/decisions";
+import { ageOf } from "@/lib/holds/phases";
+import type { DecidedItem, Decision } from "@/lib/holds/records";
+import type { Decided, HoldEvent, Passes } from "@/lib/holds/state";
 import type { PendingItem } from "@/lib/pending/items";
 import { digest, fingerprint } from "@/lib/plan/coverage";
 import type { LiveSource } from "@/lib/store/live-source";
-import { nowText } from "@/lib/webhook/group";
+import { repeat, type Stoppable } from "@/lib/webhook/repeat";
 import { tallyOf } from "./approvals";
 import type { Standing } from "./item-view";
 
 /** The gate tells a cluster's guard of an approval, unless it has no route there. This dashboard may have one. */
 
 const PARALLEL_WRITES = 16;
+const LOOK_EVERY_MS = 1_000;
+/** A pass can arrive after the block that overrules it. */
+const PASS_ARRIVES_WITHIN_MS = 60_000;
 
-const ownPasses = ({ metadata, status }: Hold, clusters: string[]): Passes => ({
-  id: digest([metadata.name, status.episode]),
+const passesOf = ({ sequence, at }: Decided, { id, clusters }: Pick<DecidedItem, "id" | "clusters">): Passes => ({
+  id: digest([id, sequence]),
   clusters,
-  at: nowText(),
+  at,
 });
 
 /** What one more approval calls for. Nothing checks a pass again, so each approver must have seen these very plans. */
@@ -37,38 +45,56 @@ export const guardsToTell = (
     const covering = given.filter(
       ({ spec }) => spec.items.find((one) => one.id === id)?.fingerprint === fingerprint(plans),
     );
-    return covering.length + 1 < needed ? [] : { id, plans, minutes, passes: ownPasses(hold, clusters) };
+    return covering.length + 1 < needed ? [] : { id, plans, minutes, clusters };
   });
 
+/** The approval stands without them. A guard that was not told asks again. */
 export async function tellGuards(
   source: LiveSource,
   toTell: ReturnType<typeof guardsToTell>,
   decided: Decision["spec"],
 ) {
-  if (!toTell.length) return;
   const limit = pLimit(PARALLEL_WRITES);
-  // The approval stands without them. A guard that was not told asks again.
   await Promise.allSettled(
-    toTell.map(({ passes, plans, minutes }) =>
-      limit(async () => {
-        await takeBackPasses(source, passes);
-        await givePasses(source, passes, plans, { ...decided, minutes });
-      }),
+    toTell.map(({ id, clusters, plans, minutes }) =>
+      limit(givePasses, source, passesOf(decided, { id, clusters }), plans, { ...decided, minutes }),
     ),
-  );
-  // A block that came meanwhile has found nothing to take back.
-  const later = (await source.client.list(DECISIONS)).filter(({ spec }) => spec.sequence > decided.sequence);
-  const opposed = new Set(
-    later.flatMap(({ spec }) => (spec.verdict === "approve" ? [] : spec.items.map(({ id }) => id))),
-  );
-  await Promise.allSettled(
-    toTell.filter(({ id }) => opposed.has(id)).map(({ passes }) => limit(takeBackPasses, source, passes)),
   );
 }
 
-/** Never fails, since a cluster that is down must not stop a block. What stays there expires within the hour. */
-export function takeBackOwnPasses(source: LiveSource, items: PendingItem[]) {
+/** The passes that a dashboard may have given for approvals which have since been opposed, or have lapsed or been withdrawn. */
+export function overruledPasses({ holds, upgrades, decisions, about }: Records, now: number): Passes[] {
+  const told = decisions.filter(({ spec }) => spec.notBefore && ageOf(spec.at, now) < APPROVAL_LIFETIME_MS);
+  const statuses = new Map(told.length ? [...holds, ...upgrades].map((hold) => [hold.metadata.name, hold.status]) : []);
+  const isOverruled = (sequence: number, { id, episode }: DecidedItem) => {
+    const status = statuses.get(id);
+    const ends = ({ kind, decision = 0 }: HoldEvent) =>
+      kind === "withdrawn" || (kind === "lapsed" && decision >= sequence);
+    const opposes = ({ spec }: Decision) =>
+      spec.sequence > sequence && spec.verdict !== "approve" && !(status && cameTooLate(status, spec));
+    return (
+      status?.events.some((event) => event.episode === episode && ends(event)) ||
+      about.get(decisionKey(id, episode))?.some(opposes)
+    );
+  };
+  return told.flatMap(({ spec }) =>
+    spec.items.filter((item) => isOverruled(spec.sequence, item)).map((item) => passesOf(spec, item)),
+  );
+}
+
+/** Goes by the records alone, so that any replica does it, also for one that has died. */
+export function takingBackOverruledPasses(source: LiveSource): Stoppable {
   const limit = pLimit(PARALLEL_WRITES);
-  const passes = items.flatMap(({ hold }) => (hold ? ownPasses(hold, hold.status.plans?.unread ?? []) : []));
-  return Promise.allSettled(passes.map((one) => limit(takeBackPasses, source, one)));
+  let gone = new Set<string>();
+  const step = async () => {
+    const now = Date.now();
+    const overruled = overruledPasses(recordsIn(source), now);
+    gone = new Set(overruled.map(({ id }) => id).filter((id) => gone.has(id)));
+    const takeBack = async (passes: Passes) => {
+      await takeBackPasses(source, passes);
+      if (ageOf(passes.at, now) > PASS_ARRIVES_WITHIN_MS) gone.add(passes.id);
+    };
+    await Promise.allSettled(overruled.filter(({ id }) => !gone.has(id)).map((passes) => limit(takeBack, passes)));
+  };
+  return repeat(LOOK_EVERY_MS, step, () => {});
 }

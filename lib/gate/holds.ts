@@ -3,7 +3,7 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { decisionOn } from "@/lib/holds/decisions";
 import type { Look } from "@/lib/holds/facts";
-import { clearanceOf, isLive, usedClearance } from "@/lib/holds/phases";
+import { clearanceOf, isLive, keepOf, usedClearance } from "@/lib/holds/phases";
 import { type Decision, type Hold, isOpen, kindOf, targetOf } from "@/lib/holds/records";
 import { addressText, type KubeObject } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
@@ -28,7 +28,9 @@ const coveringHolds = oncePer((holds: Hold[]) =>
 /** The deletions, such as a Cluster's, that this object follows from, with their used clearances. */
 const covering = (holds: Hold[], uid: string, now: number) =>
   (coveringHolds(holds).get(uid) ?? []).flatMap(({ hold: { status } }) => {
-    const clearance = usedClearance(status, now);
+    // A keep is handed down for as long as it is awaited, so that a gate which was down does not drop it.
+    const awaited = keepOf(status) && (status.phase === "Begun" || status.phase === "Finishing");
+    const clearance = awaited ? status.clearance : usedClearance(status, now);
     return clearance ? { clearance, isInDoubt: status.phase === "Begun" && !isLive(clearance, now) } : [];
   });
 

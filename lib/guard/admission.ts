@@ -11,7 +11,7 @@ import type { Log } from "@/lib/telemetry/log";
 import { identityOf, PROBE_LABEL, readyAnswer, unreadyAnswer } from "@/lib/webhook/probe";
 import type { AdmissionRequest } from "@/lib/webhook/review";
 import { attemptNameOf, isLive, passesIdOf, stillCounts, uncoveredBy } from "./approvals";
-import { attemptsAbout, attemptsWithin, recordAttempt } from "./attempts";
+import { attemptsAbout, attemptsWithin, recordAttempt, volumesLostWith } from "./attempts";
 import { stakeOfObject } from "./in-use";
 import { actionOn, causeOf, pageIdOf } from "./plans";
 import { OWN_CRDS, type Policy, policyOf } from "./policy";
@@ -69,8 +69,9 @@ export class GuardAdmission {
     }
     const { uninstalls } = grounds;
     const uninstalled = await Promise.all(uninstalls.map((record) => this.uninstalls.deletedBy(record)));
-    const keys = new Set([...uninstalled.flat(), ...(isCreated ? [] : [staked(object).key])]);
-    const asked = { deleted: isCreated ? undefined : object, uninstalls, keys };
+    const deleted = isCreated ? [] : [object, ...(await volumesLostWith(this.client, object, grounds.attempts))];
+    const keys = new Set([...uninstalled.flat(), ...deleted.map((one) => staked(one).key)]);
+    const asked = { deleted: deleted[0], uninstalls, keys };
     return this.unlessBlocked(attemptsWithin(grounds.attempts, asked), request, object);
   }
 

@@ -6,7 +6,7 @@ import { ATTEMPTS, holdName, isOpen, type Subject } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { isA, type KubeObject, resourceName, type Secret, type Target } from "@/lib/kube/object";
-import { CRDS, NAMESPACES } from "@/lib/kube/resources";
+import { CLAIMS, CRDS, NAMESPACES, VOLUMES } from "@/lib/kube/resources";
 import { kindKey, refKey } from "@/lib/plan/cluster-index";
 import { causeOf } from "./plans";
 import { type Attempt, attemptOn } from "./records";
@@ -25,9 +25,22 @@ export const takesWithIt = (deleted: Pick<Target, "apiVersion" | "kind" | "name"
 
 /** A guard keeps many attempts that have ended, so all are listed only for a request that can concern others' too. */
 export async function attemptsAbout(client: KubeClient, object: KubeObject, uninstalls: Secret[]) {
-  if (uninstalls.length || [NAMESPACES, CRDS].some((type) => isA(object, type)))
+  if (uninstalls.length || [NAMESPACES, CRDS, CLAIMS].some((type) => isA(object, type)))
     return (await client.list(ATTEMPTS).catch(ignoring(404))) ?? [];
   return present([await client.find(ATTEMPTS, { name: holdName(object.kind, object.metadata.uid) })]);
+}
+
+/** Of the volumes with an open attempt, those that their driver deletes once this claim or namespace has gone. */
+export async function volumesLostWith(client: KubeClient, deleted: KubeObject, attempts: Attempt[]) {
+  const { name, uid } = deleted.metadata;
+  if (!isA(deleted, CLAIMS) && !isA(deleted, NAMESPACES)) return [];
+  const targets = attempts.filter((attempt) => isOpen(attempt) && kindKey(attempt.spec.target) === kindKey(VOLUMES));
+  const volumes = present(await Promise.all(targets.map(({ spec }) => client.find(VOLUMES, spec.target))));
+  return volumes.filter(
+    ({ spec }) =>
+      spec?.persistentVolumeReclaimPolicy === "Delete" &&
+      (isA(deleted, CLAIMS) ? spec.claimRef?.uid === uid : spec.claimRef?.namespace === name),
+  );
 }
 
 /** The open attempts that a request would carry out, be it for them or for something that they are part of. */

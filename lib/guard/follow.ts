@@ -59,6 +59,9 @@ async function outcomeOf(
     .filter(isOfRelease)
     .map((object) => ({ object: refOf(object), progress: progressOf(refOf(object), reading, since) }));
   const outcome = outcomeOfObjects(left, Date.now() - Date.parse(since));
+  // What could not be listed is not among those that are left.
+  const [gap] = reading.inventory.gaps;
+  if (outcome.is === "done" && gap) return { is: "unseen", text: `Not all of its cluster could be read. ${gap}` };
   return outcome.is !== "waiting" && outcome.text && !keys
     ? { is: "unseen", text: `The release's record is gone. ${outcome.text}` }
     : outcome;

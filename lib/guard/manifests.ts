@@ -158,7 +158,11 @@ export const probeConfiguration = (address: WebhookAddress) =>
     probeHook(ATTEMPTS, PROBE_NAME),
   ]);
 
-const ALWAYS_SENT = ["namespaces", "persistentvolumeclaims", "persistentvolumes"];
+/** What must reach the guard while an object of this type is blocked. A volume goes with its claim. */
+function sentWhileBlocked(type: string) {
+  if (type === "namespaces") return [];
+  return type === "persistentvolumes" ? [type, "persistentvolumeclaims"] : [type];
+}
 
 /**
  * Sends the guard the deletions that a policy's rules name. It is a configuration of its own, since the main one may
@@ -170,7 +174,7 @@ export function rulesConfiguration(
   blocked: string[] = [],
 ): WebhookConfiguration {
   const model = main.webhooks?.find(({ name }) => name.startsWith(`${SELECTING_HOOK}.`));
-  const types = unique([...rules.map(({ refuse }) => refuse), ...blocked.filter((type) => !ALWAYS_SENT.includes(type))])
+  const types = unique([...rules.map(({ refuse }) => refuse), ...blocked.flatMap(sentWhileBlocked)])
     .filter((type) => type !== resourceName(CRDS) && !OWN_CRDS.includes(type))
     .sort();
   const selected = [...groupBy(types.map(partsOf), ({ group }) => group)].flatMap(([group, parts]) =>

@@ -4,7 +4,7 @@ import { type Standing, standingOf } from "./decisions";
 import { isInHistory } from "./ending";
 import { type Effect, type Look, type Planned, type Step, step } from "./facts";
 import { type Count, countApprovals, groundsOf } from "./grounds";
-import { keepContinued, keepStarted } from "./keeping";
+import { afterFailedKeep, keepContinued, keepStarted } from "./keeping";
 import { ageOf, clearanceOf, isLive, keepOf, lapsed, moved, stillCovers, stopped, timeOf, withEvent } from "./phases";
 import { type Hold, kindOf } from "./records";
 import type { Clearance, Grounds, HoldStatus } from "./state";
@@ -153,8 +153,9 @@ function decided(hold: Hold, look: Judged, now: number): Step {
   return cleared({ ...hold, status }, grounds, look, now);
 }
 
-export function judged(hold: Hold, look: Judged, now: number): Step {
-  const { planned } = look;
+export function judged(hold: Hold, seen: Judged, now: number): Step {
+  const planned = afterFailedKeep(hold.status, seen.decisions, seen.planned);
+  const look = { ...seen, planned };
   // Its plans are then not published, or they would pass for those that the admin saw.
   const doubt = doubted(hold.status, standingOf(hold.status, look.decisions), planned, now);
   if (doubt) return step(doubt);

@@ -25,15 +25,17 @@ const BY_POLICY: Texts = {
   observed: { kind: "observed", text: "It would have been held, but the policy only observes" },
 };
 
+const KEPT: Said = { kind: "kept", text: "Fleet has let go, and the workload stays" };
+
 const DELETED: Texts = {
   ...BY_POLICY,
-  keep: { kind: "kept", text: "Fleet has let go, and the workload stays" },
   routine: { kind: "passed", text: "It deletes nothing, so it needed no decision" },
 };
 
 /** What is said at the moment that a request has gone through. Of the others, nothing is said before their outcome. */
 const LET_THROUGH: Record<ReturnType<typeof kindOf>, Texts> = {
-  deployment: DELETED,
+  deployment: { ...DELETED, keep: KEPT },
+  // The releases of a GitRepo are kept only after it has gone.
   request: DELETED,
   attempt: { waived: { kind: "passed", text: "The guard had no objection left, and let it through" } },
   upgrade: {
@@ -94,7 +96,7 @@ export function withdrawn(hold: Hold, { is, text }: Extract<Sight, { text: strin
 
 function endedState(hold: Hold, clearance: Clearance | undefined, isOverdue: boolean): State {
   if (!clearance) return { phase: "Lost" };
-  if (clearance.kind === "rescue") return { phase: "Kept", clearance };
+  if (clearance.kind === "rescue" || (clearance.kind === "keep" && !isOverdue)) return { phase: "Kept", clearance };
   if (kindOf(hold) !== "upgrade") return { phase: isOverdue ? "Released" : "Deleted", clearance };
   return { phase: clearance.kind === "approval" ? "Released" : "Passed", clearance };
 }
@@ -102,6 +104,7 @@ function endedState(hold: Hold, clearance: Clearance | undefined, isOverdue: boo
 function saidOfDeletion(hold: Hold, clearance: Clearance | undefined, { is, text }: Outcome): Said {
   const unasked = kindOf(hold) === "attempt" ? "with no approval of its own" : BYPASSED;
   const how = clearance ? ", as approved" : ` ${unasked}`;
+  if (clearance?.kind === "keep") return is === "done" ? KEPT : { kind: "released", text: `Let through. ${text}` };
   if (clearance?.kind === "rescue")
     return is === "done"
       ? { kind: "kept", text: "Fleet has let go, and what was rescued by hand is still there" }

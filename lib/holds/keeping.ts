@@ -1,3 +1,4 @@
+import { RISKS } from "@/lib/plan/types";
 import { hasExpired } from "./decisions";
 import { type Planned, type Step, step } from "./facts";
 import { ageOf, lapsed, moved, timeOf } from "./phases";
@@ -9,6 +10,15 @@ const DEPLOYS_WITHIN_MS = 10 * 60_000;
 
 export const isKeepOverdue = (keep: Keep | undefined, now: number) =>
   keep !== undefined && ageOf(keep.since, now) > DEPLOYS_WITHIN_MS;
+
+/** An admin wanted it to stay, so a keep that fails is never followed by a deletion that only the policy allows. */
+export function afterFailedKeep(status: HoldStatus, decisions: Decided[], planned: Planned): Planned {
+  const { passes } = planned.ruling;
+  const hasFailed = decisions.some(({ verdict, sequence }) => verdict === "keep" && sequence <= (status.lapsed ?? 0));
+  return hasFailed && passes && passes !== "routine"
+    ? { ...planned, ruling: { passes: false, heldFor: RISKS.filter((risk) => risk !== "routine") } }
+    : planned;
+}
 
 export function keepStarted(
   status: HoldStatus,

@@ -79,6 +79,23 @@ test.each<[string, NewHold, Facts[], string, string]>([
   expect([status.phase, status.events.at(-1)?.kind]).toEqual(expected);
 });
 
+test("a keep that fails is not followed by a deletion that the policy waives", () => {
+  const waived = (keep) => plan([decided(1, "keep")], { ruling: { passes: "waived" }, keep });
+  const failing = waived({ step: { is: "failed", text: "No" } });
+  const { status } = after(DEPLOYMENT, refusal, waived({}), failing, failing);
+  expect(status).toMatchObject({ phase: "Held", lapsed: 1, approvers: 1, heldFor: expect.arrayContaining(["outage"]) });
+});
+
+test("a GitRepo is called kept only once its releases are", () => {
+  const keep = plan([decided(1, "keep")], { keep: { step: { is: "deployed" } } });
+  const gone = after(newHold(HOLDS, "db", subject("GitRepo")), refusal, keep, keep, request, through);
+  expect([gone, after(gone, done), after(gone, failed)].map(({ status }) => status.phase)).toEqual([
+    "Finishing",
+    "Kept",
+    "Failed",
+  ]);
+});
+
 test("what is still terminating after a day is not called deleted", () => {
   const waiting = look([], { outcome: { is: "waiting", text: "It is terminating" } });
   const finishing = after(DEPLOYMENT, refusal, approved, request, through);

@@ -1,5 +1,6 @@
 import type { ModifiedResource } from "@/lib/fleet/types";
 import { addressText } from "@/lib/kube/object";
+import { timestamp } from "../kubernetes/objects";
 import type { Findings } from "./monitor";
 import { type Revision, revisionId } from "./releases";
 import type { Deployment } from "./types";
@@ -39,7 +40,8 @@ export function failedStatus({ spec, status }: Deployment, message: string) {
   const isFinal = FINAL_FAILURE.test(message);
   const failed = isFinal ? ["Installed", "Ready"] : ["Deployed"];
   const others = (status?.conditions ?? []).filter(({ type }) => !failed.includes(type));
-  const conditions = [...others, ...failed.map((type) => condition(type, message))];
+  const since = status?.conditions?.find((one) => one.message === message)?.lastUpdateTime ?? timestamp();
+  const conditions = [...others, ...failed.map((type) => ({ ...condition(type, message), lastUpdateTime: since }))];
   const final = { appliedDeploymentID: spec.deploymentID, release: null, ready: false };
   return { isFinal, status: { conditions, ...(isFinal && final) } };
 }

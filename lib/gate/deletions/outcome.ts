@@ -1,12 +1,12 @@
 import { execute } from "@/lib/admission/executor";
 import type { Job } from "@/lib/admission/scheduler";
-import { someOf } from "@/lib/collections";
+import { someOf, unique } from "@/lib/collections";
 import { bundleOfRelease } from "@/lib/fleet/agent";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import type { Outcome } from "@/lib/holds/facts";
 import { outcomeOfObjects, outcomeOfRescue, outcomeOfTarget } from "@/lib/holds/outcomes";
 import { clearanceOf } from "@/lib/holds/phases";
-import { HOLDS, type Hold, PLAN_SETS, plansIn, targetOf } from "@/lib/holds/records";
+import { HOLDS, type Hold, isOpen, PLAN_SETS, plansIn, targetOf } from "@/lib/holds/records";
 import { addressText } from "@/lib/kube/object";
 import { isSetOff } from "@/lib/plan/causes/shipped";
 import type { Installed } from "@/lib/plan/cluster-index";
@@ -18,6 +18,11 @@ import type { GateContext } from "../context";
 import { gateSite } from "../effects";
 import { isForDeployment, lookAt } from "../holds";
 import { recordsIn, watchedHolds } from "../watched";
+
+async function storedPlans({ client }: GateContext, { metadata }: Hold) {
+  const set = await client.find(PLAN_SETS, metadata);
+  return set ? plansIn(set) : [];
+}
 
 const releasesOf = ({ spec }: Hold, installed: Installed | undefined) =>
   (installed?.readable ?? []).filter(
@@ -40,8 +45,7 @@ async function outcomeOfUninstall(context: GateContext, hold: Hold, since: strin
   if (!hasRoute)
     return { is: "unseen", text: `Holdfast has no route to its cluster, and cannot see what the agent does` };
   if (state !== "read") return { is: "waiting", text: `Waiting until ${cluster} can be read, to see the uninstall` };
-  const set = await context.client.find(PLAN_SETS, hold.metadata);
-  const plans = (set ? plansIn(set) : []).filter((plan) => plan.cluster === cluster && !isSetOff(plan));
+  const plans = (await storedPlans(context, hold)).filter((plan) => plan.cluster === cluster && !isSetOff(plan));
   // Fleet leaves behind the record of some releases that it keeps.
   const kept = plans.filter(({ objects }) => objects.every(({ outcome }) => outcome === "kept")).map(releaseName);
   const releases = installed.filter(({ name }) => !kept.includes(name));
@@ -70,12 +74,32 @@ function coveredLeft({ source }: GateContext, { status }: Hold) {
   return all.filter(({ metadata }) => covers.has(metadata.uid ?? "")).map(described);
 }
 
+/** Each deployment of a GitRepo that is kept inherits the keep, which can fail for that one alone. */
+async function outcomeOfKeep(context: GateContext, hold: Hold, left: string[]): Promise<Outcome> {
+  if (left.length) return { is: "waiting", text: `Waiting until Fleet has let go of ${someOf(left)}` };
+  const covers = new Set(clearanceOf(hold.status)?.covers);
+  const heirs = recordsIn(context.source).holds.filter(
+    (one) => isForDeployment(one) && covers.has(one.spec.target.uid),
+  );
+  const unkept = heirs.filter(
+    (one) => isOpen(one) || !["keep", "routine"].includes(clearanceOf(one.status)?.kind ?? ""),
+  );
+  const names = someOf(unkept.map(({ spec }) => spec.target.name));
+  if (unkept.some(isOpen)) return { is: "waiting", text: `Waiting to see what became of ${names}` };
+  if (names) return { is: "failed", text: `The keep did not reach ${names}, whose own history says what happened` };
+  const planned = (await storedPlans(context, hold)).filter((plan) => plan.cluster !== MANAGEMENT && !isSetOff(plan));
+  return heirs.length < unique(planned.map(({ cluster, bundle }) => `${cluster} ${bundle}`)).length
+    ? { is: "unseen", text: "Some of its deployments went with no hold, so their keep was not seen" }
+    : { is: "done" };
+}
+
 /** A deleted Cluster takes its route with it, and its deployments pass with no hold of their own. */
 async function outcomeOfRequest(context: GateContext, hold: Hold): Promise<Outcome> {
   const { target } = hold.spec;
   const outcome = outcomeOfTarget(target, await context.client.find(target, target));
   if (outcome.is !== "done") return outcome;
   const left = coveredLeft(context, hold);
+  if (clearanceOf(hold.status)?.kind === "keep") return outcomeOfKeep(context, hold, left);
   if (left.length) return { is: "waiting", text: `Waiting for ${someOf(left)} to go` };
   return hold.status.plans?.clusters.some((cluster) => cluster !== MANAGEMENT)
     ? { is: "done", text: `That is the ${target.kind} itself: the uninstalls that follow from it were not seen` }
