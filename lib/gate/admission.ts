@@ -22,6 +22,7 @@ import { workspaceOfObject } from "./change";
 import { isTargetedNow } from "./fresh";
 import { HoldQueue } from "./hold-queue";
 import { clearedAbove } from "./holds";
+import { mayFollowRefusal } from "./options-secret";
 import { probeAnswer } from "./probe";
 import { deletionHold, recordRefusal } from "./refusals";
 import { recordsIn, recordsProblem } from "./watched";
@@ -165,9 +166,12 @@ export class Admission {
   private async optionsSecretRefusal({ metadata }: KubeObject) {
     const deployment = await this.client.find(BUNDLE_DEPLOYMENTS, metadata);
     if (!deployment || isTerminating(deployment) || isAgentBundle(metadata.name)) return undefined;
-    const isHeld = this.queue.has(deployment.metadata.uid) || isOpen(await this.storedHold(deployment));
-    if (!isHeld && (isHandWritten(deployment) || (await isTargetedNow(this.client, this.source.fleet(), deployment))))
-      return undefined;
-    return keepingValues(deployment);
+    const hold = await this.storedHold(deployment);
+    if (this.queue.has(deployment.metadata.uid) || isOpen(hold)) return keepingValues(deployment);
+    const fleet = this.source.fleet();
+    if (mayFollowRefusal(deployment, hold, fleet.version, Date.now()))
+      return `Holdfast keeps the Helm values of ${described(deployment)}, which still uses them.`;
+    const isWantedNow = isHandWritten(deployment) || (await isTargetedNow(this.client, fleet, deployment));
+    return isWantedNow ? undefined : keepingValues(deployment);
   }
 }
