@@ -169,7 +169,7 @@ export class Admission {
     const hold = await this.storedHold(deployment);
     if (this.queue.has(deployment.metadata.uid) || isOpen(hold)) return keepingValues(deployment);
     const fleet = this.source.fleet();
-    if (mayFollowRefusal(deployment, hold, fleet.version, Date.now()))
+    if (mayFollowRefusal(deployment, { hold, version: fleet.version }, Date.now()))
       return `Holdfast keeps the Helm values of ${described(deployment)}, which still uses them.`;
     const isWantedNow = isHandWritten(deployment) || (await isTargetedNow(this.client, fleet, deployment));
     return isWantedNow ? undefined : keepingValues(deployment);

@@ -11,12 +11,8 @@ const SECRET_FOLLOWS_WITHIN_MS = 15_000;
  * The hold can have ended between the two. Where Fleet deletes what it fails to update, the first can also have met a gate
  * that was down. Those versions drop the hash before they delete values that are no longer wanted.
  */
-export function mayFollowRefusal(
-  { spec }: BundleDeployment,
-  hold: Hold | undefined,
-  version: string | undefined,
-  now: number,
-) {
+export function mayFollowRefusal({ spec }: BundleDeployment, known: { hold?: Hold; version?: string }, now: number) {
+  const { hold, version } = known;
   const hasJustEnded = ageOf(hold?.status.events.at(-1)?.at ?? "", now) < SECRET_FOLLOWS_WITHIN_MS;
   return Boolean(spec?.valuesHash) && (hasJustEnded || isWithin(version, VERSIONS.deletingOnFailedUpdate));
 }
