@@ -7,13 +7,13 @@ import type { KubeClient } from "@/lib/kube/client";
 import { messageOf, retryingConflicts } from "@/lib/kube/errors";
 import { fingerprint } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
-import { DEFAULT_MINUTES } from "@/lib/policy/ruling";
 import { nowText } from "@/lib/webhook/group";
 import { attemptSite, repeatRequest } from "./effects";
 import { ATTEMPT_LOOK, followAttempt } from "./follow";
 import type { Attempt } from "./records";
 
 const LONGEST_FAILURE = 500;
+const DEFAULT_MINUTES = 60;
 
 /** The plans that the admin saw, and what the gate's policy asks of an approval, where there is one. */
 export interface Terms {
@@ -29,7 +29,7 @@ export class Overtaken extends Error {}
 export const revisionOf = ({ events }: HoldStatus) => Date.parse(events.at(-1)?.at ?? "");
 
 function plannedOf(decisions: Decided[], terms: Terms, at: number): Planned {
-  const { plans, needed = 1, minutes = DEFAULT_MINUTES.deletion } = terms;
+  const { plans, needed = 1, minutes = DEFAULT_MINUTES } = terms;
   const compared = ({ sequence, fingerprint: shown }: Decided) =>
     [sequence, { needed, outgrown: shown === fingerprint(plans) ? undefined : "the plan has changed" }] as const;
   const ruling = { passes: false as const, heldFor: [] };
