@@ -7,6 +7,7 @@ const LAYERS = [
   "telemetry",
   "helm",
   "fleet",
+  "masking",
   "plan",
   "drift",
   "hazards",
@@ -54,7 +55,7 @@ test.each([
   [
     "plans and verdicts do no I/O",
     ({ file, target }) =>
-      /^lib\/(helm|fleet|plan|drift|hazards)\//.test(file) &&
+      /^lib\/(helm|fleet|masking|plan|drift|hazards)\//.test(file) &&
       /kube\/(client|watch|kubeconfig)$|^node:(fs|http|net)/.test(target),
   ],
   [

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { childOf } from "@/lib/drift/pointer";
+import { childOf } from "@/lib/kube/pointer";
 import { SchemaReader } from "@/lib/drift/schema/open-api";
 import type { Definitions, ProbedField, ProbedFields, Schema, ZeroFate } from "@/lib/drift/schema/types";
 import type { Kind } from "./probe-open-api";

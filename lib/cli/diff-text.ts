@@ -1,7 +1,7 @@
 import { counted, groupBy, present } from "@/lib/collections";
 import { type Sides, shown, tellingFirst } from "@/lib/drift/comparison";
-import { valueAt } from "@/lib/drift/pointer";
 import { type DifferenceVerdict, type Located, type RuleProblem, TELLING_VERDICTS } from "@/lib/drift/types";
+import { valueAt } from "@/lib/kube/pointer";
 
 /** The sides are masked. */
 export interface DiffResult extends Sides {

@@ -5,9 +5,9 @@ import { compareUnder } from "@/lib/drift/rules/apply";
 import { ruleProblems } from "@/lib/drift/rules/problems";
 import { compareValues } from "@/lib/drift/values/compare";
 import { secrecyOfFile, secrecyOfObject } from "@/lib/drift/values/file";
-import { Veil } from "@/lib/drift/veil";
 import { InputError } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
+import { Masker } from "@/lib/masking/masker";
 import { kindKey } from "@/lib/plan/cluster-index";
 import { describe, isStandardInput, readFleetRules, readObject, readValuesFile } from "./diff-files";
 import { type DiffResult, diffText } from "./diff-text";
@@ -45,14 +45,14 @@ async function diffObjects(files: Files, fleetYaml?: string, fieldManager?: stri
   const { name, namespace } = live.metadata;
   const desired = { ...declared, metadata: { ...declared.metadata, name, namespace } };
   const differences = compareUnder(rules, desired, live, (a, b) => compareObjects(a, b, { fieldManager }));
-  const veil = new Veil([desired, live].map(secrecyOfObject));
+  const veil = new Masker([desired, live].map(secrecyOfObject));
   const [left, right] = veil.objects(desired, live, differences);
   return { left, right, differences, ruleProblems: ruleProblems(rules, [{ desired, live }], { isWholeBundle: false }) };
 }
 
 async function diffValues(files: Files): Promise<DiffResult> {
   const [desired, live] = [await readValuesFile(files[0]), await readValuesFile(files[1])];
-  const veil = new Veil([desired, live].map(secrecyOfFile));
+  const veil = new Masker([desired, live].map(secrecyOfFile));
   const [left, right] = [desired, live].map((side) => veil.values(side));
   return {
     left,

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { type Group, groupBy, present, unique } from "@/lib/collections";
-import { valueAt } from "@/lib/drift/pointer";
 import type { Finding } from "@/lib/drift/release/finding";
 import { pathsText } from "@/lib/drift/release/summary";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { FLEET_LISTS } from "@/lib/fleet/types";
-import { MASKS } from "@/lib/helm/secret-values";
+import { valueAt } from "@/lib/kube/pointer";
+import { MASKS } from "@/lib/masking/secret-values";
 import { lastValueOfEach, oncePer } from "@/lib/memo";
 import { refKey } from "@/lib/plan/cluster-index";
 import { type Found, remarksOf, worstFirst } from "@/lib/survey/found";

@@ -1,11 +1,11 @@
 import { groupBy, present } from "@/lib/collections";
 import { comparisonOf } from "@/lib/drift/comparison";
-import type { Secrecy } from "@/lib/drift/secrecy";
 import type { Located } from "@/lib/drift/types";
 import { compareData, drift, located } from "@/lib/drift/values/data";
-import { Veil } from "@/lib/drift/veil";
 import { hooksOf, type ReleaseHook } from "@/lib/helm/hooks";
 import type { ReleaseRecord } from "@/lib/helm/release";
+import { Masker } from "@/lib/masking/masker";
+import type { Secrecy } from "@/lib/masking/secrecy";
 import type { ReleaseHooks } from "./drift-views";
 
 type Row = ReleaseHooks["hooks"][number];
@@ -56,7 +56,7 @@ function changeOf(
 export function hookRows(record: ReleaseRecord, earlier: ReleaseRecord | undefined, secrecy: Secrecy): Row[] {
   const from = earlier ?? record;
   const [old, current] = keyed([from, record]) as [Hooks, Hooks];
-  const veil = new Veil([secrecy]);
+  const veil = new Masker([secrecy]);
   const labels = { leftLabel: `Revision ${from.version}`, rightLabel: `Revision ${record.version}` };
   const removed = [...old].filter(([key]) => !current.has(key));
   return [...current, ...removed].map(([key, { object: _, ...summary }]): Row => {

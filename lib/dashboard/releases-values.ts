@@ -1,13 +1,13 @@
 import { comparisonOf } from "@/lib/drift/comparison";
-import { valueAt } from "@/lib/drift/pointer";
-import type { Secrecy } from "@/lib/drift/secrecy";
 import type { Comparison, Located } from "@/lib/drift/types";
 import { compareValues } from "@/lib/drift/values/compare";
 import { parseValuesFile, secrecyOfFile } from "@/lib/drift/values/file";
 import type { ClusterIdentity } from "@/lib/drift/values/injected";
 import { inEffect, withChangedDefaults } from "@/lib/drift/values/merge";
-import { Veil } from "@/lib/drift/veil";
 import { type Values, YamlError, YamlLimitError } from "@/lib/helm/yaml";
+import { valueAt } from "@/lib/kube/pointer";
+import { Masker } from "@/lib/masking/masker";
+import type { Secrecy } from "@/lib/masking/secrecy";
 import { Refusal } from "./refusal";
 
 export interface ValuesSide {
@@ -39,7 +39,7 @@ export function valuesComparison(left: ValuesSide, right: ValuesSide, noise?: bo
     const isGiven = [left, right].some(({ values }) => valueAt(values, difference.path) !== undefined);
     return isGiven ? difference : { ...difference, reason: "Neither side sets it, and their charts' defaults differ." };
   };
-  const veil = new Veil([left.secrecy, right.secrecy]);
+  const veil = new Masker([left.secrecy, right.secrecy]);
   const sides = {
     left: veil.values(trees[0]),
     right: veil.values(trees[1]),
@@ -55,7 +55,7 @@ export function defaultsComparison(side: ValuesSide, noise?: boolean): Compariso
     defaults: { left: defaults, right: defaults },
     clusters: { right: cluster },
   });
-  const veil = new Veil([side.secrecy]);
+  const veil = new Masker([side.secrecy]);
   const sides = { left: veil.values(defaults), right: veil.values(inEffect(values, defaults)) };
   return comparisonOf({ ...sides, leftLabel: "The chart's defaults", rightLabel: label }, differences, { noise });
 }

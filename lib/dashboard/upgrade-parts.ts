@@ -1,6 +1,6 @@
 import { comparisonOf } from "@/lib/drift/comparison";
 import type { Comparison } from "@/lib/drift/types";
-import { Veil } from "@/lib/drift/veil";
+import { Masker } from "@/lib/masking/masker";
 import { type Sides, VALUES_PART } from "@/lib/upgrade/parts";
 import { Refusal } from "./refusal";
 import { valuesComparison } from "./releases-values";
@@ -27,7 +27,7 @@ export function partComparison(sides: Sides | undefined, part: string): Comparis
   }
   const object = sides.objects.get(part);
   if (!object) throw new Refusal(404, "This upgrade does not change that.");
-  const [left, right] = new Veil(secrecies).objects(object.before, object.after, object.differences);
+  const [left, right] = new Masker(secrecies).objects(object.before, object.after, object.differences);
   const shown = { left, right, leftLabel: labels.before, rightLabel: labels.after };
   return comparisonOf(shown, object.differences, { noise: true });
 }

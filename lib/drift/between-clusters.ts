@@ -1,11 +1,11 @@
 import type { KubeObject } from "@/lib/kube/object";
+import { isAtOrBelow } from "@/lib/kube/pointer";
+import { Masker } from "@/lib/masking/masker";
+import type { Secrecy } from "@/lib/masking/secrecy";
 import { comparisonOf } from "./comparison";
-import { isAtOrBelow } from "./pointer";
-import type { Secrecy } from "./secrecy";
 import { withoutServerFields } from "./server-fields";
 import type { Comparison, Located } from "./types";
 import { compareData } from "./values/data";
-import { Veil } from "./veil";
 import { isTelling, withoutNoise } from "./without-noise";
 
 /** One object on one cluster, not masked, with its differences from its own release. */
@@ -20,7 +20,7 @@ export interface ClusterSide {
 const overlaps = (a: string, b: string) => isAtOrBelow(a, b) || isAtOrBelow(b, a);
 
 /** `quiet` is the live object without what its own server and controllers did to it. */
-function viewsOf({ desired, live, differences }: ClusterSide, veil: Veil) {
+function viewsOf({ desired, live, differences }: ClusterSide, veil: Masker) {
   const [maskedDesired, full] = veil.objects(desired, withoutServerFields(live), differences);
   const quiet = maskedDesired && full ? (withoutNoise(maskedDesired, full, differences).tree as KubeObject) : full;
   return { full, quiet };
@@ -30,7 +30,7 @@ const differencesBetween = (left: KubeObject | undefined, right: KubeObject | un
   left && right ? compareData({ path: "", left, right }) : [];
 
 export function comparisonOfClusters(left: ClusterSide, right: ClusterSide, noise: boolean): Comparison {
-  const veil = new Veil([left.secrecy, right.secrecy]);
+  const veil = new Masker([left.secrecy, right.secrecy]);
   const [ours, theirs] = [viewsOf(left, veil), viewsOf(right, veil)];
   const real = differencesBetween(ours.quiet, theirs.quiet);
   const edits = [...left.differences, ...right.differences].filter(isTelling);

@@ -1,5 +1,5 @@
 import { isRecord } from "@/lib/kube/documents";
-import { below, childOf, keysOf, setAt, valueAt } from "./pointer";
+import { below, childOf, keysOf, setAt, valueAt } from "@/lib/kube/pointer";
 import { type Difference, type Located, TELLING_VERDICTS } from "./types";
 
 export const isTelling = ({ verdict }: Difference) => TELLING_VERDICTS.includes(verdict);

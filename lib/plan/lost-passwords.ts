@@ -1,8 +1,8 @@
 import { present, someOf } from "@/lib/collections";
 import type { ReleaseRecord } from "@/lib/helm/release";
-import { isCredentialName, secretLeaves } from "@/lib/helm/secret-values";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS, SECRETS, type Workload } from "@/lib/kube/resources";
+import { isCredentialName, secretLeaves } from "@/lib/masking/secret-values";
 import { described, type Ledger } from "./ledger";
 import { mountsOf } from "./mounts";
 import { referencesOfPods } from "./references/of-pods";

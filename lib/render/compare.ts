@@ -1,8 +1,8 @@
 import jsonPatch from "fast-json-patch";
 import { groupBy, unique } from "@/lib/collections";
-import { isAtOrBelow } from "@/lib/drift/pointer";
 import type { Rendered } from "@/lib/helm/rendering";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
+import { isAtOrBelow } from "@/lib/kube/pointer";
 import { hookRecord } from "./hooks";
 import { digest } from "./memo";
 import type { Deployed } from "./post-render";

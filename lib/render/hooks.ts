@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
-import { childOf, valueAt } from "@/lib/drift/pointer";
 import type { Hook } from "@/lib/helm/release";
 import type { KubeObject } from "@/lib/kube/object";
+import { childOf, valueAt } from "@/lib/kube/pointer";
 
 const EVENT = /^((pre|post)-(install|delete|upgrade|rollback)|test)$/;
 

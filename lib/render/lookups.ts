@@ -1,8 +1,8 @@
-import { setAt } from "@/lib/drift/pointer";
-import { secretData, secretLeaves } from "@/lib/helm/secret-values";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
+import { setAt } from "@/lib/kube/pointer";
 import { SECRETS } from "@/lib/kube/resources";
+import { secretData, secretLeaves } from "@/lib/masking/secret-values";
 import type { Replacements } from "./actions";
 import { RenderFailure } from "./limits";
 import type { Lookup } from "./types";

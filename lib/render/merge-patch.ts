@@ -1,6 +1,6 @@
-import { childOf } from "@/lib/drift/pointer";
 import { bundledSchema, type Schema } from "@/lib/drift/schema/schema";
 import { isRecord } from "@/lib/kube/documents";
+import { childOf } from "@/lib/kube/pointer";
 import { CRDS } from "@/lib/kube/resources";
 
 const DIRECTIVE = /^\$(patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/;

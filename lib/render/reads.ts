@@ -1,6 +1,6 @@
 import { unique } from "@/lib/collections";
-import { secretLeaves } from "@/lib/helm/secret-values";
 import { parseValues, type Values } from "@/lib/helm/yaml";
+import { secretLeaves } from "@/lib/masking/secret-values";
 import { type Action, actionsIn, callsOf } from "./actions";
 import { CHANCE } from "./chance";
 import { type Chart, inOwnChart } from "./chart";

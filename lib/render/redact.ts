@@ -1,5 +1,5 @@
-import { scrubber } from "@/lib/helm/secret-values";
 import { messageOf } from "@/lib/kube/errors";
+import { scrubber } from "@/lib/masking/secret-values";
 import { RenderFailure } from "./limits";
 
 const HIDDEN = "(hidden)";

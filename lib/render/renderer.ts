@@ -1,6 +1,6 @@
 import type { BundleFile } from "@/lib/fleet/types";
 import type { Rendering } from "@/lib/helm/rendering";
-import { defaultCredentials, secretLeaves } from "@/lib/helm/secret-values";
+import { defaultCredentials, secretLeaves } from "@/lib/masking/secret-values";
 import { loadBundle } from "./bundle";
 import { explore } from "./explore";
 import { Inquiry } from "./inquiry";

@@ -1,16 +1,16 @@
 import { present } from "@/lib/collections";
 import type { Bundle, BundleDeployment, BundleFile, DeploymentOptions } from "@/lib/fleet/types";
-import { secretLeaves } from "@/lib/helm/secret-values";
 import { messageOf } from "@/lib/kube/errors";
 import { idOf, type KubeObject } from "@/lib/kube/object";
+import { secretLeaves } from "@/lib/masking/secret-values";
 import { sha256 } from "@/lib/render/fetch/digest";
 import { contentOf } from "@/lib/render/fetch/saved";
 import type { Files } from "@/lib/render/files";
-import type { Masker } from "@/lib/store/mask";
 import { optionsCopyIn, optionsKeyOf, packedOptions } from "@/lib/upgrade/applied-copies";
 import { maskedFiles, openedFiles } from "./mask-files";
 import type { AppliedVersion } from "./read-applied";
 import { type BundleParts, contentNameOf, targetOptions, type Version } from "./read-bundle";
+import type { SnapshotMasker } from "./snapshot-masker";
 import { maskedValues, valuesHash, valuesOf } from "./values-secrets";
 
 /** The Bundle and its newest Content hold the same files, and opening and masking them takes a while. */
@@ -34,14 +34,14 @@ function helmValuesOf({ bundle, deployments, valuesSecrets, applied }: BundlePar
   return [...options.map((each) => each?.helm?.values), ...valuesSecrets.flatMap(valuesOf)];
 }
 
-const secretsOf = (parts: BundleParts, masker: Masker) => [
+const secretsOf = (parts: BundleParts, masker: SnapshotMasker) => [
   ...secretLeaves(helmValuesOf(parts), false),
   ...parts.applied.flatMap(({ secrets }) => secrets),
   ...parts.copied.flatMap((object) => masker.valuesKeys.secretsIn(object)),
 ];
 
 /** `rendered` has the secret values that its trials showed. */
-export function maskedBundle(parts: BundleParts, rendered: string[], snapshotMasker: Masker) {
+export function maskedBundle(parts: BundleParts, rendered: string[], snapshotMasker: SnapshotMasker) {
   const { id, versions, valuesSecrets, copied } = parts;
   const name = id.slice(id.indexOf("/") + 1);
   const problems = [...parts.problems];
@@ -109,7 +109,7 @@ export function maskedBundle(parts: BundleParts, rendered: string[], snapshotMas
 export type MaskedBundle = ReturnType<typeof maskedBundle>;
 
 /** With no rendering, nothing shows which values the chart puts into a Secret, or that masks leave its plans as they are. */
-export function maskedUnrendered(parts: BundleParts, reason: string, masker: Masker) {
+export function maskedUnrendered(parts: BundleParts, reason: string, masker: SnapshotMasker) {
   const versions = parts.versions.map((version) => ({ ...version, files: undefined }));
   const bare = { ...parts, files: undefined, versions, applied: [], copied: [], problems: [...parts.problems, reason] };
   return maskedBundle(bare, secretLeaves(helmValuesOf(parts), true), masker);

@@ -1,9 +1,9 @@
-import { isCredentialName, secretData, secretValuesOf } from "@/lib/helm/secret-values";
 import { parseStoredYaml, type Values } from "@/lib/helm/yaml";
 import { isRecord, mapValues } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
-import type { ObjectMasker } from "@/lib/store/mask-objects";
+import { isCredentialName, secretData, secretValuesOf } from "@/lib/masking/secret-values";
 import { listed } from "./file-readers";
+import type { ObjectMasker } from "./mask-objects";
 import { type Choices, withSteering } from "./steering-values";
 
 const SECRET_FIELD = /^\/(data|stringData)(\/|$)/;

@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
-import { MASKS } from "@/lib/helm/secret-values";
+import { MASKS } from "@/lib/masking/secret-values";
 import { inputOf } from "@/lib/render/render.fixture";
-import { Masker } from "@/lib/store/mask";
 import { archiveOf } from "@/sandbox/registry/archive";
 import { maskedFiles, openedFiles } from "./mask-files";
 import { leaksIn } from "./planted.fixture";
+import { SnapshotMasker } from "./snapshot-masker";
 
 function masked(files) {
-  const masker = new Masker();
+  const masker = new SnapshotMasker();
   const opened = openedFiles(inputOf(files).files);
   return maskedFiles(opened, masker.knowing(maskedFiles(opened, masker.knowing([])).found)).files;
 }

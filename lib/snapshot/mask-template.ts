@@ -1,8 +1,8 @@
 import { isMap, isScalar, isSeq, parseDocument, type Scalar } from "yaml";
-import { holdsCredential } from "@/lib/drift/veil";
-import { maskedArguments } from "@/lib/helm/assigned-credentials";
+import { maskedArguments } from "@/lib/masking/assigned-credentials";
+import { holdsCredential } from "@/lib/masking/masker";
 import { type Edit, edited } from "@/lib/render/actions";
-import { STRUCTURAL } from "@/lib/store/mask-objects";
+import { STRUCTURAL } from "./mask-objects";
 import { type Actions, STAND_INS } from "./template-actions";
 
 export const IS_SECRET = /\bkind["']?:[^\n,]*\bSecret\b/;

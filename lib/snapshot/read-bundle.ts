@@ -10,9 +10,9 @@ import {
 import { messageOf } from "@/lib/kube/errors";
 import { type Address, addressText, type KubeObject, type Resource, type Secret } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
+import { valuesSources } from "@/lib/masking/values-from";
 import { fetchFiles } from "@/lib/render/fetch";
 import { savedName, type Wanted } from "@/lib/render/fetch/saved";
-import { valuesSources } from "@/lib/store/mask-values-from";
 import type { Source } from "@/lib/store/source";
 import { isFetched } from "@/lib/upgrade/applied-version";
 import { stagedContentOf, stagedFiles } from "@/lib/upgrade/staged";

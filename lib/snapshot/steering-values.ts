@@ -1,6 +1,6 @@
-import { holdsCredential } from "@/lib/drift/veil";
-import { isCredentialField } from "@/lib/helm/secret-values";
 import { isRecord, mapValues } from "@/lib/kube/documents";
+import { holdsCredential } from "@/lib/masking/masker";
+import { isCredentialField } from "@/lib/masking/secret-values";
 import type { Files } from "@/lib/render/files";
 import { isTemplate } from "./file-readers";
 

@@ -1,15 +1,15 @@
 import { present } from "@/lib/collections";
 import type { Inventory } from "@/lib/kube/inventory";
 import { objectKey } from "@/lib/plan/cluster-index";
-import type { Masker } from "@/lib/store/mask";
 import type { Source } from "@/lib/store/source";
 import { deployedObjects, valuesObjects } from "@/lib/survey/deployed-objects";
 import { targetOptions } from "./read-bundle";
+import type { SnapshotMasker } from "./snapshot-masker";
 
 /** One cluster, masked. `problem` says what was left out of it. */
 export async function takeCluster(
   source: Source,
-  masker: Masker,
+  masker: SnapshotMasker,
   id: string,
 ): Promise<{ id: string; inventory?: Inventory; problem?: string }> {
   const access = source.cluster(id);

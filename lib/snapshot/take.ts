@@ -5,15 +5,15 @@ import { BUNDLE_DEPLOYMENTS, BUNDLES, CONTENTS } from "@/lib/fleet/types";
 import { GATE_WATCHES } from "@/lib/gate/watched";
 import { idOf, isA, type KubeObject } from "@/lib/kube/object";
 import type { Snapshot } from "@/lib/kube/snapshot-files";
+import { ValuesKeys } from "@/lib/masking/values-from";
 import { objectKey } from "@/lib/plan/cluster-index";
 import { Renderer } from "@/lib/render/renderer";
-import { Masker } from "@/lib/store/mask";
-import { ValuesKeys } from "@/lib/store/mask-values-from";
 import { snapshotSource } from "@/lib/store/snapshot-source";
 import type { Source } from "@/lib/store/source";
 import { type MaskedBundle, maskedBundle, maskedUnrendered } from "./mask-bundle";
 import { readApplied } from "./read-applied";
 import { type Family, readBundle, targetOptions } from "./read-bundle";
+import { SnapshotMasker } from "./snapshot-masker";
 import { takeCluster } from "./take-cluster";
 import { Bench, type TrialResult, trialsOf } from "./trials";
 
@@ -94,7 +94,7 @@ export async function takeSnapshot(source: Source) {
   await source.connected();
   const interrupted = new Map<string, string>();
   const renderer = new Renderer({}, (bundle, failure) => interrupted.set(bundle, failure));
-  const masker = new Masker(valuesKeysOf(source.fleet()));
+  const masker = new SnapshotMasker(valuesKeysOf(source.fleet()));
   const taken = await inParallel(source.fleet().clusterIds(), (id) => takeCluster(source, masker, id));
   const clusters = new Map(taken.flatMap(({ id, inventory }) => (inventory ? [[id, inventory]] : [])));
 

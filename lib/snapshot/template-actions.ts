@@ -1,6 +1,6 @@
-import { isCredentialField } from "@/lib/helm/secret-values";
+import { isCredentialField } from "@/lib/masking/secret-values";
 import { type Action, actionsIn, edited } from "@/lib/render/actions";
-import { ObjectMasker } from "@/lib/store/mask-objects";
+import { ObjectMasker } from "./mask-objects";
 
 /** They look like masks, so that whatever masks a text leaves them alone. */
 export const STAND_INS = /masked-ac[0-9]{14}/g;

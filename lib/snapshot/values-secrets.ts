@@ -2,7 +2,7 @@ import { BUNDLES, type Bundle, type BundleDeployment } from "@/lib/fleet/types";
 import { mapValues } from "@/lib/kube/documents";
 import { isA, type Secret } from "@/lib/kube/object";
 import { sha256 } from "@/lib/render/fetch/digest";
-import type { ObjectMasker } from "@/lib/store/mask-objects";
+import type { ObjectMasker } from "./mask-objects";
 
 const textOf = (base64: unknown) => Buffer.from(String(base64 ?? ""), "base64").toString();
 

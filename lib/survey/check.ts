@@ -7,7 +7,6 @@ import { findingFromStatus } from "@/lib/drift/release/from-status";
 import { ruleProblems } from "@/lib/drift/rules/problems";
 import { withoutServerFields } from "@/lib/drift/server-fields";
 import type { RuleProblem } from "@/lib/drift/types";
-import { Veil } from "@/lib/drift/veil";
 import { agentOf, staleSince } from "@/lib/fleet/agent";
 import { releaseOf, reportedRelease, reportedRevision } from "@/lib/fleet/release-name";
 import { type BundleDeployment, HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
@@ -16,6 +15,7 @@ import { parsedPart } from "@/lib/helm/parsed-manifests";
 import { decodeRevisions, type ReleaseRecord } from "@/lib/helm/release";
 import { messageOf } from "@/lib/kube/errors";
 import { addressText } from "@/lib/kube/object";
+import { Masker } from "@/lib/masking/masker";
 import type { ObjectReader } from "@/lib/store/object-reader";
 import type { Source } from "@/lib/store/source";
 import { readSecrecy } from "./history";
@@ -79,7 +79,7 @@ export async function readBaseline(reader: ObjectReader, deployment: BundleDeplo
   return { records, baseline: baselineOf(records, reportedRevision(deployment)) };
 }
 
-function masked(veil: Veil, { ref, isHook, report, differences, judgements, ...sides }: Inspected): Finding[] {
+function masked(veil: Masker, { ref, isHook, report, differences, judgements, ...sides }: Inspected): Finding[] {
   const [desired, live] = veil.objects(sides.desired, withoutServerFields(sides.live), differences);
   const facts = { ref, differences, desired, live, liveKnown: sides.isSeen, isHook, fleetClaim: claimOf(report) };
   return judgements.map((judgement) => ({ ...judgement, ...facts }));
@@ -110,7 +110,7 @@ async function checkRelease(
   const { deployment, agentVersion } = subject;
   const inspected = await new Inspection(reader, subject, baseline).all();
   const notable = inspected.filter(({ judgements }) => judgements.length);
-  const veil = new Veil(notable.length ? [await readSecrecy(reader, records, [deployment])] : []);
+  const veil = new Masker(notable.length ? [await readSecrecy(reader, records, [deployment])] : []);
   const findings = notable.flatMap((one) =>
     !one.isSeen && one.report ? findingFromStatus(subject, one.report) : masked(veil, one),
   );

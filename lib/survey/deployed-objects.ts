@@ -1,12 +1,12 @@
 import { present } from "@/lib/collections";
-import { sourcesOf } from "@/lib/drift/secrecy";
 import { releaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import { KubeError } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
+import { sourcesOf } from "@/lib/masking/secrecy";
+import { valuesSources } from "@/lib/masking/values-from";
 import type { ClusterIndex } from "@/lib/plan/cluster-index";
-import { valuesSources } from "@/lib/store/mask-values-from";
 import type { ObjectReader } from "@/lib/store/object-reader";
 import { readBaseline } from "./check";
 import { Inspection } from "./inspect";

@@ -1,9 +1,9 @@
-import { type Secrecy, secrecyOf, sourcesOf } from "@/lib/drift/secrecy";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { decodeRevisions, type ReleaseRecord, type Revisions } from "@/lib/helm/release";
 import { KubeError } from "@/lib/kube/errors";
 import type { Address } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
+import { type Secrecy, secrecyOf, sourcesOf } from "@/lib/masking/secrecy";
 import type { ObjectReader } from "@/lib/store/object-reader";
 import type { Source } from "@/lib/store/source";
 

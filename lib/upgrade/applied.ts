@@ -1,4 +1,3 @@
-import type { Secrecy } from "@/lib/drift/secrecy";
 import { MARK } from "@/lib/fleet/agent";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { reportsKeepDeployed } from "@/lib/fleet/progress";
@@ -6,7 +5,8 @@ import { reportedRelease, reportedRevision } from "@/lib/fleet/release-name";
 import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
-import { secretValuesOf } from "@/lib/helm/secret-values";
+import type { Secrecy } from "@/lib/masking/secrecy";
+import { secretValuesOf } from "@/lib/masking/secret-values";
 import { agentAt } from "@/lib/plan/uninstall";
 import type { Renderer } from "@/lib/render/renderer";
 import type { Source } from "@/lib/store/source";

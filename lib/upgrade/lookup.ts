@@ -1,9 +1,9 @@
 import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { ReleaseRecord } from "@/lib/helm/release";
-import { secretData } from "@/lib/helm/secret-values";
 import { mapValues } from "@/lib/kube/documents";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
+import { secretData } from "@/lib/masking/secret-values";
 import { kindKey } from "@/lib/plan/cluster-index";
 import { entriesOf } from "@/lib/plan/upgrade/entries";
 import type { Lookup } from "@/lib/render/types";

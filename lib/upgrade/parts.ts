@@ -1,6 +1,4 @@
 import { present } from "@/lib/collections";
-import { isAtOrBelow } from "@/lib/drift/pointer";
-import type { Secrecy } from "@/lib/drift/secrecy";
 import { type Located, TELLING_VERDICTS } from "@/lib/drift/types";
 import { compareValues } from "@/lib/drift/values/compare";
 import { compareData, drift, judgePlainly, located } from "@/lib/drift/values/data";
@@ -8,6 +6,8 @@ import { withChangedDefaults } from "@/lib/drift/values/merge";
 import type { Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
+import { isAtOrBelow } from "@/lib/kube/pointer";
+import type { Secrecy } from "@/lib/masking/secrecy";
 import { objectKey, refKey } from "@/lib/plan/cluster-index";
 import { refOf } from "@/lib/plan/ledger";
 import { CHANGES, type Change, type ChangedPart, type Plan } from "@/lib/plan/types";

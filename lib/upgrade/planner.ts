@@ -8,9 +8,9 @@ import { isFleetsOwn, releaseOf, reportedRelease } from "@/lib/fleet/release-nam
 import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import { workloadVersion } from "@/lib/fleet/version";
 import { agentUpgradePlans } from "@/lib/hazards/agent-upgrade";
-import { scrubber, secretLeaves } from "@/lib/helm/secret-values";
 import { messageOf } from "@/lib/kube/errors";
 import { addressText } from "@/lib/kube/object";
+import { scrubber, secretLeaves } from "@/lib/masking/secret-values";
 import { upgradeCause } from "@/lib/plan/causes/staged";
 import { digest } from "@/lib/plan/coverage";
 import { readAndFollowFleetObjects } from "@/lib/plan/fleet-objects";

@@ -1,9 +1,9 @@
 import { present } from "@/lib/collections";
-import type { Secrecy } from "@/lib/drift/secrecy";
 import { hasNews, heldUpgrade } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import { scrubber, secretData, secretValuesOf } from "@/lib/helm/secret-values";
 import type { Values } from "@/lib/helm/yaml";
+import type { Secrecy } from "@/lib/masking/secrecy";
+import { scrubber, secretData, secretValuesOf } from "@/lib/masking/secret-values";
 import { agentAt } from "@/lib/plan/uninstall";
 import { baselineOf } from "@/lib/plan/upgrade/baseline";
 import type { Subject, Upgrade } from "@/lib/plan/upgrade/plan";

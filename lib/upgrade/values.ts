@@ -1,12 +1,12 @@
 import { present } from "@/lib/collections";
-import { leafPaths, type Secrecy } from "@/lib/drift/secrecy";
 import type { BundleDeployment, DeploymentOptions, ValuesReference } from "@/lib/fleet/types";
 import { LABEL } from "@/lib/fleet/types";
-import { secretLeaves } from "@/lib/helm/secret-values";
 import { mergeMaps, parseHelmYaml, type Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import { type Address, addressText, type KubeObject, type Resource } from "@/lib/kube/object";
 import { CONFIG_MAPS, type ConfigMap, SECRETS } from "@/lib/kube/resources";
+import { leafPaths, type Secrecy } from "@/lib/masking/secrecy";
+import { secretLeaves } from "@/lib/masking/secret-values";
 import type { ObjectReader } from "@/lib/store/object-reader";
 import type { Source } from "@/lib/store/source";
 

@@ -1,7 +1,6 @@
 import { SERVER_METADATA } from "@/lib/drift/object/bookkeeping";
-import { below, keysOf, valueAt } from "@/lib/drift/pointer";
-
 import { isRecord } from "@/lib/kube/documents";
+import { below, keysOf, valueAt } from "@/lib/kube/pointer";
 
 const ZEROS = { struct: {}, map: {}, list: [], string: "", bytes: "", number: 0, boolean: false, "int-or-string": 0 };
 const NEVER_EDITED = /^\/(apiVersion|kind|metadata\/(name|namespace|generateName))$|\/status(\/|$)/;

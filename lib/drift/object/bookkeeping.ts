@@ -1,4 +1,4 @@
-import { childOf } from "../pointer";
+import { childOf } from "@/lib/kube/pointer";
 import { controllerAt, equivalent, type Finding, fieldNameOf, ownerAmong, type Spot } from "./spot";
 import { textOf } from "./values";
 

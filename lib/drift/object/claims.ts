@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { listedIn } from "@/lib/kube/managed-fields";
-import { childOf } from "../pointer";
+import { childOf } from "@/lib/kube/pointer";
 import type { Manager } from "./managers";
 import { isTooDeep, isZero } from "./values";
 

@@ -1,5 +1,5 @@
 import { isRecord } from "@/lib/kube/documents";
-import { childOf } from "../pointer";
+import { childOf } from "@/lib/kube/pointer";
 import { ANY_OBJECT, bundledSchema, isBuiltInGroup, type Schema } from "../schema/schema";
 import type { Located } from "../types";
 import { judgeAbsence } from "./absent";

@@ -1,5 +1,5 @@
 import { isRecord } from "@/lib/kube/documents";
-import { below, childOf } from "../pointer";
+import { below, childOf } from "@/lib/kube/pointer";
 import { ANY_OBJECT, bundledSchema, isBuiltInGroup, type Schema } from "../schema/schema";
 import type { TypeRef } from "../schema/types";
 import type { Located } from "../types";

@@ -1,4 +1,4 @@
-import { childOf } from "../pointer";
+import { childOf } from "@/lib/kube/pointer";
 import type { Located } from "../types";
 import { isTelling } from "../without-noise";
 import { changed } from "./changed";

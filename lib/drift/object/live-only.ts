@@ -1,6 +1,6 @@
 import { worstOf } from "@/lib/collections";
 import { isRecord } from "@/lib/kube/documents";
-import { childOf } from "../pointer";
+import { childOf } from "@/lib/kube/pointer";
 import { DIFFERENCE_VERDICTS, type Located } from "../types";
 import { isTelling } from "../without-noise";
 import { NULL_IS_UNSET } from "./absent";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { childOf } from "../pointer";
+import { childOf } from "@/lib/kube/pointer";
 import { MANIFEST_STATUS, markerAt } from "./bookkeeping";
 import { autoscaled } from "./replicas";
 import {

@@ -1,5 +1,5 @@
 import { groupOf } from "@/lib/kube/object";
-import { childOf, valueAt } from "../pointer";
+import { childOf, valueAt } from "@/lib/kube/pointer";
 import type { Author } from "../types";
 import { itemsOf, textOf } from "./values";
 

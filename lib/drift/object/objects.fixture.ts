@@ -1,4 +1,4 @@
-import { keysOf } from "../pointer";
+import { keysOf } from "@/lib/kube/pointer";
 import { schemaOfCrd } from "../schema/schema";
 import { compareObjects } from "./compare";
 

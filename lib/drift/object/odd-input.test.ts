@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { keysOf, valueAt } from "../pointer";
+import { keysOf, valueAt } from "@/lib/kube/pointer";
 import { compareObjects } from "./compare";
 import { classifyPatch } from "./fleet-patch";
 import { APP, app, deployment, OWN_APP, object, owned, verdicts, widget } from "./objects.fixture";

@@ -1,6 +1,6 @@
 import { groupBy } from "@/lib/collections";
 import { isRecord } from "@/lib/kube/documents";
-import { below, childOf } from "../pointer";
+import { below, childOf } from "@/lib/kube/pointer";
 import { claimsOnItems, keysInClaims } from "./claims";
 import { fieldNameOf, type Spot } from "./spot";
 import { essenceOf, isComposite, isZero, itemsOf, schemaBelow } from "./values";

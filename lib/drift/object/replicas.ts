@@ -1,5 +1,5 @@
 import { groupOf } from "@/lib/kube/object";
-import { childOf, valueAt } from "../pointer";
+import { childOf, valueAt } from "@/lib/kube/pointer";
 import { KUBERNETES_CONTROLLERS } from "./managers";
 import { scalerOf } from "./scalers";
 import { type Context, type Finding, lastWriterAt, type Spot } from "./spot";

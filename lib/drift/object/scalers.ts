@@ -1,4 +1,4 @@
-import { childOf, valueAt } from "../pointer";
+import { childOf, valueAt } from "@/lib/kube/pointer";
 import type { Manager } from "./managers";
 
 /** Programs that take a workload to zero and back, which a HorizontalPodAutoscaler does not. */

@@ -1,6 +1,6 @@
 import { unique } from "@/lib/collections";
 import { isRecord } from "@/lib/kube/documents";
-import { childOf } from "../pointer";
+import { childOf } from "@/lib/kube/pointer";
 import type { Located } from "../types";
 import { judgeAbsence } from "./absent";
 import { changed, FILLED_BY_CONTROLLER, SAME_BYTES } from "./changed";

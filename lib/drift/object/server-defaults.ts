@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { childOf, valueAt } from "../pointer";
+import { childOf, valueAt } from "@/lib/kube/pointer";
 import {
   equivalent,
   type Finding,

@@ -1,5 +1,5 @@
 import { isRecord } from "@/lib/kube/documents";
-import { below, childOf } from "../pointer";
+import { below, childOf } from "@/lib/kube/pointer";
 import type { Schema } from "../schema/types";
 import type { DifferenceVerdict, Located } from "../types";
 import { type Claim, claimsOnField } from "./claims";

@@ -1,5 +1,5 @@
 import { isRecord } from "@/lib/kube/documents";
-import { childOf } from "../pointer";
+import { childOf } from "@/lib/kube/pointer";
 import type { Schema } from "../schema/types";
 import { nanosOf } from "./quantity";
 

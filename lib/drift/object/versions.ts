@@ -1,4 +1,4 @@
-import { childOf, valueAt } from "../pointer";
+import { childOf, valueAt } from "@/lib/kube/pointer";
 import type { Located } from "../types";
 import type { Context } from "./spot";
 import { isComposite, itemsOf } from "./values";

@@ -1,8 +1,8 @@
 import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import { hasResourcePolicy } from "@/lib/helm/manifest";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
+import { valueAt } from "@/lib/kube/pointer";
 import { isHandTool, isUsualApplier } from "../object/managers";
-import { valueAt } from "../pointer";
 import type { Judgement } from "./finding";
 
 const LABEL_FIELD = `/f:metadata/f:labels/f:${HASH_LABEL.replace("/", "~1")}`;

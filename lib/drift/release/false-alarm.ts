@@ -1,5 +1,5 @@
 import { isRecord } from "@/lib/kube/documents";
-import { childOf, keysOf, valueAt } from "../pointer";
+import { childOf, keysOf, valueAt } from "@/lib/kube/pointer";
 import { type FalseAlarm, quietingSnippet } from "../rules/snippet";
 import { type Judgement, patchOf } from "./finding";
 import { reasonsText } from "./summary";

@@ -1,9 +1,9 @@
 import type { ModifiedResource } from "@/lib/fleet/types";
 import { isRecord } from "@/lib/kube/documents";
 import { AUTOSCALERS } from "@/lib/kube/resources";
+import { Masker } from "@/lib/masking/masker";
 import { classifyPatch } from "../object/fleet-patch";
 import type { Located } from "../types";
-import { Veil } from "../veil";
 import { falseAlarm } from "./false-alarm";
 import { claimOf, type Finding, type Judgement, patchOf, reportedRef, rulingOf, type Subject } from "./finding";
 import { reasonsText, withVerdict } from "./summary";
@@ -49,7 +49,7 @@ export function findingFromStatus(subject: Subject, report: ModifiedResource): F
     differences: staleSince
       ? differences.map((difference) => ({ ...difference, verdict: "unknown", reason: stale }))
       : differences,
-    desired: isRecord(patch) ? new Veil([]).patch(ref, patch) : undefined,
+    desired: isRecord(patch) ? new Masker([]).patch(ref, patch) : undefined,
     liveKnown: false,
     isHook: false,
     fleetClaim: claimOf(report),

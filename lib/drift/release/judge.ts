@@ -1,9 +1,9 @@
 import { counted, present } from "@/lib/collections";
 import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import { addressText, isTerminating, type KubeObject } from "@/lib/kube/object";
+import { isAtOrBelow, valueAt } from "@/lib/kube/pointer";
 import { compareObjects } from "../object/compare";
 import { isUsualApplier } from "../object/managers";
-import { isAtOrBelow, valueAt } from "../pointer";
 import { compareUnder, hidesAbsence } from "../rules/apply";
 import type { Schema } from "../schema/schema";
 import type { Located } from "../types";

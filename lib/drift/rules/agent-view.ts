@@ -1,7 +1,7 @@
 import { isRecord } from "@/lib/kube/documents";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
+import { keysOf, valueAt } from "@/lib/kube/pointer";
 import { isZero, schemaBelow } from "../object/values";
-import { keysOf, valueAt } from "../pointer";
 import { bundledSchema } from "../schema/schema";
 import type { ObjectId } from "../types";
 

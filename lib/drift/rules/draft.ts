@@ -1,5 +1,5 @@
 import { isRecord } from "@/lib/kube/documents";
-import { below, childOf, keysOf } from "../pointer";
+import { below, childOf, keysOf } from "@/lib/kube/pointer";
 import type { Operation } from "./rule";
 
 /** Go's JSON patch takes a sign, and counts a negative index from the end. */

@@ -1,6 +1,6 @@
 import { isWithin } from "@/lib/fleet/version";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
-import { isAtOrBelow } from "../pointer";
+import { isAtOrBelow } from "@/lib/kube/pointer";
 import type { ObjectId } from "../types";
 import { globMatches, goRegex, regexFinds } from "./patterns";
 import { isIgnore, type Rule } from "./rule";

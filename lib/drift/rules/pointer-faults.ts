@@ -1,6 +1,6 @@
 import { unique } from "@/lib/collections";
 import type { KubeObject } from "@/lib/kube/object";
-import { below, childOf, keysOf, valueAt } from "../pointer";
+import { below, childOf, keysOf, valueAt } from "@/lib/kube/pointer";
 import { isSecret } from "./agent-view";
 
 export interface PointerFault {

@@ -2,7 +2,7 @@ import { present, unique } from "@/lib/collections";
 import type { ComparePatch } from "@/lib/fleet/types";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
-import { valueAt } from "../pointer";
+import { valueAt } from "@/lib/kube/pointer";
 import type { ObjectId, RuleProblem } from "../types";
 import { agentView } from "./agent-view";
 import { missText, nearMisses, reachesAny, reaimed, type Scope, shapeFaults } from "./aim-faults";

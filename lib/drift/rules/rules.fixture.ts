@@ -1,5 +1,5 @@
+import { setAt } from "@/lib/kube/pointer";
 import { compareObjects } from "../object/compare";
-import { setAt } from "../pointer";
 
 export const CONTAINERS = "/spec/template/spec/containers";
 

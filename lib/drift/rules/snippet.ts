@@ -3,7 +3,7 @@ import type { ComparePatch, ModifiedResource } from "@/lib/fleet/types";
 import { isWithin } from "@/lib/fleet/version";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
-import { isAtOrBelow } from "../pointer";
+import { isAtOrBelow } from "@/lib/kube/pointer";
 import type { Located, ObjectId } from "../types";
 import { isTelling } from "../without-noise";
 import { isTyped, viewPath } from "./agent-view";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "@/lib/kube/documents";
-import { below, childOf } from "../pointer";
+import { below, childOf } from "@/lib/kube/pointer";
 
 /** One place in Fleet's patch, with what the two objects have there after the rules. */
 export interface Place {

@@ -1,5 +1,5 @@
 import { isRecord } from "@/lib/kube/documents";
-import { childOf } from "../pointer";
+import { childOf } from "@/lib/kube/pointer";
 import type { Definitions, OpenApiSchema, ProbedField, ProbedFields, Schema, TypeRef } from "./types";
 
 export const OBJECT_META = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";

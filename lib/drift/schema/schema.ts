@@ -1,6 +1,6 @@
 import { isRecord } from "@/lib/kube/documents";
 import { groupOf } from "@/lib/kube/object";
-import { valueAt } from "../pointer";
+import { valueAt } from "@/lib/kube/pointer";
 import bundled from "./generated/open-api.json";
 import probed from "./generated/zero-values.json";
 import { kindsIn, SchemaReader } from "./open-api";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseValues } from "@/lib/helm/yaml";
-import { below, setAt } from "../pointer";
+import { below, setAt } from "@/lib/kube/pointer";
 import { compareValues } from "./compare";
 import { parseValuesFile } from "./file";
 import { inEffect, withChangedDefaults } from "./merge";

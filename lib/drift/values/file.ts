@@ -1,9 +1,9 @@
-import { secretLeaves } from "@/lib/helm/secret-values";
 import { parseValues, type Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
-import type { Secrecy } from "../secrecy";
-import { holdsCredential } from "../veil";
+import { holdsCredential } from "@/lib/masking/masker";
+import type { Secrecy } from "@/lib/masking/secrecy";
+import { secretLeaves } from "@/lib/masking/secret-values";
 
 /** What `helm get values` prints first, unless it is given `-o yaml`. */
 const HEADING = /^\uFEFF?(USER-SUPPLIED|COMPUTED) VALUES:(?=\r?\n|$)/;

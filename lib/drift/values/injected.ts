@@ -1,4 +1,4 @@
-import { valueAt } from "../pointer";
+import { valueAt } from "@/lib/kube/pointer";
 import { drift, type Judgement, type Pair } from "./data";
 
 /** The cluster that one side is deployed on. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
-import { childOf } from "../pointer";
+import { childOf } from "@/lib/kube/pointer";
 import { keysOfBoth, type Pair, pairAt } from "./data";
 
 /**

@@ -1,11 +1,11 @@
 import { stringify } from "yaml";
-import { Veil } from "@/lib/drift/veil";
 import { templateContext } from "@/lib/fleet/options-templating";
 import { CLUSTER_GROUPS, CLUSTERS, type GitRepo } from "@/lib/fleet/types";
-import { MASKS } from "@/lib/helm/secret-values";
 import { isRecord, mapValues } from "@/lib/kube/documents";
 import { InputError } from "@/lib/kube/errors";
 import { isA, type KubeObject } from "@/lib/kube/object";
+import { Masker } from "@/lib/masking/masker";
+import { MASKS } from "@/lib/masking/secret-values";
 import { named } from "./input";
 
 /** Every field of a GitRepo that has a part in what its Bundles become. */
@@ -25,7 +25,7 @@ export const REPO_FIELDS = [
   "forceSyncGeneration",
 ] as const;
 
-const veil = new Veil([]);
+const veil = new Masker([]);
 const withoutLogin = (url: string) =>
   url.replace(/(?<=:\/\/)[^/\s]+(?=@)|(?<=\?).+/g, (secret) => String(veil.hidden(secret)));
 

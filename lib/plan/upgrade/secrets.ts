@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { groupBy, present, someOf, unique } from "@/lib/collections";
-import { isCredentialName } from "@/lib/helm/secret-values";
 import { isA } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
+import { isCredentialName } from "@/lib/masking/secret-values";
 import { storeOfImage } from "../data-stores/images";
 import { described } from "../ledger";
 import { mountsOf, storesData } from "../mounts";

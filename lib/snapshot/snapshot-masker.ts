@@ -1,18 +1,18 @@
 import { groupBy } from "@/lib/collections";
 import { patchOf, reportedRef } from "@/lib/drift/release/finding";
-import { type Secrecy, secrecyOf, sourcesOf } from "@/lib/drift/secrecy";
-import { Veil } from "@/lib/drift/veil";
 import { MARK } from "@/lib/fleet/agent";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { parseManifest } from "@/lib/helm/manifest";
 import { decodeRevisions, encodeRecord, isReleaseSecret, type ReleaseRecord, releaseIdOf } from "@/lib/helm/release";
-import { newMask, secretData } from "@/lib/helm/secret-values";
 import { isRecord, mapValues } from "@/lib/kube/documents";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { addressText, idOf, isA, type KubeObject, type Secret } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
+import { Masker } from "@/lib/masking/masker";
+import { type Secrecy, secrecyOf, sourcesOf } from "@/lib/masking/secrecy";
+import { newMask, secretData } from "@/lib/masking/secret-values";
+import { ValuesKeys, valuesSources } from "@/lib/masking/values-from";
 import { ObjectMasker } from "./mask-objects";
-import { ValuesKeys, valuesSources } from "./mask-values-from";
 
 /** The planner knows a delete hook and Longhorn's setting by these words, so a value that is part of one is not searched for. */
 const HOOK_WORDS = "longhorn-manager uninstall delete false";
@@ -31,7 +31,7 @@ const scrubbedFields = (fields: unknown, scrub: Scrub): unknown =>
     : fields;
 
 /** Masks what a snapshot saves. Equal values stay equal within one snapshot, whose key is then thrown away. */
-export class Masker {
+export class SnapshotMasker {
   private readonly mask = newMask();
   private readonly bundles = new Map<string | undefined, { secret: Set<string>; shown: Set<string> }>();
 
@@ -120,7 +120,7 @@ export class Masker {
 
   /** A chart's templates and files can hold Secrets in any form, and no plan reads them from a record. */
   private record(record: ReleaseRecord, secrecy: Secrecy, masker: ObjectMasker): ReleaseRecord {
-    const veil = new Veil([secrecy], this.mask);
+    const veil = new Masker([secrecy], this.mask);
     const manifest = (text: string | null | undefined) => {
       const { objects, unreadable } = parseManifest(text);
       const documents = objects.map((object) => JSON.stringify(masker.object(object)));

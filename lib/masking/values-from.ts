@@ -1,10 +1,10 @@
 import { present } from "@/lib/collections";
 import type { DeploymentOptions } from "@/lib/fleet/types";
-import { secretLeaves } from "@/lib/helm/secret-values";
 import { parseHelmYaml, type Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import { isA, type KubeObject, type Resource } from "@/lib/kube/object";
 import { CONFIG_MAPS, type ConfigMap, SECRETS } from "@/lib/kube/resources";
+import { secretLeaves } from "./secret-values";
 
 /** The ConfigMaps and Secrets that these options take values from. One that `isCopied` comes from the management cluster. */
 export const valuesSources = ({ helm, downstreamResources }: DeploymentOptions = {}) =>

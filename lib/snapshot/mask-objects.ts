@@ -1,12 +1,12 @@
-import { holdsCredential, Veil } from "@/lib/drift/veil";
-import { maskedArguments, maskedAssignments } from "@/lib/helm/assigned-credentials";
 import { parseManifest } from "@/lib/helm/manifest";
-import { type Mask, scrubber } from "@/lib/helm/secret-values";
 import { isRecord, mapValues } from "@/lib/kube/documents";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CONFIG_MAPS, type ConfigMap, CRDS, SECRETS } from "@/lib/kube/resources";
-import type { ValuesKeys } from "./mask-values-from";
+import { maskedArguments, maskedAssignments } from "@/lib/masking/assigned-credentials";
+import { holdsCredential, Masker } from "@/lib/masking/masker";
+import { type Mask, scrubber } from "@/lib/masking/secret-values";
+import type { ValuesKeys } from "@/lib/masking/values-from";
 
 /** Plans follow these fields from object to object. A value that also serves as a name is public already. */
 export const STRUCTURAL =
@@ -23,7 +23,7 @@ const base64 = (text: string) => Buffer.from(text).toString("base64");
 
 /** Masks what is named like a credential, and the `known` secret values wherever they stand. */
 export class ObjectMasker {
-  readonly veil: Veil;
+  readonly veil: Masker;
   private readonly replace: (text: string) => string;
 
   constructor(
@@ -31,7 +31,7 @@ export class ObjectMasker {
     readonly known: string[],
     private readonly valuesKeys?: ValuesKeys,
   ) {
-    this.veil = new Veil([{ paths: [], fromSecrets: [], credentials: known }], mask);
+    this.veil = new Masker([{ paths: [], fromSecrets: [], credentials: known }], mask);
     this.replace = scrubber(known, mask);
   }
 

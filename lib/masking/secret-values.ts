@@ -1,9 +1,9 @@
 import { createHmac, randomBytes } from "node:crypto";
+import { parseManifest, partsOf } from "@/lib/helm/manifest";
+import type { ReleaseRecord } from "@/lib/helm/release";
 import { isRecord } from "@/lib/kube/documents";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
-import { parseManifest, partsOf } from "./manifest";
-import type { ReleaseRecord } from "./release";
 
 /** Shorter values, such as "true" or "80", occur everywhere, and replacing them would hide nothing. */
 const SHORTEST_SEARCHED = 5;

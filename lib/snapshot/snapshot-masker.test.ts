@@ -11,7 +11,7 @@ import {
   release,
   workload,
 } from "@/lib/pending/world.fixture";
-import { Masker } from "./mask";
+import { SnapshotMasker } from "./snapshot-masker";
 
 const base64 = (text) => Buffer.from(text).toString("base64");
 
@@ -55,7 +55,7 @@ test("no secret value of a cluster is saved, wherever a chart has put it", () =>
     info: { status: "deployed", notes: "Log in with LEAK-values" },
     hooks: [hook(object("Secret", "shop/h", { stringData: { key: "LEAK" } }), ["pre-install"])],
   });
-  const saved = new Masker().clusterObjects(
+  const saved = new SnapshotMasker().clusterObjects(
     [record, app, object("Secret", "shop/live", { metadata: lastApplied, data: { key: base64("LEAK") } })],
     [deployment("shop")],
   );
@@ -74,11 +74,13 @@ test.each([
   ],
   ["is gone", []],
 ])("every value of a release is masked when its deployment %s", (_, deployments) => {
-  expectNoLeak(new Masker().clusterObjects([release("shop/shop", [], { config: { innocent: "LEAK" } })], deployments));
+  expectNoLeak(
+    new SnapshotMasker().clusterObjects([release("shop/shop", [], { config: { innocent: "LEAK" } })], deployments),
+  );
 });
 
 test("a corrupt record stays corrupt, and its bytes are not saved", () => {
-  const [saved] = new Masker().clusterObjects(
+  const [saved] = new SnapshotMasker().clusterObjects(
     [{ ...release("shop/shop", []), data: { release: base64("LEAK-LEAK") } }],
     [],
   );
@@ -101,13 +103,13 @@ test("no secret value of Fleet's objects is saved", () => {
     gitRepo("infra", { repo: "https://robot:LEAK@git.example.com/infra" }),
     object("Cluster", "fleet-default/prod-1", { spec: { templateValues: { apiKey: "LEAK" }, clientID: "prod" } }),
   ];
-  const masker = new Masker();
+  const masker = new SnapshotMasker();
   expectNoLeak(objects.map((original) => masker.managementObject(original)));
 });
 
 test("masked values compare as the real ones do, within one snapshot only", () => {
   const secrets = [object("Secret", "shop/s", { data: { a: base64("same"), b: base64("same"), c: base64("other") } })];
-  const [[{ data }], [{ data: next }]] = [new Masker(), new Masker()].map((masker) =>
+  const [[{ data }], [{ data: next }]] = [new SnapshotMasker(), new SnapshotMasker()].map((masker) =>
     masker.clusterObjects(secrets, []),
   );
   expect([data.a === data.b, data.a === data.c, data.a === next.a]).toEqual([true, false, false]);
@@ -128,5 +130,5 @@ test("masking changes no plan, even when every name is also a masked value", () 
       ],
     },
   });
-  expect(orphanPlan(new Masker().clusterObjects(objects, [])).objects).toEqual(orphanPlan(objects).objects);
+  expect(orphanPlan(new SnapshotMasker().clusterObjects(objects, [])).objects).toEqual(orphanPlan(objects).objects);
 });

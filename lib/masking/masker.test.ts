@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { decodeRevisions } from "@/lib/helm/release";
 import { object, release, workload } from "@/lib/pending/world.fixture";
+import { Masker } from "./masker";
 import { secrecyOf } from "./secrecy";
-import { Veil } from "./veil";
 
 const MASKED = expect.stringMatching(/^masked-[0-9a-f]{16}$/);
-const veilOf = (...secrets) => new Veil([secrecyOf(decodeRevisions(secrets).records, [])]);
+const veilOf = (...secrets) => new Masker([secrecyOf(decodeRevisions(secrets).records, [])]);
 
 test("values named like credentials are masked, and those that only sound like one are not", () => {
   const plain = {
@@ -20,7 +20,7 @@ test("values named like credentials are masked, and those that only sound like o
     env: [{ name: "API_TOKEN", value: "abc" }],
     extraObjects: [{ kind: "Secret", stringData: { anything: "abc" } }],
   };
-  expect(new Veil([]).values({ ...plain, ...secret })).toEqual({
+  expect(new Masker([]).values({ ...plain, ...secret })).toEqual({
     ...plain,
     auth: { enabled: true, user: MASKED, pin: MASKED, empty: "" },
     license: { key: MASKED },
@@ -31,7 +31,7 @@ test("values named like credentials are masked, and those that only sound like o
 
 test("masked values compare as the real ones do", () => {
   const [a, again, b, number] = ["1234", "1234", "1235", 1234].map(
-    (password) => new Veil([]).values({ password }).password,
+    (password) => new Masker([]).values({ password }).password,
   );
   expect([a === again, a === b, a === number]).toEqual([true, false, false]);
 });
@@ -40,7 +40,7 @@ test("of a chart's defaults, a password is masked in objects, and an ordinary wo
   const values = { createSecretJob: { seccomp: "RuntimeDefault" }, adminPassword: "changeme" };
   const record = release("shop/shop", []);
   const [decoded] = decodeRevisions([record]).records;
-  const veil = new Veil([secrecyOf([{ ...decoded, chart: { ...decoded.chart, values } }], [])]);
+  const veil = new Masker([secrecyOf([{ ...decoded, chart: { ...decoded.chart, values } }], [])]);
   const [app] = veil.objects(
     workload("Deployment", "shop/app", { containers: [{ args: ["RuntimeDefault", "changeme"] }] }),
     undefined,
@@ -58,7 +58,7 @@ test("a value that only an earlier revision of a bundle set may have come from a
 });
 
 test("a Secret's bytes get one mask in data and in stringData", () => {
-  const [desired, live] = new Veil([]).objects(
+  const [desired, live] = new Masker([]).objects(
     object("Secret", "shop/s", { stringData: { a: "x", b: "" } }),
     object("Secret", "shop/s", { data: { a: btoa("x"), b: btoa("y") } }),
   );
@@ -79,7 +79,7 @@ test("a custom resource's credentials are masked, and so is a Secret inside it",
     credentials: { admin: "abc" },
     manifest: { kind: "Secret", stringData: { url: "abc" } },
   };
-  expect(new Veil([]).objects(object("Database", "shop/db", { spec }), undefined)[0].spec).toEqual({
+  expect(new Masker([]).objects(object("Database", "shop/db", { spec }), undefined)[0].spec).toEqual({
     volume,
     dsn: MASKED,
     dbPass: MASKED,
@@ -93,7 +93,7 @@ test("a custom resource's credentials are masked, and so is a Secret inside it",
 test("in Fleet's patch, images and numbers are shown, and free text is not", () => {
   const container = { name: "app", image: "app:1", imagePullPolicy: "Always", resources: { limits: { cpu: "500m" } } };
   const patch = { replicas: 2, containers: [{ ...container, args: ["--login=abc"] }] };
-  expect(new Veil([]).patch({ apiVersion: "apps/v1", kind: "Deployment" }, patch)).toEqual({
+  expect(new Masker([]).patch({ apiVersion: "apps/v1", kind: "Deployment" }, patch)).toEqual({
     replicas: 2,
     containers: [{ ...container, args: [MASKED] }],
   });

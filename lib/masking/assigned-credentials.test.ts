@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { MASKS } from "@/lib/helm/secret-values";
-import { Veil } from "./veil";
+import { Masker } from "./masker";
+import { MASKS } from "./secret-values";
 
 test.each([
   ["--db-password=abc --port=80", "--db-password=# --port=80"],
@@ -23,6 +23,6 @@ test.each([
   ["example.com/external-secret:1.2", "example.com/external-secret:1.2"],
   ["--token-file=/run/token --use-token=true", "--token-file=/run/token --use-token=true"],
 ])("%j is shown as %j", (value, shown) => {
-  const masked = JSON.stringify(new Veil([]).values({ value }));
+  const masked = JSON.stringify(new Masker([]).values({ value }));
   expect(JSON.parse(masked.replace(MASKS, "#"))).toEqual({ value: shown });
 });

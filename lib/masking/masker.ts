@@ -1,4 +1,11 @@
-import { maskedArguments, maskedAssignments } from "@/lib/helm/assigned-credentials";
+import type { Located } from "@/lib/drift/types";
+import { isRecord, mapValues } from "@/lib/kube/documents";
+import { withoutBookkeeping } from "@/lib/kube/inventory";
+import { isA, type Kind, type KubeObject } from "@/lib/kube/object";
+import { below, childOf, setAt, valueAt } from "@/lib/kube/pointer";
+import { CRDS, SECRETS } from "@/lib/kube/resources";
+import { maskedArguments, maskedAssignments } from "./assigned-credentials";
+import type { Secrecy } from "./secrecy";
 import {
   isCredentialField,
   isCredentialName,
@@ -8,14 +15,7 @@ import {
   newMask,
   scrubber,
   secretData,
-} from "@/lib/helm/secret-values";
-import { isRecord, mapValues } from "@/lib/kube/documents";
-import { withoutBookkeeping } from "@/lib/kube/inventory";
-import { isA, type Kind, type KubeObject } from "@/lib/kube/object";
-import { CRDS, SECRETS } from "@/lib/kube/resources";
-import { below, childOf, setAt, valueAt } from "./pointer";
-import type { Secrecy } from "./secrecy";
-import type { Located } from "./types";
+} from "./secret-values";
 
 const PROCESS_MASK = newMask();
 
@@ -49,7 +49,7 @@ function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown 
 }
 
 /** Masks the secret values of some releases in whatever is about to be shown. Masked copies keep their shape. */
-export class Veil {
+export class Masker {
   private readonly paths: Set<string>;
   private readonly inText: Scrub;
   private readonly inNames: Scrub;
@@ -86,7 +86,7 @@ export class Veil {
   objects<Side extends KubeObject | undefined>(desired: Side, live: Side, differences: Located[] = []): [Side, Side] {
     const credentials = [desired, live].flatMap((side) => (side ? secretData(side) : []));
     const veil = credentials.length
-      ? new Veil([...this.secrecies, { paths: [], fromSecrets: [], credentials }], this.mask)
+      ? new Masker([...this.secrecies, { paths: [], fromSecrets: [], credentials }], this.mask)
       : this;
     const [left, right] = [desired, live].map((side) => side && veil.object(side)) as [Side, Side];
     for (const { desiredPath, livePath } of differences) {

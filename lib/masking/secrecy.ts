@@ -3,11 +3,11 @@ import { MARK } from "@/lib/fleet/agent";
 import { givenVersion, withoutKeep } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { ReleaseRecord } from "@/lib/helm/release";
-import { MASKS, secretLeaves, secretValuesOf } from "@/lib/helm/secret-values";
 import { parseValues } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import type { Address, Secret } from "@/lib/kube/object";
-import { below, valueAt } from "./pointer";
+import { below, valueAt } from "@/lib/kube/pointer";
+import { MASKS, secretLeaves, secretValuesOf } from "./secret-values";
 
 /** What is secret in one release, besides whatever is named like a credential. */
 export interface Secrecy {
