@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { childOf } from "@/lib/kube/pointer";
 import { SchemaReader } from "@/lib/drift/schema/open-api";
 import type { Definitions, ProbedField, ProbedFields, Schema, ZeroFate } from "@/lib/drift/schema/types";
+import { childOf } from "@/lib/kube/pointer";
 import type { Kind } from "./probe-open-api";
 import type { DryRun } from "./probe-recorder";
 import { SAMPLES } from "./probe-samples";

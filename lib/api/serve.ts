@@ -3,6 +3,7 @@ import type { Door } from "@/lib/access/door";
 import { onlyReading } from "@/lib/access/visitor";
 import type { Dashboard } from "@/lib/dashboard/dashboard";
 import { Refusal, valid } from "@/lib/dashboard/refusal";
+import { maskedShapes } from "@/lib/masking/text";
 import { Limits } from "./limits";
 import { openApiOf } from "./open-api";
 import { type Description, type OpenCall, openRoute } from "./route";
@@ -77,6 +78,6 @@ export function apiOf(whole: Dashboard, door: Pick<Door, "visitorOf" | "routes" 
     });
   }
   api.notFound(() => failure(404, "There is no such route."));
-  api.onError((error) => failure(statusOf(error), error.message));
+  api.onError((error) => failure(statusOf(error), maskedShapes(error.message)));
   return (request) => api.fetch(request);
 }

@@ -45,15 +45,15 @@ async function diffObjects(files: Files, fleetYaml?: string, fieldManager?: stri
   const { name, namespace } = live.metadata;
   const desired = { ...declared, metadata: { ...declared.metadata, name, namespace } };
   const differences = compareUnder(rules, desired, live, (a, b) => compareObjects(a, b, { fieldManager }));
-  const veil = new Masker([desired, live].map(secrecyOfObject));
-  const [left, right] = veil.objects(desired, live, differences);
+  const masker = new Masker([desired, live].map(secrecyOfObject));
+  const [left, right] = masker.objects(desired, live, differences);
   return { left, right, differences, ruleProblems: ruleProblems(rules, [{ desired, live }], { isWholeBundle: false }) };
 }
 
 async function diffValues(files: Files): Promise<DiffResult> {
   const [desired, live] = [await readValuesFile(files[0]), await readValuesFile(files[1])];
-  const veil = new Masker([desired, live].map(secrecyOfFile));
-  const [left, right] = [desired, live].map((side) => veil.values(side));
+  const masker = new Masker([desired, live].map(secrecyOfFile));
+  const [left, right] = [desired, live].map((side) => masker.values(side));
   return {
     left,
     right,

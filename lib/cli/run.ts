@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { InputError, KubeError } from "@/lib/kube/errors";
+import { maskedShapes } from "@/lib/masking/text";
 
 /** Text from a cluster must not be able to move a terminal's cursor or change its colours. */
 export const printable = (text: string) => text.replace(/(?!\n)\p{Cc}/gu, "\uFFFD");
@@ -20,7 +21,7 @@ export async function runCommand(command: () => Promise<number | undefined>): Pr
   // A reader such as `head` may leave before the output ends.
   process.stdout.on("error", () => {});
   const status = await command().catch((error) => {
-    console.error(`holdfast: ${printable(explain(error))}`);
+    console.error(`holdfast: ${printable(maskedShapes(explain(error)))}`);
     return 2;
   });
   await Promise.all(

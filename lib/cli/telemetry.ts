@@ -1,4 +1,5 @@
 import { InputError } from "@/lib/kube/errors";
+import { maskedShapes, maskedShapesIn } from "@/lib/masking/text";
 import { createTelemetry, type Telemetry } from "@/lib/telemetry";
 import { LOG_FORMATS, logOf } from "@/lib/telemetry/log";
 
@@ -16,5 +17,6 @@ export function telemetryOf(
   const format = LOG_FORMATS.find((known) => known === given);
   if (!format) throw new InputError(`--log-format takes ${LOG_FORMATS.join(" or ")}, not "${given}".`);
   const healthPort = port === undefined ? undefined : wholeNumber("--health-port", port, 0, 65_535);
-  return createTelemetry(logOf(format, role), healthPort);
+  const log = logOf(format, role);
+  return createTelemetry((line, fields) => log(maskedShapes(line), maskedShapesIn(fields)), healthPort);
 }

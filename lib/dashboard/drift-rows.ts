@@ -5,7 +5,7 @@ import { pathsText } from "@/lib/drift/release/summary";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { FLEET_LISTS } from "@/lib/fleet/types";
 import { valueAt } from "@/lib/kube/pointer";
-import { MASKS } from "@/lib/masking/secret-values";
+import { MASKS } from "@/lib/masking/mask";
 import { lastValueOfEach, oncePer } from "@/lib/memo";
 import { refKey } from "@/lib/plan/cluster-index";
 import { type Found, remarksOf, worstFirst } from "@/lib/survey/found";

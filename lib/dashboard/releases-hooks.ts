@@ -56,13 +56,13 @@ function changeOf(
 export function hookRows(record: ReleaseRecord, earlier: ReleaseRecord | undefined, secrecy: Secrecy): Row[] {
   const from = earlier ?? record;
   const [old, current] = keyed([from, record]) as [Hooks, Hooks];
-  const veil = new Masker([secrecy]);
+  const masker = new Masker([secrecy]);
   const labels = { leftLabel: `Revision ${from.version}`, rightLabel: `Revision ${record.version}` };
   const removed = [...old].filter(([key]) => !current.has(key));
   return [...current, ...removed].map(([key, { object: _, ...summary }]): Row => {
     const [before, after] = [old.get(key), current.get(key)];
     const differences = differencesOf(before, after);
-    const [left, right] = veil.objects(before?.object, after?.object);
+    const [left, right] = masker.objects(before?.object, after?.object);
     return {
       ...summary,
       key,

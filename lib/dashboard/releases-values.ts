@@ -39,10 +39,10 @@ export function valuesComparison(left: ValuesSide, right: ValuesSide, noise?: bo
     const isGiven = [left, right].some(({ values }) => valueAt(values, difference.path) !== undefined);
     return isGiven ? difference : { ...difference, reason: "Neither side sets it, and their charts' defaults differ." };
   };
-  const veil = new Masker([left.secrecy, right.secrecy]);
+  const masker = new Masker([left.secrecy, right.secrecy]);
   const sides = {
-    left: veil.values(trees[0]),
-    right: veil.values(trees[1]),
+    left: masker.values(trees[0]),
+    right: masker.values(trees[1]),
     leftLabel: left.label,
     rightLabel: right.label,
   };
@@ -55,7 +55,7 @@ export function defaultsComparison(side: ValuesSide, noise?: boolean): Compariso
     defaults: { left: defaults, right: defaults },
     clusters: { right: cluster },
   });
-  const veil = new Masker([side.secrecy]);
-  const sides = { left: veil.values(defaults), right: veil.values(inEffect(values, defaults)) };
+  const masker = new Masker([side.secrecy]);
+  const sides = { left: masker.values(defaults), right: masker.values(inEffect(values, defaults)) };
   return comparisonOf({ ...sides, leftLabel: "The chart's defaults", rightLabel: label }, differences, { noise });
 }

@@ -19,6 +19,7 @@ export function partComparison(sides: Sides | undefined, part: string): Comparis
       paths: secrecies.flatMap(({ paths }) => paths),
       fromSecrets: secrecies.flatMap(({ fromSecrets }) => fromSecrets),
       credentials: secrecies.flatMap(({ credentials }) => credentials),
+      inNamespace: secrecies.flatMap(({ inNamespace = [] }) => inNamespace),
     };
     return valuesComparison(
       { ...values.before, secrecy, label: labels.before },

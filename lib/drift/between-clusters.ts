@@ -20,8 +20,8 @@ export interface ClusterSide {
 const overlaps = (a: string, b: string) => isAtOrBelow(a, b) || isAtOrBelow(b, a);
 
 /** `quiet` is the live object without what its own server and controllers did to it. */
-function viewsOf({ desired, live, differences }: ClusterSide, veil: Masker) {
-  const [maskedDesired, full] = veil.objects(desired, withoutServerFields(live), differences);
+function viewsOf({ desired, live, differences }: ClusterSide, masker: Masker) {
+  const [maskedDesired, full] = masker.objects(desired, withoutServerFields(live), differences);
   const quiet = maskedDesired && full ? (withoutNoise(maskedDesired, full, differences).tree as KubeObject) : full;
   return { full, quiet };
 }
@@ -30,8 +30,8 @@ const differencesBetween = (left: KubeObject | undefined, right: KubeObject | un
   left && right ? compareData({ path: "", left, right }) : [];
 
 export function comparisonOfClusters(left: ClusterSide, right: ClusterSide, noise: boolean): Comparison {
-  const veil = new Masker([left.secrecy, right.secrecy]);
-  const [ours, theirs] = [viewsOf(left, veil), viewsOf(right, veil)];
+  const masker = new Masker([left.secrecy, right.secrecy]);
+  const [ours, theirs] = [viewsOf(left, masker), viewsOf(right, masker)];
   const real = differencesBetween(ours.quiet, theirs.quiet);
   const edits = [...left.differences, ...right.differences].filter(isTelling);
   const sides = noise ? { left: ours.full, right: theirs.full } : { left: ours.quiet, right: theirs.quiet };

@@ -10,7 +10,8 @@ import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import type { Target } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
-import { scrubber, secretValuesOf } from "@/lib/masking/secret-values";
+import { secretValuesOf } from "@/lib/masking/secret-values";
+import { textMasker } from "@/lib/masking/text";
 import { kindKey } from "@/lib/plan/cluster-index";
 import type { Plan } from "@/lib/plan/types";
 import { findProgram } from "@/lib/render/programs";
@@ -20,7 +21,7 @@ import { uninstallingRecord } from "./releases";
 
 async function helmUninstall(client: KubeClient, record: Target, release: string) {
   const helm = await findProgram("helm");
-  const scrub = scrubber(secretValuesOf(decodeRecord(await client.get(SECRETS, record)), true), () => "[masked]");
+  const scrub = textMasker(secretValuesOf(decodeRecord(await client.get(SECRETS, record)), true));
   const folder = await mkdtemp(join(tmpdir(), "holdfast-"));
   try {
     const kubeconfig = join(folder, "kubeconfig");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { MASKS } from "./mask";
 import { Masker } from "./masker";
-import { MASKS } from "./secret-values";
 
 test.each([
   ["--db-password=abc --port=80", "--db-password=# --port=80"],

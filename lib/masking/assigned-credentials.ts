@@ -1,4 +1,5 @@
-import { MASKS, type Mask } from "./secret-values";
+import { MASKS, type Mask } from "./mask";
+import { maskedValues, SHORTEST_SEARCHED } from "./text";
 
 const NAME =
   "(?:passw(?:or)?d|passphrase|(?<![a-z])(?:pass|pwd|dsn)|token|secret|(?:api|secret|access|private)[-_.]?key(?:_base)?)";
@@ -38,7 +39,22 @@ export const maskedAssignments = (text: string, mask: Mask) =>
     maskedBlocks(text, mask),
   );
 
-/** The same for a list of arguments, where a flag and its value are two items. */
+/** For a text in which other masks may have covered the name of a credential, and so left its value unrecognised. */
+export function withoutAssigned(original: string, masked: string, mask: Mask) {
+  if (masked === original) return masked;
+  const values: string[] = [];
+  maskedAssignments(original, (value) => {
+    values.push(String(value));
+    return mask(value);
+  });
+  return maskedValues(
+    masked,
+    values.filter(({ length }) => length >= SHORTEST_SEARCHED),
+    mask,
+  );
+}
+
+/** Masks the credentials in a list of arguments, where a flag and its value are two items. */
 export const maskedArguments = (items: unknown[], mask: Mask) =>
   items.map((item, index) => {
     const flag = items[index - 1];

@@ -1,43 +1,30 @@
-import type { Located } from "@/lib/drift/types";
 import { isRecord, mapValues } from "@/lib/kube/documents";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { isA, type Kind, type KubeObject } from "@/lib/kube/object";
-import { below, childOf, setAt, valueAt } from "@/lib/kube/pointer";
+import { below, setAt, valueAt } from "@/lib/kube/pointer";
 import { CRDS, SECRETS } from "@/lib/kube/resources";
-import { maskedArguments, maskedAssignments } from "./assigned-credentials";
-import type { Secrecy } from "./secrecy";
-import {
-  isCredentialField,
-  isCredentialName,
-  isCredentialValue,
-  MASKS,
-  type Mask,
-  newMask,
-  scrubber,
-  secretData,
-} from "./secret-values";
+import { maskedArguments, maskedAssignments, withoutAssigned } from "./assigned-credentials";
+import { FREE_FORM, holdsCredential, type Secretness, secretnessOf } from "./credential-names";
+import { MASKS, type Mask, newMask } from "./mask";
+import { hasLostMask, replacementMasker } from "./replaced-secrets";
+import { type Secrecy, secretsOf } from "./secrecy";
+import { secretData } from "./secret-values";
+import { textMasker } from "./text";
 
 const PROCESS_MASK = newMask();
 
 /** A user name such as "postgres" is public where it also names things, and masking it there would give it away. */
 const NAMES = /^(apiVersion|kind|name|namespace|\w+Name|image|labels|selector|matchLabels)$/;
-const FREE_FORM = /^(data|binaryData|stringData)$/;
 /** In one of Fleet's patches, text is shown only in fields that hold no free text, or when it is a number or a switch. */
 const FIXED_TEXT = /(Policy|Path|Mode|Class|[tT]ype|protocol|operator|effect|apiGroups|resources|verbs)$/;
 const PLAIN_VALUE = /^(true|false|[\d.]{1,5}[a-zA-Z%]{0,2})$/;
 
-type Scrub = (text: string) => string;
+type MaskText = (text: string) => string;
 
-/** Whether all of this field of an object is secret, going by names alone. */
-export function holdsCredential(parentKey: string, parent: Record<string, unknown>, key: string) {
-  // A custom resource can hold a whole Secret. Most other maps with such a name, as a volume's `secret`, only point to one.
-  if (typeof parent[key] === "object")
-    return (
-      /^(credentials|passwords)$/i.test(key) ||
-      (childOf(parent[key], "value") !== undefined && isCredentialField(parent, key)) ||
-      (parent.kind === SECRETS.kind && FREE_FORM.test(key))
-    );
-  return FREE_FORM.test(parentKey) ? isCredentialName(key) : isCredentialField(parent, key);
+/** Where two objects differ, as a JSON pointer into each. */
+interface Difference {
+  desiredPath: string;
+  livePath?: string;
 }
 
 const stringsIn = (value: unknown): string[] =>
@@ -51,44 +38,42 @@ function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown 
 /** Masks the secret values of some releases in whatever is about to be shown. Masked copies keep their shape. */
 export class Masker {
   private readonly paths: Set<string>;
-  private readonly inText: Scrub;
-  private readonly inNames: Scrub;
+  protected readonly inText: MaskText;
+  private readonly inNames: MaskText;
 
   constructor(
     private readonly secrecies: Secrecy[],
-    private readonly mask: Mask = PROCESS_MASK,
+    readonly mask: Mask = PROCESS_MASK,
   ) {
     const fromSecrets = secrecies.flatMap((secrecy) => secrecy.fromSecrets);
     this.paths = new Set(secrecies.flatMap((secrecy) => secrecy.paths));
-    const known = scrubber([...fromSecrets, ...secrecies.flatMap((secrecy) => secrecy.credentials)], mask);
-    this.inText = (text) => maskedAssignments(known(text), mask);
-    this.inNames = scrubber(fromSecrets, mask);
+    const known = textMasker(secrecies.flatMap(secretsOf), mask);
+    this.inText = (text) => maskedAssignments(withoutAssigned(text, known(text), mask), mask);
+    this.inNames = textMasker(fromSecrets, mask);
   }
 
-  values(tree: unknown, path = ""): unknown {
+  values(tree: unknown, path = "", secretness: Secretness = "none"): unknown {
     if (this.paths.has(path)) return this.hidden(tree);
     if (Array.isArray(tree))
       return maskedArguments(
-        tree.map((item, index) => this.values(item, below(path, index))),
+        tree.map((item, index) => this.values(item, below(path, index), secretness)),
         this.mask,
       );
-    if (!isRecord(tree)) return this.leaf(tree, this.inText);
-    // Charts take whole manifests as values, in lists such as `extraObjects`.
-    const isSecret = tree.kind === SECRETS.kind;
-    return mapValues(tree, (child, key) =>
-      isCredentialValue(tree, key) || (isSecret && FREE_FORM.test(key))
-        ? this.hidden(child)
-        : this.values(child, below(path, key)),
-    );
+    if (!isRecord(tree)) return secretness === "none" ? this.leaf(tree, this.inText) : this.hidden(tree);
+    return mapValues(tree, (child, key) => this.values(child, below(path, key), secretnessOf(tree, key, secretness)));
   }
 
   /** With their differences, what someone typed in the place of a secret value is masked too. */
-  objects<Side extends KubeObject | undefined>(desired: Side, live: Side, differences: Located[] = []): [Side, Side] {
+  objects<Side extends KubeObject | undefined>(
+    desired: Side,
+    live: Side,
+    differences: Difference[] = [],
+  ): [Side, Side] {
     const credentials = [desired, live].flatMap((side) => (side ? secretData(side) : []));
-    const veil = credentials.length
+    const masker = credentials.length
       ? new Masker([...this.secrecies, { paths: [], fromSecrets: [], credentials }], this.mask)
       : this;
-    const [left, right] = [desired, live].map((side) => side && veil.object(side)) as [Side, Side];
+    const [left, right] = [desired, live].map((side) => side && masker.shownObject(side)) as [Side, Side];
     for (const { desiredPath, livePath } of differences) {
       const value = livePath ? valueAt(right, livePath) : undefined;
       if (livePath && value !== undefined) setAt(right, livePath, this.inPlaceOf(valueAt(left, desiredPath), value));
@@ -99,23 +84,25 @@ export class Masker {
   /** With no release record to say what is secret, any free text in a patch may be. */
   patch(type: Kind, patch: unknown): unknown {
     if (!isRecord(patch)) return this.hidden(patch);
-    const masked = this.fields(patch, "", (text, key) =>
+    const masked = this.shownFields(patch, "", (text, key) =>
       NAMES.test(key) || FIXED_TEXT.test(key) || PLAIN_VALUE.test(text) ? text : this.hidden(text),
     ) as object;
-    return type.kind === SECRETS.kind ? { ...masked, ...this.secretFields(patch) } : masked;
+    return type.kind === SECRETS.kind ? { ...masked, ...this.maskedData(patch) } : masked;
   }
 
-  private object(original: KubeObject): KubeObject {
+  private shownObject(original: KubeObject): KubeObject {
     const object = withoutBookkeeping(original);
     const { apiVersion, kind, metadata } = object;
     // A CRD's schema describes credentials and holds none.
     const text = (value: string, key: string) => (NAMES.test(key) ? this.inNames : this.inText)(value);
     const masked = (
-      isA(object, CRDS) ? mapLeaves(object, (leaf) => this.leaf(leaf, this.inNames)) : this.fields(object, "", text)
+      isA(object, CRDS)
+        ? mapLeaves(object, (leaf) => this.leaf(leaf, this.inNames))
+        : this.shownFields(object, "", text)
     ) as KubeObject;
     return {
       ...masked,
-      ...(isA(object, SECRETS) && this.secretFields({ ...object })),
+      ...(isA(object, SECRETS) && this.maskedData({ ...object })),
       apiVersion,
       kind,
       metadata: { ...masked.metadata, name: metadata.name, namespace: metadata.namespace },
@@ -123,11 +110,11 @@ export class Masker {
   }
 
   /** `text` gets each string with the name of its field, or of the labels that it is among. */
-  private fields(value: unknown, key: string, text: (value: string, key: string) => unknown): unknown {
+  private shownFields(value: unknown, key: string, text: (value: string, key: string) => unknown): unknown {
     if (typeof value === "string") return text(value, key);
     if (Array.isArray(value))
       return maskedArguments(
-        value.map((item) => this.fields(item, key, text)),
+        value.map((item) => this.shownFields(item, key, text)),
         this.mask,
       );
     if (!isRecord(value)) return this.leaf(value, this.inText);
@@ -136,12 +123,12 @@ export class Masker {
       return /^(labels|matchLabels|selector)$/.test(key) && !isRecord(value[name]) ? key : name;
     };
     return mapValues(value, (child, name) =>
-      holdsCredential(key, value, name) ? this.hidden(child) : this.fields(child, keyOf(name), text),
+      holdsCredential(key, value, name) ? this.hidden(child) : this.shownFields(child, keyOf(name), text),
     );
   }
 
   /** The same bytes get the same mask, whether they stand in `data` or in `stringData`. */
-  private secretFields({ data, stringData }: Record<string, unknown>) {
+  private maskedData({ data, stringData }: Record<string, unknown>) {
     const masked = (field: unknown, encoding: BufferEncoding) =>
       mapLeaves(field, (leaf) =>
         leaf === null || leaf === "" ? leaf : this.mask(Buffer.from(String(leaf), encoding)),
@@ -154,18 +141,14 @@ export class Masker {
 
   private inPlaceOf(desired: unknown, live: unknown) {
     const [desiredText = "", liveText = ""] = [desired, live].map((side) => stringsIn(side).join("\n"));
-    const kept = new Set(liveText.match(MASKS));
-    if ((desiredText.match(MASKS) ?? []).every((mask) => kept.has(mask))) return live;
-    const known = new Set(desiredText.split("\n"));
-    const line = (text: string) => (known.has(text) ? text : text.replace(/\S.*/, (rest) => String(this.hidden(rest))));
-    return mapLeaves(live, (leaf) =>
-      typeof leaf === "string" ? leaf.split("\n").map(line).join("\n") : this.hidden(leaf),
-    );
+    if (!hasLostMask(desiredText, liveText)) return live;
+    const masked = replacementMasker(desiredText, (text) => String(this.hidden(text)));
+    return mapLeaves(live, (leaf) => (typeof leaf === "string" ? masked(leaf) : this.hidden(leaf)));
   }
 
-  private leaf(value: unknown, scrub: Scrub) {
-    if (typeof value === "string") return scrub(value);
-    return typeof value === "number" && scrub(String(value)) !== String(value) ? this.hidden(value) : value;
+  private leaf(value: unknown, masked: MaskText) {
+    if (typeof value === "string") return masked(value);
+    return typeof value === "number" && masked(String(value)) !== String(value) ? this.hidden(value) : value;
   }
 
   /** A switch or an empty value is no secret, and a number does not get the mask of the same digits in quotes. */

@@ -6,8 +6,11 @@ import type { ReleaseRecord } from "@/lib/helm/release";
 import { parseValues } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import type { Address, Secret } from "@/lib/kube/object";
-import { below, valueAt } from "@/lib/kube/pointer";
-import { MASKS, secretLeaves, secretValuesOf } from "./secret-values";
+import { below, keysOf, valueAt } from "@/lib/kube/pointer";
+import { isSettingName } from "./credential-names";
+import { MASKS } from "./mask";
+import { secretLeaves, secretValuesOf } from "./secret-values";
+import { isWrittenIn } from "./text";
 
 /** What is secret in one release, besides whatever is named like a credential. */
 export interface Secrecy {
@@ -17,6 +20,23 @@ export interface Secrecy {
   fromSecrets: string[];
   /** Its other secret values, and the data of the Secrets in its manifests. */
   credentials: string[];
+  /** The data of every Secret in its namespaces, as it is now. */
+  inNamespace?: string[];
+}
+
+export const secretsOf = ({ fromSecrets, credentials, inNamespace = [] }: Secrecy) => [
+  ...fromSecrets,
+  ...credentials,
+  ...inNamespace,
+];
+
+/**
+ * For the sentences of a plan or an error, which quote only what the chart was given. The other Secrets of a namespace hold
+ * ordinary words too, and would garble them.
+ */
+export function repeatedIn(given: unknown, secrecy: Secrecy): Secrecy {
+  const text = secrecy.inNamespace?.length ? JSON.stringify(given) : "";
+  return { ...secrecy, inNamespace: secrecy.inNamespace?.filter((value) => isWrittenIn(text, value.trim())) };
 }
 
 /** A Secret that a deployment takes values from, as it is now. */
@@ -74,19 +94,36 @@ function pathsSetBy({ key, secret }: ValuesSecret, record: ReleaseRecord): strin
   }
 }
 
-function secretPaths([newest, ...earlier]: ReleaseRecord[], sources: ValuesSecret[] | undefined) {
-  if (!newest) return { current: [], dropped: [] };
-  const set = leafPaths(newest.config ?? {});
-  const current = sources?.flatMap((source) => pathsSetBy(source, newest) ?? set) ?? set;
-  // An earlier revision may have had a Secret that this one has not, so a value that is no longer set is unaccounted for.
-  const stillSet = new Set(set);
-  const dropped = earlier.flatMap(({ config }) => leafPaths(config ?? {})).filter((path) => !stillSet.has(path));
-  return { current, dropped };
+const PLAIN_VALUE = /^([a-z]{1,12}|v?[\d.]{1,8}[a-z%]{0,2})$/i;
+
+/**
+ * The places that only earlier revisions set, and whose values may have come from a Secret. No record says so, and that
+ * Secret may be gone. So a value counts as plain only when no Secret has it, and its name is that of a setting, or the
+ * release takes nothing from Secrets and it is one word or number.
+ */
+function droppedPaths([newest, ...earlier]: ReleaseRecord[], hasSources: boolean, inNamespace: string[]) {
+  const stillSet = new Set(leafPaths(newest?.config ?? {}));
+  const looksPlain = (path: string, value: string) =>
+    (isSettingName(keysOf(path).at(-1) ?? "") || (!hasSources && PLAIN_VALUE.test(value))) &&
+    !inNamespace.some((data) => data.includes(value) && data.includes(keysOf(path).at(-1) ?? ""));
+  return earlier.flatMap(({ config }) =>
+    leafPaths(config ?? {}).filter(
+      (path) => !stillSet.has(path) && !secretLeaves(valueAt(config, path), true).every((it) => looksPlain(path, it)),
+    ),
+  );
 }
 
 /** `records` are newest first. `sources` are those that `sourcesOf` names, as they were read. */
-export function secrecyOf(records: ReleaseRecord[], sources: ValuesSecret[] | undefined): Secrecy {
-  const { current, dropped } = secretPaths(bundleOf(records) ? records : [], sources);
+export function secrecyOf(
+  records: ReleaseRecord[],
+  sources: ValuesSecret[] | undefined,
+  inNamespace: string[] = [],
+): Secrecy {
+  const ofBundle = bundleOf(records) ? records : [];
+  const [newest] = ofBundle;
+  const set = newest ? leafPaths(newest.config ?? {}) : [];
+  const current = (newest && sources?.flatMap((source) => pathsSetBy(source, newest) ?? set)) ?? set;
+  const dropped = droppedPaths(ofBundle, sources?.length !== 0, inNamespace);
   const valuesAt = (paths: string[]) =>
     records.flatMap(({ config }) =>
       paths.map((path) => valueAt(config, path)).flatMap((value) => (isRecord(value) ? [] : secretLeaves(value, true))),
@@ -95,5 +132,6 @@ export function secrecyOf(records: ReleaseRecord[], sources: ValuesSecret[] | un
     paths: unique([...current, ...dropped]),
     fromSecrets: unique(valuesAt(current)),
     credentials: unique([...valuesAt(dropped), ...records.flatMap((record) => secretValuesOf(record, false))]),
+    inNamespace,
   };
 }

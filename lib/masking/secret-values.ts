@@ -1,55 +1,23 @@
-import { createHmac, randomBytes } from "node:crypto";
 import { parseManifest, partsOf } from "@/lib/helm/manifest";
-import type { ReleaseRecord } from "@/lib/helm/release";
+import { isReleaseSecret, type ReleaseRecord } from "@/lib/helm/release";
 import { isRecord } from "@/lib/kube/documents";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
+import { isCredentialField, type Secretness, secretnessOf } from "./credential-names";
+import { MASKS } from "./mask";
+import { isWrittenIn, SHORTEST_SEARCHED } from "./text";
 
-/** Shorter values, such as "true" or "80", occur everywhere, and replacing them would hide nothing. */
-const SHORTEST_SEARCHED = 5;
+/** Collects the secret values of a release, so that they can be searched for wherever else they stand. */
 
-const CREDENTIAL =
-  /passw|passphrase|pwd|secret|token|credential|private|cert|auth|dsn|connection.?string|salt|keys?$|pass$/i;
-
-/** These only point to a credential, or merely sound like one. */
-const NO_CREDENTIAL = /secret.?(name|ref)$|^existing\w*secret$|^topologyKey$|^cert.?manager$/i;
-/** The names that leave no doubt. */
-const SURELY_CREDENTIAL =
-  /passw(or)?d$|passphrase$|token$|(?<!by|com)pass$|(api|secret|access|private|encryption|signing|license).?key$|client.?secret$|^secret$|dsn$|connection.?string$/i;
-
-export const isCredentialName = (name: string) => CREDENTIAL.test(name) && !NO_CREDENTIAL.test(name);
-
-const isEnvValue = (parent: Record<string, unknown>, key: string) =>
-  key === "value" && typeof parent.name === "string" && isCredentialName(parent.name);
-
-/** For Helm values: whether all below this key is secret. The `key` of a toleration or a selector is a label's name. */
-export const isCredentialValue = (parent: Record<string, unknown>, key: string) =>
-  key === "key" ? !("operator" in parent || "effect" in parent) : isCredentialName(key) || isEnvValue(parent, key);
-
-/** For objects, whose fields often sound like credentials: whether this very field is one. */
-export const isCredentialField = (parent: Record<string, unknown>, key: string) =>
-  SURELY_CREDENTIAL.test(key) || isEnvValue(parent, key);
-
-export type Mask = (value: string | Buffer) => string;
-
-export const MASKS = /masked-[0-9a-f]{16}/g;
-
-/** A keyed hash. Equal values stay equal, and since the key is never shown, a weak password cannot be guessed from its mask. */
-export function newMask(): Mask {
-  const key = randomBytes(32);
-  return (value) => `masked-${createHmac("sha256", key).update(value).digest("hex").slice(0, 16)}`;
+function leavesOf(value: unknown, secretness: Secretness): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => leavesOf(item, secretness));
+  if (isRecord(value))
+    return Object.entries(value).flatMap(([key, child]) => leavesOf(child, secretnessOf(value, key, secretness)));
+  return secretness !== "none" && (typeof value === "string" || typeof value === "number") ? [String(value)] : [];
 }
 
 /** The scalars of a values tree that are secret: those under a credential's name, or all of them. */
-export function secretLeaves(value: unknown, isSecret: boolean): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => secretLeaves(item, isSecret));
-  if (isRecord(value)) {
-    return Object.entries(value).flatMap(([key, child]) =>
-      secretLeaves(child, isSecret || isCredentialValue(value, key)),
-    );
-  }
-  return isSecret && (typeof value === "string" || typeof value === "number") ? [String(value)] : [];
-}
+export const secretLeaves = (value: unknown, isSecret: boolean) => leavesOf(value, isSecret ? "all" : "none");
 
 /**
  * A chart's defaults are published with it. Under names such as `createSecretJob` they hold words such as "RuntimeDefault",
@@ -68,48 +36,46 @@ export function secretData(object: KubeObject): string[] {
   return [...decoded, ...secretLeaves((object as { stringData?: unknown }).stringData, true)];
 }
 
+/** A Secret also holds what is public: a certificate, a switch, or the namespace of a service account's token. */
+const isPublic = (value: string, { metadata }: KubeObject) =>
+  value === metadata.namespace ||
+  /^(false\s*)?$/.test(value.replace(MASKS, "")) ||
+  (value.startsWith("-----BEGIN CERTIFICATE-----") && !value.includes("PRIVATE KEY"));
+
+/** For Secrets as a cluster has them now, whoever made them. */
+export const liveSecretValues = (secrets: readonly KubeObject[]) =>
+  secrets
+    .filter((secret) => !isReleaseSecret(secret))
+    .flatMap((secret) => secretData(secret).filter((value) => !isPublic(value, secret)));
+
+/**
+ * The data of these Secrets, and each Helm value that the chart has made a part of it. A configuration file in a Secret
+ * has many of the chart's own defaults, so one of those that is a plain word does not count.
+ */
+export function renderedSecretValues(objects: readonly KubeObject[], values: unknown, defaults: unknown): string[] {
+  const data = objects.flatMap(secretData);
+  if (!data.length) return [];
+  const candidates = [
+    ...secretLeaves(values, true),
+    ...secretLeaves(defaults, true).filter((text) => /[^a-z]/i.test(text)),
+  ];
+  const all = data.join("\0");
+  return [...data, ...new Set(candidates.filter((text) => text.length >= SHORTEST_SEARCHED && isWrittenIn(all, text)))];
+}
+
 /**
  * The secret values of one release. Its record does not say which values came from a `valuesFrom` Secret, so when
  * any may have, all of them count.
  */
 export function secretValuesOf(record: ReleaseRecord, mayHoldSecretValues: boolean): string[] {
-  const manifests = [record.manifest, ...(record.hooks ?? []).map((hook) => hook.manifest)];
+  const secrets = [record.manifest, ...(record.hooks ?? []).map((hook) => hook.manifest)]
+    .flatMap(partsOf)
+    // CRDs are most of a large manifest, and slow to parse.
+    .filter((part) => /\bkind\W+Secret\b/.test(part))
+    .flatMap((part) => parseManifest(part).objects);
   return [
     ...secretLeaves(record.config, mayHoldSecretValues),
     ...defaultCredentials(record.chart.values),
-    ...manifests
-      .flatMap(partsOf)
-      // CRDs are most of a large manifest, and slow to parse.
-      .filter((part) => /\bkind\W+Secret\b/.test(part))
-      .flatMap((part) => parseManifest(part).objects)
-      .flatMap(secretData),
+    ...renderedSecretValues(secrets, record.config, record.chart.values),
   ];
-}
-
-const BASE64_RUN = /[A-Za-z0-9+/]{8,}={0,2}/g;
-const URL_PASSWORD = /(:\/\/[^/@\s:]*:)([^/@\s]+)@/g;
-
-/** As it is, and as Helm's `urlquery`, `toJson` and `quote` write it. */
-function writtenForms(secret: string) {
-  const inQuery = new URLSearchParams({ "": secret }).toString().slice(1).replaceAll("*", "%2A").replaceAll("%7E", "~");
-  const quoted = JSON.stringify(secret).slice(1, -1);
-  const inJson = quoted.replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
-  return [secret, inQuery, inQuery.replaceAll("+", "%20"), quoted, inJson];
-}
-
-/** Returns a function that replaces these values wherever a chart has put them in a text, in base64 too. */
-export function scrubber(secrets: string[], mask: (value: string) => string) {
-  const searched = secrets.map((secret) => secret.trim()).filter((secret) => secret.length >= SHORTEST_SEARCHED);
-  const longestFirst = [...new Set(searched.flatMap(writtenForms))].sort((a, b) => b.length - a.length);
-  const encodesOne = (run: string) => {
-    const decoded = Buffer.from(run, "base64").toString();
-    return searched.some((secret) => decoded.includes(secret));
-  };
-  return (text: string) =>
-    longestFirst.reduce(
-      (rest, form) => (rest.includes(form) ? rest.replaceAll(form, () => mask(form)) : rest),
-      text
-        .replace(URL_PASSWORD, (_, user, password) => `${user}${mask(password)}@`)
-        .replace(BASE64_RUN, (run) => (encodesOne(run) ? mask(run) : run)),
-    );
 }

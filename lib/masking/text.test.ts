@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { scrubber } from "./secret-values";
+import { textMasker } from "./text";
 
-const scrub = scrubber(['hunter2&Co/"9 9', "80"], () => "X");
+const scrub = textMasker(['hunter2&Co/"9 9', "80"], () => "X");
 
 test.each([
   ['--password=hunter2&Co/"9 9', "--password=X"],
@@ -9,6 +9,13 @@ test.each([
   ['{"pw":"hunter2\\u0026Co/\\"9 9"}', '{"pw":"X"}'],
   [`Basic ${Buffer.from('app:hunter2&Co/"9 9').toString("base64")}`, "Basic X"],
   ["postgres://app:unlisted@db/app", "postgres://app:X@db/app"],
+  ["postgres://app:p@ss/w0rd@db:5432/app", "postgres://app:X@db:5432/app"],
+  ["sqlserver://app@server:a/b@db,redis://:c@cache", "sqlserver://app@server:X@db,redis://:X@cache"],
+  ["oci://registry:5000/chart@sha256:0a1b", "oci://registry:5000/chart@sha256:0a1b"],
+  ['{"url":"http://db:80","owner":"ana@example.com"}', '{"url":"http://db:80","owner":"ana@example.com"}'],
+  [`curl https://hooks.slack.com/services/T0/B0/${"a".repeat(24)} -d hi`, "curl X -d hi"],
+  [`git clone with ghp_${"a".repeat(36)}`, "git clone with X"],
+  [btoa(`word=ghp_${"a".repeat(36)}`), "X"],
   [
     "longhorn-manager uninstall --port 80 http://db:5432/app",
     "longhorn-manager uninstall --port 80 http://db:5432/app",

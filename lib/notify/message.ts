@@ -1,6 +1,7 @@
 import type { OpenHold } from "@/lib/audit/open-holds";
 import { counted, groupBy, present, someOf, unique, worstOf } from "@/lib/collections";
 import { httpsLink } from "@/lib/https-link";
+import { maskedShapesIn } from "@/lib/masking/text";
 import { headlineOf } from "@/lib/plan/headline";
 import { type Plan, RISKS, type Risk, type UpgradeWarning } from "@/lib/plan/types";
 import type { Waiting } from "./causes";
@@ -54,7 +55,7 @@ export function messageOf({ path, holds }: Waiting, plans: Plan[], id: string, d
   const all = (names: (hold: OpenHold) => string[]) => unique(holds.flatMap(names)).sort();
   const [releases, clusters] = [all((hold) => hold.releases), all((hold) => hold.clusters)];
   const risks = present([...holds, ...plans].map(({ risk }) => risk));
-  return {
+  return maskedShapesIn({
     event: "waiting",
     id,
     about,
@@ -68,7 +69,7 @@ export function messageOf({ path, holds }: Waiting, plans: Plan[], id: string, d
     clusters: clusters.slice(0, MOST_NAMES),
     counts: { holds: holds.length, releases: releases.length, clusters: clusters.length },
     warnings: warningsIn(plans),
-  };
+  });
 }
 
 const RISK_WORDS = { "data-loss": "Data loss", outage: "Outage", unknown: "Unknown risk", routine: "Routine" };

@@ -2,7 +2,8 @@ import { present, someOf } from "@/lib/collections";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS, SECRETS, type Workload } from "@/lib/kube/resources";
-import { isCredentialName, secretLeaves } from "@/lib/masking/secret-values";
+import { soundsLikeCredential } from "@/lib/masking/credential-names";
+import { secretLeaves } from "@/lib/masking/secret-values";
 import { described, type Ledger } from "./ledger";
 import { mountsOf } from "./mounts";
 import { referencesOfPods } from "./references/of-pods";
@@ -24,7 +25,7 @@ function leavesData(ledger: Ledger, workload: KubeObject) {
 function generatedKeys(secret: KubeObject, { config, chart }: ReleaseRecord) {
   const given = secretLeaves([config, chart.values], true).map((text) => Buffer.from(text).toString("latin1"));
   return Object.entries(entriesOf(secret))
-    .filter(([key, value]) => isCredentialName(key) && /^[\x21-\x7e]{8,}$/.test(value))
+    .filter(([key, value]) => soundsLikeCredential(key) && /^[\x21-\x7e]{8,}$/.test(value))
     .filter(([, value]) => !given.some((text) => text === value || (text.length >= 8 && value.includes(text))))
     .map(([key]) => key);
 }

@@ -9,7 +9,8 @@ import { deleteEventsOf, hasResourcePolicy, parseManifest } from "@/lib/helm/man
 import { decodeRecord, type ReleaseRecord, type ReleaseSummary } from "@/lib/helm/release";
 import { addressText, type KubeObject } from "@/lib/kube/object";
 import { CONFIG_MAPS, SECRETS } from "@/lib/kube/resources";
-import { scrubber, secretValuesOf } from "@/lib/masking/secret-values";
+import { secretValuesOf } from "@/lib/masking/secret-values";
+import { textMasker } from "@/lib/masking/text";
 import { type AppliedOf, inPlaceOfCluster, type RenderedRelease, unseenClaimsLost } from "./applied-release";
 import { markBreakage } from "./breakage";
 import { cascade } from "./cascade";
@@ -110,7 +111,7 @@ function fromRecord(
   // Finding the secret values parses every manifest again, which only a release with delete hooks needs.
   const runsHooks = record.hooks?.some((hook) => deleteEventsOf(hook).length > 0);
   const secrets = runsHooks ? secretValuesOf(record, takesValuesFromSecret(uninstall.deployment)) : [];
-  const scrub = scrubber(secrets, () => "[masked]");
+  const scrub = textMasker(secrets);
   if (runsHooks) Object.assign(draft, planHooks(ledger, { record, objects, place, scrub }));
   draft.unknowns = [...draft.unknowns, ...doubts];
   removeCopiedResources(draft);

@@ -3,10 +3,10 @@ import type { Rendering } from "@/lib/helm/rendering";
 import { defaultCredentials, secretLeaves } from "@/lib/masking/secret-values";
 import { loadBundle } from "./bundle";
 import { explore } from "./explore";
+import { failureText } from "./failure-text";
 import { Inquiry } from "./inquiry";
 import { Interrupted, isRefusal, LIMITS, type Limits, MIB } from "./limits";
 import { digest, Memo } from "./memo";
-import { failureText } from "./redact";
 import { Runner } from "./runner";
 import { LoadedBundle, type Outcome, type Trial } from "./trial";
 import type { RenderInput } from "./types";
@@ -42,7 +42,8 @@ export class Renderer {
     const { runner } = this;
     const secrets = [input.secrets, secretLeaves(input.values, false)];
     let inquiry: Inquiry | undefined;
-    const masked = (error: unknown) => failureText(error, secrets.flat());
+    const values: unknown[] = [input.values];
+    const masked = (error: unknown) => failureText(error, secrets.flat(), values);
     try {
       const key = bundleKey(input);
       const loaded = await this.bundles.get(
@@ -52,6 +53,7 @@ export class Renderer {
       const renderOnce = (trial: Trial) => this.outcomes.get([key, trial], () => loaded.render(trial));
       inquiry = new Inquiry(renderOnce, input.lookup, runner.limits.lookups);
       secrets.push(inquiry.secrets, defaultCredentials(loaded.bundle.chart.record.values));
+      values.push(loaded.bundle.chart.record.values);
       return await explore(loaded, input, inquiry, masked);
     } catch (error) {
       const failure = masked(error);

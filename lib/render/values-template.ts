@@ -1,8 +1,8 @@
 import { type Action, actionsIn, callEdits, callsOf, type Edit, edited } from "./actions";
 import { CHANCE } from "./chance";
+import { failureText } from "./failure-text";
 import { Interrupted, LIMITS, MIB, RenderFailure } from "./limits";
 import { Memo } from "./memo";
-import { failureText } from "./redact";
 import { Runner } from "./runner";
 
 export type Evaluated = { text: string } | { failure: string };

@@ -1,7 +1,8 @@
 import { parseStoredYaml, type Values } from "@/lib/helm/yaml";
 import { isRecord, mapValues } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
-import { isCredentialName, secretData, secretValuesOf } from "@/lib/masking/secret-values";
+import { isCredentialName } from "@/lib/masking/credential-names";
+import { secretData, secretValuesOf } from "@/lib/masking/secret-values";
 import { listed } from "./file-readers";
 import type { ObjectMasker } from "./mask-objects";
 import { type Choices, withSteering } from "./steering-values";
@@ -52,7 +53,7 @@ export class DocumentMasker {
 
   private document(document: unknown, purpose: Purpose): unknown {
     if (Array.isArray(document)) return document.map((item) => this.document(item, purpose));
-    if (!isRecord(document)) return this.masker.veil.hidden(document);
+    if (!isRecord(document)) return this.masker.hidden(document);
     if (purpose === "kustomization") return this.kustomization(document);
     if (typeof document.op === "string" && typeof document.path === "string") return this.operation(document);
     if (typeof document.kind === "string" && document.apiVersion) return this.manifest(document);
@@ -62,7 +63,7 @@ export class DocumentMasker {
     if (purpose === "patch" || document.spec) return this.masker.fields(document);
     const defaults = { name: "", version: 0, info: { status: "" }, chart: { metadata: {}, values: document } };
     for (const secret of secretValuesOf(defaults, false)) this.found.add(secret);
-    return withSteering(document, this.masker.veil.values(document), this.choices, this.masker.text);
+    return withSteering(document, this.masker.values(document), this.choices, this.masker.text);
   }
 
   private typeOf({ apiVersion, kind }: Values) {
@@ -87,7 +88,7 @@ export class DocumentMasker {
     const key = path.slice(path.lastIndexOf("/") + 1);
     const isSecret = (this.hasSecrets && SECRET_FIELD.test(path)) || ENV_VALUE.test(path);
     if (isSecret || (typeof value === "string" && isCredentialName(key) && path.includes("/data/")))
-      return { ...operation, value: this.masker.veil.hidden(value) };
+      return { ...operation, value: this.masker.hidden(value) };
     return { ...operation, value: (this.masker.fields({ [key]: value }) as Values)[key] };
   }
 
@@ -106,7 +107,7 @@ export class DocumentMasker {
       return {
         ...(this.masker.fields(item) as Values),
         ...(typeof patch === "string" && { patch: this.text(patch, "patch") }),
-        ...(isRecord(valuesInline) && { valuesInline: this.masker.veil.values(valuesInline) }),
+        ...(isRecord(valuesInline) && { valuesInline: this.masker.values(valuesInline) }),
       };
     };
     return mapValues(document, (value, key) => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MASKS } from "@/lib/masking/secret-values";
+import { MASKS } from "@/lib/masking/mask";
 import { inputOf } from "@/lib/render/render.fixture";
 import { archiveOf } from "@/sandbox/registry/archive";
 import { maskedFiles, openedFiles } from "./mask-files";

@@ -3,9 +3,10 @@ import { isRecord, mapValues } from "@/lib/kube/documents";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CONFIG_MAPS, type ConfigMap, CRDS, SECRETS } from "@/lib/kube/resources";
-import { maskedArguments, maskedAssignments } from "@/lib/masking/assigned-credentials";
-import { holdsCredential, Masker } from "@/lib/masking/masker";
-import { type Mask, scrubber } from "@/lib/masking/secret-values";
+import { maskedArguments } from "@/lib/masking/assigned-credentials";
+import { holdsCredential } from "@/lib/masking/credential-names";
+import type { Mask } from "@/lib/masking/mask";
+import { Masker } from "@/lib/masking/masker";
 import type { ValuesKeys } from "@/lib/masking/values-from";
 
 /** Plans follow these fields from object to object. A value that also serves as a name is public already. */
@@ -21,21 +22,17 @@ function isOnlyCrds(text: string) {
 
 const base64 = (text: string) => Buffer.from(text).toString("base64");
 
-/** Masks what is named like a credential, and the `known` secret values wherever they stand. */
-export class ObjectMasker {
-  readonly veil: Masker;
-  private readonly replace: (text: string) => string;
-
+/** Masks objects so that they can still be planned from: the fields that plans follow stay, and Secrets stay valid. */
+export class ObjectMasker extends Masker {
   constructor(
-    readonly mask: Mask,
+    mask: Mask,
     readonly known: string[],
     private readonly valuesKeys?: ValuesKeys,
   ) {
-    this.veil = new Masker([{ paths: [], fromSecrets: [], credentials: known }], mask);
-    this.replace = scrubber(known, mask);
+    super([{ paths: [], fromSecrets: [], credentials: known }], mask);
   }
 
-  readonly text = (text: string) => (isOnlyCrds(text) ? text : maskedAssignments(this.replace(text), this.mask));
+  readonly text = (text: string) => (isOnlyCrds(text) ? text : this.inText(text));
 
   object(original: KubeObject, scrub = this.text): KubeObject {
     const object = withoutBookkeeping(original);
@@ -60,7 +57,7 @@ export class ObjectMasker {
       const isFreeForm = key === "data" || key === "stringData";
       return mapValues(value, (child, name) =>
         byName && holdsCredential(key, value, name) && !(typeof child === "string" && isOnlyCrds(child))
-          ? this.veil.hidden(child)
+          ? this.hidden(child)
           : walk(child, isFreeForm ? "" : name),
       );
     };
@@ -71,7 +68,7 @@ export class ObjectMasker {
   private secretFields(secret: KubeObject & { data?: unknown; stringData?: unknown }) {
     const masked = (key: string, value: Buffer) => this.asValues(secret, key, value) ?? this.mask(value);
     const each = (field: unknown, change: (key: string, value: string) => string) =>
-      isRecord(field) ? mapValues(field, (value, key) => value && change(key, String(value))) : this.veil.hidden(field);
+      isRecord(field) ? mapValues(field, (value, key) => value && change(key, String(value))) : this.hidden(field);
     return {
       data: each(secret.data, (key, value) => base64(masked(key, Buffer.from(value, "base64")))),
       stringData: each(secret.stringData, (key, value) => masked(key, Buffer.from(value))),
@@ -82,7 +79,7 @@ export class ObjectMasker {
   private asValues(object: KubeObject, key: string, text: unknown) {
     const values = this.valuesKeys?.valuesAt(object, key, String(text));
     if (!values) return undefined;
-    const masked = isA(object, SECRETS) ? this.veil.hidden(values) : this.veil.values(values);
+    const masked = isA(object, SECRETS) ? this.hidden(values) : this.values(values);
     return `# ${this.mask(String(text))}\n${JSON.stringify(masked)}\n`;
   }
 }

@@ -1,6 +1,6 @@
 import { isMap, isScalar, isSeq, parseDocument, type Scalar } from "yaml";
 import { maskedArguments } from "@/lib/masking/assigned-credentials";
-import { holdsCredential } from "@/lib/masking/masker";
+import { holdsCredential } from "@/lib/masking/credential-names";
 import { type Edit, edited } from "@/lib/render/actions";
 import { STRUCTURAL } from "./mask-objects";
 import { type Actions, STAND_INS } from "./template-actions";

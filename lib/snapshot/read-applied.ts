@@ -1,6 +1,7 @@
 import type { Fleet } from "@/lib/fleet/fleet";
 import { hasNews } from "@/lib/fleet/progress";
 import type { BundleDeployment, BundleFile, DeploymentOptions } from "@/lib/fleet/types";
+import { secretsOf } from "@/lib/masking/secrecy";
 import type { Renderer } from "@/lib/render/renderer";
 import type { Source } from "@/lib/store/source";
 import { renderApplied } from "@/lib/upgrade/applied";
@@ -29,7 +30,7 @@ export async function readApplied(
       const { secrecy } = await renderApplied(source, renderer, fleet, deployment);
       const options = await appliedOptions(source, deployment);
       const files = await appliedFiles(source, deployment, options);
-      versions.push({ deployment, options, files, secrets: [...secrecy.fromSecrets, ...secrecy.credentials] });
+      versions.push({ deployment, options, files, secrets: secretsOf(secrecy) });
     } catch {}
   }
   return versions;

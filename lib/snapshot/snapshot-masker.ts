@@ -8,16 +8,20 @@ import { isRecord, mapValues } from "@/lib/kube/documents";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { addressText, idOf, isA, type KubeObject, type Secret } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
+import { newMask } from "@/lib/masking/mask";
 import { Masker } from "@/lib/masking/masker";
-import { type Secrecy, secrecyOf, sourcesOf } from "@/lib/masking/secrecy";
-import { newMask, secretData } from "@/lib/masking/secret-values";
+import { type Secrecy, secrecyOf, secretsOf, sourcesOf } from "@/lib/masking/secrecy";
+import { secretData } from "@/lib/masking/secret-values";
 import { ValuesKeys, valuesSources } from "@/lib/masking/values-from";
+import { kindKey } from "@/lib/plan/cluster-index";
 import { ObjectMasker } from "./mask-objects";
 
 /** The planner knows a delete hook and Longhorn's setting by these words, so a value that is part of one is not searched for. */
 const HOOK_WORDS = "longhorn-manager uninstall delete false";
 
 type Scrub = (text: string) => string;
+type ByNamespace<T> = Map<string | null | undefined, T>;
+type MaskerOf = (object: KubeObject, releaseNamespace?: string | null) => ObjectMasker;
 
 /** The items of a set stand in the names of its fields. */
 const scrubbedFields = (fields: unknown, scrub: Scrub): unknown =>
@@ -60,26 +64,33 @@ export class SnapshotMasker {
         : value.replace(/:\/\/([^/@\s]+)@/, (_, login) => `://${this.mask(login)}@`);
     const walk = (value: unknown, key: string): unknown => {
       if (typeof value === "string") return text(value, key);
-      if (key === "values" || key === "templateValues") return Array.isArray(value) ? value : masker.veil.values(value);
+      if (key === "values" || key === "templateValues") return Array.isArray(value) ? value : masker.values(value);
       if (Array.isArray(value)) return value.map((item) => walk(item, key));
       if (key === "modifiedStatus" && isRecord(value) && isRecord(patchOf(value)))
-        return { ...value, patch: JSON.stringify(masker.veil.patch(reportedRef(value), patchOf(value))) };
+        return { ...value, patch: JSON.stringify(masker.patch(reportedRef(value), patchOf(value))) };
       return isRecord(value) ? mapValues(value, walk) : value;
     };
     return masker.object(walk(object, "") as KubeObject, (unchanged) => unchanged) as T;
   }
 
-  /** One cluster's objects. A chart may have written a release's secret values into any of them. */
-  clusterObjects(objects: KubeObject[], deployments: BundleDeployment[]): KubeObject[] {
+  /**
+   * One cluster's objects. A chart may have written a release's secret values into any of them. `inNamespaces` has the data
+   * of all Secrets, which is searched for only in their own namespace: much of it is an ordinary word elsewhere.
+   */
+  clusterObjects(
+    objects: KubeObject[],
+    deployments: BundleDeployment[],
+    inNamespaces: ByNamespace<string[]> = new Map(),
+  ): KubeObject[] {
     const secrets = objects.filter((object) => isA(object, SECRETS));
     const secretsById = new Map(secrets.map((secret) => [idOf(secret), secret]));
     const releases = [...groupBy(secrets.filter(isReleaseSecret), releaseIdOf).values()].map((stored) => {
       const { records } = decodeRevisions(stored);
       const sources = sourcesOf(records, deployments);
       const read = sources?.map(({ key, ...address }) => ({ key, secret: secretsById.get(addressText(address)) }));
-      return { stored, secrecy: secrecyOf(records, read) };
+      return { stored, secrecy: secrecyOf(records, read, inNamespaces.get(records[0]?.namespace)) };
     });
-    const masker = this.knowing([
+    const maskerOf = this.maskersOn(objects, inNamespaces, [
       ...releases.flatMap(({ secrecy }) => [...secrecy.fromSecrets, ...secrecy.credentials]),
       ...secrets.filter((secret) => !isReleaseSecret(secret)).flatMap(secretData),
       ...objects.flatMap((object) => this.valuesKeys.secretsIn(object)),
@@ -94,13 +105,23 @@ export class SnapshotMasker {
     return objects.map((object) => {
       const secrecy = secrecies.get(object);
       const [record] = secrecy ? decodeRevisions([object]).records : [];
-      if (!record || !secrecy) return this.liveObject(object, masker);
-      const saved = this.record(record, secrecy, masker);
+      if (!record || !secrecy) return this.liveObject(object, maskerOf(object));
+      const saved = this.record(record, secrecy, maskerOf);
       const { secret, shown } = this.notesOn(record.chart.metadata.annotations?.[MARK.bundle]);
-      for (const value of [...secrecy.fromSecrets, ...secrecy.credentials])
-        (saved.manifest?.includes(value) ? shown : secret).add(value);
+      for (const value of secretsOf(secrecy)) (saved.manifest?.includes(value) ? shown : secret).add(value);
       return { ...withoutBookkeeping(object), data: { release: encodeRecord(saved) } } as Secret;
     });
+  }
+
+  /** An object must be masked alike in a manifest, where it may name no namespace, and on the cluster. */
+  private maskersOn(objects: KubeObject[], inNamespaces: ByNamespace<string[]>, everywhere: string[]): MaskerOf {
+    const clusterWide = new Set(objects.filter(({ metadata }) => !metadata.namespace).map(kindKey));
+    const elsewhere = this.knowing(everywhere);
+    const maskers = new Map(
+      [...inNamespaces].flatMap(([name, own]) => (own.length ? [[name, this.knowing([...everywhere, ...own])]] : [])),
+    );
+    return (object, releaseNamespace) =>
+      (!clusterWide.has(kindKey(object)) && maskers.get(object.metadata.namespace || releaseNamespace)) || elsewhere;
   }
 
   private notesOn(bundle: string | undefined) {
@@ -119,11 +140,11 @@ export class SnapshotMasker {
   }
 
   /** A chart's templates and files can hold Secrets in any form, and no plan reads them from a record. */
-  private record(record: ReleaseRecord, secrecy: Secrecy, masker: ObjectMasker): ReleaseRecord {
-    const veil = new Masker([secrecy], this.mask);
+  private record(record: ReleaseRecord, secrecy: Secrecy, maskerOf: MaskerOf): ReleaseRecord {
+    const valuesMasker = new Masker([secrecy], this.mask);
     const manifest = (text: string | null | undefined) => {
       const { objects, unreadable } = parseManifest(text);
-      const documents = objects.map((object) => JSON.stringify(masker.object(object)));
+      const documents = objects.map((object) => JSON.stringify(maskerOf(object, record.namespace).object(object)));
       return [...documents, ...Array<string>(unreadable).fill("unreadable document")]
         .map((document) => `---\n${document}\n`)
         .join("");
@@ -139,8 +160,8 @@ export class SnapshotMasker {
         first_deployed: info.first_deployed,
         last_deployed: info.last_deployed,
       },
-      chart: { metadata: chart.metadata, values: veil.values(chart.values) as ReleaseRecord["config"] },
-      config: veil.values(config) as ReleaseRecord["config"],
+      chart: { metadata: chart.metadata, values: valuesMasker.values(chart.values) as ReleaseRecord["config"] },
+      config: valuesMasker.values(config) as ReleaseRecord["config"],
       manifest: manifest(record.manifest),
       hooks: hooks?.map((hook) => ({ ...hook, manifest: manifest(hook.manifest) })),
     };

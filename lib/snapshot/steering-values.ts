@@ -1,6 +1,5 @@
 import { isRecord, mapValues } from "@/lib/kube/documents";
-import { holdsCredential } from "@/lib/masking/masker";
-import { isCredentialField } from "@/lib/masking/secret-values";
+import { holdsCredential, isCredentialField } from "@/lib/masking/credential-names";
 import type { Files } from "@/lib/render/files";
 import { isTemplate } from "./file-readers";
 

@@ -1,10 +1,20 @@
-import { present } from "@/lib/collections";
+import { present, unique } from "@/lib/collections";
+import { messageOf } from "@/lib/kube/errors";
 import type { Inventory } from "@/lib/kube/inventory";
+import type { KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/plan/cluster-index";
+import type { ObjectReader } from "@/lib/store/object-reader";
 import type { Source } from "@/lib/store/source";
 import { deployedObjects, valuesObjects } from "@/lib/survey/deployed-objects";
 import { targetOptions } from "./read-bundle";
 import type { SnapshotMasker } from "./snapshot-masker";
+
+async function secretValuesByNamespace(reader: ObjectReader | undefined, objects: KubeObject[]) {
+  const values = new Map<string | null | undefined, string[]>();
+  for (const namespace of unique(present(objects.map(({ metadata }) => metadata.namespace))))
+    values.set(namespace, (await reader?.secretValuesIn(namespace)) ?? []);
+  return values;
+}
 
 /** One cluster, masked. `problem` says what was left out of it. */
 export async function takeCluster(
@@ -25,9 +35,13 @@ export async function takeCluster(
     for (const options of present(possible))
       all.push(...(reader ? await valuesObjects(reader, deployment, options) : []));
   }
+  const inNamespaces = await secretValuesByNamespace(reader, all).catch(messageOf);
+  // Without them, a secret that an object repeats would be saved as it is.
+  if (typeof inNamespaces === "string") return { id, problem: `${id} was not saved: ${inNamespaces}` };
   const objects = masker.clusterObjects(
     [...new Map(all.map((object) => [objectKey(object), object])).values()],
     deployments,
+    inNamespaces,
   );
   const gaps = [
     ...reading.inventory.gaps,

@@ -1,4 +1,4 @@
-import { isCredentialField } from "@/lib/masking/secret-values";
+import { isCredentialField } from "@/lib/masking/credential-names";
 import { type Action, actionsIn, edited } from "@/lib/render/actions";
 import { ObjectMasker } from "./mask-objects";
 

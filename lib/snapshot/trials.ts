@@ -5,6 +5,7 @@ import { isAgentBundle } from "@/lib/fleet/release-name";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
 import { Desires } from "@/lib/forecast/what-if/desires";
 import { idOf } from "@/lib/kube/object";
+import { secretsOf } from "@/lib/masking/secrecy";
 import { valuesSources } from "@/lib/masking/values-from";
 import type { Plan } from "@/lib/plan/types";
 import type { Renderer } from "@/lib/render/renderer";
@@ -70,7 +71,7 @@ export class Bench {
     return {
       ...trial,
       essence: JSON.stringify(plans.map(essenceOf)),
-      secrets: secrecies.flatMap(({ fromSecrets, credentials }) => [...fromSecrets, ...credentials]),
+      secrets: secrecies.flatMap(secretsOf),
     };
   }
 

@@ -20,7 +20,7 @@ export const valuesOf = ({ data }: Secret) => Object.values(data ?? {}).map(valu
 export const maskedValues = ({ data }: Secret, masker: ObjectMasker) =>
   mapValues(data ?? {}, (stored) => {
     const values = valuesIn(stored);
-    const text = values === undefined ? masker.mask(textOf(stored)) : JSON.stringify(masker.veil.values(values));
+    const text = values === undefined ? masker.mask(textOf(stored)) : JSON.stringify(masker.values(values));
     return stored && Buffer.from(text).toString("base64");
   }) as Secret["data"];
 

@@ -9,6 +9,7 @@ import { type Ask, type Discovery, discover, type Served } from "@/lib/kube/disc
 import { hasStatus, ignoring, messageOf } from "@/lib/kube/errors";
 import { type Address, addressText, idOf, type Kind, type KubeObject, type Resource } from "@/lib/kube/object";
 import { AUTOSCALERS, SECRETS } from "@/lib/kube/resources";
+import { liveSecretValues } from "@/lib/masking/secret-values";
 import type { ObjectReader } from "./object-reader";
 
 /** Past this many objects of one kind that lack Fleet's label in one namespace, one list is cheaper. */
@@ -37,6 +38,11 @@ export class LiveReader implements ObjectReader {
   async revisions({ namespace, name }: Required<Address>) {
     const labelSelector = `${RELEASE_SELECTOR},name=${name}`;
     return (await this.list(SECRETS, { namespace, labelSelector })).filter(isReleaseSecret);
+  }
+
+  secretValuesIn(namespace: string) {
+    const options = { namespace, fieldSelector: "type!=helm.sh/release.v1" };
+    return this.once(`secrets ${namespace}`, async () => liveSecretValues(await this.list(SECRETS, options)));
   }
 
   async look(type: Kind, address: Required<Address>): Promise<Sighting> {

@@ -9,6 +9,8 @@ export interface ObjectReader {
   blindness?: string;
   /** The Secrets of one release. Rejects when they cannot be read. */
   revisions(release: Required<Address>): Promise<Secret[]>;
+  /** The data of the Secrets in a namespace, but for Helm's records. Rejects when they cannot be read. */
+  secretValuesIn(namespace: string): Promise<string[]>;
   /** `namespace` counts only for a namespaced kind. Never rejects. */
   look(type: Kind, address: Required<Address>): Promise<Sighting>;
   /** The objects of a kind that carry the label of any bundle, or none when they cannot be listed. */

@@ -3,7 +3,8 @@ import { bundledSchema, type Schema, schemaOfCrd } from "@/lib/drift/schema/sche
 import { HASH_LABEL } from "@/lib/fleet/types";
 import { isReleaseSecret, releaseIdOf } from "@/lib/helm/release";
 import { addressText, groupOf, type Kind } from "@/lib/kube/object";
-import { AUTOSCALERS, CRDS } from "@/lib/kube/resources";
+import { AUTOSCALERS, CRDS, SECRETS } from "@/lib/kube/resources";
+import { liveSecretValues } from "@/lib/masking/secret-values";
 import type { ClusterIndex } from "@/lib/plan/cluster-index";
 import { placed } from "@/lib/plan/placement";
 import type { ObjectReader } from "./object-reader";
@@ -28,6 +29,8 @@ export function snapshotReader(index: ClusterIndex): ObjectReader {
       ? "The snapshot holds only the names of most objects. Save a new one to see drift"
       : undefined,
     revisions: async (release) => releases.get(addressText(release)) ?? [],
+    secretValuesIn: async (namespace) =>
+      liveSecretValues(index.all(SECRETS).filter(({ metadata }) => metadata.namespace === namespace)),
     async look(type, address) {
       const { namespace } = placed(index, { ...type, metadata: address }, address.namespace).metadata;
       const live = index.find(type, { ...address, namespace });

@@ -33,7 +33,8 @@ async function sideOn(source: Source, cluster: string, { bundle, finding: { ref 
   const { desired, differences = [] } = declared
     ? await new Inspection(reader, subjectOf(source, deployment), baseline).declared(declared)
     : {};
-  return { cluster, desired, live, differences, secrecy: await readSecrecy(reader, records, [deployment]) };
+  const secrecy = await readSecrecy(reader, records, [deployment], [address.namespace]);
+  return { cluster, desired, live, differences, secrecy };
 }
 
 /** Reads the object anew on both, since a check keeps nothing of a clean one. Rejects with the cause when it cannot. */

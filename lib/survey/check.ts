@@ -79,8 +79,8 @@ export async function readBaseline(reader: ObjectReader, deployment: BundleDeplo
   return { records, baseline: baselineOf(records, reportedRevision(deployment)) };
 }
 
-function masked(veil: Masker, { ref, isHook, report, differences, judgements, ...sides }: Inspected): Finding[] {
-  const [desired, live] = veil.objects(sides.desired, withoutServerFields(sides.live), differences);
+function masked(masker: Masker, { ref, isHook, report, differences, judgements, ...sides }: Inspected): Finding[] {
+  const [desired, live] = masker.objects(sides.desired, withoutServerFields(sides.live), differences);
   const facts = { ref, differences, desired, live, liveKnown: sides.isSeen, isHook, fleetClaim: claimOf(report) };
   return judgements.map((judgement) => ({ ...judgement, ...facts }));
 }
@@ -110,9 +110,10 @@ async function checkRelease(
   const { deployment, agentVersion } = subject;
   const inspected = await new Inspection(reader, subject, baseline).all();
   const notable = inspected.filter(({ judgements }) => judgements.length);
-  const veil = new Masker(notable.length ? [await readSecrecy(reader, records, [deployment])] : []);
+  const namespaces = notable.map(({ ref }) => ref.namespace);
+  const masker = new Masker(notable.length ? [await readSecrecy(reader, records, [deployment], namespaces)] : []);
   const findings = notable.flatMap((one) =>
-    !one.isSeen && one.report ? findingFromStatus(subject, one.report) : masked(veil, one),
+    !one.isSeen && one.report ? findingFromStatus(subject, one.report) : masked(masker, one),
   );
   const explained = new Set(inspected.map(({ report }) => report));
   for (const report of deployment.status?.modifiedStatus ?? []) {

@@ -1,3 +1,4 @@
+import { present, unique } from "@/lib/collections";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { decodeRevisions, type ReleaseRecord, type Revisions } from "@/lib/helm/release";
 import { KubeError } from "@/lib/kube/errors";
@@ -11,17 +12,27 @@ export interface History extends Revisions {
   secrecy: Secrecy;
 }
 
-/** `deployments` are those of the release's cluster. */
+export async function readSecretValues(reader: ObjectReader, namespaces: (string | null | undefined)[]) {
+  const read = unique(present(namespaces)).map((namespace) => reader.secretValuesIn(namespace));
+  return unique((await Promise.all(read)).flat());
+}
+
+/** `deployments` are those of the release's cluster. `namespaces` are where it has objects, besides its own. */
 export async function readSecrecy(
   reader: ObjectReader,
   records: ReleaseRecord[],
   deployments: readonly BundleDeployment[],
+  namespaces: (string | undefined)[] = [],
 ): Promise<Secrecy> {
   const read = sourcesOf(records, deployments)?.map(async ({ key, ...address }) => ({
     key,
     secret: (await reader.look(SECRETS, address)).live,
   }));
-  return secrecyOf(records, read && (await Promise.all(read)));
+  const [sources, inNamespace] = await Promise.all([
+    read && Promise.all(read),
+    readSecretValues(reader, [records[0]?.namespace, ...namespaces]),
+  ]);
+  return secrecyOf(records, sources, inNamespace);
 }
 
 export function readerOf(source: Source, cluster: string): ObjectReader {

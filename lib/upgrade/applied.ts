@@ -5,7 +5,7 @@ import { reportedRelease, reportedRevision } from "@/lib/fleet/release-name";
 import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
-import type { Secrecy } from "@/lib/masking/secrecy";
+import { type Secrecy, secretsOf } from "@/lib/masking/secrecy";
 import { secretValuesOf } from "@/lib/masking/secret-values";
 import { agentAt } from "@/lib/plan/uninstall";
 import type { Renderer } from "@/lib/render/renderer";
@@ -53,7 +53,7 @@ export async function renderApplied(
     files,
     options,
     values,
-    secrets: [...secrecy.fromSecrets, ...secrecy.credentials],
+    secrets: secretsOf(secrecy),
     release,
     revision,
     agentVersion: agent.version,

@@ -10,7 +10,8 @@ import { workloadVersion } from "@/lib/fleet/version";
 import { agentUpgradePlans } from "@/lib/hazards/agent-upgrade";
 import { messageOf } from "@/lib/kube/errors";
 import { addressText } from "@/lib/kube/object";
-import { scrubber, secretLeaves } from "@/lib/masking/secret-values";
+import { secretLeaves } from "@/lib/masking/secret-values";
+import { textMasker } from "@/lib/masking/text";
 import { upgradeCause } from "@/lib/plan/causes/staged";
 import { digest } from "@/lib/plan/coverage";
 import { readAndFollowFleetObjects } from "@/lib/plan/fleet-objects";
@@ -117,7 +118,7 @@ export class UpgradePlanner {
     const read = await readStanding(source, request.fleet, subject.cluster, subject.release);
     const options = await stagedOptions(source, request.deployment);
     if (!read.reader && options?.helm?.valuesFrom?.length) throw new Error("its values cannot be read");
-    const ofValues = scrubber(secretLeaves(options?.helm?.values, false), () => "[masked]");
+    const ofValues = textMasker(secretLeaves(options?.helm?.values, false));
     const ofChart = await renderUpgrade({ source, renderer, request, subject, standing: read }).then(
       ({ upgrade }) => upgrade.scrub,
       (failure) => (options?.helm?.valuesFrom?.length ? Promise.reject(failure) : ofValues),

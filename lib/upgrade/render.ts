@@ -2,8 +2,9 @@ import { present } from "@/lib/collections";
 import { hasNews, heldUpgrade } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { Values } from "@/lib/helm/yaml";
-import type { Secrecy } from "@/lib/masking/secrecy";
-import { scrubber, secretData, secretValuesOf } from "@/lib/masking/secret-values";
+import { repeatedIn, type Secrecy, secretsOf } from "@/lib/masking/secrecy";
+import { renderedSecretValues, secretValuesOf } from "@/lib/masking/secret-values";
+import { textMasker } from "@/lib/masking/text";
 import { agentAt } from "@/lib/plan/uninstall";
 import { baselineOf } from "@/lib/plan/upgrade/baseline";
 import type { Subject, Upgrade } from "@/lib/plan/upgrade/plan";
@@ -11,6 +12,7 @@ import { fetchFiles } from "@/lib/render/fetch";
 import type { Renderer } from "@/lib/render/renderer";
 import type { RenderInput } from "@/lib/render/types";
 import type { Source } from "@/lib/store/source";
+import { readSecretValues } from "@/lib/survey/history";
 import { withCrds } from "./dependencies";
 import { lookupIn, lookupOn } from "./lookup";
 import { stagedContentOf, stagedFiles, stagedOptions } from "./staged";
@@ -91,7 +93,7 @@ export async function renderUpgrade(job: Job): Promise<RenderedUpgrade> {
 
   const found: string[] = [];
   const secrecies = present([standing.secrecy, given.secrecy]);
-  const known = secrecies.flatMap(({ fromSecrets, credentials }) => [...fromSecrets, ...credentials]);
+  const known = secrecies.flatMap((secrecy) => secretsOf(repeatedIn([values, earlier], secrecy)));
   const agentVersion = agentAt({ fleet, cluster, installed: source.cluster(cluster).installed }).version;
   const { rendering, refusal } = await renderOrAsInstall(renderer, {
     bundle,
@@ -114,10 +116,18 @@ export async function renderUpgrade(job: Job): Promise<RenderedUpgrade> {
     version: 0,
     info: { status: "" },
     chart: rendered.chart,
+    config: values,
     hooks: rendered.hooks,
   };
-  const credentials = [...found, ...secretValuesOf(asRecord, false), ...rendered.objects.flatMap(secretData)];
-  const scrub = scrubber([...known, ...credentials], () => "[masked]");
+  const credentials = [
+    ...found,
+    ...secretValuesOf(asRecord, false),
+    ...renderedSecretValues(rendered.objects, values, rendered.chart.values),
+  ];
+  const namespaces = [release.namespace, ...rendered.objects.map(({ metadata }) => metadata.namespace)];
+  const inNamespace = reader ? await readSecretValues(reader, namespaces) : [];
+  const ofRendering = { paths: [], fromSecrets: [], credentials, inNamespace };
+  const scrub = textMasker([...known, ...secretsOf(repeatedIn([values, rendered.hooks], ofRendering))]);
   return {
     upgrade: {
       ...subject,
@@ -136,7 +146,7 @@ export async function renderUpgrade(job: Job): Promise<RenderedUpgrade> {
       modified: deployment.status?.modifiedStatus,
     },
     values,
-    secrecies: [...secrecies, { paths: [], fromSecrets: [], credentials }],
+    secrecies: [...secrecies, ofRendering],
     notes: reuses ? [...notes, REUSED] : notes,
   };
 }

@@ -60,7 +60,7 @@ export async function readStanding(
     if (!records.length && reporting.length)
       return { reader, ...fromStatus(`The agent reports the release ${name}, but the cluster has no record of it`) };
     const deployments = source.fleet().deploymentsOn(cluster);
-    return { reader, stored, records, secrecy: await readSecrecy(reader, records, deployments) };
+    return { reader, stored, records, secrecy: await readSecrecy(reader, records, deployments, [release.namespace]) };
   } catch (error) {
     return fromStatus(messageOf(error));
   }

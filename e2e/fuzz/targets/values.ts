@@ -6,7 +6,7 @@ import { parseValuesFile, secrecyOfFile } from "@/lib/drift/values/file";
 import { withChangedDefaults } from "@/lib/drift/values/merge";
 import { YamlError, YamlLimitError } from "@/lib/helm/yaml";
 import { maskedAssignments } from "@/lib/masking/assigned-credentials";
-import { scrubber } from "@/lib/masking/secret-values";
+import { textMasker } from "@/lib/masking/text";
 import { BAITS, MIB, mapped, SLOW_YAML_BLOW_UPS, YAML_BLOW_UPS } from "../blow-ups";
 import { pick } from "../recipe";
 import { damaged, edited, jsonOf, withDeepValues } from "../spoil";
@@ -63,7 +63,7 @@ export const values: Target<Input> = {
     if (isMap) assert.deepStrictEqual(read, meant, "It is not read as it was written");
     checkComparison(read);
     const hide = () => "hidden";
-    maskedAssignments(scrubber(secrecyOfFile(read).credentials, hide)(text), hide);
+    maskedAssignments(textMasker(secrecyOfFile(read).credentials, hide)(text), hide);
     return "read";
   },
   blowUps: mapped(YAML_BLOW_UPS, (text) => ({ text })),

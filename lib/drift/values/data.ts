@@ -1,7 +1,7 @@
 import { counted, unique } from "@/lib/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { below, childOf } from "@/lib/kube/pointer";
-import { MASKS } from "@/lib/masking/secret-values";
+import { MASKS } from "@/lib/masking/mask";
 import type { Difference, Located } from "../types";
 
 export type Judgement = Pick<Difference, "verdict" | "reason">;

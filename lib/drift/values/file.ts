@@ -1,7 +1,7 @@
 import { parseValues, type Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
-import { holdsCredential } from "@/lib/masking/masker";
+import { holdsCredential } from "@/lib/masking/credential-names";
 import type { Secrecy } from "@/lib/masking/secrecy";
 import { secretLeaves } from "@/lib/masking/secret-values";
 

@@ -7,7 +7,7 @@ import { isRecord } from "@/lib/kube/documents";
 import { messageOf } from "@/lib/kube/errors";
 import { idOf } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
-import { MASKS } from "@/lib/masking/secret-values";
+import { MASKS } from "@/lib/masking/mask";
 import { renderTemplates } from "@/lib/render/values-template";
 import type { Source } from "@/lib/store/source";
 import type { Desired } from "@/lib/upgrade/types";

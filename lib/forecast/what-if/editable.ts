@@ -4,8 +4,8 @@ import { CLUSTER_GROUPS, CLUSTERS, type GitRepo } from "@/lib/fleet/types";
 import { isRecord, mapValues } from "@/lib/kube/documents";
 import { InputError } from "@/lib/kube/errors";
 import { isA, type KubeObject } from "@/lib/kube/object";
+import { MASKS } from "@/lib/masking/mask";
 import { Masker } from "@/lib/masking/masker";
-import { MASKS } from "@/lib/masking/secret-values";
 import { named } from "./input";
 
 /** Every field of a GitRepo that has a part in what its Bundles become. */
@@ -25,16 +25,16 @@ export const REPO_FIELDS = [
   "forceSyncGeneration",
 ] as const;
 
-const veil = new Masker([]);
+const masker = new Masker([]);
 const withoutLogin = (url: string) =>
-  url.replace(/(?<=:\/\/)[^/\s]+(?=@)|(?<=\?).+/g, (secret) => String(veil.hidden(secret)));
+  url.replace(/(?<=:\/\/)[^/\s]+(?=@)|(?<=\?).+/g, (secret) => String(masker.hidden(secret)));
 
 /** The fields that decide what is deployed where. */
 function decisivePart(object: KubeObject, isMasked: boolean) {
   const { apiVersion, kind } = object;
   const { name, namespace, labels = {} } = object.metadata;
   const metadata = { name, namespace, labels };
-  const values = (tree: unknown) => (isMasked ? veil.values(tree) : tree);
+  const values = (tree: unknown) => (isMasked ? masker.values(tree) : tree);
   if (isA(object, CLUSTERS)) {
     const { ClusterAnnotations, ClusterValues } = templateContext(object);
     const annotations = values(ClusterAnnotations);

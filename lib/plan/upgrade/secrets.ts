@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { groupBy, present, someOf, unique } from "@/lib/collections";
 import { isA } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
-import { isCredentialName } from "@/lib/masking/secret-values";
+import { soundsLikeCredential } from "@/lib/masking/credential-names";
 import { storeOfImage } from "../data-stores/images";
 import { described } from "../ledger";
 import { mountsOf, storesData } from "../mounts";
@@ -33,7 +33,7 @@ function changesIn(context: CheckContext, workload: Continued): Change[] {
     const hasGenerated =
       given.isFile && given.isMadeAnew === "surely" && /passw|secret|key|token/i.test(given.value ?? "");
     const isSecret =
-      isA(given.holder, SECRETS) || isCredentialName(given.name) || isNamed(given, PASSWORD) || hasGenerated;
+      isA(given.holder, SECRETS) || soundsLikeCredential(given.name) || isNamed(given, PASSWORD) || hasGenerated;
     const isHarmless = SALTED_HASH.test(given.value ?? "") || isOfCertificate(context, given.holder, given.field);
     return old && isOther && isSecret && !isHarmless ? [{ ...given, workload, isGuess: old.isGuess }] : [];
   });

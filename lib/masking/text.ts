@@ -1,0 +1,75 @@
+import { groupBy, unique } from "@/lib/collections";
+import { wellKnownCredentialsIn } from "./credential-shapes";
+import { fixedMask, MASKS, type Mask } from "./mask";
+
+/** Masks secret values inside a text. */
+
+/** Shorter values, such as "true" or "80", occur everywhere, and replacing them would hide nothing. */
+export const SHORTEST_SEARCHED = 5;
+/** These name keys everywhere, so a mask in their place would tell what it stands for. */
+export const NAMES_A_KEY = /^(password|secret|token)$/i;
+
+const BASE64_RUN = /[A-Za-z0-9+/]{8,}={0,2}/g;
+/** People type an `@` or a `/` into a password without escaping it, so it ends at the last `@` that no image digest follows. */
+const URL_PASSWORD = /(:\/\/[^/\s:"]{0,200}:)((?:(?!:\/\/)[^\s"<>]){1,300}|(?:(?!",)[^/@\s]){1,2000})@(?!sha256:)/g;
+
+/** As it is, and as Helm's `urlquery`, `toJson` and `quote` write it. */
+function writtenForms(secret: string) {
+  const inQuery = new URLSearchParams({ "": secret }).toString().slice(1).replaceAll("*", "%2A").replaceAll("%7E", "~");
+  const quoted = JSON.stringify(secret).slice(1, -1);
+  const inJson = quoted.replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+  return unique([secret, inQuery, inQuery.replaceAll("+", "%20"), quoted, inJson]);
+}
+
+export const isWrittenIn = (text: string, secret: string) => writtenForms(secret).some((form) => text.includes(form));
+
+/** A namespace can have thousands of Secrets, so the time of a search does not grow with their number. */
+function finderOf(secrets: string[]) {
+  const byStart = groupBy(secrets, (secret) => secret.slice(0, SHORTEST_SEARCHED));
+  return (text: string) => {
+    const found = new Set<string>();
+    for (let at = 0; byStart.size && at + SHORTEST_SEARCHED <= text.length; at++)
+      for (const secret of byStart.get(text.slice(at, at + SHORTEST_SEARCHED)) ?? [])
+        if (text.startsWith(secret, at)) found.add(secret);
+    return [...found];
+  };
+}
+
+export const maskedValues = (text: string, values: string[], mask: Mask) =>
+  values
+    .toSorted((a, b) => b.length - a.length)
+    .reduce((rest, value) => rest.replaceAll(value, () => mask(value)), text);
+
+const isMasked = (text: string) => /^["',\s]*$/.test(text.replace(MASKS, "").replaceAll(fixedMask(""), ""));
+
+const shapedIn = (text: string) => wellKnownCredentialsIn(text).filter((value) => !isMasked(value));
+
+const maskedUrls = (text: string, mask: Mask) =>
+  text.replace(URL_PASSWORD, (whole, user, password) => (isMasked(password) ? whole : `${user}${mask(password)}@`));
+
+/** Masks what is a credential by its shape alone. It needs to know nothing, so logs and errors go through it too. */
+export const maskedShapes = (text: string) => maskedUrls(maskedValues(text, shapedIn(text), fixedMask), fixedMask);
+
+/** The same for each text in a message that is about to be sent as JSON. */
+export const maskedShapesIn = <T>(message: T): T =>
+  message &&
+  JSON.parse(JSON.stringify(message, (_, value) => (typeof value === "string" ? maskedShapes(value) : value)));
+
+/** Gives a function that masks these values wherever a chart has put them in a text, in base64 too, and all known shapes. */
+export function textMasker(secrets: string[], mask: Mask = fixedMask) {
+  const searched = unique(secrets.map((secret) => secret.trim())).filter(
+    (secret) => secret.length >= SHORTEST_SEARCHED && !NAMES_A_KEY.test(secret),
+  );
+  const secretsIn = finderOf(unique(searched.flatMap(writtenForms)));
+  function encodesOne(run: string) {
+    const decoded = Buffer.from(run, "base64").toString();
+    return secretsIn(decoded).length > 0 || maskedShapes(decoded) !== decoded;
+  }
+  return (text: string) => {
+    const found = secretsIn(text);
+    // A mask inside a shape would keep that from being recognised, and so would a URL's mask inside a known value.
+    const whole = maskedValues(text, [...shapedIn(text), ...found.filter((value) => value.includes("@"))], mask);
+    const rest = maskedUrls(whole, mask).replace(BASE64_RUN, (run) => (encodesOne(run) ? mask(run) : run));
+    return maskedValues(rest, found, mask);
+  };
+}
