@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { AddressInfo, Server } from "node:net";
-import { InputError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
 
 /** Starts a server, and returns the port that it got. */
 export async function listen(server: Server, host: string, port: number): Promise<number> {

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
+import { messageOf } from "@/lib/errors";
 import { approvalOf } from "@/lib/guard/approvals";
 import { installGuard } from "@/lib/guard/install";
 import { NO_FLEET, planAttempt } from "@/lib/guard/plans";
 import { APPROVALS } from "@/lib/guard/records";
 import { startGuard } from "@/lib/guard/start";
 import { ATTEMPTS } from "@/lib/holds/records";
-import { messageOf } from "@/lib/kube/errors";
 import { resource, resourceName } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { readCluster } from "@/lib/store/downstream";

@@ -19,7 +19,8 @@ import { Link } from "@/components/ui/link";
 import { Names } from "@/components/ui/names";
 import { TwoLines } from "@/components/ui/two-lines";
 import { clusterName, formatNumber, listSome } from "@/components/util/format";
-import type { AuditList, AuditRow } from "@/lib/audit/views";
+import type { AuditRow } from "@/lib/audit/views";
+import type { AuditList } from "@/lib/dashboard/audit-views";
 import { actorOf, EVENT_LOOKS, eventLook, SUBJECT_LOOKS, subjectOf, utcTime } from "./looks";
 import { entryUrl, exportUrl } from "./urls";
 

@@ -19,7 +19,8 @@ import {
 } from "lucide-react";
 import type { Look, Tone } from "@/components/ui/tone";
 import { capitalise } from "@/components/util/format";
-import type { Approvals, DeletionState, DeploymentState, HistoryEvent } from "@/lib/dashboard/views";
+import type { Approvals } from "@/lib/audit/views";
+import type { DeletionState, DeploymentState, HistoryEvent } from "@/lib/dashboard/views";
 import type { Outcome, Risk } from "@/lib/plan/types";
 
 export const OUTCOME_LOOKS: Record<Outcome, Look> = {

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, CLUSTERS, CONTENTS, GIT_REPOS } from "@/lib/fleet/types";
 import { removeGate } from "@/lib/gate/install";
-import { GATE_NAME, LIFT_COMMAND } from "@/lib/gate/manifests";
+import { LIFT_COMMAND } from "@/lib/gate/manifests";
 import { PLAN_SETS, UPGRADE_HOLDS } from "@/lib/holds/records";
+import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { resource } from "@/lib/kube/object";
 import { CLAIMS, CONFIG_MAPS, MUTATING_WEBHOOKS, SECRETS } from "@/lib/kube/resources";
 import { contentCopyName } from "@/lib/upgrade/applied-copies";

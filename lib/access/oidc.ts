@@ -1,6 +1,6 @@
 import * as client from "openid-client";
 import { Refusal } from "@/lib/dashboard/refusal";
-import { InputError, messageOf } from "@/lib/kube/errors";
+import { InputError, messageOf } from "@/lib/errors";
 import type { UserInfo } from "@/lib/kube/identity";
 import type { OidcSettings } from "./settings";
 

@@ -1,10 +1,11 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { FLEET_GROUP } from "@/lib/fleet/types";
+import { EVERY_WORKSPACE } from "@/lib/fleet/workspaces";
 import type { KubeClient } from "@/lib/kube/client";
 import { isAllowed, type UserInfo } from "@/lib/kube/identity";
 import { GROUP } from "@/lib/webhook/group";
-import { EVERY_WORKSPACE, PERMISSIONS, type Permission, type Visitor } from "./visitor";
+import { PERMISSIONS, type Permission, type Visitor } from "./visitor";
 
 /** How long a reader keeps a permission that was taken away. A write always asks anew. */
 export const REMEMBERED_MS = 30_000;

@@ -1,4 +1,4 @@
-import { InputError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
 
 const SHORTEST_KEY = 32;
 

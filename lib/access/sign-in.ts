@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { openRoute } from "@/lib/api/route";
 import { Refusal } from "@/lib/dashboard/refusal";
-import { messageOf } from "@/lib/kube/errors";
+import { messageOf } from "@/lib/errors";
 import { ADDRESS_HEADER } from "./door";
 import type { Provider } from "./oidc";
 import { type Cookies, landingOf } from "./sessions";

@@ -1,6 +1,6 @@
 import { Refusal } from "@/lib/dashboard/refusal";
+import { InputError, messageOf } from "@/lib/errors";
 import { workspacesIn } from "@/lib/fleet/workspaces";
-import { InputError, messageOf } from "@/lib/kube/errors";
 import { userOfToken } from "@/lib/kube/identity";
 import type { LiveSource } from "@/lib/store/live-source";
 import { type Access, ADDRESS_HEADER, type Door, isRead, refusalOfWrite, type Visit } from "./door";

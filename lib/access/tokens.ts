@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { Refusal } from "@/lib/dashboard/refusal";
+import { messageOf } from "@/lib/errors";
 import type { KubeClient } from "@/lib/kube/client";
-import { messageOf } from "@/lib/kube/errors";
 import { type UserInfo, userOfToken } from "@/lib/kube/identity";
 import { REMEMBERED_MS } from "./permissions";
 

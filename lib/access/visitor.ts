@@ -3,9 +3,6 @@ export const PERMISSIONS = ["view", "decide", "change-policy"] as const;
 /** `deploy` is Fleet's own permission to create Bundles. */
 export type Permission = (typeof PERMISSIONS)[number] | "deploy";
 
-/** Stands for what belongs to no one workspace, such as one of Fleet's CRDs. Only a cluster-wide binding covers it. */
-export const EVERY_WORKSPACE = "";
-
 /** Who is asking, and what the API server lets them do. */
 export interface Visitor {
   user: string;
@@ -19,6 +16,3 @@ export const onlyReading = ({ user, may }: Visitor): Visitor => ({
   user,
   may: (permission, workspace) => (permission === "view" || permission === "deploy") && may(permission, workspace),
 });
-
-/** Of a cluster's or a bundle's `NAMESPACE/NAME`. */
-export const workspaceOf = (id: string) => (id.includes("/") ? id.slice(0, id.indexOf("/")) : EVERY_WORKSPACE);

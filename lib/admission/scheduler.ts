@@ -1,6 +1,7 @@
+import { messageOf } from "@/lib/errors";
 import { clearanceOf, unusedPasses } from "@/lib/holds/phases";
 import type { Hold, NewHold } from "@/lib/holds/records";
-import { hasStatus, messageOf } from "@/lib/kube/errors";
+import { hasStatus } from "@/lib/kube/errors";
 import type { Log } from "@/lib/telemetry/log";
 import { execute, executeOnLatest, type Site } from "./executor";
 import { Rounds } from "./rounds";

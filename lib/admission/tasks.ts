@@ -1,4 +1,5 @@
-import { hasStatus, messageOf } from "@/lib/kube/errors";
+import { messageOf } from "@/lib/errors";
+import { hasStatus } from "@/lib/kube/errors";
 import type { Log } from "@/lib/telemetry/log";
 
 const AFTER_FAILURE_MS = 5_000;

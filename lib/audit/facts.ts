@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { workspaceOf } from "@/lib/access/visitor";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { workspaceOf } from "@/lib/fleet/workspaces";
 import { decisionKey } from "@/lib/gate/holds";
 import { causeOf, titleOf } from "@/lib/guard/plans";
 import type { SeenAttempt } from "@/lib/guard/watch";

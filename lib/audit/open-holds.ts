@@ -1,5 +1,5 @@
-import { workspaceOf } from "@/lib/access/visitor";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { workspaceOf } from "@/lib/fleet/workspaces";
 import { heldObject, type Records, standingDecision } from "@/lib/gate/holds";
 import { holdsUpgrades, isRegistered, recordsIn } from "@/lib/gate/watched";
 import { causeOf, pageIdOf, titleOf } from "@/lib/guard/plans";

@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { EVERY_WORKSPACE, workspaceOf } from "@/lib/access/visitor";
+import { EVERY_WORKSPACE, workspaceOf } from "@/lib/fleet/workspaces";
 import { POLICIES, type StoredPolicy } from "@/lib/guard/records";
 import type { Guards } from "@/lib/guard/watch";
 import type { KubeClient } from "@/lib/kube/client";
@@ -8,7 +8,7 @@ import { idOf, type Metadata, type Resource } from "@/lib/kube/object";
 import { Mirror } from "@/lib/kube/watch";
 import { CHANGED, DELETED, GATE_POLICIES } from "@/lib/policy/records";
 import { deletionSignature } from "@/lib/policy/signatures";
-import { nowText } from "@/lib/webhook/group";
+import { nowText } from "@/lib/time";
 import { type Fact, keyOf } from "./facts";
 import type { Entry } from "./records";
 

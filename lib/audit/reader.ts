@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Visitor } from "@/lib/access/visitor";
 import { groupBy, present, unique } from "@/lib/collections";
+import type { AuditDetail } from "@/lib/dashboard/audit-views";
 import type { HistoryEvent } from "@/lib/dashboard/views";
 import { PLAN_SETS, plansIn } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
@@ -9,7 +10,7 @@ import type { Plan } from "@/lib/plan/types";
 import { recordOf, rowOf } from "./entries";
 import { Ledger } from "./ledger";
 import type { AuditItem, Entry } from "./records";
-import type { AuditDetail, AuditRow } from "./views";
+import type { AuditRow } from "./views";
 import { maySee } from "./workspaces";
 
 /** Only a new list shows what the retention has removed. */

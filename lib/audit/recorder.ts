@@ -2,7 +2,7 @@ import { Counter, Gauge } from "prom-client";
 import { type Group, present, unique } from "@/lib/collections";
 import { recordsIn, upgradeRecordsProblem } from "@/lib/gate/watched";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
-import { nowText } from "@/lib/webhook/group";
+import { nowText } from "@/lib/time";
 import { Backlog } from "./backlog";
 import type { ReportingContext } from "./context";
 import { batchesOf, entryOf, lineOf, rowOf } from "./entries";

@@ -1,13 +1,14 @@
 import { groupBy } from "@/lib/collections";
+import { messageOf } from "@/lib/errors";
 import { decisionKey, type Records } from "@/lib/gate/holds";
-import { deleteAttempt, expiredAttempts } from "@/lib/guard/retention";
 import { clearanceOf, keepOf } from "@/lib/holds/phases";
 import { DECISIONS, type Decision, HOLDS, type Hold, isOpen, PLAN_SETS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
-import { ignoring, messageOf } from "@/lib/kube/errors";
+import { ignoring } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
 import { NOTIFICATIONS } from "@/lib/notify/records";
 import type { ReportingContext } from "./context";
+import { deleteAttempt, expiredAttempts } from "./expired-attempts";
 import { AUDITED, type Entry, SHOWN } from "./records";
 
 /** Passes come all day, and etcd is small. */

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Counter, Registry } from "prom-client";
+import { messageOf } from "@/lib/errors";
 import { Guards } from "@/lib/guard/watch";
 import type { KubeClient } from "@/lib/kube/client";
-import { messageOf } from "@/lib/kube/errors";
 import { type Notifying, notifiersOf } from "@/lib/notify/notifier";
 import type { LiveSource } from "@/lib/store/live-source";
 import type { Telemetry } from "@/lib/telemetry";

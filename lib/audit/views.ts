@@ -1,7 +1,6 @@
-import type { Approvals, List } from "@/lib/dashboard/views";
-import type { Plan, Risk } from "@/lib/plan/types";
+import type { Risk } from "@/lib/plan/types";
 
-/** What the audit log's routes answer. */
+/** An entry of the audit log, as the pages and the export show it. */
 
 export const AUDIT_SUBJECTS = ["deletion", "upgrade", "guard", "policy"] as const;
 export type AuditSubject = (typeof AUDIT_SUBJECTS)[number];
@@ -39,8 +38,6 @@ export interface AuditRow {
   clusters: string[];
 }
 
-export type AuditList = List<AuditRow>;
-
 export interface AuditItemView {
   at: string;
   releases: string[];
@@ -55,16 +52,8 @@ export interface AuditRecord extends AuditRow {
   policy?: PolicyChange;
 }
 
-export interface AuditDetail extends AuditRecord {
-  /** For a decision, as its maker saw them. Otherwise as the gate made them. */
-  plans: Plan[];
-  /** How many of the items have no stored plan, or one that the visitor may not see in full. */
-  withoutPlan: number;
-  /** Set when the plans are too large for one answer. Ask for one `cluster` at a time. */
-  isCut: boolean;
-}
-
-/** With `plans=false`, each entry is only an AuditRecord. */
-export interface AuditExport {
-  entries: (AuditDetail | AuditRecord)[];
+/** How many of the approvals that something takes have been given. */
+export interface Approvals {
+  given: number;
+  needed: number;
 }

@@ -1,8 +1,8 @@
-import { EVERY_WORKSPACE, type Visitor, workspaceOf } from "@/lib/access/visitor";
+import type { Visitor } from "@/lib/access/visitor";
 import { unique } from "@/lib/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
-import { ownersIn } from "@/lib/fleet/workspaces";
+import { EVERY_WORKSPACE, ownersIn, workspaceOf } from "@/lib/fleet/workspaces";
 import { isForDeployment } from "@/lib/gate/holds";
 import type { Hold } from "@/lib/holds/records";
 import { addressText, idOf, type Target } from "@/lib/kube/object";

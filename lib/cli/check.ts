@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
 import { PRODUCTS } from "@/lib/dashboard/upgrade-views";
+import { InputError } from "@/lib/errors";
 import { GATE_WATCHES, recordsProblem } from "@/lib/gate/watched";
 import { Guards } from "@/lib/guard/watch";
-import { InputError } from "@/lib/kube/errors";
 import { exitStatusOf, reportOf } from "@/lib/pending/report";
 import { PendingTracker } from "@/lib/pending/tracker";
 import { UpgradeTracker } from "@/lib/pending/upgrade-tracker";

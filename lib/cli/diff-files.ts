@@ -2,10 +2,10 @@ import { createReadStream } from "node:fs";
 import { counted, someOf } from "@/lib/collections";
 import { readRule, ruleName } from "@/lib/drift/rules/rule";
 import { parseValuesFile } from "@/lib/drift/values/file";
+import { InputError, messageOf } from "@/lib/errors";
 import type { ComparePatch } from "@/lib/fleet/types";
 import { LIMITS, parseHelmYaml } from "@/lib/helm/yaml";
 import { isRecord, objectsIn } from "@/lib/kube/documents";
-import { InputError, messageOf } from "@/lib/kube/errors";
 import { idOf, type KubeObject } from "@/lib/kube/object";
 
 const CAUSES: Record<string, string> = {

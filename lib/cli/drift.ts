@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { InputError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
 import { openSource } from "@/lib/store/open";
 import { driftExitStatus, driftReportOf } from "@/lib/survey/report";
 import { Survey } from "@/lib/survey/survey";

@@ -1,18 +1,13 @@
 import { parseArgs } from "node:util";
 import { counted } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import { installGate, namespacesToLabel, removeGate } from "@/lib/gate/install";
-import {
-  GATE_CRDS,
-  GATE_NAME,
-  GATED_LABEL,
-  gateConfiguration,
-  LIFT_COMMAND,
-  upgradesConfiguration,
-} from "@/lib/gate/manifests";
+import { GATE_CRDS, GATED_LABEL, gateConfiguration, LIFT_COMMAND, upgradesConfiguration } from "@/lib/gate/manifests";
 import { probeGate } from "@/lib/gate/probe";
 import { startGate } from "@/lib/gate/start";
 import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
-import { InputError, ignoring } from "@/lib/kube/errors";
+import { GATE_NAME } from "@/lib/holds/webhook-names";
+import { ignoring } from "@/lib/kube/errors";
 import { connect } from "@/lib/kube/kubeconfig";
 import { addressText } from "@/lib/kube/object";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";

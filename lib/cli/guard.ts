@@ -1,13 +1,15 @@
 import { parseArgs } from "node:util";
 import { counted } from "@/lib/collections";
 import { DEFAULT_PORT as DASHBOARD_PORT } from "@/lib/dashboard/start";
+import { InputError, messageOf } from "@/lib/errors";
 import { decideAttempt } from "@/lib/guard/decide";
 import { installGuard, probeGuard, removeGuard } from "@/lib/guard/install";
-import { GUARD_CRDS, GUARD_NAME, guardConfiguration, LIFT_COMMAND, RULES_NAME } from "@/lib/guard/manifests";
+import { GUARD_CRDS, guardConfiguration, LIFT_COMMAND, RULES_NAME } from "@/lib/guard/manifests";
 import { actionOn, NO_FLEET, planAttempt } from "@/lib/guard/plans";
 import { startGuard } from "@/lib/guard/start";
 import { ATTEMPTS, isOpen } from "@/lib/holds/records";
-import { InputError, ignoring, messageOf } from "@/lib/kube/errors";
+import { GUARD_NAME } from "@/lib/holds/webhook-names";
+import { ignoring } from "@/lib/kube/errors";
 import { whoAmI } from "@/lib/kube/identity";
 import { connect } from "@/lib/kube/kubeconfig";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
 import { PACKAGE_ROOT } from "@/lib/package-root";
 import { check } from "./check";
 import { diff } from "./diff";

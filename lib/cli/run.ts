@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline/promises";
-import { InputError, KubeError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
+import { KubeError } from "@/lib/kube/errors";
 import { maskedShapes } from "@/lib/masking/text";
 
 /** Text from a cluster must not be able to move a terminal's cursor or change its colours. */

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { counted, present } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import { GATE_WATCHES } from "@/lib/gate/watched";
-import { InputError } from "@/lib/kube/errors";
 import type { Inventory } from "@/lib/kube/inventory";
 import { requireEmptyFolder, writeSnapshotFolder } from "@/lib/kube/snapshot-files";
 import { takeSnapshot } from "@/lib/snapshot/take";

@@ -1,4 +1,4 @@
-import { InputError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
 import { maskedShapes, maskedShapesIn } from "@/lib/masking/text";
 import { createTelemetry, type Telemetry } from "@/lib/telemetry";
 import { LOG_FORMATS, logOf } from "@/lib/telemetry/log";

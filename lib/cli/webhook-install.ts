@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
+import { InputError } from "@/lib/errors";
 import type { KubeClient } from "@/lib/kube/client";
-import { InputError } from "@/lib/kube/errors";
 import { type Address, addressText, type KubeObject } from "@/lib/kube/object";
 import { type Crd, SECRETS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { certificateFile } from "@/lib/webhook/certificate";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { InputError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
 import { addressText } from "@/lib/kube/object";
 import { certificateFile } from "@/lib/webhook/certificate";
 import type { Role } from "@/lib/webhook/probe";

@@ -1,6 +1,6 @@
+import { InputError } from "@/lib/errors";
 import { type Forecast, forecast } from "@/lib/forecast/what-if";
 import { objectsToApply, referenceIn } from "@/lib/forecast/what-if/input";
-import { InputError } from "@/lib/kube/errors";
 import { exitStatusOf } from "@/lib/pending/report";
 import { cause } from "@/lib/plan/causes/cause";
 import { MANAGEMENT } from "@/lib/plan/management-plan";

@@ -1,7 +1,6 @@
-import { EVERY_WORKSPACE, workspaceOf } from "@/lib/access/visitor";
 import { present, unique } from "@/lib/collections";
 import { type Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
-import { ownersIn } from "@/lib/fleet/workspaces";
+import { EVERY_WORKSPACE, ownersIn, workspaceOf } from "@/lib/fleet/workspaces";
 import { type Records, recordsOf } from "@/lib/gate/holds";
 import type { Hold } from "@/lib/holds/records";
 import { NAMESPACES } from "@/lib/kube/resources";

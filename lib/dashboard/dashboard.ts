@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { EVERY_WORKSPACE, type Permission, type Visitor, workspaceOf } from "@/lib/access/visitor";
+import type { Permission, Visitor } from "@/lib/access/visitor";
 import { sum } from "@/lib/collections";
-import { workspacesIn } from "@/lib/fleet/workspaces";
+import { EVERY_WORKSPACE, workspaceOf, workspacesIn } from "@/lib/fleet/workspaces";
 import { holdsUpgrades, recordsIn } from "@/lib/gate/watched";
 import { savedAttempts } from "@/lib/guard/saved";
 import { lastValue } from "@/lib/memo";

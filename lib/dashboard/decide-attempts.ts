@@ -1,10 +1,11 @@
 import pLimit from "p-limit";
 import { keepShownPlans } from "@/lib/audit/plans";
+import { messageOf } from "@/lib/errors";
 import { recordsIn } from "@/lib/gate/watched";
 import { decideAttempt, Overtaken } from "@/lib/guard/decide";
 import type { Guards } from "@/lib/guard/watch";
 import { ATTEMPTS } from "@/lib/holds/records";
-import { ignoring, messageOf } from "@/lib/kube/errors";
+import { ignoring } from "@/lib/kube/errors";
 import { attemptIdOf, isAttemptId } from "@/lib/pending/attempts";
 import type { PendingItem } from "@/lib/pending/items";
 import { policiesOf } from "@/lib/policy/policies";

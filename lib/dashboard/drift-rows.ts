@@ -4,10 +4,10 @@ import type { Finding } from "@/lib/drift/release/finding";
 import { pathsText } from "@/lib/drift/release/summary";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { FLEET_LISTS } from "@/lib/fleet/types";
+import { refKey } from "@/lib/kube/object-keys";
 import { valueAt } from "@/lib/kube/pointer";
 import { MASKS } from "@/lib/masking/mask";
 import { lastValueOfEach, oncePer } from "@/lib/memo";
-import { refKey } from "@/lib/plan/cluster-index";
 import { type Found, remarksOf, worstFirst } from "@/lib/survey/found";
 import type { DriftRow } from "./drift-views";
 

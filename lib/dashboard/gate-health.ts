@@ -1,6 +1,6 @@
-import { GATE_NAME } from "@/lib/gate/manifests";
 import { probeGate } from "@/lib/gate/probe";
 import { isRegistered, recordsProblem } from "@/lib/gate/watched";
+import { GATE_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { BackgroundCache } from "@/lib/store/background-cache";

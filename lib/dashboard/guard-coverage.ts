@@ -1,13 +1,14 @@
 import pLimit from "p-limit";
 import { present, someOf } from "@/lib/collections";
+import { messageOf } from "@/lib/errors";
 import { readPolicies } from "@/lib/guard/admission";
 import { probeGuard } from "@/lib/guard/install";
-import { GUARD_NAME, RULES_NAME } from "@/lib/guard/manifests";
+import { RULES_NAME } from "@/lib/guard/manifests";
 import { type Policy, policyOf } from "@/lib/guard/policy";
 import type { StoredPolicy } from "@/lib/guard/records";
 import type { Guards } from "@/lib/guard/watch";
+import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
-import { messageOf } from "@/lib/kube/errors";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { BackgroundCache } from "@/lib/store/background-cache";
 import type { Source } from "@/lib/store/source";

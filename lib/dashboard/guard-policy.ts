@@ -1,10 +1,10 @@
 import { stringify } from "yaml";
 import { z } from "zod";
+import { messageOf } from "@/lib/errors";
 import { policyOf } from "@/lib/guard/policy";
 import { POLICIES, type StoredPolicy } from "@/lib/guard/records";
 import { parseHelmYaml } from "@/lib/helm/yaml";
 import { objectsIn } from "@/lib/kube/documents";
-import { messageOf } from "@/lib/kube/errors";
 import { whyOnlyInGit } from "@/lib/policy/save";
 import type { GuardPolicyDeletion, PolicyRequest, PolicyText } from "./guard-views";
 import { changeFields, deletionFields, reason } from "./policy-requests";

@@ -1,10 +1,11 @@
 import { present, unique } from "@/lib/collections";
 import { partsOf } from "@/lib/guard/census";
-import { GUARD_NAME, RULES_NAME } from "@/lib/guard/manifests";
+import { RULES_NAME } from "@/lib/guard/manifests";
 import { isNamedBy, OWN_CRDS, type Policy, type Rule } from "@/lib/guard/policy";
 import { releaseOwning } from "@/lib/guard/releases";
 import { type Scene, whyRefusing } from "@/lib/guard/scene";
 import { NAMES_SHOWN } from "@/lib/guard/stake";
+import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import { idOf, isA, type KubeObject, resourceName } from "@/lib/kube/object";
 import { CLAIMS, CRDS, NAMESPACES } from "@/lib/kube/resources";
 import { isBoundClaim } from "@/lib/plan/storage";

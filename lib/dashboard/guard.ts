@@ -1,4 +1,6 @@
-import { owner, type Permission, type Visitor, workspaceOf } from "@/lib/access/visitor";
+import { owner, type Permission, type Visitor } from "@/lib/access/visitor";
+import { workspaceOf } from "@/lib/fleet/workspaces";
+import { policiesIn } from "@/lib/gate/watched";
 import { readPolicies } from "@/lib/guard/admission";
 import { recordAttempt } from "@/lib/guard/attempts";
 import { typesIn } from "@/lib/guard/census";
@@ -12,7 +14,7 @@ import { ATTEMPTS, isOpen } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
 import { READING_LIFETIME_MS } from "@/lib/pending/settled";
 import { gateCaveats } from "@/lib/policy/effect";
-import { policiesIn, termsIn } from "@/lib/policy/policies";
+import { termsIn } from "@/lib/policy/policies";
 import { deletePolicy, savePolicy } from "@/lib/policy/save";
 import { Readings } from "@/lib/store/readings";
 import type { Source } from "@/lib/store/source";

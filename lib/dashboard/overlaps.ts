@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/collections";
-import { refKey } from "@/lib/plan/cluster-index";
+import { refKey } from "@/lib/kube/object-keys";
 import { impactOf } from "@/lib/plan/impact";
 import { isGone } from "@/lib/plan/ledger";
 import type { Plan, PlannedObject } from "@/lib/plan/types";

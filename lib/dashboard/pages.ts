@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type createApp from "next";
-import { InputError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
 import { PACKAGE_ROOT } from "@/lib/package-root";
 
 /** The built pages, with the part of Next that serves them. */

@@ -1,5 +1,6 @@
-import { EVERY_WORKSPACE, owner, type Visitor, workspaceOf } from "@/lib/access/visitor";
+import { owner, type Visitor } from "@/lib/access/visitor";
 import { unique } from "@/lib/collections";
+import { EVERY_WORKSPACE, workspaceOf } from "@/lib/fleet/workspaces";
 import type { Records } from "@/lib/gate/holds";
 import { isRegistered, recordsIn } from "@/lib/gate/watched";
 import { lastValueOfEach, oncePer } from "@/lib/memo";

@@ -1,8 +1,8 @@
 import { countsOf, present, unique } from "@/lib/collections";
 import { isOpenPhase } from "@/lib/holds/phases";
 import { ignoring } from "@/lib/kube/errors";
+import { refKey } from "@/lib/kube/object-keys";
 import type { PendingItem } from "@/lib/pending/items";
-import { refKey } from "@/lib/plan/cluster-index";
 import { clustersIn } from "@/lib/plan/impact";
 import { progressIn } from "@/lib/plan/progress";
 import { type ReadingOf, readAll } from "@/lib/plan/scope";

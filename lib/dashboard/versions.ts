@@ -1,5 +1,5 @@
+import { InputError } from "@/lib/errors";
 import { versionReport, versionsOf } from "@/lib/forecast/version-report";
-import { InputError } from "@/lib/kube/errors";
 import type { Source } from "@/lib/store/source";
 import { Refusal } from "./refusal";
 import { PRODUCTS, type VersionReport, type Versions } from "./upgrade-views";

@@ -1,3 +1,4 @@
+import type { Approvals } from "@/lib/audit/views";
 import type { Impact, Plan, Risk, Unread } from "@/lib/plan/types";
 
 export type { Impact };
@@ -76,12 +77,6 @@ export type DeletionState = (typeof DELETION_STATES)[number];
 
 /** How many items are in each state. A state with none is left out. */
 export type Counts<State extends string> = { [One in State]?: number };
-
-/** How many of the approvals that something takes have been given. */
-export interface Approvals {
-  given: number;
-  needed: number;
-}
 
 /** GET /api/deletions?q=&risk=&state= lists these, most urgent first. One row is one cause. */
 export interface DeletionSummary {

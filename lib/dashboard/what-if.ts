@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { InputError } from "@/lib/errors";
 import { CLUSTER_GROUPS, CLUSTERS, GIT_REPOS } from "@/lib/fleet/types";
 import { whatIf } from "@/lib/forecast/what-if";
 import { editableText } from "@/lib/forecast/what-if/editable";
-import { InputError } from "@/lib/kube/errors";
 import { idOf, type KubeObject, type Resource } from "@/lib/kube/object";
 import type { Source } from "@/lib/store/source";
 import type { UpgradePlanner } from "@/lib/upgrade/planner";

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Fleet } from "@/lib/fleet/fleet";
 import { sourceWith, textOf, web } from "@/lib/forecast/what-if/what-if.fixture";
-import { GATE_NAME } from "@/lib/gate/manifests";
+import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { cluster, deployment, holdOn, object } from "@/lib/pending/world.fixture";
 import { Dashboard } from "./dashboard";
 

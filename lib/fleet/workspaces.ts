@@ -65,3 +65,9 @@ export function partOf(fleet: Fleet, workspaces: readonly string[]): Part {
     isEntangled: guests.length > 0 || fleet.all(NAMESPACE_MAPPINGS).some(isOwn),
   };
 }
+
+/** Stands for what belongs to no one workspace, such as one of Fleet's CRDs. Only a cluster-wide binding covers it. */
+export const EVERY_WORKSPACE = "";
+
+/** Of a cluster's or a bundle's `NAMESPACE/NAME`. */
+export const workspaceOf = (id: string) => (id.includes("/") ? id.slice(0, id.indexOf("/")) : EVERY_WORKSPACE);

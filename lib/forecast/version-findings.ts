@@ -1,9 +1,9 @@
 import { counted, type Group, groupBy, present, someOf, unique } from "@/lib/collections";
-import { GATE_NAME, upgradesPath } from "@/lib/gate/manifests";
 import { holdsUpgrades, isRegistered } from "@/lib/gate/watched";
 import { isAgentHazard } from "@/lib/hazards/agent-hazards";
 import { type Forecast, UNCHARTED, worstFirst } from "@/lib/hazards/strikes";
 import type { HazardFacts } from "@/lib/hazards/types";
+import { GATE_NAME, upgradesPath } from "@/lib/holds/webhook-names";
 import { MUTATING_WEBHOOKS } from "@/lib/kube/resources";
 import { headlineOf } from "@/lib/plan/headline";
 import { worstRisk } from "@/lib/plan/impact";

@@ -1,5 +1,6 @@
 import { gt } from "semver";
 import { present, unique, worstOf } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import { isAgentHazard } from "@/lib/hazards/agent-hazards";
 import { assess, type Surveyed } from "@/lib/hazards/assess";
 import { fleetWith, runningVersions, TABLES } from "@/lib/hazards/known-versions";
@@ -8,7 +9,6 @@ import { routeTo } from "@/lib/hazards/route";
 import { distinctPlans, forecastsOf } from "@/lib/hazards/strikes";
 import { unprotectedAt } from "@/lib/hazards/unprotected";
 import { gitJobHazards } from "@/lib/hazards/upstream-strikes";
-import { InputError } from "@/lib/kube/errors";
 import { impactOf, worstRisk } from "@/lib/plan/impact";
 import { RISKS, type Risk, type Unread } from "@/lib/plan/types";
 import type { Source } from "@/lib/store/source";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { defaultReleaseName } from "@/lib/fleet/release-name";
-import { GATE_NAME, upgradesPath } from "@/lib/gate/manifests";
 import { agentUpgradePlans } from "@/lib/hazards/agent-upgrade";
+import { GATE_NAME, upgradesPath } from "@/lib/holds/webhook-names";
 import { cluster, object, PROD, release, workload } from "@/lib/pending/world.fixture";
 import { agent, app, KEPT, rancher, reportOn, sourceOn, threatsIn } from "./version.fixture";
 import { versionReport } from "./version-report";

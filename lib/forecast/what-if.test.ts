@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Fleet's templates
 import { describe, expect, test } from "vitest";
-import { InputError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
 import { cluster, deployment, gitRepo, object, PROD, release } from "@/lib/pending/world.fixture";
 import { sourceOf, stagedOn } from "@/lib/upgrade/staged.fixture";
 import { editableText } from "./what-if/editable";

@@ -1,8 +1,8 @@
 import { counted, present, unique, worstOf } from "@/lib/collections";
+import { InputError, messageOf } from "@/lib/errors";
 import { CLUSTERS } from "@/lib/fleet/types";
 import { isRegistered } from "@/lib/gate/watched";
 import { doubtingUpdates } from "@/lib/hazards/failed-updates";
-import { InputError, messageOf } from "@/lib/kube/errors";
 import { idOf } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { planKey } from "@/lib/plan/coverage";

@@ -13,7 +13,7 @@ import type { Target } from "@/lib/kube/object";
 import { idOf, isTerminating, type KubeObject, type Secret, targetOf } from "@/lib/kube/object";
 import { CRDS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { described } from "@/lib/plan/ledger";
-import { policiesIn, termsIn } from "@/lib/policy/policies";
+import { termsIn } from "@/lib/policy/policies";
 import type { LiveSource } from "@/lib/store/live-source";
 import type { Log } from "@/lib/telemetry/log";
 import type { AdmissionRequest } from "@/lib/webhook/review";
@@ -25,7 +25,7 @@ import { clearedAbove } from "./holds";
 import { mayFollowRefusal } from "./options-secret";
 import { probeAnswer } from "./probe";
 import { deletionHold, recordRefusal } from "./refusals";
-import { recordsIn, recordsProblem } from "./watched";
+import { policiesIn, recordsIn, recordsProblem } from "./watched";
 
 /** The API server waits ten seconds for an answer. */
 const PLAN_PATIENCE_MS = 7_000;

@@ -4,9 +4,9 @@ import { BUNDLE_DEPLOYMENTS, BUNDLES, CLUSTERS, GIT_REPOS, HELM_OPS, LABEL } fro
 import { hasGoneThrough } from "@/lib/holds/phases";
 import { type Hold, isOpen } from "@/lib/holds/records";
 import { type Address, isA, isTerminating, type KubeObject, type Resource, resourceName } from "@/lib/kube/object";
+import { refKey } from "@/lib/kube/object-keys";
 import { CRDS, NAMESPACES } from "@/lib/kube/resources";
 import { oncePer } from "@/lib/memo";
-import { refKey } from "@/lib/plan/cluster-index";
 import { findFleetObject } from "@/lib/plan/fleet-objects-deleted";
 import type { ObjectRef } from "@/lib/plan/types";
 import { type Records, standingDecision } from "./holds";

@@ -1,15 +1,14 @@
 import { isSource } from "@/lib/fleet/consequences";
-import type { Fleet } from "@/lib/fleet/fleet";
 import { type Hold, PLAN_SETS, planSet } from "@/lib/holds/records";
 import type { PlanSummary } from "@/lib/holds/state";
 import type { KubeObject } from "@/lib/kube/object";
 import { fingerprint } from "@/lib/plan/coverage";
 import { readAndFollowFleetObjects } from "@/lib/plan/fleet-objects";
 import { clustersIn, worstRisk } from "@/lib/plan/impact";
-import { clustersOf, type Planned, planScope, readAll, type Scope, scopeOf } from "@/lib/plan/scope";
+import { clustersOf, type Planned, planScope, readAll, type Scope } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
-import { currentCause, isForDeployment, titlesOf } from "./holds";
+import { isForDeployment, scopeOfHold, titlesOf } from "./holds";
 import { firstKeepRefusal, type KeepCheck } from "./keep-check";
 
 const NO_KEEP_FOR_REQUESTS =
@@ -18,9 +17,6 @@ const NO_KEEP_FOR_REQUESTS =
 export interface Assessment extends Planned, KeepCheck {
   scope: Scope;
 }
-
-export const scopeOfHold = (fleet: Fleet, hold: Hold, object: KubeObject) =>
-  scopeOf(fleet, object, hold.status.cause ?? currentCause(fleet, hold, object));
 
 /** Plans a hold from reads that began no earlier than `notBefore`. */
 export async function assess(

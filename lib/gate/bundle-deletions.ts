@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@/lib/errors";
 import { BUNDLE_DELETIONS, type BundleDeletion, deletionName } from "@/lib/fleet/bundle-deletions";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLES } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
-import { ignoring, messageOf } from "@/lib/kube/errors";
+import { ignoring } from "@/lib/kube/errors";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import type { Source } from "@/lib/store/source";
 import type { Log } from "@/lib/telemetry/log";
-import { nowText } from "@/lib/webhook/group";
+import { nowText } from "@/lib/time";
 import { repeat } from "@/lib/webhook/repeat";
 import type { AdmissionRequest, Answer } from "@/lib/webhook/review";
 

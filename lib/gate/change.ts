@@ -1,6 +1,6 @@
-import { EVERY_WORKSPACE } from "@/lib/access/visitor";
 import { present, someOf } from "@/lib/collections";
 import { LABEL } from "@/lib/fleet/types";
+import { EVERY_WORKSPACE } from "@/lib/fleet/workspaces";
 import { isBlocked, standingOf } from "@/lib/holds/decisions";
 import { moved } from "@/lib/holds/phases";
 import type { Hold } from "@/lib/holds/records";

@@ -6,7 +6,8 @@ import { DECISIONS, HELD_LABEL, type Hold, isOpen, kindOf } from "@/lib/holds/re
 import { ignoring, KubeError } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
 import type { Plan } from "@/lib/plan/types";
-import { GROUP, nowText } from "@/lib/webhook/group";
+import { nowText } from "@/lib/time";
+import { GROUP } from "@/lib/webhook/group";
 import { publishPlans } from "./assess";
 import { type GateContext, wakeBundle } from "./context";
 import { copyBeforeClearing } from "./copies/sweeper";

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
+import { messageOf } from "@/lib/errors";
 import type { KubeClient } from "@/lib/kube/client";
-import { messageOf } from "@/lib/kube/errors";
 import type { Target } from "@/lib/kube/object";
 import type { Log } from "@/lib/telemetry/log";
 import { Burst } from "./burst";

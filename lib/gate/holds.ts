@@ -11,6 +11,7 @@ import { oncePer } from "@/lib/memo";
 import { deploymentCause, requestCause } from "@/lib/plan/causes/deployment";
 import { releaseName } from "@/lib/plan/headline";
 import { described } from "@/lib/plan/ledger";
+import { scopeOf } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import { type Policies, policiesOf } from "@/lib/policy/policies";
 
@@ -126,3 +127,6 @@ export const openHoldsByUid = oncePer(
 /** What an admin calls it: its releases' names, or the held object where that is no deployment. */
 export const titlesOf = (target: KubeObject | undefined, plans: Plan[]) =>
   target && target.kind !== BUNDLE_DEPLOYMENTS.kind ? [described(target)] : unique(present(plans.map(releaseName)));
+
+export const scopeOfHold = (fleet: Fleet, hold: Hold, object: KubeObject) =>
+  scopeOf(fleet, object, hold.status.cause ?? currentCause(fleet, hold, object));

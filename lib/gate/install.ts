@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { present, unique } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import { bundleIdOf } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS, FLEET_RESOURCES, LABEL } from "@/lib/fleet/types";
+import { GATE_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
-import { InputError, ignoring } from "@/lib/kube/errors";
+import { ignoring } from "@/lib/kube/errors";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { MUTATING_WEBHOOKS, NAMESPACES, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import type { WebhookAddress } from "@/lib/webhook/manifests";
@@ -13,7 +15,6 @@ import { wakeBundle } from "./context";
 import { removeCopies } from "./copies/store";
 import {
   GATE_CRDS,
-  GATE_NAME,
   GATED_LABEL,
   type GateChoices,
   gateConfiguration,

@@ -6,8 +6,7 @@ import { keepOf } from "@/lib/holds/phases";
 import { type Hold, isOpen } from "@/lib/holds/records";
 import { lastValueOfEach } from "@/lib/memo";
 import type { Scope } from "@/lib/plan/scope";
-import { scopeOfHold } from "./assess";
-import { heldObject, type Records, standingDecision } from "./holds";
+import { heldObject, type Records, scopeOfHold, standingDecision } from "./holds";
 
 const lastKept = lastValueOfEach<Map<string | undefined, Kept[]>>();
 

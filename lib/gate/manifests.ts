@@ -2,6 +2,7 @@ import { AUDIT_CRDS } from "@/lib/audit/manifests";
 import { BUNDLE_DELETIONS } from "@/lib/fleet/bundle-deletions";
 import { BUNDLES, FLEET_GROUP, LABEL, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
 import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "@/lib/holds/records";
+import { GATE_NAME, upgradesPath } from "@/lib/holds/webhook-names";
 import type { Address, Resource } from "@/lib/kube/object";
 import { CRDS, MUTATING_WEBHOOKS, SECRETS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { POLICY_CRDS } from "@/lib/policy/manifests";
@@ -27,12 +28,9 @@ import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT, usernameOf } from "@/lib/we
 import type { Registered } from "@/lib/webhook/registrations";
 import { type UpgradeChoices, upgradeHooks } from "./upgrades/hooks";
 
-export const GATE_NAME = "holdfast-gate";
 export const PROBE_NAME = "holdfast-gate-probe";
 export const UPGRADES_PROBE = "holdfast-gate-upgrades";
 export const ADMISSION_PATH = "/admit";
-/** The path carries the choice, since API servers before 1.28 send the agents' deployments either way. */
-export const upgradesPath = (holdAgents = false) => (holdAgents ? "/hold-with-agents" : "/hold");
 export const LIFT_COMMAND = `kubectl delete validatingwebhookconfiguration,mutatingwebhookconfiguration ${GATE_NAME} --ignore-not-found`;
 
 export const GATE_REGISTERED: Registered = {

@@ -4,11 +4,11 @@ import { ageOf } from "@/lib/holds/phases";
 import { type Decision, type Hold, kindOf, PLAN_SETS, plansIn } from "@/lib/holds/records";
 import { doubtIn, growth } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
-import { policiesIn } from "@/lib/policy/policies";
 import { approvalMinutes, approversFor, type Change, DEFAULT_MINUTES, rulingOf } from "@/lib/policy/ruling";
 import type { GateContext } from "./context";
 import { decidedOn, decisionsOn, newestOf, type Records } from "./holds";
 import { clustersToTell } from "./passes";
+import { policiesIn } from "./watched";
 
 /** What the plans of a deletion or an upgrade come to, under the policy and beside those that an admin saw. */
 

@@ -1,4 +1,5 @@
 import { type ReportingOptions, startReporting } from "@/lib/audit/start";
+import { upgradesPath } from "@/lib/holds/webhook-names";
 import { whoAmI } from "@/lib/kube/identity";
 import { type LiveChoice, openLive } from "@/lib/store/open";
 import { Readings } from "@/lib/store/readings";
@@ -9,7 +10,7 @@ import { type ServingOptions, startReplica, telemetryIn } from "@/lib/webhook/re
 import { Admission } from "./admission";
 import { pruningBundleDeletions, recordingBundleDeletions } from "./bundle-deletions";
 import { CopyStore } from "./copies/store";
-import { ADMISSION_PATH, GATE_REGISTERED, upgradesPath } from "./manifests";
+import { ADMISSION_PATH, GATE_REGISTERED } from "./manifests";
 import { startReconciling } from "./reconciler";
 import { UpgradeAdmission } from "./upgrades/admission";
 import { GATE_WATCHES, recordsProblem } from "./watched";

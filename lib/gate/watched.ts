@@ -1,14 +1,15 @@
 import { DECISIONS, HOLDS, type Hold, holdTypeOf, UPGRADE_HOLDS } from "@/lib/holds/records";
+import { GATE_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import type { Resource } from "@/lib/kube/object";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { lastValueOfEach } from "@/lib/memo";
-import { policiesIn } from "@/lib/policy/policies";
+import { type Policies, policiesOf } from "@/lib/policy/policies";
 import { GATE_POLICIES } from "@/lib/policy/records";
+import { strictest } from "@/lib/policy/terms";
 import type { LiveSource, Watched } from "@/lib/store/live-source";
 import type { Source } from "@/lib/store/source";
 import { type Records, recordsOf } from "./holds";
-import { GATE_NAME } from "./manifests";
 
 /** Installing defines the gate's resources before it registers the webhook, and that is watched. */
 const UNTIL_INSTALLED = { whileAbsentMs: 200, isExpected: (source: Source) => isRegistered(source) };
@@ -70,3 +71,10 @@ export function* watchedHolds(source: LiveSource, type: Resource<Hold>, needs: (
 /** A plan is dear, and its write would fail if the watch is behind. */
 export const isCurrent = async (client: KubeClient, hold: Hold) =>
   (await client.find(holdTypeOf(hold), hold.metadata))?.metadata.resourceVersion === hold.metadata.resourceVersion;
+
+export function policiesIn(source: Source): Policies {
+  const problem = source.problemWith(GATE_POLICIES);
+  return problem
+    ? { own: new Map(), otherwise: strictest(`The policies cannot be read: ${problem}`), version: "unread" }
+    : policiesOf(source.all(GATE_POLICIES));
+}

@@ -1,10 +1,11 @@
 import { admit } from "@/lib/admission/executor";
 import { siteOn } from "@/lib/admission/site";
 import { present } from "@/lib/collections";
+import { messageOf } from "@/lib/errors";
 import { decisionOn } from "@/lib/holds/decisions";
 import { ATTEMPTS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
-import { ignoring, messageOf } from "@/lib/kube/errors";
+import { ignoring } from "@/lib/kube/errors";
 import { groupOf, isTerminating, type KubeObject, resourceName, type Secret, targetOf } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import type { Log } from "@/lib/telemetry/log";

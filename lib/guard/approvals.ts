@@ -1,8 +1,8 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { unique } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import { clearanceOf, hasGoneThrough, isLive as isClearanceLive } from "@/lib/holds/phases";
-import { InputError } from "@/lib/kube/errors";
-import { refKey } from "@/lib/plan/cluster-index";
+import { refKey } from "@/lib/kube/object-keys";
 import { isGone } from "@/lib/plan/ledger";
 import type { Plan } from "@/lib/plan/types";
 import { GROUP } from "@/lib/webhook/group";

@@ -5,11 +5,11 @@ import type { Refusal } from "@/lib/holds/facts";
 import { ATTEMPTS, holdName, isOpen, type Subject } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
-import { isA, type KubeObject, resourceName, type Secret, type Target } from "@/lib/kube/object";
+import { isA, type KubeObject, type Secret } from "@/lib/kube/object";
+import { kindKey, refKey } from "@/lib/kube/object-keys";
 import { CLAIMS, CRDS, NAMESPACES, VOLUMES } from "@/lib/kube/resources";
-import { kindKey, refKey } from "@/lib/plan/cluster-index";
 import { causeOf } from "./plans";
-import { type Attempt, attemptOn } from "./records";
+import { type Attempt, attemptOn, takesWithIt } from "./records";
 
 export const recordAttempt = (client: KubeClient, subject: Subject, refusal: Omit<Refusal, "of" | "text">) =>
   executeOnLatest(siteOn(client), attemptOn(subject), () => ({
@@ -17,11 +17,6 @@ export const recordAttempt = (client: KubeClient, subject: Subject, refusal: Omi
     text: causeOf(subject, refusal.reason).text,
     ...refusal,
   }));
-
-/** Whether deleting a namespace or a CRD takes this target with it. */
-export const takesWithIt = (deleted: Pick<Target, "apiVersion" | "kind" | "name">, target: Target) =>
-  (kindKey(deleted) === kindKey(NAMESPACES) && target.namespace === deleted.name) ||
-  (kindKey(deleted) === kindKey(CRDS) && resourceName(target) === deleted.name);
 
 /** A guard keeps many attempts that have ended, so all are listed only for a request that can concern others' too. */
 export async function attemptsAbout(client: KubeClient, object: KubeObject, uninstalls: Secret[]) {

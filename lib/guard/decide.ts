@@ -1,13 +1,14 @@
 import { executeOnLatest } from "@/lib/admission/executor";
+import { messageOf } from "@/lib/errors";
 import type { Planned } from "@/lib/holds/facts";
 import { hasBegun } from "@/lib/holds/phases";
 import { ATTEMPTS, isOpen, type NewHold } from "@/lib/holds/records";
 import type { Decided, HoldStatus } from "@/lib/holds/state";
 import type { KubeClient } from "@/lib/kube/client";
-import { messageOf, retryingConflicts } from "@/lib/kube/errors";
+import { retryingConflicts } from "@/lib/kube/errors";
 import { fingerprint } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
-import { nowText } from "@/lib/webhook/group";
+import { nowText } from "@/lib/time";
 import { attemptSite, repeatRequest } from "./effects";
 import { ATTEMPT_LOOK, followAttempt } from "./follow";
 import type { Attempt } from "./records";

@@ -8,7 +8,7 @@ import { isOpen, type NewHold } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import type { KubeObject } from "@/lib/kube/object";
 import { isGoing } from "@/lib/kube/object";
-import { objectKey } from "@/lib/plan/cluster-index";
+import { objectKey } from "@/lib/kube/object-keys";
 import { refOf } from "@/lib/plan/ledger";
 import { progressOf } from "@/lib/plan/progress";
 import { readCluster } from "@/lib/store/downstream";

@@ -2,6 +2,7 @@ import { Scheduler, takingBackPasses } from "@/lib/admission/scheduler";
 import { Tasks } from "@/lib/admission/tasks";
 import { isBlocked } from "@/lib/holds/decisions";
 import { ATTEMPTS, isOpen } from "@/lib/holds/records";
+import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { type KubeObject, type Resource, resourceName } from "@/lib/kube/object";
@@ -11,7 +12,7 @@ import type { Log } from "@/lib/telemetry/log";
 import { isLive } from "./approvals";
 import { attemptSite } from "./effects";
 import { followingAttempts } from "./follow";
-import { GUARD_NAME, RULES_NAME, rulesConfiguration } from "./manifests";
+import { RULES_NAME, rulesConfiguration } from "./manifests";
 import { policyOf } from "./policy";
 import { APPROVALS, POLICIES } from "./records";
 

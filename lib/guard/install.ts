@@ -1,12 +1,13 @@
 import { ATTEMPTS } from "@/lib/holds/records";
 import { sampleHold } from "@/lib/holds/requests";
+import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import type { WebhookAddress } from "@/lib/webhook/manifests";
 import { probe, proveReachable } from "@/lib/webhook/probe";
 import { defineRecords, register, withProbe } from "@/lib/webhook/register";
-import { GUARD_CRDS, GUARD_NAME, guardConfiguration, PROBE_NAME, probeConfiguration, RULES_NAME } from "./manifests";
+import { GUARD_CRDS, guardConfiguration, PROBE_NAME, probeConfiguration, RULES_NAME } from "./manifests";
 
 export function probeGuard(client: KubeClient, configuration = GUARD_NAME) {
   return probe(client, { role: "guard", configuration }, ATTEMPTS, sampleHold(ATTEMPTS, Date.now()));

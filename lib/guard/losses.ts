@@ -1,7 +1,8 @@
 import { counted, groupBy, present, someOf } from "@/lib/collections";
 import { isA, isTerminating } from "@/lib/kube/object";
+import { kindKey, refKey } from "@/lib/kube/object-keys";
 import { CLAIMS, CRDS } from "@/lib/kube/resources";
-import { type ClusterIndex, kindKey, refKey } from "@/lib/plan/cluster-index";
+import type { ClusterIndex } from "@/lib/plan/cluster-index";
 import { described, isGone } from "@/lib/plan/ledger";
 import { isBoundClaim } from "@/lib/plan/storage";
 import type { ObjectRef, Plan, PlannedHook, PlannedObject } from "@/lib/plan/types";

@@ -1,5 +1,6 @@
 import { groupBy, present, unique } from "@/lib/collections";
 import { ATTEMPTS } from "@/lib/holds/records";
+import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import { resourceName } from "@/lib/kube/object";
 import { CRDS, VALIDATING_WEBHOOKS, type WebhookConfiguration } from "@/lib/kube/resources";
 import { GROUP } from "@/lib/webhook/group";
@@ -25,7 +26,6 @@ import { OWN_CRDS, type Policy } from "./policy";
 import { APPROVALS, POLICIES } from "./records";
 import { RELEASE_NAME } from "./releases";
 
-export const GUARD_NAME = "holdfast-guard";
 export const RULES_NAME = "holdfast-guard-rules";
 export const PROBE_NAME = "holdfast-guard-probe";
 export const GUARD_PATH = "/guard";

@@ -1,5 +1,7 @@
 import { ATTEMPTS, type Hold, newHold, type Subject } from "@/lib/holds/records";
-import { type KubeObject, resource } from "@/lib/kube/object";
+import { type KubeObject, resource, resourceName, type Target } from "@/lib/kube/object";
+import { kindKey } from "@/lib/kube/object-keys";
+import { CRDS, NAMESPACES } from "@/lib/kube/resources";
 import { API } from "@/lib/webhook/group";
 
 /** What the guard stores in its own cluster. docs/guard.md describes the format, which later versions must open. */
@@ -32,3 +34,8 @@ export const attemptName = ({ target, release }: Subject) =>
   `${release ? "uninstall" : target.kind.toLowerCase()}-${target.uid}`;
 
 export const attemptOn = (subject: Subject) => newHold(ATTEMPTS, attemptName(subject), subject);
+
+/** Whether deleting a namespace or a CRD takes this target with it. */
+export const takesWithIt = (deleted: Pick<Target, "apiVersion" | "kind" | "name">, target: Target) =>
+  (kindKey(deleted) === kindKey(NAMESPACES) && target.namespace === deleted.name) ||
+  (kindKey(deleted) === kindKey(CRDS) && resourceName(target) === deleted.name);

@@ -5,8 +5,8 @@ import { decodeRecord, RELEASE_SELECTOR, releaseIdOf } from "@/lib/helm/release"
 import type { Subject } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { type Address, addressText, type KubeObject, type Secret, targetOf } from "@/lib/kube/object";
+import { kindKey } from "@/lib/kube/object-keys";
 import { SECRETS } from "@/lib/kube/resources";
-import { kindKey } from "@/lib/plan/cluster-index";
 
 const UNINSTALLING = "uninstalling";
 

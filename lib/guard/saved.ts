@@ -1,9 +1,9 @@
 import { ATTEMPTS } from "@/lib/holds/records";
+import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import { isA, migrated } from "@/lib/kube/object";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { oncePer } from "@/lib/memo";
 import type { Source } from "@/lib/store/source";
-import { GUARD_NAME } from "./manifests";
 import type { SeenAttempt } from "./watch";
 
 /** The attempts in a snapshot, of the clusters that had a guard. Older snapshots have only their metadata. */

@@ -1,6 +1,6 @@
 import type { Subject } from "@/lib/holds/records";
 import { addressText, type KubeObject } from "@/lib/kube/object";
-import { objectKey } from "@/lib/plan/cluster-index";
+import { objectKey } from "@/lib/kube/object-keys";
 
 /** One thing that an approval must name. */
 export interface Staked {

@@ -1,9 +1,9 @@
 import { ATTEMPTS } from "@/lib/holds/records";
+import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
 import type { LiveSource } from "@/lib/store/live-source";
-import { GUARD_NAME } from "./manifests";
 import type { Attempt } from "./records";
 
 const UNTIL_INSTALLED_MS = 5_000;

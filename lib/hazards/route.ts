@@ -1,6 +1,6 @@
 import { gt, lt, valid } from "semver";
+import { InputError } from "@/lib/errors";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { InputError } from "@/lib/kube/errors";
 import {
   entryOf,
   fleetWith,

@@ -8,13 +8,8 @@ export class KubeError extends Error {
   }
 }
 
-/** A mistake in what the user gave us. Its message is all that they need to see. */
-export class InputError extends Error {}
-
 export const hasStatus = (error: unknown, ...statuses: number[]) =>
   error instanceof KubeError && statuses.includes(error.status);
-
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 /** For `.catch`: gives `undefined` on these statuses, and rethrows any other failure. */
 export const ignoring =

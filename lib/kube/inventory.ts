@@ -1,9 +1,10 @@
 import pLimit from "p-limit";
 import { type Group, groupBy } from "@/lib/collections";
+import { messageOf } from "@/lib/errors";
 import type { Capabilities } from "./capabilities";
 import { apiRoot, type KubeClient } from "./client";
 import { type ApiGroup, type ApiResources, discover } from "./discovery";
-import { hasStatus, messageOf } from "./errors";
+import { hasStatus } from "./errors";
 import { groupOf, type KubeObject, type Resource, resourceName } from "./object";
 
 const PARALLEL_LISTS = 8;

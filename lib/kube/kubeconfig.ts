@@ -3,8 +3,8 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node";
 import { parse } from "yaml";
+import { InputError } from "@/lib/errors";
 import { KubeClient } from "./client";
-import { InputError } from "./errors";
 
 export interface KubeconfigChoice {
   kubeconfig?: string;

@@ -11,9 +11,9 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
+import { InputError, messageOf } from "@/lib/errors";
 import type { Capabilities } from "./capabilities";
 import { isRecord, objectsIn } from "./documents";
-import { InputError, messageOf } from "./errors";
 import type { Inventory } from "./inventory";
 import { ListSplitter } from "./list-splitter";
 import type { KubeObject } from "./object";

@@ -3,7 +3,8 @@ import https, { type RequestOptions } from "node:https";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeConfig } from "@kubernetes/client-node";
-import { KubeError, messageOf } from "./errors";
+import { messageOf } from "@/lib/errors";
+import { KubeError } from "./errors";
 
 const IDLE_LIMIT_MS = 30_000;
 /** An API server closes a connection that is unused for 90 s, and a request could meet it just then. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@/lib/errors";
 import type { KubeClient, ListOptions } from "./client";
-import { hasStatus, ignoring, messageOf } from "./errors";
+import { hasStatus, ignoring } from "./errors";
 import { idOf, type KubeObject, migrated, type Resource } from "./object";
 
 const FIRST_RETRY_MS = 200;

@@ -4,7 +4,7 @@ import { type OpenHold, openHolds } from "@/lib/audit/open-holds";
 import { recordsProblem } from "@/lib/gate/watched";
 import { ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { Mirror } from "@/lib/kube/watch";
-import { nowText } from "@/lib/webhook/group";
+import { nowText } from "@/lib/time";
 import { deliveryFor, isDue, retryAfterMs, type Waiting, waitingCauses } from "./causes";
 import { type Message, messageOf, slackMessage, telling } from "./message";
 import { ANSWER_WITHIN_MS, post } from "./post";

@@ -1,11 +1,11 @@
 import type { Fleet } from "@/lib/fleet/fleet";
-import { takesWithIt } from "@/lib/guard/attempts";
 import { planAttempt, titleOf } from "@/lib/guard/plans";
 import type { Attempt } from "@/lib/guard/records";
+import { takesWithIt } from "@/lib/guard/records";
 import type { SeenAttempt } from "@/lib/guard/watch";
 import { decisionOn, isBlocked } from "@/lib/holds/decisions";
 import { isOpen } from "@/lib/holds/records";
-import { refKey } from "@/lib/plan/cluster-index";
+import { refKey } from "@/lib/kube/object-keys";
 import { digest } from "@/lib/plan/coverage";
 import { isGone } from "@/lib/plan/ledger";
 import type { ReadingOf } from "@/lib/plan/scope";

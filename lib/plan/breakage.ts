@@ -1,7 +1,7 @@
 import { present, unique } from "@/lib/collections";
 import type { KubeObject } from "@/lib/kube/object";
+import { kindKey } from "@/lib/kube/object-keys";
 import { SERVICES, VOLUMES } from "@/lib/kube/resources";
-import { kindKey } from "./cluster-index";
 import { described, type Ledger } from "./ledger";
 import { referencesOf } from "./references";
 import { backendsOf } from "./references/backends";

@@ -1,7 +1,7 @@
 import { isReleaseSecret } from "@/lib/helm/release";
 import { isA, type KubeObject } from "@/lib/kube/object";
+import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, CRDS, NAMESPACES, VOLUMES, type Workload } from "@/lib/kube/resources";
-import { objectKey } from "./cluster-index";
 import { described, type Ledger } from "./ledger";
 import { operatorDeletions } from "./operators/deletion";
 import { claimOfVolume, isRetained, LONGHORN_VOLUMES, volumeOfClaim, volumesBackedBy } from "./storage";

@@ -2,22 +2,8 @@ import { groupBy } from "@/lib/collections";
 import { isAgentWorkload } from "@/lib/fleet/agent";
 import { isReleaseSecret, newestRevisions, type Releases, summarize } from "@/lib/helm/release";
 import type { Inventory } from "@/lib/kube/inventory";
-import { type Address, groupOf, type Kind, type KubeObject } from "@/lib/kube/object";
-
-const MOVED_FROM_EXTENSIONS: Record<string, string> = {
-  Ingress: "networking.k8s.io",
-  NetworkPolicy: "networking.k8s.io",
-  PodSecurityPolicy: "policy",
-};
-
-/** An object's version is no part of its identity: Helm may have stored an older one than the cluster prefers. */
-export function kindKey({ apiVersion, kind }: Kind) {
-  const group = groupOf(apiVersion);
-  return `${group === "extensions" ? (MOVED_FROM_EXTENSIONS[kind] ?? "apps") : group}/${kind}`;
-}
-
-export const refKey = (ref: Kind & Address) => `${kindKey(ref)}/${ref.namespace ?? ""}/${ref.name}`;
-export const objectKey = (object: KubeObject) => refKey({ ...object, ...object.metadata });
+import type { Address, Kind, KubeObject } from "@/lib/kube/object";
+import { kindKey, objectKey, refKey } from "@/lib/kube/object-keys";
 
 const KINDS_READ_WHOLE = new Set(
   [

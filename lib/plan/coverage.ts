@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { someOf } from "@/lib/collections";
 import { addressText } from "@/lib/kube/object";
-import { refKey } from "./cluster-index";
+import { refKey } from "@/lib/kube/object-keys";
 import { isGone } from "./ledger";
 import { OUTCOMES, type Plan, type PlannedObject, type UpgradeWarning } from "./types";
 

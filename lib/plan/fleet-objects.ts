@@ -10,8 +10,8 @@ import {
   NAMESPACE_MAPPINGS,
 } from "@/lib/fleet/types";
 import { idOf, isA, type KubeObject } from "@/lib/kube/object";
+import { objectKey, refKey } from "@/lib/kube/object-keys";
 import { shippedCause } from "./causes/shipped";
-import { objectKey, refKey } from "./cluster-index";
 import { planKey } from "./coverage";
 import { deletedFleetObjects, withFleetDoubts } from "./fleet-objects-deleted";
 import { worstRisk } from "./impact";

@@ -1,5 +1,5 @@
 import { present } from "@/lib/collections";
-import { refKey } from "./cluster-index";
+import { refKey } from "@/lib/kube/object-keys";
 import { worstRisk } from "./impact";
 import { isGone } from "./ledger";
 import type { ObjectRef, Plan, PlannedObject, UpgradeWarning, WarningCode } from "./types";

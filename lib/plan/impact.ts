@@ -1,6 +1,6 @@
 import { groupBy, sum, unique, worstOf } from "@/lib/collections";
+import { refKey } from "@/lib/kube/object-keys";
 import { oncePer, oncePerList } from "@/lib/memo";
-import { refKey } from "./cluster-index";
 import { type Impact, OUTCOMES, type Outcome, type Plan, type PlannedObject, RISKS } from "./types";
 import { isWorkloadKind } from "./workloads";
 

@@ -1,6 +1,7 @@
 import { addressText, isA, type KubeObject, type Resource } from "@/lib/kube/object";
+import { objectKey, refKey } from "@/lib/kube/object-keys";
 import { CLAIMS } from "@/lib/kube/resources";
-import { type ClusterIndex, objectKey, refKey } from "./cluster-index";
+import type { ClusterIndex } from "./cluster-index";
 import { losesData, storageOf } from "./storage";
 import { type ObjectRef, OUTCOMES, type Outcome, type PlannedObject } from "./types";
 import { isShortLived, mountersOf } from "./workloads";

@@ -1,8 +1,9 @@
 import { groupBy, present, unique } from "@/lib/collections";
 import type { KubeObject } from "@/lib/kube/object";
+import { kindKey } from "@/lib/kube/object-keys";
 import type { PodSpec, Workload } from "@/lib/kube/resources";
 import { oncePer } from "@/lib/memo";
-import { type ClusterIndex, kindKey } from "./cluster-index";
+import type { ClusterIndex } from "./cluster-index";
 import { referencesOfPods } from "./references/of-pods";
 
 const WORKLOADS = new Set([

@@ -1,7 +1,6 @@
 import { oncePer } from "@/lib/memo";
-import type { Source } from "@/lib/store/source";
-import { GATE_POLICIES, type GatePolicy } from "./records";
-import { DEFAULT_TERMS, strictest, type Terms, termsOf } from "./terms";
+import type { GatePolicy } from "./records";
+import { DEFAULT_TERMS, type Terms, termsOf } from "./terms";
 
 /** The terms of every workspace. */
 export interface Policies {
@@ -19,12 +18,5 @@ export const policiesOf = (stored: GatePolicy[]): Policies => ({
   otherwise: DEFAULT_TERMS,
   version: stored.map(({ metadata }) => `${metadata.uid} ${metadata.generation}`).join(),
 });
-
-export function policiesIn(source: Source): Policies {
-  const problem = source.problemWith(GATE_POLICIES);
-  return problem
-    ? { own: new Map(), otherwise: strictest(`The policies cannot be read: ${problem}`), version: "unread" }
-    : policiesOf(source.all(GATE_POLICIES));
-}
 
 export const termsIn = ({ own, otherwise }: Policies, workspace: string) => own.get(workspace) ?? otherwise;

@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { recordsOf } from "@/lib/gate/holds";
+import { policiesIn } from "@/lib/gate/watched";
 import { afterRefusal } from "@/lib/holds/requests";
 import { RISKS } from "@/lib/plan/types";
 import { approvalsOf, waitsForPerson } from "./approvals";
 import { fits } from "./patterns";
-import { policiesIn, policiesOf } from "./policies";
+import { policiesOf } from "./policies";
 import { approvalMinutes, approversFor, rulingOf } from "./ruling";
 
 const policies = (specs) =>

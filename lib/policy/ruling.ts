@@ -1,5 +1,5 @@
-import { EVERY_WORKSPACE, workspaceOf } from "@/lib/access/visitor";
 import { unique } from "@/lib/collections";
+import { EVERY_WORKSPACE, workspaceOf } from "@/lib/fleet/workspaces";
 import { type Plan, RISKS, type Risk } from "@/lib/plan/types";
 import { fitsCluster, fitsRelease } from "./patterns";
 import { type Policies, termsIn } from "./policies";

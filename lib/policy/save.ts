@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { messageOf } from "@/lib/errors";
 import { releaseOwning } from "@/lib/guard/releases";
 import type { KubeClient } from "@/lib/kube/client";
-import { hasStatus, KubeError, messageOf } from "@/lib/kube/errors";
+import { hasStatus, KubeError } from "@/lib/kube/errors";
 import { type Address, addressText, type KubeObject, type Resource } from "@/lib/kube/object";
 import { type Signature, signed, withDeletionNote } from "./signatures";
 

@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
+import { InputError, messageOf } from "@/lib/errors";
 import { parseHelmYaml } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
-import { InputError, messageOf } from "@/lib/kube/errors";
 import { GATE_POLICIES, type GatePolicy, POLICY_NAME } from "./records";
 import { termsOf } from "./terms";
 

@@ -1,6 +1,6 @@
 import { present } from "@/lib/collections";
+import { messageOf } from "@/lib/errors";
 import type { Bundle, BundleDeployment, BundleFile, DeploymentOptions } from "@/lib/fleet/types";
-import { messageOf } from "@/lib/kube/errors";
 import { idOf, type KubeObject } from "@/lib/kube/object";
 import { secretLeaves } from "@/lib/masking/secret-values";
 import { sha256 } from "@/lib/render/fetch/digest";

@@ -1,4 +1,5 @@
 import { present, unique } from "@/lib/collections";
+import { messageOf } from "@/lib/errors";
 import { mergedOptions } from "@/lib/fleet/options";
 import {
   BUNDLES,
@@ -7,7 +8,6 @@ import {
   type BundleFile,
   type DeploymentOptions,
 } from "@/lib/fleet/types";
-import { messageOf } from "@/lib/kube/errors";
 import { type Address, addressText, type KubeObject, type Resource, type Secret } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { valuesSources } from "@/lib/masking/values-from";

@@ -7,13 +7,13 @@ import { decodeRevisions, encodeRecord, isReleaseSecret, type ReleaseRecord, rel
 import { isRecord, mapValues } from "@/lib/kube/documents";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { addressText, idOf, isA, type KubeObject, type Secret } from "@/lib/kube/object";
+import { kindKey } from "@/lib/kube/object-keys";
 import { SECRETS } from "@/lib/kube/resources";
 import { newMask } from "@/lib/masking/mask";
 import { Masker } from "@/lib/masking/masker";
 import { type Secrecy, secrecyOf, secretsOf, sourcesOf } from "@/lib/masking/secrecy";
 import { secretData } from "@/lib/masking/secret-values";
 import { ValuesKeys, valuesSources } from "@/lib/masking/values-from";
-import { kindKey } from "@/lib/plan/cluster-index";
 import { ObjectMasker } from "./mask-objects";
 
 /** The planner knows a delete hook and Longhorn's setting by these words, so a value that is part of one is not searched for. */

@@ -1,8 +1,8 @@
 import { present, unique } from "@/lib/collections";
-import { messageOf } from "@/lib/kube/errors";
+import { messageOf } from "@/lib/errors";
 import type { Inventory } from "@/lib/kube/inventory";
 import type { KubeObject } from "@/lib/kube/object";
-import { objectKey } from "@/lib/plan/cluster-index";
+import { objectKey } from "@/lib/kube/object-keys";
 import type { ObjectReader } from "@/lib/store/object-reader";
 import type { Source } from "@/lib/store/source";
 import { deployedObjects, valuesObjects } from "@/lib/survey/deployed-objects";

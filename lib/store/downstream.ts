@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { messageOf } from "@/lib/errors";
 import { AGENT_NAME } from "@/lib/fleet/agent";
 import { isReleaseSecret, newestRevisions, RELEASE_SELECTOR, summarize } from "@/lib/helm/release";
 import { readCapabilities } from "@/lib/kube/capabilities";
 import type { KubeClient } from "@/lib/kube/client";
 import { Discovery, discover } from "@/lib/kube/discovery";
-import { ignoring, messageOf } from "@/lib/kube/errors";
+import { ignoring } from "@/lib/kube/errors";
 import { readInventory, withoutBookkeeping } from "@/lib/kube/inventory";
 import { DEPLOYMENTS, SECRETS } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";

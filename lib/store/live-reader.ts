@@ -1,12 +1,13 @@
 import { LRUCache } from "lru-cache";
 import type { Sighting } from "@/lib/drift/release/judge";
 import { bundledSchema, schemasIn } from "@/lib/drift/schema/schema";
+import { messageOf } from "@/lib/errors";
 import { HASH_LABEL } from "@/lib/fleet/types";
 import { isReleaseSecret, RELEASE_SELECTOR } from "@/lib/helm/release";
 import type { Capabilities } from "@/lib/kube/capabilities";
 import { apiRoot, type KubeClient, type ListOptions } from "@/lib/kube/client";
 import { type Ask, type Discovery, discover, type Served } from "@/lib/kube/discovery";
-import { hasStatus, ignoring, messageOf } from "@/lib/kube/errors";
+import { hasStatus, ignoring } from "@/lib/kube/errors";
 import { type Address, addressText, idOf, type Kind, type KubeObject, type Resource } from "@/lib/kube/object";
 import { AUTOSCALERS, SECRETS } from "@/lib/kube/resources";
 import { liveSecretValues } from "@/lib/masking/secret-values";

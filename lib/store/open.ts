@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
+import { InputError } from "@/lib/errors";
 import { CLUSTERS } from "@/lib/fleet/types";
-import { InputError } from "@/lib/kube/errors";
 import { type Connection, connect, type KubeconfigChoice } from "@/lib/kube/kubeconfig";
 import { readSnapshot } from "@/lib/kube/snapshot-files";
 import { lean } from "./lean";

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
+import { messageOf } from "@/lib/errors";
 import { LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import type { Cluster } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
-import { messageOf } from "@/lib/kube/errors";
 import { connectWithStored } from "@/lib/kube/kubeconfig";
 import { addressText, idOf } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";

@@ -1,8 +1,8 @@
 import { groupBy } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import { Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS, FLEET_RESOURCES } from "@/lib/fleet/types";
 import { isReleaseSecret } from "@/lib/helm/release";
-import { InputError } from "@/lib/kube/errors";
 import type { Inventory } from "@/lib/kube/inventory";
 import { isA, type KubeObject, migrated, type Resource } from "@/lib/kube/object";
 import type { Snapshot } from "@/lib/kube/snapshot-files";

@@ -1,7 +1,7 @@
 import { type ClusterSide, comparisonOfClusters } from "@/lib/drift/between-clusters";
 import type { Comparison } from "@/lib/drift/types";
 import { KubeError } from "@/lib/kube/errors";
-import { kindKey } from "@/lib/plan/cluster-index";
+import { kindKey } from "@/lib/kube/object-keys";
 import type { Source } from "@/lib/store/source";
 import { readBaseline, subjectOf } from "./check";
 import type { Found } from "./found";

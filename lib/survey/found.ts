@@ -3,8 +3,8 @@ import type { Finding } from "@/lib/drift/release/finding";
 import { remarksOn } from "@/lib/drift/rules/remarks";
 import { DRIFT_STATES, type Remark, type RuleProblem } from "@/lib/drift/types";
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
+import { refKey } from "@/lib/kube/object-keys";
 import { lastValueOfEach, oncePer } from "@/lib/memo";
-import { refKey } from "@/lib/plan/cluster-index";
 import type { Checked } from "./cluster-survey";
 import type { SurveyPart } from "./survey";
 

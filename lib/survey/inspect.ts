@@ -6,7 +6,7 @@ import { type Assessment, assessDeclared } from "@/lib/drift/release/judge";
 import type { ObjectId } from "@/lib/drift/types";
 import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
-import { kindKey, objectKey, refKey } from "@/lib/plan/cluster-index";
+import { kindKey, objectKey, refKey } from "@/lib/kube/object-keys";
 import type { ObjectReader } from "@/lib/store/object-reader";
 
 export interface Inspected extends Assessment {

@@ -1,6 +1,6 @@
 import { createServer } from "node:http";
 import type { Registry } from "prom-client";
-import { InputError, messageOf } from "@/lib/kube/errors";
+import { InputError, messageOf } from "@/lib/errors";
 import { listen } from "@/lib/listen";
 
 export interface Health {

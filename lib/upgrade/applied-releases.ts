@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
+import { messageOf } from "@/lib/errors";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import type { Rendered } from "@/lib/helm/rendering";
-import { messageOf } from "@/lib/kube/errors";
 import { idOf } from "@/lib/kube/object";
 import { oncePer } from "@/lib/memo";
 import type { AppliedOf } from "@/lib/plan/applied-release";

@@ -1,7 +1,7 @@
 import { present, unique } from "@/lib/collections";
 import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { KubeObject } from "@/lib/kube/object";
-import { objectKey } from "@/lib/plan/cluster-index";
+import { objectKey } from "@/lib/kube/object-keys";
 import { dataSourcesOf } from "@/lib/plan/references/of-pods";
 import type { Upgrade } from "@/lib/plan/upgrade/plan";
 import { isWorkloadKind } from "@/lib/plan/workloads";

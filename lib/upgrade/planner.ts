@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { present } from "@/lib/collections";
+import { messageOf } from "@/lib/errors";
 import { isAgentWorkload } from "@/lib/fleet/agent";
 import { allDependenciesOf } from "@/lib/fleet/dependencies";
 import { hasNews, heldUpgrade, isOutOfTurn } from "@/lib/fleet/progress";
@@ -8,7 +9,6 @@ import { isFleetsOwn, releaseOf, reportedRelease } from "@/lib/fleet/release-nam
 import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import { workloadVersion } from "@/lib/fleet/version";
 import { agentUpgradePlans } from "@/lib/hazards/agent-upgrade";
-import { messageOf } from "@/lib/kube/errors";
 import { addressText } from "@/lib/kube/object";
 import { secretLeaves } from "@/lib/masking/secret-values";
 import { textMasker } from "@/lib/masking/text";

@@ -1,9 +1,9 @@
+import { messageOf } from "@/lib/errors";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { reportedRelease } from "@/lib/fleet/release-name";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { decodeRevisions, type ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
-import { messageOf } from "@/lib/kube/errors";
 import { type Address, addressText, type KubeObject, type Secret } from "@/lib/kube/object";
 import type { Secrecy } from "@/lib/masking/secrecy";
 import type { JobReports } from "@/lib/plan/upgrade/jobs";

@@ -1,12 +1,12 @@
 import { present } from "@/lib/collections";
+import { messageOf } from "@/lib/errors";
 import { isApplied } from "@/lib/fleet/progress";
 import { reportedRelease } from "@/lib/fleet/release-name";
 import type { DeploymentOptions } from "@/lib/fleet/types";
 import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { Rendered } from "@/lib/helm/rendering";
-import { messageOf } from "@/lib/kube/errors";
 import { addressText, type KubeObject } from "@/lib/kube/object";
-import { objectKey } from "@/lib/plan/cluster-index";
+import { objectKey } from "@/lib/kube/object-keys";
 import { renderApplied } from "./applied";
 import type { Job } from "./render";
 import type { Standing } from "./standing";

@@ -2,9 +2,9 @@ import { X509Certificate } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { isIP } from "node:net";
 import { join } from "node:path";
-import { InputError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
+import { DAY_MS } from "@/lib/time";
 
-export const DAY_MS = 24 * 3600_000;
 /** Nothing renews a pair in a folder. */
 const FOLDER_LIFETIME_MS = 10 * 365 * DAY_MS;
 

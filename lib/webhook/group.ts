@@ -2,5 +2,3 @@
 export const GROUP = "holdfast.internal";
 export const VERSION = "v1alpha1";
 export const API = `${GROUP}/${VERSION}`;
-
-export const nowText = () => new Date().toISOString();

@@ -1,5 +1,6 @@
+import { messageOf } from "@/lib/errors";
 import type { KubeClient } from "@/lib/kube/client";
-import { ignoring, messageOf, retryingConflicts } from "@/lib/kube/errors";
+import { ignoring, retryingConflicts } from "@/lib/kube/errors";
 import type { Address } from "@/lib/kube/object";
 import { LEASES, type Lease } from "@/lib/kube/resources";
 import type { Log } from "@/lib/telemetry/log";

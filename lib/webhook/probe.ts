@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { InputError, messageOf } from "@/lib/errors";
 import type { KubeClient } from "@/lib/kube/client";
-import { InputError, messageOf } from "@/lib/kube/errors";
 import type { KubeObject, Resource } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { GROUP } from "./group";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { present } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import type { KubeClient } from "@/lib/kube/client";
-import { InputError } from "@/lib/kube/errors";
 import type { Resource } from "@/lib/kube/object";
 import type { WebhookConfiguration } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";

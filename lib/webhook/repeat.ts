@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@/lib/kube/errors";
+import { messageOf } from "@/lib/errors";
 
 export interface Stoppable {
   stop(): Promise<void>;

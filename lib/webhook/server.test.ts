@@ -4,7 +4,8 @@ import { json } from "node:stream/consumers";
 import { Registry } from "prom-client";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { object } from "@/lib/pending/world.fixture";
-import { DAY_MS, selfSigned } from "./certificate";
+import { DAY_MS } from "@/lib/time";
+import { selfSigned } from "./certificate";
 import { keyed, NOTICE_PATH } from "./paths";
 import { serveWebhook } from "./server";
 

@@ -3,7 +3,7 @@ import { createServer } from "node:https";
 import { finished } from "node:stream/promises";
 import { createSecureContext } from "node:tls";
 import { Histogram, type Registry } from "prom-client";
-import { messageOf } from "@/lib/kube/errors";
+import { messageOf } from "@/lib/errors";
 import { listen } from "@/lib/listen";
 import type { Log } from "@/lib/telemetry/log";
 import type { Pair } from "./certificate";

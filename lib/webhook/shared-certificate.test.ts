@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { DAY_MS, selfSigned } from "./certificate";
+import { DAY_MS } from "@/lib/time";
+import { selfSigned } from "./certificate";
 import { holding, renewalStep, sharedIn } from "./shared-certificate";
 
 const HOSTS = ["holdfast-gate.holdfast.svc"];

@@ -1,10 +1,12 @@
 import { X509Certificate } from "node:crypto";
 import { present } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import type { KubeClient } from "@/lib/kube/client";
-import { InputError, retryingConflicts } from "@/lib/kube/errors";
+import { retryingConflicts } from "@/lib/kube/errors";
 import { type Address, addressText, type Secret } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
-import { DAY_MS, type Pair, selfSigned, uncoveredHost } from "./certificate";
+import { DAY_MS } from "@/lib/time";
+import { type Pair, selfSigned, uncoveredHost } from "./certificate";
 
 const LIFETIME_MS = 365 * DAY_MS;
 const RENEW_WITHIN_MS = 120 * DAY_MS;

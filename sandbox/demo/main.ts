@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { parseArgs } from "node:util";
 import { parsePort, print, runCommand, untilSignalled } from "@/lib/cli/run";
 import { type DashboardOptions, DEFAULT_PORT, startDashboard } from "@/lib/dashboard/start";
-import { InputError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
 import { listen } from "@/lib/listen";
 import { MissingProgramsError } from "../system/programs";
 import { BEFORE, serveBefore } from "./before";

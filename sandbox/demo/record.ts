@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { print, runCommand } from "@/lib/cli/run";
 import { snapshot } from "@/lib/cli/snapshot";
-import { GATE_NAME } from "@/lib/gate/manifests";
+import { GATE_NAME } from "@/lib/holds/webhook-names";
 import type { Inventory } from "@/lib/kube/inventory";
 import type { KubeObject } from "@/lib/kube/object";
 import { readSnapshot, writeSnapshotFolder } from "@/lib/kube/snapshot-files";

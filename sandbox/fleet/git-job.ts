@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@/lib/errors";
 import { BUNDLES, GIT_REPOS } from "@/lib/fleet/types";
-import { messageOf } from "@/lib/kube/errors";
 import { resource } from "@/lib/kube/object";
 import { ADMIN, type ControlPlane } from "../kubernetes/control-plane";
 import { serviceAccount } from "../kubernetes/credentials";

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { InputError } from "@/lib/errors";
 import { LABEL } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
-import { InputError } from "@/lib/kube/errors";
 import { CONFIG_MAPS, LEASES, SECRETS } from "@/lib/kube/resources";
 import type { ControlPlane } from "../kubernetes/control-plane";
 import { installCrds } from "../kubernetes/crds";

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
+import { messageOf } from "@/lib/errors";
 import type { KubeClient, ListOptions } from "@/lib/kube/client";
-import { messageOf } from "@/lib/kube/errors";
 import type { Address, KubeObject, Resource } from "@/lib/kube/object";
 import { addressText } from "@/lib/kube/object";
 import { Mirror } from "@/lib/kube/watch";

@@ -1,5 +1,6 @@
+import { messageOf } from "@/lib/errors";
 import type { KubeClient } from "@/lib/kube/client";
-import { ignoring, messageOf } from "@/lib/kube/errors";
+import { ignoring } from "@/lib/kube/errors";
 import { type Address, isTerminating, resource } from "@/lib/kube/object";
 import type { ControlLoop } from "../kubernetes/control-loop";
 import { ensure, patchStatus, timestamp } from "../kubernetes/objects";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@/lib/errors";
 import { CLUSTERS } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
-import { messageOf } from "@/lib/kube/errors";
 import { type Address, addressText } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { COLLECT_NOW, GC_BASE_INTERVAL_MS, type Member } from "../fleet/layout";

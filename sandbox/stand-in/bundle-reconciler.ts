@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
+import { messageOf } from "@/lib/errors";
 import { type Cluster, type ClusterGroup, CONTENTS, LABEL } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
-import { messageOf } from "@/lib/kube/errors";
 import { type Address, isTerminating } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { ensure, remove } from "../kubernetes/objects";

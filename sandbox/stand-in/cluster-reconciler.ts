@@ -1,5 +1,5 @@
+import { messageOf } from "@/lib/errors";
 import { CLUSTERS, type Cluster, LABEL } from "@/lib/fleet/types";
-import { messageOf } from "@/lib/kube/errors";
 import { type Address, isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { agentBundleName } from "../fleet/register";

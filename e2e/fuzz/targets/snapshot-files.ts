@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
-import { InputError } from "@/lib/kube/errors";
+import { InputError } from "@/lib/errors";
 import { readSnapshot } from "@/lib/kube/snapshot-files";
 import * as world from "@/lib/pending/world.fixture";
 import { snapshotSource } from "@/lib/store/snapshot-source";

@@ -1,7 +1,7 @@
 import assert from "node:assert";
 import { groupBy } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import { objectsIn } from "@/lib/kube/documents";
-import { InputError } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
 import { readSnapshot } from "@/lib/kube/snapshot-files";
 import { snapshotSource } from "@/lib/store/snapshot-source";

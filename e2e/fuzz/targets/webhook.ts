@@ -2,12 +2,13 @@ import { Agent, request } from "node:https";
 import { json } from "node:stream/consumers";
 import { Registry } from "prom-client";
 import { Admission } from "@/lib/gate/admission";
-import { GATE_NAME } from "@/lib/gate/manifests";
 import { UpgradeAdmission } from "@/lib/gate/upgrades/admission";
 import { GuardAdmission } from "@/lib/guard/admission";
+import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { KubeError } from "@/lib/kube/errors";
 import { snapshotSource } from "@/lib/store/snapshot-source";
-import { DAY_MS, selfSigned } from "@/lib/webhook/certificate";
+import { DAY_MS } from "@/lib/time";
+import { selfSigned } from "@/lib/webhook/certificate";
 import { keyed } from "@/lib/webhook/paths";
 import { serveWebhook } from "@/lib/webhook/server";
 

@@ -1,5 +1,5 @@
-import { EVERY_WORKSPACE, PERMISSIONS } from "@/lib/access/visitor";
-import { workspacesIn } from "@/lib/fleet/workspaces";
+import { PERMISSIONS } from "@/lib/access/visitor";
+import { EVERY_WORKSPACE, workspacesIn } from "@/lib/fleet/workspaces";
 import { route } from "../route";
 
 export const sessionRoute = (hasSignIn: boolean) =>

@@ -4,7 +4,7 @@ import { hooksOf, type ReleaseHook, wasLeftByRun } from "@/lib/helm/hooks";
 import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import type { KubeObject } from "@/lib/kube/object";
-import { refKey } from "@/lib/plan/cluster-index";
+import { refKey } from "@/lib/kube/object-keys";
 
 /** One object that a release says should exist. Its namespace is as the manifest has it. */
 export interface Declared {

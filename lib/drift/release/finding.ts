@@ -1,6 +1,6 @@
 import type { BundleDeployment, ComparePatch, ModifiedResource } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
-import { refKey } from "@/lib/plan/cluster-index";
+import { refKey } from "@/lib/kube/object-keys";
 import type { DriftState, Located, ObjectId } from "../types";
 
 /** What is the matter with one object on one cluster. */

@@ -1,8 +1,8 @@
 import { present, someOf } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLES, CLUSTER_GROUPS, CLUSTERS, GIT_REPOS, HELM_OPS, NAMESPACE_MAPPINGS } from "@/lib/fleet/types";
 import { isRecord } from "@/lib/kube/documents";
-import { InputError } from "@/lib/kube/errors";
 import { idOf, isA, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { unmasked } from "./editable";

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { groupBy, present, someOf, unique } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import { consequencesOf, purgedNamespaces } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import {
@@ -12,7 +13,6 @@ import {
   LABEL,
   NAMESPACE_MAPPINGS,
 } from "@/lib/fleet/types";
-import { InputError } from "@/lib/kube/errors";
 import { addressText, idOf, isA, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { appliedTo, leftOutNote, liveObject } from "./applied";

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import { messageOf } from "@/lib/errors";
 import { mergedOptions } from "@/lib/fleet/options";
 import { templateContext, templatingOf } from "@/lib/fleet/options-templating";
 import { BUNDLES, type Bundle, type BundleFile, type DeploymentOptions } from "@/lib/fleet/types";
 import type { Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
-import { messageOf } from "@/lib/kube/errors";
 import { idOf } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { MASKS } from "@/lib/masking/mask";

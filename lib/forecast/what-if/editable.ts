@@ -1,8 +1,8 @@
 import { stringify } from "yaml";
+import { InputError } from "@/lib/errors";
 import { templateContext } from "@/lib/fleet/options-templating";
 import { CLUSTER_GROUPS, CLUSTERS, type GitRepo } from "@/lib/fleet/types";
 import { isRecord, mapValues } from "@/lib/kube/documents";
-import { InputError } from "@/lib/kube/errors";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { MASKS } from "@/lib/masking/mask";
 import { Masker } from "@/lib/masking/masker";

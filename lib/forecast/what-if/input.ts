@@ -1,3 +1,4 @@
+import { InputError } from "@/lib/errors";
 import { shapeProblem } from "@/lib/fleet/shape";
 import { hasValidSelectors } from "@/lib/fleet/targeting";
 import {
@@ -11,7 +12,6 @@ import {
 } from "@/lib/fleet/types";
 import { parseHelmYaml } from "@/lib/helm/yaml";
 import { objectsIn } from "@/lib/kube/documents";
-import { InputError } from "@/lib/kube/errors";
 import { type Address, groupOf, idOf, isA, type KubeObject, type Resource, resourceName } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 

@@ -1,7 +1,7 @@
 import { someOf, unique } from "@/lib/collections";
+import { InputError } from "@/lib/errors";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLES, type Bundle, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fleet/types";
-import { InputError } from "@/lib/kube/errors";
 import { addressText, idOf, isA, type KubeObject } from "@/lib/kube/object";
 import { hasPrintedTargets } from "./built";
 

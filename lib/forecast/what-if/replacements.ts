@@ -1,7 +1,7 @@
 import { releaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { addressText } from "@/lib/kube/object";
-import { refKey } from "@/lib/plan/cluster-index";
+import { refKey } from "@/lib/kube/object-keys";
 import { isGone } from "@/lib/plan/ledger";
 import type { Plan } from "@/lib/plan/types";
 

@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import type { Tasks } from "@/lib/admission/tasks";
 import { present } from "@/lib/collections";
+import { messageOf } from "@/lib/errors";
 import { isFleetsOwn } from "@/lib/fleet/release-name";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS } from "@/lib/fleet/types";
 import type { Hold } from "@/lib/holds/records";
-import { messageOf } from "@/lib/kube/errors";
 import { addressText, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { lastValueOfEach, oncePerList } from "@/lib/memo";

@@ -1,16 +1,16 @@
 import jsonPatch from "fast-json-patch";
 import { admit } from "@/lib/admission/executor";
 import { siteOn } from "@/lib/admission/site";
+import { messageOf } from "@/lib/errors";
 import { heldUpgrade } from "@/lib/fleet/progress";
 import { isFleetsOwn } from "@/lib/fleet/release-name";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { HOLDS } from "@/lib/holds/records";
+import { GATE_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
-import { messageOf } from "@/lib/kube/errors";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import type { Source } from "@/lib/store/source";
 import type { AdmissionRequest, Answer } from "@/lib/webhook/review";
-import { GATE_NAME } from "../manifests";
 import { probeAnswer } from "../probe";
 import { upgradeHold } from "../refusals";
 import { holdsUpgrades, upgradeRecordsProblem } from "../watched";

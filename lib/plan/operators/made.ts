@@ -1,7 +1,8 @@
 import { isReleaseSecret } from "@/lib/helm/release";
 import { isA, type KubeObject } from "@/lib/kube/object";
+import { kindKey } from "@/lib/kube/object-keys";
 import { CLAIMS } from "@/lib/kube/resources";
-import { type ClusterIndex, kindKey } from "../cluster-index";
+import type { ClusterIndex } from "../cluster-index";
 import { isWorkloadKind, templateClaims } from "../workloads";
 import type { OperatorKind, Selector, Subject } from "./types";
 

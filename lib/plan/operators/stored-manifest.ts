@@ -1,8 +1,9 @@
 import { manifestOf } from "@/lib/helm/parsed-manifests";
 import { decodeRecord } from "@/lib/helm/release";
 import type { KubeObject } from "@/lib/kube/object";
+import { kindKey } from "@/lib/kube/object-keys";
 import { SECRETS } from "@/lib/kube/resources";
-import { type ClusterIndex, kindKey } from "../cluster-index";
+import type { ClusterIndex } from "../cluster-index";
 
 /** Finds a live object's manifest in the record of the Helm release that installed it. */
 export function storedManifests(index: ClusterIndex) {

@@ -4,7 +4,7 @@ import { firstIssue, shapeProblem } from "@/lib/fleet/shape";
 import { DEEPEST_JSON, isNestedTooDeep } from "@/lib/kube/documents";
 import type { Inventory } from "@/lib/kube/inventory";
 import type { KubeObject } from "@/lib/kube/object";
-import { kindKey } from "../cluster-index";
+import { kindKey } from "@/lib/kube/object-keys";
 import { described } from "../ledger";
 import { BUILT_IN, metadata } from "./built-in";
 import { text } from "./fields";

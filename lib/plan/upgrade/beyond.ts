@@ -1,8 +1,8 @@
 import { present, someOf } from "@/lib/collections";
 import { FLEET_GROUP } from "@/lib/fleet/types";
 import { groupOf, isA, type KubeObject } from "@/lib/kube/object";
+import { objectKey } from "@/lib/kube/object-keys";
 import { NAMESPACES } from "@/lib/kube/resources";
-import { objectKey } from "../cluster-index";
 import { isFollowedFleetKind } from "../fleet-objects-deleted";
 import { described, type Ledger } from "../ledger";
 import { objectOf, type Pair } from "./pairs";

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { present, someOf, unique } from "@/lib/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
+import { kindKey, objectKey } from "@/lib/kube/object-keys";
 import { SECRETS, SERVICES } from "@/lib/kube/resources";
-import { kindKey, objectKey } from "../cluster-index";
 import { described } from "../ledger";
 import { backendsOf } from "../references/backends";
 import { fieldsAt, textIn, wholeOf } from "../references/fields";

@@ -5,7 +5,7 @@ import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import { isNestedTooDeep } from "@/lib/kube/documents";
 import { AGENT_MANAGER } from "@/lib/kube/managed-fields";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
-import { objectKey, refKey } from "../cluster-index";
+import { objectKey, refKey } from "@/lib/kube/object-keys";
 import { described } from "../ledger";
 import type { Check, Finding } from "./check";
 import { sentAmong, sentInPatch } from "./conflicts-fields";

@@ -1,6 +1,6 @@
 import type { Kind, KubeObject } from "@/lib/kube/object";
+import { objectKey } from "@/lib/kube/object-keys";
 import { CONFIG_MAPS, type Container, SECRETS } from "@/lib/kube/resources";
-import { objectKey } from "../cluster-index";
 import { podSpecPath } from "../references/of-pods";
 import { containersOf, podSpecOf } from "../workloads";
 import type { CheckContext } from "./check";

@@ -1,8 +1,9 @@
 import { present, unique } from "@/lib/collections";
 import { selects } from "@/lib/fleet/selector";
 import { groupOf, isA, type Kind, type KubeObject } from "@/lib/kube/object";
+import { kindKey, objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, CRDS, NAMESPACES, VOLUMES, type Workload } from "@/lib/kube/resources";
-import { type ClusterIndex, kindKey, objectKey } from "../cluster-index";
+import type { ClusterIndex } from "../cluster-index";
 import { described } from "../ledger";
 import { activeWorkloads, isShortLived, isWorkloadKind } from "../workloads";
 import type { CheckContext } from "./check";

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
+import { kindKey } from "@/lib/kube/object-keys";
 import { bytesOf } from "@/lib/kube/quantity";
-import { kindKey } from "../cluster-index";
 import type { Pair } from "./pairs";
 
 /** The fields that the API server refuses to change, each with the value that it has when it is left out, if that is fixed. */

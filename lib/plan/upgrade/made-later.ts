@@ -1,7 +1,7 @@
 import { present } from "@/lib/collections";
 import { isA, isCustomResource, type KubeObject } from "@/lib/kube/object";
+import { kindKey, objectKey, refKey } from "@/lib/kube/object-keys";
 import { SECRETS, VOLUMES } from "@/lib/kube/resources";
-import { kindKey, objectKey, refKey } from "../cluster-index";
 import { textIn, textsIn, wholeOf } from "../references/fields";
 import type { Reference } from "../references/reference";
 import { STORAGE_CLASSES } from "../storage";

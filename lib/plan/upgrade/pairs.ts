@@ -1,7 +1,8 @@
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import type { Rendered } from "@/lib/helm/rendering";
 import type { KubeObject } from "@/lib/kube/object";
-import { type ClusterIndex, objectKey } from "../cluster-index";
+import { objectKey } from "@/lib/kube/object-keys";
+import type { ClusterIndex } from "../cluster-index";
 import { placed } from "../placement";
 
 /** One object, before and after an upgrade. It has at least one side. */

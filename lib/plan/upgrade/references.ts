@@ -1,8 +1,9 @@
 import { counted, groupBy, present, someOf, unique } from "@/lib/collections";
 import { addressText, isA, type KubeObject } from "@/lib/kube/object";
+import { kindKey, objectKey, refKey } from "@/lib/kube/object-keys";
 import { SERVICES } from "@/lib/kube/resources";
 import { oncePer } from "@/lib/memo";
-import { type ClusterIndex, kindKey, objectKey, refKey } from "../cluster-index";
+import type { ClusterIndex } from "../cluster-index";
 import { described } from "../ledger";
 import { referencesOf } from "../references";
 import { backendsOf, hasSelector, ownersOf } from "../references/backends";

@@ -1,8 +1,8 @@
 import { present, someOf } from "@/lib/collections";
 import { groupOf, isA, type KubeObject } from "@/lib/kube/object";
+import { objectKey } from "@/lib/kube/object-keys";
 import { bytesOf } from "@/lib/kube/quantity";
 import { CLAIMS, type Claim, CRDS, type Crd, type Workload } from "@/lib/kube/resources";
-import { objectKey } from "../cluster-index";
 import { described } from "../ledger";
 import { STORAGE_CLASSES } from "../storage";
 import { isWorkloadKind } from "../workloads";

@@ -1,8 +1,9 @@
 import { present } from "@/lib/collections";
 import { isKeptAtUpgrade } from "@/lib/helm/manifest";
 import type { KubeObject } from "@/lib/kube/object";
+import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, type Workload } from "@/lib/kube/resources";
-import { type ClusterIndex, objectKey } from "../cluster-index";
+import type { ClusterIndex } from "../cluster-index";
 import type { Ledger } from "../ledger";
 import { templateClaims } from "../workloads";
 import type { CheckContext } from "./check";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { counted, present, someOf, unique } from "@/lib/collections";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
-import { objectKey } from "../cluster-index";
+import { objectKey } from "@/lib/kube/object-keys";
 import { described } from "../ledger";
 import { ownersOf } from "../references/backends";
 import { podSpecPath } from "../references/of-pods";

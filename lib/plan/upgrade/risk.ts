@@ -1,7 +1,7 @@
 import { present, someOf, worstOf } from "@/lib/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
+import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, SERVICES, VOLUMES } from "@/lib/kube/resources";
-import { objectKey } from "../cluster-index";
 import { described } from "../ledger";
 import { mountsOf } from "../mounts";
 import { backendsOf, hasSelector } from "../references/backends";

@@ -1,6 +1,6 @@
 import { someOf, unique } from "@/lib/collections";
 import type { KubeObject } from "@/lib/kube/object";
-import { kindKey } from "../cluster-index";
+import { kindKey } from "@/lib/kube/object-keys";
 import { described } from "../ledger";
 import { fieldsAt, textIn, textsIn, wholeOf } from "../references/fields";
 import { isRouteKind } from "../references/of-traffic";

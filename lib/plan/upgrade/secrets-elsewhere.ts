@@ -1,7 +1,7 @@
 import { present, someOf } from "@/lib/collections";
 import { isCustomResource, type KubeObject } from "@/lib/kube/object";
+import { objectKey } from "@/lib/kube/object-keys";
 import type { Workload } from "@/lib/kube/resources";
-import { objectKey } from "../cluster-index";
 import { storeOfImage } from "../data-stores/images";
 import { described } from "../ledger";
 import { storesData } from "../mounts";

@@ -1,7 +1,7 @@
 import { counted, present, someOf, unique } from "@/lib/collections";
 import type { KubeObject } from "@/lib/kube/object";
+import { objectKey } from "@/lib/kube/object-keys";
 import { SERVICES, type Service, type ServicePort } from "@/lib/kube/resources";
-import { objectKey } from "../cluster-index";
 import { described } from "../ledger";
 import { backendsOf, hasSelector, ownersOf } from "../references/backends";
 import { declaredPorts, hasPort, isDeclared, isForMetrics, isListenedOn, targetOf } from "../references/ports";

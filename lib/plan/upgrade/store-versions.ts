@@ -1,7 +1,7 @@
 import { groupBy, present } from "@/lib/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
+import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, type Claim } from "@/lib/kube/resources";
-import { objectKey } from "../cluster-index";
 import { appVersionOf } from "../data-stores/app-version";
 import { type DataContainer, dataContainersOf, type Find } from "../data-stores/containers";
 import { partsOfImage } from "../data-stores/images";

@@ -1,6 +1,6 @@
 import { unique } from "@/lib/collections";
 import type { KubeObject } from "@/lib/kube/object";
-import { objectKey } from "../cluster-index";
+import { objectKey } from "@/lib/kube/object-keys";
 import { containersOf, imageName, isWorkloadKind } from "../workloads";
 import type { Pair } from "./pairs";
 

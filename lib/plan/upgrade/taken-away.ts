@@ -1,7 +1,7 @@
 import { present, someOf } from "@/lib/collections";
 import { addressText, isA, type KubeObject } from "@/lib/kube/object";
+import { kindKey } from "@/lib/kube/object-keys";
 import { CONFIG_MAPS, SECRETS, SERVICES, type Service } from "@/lib/kube/resources";
-import { kindKey } from "../cluster-index";
 import { described } from "../ledger";
 import { podLabelsOf } from "../references/backends";
 import { podSpecPath } from "../references/of-pods";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { GATE_NAME } from "@/lib/gate/manifests";
+import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { CRDS, LEASES, SECRETS } from "@/lib/kube/resources";
 import { listen } from "@/lib/listen";
 import { certificateFile, fillFolder } from "@/lib/webhook/certificate";

@@ -1,0 +1,3 @@
+export const nowText = () => new Date().toISOString();
+
+export const DAY_MS = 24 * 3600_000;
