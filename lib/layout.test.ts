@@ -1,69 +1,68 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 
-/** Folders on one line are one layer. */
-const LAYERS = [
+/** A folder imports only from the rows above its own. CONTRIBUTING.md says what each is for. */
+const ROWS = [
+  "base",
   "kube",
-  "telemetry",
   "helm",
   "fleet",
   "masking",
-  "plan",
-  "drift",
-  "hazards",
-  "store",
-  "render",
-  "survey",
-  "upgrade",
-  "webhook",
+  "plan drift",
+  "policy",
   "holds",
+  "cluster",
+  "render",
+  "analysis",
+  "reporting",
   "admission",
-  "guard",
-  "gate policy",
-  "pending",
-  "audit notify",
-  "forecast",
-  "snapshot",
-  "dashboard access api",
+  "server",
   "cli",
-];
+].map((row) => row.split(" "));
+
+const PURE = ["helm", "fleet", "masking", "plan", "drift", "policy", "holds"];
+const FOR_PAGES = /^lib\/(server\/views\/\w+|(plan|drift|reporting\/audit)\/types|base\/(collections|https-link))$/;
+
+const resolved = (file, target) => (target.startsWith(".") ? join(dirname(file), target) : target.replace(/^@\//, ""));
 
 const imports = ["lib", "app", "components"]
   .flatMap((root) => readdirSync(root, { recursive: true }).map((name) => `${root}/${name}`))
   .filter((file) => /\.tsx?$/.test(file) && !/\.(test|fixture)\.ts$/.test(file))
   .flatMap((file) =>
-    [...readFileSync(file, "utf8").matchAll(/from "([^"]+)"/g)].map(([, target]) => ({ file, target })),
+    [...readFileSync(file, "utf8").matchAll(/(?:from |import\()"([^"]+)"/g)].map(([, target]) => ({
+      file,
+      target: resolved(file, target),
+    })),
   );
 
-const layerOf = (path) => LAYERS.findIndex((layer) => layer.split(" ").includes(path.match(/lib\/(\w+)/)?.[1]));
-/** The gate's process also runs the audit log. */
-const isWiring = (file) => /^lib\/gate\/(start|manifests)\.ts$/.test(file);
-const isVocabulary = (target) => /(access\/visitor|dashboard\/views)$/.test(target);
+const folderOf = (path) => path.match(/^lib\/(\w+)\//)?.[1];
+const rowOf = (path) => ROWS.findIndex((row) => row.includes(folderOf(path)));
 const isPage = (file) => !file.startsWith("lib/") && !file.startsWith("app/api/");
 
+test("lib has the folders of these rows, and no others", () => {
+  expect(readdirSync("lib").sort()).toEqual([...ROWS.flat(), "layout.test.ts"].sort());
+});
+
 test.each([
-  ["the product imports nothing from the sandbox", ({ target }) => target.includes("sandbox")],
+  ["the product imports nothing from the sandbox", ({ target }) => target.startsWith("sandbox")],
   [
     "only lib/kube uses the Kubernetes library",
-    ({ file, target }) => target.startsWith("@kubernetes/") && !file.startsWith("lib/kube/"),
+    ({ file, target }) => target.startsWith("@kubernetes/") && folderOf(file) !== "kube",
   ],
   [
-    "imports point one way",
-    ({ file, target }) =>
-      layerOf(file) >= 0 && layerOf(target) > layerOf(file) && !isWiring(file) && !isVocabulary(target),
+    "imports point up",
+    ({ file, target }) => folderOf(file) && folderOf(file) !== folderOf(target) && rowOf(target) >= rowOf(file),
   ],
   [
-    "plans and verdicts do no I/O",
+    "what is pure does no I/O",
     ({ file, target }) =>
-      /^lib\/(helm|fleet|masking|plan|drift|hazards)\//.test(file) &&
-      /kube\/(client|watch|kubeconfig)$|^node:(fs|http|net)/.test(target),
+      PURE.includes(folderOf(file)) &&
+      /kube\/(client|watch|kubeconfig)$|^node:(fs|http|net|child_process)/.test(target),
   ],
   [
     "pages get only types and constants",
-    ({ file, target }) =>
-      isPage(file) &&
-      layerOf(target) >= 0 &&
-      !/(\/(drift-|upgrade-|guard-|receipt-)?views|(plan|drift)\/types)$/.test(target),
+    ({ file, target }) => isPage(file) && folderOf(target) && !FOR_PAGES.test(target),
   ],
 ])("%s", (_, breaksRule) => {
   expect(imports.length).toBeGreaterThan(100);

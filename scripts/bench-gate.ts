@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { installGate } from "@/lib/admission/gate/install";
+import { startGate } from "@/lib/admission/gate/start";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment, LABEL } from "@/lib/fleet/types";
-import { installGate } from "@/lib/gate/install";
-import { startGate } from "@/lib/gate/start";
 import { Mirror } from "@/lib/kube/watch";
 import { startSandbox } from "@/sandbox";
 import { until } from "@/sandbox/system/wait";

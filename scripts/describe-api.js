@@ -3,9 +3,9 @@ import { createGenerator } from "ts-json-schema-generator";
 
 /** Writes the JSON Schema of the API's answers from their types. With --check, it fails if that would change it. */
 
-const FILE = "lib/api/answers.schema.json";
+const FILE = "lib/server/api/answers.schema.json";
 const config = {
-  path: "lib/api/answers.ts",
+  path: "lib/server/api/answers.ts",
   tsconfig: "tsconfig.json",
   topRef: false,
   encodeRefs: false,

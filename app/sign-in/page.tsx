@@ -1,4 +1,4 @@
-import { SignInScreen } from "@/components/access/sign-in-screen";
+import { SignInScreen } from "@/components/shell/access/sign-in-screen";
 
 export const metadata = { title: "Sign in" };
 

@@ -1,3 +1,3 @@
-export { UpgradesScreen as default } from "@/components/upgrade/upgrades-screen";
+export { UpgradesScreen as default } from "@/components/upgrades/detail/upgrades-screen";
 
 export const metadata = { title: "Upgrades" };

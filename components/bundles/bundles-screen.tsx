@@ -1,19 +1,19 @@
 "use client";
 
-import { SearchableList } from "@/components/list/searchable-list";
-import type { Column } from "@/components/list/types";
-import { urls } from "@/components/navigation/urls";
+import { urls } from "@/components/shell/navigation/urls";
+import { Badge } from "@/components/ui/badge";
+import { SearchableList } from "@/components/ui/list/searchable-list";
+import type { Column } from "@/components/ui/list/types";
+import { Page } from "@/components/ui/page";
 import {
   DELETIONS_COLUMN,
   driftColumn,
   READY_COLUMN,
   STATE_COLUMN,
   STATE_FILTER,
-} from "@/components/status/deployment-columns";
-import { Badge } from "@/components/ui/badge";
-import { Page } from "@/components/ui/page";
+} from "@/components/ui/status/deployment-columns";
 import { TwoLines } from "@/components/ui/two-lines";
-import type { BundleRow } from "@/lib/dashboard/views";
+import type { BundleRow } from "@/lib/server/views/fleet";
 
 const KEEP_RESOURCES = {
   off: <span className="text-muted">Off</span>,

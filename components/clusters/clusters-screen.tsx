@@ -1,26 +1,26 @@
 "use client";
 
 import { CircleHelp } from "lucide-react";
-import { optionsOf } from "@/components/list/options";
-import { SearchableList } from "@/components/list/searchable-list";
-import type { Column } from "@/components/list/types";
-import { urls } from "@/components/navigation/urls";
+import { urls } from "@/components/shell/navigation/urls";
+import { Badge } from "@/components/ui/badge";
+import { CappedList } from "@/components/ui/capped-list";
+import { optionsOf } from "@/components/ui/list/options";
+import { SearchableList } from "@/components/ui/list/searchable-list";
+import type { Column } from "@/components/ui/list/types";
+import { Page } from "@/components/ui/page";
 import {
   DELETIONS_COLUMN,
   driftColumn,
   READY_COLUMN,
   STATE_COLUMN,
   STATE_FILTER,
-} from "@/components/status/deployment-columns";
-import { LostAt } from "@/components/status/lost-at";
-import { Badge } from "@/components/ui/badge";
-import { CappedList } from "@/components/ui/capped-list";
-import { Page } from "@/components/ui/page";
+} from "@/components/ui/status/deployment-columns";
+import { LostAt } from "@/components/ui/status/lost-at";
+import { count } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import type { Look } from "@/components/ui/tone";
 import { TwoLines } from "@/components/ui/two-lines";
-import { count } from "@/components/util/format";
-import type { ClusterRow } from "@/lib/dashboard/views";
+import type { ClusterRow } from "@/lib/server/views/fleet";
 
 const ACCESS_LOOKS: Record<ClusterRow["access"], Look> = {
   read: { label: "Read", tone: "success" },

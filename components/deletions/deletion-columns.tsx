@@ -1,17 +1,17 @@
-import { optionsOf } from "@/components/list/options";
-import type { Column } from "@/components/list/types";
-import { describeImpact } from "@/components/plan/impact";
-import { unnamedReleases } from "@/components/plan/unnamed-releases";
-import { DELETION_LOOKS, RISK_LOOKS } from "@/components/status/looks";
-import { PendingBadges } from "@/components/status/state-badges";
-import type { Subject } from "@/components/status/subject";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
+import { optionsOf } from "@/components/ui/list/options";
+import type { Column } from "@/components/ui/list/types";
 import { Names } from "@/components/ui/names";
+import { DELETION_LOOKS, RISK_LOOKS } from "@/components/ui/status/looks";
+import { PendingBadges } from "@/components/ui/status/state-badges";
+import type { Subject } from "@/components/ui/status/subject";
+import { capitalise, clusterName, listSome } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
-import { capitalise, clusterName, listSome } from "@/components/util/format";
-import type { DeletionSummary } from "@/lib/dashboard/views";
+import type { DeletionSummary } from "@/lib/server/views/fleet";
+import { describeImpact } from "./plan/impact";
+import { unnamedReleases } from "./plan/unnamed-releases";
 
 function Pending({ id, headline, releases, cause, state, subject }: DeletionSummary & { subject: Subject }) {
   const others = unnamedReleases({ headline, releases });

@@ -1,9 +1,9 @@
 "use client";
 
-import { SearchableList } from "@/components/list/searchable-list";
-import { urls } from "@/components/navigation/urls";
-import { DELETION } from "@/components/status/subject";
+import { urls } from "@/components/shell/navigation/urls";
+import { SearchableList } from "@/components/ui/list/searchable-list";
 import { Page } from "@/components/ui/page";
+import { DELETION } from "@/components/ui/status/subject";
 import { columnsOf, PENDING_FILTERS } from "./deletion-columns";
 
 export function DeletionsScreen() {

@@ -1,6 +1,6 @@
 import { SearchSelect } from "@/components/ui/search-select";
-import { clusterName, formatNumber } from "@/components/util/format";
-import type { DriftDetail } from "@/lib/dashboard/drift-views";
+import { clusterName, formatNumber } from "@/components/ui/text/format";
+import type { DriftDetail } from "@/lib/server/views/drift";
 
 /** No cluster has this id, since each has a slash. */
 const DESIRED = "desired";

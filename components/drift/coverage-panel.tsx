@@ -1,14 +1,14 @@
 import { CircleHelp, RefreshCw } from "lucide-react";
-import { useCheckAgain } from "@/components/api/drift-queries";
-import { MoreUnread } from "@/components/list/more-unread";
+import { useCheckAgain } from "@/components/shell/api/drift-queries";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { CappedList } from "@/components/ui/capped-list";
+import { MoreUnread } from "@/components/ui/list/more-unread";
 import { Names } from "@/components/ui/names";
+import { clusterName, count } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
-import { clusterName, count } from "@/components/util/format";
-import { groupBy, unique } from "@/lib/collections";
-import type { DriftCoverage } from "@/lib/dashboard/drift-views";
+import { groupBy, unique } from "@/lib/base/collections";
+import type { DriftCoverage } from "@/lib/server/views/drift";
 import { describeCoverage } from "./coverage";
 
 export function CoverageLine({ coverage }: { coverage: DriftCoverage }) {

@@ -1,13 +1,13 @@
 import { Anchor, CircleHelp, EyeOff, TriangleAlert } from "lucide-react";
-import type { Column } from "@/components/list/types";
-import { urls } from "@/components/navigation/urls";
-import { qualifiedName } from "@/components/plan/effects";
+import { qualifiedName } from "@/components/deletions/plan/effects";
+import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
+import type { Column } from "@/components/ui/list/types";
 import { Paths } from "@/components/ui/paths";
+import { clusterName, formatNumber, listClusters, listSome } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
-import { clusterName, formatNumber, listClusters, listSome } from "@/components/util/format";
-import type { DriftRow } from "@/lib/dashboard/drift-views";
+import type { DriftRow } from "@/lib/server/views/drift";
 import { DRIFT_LOOKS } from "./looks";
 
 const MOST_CLUSTERS = 3;

@@ -1,10 +1,10 @@
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
-import { useDrift } from "@/components/api/drift-queries";
-import { urls } from "@/components/navigation/urls";
+import { useDrift } from "@/components/shell/api/drift-queries";
+import { urls } from "@/components/shell/navigation/urls";
 import { Page } from "@/components/ui/page";
 import { Tabs } from "@/components/ui/tabs";
-import { sum } from "@/lib/collections";
+import { sum } from "@/lib/base/collections";
 import { CoveragePanel } from "./coverage-panel";
 import { REAL_DRIFT_STATES } from "./looks";
 

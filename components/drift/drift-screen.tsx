@@ -1,9 +1,9 @@
 "use client";
 
-import { optionsOf } from "@/components/list/options";
-import { SearchableList } from "@/components/list/searchable-list";
-import { type Params, urls } from "@/components/navigation/urls";
-import type { DriftList } from "@/lib/dashboard/drift-views";
+import { type Params, urls } from "@/components/shell/navigation/urls";
+import { optionsOf } from "@/components/ui/list/options";
+import { SearchableList } from "@/components/ui/list/searchable-list";
+import type { DriftList } from "@/lib/server/views/drift";
 import { emptinessOf } from "./coverage";
 import { DRIFT_COLUMNS, FALSE_ALARM_COLUMNS } from "./drift-columns";
 import { DriftFrame } from "./drift-frame";

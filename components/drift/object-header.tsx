@@ -1,15 +1,15 @@
 import { CircleHelp, Info, TriangleAlert } from "lucide-react";
-import { urls } from "@/components/navigation/urls";
-import { qualifiedName } from "@/components/plan/effects";
+import { qualifiedName } from "@/components/deletions/plan/effects";
+import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
 import { Command } from "@/components/ui/command";
 import { Facts } from "@/components/ui/facts";
 import { Link } from "@/components/ui/link";
 import { Panel } from "@/components/ui/panel";
+import { clusterName, sentence } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
-import { clusterName, sentence } from "@/components/util/format";
-import type { DriftDetail } from "@/lib/dashboard/drift-views";
+import type { DriftDetail } from "@/lib/server/views/drift";
 import { bundleName, Marks } from "./drift-columns";
 import { DRIFT_LOOKS } from "./looks";
 

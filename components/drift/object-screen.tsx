@@ -2,19 +2,19 @@
 
 import { CloudOff, History } from "lucide-react";
 import { parseAsString, useQueryStates } from "nuqs";
-import { useDrift, useDriftRow } from "@/components/api/drift-queries";
-import { useFreshness } from "@/components/api/live-updates";
-import { hasStatus } from "@/components/api/request";
-import { ComparisonView } from "@/components/diff/comparison-view";
-import { useNoise } from "@/components/diff/use-diff-params";
-import { Failed } from "@/components/list/failed";
-import { Loading } from "@/components/list/loading";
-import { urls } from "@/components/navigation/urls";
+import { useDrift, useDriftRow } from "@/components/shell/api/drift-queries";
+import { useFreshness } from "@/components/shell/api/live-updates";
+import { hasStatus } from "@/components/shell/api/request";
+import { urls } from "@/components/shell/navigation/urls";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
+import { ComparisonView } from "@/components/ui/diff/comparison-view";
+import { useNoise } from "@/components/ui/diff/use-diff-params";
 import { Link } from "@/components/ui/link";
+import { Failed } from "@/components/ui/list/failed";
+import { Loading } from "@/components/ui/list/loading";
 import { Placeholder } from "@/components/ui/placeholder";
-import { clusterName } from "@/components/util/format";
+import { clusterName } from "@/components/ui/text/format";
 import { ClusterChoice } from "./cluster-choice";
 import { CheckAgain } from "./coverage-panel";
 import { ObjectHeader } from "./object-header";

@@ -1,13 +1,13 @@
 "use client";
 
-import { useDrift } from "@/components/api/drift-queries";
-import { SearchableList } from "@/components/list/searchable-list";
-import type { Column } from "@/components/list/types";
-import { urls } from "@/components/navigation/urls";
+import { useDrift } from "@/components/shell/api/drift-queries";
+import { urls } from "@/components/shell/navigation/urls";
 import { Command } from "@/components/ui/command";
+import { SearchableList } from "@/components/ui/list/searchable-list";
+import type { Column } from "@/components/ui/list/types";
+import { count, sentence } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
-import { count, sentence } from "@/components/util/format";
-import type { RuleProblemRow } from "@/lib/dashboard/drift-views";
+import type { RuleProblemRow } from "@/lib/server/views/drift";
 import { emptinessOf } from "./coverage";
 import { bundleName } from "./drift-columns";
 import { DriftFrame } from "./drift-frame";

@@ -1,14 +1,14 @@
 "use client";
 
-import { optionsOf } from "@/components/list/options";
-import { SearchableList } from "@/components/list/searchable-list";
-import type { Column } from "@/components/list/types";
-import { urls } from "@/components/navigation/urls";
+import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
+import { optionsOf } from "@/components/ui/list/options";
+import { SearchableList } from "@/components/ui/list/searchable-list";
+import type { Column } from "@/components/ui/list/types";
+import { clusterName } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
-import { clusterName } from "@/components/util/format";
-import type { CoverageRow, WebhookHealth } from "@/lib/dashboard/guard-views";
+import type { CoverageRow, WebhookHealth } from "@/lib/server/views/guard";
 import { GuardFrame } from "./guard-frame";
 import { healthLook, healthText, PROTECTION_LOOKS, protectionLook } from "./looks";
 

@@ -1,8 +1,8 @@
-import type { Column } from "@/components/list/types";
 import { Badge } from "@/components/ui/badge";
+import type { Column } from "@/components/ui/list/types";
+import { formatNumber } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
-import { formatNumber } from "@/components/util/format";
-import type { CrdRow } from "@/lib/dashboard/guard-views";
+import type { CrdRow } from "@/lib/server/views/guard";
 import { crdLook } from "./looks";
 
 export const examplesText = (examples: string[], total = 0) =>

@@ -3,12 +3,12 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { CircleHelp } from "lucide-react";
 import { useEffect, useRef } from "react";
-import { usePolicies } from "@/components/api/guard-queries";
-import { useList } from "@/components/api/queries";
-import { optionsOf } from "@/components/list/options";
-import { SearchableList } from "@/components/list/searchable-list";
-import { type Params, urls } from "@/components/navigation/urls";
-import type { CrdList, CrdRow } from "@/lib/dashboard/guard-views";
+import { usePolicies } from "@/components/shell/api/guard-queries";
+import { useList } from "@/components/shell/api/queries";
+import { type Params, urls } from "@/components/shell/navigation/urls";
+import { optionsOf } from "@/components/ui/list/options";
+import { SearchableList } from "@/components/ui/list/searchable-list";
+import type { CrdList, CrdRow } from "@/lib/server/views/guard";
 import { crdColumns } from "./crd-columns";
 import { ClusterChoice, GuardFrame, useChosenCluster } from "./guard-frame";
 import { CRD_LOOKS } from "./looks";

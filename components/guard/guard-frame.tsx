@@ -1,13 +1,13 @@
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
-import { urls } from "@/components/navigation/urls";
 import type { Ask } from "@/components/policy/use-drop-question";
+import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Page } from "@/components/ui/page";
 import { SearchSelect } from "@/components/ui/search-select";
 import { Tabs } from "@/components/ui/tabs";
-import { clusterName } from "@/components/util/format";
-import type { OnCluster } from "@/lib/dashboard/guard-views";
+import { clusterName } from "@/components/ui/text/format";
+import type { OnCluster } from "@/lib/server/views/guard";
 import { healthLook, healthText } from "./looks";
 
 export const useChosenCluster = () => useQueryState("cluster", { history: "push" });

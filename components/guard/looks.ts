@@ -1,7 +1,7 @@
 import { CircleHelp, ShieldAlert, ShieldCheck, ShieldHalf, ShieldOff } from "lucide-react";
 import type { Look } from "@/components/ui/tone";
-import { present } from "@/lib/collections";
-import type { CoverageRow, CrdRow, RulePreview, WebhookHealth } from "@/lib/dashboard/guard-views";
+import { present } from "@/lib/base/collections";
+import type { CoverageRow, CrdRow, RulePreview, WebhookHealth } from "@/lib/server/views/guard";
 
 const UNKNOWN: Look = { label: "Unknown", tone: "unknown", icon: CircleHelp };
 

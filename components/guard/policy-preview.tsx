@@ -1,10 +1,10 @@
-import { PagedTable } from "@/components/list/paged-table";
-import type { Column } from "@/components/list/types";
 import { Warnings } from "@/components/policy/preview";
 import { Badge } from "@/components/ui/badge";
+import { PagedTable } from "@/components/ui/list/paged-table";
+import type { Column } from "@/components/ui/list/types";
+import { count, formatNumber } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
-import { count, formatNumber } from "@/components/util/format";
-import type { PolicyPreview, RulePreview } from "@/lib/dashboard/guard-views";
+import type { PolicyPreview, RulePreview } from "@/lib/server/views/guard";
 import { crdColumns, examplesText } from "./crd-columns";
 import { ruleLook } from "./looks";
 

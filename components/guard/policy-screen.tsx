@@ -2,15 +2,15 @@
 
 import { useQueryState } from "nuqs";
 import { useEffect } from "react";
-import { usePolicies } from "@/components/api/guard-queries";
-import { Failed } from "@/components/list/failed";
-import { Loading } from "@/components/list/loading";
-import { urls } from "@/components/navigation/urls";
 import { PolicyEditor } from "@/components/policy/policy-editor";
 import type { PolicyKind } from "@/components/policy/policy-kind";
+import { usePolicies } from "@/components/shell/api/guard-queries";
+import { urls } from "@/components/shell/navigation/urls";
+import { Failed } from "@/components/ui/list/failed";
+import { Loading } from "@/components/ui/list/loading";
 import { Segments } from "@/components/ui/segments";
-import { clusterName } from "@/components/util/format";
-import type { OnCluster, PolicyPreview } from "@/lib/dashboard/guard-views";
+import { clusterName } from "@/components/ui/text/format";
+import type { OnCluster, PolicyPreview } from "@/lib/server/views/guard";
 import { ClusterChoice, GuardFrame, useChosenCluster } from "./guard-frame";
 import { GuardPreview } from "./policy-preview";
 

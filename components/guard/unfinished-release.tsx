@@ -1,14 +1,14 @@
 import { CircleHelp, TriangleAlert } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { useAskToFinish } from "@/components/api/guard-queries";
-import { urls } from "@/components/navigation/urls";
+import { useAskToFinish } from "@/components/shell/api/guard-queries";
+import { urls } from "@/components/shell/navigation/urls";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { CappedList } from "@/components/ui/capped-list";
 import { Command } from "@/components/ui/command";
-import { clusterName, formatNumber, sentence } from "@/components/util/format";
-import type { UnfinishedRow } from "@/lib/dashboard/guard-views";
+import { clusterName, formatNumber, sentence } from "@/components/ui/text/format";
 import type { ObjectRef } from "@/lib/plan/types";
+import type { UnfinishedRow } from "@/lib/server/views/guard";
 
 function Objects({ title, objects }: { title: string; objects: ObjectRef[] }) {
   const names = objects.map(({ kind, namespace, name }) => `${kind} ${namespace && `${namespace}/`}${name}`);

@@ -1,13 +1,13 @@
 "use client";
 
-import { useList } from "@/components/api/queries";
-import { ListView } from "@/components/list/list-view";
-import { Pager } from "@/components/list/pager";
-import { Toolbar } from "@/components/list/toolbar";
-import type { Filter } from "@/components/list/types";
-import { useListParams } from "@/components/list/use-list-params";
-import { urls } from "@/components/navigation/urls";
-import type { UnfinishedRow } from "@/lib/dashboard/guard-views";
+import { useList } from "@/components/shell/api/queries";
+import { urls } from "@/components/shell/navigation/urls";
+import { ListView } from "@/components/ui/list/list-view";
+import { Pager } from "@/components/ui/list/pager";
+import { Toolbar } from "@/components/ui/list/toolbar";
+import type { Filter } from "@/components/ui/list/types";
+import { useListParams } from "@/components/ui/list/use-list-params";
+import type { UnfinishedRow } from "@/lib/server/views/guard";
 import { GuardFrame } from "./guard-frame";
 import { UnfinishedRelease } from "./unfinished-release";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { urls } from "@/components/navigation/urls";
+import { urls } from "@/components/shell/navigation/urls";
 import { Page } from "@/components/ui/page";
 import { Tabs } from "@/components/ui/tabs";
 

@@ -1,18 +1,18 @@
 "use client";
 
-import { subjectOf } from "@/components/audit/looks";
-import { optionsOf } from "@/components/list/options";
-import { SearchableList } from "@/components/list/searchable-list";
-import type { Column } from "@/components/list/types";
-import { urls } from "@/components/navigation/urls";
-import { HISTORY_LOOKS, historyLook, RISK_LOOKS } from "@/components/status/looks";
+import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
+import { optionsOf } from "@/components/ui/list/options";
+import { SearchableList } from "@/components/ui/list/searchable-list";
+import type { Column } from "@/components/ui/list/types";
 import { Names } from "@/components/ui/names";
+import { HISTORY_LOOKS, historyLook, RISK_LOOKS } from "@/components/ui/status/looks";
+import { clusterName, sentence, userName } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
-import { clusterName, sentence, userName } from "@/components/util/format";
-import type { HistoryRow } from "@/lib/dashboard/views";
+import type { HistoryRow } from "@/lib/server/views/fleet";
+import { subjectOf } from "./audit/looks";
 import { HistoryFrame } from "./history-frame";
 import { ReceiptLink } from "./receipt-link";
 

@@ -1,7 +1,7 @@
-import { urls } from "@/components/navigation/urls";
+import { urls } from "@/components/shell/navigation/urls";
 import { Link } from "@/components/ui/link";
-import { listSome } from "@/components/util/format";
-import type { HistoryRow } from "@/lib/dashboard/views";
+import { listSome } from "@/components/ui/text/format";
+import type { HistoryRow } from "@/lib/server/views/fleet";
 
 /** A row's releases, which lead to its receipt while it has one. */
 export function ReceiptLink({ about, receipt, releases, releaseCount }: HistoryRow) {

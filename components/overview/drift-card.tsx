@@ -1,15 +1,15 @@
-import { useDrift } from "@/components/api/drift-queries";
 import { emptinessOf } from "@/components/drift/coverage";
 import { CoverageLine } from "@/components/drift/coverage-panel";
 import { clustersOf, ObjectLink } from "@/components/drift/drift-columns";
 import { DRIFT_LOOKS } from "@/components/drift/looks";
-import { ListView } from "@/components/list/list-view";
-import { urls } from "@/components/navigation/urls";
+import { useDrift } from "@/components/shell/api/drift-queries";
+import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
+import { ListView } from "@/components/ui/list/list-view";
 import { Panel } from "@/components/ui/panel";
-import { formatNumber, listClusters } from "@/components/util/format";
-import { unique } from "@/lib/collections";
+import { formatNumber, listClusters } from "@/components/ui/text/format";
+import { unique } from "@/lib/base/collections";
 
 const MOST_ROWS = 4;
 

@@ -1,16 +1,16 @@
-import { useStatus } from "@/components/api/queries";
-import { Failed } from "@/components/list/failed";
-import { Loading } from "@/components/list/loading";
-import { MoreUnread } from "@/components/list/more-unread";
-import { urls } from "@/components/navigation/urls";
-import { LostAt } from "@/components/status/lost-at";
+import { useStatus } from "@/components/shell/api/queries";
+import { urls } from "@/components/shell/navigation/urls";
 import { CappedList } from "@/components/ui/capped-list";
 import { Link } from "@/components/ui/link";
+import { Failed } from "@/components/ui/list/failed";
+import { Loading } from "@/components/ui/list/loading";
+import { MoreUnread } from "@/components/ui/list/more-unread";
 import { Panel } from "@/components/ui/panel";
 import { ReadyMeter } from "@/components/ui/ready-meter";
+import { LostAt } from "@/components/ui/status/lost-at";
+import { clusterName, count } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
-import { clusterName, count } from "@/components/util/format";
-import type { Status } from "@/lib/dashboard/views";
+import type { Status } from "@/lib/server/views/fleet";
 
 const WHAT = "the fleet";
 

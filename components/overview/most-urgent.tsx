@@ -1,19 +1,19 @@
 import { ArrowRight } from "lucide-react";
 import { useMemo } from "react";
-import { usePending } from "@/components/api/queries";
-import { Headline } from "@/components/deletion/headline";
-import { Failed } from "@/components/list/failed";
-import { Loading } from "@/components/list/loading";
-import { urls, withParams } from "@/components/navigation/urls";
-import { blastOf } from "@/components/plan/blast";
-import { DestroyedVolumes, EffectList } from "@/components/plan/casualties";
-import { Figures } from "@/components/plan/figures";
-import { Unknowns } from "@/components/plan/remarks";
-import { DELETION_LOOKS } from "@/components/status/looks";
+import { Headline } from "@/components/deletions/detail/headline";
+import { blastOf } from "@/components/deletions/plan/blast";
+import { DestroyedVolumes, EffectList } from "@/components/deletions/plan/casualties";
+import { Figures } from "@/components/deletions/plan/figures";
+import { Unknowns } from "@/components/deletions/plan/remarks";
+import { usePending } from "@/components/shell/api/queries";
+import { urls, withParams } from "@/components/shell/navigation/urls";
 import { buttonClass } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
-import { count, formatNumber } from "@/components/util/format";
-import type { DeletionSummary } from "@/lib/dashboard/views";
+import { Failed } from "@/components/ui/list/failed";
+import { Loading } from "@/components/ui/list/loading";
+import { DELETION_LOOKS } from "@/components/ui/status/looks";
+import { count, formatNumber } from "@/components/ui/text/format";
+import type { DeletionSummary } from "@/lib/server/views/fleet";
 
 const WHAT = "its volumes and workloads";
 

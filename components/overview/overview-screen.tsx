@@ -1,18 +1,18 @@
 "use client";
 
 import { Check } from "lucide-react";
-import { useList } from "@/components/api/queries";
 import { columnsOf } from "@/components/deletions/deletion-columns";
-import { ListView } from "@/components/list/list-view";
-import { Table } from "@/components/list/table";
-import { urls } from "@/components/navigation/urls";
-import { needsDecision } from "@/components/status/looks";
-import { DELETION } from "@/components/status/subject";
+import { useList } from "@/components/shell/api/queries";
+import { urls } from "@/components/shell/navigation/urls";
 import { Link } from "@/components/ui/link";
+import { ListView } from "@/components/ui/list/list-view";
+import { Table } from "@/components/ui/list/table";
 import { Page } from "@/components/ui/page";
 import { Panel } from "@/components/ui/panel";
-import { formatNumber } from "@/components/util/format";
-import type { DeletionSummary } from "@/lib/dashboard/views";
+import { needsDecision } from "@/components/ui/status/looks";
+import { DELETION } from "@/components/ui/status/subject";
+import { formatNumber } from "@/components/ui/text/format";
+import type { DeletionSummary } from "@/lib/server/views/fleet";
 import { DriftCard } from "./drift-card";
 import { FleetHealth } from "./fleet-health";
 import { MostUrgent } from "./most-urgent";

@@ -1,14 +1,14 @@
-import { useList } from "@/components/api/queries";
 import { ReceiptLink } from "@/components/history/receipt-link";
-import { ListView } from "@/components/list/list-view";
-import { urls } from "@/components/navigation/urls";
-import { historyLook } from "@/components/status/looks";
+import { useList } from "@/components/shell/api/queries";
+import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
+import { ListView } from "@/components/ui/list/list-view";
 import { Panel } from "@/components/ui/panel";
+import { historyLook } from "@/components/ui/status/looks";
+import { listClusters } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
-import { listClusters } from "@/components/util/format";
-import type { HistoryRow } from "@/lib/dashboard/views";
+import type { HistoryRow } from "@/lib/server/views/fleet";
 
 const MOST_EVENTS = 5;
 

@@ -1,12 +1,12 @@
 import { columnsOf } from "@/components/deletions/deletion-columns";
-import { ListView, type ListViewProps } from "@/components/list/list-view";
-import { Table } from "@/components/list/table";
-import { urls } from "@/components/navigation/urls";
-import { UPGRADE } from "@/components/status/subject";
+import { urls } from "@/components/shell/navigation/urls";
 import { Link } from "@/components/ui/link";
+import { ListView, type ListViewProps } from "@/components/ui/list/list-view";
+import { Table } from "@/components/ui/list/table";
 import { Panel } from "@/components/ui/panel";
-import { formatNumber } from "@/components/util/format";
-import type { DeletionSummary } from "@/lib/dashboard/views";
+import { UPGRADE } from "@/components/ui/status/subject";
+import { formatNumber } from "@/components/ui/text/format";
+import type { DeletionSummary } from "@/lib/server/views/fleet";
 
 const TITLE = "Upgrades that wait";
 const MOST_ROWS = 4;

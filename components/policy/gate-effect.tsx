@@ -1,7 +1,7 @@
 import { LockOpen } from "lucide-react";
 import { Callout } from "@/components/ui/callout";
-import { count } from "@/components/util/format";
-import type { PolicyEffect } from "@/lib/policy/views";
+import { count } from "@/components/ui/text/format";
+import type { PolicyEffect } from "@/lib/server/views/policy";
 import { Lines, Warnings } from "./preview";
 
 export function GateEffect({ meaning, warnings, exposed, released, stillWaiting }: PolicyEffect) {

@@ -1,8 +1,8 @@
 import { Eye, ShieldAlert } from "lucide-react";
-import { urls } from "@/components/navigation/urls";
+import { urls } from "@/components/shell/navigation/urls";
 import { Link } from "@/components/ui/link";
 import { Strip } from "@/components/ui/strip";
-import { listSome } from "@/components/util/format";
+import { listSome } from "@/components/ui/text/format";
 import { useWorkspacePolicies } from "./queries";
 
 export function PolicyBanners() {

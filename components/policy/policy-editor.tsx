@@ -1,12 +1,12 @@
 import { Download, Save, Trash2 } from "lucide-react";
 import dynamic from "next/dynamic";
 import { type ReactNode, useId, useState } from "react";
-import { Loading } from "@/components/list/loading";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
+import { Loading } from "@/components/ui/list/loading";
 import { Panel } from "@/components/ui/panel";
 import { TextField } from "@/components/ui/text-field";
-import { LONGEST_REASON } from "@/lib/dashboard/views";
+import { LONGEST_REASON } from "@/lib/server/views/fleet";
 import { DeleteDialog } from "./delete-dialog";
 import type { Editable } from "./editing";
 import { Outdated } from "./outdated";
@@ -15,7 +15,7 @@ import { type Ask, useDropQuestion } from "./use-drop-question";
 import { type EditorSetup, useEditor } from "./use-editor";
 import { WriteFailure } from "./write-failure";
 
-const YamlEditor = dynamic(() => import("@/components/diff/yaml-editor").then(({ YamlEditor }) => YamlEditor), {
+const YamlEditor = dynamic(() => import("@/components/ui/diff/yaml-editor").then(({ YamlEditor }) => YamlEditor), {
   ssr: false,
   loading: () => <Loading what="the editor" />,
 });

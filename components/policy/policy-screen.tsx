@@ -2,13 +2,13 @@
 
 import { FolderX } from "lucide-react";
 import { useQueryState } from "nuqs";
-import { Failed } from "@/components/list/failed";
-import { Loading } from "@/components/list/loading";
-import { urls } from "@/components/navigation/urls";
+import { urls } from "@/components/shell/navigation/urls";
+import { Failed } from "@/components/ui/list/failed";
+import { Loading } from "@/components/ui/list/loading";
 import { Page } from "@/components/ui/page";
 import { Placeholder } from "@/components/ui/placeholder";
 import { SearchSelect } from "@/components/ui/search-select";
-import type { PolicyEffect } from "@/lib/policy/views";
+import type { PolicyEffect } from "@/lib/server/views/policy";
 import { GateEffect } from "./gate-effect";
 import { PolicyEditor } from "./policy-editor";
 import type { PolicyKind } from "./policy-kind";

@@ -1,12 +1,12 @@
 import { CircleHelp, DatabaseZap, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { hasStatus } from "@/components/api/request";
-import { Loading } from "@/components/list/loading";
+import { hasStatus } from "@/components/shell/api/request";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { CappedList } from "@/components/ui/capped-list";
-import { sentence } from "@/components/util/format";
-import { unique } from "@/lib/collections";
+import { Loading } from "@/components/ui/list/loading";
+import { sentence } from "@/components/ui/text/format";
+import { unique } from "@/lib/base/collections";
 import type { usePreview } from "./queries";
 
 /** Any other failure is the preview's own, and says nothing about the policy. */

@@ -1,9 +1,9 @@
 import { keepPreviousData, useMutation, useQueryClient } from "@tanstack/react-query";
 import { useRef } from "react";
-import { get, useSteadyQuery } from "@/components/api/queries";
-import { posting, request } from "@/components/api/request";
-import { urls } from "@/components/navigation/urls";
-import type { WorkspacePolicies } from "@/lib/policy/views";
+import { get, useSteadyQuery } from "@/components/shell/api/queries";
+import { posting, request } from "@/components/shell/api/request";
+import { urls } from "@/components/shell/navigation/urls";
+import type { WorkspacePolicies } from "@/lib/server/views/policy";
 
 const PREVIEW_POLL_MS = 10_000;
 

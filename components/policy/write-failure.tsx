@@ -1,5 +1,5 @@
 import { TriangleAlert } from "lucide-react";
-import { isRefusal } from "@/components/api/request";
+import { isRefusal } from "@/components/shell/api/request";
 import { Callout } from "@/components/ui/callout";
 
 export function WriteFailure({ error, verb }: { error: Error | null; verb: "saved" | "deleted" }) {

@@ -2,20 +2,20 @@
 
 import { Anchor } from "lucide-react";
 import { useQueryState } from "nuqs";
-import { useHooks } from "@/components/api/drift-queries";
-import { ComparisonView } from "@/components/diff/comparison-view";
-import { Failed } from "@/components/list/failed";
-import { Loading } from "@/components/list/loading";
-import { PagedTable } from "@/components/list/paged-table";
-import type { Column } from "@/components/list/types";
-import { qualifiedName } from "@/components/plan/effects";
+import { qualifiedName } from "@/components/deletions/plan/effects";
+import { useHooks } from "@/components/shell/api/drift-queries";
 import { Badge } from "@/components/ui/badge";
+import { ComparisonView } from "@/components/ui/diff/comparison-view";
+import { Failed } from "@/components/ui/list/failed";
+import { Loading } from "@/components/ui/list/loading";
+import { PagedTable } from "@/components/ui/list/paged-table";
+import type { Column } from "@/components/ui/list/types";
 import { Panel } from "@/components/ui/panel";
 import { Placeholder } from "@/components/ui/placeholder";
 import { RadioLabel } from "@/components/ui/radio-label";
 import { Time } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
-import type { ReleaseDetail, ReleaseHooks } from "@/lib/dashboard/drift-views";
+import type { ReleaseDetail, ReleaseHooks } from "@/lib/server/views/drift";
 import { HOOK_CHANGE_LOOKS, type Hook, statusLook } from "./looks";
 import { ReleaseFrame } from "./release-frame";
 import { RevisionSelect, useRevisions } from "./revisions";

@@ -1,6 +1,6 @@
+import { capitalise } from "@/components/ui/text/format";
 import type { Look, Tone } from "@/components/ui/tone";
-import { capitalise } from "@/components/util/format";
-import type { ReleaseHooks, ReleaseRow } from "@/lib/dashboard/drift-views";
+import type { ReleaseHooks, ReleaseRow } from "@/lib/server/views/drift";
 
 export type Hook = ReleaseHooks["hooks"][number];
 

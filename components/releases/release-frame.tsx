@@ -1,17 +1,17 @@
 import { useSearchParams } from "next/navigation";
 import { Fragment, type ReactNode } from "react";
-import { useRelease } from "@/components/api/drift-queries";
-import { hasStatus } from "@/components/api/request";
 import { bundleName } from "@/components/drift/drift-columns";
-import { Failed } from "@/components/list/failed";
-import { Loading } from "@/components/list/loading";
-import { urls } from "@/components/navigation/urls";
+import { useRelease } from "@/components/shell/api/drift-queries";
+import { hasStatus } from "@/components/shell/api/request";
+import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Facts } from "@/components/ui/facts";
 import { Link } from "@/components/ui/link";
+import { Failed } from "@/components/ui/list/failed";
+import { Loading } from "@/components/ui/list/loading";
 import { Tabs } from "@/components/ui/tabs";
-import { clusterName } from "@/components/util/format";
-import type { ReleaseDetail } from "@/lib/dashboard/drift-views";
+import { clusterName } from "@/components/ui/text/format";
+import type { ReleaseDetail } from "@/lib/server/views/drift";
 import { ORIGIN_LOOKS, statusLook } from "./looks";
 
 const WHAT = "this release";

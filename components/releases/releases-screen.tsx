@@ -1,16 +1,16 @@
 "use client";
 
 import { bundleName } from "@/components/drift/drift-columns";
-import { optionsOf } from "@/components/list/options";
-import { SearchableList } from "@/components/list/searchable-list";
-import type { Column } from "@/components/list/types";
-import { urls } from "@/components/navigation/urls";
+import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
+import { optionsOf } from "@/components/ui/list/options";
+import { SearchableList } from "@/components/ui/list/searchable-list";
+import type { Column } from "@/components/ui/list/types";
 import { Page } from "@/components/ui/page";
+import { clusterName } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
-import { clusterName } from "@/components/util/format";
-import type { ReleaseRow } from "@/lib/dashboard/drift-views";
+import type { ReleaseRow } from "@/lib/server/views/drift";
 import { ORIGIN_LOOKS, statusLook } from "./looks";
 
 const FILTERS = [

@@ -1,7 +1,7 @@
 import { parseAsInteger, useQueryStates } from "nuqs";
-import { formatClock } from "@/components/util/format";
-import { present } from "@/lib/collections";
-import type { ReleaseDetail } from "@/lib/dashboard/drift-views";
+import { formatClock } from "@/components/ui/text/format";
+import { present } from "@/lib/base/collections";
+import type { ReleaseDetail } from "@/lib/server/views/drift";
 
 const PARAMS = { revision: parseAsInteger, from: parseAsInteger };
 

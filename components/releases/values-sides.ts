@@ -1,5 +1,5 @@
-import { clusterName } from "@/components/util/format";
-import type { ReleaseDetail, ValuesRequest } from "@/lib/dashboard/drift-views";
+import { clusterName } from "@/components/ui/text/format";
+import type { ReleaseDetail, ValuesRequest } from "@/lib/server/views/drift";
 
 export const AGAINST = [
   { value: "revision" as const, label: "Revision" },

@@ -1,8 +1,8 @@
 import { Check, CircleHelp, FileDiff } from "lucide-react";
-import { countOf } from "@/components/diff/verdicts";
 import { Callout } from "@/components/ui/callout";
-import { count } from "@/components/util/format";
-import { present } from "@/lib/collections";
+import { countOf } from "@/components/ui/diff/verdicts";
+import { count } from "@/components/ui/text/format";
+import { present } from "@/lib/base/collections";
 import type { Comparison } from "@/lib/drift/types";
 
 function lookOf(changes: number, unknown: number) {

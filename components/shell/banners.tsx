@@ -1,11 +1,11 @@
 import { Camera, CloudOff, Info, KeyRound, ShieldAlert, ShieldOff } from "lucide-react";
-import { HowToSignIn } from "@/components/access/how-to-sign-in";
-import { useFreshness } from "@/components/api/live-updates";
-import { useStatus } from "@/components/api/queries";
 import { PolicyBanners } from "@/components/policy/policy-banners";
 import { Strip } from "@/components/ui/strip";
 import { Time } from "@/components/ui/time";
-import type { Status } from "@/lib/dashboard/views";
+import type { Status } from "@/lib/server/views/fleet";
+import { HowToSignIn } from "./access/how-to-sign-in";
+import { useFreshness } from "./api/live-updates";
+import { useStatus } from "./api/queries";
 
 export function Banners() {
   const status = useStatus().data;

@@ -1,9 +1,9 @@
 import { Camera, CloudOff, Radio, ShieldCheck } from "lucide-react";
-import type { Freshness } from "@/components/api/freshness";
-import { useFreshness } from "@/components/api/live-updates";
-import { useStatus } from "@/components/api/queries";
 import { Badge } from "@/components/ui/badge";
 import type { Look } from "@/components/ui/tone";
+import type { Freshness } from "./api/freshness";
+import { useFreshness } from "./api/live-updates";
+import { useStatus } from "./api/queries";
 
 const LOOKS: Record<Freshness["state"], Look> = {
   loading: { label: "Loading", tone: "neutral" },

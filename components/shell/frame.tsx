@@ -2,8 +2,8 @@
 
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { LiveUpdates } from "@/components/api/live-updates";
-import { SIGN_IN_PAGE } from "@/lib/access/views";
+import { SIGN_IN_PAGE } from "@/lib/server/views/access";
+import { LiveUpdates } from "./api/live-updates";
 import { Shell } from "./shell";
 
 /** The page for signing in has no shell, since all that the shell shows needs a session. */

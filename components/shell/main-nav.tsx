@@ -1,8 +1,8 @@
 import { usePathname } from "next/navigation";
-import { useStatus } from "@/components/api/queries";
-import { urls } from "@/components/navigation/urls";
 import { Link } from "@/components/ui/link";
-import type { Status } from "@/lib/dashboard/views";
+import type { Status } from "@/lib/server/views/fleet";
+import { useStatus } from "./api/queries";
+import { urls } from "./navigation/urls";
 
 const PAGES: { label: string; href: string; count?: keyof Status["counts"] }[] = [
   { label: "Overview", href: urls.overview },

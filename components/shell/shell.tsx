@@ -1,15 +1,15 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { LimitedSight } from "@/components/access/limited-sight";
-import { NoRole, useHasNoRole } from "@/components/access/no-role";
-import { SignOut } from "@/components/access/sign-out";
-import { urls } from "@/components/navigation/urls";
 import { Link } from "@/components/ui/link";
+import { LimitedSight } from "./access/limited-sight";
+import { NoRole, useHasNoRole } from "./access/no-role";
+import { SignOut } from "./access/sign-out";
 import { Banners } from "./banners";
 import { Connection } from "./connection";
 import { Logo } from "./logo";
 import { MainNav } from "./main-nav";
+import { urls } from "./navigation/urls";
 import { Shortcuts } from "./shortcuts";
 import { ThemeSwitch } from "./theme-switch";
 import { UntilLoaded } from "./until-loaded";

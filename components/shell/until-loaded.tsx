@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { useStatus } from "@/components/api/queries";
 import { Page } from "@/components/ui/page";
-import { formatNumber } from "@/components/util/format";
+import { formatNumber } from "@/components/ui/text/format";
+import { useStatus } from "./api/queries";
 
 /** Part of a fleet could pass for a fleet with nothing pending, so no page shows until all of it is read. */
 export function UntilLoaded({ children }: { children: ReactNode }) {

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { formatNumber } from "@/components/util/format";
+import { formatNumber } from "./text/format";
 
 const STEP = 50;
 

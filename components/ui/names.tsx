@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { formatNumber } from "@/components/util/format";
+import { formatNumber } from "./text/format";
 
 export function Names({ names, most = 3, total = names.length }: { names: string[]; most?: number; total?: number }) {
   const [expanded, setExpanded] = useState(false);

@@ -1,4 +1,4 @@
-import { formatNumber } from "@/components/util/format";
+import { formatNumber } from "./text/format";
 
 export function ReadyMeter({ ready, deployments }: { ready: number; deployments: number }) {
   return (

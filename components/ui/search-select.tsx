@@ -1,8 +1,8 @@
 import { Combobox } from "@base-ui/react/combobox";
 import { Check, ChevronDown } from "lucide-react";
 import { useId } from "react";
-import { formatNumber } from "@/components/util/format";
-import { matches } from "@/lib/collections";
+import { matches } from "@/lib/base/collections";
+import { formatNumber } from "./text/format";
 
 const MOST_SHOWN = 100;
 

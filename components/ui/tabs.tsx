@@ -1,6 +1,6 @@
 import { usePathname } from "next/navigation";
-import { formatNumber } from "@/components/util/format";
 import { Link } from "./link";
+import { formatNumber } from "./text/format";
 
 interface Tab {
   label: string;

@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from "react";
-import { formatAge } from "@/components/util/format";
+import { formatAge } from "./text/format";
 
 const TICK_MS = 15_000;
 

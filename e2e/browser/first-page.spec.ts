@@ -1,4 +1,4 @@
-import { sum } from "../../lib/collections";
+import { sum } from "@/lib/base/collections";
 import { connection, region } from "./support/pages";
 import { expect, test } from "./support/test";
 

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { sum } from "@/lib/collections";
+import { sum } from "@/lib/base/collections";
 import { CLUSTERS as FLEET_CLUSTERS } from "@/lib/fleet/types";
 import { CLAIMS } from "@/lib/kube/resources";
 import { heldAttempt } from "./support/faults/attempts";

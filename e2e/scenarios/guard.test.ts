@@ -2,12 +2,12 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
+import { LIFT_COMMAND, RULES_NAME } from "@/lib/admission/guard/manifests";
 import { check } from "@/lib/cli/check";
 import { guard as guardCommand } from "@/lib/cli/guard";
 import { isWithin } from "@/lib/fleet/version";
-import { LIFT_COMMAND, RULES_NAME } from "@/lib/guard/manifests";
-import { APPROVALS, POLICIES } from "@/lib/guard/records";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
+import { APPROVALS, POLICIES } from "@/lib/holds/guard-records";
 import {
   CLAIMS,
   CONFIG_MAPS,

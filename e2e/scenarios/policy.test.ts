@@ -1,10 +1,10 @@
 import { beforeAll, expect, test } from "vitest";
-import { owner } from "@/lib/access/visitor";
-import { apiOf } from "@/lib/api/serve";
 import { CLUSTERS } from "@/lib/fleet/types";
 import { DECISIONS, decisionName, HOLDS, holdName, PLAN_SETS, plansIn } from "@/lib/holds/records";
 import { CRDS } from "@/lib/kube/resources";
 import { CHANGED, GATE_POLICIES } from "@/lib/policy/records";
+import { owner } from "@/lib/policy/visitor";
+import { apiOf } from "@/lib/server/api/serve";
 import { eventually } from "./support/admin";
 import { podOf, useGuard } from "./support/guard";
 import { useStage } from "./support/stage";

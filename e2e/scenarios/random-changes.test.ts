@@ -1,14 +1,14 @@
 import pLimit from "p-limit";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { whatIf } from "@/lib/analysis/forecast/what-if";
+import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
+import { groupBy, sum } from "@/lib/base/collections";
 import { check } from "@/lib/cli/check";
-import { groupBy, sum } from "@/lib/collections";
+import { openLive } from "@/lib/cluster/open";
 import { CLUSTER_GROUPS, GIT_REPOS, CLUSTERS as TYPE_OF_CLUSTERS } from "@/lib/fleet/types";
-import { whatIf } from "@/lib/forecast/what-if";
 import { ignoring } from "@/lib/kube/errors";
 import { CONFIG_MAPS } from "@/lib/kube/resources";
 import { isGone } from "@/lib/plan/ledger";
-import { openLive } from "@/lib/store/open";
-import { UpgradePlanner } from "@/lib/upgrade/planner";
 import { startSandbox } from "@/sandbox";
 import { CHANGES, UPGRADES } from "./support/random/changes";
 import { diceOf } from "./support/random/dice";

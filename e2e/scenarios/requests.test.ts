@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { stringify } from "yaml";
+import { GATED_LABEL } from "@/lib/admission/gate/manifests";
 import { CLUSTERS, GIT_REPOS } from "@/lib/fleet/types";
-import { GATED_LABEL } from "@/lib/gate/manifests";
 import { HOLDS, isOpen } from "@/lib/holds/records";
 import { CONFIG_MAPS, CRDS, DEPLOYMENTS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { objectOf } from "@/sandbox/kubernetes/objects";

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
+import { removeGate } from "@/lib/admission/gate/install";
+import { LIFT_COMMAND } from "@/lib/admission/gate/manifests";
+import { contentCopyName } from "@/lib/analysis/upgrade/applied-copies";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, CLUSTERS, CONTENTS, GIT_REPOS } from "@/lib/fleet/types";
-import { removeGate } from "@/lib/gate/install";
-import { LIFT_COMMAND } from "@/lib/gate/manifests";
 import { PLAN_SETS, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { resource } from "@/lib/kube/object";
 import { CLAIMS, CONFIG_MAPS, MUTATING_WEBHOOKS, SECRETS } from "@/lib/kube/resources";
-import { contentCopyName } from "@/lib/upgrade/applied-copies";
 import { ensureNamespace } from "@/sandbox/kubernetes/objects";
 import { eventually, outcomesIn, whyNot } from "./support/admin";
 import { useStage } from "./support/stage";

@@ -2,11 +2,11 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { Releases } from "@/lib/dashboard/releases";
+import { openLive } from "@/lib/cluster/open";
 import { inEffect } from "@/lib/drift/values/merge";
 import { parseValues } from "@/lib/helm/yaml";
 import { PROBES, REFUSED } from "@/lib/helm/yaml/probes.fixture";
-import { openLive } from "@/lib/store/open";
+import { Releases } from "@/lib/server/dashboard/releases/pages";
 import { startSandbox } from "@/sandbox";
 import { eventually } from "./support/admin";
 

@@ -1,6 +1,6 @@
 import { bringDecision, decideInOrder } from "@/lib/admission/bring-decision";
-import { siteOn } from "@/lib/admission/site";
-import { decideAttempt, Overtaken } from "@/lib/guard/decide";
+import { decideAttempt, Overtaken } from "@/lib/admission/guard/decide";
+import { siteOn } from "@/lib/admission/hold-store";
 import { timeOf } from "@/lib/holds/phases";
 import { DECISIONS, type Decision, decisionName, HOLDS, type Hold } from "@/lib/holds/records";
 import type { Verdict } from "@/lib/holds/state";

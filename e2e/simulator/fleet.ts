@@ -1,9 +1,9 @@
 import { admit } from "@/lib/admission/executor";
-import { siteOn } from "@/lib/admission/site";
+import { upgradeHold } from "@/lib/admission/gate/refusals";
+import { admitted, permitNeeded } from "@/lib/admission/gate/upgrades/mutation";
+import { siteOn } from "@/lib/admission/hold-store";
 import { heldUpgrade } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import { upgradeHold } from "@/lib/gate/refusals";
-import { admitted, permitNeeded } from "@/lib/gate/upgrades/mutation";
 import { timeOf } from "@/lib/holds/phases";
 import { clientOf, sendUpdate } from "./api-server";
 import { deleteThrough } from "./gate";

@@ -1,10 +1,10 @@
 import { admit, type Site } from "@/lib/admission/executor";
-import { siteOn } from "@/lib/admission/site";
+import { deletionHold, recordRefusal } from "@/lib/admission/gate/refusals";
+import { siteOn } from "@/lib/admission/hold-store";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import { clearedAbove, recordsOf } from "@/lib/gate/holds";
-import { deletionHold, recordRefusal } from "@/lib/gate/refusals";
 import { standingOf } from "@/lib/holds/decisions";
 import type { Effect, Look, Planned } from "@/lib/holds/facts";
+import { clearedAbove, recordsOf } from "@/lib/holds/lookups";
 import { type Decision, HELD_LABEL, type Hold, kindOf } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
 import { type KubeObject, targetOf } from "@/lib/kube/object";

@@ -1,8 +1,8 @@
 import { admit } from "@/lib/admission/executor";
-import { siteOn } from "@/lib/admission/site";
-import { isLive, passesIdOf, stillCounts, uncoveredBy } from "@/lib/guard/approvals";
-import { recordAttempt } from "@/lib/guard/attempts";
-import { APPROVALS } from "@/lib/guard/records";
+import { isLive, passesIdOf, stillCounts, uncoveredBy } from "@/lib/admission/guard/approvals";
+import { recordAttempt } from "@/lib/admission/guard/attempts";
+import { siteOn } from "@/lib/admission/hold-store";
+import { APPROVALS } from "@/lib/holds/guard-records";
 import { ATTEMPTS, isOpen } from "@/lib/holds/records";
 import { type KubeObject, targetOf } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
@@ -11,7 +11,7 @@ import type { Plan } from "@/lib/plan/types";
 import { clientOf, sendDelete } from "./api-server";
 import type { Task } from "./task";
 
-/** A guard's webhook, in the order of lib/guard/admission.ts. What it guards is a CRD whose objects hold data. */
+/** A guard's webhook, in the order of lib/admission/guard/admission.ts. What it guards is a CRD whose objects hold data. */
 
 const objectsOf = (stake: number) =>
   Array.from({ length: stake + 1 }, (_, at) => ({

@@ -29,13 +29,13 @@ export const PLANTED_BUGS = [
       "await steps.writeToClusters(); const decision = await steps.store();",
     ],
   }),
-  ...inFile("lib/gate/change.ts", {
+  ...inFile("lib/admission/gate/change.ts", {
     "A Cluster's approval beats a block within": ['if (other?.verdict !== "block") return [];', "return [];"],
   }),
-  ...inFile("lib/guard/decide.ts", {
+  ...inFile("lib/admission/guard/decide.ts", {
     "An attempt's block is acknowledged after the deed has begun": ["&& hasBegun(status))", "&& false)"],
   }),
-  ...inFile("lib/guard/approvals.ts", {
+  ...inFile("lib/admission/guard/approvals.ts", {
     "An Approval that arrives late still counts": ["if (!name) return true;", "return true;"],
   }),
   ...inFile("lib/holds/decisions.ts", {
@@ -46,7 +46,7 @@ export const PLANTED_BUGS = [
     "A leader acts before it has seen the newest block": ["look.newest < (status.heard ?? 0)", "false"],
     "Unused passes are forgotten, and not taken back": [": status, ...effects);", ": status);"],
   }),
-  ...inFile("lib/holds/grounds.ts", {
+  ...inFile("lib/holds/clearance-reason.ts", {
     "One approval does for two": ["if (given.length >= needed)\n", "if (given.length)\n"],
     "An approval covers a plan that has grown": ["shown.get(sequence)?.outgrown", "undefined"],
     "An approval never grows old": ["if (hasExpired(at, minutes, now))", "if (false)"],

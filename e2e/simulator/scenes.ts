@@ -1,6 +1,6 @@
 import { execute } from "@/lib/admission/executor";
-import { attemptSite } from "@/lib/guard/effects";
-import { followAttempt } from "@/lib/guard/follow";
+import { attemptSite } from "@/lib/admission/guard/effects";
+import { followAttempt } from "@/lib/admission/guard/follow";
 import { unusedPasses } from "@/lib/holds/phases";
 import { type Hold, isOpen } from "@/lib/holds/records";
 import type { Verdict } from "@/lib/holds/state";

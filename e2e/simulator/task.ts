@@ -1,4 +1,4 @@
-import { Overtaken } from "@/lib/guard/decide";
+import { Overtaken } from "@/lib/admission/guard/decide";
 import { KubeError } from "@/lib/kube/errors";
 import type { World } from "./world";
 

@@ -1,11 +1,11 @@
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
+import type { Log } from "@/lib/base/log";
 import { clearanceOf, unusedPasses } from "@/lib/holds/phases";
 import type { Hold, NewHold } from "@/lib/holds/records";
 import { hasStatus } from "@/lib/kube/errors";
-import type { Log } from "@/lib/telemetry/log";
 import { execute, executeOnLatest, type Site } from "./executor";
-import { Rounds } from "./rounds";
-import type { Tasks } from "./tasks";
+import type { Tasks } from "./running-tasks";
+import { Rounds } from "./work-queue";
 
 const PARALLEL_STEPS = 8;
 const SOONEST_MS = 250;

@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
-import { counted, someOf } from "@/lib/collections";
+import { counted, someOf } from "@/lib/base/collections";
+import { InputError, messageOf } from "@/lib/base/errors";
 import { readRule, ruleName } from "@/lib/drift/rules/rule";
 import { parseValuesFile } from "@/lib/drift/values/file";
-import { InputError, messageOf } from "@/lib/errors";
 import type { ComparePatch } from "@/lib/fleet/types";
 import { LIMITS, parseHelmYaml } from "@/lib/helm/yaml";
 import { isRecord, objectsIn } from "@/lib/kube/documents";

@@ -1,4 +1,4 @@
-import { counted, groupBy, present } from "@/lib/collections";
+import { counted, groupBy, present } from "@/lib/base/collections";
 import { type Sides, shown, tellingFirst } from "@/lib/drift/comparison";
 import { type DifferenceVerdict, type Located, type RuleProblem, TELLING_VERDICTS } from "@/lib/drift/types";
 import { valueAt } from "@/lib/kube/pointer";

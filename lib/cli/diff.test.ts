@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
-import { InputError } from "@/lib/errors";
+import { InputError } from "@/lib/base/errors";
 import { diff } from "./diff";
 
 const folder = mkdtempSync(join(tmpdir(), "holdfast-diff-"));

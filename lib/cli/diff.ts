@@ -1,11 +1,11 @@
 import { parseArgs } from "node:util";
+import { InputError } from "@/lib/base/errors";
 import { tellingFirst } from "@/lib/drift/comparison";
 import { compareObjects } from "@/lib/drift/object/compare";
 import { compareUnder } from "@/lib/drift/rules/apply";
 import { ruleProblems } from "@/lib/drift/rules/problems";
 import { compareValues } from "@/lib/drift/values/compare";
 import { secrecyOfFile, secrecyOfObject } from "@/lib/drift/values/file";
-import { InputError } from "@/lib/errors";
 import type { KubeObject } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
 import { Masker } from "@/lib/masking/masker";

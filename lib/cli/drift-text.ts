@@ -1,7 +1,7 @@
-import { counted, groupBy, present, someOf } from "@/lib/collections";
+import type { DriftReport, ReportedObject } from "@/lib/analysis/drift-scan/report";
+import { counted, groupBy, present, someOf } from "@/lib/base/collections";
 import { isTelling } from "@/lib/drift/without-noise";
 import { addressText } from "@/lib/kube/object";
-import type { DriftReport, ReportedObject } from "@/lib/survey/report";
 
 const indented = (text: string, by: string) =>
   text

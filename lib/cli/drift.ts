@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
-import { InputError } from "@/lib/errors";
-import { openSource } from "@/lib/store/open";
-import { driftExitStatus, driftReportOf } from "@/lib/survey/report";
-import { Survey } from "@/lib/survey/survey";
+import { Survey } from "@/lib/analysis/drift-scan/drift-scan";
+import { driftExitStatus, driftReportOf } from "@/lib/analysis/drift-scan/report";
+import { InputError } from "@/lib/base/errors";
+import { openSource } from "@/lib/cluster/open";
 import { driftText } from "./drift-text";
 import { choiceOf, REPORT_OPTIONS } from "./options";
 import { print } from "./run";

@@ -1,10 +1,16 @@
 import { parseArgs } from "node:util";
-import { counted } from "@/lib/collections";
-import { InputError } from "@/lib/errors";
-import { installGate, namespacesToLabel, removeGate } from "@/lib/gate/install";
-import { GATE_CRDS, GATED_LABEL, gateConfiguration, LIFT_COMMAND, upgradesConfiguration } from "@/lib/gate/manifests";
-import { probeGate } from "@/lib/gate/probe";
-import { startGate } from "@/lib/gate/start";
+import { installGate, namespacesToLabel, removeGate } from "@/lib/admission/gate/install";
+import {
+  GATE_CRDS,
+  GATED_LABEL,
+  gateConfiguration,
+  LIFT_COMMAND,
+  upgradesConfiguration,
+} from "@/lib/admission/gate/manifests";
+import { probeGate } from "@/lib/admission/gate/probe";
+import { startGate } from "@/lib/admission/gate/start";
+import { counted } from "@/lib/base/collections";
+import { InputError } from "@/lib/base/errors";
 import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { ignoring } from "@/lib/kube/errors";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "@/lib/errors";
-import { PACKAGE_ROOT } from "@/lib/package-root";
+import { InputError } from "@/lib/base/errors";
+import { PACKAGE_ROOT } from "@/lib/base/package-root";
 import { check } from "./check";
 import { diff } from "./diff";
 import { drift } from "./drift";

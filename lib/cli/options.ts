@@ -1,4 +1,4 @@
-import type { LiveChoice } from "@/lib/store/open";
+import type { LiveChoice } from "@/lib/cluster/open";
 
 export const KUBECONFIG_OPTIONS = { kubeconfig: { type: "string" }, context: { type: "string" } } as const;
 export const LIVE_OPTIONS = { ...KUBECONFIG_OPTIONS, "cluster-context": { type: "string", multiple: true } } as const;

@@ -1,6 +1,6 @@
-import { groupBy, present } from "@/lib/collections";
+import type { Report, ReportedPlan } from "@/lib/analysis/pending/report";
+import { groupBy, present } from "@/lib/base/collections";
 import { addressText } from "@/lib/kube/object";
-import type { Report, ReportedPlan } from "@/lib/pending/report";
 import { isSetOff } from "@/lib/plan/causes/shipped";
 import { headlineOf } from "@/lib/plan/headline";
 import { worstRisk } from "@/lib/plan/impact";

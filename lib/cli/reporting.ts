@@ -1,5 +1,5 @@
-import { DEFAULT_RETENTION_DAYS, type ReportingOptions } from "@/lib/audit/start";
-import { InputError } from "@/lib/errors";
+import { InputError } from "@/lib/base/errors";
+import { DEFAULT_RETENTION_DAYS, type ReportingOptions } from "@/lib/reporting/audit/start";
 import { wholeNumber } from "./telemetry";
 
 export const REPORTING_OPTIONS = {

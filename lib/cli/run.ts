@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline/promises";
-import { InputError } from "@/lib/errors";
+import { InputError } from "@/lib/base/errors";
 import { KubeError } from "@/lib/kube/errors";
 import { maskedShapes } from "@/lib/masking/text";
 

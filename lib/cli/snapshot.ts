@@ -1,12 +1,12 @@
 import { parseArgs } from "node:util";
-import { counted, present } from "@/lib/collections";
-import { InputError } from "@/lib/errors";
-import { GATE_WATCHES } from "@/lib/gate/watched";
+import { withoutKeys } from "@/lib/admission/webhook/paths";
+import { takeSnapshot } from "@/lib/analysis/snapshot/take";
+import { counted, present } from "@/lib/base/collections";
+import { InputError } from "@/lib/base/errors";
+import { GATE_WATCHES } from "@/lib/cluster/gate-records";
+import { openSource } from "@/lib/cluster/open";
 import type { Inventory } from "@/lib/kube/inventory";
 import { requireEmptyFolder, writeSnapshotFolder } from "@/lib/kube/snapshot-files";
-import { takeSnapshot } from "@/lib/snapshot/take";
-import { openSource } from "@/lib/store/open";
-import { withoutKeys } from "@/lib/webhook/paths";
 import { choiceOf, SOURCE_OPTIONS } from "./options";
 import { print } from "./run";
 

@@ -1,7 +1,7 @@
-import { InputError } from "@/lib/errors";
+import { InputError } from "@/lib/base/errors";
+import { LOG_FORMATS, logOf } from "@/lib/base/log";
+import { createTelemetry, type Telemetry } from "@/lib/base/telemetry";
 import { maskedShapes, maskedShapesIn } from "@/lib/masking/text";
-import { createTelemetry, type Telemetry } from "@/lib/telemetry";
-import { LOG_FORMATS, logOf } from "@/lib/telemetry/log";
 
 export const TELEMETRY_OPTIONS = { "health-port": { type: "string" }, "log-format": { type: "string" } } as const;
 

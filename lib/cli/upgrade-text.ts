@@ -1,5 +1,5 @@
-import { present, someOf } from "@/lib/collections";
-import { httpsLink } from "@/lib/https-link";
+import { present, someOf } from "@/lib/base/collections";
+import { httpsLink } from "@/lib/base/https-link";
 import { addressText } from "@/lib/kube/object";
 import type { ObjectRef, Plan, UpgradeWarning } from "@/lib/plan/types";
 

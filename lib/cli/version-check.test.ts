@@ -1,11 +1,11 @@
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { owner } from "@/lib/access/visitor";
-import { apiOf } from "@/lib/api/serve";
-import { Dashboard } from "@/lib/dashboard/dashboard";
-import { app, rancher, sourceOn } from "@/lib/forecast/version.fixture";
-import { versionsOf } from "@/lib/forecast/version-report";
-import { entryOf, TABLES } from "@/lib/hazards/known-versions";
-import { gitRepo, workload } from "@/lib/pending/world.fixture";
+import { app, rancher, sourceOn } from "@/lib/analysis/forecast/version.fixture";
+import { versionsOf } from "@/lib/analysis/forecast/version-report";
+import { gitRepo, workload } from "@/lib/analysis/pending/world.fixture";
+import { entryOf, TABLES } from "@/lib/plan/hazards/known-versions";
+import { owner } from "@/lib/policy/visitor";
+import { apiOf } from "@/lib/server/api/serve";
+import { Dashboard } from "@/lib/server/dashboard/dashboard";
 import { checkVersion } from "./version-check";
 
 afterEach(() => vi.restoreAllMocks());

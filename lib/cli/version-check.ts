@@ -1,8 +1,8 @@
-import { versionMarkdown } from "@/lib/dashboard/versions-markdown";
-import { type VersionTarget, versionReport } from "@/lib/forecast/version-report";
-import { distinctPlans } from "@/lib/hazards/strikes";
-import { exitStatusOf } from "@/lib/pending/report";
-import type { Source } from "@/lib/store/source";
+import { type VersionTarget, versionReport } from "@/lib/analysis/forecast/version-report";
+import { exitStatusOf } from "@/lib/analysis/pending/report";
+import type { Source } from "@/lib/cluster/source";
+import { distinctPlans } from "@/lib/plan/hazards/predicted-uninstalls";
+import { versionMarkdown } from "@/lib/server/dashboard/versions-markdown";
 import { print } from "./run";
 import { versionText } from "./version-text";
 

@@ -1,6 +1,6 @@
-import { groupBy, present } from "@/lib/collections";
-import type { HazardFinding, VersionReport } from "@/lib/dashboard/upgrade-views";
-import { movesText } from "@/lib/dashboard/versions-markdown";
+import { groupBy, present } from "@/lib/base/collections";
+import { movesText } from "@/lib/server/dashboard/versions-markdown";
+import type { HazardFinding, VersionReport } from "@/lib/server/views/upgrades";
 import { planLines } from "./report-text";
 
 const findingLines = ({ title, certainty, risk, versions, source, remedy, gate, plans }: HazardFinding) => [

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { InputError } from "@/lib/errors";
+import { certificateFile } from "@/lib/admission/webhook/certificate";
+import type { Role } from "@/lib/admission/webhook/probe";
+import { DEFAULT_LEASE_NAMESPACE } from "@/lib/admission/webhook/replica";
+import { InputError } from "@/lib/base/errors";
 import { addressText } from "@/lib/kube/object";
-import { certificateFile } from "@/lib/webhook/certificate";
-import type { Role } from "@/lib/webhook/probe";
-import { DEFAULT_LEASE_NAMESPACE } from "@/lib/webhook/replica";
 import { parsePort, untilSignalled } from "./run";
 import { TELEMETRY_OPTIONS, telemetryOf } from "./telemetry";
 

@@ -1,12 +1,12 @@
-import { InputError } from "@/lib/errors";
-import { type Forecast, forecast } from "@/lib/forecast/what-if";
-import { objectsToApply, referenceIn } from "@/lib/forecast/what-if/input";
-import { exitStatusOf } from "@/lib/pending/report";
+import { type Forecast, forecast } from "@/lib/analysis/forecast/what-if";
+import { objectsToApply, referenceIn } from "@/lib/analysis/forecast/what-if/input";
+import { exitStatusOf } from "@/lib/analysis/pending/report";
+import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
+import { InputError } from "@/lib/base/errors";
+import type { Source } from "@/lib/cluster/source";
 import { cause } from "@/lib/plan/causes/cause";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import type { Plan } from "@/lib/plan/types";
-import type { Source } from "@/lib/store/source";
-import { UpgradePlanner } from "@/lib/upgrade/planner";
 import { isStandardInput, read } from "./diff-files";
 import { planLines } from "./report-text";
 import { print } from "./run";

@@ -1,5 +1,5 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, type Pair, parseDocument, stringify } from "yaml";
-import { groupBy } from "@/lib/collections";
+import { groupBy } from "@/lib/base/collections";
 import { keysOf, valueAt } from "@/lib/kube/pointer";
 import { type Comparison, DIFFERENCE_VERDICTS, type Located, type ShownDifference } from "./types";
 import { withoutNoise } from "./without-noise";

@@ -1,6 +1,6 @@
-import { groupBy } from "@/lib/collections";
+import { groupBy } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
 import { idOf, isA, type KubeObject, type Resource } from "@/lib/kube/object";
-import { oncePer } from "@/lib/memo";
 import { selects } from "./selector";
 import { CLUSTER_GROUPS, CLUSTERS, type Cluster, type ClusterGroup } from "./types";
 

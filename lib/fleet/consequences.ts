@@ -1,4 +1,4 @@
-import { present, unique } from "@/lib/collections";
+import { present, unique } from "@/lib/base/collections";
 import { groupOf, idOf, isA, type KubeObject, resourceName } from "@/lib/kube/object";
 import { CRDS, NAMESPACES } from "@/lib/kube/resources";
 import type { Fleet } from "./fleet";

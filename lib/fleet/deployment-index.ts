@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/collections";
+import { groupBy } from "@/lib/base/collections";
 import { addressText } from "@/lib/kube/object";
 import { type BundleDeployment, LABEL } from "./types";
 

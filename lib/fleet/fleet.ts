@@ -1,7 +1,7 @@
-import { groupBy, unique } from "@/lib/collections";
+import { groupBy, unique } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
 import { addressText, idOf, isA, type KubeObject, type Labels, type Resource } from "@/lib/kube/object";
 import { DEPLOYMENTS, REPLICA_SETS } from "@/lib/kube/resources";
-import { oncePer } from "@/lib/memo";
 import { Catalog, lastingIdOf } from "./catalog";
 import { bundleIdOf, DeploymentIndex, type Deployments } from "./deployment-index";
 import { Journal } from "./journal";

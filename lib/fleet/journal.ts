@@ -1,6 +1,6 @@
+import { oncePer } from "@/lib/base/memo";
 import { idOf, isA, type KubeObject, type Resource } from "@/lib/kube/object";
 import { DEPLOYMENTS } from "@/lib/kube/resources";
-import { oncePer } from "@/lib/memo";
 import { BUNDLES, CLUSTER_GROUPS, CLUSTERS, GIT_REPOS } from "./types";
 import { workloadVersion } from "./version";
 

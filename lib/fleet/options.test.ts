@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Fleet's templates
 import { expect, test } from "vitest";
-import { bundle, cluster, controller, PROD } from "@/lib/pending/world.fixture";
+import { bundle, cluster, controller, PROD } from "@/lib/analysis/pending/world.fixture";
 import { Fleet } from "./fleet";
 import { mergedOptions } from "./options";
 import { templatingOf } from "./options-templating";

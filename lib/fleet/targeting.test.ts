@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bundle, cluster, controller, deployment, gitRepo, object, PROD } from "@/lib/pending/world.fixture";
+import { bundle, cluster, controller, deployment, gitRepo, object, PROD } from "@/lib/analysis/pending/world.fixture";
 import { consequencesOf, purgedNamespaces } from "./consequences";
 import { Fleet } from "./fleet";
 import { defaultReleaseName } from "./release-name";

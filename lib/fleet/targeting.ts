@@ -1,6 +1,6 @@
+import { oncePer } from "@/lib/base/memo";
 import { isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
-import { oncePer } from "@/lib/memo";
 import { type Fleet, sourceIdOf } from "./fleet";
 import { isValid, selects } from "./selector";
 import {

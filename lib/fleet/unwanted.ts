@@ -1,6 +1,6 @@
+import { lastValueOfEach, oncePer } from "@/lib/base/memo";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
-import { lastValueOfEach, oncePer } from "@/lib/memo";
 import type { Deployments } from "./deployment-index";
 import type { Fleet } from "./fleet";
 import { isWanted, terminatingSource } from "./targeting";

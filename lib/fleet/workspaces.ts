@@ -1,7 +1,7 @@
-import { present, unique } from "@/lib/collections";
+import { present, unique } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
 import { idOf, isA, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
-import { oncePer } from "@/lib/memo";
 import { BUNDLE_DELETIONS } from "./bundle-deletions";
 import { isFleetObject, purgedNamespaces } from "./consequences";
 import type { Deployments } from "./deployment-index";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { unique } from "@/lib/collections";
+import { unique } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import { parseManifest } from "./manifest";
 import type { Hook, ReleaseRecord } from "./release";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { release } from "@/lib/pending/world.fixture";
+import { release } from "@/lib/analysis/pending/world.fixture";
 import { parseManifest } from "./manifest";
 import { summarize } from "./release";
 

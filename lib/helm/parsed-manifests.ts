@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { sum } from "@/lib/collections";
+import { sum } from "@/lib/base/collections";
 import { type Manifest, parseManifest, partsOf } from "./manifest";
 import type { ReleaseRecord } from "./release";
 

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { z } from "zod";
-import { groupBy } from "@/lib/collections";
-import { messageOf } from "@/lib/errors";
+import { groupBy } from "@/lib/base/collections";
+import { messageOf } from "@/lib/base/errors";
 import { addressText, isA, type KubeObject, type Secret } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { hasTooManyParts, MOST_PARTS } from "./manifest";

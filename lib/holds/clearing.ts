@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { digest } from "@/lib/plan/coverage";
+import { type Count, countApprovals, groundsOf } from "./clearance-reason";
 import { type Standing, standingOf } from "./decisions";
 import { isInHistory } from "./ending";
 import { type Effect, type Look, type Planned, type Step, step } from "./facts";
-import { type Count, countApprovals, groundsOf } from "./grounds";
 import { afterFailedKeep, keepContinued, keepStarted } from "./keeping";
 import { ageOf, clearanceOf, isLive, keepOf, lapsed, moved, stillCovers, stopped, timeOf, withEvent } from "./phases";
 import { type Hold, kindOf } from "./records";

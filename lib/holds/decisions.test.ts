@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { clearedAbove } from "@/lib/gate/holds";
 import { cameTooLate, decisionOn } from "./decisions";
 import { timesWithdrawn, UNASKED } from "./ending";
+import { clearedAbove } from "./lookups";
 import { mayProceed } from "./may-proceed";
 import { outcomeOfObjects } from "./outcomes";
 import { transition } from "./transition";

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { rowOf } from "@/lib/audit/entries";
-import { lookAt, recordsOf, standingDecision } from "@/lib/gate/holds";
-import { approvalName, keysOf, stillCounts } from "@/lib/guard/approvals";
-import { policyOf } from "@/lib/guard/policy";
+import { approvalName, keysOf, stillCounts } from "@/lib/admission/guard/approvals";
+import { policyOf } from "@/lib/admission/guard/policy";
 import { fingerprint } from "@/lib/plan/coverage";
 import { policiesOf } from "@/lib/policy/policies";
+import { rowOf } from "@/lib/reporting/audit/entries";
 import { isBlocked, standingOf } from "./decisions";
+import { lookAt, recordsOf, standingDecision } from "./lookups";
 import { mayProceed } from "./may-proceed";
 import { migrate } from "./migrate";
 import { clearanceOf, keepOf } from "./phases";

@@ -1,4 +1,4 @@
-import { someOf } from "@/lib/collections";
+import { someOf } from "@/lib/base/collections";
 import { addressText, type KubeObject, type Target } from "@/lib/kube/object";
 import type { Progress } from "@/lib/plan/progress";
 import type { ObjectRef } from "@/lib/plan/types";

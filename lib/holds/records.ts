@@ -1,8 +1,8 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import { API, GROUP } from "@/lib/kube/holdfast-group";
 import { type KubeObject, type Metadata, type Resource, resource, type Target } from "@/lib/kube/object";
 import type { Cause, Plan, Risk } from "@/lib/plan/types";
-import { API, GROUP } from "@/lib/webhook/group";
 import { migrate } from "./migrate";
 import { isOpenPhase, type OpenPhase } from "./phases";
 import type { Decided, HoldStatus, In, Tally } from "./state";

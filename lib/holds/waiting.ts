@@ -1,9 +1,9 @@
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
 import type { Cause } from "@/lib/plan/types";
+import { whyExpired } from "./clearance-reason";
 import { decisionOn, hasExpired, standingOf } from "./decisions";
 import { mayBeOnItsWay, REQUEST_ENDS_WITHIN_MS, UNASKED, withdrawn } from "./ending";
 import { type Effect, type Look, type Sight, type Step, step } from "./facts";
-import { whyExpired } from "./grounds";
 import { ageOf, clearanceOf, isLive, lapsed, timeOf, uncleared } from "./phases";
 import { type Hold, kindOf } from "./records";
 import type { HoldStatus } from "./state";

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import { type Group, groupBy } from "@/lib/collections";
-import { messageOf } from "@/lib/errors";
+import { type Group, groupBy } from "@/lib/base/collections";
+import { messageOf } from "@/lib/base/errors";
 import type { Capabilities } from "./capabilities";
 import { apiRoot, type KubeClient } from "./client";
 import { type ApiGroup, type ApiResources, discover } from "./discovery";

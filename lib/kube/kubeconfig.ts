@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node";
 import { parse } from "yaml";
-import { InputError } from "@/lib/errors";
+import { InputError } from "@/lib/base/errors";
 import { KubeClient } from "./client";
 
 export interface KubeconfigChoice {

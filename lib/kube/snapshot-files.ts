@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { InputError, messageOf } from "@/lib/errors";
+import { InputError, messageOf } from "@/lib/base/errors";
 import type { Capabilities } from "./capabilities";
 import { isRecord, objectsIn } from "./documents";
 import type { Inventory } from "./inventory";

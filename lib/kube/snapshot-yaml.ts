@@ -1,5 +1,5 @@
 import { CORE_SCHEMA, loadAll, Type, YAMLException } from "js-yaml";
-import { sum } from "@/lib/collections";
+import { sum } from "@/lib/base/collections";
 import { DEEPEST_JSON } from "./documents";
 
 const MERGE_KEY = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (text) => text === "<<" });

@@ -3,7 +3,7 @@ import https, { type RequestOptions } from "node:https";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeConfig } from "@kubernetes/client-node";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 import { KubeError } from "./errors";
 
 const IDLE_LIMIT_MS = 30_000;

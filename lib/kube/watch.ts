@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 import type { KubeClient, ListOptions } from "./client";
 import { hasStatus, ignoring } from "./errors";
 import { idOf, type KubeObject, migrated, type Resource } from "./object";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { object, release, workload } from "@/lib/analysis/pending/world.fixture";
 import { decodeRevisions } from "@/lib/helm/release";
-import { object, release, workload } from "@/lib/pending/world.fixture";
 import { MASKS } from "./mask";
 import { Masker } from "./masker";
 import { maskedError } from "./quoted-errors";

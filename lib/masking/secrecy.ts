@@ -1,4 +1,4 @@
-import { unique } from "@/lib/collections";
+import { unique } from "@/lib/base/collections";
 import { MARK } from "@/lib/fleet/agent";
 import { givenVersion, withoutKeep } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/lib/collections";
+import { groupBy, unique } from "@/lib/base/collections";
 import { wellKnownCredentialsIn } from "./credential-shapes";
 import { fixedMask, MASKS, type Mask } from "./mask";
 

@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import type { DeploymentOptions } from "@/lib/fleet/types";
 import { parseHelmYaml, type Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";

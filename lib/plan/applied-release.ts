@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { hasResourcePolicy, parseManifest } from "@/lib/helm/manifest";
 import { chartText, type ReleaseRecord, type ReleaseSummary } from "@/lib/helm/release";

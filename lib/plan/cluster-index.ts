@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/collections";
+import { groupBy } from "@/lib/base/collections";
 import { isAgentWorkload } from "@/lib/fleet/agent";
 import { isReleaseSecret, newestRevisions, type Releases, summarize } from "@/lib/helm/release";
 import type { Inventory } from "@/lib/kube/inventory";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { someOf } from "@/lib/collections";
+import { someOf } from "@/lib/base/collections";
 import { addressText } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
 import { isGone } from "./ledger";

@@ -1,10 +1,10 @@
-import { present, someOf } from "@/lib/collections";
+import { present, someOf } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
 import { type Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { FLEET_RESOURCES } from "@/lib/fleet/types";
 import { addressText, type Kind, type KubeObject, resourceName } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
 import { CRDS, NAMESPACES } from "@/lib/kube/resources";
-import { oncePer } from "@/lib/memo";
 import { isGone } from "./ledger";
 import { MANAGEMENT } from "./management-plan";
 import type { ObjectRef, Plan } from "./types";

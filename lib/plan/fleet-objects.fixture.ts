@@ -1,5 +1,5 @@
+import { bundle, cluster, deployment, gitRepo, object, release, storage } from "@/lib/analysis/pending/world.fixture";
 import { Fleet } from "@/lib/fleet/fleet";
-import { bundle, cluster, deployment, gitRepo, object, release, storage } from "@/lib/pending/world.fixture";
 import { ClusterIndex } from "./cluster-index";
 
 /** The bundle `root` on the management cluster ships the GitRepo `infra`, whose bundle `shop` has a claim on prod-1. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { fileOf, PAGE, tried } from "@/lib/forecast/what-if/what-if.fixture";
+import { fileOf, PAGE, tried } from "@/lib/analysis/forecast/what-if/what-if.fixture";
 import {
   bundle,
   cluster,
@@ -9,8 +9,8 @@ import {
   outcomesOf,
   plansIn,
   release,
-} from "@/lib/pending/world.fixture";
-import { snapshotSource } from "@/lib/store/snapshot-source";
+} from "@/lib/analysis/pending/world.fixture";
+import { snapshotSource } from "@/lib/cluster/snapshot-source";
 import { growth } from "./coverage";
 import { readAndFollowFleetObjects } from "./fleet-objects";
 import { INFRA, localBundle, ON_PROD, rootShipping } from "./fleet-objects.fixture";

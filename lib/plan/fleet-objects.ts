@@ -1,4 +1,4 @@
-import { groupBy, present, unique } from "@/lib/collections";
+import { groupBy, present, unique } from "@/lib/base/collections";
 import { deploymentsLostWith, objectsGoingWith, purgedNamespaces } from "@/lib/fleet/consequences";
 import { type Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { isAgentBundle } from "@/lib/fleet/release-name";

@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import { refKey } from "@/lib/kube/object-keys";
 import { worstRisk } from "./impact";
 import { isGone } from "./ledger";

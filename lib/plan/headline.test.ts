@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tried } from "@/lib/forecast/what-if/what-if.fixture";
+import { tried } from "@/lib/analysis/forecast/what-if/what-if.fixture";
 import { headlineOf } from "./headline";
 
 const ref = (id) => ({ apiVersion: "apps/v1", kind: id.split(" ")[0], namespace: "shop", name: id.split(" ")[1] });

@@ -1,4 +1,4 @@
-import { counted, groupBy, present, unique } from "@/lib/collections";
+import { counted, groupBy, present, unique } from "@/lib/base/collections";
 import { LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { CLUSTERS } from "@/lib/fleet/types";
 import { addressText } from "@/lib/kube/object";

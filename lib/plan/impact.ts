@@ -1,6 +1,6 @@
-import { groupBy, sum, unique, worstOf } from "@/lib/collections";
+import { groupBy, sum, unique, worstOf } from "@/lib/base/collections";
+import { oncePer, oncePerList } from "@/lib/base/memo";
 import { refKey } from "@/lib/kube/object-keys";
-import { oncePer, oncePerList } from "@/lib/memo";
 import { type Impact, OUTCOMES, type Outcome, type Plan, type PlannedObject, RISKS } from "./types";
 import { isWorkloadKind } from "./workloads";
 

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { cluster, controller, deployment, object, release } from "@/lib/analysis/pending/world.fixture";
 import { Fleet } from "@/lib/fleet/fleet";
-import { cluster, controller, deployment, object, release } from "@/lib/pending/world.fixture";
 import { ClusterIndex } from "./cluster-index";
 import { keepRefusal } from "./keep";
 import { uninstallsOf } from "./uninstall";

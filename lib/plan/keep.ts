@@ -1,4 +1,4 @@
-import { someOf, unique } from "@/lib/collections";
+import { someOf, unique } from "@/lib/base/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { heldUpgrade, isApplied, matchesValues } from "@/lib/fleet/progress";
 import { releaseOf } from "@/lib/fleet/release-name";

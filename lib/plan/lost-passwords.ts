@@ -1,4 +1,4 @@
-import { present, someOf } from "@/lib/collections";
+import { present, someOf } from "@/lib/base/collections";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS, SECRETS, type Workload } from "@/lib/kube/resources";

@@ -1,4 +1,5 @@
-import { counted, present, someOf } from "@/lib/collections";
+import { counted, present, someOf } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
 import { isNamedBy } from "@/lib/fleet/dependencies";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { contentOf, requestsKeep } from "@/lib/fleet/progress";
@@ -8,7 +9,6 @@ import type { BundleDeployment, ListedResource } from "@/lib/fleet/types";
 import { doomedOn } from "@/lib/fleet/unwanted";
 import { addressText, isCustomResource, type KubeObject, resource } from "@/lib/kube/object";
 import type { Workload } from "@/lib/kube/resources";
-import { oncePer } from "@/lib/memo";
 import { described, type Ledger } from "./ledger";
 import type { Uninstall } from "./uninstall";
 import { containersOf, isWorkloadKind } from "./workloads";

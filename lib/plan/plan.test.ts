@@ -15,7 +15,7 @@ import {
   release,
   storage,
   workload,
-} from "@/lib/pending/world.fixture";
+} from "@/lib/analysis/pending/world.fixture";
 
 const app = workload("Deployment", "shop/app");
 const uninstalling = (own, others = [], more = {}) => orphanPlan([release("shop/shop", own), ...own, ...others], more);

@@ -1,4 +1,4 @@
-import { counted, worstOf } from "@/lib/collections";
+import { counted, worstOf } from "@/lib/base/collections";
 import { bundleOfRelease } from "@/lib/fleet/agent";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isApplied, reportsKeepDeployed } from "@/lib/fleet/progress";

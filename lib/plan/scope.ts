@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/lib/collections";
+import { groupBy, unique } from "@/lib/base/collections";
 import { consequencesOf } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isAgentBundle } from "@/lib/fleet/release-name";

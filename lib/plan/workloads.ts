@@ -1,8 +1,8 @@
-import { groupBy, present, unique } from "@/lib/collections";
+import { groupBy, present, unique } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
 import type { KubeObject } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
 import type { PodSpec, Workload } from "@/lib/kube/resources";
-import { oncePer } from "@/lib/memo";
 import type { ClusterIndex } from "./cluster-index";
 import { referencesOfPods } from "./references/of-pods";
 

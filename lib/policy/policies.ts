@@ -1,4 +1,4 @@
-import { oncePer } from "@/lib/memo";
+import { oncePer } from "@/lib/base/memo";
 import type { GatePolicy } from "./records";
 import { DEFAULT_TERMS, type Terms, termsOf } from "./terms";
 

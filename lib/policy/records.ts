@@ -1,5 +1,5 @@
+import { API, GROUP } from "@/lib/kube/holdfast-group";
 import { type KubeObject, resource } from "@/lib/kube/object";
-import { API, GROUP } from "@/lib/webhook/group";
 
 /** In a workspace's namespace. docs/policy.md describes the format, which later versions must open. */
 export interface GatePolicy extends KubeObject {

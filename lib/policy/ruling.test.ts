@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { recordsOf } from "@/lib/gate/holds";
-import { policiesIn } from "@/lib/gate/watched";
+import { policiesIn } from "@/lib/cluster/gate-records";
+import { approvalsOf, waitsForPerson } from "@/lib/holds/approvals";
+import { recordsOf } from "@/lib/holds/lookups";
 import { afterRefusal } from "@/lib/holds/requests";
 import { RISKS } from "@/lib/plan/types";
-import { approvalsOf, waitsForPerson } from "./approvals";
 import { fits } from "./patterns";
 import { policiesOf } from "./policies";
 import { approvalMinutes, approversFor, rulingOf } from "./ruling";

@@ -1,4 +1,4 @@
-import { unique } from "@/lib/collections";
+import { unique } from "@/lib/base/collections";
 import { EVERY_WORKSPACE, workspaceOf } from "@/lib/fleet/workspaces";
 import { type Plan, RISKS, type Risk } from "@/lib/plan/types";
 import { fitsCluster, fitsRelease } from "./patterns";

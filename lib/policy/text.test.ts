@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { recordsOf } from "@/lib/gate/holds";
-import { effectOf } from "./effect";
+import { recordsOf } from "@/lib/holds/lookups";
+import { effectOf } from "@/lib/server/dashboard/policy/effect";
 import { DEFAULT_TERMS, termsOf } from "./terms";
 import { policyIn, textOf } from "./text";
 

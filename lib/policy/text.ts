@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { InputError, messageOf } from "@/lib/errors";
+import { InputError, messageOf } from "@/lib/base/errors";
 import { parseHelmYaml } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import { GATE_POLICIES, type GatePolicy, POLICY_NAME } from "./records";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { sum } from "@/lib/collections";
+import { sum } from "@/lib/base/collections";
 import type { DeploymentOptions } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import { type Chart, loadChart } from "./chart";

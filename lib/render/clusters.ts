@@ -1,5 +1,5 @@
 import { satisfies } from "semver";
-import { unique } from "@/lib/collections";
+import { unique } from "@/lib/base/collections";
 import type { Capabilities } from "@/lib/kube/capabilities";
 import { groupOf } from "@/lib/kube/object";
 import { domainOf, type Reads } from "./reads";

@@ -1,5 +1,5 @@
 import jsonPatch from "fast-json-patch";
-import { groupBy, unique } from "@/lib/collections";
+import { groupBy, unique } from "@/lib/base/collections";
 import type { Rendered } from "@/lib/helm/rendering";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow } from "@/lib/kube/pointer";

@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import type { Rendered } from "@/lib/helm/rendering";
 import { type Alternative, compared, lacking } from "./compare";
 import { refusedDryRun } from "./dry-run";

@@ -1,4 +1,4 @@
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 import { maskedError } from "@/lib/masking/quoted-errors";
 import { RenderFailure } from "./limits";
 

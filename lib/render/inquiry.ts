@@ -1,4 +1,4 @@
-import { someOf, unique } from "@/lib/collections";
+import { someOf, unique } from "@/lib/base/collections";
 import { RenderFailure } from "./limits";
 import { type Answers, ask, kindAskedFor, notFound, type Question, questionIn } from "./lookups";
 import type { Outcome, Trial } from "./trial";

@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import type { Capabilities } from "@/lib/kube/capabilities";
 import { possibleClusters, type SeenCluster, visiblePart } from "./clusters";
 import type { Alternative } from "./compare";

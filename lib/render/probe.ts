@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/lib/collections";
+import { groupBy, unique } from "@/lib/base/collections";
 import { type Edit, edited } from "./actions";
 import { type Block, includedBy, prints, type Step, traceLookups } from "./dependence";
 import type { Wanted } from "./lookups";

@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { lock } from "proper-lockfile";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 import { Interrupted } from "./limits";
 
 const run = promisify(execFile);

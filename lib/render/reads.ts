@@ -1,4 +1,4 @@
-import { unique } from "@/lib/collections";
+import { unique } from "@/lib/base/collections";
 import { parseValues, type Values } from "@/lib/helm/yaml";
 import { secretLeaves } from "@/lib/masking/secret-values";
 import { type Action, actionsIn, callsOf } from "./actions";

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { sum } from "@/lib/collections";
+import { sum } from "@/lib/base/collections";
 import type { Values } from "@/lib/helm/yaml";
 import { actionsIn, callEdits, edited, type Replacements } from "./actions";
 import { apiChecksAmong } from "./api-checks";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { PACKAGE_ROOT } from "@/lib/package-root";
+import { PACKAGE_ROOT } from "@/lib/base/package-root";
 import { spawnTethered } from "../system/child";
 import { SNAPSHOT_DIR } from "./repos";
 import type { Own } from "./stage";

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { InputError, messageOf } from "@/lib/errors";
+import { InputError, messageOf } from "@/lib/base/errors";
 
 const HEADER = "# Written by holdfast demo. It works only while that demo runs.\n";
 

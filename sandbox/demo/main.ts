@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { parseArgs } from "node:util";
+import { InputError } from "@/lib/base/errors";
+import { listen } from "@/lib/base/listen";
 import { parsePort, print, runCommand, untilSignalled } from "@/lib/cli/run";
-import { type DashboardOptions, DEFAULT_PORT, startDashboard } from "@/lib/dashboard/start";
-import { InputError } from "@/lib/errors";
-import { listen } from "@/lib/listen";
+import { type DashboardOptions, DEFAULT_PORT, startDashboard } from "@/lib/server/dashboard/start";
 import { MissingProgramsError } from "../system/programs";
 import { BEFORE, serveBefore } from "./before";
 import { checkKubeconfigTarget, writeKubeconfig } from "./kubeconfig-file";

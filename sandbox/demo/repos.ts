@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { PACKAGE_ROOT } from "@/lib/base/package-root";
 import type { Labels } from "@/lib/kube/object";
-import { PACKAGE_ROOT } from "@/lib/package-root";
 import type { ClusterSpec, Repo } from "../types";
 
 export const DEMO_DIR = join(PACKAGE_ROOT, "sandbox", "demo");

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { unpacked } from "@/lib/analysis/snapshot/planted.fixture";
+import { snapshotSource } from "@/lib/cluster/snapshot-source";
 import { readSnapshot } from "@/lib/kube/snapshot-files";
-import { unpacked } from "@/lib/snapshot/planted.fixture";
-import { snapshotSource } from "@/lib/store/snapshot-source";
 import { BEFORE } from "./before";
 import { SNAPSHOT_DIR } from "./repos";
 

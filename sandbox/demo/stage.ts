@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { installGate } from "@/lib/gate/install";
-import { startGate } from "@/lib/gate/start";
-import { installGuard } from "@/lib/guard/install";
-import { startGuard } from "@/lib/guard/start";
+import { installGate } from "@/lib/admission/gate/install";
+import { startGate } from "@/lib/admission/gate/start";
+import { installGuard } from "@/lib/admission/guard/install";
+import { startGuard } from "@/lib/admission/guard/start";
 import { startSandbox } from "../start";
 import type { Sandbox, Stoppable } from "../types";
 import { installRancherApp, makeDrift } from "./drift";

@@ -1,4 +1,4 @@
-import { unique } from "@/lib/collections";
+import { unique } from "@/lib/base/collections";
 import {
   BUNDLE_DEPLOYMENTS,
   type BundleDeployment,

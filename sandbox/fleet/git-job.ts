@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 import { BUNDLES, GIT_REPOS } from "@/lib/fleet/types";
 import { resource } from "@/lib/kube/object";
 import { ADMIN, type ControlPlane } from "../kubernetes/control-plane";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { InputError } from "@/lib/errors";
+import { InputError } from "@/lib/base/errors";
 import { LABEL } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { CONFIG_MAPS, LEASES, SECRETS } from "@/lib/kube/resources";

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 import type { KubeClient, ListOptions } from "@/lib/kube/client";
 import type { Address, KubeObject, Resource } from "@/lib/kube/object";
 import { addressText } from "@/lib/kube/object";

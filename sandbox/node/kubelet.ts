@@ -1,4 +1,4 @@
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { type Address, isTerminating, resource } from "@/lib/kube/object";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import http, { type IncomingMessage, type OutgoingHttpHeaders, type RequestListener } from "node:http";
 import https from "node:https";
 import { buffer } from "node:stream/consumers";
-import { listen } from "@/lib/listen";
+import { listen } from "@/lib/base/listen";
 import { digestOf, MANIFEST_TYPE, Shelves } from "./shelves";
 
 const TAGS_A_PAGE = 3;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 import { CLUSTERS } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { type Address, addressText } from "@/lib/kube/object";

@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 import { type Cluster, type ClusterGroup, CONTENTS, LABEL } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { type Address, isTerminating } from "@/lib/kube/object";

@@ -1,4 +1,4 @@
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 import { CLUSTERS, type Cluster, LABEL } from "@/lib/fleet/types";
 import { type Address, isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Agent, createServer, request } from "node:https";
 import { pipeline } from "node:stream";
-import { listen } from "@/lib/listen";
+import { listen } from "@/lib/base/listen";
 import type { ControlPlane } from "../kubernetes/control-plane";
 
 /**

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { InputError, messageOf } from "@/lib/errors";
+import { InputError, messageOf } from "@/lib/base/errors";
 import { copiesOf, fetchedFolder, firstHelm, givenFolders, PACKAGES } from "@/lib/render/programs";
 
 const NAMES = ["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm"] as const;

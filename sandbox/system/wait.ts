@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 
 const POLL_MS = 100;
 const LIMIT_MS = 120_000;

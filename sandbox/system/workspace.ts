@@ -14,7 +14,7 @@ import { rm } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 import type { Stoppable } from "../types";
 import { type Command, type RunOptions, run, spawnTethered } from "./child";
 import { until } from "./wait";

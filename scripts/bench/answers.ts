@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DeletionSummary, List } from "@/lib/dashboard/views";
+import type { DeletionSummary, List } from "@/lib/server/views/fleet";
 import { percentile, report, spread } from "./figures";
 import type { RunningDashboard } from "./program";
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DeletionDetail, DeletionSummary, List, Status } from "@/lib/dashboard/views";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { HELD_LABEL } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { isTerminating } from "@/lib/kube/object";
 import { Mirror } from "@/lib/kube/watch";
+import type { DeletionDetail, DeletionSummary, List, Status } from "@/lib/server/views/fleet";
 import { report, seconds, timed } from "./figures";
 import type { RunningDashboard } from "./program";
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
-import type { DriftList } from "@/lib/dashboard/drift-views";
-import type { DeletionSummary, List } from "@/lib/dashboard/views";
 import { BUNDLES } from "@/lib/fleet/types";
 import { isA, type KubeObject } from "@/lib/kube/object";
+import type { DriftList } from "@/lib/server/views/drift";
+import type { DeletionSummary, List } from "@/lib/server/views/fleet";
 import { until } from "@/sandbox/system/wait";
 import { Workspace } from "@/sandbox/system/workspace";
 import { measureAnswers } from "./answers";

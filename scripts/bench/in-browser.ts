@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "@playwright/test";
-import { groupBy } from "@/lib/collections";
+import { groupBy } from "@/lib/base/collections";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import type { Workspace } from "@/sandbox/system/workspace";

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Status } from "@/lib/dashboard/views";
+import type { Status } from "@/lib/server/views/fleet";
 import { until } from "@/sandbox/system/wait";
 
 /** The built program, as its own process. Resolves once it has printed its URL. */

@@ -1,4 +1,4 @@
-import { sharedApi } from "@/lib/api/shared";
+import { sharedApi } from "@/lib/server/views/api";
 
 const answer = (request: Request) => sharedApi()(request);
 

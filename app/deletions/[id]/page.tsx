@@ -1,4 +1,4 @@
-import { DeletionScreen } from "@/components/deletion/deletion-screen";
+import { DeletionScreen } from "@/components/deletions/detail/deletion-screen";
 
 export const metadata = { title: "Pending deletion" };
 

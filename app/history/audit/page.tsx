@@ -1,3 +1,3 @@
-export { AuditScreen as default } from "@/components/audit/audit-screen";
+export { AuditScreen as default } from "@/components/history/audit/audit-screen";
 
 export const metadata = { title: "Audit log" };

@@ -1,4 +1,4 @@
-import { UpgradeScreen } from "@/components/upgrade/upgrades-screen";
+import { UpgradeScreen } from "@/components/upgrades/detail/upgrades-screen";
 
 export const metadata = { title: "Pending upgrade" };
 

@@ -1,3 +1,3 @@
-export { VersionsScreen as default } from "@/components/versions/versions-screen";
+export { VersionsScreen as default } from "@/components/upgrades/versions/versions-screen";
 
 export const metadata = { title: "Fleet and Rancher upgrades" };

@@ -1,3 +1,3 @@
-export { WhatIfScreen as default } from "@/components/what-if/what-if-screen";
+export { WhatIfScreen as default } from "@/components/upgrades/what-if/what-if-screen";
 
 export const metadata = { title: "What if" };

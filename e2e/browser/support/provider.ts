@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { createServer, request as forward } from "node:http";
 import Provider from "oidc-provider";
-import { listen } from "../../../lib/listen";
+import { listen } from "@/lib/base/listen";
 
 export const CLIENT = { id: "holdfast", secret: "a secret & more" };
 

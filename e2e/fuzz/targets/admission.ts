@@ -1,8 +1,8 @@
 import assert from "node:assert";
 import jsonPatch from "fast-json-patch";
+import { requestIn } from "@/lib/admission/webhook/review";
+import * as world from "@/lib/analysis/pending/world.fixture";
 import { OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
-import * as world from "@/lib/pending/world.fixture";
-import { requestIn } from "@/lib/webhook/review";
 import { MIB, nested } from "../blow-ups";
 import { pick } from "../recipe";
 import { damaged, edited, jsonOf } from "../spoil";

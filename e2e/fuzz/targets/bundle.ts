@@ -1,12 +1,12 @@
 import assert from "node:assert";
 import { gzipSync } from "node:zlib";
 import { stringify } from "yaml";
-import { layoutOf } from "@/lib/hazards/layout";
+import { stagedFiles } from "@/lib/analysis/upgrade/staged";
+import { layoutOf } from "@/lib/plan/hazards/layout";
 import { whyChartMayVary } from "@/lib/plan/keep-scan";
 import { loadBundle } from "@/lib/render/bundle";
 import { failureText } from "@/lib/render/failure-text";
 import { LIMITS, RenderFailure } from "@/lib/render/limits";
-import { stagedFiles } from "@/lib/upgrade/staged";
 import { gzipBomb, gzipped, mapped, SLOW_YAML_BLOW_UPS, YAML_BLOW_UPS } from "../blow-ups";
 import { pick, type Recipe } from "../recipe";
 import { damaged, edited, jsonOf, withDeepValues } from "../spoil";

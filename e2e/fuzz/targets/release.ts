@@ -1,11 +1,11 @@
 import assert from "node:assert";
 import { gzipSync } from "node:zlib";
 import { stringify } from "yaml";
+import * as world from "@/lib/analysis/pending/world.fixture";
 import { hooksOf } from "@/lib/helm/hooks";
 import { parseManifest } from "@/lib/helm/manifest";
 import { decodeRecord, encodeRecord, summarize } from "@/lib/helm/release";
 import { secretValuesOf } from "@/lib/masking/secret-values";
-import * as world from "@/lib/pending/world.fixture";
 import { BAITS, gzipBomb, gzipped, MIB, mapped, nested, SLOW_YAML_BLOW_UPS, YAML_BLOW_UPS } from "../blow-ups";
 import { pick, type Recipe } from "../recipe";
 import { damaged, edited, jsonOf, withDeepValues } from "../spoil";

@@ -1,8 +1,8 @@
-import { exitStatusOf, reportOf } from "@/lib/pending/report";
-import { PendingTracker } from "@/lib/pending/tracker";
-import type { Source } from "@/lib/store/source";
-import { driftReportOf } from "@/lib/survey/report";
-import { Survey } from "@/lib/survey/survey";
+import { Survey } from "@/lib/analysis/drift-scan/drift-scan";
+import { driftReportOf } from "@/lib/analysis/drift-scan/report";
+import { exitStatusOf, reportOf } from "@/lib/analysis/pending/report";
+import { PendingTracker } from "@/lib/analysis/pending/tracker";
+import type { Source } from "@/lib/cluster/source";
 import { assertFitToShow } from "../target";
 
 /** What `holdfast check` says of deletions, and `holdfast drift`. */

@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { crd, mounting, object, storage, workload } from "@/lib/pending/world.fixture";
+import { crd, mounting, object, storage, workload } from "@/lib/analysis/pending/world.fixture";
 import { SECRET } from "../target";
 
 /** One release, with an object for each rule of the planner. */

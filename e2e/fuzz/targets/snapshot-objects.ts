@@ -1,10 +1,10 @@
 import assert from "node:assert";
-import { groupBy } from "@/lib/collections";
-import { InputError } from "@/lib/errors";
+import { groupBy } from "@/lib/base/collections";
+import { InputError } from "@/lib/base/errors";
+import { snapshotSource } from "@/lib/cluster/snapshot-source";
 import { objectsIn } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import { readSnapshot } from "@/lib/kube/snapshot-files";
-import { snapshotSource } from "@/lib/store/snapshot-source";
 import { nested } from "../blow-ups";
 import { pick } from "../recipe";
 import { edited, jsonOf, trail } from "../spoil";

@@ -1,16 +1,16 @@
 import { Agent, request } from "node:https";
 import { json } from "node:stream/consumers";
 import { Registry } from "prom-client";
-import { Admission } from "@/lib/gate/admission";
-import { UpgradeAdmission } from "@/lib/gate/upgrades/admission";
-import { GuardAdmission } from "@/lib/guard/admission";
+import { Admission } from "@/lib/admission/gate/admission";
+import { UpgradeAdmission } from "@/lib/admission/gate/upgrades/admission";
+import { GuardAdmission } from "@/lib/admission/guard/admission";
+import { selfSigned } from "@/lib/admission/webhook/certificate";
+import { keyed } from "@/lib/admission/webhook/paths";
+import { serveWebhook } from "@/lib/admission/webhook/server";
+import { DAY_MS } from "@/lib/base/time";
+import { snapshotSource } from "@/lib/cluster/snapshot-source";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { KubeError } from "@/lib/kube/errors";
-import { snapshotSource } from "@/lib/store/snapshot-source";
-import { DAY_MS } from "@/lib/time";
-import { selfSigned } from "@/lib/webhook/certificate";
-import { keyed } from "@/lib/webhook/paths";
-import { serveWebhook } from "@/lib/webhook/server";
 
 const HOST = "127.0.0.1";
 

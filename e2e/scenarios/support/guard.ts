@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
-import { installGuard } from "@/lib/guard/install";
-import { POLICIES } from "@/lib/guard/records";
-import { startGuard } from "@/lib/guard/start";
+import { installGuard } from "@/lib/admission/guard/install";
+import { startGuard } from "@/lib/admission/guard/start";
+import { POLICIES } from "@/lib/holds/guard-records";
 import { ATTEMPTS } from "@/lib/holds/records";
 import { CLAIMS, CRDS, PODS } from "@/lib/kube/resources";
 import { eventually } from "./admin";

@@ -1,6 +1,6 @@
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { listen } from "@/lib/listen";
+import { listen } from "@/lib/base/listen";
 
 export const SECRET_PATH = "/hooks/T0-very-secret";
 

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach } from "vitest";
-import { Dashboard } from "@/lib/dashboard/dashboard";
-import { installGate } from "@/lib/gate/install";
-import { startGate } from "@/lib/gate/start";
-import { GATE_WATCHES } from "@/lib/gate/watched";
+import { installGate } from "@/lib/admission/gate/install";
+import { startGate } from "@/lib/admission/gate/start";
+import { GATE_WATCHES } from "@/lib/cluster/gate-records";
+import { openLive } from "@/lib/cluster/open";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { MUTATING_WEBHOOKS } from "@/lib/kube/resources";
-import { openLive } from "@/lib/store/open";
+import { Dashboard } from "@/lib/server/dashboard/dashboard";
 import { startSandbox } from "@/sandbox";
 import { adminOf } from "./admin";
 import { grantAsChart, kubeconfigAs } from "./holdfast-chart";

@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { stringify } from "yaml";
-import { listen } from "@/lib/listen";
+import { listen } from "@/lib/base/listen";
 import { startHoldfast } from "../../browser/support/holdfast";
 import { PUBLIC_URL } from "./holdfast-chart";
 

@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/collections";
+import { groupBy } from "@/lib/base/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { listedIn } from "@/lib/kube/managed-fields";
 import { childOf } from "@/lib/kube/pointer";

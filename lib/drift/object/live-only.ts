@@ -1,4 +1,4 @@
-import { worstOf } from "@/lib/collections";
+import { worstOf } from "@/lib/base/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { childOf } from "@/lib/kube/pointer";
 import { DIFFERENCE_VERDICTS, type Located } from "../types";

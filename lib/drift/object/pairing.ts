@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/collections";
+import { groupBy } from "@/lib/base/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { below, childOf } from "@/lib/kube/pointer";
 import { claimsOnItems, keysInClaims } from "./claims";

@@ -1,4 +1,4 @@
-import { unique } from "@/lib/collections";
+import { unique } from "@/lib/base/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { childOf } from "@/lib/kube/pointer";
 import type { Located } from "../types";

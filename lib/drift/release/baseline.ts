@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/collections";
+import { groupBy } from "@/lib/base/collections";
 import { MARK } from "@/lib/fleet/agent";
 import { hooksOf, type ReleaseHook, wasLeftByRun } from "@/lib/helm/hooks";
 import { manifestOf } from "@/lib/helm/parsed-manifests";

@@ -1,4 +1,4 @@
-import { counted, present } from "@/lib/collections";
+import { counted, present } from "@/lib/base/collections";
 import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import { addressText, isTerminating, type KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow, valueAt } from "@/lib/kube/pointer";

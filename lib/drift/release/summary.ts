@@ -1,4 +1,4 @@
-import { someOf, unique } from "@/lib/collections";
+import { someOf, unique } from "@/lib/base/collections";
 import type { Difference, DifferenceVerdict } from "../types";
 
 export const withVerdict = <D extends Difference>(differences: D[], verdict: DifferenceVerdict) =>

@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import { isWithin } from "@/lib/fleet/version";
 import { groupOf } from "@/lib/kube/object";
 import type { ObjectId } from "../types";

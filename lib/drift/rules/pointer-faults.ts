@@ -1,4 +1,4 @@
-import { unique } from "@/lib/collections";
+import { unique } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import { below, childOf, keysOf, valueAt } from "@/lib/kube/pointer";
 import { isSecret } from "./agent-view";

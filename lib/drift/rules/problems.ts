@@ -1,4 +1,4 @@
-import { present, unique } from "@/lib/collections";
+import { present, unique } from "@/lib/base/collections";
 import type { ComparePatch } from "@/lib/fleet/types";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";

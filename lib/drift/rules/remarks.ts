@@ -1,4 +1,4 @@
-import { present, someOf } from "@/lib/collections";
+import { present, someOf } from "@/lib/base/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isApplied } from "@/lib/fleet/progress";
 import { selects } from "@/lib/fleet/selector";

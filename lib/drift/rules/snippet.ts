@@ -1,4 +1,4 @@
-import { unique } from "@/lib/collections";
+import { unique } from "@/lib/base/collections";
 import type { ComparePatch, ModifiedResource } from "@/lib/fleet/types";
 import { isWithin } from "@/lib/fleet/version";
 import { isRecord } from "@/lib/kube/documents";

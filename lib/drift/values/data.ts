@@ -1,4 +1,4 @@
-import { counted, unique } from "@/lib/collections";
+import { counted, unique } from "@/lib/base/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { below, childOf } from "@/lib/kube/pointer";
 import { MASKS } from "@/lib/masking/mask";

@@ -1,4 +1,4 @@
-import { InputError } from "@/lib/errors";
+import { InputError } from "@/lib/base/errors";
 
 /** Its message gives the line and never quotes the text, which may hold a secret. */
 export class YamlError extends InputError {}

@@ -1,6 +1,4 @@
 import { expect, test } from "vitest";
-import { BUNDLE_DELETIONS, gitJobUser } from "@/lib/fleet/bundle-deletions";
-import { Fleet } from "@/lib/fleet/fleet";
 import {
   bundle,
   cluster,
@@ -12,7 +10,9 @@ import {
   ownedBy,
   plansIn,
   workload,
-} from "@/lib/pending/world.fixture";
+} from "@/lib/analysis/pending/world.fixture";
+import { BUNDLE_DELETIONS, gitJobUser } from "@/lib/fleet/bundle-deletions";
+import { Fleet } from "@/lib/fleet/fleet";
 import { headlineOf } from "../headline";
 import { upgradeCause } from "./staged";
 

@@ -1,10 +1,10 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
+import { lastValueOfEach } from "@/lib/base/memo";
 import { gitJobUser } from "@/lib/fleet/bundle-deletions";
 import { bundlesOfSource } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { type BundleDeployment, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fleet/types";
 import { idOf, isTerminating } from "@/lib/kube/object";
-import { lastValueOfEach } from "@/lib/memo";
 import type { Cause } from "../types";
 import { cause } from "./cause";
 

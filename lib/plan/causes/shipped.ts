@@ -1,4 +1,4 @@
-import { someOf } from "@/lib/collections";
+import { someOf } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import { described } from "../ledger";
 import type { Cause, Plan } from "../types";

@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import { type Fleet, sourceText } from "@/lib/fleet/fleet";
 import {
   labelValue,

@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import { CLAIMS, type Claim, CONFIG_MAPS, type ConfigMap, type Container, type Workload } from "@/lib/kube/resources";
 import { type Mount, mountsOf } from "../mounts";

@@ -14,7 +14,7 @@ import {
   release,
   storage,
   workload,
-} from "@/lib/pending/world.fixture";
+} from "@/lib/analysis/pending/world.fixture";
 import { headlineOf } from "../headline";
 
 describe("Longhorn's uninstall hook", () => {

@@ -1,4 +1,4 @@
-import { present, someOf } from "@/lib/collections";
+import { present, someOf } from "@/lib/base/collections";
 import { deleteEventsOf, parseManifest } from "@/lib/helm/manifest";
 import type { Hook, ReleaseRecord } from "@/lib/helm/release";
 import type { KubeObject } from "@/lib/kube/object";

@@ -1,4 +1,4 @@
-import { counted } from "@/lib/collections";
+import { counted } from "@/lib/base/collections";
 import { imageVersion, isWithin } from "@/lib/fleet/version";
 import { type KubeObject, resource } from "@/lib/kube/object";
 import { VOLUMES } from "@/lib/kube/resources";

@@ -1,4 +1,4 @@
-import { counted } from "@/lib/collections";
+import { counted } from "@/lib/base/collections";
 import { CRDS } from "@/lib/kube/resources";
 import { commandsOf } from "../workloads";
 import { packedCrds } from "./packed-crds";

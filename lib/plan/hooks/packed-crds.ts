@@ -1,5 +1,5 @@
 import { gunzipSync } from "node:zlib";
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import { parseManifest } from "@/lib/helm/manifest";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CONFIG_MAPS, CRDS } from "@/lib/kube/resources";

@@ -1,4 +1,4 @@
-import { unique } from "@/lib/collections";
+import { unique } from "@/lib/base/collections";
 import { type Binding, RBAC, type Role } from "../references/rights";
 import { podSpecOf } from "../workloads";
 import type { HookContext } from "./recipe";

@@ -9,7 +9,7 @@ import {
   release,
   storage,
   workload,
-} from "@/lib/pending/world.fixture";
+} from "@/lib/analysis/pending/world.fixture";
 import { ClusterIndex } from "../cluster-index";
 import { planRemoval } from "../removal";
 import { upgrade } from "../upgrade/upgrade.fixture";

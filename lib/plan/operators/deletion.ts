@@ -1,4 +1,4 @@
-import { groupBy, someOf } from "@/lib/collections";
+import { groupBy, someOf } from "@/lib/base/collections";
 import { FLEET_GROUP } from "@/lib/fleet/types";
 import { groupOf, idOf, isCustomResource, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";

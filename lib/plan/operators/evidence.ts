@@ -1,4 +1,4 @@
-import { someOf } from "@/lib/collections";
+import { someOf } from "@/lib/base/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";

@@ -1,4 +1,4 @@
-import { object, storage, workload } from "@/lib/pending/world.fixture";
+import { object, storage, workload } from "@/lib/analysis/pending/world.fixture";
 
 /** `type` is `group/Kind`. It is called `db`, in the namespace `shop`. */
 export function custom(type, spec = {}, metadata = {}, rest = {}) {

@@ -1,8 +1,8 @@
-import { groupBy, unique } from "@/lib/collections";
+import { groupBy, unique } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
 import { labelValue } from "@/lib/fleet/selector";
 import type { KubeObject, Labels } from "@/lib/kube/object";
 import type { Service, Workload } from "@/lib/kube/resources";
-import { oncePer } from "@/lib/memo";
 import type { ClusterIndex } from "../cluster-index";
 import { type ActiveWorkload, activeWorkloads, templateOf } from "../workloads";
 

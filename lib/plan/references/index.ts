@@ -1,7 +1,7 @@
+import { oncePer } from "@/lib/base/memo";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
 import { AUTOSCALERS, CLAIMS } from "@/lib/kube/resources";
-import { oncePer } from "@/lib/memo";
 import { STORAGE_CLASSES } from "../storage";
 import { isWorkloadKind } from "../workloads";
 import { fieldsAt, textIn, wholeOf } from "./fields";

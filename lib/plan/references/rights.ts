@@ -1,8 +1,8 @@
-import { groupBy, unique } from "@/lib/collections";
+import { groupBy, unique } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
 import { selects } from "@/lib/fleet/selector";
 import type { LabelSelector } from "@/lib/fleet/types";
 import { type Address, type KubeObject, resource } from "@/lib/kube/object";
-import { oncePer } from "@/lib/memo";
 import type { ClusterIndex } from "../cluster-index";
 
 /** What RBAC lets a ServiceAccount do. */

@@ -1,5 +1,14 @@
 import { expect, test } from "vitest";
-import { holdOn, hook, object, orphanPlan, outcomesOf, release, storage, workload } from "@/lib/pending/world.fixture";
+import {
+  holdOn,
+  hook,
+  object,
+  orphanPlan,
+  outcomesOf,
+  release,
+  storage,
+  workload,
+} from "@/lib/analysis/pending/world.fixture";
 import { inventoryProblem } from ".";
 
 const [claim] = storage("shop/data");

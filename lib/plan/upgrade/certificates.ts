@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { present, someOf, unique } from "@/lib/collections";
+import { present, someOf, unique } from "@/lib/base/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { kindKey, objectKey } from "@/lib/kube/object-keys";
 import { SECRETS, SERVICES } from "@/lib/kube/resources";

@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS, type Workload } from "@/lib/kube/resources";
 import { described } from "../ledger";

@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CONFIG_MAPS, type Container } from "@/lib/kube/resources";
 import { containersOf, imageName, podSpecOf } from "../workloads";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { object, release } from "@/lib/pending/world.fixture";
+import { object, release } from "@/lib/analysis/pending/world.fixture";
 import { upgrade } from "./upgrade.fixture";
 
 const app = (container = {}, spec = {}, pod = {}) =>

@@ -1,5 +1,5 @@
 import { quote } from "shell-quote";
-import { counted, present, someOf } from "@/lib/collections";
+import { counted, present, someOf } from "@/lib/base/collections";
 import type { ModifiedResource } from "@/lib/fleet/types";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import { isNestedTooDeep } from "@/lib/kube/documents";

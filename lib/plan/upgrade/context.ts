@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import { hooksOf } from "@/lib/helm/hooks";
 import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { KubeObject } from "@/lib/kube/object";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { storage } from "@/lib/pending/world.fixture";
+import { storage } from "@/lib/analysis/pending/world.fixture";
 import { custom, stateful } from "../operators/operators.fixture";
 import { upgrade } from "./upgrade.fixture";
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { groupBy, someOf } from "@/lib/collections";
+import { groupBy, someOf } from "@/lib/base/collections";
 import { LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { FLEET_GROUP } from "@/lib/fleet/types";
 import { groupOf, idOf, isCustomResource, type KubeObject } from "@/lib/kube/object";

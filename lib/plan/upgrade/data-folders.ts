@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { present, unique } from "@/lib/collections";
+import { present, unique } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import type { Container } from "@/lib/kube/resources";
 import { described } from "../ledger";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { hook, object, orphanPlan, release, storage, workload } from "@/lib/pending/world.fixture";
+import { hook, object, orphanPlan, release, storage, workload } from "@/lib/analysis/pending/world.fixture";
 import { upgrade } from "./upgrade.fixture";
 
 const env = (variables) => Object.entries(variables).map(([name, value]) => ({ name, value }));

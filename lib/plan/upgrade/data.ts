@@ -1,4 +1,4 @@
-import { present, someOf, unique } from "@/lib/collections";
+import { present, someOf, unique } from "@/lib/base/collections";
 import type { Container, Workload } from "@/lib/kube/resources";
 import { storeOfImage } from "../data-stores/images";
 import { described } from "../ledger";

@@ -1,4 +1,4 @@
-import { present, unique } from "@/lib/collections";
+import { present, unique } from "@/lib/base/collections";
 import { selects } from "@/lib/fleet/selector";
 import { groupOf, isA, type Kind, type KubeObject } from "@/lib/kube/object";
 import { kindKey, objectKey } from "@/lib/kube/object-keys";

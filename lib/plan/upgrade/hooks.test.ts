@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { hook, object, ownedBy, storage, workload } from "@/lib/pending/world.fixture";
+import { hook, object, ownedBy, storage, workload } from "@/lib/analysis/pending/world.fixture";
 import { deletionsBy } from "./commands";
 import { upgrade } from "./upgrade.fixture";
 

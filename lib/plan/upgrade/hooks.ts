@@ -1,4 +1,4 @@
-import { present, someOf, unique } from "@/lib/collections";
+import { present, someOf, unique } from "@/lib/base/collections";
 import { hooksOf, type ReleaseHook } from "@/lib/helm/hooks";
 import type { Hook } from "@/lib/helm/release";
 import { isA, type KubeObject } from "@/lib/kube/object";

@@ -1,4 +1,4 @@
-import { present, unique } from "@/lib/collections";
+import { present, unique } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import { containersOf } from "../workloads";
 import { wordsOf } from "./commands";

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { parse } from "shell-quote";
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import type { LabelSelector } from "@/lib/fleet/types";
 
 /** What one `kubectl delete` asks for, of one kind. It has a name or a selector. */

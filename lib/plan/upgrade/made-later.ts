@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import { isA, isCustomResource, type KubeObject } from "@/lib/kube/object";
 import { kindKey, objectKey, refKey } from "@/lib/kube/object-keys";
 import { SECRETS, VOLUMES } from "@/lib/kube/resources";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { present, someOf, unique } from "@/lib/collections";
+import { present, someOf, unique } from "@/lib/base/collections";
 import { selects } from "@/lib/fleet/selector";
 import type { LabelSelector } from "@/lib/fleet/types";
 import { isA, type KubeObject, resource } from "@/lib/kube/object";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { crd, hook, mounting, object, ownedBy, release, storage, workload } from "@/lib/pending/world.fixture";
+import { crd, hook, mounting, object, ownedBy, release, storage, workload } from "@/lib/analysis/pending/world.fixture";
 import { headlineOf } from "../headline";
 import { upgrade } from "./upgrade.fixture";
 

@@ -1,4 +1,4 @@
-import { counted, present } from "@/lib/collections";
+import { counted, present } from "@/lib/base/collections";
 import type { DeploymentOptions, ModifiedResource } from "@/lib/fleet/types";
 import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { Rendered } from "@/lib/helm/rendering";

@@ -1,4 +1,4 @@
-import { counted, present } from "@/lib/collections";
+import { counted, present } from "@/lib/base/collections";
 import { selects } from "@/lib/fleet/selector";
 import type { LabelSelector } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { crd, object, ownedBy, workload } from "@/lib/pending/world.fixture";
+import { crd, object, ownedBy, workload } from "@/lib/analysis/pending/world.fixture";
 import { upgrade } from "./upgrade.fixture";
 
 const of = (apiVersion, kind, id, rest) => ({ ...object(kind, id, rest), apiVersion });

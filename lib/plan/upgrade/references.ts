@@ -1,8 +1,8 @@
-import { counted, groupBy, present, someOf, unique } from "@/lib/collections";
+import { counted, groupBy, present, someOf, unique } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
 import { addressText, isA, type KubeObject } from "@/lib/kube/object";
 import { kindKey, objectKey, refKey } from "@/lib/kube/object-keys";
 import { SERVICES } from "@/lib/kube/resources";
-import { oncePer } from "@/lib/memo";
 import type { ClusterIndex } from "../cluster-index";
 import { described } from "../ledger";
 import { referencesOf } from "../references";

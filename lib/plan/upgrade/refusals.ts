@@ -1,4 +1,4 @@
-import { present, someOf } from "@/lib/collections";
+import { present, someOf } from "@/lib/base/collections";
 import { groupOf, isA, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { bytesOf } from "@/lib/kube/quantity";

@@ -1,4 +1,4 @@
-import { present } from "@/lib/collections";
+import { present } from "@/lib/base/collections";
 import { isKeptAtUpgrade } from "@/lib/helm/manifest";
 import type { KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { counted, present, someOf, unique } from "@/lib/collections";
+import { counted, present, someOf, unique } from "@/lib/base/collections";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { described } from "../ledger";

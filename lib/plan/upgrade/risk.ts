@@ -1,4 +1,4 @@
-import { present, someOf, worstOf } from "@/lib/collections";
+import { present, someOf, worstOf } from "@/lib/base/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, SERVICES, VOLUMES } from "@/lib/kube/resources";

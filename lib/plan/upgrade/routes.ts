@@ -1,4 +1,4 @@
-import { someOf, unique } from "@/lib/collections";
+import { someOf, unique } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
 import { described } from "../ledger";

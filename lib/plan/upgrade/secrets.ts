@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { groupBy, present, someOf, unique } from "@/lib/collections";
+import { groupBy, present, someOf, unique } from "@/lib/base/collections";
 import { isA } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { soundsLikeCredential } from "@/lib/masking/credential-names";

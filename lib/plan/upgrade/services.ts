@@ -1,4 +1,4 @@
-import { counted, present, someOf, unique } from "@/lib/collections";
+import { counted, present, someOf, unique } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { SERVICES, type Service, type ServicePort } from "@/lib/kube/resources";

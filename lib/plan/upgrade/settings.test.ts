@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { object, release, storage, workload } from "@/lib/analysis/pending/world.fixture";
 import { decodeRevisions } from "@/lib/helm/release";
-import { object, release, storage, workload } from "@/lib/pending/world.fixture";
 import { baselineOf } from "./baseline";
 import { upgrade } from "./upgrade.fixture";
 

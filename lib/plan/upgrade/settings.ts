@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { present, someOf } from "@/lib/collections";
+import { present, someOf } from "@/lib/base/collections";
 import type { Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import { isA, type KubeObject } from "@/lib/kube/object";

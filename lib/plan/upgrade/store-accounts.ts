@@ -1,4 +1,4 @@
-import { someOf } from "@/lib/collections";
+import { someOf } from "@/lib/base/collections";
 import { storeOfImage } from "../data-stores/images";
 import { STORES } from "../data-stores/table";
 import { described } from "../ledger";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { object, release, workload } from "@/lib/analysis/pending/world.fixture";
 import { decodeRecord } from "@/lib/helm/release";
-import { object, release, workload } from "@/lib/pending/world.fixture";
 import { upgrade } from "./upgrade.fixture";
 
 const CLAIM = { persistentVolumeClaim: { claimName: "data" } };

@@ -1,4 +1,4 @@
-import { groupBy, present } from "@/lib/collections";
+import { groupBy, present } from "@/lib/base/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, type Claim } from "@/lib/kube/resources";

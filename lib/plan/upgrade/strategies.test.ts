@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { release, workload } from "@/lib/pending/world.fixture";
+import { release, workload } from "@/lib/analysis/pending/world.fixture";
 import { upgrade } from "./upgrade.fixture";
 
 const app = (strategy) => workload("Deployment", "shop/app", {}, { strategy });

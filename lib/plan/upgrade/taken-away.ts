@@ -1,4 +1,4 @@
-import { present, someOf } from "@/lib/collections";
+import { present, someOf } from "@/lib/base/collections";
 import { addressText, isA, type KubeObject } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
 import { CONFIG_MAPS, SECRETS, SERVICES, type Service } from "@/lib/kube/resources";

@@ -1,5 +1,5 @@
+import { outcomesOf, release } from "@/lib/analysis/pending/world.fixture";
 import { decodeRevisions } from "@/lib/helm/release";
-import { outcomesOf, release } from "@/lib/pending/world.fixture";
 import { ClusterIndex } from "../cluster-index";
 import { baselineOf } from "./baseline";
 import { releaseAlone } from "./context";

@@ -1,6 +1,6 @@
 import { generate } from "selfsigned";
 import { expect, test } from "vitest";
-import { bundle } from "@/lib/pending/world.fixture";
+import { bundle } from "@/lib/analysis/pending/world.fixture";
 import { among, deployment, fetchChart, LOGIN, outcomeOf, PRIVATE, registryWith, secret } from "./fetch.fixture";
 import { fetchFiles } from "./index";
 

@@ -1,7 +1,7 @@
+import type { Source } from "@/lib/cluster/source";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment, type DeploymentOptions, LABEL } from "@/lib/fleet/types";
 import { SECRETS } from "@/lib/kube/resources";
 import { MASKS } from "@/lib/masking/mask";
-import type { Source } from "@/lib/store/source";
 import type { Access } from "./http";
 import { FetchError } from "./limits";
 

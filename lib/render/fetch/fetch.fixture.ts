@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { object } from "@/lib/pending/world.fixture";
+import { object } from "@/lib/analysis/pending/world.fixture";
 import { startRegistry } from "@/sandbox/registry";
 import { fetchFiles } from "./index";
 

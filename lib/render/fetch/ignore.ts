@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { RE2JS } from "re2js";
-import { sum } from "@/lib/collections";
+import { sum } from "@/lib/base/collections";
 import { FetchError, LIMITS } from "./limits";
 
 const NAME = ".fleetignore";

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
-import { sum } from "@/lib/collections";
+import { sum } from "@/lib/base/collections";
+import type { Source } from "@/lib/cluster/source";
 import type { BundleDeployment, BundleFile, DeploymentOptions } from "@/lib/fleet/types";
 import { KubeError } from "@/lib/kube/errors";
-import type { Source } from "@/lib/store/source";
 import { chartName, type Download, downloadChart } from "./chart";
 import { chartAccess, requireUnmasked, storageAccess } from "./credentials";
 import { sha256 } from "./digest";

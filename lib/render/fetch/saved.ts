@@ -1,5 +1,6 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
+import type { Source } from "@/lib/cluster/source";
 import {
   type BundleDeployment,
   type BundleFile,
@@ -7,7 +8,6 @@ import {
   type Content,
   type DeploymentOptions,
 } from "@/lib/fleet/types";
-import type { Source } from "@/lib/store/source";
 import { chartFolder, chartName, type Download } from "./chart";
 import { sha256 } from "./digest";
 import { FetchError, LIMITS, MIB } from "./limits";

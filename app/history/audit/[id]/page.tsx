@@ -1,4 +1,4 @@
-import { EntryScreen } from "@/components/audit/entry-screen";
+import { EntryScreen } from "@/components/history/audit/entry-screen";
 
 export const metadata = { title: "Audit entry" };
 

@@ -1,5 +1,5 @@
+import { GATED_LABEL } from "@/lib/admission/gate/manifests";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, CLUSTERS, FLEET_GROUP } from "@/lib/fleet/types";
-import { GATED_LABEL } from "@/lib/gate/manifests";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { registerCluster } from "@/sandbox/fleet/register";
 import { ensure, ensureNamespace, remove } from "@/sandbox/kubernetes/objects";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@/lib/errors";
+import { messageOf } from "@/lib/base/errors";
 
 /** Fleet and Kubernetes' controllers back off further with each outage, so this is far longer than any step takes. */
 const PATIENCE_MS = 360_000;

@@ -4,7 +4,7 @@ import { Transform } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listen } from "@/lib/listen";
+import { listen } from "@/lib/base/listen";
 import { signal } from "./stall";
 
 /**

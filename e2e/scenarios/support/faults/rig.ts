@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { certificateFile, fillFolder } from "@/lib/admission/webhook/certificate";
+import { listen } from "@/lib/base/listen";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { CRDS, LEASES, SECRETS } from "@/lib/kube/resources";
-import { listen } from "@/lib/listen";
-import { certificateFile, fillFolder } from "@/lib/webhook/certificate";
 import { startSandbox } from "@/sandbox";
 import { run } from "@/sandbox/system/child";
 import { BIN } from "../../../browser/support/holdfast";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
-import { listen } from "@/lib/listen";
+import { listen } from "@/lib/base/listen";
 
 /** What a Service does for pods: each connection goes to the next port that listens. */
 export async function startService(ports) {

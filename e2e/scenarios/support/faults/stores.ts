@@ -1,4 +1,4 @@
-import { APPROVALS } from "@/lib/guard/records";
+import { APPROVALS } from "@/lib/holds/guard-records";
 import { ATTEMPTS, DECISIONS, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { GUARDED } from "./rig";
 

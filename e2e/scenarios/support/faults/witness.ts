@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { groupBy, present } from "@/lib/collections";
+import { groupBy, present } from "@/lib/base/collections";
 import { watchHistory } from "./history";
 import { persistently } from "./patience";
 import { signal } from "./stall";

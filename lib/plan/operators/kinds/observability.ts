@@ -1,4 +1,4 @@
-import { sum } from "@/lib/collections";
+import { sum } from "@/lib/base/collections";
 import { STORES } from "../../data-stores/table";
 import { hasLabels, kinds, labelled, unless, when } from "../conditions";
 import { changed, itemRemoved, scaledDownDeletingClaims, scaledToZero, storageChanged, wasSet } from "../edit-rules";

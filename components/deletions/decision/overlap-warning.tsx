@@ -1,0 +1,22 @@
+import { TriangleAlert } from "lucide-react";
+import { Callout } from "@/components/ui/callout";
+import { CappedList } from "@/components/ui/capped-list";
+import type { DeletionItem } from "@/lib/server/views/fleet";
+import { type Deed, overlapTexts } from "./overlaps";
+
+const TITLES: Record<Deed, string> = {
+  going: "Sparing another release does not save what both take",
+  spared: "Another pending release takes some of the same objects",
+};
+
+export function OverlapWarning({ items, deed }: { items: DeletionItem[]; deed: Deed }) {
+  const texts = overlapTexts(items, deed);
+  if (texts.length === 0) return null;
+  return (
+    <Callout tone="danger" icon={TriangleAlert} title={TITLES[deed]}>
+      <CappedList values={texts} most={2} className="space-y-1">
+        {(text) => <li key={text}>{text}</li>}
+      </CappedList>
+    </Callout>
+  );
+}

@@ -1,0 +1,19 @@
+import { CappedList } from "@/components/ui/capped-list";
+import { sentence } from "@/components/ui/text/format";
+import { type Coverage, nameItems } from "./coverage";
+
+/** Why a verdict is unavailable, or which of the selected items it leaves out. */
+export function Skipped({ coverage: { items, skipped } }: { coverage: Coverage }) {
+  if (items.length === 0 && skipped.length === 0) return <p>Select a cluster and a release first.</p>;
+  if (skipped.length === 0) return null;
+  return (
+    <CappedList values={skipped} most={2} className="space-y-0.5 wrap-anywhere">
+      {(group) => (
+        <li key={group.reason}>
+          {items.length > 0 ? `Leaves out ${nameItems(group.items)}: ` : "Unavailable: "}
+          {sentence(group.reason)}
+        </li>
+      )}
+    </CappedList>
+  );
+}

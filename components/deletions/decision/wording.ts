@@ -1,0 +1,34 @@
+import { Ban, LifeBuoy, type LucideIcon, Pin } from "lucide-react";
+import type { Subject } from "@/components/ui/status/subject";
+import { capitalise, count } from "@/components/ui/text/format";
+import type { Verdict } from "@/lib/server/views/fleet";
+
+export const DONE: Record<Verdict, string> = {
+  block: "Blocked",
+  approve: "Approved",
+  keep: "Keep chosen",
+  rescue: "Rescue chosen",
+  "record-rescue": "Rescue recorded",
+};
+
+export function wordsOf(verdict: Verdict, subject: Subject): { noun: string; effect: string; icon: LucideIcon } {
+  const { noun, block, approve } = subject;
+  return {
+    block: { noun, ...block, icon: Ban },
+    approve: { noun, ...approve },
+    keep: { noun: "release", effect: "Fleet lets go, the workload stays.", icon: Pin },
+    rescue: { noun: "release", effect: "Stops the agent from deleting it.", icon: LifeBuoy },
+    "record-rescue": {
+      noun: "rescue",
+      effect: "Fleet lets go, on your word that you ran the rescue.",
+      icon: LifeBuoy,
+    },
+  }[verdict];
+}
+
+export function actionLabel(verdict: Verdict, items: unknown[], subject: Subject): string {
+  const verb = verdict === "record-rescue" ? "Record" : capitalise(verdict);
+  const { noun } = wordsOf(verdict, subject);
+  if (items.length > 0) return `${verb} ${count(items.length, noun)}`;
+  return verdict === "record-rescue" ? "Record a rescue" : verb;
+}

@@ -1,0 +1,83 @@
+import { ListChecks } from "lucide-react";
+import { memo, type ReactNode, useDeferredValue } from "react";
+import { Button } from "@/components/ui/button";
+import { Placeholder } from "@/components/ui/placeholder";
+import { formatNumber } from "@/components/ui/text/format";
+import { Changes } from "@/components/upgrades/detail/changes";
+import { ChartMoves } from "@/components/upgrades/detail/chart-moves";
+import type { DeletionDetail, DeletionItem } from "@/lib/server/views/fleet";
+import { DecisionPanel } from "../decision/decision-panel";
+import { OverlapWarning } from "../decision/overlap-warning";
+import type { Selection } from "../selection/use-selection";
+import { BlastPanels } from "./blast-panels";
+import { Headline } from "./headline";
+import { ItemsPanel } from "./items-panel";
+import { Remedy } from "./remedy";
+
+interface Props {
+  deletion: DeletionDetail;
+  selection: Selection;
+  /** Above and below the plan. */
+  before: ReactNode;
+  after: ReactNode;
+}
+
+export function DeletionView({ deletion, selection, before, after }: Props) {
+  // Planning for hundreds of clusters takes long enough to make a checkbox lag.
+  const shown = useDeferredValue(selection.items);
+  return (
+    <>
+      <div className="grid grid-cols-1 items-start gap-x-5 gap-y-4 lg:grid-cols-[minmax(0,1fr)_19rem] lg:grid-rows-[auto_1fr]">
+        <div className="space-y-1.5">
+          <Headline deletion={deletion} as="h1" />
+          <SharedMessage items={deletion.items} />
+          <ChartMoves items={shown} />
+          <Remedy deletion={deletion} />
+        </div>
+        <div className="lg:sticky lg:top-4 lg:row-span-2 lg:max-h-[calc(100dvh-2rem)] lg:overflow-y-auto">
+          <DecisionPanel all={deletion.items} selection={selection} />
+        </div>
+        <div className="space-y-4">
+          {before}
+          {shown.length > 0 ? (
+            <Selected items={shown} total={deletion.items.length} />
+          ) : (
+            <>
+              <div className="card">
+                <Placeholder icon={ListChecks} title="Nothing is selected">
+                  <Button onClick={selection.selectAll}>Select everything</Button>
+                </Placeholder>
+              </div>
+              <ItemsPanel items={deletion.items} />
+            </>
+          )}
+          {after}
+        </div>
+      </div>
+      <Changes items={shown} />
+    </>
+  );
+}
+
+/** Such as that the bundle is paused. Messages that differ are only in their rows. */
+function SharedMessage({ items }: { items: DeletionItem[] }) {
+  const message = items[0]?.message;
+  if (!message || items.some((item) => item.message !== message)) return null;
+  return <p className="max-w-3xl font-medium wrap-anywhere">{message}</p>;
+}
+
+const Selected = memo(function Selected({ items, total }: { items: DeletionItem[]; total: number }) {
+  const partial = items.length < total && (
+    <strong className="font-semibold text-ink">
+      Only the {formatNumber(items.length)} of {formatNumber(total)} selected
+    </strong>
+  );
+  return (
+    <>
+      {partial && <OverlapWarning items={items} deed="going" />}
+      <BlastPanels items={items} aside={partial}>
+        <ItemsPanel items={items} />
+      </BlastPanels>
+    </>
+  );
+});

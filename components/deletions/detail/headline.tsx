@@ -1,0 +1,44 @@
+import { Badge } from "@/components/ui/badge";
+import { Names } from "@/components/ui/names";
+import { RISK_LOOKS } from "@/components/ui/status/looks";
+import { PendingBadges } from "@/components/ui/status/state-badges";
+import { useSubject } from "@/components/ui/status/subject";
+import { clusterName, sentence } from "@/components/ui/text/format";
+import { Time } from "@/components/ui/time";
+import type { DeletionSummary } from "@/lib/server/views/fleet";
+import { unnamedReleases } from "../plan/unnamed-releases";
+
+export function Headline({ deletion, as: Heading }: { deletion: DeletionSummary; as: "h1" | "h2" }) {
+  const { headline, risk, since, cause, clusters, releases } = deletion;
+  const { notHeld } = useSubject();
+  return (
+    <div className="min-w-0 space-y-1.5 wrap-anywhere">
+      <div className="flex flex-wrap items-center gap-2 text-xs text-muted">
+        <PendingBadges deletion={deletion} notHeld={notHeld} />
+        <Badge {...RISK_LOOKS[risk]} />
+        {since && (
+          <span>
+            Began <Time at={since} />
+          </span>
+        )}
+      </div>
+      <Heading className="text-2xl font-semibold tracking-tight sm:text-3xl">{headline}</Heading>
+      <p className="text-[0.9375rem]">
+        On{" "}
+        <span className="font-medium">
+          <Names names={clusters.map(clusterName)} most={5} />
+        </span>
+        {unnamedReleases(deletion).length > 0 && (
+          <>
+            , for the releases{" "}
+            <span className="font-medium">
+              <Names names={releases} most={5} />
+            </span>
+          </>
+        )}
+        .
+      </p>
+      <p className="max-w-3xl text-muted">{sentence(cause)}</p>
+    </div>
+  );
+}

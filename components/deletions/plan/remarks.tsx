@@ -1,0 +1,31 @@
+import { CircleHelp } from "lucide-react";
+import { Callout } from "@/components/ui/callout";
+import { CappedList } from "@/components/ui/capped-list";
+import { count, listClusters, listSome } from "@/components/ui/text/format";
+import type { Blast, Shared } from "./blast";
+
+export const placeOf = ({ releases, clusters }: Shared<unknown>) =>
+  `${listSome(releases)} on ${listClusters(clusters)}`;
+
+export function Remarks({ remarks }: { remarks: Shared<string>[] }) {
+  return (
+    <CappedList values={remarks} most={4} className="space-y-1 wrap-anywhere">
+      {(remark) => (
+        <li key={remark.id}>
+          {remark.value} <span className="text-muted">({placeOf(remark)})</span>
+        </li>
+      )}
+    </CappedList>
+  );
+}
+
+export function Unknowns({ blast }: { blast: Blast }) {
+  if (!blast.incomplete) return null;
+  const objects = blast.impact.outcomes.unknown;
+  return (
+    <Callout tone="unknown" icon={CircleHelp} title="Part of this is unknown, so more may be lost than is shown">
+      <Remarks remarks={blast.unknowns} />
+      {objects > 0 && <p>The outcome of {count(objects, "object")} is unknown.</p>}
+    </Callout>
+  );
+}

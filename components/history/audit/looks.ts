@@ -1,0 +1,29 @@
+import { FileMinus, FilePen, FilePlus } from "lucide-react";
+import { HISTORY_LOOKS, historyLook } from "@/components/ui/status/looks";
+import { userName } from "@/components/ui/text/format";
+import type { Look } from "@/components/ui/tone";
+import type { AuditRow, AuditSubject } from "@/lib/reporting/audit/types";
+
+export const EVENT_LOOKS: Record<string, Look> = {
+  ...HISTORY_LOOKS,
+  "policy-created": { label: "Policy created", tone: "info", icon: FilePlus },
+  "policy-changed": { label: "Policy changed", tone: "info", icon: FilePen },
+  "policy-deleted": { label: "Policy deleted", tone: "warning", icon: FileMinus },
+};
+
+export const eventLook = (row: AuditRow) => historyLook(row, EVENT_LOOKS);
+
+export const SUBJECT_LOOKS: Record<AuditSubject, { label: string }> = {
+  deletion: { label: "Deletion" },
+  upgrade: { label: "Upgrade" },
+  guard: { label: "Guard" },
+  policy: { label: "Policy" },
+};
+
+export const subjectOf = ({ about, isInstall }: Pick<AuditRow, "about" | "isInstall">) =>
+  isInstall ? "Install" : SUBJECT_LOOKS[about].label;
+
+export const actorOf = ({ by, about }: AuditRow) => (by ? userName(by) : about === "policy" ? "Unknown" : "Holdfast");
+
+/** As the exports have it, so that an entry can be found there. */
+export const utcTime = (at: string) => `${at.slice(0, 10)} ${at.slice(11, 19)} UTC`;

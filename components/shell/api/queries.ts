@@ -1,0 +1,38 @@
+import { keepPreviousData, type UseQueryOptions, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import type { SessionView } from "@/lib/server/views/access";
+import type { DeletionDetail, List, Status } from "@/lib/server/views/fleet";
+import { request } from "./request";
+
+/** A stream can die without an error, and only a failed request then shows that the server is gone. */
+const STATUS_POLL_MS = 15_000;
+
+/** A request ends with the page that made it, so that a slow one does not keep a connection from the next page. */
+export const get = <Answer>(path: string) => ({
+  queryKey: [path],
+  queryFn: ({ signal }: { signal: AbortSignal }) => request<Answer>(path, { signal }),
+});
+
+/** A query without data forgets its error at each refetch, which would make the message blink as the fleet changes. */
+export function useSteadyQuery<Answer>(options: UseQueryOptions<Answer>) {
+  const { data, error, errorUpdatedAt, dataUpdatedAt, isPlaceholderData, refetch } = useQuery(options);
+  const [last, setLast] = useState(error);
+  if (error && error !== last) setLast(error);
+  const hasFailed = errorUpdatedAt > dataUpdatedAt;
+  return {
+    data: hasFailed && isPlaceholderData ? undefined : data,
+    error: error ?? (hasFailed ? last : null),
+    isPlaceholderData,
+    refetch,
+  };
+}
+
+export const useStatus = () => useQuery({ ...get<Status>("/status"), refetchInterval: STATUS_POLL_MS });
+
+export const useSession = () => useQuery(get<SessionView>("/session"));
+
+export const useList = <Row, Answer extends List<Row> = List<Row>>(path: string) =>
+  useQuery({ ...get<Answer>(path), placeholderData: keepPreviousData });
+
+/** A pending deletion or upgrade. */
+export const usePending = (path: string) => useSteadyQuery(get<DeletionDetail>(path));

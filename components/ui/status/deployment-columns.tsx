@@ -1,0 +1,49 @@
+import { urls } from "@/components/shell/navigation/urls";
+import { type BundleRow, DEPLOYMENT_STATES } from "@/lib/server/views/fleet";
+import { Badge } from "../badge";
+import { Link } from "../link";
+import type { Column, Filter } from "../list/types";
+import { ReadyMeter } from "../ready-meter";
+import { deploymentLook } from "./looks";
+
+/** What a bundle and a cluster have in common. */
+type Deployed = Pick<BundleRow, "id" | "name" | "state" | "ready" | "deployments" | "deletions">;
+
+export const STATE_FILTER = {
+  param: "state",
+  label: "State",
+  options: DEPLOYMENT_STATES.map((state) => ({ value: state, label: state })),
+} satisfies Filter;
+
+export const STATE_COLUMN: Column<Deployed> = {
+  heading: "State",
+  className: "w-40",
+  cell: (row) => <Badge {...deploymentLook(row.state)} />,
+};
+
+export const READY_COLUMN: Column<Deployed> = {
+  heading: "Deployments ready",
+  className: "w-44",
+  cell: (row) => <ReadyMeter ready={row.ready} deployments={row.deployments} />,
+};
+
+export const driftColumn = (param: "bundle" | "cluster"): Column<Deployed> => ({
+  heading: "Drift",
+  className: "whitespace-nowrap",
+  cell: ({ id, name }) => (
+    <Link className="link" href={urls.drift({ [param]: id })}>
+      See drift<span className="sr-only"> of {name}</span>
+    </Link>
+  ),
+});
+
+export const DELETIONS_COLUMN: Column<Deployed> = {
+  heading: "Deletions",
+  className: "whitespace-nowrap",
+  cell: ({ name, deletions: [first, ...others] }) =>
+    first && (
+      <Link className="link" href={others.length > 0 ? urls.deletions({ q: name }) : urls.deletion(first)}>
+        {others.length + 1} pending<span className="sr-only"> for {name}</span>
+      </Link>
+    ),
+};

@@ -1,0 +1,59 @@
+import { type LucideIcon, Rocket, Trash2 } from "lucide-react";
+import { createContext, useContext } from "react";
+import { type Params, urls } from "@/components/shell/navigation/urls";
+
+/** Deletions and upgrades share their pages, and differ in these words. */
+export interface Subject {
+  noun: string;
+  url: (id: string) => string;
+  listUrl: (params?: Params) => string;
+  notHeld: string;
+  /** Why it is no longer pending. */
+  ended: string;
+  block: { effect: string };
+  approve: { effect: string; icon: LucideIcon; describe: (what: string) => string };
+}
+
+export const DELETION: Subject = {
+  noun: "deletion",
+  url: urls.deletion,
+  listUrl: urls.deletions,
+  notHeld: "Not held: the agent can uninstall at any moment",
+  ended: "No decision on it can be found now. It has ended by itself, or its cluster or guard can no longer be read.",
+  block: { effect: "Nothing is deleted. A held deployment is paused, so its drift is not corrected." },
+  approve: {
+    effect: "Holdfast completes the deletion.",
+    icon: Trash2,
+    describe: (what) => `This deletes ${what}. It cannot be undone.`,
+  },
+};
+
+export const GUARDED: Subject = {
+  ...DELETION,
+  block: { effect: "Nothing is deleted. The guard goes on refusing it." },
+  approve: { ...DELETION.approve, effect: "The guard lets it through, and Holdfast completes it." },
+};
+
+export const UPGRADE: Subject = {
+  noun: "upgrade",
+  url: urls.upgrade,
+  listUrl: urls.upgrades,
+  notHeld: "Not held: it rolls out when its pause or wait ends",
+  ended: "No decision on it is stored. It was rolled out, reverted, or replaced by a newer version.",
+  block: { effect: "The present version stays. A held deployment is paused, so its drift is not corrected." },
+  approve: {
+    effect: "Fleet rolls out the new version.",
+    icon: Rocket,
+    describe: (what) => `This rolls out the new version of ${what}. A rollback does not bring back lost data.`,
+  },
+};
+
+export const INSTALL: Subject = {
+  ...UPGRADE,
+  noun: "install",
+  block: { effect: "Nothing is installed." },
+  approve: { effect: "Fleet installs it.", icon: Rocket, describe: (what) => `This installs ${what}.` },
+};
+
+export const SubjectContext = createContext(DELETION);
+export const useSubject = () => useContext(SubjectContext);

@@ -1,0 +1,42 @@
+import { Command } from "@/components/ui/command";
+import { PagedTable } from "@/components/ui/list/paged-table";
+import type { Column } from "@/components/ui/list/types";
+import { Panel } from "@/components/ui/panel";
+import { clusterName } from "@/components/ui/text/format";
+import { TwoLines } from "@/components/ui/two-lines";
+import type { UnprotectedRelease } from "@/lib/server/views/upgrades";
+
+const TITLE = "Unprotected releases";
+const COLUMNS: Column<UnprotectedRelease>[] = [
+  {
+    heading: "Release",
+    className: "font-medium",
+    cell: (row) => <TwoLines below={row.bundle}>{row.release}</TwoLines>,
+  },
+  { heading: "Cluster", className: "whitespace-nowrap", cell: (row) => clusterName(row.cluster) },
+  { heading: "Why", className: "w-1/2 min-w-56 text-muted", cell: (row) => row.reason },
+];
+
+export function Protection({ unprotected, complete }: { unprotected: UnprotectedRelease[]; complete: boolean }) {
+  const rows = unprotected.map((row) => ({ ...row, id: `${row.cluster} ${row.bundle} ${row.release}` }));
+  return (
+    <>
+      <Panel title={TITLE} aside="Neither the gate nor a deployed keepResources protects these">
+        {rows.length > 0 ? (
+          <PagedTable label={TITLE} columns={COLUMNS} rows={rows} />
+        ) : (
+          <p className="px-4 py-3 text-muted">{complete ? "None." : "None in what could be read."}</p>
+        )}
+      </Panel>
+      <Panel title="Hold the agents too">
+        <div className="max-w-3xl space-y-2 px-4 py-3">
+          <p>
+            A new agent can uninstall a release by itself, which leaves the gate nothing to refuse. Install the gate
+            with this flag added, and each cluster's agent upgrade waits until its plan is clean or approved.
+          </p>
+          <Command label="Command to hold agent upgrades" text="holdfast gate install --url GATE_URL --hold-agents" />
+        </div>
+      </Panel>
+    </>
+  );
+}

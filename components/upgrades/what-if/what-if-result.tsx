@@ -1,0 +1,43 @@
+import { RefreshCw } from "lucide-react";
+import { useEffect, useRef } from "react";
+import { Callout } from "@/components/ui/callout";
+import { Names } from "@/components/ui/names";
+import { clusterName } from "@/components/ui/text/format";
+import { Time } from "@/components/ui/time";
+import type { WhatIfReport } from "@/lib/server/views/upgrades";
+import { PlansView } from "../forecast/plans-view";
+import { Verdict } from "../forecast/verdict";
+
+export function WhatIfResult({ report, at, stale }: { report: WhatIfReport; at: number; stale: boolean }) {
+  const top = useRef<HTMLDivElement>(null);
+  // Under a few editors, the answer would arrive out of sight.
+  useEffect(() => {
+    top.current?.scrollIntoView({ block: "nearest" });
+  }, []);
+  const installs = report.installs.map(({ bundle, cluster }) => `${bundle} on ${clusterName(cluster)}`);
+  return (
+    <>
+      {stale && (
+        <Callout role="alert" tone="warning" icon={RefreshCw} title="Stale: the changes were edited after this result">
+          <p>It says nothing about them as they are now. Try them again.</p>
+        </Callout>
+      )}
+      <div data-stale={stale} className="space-y-4 data-[stale=true]:grayscale">
+        <div ref={top} className="scroll-my-4">
+          <Verdict report={report}>
+            <p className="text-muted">
+              Tried <Time at={new Date(at).toISOString()} />, and nothing was changed. What is already pending is left
+              out.
+            </p>
+            {installs.length > 0 && (
+              <p className="wrap-anywhere">
+                <span className="font-medium">Would be installed:</span> <Names names={installs} most={5} />
+              </p>
+            )}
+          </Verdict>
+        </div>
+        <PlansView plans={report.plans} />
+      </div>
+    </>
+  );
+}

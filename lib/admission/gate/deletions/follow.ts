@@ -1,0 +1,67 @@
+import { execute } from "@/lib/admission/executor";
+import type { Job } from "@/lib/admission/scheduler";
+import { isRegistered, recordsIn, watchedHolds } from "@/lib/cluster/gate-records";
+import { isTargeted } from "@/lib/fleet/targeting";
+import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import type { Sight } from "@/lib/holds/facts";
+import { currentCause, heldObject, isForDeployment, lookAt } from "@/lib/holds/lookups";
+import { HELD_LABEL, HOLDS, type Hold, isOpen } from "@/lib/holds/records";
+import { isCauseSettled } from "@/lib/holds/waiting";
+import { isGoing, type KubeObject } from "@/lib/kube/object";
+import { CRDS } from "@/lib/kube/resources";
+import type { GateContext } from "../context";
+import { gateSite } from "../effects";
+import { isTargetedNow } from "../fresh";
+
+/** Silence never ends a hold: the Bundle must have come back, or Fleet must have written the deployment again. */
+async function isWantedAgain({ client, source }: GateContext, { status }: Hold, deployment: BundleDeployment) {
+  if (!status.seenUntargeted && !status.paused) return false;
+  if (
+    !status.seenUntargeted &&
+    (await client.get(BUNDLE_DEPLOYMENTS, deployment.metadata)).metadata.labels?.[HELD_LABEL]
+  )
+    return false;
+  return isTargetedNow(client, source.fleet(), deployment);
+}
+
+async function sightOfDeployment(context: GateContext, hold: Hold, deployment: BundleDeployment): Promise<Sight> {
+  const fleet = context.source.fleet();
+  const { status } = hold;
+  const targeted = isTargeted(fleet, deployment);
+  if (targeted && (await isWantedAgain(context, hold, deployment)))
+    return { is: "withdrawn", text: "Its bundle targets the cluster again" };
+  const isSettled = isCauseSettled(status, Date.now()) || (targeted && status.seenUntargeted);
+  const isPaused = Boolean(deployment.spec?.paused && deployment.metadata.labels?.[HELD_LABEL]);
+  return {
+    is: "waiting",
+    cause: isSettled ? undefined : currentCause(fleet, hold, deployment),
+    deployment: { isTargeted: targeted, isPaused },
+  };
+}
+
+/** The watch serves for as long as it shows the object standing, and no request is on its way. It has no CRDs. */
+async function sightOf(context: GateContext, hold: Hold, watched: KubeObject | undefined): Promise<Sight | undefined> {
+  const { target } = hold.spec;
+  const mustRead = isGoing(target, watched) || target.kind === CRDS.kind || hold.status.phase === "Begun";
+  const live = mustRead ? await context.client.find(target, target) : watched;
+  if (isGoing(target, live)) return { is: "through" };
+  if (!watched) return undefined;
+  const cause = () => (hold.status.cause ? undefined : currentCause(context.source.fleet(), hold, watched));
+  const sight: Sight = isForDeployment(hold)
+    ? await sightOfDeployment(context, hold, watched)
+    : { is: "waiting", cause: cause() };
+  return sight.is === "waiting" && mustRead ? { ...sight, version: live?.metadata.resourceVersion } : sight;
+}
+
+/** The quick steps of a deletion, which read no downstream cluster and so are never kept waiting by one. */
+export const followingDeletions = (context: GateContext): Job<Hold> => ({
+  doing: "following",
+  holds: () => watchedHolds(context.source, HOLDS, (hold) => isOpen(hold) && isRegistered(context.source)),
+  async run(hold) {
+    const object = heldObject(context.source.fleet(), hold);
+    const readAt = hold.status.phase === "Begun" ? Date.now() : undefined;
+    const target = await sightOf(context, hold, object);
+    const look = lookAt(hold, recordsIn(context.source), Date.now());
+    return { hold: await execute(gateSite(context, { object }), hold, { ...look, target, readAt }) };
+  },
+});

@@ -1,0 +1,160 @@
+import { execute } from "@/lib/admission/executor";
+import type { Job, Ran } from "@/lib/admission/scheduler";
+import { leavesNothing } from "@/lib/analysis/pending/earlier-deployment";
+import { present } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
+import { sharedReading } from "@/lib/base/shared-reading";
+import { isCurrent, isRegistered, recordsIn, watchedHolds } from "@/lib/cluster/gate-records";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { keepDeploymentId } from "@/lib/fleet/progress";
+import { isTargeted } from "@/lib/fleet/targeting";
+import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { standingOf } from "@/lib/holds/decisions";
+import type { Look, Planned } from "@/lib/holds/facts";
+import { isKeepOverdue } from "@/lib/holds/keeping";
+import { heldObject, isForDeployment, lookAt, type Records, scopeOfHold } from "@/lib/holds/lookups";
+import { keepOf } from "@/lib/holds/phases";
+import { DECISIONS, HOLDS, type Hold, isOpen } from "@/lib/holds/records";
+import type { KubeClient } from "@/lib/kube/client";
+import { isTerminating, type KubeObject } from "@/lib/kube/object";
+import { digest } from "@/lib/plan/coverage";
+import { clustersOf, type Scope } from "@/lib/plan/scope";
+import type { Plan } from "@/lib/plan/types";
+import { assess, summaryOf } from "../assess";
+import { blocksWithin, changeOf } from "../change";
+import type { GateContext } from "../context";
+import { gateSite } from "../effects";
+import { isTargetedNow } from "../fresh";
+import { inheritanceInputsOf, inheritedApproval } from "../inherited-approval";
+import { keepStepOf } from "../keep";
+import { mustWaitForKeep } from "../keep-order";
+import { decisionInputsOf, plannedOf, readShownPlans } from "../planned";
+
+const releasesOf = oncePer((deployments: BundleDeployment[]) =>
+  digest(deployments.map(({ status }) => status?.release)),
+);
+
+function obstacleOf(fleet: Fleet, hold: Hold, scope: Scope, records: Records): Planned["obstacle"] {
+  const waits = mustWaitForKeep(fleet, hold, scope, records);
+  if (keepOf(hold.status)) return waits ? {} : undefined;
+  if (isForDeployment(hold) && isTargeted(fleet, scope.target))
+    return { text: "its bundle targets the cluster, and Fleet would install it again", endsBefore: Infinity };
+  const [block] = blocksWithin(hold, scope, records);
+  if (block) return { text: block.text, endsBefore: block.sequence };
+  return waits ? { text: "Waiting for a keep to finish first" } : undefined;
+}
+
+/** The deployment as it is now, unless it has been deployed again since it was planned, or is targeted. */
+async function unwantedAsPlanned({ client, source }: GateContext, planned: BundleDeployment) {
+  const live = await client.find(BUNDLE_DEPLOYMENTS, planned.metadata);
+  const versionOf = ({ metadata, spec, status }: BundleDeployment) =>
+    [metadata.uid, spec?.deploymentID, status?.release].join();
+  const isSame = live && versionOf(live) === versionOf(planned);
+  return isSame && !(await isTargetedNow(client, source.fleet(), live)) ? live : undefined;
+}
+
+async function gather(context: GateContext, hold: Hold, object: KubeObject, look: Look & { records: Records }) {
+  const { source } = context;
+  const { records } = look;
+  const keep = keepOf(hold.status);
+  const { other } = standingOf(hold.status, look.decisions);
+  // Its plans were shown, and the guards were told, when the deletion above was cleared.
+  if (look.above && !other && !keep)
+    return { plans: [] as Plan[], planned: plannedOf(context, hold, { plans: [] }, new Map()) };
+  const shown = await readShownPlans(context, hold, records);
+  const assessment = await assess(context, hold, object, Date.now());
+  const { plans, keepRefusal, keepDoubt } = assessment;
+  const change = changeOf(hold, assessment, records);
+  const current = isForDeployment(hold) ? (object as BundleDeployment).spec?.deploymentID : undefined;
+  const planned: Planned = {
+    ...plannedOf(context, hold, change, shown),
+    summary: { ...summaryOf(object, plans), keepRefusal, leavesNothing: leavesNothing(plans) || undefined },
+    // An admin may have blocked what this comes from while it was planned.
+    inherited: await inheritedApproval(context, hold, change, recordsIn(source)),
+    keep: {
+      refusal: keepRefusal,
+      doubt: keepDoubt,
+      deploymentID: current && other && keepDeploymentId(current, other.sequence, source.fleet().version),
+      step: keep && keepStepOf(source.fleet(), assessment, keep),
+    },
+  };
+  return { plans, planned };
+}
+
+async function plan(context: GateContext, hold: Hold, object: KubeObject): Promise<Ran> {
+  const { source } = context;
+  const records = recordsIn(source);
+  const look = lookAt(hold, records, Date.now());
+  const scope = scopeOfHold(source.fleet(), hold, object);
+  const { plans, planned } = await gather(context, hold, object, { ...look, records });
+  const obstacle = obstacleOf(source.fleet(), hold, scope, records);
+  const { ruling, shown, inherited, keep } = planned;
+  const mayGo = keep?.step ? keep.step.is === "deployed" : ruling.passes || shown.size || inherited || look.above;
+  const live = isForDeployment(hold) && mayGo && !obstacle ? await unwantedAsPlanned(context, object) : object;
+  const within = [...scope.objects, ...scope.deployments].filter((one) => one.metadata.uid !== object.metadata.uid);
+  const terms = isForDeployment(hold) ? {} : { covers: present(within.map(({ metadata }) => metadata.uid)).sort() };
+  const next = await execute(gateSite(context, { object: live ?? object, plans }), hold, {
+    ...look,
+    target: { is: "waiting" },
+    planned: { ...planned, terms, obstacle: live ? obstacle : {} },
+  });
+  const isDoubted = Boolean(keep?.doubt && shown.size) || [...shown.values()].some(({ doubt }) => doubt);
+  return { hold: next, isUnsettled: !live || isDoubted };
+}
+
+/** A decision on thousands of items is large, and many lists of them at once take gigabytes of an API server's memory. */
+const listingOf = oncePer((client: KubeClient) => sharedReading(() => client.list(DECISIONS, { metadataOnly: true })));
+
+/** A block on a deployment is brought to the hold of its Cluster or the like, unless that hold was made later. */
+async function hasAllDecisions({ client, source }: GateContext) {
+  const stored = await listingOf(client)();
+  return stored.every(({ metadata }) => source.seen(DECISIONS, metadata.name)?.metadata.uid === metadata.uid);
+}
+
+/** All that can change a verdict, short of reading a whole cluster. Absent while a cluster is still connecting. */
+function inputsOf({ source }: GateContext, hold: Hold, object: KubeObject) {
+  const [fleet, records, now] = [source.fleet(), recordsIn(source), Date.now()];
+  const scope = scopeOfHold(fleet, hold, object);
+  const clusters = clustersOf(fleet, scope);
+  const accesses = clusters.map((cluster) => source.cluster(cluster));
+  if (accesses.some(({ state }) => state === "connecting")) return undefined;
+  const keep = keepOf(hold.status);
+  const { above, mayFollow } = lookAt(hold, records, now);
+  const progress = ({ metadata, status }: BundleDeployment) => [
+    metadata.uid,
+    metadata.generation,
+    status?.appliedDeploymentID,
+    status?.release,
+  ];
+  return [
+    [hold.status.seenUntargeted, keep?.decision, isKeepOverdue(keep, now)],
+    decisionInputsOf(hold, records, now),
+    obstacleOf(fleet, hold, scope, records),
+    [above?.until, mayFollow],
+    inheritanceInputsOf(fleet, hold, object, records),
+    accesses.map(({ revision }) => revision),
+    clusters.map((cluster) => releasesOf(fleet.deploymentsOn(cluster))),
+    [...scope.objects, ...scope.deployments].map(progress),
+  ];
+}
+
+export function planningDeletions(context: GateContext): Job<Hold> {
+  const { client, source } = context;
+  const objectOf = (hold: Hold) => {
+    const object = heldObject(source.fleet(), hold);
+    return object && !isTerminating(object) && (hold.status.paused || !isForDeployment(hold)) ? object : undefined;
+  };
+  return {
+    doing: "planning",
+    holds: () => watchedHolds(source, HOLDS, (hold) => isOpen(hold) && isRegistered(source)),
+    inputsOf(hold) {
+      const object = objectOf(hold);
+      return object && inputsOf(context, hold, object);
+    },
+    async run(hold) {
+      const isReady = (await isCurrent(client, hold)) && (isForDeployment(hold) || (await hasAllDecisions(context)));
+      const object = isReady && objectOf(hold);
+      return object ? plan(context, hold, object) : undefined;
+    },
+  };
+}

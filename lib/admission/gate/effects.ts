@@ -1,0 +1,94 @@
+import { nowText } from "@/lib/base/time";
+import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import type { Effect } from "@/lib/holds/facts";
+import { DECISIONS, HELD_LABEL, type Hold, isOpen, kindOf } from "@/lib/holds/records";
+import { ignoring, KubeError } from "@/lib/kube/errors";
+import { GROUP } from "@/lib/kube/holdfast-group";
+import type { KubeObject } from "@/lib/kube/object";
+import type { Plan } from "@/lib/plan/types";
+import type { Site } from "../executor";
+import { siteOn } from "../hold-store";
+import { publishPlans } from "./assess";
+import { type GateContext, wakeBundle } from "./context";
+import { copyBeforeClearing } from "./copies/sweeper";
+import { requestKeep, spareNamespaces } from "./keep";
+import { givePasses, takeBackPasses } from "./passes";
+
+/** What the facts were gathered from. Each write to the held object is on the condition that it is still like this. */
+export interface Basis {
+  object?: KubeObject;
+  plans?: Plan[];
+}
+
+function pause({ client }: GateContext, { metadata }: BundleDeployment) {
+  const { uid, resourceVersion } = metadata;
+  const annotations = { [`${GROUP}/paused`]: nowText() };
+  return client.patch(BUNDLE_DEPLOYMENTS, metadata, {
+    metadata: { uid, resourceVersion, labels: { [HELD_LABEL]: "true" }, annotations },
+    spec: { paused: true },
+  });
+}
+
+function perform(context: GateContext, effect: Effect, hold: Hold, { object, plans = [] }: Basis) {
+  const { client, source } = context;
+  const { target } = hold.spec;
+  const deployment: BundleDeployment | undefined = kindOf(hold) === "request" ? undefined : object;
+  switch (effect.do) {
+    case "pause":
+      return deployment && pause(context, deployment);
+    case "wake-bundle":
+      return deployment && wakeBundle(context, source.fleet().bundleOf(deployment));
+    case "store-plans":
+      // Most deployments are only ever installed, and that has no plan.
+      return (plans.length || hold.status.episode > 1 || !hold.status.upgrade) && publishPlans(context, hold, plans);
+    case "copy-version":
+      return copyBeforeClearing(context, hold);
+    case "deploy-keep":
+      return deployment && requestKeep(context, deployment, effect.deploymentID);
+    case "spare-namespaces":
+      return object && spareNamespaces(context, hold, object);
+    case "give-passes": {
+      const decided = source.all(DECISIONS).find(({ spec }) => spec.sequence === effect.grounds.decision)?.spec;
+      return givePasses(source, effect.passes, plans, decided ?? { by: "the gate", reason: "It is routine" });
+    }
+    case "take-back-passes":
+      return takeBackPasses(source, effect.passes);
+    case "delete": {
+      const preconditions = { uid: target.uid, resourceVersion: deployment?.metadata.resourceVersion };
+      return client.delete(target, target, { preconditions }).catch(ignoring(404));
+    }
+  }
+}
+
+/** The last event, if it is new since `began` and tells of a lapse or of what became of the hold. */
+function lineOf(hold: Hold, began: string) {
+  const { kind, namespace, name } = hold.spec.target;
+  const what = hold.status.upgrade ? `Upgrade of ${namespace}/${name}` : `${kind} ${name}`;
+  const event = hold.status.events.at(-1);
+  return event && event.at >= began && (event.kind === "lapsed" || !isOpen(hold)) ? `${what}: ${event.text}` : "";
+}
+
+/** Once the Lease is lost, whatever was gathered may be as old as the pause that lost it. */
+export function gateSite(context: GateContext, basis: Basis = {}): Site {
+  const stored = siteOn(context.client);
+  const began = nowText();
+  let logged = "";
+  const whileLeading = () => {
+    if (context.stopping.aborted) throw new KubeError(409, "This replica no longer acts");
+  };
+  return {
+    ...stored,
+    async write(hold) {
+      whileLeading();
+      const written = await stored.write(hold);
+      const line = lineOf(written, began);
+      if (line && line !== logged) context.log(line);
+      logged = line;
+      return written;
+    },
+    async perform(effect, hold) {
+      if (effect.do !== "take-back-passes") whileLeading();
+      await perform(context, effect, hold, basis);
+    },
+  };
+}

@@ -1,0 +1,69 @@
+import { policiesIn } from "@/lib/cluster/gate-records";
+import { hasExpired, standingOf } from "@/lib/holds/decisions";
+import type { Planned, Shown } from "@/lib/holds/facts";
+import { decidedOn, decisionsOn, newestOf, type Records } from "@/lib/holds/lookups";
+import { ageOf } from "@/lib/holds/phases";
+import { type Decision, type Hold, kindOf, PLAN_SETS, plansIn } from "@/lib/holds/records";
+import { doubtIn, growth } from "@/lib/plan/coverage";
+import type { Plan } from "@/lib/plan/types";
+import { approvalMinutes, approversFor, type Change, DEFAULT_MINUTES, rulingOf } from "@/lib/policy/ruling";
+import type { GateContext } from "./context";
+import { clustersToTell } from "./passes";
+
+/** What the plans of a deletion or an upgrade come to, under the policy and beside those that an admin saw. */
+
+/** Changes when a decision or a policy does, and when a time has come that either of them sets. */
+export function decisionInputsOf(hold: Hold, records: Records, now: number) {
+  const { status } = hold;
+  const { other, approvals } = standingOf(status, decidedOn(hold, records, now));
+  const { own, version } = records.policies;
+  const limits = [DEFAULT_MINUTES.deletion, ...[...own.values()].flatMap((terms) => terms.approvalMinutes ?? [])];
+  const ages = approvals.map(({ sequence, at, notBefore = "" }) => [
+    sequence,
+    limits.filter((minutes) => hasExpired(at, minutes, now)).length,
+    ageOf(notBefore, now) < 0,
+  ]);
+  const rests = status.phase === "Held" && ageOf(status.notBefore ?? "", now) < 0;
+  const isBehind = newestOf(records.decisions) < (status.heard ?? 0);
+  return [status.episode, other?.sequence, ages, version, rests, isBehind];
+}
+
+export async function shownPlans({ client }: GateContext, hold: Hold, { spec }: Decision) {
+  const { planSet: name, span = [] } = spec.items.find(({ id }) => id === hold.metadata.name) ?? {};
+  const set = name && (await client.find(PLAN_SETS, { name }));
+  return set ? plansIn(set).slice(...span) : undefined;
+}
+
+export type ShownPlans = Map<number, Plan[] | undefined>;
+
+/** Read before planning, so that the clusters are read last. */
+export async function readShownPlans(context: GateContext, hold: Hold, records: Records): Promise<ShownPlans> {
+  const now = Date.now();
+  const { other, approvals } = standingOf(hold.status, decidedOn(hold, records, now));
+  const counts = ({ spec }: Decision) => approvals.includes(spec) || (spec === other && spec.verdict === "keep");
+  const read = async (decision: Decision) =>
+    [decision.spec.sequence, await shownPlans(context, hold, decision)] as const;
+  return new Map(await Promise.all(decisionsOn(hold, records, now).filter(counts).map(read)));
+}
+
+export function plannedOf({ source }: GateContext, hold: Hold, change: Change, shownPlans: ShownPlans): Planned {
+  // Planning takes time, in which the policy may have changed.
+  const policies = policiesIn(source);
+  const { plans } = change;
+  // It goes by the hold as it was before this round of planning, so as the admin saw it.
+  const hadRoute = (cluster: string) =>
+    !(hold.status.plans?.unread.includes(cluster) ?? source.cluster(cluster).route === "none");
+  const compared = (shown: Plan[] | undefined): Shown => ({
+    outgrown: shown ? growth(shown, plans, hadRoute) : "the plan that was approved is no longer stored",
+    doubt: shown && doubtIn(shown, plans, hadRoute),
+    needed: approversFor(policies, { ...change, plans: shown ?? [] }),
+  });
+  return {
+    at: Date.now(),
+    ruling: rulingOf(policies, change),
+    needed: approversFor(policies, change),
+    minutes: approvalMinutes(policies, change, kindOf(hold) === "upgrade" ? "upgrade" : "deletion"),
+    shown: new Map([...shownPlans].map(([sequence, shown]) => [sequence, compared(shown)])),
+    guarded: clustersToTell(source, plans),
+  };
+}

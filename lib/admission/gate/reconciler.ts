@@ -1,0 +1,55 @@
+import { canSee, isRegistered, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
+import { HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
+import { Tasks } from "../running-tasks";
+import { Scheduler, takingBackPasses } from "../scheduler";
+import type { Burst } from "./burst";
+import type { GateContext } from "./context";
+import { CopySweeper } from "./copies/sweeper";
+import { followingDeletions } from "./deletions/follow";
+import { finishingDeletions } from "./deletions/outcome";
+import { planningDeletions } from "./deletions/plan";
+import { gateSite } from "./effects";
+import { Housekeeping } from "./housekeeping";
+import { followingUpgrades } from "./upgrades/follow";
+import { planningUpgrades } from "./upgrades/plan";
+import { bundleWaker } from "./upgrades/wake";
+
+const TICK_MS = 1_000;
+
+/** What the replica with the Lease does. It works from the stored state alone, so it can be killed at any step. */
+export function startReconciling(given: Omit<GateContext, "stopping">, burst: Burst) {
+  const stopping = new AbortController();
+  const context = { ...given, stopping: stopping.signal };
+  const { source } = context;
+  const tasks = new Tasks(context.log);
+  const copies = new CopySweeper(context, tasks);
+  const housekeeping = new Housekeeping(context, burst);
+  const wakeBundles = bundleWaker(context, tasks);
+  const site = gateSite(context);
+  const jobs = [followingDeletions, planningDeletions, finishingDeletions, followingUpgrades, planningUpgrades];
+  const scheduler = new Scheduler(site, tasks, [
+    ...jobs.map((job) => job(context)),
+    ...[HOLDS, UPGRADE_HOLDS].map((type) => takingBackPasses(site, () => source.all(type), context.log)),
+  ]);
+
+  function sweep() {
+    if (!canSee(source) || burst.isUnderWay) return;
+    scheduler.ask();
+    if (!upgradeRecordsProblem(source)) wakeBundles();
+    copies.sweep();
+    if (isRegistered(source)) tasks.once("housekeeping", () => housekeeping.run(source.all(HOLDS)));
+  }
+  const timer = setInterval(sweep, TICK_MS);
+  const unsubscribe = source.subscribe(sweep);
+
+  return {
+    async stop() {
+      stopping.abort();
+      clearInterval(timer);
+      unsubscribe();
+      copies.stop();
+      await scheduler.stop();
+      await tasks.finished();
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
+import { GATE_WATCHES, recordsProblem } from "@/lib/cluster/gate-records";
+import { type LiveChoice, openLive } from "@/lib/cluster/open";
+import { Readings } from "@/lib/cluster/readings";
+import { upgradesPath } from "@/lib/holds/webhook-names";
+import { whoAmI } from "@/lib/kube/identity";
+import { type ReportingOptions, startReporting } from "@/lib/reporting/audit/start";
+import { NOTICE_PATH } from "../webhook/paths";
+import { RECORDS_PATH, refusingAllBut } from "../webhook/records-hook";
+import { type ServingOptions, startReplica, telemetryIn } from "../webhook/replica";
+import { Admission } from "./admission";
+import { pruningBundleDeletions, recordingBundleDeletions } from "./bundle-deletions";
+import { CopyStore } from "./copies/store";
+import { ADMISSION_PATH, GATE_REGISTERED } from "./manifests";
+import { startReconciling } from "./reconciler";
+import { UpgradeAdmission } from "./upgrades/admission";
+
+/** The gate never reuses a reading, so this is only how long one stays in memory. */
+const READING_LIFETIME_MS = 10_000;
+
+const ONLY_TRUSTED_ACCOUNTS =
+  'Of the service accounts, only those that "holdfast gate install" was given with --trust may, so that no bundle can forge an approval.';
+
+export async function startGate(options: LiveChoice & ServingOptions & { reporting?: ReportingOptions }) {
+  const telemetry = telemetryIn(options);
+  const { log } = telemetry;
+  const live = await openLive(options, GATE_WATCHES);
+  const { client, source } = live;
+  try {
+    const user = await whoAmI(live);
+    const deletions = new Admission(client, source, { user, log });
+    const upgrades = new UpgradeAdmission(client, source, log);
+    const readings = new Readings(source, READING_LIFETIME_MS);
+    const planner = new UpgradePlanner(source);
+    const replica = await startReplica(options, {
+      client,
+      telemetry,
+      registered: GATE_REGISTERED,
+      answerers: {
+        [ADMISSION_PATH]: async (request) => ({ refusal: await deletions.refusal(request) }),
+        [upgradesPath(false)]: (request) => upgrades.answer(request, { holdAgents: false }),
+        [upgradesPath(true)]: (request) => upgrades.answer(request, { holdAgents: true }),
+        [RECORDS_PATH]: refusingAllBut(user, ONLY_TRUSTED_ACCOUNTS),
+        [NOTICE_PATH]: recordingBundleDeletions(client, log),
+      },
+      lead: () => [
+        startReconciling(
+          {
+            client,
+            source,
+            readings,
+            planner,
+            copies: new CopyStore(client, source),
+            log,
+          },
+          deletions.burst,
+        ),
+        startReporting({ client, source, telemetry }, options.reporting),
+        pruningBundleDeletions(client, source, log),
+      ],
+      whyNotReady: () => (source.sync().state === "live" ? recordsProblem(source) : "Fleet's objects cannot be read"),
+    });
+    return {
+      ...replica,
+      async stop() {
+        await replica.stop();
+        await deletions.finished();
+        source.close();
+      },
+    };
+  } catch (error) {
+    source.close();
+    throw error;
+  }
+}

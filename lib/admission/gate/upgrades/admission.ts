@@ -1,0 +1,67 @@
+import jsonPatch from "fast-json-patch";
+import { admit } from "@/lib/admission/executor";
+import { siteOn } from "@/lib/admission/hold-store";
+import type { AdmissionRequest, Answer } from "@/lib/admission/webhook/review";
+import { messageOf } from "@/lib/base/errors";
+import { holdsUpgrades, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
+import type { Source } from "@/lib/cluster/source";
+import { heldUpgrade } from "@/lib/fleet/progress";
+import { isFleetsOwn } from "@/lib/fleet/release-name";
+import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { HOLDS } from "@/lib/holds/records";
+import { GATE_NAME } from "@/lib/holds/webhook-names";
+import type { KubeClient } from "@/lib/kube/client";
+import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { probeAnswer } from "../probe";
+import { upgradeHold } from "../refusals";
+import { admitted, permitNeeded } from "./mutation";
+import { revisionsOf } from "./standing";
+
+/** Answers writes. It holds whatever it cannot check. */
+export class UpgradeAdmission {
+  constructor(
+    private readonly client: KubeClient,
+    private readonly source: Source,
+    private readonly log: (line: string) => void,
+  ) {}
+
+  async answer(request: AdmissionRequest, { holdAgents }: { holdAgents: boolean }): Promise<Answer> {
+    const { resource } = request.resource;
+    if (resource === HOLDS.plural) return { refusal: probeAnswer(this.source, upgradeRecordsProblem(this.source)) };
+    // Values come here only so that they cannot be written while the gate is down.
+    if (resource !== BUNDLE_DEPLOYMENTS.plural || !request.object) return {};
+    const sent = request.object as BundleDeployment;
+    const old = request.oldObject ?? undefined;
+    if ((isFleetsOwn(sent) && !holdAgents) || (await this.isLifted())) return {};
+    const unpermitted = admitted({ old, sent, revisions: "" });
+    const mayPass = old && heldUpgrade(old) && sent.spec?.deploymentID && heldUpgrade(unpermitted);
+    const permitted = mayPass && (await this.permitted(old, sent, Boolean(request.dryRun)));
+    return { patch: jsonPatch.compare(sent, permitted || unpermitted) };
+  }
+
+  /** The watch may be behind an install, so only the API server's own word lifts the gate. */
+  private async isLifted() {
+    if (holdsUpgrades(this.source)) return false;
+    const reads = [VALIDATING_WEBHOOKS, MUTATING_WEBHOOKS].map((type) => this.client.find(type, { name: GATE_NAME }));
+    return Promise.all(reads).then(
+      (configurations) => configurations.includes(undefined),
+      () => false,
+    );
+  }
+
+  /** The write as it is to be stored, if the hold's clearance is for this very one. */
+  private async permitted(old: BundleDeployment, sent: BundleDeployment, isDryRun: boolean) {
+    const revisions = revisionsOf(this.source, old);
+    const write = { old, sent, revisions };
+    const permit = permitNeeded(write);
+    try {
+      const request = { of: "request", version: old.metadata.resourceVersion, permit } as const;
+      return (await admit(siteOn(this.client), upgradeHold(old), request, isDryRun))
+        ? admitted({ ...write, permit })
+        : undefined;
+    } catch (error) {
+      this.log(`Held the upgrade of ${old.metadata.name} for lack of an answer: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+}

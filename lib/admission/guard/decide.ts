@@ -1,0 +1,88 @@
+import { messageOf } from "@/lib/base/errors";
+import { nowText } from "@/lib/base/time";
+import type { Planned } from "@/lib/holds/facts";
+import type { Attempt } from "@/lib/holds/guard-records";
+import { hasBegun } from "@/lib/holds/phases";
+import { ATTEMPTS, isOpen, type NewHold } from "@/lib/holds/records";
+import type { Decided, HoldStatus } from "@/lib/holds/state";
+import type { KubeClient } from "@/lib/kube/client";
+import { retryingConflicts } from "@/lib/kube/errors";
+import { fingerprint } from "@/lib/plan/coverage";
+import type { Plan } from "@/lib/plan/types";
+import { executeOnLatest } from "../executor";
+import { attemptSite, repeatRequest } from "./effects";
+import { ATTEMPT_LOOK, followAttempt } from "./follow";
+
+const LONGEST_FAILURE = 500;
+const DEFAULT_MINUTES = 60;
+
+/** The plans that the admin saw, and what the gate's policy asks of an approval, where there is one. */
+export interface Terms {
+  plans: Plan[];
+  needed?: number;
+  minutes?: number;
+}
+
+/** It is no conflict that a retry could get past. */
+export class Overtaken extends Error {}
+
+/** Changes with each decision and each lapse. */
+export const revisionOf = ({ events }: HoldStatus) => Date.parse(events.at(-1)?.at ?? "");
+
+function plannedOf(decisions: Decided[], terms: Terms, at: number): Planned {
+  const { plans, needed = 1, minutes = DEFAULT_MINUTES } = terms;
+  const compared = ({ sequence, fingerprint: shown }: Decided) =>
+    [sequence, { needed, outgrown: shown === fingerprint(plans) ? undefined : "the plan has changed" }] as const;
+  const ruling = { passes: false as const, heldFor: [] };
+  return { at, ruling, needed, minutes, shown: new Map(decisions.map(compared)), guarded: [plans[0]?.cluster ?? ""] };
+}
+
+function demandUnchanged({ status }: NewHold, seen: HoldStatus) {
+  if (status?.episode === seen.episode && hasBegun(status))
+    throw new Overtaken("The work has begun, so it is too late to decide.");
+  if (!status || revisionOf(status) !== revisionOf(seen))
+    throw new Overtaken("Someone else decided first, or it is no longer pending. Review it again.");
+}
+
+/**
+ * Stores a decision on the attempt as it was seen. The last approval that it takes is then carried out with this client's
+ * credentials, which can take minutes. A failure of that is stored with the attempt too.
+ */
+export async function decideAttempt(
+  client: KubeClient,
+  seen: Attempt,
+  verdict: Omit<Decided, "sequence" | "at">,
+  terms: Terms,
+): Promise<{ carriedOut: Promise<NewHold> }> {
+  const { plans, minutes } = terms;
+  const sequence = (seen.status.decisions?.at(-1)?.sequence ?? 0) + 1;
+  const given = { ...verdict, sequence, at: nowText(), fingerprint: fingerprint(plans), minutes };
+  const planned = plannedOf([...(seen.status.decisions ?? []), given], terms, Date.now());
+  let request: Promise<unknown> | undefined;
+  const site = attemptSite(client, {
+    plans,
+    grant: { ...verdict, minutes },
+    delete: (attempt) => {
+      request ??= repeatRequest(client, attempt);
+    },
+  });
+  const giveUp = async (error: unknown) => {
+    const text = `The approval could not be carried out: ${messageOf(error).slice(0, LONGEST_FAILURE)}`;
+    if (!(error instanceof Overtaken))
+      await executeOnLatest(site, seen, () => ({ of: "failure", text, decision: sequence }));
+    throw error;
+  };
+  const stored = await executeOnLatest(site, seen, (attempt) => {
+    const { episode, decisions = [] } = attempt.status ?? {};
+    const isStored =
+      episode === seen.status.episode && decisions.some(({ at, by }) => at === given.at && by === given.by);
+    if (!isStored) demandUnchanged(attempt, seen.status);
+    else if (decisions.at(-1)?.sequence !== sequence || !isOpen(attempt)) return undefined;
+    const look = { ...ATTEMPT_LOOK, newest: sequence, given };
+    return given.verdict === "approve" ? { ...look, target: { is: "waiting" }, planned } : look;
+  }).catch(giveUp);
+  const follow = () => retryingConflicts(async () => followAttempt(client, await client.get(ATTEMPTS, seen.metadata)));
+  const carriedOut = request ? request.then(() => follow().catch(() => stored), giveUp) : Promise.resolve(stored);
+  carriedOut.catch(() => {});
+  return { carriedOut };
+}

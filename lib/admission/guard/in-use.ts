@@ -1,0 +1,135 @@
+import { counted, present, someOf } from "@/lib/base/collections";
+import type { KubeClient } from "@/lib/kube/client";
+import { ignoring } from "@/lib/kube/errors";
+import { type Address, isA, isTerminating, type KubeObject, resourceName } from "@/lib/kube/object";
+import { CLAIMS, type Claim, CRDS, type Crd, NAMESPACES, PODS, VOLUMES, type Volume } from "@/lib/kube/resources";
+import { isBoundClaim, LONGHORN_VOLUMES } from "@/lib/plan/storage";
+import { isShortLived } from "@/lib/plan/workloads";
+import { namesIn, type Stake, staked, stillExist } from "./at-risk";
+import { censusOf, typeNamed, typeOfCrd } from "./object-count";
+import { isNamedBy, listingOf, type Policy, type Rule, rulesFor } from "./policy";
+
+/** Why one object may not go, whoever asks. Each function throws when it cannot tell. */
+
+/** Why a rule refuses now, if it does. */
+export async function ruleReason(client: KubeClient, { whileAny, policy }: Rule) {
+  if (!whileAny.length) return `GuardPolicy ${policy} always refuses it`;
+  for (const name of whileAny) {
+    const type = await typeNamed(client, name);
+    const census = type && (await censusOf(client, type));
+    if (type && census?.first.length) return `GuardPolicy ${policy} refuses it while ${stillExist(type, census)}`;
+  }
+  return undefined;
+}
+
+const wasEverServed = ({ status }: Crd) =>
+  status?.conditions?.some((condition) => condition.type === "Established" && condition.status === "True");
+
+async function objectsOfCrd(client: KubeClient, crd: Crd) {
+  if (!wasEverServed(crd)) return undefined;
+  const type = typeOfCrd(crd);
+  const census = await censusOf(client, type);
+  if (!census.first.length) return undefined;
+  const more = async () => (await client.list(type, { metadataOnly: true })).map(staked);
+  return { reason: stillExist(type, census), items: [], more };
+}
+
+/** A cluster-scoped resource answers 404 in a namespace. */
+async function listIn(client: KubeClient, name: string, namespace: string) {
+  const type = await typeNamed(client, name);
+  const objects = type && (await client.list(type, { namespace, metadataOnly: true }).catch(ignoring(404)));
+  return (objects ?? []).filter((object) => !isTerminating(object));
+}
+
+function holding(first: KubeObject[], noun: string): Stake | undefined {
+  const count = first.length;
+  return count
+    ? { reason: `It holds ${counted(count, noun)} (${namesIn({ count, first })})`, items: first.map(staked) }
+    : undefined;
+}
+
+async function ruledContents(client: KubeClient, rule: Rule, namespace: string) {
+  const objects = await listIn(client, rule.refuse, namespace);
+  // Plans do not list what a controller makes again, so no approval could name it.
+  const named = objects.filter((it) => isNamedBy(rule, it.metadata) && !isShortLived(it));
+  const stake = holding(named, named[0]?.kind ?? "");
+  const why = stake && (await ruleReason(client, rule));
+  return stake && why ? { ...stake, reason: `${stake.reason}. ${why}` } : undefined;
+}
+
+/** Once a namespace is terminating, nothing in it can be saved. Longhorn keeps every namespace's volumes in its own. */
+async function contentsOfNamespace(client: KubeClient, policy: Policy, namespace: string) {
+  const [claims, volumes] = policy.guardsVolumes
+    ? await Promise.all([client.list(CLAIMS, { namespace }), listIn(client, resourceName(LONGHORN_VOLUMES), namespace)])
+    : [[], []];
+  const ruled = await Promise.all(policy.rules.map((rule) => ruledContents(client, rule, namespace)));
+  const stakes = present([
+    holding(claims.filter(isBoundClaim), "bound volume claim"),
+    holding(volumes, "Longhorn volume"),
+    ...ruled,
+  ]);
+  return stakes[0] && { reason: stakes[0].reason, items: stakes.flatMap(({ items }) => items) };
+}
+
+async function mountersOf(client: KubeClient, { namespace, name }: Address) {
+  const pods = await client.list(PODS, { namespace, fieldSelector: "status.phase!=Succeeded,status.phase!=Failed" });
+  return pods
+    .filter((pod) => !isTerminating(pod))
+    .filter(({ spec }) => spec?.volumes?.some(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName === name))
+    .map(({ metadata }) => metadata.name);
+}
+
+const mountedBy = (what: string, pods: string[]) =>
+  pods.length
+    ? { reason: `${what} is mounted by ${counted(pods.length, "pod")} (${someOf(pods)})`, items: [] }
+    : undefined;
+
+/** A claim with an owner is that owner's to delete: a pod's scratch space, a scale-down, an operator's replica. */
+const podsOfClaim = async (client: KubeClient, claim: Claim) =>
+  isBoundClaim(claim) && !claim.metadata.ownerReferences?.length
+    ? mountedBy("It", await mountersOf(client, claim.metadata))
+    : undefined;
+
+async function podsOfVolume(client: KubeClient, { metadata, spec }: Volume) {
+  const claim = spec?.claimRef && (await client.find(CLAIMS, spec.claimRef));
+  if (claim?.spec?.volumeName !== metadata.name || !isBoundClaim(claim)) return undefined;
+  return mountedBy(
+    `Its claim ${claim.metadata.namespace}/${claim.metadata.name}`,
+    await mountersOf(client, claim.metadata),
+  );
+}
+
+function usersOf(client: KubeClient, policy: Policy, object: KubeObject) {
+  if (isA(object, CLAIMS)) return policy.guardsVolumes ? podsOfClaim(client, object) : undefined;
+  if (isA(object, VOLUMES)) return policy.guardsVolumes ? podsOfVolume(client, object) : undefined;
+  return isA(object, NAMESPACES) ? contentsOfNamespace(client, policy, object.metadata.name) : undefined;
+}
+
+async function firstRuleReason(client: KubeClient, rules: Rule[]) {
+  return (await Promise.all(rules.map((rule) => ruleReason(client, rule)))).find(Boolean);
+}
+
+async function crdStake(client: KubeClient, policy: Policy, crd: Crd, rules: Rule[]): Promise<Stake | undefined> {
+  const listing = listingOf(policy, crd.metadata.name);
+  if (listing.as === "own") return undefined;
+  if (policy.problems.length) throw new Error(policy.problems[0]);
+  const byPolicy =
+    listing.as === "refused" ? `GuardPolicy ${listing.policy} always refuses it` : await firstRuleReason(client, rules);
+  if (!byPolicy && listing.as === "allowed") return undefined;
+  const use = await objectsOfCrd(client, crd);
+  return byPolicy ? { items: [], ...use, reason: byPolicy } : use;
+}
+
+/** `type` is a name such as `issuers.cert-manager.io`. The stake leaves out the object itself. */
+export async function stakeOfObject(
+  client: KubeClient,
+  policy: Policy,
+  type: string,
+  object: KubeObject,
+): Promise<Stake | undefined> {
+  const rules = rulesFor(policy, type, object.metadata);
+  if (isA(object, CRDS)) return crdStake(client, policy, object, rules);
+  const byPolicy = await firstRuleReason(client, rules);
+  const use = await usersOf(client, policy, object);
+  return byPolicy ? { items: [], ...use, reason: byPolicy } : use;
+}

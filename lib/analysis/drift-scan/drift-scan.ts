@@ -1,0 +1,119 @@
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import { lastValue } from "@/lib/base/memo";
+import type { Source } from "@/lib/cluster/source";
+import type { Unread } from "@/lib/plan/types";
+import { ClusterSurvey, PACE, type Pace, totalsOf } from "./cluster-scan";
+
+const PARALLEL_CLUSTERS = 8;
+/** Changes that arrive within this time share one check. */
+const TICK_MS = 250;
+const MOST_ROUNDS = 4;
+
+/** The checks of some clusters. */
+export type SurveyPart = Pick<Survey, "clusters" | "unread" | "brieflySettled" | "checkAgain" | "changes">;
+
+/** Keeps a check of every deployment of the fleet, whatever Fleet says of it. */
+export class Survey {
+  private surveys = new Map<string, ClusterSurvey>();
+  private readonly running = new Map<ClusterSurvey, Promise<void>>();
+  private readonly limit = pLimit(PARALLEL_CLUSTERS);
+  /** For clusters that cannot be read. They cost no request, so they wait behind none that can. */
+  private readonly oneByOne = pLimit(1);
+  private readonly lastClusters = lastValue<ClusterSurvey[]>();
+  private timer?: NodeJS.Timeout;
+  private onChange = () => {};
+  private changeCount = 0;
+  private awaitedSince = 0;
+
+  constructor(
+    private readonly source: Source,
+    private readonly pace: Pace = PACE,
+  ) {}
+
+  /** Goes on checking in the background until `stop`. */
+  watch(onChange: () => void) {
+    this.onChange = () => {
+      this.changeCount++;
+      onChange();
+    };
+    this.timer = setInterval(() => this.startDue(), TICK_MS).unref();
+    this.startDue();
+  }
+
+  stop() {
+    clearInterval(this.timer);
+    this.limit.clearQueue();
+    this.oneByOne.clearQueue();
+  }
+
+  /** Resolves once every deployment has been checked, or has changed under each of several tries. */
+  async settled() {
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      await Promise.all(this.startDue());
+      if (!this.clusters().some((cluster) => cluster.isAwaited())) return;
+    }
+  }
+
+  /** The same, but only while a first check, or one that was asked for, has just begun. So a slow cluster costs one wait. */
+  async brieflySettled(patienceMs: number) {
+    if (!this.clusters().some((cluster) => cluster.isAwaited())) return;
+    this.startDue();
+    const leftMs = this.awaitedSince + patienceMs - Date.now();
+    if (leftMs > 0) await Promise.race([this.settled(), sleep(leftMs, undefined, { ref: false })]);
+  }
+
+  /** Grows with each check that ends or is asked for. */
+  changes() {
+    return this.changeCount;
+  }
+
+  within(includes: (cluster: string) => boolean): SurveyPart {
+    const clusters = () => this.clusters().filter(({ id }) => includes(id));
+    return {
+      clusters,
+      unread: () => this.unread().filter(({ cluster }) => includes(cluster)),
+      brieflySettled: (patienceMs) => this.brieflySettled(patienceMs),
+      checkAgain: () => this.checkAgain(clusters()),
+      changes: () => this.changes(),
+    };
+  }
+
+  checkAgain(clusters = this.clusters()) {
+    for (const cluster of clusters) cluster.notBefore = Date.now();
+    this.startDue();
+    this.onChange();
+  }
+
+  clusters(): ClusterSurvey[] {
+    const ids = this.source.fleet().clusterIds();
+    return this.lastClusters([ids], () => {
+      const clusters = ids.map((id) => this.surveys.get(id) ?? new ClusterSurvey(id, this.source, this.pace));
+      this.surveys = new Map(clusters.map((survey) => [survey.id, survey]));
+      return clusters;
+    });
+  }
+
+  unread(): Unread[] {
+    return this.clusters().flatMap((survey) =>
+      [survey.problem(), ...totalsOf(survey.checked()).problems].flatMap((reason) =>
+        reason ? [{ cluster: survey.id, reason }] : [],
+      ),
+    );
+  }
+
+  private startDue() {
+    for (const survey of this.clusters()) {
+      if (this.running.has(survey) || !survey.isDue()) continue;
+      const limit = this.source.cluster(survey.id).state === "unread" ? this.oneByOne : this.limit;
+      // Pages must be answered between one cluster and the next.
+      const done = limit(() => setImmediate().then(() => survey.check())).then(() => {
+        this.running.delete(survey);
+        this.onChange();
+      });
+      this.running.set(survey, done);
+      if (survey.isAwaited()) this.awaitedSince = Date.now();
+    }
+    return [...this.running.values()];
+  }
+}

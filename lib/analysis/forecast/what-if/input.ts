@@ -1,0 +1,86 @@
+import { InputError } from "@/lib/base/errors";
+import { shapeProblem } from "@/lib/fleet/shape";
+import { hasValidSelectors } from "@/lib/fleet/targeting";
+import {
+  BUNDLES,
+  CLUSTER_GROUPS,
+  CLUSTERS,
+  FLEET_GROUP,
+  GIT_REPOS,
+  HELM_OPS,
+  NAMESPACE_MAPPINGS,
+} from "@/lib/fleet/types";
+import { parseHelmYaml } from "@/lib/helm/yaml";
+import { objectsIn } from "@/lib/kube/documents";
+import { type Address, groupOf, idOf, isA, type KubeObject, type Resource, resourceName } from "@/lib/kube/object";
+import { NAMESPACES } from "@/lib/kube/resources";
+
+const TYPES: Resource[] = [CLUSTERS, CLUSTER_GROUPS, GIT_REPOS, HELM_OPS, BUNDLES, NAMESPACE_MAPPINGS, NAMESPACES];
+const KINDS = TYPES.map(({ kind }) => kind).join(", ");
+
+export interface Reference extends Address {
+  type: Resource;
+}
+
+/** A change to try. */
+export interface Proposal {
+  apply: KubeObject[];
+  delete: Reference[];
+}
+
+export const named = (object: KubeObject) => `${object.kind} ${idOf(object)}`;
+
+export function typeOf(object: KubeObject): Resource {
+  const type = TYPES.find((candidate) => isA(object, candidate));
+  if (type) return type;
+  throw new InputError(`${named(object)} (${object.apiVersion}) is not of a kind that Fleet deploys by: ${KINDS}`);
+}
+
+/** `fleet apply -o -` prints one Bundle after another, with no `---` between them. */
+function separated(text: string) {
+  let hasStarted = false;
+  return text.replace(/^(---|\uFEFF?apiVersion:)/gm, (start) => {
+    const isNext = hasStarted && start !== "---";
+    hasStarted = start !== "---";
+    return isNext ? `---\n${start}` : start;
+  });
+}
+
+/** `fleet apply` prints these beside a Bundle. They change git, and no deployment. */
+const isImageScan = ({ apiVersion, kind }: KubeObject) => kind === "ImageScan" && groupOf(apiVersion) === FLEET_GROUP;
+
+function checked(object: KubeObject) {
+  typeOf(object);
+  if (!object.metadata.name) throw new InputError(`a ${object.kind} in it has no metadata.name`);
+  const problem = shapeProblem(object);
+  if (problem) throw new InputError(`${named(object)} has a wrong field. ${problem}`);
+  if (hasValidSelectors(object)) return object;
+  throw new InputError(
+    `${named(object)} has a selector that Fleet cannot parse. In and NotIn need values, and Exists and DoesNotExist take none`,
+  );
+}
+
+/** The objects of one file. What it throws can follow "Cannot read FILE: ". */
+export function objectsToApply(text: string): KubeObject[] {
+  const objects = parseHelmYaml(separated(text)).flatMap((document) => objectsIn(document));
+  // A `fleet apply` that fails prints nothing, and that must not pass for no change.
+  if (!objects.length) throw new InputError("it holds no object");
+  return objects.filter((object) => !isImageScan(object)).map(checked);
+}
+
+const spellings = (type: Resource) =>
+  [type.kind, type.plural, resourceName(type), `${type.kind}.${groupOf(type.apiVersion)}`].map((name) =>
+    name.toLowerCase(),
+  );
+
+/** `KIND/NAMESPACE/NAME`, or `Namespace/NAME`. */
+export function referenceIn(text: string): Reference {
+  const [kind = "", ...rest] = text.split("/").map((part) => part.trim());
+  const type = TYPES.find((candidate) => spellings(candidate).includes(kind.toLowerCase()));
+  if (!type && rest.length) throw new InputError(`"${kind}" is not one of the kinds ${KINDS}`);
+  const [name, namespace, ...surplus] = rest.filter(Boolean).reverse();
+  if (type && name && !surplus.length && Boolean(namespace) === (type !== NAMESPACES)) return { type, namespace, name };
+  throw new InputError(
+    `Name an object as ${type === NAMESPACES ? "Namespace/NAME" : "KIND/NAMESPACE/NAME"}, not "${text}"`,
+  );
+}

@@ -1,0 +1,116 @@
+import pLimit from "p-limit";
+import { BackgroundCache } from "@/lib/cluster/background-cache";
+import { holdsUpgrades, isRegistered, recordsIn } from "@/lib/cluster/gate-records";
+import { Readings } from "@/lib/cluster/readings";
+import type { Source } from "@/lib/cluster/source";
+import { heldUpgrade } from "@/lib/fleet/progress";
+import { releaseOf, stagedReleaseOf } from "@/lib/fleet/release-name";
+import type { BundleDeployment } from "@/lib/fleet/types";
+import type { Records } from "@/lib/holds/lookups";
+import type { KubeClient } from "@/lib/kube/client";
+import { addressText, idOf } from "@/lib/kube/object";
+import { upgradeCause } from "@/lib/plan/causes/staged";
+import { digest } from "@/lib/plan/coverage";
+import { doubtingUpdates } from "@/lib/plan/hazards/failed-updates";
+import type { Plan } from "@/lib/plan/types";
+import { unknownUpgrade } from "@/lib/plan/upgrade/plan";
+import type { UpgradePlanner } from "../upgrade/planner";
+import { mayHaveLeftovers } from "./earlier-deployment";
+import { GatePlans } from "./gate-plans";
+import type { PendingItem } from "./items";
+import { Latest } from "./latest";
+import { READING_LIFETIME_MS, settled } from "./settled";
+import { type Staged, stagedIn } from "./staged";
+
+const PARALLEL_PLANS = 8;
+
+const targetOf = (deployment: BundleDeployment) => {
+  const { spec } = deployment;
+  return `${idOf(deployment)} ${digest([spec?.stagedDeploymentID, spec?.downstreamResourcesGeneration])}`;
+};
+
+/** Keeps the plans of new versions up to date, without ever making its caller wait for a cluster or a chart. */
+export class UpgradeTracker {
+  private readonly readings: Readings;
+  private readonly plans: BackgroundCache<Plan[]>;
+  private readonly gatePlans: GatePlans;
+  private readonly planner: UpgradePlanner;
+  private readonly limit = pLimit(PARALLEL_PLANS);
+  private readonly latest: Latest<PendingItem[]>;
+
+  constructor(
+    private readonly source: Source,
+    { planner, client }: { planner: UpgradePlanner; client?: KubeClient },
+    onChange?: () => void,
+  ) {
+    this.latest = new Latest(() => this.itemsWith(recordsIn(source)), onChange);
+    const { changed } = this.latest;
+    this.planner = planner;
+    this.readings = new Readings(source, READING_LIFETIME_MS);
+    this.plans = new BackgroundCache(READING_LIFETIME_MS, changed);
+    this.gatePlans = new GatePlans(source, client, changed);
+    source.subscribe(changed);
+  }
+
+  items(): PendingItem[] {
+    return this.latest.get();
+  }
+
+  /** The same, once the plans that they lack have arrived. One that began before `since` is not waited for. */
+  settledItems(since?: number): Promise<PendingItem[]> {
+    return settled(
+      () => this.items(),
+      () => [...this.plans.awaited(since), ...this.gatePlans.awaited(since)],
+    );
+  }
+
+  /** Plans these items anew. */
+  async refresh(items: PendingItem[]) {
+    const notBefore = Date.now();
+    await Promise.all(items.map(({ staged }) => staged && this.plans.fresh({ ...this.wanted(staged), notBefore })));
+  }
+
+  itemsWith(records: Records): PendingItem[] {
+    const { source } = this;
+    return stagedIn(source.fleet(), records, holdsUpgrades(source)).flatMap(({ deployment, ...rest }) => {
+      const cause = upgradeCause(source.fleet(), deployment);
+      const planned = this.plans.peek(this.wanted(deployment)) ?? this.meanwhile({ deployment, ...rest });
+      const plans = doubtingUpdates(source.fleet(), planned, isRegistered(source));
+      const item = { ...rest, cause, staged: deployment, uninstalls: [], plans };
+      return plans.length ? this.gatePlans.into(item) : [];
+    });
+  }
+
+  /** What the gate has only just stopped is safe, and mostly passes within a moment. So is a first install. */
+  private meanwhile({ deployment, hold }: Staged): Plan[] {
+    if (hold ? !hold.status.plans : heldUpgrade(deployment) || !deployment.status?.release) return [];
+    const fleet = this.source.fleet();
+    const subject = {
+      cluster: fleet.clusterIdOf(deployment),
+      bundle: deployment.metadata.name,
+      release: stagedReleaseOf(deployment),
+      cause: upgradeCause(fleet, deployment),
+    };
+    return [unknownUpgrade(subject, "The new version is still being read", "cluster")];
+  }
+
+  private wanted(deployment: BundleDeployment) {
+    const { source, planner } = this;
+    const cluster = source.fleet().clusterIdOf(deployment);
+    const { state, installed } = source.cluster(cluster);
+    const names = [releaseOf(deployment), stagedReleaseOf(deployment)].map(addressText);
+    const releases = installed?.readable.filter((release) => names.includes(addressText(release)));
+    const version = JSON.stringify([
+      [state, deployment.spec?.valuesHash, deployment.status?.release],
+      releases?.map(({ revision, status }) => [revision, status]),
+    ]);
+    const load = async () => {
+      const began = Date.now();
+      const read = () => this.readings.since(began, cluster);
+      const request = { deployment, read, hasLeftovers: mayHaveLeftovers(source, deployment) };
+      const { plans } = await this.limit(() => planner.plan({ ...request, fleet: source.fleet() }));
+      return plans;
+    };
+    return { key: targetOf(deployment), version, load };
+  }
+}

@@ -1,0 +1,169 @@
+import { groupBy } from "@/lib/base/collections";
+import { patchOf, reportedRef } from "@/lib/drift/release/finding";
+import { MARK } from "@/lib/fleet/agent";
+import type { BundleDeployment } from "@/lib/fleet/types";
+import { parseManifest } from "@/lib/helm/manifest";
+import { decodeRevisions, encodeRecord, isReleaseSecret, type ReleaseRecord, releaseIdOf } from "@/lib/helm/release";
+import { isRecord, mapValues } from "@/lib/kube/documents";
+import { withoutBookkeeping } from "@/lib/kube/inventory";
+import { addressText, idOf, isA, type KubeObject, type Secret } from "@/lib/kube/object";
+import { kindKey } from "@/lib/kube/object-keys";
+import { SECRETS } from "@/lib/kube/resources";
+import { newMask } from "@/lib/masking/mask";
+import { Masker } from "@/lib/masking/masker";
+import { type Secrecy, secrecyOf, secretsOf, sourcesOf } from "@/lib/masking/secrecy";
+import { secretData } from "@/lib/masking/secret-values";
+import { ValuesKeys, valuesSources } from "@/lib/masking/values-from";
+import { ObjectMasker } from "./mask-objects";
+
+/** The planner knows a delete hook and Longhorn's setting by these words, so a value that is part of one is not searched for. */
+const HOOK_WORDS = "longhorn-manager uninstall delete false";
+
+type Scrub = (text: string) => string;
+type ByNamespace<T> = Map<string | null | undefined, T>;
+type MaskerOf = (object: KubeObject, releaseNamespace?: string | null) => ObjectMasker;
+
+/** The items of a set stand in the names of its fields. */
+const scrubbedFields = (fields: unknown, scrub: Scrub): unknown =>
+  isRecord(fields)
+    ? Object.fromEntries(
+        Object.entries(fields).map(([key, child]) => [
+          key.startsWith("v:") ? scrub(key) : key,
+          scrubbedFields(child, scrub),
+        ]),
+      )
+    : fields;
+
+/** Masks what a snapshot saves. Equal values stay equal within one snapshot, whose key is then thrown away. */
+export class SnapshotMasker {
+  private readonly mask = newMask();
+  private readonly bundles = new Map<string | undefined, { secret: Set<string>; shown: Set<string> }>();
+
+  constructor(readonly valuesKeys = new ValuesKeys([])) {}
+
+  knowing(secrets: string[]) {
+    const known = secrets.filter((secret) => !HOOK_WORDS.includes(secret));
+    return new ObjectMasker(this.mask, known, this.valuesKeys);
+  }
+
+  /**
+   * For a bundle's files and values, once its clusters have been masked. A secret value that its saved manifests show,
+   * as a name, stays: a chart would render other names from its mask.
+   */
+  ofBundle(name: string, more: string[]) {
+    const { secret, shown } = this.notesOn(name);
+    return this.knowing([...secret, ...more].filter((value) => !shown.has(value)));
+  }
+
+  /** Fleet's objects hold inline Helm values, and a Bundle holds whole files. */
+  managementObject<T extends KubeObject>(object: T, masker = this.knowing([])): T {
+    // The agent's patches and messages quote the objects that it deploys.
+    const text = (value: string, key: string) =>
+      ["content", "patch", "message", "deployed", "monitored", "valuesHash"].includes(key)
+        ? value && this.mask(value)
+        : value.replace(/:\/\/([^/@\s]+)@/, (_, login) => `://${this.mask(login)}@`);
+    const walk = (value: unknown, key: string): unknown => {
+      if (typeof value === "string") return text(value, key);
+      if (key === "values" || key === "templateValues") return Array.isArray(value) ? value : masker.values(value);
+      if (Array.isArray(value)) return value.map((item) => walk(item, key));
+      if (key === "modifiedStatus" && isRecord(value) && isRecord(patchOf(value)))
+        return { ...value, patch: JSON.stringify(masker.patch(reportedRef(value), patchOf(value))) };
+      return isRecord(value) ? mapValues(value, walk) : value;
+    };
+    return masker.object(walk(object, "") as KubeObject, (unchanged) => unchanged) as T;
+  }
+
+  /**
+   * One cluster's objects. A chart may have written a release's secret values into any of them. `inNamespaces` has the data
+   * of all Secrets, which is searched for only in their own namespace: much of it is an ordinary word elsewhere.
+   */
+  clusterObjects(
+    objects: KubeObject[],
+    deployments: BundleDeployment[],
+    inNamespaces: ByNamespace<string[]> = new Map(),
+  ): KubeObject[] {
+    const secrets = objects.filter((object) => isA(object, SECRETS));
+    const secretsById = new Map(secrets.map((secret) => [idOf(secret), secret]));
+    const releases = [...groupBy(secrets.filter(isReleaseSecret), releaseIdOf).values()].map((stored) => {
+      const { records } = decodeRevisions(stored);
+      const sources = sourcesOf(records, deployments);
+      const read = sources?.map(({ key, ...address }) => ({ key, secret: secretsById.get(addressText(address)) }));
+      return { stored, secrecy: secrecyOf(records, read, inNamespaces.get(records[0]?.namespace)) };
+    });
+    const maskerOf = this.maskersOn(objects, inNamespaces, [
+      ...releases.flatMap(({ secrecy }) => [...secrecy.fromSecrets, ...secrecy.credentials]),
+      ...secrets.filter((secret) => !isReleaseSecret(secret)).flatMap(secretData),
+      ...objects.flatMap((object) => this.valuesKeys.secretsIn(object)),
+    ]);
+    for (const { metadata, spec } of deployments) {
+      const named = valuesSources(spec?.stagedOptions).map(({ name }) => name);
+      const sources = named.length ? objects.filter((object) => named.includes(object.metadata.name)) : [];
+      for (const value of sources.flatMap((source) => this.valuesKeys.secretsIn(source)))
+        this.notesOn(metadata.name).secret.add(value);
+    }
+    const secrecies = new Map(releases.flatMap(({ stored, secrecy }) => stored.map((secret) => [secret, secrecy])));
+    return objects.map((object) => {
+      const secrecy = secrecies.get(object);
+      const [record] = secrecy ? decodeRevisions([object]).records : [];
+      if (!record || !secrecy) return this.liveObject(object, maskerOf(object));
+      const saved = this.record(record, secrecy, maskerOf);
+      const { secret, shown } = this.notesOn(record.chart.metadata.annotations?.[MARK.bundle]);
+      for (const value of secretsOf(secrecy)) (saved.manifest?.includes(value) ? shown : secret).add(value);
+      return { ...withoutBookkeeping(object), data: { release: encodeRecord(saved) } } as Secret;
+    });
+  }
+
+  /** An object must be masked alike in a manifest, where it may name no namespace, and on the cluster. */
+  private maskersOn(objects: KubeObject[], inNamespaces: ByNamespace<string[]>, everywhere: string[]): MaskerOf {
+    const clusterWide = new Set(objects.filter(({ metadata }) => !metadata.namespace).map(kindKey));
+    const elsewhere = this.knowing(everywhere);
+    const maskers = new Map(
+      [...inNamespaces].flatMap(([name, own]) => (own.length ? [[name, this.knowing([...everywhere, ...own])]] : [])),
+    );
+    return (object, releaseNamespace) =>
+      (!clusterWide.has(kindKey(object)) && maskers.get(object.metadata.namespace || releaseNamespace)) || elsewhere;
+  }
+
+  private notesOn(bundle: string | undefined) {
+    const notes = this.bundles.get(bundle) ?? { secret: new Set<string>(), shown: new Set<string>() };
+    this.bundles.set(bundle, notes);
+    return notes;
+  }
+
+  /** Drift is told from defaults by who set each field. */
+  private liveObject(object: KubeObject, masker: ObjectMasker): KubeObject {
+    const masked = masker.object(object);
+    const managedFields = object.metadata.managedFields?.map(
+      (entry) => scrubbedFields(entry, masker.text) as typeof entry,
+    );
+    return { ...masked, metadata: { ...masked.metadata, managedFields } };
+  }
+
+  /** A chart's templates and files can hold Secrets in any form, and no plan reads them from a record. */
+  private record(record: ReleaseRecord, secrecy: Secrecy, maskerOf: MaskerOf): ReleaseRecord {
+    const valuesMasker = new Masker([secrecy], this.mask);
+    const manifest = (text: string | null | undefined) => {
+      const { objects, unreadable } = parseManifest(text);
+      const documents = objects.map((object) => JSON.stringify(maskerOf(object, record.namespace).object(object)));
+      return [...documents, ...Array<string>(unreadable).fill("unreadable document")]
+        .map((document) => `---\n${document}\n`)
+        .join("");
+    };
+    const { name, namespace, version, info, chart, config, hooks } = record;
+    return {
+      name,
+      namespace,
+      version,
+      info: {
+        status: info.status,
+        description: String(info.description).match(/^Rollback to \d+/)?.[0],
+        first_deployed: info.first_deployed,
+        last_deployed: info.last_deployed,
+      },
+      chart: { metadata: chart.metadata, values: valuesMasker.values(chart.values) as ReleaseRecord["config"] },
+      config: valuesMasker.values(config) as ReleaseRecord["config"],
+      manifest: manifest(record.manifest),
+      hooks: hooks?.map((hook) => ({ ...hook, manifest: manifest(hook.manifest) })),
+    };
+  }
+}

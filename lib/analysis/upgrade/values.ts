@@ -1,0 +1,91 @@
+import { present } from "@/lib/base/collections";
+import type { ObjectReader } from "@/lib/cluster/object-reader";
+import type { Source } from "@/lib/cluster/source";
+import type { BundleDeployment, DeploymentOptions, ValuesReference } from "@/lib/fleet/types";
+import { LABEL } from "@/lib/fleet/types";
+import { mergeMaps, parseHelmYaml, type Values } from "@/lib/helm/yaml";
+import { isRecord } from "@/lib/kube/documents";
+import { type Address, addressText, type KubeObject, type Resource } from "@/lib/kube/object";
+import { CONFIG_MAPS, type ConfigMap, SECRETS } from "@/lib/kube/resources";
+import { leafPaths, type Secrecy } from "@/lib/masking/secrecy";
+import { secretLeaves } from "@/lib/masking/secret-values";
+
+export interface ValuesSite {
+  source: Source;
+  /** Absent when the cluster cannot be read. */
+  reader?: ObjectReader;
+  deployment: BundleDeployment;
+  options: DeploymentOptions;
+  release: Required<Address>;
+  /** Whether Fleet has copied the `downstreamResources` beside the deployment yet. */
+  isStaged: boolean;
+  /** The cluster's other deployments that are about to be deployed anew. */
+  changing: BundleDeployment[];
+}
+
+export interface GivenValues {
+  values: Values;
+  secrecy: Secrecy;
+}
+
+const lists = ({ status }: BundleDeployment, { kind }: Resource, { name, namespace }: Address) =>
+  status?.resources?.some((it) => it.kind === kind && it.name === name && it.namespace === namespace);
+
+async function referenced(site: ValuesSite, type: Resource, { name, namespace }: ValuesReference) {
+  const { source, reader, deployment, options, release, isStaged } = site;
+  const isCopied = options.downstreamResources?.some(
+    (copied) => copied.name === name && copied.kind.toLowerCase() === type.kind.toLowerCase(),
+  );
+  // The agent refreshes its copy before it deploys, so the one downstream is out of date.
+  const upstream = isStaged ? deployment.metadata.namespace : deployment.metadata.labels?.[LABEL.bundleNamespace];
+  const address = { name, namespace: (isCopied ? upstream : namespace) || release.namespace };
+  const writer = !isCopied && site.changing.find((other) => lists(other, type, address));
+  if (writer)
+    throw new Error(
+      `The chart takes values from ${type.kind} ${addressText(address)}, which the bundle ${writer.metadata.name} is about to deploy anew`,
+    );
+  const sighting = isCopied ? { live: await source.find(type, address) } : await reader?.look(type, address);
+  if (sighting?.live) return sighting.live;
+  const problem = !sighting || "doubt" in sighting ? "cannot be read" : "does not exist";
+  throw new Error(`The chart takes values from ${type.kind} ${addressText(address)}, which ${problem}`);
+}
+
+function valuesIn(object: KubeObject, key = "values.yaml"): Values {
+  const where = `${object.kind} ${addressText(object.metadata)}`;
+  const stored = (object as ConfigMap).data?.[key];
+  if (stored === undefined) throw new Error(`The chart takes values from ${where}, which has no key ${key}`);
+  const text = object.kind === SECRETS.kind ? Buffer.from(stored, "base64").toString() : stored;
+  try {
+    // The agent reads only the first document.
+    const [values = {}] = parseHelmYaml(text);
+    if (isRecord(values)) return values;
+  } catch {}
+  throw new Error(`The chart takes values from ${where}, whose key ${key} is not a YAML map`);
+}
+
+/** The inline values, under those of `valuesFrom` in the agent's order. Throws a sentence when one cannot be read. */
+export async function givenValues(site: ValuesSite): Promise<GivenValues> {
+  const { values = {}, valuesFrom = [] } = site.options.helm ?? {};
+  const references = valuesFrom.flatMap(({ configMapKeyRef, secretKeyRef }) =>
+    present([
+      configMapKeyRef && { type: CONFIG_MAPS as Resource, reference: configMapKeyRef },
+      secretKeyRef && { type: SECRETS as Resource, reference: secretKeyRef },
+    ]),
+  );
+  const layers = await Promise.all(
+    references.map(async ({ type, reference }) => ({
+      isSecret: type === SECRETS,
+      values: valuesIn(await referenced(site, type, reference), reference.key || undefined),
+    })),
+  );
+  const secret = layers.filter(({ isSecret }) => isSecret).map((layer) => layer.values);
+  const merged = layers.reduce((earlier, layer) => mergeMaps(earlier, layer.values), values ?? {});
+  return {
+    values: merged,
+    secrecy: {
+      paths: secret.flatMap((layer) => leafPaths(layer)),
+      fromSecrets: secretLeaves(secret, true),
+      credentials: secretLeaves(merged, false),
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { counted } from "@/lib/base/collections";
+import { hasExpired, type Standing } from "./decisions";
+import type { Planned } from "./facts";
+import type { Decided, Grounds } from "./state";
+
+/** Why a planned hold may go through, if it may. */
+
+export interface Count {
+  /** The approvals that cover the plans, newest first. */
+  given: Decided[];
+  needed: number;
+  /** The first that does not cover them. */
+  lapse?: { decision: number; text: string };
+}
+
+export const whyExpired = (minutes: number, isShort: boolean) =>
+  `${isShort ? "no second approver came" : "it could not be carried out"} within ${counted(minutes, "minute")}`;
+
+function whyVoid({ at, sequence }: Decided, planned: Planned, isShort: boolean, now: number) {
+  const { minutes, obstacle, shown } = planned;
+  if (hasExpired(at, minutes, now)) return whyExpired(minutes, isShort);
+  return sequence < (obstacle?.endsBefore ?? 0) ? obstacle?.text : shown.get(sequence)?.outgrown;
+}
+
+export function countApprovals({ approvals }: Standing, planned: Planned, now: number): Count {
+  const given: Decided[] = [];
+  let { needed } = planned;
+  for (const approval of approvals) {
+    const shown = planned.shown.get(approval.sequence);
+    if (given.length >= needed || !shown) break;
+    // A dashboard may reach a cluster that the gate cannot, and have seen there that data is lost.
+    const wanted = Math.max(needed, shown.needed);
+    const why = whyVoid(approval, planned, given.length > 0 || approvals.length < wanted, now);
+    if (why) {
+      const text = `${given.length ? "The first" : "The"} approval lapsed: ${why}.`;
+      return { given, needed, lapse: { decision: approval.sequence, text } };
+    }
+    given.push(approval);
+    needed = wanted;
+  }
+  return { given, needed };
+}
+
+export function groundsOf({ other }: Standing, { given, needed }: Count, planned: Planned): Grounds | undefined {
+  const decision = given[0]?.sequence;
+  if (given.length >= needed)
+    return { kind: given.some(({ rescuedByHand }) => rescuedByHand) ? "rescue" : "approval", decision };
+  if (other && other.verdict !== "rescue") return undefined;
+  const { passes } = planned.ruling;
+  return planned.inherited ?? (passes ? { kind: passes, decision } : undefined);
+}

@@ -1,0 +1,132 @@
+import { groupBy, present, unique } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import { addressText, type KubeObject } from "@/lib/kube/object";
+import { CRDS } from "@/lib/kube/resources";
+import { deploymentCause, requestCause } from "@/lib/plan/causes/deployment";
+import { releaseName } from "@/lib/plan/headline";
+import { described } from "@/lib/plan/ledger";
+import { scopeOf } from "@/lib/plan/scope";
+import type { Plan } from "@/lib/plan/types";
+import { type Policies, policiesOf } from "@/lib/policy/policies";
+import { decisionOn } from "./decisions";
+import type { Look } from "./facts";
+import { clearanceOf, isLive, keepOf, usedClearance } from "./phases";
+import { type Decision, type Hold, isOpen, kindOf, targetOf } from "./records";
+
+/** Look-ups in the gate's records and Fleet's objects, as pure functions. */
+
+export const isForDeployment = (hold: Hold) => hold.spec.target.kind === BUNDLE_DEPLOYMENTS.kind;
+
+const coveringHolds = oncePer((holds: Hold[]) =>
+  groupBy(
+    holds.flatMap((hold) => (clearanceOf(hold.status)?.covers ?? []).map((uid) => ({ uid, hold }))),
+    ({ uid }) => uid,
+  ),
+);
+
+/** The deletions, such as a Cluster's, that this object follows from, with their used clearances. */
+const covering = (holds: Hold[], uid: string, now: number) =>
+  (coveringHolds(holds).get(uid) ?? []).flatMap(({ hold: { status } }) => {
+    // A keep is handed down for as long as it is awaited, so that a gate which was down does not drop it.
+    const awaited = keepOf(status) && (status.phase === "Begun" || status.phase === "Finishing");
+    const clearance = awaited ? status.clearance : usedClearance(status, now);
+    return clearance ? { clearance, isInDoubt: status.phase === "Begun" && !isLive(clearance, now) } : [];
+  });
+
+/** The clearance that takes the object with it. One that began and has run out may have come to nothing, and does not. */
+export const clearedAbove = ({ holds }: Pick<Records, "holds">, uid: string, now: number) =>
+  covering(holds, uid, now).find(({ clearance, isInDoubt }) => clearance.kind !== "keep" && !isInDoubt)?.clearance;
+
+/** The decisions about each item's episode, oldest first, by `decisionKey`. */
+const decisionsByItem = oncePer((decisions: Decision[]) => {
+  const entries = decisions
+    .toSorted((a, b) => a.spec.sequence - b.spec.sequence)
+    .flatMap((decision) => decision.spec.items.map(({ id, episode }) => ({ key: decisionKey(id, episode), decision })));
+  return new Map(
+    [...groupBy(entries, ({ key }) => key)].map(([key, own]) => [key, own.map(({ decision }) => decision)]),
+  );
+});
+
+export const decisionKey = (id: string, episode: number) => `${id} ${episode}`;
+
+export interface Records {
+  holds: Hold[];
+  upgrades: Hold[];
+  decisions: Decision[];
+  about: Map<string, Decision[]>;
+  policies: Policies;
+}
+
+export const recordsOf = (
+  holds: Hold[],
+  decisions: Decision[],
+  upgrades: Hold[] = [],
+  policies = policiesOf([]),
+): Records => ({
+  holds,
+  upgrades,
+  decisions,
+  about: decisionsByItem(decisions),
+  policies,
+});
+
+/** The hold's own decisions, or else the keep of the GitRepo that it came from. */
+export function decisionsOn(hold: Hold, { holds, decisions, about }: Records, now: number): Decision[] {
+  const own = about.get(decisionKey(hold.metadata.name, hold.status.episode));
+  if (own || kindOf(hold) === "upgrade") return own ?? [];
+  const keep = covering(holds, hold.spec.target.uid, now).find(({ clearance }) => clearance.kind === "keep")?.clearance
+    .decision;
+  return keep ? decisions.filter(({ spec }) => spec.sequence === keep) : [];
+}
+
+export const decidedOn = (hold: Hold, records: Records, now: number) =>
+  decisionsOn(hold, records, now).map(({ spec }) => spec);
+
+/** The decision that the hold follows now. */
+export function standingDecision(hold: Hold, records: Records, now: number): Decision | undefined {
+  const decisions = decisionsOn(hold, records, now);
+  const standing = decisionOn(
+    hold.status,
+    decisions.map(({ spec }) => spec),
+  );
+  return decisions.find(({ spec }) => spec === standing);
+}
+
+export const newestOf = oncePer((decisions: Decision[]) =>
+  decisions.reduce((highest, { spec }) => Math.max(highest, spec.sequence), 0),
+);
+
+/** What the records say of a hold. */
+export const lookAt = (hold: Hold, records: Records, now: number): Look => ({
+  of: "look",
+  decisions: decidedOn(hold, records, now),
+  newest: newestOf(records.decisions),
+  above: kindOf(hold) === "upgrade" ? undefined : clearedAbove(records, hold.spec.target.uid, now),
+  mayFollow: covering(records.holds, hold.spec.target.uid, now).some(({ isInDoubt }) => isInDoubt),
+});
+
+/** The held object as the store has it. The store has no CRDs, and of those only the name matters. */
+export function heldObject(fleet: Fleet, hold: Pick<Hold, "spec">): KubeObject | undefined {
+  const { target } = hold.spec;
+  if (target.kind === CRDS.kind) return targetOf(hold);
+  const object = fleet.find(target, addressText(target));
+  return object?.metadata.uid === target.uid ? object : undefined;
+}
+
+export const currentCause = (fleet: Fleet, hold: Hold, object: KubeObject) =>
+  isForDeployment(hold)
+    ? deploymentCause(fleet, object, hold.status.heldAt)
+    : requestCause(object, hold.status.requestedBy);
+
+export const openHoldsByUid = oncePer(
+  (holds: Hold[]) => new Map(holds.filter(isOpen).map((hold) => [hold.spec.target.uid, hold as Hold])),
+);
+
+/** What an admin calls it: its releases' names, or the held object where that is no deployment. */
+export const titlesOf = (target: KubeObject | undefined, plans: Plan[]) =>
+  target && target.kind !== BUNDLE_DEPLOYMENTS.kind ? [described(target)] : unique(present(plans.map(releaseName)));
+
+export const scopeOfHold = (fleet: Fleet, hold: Hold, object: KubeObject) =>
+  scopeOf(fleet, object, hold.status.cause ?? currentCause(fleet, hold, object));

@@ -1,0 +1,86 @@
+import { groupBy, unique } from "@/lib/base/collections";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { CLUSTERS } from "@/lib/fleet/types";
+import type { Site } from "../uninstall";
+import { agentHazardsAt, agentStrikes, unreadRecords } from "./agent-upgrade";
+import type { GitTree } from "./git-tree";
+import type { LayoutOf } from "./origins";
+import { type Forecast, type Strike, UNCHARTED, unknownForecast } from "./predicted-uninstalls";
+import type { Route } from "./route";
+import type { HazardFacts } from "./types";
+import {
+  controllerHazards,
+  droppedDeployments,
+  gitJobHazards,
+  gitTrees,
+  prunedDeployments,
+  randomForecast,
+  strikesOf,
+} from "./upstream-uninstalls";
+
+/** A cluster, with why it cannot be read if it cannot. */
+export interface Surveyed extends Site {
+  problem?: string;
+}
+
+export interface Assessment {
+  /** Every hazard that this upgrade crosses, whether or not it strikes. */
+  hazards: HazardFacts[];
+  trees: GitTree[];
+  strikes: Strike[];
+  /** The risks that belong to no single release. */
+  doubts: Forecast[];
+}
+
+function hedged(strike: Strike, condition: string): Strike {
+  const { cause } = strike.uninstall;
+  return {
+    ...strike,
+    certainty: "may",
+    uninstall: { ...strike.uninstall, cause: { ...cause, text: `${cause.text}. ${condition}` } },
+  };
+}
+
+function byNewAgent(site: Site, { fleet: { to }, isFleetAssumed }: Route) {
+  const strikes = agentStrikes(site, to);
+  if (isFleetAssumed) return strikes.map((strike) => hedged(strike, "Which agent comes with this Rancher is unknown"));
+  if (!site.fleet.find(CLUSTERS, site.cluster)?.spec?.paused) return strikes;
+  return strikes.map((strike) => hedged(strike, "The cluster is paused, which delays its agent's upgrade"));
+}
+
+/** Applies the hazards between the running version and the new one. It needs no more of a cluster than its releases. */
+export function assess(fleet: Fleet, route: Route, sites: Surveyed[], layoutOf: LayoutOf): Assessment {
+  const crossing = route.fleet;
+  const siteOf = new Map(sites.map((site) => [site.cluster, site]));
+  const trees = gitJobHazards(crossing).length ? gitTrees(fleet, layoutOf, crossing.from) : [];
+  const deletions = [...prunedDeployments(fleet, trees, crossing), ...droppedDeployments(fleet, crossing)];
+  const upstream = deletions.flatMap((deletion) =>
+    strikesOf(siteOf.get(fleet.clusterIdOf(deletion.deployment)) as Site, deletion, crossing),
+  );
+  const random = upstream.filter(({ hazard }) => hazard.isRandom);
+  return {
+    hazards: unique([
+      ...gitJobHazards(crossing),
+      ...controllerHazards(crossing),
+      ...sites.flatMap((site) => agentHazardsAt(site, crossing.to).hazards),
+    ]),
+    trees,
+    strikes: [
+      ...upstream.filter(({ hazard }) => !hazard.isRandom),
+      ...sites.flatMap((site) => byNewAgent(site, route)),
+    ],
+    doubts: [
+      ...(route.uncharted
+        ? [
+            unknownForecast(
+              UNCHARTED,
+              route.uncharted,
+              route.isFleetAssumed ? { ...crossing, to: "unknown" } : crossing,
+            ),
+          ]
+        : []),
+      ...[...groupBy(random, ({ hazard }) => hazard).values()].flatMap((strikes) => randomForecast(strikes, crossing)),
+      ...sites.flatMap((site) => unreadRecords(site, crossing.to, site.problem)),
+    ],
+  };
+}

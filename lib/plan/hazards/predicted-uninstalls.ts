@@ -1,0 +1,99 @@
+import { groupBy } from "@/lib/base/collections";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { cause } from "../causes/cause";
+import { planKey } from "../coverage";
+import { isGone } from "../ledger";
+import { MANAGEMENT } from "../management-plan";
+import { planTogether, type ReadingOf } from "../scope";
+import { type Cause, type Plan, RISKS, type Risk } from "../types";
+import type { Uninstall } from "../uninstall";
+import { type Certainty, type Crossing, FLEET_ON_GITHUB, type HazardFacts } from "./types";
+
+/** One uninstall that a hazard sets off. */
+export interface Strike {
+  hazard: HazardFacts;
+  certainty: Certainty;
+  uninstall: Uninstall;
+}
+
+/** A hazard, or something unknown, with its plan. */
+export interface Forecast extends Omit<Strike, "uninstall"> {
+  plan: Plan;
+}
+
+export const hazardCause = ({ id, title, remedy }: HazardFacts, text: string, upgrade: Crossing): Cause => ({
+  ...cause(id, [upgrade.to], { text, summary: title, remedy }),
+  upgrade,
+});
+
+/** What cannot be told of a cluster, or of the whole fleet, and must count as a risk all the same. */
+export const unknownForecast = (
+  hazard: HazardFacts,
+  text: string,
+  upgrade: Crossing,
+  cluster = MANAGEMENT,
+): Forecast => ({
+  hazard,
+  certainty: "may",
+  plan: {
+    cluster,
+    bundle: "",
+    release: "",
+    action: "uninstall",
+    cause: hazardCause(hazard, text, upgrade),
+    risk: "unknown",
+    objects: [],
+    hooks: [],
+    unknowns: [text],
+    notes: [],
+    basis: "cluster",
+  },
+});
+
+/** Lists what is at stake, without saying that it goes. */
+function doubted(plan: Plan): Plan {
+  if (plan.risk === "routine") return plan;
+  const objects = plan.objects.map((object) =>
+    isGone(object.outcome) || object.outcome === "broken"
+      ? { ...object, outcome: "unknown" as const, reason: `It may be ${object.outcome}. ${object.reason}` }
+      : object,
+  );
+  return {
+    ...plan,
+    risk: "unknown",
+    objects,
+    unknowns: ["Whether this uninstall happens is not certain", ...plan.unknowns],
+  };
+}
+
+/** What is certain is planned apart, so that nothing in its plans follows from what is not. */
+export const forecastsOf = (fleet: Fleet, strikes: Strike[], readingOf: ReadingOf): Forecast[] =>
+  [...groupBy(strikes, ({ certainty }) => certainty).values()].flatMap((alike) => {
+    const plans = planTogether(
+      fleet,
+      alike.map(({ uninstall }) => uninstall),
+      readingOf,
+    );
+    return alike.map(({ hazard, certainty, uninstall }) => {
+      const plan = plans.get(uninstall) as Plan;
+      return { hazard, certainty, plan: certainty === "will" ? plan : doubted(plan) };
+    });
+  });
+
+export const worstFirst = <T extends { risk: Risk }>(items: T[]) =>
+  items.toSorted((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk));
+
+/** One plan for each release, by the worst of the ways in which it can go, and the worst first. */
+export const distinctPlans = (plans: Plan[]): Plan[] =>
+  [...groupBy(worstFirst(plans), (plan) => (plan.release ? planKey(plan) : plan)).values()].map(([worst]) => worst);
+
+export const UNCHARTED: HazardFacts = {
+  id: "unknown-version",
+  title: "Holdfast's table does not cover this upgrade",
+  from: "*",
+  to: "*",
+  versions: "Versions that the table lacks, and downgrades",
+  source: `${FLEET_ON_GITHUB}/releases`,
+  remedy:
+    "The gate is the protection: have it installed before the upgrade. Read Fleet's release notes, and deploy keepResources where a loss would be costly.",
+};

@@ -1,0 +1,53 @@
+import { type Group, groupBy } from "@/lib/base/collections";
+import { digest } from "@/lib/plan/coverage";
+import type { Cause } from "@/lib/plan/types";
+import { SETTLES_MS } from "../audit/facts";
+import { type OpenHold, pathOf } from "../audit/open-holds";
+import type { Delivery, ReceiverName } from "./records";
+
+/** When a message is due. All pure. */
+
+/** A message waits this long for the rest of its cause to be planned. */
+const PLANNED_WITHIN_MS = 60_000;
+/** A git job that prunes and restores in a loop makes one cause come and go. */
+const MESSAGES_APART_MS = 5 * 60_000;
+const FIRST_RETRY_MS = 1_000;
+const LONGEST_RETRY_MS = 5 * 60_000;
+
+/** The holds of one page that wait for a person, oldest first. */
+export interface Waiting {
+  path: string;
+  holds: Group<OpenHold & { cause: Cause }>;
+}
+
+const isJudged = ({ state, risk }: OpenHold) => state !== "proceeding" || risk === "routine";
+
+/** The cause decides the link, so the gate must have stopped revising it. */
+export function waitingCauses(open: OpenHold[], now: number): Waiting[] {
+  const caused = open
+    .flatMap(({ cause, ...hold }) => (cause ? { ...hold, cause } : []))
+    .sort((a, b) => a.since.localeCompare(b.since));
+  return [...groupBy(caused, ({ about, cause }) => pathOf(about, cause))].flatMap(([path, all]) => {
+    const [first, ...rest] = all.filter(({ state }) => state === "waiting");
+    const patienceMs = all.every(isJudged) ? SETTLES_MS : PLANNED_WITHIN_MS;
+    return first && now - Date.parse(first.since) >= patienceMs ? { path, holds: [first, ...rest] } : [];
+  });
+}
+
+/**
+ * While anything waits that a message has told of, whatever joins it needs none. Once all of that is decided or over,
+ * the cause is news again.
+ */
+export function deliveryFor(receiver: ReceiverName, { path, holds }: Waiting, stored?: Delivery): Delivery {
+  const { since } = holds[0];
+  const covers = holds.at(-1)?.since ?? since;
+  if (stored && since <= stored.covers) return covers > stored.covers ? { ...stored, covers } : stored;
+  const rested = stored?.sentAt && new Date(Date.parse(stored.sentAt) + MESSAGES_APART_MS).toISOString();
+  const nextTryAt = rested || (stored?.nextTryAt ?? since);
+  return { receiver, path, id: digest([path, since]), covers, tries: 0, nextTryAt };
+}
+
+export const isDue = ({ sentAt, nextTryAt }: Delivery, now: number) => !sentAt && Date.parse(nextTryAt) <= now;
+
+export const retryAfterMs = (tries: number, askedMs = 0) =>
+  Math.min(LONGEST_RETRY_MS, Math.max(askedMs, FIRST_RETRY_MS * 2 ** (tries - 1)));

@@ -1,0 +1,113 @@
+import { counted, groupBy, present, someOf, unique, worstOf } from "@/lib/base/collections";
+import { httpsLink } from "@/lib/base/https-link";
+import { maskedShapesIn } from "@/lib/masking/text";
+import { headlineOf } from "@/lib/plan/headline";
+import { type Plan, RISKS, type Risk, type UpgradeWarning } from "@/lib/plan/types";
+import type { OpenHold } from "../audit/open-holds";
+import type { Waiting } from "./causes";
+
+/** What a message says. All pure. */
+
+const MOST_NAMES = 100;
+const MOST_WARNINGS = 3;
+const MOST_PLANS_READ = 200;
+/** Slack refuses a block of more than 3,000 characters, and escaping can make five of one. */
+const LONGEST_IN_SLACK = 500;
+
+/** The body that the generic webhook gets. docs/notifications.md describes it. */
+export interface Message {
+  event: "waiting";
+  id: string;
+  about: OpenHold["about"];
+  headline: string;
+  risk: Risk;
+  cause: string;
+  since: string;
+  url: string;
+  workspaces: string[];
+  releases: string[];
+  clusters: string[];
+  counts: { holds: number; releases: number; clusters: number };
+  /** Why an upgrade is held: its first few warnings, each once. */
+  warnings: UpgradeWarning[];
+}
+
+/** The holds whose plans decide the headline: the worst first, and of each release some. */
+export function telling({ holds }: Waiting): OpenHold[] {
+  // Only its plan tells the risk of what a guard refused.
+  if (holds[0].about === "guard") return holds;
+  return [...groupBy(holds, ({ risk, releases }) => `${risk} ${releases}`).values()]
+    .flatMap((alike) => alike.map((hold, turn) => ({ hold, turn, rank: RISKS.indexOf(hold.risk ?? "unknown") })))
+    .sort((a, b) => a.rank - b.rank || a.turn - b.turn)
+    .slice(0, MOST_PLANS_READ)
+    .map(({ hold }) => hold);
+}
+
+function warningsIn(plans: Plan[]): UpgradeWarning[] {
+  const all = plans.filter(({ risk }) => risk !== "routine").flatMap(({ upgrade }) => upgrade?.warnings ?? []);
+  return [...groupBy(all, ({ text }) => text).values()]
+    .slice(0, MOST_WARNINGS)
+    .map(([first]) => ({ ...first, hurts: first.hurts?.slice(0, MOST_NAMES), link: httpsLink(first.link) }));
+}
+
+export function messageOf({ path, holds }: Waiting, plans: Plan[], id: string, dashboardUrl: string): Message {
+  const { about, cause, since } = holds[0];
+  const all = (names: (hold: OpenHold) => string[]) => unique(holds.flatMap(names)).sort();
+  const [releases, clusters] = [all((hold) => hold.releases), all((hold) => hold.clusters)];
+  const risks = present([...holds, ...plans].map(({ risk }) => risk));
+  return maskedShapesIn({
+    event: "waiting",
+    id,
+    about,
+    headline: plans.length ? headlineOf(plans) : `A change to ${someOf(releases)} is held`,
+    risk: risks.length ? worstOf(RISKS, risks) : "unknown",
+    cause: holds.every((hold) => hold.cause.text === cause.text) ? cause.text : cause.summary,
+    since,
+    url: dashboardUrl + path,
+    workspaces: present(all((hold) => hold.workspaces)),
+    releases: releases.slice(0, MOST_NAMES),
+    clusters: clusters.slice(0, MOST_NAMES),
+    counts: { holds: holds.length, releases: releases.length, clusters: clusters.length },
+    warnings: warningsIn(plans),
+  });
+}
+
+const RISK_WORDS = { "data-loss": "Data loss", outage: "Outage", unknown: "Unknown risk", routine: "Routine" };
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+
+/** Slack makes every mention and every link with a label of its own from these three characters. */
+const escaped = (text: string) => text.replace(/[&<>]/g, (character) => ENTITIES[character] ?? "");
+const short = (text: string) => escaped([...text].slice(0, LONGEST_IN_SLACK).join(""));
+const plain = (text: string) => ({ type: "plain_text", text: short(text), emoji: false });
+
+/** Chats that take Slack's format and ignore its blocks show `text`, where some look for a bare @name or address. */
+const inert = (text: string) => short(text).replace(/@|:(?=\/\/)|\](?=\()|(?<=www)\./gi, "$&\u200B");
+
+function warningBlocks({ text, fix, link }: UpgradeWarning) {
+  const guide = link && { type: "mrkdwn", text: `<${short(link)}|The makers' guide>`, verbatim: true };
+  return present([plain(text), fix && plain(`Fix: ${fix}`), guide]).map((part) => ({ type: "section", text: part }));
+}
+
+export function slackMessage({ headline, risk, cause, url, releases, clusters, counts, warnings }: Message) {
+  const some = (names: string[], count: number, noun: string) =>
+    `${counted(count, noun)}: ${names.slice(0, 3).join(", ")}${count > 3 ? ` and ${count - 3} more` : ""}`;
+  const title = `${RISK_WORDS[risk]}: ${headline}`;
+  const link = `<${escaped(url)}|Review it in Holdfast>`;
+  return {
+    text: `${inert(title)}. ${link}`,
+    unfurl_links: false,
+    blocks: [
+      { type: "section", text: plain(title) },
+      { type: "section", text: plain(cause) },
+      ...warnings.slice(0, 1).flatMap(warningBlocks),
+      {
+        type: "context",
+        elements: [
+          plain(some(releases, counts.releases, "release")),
+          plain(some(clusters, counts.clusters, "cluster")),
+        ],
+      },
+      { type: "section", text: { type: "mrkdwn", text: `It waits for a decision. ${link}`, verbatim: true } },
+    ],
+  };
+}

@@ -1,0 +1,54 @@
+import type { Comparison } from "@/lib/drift/types";
+import type * as access from "../views/access";
+import type * as audit from "../views/audit";
+import type * as drift from "../views/drift";
+import type * as views from "../views/fleet";
+import type * as guard from "../views/guard";
+import type * as policy from "../views/policy";
+import type * as receipt from "../views/receipts";
+import type * as upgrade from "../views/upgrades";
+
+/** Each type of JSON that the API answers with. `npm run describe-api` turns these into answers.schema.json. */
+export interface Answers {
+  Failure: views.Failure;
+  Nothing: Record<string, never>;
+  Anything: object;
+  SignInWays: access.SignInWays;
+  SignedIn: access.SignedIn;
+  Session: access.SessionView;
+  Status: views.Status;
+  Pending: views.List<views.DeletionSummary>;
+  PendingDetail: views.DeletionDetail;
+  Decided: { name: string };
+  Receipt: receipt.Receipt;
+  ReceiptObjects: receipt.ReceiptObjects;
+  Bundles: views.List<views.BundleRow>;
+  Clusters: views.List<views.ClusterRow>;
+  History: views.List<views.HistoryRow>;
+  Comparison: Comparison;
+  Versions: upgrade.Versions;
+  VersionReport: upgrade.VersionReport;
+  Editables: views.List<upgrade.EditableRow>;
+  Editable: upgrade.EditableObject;
+  WhatIfReport: upgrade.WhatIfReport;
+  Drift: drift.DriftList;
+  DriftDetail: drift.DriftDetail;
+  RuleProblems: views.List<drift.RuleProblemRow>;
+  Releases: views.List<drift.ReleaseRow>;
+  Release: drift.ReleaseDetail;
+  Hooks: drift.ReleaseHooks;
+  Coverage: views.List<guard.CoverageRow>;
+  Crds: guard.CrdList;
+  GuardPolicies: guard.Policies;
+  GuardPolicy: guard.PolicyText;
+  PolicyDeleted: { name: string };
+  GuardPolicyPreview: guard.PolicyPreview;
+  Unfinished: views.List<guard.UnfinishedRow>;
+  GatePolicies: policy.WorkspacePolicies;
+  GatePolicy: policy.WorkspacePolicy;
+  GatePolicyEffect: policy.PolicyEffect;
+  Audit: audit.AuditList;
+  AuditDetail: audit.AuditDetail;
+  AuditExport: audit.AuditExport;
+  Finishing: { deletion: string };
+}

@@ -1,0 +1,19 @@
+import { EVERY_WORKSPACE, workspacesIn } from "@/lib/fleet/workspaces";
+import { PERMISSIONS } from "@/lib/policy/visitor";
+import { route } from "../route";
+
+export const sessionRoute = (hasSignIn: boolean) =>
+  route({
+    method: "GET",
+    path: "/session",
+    summary: "Who is asking, and what they may do in each workspace",
+    answers: "Session",
+    answer: ({ dashboard, visitor: { user, may } }) => ({
+      user,
+      hasSignIn,
+      seesAll: may("view", EVERY_WORKSPACE),
+      workspaces: workspacesIn(dashboard.source.fleet())
+        .filter((name) => may("view", name))
+        .map((name) => ({ name, permissions: PERMISSIONS.filter((permission) => may(permission, name)) })),
+    }),
+  });

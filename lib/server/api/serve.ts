@@ -1,0 +1,83 @@
+import { Hono, type HonoRequest } from "hono";
+import { maskedShapes } from "@/lib/masking/text";
+import { onlyReading } from "@/lib/policy/visitor";
+import type { Door } from "../access/authenticator";
+import type { Dashboard } from "../dashboard/dashboard";
+import { Refusal, valid } from "../dashboard/refusal";
+import type { Api } from "../views/api";
+import { Limits } from "./limits";
+import { openApiOf } from "./open-api";
+import { type Description, type OpenCall, openRoute } from "./route";
+import { routesOf } from "./routes";
+
+const headers = { "cache-control": "no-store" };
+
+const WHILE_LOADING = ["/status", "/session", "/events"];
+
+const failure = (status: number, error: string) =>
+  Response.json({ error }, { status, headers: status === 429 ? { ...headers, "retry-after": "60" } : headers });
+
+/** Our own refusals keep their status. An API server's 401 must not read as this dashboard's. */
+function statusOf(error: unknown) {
+  if (error instanceof Refusal) return error.status;
+  const { status } = error as { status?: number };
+  if (status === undefined) return 500;
+  return [400, 403, 404, 409, 413].includes(status) ? status : 502;
+}
+
+async function callOf({ query, body }: Description, request: HonoRequest): Promise<OpenCall<unknown, unknown>> {
+  const search = new URLSearchParams([...new URL(request.url).searchParams].filter(([, value]) => value));
+  const json = () =>
+    request.raw.json().catch(() => {
+      throw new Refusal(400, "The request's body is not JSON.");
+    });
+  return {
+    request: request.raw,
+    search,
+    // Of a repeated parameter, `search.get` gives the first.
+    query: query && valid(query, Object.fromEntries([...search].reverse()), "query"),
+    body: body && valid(body, await json()),
+    id: request.param("id") ?? "",
+  };
+}
+
+export function apiOf(whole: Dashboard, door: Pick<Door, "visitorOf" | "routes" | "hasSignIn">): Api {
+  const api = new Hono().basePath("/api");
+  const limits = new Limits();
+  const routes = routesOf({ limits, hasSignIn: door.hasSignIn });
+  const describing = openRoute({
+    method: "GET",
+    path: "/openapi.json",
+    summary: "This description",
+    answers: "Anything",
+    answer: (): object => openApiOf(routes, [...door.routes, describing]),
+  });
+
+  const serve = ({ method, path, status = 200 }: Description, answerTo: (request: HonoRequest) => Promise<unknown>) =>
+    api.on(method, path.replace("{id}", ":id"), async ({ req }) => {
+      const answer = await answerTo(req);
+      return answer instanceof Response ? answer : Response.json(answer, { status, headers });
+    });
+
+  for (const route of [...door.routes, describing]) serve(route, async (it) => route.answer(await callOf(route, it)));
+  for (const route of routes) {
+    serve(route, async (request) => {
+      const visitorNow = () =>
+        door.visitorOf(request.raw).then((it) => (whole.setup.isReadOnly ? onlyReading(it) : it));
+      const visitor = await visitorNow();
+      await limits.count(route.method, visitor.user);
+      const incomplete = !WHILE_LOADING.includes(route.path) && whole.whyIncomplete();
+      if (incomplete) throw new Refusal(503, incomplete);
+      const dashboard = whole.within(visitor);
+      if (!dashboard)
+        throw new Refusal(
+          403,
+          `${visitor.user} may view no workspace that holds anything of Fleet's. An admin can bind the role holdfast-viewer.`,
+        );
+      return route.answer({ ...(await callOf(route, request)), visitor, visitorNow, dashboard, whole });
+    });
+  }
+  api.notFound(() => failure(404, "There is no such route."));
+  api.onError((error) => failure(statusOf(error), maskedShapes(error.message)));
+  return (request) => api.fetch(request);
+}

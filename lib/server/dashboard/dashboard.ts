@@ -1,0 +1,253 @@
+import { LRUCache } from "lru-cache";
+import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
+import { sum } from "@/lib/base/collections";
+import { lastValue } from "@/lib/base/memo";
+import { holdsUpgrades, recordsIn } from "@/lib/cluster/gate-records";
+import { limitedSource } from "@/lib/cluster/limited-source";
+import type { LiveSource } from "@/lib/cluster/live-source";
+import { savedAttempts } from "@/lib/cluster/saved-attempts";
+import type { Source } from "@/lib/cluster/source";
+import { EVERY_WORKSPACE, workspaceOf, workspacesIn } from "@/lib/fleet/workspaces";
+import { digest } from "@/lib/plan/coverage";
+import type { Permission, Visitor } from "@/lib/policy/visitor";
+import type { BundleRow, ClusterRow, HistoryRow, Status } from "../views/fleet";
+import { someUnread, withSomeNames } from "./abridged";
+import { gistOf } from "./change-key";
+import { type Covers, recordsWithin, workspacesOfPlan } from "./concerns";
+import { demandAcknowledged } from "./decisions/acknowledgement";
+import { needsDecision } from "./deletions";
+import { Drift } from "./drift";
+import { Lookout } from "./fleet-monitor";
+import { GuardPages } from "./guard/pages";
+import { episodesIn } from "./history/episodes";
+import { historyRows } from "./history/history";
+import { Receipts } from "./history/receipts";
+import { bundleIds, bundleRows, clusterRows, tallyOf } from "./inventory-rows";
+import { listOf } from "./list";
+import { PendingPages } from "./pending";
+import { Refusal } from "./refusal";
+import { Releases } from "./releases/pages";
+import { partComparison } from "./upgrade-parts";
+import { NewVersions } from "./versions";
+import { WhatIf } from "./what-if";
+
+const REMEMBERED_SIGHTS = 100;
+
+export interface DashboardSetup {
+  /** The whole fleet, also in a dashboard that is limited to some workspaces. */
+  source: Source;
+  /** The context, or the snapshot's folder. */
+  name: string;
+  live?: { source: LiveSource; user: string };
+  notice?: string;
+  isReadOnly?: boolean;
+}
+
+/** Everything that the HTTP API can ask for, about the whole fleet or about some workspaces. */
+export class Dashboard {
+  readonly source: Source;
+  readonly drift: Drift;
+  readonly releases: Releases;
+  readonly whatIf: WhatIf;
+  readonly versions: NewVersions;
+  readonly guard: GuardPages;
+  readonly receipts: Receipts;
+  private readonly planner: UpgradePlanner;
+  private readonly pending: PendingPages;
+  private readonly covers: Covers;
+  private readonly sights = new LRUCache<string, Dashboard>({ max: REMEMBERED_SIGHTS });
+  /** The pending items are new after any change, also of a downstream cluster, so rows that rest on them follow it. */
+  private readonly lastRows = {
+    bundles: lastValue<BundleRow[]>(),
+    clusters: lastValue<ClusterRow[]>(),
+    history: lastValue<HistoryRow[]>(),
+  };
+  private probesAnswered = 0;
+
+  constructor(
+    readonly setup: DashboardSetup,
+    private readonly lookout = new Lookout(setup.source, setup.live?.source, setup.isReadOnly),
+    private readonly workspaces?: readonly string[],
+  ) {
+    const source = workspaces ? limitedSource(setup.source, workspaces) : setup.source;
+    this.source = source;
+    this.covers = (workspace) => workspaces?.includes(workspace) ?? true;
+    this.planner = workspaces ? new UpgradePlanner(source, lookout.renderer) : lookout.planner;
+    this.pending = new PendingPages(setup, lookout, workspaces && this.covers);
+    this.whatIf = new WhatIf(source, this.planner);
+    this.guard = new GuardPages({ source, gate: lookout.gate, guards: lookout.guards }, () => {
+      this.probesAnswered++;
+      lookout.announce();
+    });
+    this.drift = new Drift(
+      source,
+      lookout.survey.within((cluster) => this.covers(workspaceOf(cluster))),
+    );
+    this.receipts = new Receipts({
+      storedPlans: lookout.storedPlans,
+      readings: lookout.readings,
+      episodesOn: (page) => episodesIn(this.records(), this.attempts(), page),
+      pending: () => this.pending.items("deletions"),
+      mayRead: (plan) => workspacesOfPlan(setup.source.fleet(), plan).every(this.covers),
+    });
+    this.releases = new Releases(source);
+    this.versions = new NewVersions(source);
+  }
+
+  get tracker() {
+    return this.lookout.deletions;
+  }
+
+  /** The dashboard of the workspaces where the visitor has this permission. Absent when there is none. */
+  within(visitor: Visitor, permission: Permission = "view"): Dashboard | undefined {
+    if (visitor.may(permission, EVERY_WORKSPACE)) return this;
+    const workspaces = workspacesIn(this.source.fleet()).filter((workspace) => visitor.may(permission, workspace));
+    if (!workspaces.length) return undefined;
+    const sight = this.sights.get(workspaces.join()) ?? new Dashboard(this.setup, this.lookout, workspaces);
+    this.sights.set(workspaces.join(), sight);
+    return sight;
+  }
+
+  /** Half a fleet would read as a fleet with nothing pending. */
+  whyIncomplete() {
+    const { state, message } = this.source.sync();
+    if (state === "loading") return "Holdfast is still reading the fleet. Ask again in a moment.";
+    return state === "failed" ? `Holdfast cannot read the fleet. ${message}` : undefined;
+  }
+
+  async status(user = this.setup.live?.user): Promise<Status> {
+    const { source, pending } = this;
+    const { name, live, notice } = this.setup;
+    const [deletions, upgrades] = await Promise.all([pending.shown("deletions"), pending.shown("upgrades")]);
+    const fleet = source.fleet();
+    const tallies = [...fleet.deployments.byNamespace.values()].map(tallyOf);
+    return {
+      source: name,
+      mode: live ? "live" : "snapshot",
+      user: live && user,
+      notice,
+      fleetVersion: fleet.version,
+      gate: { ...this.lookout.gate.current(), upgrades: holdsUpgrades(source) },
+      sync: source.sync(),
+      ...someUnread(pending.unread()),
+      counts: {
+        clusters: fleet.clusterIds().length,
+        bundles: bundleIds(fleet).length,
+        deployments: sum(tallies.map(({ deployments }) => deployments)),
+        deploymentsReady: sum(tallies.map(({ ready }) => ready)),
+        needDecision: deletions.filter(needsDecision).length,
+        upgradesNeedDecision: upgrades.filter(needsDecision).length,
+      },
+    };
+  }
+
+  deletions(query: URLSearchParams) {
+    return this.pending.list("deletions", query);
+  }
+
+  deletion(id: string, visitor?: Visitor) {
+    return this.pending.detail("deletions", id, visitor);
+  }
+
+  upgrades(query: URLSearchParams) {
+    return this.pending.list("upgrades", query);
+  }
+
+  upgrade(id: string, visitor?: Visitor) {
+    return this.pending.detail("upgrades", id, visitor);
+  }
+
+  /** Of a pending upgrade, or of a change that was tried here. */
+  sidesOf(key: string) {
+    const isShown = this.pending.items("upgrades").some(({ plans }) => plans.some((it) => it.upgrade?.key === key));
+    return (isShown ? this.lookout.planner : this.planner).sidesOf(key);
+  }
+
+  upgradePart(query: URLSearchParams, trying?: Dashboard) {
+    const key = query.get("key") ?? "";
+    return partComparison(this.sidesOf(key) ?? trying?.sidesOf(key), query.get("part") ?? "");
+  }
+
+  bundles(query: URLSearchParams) {
+    const items = this.pending.items("deletions");
+    const rows = this.lastRows.bundles([this.source.fleet(), items], () => bundleRows(this.source, items));
+    return listOf(rows, query, {
+      words: (row) => [row.id, row.source, row.commit],
+      filters: ["state"],
+    });
+  }
+
+  clusters(query: URLSearchParams) {
+    const items = this.pending.items("deletions");
+    const rows = this.lastRows.clusters([this.source.fleet(), items], () => clusterRows(this.source, items));
+    return listOf(rows, query, {
+      words: (row) => [row.id, ...row.groups, ...Object.entries(row.labels).map((label) => label.join("="))],
+      filters: ["state", "access"],
+    });
+  }
+
+  history(query: URLSearchParams) {
+    const attempts = this.attempts();
+    const inputs = [
+      recordsIn(this.setup.source),
+      this.workspaces && this.source.fleet(),
+      ...attempts.map(({ attempt }) => attempt),
+    ];
+    const rows = this.lastRows.history(inputs, () => historyRows(episodesIn(this.records(), attempts)));
+    return listOf(rows, query, {
+      words: (row) => [row.kind, row.by, row.text, row.cause, ...row.releases, ...row.clusters],
+      filters: ["kind", "about"],
+      shown: withSomeNames,
+    });
+  }
+
+  decide(body: unknown, visitor?: Visitor) {
+    return this.pending.decide(body, visitor);
+  }
+
+  /** For a caller whose answer was lost. */
+  decisionFor(requestId: string) {
+    const isAsked = (decided: { requestId?: string }) => decided.requestId === requestId;
+    const records = this.records();
+    const decision = records.decisions.find(({ spec }) => isAsked(spec));
+    if (decision) demandAcknowledged(decision, records);
+    const record = decision ?? this.attempts().find(({ attempt }) => attempt.status.decisions?.some(isAsked))?.attempt;
+    if (record) return { name: record.metadata.name };
+    if (this.source.sync().state !== "live") throw new Refusal(503, "The management cluster cannot be read.");
+    throw new Refusal(404, "No decision is stored for this request.");
+  }
+
+  /** Someone who is limited to some workspaces is not told even that something changed in another. */
+  subscribe(listener: () => void) {
+    if (!this.workspaces) return this.lookout.subscribe(listener);
+    let last = this.gist();
+    return this.lookout.subscribe(() => {
+      const earlier = last;
+      last = this.gist();
+      if (last !== earlier) listener();
+    });
+  }
+
+  close() {
+    this.lookout.close();
+  }
+
+  private records() {
+    const { source } = this.setup;
+    return this.workspaces ? recordsWithin(source.fleet(), recordsIn(source), this.covers) : recordsIn(source);
+  }
+
+  private attempts() {
+    const all = this.lookout.guards?.attempts() ?? savedAttempts(this.setup.source);
+    return all.filter(({ cluster }) => this.covers(workspaceOf(cluster)));
+  }
+
+  private gist() {
+    const { source, pending, lookout } = this;
+    const items = [...pending.items("deletions"), ...pending.items("upgrades")];
+    return digest([
+      gistOf({ source, items, records: this.records(), attempts: this.attempts() }),
+      [pending.unread(), lookout.gate.current(), this.drift.progress(), this.probesAnswered],
+    ]);
+  }
+}

@@ -1,0 +1,233 @@
+import pLimit from "p-limit";
+import { z } from "zod";
+import { bringDecision, decideInOrder } from "@/lib/admission/bring-decision";
+import { siteOn } from "@/lib/admission/hold-store";
+import type { PendingItem } from "@/lib/analysis/pending/items";
+import type { PendingTracker } from "@/lib/analysis/pending/tracker";
+import { present, someOf } from "@/lib/base/collections";
+import { messageOf } from "@/lib/base/errors";
+import { nowText } from "@/lib/base/time";
+import { policiesIn } from "@/lib/cluster/gate-records";
+import type { Guards } from "@/lib/cluster/guards";
+import type { LiveSource } from "@/lib/cluster/live-source";
+import { decodeRecord, encodeRecord } from "@/lib/helm/release";
+import { type Records, recordsOf } from "@/lib/holds/lookups";
+import type { Decision, Hold } from "@/lib/holds/records";
+import { DECISIONS, decisionName, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
+import type { KubeClient } from "@/lib/kube/client";
+import { ignoring, retryingConflicts } from "@/lib/kube/errors";
+import { SECRETS } from "@/lib/kube/resources";
+import { rescued, rescueOf } from "@/lib/plan/rescue";
+import type { Uninstall } from "@/lib/plan/uninstall";
+import { type DecisionRequest, type DeletionItem, LONGEST_REASON, VERDICTS } from "@/lib/server/views/fleet";
+import { itemView, lastDecisionOf, type Standing } from "../item-view";
+import { Refusal } from "../refusal";
+import { tooLate } from "./acknowledgement";
+import { storeShownPlans } from "./shown-plans";
+import { guardsToTell, tellGuards } from "./unreached-guards";
+
+/** With more, the Decision itself would be too large to store. */
+const MOST_ITEMS = 4_000;
+const PARALLEL_WRITES = 16;
+const GUARDS_TOLD_WITHIN_MS = 3_000;
+const TOO_LARGE =
+  "This plan is too large to store, so an approval could not be checked against it. Delete some of its objects first.";
+
+export const decisionRequest = z.object({
+  verdict: z.enum(VERDICTS),
+  reason: z
+    .string()
+    .trim()
+    .min(1, "A decision needs a reason")
+    .max(LONGEST_REASON, `A reason can have at most ${LONGEST_REASON} characters`),
+  items: z
+    .array(z.object({ id: z.string(), revision: z.string() }))
+    .min(1, "Select something to decide")
+    .max(MOST_ITEMS, `One decision can cover at most ${MOST_ITEMS} items`),
+  requestId: z.string().max(100).optional(),
+  confirm: z.array(z.string().trim()).optional(),
+}) satisfies z.ZodType<DecisionRequest>;
+
+export interface Decider {
+  source: LiveSource;
+  trackers: Pick<PendingTracker, "items" | "itemsWith" | "refresh">[];
+  guards?: Guards;
+  user: string;
+  standing: (records: Records) => Standing;
+}
+
+export function parsed(body: unknown): DecisionRequest {
+  const result = decisionRequest.safeParse(body);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new Refusal(400, `${issue?.message} (${issue?.path.join(".") || "body"}).`);
+}
+
+const approves = ({ verdict }: DecisionRequest) => verdict === "approve" || verdict === "record-rescue";
+
+const where = ({ title, cluster }: DeletionItem) => `${title} on ${cluster}`;
+
+function decidedFirst(item: PendingItem, records: Records) {
+  const { by, verdict, reason } = lastDecisionOf(item, records)?.spec ?? {};
+  return new Refusal(
+    409,
+    `${by} decided first, to ${verdict}: "${reason}". Nothing was changed. Review it, then decide again.`,
+  );
+}
+
+/** The item, provided that it is exactly as the admin saw it and the verdict is open to it. */
+export function asShown(
+  item: PendingItem | undefined,
+  shown: string,
+  request: DecisionRequest & { user: string },
+  standing: Standing,
+): PendingItem {
+  if (!item) throw new Refusal(409, "Part of this is no longer pending. Nothing was decided. Review what remains.");
+  const view = itemView(item, standing);
+  const [plans, episode, decision] = view.revision.split(".").map((part, at) => part === shown.split(".")[at]);
+  if (episode && !decision && lastDecisionOf(item, standing.records)) throw decidedFirst(item, standing.records);
+  if (!plans || !episode || !decision) {
+    throw new Refusal(
+      409,
+      `The plan for ${where(view)} has changed since it was shown. Nothing was decided. Review it again.`,
+    );
+  }
+  const action = view.actions.find(({ verdict }) => verdict === request.verdict);
+  if (!action || action.unavailable) {
+    throw new Refusal(
+      409,
+      `Cannot ${request.verdict} ${where(view)}. ${action?.unavailable ?? "That does not apply to it."}`,
+    );
+  }
+  if (approves(request) && view.approvals?.given.some(({ by }) => by === request.user))
+    throw new Refusal(409, `You have already approved ${where(view)}. The second approval must be someone else's.`);
+  const untyped = approves(request) ? view.confirmNames.filter((name) => !request.confirm?.includes(name)) : [];
+  if (untyped.length) throw new Refusal(400, `This destroys data. To approve it, type the name ${someOf(untyped)}.`);
+  return item;
+}
+
+/** Where an approval leaves an item that takes more than one. */
+export function approvalsAfter(item: PendingItem, request: DecisionRequest, standing: Standing) {
+  if (!approves(request)) return undefined;
+  const { approvals } = itemView(item, standing);
+  return approvals ? { given: approvals.given.length + 1, needed: approvals.needed } : undefined;
+}
+
+async function rescue(source: LiveSource, uninstall: Uninstall) {
+  const { cluster, summary } = uninstall;
+  const client = source.routes.clientOf(cluster);
+  if (!client || !summary) throw new Error("Holdfast has no route there.");
+  for (const { namespace, secretName: name } of [summary, ...(summary.earlier ?? [])]) {
+    await retryingConflicts(async () => {
+      const secret = await client.get(SECRETS, { namespace, name });
+      const release = encodeRecord(rescued(decodeRecord(secret), rescueOf(uninstall)));
+      await client.update(SECRETS, { ...secret, data: { ...secret.data, release } });
+    });
+  }
+}
+
+/** Decisions are numbered, and a name can be taken once: of two admins deciding at once, the second sees the first. */
+async function append(
+  client: KubeClient,
+  given: Omit<Decision["spec"], "sequence" | "at">,
+  pending: PendingItem[],
+  seen: Records,
+) {
+  for (let records = seen; ; records = recordsOf([], await client.list(DECISIONS))) {
+    const repeated = storedBefore(records, given);
+    if (repeated) return repeated;
+    const overtaken = pending.find(
+      (item) => lastDecisionOf(item, records)?.spec.sequence !== lastDecisionOf(item, seen)?.spec.sequence,
+    );
+    if (overtaken) throw decidedFirst(overtaken, records);
+    const taken = [
+      ...records.decisions.map(({ metadata, spec }) =>
+        Math.max(spec.sequence, Number(metadata.name.match(/\d+$/)) || 0),
+      ),
+      // A hold that has heard of a decision waits for it, also if someone has deleted that.
+      ...pending.map(({ hold }) => Math.max(hold?.status.heard ?? 0, hold?.status.lapsed ?? 0)),
+    ];
+    const sequence = 1 + taken.reduce((highest, number) => Math.max(highest, number), 0);
+    const { apiVersion, kind } = DECISIONS;
+    const decision = {
+      apiVersion,
+      kind,
+      metadata: { name: decisionName(sequence) },
+      spec: { ...given, sequence, at: nowText() },
+    };
+    if (await client.create(DECISIONS, decision).catch(ignoring(409))) return decision;
+  }
+}
+
+/** The answer to a request can be lost, and it is then sent again. */
+const storedBefore = ({ decisions }: Records, { requestId, by }: { requestId?: string; by: string }) =>
+  requestId ? decisions.find(({ spec }) => spec.requestId === requestId && spec.by === by) : undefined;
+
+/** A decision that stops something is acknowledged only once it has: either it wins, or it is refused. */
+async function bringToHolds(client: KubeClient, { spec }: Decision, seen: Records) {
+  if (spec.verdict === "approve") return [];
+  const holds = new Map([...seen.holds, ...seen.upgrades].map((hold) => [hold.metadata.name, hold]));
+  const decided = spec.items.flatMap(({ id, episode }) => {
+    const hold = holds.get(id);
+    return hold ? { ...hold, status: { ...hold.status, episode } } : [];
+  });
+  return bringDecision(siteOn(client), spec, { decided, all: await client.list(HOLDS) });
+}
+
+async function recordsNow({ client }: LiveSource, policies: Records["policies"]) {
+  const upgrades = client.list(UPGRADE_HOLDS).catch(ignoring(403, 404));
+  return recordsOf(...(await Promise.all([client.list(HOLDS), client.list(DECISIONS), upgrades])), policies);
+}
+
+/** Stores one decision about all the items, or none. The gate carries it out, but for a rescue. */
+export async function decide(decider: Decider, body: unknown): Promise<{ name: string }> {
+  const { source, trackers, user } = decider;
+  const { client } = source;
+  const request = parsed(body);
+  const { verdict, reason, requestId } = request;
+  const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
+  // A block changes nothing, so it need not wait for the clusters to be read again.
+  if (verdict !== "block")
+    await Promise.all(trackers.map((tracker) => tracker.refresh(tracker.items().filter(({ id }) => shown.has(id)))));
+  const seen = await recordsNow(source, policiesIn(source));
+  const standing = decider.standing(seen);
+  const current = new Map(trackers.flatMap((tracker) => tracker.itemsWith(seen)).map((item) => [item.id, item]));
+  const repeated = storedBefore(seen, { requestId, by: user });
+  const pending = repeated
+    ? present(repeated.spec.items.map(({ id }) => current.get(id)))
+    : [...shown].map(([id, revision]) => asShown(current.get(id), revision, { ...request, user }, standing));
+  const toTell = verdict === "approve" && !repeated ? guardsToTell(decider, pending, standing) : [];
+
+  const store = async () => {
+    const stored = await storeShownPlans(client, pending);
+    if (approves(request) && stored.some((item) => !item.planSet)) throw new Refusal(413, TOO_LARGE);
+    const tallies = new Map(pending.map((item) => [item.id, approvalsAfter(item, request, standing)]));
+    const items = stored.map((item) => ({ ...item, approvals: tallies.get(item.id) }));
+    const how = verdict === "record-rescue" ? ({ verdict: "approve", rescuedByHand: true } as const) : { verdict };
+    const notBefore = toTell.length ? new Date(Date.now() + GUARDS_TOLD_WITHIN_MS).toISOString() : undefined;
+    return append(client, { ...how, by: user, reason, requestId, notBefore, items }, pending, seen);
+  };
+  let late: Hold[] = [];
+  const decision = await decideInOrder<Decision>({
+    store: async () => repeated ?? store(),
+    async bringToHolds(stored) {
+      late = await bringToHolds(client, stored, seen);
+    },
+    async writeToClusters({ spec }) {
+      const lateIds = new Set(late.map(({ metadata }) => metadata.name));
+      const won = pending.filter(({ id }) => !lateIds.has(id));
+      await tellGuards(source, toTell, spec);
+      if (spec.verdict !== "rescue") return;
+      const limit = pLimit(PARALLEL_WRITES);
+      const edit = (one: Uninstall) =>
+        limit(rescue, source, one).then(
+          () => [],
+          (error) => [`${one.cluster}: ${messageOf(error)}`],
+        );
+      const [failure] = (await Promise.all(won.flatMap(({ uninstalls }) => uninstalls.map(edit)))).flat();
+      if (failure) throw new Refusal(424, `The rescue is on record, but may not be in effect. It failed on ${failure}`);
+    },
+  });
+  if (late.length) throw tooLate(decision, late);
+  return { name: decision.metadata.name };
+}

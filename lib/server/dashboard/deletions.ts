@@ -1,0 +1,83 @@
+import { pageIdOf } from "@/lib/analysis/pending/attempt-plans";
+import type { PendingItem } from "@/lib/analysis/pending/items";
+import { countsOf, groupBy, present, unique, worstOf } from "@/lib/base/collections";
+import { oncePer, oncePerList } from "@/lib/base/memo";
+import { headlineOf, releasesByLoss } from "@/lib/plan/headline";
+import { clustersIn, impactOf, worstRisk } from "@/lib/plan/impact";
+import { type Plan, RISKS } from "@/lib/plan/types";
+import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionState } from "../views/fleet";
+import { itemView, type Standing } from "./item-view";
+
+/** What the gate holds and what it does not call for different decisions, even when their cause is one. */
+export const deletionIdOf = oncePer(({ cause, hold, guarded }: PendingItem) =>
+  pageIdOf(cause, Boolean(hold ?? guarded)),
+);
+
+const summaryOf = oncePerList((plans: Plan[]) => {
+  const clusters = clustersIn(plans).sort();
+  const harmful = plans.filter(({ risk }) => risk !== "routine");
+  const releases = unique([...releasesByLoss(harmful), ...releasesByLoss(plans)]);
+  return {
+    headline: headlineOf(plans),
+    releases,
+    clusters,
+    releaseCount: releases.length,
+    clusterCount: clusters.length,
+    risk: worstRisk(plans),
+    impact: impactOf(plans),
+    incomplete: plans.some(
+      ({ unknowns, objects }) => unknowns.length > 0 || objects.some(({ outcome }) => outcome === "unknown"),
+    ),
+  };
+});
+
+function approvalsOf(items: DeletionItem[]) {
+  const tallies = present(
+    items.map(({ state, approvals }) => state !== "approved" && approvals?.given.at(0) && approvals),
+  );
+  const [first] = tallies;
+  return first && { given: first.given.length, needed: first.needed, items: tallies.length };
+}
+
+function deletionOf(id: string, pending: PendingItem[], standing: Standing): DeletionDetail {
+  const items = pending
+    .map((item) => itemView(item, standing))
+    .sort(
+      (a, b) =>
+        RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) ||
+        a.title.localeCompare(b.title) ||
+        a.cluster.localeCompare(b.cluster),
+    );
+  const plans = items.flatMap((item) => item.plans);
+  const causes = pending.map(({ cause }) => cause);
+  const texts = unique(causes.map(({ text }) => text));
+  const states = items.map(({ state }) => state);
+  return {
+    id,
+    ...summaryOf(plans),
+    cause: (texts.length === 1 ? texts[0] : causes.at(-1)?.summary) ?? "",
+    remedy: causes.at(-1)?.remedy ?? "",
+    state: worstOf(DELETION_STATES, states),
+    states: countsOf(states),
+    approvals: approvalsOf(items),
+    since: present(items.map(({ since }) => since)).sort()[0],
+    itemCount: items.length,
+    items,
+  };
+}
+
+export const needsDecision = ({ state }: { state: DeletionState }) => state === "held" || state === "not-held";
+
+/** One for each cause. Those that need a decision come first, and among them the one with the most to lose. */
+export function deletionsOf(pending: PendingItem[], standing: Standing): DeletionDetail[] {
+  return [...groupBy(pending, deletionIdOf)]
+    .map(([id, items]) => deletionOf(id, items, standing))
+    .sort(
+      (a, b) =>
+        Number(needsDecision(b)) - Number(needsDecision(a)) ||
+        RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) ||
+        b.impact.bytes - a.impact.bytes ||
+        DELETION_STATES.indexOf(a.state) - DELETION_STATES.indexOf(b.state) ||
+        a.id.localeCompare(b.id),
+    );
+}
