@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { SchemaReader } from "@/lib/drift/schema/open-api";
-import type { Definitions, ProbedField, ProbedFields, Schema, ZeroFate } from "@/lib/drift/schema/types";
+import type { Definitions, ProbedField, ProbedFields, Schema, ZeroValueHandling } from "@/lib/drift/schema/types";
 import { childOf } from "@/lib/kube/pointer";
 import type { Kind } from "./probe-open-api";
 import type { DryRun } from "./probe-recorder";
@@ -33,7 +33,7 @@ function* typesBelow(schema: Schema, path: Path, seen: Set<string>): Generator<{
   }
 }
 
-function fateOf(zero: unknown, stored: unknown, { type }: Schema): ZeroFate {
+function fateOf(zero: unknown, stored: unknown, { type }: Schema): ZeroValueHandling {
   if (stored === undefined || stored === null) return "dropped";
   return type === "struct" || isDeepStrictEqual(stored, zero) ? "stored" : "replaced";
 }

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { Link } from "@/components/ui/link";
-import { LimitedSight } from "./access/limited-sight";
+import { LimitedView } from "./access/limited-sight";
 import { NoRole, useHasNoRole } from "./access/no-role";
 import { SignOut } from "./access/sign-out";
 import { Banners } from "./banners";
@@ -37,7 +37,7 @@ export function Shell({ children }: { children: ReactNode }) {
           </div>
         </div>
         {!hasNoRole && <Banners />}
-        <LimitedSight />
+        <LimitedView />
       </header>
       <main id="main" tabIndex={-1} className="page-width py-5 outline-none">
         <UntilLoaded>{hasNoRole ? <NoRole /> : children}</UntilLoaded>

@@ -5,7 +5,7 @@ import { parse as words } from "shell-quote";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { PACE } from "@/lib/analysis/drift-scan/cluster-scan";
-import { Survey } from "@/lib/analysis/drift-scan/drift-scan";
+import { DriftScan } from "@/lib/analysis/drift-scan/drift-scan";
 import { openLive } from "@/lib/cluster/open";
 import { decodeRecord, isReleaseSecret } from "@/lib/helm/release";
 import { SECRETS } from "@/lib/kube/resources";
@@ -106,10 +106,10 @@ test("a release that nobody has touched shows nothing", async () => {
 
 test("a bundle that Fleet calls Ready is checked in the background", async () => {
   const source = await live();
-  const survey = new Survey(source, { ...PACE, renewMs: 500 });
-  survey.watch(() => {});
-  onTestFinished(() => survey.stop());
-  const pages = new Drift(source, survey);
+  const driftScan = new DriftScan(source, { ...PACE, renewMs: 500 });
+  driftScan.watch(() => {});
+  onTestFinished(() => driftScan.stop());
+  const pages = new Drift(source, driftScan);
   const list = () => pages.list(new URLSearchParams());
   await eventually(async () => expect(await list()).toMatchObject({ rows: [], coverage: { checked: 1 } }));
   await kubectl("set env deployment/app DEBUG=1");
@@ -165,7 +165,7 @@ test("a saved snapshot gives the same answer, and holds no secret value", async 
 test("a check only reads, lists each kind once, and keeps within its budget", async () => {
   const source = await live();
   const calls = vi.spyOn(source.routes.clientOf("fleet-default/prod-1"), "call");
-  await new Survey(source).settled();
+  await new DriftScan(source).settled();
   const paths = calls.mock.calls.map(([{ method, path }]) => `${method} ${path}`);
   expect(paths.filter((path) => !path.startsWith("GET "))).toEqual([]);
   expect(paths.filter((path) => path.includes("configmaps"))).toEqual([
@@ -174,11 +174,11 @@ test("a check only reads, lists each kind once, and keeps within its budget", as
   ]);
 
   calls.mockClear();
-  const limited = new Survey(source, { ...PACE, requests: 4, windowMs: 3_600_000 });
+  const limited = new DriftScan(source, { ...PACE, requests: 4, windowMs: 3_600_000 });
   void limited.settled();
   await eventually(() => expect(calls).toHaveBeenCalledTimes(4));
   // A whole check without a limit is time enough for a fifth request to have gone out.
-  await new Survey(await live()).settled();
+  await new DriftScan(await live()).settled();
   expect(calls).toHaveBeenCalledTimes(4);
   expect(limited.clusters()[0].isAwaited()).toBe(true);
 });

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
-import { Admission } from "@/lib/admission/gate/admission";
+import { DeletionAdmission } from "@/lib/admission/gate/admission";
 import { Burst } from "@/lib/admission/gate/burst";
-import { Housekeeping } from "@/lib/admission/gate/housekeeping";
+import { GateHousekeeping } from "@/lib/admission/gate/housekeeping";
 import { installGate } from "@/lib/admission/gate/install";
 import { GATE_CRDS } from "@/lib/admission/gate/manifests";
 import { shownPlans } from "@/lib/admission/gate/planned";
@@ -126,7 +126,7 @@ describe("in a burst of deletions", () => {
     const { given, give } = signal();
     const create = source.client.create.bind(source.client);
     source.client.create = (...args) => given.then(() => create(...args));
-    const admission = new Admission(source.client, source, { user: "gate", log: expect.unreachable });
+    const admission = new DeletionAdmission(source.client, source, { user: "gate", log: expect.unreachable });
     return { admission, ask: asking(admission), give };
   }
 
@@ -182,7 +182,7 @@ describe("in a burst of deletions", () => {
   test("Fleet is asked again, ever less often, for as long as a hold is missing", async () => {
     const source = await opened();
     await untarget(source, 13);
-    const chores = new Housekeeping({ client, source }, new Burst());
+    const chores = new GateHousekeeping({ client, source }, new Burst());
     const wakes = new Set();
     vi.useFakeTimers({ toFake: ["Date"] });
     for (const seconds of [0, 4, 2, 10, 30, 60, 300]) {

@@ -8,7 +8,7 @@ import { openLive } from "@/lib/cluster/open";
 import { CLUSTER_GROUPS, GIT_REPOS, CLUSTERS as TYPE_OF_CLUSTERS } from "@/lib/fleet/types";
 import { ignoring } from "@/lib/kube/errors";
 import { CONFIG_MAPS } from "@/lib/kube/resources";
-import { isGone } from "@/lib/plan/ledger";
+import { isGone } from "@/lib/plan/object-outcomes";
 import { startSandbox } from "@/sandbox";
 import { CHANGES, UPGRADES } from "./support/random/changes";
 import { diceOf } from "./support/random/dice";

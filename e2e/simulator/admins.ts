@@ -1,6 +1,6 @@
 import { bringDecision, decideInOrder } from "@/lib/admission/bring-decision";
 import { decideAttempt, Overtaken } from "@/lib/admission/guard/decide";
-import { siteOn } from "@/lib/admission/hold-store";
+import { holdStoreOn } from "@/lib/admission/hold-store";
 import { timeOf } from "@/lib/holds/phases";
 import { DECISIONS, type Decision, decisionName, HOLDS, type Hold } from "@/lib/holds/records";
 import type { Verdict } from "@/lib/holds/state";
@@ -50,7 +50,7 @@ async function decideAtGate(task: Task, given: Given, requestId: string) {
     store: () => client.create(DECISIONS, { ...DECISIONS, metadata: { name: decisionName(sequence) }, spec }),
     async bringToHolds() {
       if (verdict === "approve") return;
-      const late = await bringDecision(siteOn(client), spec, { decided: [hold], all: await client.list(HOLDS) });
+      const late = await bringDecision(holdStoreOn(client), spec, { decided: [hold], all: await client.list(HOLDS) });
       if (!late.length) return;
       answer(world, given, "refused");
       throw new KubeError(409, "too late");

@@ -1,7 +1,7 @@
 import { admit } from "@/lib/admission/executor";
 import { upgradeHold } from "@/lib/admission/gate/refusals";
 import { admitted, permitNeeded } from "@/lib/admission/gate/upgrades/mutation";
-import { siteOn } from "@/lib/admission/hold-store";
+import { holdStoreOn } from "@/lib/admission/hold-store";
 import { heldUpgrade } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { timeOf } from "@/lib/holds/phases";
@@ -67,7 +67,7 @@ async function giveVersion(task: Task) {
     if (!heldUpgrade(old) || !heldUpgrade(unpermitted)) return unpermitted;
     const permit = permitNeeded(write);
     const request = { of: "request", version: old.metadata.resourceVersion, permit } as const;
-    const isAdmitted = await admit(siteOn(clientOf(task)), upgradeHold(old), request).catch(() => false);
+    const isAdmitted = await admit(holdStoreOn(clientOf(task)), upgradeHold(old), request).catch(() => false);
     return isAdmitted ? admitted({ ...write, permit }) : unpermitted;
   });
 }

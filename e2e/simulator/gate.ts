@@ -1,9 +1,9 @@
-import { admit, type Site } from "@/lib/admission/executor";
+import { admit, type HoldStore } from "@/lib/admission/executor";
 import { deletionHold, recordRefusal } from "@/lib/admission/gate/refusals";
-import { siteOn } from "@/lib/admission/hold-store";
+import { holdStoreOn } from "@/lib/admission/hold-store";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import { standingOf } from "@/lib/holds/decisions";
-import type { Effect, Look, Planned } from "@/lib/holds/facts";
+import { decisionsInForce } from "@/lib/holds/decisions";
+import type { Effect, Observation, Planned } from "@/lib/holds/facts";
 import { clearedAbove, recordsOf } from "@/lib/holds/lookups";
 import { type Decision, HELD_LABEL, type Hold, kindOf } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
@@ -36,14 +36,15 @@ export function deleteThrough(task: Task, gate: string, kind: string, version?: 
     const isAllowed = Boolean(clearedAbove(recordsIn(world, gate), target.uid, world.now));
     const request = { of: "request", version: object.metadata.resourceVersion, isAllowed } as const;
     return (
-      (await admit(siteOn(client), deletionHold(target), request)) || void (await recordRefusal(client, target, ""))
+      (await admit(holdStoreOn(client), deletionHold(target), request)) ||
+      void (await recordRefusal(client, target, ""))
     );
   };
   return sendDelete(task, kind, allows, version);
 }
 
 /** Each write to the deployment is on the condition that it is still `basis`. */
-export function gateSite(task: Task, gate: string, basis?: BundleDeployment): Site {
+export function gateHoldStore(task: Task, gate: string, basis?: BundleDeployment): HoldStore {
   const client = clientOf(task);
   const patch = (old: BundleDeployment, spec: BundleDeployment["spec"], labels = old.metadata.labels) =>
     task.call("patching the deployment", () =>
@@ -71,7 +72,7 @@ export function gateSite(task: Task, gate: string, basis?: BundleDeployment): Si
         return task.call(effect.do, () => {});
     }
   };
-  return siteOn(client, async (effect, hold) => perform(effect, hold));
+  return holdStoreOn(client, async (effect, hold) => perform(effect, hold));
 }
 
 function rulingOf(hold: Hold, risk: Risk, { policy }: Conditions, heldFor: Risk[] = []): Planned["ruling"] {
@@ -83,9 +84,9 @@ function rulingOf(hold: Hold, risk: Risk, { policy }: Conditions, heldFor: Risk[
 }
 
 /** Reads the cluster, and compares what is at stake there with what each decision was shown. */
-export function readPlan(task: Task, hold: Hold, look: Look, heldFor = hold.status.heldFor) {
+export function readPlan(task: Task, hold: Hold, look: Observation, heldFor = hold.status.heldFor) {
   const { world } = task;
-  const { other, approvals } = standingOf(hold.status, look.decisions);
+  const { other, approvals } = decisionsInForce(hold.status, look.decisions);
   const decided = other?.verdict === "keep" ? [...approvals, other] : approvals;
   return task.call("reading the cluster", (): Planned => {
     const { conditions, isReachable } = world;

@@ -1,7 +1,7 @@
 import { admit } from "@/lib/admission/executor";
 import { isLive, passesIdOf, stillCounts, uncoveredBy } from "@/lib/admission/guard/approvals";
 import { recordAttempt } from "@/lib/admission/guard/attempts";
-import { siteOn } from "@/lib/admission/hold-store";
+import { holdStoreOn } from "@/lib/admission/hold-store";
 import { APPROVALS } from "@/lib/holds/guard-records";
 import { ATTEMPTS, isOpen } from "@/lib/holds/records";
 import { type KubeObject, targetOf } from "@/lib/kube/object";
@@ -39,7 +39,7 @@ async function allows(task: Task, crd: KubeObject) {
   }
   const [attempt] = attempts.filter(isOpen);
   const request = { of: "request", isAllowed: true, version: crd.metadata.resourceVersion } as const;
-  if (!attempt || (await admit(siteOn(client), attempt, request))) return true;
+  if (!attempt || (await admit(holdStoreOn(client), attempt, request))) return true;
   return void (await recordAttempt(client, attempt.spec, { by: "" }));
 }
 

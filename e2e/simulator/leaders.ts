@@ -7,16 +7,16 @@ import { permitFor } from "@/lib/admission/gate/upgrades/mutation";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { keepDeploymentId } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import { standingOf } from "@/lib/holds/decisions";
-import type { Outcome, Planned, Sight } from "@/lib/holds/facts";
-import { lookAt, type Records, standingDecision } from "@/lib/holds/lookups";
+import { decisionsInForce } from "@/lib/holds/decisions";
+import type { Outcome, Planned, TargetState } from "@/lib/holds/facts";
+import { decisionInForce, observationOf, type Records } from "@/lib/holds/lookups";
 import { outcomeOfTarget } from "@/lib/holds/outcomes";
 import { keepOf } from "@/lib/holds/phases";
 import { HELD_LABEL, type Hold, isOpen, kindOf, type NewHold } from "@/lib/holds/records";
-import { awaitedUpgrade, isInStep, reportOn, sightOfUpgrade } from "@/lib/holds/upgrades";
+import { awaitedUpgrade, isInStep, reportOn, stateOfUpgrade } from "@/lib/holds/upgrades";
 import { isGoing, isTerminating, type KubeObject } from "@/lib/kube/object";
 import type { Scope } from "@/lib/plan/scope";
-import { gateSite, isCurrent, readPlan, recordsIn } from "./gate";
+import { gateHoldStore, isCurrent, readPlan, recordsIn } from "./gate";
 import type { Task } from "./task";
 import type { World } from "./world";
 
@@ -27,7 +27,12 @@ const isTargetedIn = (all: (kind: string) => KubeObject[]) =>
 export const isTargetedNow = (world: World) => isTargetedIn((kind) => world.all(kind));
 const isTargeted = (world: World, gate: string) => isTargetedIn((kind) => world.watched(gate, kind));
 
-async function sightOf(task: Task, gate: string, hold: Hold, watched?: BundleDeployment): Promise<Sight | undefined> {
+async function targetStateOf(
+  task: Task,
+  gate: string,
+  hold: Hold,
+  watched?: BundleDeployment,
+): Promise<TargetState | undefined> {
   const { world } = task;
   const { spec, status } = hold;
   const mustRead = isGoing(spec.target, watched) || status.phase === "Begun";
@@ -57,9 +62,12 @@ export async function followDeletion(task: Task, gate: string, hold: Hold) {
   const [object] = world.watched(gate, hold.spec.target.kind);
   const readAt = hold.status.phase === "Begun" ? world.now : undefined;
   const seen = isOpen(hold)
-    ? { readAt, target: await sightOf(task, gate, hold, object) }
+    ? { readAt, target: await targetStateOf(task, gate, hold, object) }
     : { outcome: await task.call("reading the outcome", () => outcomeOf(world, hold)) };
-  await execute(gateSite(task, gate, object), hold, { ...lookAt(hold, recordsIn(world, gate), world.now), ...seen });
+  await execute(gateHoldStore(task, gate, object), hold, {
+    ...observationOf(hold, recordsIn(world, gate), world.now),
+    ...seen,
+  });
 }
 
 function obstacleOf(
@@ -76,7 +84,7 @@ function obstacleOf(
   const [block] = blocksWithin(hold, scope, records);
   if (block) return { text: block.text, endsBefore: block.sequence };
   const isKept = (other: Hold) =>
-    isOpen(other) && (keepOf(other.status) || standingDecision(other, records, world.now)?.spec.verdict === "keep");
+    isOpen(other) && (keepOf(other.status) || decisionInForce(other, records, world.now)?.spec.verdict === "keep");
   return records.holds.some(isKept) ? { text: "Waiting for a keep" } : undefined;
 }
 
@@ -101,10 +109,10 @@ async function plan(task: Task, gate: string, hold: Hold, object: BundleDeployme
   const isRequest = kindOf(hold) === "request";
   const records = recordsIn(world, gate);
   const at = world.now;
-  const look = lookAt(hold, records, at);
+  const look = observationOf(hold, records, at);
   const deployments = world.watched<BundleDeployment>(gate, "BundleDeployment");
   const scope = { target: object, deployments, objects: isRequest ? [object] : [] } as Scope;
-  const [keep, { other }] = [keepOf(hold.status), standingOf(hold.status, look.decisions)];
+  const [keep, { other }] = [keepOf(hold.status), decisionsInForce(hold.status, look.decisions)];
   const planned = await readPlan(task, hold, look, changeOf(hold, { plans: [], scope }, records).heldFor);
   // What follows from another deletion is not planned again.
   if (look.above && !other && !keep) Object.assign(planned, { at, summary: undefined, guarded: [], shown: new Map() });
@@ -115,7 +123,7 @@ async function plan(task: Task, gate: string, hold: Hold, object: BundleDeployme
   const mayGo = step ? step.is === "deployed" : planned.ruling.passes || planned.shown.size || look.above;
   const live = !isRequest && mayGo && !obstacle ? await unwantedAsPlanned(task, object) : object;
   const terms = isRequest ? { covers: deployments.map(({ metadata }) => metadata.uid ?? "") } : {};
-  await execute(gateSite(task, gate, live ?? object), hold, {
+  await execute(gateHoldStore(task, gate, live ?? object), hold, {
     ...look,
     target: { is: "waiting" },
     planned: { ...planned, terms, keep: { deploymentID, step }, obstacle: live ? obstacle : {} },
@@ -127,12 +135,12 @@ export async function followUpgrade(task: Task, gate: string) {
   const [stored] = await task.call("reading the hold", () => world.all<Hold>("UpgradeHold"));
   const readAt = world.now;
   const deployment = (await task.call("reading the deployment", () => world.deployment)) as BundleDeployment;
-  const site = gateSite(task, gate, deployment);
+  const site = gateHoldStore(task, gate, deployment);
   let hold: NewHold = stored ?? upgradeHold(deployment);
   if (stored) {
-    const look = lookAt(stored, recordsIn(world, gate), world.now);
+    const look = observationOf(stored, recordsIn(world, gate), world.now);
     if (isOpen(hold))
-      hold = await execute(site, stored, { ...look, readAt, target: sightOfUpgrade(stored, deployment) });
+      hold = await execute(site, stored, { ...look, readAt, target: stateOfUpgrade(stored, deployment) });
     if (hold.status?.phase === "Finishing" || hold.status?.phase === "Failed")
       hold = await execute(site, hold, { ...look, outcome: reportOn(hold.status, deployment) });
   }
@@ -144,8 +152,8 @@ export async function planUpgrade(task: Task, gate: string, hold: Hold) {
   const { world } = task;
   const [deployment] = (await isCurrent(task, hold)) ? world.watched<BundleDeployment>(gate, "BundleDeployment") : [];
   if (!deployment || !isInStep(hold, deployment)) return;
-  const look = lookAt(hold, recordsIn(world, gate), world.now);
+  const look = observationOf(hold, recordsIn(world, gate), world.now);
   const terms = { permit: permitFor(deployment, hold.status.upgrade?.target ?? "", "") };
   const planned = { ...(await readPlan(task, hold, look)), terms, cause: { text: "A commit" } as Planned["cause"] };
-  await execute(gateSite(task, gate, deployment), hold, { ...look, target: { is: "waiting" }, planned });
+  await execute(gateHoldStore(task, gate, deployment), hold, { ...look, target: { is: "waiting" }, planned });
 }

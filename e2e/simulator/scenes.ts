@@ -1,5 +1,5 @@
 import { execute } from "@/lib/admission/executor";
-import { attemptSite } from "@/lib/admission/guard/effects";
+import { attemptHoldStore } from "@/lib/admission/guard/effects";
 import { followAttempt } from "@/lib/admission/guard/follow";
 import { unusedPasses } from "@/lib/holds/phases";
 import { type Hold, isOpen } from "@/lib/holds/records";
@@ -9,7 +9,7 @@ import { CRDS } from "@/lib/kube/resources";
 import { decide } from "./admins";
 import { clientOf } from "./api-server";
 import { AGENT, BUNDLE, PRUNING, UPGRADING } from "./fleet";
-import { deleteThrough, GATES, gateSite } from "./gate";
+import { deleteThrough, GATES, gateHoldStore } from "./gate";
 import { deleteGuarded } from "./guard";
 import { followDeletion, followUpgrade, planDeletion, planUpgrade } from "./leaders";
 import type { Actor, Task } from "./task";
@@ -57,7 +57,7 @@ const hasUnusedPasses = ({ status }: Hold) => unusedPasses(status).length;
 
 const takingBack = (held: Held, gate: string) =>
   on(held, [gate, "takes back the passes of", 3], hasUnusedPasses, (task, _, hold) =>
-    execute(gateSite(task, gate), hold, { of: "passes" }),
+    execute(gateHoldStore(task, gate), hold, { of: "passes" }),
   );
 
 const leading = (held: Held) =>
@@ -234,7 +234,7 @@ export const SCENES: Scene[] = [
       })),
       on(ATTEMPT, ["the guard", "follows", 5], isFollowed, (task, _, hold) => followAttempt(clientOf(task), hold)),
       on(ATTEMPT, ["the guard", "takes back the passes of", 2], hasUnusedPasses, (task, _, hold) =>
-        execute(attemptSite(clientOf(task)), hold, { of: "passes" }),
+        execute(attemptHoldStore(clientOf(task)), hold, { of: "passes" }),
       ),
       ...deciding(ATTEMPT, { approve: 3, block: 3 }),
       ...lagging(["the guard"], ["Attempt"]),

@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import { cameTooLate } from "@/lib/holds/decisions";
-import type { Look } from "@/lib/holds/facts";
+import type { Observation } from "@/lib/holds/facts";
 import { usedClearance } from "@/lib/holds/phases";
 import { type Hold, isOpen, kindOf } from "@/lib/holds/records";
 import type { Decided } from "@/lib/holds/state";
-import { executeOnLatest, type Site } from "./executor";
+import { executeOnLatest, type HoldStore } from "./executor";
 
 const PARALLEL_WRITES = 16;
 
@@ -12,9 +12,9 @@ const PARALLEL_WRITES = 16;
  * Makes a stored block, keep or rescue count, and gives the holds for which it came too late. `decided` are its holds as
  * the admin saw them. `all` must have been listed after the decision was stored.
  */
-export async function bringDecision(site: Site, decision: Decided, holds: { decided: Hold[]; all: Hold[] }) {
+export async function bringDecision(site: HoldStore, decision: Decided, holds: { decided: Hold[]; all: Hold[] }) {
   const limit = pLimit(PARALLEL_WRITES);
-  const brought: Look = { of: "look", decisions: [], newest: decision.sequence, brought: decision.sequence };
+  const brought: Observation = { of: "look", decisions: [], newest: decision.sequence, brought: decision.sequence };
   // A Cluster or the like would take its deployments with it, so its hold must hear of the decision first.
   const isDeletion = holds.decided.some((hold) => kindOf(hold) !== "upgrade");
   const requests = await Promise.all(

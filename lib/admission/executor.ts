@@ -8,7 +8,7 @@ import { retryingConflicts } from "@/lib/kube/errors";
 /** The only code that writes a hold, or acts for one. Gates, guards, dashboards and the simulator all run it. */
 
 /** Where holds are stored, and their effects happen. */
-export interface Site {
+export interface HoldStore {
   now(): number;
   read(hold: NewHold): Promise<Hold | undefined>;
   /** Fails with 409 unless the stored hold is still at this one's `resourceVersion`, or absent if it has none. */
@@ -20,7 +20,7 @@ export interface Site {
 const MOST_STEPS = 5;
 
 /** A pass is on another cluster, and can arrive there after whoever overruled it has looked for it. */
-async function takeBackIfOverruled(site: Site, hold: Hold, effects: Effect[]) {
+async function takeBackIfOverruled(site: HoldStore, hold: Hold, effects: Effect[]) {
   for (const effect of effects) {
     if (effect.do !== "give-passes") continue;
     const { passes } = effect;
@@ -29,7 +29,7 @@ async function takeBackIfOverruled(site: Site, hold: Hold, effects: Effect[]) {
   }
 }
 
-async function takeStep(site: Site, hold: NewHold, facts: Facts): Promise<NewHold> {
+async function takeStep(site: HoldStore, hold: NewHold, facts: Facts): Promise<NewHold> {
   const next = transition(hold, facts, site.now());
   if (!next) return hold;
   const written = { ...hold, status: next.status };
@@ -43,7 +43,7 @@ async function takeStep(site: Site, hold: NewHold, facts: Facts): Promise<NewHol
 }
 
 /** Takes the hold as far as these facts lead. It fails with 409 if anyone has written the hold since it was read. */
-export async function execute(site: Site, read: NewHold, facts: Facts): Promise<NewHold> {
+export async function execute(site: HoldStore, read: NewHold, facts: Facts): Promise<NewHold> {
   let hold = read;
   for (let steps = 0; steps < MOST_STEPS; steps++) {
     const before = hold.status;
@@ -55,7 +55,7 @@ export async function execute(site: Site, read: NewHold, facts: Facts): Promise<
 
 /** For facts that are as true of the hold after someone else's write. `factsOf` may give none, to leave it as it is. */
 export const executeOnLatest = (
-  site: Site,
+  site: HoldStore,
   { status: _, ...blank }: NewHold,
   factsOf: (hold: NewHold) => Facts | undefined | Promise<Facts | undefined>,
 ) =>
@@ -69,7 +69,7 @@ export const executeOnLatest = (
  * Whether a webhook may let this request through. When it says yes, the hold has stored that its deed has begun. A guard
  * gives the attempt as it was when the request was judged.
  */
-export async function admit(site: Site, hold: NewHold, asked: Request, isDryRun = false) {
+export async function admit(site: HoldStore, hold: NewHold, asked: Request, isDryRun = false) {
   const request = { ...asked, passes: givenClearance(hold.status)?.passes };
   let isAdmitted = false;
   await retryingConflicts(async () => {

@@ -1,13 +1,13 @@
 import { holdTypeOf } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
-import type { Site } from "./executor";
+import type { HoldStore } from "./executor";
 
-const refuseEffect: Site["perform"] = async (effect) => {
+const refuseEffect: HoldStore["perform"] = async (effect) => {
   throw new Error(`This process cannot ${effect.do}`);
 };
 
 /** Holds as they are stored on one cluster. A webhook's transitions have no effects, and nor have a block's. */
-export const siteOn = (client: KubeClient, perform = refuseEffect): Site => ({
+export const holdStoreOn = (client: KubeClient, perform = refuseEffect): HoldStore => ({
   now: Date.now,
   read: (hold) => client.find(holdTypeOf(hold), hold.metadata),
   write: (hold) =>

@@ -5,7 +5,7 @@ import { hasStatus } from "@/lib/kube/errors";
 const AFTER_FAILURE_MS = 5_000;
 
 /** Background steps, by name. */
-export class Tasks {
+export class RunningTasks {
   private readonly running = new Map<string, Promise<void>>();
   private readonly failedAt = new Map<string, number>();
 

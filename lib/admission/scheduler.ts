@@ -3,9 +3,9 @@ import type { Log } from "@/lib/base/log";
 import { clearanceOf, unusedPasses } from "@/lib/holds/phases";
 import type { Hold, NewHold } from "@/lib/holds/records";
 import { hasStatus } from "@/lib/kube/errors";
-import { execute, executeOnLatest, type Site } from "./executor";
-import type { Tasks } from "./running-tasks";
-import { Rounds } from "./work-queue";
+import { execute, executeOnLatest, type HoldStore } from "./executor";
+import type { RunningTasks } from "./running-tasks";
+import { WorkQueue } from "./work-queue";
 
 const PARALLEL_STEPS = 8;
 const SOONEST_MS = 250;
@@ -44,25 +44,25 @@ const isCleared = ({ status }: NewHold) => clearanceOf(status) !== undefined;
 
 /** Decides when each job runs for each hold, in a gate or a guard. What then happens is for the transition to say. */
 export class Scheduler {
-  private readonly rounds: Rounds<NewHold>[];
+  private readonly queues: WorkQueue<NewHold>[];
 
   constructor(
-    private readonly site: Site,
-    private readonly tasks: Tasks,
+    private readonly site: HoldStore,
+    private readonly tasks: RunningTasks,
     jobs: Job[],
   ) {
-    this.rounds = jobs.map((job) => this.roundsOf(job));
+    this.queues = jobs.map((job) => this.queueOf(job));
   }
 
   ask() {
-    for (const rounds of this.rounds) rounds.ask();
+    for (const queues of this.queues) queues.ask();
   }
 
   async stop() {
-    await Promise.all(this.rounds.map((rounds) => rounds.stop()));
+    await Promise.all(this.queues.map((queues) => queues.stop()));
   }
 
-  private roundsOf(job: Job) {
+  private queueOf(job: Job) {
     const turns = new Map<string, Turn>();
     function* holds() {
       const gone = new Set(turns.keys());
@@ -72,7 +72,7 @@ export class Scheduler {
       }
       for (const name of gone) turns.delete(name);
     }
-    return new Rounds(holds, (hold) => this.begin(job, hold, turns), PARALLEL_STEPS);
+    return new WorkQueue(holds, (hold) => this.begin(job, hold, turns), PARALLEL_STEPS);
   }
 
   private begin(job: Job, hold: NewHold, turns: Map<string, Turn>) {
@@ -100,7 +100,7 @@ export class Scheduler {
 }
 
 /** A job of its own, so that a cluster which is down keeps no other step waiting. */
-export const takingBackPasses = (site: Site, holds: () => readonly Hold[], log: Log): Job<Hold> => ({
+export const takingBackPasses = (site: HoldStore, holds: () => readonly Hold[], log: Log): Job<Hold> => ({
   doing: "taking back the passes of",
   holds: () => holds().filter(({ status }) => unusedPasses(status).length),
   inputsOf: ({ status }) => unusedPasses(status),

@@ -5,7 +5,7 @@ import { slices } from "@/lib/base/slices";
 const PLACE_KEPT_MS = 1_000;
 
 /** Goes through many items without keeping the process from anything else, and again whenever it is asked meanwhile. */
-export class Rounds<T> {
+export class WorkQueue<T> {
   private readonly underWay = new Set<Promise<unknown>>();
   private running?: Promise<void>;
   private isWanted = false;

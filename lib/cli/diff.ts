@@ -5,7 +5,7 @@ import { compareObjects } from "@/lib/drift/object/compare";
 import { compareUnder } from "@/lib/drift/rules/apply";
 import { ruleProblems } from "@/lib/drift/rules/problems";
 import { compareValues } from "@/lib/drift/values/compare";
-import { secrecyOfFile, secrecyOfObject } from "@/lib/drift/values/file";
+import { secretsOfFile, secretsOfObject } from "@/lib/drift/values/file";
 import type { KubeObject } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
 import { Masker } from "@/lib/masking/masker";
@@ -45,14 +45,14 @@ async function diffObjects(files: Files, fleetYaml?: string, fieldManager?: stri
   const { name, namespace } = live.metadata;
   const desired = { ...declared, metadata: { ...declared.metadata, name, namespace } };
   const differences = compareUnder(rules, desired, live, (a, b) => compareObjects(a, b, { fieldManager }));
-  const masker = new Masker([desired, live].map(secrecyOfObject));
+  const masker = new Masker([desired, live].map(secretsOfObject));
   const [left, right] = masker.objects(desired, live, differences);
   return { left, right, differences, ruleProblems: ruleProblems(rules, [{ desired, live }], { isWholeBundle: false }) };
 }
 
 async function diffValues(files: Files): Promise<DiffResult> {
   const [desired, live] = [await readValuesFile(files[0]), await readValuesFile(files[1])];
-  const masker = new Masker([desired, live].map(secrecyOfFile));
+  const masker = new Masker([desired, live].map(secretsOfFile));
   const [left, right] = [desired, live].map((side) => masker.values(side));
   return {
     left,

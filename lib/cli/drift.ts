@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { Survey } from "@/lib/analysis/drift-scan/drift-scan";
+import { DriftScan } from "@/lib/analysis/drift-scan/drift-scan";
 import { driftExitStatus, driftReportOf } from "@/lib/analysis/drift-scan/report";
 import { InputError } from "@/lib/base/errors";
 import { openSource } from "@/lib/cluster/open";
@@ -12,11 +12,11 @@ export async function drift(args: string[]) {
   const { source } = await openSource(choiceOf(values), []);
   try {
     await source.connected();
-    const survey = new Survey(source);
-    await survey.settled();
+    const driftScan = new DriftScan(source);
+    await driftScan.settled();
     const { state, message } = source.sync();
     if (state !== "live") throw new InputError(message);
-    const report = driftReportOf(survey, source.fleet());
+    const report = driftReportOf(driftScan, source.fleet());
     if (values.json) console.log(JSON.stringify(report, null, 2));
     else print(driftText(report));
     return driftExitStatus(report, values["allow-unread"] ?? false);

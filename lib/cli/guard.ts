@@ -13,7 +13,7 @@ import { ignoring } from "@/lib/kube/errors";
 import { whoAmI } from "@/lib/kube/identity";
 import { connect } from "@/lib/kube/kubeconfig";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
-import { DEFAULT_PORT as DASHBOARD_PORT } from "@/lib/server/dashboard/start";
+import { DEFAULT_PORT as DASHBOARD_PORT } from "@/lib/server/start";
 import { KUBECONFIG_OPTIONS } from "./options";
 import { planLines } from "./report-text";
 import { confirmed, print } from "./run";

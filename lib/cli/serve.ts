@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { SIGN_IN_OPTIONS, signInOf } from "@/lib/server/access/settings";
-import { startDashboard } from "@/lib/server/dashboard/start";
+import { startDashboard } from "@/lib/server/start";
 import { choiceOf, SOURCE_OPTIONS } from "./options";
 import { parsePort, print, untilSignalled } from "./run";
 import { TELEMETRY_OPTIONS, telemetryOf } from "./telemetry";

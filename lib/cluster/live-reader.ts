@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { messageOf } from "@/lib/base/errors";
-import type { Sighting } from "@/lib/drift/release/judge";
+import type { ObjectLookup } from "@/lib/drift/release/judge";
 import { bundledSchema, schemasIn } from "@/lib/drift/schema/schema";
 import { HASH_LABEL } from "@/lib/fleet/types";
 import { isReleaseSecret, RELEASE_SELECTOR } from "@/lib/helm/release";
@@ -46,7 +46,7 @@ export class LiveReader implements ObjectReader {
     return this.once(`secrets ${namespace}`, async () => liveSecretValues(await this.list(SECRETS, options)));
   }
 
-  async look(type: Kind, address: Required<Address>): Promise<Sighting> {
+  async look(type: Kind, address: Required<Address>): Promise<ObjectLookup> {
     let namespace: string | undefined = address.namespace;
     try {
       const served = await this.discovery.served(type, this.ask);

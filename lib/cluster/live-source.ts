@@ -1,16 +1,16 @@
 import { present } from "@/lib/base/collections";
 import { lastValue, oncePer } from "@/lib/base/memo";
 import { BUNDLE_DELETIONS } from "@/lib/fleet/bundle-deletions";
+import { ChangeHistory } from "@/lib/fleet/change-history";
 import { DeploymentIndex, type Replacement } from "@/lib/fleet/deployment-index";
 import { CONTROLLER_NAME, Fleet } from "@/lib/fleet/fleet";
-import { Journal } from "@/lib/fleet/journal";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, CLUSTERS, FLEET_RESOURCES, HELM_OPS, LABEL } from "@/lib/fleet/types";
 import { RANCHER_NAMESPACE, rancherImage } from "@/lib/fleet/version";
 import type { KubeClient, ListOptions } from "@/lib/kube/client";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { type Address, isA, type KubeObject, type Resource } from "@/lib/kube/object";
 import { DEPLOYMENTS, NAMESPACES, REPLICA_SETS, VALIDATING_WEBHOOKS, type Workload } from "@/lib/kube/resources";
-import { Mirror, type Progress } from "@/lib/kube/watch";
+import { type ListProgress, Mirror } from "@/lib/kube/watch";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { readCluster } from "./downstream";
 import { lean } from "./lean";
@@ -83,14 +83,14 @@ export class LiveSource implements Source {
   private readonly mirrors = new Map<Watched, Mirror<KubeObject, KubeObject | undefined>>();
   private readonly mirrorsByType = new Map<Resource, Mirror<KubeObject, KubeObject | undefined>>();
   private readonly listeners = new Set<() => void>();
-  private readonly journal = new Journal();
+  private readonly journal = new ChangeHistory();
   private readonly lastOthers = lastValue<KubeObject[]>();
   private readonly lastClusters = lastValue<void>();
   private current?: Fleet;
   /** Absent when it must be made anew. */
   private index?: DeploymentIndex;
   private replacements: Replacement[] = [];
-  private progress?: Progress;
+  private progress?: ListProgress;
   private onLargeList = () => {};
   private restMs = BURST_MS;
   private burst?: NodeJS.Timeout;
@@ -107,7 +107,8 @@ export class LiveSource implements Source {
         this.notify();
       };
       const isExpected = () => watched.isExpected?.(this) ?? true;
-      const onProgress = watched === DEPLOYMENT_WATCH ? (progress: Progress) => this.noteProgress(progress) : undefined;
+      const onProgress =
+        watched === DEPLOYMENT_WATCH ? (progress: ListProgress) => this.noteProgress(progress) : undefined;
       const options = { keep: trimmed, ...watched, onChange, isExpected, onProgress };
       const mirror = new Mirror<KubeObject, KubeObject | undefined>(client, watched.type, options);
       this.mirrors.set(watched, mirror);
@@ -209,7 +210,7 @@ export class LiveSource implements Source {
     else if (this.index) this.replacements.push(change);
   }
 
-  private noteProgress(progress: Progress) {
+  private noteProgress(progress: ListProgress) {
     this.progress = progress;
     this.onLargeList();
     if (!this.mirrors.get(DEPLOYMENT_WATCH)?.synced) this.notify();

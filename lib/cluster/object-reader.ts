@@ -1,4 +1,4 @@
-import type { Sighting } from "@/lib/drift/release/judge";
+import type { ObjectLookup } from "@/lib/drift/release/judge";
 import type { Schema } from "@/lib/drift/schema/schema";
 import type { Capabilities } from "@/lib/kube/capabilities";
 import type { Address, Kind, KubeObject, Secret } from "@/lib/kube/object";
@@ -12,7 +12,7 @@ export interface ObjectReader {
   /** The data of the Secrets in a namespace, but for Helm's records. Rejects when they cannot be read. */
   secretValuesIn(namespace: string): Promise<string[]>;
   /** `namespace` counts only for a namespaced kind. Never rejects. */
-  look(type: Kind, address: Required<Address>): Promise<Sighting>;
+  look(type: Kind, address: Required<Address>): Promise<ObjectLookup>;
   /** The objects of a kind that carry the label of any bundle, or none when they cannot be listed. */
   labelled(type: Kind): Promise<KubeObject[]>;
   /** `undefined` when they are not known. */

@@ -1,6 +1,6 @@
 import type { Fleet } from "@/lib/fleet/fleet";
 import type { Address, KubeObject, Resource } from "@/lib/kube/object";
-import type { Progress } from "@/lib/kube/watch";
+import type { ListProgress } from "@/lib/kube/watch";
 import type { Installed } from "@/lib/plan/cluster-index";
 import type { Reading } from "@/lib/plan/plan";
 import type { ObjectReader } from "./object-reader";
@@ -12,7 +12,7 @@ export interface Sync {
   since?: string;
   message?: string;
   /** Of the deployments, while it is loading a large fleet. */
-  progress?: Progress;
+  progress?: ListProgress;
 }
 
 export interface ClusterAccess {

@@ -1,7 +1,7 @@
 import type { KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow } from "@/lib/kube/pointer";
 import { Masker } from "@/lib/masking/masker";
-import type { Secrecy } from "@/lib/masking/secrecy";
+import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
 import { comparisonOf } from "./comparison";
 import { withoutServerFields } from "./server-fields";
 import type { Comparison, Located } from "./types";
@@ -14,7 +14,7 @@ export interface ClusterSide {
   desired?: KubeObject;
   live?: KubeObject;
   differences: Located[];
-  secrecy: Secrecy;
+  releaseSecrets: ReleaseSecrets;
 }
 
 const overlaps = (a: string, b: string) => isAtOrBelow(a, b) || isAtOrBelow(b, a);
@@ -30,7 +30,7 @@ const differencesBetween = (left: KubeObject | undefined, right: KubeObject | un
   left && right ? compareData({ path: "", left, right }) : [];
 
 export function comparisonOfClusters(left: ClusterSide, right: ClusterSide, noise: boolean): Comparison {
-  const masker = new Masker([left.secrecy, right.secrecy]);
+  const masker = new Masker([left.releaseSecrets, right.releaseSecrets]);
   const [ours, theirs] = [viewsOf(left, masker), viewsOf(right, masker)];
   const real = differencesBetween(ours.quiet, theirs.quiet);
   const edits = [...left.differences, ...right.differences].filter(isTelling);

@@ -3,7 +3,7 @@ import { addressText } from "@/lib/kube/object";
 import { type BundleDeployment, LABEL } from "./types";
 
 export type Deployments = BundleDeployment[];
-type Shelves = ReadonlyMap<string, Deployments>;
+type DeploymentGroups = ReadonlyMap<string, Deployments>;
 
 export interface Replacement {
   before?: BundleDeployment;
@@ -18,20 +18,25 @@ export const bundleIdOf = ({ metadata }: BundleDeployment) =>
 
 const namespaceOf = ({ metadata }: BundleDeployment) => metadata.namespace ?? "";
 
-function replaced(shelves: Shelves, keyOf: (deployment: BundleDeployment) => string, replacements: Replacement[]) {
+function replaced(
+  groups: DeploymentGroups,
+  keyOf: (deployment: BundleDeployment) => string,
+  replacements: Replacement[],
+) {
   const copies = new Map<string, BundleDeployment[]>();
-  const shelfOf = (deployment: BundleDeployment) => {
+  const groupOfDeployments = (deployment: BundleDeployment) => {
     const key = keyOf(deployment);
-    const shelf = copies.get(key) ?? [...(shelves.get(key) ?? [])];
-    copies.set(key, shelf);
-    return shelf;
+    const group = copies.get(key) ?? [...(groups.get(key) ?? [])];
+    copies.set(key, group);
+    return group;
   };
   for (const { before, after } of replacements) {
     const keepsPlace = before && after && keyOf(before) === keyOf(after);
-    if (before) shelfOf(before).splice(shelfOf(before).indexOf(before), 1, ...(keepsPlace ? [after] : []));
-    if (after && !keepsPlace) shelfOf(after).push(after);
+    if (before)
+      groupOfDeployments(before).splice(groupOfDeployments(before).indexOf(before), 1, ...(keepsPlace ? [after] : []));
+    if (after && !keepsPlace) groupOfDeployments(after).push(after);
   }
-  return new Map([...shelves, ...copies].filter(([key, shelf]) => (copies.get(key) ?? shelf).length));
+  return new Map([...groups, ...copies].filter(([key, group]) => (copies.get(key) ?? group).length));
 }
 
 /**
@@ -40,8 +45,8 @@ function replaced(shelves: Shelves, keyOf: (deployment: BundleDeployment) => str
  */
 export class DeploymentIndex {
   private constructor(
-    readonly byNamespace: Shelves,
-    private bundles?: Shelves,
+    readonly byNamespace: DeploymentGroups,
+    private bundles?: DeploymentGroups,
   ) {}
 
   static of(deployments: Iterable<BundleDeployment>) {
@@ -56,7 +61,7 @@ export class DeploymentIndex {
   all() {
     const all: BundleDeployment[] = [];
     // A loop, since `flat` takes ten times as long.
-    for (const shelf of this.byNamespace.values()) for (const deployment of shelf) all.push(deployment);
+    for (const group of this.byNamespace.values()) for (const deployment of group) all.push(deployment);
     return all;
   }
 

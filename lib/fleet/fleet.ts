@@ -3,8 +3,8 @@ import { oncePer } from "@/lib/base/memo";
 import { addressText, idOf, isA, type KubeObject, type Labels, type Resource } from "@/lib/kube/object";
 import { DEPLOYMENTS, REPLICA_SETS } from "@/lib/kube/resources";
 import { Catalog, lastingIdOf } from "./catalog";
+import { ChangeHistory } from "./change-history";
 import { bundleIdOf, DeploymentIndex, type Deployments } from "./deployment-index";
-import { Journal } from "./journal";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment, CLUSTERS, type Cluster, LABEL } from "./types";
 import { lastUpgrade, type Upgrade, workloadVersion } from "./version";
 
@@ -33,16 +33,16 @@ export class Fleet {
   /** The deployments are among `objects`, or else in `deployments`. */
   constructor(
     objects: KubeObject[],
-    readonly journal = new Journal(),
+    readonly journal = new ChangeHistory(),
     deployments?: DeploymentIndex,
   ) {
     this.deployments = deployments ?? DeploymentIndex.of(objects.filter((one) => isA(one, BUNDLE_DEPLOYMENTS)));
     this.others = deployments ? objects : objects.filter((one) => !isA(one, BUNDLE_DEPLOYMENTS));
     this.everything = deployments ? undefined : objects;
     this.catalog = catalogOf(this.others);
-    for (const [namespace, shelf] of this.deployments.byNamespace) {
+    for (const [namespace, group] of this.deployments.byNamespace) {
       const cluster = this.catalog.clusterByNamespace.get(namespace || undefined);
-      for (const [id, own] of cluster ? [[lastingIdOf(cluster), shelf] as const] : byLabelledCluster(shelf))
+      for (const [id, own] of cluster ? [[lastingIdOf(cluster), group] as const] : byLabelledCluster(group))
         this.deploymentsByCluster.set(id, this.deploymentsByCluster.get(id)?.concat(own) ?? own);
     }
 
@@ -73,8 +73,8 @@ export class Fleet {
   find<T extends KubeObject>(type: Resource<T>, id: string): T | undefined {
     if (type.kind !== BUNDLE_DEPLOYMENTS.kind) return this.catalog.find(type, id);
     const slash = id.indexOf("/");
-    const shelf = this.deployments.byNamespace.get(id.slice(0, Math.max(0, slash))) ?? NONE;
-    return byName(shelf).get(id.slice(slash + 1)) as T | undefined;
+    const group = this.deployments.byNamespace.get(id.slice(0, Math.max(0, slash))) ?? NONE;
+    return byName(group).get(id.slice(slash + 1)) as T | undefined;
   }
 
   without(removed: ReadonlySet<KubeObject>) {

@@ -9,7 +9,7 @@ import { Fleet } from "./fleet";
 import { selects } from "./selector";
 import { BUNDLES, type Bundle, CLUSTERS, NAMESPACE_MAPPINGS } from "./types";
 
-const namespacesOf = oncePer((shelf: Deployments) => unique(shelf.map(({ metadata }) => metadata.namespace)));
+const namespacesOf = oncePer((group: Deployments) => unique(group.map(({ metadata }) => metadata.namespace)));
 
 /** The workspace that each namespace belongs to: a workspace to itself, and a cluster's namespace to the cluster's. */
 export const ownersIn = oncePer((fleet: Fleet): ReadonlyMap<string, string> => {

@@ -7,7 +7,7 @@ import { refKey } from "@/lib/kube/object-keys";
 import { CRDS, NAMESPACES } from "@/lib/kube/resources";
 import { findFleetObject } from "@/lib/plan/fleet-objects-deleted";
 import type { ObjectRef } from "@/lib/plan/types";
-import { type Records, standingDecision } from "./lookups";
+import { decisionInForce, type Records } from "./lookups";
 import { hasGoneThrough } from "./phases";
 import { type Hold, isOpen } from "./records";
 
@@ -63,6 +63,6 @@ export function isGoneOrGoing(fleet: Fleet, records: Records, ref: ObjectRef) {
 /** Whether a block or a keep of its deletion stands, or was given after the decision with this number. */
 export const isOpposed = (records: Records, ref: ObjectRef, since: number, now: number) =>
   holdsOn(records.holds, ref).some((hold) => {
-    const { verdict, sequence = 0 } = standingDecision(hold, records, now)?.spec ?? {};
+    const { verdict, sequence = 0 } = decisionInForce(hold, records, now)?.spec ?? {};
     return (verdict === "block" || verdict === "keep") && (sequence > since || isOpen(hold));
   });

@@ -1,7 +1,7 @@
 import { counted } from "@/lib/base/collections";
-import { hasExpired, type Standing } from "./decisions";
+import { type DecisionsInForce, hasExpired } from "./decisions";
 import type { Planned } from "./facts";
-import type { Decided, Grounds } from "./state";
+import type { ClearanceReason, Decided } from "./state";
 
 /** Why a planned hold may go through, if it may. */
 
@@ -22,7 +22,7 @@ function whyVoid({ at, sequence }: Decided, planned: Planned, isShort: boolean, 
   return sequence < (obstacle?.endsBefore ?? 0) ? obstacle?.text : shown.get(sequence)?.outgrown;
 }
 
-export function countApprovals({ approvals }: Standing, planned: Planned, now: number): Count {
+export function countApprovals({ approvals }: DecisionsInForce, planned: Planned, now: number): Count {
   const given: Decided[] = [];
   let { needed } = planned;
   for (const approval of approvals) {
@@ -41,7 +41,11 @@ export function countApprovals({ approvals }: Standing, planned: Planned, now: n
   return { given, needed };
 }
 
-export function groundsOf({ other }: Standing, { given, needed }: Count, planned: Planned): Grounds | undefined {
+export function clearanceReasonOf(
+  { other }: DecisionsInForce,
+  { given, needed }: Count,
+  planned: Planned,
+): ClearanceReason | undefined {
   const decision = given[0]?.sequence;
   if (given.length >= needed)
     return { kind: given.some(({ rescuedByHand }) => rescuedByHand) ? "rescue" : "approval", decision };

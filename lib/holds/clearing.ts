@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { digest } from "@/lib/plan/coverage";
-import { type Count, countApprovals, groundsOf } from "./clearance-reason";
-import { type Standing, standingOf } from "./decisions";
+import { type Count, clearanceReasonOf, countApprovals } from "./clearance-reason";
+import { type DecisionsInForce, decisionsInForce } from "./decisions";
 import { isInHistory } from "./ending";
-import { type Effect, type Look, type Planned, type Step, step } from "./facts";
+import { type Effect, type Observation, type Planned, type Step, step } from "./facts";
 import { afterFailedKeep, keepContinued, keepStarted } from "./keeping";
 import { ageOf, clearanceOf, isLive, keepOf, lapsed, moved, stillCovers, stopped, timeOf, withEvent } from "./phases";
 import { type Hold, kindOf } from "./records";
-import type { Clearance, Grounds, HoldStatus } from "./state";
+import type { Clearance, ClearanceReason, HoldStatus } from "./state";
 
 /** The transitions of a hold that has just been planned. */
 
-type Judged = Look & { planned: Planned };
+type Judged = Observation & { planned: Planned };
 
 /** Longer than an API server takes to restart. */
 const DOUBT_LASTS_MINUTES = 5;
@@ -38,7 +38,7 @@ const changed = (status: HoldStatus, changes: Partial<HoldStatus>) =>
     : ({ ...status, ...changes } as HoldStatus);
 
 /** A cluster that is away for a moment must neither end a decision nor let it through unchecked. */
-function doubted(status: HoldStatus, { other, approvals }: Standing, planned: Planned, now: number) {
+function doubted(status: HoldStatus, { other, approvals }: DecisionsInForce, planned: Planned, now: number) {
   const decided = approvals[0] ?? (other?.verdict === "keep" ? other : undefined);
   const ofKeep = decided?.verdict === "keep" && !keepOf(status) ? planned.keep?.doubt : undefined;
   const doubt = decided && (planned.shown.get(decided.sequence)?.doubt ?? ofKeep);
@@ -75,14 +75,14 @@ function ruled(status: HoldStatus, { ruling, inherited }: Planned, { needed }: C
   return changed(status, { heldFor: ruling.heldFor, approvers: needed, waitsSince });
 }
 
-function clearanceFor(hold: Hold, grounds: Grounds, { planned, newest }: Judged): Clearance {
+function clearanceFor(hold: Hold, clearanceReason: ClearanceReason, { planned, newest }: Judged): Clearance {
   const kind = kindOf(hold);
-  const isObserved = kind === "request" && grounds.kind === "observed";
+  const isObserved = kind === "request" && clearanceReason.kind === "observed";
   const lastsMs = CLEARANCE_MS[isObserved ? "observed" : hold.spec.release ? "uninstall" : kind];
   const { status } = hold;
   const keep = keepOf(status);
   return {
-    ...grounds,
+    ...clearanceReason,
     ...planned.terms,
     keep,
     at: timeOf(planned.at),
@@ -106,26 +106,26 @@ function newlyCleared(hold: Hold, clearance: Clearance, { guarded }: Planned, no
 }
 
 /** Clears the hold, or takes its clearance one step further. */
-function cleared(hold: Hold, grounds: Grounds, look: Judged, now: number): Step {
+function cleared(hold: Hold, clearanceReason: ClearanceReason, look: Judged, now: number): Step {
   const { status } = hold;
-  const wanted = clearanceFor(hold, grounds, look);
+  const wanted = clearanceFor(hold, clearanceReason, look);
   const clearance = clearanceOf(status);
   if (!clearance) return newlyCleared(hold, wanted, look.planned, now);
   const termsOf = ({ kind, decision, covers, permit }: Clearance) => [kind, decision, covers, permit];
   if (!isAlike(termsOf(clearance), termsOf(wanted))) return step(stopped(status, now));
   const passes = status.passes?.find(({ id }) => id === clearance.passes);
   if (status.phase === "Preparing" && passes)
-    return step(moved(status, { phase: "Clearing", clearance }), { do: "give-passes", passes, grounds });
+    return step(moved(status, { phase: "Clearing", clearance }), { do: "give-passes", passes, clearanceReason });
   // Fleet repeats an upgrade. What nobody has agreed to must go through with its sender's own options and rights.
-  const isOthers = kindOf(hold) === "upgrade" || (kindOf(hold) === "request" && grounds.kind === "observed");
+  const isOthers = kindOf(hold) === "upgrade" || (kindOf(hold) === "request" && clearanceReason.kind === "observed");
   return isOthers || !isLive(clearance, now) ? step(status) : step(status, { do: "delete" });
 }
 
-function stillHeld(before: HoldStatus, { obstacle }: Planned, hasGrounds: boolean, now: number) {
+function stillHeld(before: HoldStatus, { obstacle }: Planned, mayBeCleared: boolean, now: number) {
   const status = stopped(before, now);
   const message = obstacle?.text && `${obstacle.text.charAt(0).toUpperCase()}${obstacle.text.slice(1)}`;
   // The reason for a lapse stays until the next decision.
-  return status.phase !== "Held" || (status.lapsed && !hasGrounds) ? status : changed(status, { message });
+  return status.phase !== "Held" || (status.lapsed && !mayBeCleared) ? status : changed(status, { message });
 }
 
 function decided(hold: Hold, look: Judged, now: number): Step {
@@ -136,7 +136,7 @@ function decided(hold: Hold, look: Judged, now: number): Step {
     if (next || planned.obstacle) return next ?? step(stopped(hold.status, now));
     return cleared(hold, { kind: "keep", decision: keep.decision }, look, now);
   }
-  const standing = standingOf(hold.status, look.decisions);
+  const standing = decisionsInForce(hold.status, look.decisions);
   const { other } = standing;
   if (above && !other)
     return planned.obstacle || !stillCovers(above, now)
@@ -145,19 +145,20 @@ function decided(hold: Hold, look: Judged, now: number): Step {
   const count = countApprovals(standing, planned, now);
   const status = ruled(hold.status, planned, count, now);
   if (count.lapse) return step(lapsed(status, count.lapse.decision, count.lapse.text, now));
-  const grounds = groundsOf(standing, count, planned);
-  if (!grounds && other?.verdict === "keep" && status.phase === "Held")
+  const clearanceReason = clearanceReasonOf(standing, count, planned);
+  if (!clearanceReason && other?.verdict === "keep" && status.phase === "Held")
     return step(keepStarted(status, other, look, now));
   const isEarly = count.given.some(({ notBefore = "" }) => ageOf(notBefore, now) < 0);
-  if (!grounds || planned.obstacle || isEarly) return step(stillHeld(status, planned, Boolean(grounds), now));
-  return cleared({ ...hold, status }, grounds, look, now);
+  if (!clearanceReason || planned.obstacle || isEarly)
+    return step(stillHeld(status, planned, Boolean(clearanceReason), now));
+  return cleared({ ...hold, status }, clearanceReason, look, now);
 }
 
 export function judged(hold: Hold, seen: Judged, now: number): Step {
   const planned = afterFailedKeep(hold.status, seen.decisions, seen.planned);
   const look = { ...seen, planned };
   // Its plans are then not published, or they would pass for those that the admin saw.
-  const doubt = doubted(hold.status, standingOf(hold.status, look.decisions), planned, now);
+  const doubt = doubted(hold.status, decisionsInForce(hold.status, look.decisions), planned, now);
   if (doubt) return step(doubt);
   const status = published(hold.status, planned, now);
   const next = status.phase === hold.status.phase ? decided({ ...hold, status }, look, now) : step(status);

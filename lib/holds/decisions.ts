@@ -1,4 +1,4 @@
-import type { Look } from "./facts";
+import type { Observation } from "./facts";
 import { clearanceOf, hasBegun, isOpenPhase, moved, uncleared, withEvent } from "./phases";
 import type { Clearance, Decided, HoldStatus } from "./state";
 
@@ -23,7 +23,7 @@ export function cameTooLate(status: HoldStatus, { verdict, sequence }: Decided, 
   return newest !== undefined && sequence > newest;
 }
 
-export interface Standing {
+export interface DecisionsInForce {
   /** The last block, keep or rescue. It gives way only to as many approvals as the hold takes. */
   other?: Decided;
   /** Each user's latest approval since then, newest first. */
@@ -31,7 +31,7 @@ export interface Standing {
 }
 
 /** A block never lapses, so it stands again when the approval that lifted it does. */
-export function standingOf(status: HoldStatus, decisions: Decided[]): Standing {
+export function decisionsInForce(status: HoldStatus, decisions: Decided[]): DecisionsInForce {
   const counted = (status.decisions ?? decisions)
     .filter(({ verdict, sequence }) => verdict === "block" || sequence > (status.lapsed ?? 0))
     .filter((decided) => !cameTooLate(status, decided))
@@ -46,7 +46,7 @@ export function standingOf(status: HoldStatus, decisions: Decided[]): Standing {
 
 /** The decision that the hold follows, as far as can be told without planning it. */
 export function decisionOn(status: HoldStatus, decisions: Decided[]) {
-  const { other, approvals } = standingOf(status, decisions);
+  const { other, approvals } = decisionsInForce(status, decisions);
   const isLifted = approvals.length >= (status.approvers ?? 1) || other?.verdict === "rescue";
   return isLifted ? (approvals[0] ?? other) : (other ?? approvals[0]);
 }
@@ -72,7 +72,7 @@ function withGiven(status: HoldStatus, given: Decided | undefined, now: number):
  * A dashboard acknowledges a block only once this has been stored. Whoever read the hold earlier then fails to write
  * it, and whoever reads it later knows that the block exists.
  */
-export function withDecisions(before: HoldStatus, look: Look, now: number): HoldStatus {
+export function withDecisions(before: HoldStatus, look: Observation, now: number): HoldStatus {
   const { decisions, brought = 0, outdated, given, above } = look;
   if (outdated) return refused(before, outdated, "what it was about had ended", now);
   const status = decisions

@@ -1,4 +1,4 @@
-import { type Look, type Outcome, type Sight, type Step, step } from "./facts";
+import { type Observation, type Outcome, type Step, step, type TargetState } from "./facts";
 import { ageOf, givenClearance, isLive, moved, stopped, timeOf, unusedPasses, withEvent } from "./phases";
 import { type Hold, kindOf } from "./records";
 import type { Clearance, HoldEvent, HoldStatus, In, State } from "./state";
@@ -59,7 +59,7 @@ export function timesWithdrawn({ events, heldAt }: HoldStatus) {
 
 const ENDING_KINDS: HoldEvent["kind"][] = ["withdrawn", "passed", "observed", "released", "deleted", "kept", "failed"];
 
-export function wentThrough(hold: Hold, { above, target }: Look, now: number): HoldStatus {
+export function wentThrough(hold: Hold, { above, target }: Observation, now: number): HoldStatus {
   const { status } = hold;
   const kind = kindOf(hold);
   const own = target?.is === "through" && target.isOther ? undefined : givenClearance(status);
@@ -78,13 +78,18 @@ export function wentThrough(hold: Hold, { above, target }: Look, now: number): H
 }
 
 /** A request is let through for one version of its object. On any other, the API server asks the webhook again. */
-export function mayBeOnItsWay({ clearance, versions }: In<"Begun">, { target, readAt }: Look) {
+export function mayBeOnItsWay({ clearance, versions }: In<"Begun">, { target, readAt }: Observation) {
   if (readAt === undefined) return true;
   const version = target?.is === "through" ? undefined : target?.version;
   return isLive(clearance, readAt - REQUEST_ENDS_WITHIN_MS) && (!version || !versions || versions.includes(version));
 }
 
-export function withdrawn(hold: Hold, { is, text }: Extract<Sight, { text: string }>, look: Look, now: number): Step {
+export function withdrawn(
+  hold: Hold,
+  { is, text }: Extract<TargetState, { text: string }>,
+  look: Observation,
+  now: number,
+): Step {
   const { status } = hold;
   const kind = kindOf(hold);
   if (status.phase === "Begun" && mayBeOnItsWay(status, look)) return step(stopped(status, now));

@@ -1,5 +1,5 @@
 import type { Cause, Risk } from "@/lib/plan/types";
-import type { Clearance, Decided, Grounds, HoldStatus, Passes, Permit, PlanSummary, Upgrade } from "./state";
+import type { Clearance, ClearanceReason, Decided, HoldStatus, Passes, Permit, PlanSummary, Upgrade } from "./state";
 
 /** What goes into a transition, and what comes out. */
 
@@ -38,7 +38,7 @@ export interface Failure {
 }
 
 /** What has become of the held object. All but `waiting` must come from the API server. */
-export type Sight =
+export type TargetState =
   | {
       is: "waiting";
       version?: string;
@@ -81,7 +81,7 @@ export interface Planned {
   /** By sequence number, for each approval and keep that stands. */
   shown: Map<number, Shown>;
   /** An approval of something else, which showed this deletion too. */
-  inherited?: Grounds;
+  inherited?: ClearanceReason;
   /** Why it cannot go through now, whatever its grounds. It ends the approvals whose number is below `endsBefore`. */
   obstacle?: { text?: string; endsBefore?: number };
   /** The clusters whose guards could refuse what the plans do. */
@@ -91,7 +91,7 @@ export interface Planned {
 }
 
 /** Someone has looked at a hold. They need not have looked at everything. */
-export interface Look {
+export interface Observation {
   of: "look";
   /** Of this episode, oldest first. An attempt has its own. */
   decisions: Decided[];
@@ -107,7 +107,7 @@ export interface Look {
   above?: Clearance;
   /** Set while it is not known whether such a deletion has gone through. */
   mayFollow?: boolean;
-  target?: Sight;
+  target?: TargetState;
   /** Set when the target was asked of the API server, after the hold was read: the time just before that. */
   readAt?: number;
   planned?: Planned;
@@ -115,12 +115,12 @@ export interface Look {
 }
 
 /** With `passes`, someone offers to take back those that will not be used. */
-export type Facts = Refusal | Request | Failure | Look | { of: "passes" };
+export type Facts = Refusal | Request | Failure | Observation | { of: "passes" };
 
 export type Effect =
   | { do: "pause" | "wake-bundle" | "store-plans" | "copy-version" | "spare-namespaces" }
   | { do: "deploy-keep"; deploymentID: string }
-  | { do: "give-passes"; passes: Passes; grounds: Grounds }
+  | { do: "give-passes"; passes: Passes; clearanceReason: ClearanceReason }
   | { do: "take-back-passes"; passes: Passes }
   | { do: "delete" };
 

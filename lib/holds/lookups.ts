@@ -6,12 +6,12 @@ import { addressText, type KubeObject } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { deploymentCause, requestCause } from "@/lib/plan/causes/deployment";
 import { releaseName } from "@/lib/plan/headline";
-import { described } from "@/lib/plan/ledger";
+import { described } from "@/lib/plan/object-outcomes";
 import { scopeOf } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import { type Policies, policiesOf } from "@/lib/policy/policies";
 import { decisionOn } from "./decisions";
-import type { Look } from "./facts";
+import type { Observation } from "./facts";
 import { clearanceOf, isLive, keepOf, usedClearance } from "./phases";
 import { type Decision, type Hold, isOpen, kindOf, targetOf } from "./records";
 
@@ -85,7 +85,7 @@ export const decidedOn = (hold: Hold, records: Records, now: number) =>
   decisionsOn(hold, records, now).map(({ spec }) => spec);
 
 /** The decision that the hold follows now. */
-export function standingDecision(hold: Hold, records: Records, now: number): Decision | undefined {
+export function decisionInForce(hold: Hold, records: Records, now: number): Decision | undefined {
   const decisions = decisionsOn(hold, records, now);
   const standing = decisionOn(
     hold.status,
@@ -99,7 +99,7 @@ export const newestOf = oncePer((decisions: Decision[]) =>
 );
 
 /** What the records say of a hold. */
-export const lookAt = (hold: Hold, records: Records, now: number): Look => ({
+export const observationOf = (hold: Hold, records: Records, now: number): Observation => ({
   of: "look",
   decisions: decidedOn(hold, records, now),
   newest: newestOf(records.decisions),

@@ -4,8 +4,8 @@ import { policyOf } from "@/lib/admission/guard/policy";
 import { fingerprint } from "@/lib/plan/coverage";
 import { policiesOf } from "@/lib/policy/policies";
 import { rowOf } from "@/lib/reporting/audit/entries";
-import { isBlocked, standingOf } from "./decisions";
-import { lookAt, recordsOf, standingDecision } from "./lookups";
+import { decisionsInForce, isBlocked } from "./decisions";
+import { decisionInForce, observationOf, recordsOf } from "./lookups";
 import { mayProceed } from "./may-proceed";
 import { migrate } from "./migrate";
 import { clearanceOf, keepOf } from "./phases";
@@ -62,7 +62,7 @@ test.each([
   ["upgrade: held after a lapse", undefined],
 ])("%s follows its decision: %s", (name, verdict) => {
   const hold = opened(name);
-  expect(standingDecision(hold, recordsWith(hold), justAfter(hold))?.spec.verdict).toBe(verdict);
+  expect(decisionInForce(hold, recordsWith(hold), justAfter(hold))?.spec.verdict).toBe(verdict);
 });
 
 describe("a clearance", () => {
@@ -82,7 +82,7 @@ describe("a clearance", () => {
     const request = { of: "request", permit: hold.status.clearance.permit, isAllowed: hold.kind === "Attempt" };
     const begun = after(hold, request);
     expect(begun.status.phase).toBe("Begun");
-    const through = after(begun, { ...lookAt(begun, recordsWith(begun), 0), target: { is: "through" } });
+    const through = after(begun, { ...observationOf(begun, recordsWith(begun), 0), target: { is: "through" } });
     const { status } = look(through, { outcome: { is: "done" } });
     expect(status.phase).toBe(phase);
     expect(status.events.map(({ kind }) => kind)).not.toContain("refused");
@@ -102,7 +102,7 @@ describe("a clearance", () => {
 test("an attempt keeps its block, and its first approval", () => {
   expect(isBlocked(opened("attempt: a CRD, blocked").status)).toBe(true);
   const { status } = opened("attempt: a CRD, with one of two approvals");
-  expect([status.approvers, standingOf(status, []).approvals.length]).toEqual([2, 1]);
+  expect([status.approvers, decisionsInForce(status, []).approvals.length]).toEqual([2, 1]);
 });
 
 test("the other kinds are read as they are", () => {

@@ -76,14 +76,14 @@ export interface Keep {
   deploymentID?: string;
 }
 
-export interface Grounds {
+export interface ClearanceReason {
   /** `waived`: the policy needs no approval for its risk. `observed`: it would, but it only observes. */
   kind: "approval" | "rescue" | "routine" | "keep" | "waived" | "observed";
   decision?: number;
 }
 
 /** The permission for a DELETE or an upgrade, given once the plans have been checked. */
-export interface Clearance extends Grounds {
+export interface Clearance extends ClearanceReason {
   /** Absent in what the first release stored. */
   at?: string;
   until: string;

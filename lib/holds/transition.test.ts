@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { Facts, Look, Planned } from "./facts";
+import type { Facts, Observation, Planned } from "./facts";
 import { mayProceed } from "./may-proceed";
 import { timeOf, usedClearance } from "./phases";
 import { ATTEMPTS, HOLDS, type Hold, type NewHold, newHold, UPGRADE_HOLDS } from "./records";
@@ -23,7 +23,7 @@ const decided = (sequence: number, verdict: Verdict): Decided => ({
 });
 const [approval, block] = [decided(1, "approve"), decided(2, "block")];
 
-const look = (decisions: Decided[], seen: Partial<Look> = {}): Look => ({
+const look = (decisions: Decided[], seen: Partial<Observation> = {}): Observation => ({
   of: "look",
   decisions,
   newest: decisions.length,

@@ -1,14 +1,14 @@
 import { judged } from "./clearing";
 import { withDecisions } from "./decisions";
 import { finished, wentThrough, withdrawn } from "./ending";
-import { type Facts, type Look, type Step, step } from "./facts";
+import { type Facts, type Observation, type Step, step } from "./facts";
 import { isOpenPhase, unusedPasses } from "./phases";
 import type { Hold, NewHold } from "./records";
 import { afterFailure, afterRefusal, afterRequest } from "./requests";
 import type { HoldStatus } from "./state";
 import { whileWaiting } from "./waiting";
 
-function afterSight(hold: Hold, look: Look, now: number): Step {
+function afterTargetState(hold: Hold, look: Observation, now: number): Step {
   const { status } = hold;
   const { target, planned, outcome } = look;
   // A second rollback can restore the release that the first did not.
@@ -24,12 +24,12 @@ function afterSight(hold: Hold, look: Look, now: number): Step {
   return judged({ ...hold, status: waiting.status }, { ...look, planned }, now);
 }
 
-function afterLook(hold: Hold, look: Look, now: number): Step {
+function afterObservation(hold: Hold, look: Observation, now: number): Step {
   const isThrough = look.target?.is === "through" && isOpenPhase(hold.status);
   // Whether it went with no decision is known only once the deletion above has been looked at.
   if (isThrough && look.mayFollow && hold.status.phase === "Held") return step(hold.status);
   const status = withDecisions(isThrough ? wentThrough(hold, look, now) : hold.status, look, now);
-  return afterSight({ ...hold, status }, look, now);
+  return afterTargetState({ ...hold, status }, look, now);
 }
 
 function withoutUnusedPasses(status: HoldStatus): Step {
@@ -46,5 +46,5 @@ export function transition(hold: NewHold, facts: Facts, now: number): Step | und
   const stored = { ...hold, status: hold.status };
   if (facts.of === "request") return step(afterRequest(stored, facts, now));
   if (facts.of === "failure") return step(afterFailure(stored, facts, now));
-  return facts.of === "passes" ? withoutUnusedPasses(hold.status) : afterLook(stored, facts, now);
+  return facts.of === "passes" ? withoutUnusedPasses(hold.status) : afterObservation(stored, facts, now);
 }

@@ -1,7 +1,7 @@
 import { givenVersion, heldUpgrade, isReturnTo, stagedVersion, withoutKeep } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { isTerminating } from "@/lib/kube/object";
-import type { Outcome, Sight } from "./facts";
+import type { Outcome, TargetState } from "./facts";
 import { clearanceOf } from "./phases";
 import { type Hold, isOpen } from "./records";
 import type { HoldStatus, Upgrade } from "./state";
@@ -27,7 +27,7 @@ export function isInStep(hold: Hold | undefined, deployment: BundleDeployment) {
 }
 
 /** What has become of the upgrade that an open hold is about. */
-export function sightOfUpgrade(hold: Hold, deployment: BundleDeployment): Sight {
+export function stateOfUpgrade(hold: Hold, deployment: BundleDeployment): TargetState {
   if (isInStep(hold, deployment)) return { is: "waiting", version: deployment.metadata.resourceVersion };
   const { upgrade, phase } = hold.status;
   const given = givenVersion(deployment);

@@ -1,16 +1,16 @@
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
 import type { Cause } from "@/lib/plan/types";
 import { whyExpired } from "./clearance-reason";
-import { decisionOn, hasExpired, standingOf } from "./decisions";
+import { decisionOn, decisionsInForce, hasExpired } from "./decisions";
 import { mayBeOnItsWay, REQUEST_ENDS_WITHIN_MS, UNASKED, withdrawn } from "./ending";
-import { type Effect, type Look, type Sight, type Step, step } from "./facts";
+import { type Effect, type Observation, type Step, step, type TargetState } from "./facts";
 import { ageOf, clearanceOf, isLive, lapsed, timeOf, uncleared } from "./phases";
 import { type Hold, kindOf } from "./records";
 import type { HoldStatus } from "./state";
 
 /** The quick transitions of a hold whose object is still there. They need no plan, so no cluster keeps them waiting. */
 
-type Waiting = Extract<Sight, { is: "waiting" }>;
+type Waiting = Extract<TargetState, { is: "waiting" }>;
 
 /** A git job prunes and writes in several steps. After this, later commits must not rewrite the cause. */
 const CAUSE_SETTLES_MS = 15_000;
@@ -20,7 +20,7 @@ const BETWEEN_TRIES_MS = 30_000;
 const NOT_CARRIED_OUT = "The approval lapsed: whoever gave it did not get to carry it out.";
 
 /** Ends a clearance that has run out, or that was used in vain. */
-function expired(hold: Hold, look: Look, now: number): Step | undefined {
+function expired(hold: Hold, look: Observation, now: number): Step | undefined {
   const { status } = hold;
   const clearance = clearanceOf(status);
   if (!clearance) return undefined;
@@ -39,7 +39,7 @@ function expired(hold: Hold, look: Look, now: number): Step | undefined {
 
 /** An attempt is planned only as someone decides, so an approval that stays alone would otherwise never end. */
 function lapsedAlone(status: HoldStatus, now: number): Step | undefined {
-  const [newest] = status.phase === "Held" ? standingOf(status, []).approvals : [];
+  const [newest] = status.phase === "Held" ? decisionsInForce(status, []).approvals : [];
   if (!newest?.minutes || !hasExpired(newest.at, newest.minutes, now)) return undefined;
   return step(lapsed(status, newest.sequence, `The approval lapsed: ${whyExpired(newest.minutes, true)}.`, now));
 }
@@ -65,7 +65,7 @@ function paused(status: HoldStatus, { isTargeted, isPaused }: NonNullable<Waitin
   return step(isNoted ? status : { ...status, paused: true, seenUntargeted: !isTargeted }, ...effects);
 }
 
-export function whileWaiting(hold: Hold, look: Look & { target: Waiting }, now: number): Step {
+export function whileWaiting(hold: Hold, look: Observation & { target: Waiting }, now: number): Step {
   const { target, decisions } = look;
   const ended = expired(hold, look, now) ?? lapsedAlone(hold.status, now);
   if (ended) return ended;

@@ -13,14 +13,14 @@ export interface MirrorOptions<T, V> extends ListOptions {
   /** `change` is absent when any item may have changed. */
   onChange: (change?: { before?: V; after?: V }) => void;
   /** For a resource that can be huge. What does not fit in one page is then read from the API server's memory. */
-  onProgress?: (progress: Progress) => void;
+  onProgress?: (progress: ListProgress) => void;
   /** Set when the cluster may lack this resource: how often to look for it again. */
   whileAbsentMs?: number;
   /** While this says no, an absent resource is not looked for. */
   isExpected?: () => boolean;
 }
 
-export interface Progress {
+export interface ListProgress {
   read: number;
   total?: number;
 }

@@ -4,10 +4,10 @@ import { decodeRevisions } from "@/lib/helm/release";
 import { MASKS } from "./mask";
 import { Masker } from "./masker";
 import { maskedError } from "./quoted-errors";
-import { secrecyOf } from "./secrecy";
+import { releaseSecretsOf } from "./release-secrets";
 
 const MASKED = expect.stringMatching(/^masked-[0-9a-f]{16}$/);
-const maskerOf = (...secrets) => new Masker([secrecyOf(decodeRevisions(secrets).records, [])]);
+const maskerOf = (...secrets) => new Masker([releaseSecretsOf(decodeRevisions(secrets).records, [])]);
 
 test("values named like credentials are masked, and those that only sound like one are not", () => {
   const plain = {
@@ -54,7 +54,7 @@ test.each([
     release("shop/shop", [], { config }),
     release("shop/shop", [], { revision: 2 }),
   ]);
-  expect(new Masker([secrecyOf(records, [], inNamespace)]).values(config)).toEqual(shown);
+  expect(new Masker([releaseSecretsOf(records, [], inNamespace)]).values(config)).toEqual(shown);
 });
 
 test("in a file whose secret was replaced, the keys and the other values are shown", () => {
@@ -96,7 +96,7 @@ test("of a chart's defaults, a password is masked in objects, and an ordinary wo
   const values = { createSecretJob: { seccomp: "RuntimeDefault" }, adminPassword: "changeme" };
   const record = release("shop/shop", []);
   const [decoded] = decodeRevisions([record]).records;
-  const masker = new Masker([secrecyOf([{ ...decoded, chart: { ...decoded.chart, values } }], [])]);
+  const masker = new Masker([releaseSecretsOf([{ ...decoded, chart: { ...decoded.chart, values } }], [])]);
   const [app] = masker.objects(
     workload("Deployment", "shop/app", { containers: [{ args: ["RuntimeDefault", "changeme"] }] }),
     undefined,

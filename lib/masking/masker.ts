@@ -6,8 +6,8 @@ import { CRDS, SECRETS } from "@/lib/kube/resources";
 import { maskedArguments, maskedAssignments, withoutAssigned } from "./assigned-credentials";
 import { FREE_FORM, holdsCredential, type Secretness, secretnessOf } from "./credential-names";
 import { MASKS, type Mask, newMask } from "./mask";
+import { type ReleaseSecrets, secretsOf } from "./release-secrets";
 import { hasLostMask, replacementMasker } from "./replaced-secrets";
-import { type Secrecy, secretsOf } from "./secrecy";
 import { secretData } from "./secret-values";
 import { textMasker } from "./text";
 
@@ -42,12 +42,12 @@ export class Masker {
   private readonly inNames: MaskText;
 
   constructor(
-    private readonly secrecies: Secrecy[],
+    private readonly allSecrets: ReleaseSecrets[],
     readonly mask: Mask = PROCESS_MASK,
   ) {
-    const fromSecrets = secrecies.flatMap((secrecy) => secrecy.fromSecrets);
-    this.paths = new Set(secrecies.flatMap((secrecy) => secrecy.paths));
-    const known = textMasker(secrecies.flatMap(secretsOf), mask);
+    const fromSecrets = allSecrets.flatMap((releaseSecrets) => releaseSecrets.fromSecrets);
+    this.paths = new Set(allSecrets.flatMap((releaseSecrets) => releaseSecrets.paths));
+    const known = textMasker(allSecrets.flatMap(secretsOf), mask);
     this.inText = (text) => maskedAssignments(withoutAssigned(text, known(text), mask), mask);
     this.inNames = textMasker(fromSecrets, mask);
   }
@@ -71,7 +71,7 @@ export class Masker {
   ): [Side, Side] {
     const credentials = [desired, live].flatMap((side) => (side ? secretData(side) : []));
     const masker = credentials.length
-      ? new Masker([...this.secrecies, { paths: [], fromSecrets: [], credentials }], this.mask)
+      ? new Masker([...this.allSecrets, { paths: [], fromSecrets: [], credentials }], this.mask)
       : this;
     const [left, right] = [desired, live].map((side) => side && masker.shownObject(side)) as [Side, Side];
     for (const { desiredPath, livePath } of differences) {

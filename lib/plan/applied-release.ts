@@ -6,7 +6,7 @@ import { addressText, type KubeObject } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
 import type { Workload } from "@/lib/kube/resources";
 import { ClusterIndex } from "./cluster-index";
-import { described, type Ledger } from "./ledger";
+import { described, type ObjectOutcomes } from "./object-outcomes";
 import { asFarAsReadable } from "./shapes";
 import type { Uninstall } from "./uninstall";
 
@@ -56,7 +56,7 @@ export function inPlaceOfCluster(applied: AppliedRelease, { deployment, release 
 export type RenderedRelease = NonNullable<ReturnType<typeof inPlaceOfCluster>>;
 
 /** No manifest has the claims that a StatefulSet has made. */
-export const unseenClaimsLost = ({ gone }: Ledger) =>
+export const unseenClaimsLost = ({ gone }: ObjectOutcomes) =>
   ([...gone] as Workload[])
     .filter(({ spec }) => spec?.persistentVolumeClaimRetentionPolicy?.whenDeleted === "Delete")
     .filter(({ spec }) => spec?.volumeClaimTemplates?.length)

@@ -2,7 +2,7 @@ import { present, unique } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
 import { SERVICES, VOLUMES } from "@/lib/kube/resources";
-import { described, type Ledger } from "./ledger";
+import { described, type ObjectOutcomes } from "./object-outcomes";
 import { referencesOf } from "./references";
 import { backendsOf } from "./references/backends";
 import { TRAFFIC_REFERENCES } from "./references/of-traffic";
@@ -17,8 +17,8 @@ function provides(object: KubeObject, driver: string) {
   return (podSpecOf(object).volumes ?? []).some(({ hostPath }) => hostPath?.path.split("/").includes(driver));
 }
 
-function breakStorage(ledger: Ledger, sparedDrivers: string[]) {
-  const { index } = ledger;
+function breakStorage(outcomes: ObjectOutcomes, sparedDrivers: string[]) {
+  const { index } = outcomes;
   const drivers = unique(
     present([
       ...index.all(VOLUMES).map((volume) => volume.spec?.csi?.driver),
@@ -26,55 +26,55 @@ function breakStorage(ledger: Ledger, sparedDrivers: string[]) {
     ]),
   );
   for (const driver of drivers.filter((name) => !sparedDrivers.includes(name))) {
-    const provider = [...ledger.gone].find((object) => provides(object, driver));
+    const provider = [...outcomes.gone].find((object) => provides(object, driver));
     if (!provider) continue;
     const classes = index.all(STORAGE_CLASSES).filter(({ provisioner }) => provisioner === driver);
     for (const user of [...volumesOfDriver(index, driver), ...classes]) {
-      ledger.mark(user, "broken", `Its storage driver, ${driver}, is removed`, provider);
+      outcomes.mark(user, "broken", `Its storage driver, ${driver}, is removed`, provider);
     }
   }
-  for (const volume of index.all(VOLUMES).filter((candidate) => ledger.fails(candidate))) {
+  for (const volume of index.all(VOLUMES).filter((candidate) => outcomes.fails(candidate))) {
     const claim = claimOfVolume(index, volume);
-    if (claim) ledger.mark(claim, "broken", "Its volume can no longer be mounted", volume);
+    if (claim) outcomes.mark(claim, "broken", "Its volume can no longer be mounted", volume);
   }
 }
 
-function loses(ledger: Ledger, user: KubeObject, needs: (KubeObject | undefined)[], effect = "") {
-  const lost = needs.find((need) => ledger.fails(need));
-  if (lost) ledger.mark(user, "broken", `It loses ${described(lost)}${effect}`, lost);
+function loses(outcomes: ObjectOutcomes, user: KubeObject, needs: (KubeObject | undefined)[], effect = "") {
+  const lost = needs.find((need) => outcomes.fails(need));
+  if (lost) outcomes.mark(user, "broken", `It loses ${described(lost)}${effect}`, lost);
 }
 
-function breakWorkloads(ledger: Ledger) {
-  for (const { workload, owner, needs } of activeWorkloads(ledger.index)) {
-    if (!ledger.goes(workload)) loses(ledger, owner, needs);
+function breakWorkloads(outcomes: ObjectOutcomes) {
+  for (const { workload, owner, needs } of activeWorkloads(outcomes.index)) {
+    if (!outcomes.goes(workload)) loses(outcomes, owner, needs);
   }
 }
 
-function breakServices(ledger: Ledger) {
-  const namespacesWithLosses = new Set([...ledger.gone].map(({ metadata }) => metadata.namespace));
-  for (const service of ledger.index.all(SERVICES)) {
+function breakServices(outcomes: ObjectOutcomes) {
+  const namespacesWithLosses = new Set([...outcomes.gone].map(({ metadata }) => metadata.namespace));
+  for (const service of outcomes.index.all(SERVICES)) {
     if (!namespacesWithLosses.has(service.metadata.namespace)) continue;
-    const backends = backendsOf(ledger.index, service);
+    const backends = backendsOf(outcomes.index, service);
     const [first] = backends;
-    if (first && backends.every(({ workload }) => ledger.goes(workload))) {
-      ledger.mark(service, "broken", "Every workload behind it is deleted", first.owner);
+    if (first && backends.every(({ workload }) => outcomes.goes(workload))) {
+      outcomes.mark(service, "broken", "Every workload behind it is deleted", first.owner);
     }
   }
 }
 
-function breakServiceUsers(ledger: Ledger) {
-  const { index } = ledger;
+function breakServiceUsers(outcomes: ObjectOutcomes) {
+  const { index } = outcomes;
   for (const user of index.objects.filter((object) => TRAFFIC_REFERENCES.has(kindKey(object)))) {
     for (const reference of referencesOf(user))
-      loses(ledger, user, [index.find(reference.type, reference)], reference.effect);
+      loses(outcomes, user, [index.find(reference.type, reference)], reference.effect);
   }
 }
 
 /** Marks what stays but loses something that it needs. Each step builds on the one before. */
-export function markBreakage(ledger: Ledger, sparedDrivers: string[] = []) {
-  if (!ledger.gone.size) return;
-  breakStorage(ledger, sparedDrivers);
-  breakWorkloads(ledger);
-  breakServices(ledger);
-  breakServiceUsers(ledger);
+export function markBreakage(outcomes: ObjectOutcomes, sparedDrivers: string[] = []) {
+  if (!outcomes.gone.size) return;
+  breakStorage(outcomes, sparedDrivers);
+  breakWorkloads(outcomes);
+  breakServices(outcomes);
+  breakServiceUsers(outcomes);
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { someOf } from "@/lib/base/collections";
 import { addressText } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
-import { isGone } from "./ledger";
+import { isGone } from "./object-outcomes";
 import { OUTCOMES, type Plan, type PlannedObject, type UpgradeWarning } from "./types";
 
 export const digest = (value: unknown, length = 32) =>

@@ -5,8 +5,8 @@ import { FLEET_RESOURCES } from "@/lib/fleet/types";
 import { addressText, type Kind, type KubeObject, resourceName } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
 import { CRDS, NAMESPACES } from "@/lib/kube/resources";
-import { isGone } from "./ledger";
 import { MANAGEMENT } from "./management-plan";
+import { isGone } from "./object-outcomes";
 import type { ObjectRef, Plan } from "./types";
 
 /** Which of Fleet's own objects a plan deletes, and which of those cannot be followed. */

@@ -15,7 +15,7 @@ import { growth } from "./coverage";
 import { readAndFollowFleetObjects } from "./fleet-objects";
 import { INFRA, localBundle, ON_PROD, rootShipping } from "./fleet-objects.fixture";
 import { headlineOf } from "./headline";
-import { refOf } from "./ledger";
+import { refOf } from "./object-outcomes";
 
 const summaryOf = (plans) => plans.map(({ action, bundle, cluster, risk }) => `${action} ${bundle} ${cluster} ${risk}`);
 const ROOT_GOES = "uninstall root fleet-local/local outage";

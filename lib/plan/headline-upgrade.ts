@@ -1,7 +1,7 @@
 import { present } from "@/lib/base/collections";
 import { refKey } from "@/lib/kube/object-keys";
 import { worstRisk } from "./impact";
-import { isGone } from "./ledger";
+import { isGone } from "./object-outcomes";
 import type { ObjectRef, Plan, PlannedObject, UpgradeWarning, WarningCode } from "./types";
 import { isWorkloadKind } from "./workloads";
 

@@ -6,8 +6,8 @@ import { NEW_VERSION } from "./causes/staged";
 import { deletedFleetRefs } from "./fleet-objects-deleted";
 import { upgradeVerdict } from "./headline-upgrade";
 import { impactOf, worstRisk } from "./impact";
-import { isGone } from "./ledger";
 import { MANAGEMENT } from "./management-plan";
+import { isGone } from "./object-outcomes";
 import type { Plan } from "./types";
 
 const CLUSTER_DELETED = "cluster-deleted";

@@ -4,20 +4,20 @@ import { isA, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS, SECRETS, type Workload } from "@/lib/kube/resources";
 import { soundsLikeCredential } from "@/lib/masking/credential-names";
 import { secretLeaves } from "@/lib/masking/secret-values";
-import { described, type Ledger } from "./ledger";
 import { mountsOf } from "./mounts";
+import { described, type ObjectOutcomes } from "./object-outcomes";
 import { referencesOfPods } from "./references/of-pods";
 import { entriesOf } from "./upgrade/entries";
 import { isWorkloadKind } from "./workloads";
 
 /** Whether the data outlives the workload: a StatefulSet's claims, a kept claim, or a retained volume. */
-function leavesData(ledger: Ledger, workload: KubeObject) {
+function leavesData(outcomes: ObjectOutcomes, workload: KubeObject) {
   const { namespace } = workload.metadata;
   const deletesClaims = (workload as Workload).spec?.persistentVolumeClaimRetentionPolicy?.whenDeleted === "Delete";
   return mountsOf(workload).some(({ claim, isFromTemplate }) =>
     isFromTemplate
-      ? !deletesClaims && !ledger.goes({ apiVersion: "v1", kind: "Namespace", metadata: { name: namespace ?? "" } })
-      : !claim || ledger.outcomeOf({ ...CLAIMS, metadata: { namespace, name: claim } }) !== "destroyed",
+      ? !deletesClaims && !outcomes.goes({ apiVersion: "v1", kind: "Namespace", metadata: { name: namespace ?? "" } })
+      : !claim || outcomes.outcomeOf({ ...CLAIMS, metadata: { namespace, name: claim } }) !== "destroyed",
   );
 }
 
@@ -31,11 +31,11 @@ function generatedKeys(secret: KubeObject, { config, chart }: ReleaseRecord) {
 }
 
 /** For an uninstall. `stored` is the release's manifest, whose Secrets have their values. */
-export function lostPasswordNotes(ledger: Ledger, record: ReleaseRecord, stored: KubeObject[]): string[] {
+export function lostPasswordNotes(outcomes: ObjectOutcomes, record: ReleaseRecord, stored: KubeObject[]): string[] {
   const keepers = stored.filter(
-    (object) => isWorkloadKind(object) && ledger.goes(object) && leavesData(ledger, object),
+    (object) => isWorkloadKind(object) && outcomes.goes(object) && leavesData(outcomes, object),
   );
-  const secrets = stored.filter((object) => isA(object, SECRETS) && ledger.goes(object));
+  const secrets = stored.filter((object) => isA(object, SECRETS) && outcomes.goes(object));
   return present(
     secrets.map((secret) => {
       const users = keepers.filter((workload) =>

@@ -9,7 +9,7 @@ import type { BundleDeployment, ListedResource } from "@/lib/fleet/types";
 import { doomedOn } from "@/lib/fleet/unwanted";
 import { addressText, isCustomResource, type KubeObject, resource } from "@/lib/kube/object";
 import type { Workload } from "@/lib/kube/resources";
-import { described, type Ledger } from "./ledger";
+import { described, type ObjectOutcomes } from "./object-outcomes";
 import type { Uninstall } from "./uninstall";
 import { containersOf, isWorkloadKind } from "./workloads";
 
@@ -88,11 +88,11 @@ export function fleetNotes(fleet: Fleet, uninstall: Uninstall): string[] {
   ]);
 }
 
-function stoppedRenewals(ledger: Ledger) {
+function stoppedRenewals(outcomes: ObjectOutcomes) {
   const isController = (object: KubeObject) =>
     containersOf(object).some(({ image }) => image?.includes("cert-manager-controller"));
-  const staying = ledger.index.all(CERTIFICATES).filter((certificate) => !ledger.goes(certificate));
-  if (!staying.length || ![...ledger.gone].some(isController)) return undefined;
+  const staying = outcomes.index.all(CERTIFICATES).filter((certificate) => !outcomes.goes(certificate));
+  if (!staying.length || ![...outcomes.gone].some(isController)) return undefined;
   const [first] = present(staying.map(({ status }) => status?.notAfter)).sort();
   return `${counted(staying.length, "Certificate")} will no longer be renewed.${first ? ` The first expires at ${first}.` : ""}`;
 }
@@ -117,13 +117,13 @@ function strandedFinalizers(gone: KubeObject[]) {
 }
 
 /** The same, from the live cluster. `own` is what the release's manifest lists. */
-export function clusterNotes(ledger: Ledger, uninstall: Uninstall, own: KubeObject[]): string[] {
-  const gone = [...ledger.gone];
-  const adopted = adoptedObjects(own, uninstall).filter((object) => ledger.goes(object));
+export function clusterNotes(outcomes: ObjectOutcomes, uninstall: Uninstall, own: KubeObject[]): string[] {
+  const gone = [...outcomes.gone];
+  const adopted = adoptedObjects(own, uninstall).filter((object) => outcomes.goes(object));
   return present([
     adopted.length > 0 &&
       `Helm also deletes what another release has since taken over: ${someOf(adopted.map(described))}. If Fleet makes these again, a claim comes back empty.`,
-    stoppedRenewals(ledger),
+    stoppedRenewals(outcomes),
     lostMetrics(gone),
     strandedFinalizers(gone),
   ]);

@@ -17,9 +17,9 @@ import { markBreakage } from "./breakage";
 import { cascade } from "./cascade";
 import { ClusterIndex } from "./cluster-index";
 import { planHooks } from "./hooks";
-import { isGone, Ledger } from "./ledger";
 import { lostPasswordNotes } from "./lost-passwords";
 import { clusterNotes, fleetNotes } from "./notes";
+import { isGone, ObjectOutcomes } from "./object-outcomes";
 import { placed } from "./placement";
 import { isStalledByRescue, STALLED } from "./rescue";
 import { asFarAsReadable } from "./shapes";
@@ -30,7 +30,7 @@ import { isKeptBy, type Uninstall } from "./uninstall";
 export type Reading = ClusterIndex | { unread: string; appliedOf?: AppliedOf };
 
 interface Draft {
-  ledger: Ledger;
+  outcomes: ObjectOutcomes;
   uninstall: Uninstall;
   /** The live objects that the release lists as its own. */
   own: KubeObject[];
@@ -57,20 +57,20 @@ export const takesValuesFromSecret = (deployment: BundleDeployment | undefined) 
   !deployment || Boolean(deployment.spec?.options?.helm?.valuesFrom?.some((source) => source.secretKeyRef));
 
 /** The live object where there is one, nothing where it is known to be absent, and otherwise the stored one. */
-function liveOrStored({ ledger, uninstall }: Draft, stored: KubeObject): KubeObject | undefined {
+function liveOrStored({ outcomes, uninstall }: Draft, stored: KubeObject): KubeObject | undefined {
   const { kind, metadata } = stored;
-  const live = ledger.index.find(stored, metadata);
+  const live = outcomes.index.find(stored, metadata);
   const reportedMissing = uninstall.deployment?.status?.modifiedStatus?.some(
     (entry) => entry.missing && !entry.exist && entry.kind === kind && entry.name === metadata.name,
   );
-  return live ?? (ledger.index.isComplete(stored) || reportedMissing ? undefined : stored);
+  return live ?? (outcomes.index.isComplete(stored) || reportedMissing ? undefined : stored);
 }
 
-function removeCopiedResources({ ledger, uninstall }: Draft) {
+function removeCopiedResources({ outcomes, uninstall }: Draft) {
   if (uninstall.ignoresKeep || isWithin(uninstall.agent.version, VERSIONS.withoutCopiedResources)) return;
-  for (const object of [...ledger.index.all(SECRETS), ...ledger.index.all(CONFIG_MAPS)]) {
+  for (const object of [...outcomes.index.all(SECRETS), ...outcomes.index.all(CONFIG_MAPS)]) {
     if (object.metadata.labels?.[LABEL.copiedFor] !== uninstall.bundle) continue;
-    ledger.remove(object, "Fleet copied it here for this bundle, and deletes it with the release");
+    outcomes.remove(object, "Fleet copied it here for this bundle, and deletes it with the release");
   }
 }
 
@@ -87,21 +87,24 @@ function fromRecord(
   record: ReleaseRecord,
   manifest = parseManifest(record.manifest),
 ) {
-  const { ledger, uninstall } = draft;
+  const { outcomes, uninstall } = draft;
   const doubts = new Set<string>();
-  const place = (object: KubeObject) => placed(ledger.index, asFarAsReadable(object, doubts), summary.namespace);
+  const place = (object: KubeObject) => placed(outcomes.index, asFarAsReadable(object, doubts), summary.namespace);
   const objects = manifest.objects.map(place);
   const protection = protectionOf(uninstall, summary);
   for (const stored of objects) {
     const object = liveOrStored(draft, stored);
     if (!object) continue;
     draft.own.push(object);
-    if (protection) ledger.mark(object, "kept", protection);
+    if (protection) outcomes.mark(object, "kept", protection);
     else if (hasResourcePolicy(stored))
-      ledger.mark(object, "kept", "The release's manifest gives it a resource policy");
+      outcomes.mark(object, "kept", "The release's manifest gives it a resource policy");
     else if (hasResourcePolicy(object))
-      ledger.remove(object, "Helm deletes it: an uninstall ignores a keep annotation that is only on the live object");
-    else ledger.remove(object, "Helm deletes it with the release");
+      outcomes.remove(
+        object,
+        "Helm deletes it: an uninstall ignores a keep annotation that is only on the live object",
+      );
+    else outcomes.remove(object, "Helm deletes it with the release");
   }
   if (isStalledByRescue(summary)) draft.notes.push(STALLED);
   if (protection) return;
@@ -113,7 +116,7 @@ function fromRecord(
   const runsHooks = record.hooks?.some((hook) => deleteEventsOf(hook).length > 0);
   const secrets = runsHooks ? secretValuesOf(record, takesValuesFromSecret(uninstall.deployment)) : [];
   const scrub = textMasker(secrets);
-  if (runsHooks) Object.assign(draft, planHooks(ledger, { record, objects, place, scrub }));
+  if (runsHooks) Object.assign(draft, planHooks(outcomes, { record, objects, place, scrub }));
   draft.unknowns = [...draft.unknowns, ...doubts];
   removeCopiedResources(draft);
 }
@@ -130,7 +133,7 @@ function fromRender(draft: Draft, { summary, record, manifest, hasRoute }: Rende
 }
 
 function fromStatus(draft: Draft, problem: string) {
-  const { ledger, uninstall } = draft;
+  const { outcomes, uninstall } = draft;
   const { deployment, agent, cause } = uninstall;
   const isKept =
     reportsKeepDeployed(deployment) &&
@@ -141,9 +144,9 @@ function fromStatus(draft: Draft, problem: string) {
     const object = liveOrStored(draft, { apiVersion, kind, metadata: { namespace, name } });
     if (!object) continue;
     draft.own.push(object);
-    if (isKept) ledger.mark(object, "kept", "The agent reports keepResources as deployed");
+    if (isKept) outcomes.mark(object, "kept", "The agent reports keepResources as deployed");
     else
-      ledger.remove(
+      outcomes.remove(
         object,
         "The agent reports it as part of the release. Whether a resource policy keeps it is unknown",
       );
@@ -156,8 +159,8 @@ function fromStatus(draft: Draft, problem: string) {
 
 /** The cluster was read, and this bundle owns no readable release on it. */
 function withoutRecord(draft: Draft) {
-  const { ledger, uninstall } = draft;
-  const { readable, corrupt } = ledger.index.installed;
+  const { outcomes, uninstall } = draft;
+  const { readable, corrupt } = outcomes.index.installed;
   const name = addressText(uninstall.release);
   const problem = corrupt.find((release) => addressText(release) === name)?.problem;
   const other = readable.find((release) => addressText(release) === name);
@@ -201,9 +204,9 @@ function planOne(fleet: Fleet, uninstall: Uninstall, reading: Reading, goingElse
   const applied = appliedIn(reading, uninstall);
   const rendered = applied && "record" in applied ? inPlaceOfCluster(applied, uninstall) : undefined;
   const read = "unread" in reading ? NOTHING_READ : reading;
-  const ledger = new Ledger(rendered?.index ?? read, read);
+  const outcomes = new ObjectOutcomes(rendered?.index ?? read, read);
   const draft: Draft = {
-    ledger,
+    outcomes,
     uninstall,
     own: [],
     hooks: [],
@@ -215,18 +218,18 @@ function planOne(fleet: Fleet, uninstall: Uninstall, reading: Reading, goingElse
   start(draft, reading, rendered);
   if (applied && "problem" in applied)
     draft.notes.push(`This plan rests on the agent's list alone. ${applied.problem.replace(/\.$/, "")}.`);
-  cascade(ledger, goingElsewhere);
-  markBreakage(ledger, draft.sparedDrivers);
+  cascade(outcomes, goingElsewhere);
+  markBreakage(outcomes, draft.sparedDrivers);
 
-  const objects = ledger.planned();
-  const acts = ledger.gone.size > 0 || draft.hooks.length > 0;
-  const unseenLosses = rendered ? [...draft.unseenLosses, ...unseenClaimsLost(ledger)] : [];
+  const objects = outcomes.planned();
+  const acts = outcomes.gone.size > 0 || draft.hooks.length > 0;
+  const unseenLosses = rendered ? [...draft.unseenLosses, ...unseenClaimsLost(outcomes)] : [];
   const unknowns = [
     ...draft.unknowns,
     ...unseenLosses,
-    ...ledger.doubts,
+    ...outcomes.doubts,
     ...deployInFlight(uninstall),
-    ...(acts ? ledger.index.inventory.gaps : []),
+    ...(acts ? outcomes.index.inventory.gaps : []),
   ];
   return {
     cluster: uninstall.cluster,
@@ -240,8 +243,8 @@ function planOne(fleet: Fleet, uninstall: Uninstall, reading: Reading, goingElse
     unknowns,
     notes: [
       ...draft.notes,
-      ...(draft.stored ? lostPasswordNotes(ledger, draft.stored.record, draft.stored.objects) : []),
-      ...(acts ? [...fleetNotes(fleet, uninstall), ...clusterNotes(ledger, uninstall, draft.own)] : []),
+      ...(draft.stored ? lostPasswordNotes(outcomes, draft.stored.record, draft.stored.objects) : []),
+      ...(acts ? [...fleetNotes(fleet, uninstall), ...clusterNotes(outcomes, uninstall, draft.own)] : []),
     ],
     basis: "unread" in reading ? "status" : "cluster",
   };

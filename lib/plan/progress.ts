@@ -1,5 +1,5 @@
 import { isTerminating } from "@/lib/kube/object";
-import { isGone } from "./ledger";
+import { isGone } from "./object-outcomes";
 import type { Reading } from "./plan";
 import type { ObjectRef, Plan } from "./types";
 

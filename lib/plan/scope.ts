@@ -7,7 +7,7 @@ import { isA, type KubeObject } from "@/lib/kube/object";
 import { MANAGEMENT, planManagement } from "./management-plan";
 import { planUninstalls, type Reading } from "./plan";
 import type { Cause, Plan } from "./types";
-import { type Site, type Uninstall, uninstallsOf } from "./uninstall";
+import { type ClusterContext, type Uninstall, uninstallsOf } from "./uninstall";
 
 /** What deleting one object on the management cluster comes to. */
 export interface Scope {
@@ -27,13 +27,13 @@ export function scopeOf(fleet: Fleet, target: KubeObject, cause: Cause): Scope {
 export const clustersOf = (fleet: Fleet, { deployments, objects }: Scope) =>
   unique([...(objects.length ? [MANAGEMENT] : []), ...deployments.map((deployment) => fleet.clusterIdOf(deployment))]);
 
-export const siteOf = (fleet: Fleet, cluster: string, reading: Reading): Site => ({
+export const siteOf = (fleet: Fleet, cluster: string, reading: Reading): ClusterContext => ({
   fleet,
   cluster,
   installed: "unread" in reading ? undefined : reading.installed,
 });
 
-export interface Planned {
+export interface ScopePlans {
   uninstalls: Uninstall[];
   plans: Plan[];
 }
@@ -70,7 +70,7 @@ export function planTogether(fleet: Fleet, uninstalls: Uninstall[], readingOf: R
 export const managementPlans = (fleet: Fleet, scope: Scope, readingOf: ReadingOf): Plan[] =>
   scope.objects.length ? [planManagement(fleet, scope, readingOf(MANAGEMENT))] : [];
 
-export function planScope(fleet: Fleet, scope: Scope, readingOf: ReadingOf): Planned {
+export function planScope(fleet: Fleet, scope: Scope, readingOf: ReadingOf): ScopePlans {
   const uninstalls = uninstallsIn(fleet, scope, readingOf);
   return {
     uninstalls,

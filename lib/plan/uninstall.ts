@@ -26,16 +26,16 @@ export interface Uninstall {
 }
 
 /** One cluster as the uninstall rule sees it. `installed` is absent when it cannot be read. */
-export interface Site {
+export interface ClusterContext {
   fleet: Fleet;
   cluster: string;
   installed?: Installed;
 }
 
-export const agentAt = ({ fleet, cluster, installed }: Site) =>
+export const agentAt = ({ fleet, cluster, installed }: ClusterContext) =>
   agentOf(fleet.find(CLUSTERS, cluster), installed?.agents ?? [], fleet.version);
 
-export function ownedReleases(site: Site) {
+export function ownedReleases(site: ClusterContext) {
   const agent = agentAt(site);
   return (site.installed?.readable ?? []).filter((release) => isOwnedBy(agent, release));
 }
@@ -44,7 +44,7 @@ export const isKeptBy = (agent: Agent, release: ReleaseSummary) =>
   hasKeepMark(release) && !isWithin(agent.version, VERSIONS.withoutKeepResources);
 
 /** What deleting this BundleDeployment sets off. Never empty: with no release to uninstall, one entry says so. */
-export function uninstallsOf(site: Site, deployment: BundleDeployment, cause: Cause): Uninstall[] {
+export function uninstallsOf(site: ClusterContext, deployment: BundleDeployment, cause: Cause): Uninstall[] {
   const bundle = deployment.metadata.name;
   const common = { cluster: site.cluster, bundle, cause, deployment, agent: agentAt(site) };
   const owned = ownedReleases(site).filter((release) => bundleOfRelease(release) === bundle);
@@ -84,7 +84,7 @@ function reinstalled(deployment: BundleDeployment, release: ReleaseSummary, agen
 }
 
 /** What the agent would uninstall because it is given `next` to deploy, and does not uninstall anyway. */
-export function uninstallsSetOff(site: Site, current: BundleDeployment, next: BundleDeployment): Uninstall[] {
+export function uninstallsSetOff(site: ClusterContext, current: BundleDeployment, next: BundleDeployment): Uninstall[] {
   const bundle = next.metadata.name;
   const common = { cluster: site.cluster, bundle, agent: agentAt(site), deployment: next };
   const { agent } = common;
@@ -110,7 +110,7 @@ export function uninstallsSetOff(site: Site, current: BundleDeployment, next: Bu
  * Uninstalls that the agent starts by itself, with no DELETE left for a gate to refuse. The rule is `cleanup` in Fleet's
  * `internal/cmd/agent/deployer/cleanup`. A held deployment is paused, so it starts no deploy.
  */
-export function agentUninstalls(site: Site, isHeld: (deployment: BundleDeployment) => boolean): Uninstall[] {
+export function agentUninstalls(site: ClusterContext, isHeld: (deployment: BundleDeployment) => boolean): Uninstall[] {
   const { fleet, cluster } = site;
   const agent = agentAt(site);
   const deployments = new Map(fleet.deploymentsOn(cluster).map((deployment) => [deployment.metadata.name, deployment]));

@@ -1,8 +1,8 @@
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import type { Chart } from "./chart";
 import { type Step, stepsIn } from "./dependence";
-import type { Inquiry, Scenario } from "./inquiry";
 import { isRefusal } from "./limits";
+import type { LookupResolver, Scenario } from "./lookup-resolver";
 import { LOOKUP } from "./reads";
 
 /**
@@ -32,12 +32,12 @@ function versionsAnswering({ templates }: Chart) {
 }
 
 /** `accepted` was rendered already. Where its lookups found nothing, that render is this one, and Helm is not run again. */
-export async function refusedDryRun(inquiry: Inquiry, accepted: Scenario, chart: Chart, agentVersion?: string) {
-  if (!inquiry.hasLookedUp) return undefined;
+export async function refusedDryRun(resolver: LookupResolver, accepted: Scenario, chart: Chart, agentVersion?: string) {
+  if (!resolver.hasLookedUp) return undefined;
   const answering = versionsAnswering(chart);
   if (answering && isWithin(agentVersion, answering)) return undefined;
   try {
-    await inquiry.render({ ...accepted, isDryRun: true });
+    await resolver.render({ ...accepted, isDryRun: true });
     return undefined;
   } catch (error) {
     if (!isRefusal(error)) throw error;

@@ -3,7 +3,7 @@ import type { Rendered } from "@/lib/helm/rendering";
 import { type Alternative, compared, lacking } from "./compare";
 import { refusedDryRun } from "./dry-run";
 import { isHook } from "./hooks";
-import type { Inquiry, Scenario } from "./inquiry";
+import type { LookupResolver, Scenario } from "./lookup-resolver";
 import { onClusters } from "./on-clusters";
 import { agentOf } from "./post-render";
 import type { LoadedBundle } from "./trial";
@@ -24,7 +24,7 @@ function withOtherAgent({ bundle }: LoadedBundle, { outcome }: Start): Alternati
 export async function explore(
   loaded: LoadedBundle,
   input: RenderInput,
-  inquiry: Inquiry,
+  resolver: LookupResolver,
   masked: (error: unknown) => string,
 ): Promise<Rendered> {
   const { release, values, capabilities } = input;
@@ -34,14 +34,14 @@ export async function explore(
   const revision = reads.revision ? input.revision : Math.min(input.revision, 2);
   const given: Omit<Scenario, "cluster"> = { release, values, revision, agent: agentOf(input) };
 
-  const probe = () => loaded.probe(inquiry.unansweredKinds);
-  const { start, renderOthers, doubt } = await onClusters(inquiry, given, { capabilities, reads, constraint }, probe);
+  const probe = () => loaded.probe(resolver.unansweredKinds);
+  const { start, renderOthers, doubt } = await onClusters(resolver, given, { capabilities, reads, constraint }, probe);
   const [refused, rethrown, elsewhere] = await Promise.all([
-    refusedDryRun(inquiry, start.scenario, loaded.bundle.chart, input.agentVersion),
-    reads.chance && inquiry.render({ ...start.scenario, isSecondThrow: true }),
+    refusedDryRun(resolver, start.scenario, loaded.bundle.chart, input.agentVersion),
+    reads.chance && resolver.render({ ...start.scenario, isSecondThrow: true }),
     renderOthers(),
   ]);
-  const looked = inquiry.unanswered.size ? await otherAnswers(inquiry, start, probe()) : undefined;
+  const looked = resolver.unanswered.size ? await otherAnswers(resolver, start, probe()) : undefined;
   const alternatives = present<Alternative>([
     rethrown && { deployed: rethrown, cause: "chance or the time", isRenamed: true },
     ...(looked?.alternatives ?? []),
@@ -59,6 +59,6 @@ export async function explore(
     chart: record,
     doubts,
     dryRun,
-    secrets: inquiry.secrets,
+    secrets: resolver.secrets,
   };
 }

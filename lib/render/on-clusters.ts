@@ -2,8 +2,8 @@ import { present } from "@/lib/base/collections";
 import type { Capabilities } from "@/lib/kube/capabilities";
 import { possibleClusters, type SeenCluster, visiblePart } from "./clusters";
 import type { Alternative } from "./compare";
-import type { Inquiry, Scenario } from "./inquiry";
 import { isRefusal } from "./limits";
+import type { LookupResolver, Scenario } from "./lookup-resolver";
 import type { Probe } from "./probe";
 import type { Reads } from "./reads";
 import type { Outcome } from "./trial";
@@ -31,9 +31,9 @@ async function firstAccepted(clusters: SeenCluster[], start: (cluster: SeenClust
   throw firstRefusal;
 }
 
-async function onOtherClusters(inquiry: Inquiry, { scenario }: Start, clusters: SeenCluster[]) {
+async function onOtherClusters(resolver: LookupResolver, { scenario }: Start, clusters: SeenCluster[]) {
   const others = clusters.slice(clusters.indexOf(scenario.cluster) + 1);
-  const outcomes = await Promise.all(others.map((cluster) => unlessRefused(inquiry.render({ ...scenario, cluster }))));
+  const outcomes = await Promise.all(others.map((cluster) => unlessRefused(resolver.render({ ...scenario, cluster }))));
   return onUnreadClusters(others, outcomes);
 }
 
@@ -41,9 +41,9 @@ async function onOtherClusters(inquiry: Inquiry, { scenario }: Start, clusters: 
  * Most charts mention the version only in parts that their values switch off. If every set of APIs renders with the
  * version hidden, no version needs a render of its own.
  */
-async function withoutVersion(inquiry: Inquiry, given: Given, [cluster, ...others]: SeenCluster[]) {
+async function withoutVersion(resolver: LookupResolver, given: Given, [cluster, ...others]: SeenCluster[]) {
   const hiding = (it: SeenCluster) =>
-    unlessRefused(inquiry.render({ ...given, cluster: { ...it, hidesVersion: true } }));
+    unlessRefused(resolver.render({ ...given, cluster: { ...it, hidesVersion: true } }));
   const outcome = cluster && (await hiding(cluster));
   if (!cluster || !outcome) return undefined;
   const outcomes = await Promise.all(others.map(hiding));
@@ -60,7 +60,7 @@ interface Known {
 }
 
 /** Renders for the cluster, or for the likeliest that an unread one might be. `renderOthers` then does the rest of those. */
-export async function onClusters(inquiry: Inquiry, given: Given, known: Known, probe: () => Probe) {
+export async function onClusters(resolver: LookupResolver, given: Given, known: Known, probe: () => Probe) {
   const { capabilities, reads, constraint } = known;
   const doubtOn = (possible: SeenCluster[]) =>
     !capabilities &&
@@ -68,11 +68,11 @@ export async function onClusters(inquiry: Inquiry, given: Given, known: Known, p
     `What the chart renders depends on ${UNREAD_CLUSTER}.`;
   if (!capabilities && reads.version && !reads.wholeVersion) {
     const byApis = possibleClusters({ ...reads, version: false }, constraint);
-    const found = await withoutVersion(inquiry, given, byApis.slice(0, MOST_CLUSTERS));
+    const found = await withoutVersion(resolver, given, byApis.slice(0, MOST_CLUSTERS));
     if (found) return { ...found, doubt: doubtOn(byApis) };
   }
   const possible = capabilities ? [visiblePart(capabilities, reads, constraint)] : possibleClusters(reads, constraint);
   const clusters = possible.slice(0, MOST_CLUSTERS);
-  const start = await firstAccepted(clusters, (cluster) => firstOutcome(inquiry, { ...given, cluster }, probe));
-  return { start, renderOthers: () => onOtherClusters(inquiry, start, clusters), doubt: doubtOn(possible) };
+  const start = await firstAccepted(clusters, (cluster) => firstOutcome(resolver, { ...given, cluster }, probe));
+  return { start, renderOthers: () => onOtherClusters(resolver, start, clusters), doubt: doubtOn(possible) };
 }

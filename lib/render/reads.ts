@@ -2,8 +2,8 @@ import { unique } from "@/lib/base/collections";
 import { parseValues, type Values } from "@/lib/helm/yaml";
 import { secretLeaves } from "@/lib/masking/secret-values";
 import { type Action, actionsIn, callsOf } from "./actions";
-import { CHANCE } from "./chance";
 import { type Chart, inOwnChart } from "./chart";
+import { RANDOM_CALLS } from "./random-values";
 
 /** What a chart's text can read besides its values. Inputs that differ in nothing else share a render. */
 export interface Reads {
@@ -28,7 +28,7 @@ export interface Reads {
 export const LOOKUP = callsOf("lookup");
 const LOOKUP_CALL = /(?<![\w.$])lookup\s+["`$.(]/;
 const TELLING = new RegExp(
-  `Revision|Release\\b(?!\\.)|Capabilities|APIVersions|KubeVersion|Minor|semver|${CHANCE.source}`,
+  `Revision|Release\\b(?!\\.)|Capabilities|APIVersions|KubeVersion|Minor|semver|${RANDOM_CALLS.source}`,
 );
 /** Reads the list of the cluster's APIs itself, and not only whether one is in it. */
 export const LISTS_APIS = /\bAPIVersions\b(?!\.Has\b)/;
@@ -92,6 +92,6 @@ function readsOf(actions: Action[]) {
     minors: unique((compared.join().match(/(?<=\b1\.|[\s"])\d\d\b/g) ?? []).map(Number)),
     apis: unique([...text.matchAll(ASKED_API)].map(([, api]) => api as string)).sort(),
     otherApis: otherApisIn(text),
-    chance: actions.some(({ code }) => CHANCE.test(code)),
+    chance: actions.some(({ code }) => RANDOM_CALLS.test(code)),
   };
 }

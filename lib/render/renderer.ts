@@ -4,8 +4,8 @@ import { defaultCredentials, secretLeaves } from "@/lib/masking/secret-values";
 import { loadBundle } from "./bundle";
 import { explore } from "./explore";
 import { failureText } from "./failure-text";
-import { Inquiry } from "./inquiry";
 import { Interrupted, isRefusal, LIMITS, type Limits, MIB } from "./limits";
+import { LookupResolver } from "./lookup-resolver";
 import { digest, Memo } from "./memo";
 import { Runner } from "./runner";
 import { LoadedBundle, type Outcome, type Trial } from "./trial";
@@ -41,7 +41,7 @@ export class Renderer {
   async render(input: RenderInput): Promise<Rendering> {
     const { runner } = this;
     const secrets = [input.secrets, secretLeaves(input.values, false)];
-    let inquiry: Inquiry | undefined;
+    let resolver: LookupResolver | undefined;
     const values: unknown[] = [input.values];
     const masked = (error: unknown) => failureText(error, secrets.flat(), values);
     try {
@@ -51,14 +51,14 @@ export class Renderer {
         async () => new LoadedBundle(await loadBundle(input, runner.limits), runner),
       );
       const renderOnce = (trial: Trial) => this.outcomes.get([key, trial], () => loaded.render(trial));
-      inquiry = new Inquiry(renderOnce, input.lookup, runner.limits.lookups);
-      secrets.push(inquiry.secrets, defaultCredentials(loaded.bundle.chart.record.values));
+      resolver = new LookupResolver(renderOnce, input.lookup, runner.limits.lookups);
+      secrets.push(resolver.secrets, defaultCredentials(loaded.bundle.chart.record.values));
       values.push(loaded.bundle.chart.record.values);
-      return await explore(loaded, input, inquiry, masked);
+      return await explore(loaded, input, resolver, masked);
     } catch (error) {
       const failure = masked(error);
       if (error instanceof Interrupted) this.onInterrupted?.(input.bundle, failure);
-      return { failure, isRefusal: isRefusal(error) && inquiry?.unanswered.size === 0 };
+      return { failure, isRefusal: isRefusal(error) && resolver?.unanswered.size === 0 };
     }
   }
 }

@@ -15,7 +15,7 @@ const OUT_OF_MEMORY = /^(fatal error|runtime(\/cgo)?): .*(out of memory|cannot a
 const THREADS = 2;
 const SEARCH_AGAIN_MS = 60_000;
 
-export interface Job {
+export interface ProgramRun {
   program: Program;
   args: string[];
   /** All that the program's working folder holds. */
@@ -58,7 +58,7 @@ export class Runner {
     this.inTurn = pLimit(limits.parallel);
   }
 
-  async run(job: Job): Promise<string> {
+  async run(job: ProgramRun): Promise<string> {
     const found = this.programs.get(job.program) ?? findProgram(job.program);
     if (!this.programs.has(job.program)) this.programs.set(job.program, found);
     const path = resolve(await found);
@@ -73,7 +73,7 @@ export class Runner {
     });
   }
 
-  private confined(path: string, { program, args, stdin }: Job, home: string) {
+  private confined(path: string, { program, args, stdin }: ProgramRun, home: string) {
     const { seconds, memoryMib, outputMib } = this.limits;
     const cwd = join(home, "files");
     const env = {

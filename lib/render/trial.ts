@@ -4,11 +4,11 @@ import type { Values } from "@/lib/helm/yaml";
 import { actionsIn, callEdits, edited, type Replacements } from "./actions";
 import { apiChecksAmong } from "./api-checks";
 import type { Bundle } from "./bundle";
-import { CHANCE_HELPER, throwOfDice } from "./chance";
 import { helmTemplate, type Setting } from "./helm";
 import { ANSWERED_LOOKUP, type Answers, lookupHelper } from "./lookups";
 import { type Agent, type Deployed, postRender } from "./post-render";
 import { OPEN_MARK, type Probe, probeOf, SWITCH_MARK } from "./probe";
+import { fixedRandomValues, RANDOM_HELPER } from "./random-values";
 import { type Reads, scanChart } from "./reads";
 import type { Runner } from "./runner";
 
@@ -61,7 +61,7 @@ export class LoadedBundle {
   render(trial: Trial): Promise<Outcome> {
     return this.inTurn(async () => {
       const chart = { ...this.bundle.chart, templates: this.templatesFor(trial) };
-      const outputs = await helmTemplate(this.runner, chart, trial, CHANCE_HELPER + lookupHelper(trial.answers));
+      const outputs = await helmTemplate(this.runner, chart, trial, RANDOM_HELPER + lookupHelper(trial.answers));
       return {
         ...(await postRender(this.runner, this.bundle, outputs, trial.agent)),
         marks: [SWITCH_MARK, OPEN_MARK].filter((mark) => outputs.some(({ text }) => text.includes(mark))),
@@ -73,7 +73,7 @@ export class LoadedBundle {
   private templatesFor({ probing, isSecondThrow = false, cluster }: Trial) {
     const replacements: Replacements = {
       ...ANSWERED_LOOKUP,
-      ...throwOfDice(isSecondThrow),
+      ...fixedRandomValues(isSecondThrow),
       ...(cluster.hasEveryApi && { ".APIVersions.Has": { pipe: "or true" } }),
     };
     const templates = (probing && this.probe(probing).templates) || this.bundle.chart.templates;

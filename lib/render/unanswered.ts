@@ -1,6 +1,6 @@
 import { type Alternative, lacking } from "./compare";
-import type { Inquiry, Scenario } from "./inquiry";
 import { isRefusal, RenderFailure } from "./limits";
+import type { LookupResolver, Scenario } from "./lookup-resolver";
 import { standIn } from "./lookups";
 import { OPEN_MARK, type Probe } from "./probe";
 import type { Outcome } from "./trial";
@@ -23,15 +23,15 @@ const finding = (scenario: Scenario, own: Outcome | undefined, { wanted }: Probe
 });
 
 /** With nothing found, if the chart allows. Many refuse an upgrade when the password that they keep is not there. */
-export async function firstOutcome(inquiry: Inquiry, scenario: Scenario, probe: () => Probe): Promise<Start> {
+export async function firstOutcome(resolver: LookupResolver, scenario: Scenario, probe: () => Probe): Promise<Start> {
   try {
-    return { scenario, outcome: await inquiry.render(scenario) };
+    return { scenario, outcome: await resolver.render(scenario) };
   } catch (error) {
-    if (!isRefusal(error) || !inquiry.unanswered.size) throw error;
-    const installed = await unlessRefused(inquiry.render({ ...scenario, revision: 1 }));
+    if (!isRefusal(error) || !resolver.unanswered.size) throw error;
+    const installed = await unlessRefused(resolver.render({ ...scenario, revision: 1 }));
     const found = finding(scenario, installed, probe(), WORDS[0]);
-    const outcome = await unlessRefused(inquiry.render(found));
-    if (!outcome) throw new RenderFailure(`${error.message}, perhaps for ${inquiry.cause}`, error.quote);
+    const outcome = await unlessRefused(resolver.render(found));
+    if (!outcome) throw new RenderFailure(`${error.message}, perhaps for ${resolver.cause}`, error.quote);
     return { scenario: found, outcome };
   }
 }
@@ -44,12 +44,12 @@ function isRenamed(base: Outcome, found: Outcome) {
   );
 }
 
-export async function otherAnswers(inquiry: Inquiry, { scenario, outcome: base }: Start, probe: Probe) {
+export async function otherAnswers(resolver: LookupResolver, { scenario, outcome: base }: Start, probe: Probe) {
   const [found, probed] = await Promise.all([
-    unlessRefused(inquiry.render(finding(scenario, base, probe, WORDS[1]))),
-    probe.templates ? unlessRefused(inquiry.render({ ...scenario, probing: probe.kinds })) : base,
+    unlessRefused(resolver.render(finding(scenario, base, probe, WORDS[1]))),
+    probe.templates ? unlessRefused(resolver.render({ ...scenario, probing: probe.kinds })) : base,
   ]);
-  const { cause } = inquiry;
+  const { cause } = resolver;
   const alternatives: Alternative[] = [
     ...(found ? [{ deployed: found, cause }] : []),
     ...(probed ? [{ deployed: probed, cause, isPartial: true }] : []),
@@ -58,7 +58,7 @@ export async function otherAnswers(inquiry: Inquiry, { scenario, outcome: base }
 
   const all = ({ objects, hooks }: Outcome) => [...objects, ...hooks];
   const hasSwitched = lacking(all(base), all(found)).length + lacking(all(found), all(base)).length > 0;
-  const sawBothSides = hasSwitched && inquiry.unanswered.size === 1 && !probed.marks.includes(OPEN_MARK);
+  const sawBothSides = hasSwitched && resolver.unanswered.size === 1 && !probed.marks.includes(OPEN_MARK);
   const isBounded = (!probed.marks.length || sawBothSides) && !isRenamed(base, found);
   return { alternatives, doubts: isBounded ? [] : [`Which objects the chart renders depends on ${cause}.`] };
 }

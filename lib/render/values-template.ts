@@ -1,8 +1,8 @@
 import { type Action, actionsIn, callEdits, callsOf, type Edit, edited } from "./actions";
-import { CHANCE } from "./chance";
 import { failureText } from "./failure-text";
 import { Interrupted, LIMITS, MIB, RenderFailure } from "./limits";
 import { Memo } from "./memo";
+import { RANDOM_CALLS } from "./random-values";
 import { Runner } from "./runner";
 
 export type Evaluated = { text: string } | { failure: string };
@@ -44,7 +44,7 @@ function keyChecks({ code, start }: Action): Edit[] {
 function refuseInexact({ code }: Action) {
   const [foreign] = code.match(ONLY_IN_HELM) ?? [];
   if (foreign) throw new RenderFailure(`A values template calls ${foreign}, which Fleet does not have`);
-  const [inexact] = code.match(CHANCE) ?? code.match(NAMED_TEMPLATE) ?? [];
+  const [inexact] = code.match(RANDOM_CALLS) ?? code.match(NAMED_TEMPLATE) ?? [];
   if (inexact) throw new RenderFailure(`A values template uses ${inexact.trim()}, so its result cannot be known`);
 }
 

@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { InputError } from "@/lib/base/errors";
 import { listen } from "@/lib/base/listen";
 import { parsePort, print, runCommand, untilSignalled } from "@/lib/cli/run";
-import { type DashboardOptions, DEFAULT_PORT, startDashboard } from "@/lib/server/dashboard/start";
+import { type DashboardOptions, DEFAULT_PORT, startDashboard } from "@/lib/server/start";
 import { MissingProgramsError } from "../system/programs";
 import { BEFORE, serveBefore } from "./before";
 import { checkKubeconfigTarget, writeKubeconfig } from "./kubeconfig-file";

@@ -3,7 +3,7 @@ import { Strip } from "@/components/ui/strip";
 import { useSession } from "../api/queries";
 
 /** So that "All clear" is not taken for the whole fleet. */
-export function LimitedSight() {
+export function LimitedView() {
   const session = useSession().data;
   if (!session || session.seesAll) return null;
   return (

@@ -1,4 +1,4 @@
-import { Survey } from "@/lib/analysis/drift-scan/drift-scan";
+import { DriftScan } from "@/lib/analysis/drift-scan/drift-scan";
 import { driftReportOf } from "@/lib/analysis/drift-scan/report";
 import { exitStatusOf, reportOf } from "@/lib/analysis/pending/report";
 import { PendingTracker } from "@/lib/analysis/pending/tracker";
@@ -9,9 +9,9 @@ import { assertFitToShow } from "../target";
 export async function reportsOn(source: Source) {
   const tracker = new PendingTracker(source, undefined);
   const check = reportOf(await tracker.settledItems(), tracker.unread());
-  const survey = new Survey(source);
-  await survey.settled();
-  const drift = driftReportOf(survey, source.fleet());
+  const driftScan = new DriftScan(source);
+  await driftScan.settled();
+  const drift = driftReportOf(driftScan, source.fleet());
   assertFitToShow(
     [check.unread, check.plans.map(({ unknowns, notes, cause }) => [unknowns, notes, cause])],
     [drift.unread, drift.resources.map(({ reason }) => reason)],

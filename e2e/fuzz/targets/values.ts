@@ -2,7 +2,7 @@ import assert from "node:assert";
 import { isDeepStrictEqual } from "node:util";
 import { stringify } from "yaml";
 import { compareValues } from "@/lib/drift/values/compare";
-import { parseValuesFile, secrecyOfFile } from "@/lib/drift/values/file";
+import { parseValuesFile, secretsOfFile } from "@/lib/drift/values/file";
 import { withChangedDefaults } from "@/lib/drift/values/merge";
 import { YamlError, YamlLimitError } from "@/lib/helm/yaml";
 import { maskedAssignments } from "@/lib/masking/assigned-credentials";
@@ -63,7 +63,7 @@ export const values: Target<Input> = {
     if (isMap) assert.deepStrictEqual(read, meant, "It is not read as it was written");
     checkComparison(read);
     const hide = () => "hidden";
-    maskedAssignments(textMasker(secrecyOfFile(read).credentials, hide)(text), hide);
+    maskedAssignments(textMasker(secretsOfFile(read).credentials, hide)(text), hide);
     return "read";
   },
   blowUps: mapped(YAML_BLOW_UPS, (text) => ({ text })),

@@ -1,7 +1,7 @@
 import { Agent, request } from "node:https";
 import { json } from "node:stream/consumers";
 import { Registry } from "prom-client";
-import { Admission } from "@/lib/admission/gate/admission";
+import { DeletionAdmission } from "@/lib/admission/gate/admission";
 import { UpgradeAdmission } from "@/lib/admission/gate/upgrades/admission";
 import { GuardAdmission } from "@/lib/admission/guard/admission";
 import { selfSigned } from "@/lib/admission/webhook/certificate";
@@ -41,7 +41,7 @@ export async function startWebhook(objects: object[]) {
   const client = clientOf(objects);
   const logged: string[] = [];
   const log = (line: string) => void logged.push(line);
-  const gate = new Admission(client, { ...source, seen: () => undefined }, { user: "holdfast", log });
+  const gate = new DeletionAdmission(client, { ...source, seen: () => undefined }, { user: "holdfast", log });
   const upgrades = new UpgradeAdmission(client, source, log);
   const guard = new GuardAdmission(client, "https://holdfast.example.com", log);
   const answerers = {

@@ -14,10 +14,10 @@ import { ignoring } from "@/lib/kube/errors";
 import type { Target } from "@/lib/kube/object";
 import { idOf, isTerminating, type KubeObject, type Secret, targetOf } from "@/lib/kube/object";
 import { CRDS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
-import { described } from "@/lib/plan/ledger";
+import { described } from "@/lib/plan/object-outcomes";
 import { termsIn } from "@/lib/policy/policies";
 import { admit } from "../executor";
-import { siteOn } from "../hold-store";
+import { holdStoreOn } from "../hold-store";
 import type { AdmissionRequest } from "../webhook/review";
 import { beginsBurst } from "./burst";
 import { workspaceOfObject } from "./change";
@@ -38,7 +38,7 @@ const keepingValues = (deployment: KubeObject) =>
   `Holdfast keeps the Helm values of ${described(deployment)} for as long as its deletion is undecided.`;
 
 /** Answers DELETE requests. It never plans, and whatever it throws is a refusal too. */
-export class Admission {
+export class DeletionAdmission {
   private readonly queue: HoldQueue;
 
   constructor(
@@ -156,7 +156,7 @@ export class Admission {
 
   private isCleared({ dryRun }: AdmissionRequest, object: KubeObject, target: Target) {
     const asked = { version: object.metadata.resourceVersion, isAllowed: this.isClearedAbove(object) };
-    return admit(siteOn(this.client), deletionHold(target), { of: "request", ...asked }, Boolean(dryRun));
+    return admit(holdStoreOn(this.client), deletionHold(target), { of: "request", ...asked }, Boolean(dryRun));
   }
 
   /**

@@ -6,7 +6,7 @@ import type { KubeObject } from "@/lib/kube/object";
 import { fingerprint } from "@/lib/plan/coverage";
 import { readAndFollowFleetObjects } from "@/lib/plan/fleet-objects";
 import { clustersIn, worstRisk } from "@/lib/plan/impact";
-import { clustersOf, type Planned, planScope, readAll, type Scope } from "@/lib/plan/scope";
+import { clustersOf, planScope, readAll, type Scope, type ScopePlans } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
 import { firstKeepRefusal, type KeepCheck } from "./keep-check";
@@ -14,7 +14,7 @@ import { firstKeepRefusal, type KeepCheck } from "./keep-check";
 const NO_KEEP_FOR_REQUESTS =
   "Fleet still manages these releases, and would undo a keep. Deploy keepResources from git first, or take the clusters out of the bundles' targets and keep each release.";
 
-export interface Assessment extends Planned, KeepCheck {
+export interface Assessment extends ScopePlans, KeepCheck {
   scope: Scope;
 }
 

@@ -1,8 +1,8 @@
 import { present, someOf } from "@/lib/base/collections";
 import { LABEL } from "@/lib/fleet/types";
 import { EVERY_WORKSPACE } from "@/lib/fleet/workspaces";
-import { isBlocked, standingOf } from "@/lib/holds/decisions";
-import { decidedOn, isForDeployment, openHoldsByUid, type Records, standingDecision } from "@/lib/holds/lookups";
+import { decisionsInForce, isBlocked } from "@/lib/holds/decisions";
+import { decidedOn, decisionInForce, isForDeployment, openHoldsByUid, type Records } from "@/lib/holds/lookups";
 import { moved } from "@/lib/holds/phases";
 import type { Hold } from "@/lib/holds/records";
 import type { KubeObject } from "@/lib/kube/object";
@@ -28,14 +28,14 @@ function openWithin(own: Hold, { objects, deployments }: Scope, holds: Hold[]) {
 const heldWithin = (own: Hold, scope: Scope, records: Records) =>
   [records.holds, records.upgrades]
     .flatMap((holds) => openWithin(own, scope, holds))
-    .some((hold) => hold.status.approvers || standingDecision(hold, records, Date.now()));
+    .some((hold) => hold.status.approvers || decisionInForce(hold, records, Date.now()));
 
 /** The blocks on what this deletion would take with it, newest first. Each counts until its own hold has ended. */
 export function blocksWithin(own: Hold, scope: Scope, records: Records) {
   const blocks = openWithin(own, scope, records.holds).flatMap((hold) => {
     const decisions = decidedOn(hold, records, Date.now());
     // Its deed may have begun in vain, and a block have been acknowledged since, with the watch behind.
-    const { other } = standingOf(moved(hold.status, { phase: "Held" }), decisions);
+    const { other } = decisionsInForce(moved(hold.status, { phase: "Held" }), decisions);
     if (other?.verdict !== "block") return [];
     const { plans } = hold.status;
     const what = plans?.titles.length ? `${someOf(plans.titles)} on ${someOf(plans.clusters)}` : hold.spec.target.name;

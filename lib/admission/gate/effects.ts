@@ -6,8 +6,8 @@ import { ignoring, KubeError } from "@/lib/kube/errors";
 import { GROUP } from "@/lib/kube/holdfast-group";
 import type { KubeObject } from "@/lib/kube/object";
 import type { Plan } from "@/lib/plan/types";
-import type { Site } from "../executor";
-import { siteOn } from "../hold-store";
+import type { HoldStore } from "../executor";
+import { holdStoreOn } from "../hold-store";
 import { publishPlans } from "./assess";
 import { type GateContext, wakeBundle } from "./context";
 import { copyBeforeClearing } from "./copies/sweeper";
@@ -48,7 +48,7 @@ function perform(context: GateContext, effect: Effect, hold: Hold, { object, pla
     case "spare-namespaces":
       return object && spareNamespaces(context, hold, object);
     case "give-passes": {
-      const decided = source.all(DECISIONS).find(({ spec }) => spec.sequence === effect.grounds.decision)?.spec;
+      const decided = source.all(DECISIONS).find(({ spec }) => spec.sequence === effect.clearanceReason.decision)?.spec;
       return givePasses(source, effect.passes, plans, decided ?? { by: "the gate", reason: "It is routine" });
     }
     case "take-back-passes":
@@ -69,8 +69,8 @@ function lineOf(hold: Hold, began: string) {
 }
 
 /** Once the Lease is lost, whatever was gathered may be as old as the pause that lost it. */
-export function gateSite(context: GateContext, basis: Basis = {}): Site {
-  const stored = siteOn(context.client);
+export function gateHoldStore(context: GateContext, basis: Basis = {}): HoldStore {
+  const stored = holdStoreOn(context.client);
   const began = nowText();
   let logged = "";
   const whileLeading = () => {

@@ -64,7 +64,7 @@ async function reopen({ client, source }: GateContext, deployment: BundleDeploym
 }
 
 /** The gate's chores that belong to no open hold. */
-export class Housekeeping {
+export class GateHousekeeping {
   /** When each unwanted deployment was first seen with no hold, and when to wake its Bundle. */
   private unasked = new Map<string, { since: number; next: number }>();
 

@@ -43,13 +43,13 @@ function afterApproval(options = {}) {
   }
   const records = options.isUpgrade ? recordsOf(holds, decisions, [above]) : recordsOf([above, ...holds], decisions);
   return {
-    grounds: () => inheritedApproval(context, hold, { plans, ...options.change }, records),
+    clearanceReason: () => inheritedApproval(context, hold, { plans, ...options.change }, records),
     inputs: () => inheritanceInputsOf(context.source.fleet(), hold, asked, records),
     find: context.client.find,
   };
 }
 
-const groundsAfterApproval = (options) => afterApproval(options).grounds();
+const groundsAfterApproval = (options) => afterApproval(options).clearanceReason();
 const OTHER = gitRepo("other");
 const PROD = cluster("prod-1");
 
@@ -92,7 +92,7 @@ test("Helm's request to delete a GitRepo with deleteNamespace is covered, unless
 test("it need not wait for the first hold to be ended, and is judged again if it came before the deletion", async () => {
   const [own, above] = [{ heldAt: minutesAgo(0) }, { phase: "Begun" }];
   const [before, after] = [afterApproval({ own, above, stands: true }), afterApproval({ own, above })];
-  expect(await after.grounds()).toEqual(INHERITED);
+  expect(await after.clearanceReason()).toEqual(INHERITED);
   expect(after.inputs()).not.toEqual(before.inputs());
   expect(after.inputs()).not.toEqual(afterApproval({ own, above, gone: [] }).inputs());
 });
@@ -123,7 +123,7 @@ test("what a release further down ships is covered only once that release is uni
 
 test("the approved plans are read once, and never for a routine deletion", async () => {
   const [harmful, routine] = [afterApproval(), afterApproval({ change: { plans: [{ risk: "routine" }] } })];
-  await Promise.all([harmful.grounds(), harmful.grounds(), routine.grounds()]);
+  await Promise.all([harmful.clearanceReason(), harmful.clearanceReason(), routine.clearanceReason()]);
   expect(harmful.find).toHaveBeenCalledOnce();
   expect(routine.find).not.toHaveBeenCalled();
 });

@@ -7,8 +7,8 @@ import { hasExpired } from "@/lib/holds/decisions";
 import { decisionKey, heldObject, isForDeployment, type Records } from "@/lib/holds/lookups";
 import { clearanceOf, hasGoneThrough } from "@/lib/holds/phases";
 import type { Decision, Hold } from "@/lib/holds/records";
-import type { Grounds } from "@/lib/holds/state";
-import { sightOfUpgrade } from "@/lib/holds/upgrades";
+import type { ClearanceReason } from "@/lib/holds/state";
+import { stateOfUpgrade } from "@/lib/holds/upgrades";
 import type { KubeClient } from "@/lib/kube/client";
 import type { KubeObject } from "@/lib/kube/object";
 import { isGoing } from "@/lib/kube/object";
@@ -16,8 +16,8 @@ import { refKey } from "@/lib/kube/object-keys";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { isSetOff } from "@/lib/plan/causes/shipped";
 import { growth } from "@/lib/plan/coverage";
-import { isGone } from "@/lib/plan/ledger";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
+import { isGone } from "@/lib/plan/object-outcomes";
 import type { ObjectRef, Plan } from "@/lib/plan/types";
 import { approvalMinutes, approversFor, type Change } from "@/lib/policy/ruling";
 import type { GateContext } from "./context";
@@ -46,7 +46,7 @@ function wentThrough(fleet: Fleet, hold: Hold) {
   if (hold.status.phase !== "Begun") return hasGoneThrough(hold.status);
   const live = heldObject(fleet, hold);
   if (!live || isGoing(hold.spec.target, live)) return true;
-  return Boolean(hold.status.upgrade) && sightOfUpgrade(hold, live).is === "through";
+  return Boolean(hold.status.upgrade) && stateOfUpgrade(hold, live).is === "through";
 }
 
 /** Approvals that were carried out on the management cluster's own releases. */
@@ -133,7 +133,7 @@ export async function inheritedApproval(
   hold: Hold,
   change: Change,
   records: Records,
-): Promise<Grounds | undefined> {
+): Promise<ClearanceReason | undefined> {
   const { source } = context;
   if (change.plans.every(({ risk }) => risk === "routine")) return undefined;
   // Whatever an admin has said of this very deletion wins.

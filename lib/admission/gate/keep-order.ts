@@ -3,7 +3,7 @@ import { lastValueOfEach } from "@/lib/base/memo";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { contentOf, reportsKeepDeployed } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import { heldObject, type Records, scopeOfHold, standingDecision } from "@/lib/holds/lookups";
+import { decisionInForce, heldObject, type Records, scopeOfHold } from "@/lib/holds/lookups";
 import { keepOf } from "@/lib/holds/phases";
 import { type Hold, isOpen } from "@/lib/holds/records";
 import type { Scope } from "@/lib/plan/scope";
@@ -19,7 +19,7 @@ interface Kept {
 function keptIn(fleet: Fleet, records: Records) {
   const kept = records.holds
     .filter(isOpen)
-    .filter((hold) => keepOf(hold.status) || standingDecision(hold, records, Date.now())?.spec.verdict === "keep")
+    .filter((hold) => keepOf(hold.status) || decisionInForce(hold, records, Date.now())?.spec.verdict === "keep")
     .flatMap((hold) => {
       const object = heldObject(fleet, hold);
       const deployments = object ? scopeOfHold(fleet, hold, object).deployments : [];

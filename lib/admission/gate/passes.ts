@@ -6,7 +6,7 @@ import { hasStatus, ignoring } from "@/lib/kube/errors";
 import { GROUP } from "@/lib/kube/holdfast-group";
 import { isSelfAllowed } from "@/lib/kube/identity";
 import { clustersIn } from "@/lib/plan/impact";
-import { isGone } from "@/lib/plan/ledger";
+import { isGone } from "@/lib/plan/object-outcomes";
 import type { Plan } from "@/lib/plan/types";
 import { APPROVAL_LIFETIME_MS, approvalOf, type Grant, PASSES_LABEL } from "../guard/approvals";
 

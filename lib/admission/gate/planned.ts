@@ -1,5 +1,5 @@
 import { policiesIn } from "@/lib/cluster/gate-records";
-import { hasExpired, standingOf } from "@/lib/holds/decisions";
+import { decisionsInForce, hasExpired } from "@/lib/holds/decisions";
 import type { Planned, Shown } from "@/lib/holds/facts";
 import { decidedOn, decisionsOn, newestOf, type Records } from "@/lib/holds/lookups";
 import { ageOf } from "@/lib/holds/phases";
@@ -15,7 +15,7 @@ import { clustersToTell } from "./passes";
 /** Changes when a decision or a policy does, and when a time has come that either of them sets. */
 export function decisionInputsOf(hold: Hold, records: Records, now: number) {
   const { status } = hold;
-  const { other, approvals } = standingOf(status, decidedOn(hold, records, now));
+  const { other, approvals } = decisionsInForce(status, decidedOn(hold, records, now));
   const { own, version } = records.policies;
   const limits = [DEFAULT_MINUTES.deletion, ...[...own.values()].flatMap((terms) => terms.approvalMinutes ?? [])];
   const ages = approvals.map(({ sequence, at, notBefore = "" }) => [
@@ -39,7 +39,7 @@ export type ShownPlans = Map<number, Plan[] | undefined>;
 /** Read before planning, so that the clusters are read last. */
 export async function readShownPlans(context: GateContext, hold: Hold, records: Records): Promise<ShownPlans> {
   const now = Date.now();
-  const { other, approvals } = standingOf(hold.status, decidedOn(hold, records, now));
+  const { other, approvals } = decisionsInForce(hold.status, decidedOn(hold, records, now));
   const counts = ({ spec }: Decision) => approvals.includes(spec) || (spec === other && spec.verdict === "keep");
   const read = async (decision: Decision) =>
     [decision.spec.sequence, await shownPlans(context, hold, decision)] as const;

@@ -1,6 +1,6 @@
 import { canSee, isRegistered, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
 import { HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
-import { Tasks } from "../running-tasks";
+import { RunningTasks } from "../running-tasks";
 import { Scheduler, takingBackPasses } from "../scheduler";
 import type { Burst } from "./burst";
 import type { GateContext } from "./context";
@@ -8,8 +8,8 @@ import { CopySweeper } from "./copies/sweeper";
 import { followingDeletions } from "./deletions/follow";
 import { finishingDeletions } from "./deletions/outcome";
 import { planningDeletions } from "./deletions/plan";
-import { gateSite } from "./effects";
-import { Housekeeping } from "./housekeeping";
+import { gateHoldStore } from "./effects";
+import { GateHousekeeping } from "./housekeeping";
 import { followingUpgrades } from "./upgrades/follow";
 import { planningUpgrades } from "./upgrades/plan";
 import { bundleWaker } from "./upgrades/wake";
@@ -21,11 +21,11 @@ export function startReconciling(given: Omit<GateContext, "stopping">, burst: Bu
   const stopping = new AbortController();
   const context = { ...given, stopping: stopping.signal };
   const { source } = context;
-  const tasks = new Tasks(context.log);
+  const tasks = new RunningTasks(context.log);
   const copies = new CopySweeper(context, tasks);
-  const housekeeping = new Housekeeping(context, burst);
+  const housekeeping = new GateHousekeeping(context, burst);
   const wakeBundles = bundleWaker(context, tasks);
-  const site = gateSite(context);
+  const site = gateHoldStore(context);
   const jobs = [followingDeletions, planningDeletions, finishingDeletions, followingUpgrades, planningUpgrades];
   const scheduler = new Scheduler(site, tasks, [
     ...jobs.map((job) => job(context)),

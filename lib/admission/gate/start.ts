@@ -8,7 +8,7 @@ import { type ReportingOptions, startReporting } from "@/lib/reporting/audit/sta
 import { NOTICE_PATH } from "../webhook/paths";
 import { RECORDS_PATH, refusingAllBut } from "../webhook/records-hook";
 import { type ServingOptions, startReplica, telemetryIn } from "../webhook/replica";
-import { Admission } from "./admission";
+import { DeletionAdmission } from "./admission";
 import { pruningBundleDeletions, recordingBundleDeletions } from "./bundle-deletions";
 import { CopyStore } from "./copies/store";
 import { ADMISSION_PATH, GATE_REGISTERED } from "./manifests";
@@ -28,7 +28,7 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
   const { client, source } = live;
   try {
     const user = await whoAmI(live);
-    const deletions = new Admission(client, source, { user, log });
+    const deletions = new DeletionAdmission(client, source, { user, log });
     const upgrades = new UpgradeAdmission(client, source, log);
     const readings = new Readings(source, READING_LIFETIME_MS);
     const planner = new UpgradePlanner(source);

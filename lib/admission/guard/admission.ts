@@ -10,13 +10,13 @@ import { ignoring } from "@/lib/kube/errors";
 import { groupOf, isTerminating, type KubeObject, resourceName, type Secret, targetOf } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { admit } from "../executor";
-import { siteOn } from "../hold-store";
+import { holdStoreOn } from "../hold-store";
 import { identityOf, PROBE_LABEL, readyAnswer, unreadyAnswer } from "../webhook/probe";
 import type { AdmissionRequest } from "../webhook/review";
 import { attemptNameOf, isLive, passesIdOf, stillCounts, uncoveredBy } from "./approvals";
-import { type Objection, staked } from "./at-risk";
+import { type Objection, objectAtRisk } from "./at-risk";
 import { attemptsAbout, attemptsWithin, recordAttempt, volumesLostWith } from "./attempts";
-import { stakeOfObject } from "./in-use";
+import { atRiskWithObject } from "./in-use";
 import { OWN_CRDS, type Policy, policyOf } from "./policy";
 import { BegunUninstalls } from "./releases";
 import { Uninstalls } from "./uninstalls";
@@ -29,7 +29,7 @@ const isOwn = ({ kind, apiVersion, metadata }: KubeObject) =>
     ? OWN_CRDS.includes(metadata.name)
     : OWN_RESOURCES.some((type) => type.kind === kind && groupOf(type.apiVersion) === groupOf(apiVersion));
 
-interface Grounds {
+interface RequestFacts {
   /** The records of the uninstalls that a request may be part of. */
   uninstalls: Secret[];
   policy: Policy;
@@ -62,18 +62,18 @@ export class GuardAdmission {
     // What is terminating is already going, and Kubernetes finishes it with one more DELETE.
     if (isTerminating(object) || (isOwn(object) && object.kind !== POLICIES.kind)) return undefined;
 
-    const grounds = await this.groundsFor(object, isCreated, isLenient);
-    if (!grounds) return undefined;
-    for await (const objection of this.objections(request, object, grounds)) {
+    const facts = await this.factsFor(object, isCreated, isLenient);
+    if (!facts) return undefined;
+    for await (const objection of this.objections(request, object, facts)) {
       const refusal = objection && (await this.unlessApproved(objection, request, object));
       if (refusal) return refusal;
     }
-    const { uninstalls } = grounds;
+    const { uninstalls } = facts;
     const uninstalled = await Promise.all(uninstalls.map((record) => this.uninstalls.deletedBy(record)));
-    const deleted = isCreated ? [] : [object, ...(await volumesLostWith(this.client, object, grounds.attempts))];
-    const keys = new Set([...uninstalled.flat(), ...deleted.map((one) => staked(one).key)]);
+    const deleted = isCreated ? [] : [object, ...(await volumesLostWith(this.client, object, facts.attempts))];
+    const keys = new Set([...uninstalled.flat(), ...deleted.map((one) => objectAtRisk(one).key)]);
     const asked = { deleted: deleted[0], uninstalls, keys };
-    return this.unlessBlocked(attemptsWithin(grounds.attempts, asked), request, object);
+    return this.unlessBlocked(attemptsWithin(facts.attempts, asked), request, object);
   }
 
   /** A block wins over every policy and approval. Each other attempt that this settles is told, so that none can follow. */
@@ -86,7 +86,8 @@ export class GuardAdmission {
     for (const attempt of attempts.toSorted((a, b) => Number(!blockOn(a)) - Number(!blockOn(b)))) {
       const { spec } = attempt;
       const version = spec.target.uid === metadata.uid && !spec.release ? metadata.resourceVersion : undefined;
-      if (await admit(siteOn(client), attempt, { of: "request", isAllowed: true, version }, Boolean(dryRun))) continue;
+      if (await admit(holdStoreOn(client), attempt, { of: "request", isAllowed: true, version }, Boolean(dryRun)))
+        continue;
       if (!dryRun) await recordAttempt(client, spec, { by: userInfo.username }).catch(() => {});
       const by = blockOn(attempt)?.by;
       const why = by ? `${by} has blocked that` : "It has just been blocked, or its approval has ended";
@@ -95,7 +96,11 @@ export class GuardAdmission {
     return undefined;
   }
 
-  private async groundsFor(object: KubeObject, isCreated: boolean, isLenient: boolean): Promise<Grounds | undefined> {
+  private async factsFor(
+    object: KubeObject,
+    isCreated: boolean,
+    isLenient: boolean,
+  ): Promise<RequestFacts | undefined> {
     let uninstalls: Secret[] = [];
     try {
       uninstalls = await this.begun.behind(object, isCreated);
@@ -113,7 +118,7 @@ export class GuardAdmission {
   private async *objections(
     { operation, resource }: AdmissionRequest,
     object: KubeObject,
-    { uninstalls, policy }: Grounds,
+    { uninstalls, policy }: RequestFacts,
   ) {
     for (const record of uninstalls) yield this.uninstalls.objection(record, policy);
     if (operation === "DELETE") yield this.objectionTo(object, resource.resource, policy);
@@ -121,12 +126,18 @@ export class GuardAdmission {
 
   private async objectionTo(object: KubeObject, plural: string, policy: Policy): Promise<Objection | undefined> {
     const type = { apiVersion: object.apiVersion, kind: object.kind, plural };
-    const stake = await stakeOfObject(this.client, policy, resourceName(type), object).catch((error) => ({
+    const atRisk = await atRiskWithObject(this.client, policy, resourceName(type), object).catch((error) => ({
       reason: `The guard cannot tell whether it is in use: ${messageOf(error)}`,
       items: [],
       isDoubt: true,
     }));
-    return stake && { ...stake, items: [staked(object), ...stake.items], subject: { target: targetOf(type, object) } };
+    return (
+      atRisk && {
+        ...atRisk,
+        items: [objectAtRisk(object), ...atRisk.items],
+        subject: { target: targetOf(type, object) },
+      }
+    );
   }
 
   private async unlessApproved(objection: Objection, request: AdmissionRequest, { metadata }: KubeObject) {

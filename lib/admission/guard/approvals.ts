@@ -5,9 +5,9 @@ import { APPROVALS, type Approval, type Attempt } from "@/lib/holds/guard-record
 import { clearanceOf, hasGoneThrough, isLive as isClearanceLive } from "@/lib/holds/phases";
 import { GROUP } from "@/lib/kube/holdfast-group";
 import { refKey } from "@/lib/kube/object-keys";
-import { isGone } from "@/lib/plan/ledger";
+import { isGone } from "@/lib/plan/object-outcomes";
 import type { Plan } from "@/lib/plan/types";
-import { releaseKey, type Staked } from "./at-risk";
+import { type ObjectAtRisk, releaseKey } from "./at-risk";
 
 /** Longer than Fleet's agent waits between two tries of an uninstall. */
 export const APPROVAL_LIFETIME_MS = 3600_000;
@@ -92,6 +92,6 @@ export function uncoveredBy(approvals: Approval[], now: number, isDoubt = false)
   const covers = approvals
     .filter((approval) => isLive(approval, now) && (!isDoubt || approval.spec.acceptsUnknown))
     .map((approval) => ({ keys: keysOf(approval), madeAt: approval.metadata.creationTimestamp ?? "" }));
-  return (items: Staked[]) =>
+  return (items: ObjectAtRisk[]) =>
     items.filter(({ key, createdAt = "" }) => !covers.some(({ keys, madeAt }) => keys.has(key) && createdAt <= madeAt));
 }

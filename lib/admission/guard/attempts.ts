@@ -9,10 +9,10 @@ import { isA, type KubeObject, type Secret } from "@/lib/kube/object";
 import { kindKey, refKey } from "@/lib/kube/object-keys";
 import { CLAIMS, CRDS, NAMESPACES, VOLUMES } from "@/lib/kube/resources";
 import { executeOnLatest } from "../executor";
-import { siteOn } from "../hold-store";
+import { holdStoreOn } from "../hold-store";
 
 export const recordAttempt = (client: KubeClient, subject: Subject, refusal: Omit<Refusal, "of" | "text">) =>
-  executeOnLatest(siteOn(client), attemptOn(subject), () => ({
+  executeOnLatest(holdStoreOn(client), attemptOn(subject), () => ({
     of: "refusal",
     text: causeOf(subject, refusal.reason).text,
     ...refusal,

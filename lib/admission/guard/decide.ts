@@ -10,8 +10,8 @@ import { retryingConflicts } from "@/lib/kube/errors";
 import { fingerprint } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { executeOnLatest } from "../executor";
-import { attemptSite, repeatRequest } from "./effects";
-import { ATTEMPT_LOOK, followAttempt } from "./follow";
+import { attemptHoldStore, repeatRequest } from "./effects";
+import { ATTEMPT_OBSERVATION, followAttempt } from "./follow";
 
 const LONGEST_FAILURE = 500;
 const DEFAULT_MINUTES = 60;
@@ -59,7 +59,7 @@ export async function decideAttempt(
   const given = { ...verdict, sequence, at: nowText(), fingerprint: fingerprint(plans), minutes };
   const planned = plannedOf([...(seen.status.decisions ?? []), given], terms, Date.now());
   let request: Promise<unknown> | undefined;
-  const site = attemptSite(client, {
+  const site = attemptHoldStore(client, {
     plans,
     grant: { ...verdict, minutes },
     delete: (attempt) => {
@@ -78,7 +78,7 @@ export async function decideAttempt(
       episode === seen.status.episode && decisions.some(({ at, by }) => at === given.at && by === given.by);
     if (!isStored) demandUnchanged(attempt, seen.status);
     else if (decisions.at(-1)?.sequence !== sequence || !isOpen(attempt)) return undefined;
-    const look = { ...ATTEMPT_LOOK, newest: sequence, given };
+    const look = { ...ATTEMPT_OBSERVATION, newest: sequence, given };
     return given.verdict === "approve" ? { ...look, target: { is: "waiting" }, planned } : look;
   }).catch(giveUp);
   const follow = () => retryingConflicts(async () => followAttempt(client, await client.get(ATTEMPTS, seen.metadata)));

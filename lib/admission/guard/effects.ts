@@ -14,8 +14,8 @@ import { secretValuesOf } from "@/lib/masking/secret-values";
 import { textMasker } from "@/lib/masking/text";
 import type { Plan } from "@/lib/plan/types";
 import { findProgram } from "@/lib/render/programs";
-import type { Site } from "../executor";
-import { siteOn } from "../hold-store";
+import type { HoldStore } from "../executor";
+import { holdStoreOn } from "../hold-store";
 import { approvalName, approvalOf, type Grant } from "./approvals";
 import { uninstallingRecord } from "./releases";
 
@@ -63,8 +63,8 @@ export interface Approver {
   delete(attempt: Attempt): void;
 }
 
-export const attemptSite = (client: KubeClient, approver?: Approver): Site =>
-  siteOn(client, async (effect, attempt) => {
+export const attemptHoldStore = (client: KubeClient, approver?: Approver): HoldStore =>
+  holdStoreOn(client, async (effect, attempt) => {
     if (effect.do === "take-back-passes")
       await client.delete(APPROVALS, { name: approvalName(effect.passes.id) }).catch(ignoring(404));
     else if (effect.do === "give-passes" && approver) {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { readCluster } from "@/lib/cluster/downstream";
-import type { Look, Outcome, Sight } from "@/lib/holds/facts";
+import type { Observation, Outcome, TargetState } from "@/lib/holds/facts";
 import { APPROVALS, type Attempt } from "@/lib/holds/guard-records";
 import { outcomeOfObjects, outcomeOfTarget } from "@/lib/holds/outcomes";
 import { clearanceOf, isOpenPhase } from "@/lib/holds/phases";
@@ -9,20 +9,20 @@ import type { KubeClient } from "@/lib/kube/client";
 import type { KubeObject } from "@/lib/kube/object";
 import { isGoing } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
-import { refOf } from "@/lib/plan/ledger";
+import { refOf } from "@/lib/plan/object-outcomes";
 import { progressOf } from "@/lib/plan/progress";
 import { execute } from "../executor";
 import type { Job } from "../scheduler";
 import { approvalName, keysOf } from "./approvals";
-import { attemptSite } from "./effects";
+import { attemptHoldStore } from "./effects";
 import { newestRecord, releaseOwning } from "./releases";
 
 const LOOK_EVERY_MS = 2_000;
 
 /** An attempt has its decisions in itself, so there is nothing else to know of them. */
-export const ATTEMPT_LOOK: Look = { of: "look", decisions: [], newest: 0 };
+export const ATTEMPT_OBSERVATION: Observation = { of: "look", decisions: [], newest: 0 };
 
-async function sightOf(client: KubeClient, { spec: { target, release } }: Attempt): Promise<Sight> {
+async function targetStateOf(client: KubeClient, { spec: { target, release } }: Attempt): Promise<TargetState> {
   const live = await client.find(target, target);
   if (!release)
     return isGoing(target, live) ? { is: "through" } : { is: "waiting", version: live?.metadata.resourceVersion };
@@ -69,12 +69,16 @@ async function outcomeOf(
 
 /** Ends an attempt whose object has gone or come back, and an approval that nobody is carrying out. */
 export async function followAttempt(client: KubeClient, attempt: Attempt): Promise<NewHold> {
-  const site = attemptSite(client);
+  const site = attemptHoldStore(client);
   const readAt = Date.now();
-  const target = isOpen(attempt) || attempt.status.phase === "Failed" ? await sightOf(client, attempt) : undefined;
-  const hold = await execute(site, attempt, { ...ATTEMPT_LOOK, target, readAt });
+  const target =
+    isOpen(attempt) || attempt.status.phase === "Failed" ? await targetStateOf(client, attempt) : undefined;
+  const hold = await execute(site, attempt, { ...ATTEMPT_OBSERVATION, target, readAt });
   if (hold.status?.phase !== "Finishing") return hold;
-  return execute(site, hold, { ...ATTEMPT_LOOK, outcome: await outcomeOf(client, hold as Attempt, hold.status.since) });
+  return execute(site, hold, {
+    ...ATTEMPT_OBSERVATION,
+    outcome: await outcomeOf(client, hold as Attempt, hold.status.since),
+  });
 }
 
 export const followingAttempts = (client: KubeClient, attempts: () => readonly Attempt[]): Job<Attempt> => ({

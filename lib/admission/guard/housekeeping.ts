@@ -8,24 +8,24 @@ import { ignoring } from "@/lib/kube/errors";
 import { type KubeObject, type Resource, resourceName } from "@/lib/kube/object";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
-import { Tasks } from "../running-tasks";
+import { RunningTasks } from "../running-tasks";
 import { Scheduler, takingBackPasses } from "../scheduler";
 import { isLive } from "./approvals";
-import { attemptSite } from "./effects";
+import { attemptHoldStore } from "./effects";
 import { followingAttempts } from "./follow";
 import { RULES_NAME, rulesConfiguration } from "./manifests";
 import { policyOf } from "./policy";
 
 const TICK_MS = 2_000;
 /** The guard's chores. No answer of the webhook depends on the copies that they work from. */
-export class Housekeeping {
+export class GuardHousekeeping {
   private readonly attempts;
   private readonly approvals;
   private readonly policies;
   private readonly registration;
   private readonly rules;
   private readonly timer = setInterval(() => this.run(), TICK_MS);
-  private readonly tasks: Tasks;
+  private readonly tasks: RunningTasks;
   private readonly scheduler: Scheduler;
   private applied?: string;
 
@@ -45,8 +45,8 @@ export class Housekeeping {
     this.policies = mirror(POLICIES);
     this.registration = mirror(VALIDATING_WEBHOOKS, `metadata.name=${GUARD_NAME}`);
     this.rules = mirror(VALIDATING_WEBHOOKS, `metadata.name=${RULES_NAME}`);
-    this.tasks = new Tasks(log);
-    const site = attemptSite(client);
+    this.tasks = new RunningTasks(log);
+    const site = attemptHoldStore(client);
     const attempts = () => this.attempts.values();
     this.scheduler = new Scheduler(site, this.tasks, [
       followingAttempts(client, attempts),

@@ -5,8 +5,8 @@ import { type Address, isA, isTerminating, type KubeObject, resourceName } from 
 import { CLAIMS, type Claim, CRDS, type Crd, NAMESPACES, PODS, VOLUMES, type Volume } from "@/lib/kube/resources";
 import { isBoundClaim, LONGHORN_VOLUMES } from "@/lib/plan/storage";
 import { isShortLived } from "@/lib/plan/workloads";
-import { namesIn, type Stake, staked, stillExist } from "./at-risk";
-import { censusOf, typeNamed, typeOfCrd } from "./object-count";
+import { type AtRisk, namesIn, objectAtRisk, stillExist } from "./at-risk";
+import { countObjects, typeNamed, typeOfCrd } from "./object-count";
 import { isNamedBy, listingOf, type Policy, type Rule, rulesFor } from "./policy";
 
 /** Why one object may not go, whoever asks. Each function throws when it cannot tell. */
@@ -16,8 +16,9 @@ export async function ruleReason(client: KubeClient, { whileAny, policy }: Rule)
   if (!whileAny.length) return `GuardPolicy ${policy} always refuses it`;
   for (const name of whileAny) {
     const type = await typeNamed(client, name);
-    const census = type && (await censusOf(client, type));
-    if (type && census?.first.length) return `GuardPolicy ${policy} refuses it while ${stillExist(type, census)}`;
+    const objectCount = type && (await countObjects(client, type));
+    if (type && objectCount?.first.length)
+      return `GuardPolicy ${policy} refuses it while ${stillExist(type, objectCount)}`;
   }
   return undefined;
 }
@@ -28,10 +29,10 @@ const wasEverServed = ({ status }: Crd) =>
 async function objectsOfCrd(client: KubeClient, crd: Crd) {
   if (!wasEverServed(crd)) return undefined;
   const type = typeOfCrd(crd);
-  const census = await censusOf(client, type);
-  if (!census.first.length) return undefined;
-  const more = async () => (await client.list(type, { metadataOnly: true })).map(staked);
-  return { reason: stillExist(type, census), items: [], more };
+  const objectCount = await countObjects(client, type);
+  if (!objectCount.first.length) return undefined;
+  const more = async () => (await client.list(type, { metadataOnly: true })).map(objectAtRisk);
+  return { reason: stillExist(type, objectCount), items: [], more };
 }
 
 /** A cluster-scoped resource answers 404 in a namespace. */
@@ -41,10 +42,10 @@ async function listIn(client: KubeClient, name: string, namespace: string) {
   return (objects ?? []).filter((object) => !isTerminating(object));
 }
 
-function holding(first: KubeObject[], noun: string): Stake | undefined {
+function holding(first: KubeObject[], noun: string): AtRisk | undefined {
   const count = first.length;
   return count
-    ? { reason: `It holds ${counted(count, noun)} (${namesIn({ count, first })})`, items: first.map(staked) }
+    ? { reason: `It holds ${counted(count, noun)} (${namesIn({ count, first })})`, items: first.map(objectAtRisk) }
     : undefined;
 }
 
@@ -52,9 +53,9 @@ async function ruledContents(client: KubeClient, rule: Rule, namespace: string) 
   const objects = await listIn(client, rule.refuse, namespace);
   // Plans do not list what a controller makes again, so no approval could name it.
   const named = objects.filter((it) => isNamedBy(rule, it.metadata) && !isShortLived(it));
-  const stake = holding(named, named[0]?.kind ?? "");
-  const why = stake && (await ruleReason(client, rule));
-  return stake && why ? { ...stake, reason: `${stake.reason}. ${why}` } : undefined;
+  const atRisk = holding(named, named[0]?.kind ?? "");
+  const why = atRisk && (await ruleReason(client, rule));
+  return atRisk && why ? { ...atRisk, reason: `${atRisk.reason}. ${why}` } : undefined;
 }
 
 /** Once a namespace is terminating, nothing in it can be saved. Longhorn keeps every namespace's volumes in its own. */
@@ -63,12 +64,12 @@ async function contentsOfNamespace(client: KubeClient, policy: Policy, namespace
     ? await Promise.all([client.list(CLAIMS, { namespace }), listIn(client, resourceName(LONGHORN_VOLUMES), namespace)])
     : [[], []];
   const ruled = await Promise.all(policy.rules.map((rule) => ruledContents(client, rule, namespace)));
-  const stakes = present([
+  const risks = present([
     holding(claims.filter(isBoundClaim), "bound volume claim"),
     holding(volumes, "Longhorn volume"),
     ...ruled,
   ]);
-  return stakes[0] && { reason: stakes[0].reason, items: stakes.flatMap(({ items }) => items) };
+  return risks[0] && { reason: risks[0].reason, items: risks.flatMap(({ items }) => items) };
 }
 
 async function mountersOf(client: KubeClient, { namespace, name }: Address) {
@@ -109,7 +110,7 @@ async function firstRuleReason(client: KubeClient, rules: Rule[]) {
   return (await Promise.all(rules.map((rule) => ruleReason(client, rule)))).find(Boolean);
 }
 
-async function crdStake(client: KubeClient, policy: Policy, crd: Crd, rules: Rule[]): Promise<Stake | undefined> {
+async function atRiskWithCrd(client: KubeClient, policy: Policy, crd: Crd, rules: Rule[]): Promise<AtRisk | undefined> {
   const listing = listingOf(policy, crd.metadata.name);
   if (listing.as === "own") return undefined;
   if (policy.problems.length) throw new Error(policy.problems[0]);
@@ -121,14 +122,14 @@ async function crdStake(client: KubeClient, policy: Policy, crd: Crd, rules: Rul
 }
 
 /** `type` is a name such as `issuers.cert-manager.io`. The stake leaves out the object itself. */
-export async function stakeOfObject(
+export async function atRiskWithObject(
   client: KubeClient,
   policy: Policy,
   type: string,
   object: KubeObject,
-): Promise<Stake | undefined> {
+): Promise<AtRisk | undefined> {
   const rules = rulesFor(policy, type, object.metadata);
-  if (isA(object, CRDS)) return crdStake(client, policy, object, rules);
+  if (isA(object, CRDS)) return atRiskWithCrd(client, policy, object, rules);
   const byPolicy = await firstRuleReason(client, rules);
   const use = await usersOf(client, policy, object);
   return byPolicy ? { items: [], ...use, reason: byPolicy } : use;

@@ -4,7 +4,7 @@ import { encodeRecord } from "@/lib/helm/release";
 import { ClusterIndex } from "@/lib/plan/cluster-index";
 import { approvalOf, uncoveredBy } from "./approvals";
 import { pluralOf } from "./at-risk";
-import { stakeOfUninstall } from "./losses";
+import { atRiskInUninstall } from "./losses";
 import { policyOf } from "./policy";
 
 const NOON = "2026-01-01T12:00:00Z";
@@ -60,7 +60,7 @@ function judged({ own = [], others = [], hooks = [], gaps = [], spec = {}, annot
   const plan = planHelmUninstall({ fleet: NO_FLEET, cluster: "c" }, index.installed.readable[0], index, cause);
   return {
     plan,
-    stake: stakeOfUninstall(
+    atRisk: atRiskInUninstall(
       { index, policy: policyOf([{ metadata: { name: "p" }, spec }]), types: new Map([["configmaps", settings]]) },
       plan,
     ),
@@ -123,7 +123,7 @@ test.each([
     { own: [crd], gaps: ["Cannot list databases.example.com"] },
     "The guard cannot tell what it deletes: Cannot list databases.example.com",
   ],
-])("an uninstall with %s", (_, scene, reason) => expect(judged(scene).stake?.reason).toBe(reason));
+])("an uninstall with %s", (_, guarded, reason) => expect(judged(guarded).atRisk?.reason).toBe(reason));
 
 const now = Date.parse(NOON);
 const approving = (plan, creationTimestamp = NOON) => ({
@@ -132,22 +132,22 @@ const approving = (plan, creationTimestamp = NOON) => ({
 });
 
 test("an approval covers its own plan for an hour, and nothing newer, larger or less certain", () => {
-  const { plan, stake } = judged({ own: [claim, crd], others: [database], hooks: [uninstaller] });
+  const { plan, atRisk } = judged({ own: [claim, crd], others: [database], hooks: [uninstaller] });
   const larger = judged({ own: [claim, crd], others: [database, object("example.com/v1", "Database", "new")] });
   const left = (approval, { items }, at = now, isDoubt = false) =>
     uncoveredBy([approval], at, isDoubt)(items).map(({ key }) => key);
   const approval = approving(plan);
-  expect(left(approval, stake)).toEqual([]);
-  expect(left(approval, larger.stake)).toEqual(["example.com/Database/shop/new"]);
-  expect(left(approval, stake, now + 3600_000)).toHaveLength(2);
-  expect(left(approval, stake, now, true)).toHaveLength(2);
-  expect(left(approving(plan, "2026-01-01T11:59:59Z"), stake)).toHaveLength(2);
+  expect(left(approval, atRisk)).toEqual([]);
+  expect(left(approval, larger.atRisk)).toEqual(["example.com/Database/shop/new"]);
+  expect(left(approval, atRisk, now + 3600_000)).toHaveLength(2);
+  expect(left(approval, atRisk, now, true)).toHaveLength(2);
+  expect(left(approving(plan, "2026-01-01T11:59:59Z"), atRisk)).toHaveLength(2);
   const uninstall = { items: [{ key: "uninstall shop/shop" }] };
   expect([left(approval, uninstall), left(approving({ ...plan, action: "upgrade" }), uninstall)]).toEqual([
     [],
     ["uninstall shop/shop"],
   ]);
-  expect(left({ ...approval, spec: { ...approval.spec, covers: "damaged" } }, stake)).toHaveLength(2);
+  expect(left({ ...approval, spec: { ...approval.spec, covers: "damaged" } }, atRisk)).toHaveLength(2);
 });
 
 test.each([

@@ -3,12 +3,12 @@ import { isA, isTerminating } from "@/lib/kube/object";
 import { kindKey, refKey } from "@/lib/kube/object-keys";
 import { CLAIMS, CRDS } from "@/lib/kube/resources";
 import type { ClusterIndex } from "@/lib/plan/cluster-index";
-import { described, isGone } from "@/lib/plan/ledger";
+import { described, isGone } from "@/lib/plan/object-outcomes";
 import { isBoundClaim } from "@/lib/plan/storage";
 import type { ObjectRef, Plan, PlannedHook, PlannedObject } from "@/lib/plan/types";
-import { namesIn, pluralOf, type Stake, staked } from "./at-risk";
+import { type AtRisk, namesIn, objectAtRisk, pluralOf } from "./at-risk";
+import { type GuardedCluster, whyPolicyRefuses } from "./guarded-cluster";
 import { mayLoseObjects, type Policy } from "./policy";
-import { type Scene, whyPolicyRefuses } from "./scene";
 
 /** Without these, or a deleted CRD's objects, a plan can hide a loss. A gap elsewhere must not stop every uninstall. */
 const NEEDED_LISTS = ["persistentvolume", "customresourcedefinitions", "statefulsets", "longhorn.io"];
@@ -43,15 +43,15 @@ export function dataText(index: ClusterIndex, losses: (ObjectRef & Pick<PlannedO
 }
 
 /** The data that an uninstall would take, and what else of it a policy refuses. Absent when there is neither. */
-export function stakeOfUninstall(scene: Scene, plan: Plan): Stake | undefined {
-  const { index, policy } = scene;
+export function atRiskInUninstall(guarded: GuardedCluster, plan: Plan): AtRisk | undefined {
+  const { index, policy } = guarded;
   const liveOf = (refs: ObjectRef[]) => present(refs.map((ref) => index.find(ref, ref)));
   const losses = plan.objects.filter((object) => isLoss(index, policy, object));
   const armed = plan.hooks.filter((hook) => isArmed(plan, hook));
   const refused = liveOf(plan.objects.filter(({ outcome }) => isGone(outcome))).filter((it) =>
-    whyPolicyRefuses(scene, it),
+    whyPolicyRefuses(guarded, it),
   );
-  const items = [...[...liveOf(losses), ...refused].map(staked), ...armed.map((hook) => ({ key: refKey(hook) }))];
+  const items = [...[...liveOf(losses), ...refused].map(objectAtRisk), ...armed.map((hook) => ({ key: refKey(hook) }))];
   const needed = [
     ...NEEDED_LISTS,
     ...plan.objects.filter((it) => isCrd(it) && isGone(it.outcome)).map(({ name }) => name),
@@ -61,6 +61,9 @@ export function stakeOfUninstall(scene: Scene, plan: Plan): Stake | undefined {
   if (losses.length) return { reason: `It would delete ${dataText(index, losses)}`, items };
   if (armed[0]) return { reason: `Its delete hook ${armed[0].name} is known to destroy data`, items };
   return (
-    refused[0] && { reason: `It would delete ${described(refused[0])}. ${whyPolicyRefuses(scene, refused[0])}`, items }
+    refused[0] && {
+      reason: `It would delete ${described(refused[0])}. ${whyPolicyRefuses(guarded, refused[0])}`,
+      items,
+    }
   );
 }

@@ -4,11 +4,11 @@ import { type ApiGroup, type ApiResources, discover } from "@/lib/kube/discovery
 import { ignoring } from "@/lib/kube/errors";
 import { type Resource, resource } from "@/lib/kube/object";
 import type { Crd } from "@/lib/kube/resources";
-import { type Census, NAMES_SHOWN } from "./at-risk";
+import { NAMES_SHOWN, type ObjectCount } from "./at-risk";
 import type { Policy } from "./policy";
 
 /** One short page, however many there are. */
-export async function censusOf(client: KubeClient, type: Resource): Promise<Census> {
+export async function countObjects(client: KubeClient, type: Resource): Promise<ObjectCount> {
   const first = [];
   for await (const { items, remaining, isLast } of client.pages(type, { metadataOnly: true, limit: NAMES_SHOWN })) {
     first.push(...items);

@@ -4,7 +4,7 @@ import { identityOf } from "../webhook/probe";
 import { RECORDS_PATH, refusingAllBut } from "../webhook/records-hook";
 import { type ServingOptions, startReplica, telemetryIn } from "../webhook/replica";
 import { GuardAdmission } from "./admission";
-import { Housekeeping } from "./housekeeping";
+import { GuardHousekeeping } from "./housekeeping";
 import { GUARD_PATH, GUARD_REGISTERED, LENIENT_PATH } from "./manifests";
 import { pruningAttempts } from "./retention";
 
@@ -32,7 +32,7 @@ export async function startGuard(options: GuardOptions) {
         [LENIENT_PATH]: async (request) => ({ refusal: await admission.refusal(request, true) }),
         [RECORDS_PATH]: refusingAllBut(await whoAmI(connection), NOT_FROM_FLEET),
       },
-      lead: () => [new Housekeeping(client, log), pruningAttempts(client, log)],
+      lead: () => [new GuardHousekeeping(client, log), pruningAttempts(client, log)],
       // It keeps no copy that could fall behind, so it can answer as soon as it listens.
       whyNotReady: () => undefined,
     });

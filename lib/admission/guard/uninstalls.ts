@@ -11,7 +11,7 @@ import type { ClusterIndex } from "@/lib/plan/cluster-index";
 import type { Plan } from "@/lib/plan/types";
 import { keysIn } from "./approvals";
 import { type Objection, releaseKey } from "./at-risk";
-import { stakeOfUninstall } from "./losses";
+import { atRiskInUninstall } from "./losses";
 import { typesIn } from "./object-count";
 import type { Policy } from "./policy";
 import { uninstallOf } from "./releases";
@@ -46,8 +46,8 @@ export class Uninstalls {
         reason: `The guard cannot tell what it deletes: ${planned.unread}`,
       };
     const { index, plan } = planned;
-    const stake = stakeOfUninstall({ index, policy, types: await typesIn(this.client, policy) }, plan);
-    return stake && { ...stake, items: [release, ...stake.items], subject };
+    const atRisk = atRiskInUninstall({ index, policy, types: await typesIn(this.client, policy) }, plan);
+    return atRisk && { ...atRisk, items: [release, ...atRisk.items], subject };
   }
 
   /** All that it deletes, whether or not the policy minds. */

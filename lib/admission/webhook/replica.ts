@@ -10,10 +10,10 @@ import type { KubeClient } from "@/lib/kube/client";
 import type { Address } from "@/lib/kube/object";
 import { fillFolder, pairInFolder } from "./certificate";
 import { Election } from "./lease";
+import { WebhookMaintenance } from "./maintenance";
 import { type Registered, Registrations } from "./registrations";
 import { type Answerers, serveWebhook } from "./server";
 import { SharedCertificate } from "./shared-certificate";
-import { Upkeep } from "./upkeep";
 
 /** The one namespace that every cluster has. */
 export const DEFAULT_LEASE_NAMESPACE = "kube-system";
@@ -40,7 +40,7 @@ export interface ServingOptions {
   log?: Log;
 }
 
-export interface Duties {
+export interface ReplicaJobs {
   client: KubeClient;
   telemetry: Telemetry;
   registered: Registered;
@@ -66,9 +66,9 @@ async function openTls(client: KubeClient, { host, names = [], certDir, certSecr
 }
 
 /** Every replica of a gate or a guard answers the API server. The one that holds the Lease also acts. */
-export async function startReplica(options: ServingOptions, duties: Duties) {
+export async function startReplica(options: ServingOptions, jobs: ReplicaJobs) {
   const { host, names = [], leaseNamespace = DEFAULT_LEASE_NAMESPACE, pace = PACE } = options;
-  const { client, telemetry, registered, answerers } = duties;
+  const { client, telemetry, registered, answerers } = jobs;
   const { log, registry } = telemetry;
   const chore = (what: string, step: () => Promise<unknown>) =>
     repeat(pace.tickMs, step, (failure) => log(`Cannot ${what}: ${failure}`));
@@ -96,13 +96,13 @@ export async function startReplica(options: ServingOptions, duties: Duties) {
       // Whoever listens here knows that an earlier process of this identity is dead, and need not wait for its Lease.
       identity: `${hostname()}_${host}:${server.port}`,
       log,
-      isReady: () => !duties.whyNotReady(),
+      isReady: () => !jobs.whyNotReady(),
       lead() {
-        const upkeep = new Upkeep(client, registrations, log);
+        const maintenance = new WebhookMaintenance(client, registrations, log);
         const running = [
-          ...duties.lead(),
-          chore("change the key in the webhook's path", () => upkeep.changeKeys()),
-          ...(shared ? [chore("renew the certificate", () => upkeep.renew(shared, pace.overlapMs))] : []),
+          ...jobs.lead(),
+          chore("change the key in the webhook's path", () => maintenance.changeKeys()),
+          ...(shared ? [chore("renew the certificate", () => maintenance.renew(shared, pace.overlapMs))] : []),
         ];
         leader.set(1);
         return {
@@ -116,7 +116,7 @@ export async function startReplica(options: ServingOptions, duties: Duties) {
     endings.push(() => election.stop());
     await election.start();
 
-    const health = await telemetry.serve(host, duties);
+    const health = await telemetry.serve(host, jobs);
     endings.push(health.close);
     const name = names[0] ?? ownAddress(host);
     return { url: `https://${isIPv6(name) ? `[${name}]` : name}:${server.port}`, caPem: tls.cert, stop };

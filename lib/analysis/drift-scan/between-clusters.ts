@@ -5,7 +5,7 @@ import { KubeError } from "@/lib/kube/errors";
 import { kindKey } from "@/lib/kube/object-keys";
 import { readBaseline, subjectOf } from "./check";
 import type { Found } from "./found";
-import { readerOf, readSecrecy } from "./history";
+import { readerOf, readReleaseSecrets } from "./history";
 import { Inspection } from "./inspect";
 
 async function sideOn(source: Source, cluster: string, { bundle, finding: { ref } }: Found): Promise<ClusterSide> {
@@ -33,8 +33,8 @@ async function sideOn(source: Source, cluster: string, { bundle, finding: { ref 
   const { desired, differences = [] } = declared
     ? await new Inspection(reader, subjectOf(source, deployment), baseline).declared(declared)
     : {};
-  const secrecy = await readSecrecy(reader, records, [deployment], [address.namespace]);
-  return { cluster, desired, live, differences, secrecy };
+  const releaseSecrets = await readReleaseSecrets(reader, records, [deployment], [address.namespace]);
+  return { cluster, desired, live, differences, releaseSecrets };
 }
 
 /** Reads the object anew on both, since a check keeps nothing of a clean one. Rejects with the cause when it cannot. */

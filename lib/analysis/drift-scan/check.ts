@@ -18,7 +18,7 @@ import { parsedPart } from "@/lib/helm/parsed-manifests";
 import { decodeRevisions, type ReleaseRecord } from "@/lib/helm/release";
 import { addressText } from "@/lib/kube/object";
 import { Masker } from "@/lib/masking/masker";
-import { readSecrecy } from "./history";
+import { readReleaseSecrets } from "./history";
 import { type Inspected, Inspection } from "./inspect";
 
 /** What one look at one deployment found. It holds no secret value. */
@@ -111,7 +111,9 @@ async function checkRelease(
   const inspected = await new Inspection(reader, subject, baseline).all();
   const notable = inspected.filter(({ judgements }) => judgements.length);
   const namespaces = notable.map(({ ref }) => ref.namespace);
-  const masker = new Masker(notable.length ? [await readSecrecy(reader, records, [deployment], namespaces)] : []);
+  const masker = new Masker(
+    notable.length ? [await readReleaseSecrets(reader, records, [deployment], namespaces)] : [],
+  );
   const findings = notable.flatMap((one) =>
     !one.isSeen && one.report ? findingFromStatus(subject, one.report) : masked(masker, one),
   );

@@ -59,7 +59,7 @@ const isCut = oncePer((deployments: BundleDeployment[]) =>
 );
 
 /** The latest check of each deployment on one cluster. */
-export class ClusterSurvey {
+export class ClusterScan {
   private readonly checks = new Map<string, Checked>();
   private readonly spend: () => Promise<void>;
   private readonly lastChecked = lastValue<Checked[]>();

@@ -5,7 +5,7 @@ import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import { KubeError } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
-import { sourcesOf } from "@/lib/masking/secrecy";
+import { sourcesOf } from "@/lib/masking/release-secrets";
 import { valuesSources } from "@/lib/masking/values-from";
 import type { ClusterIndex } from "@/lib/plan/cluster-index";
 import { readBaseline } from "./check";
@@ -37,10 +37,10 @@ export async function deployedObjects(
 /** The ConfigMaps and Secrets on its cluster that a deployment would take values from with these options, not masked. */
 export async function valuesObjects(reader: ObjectReader, deployment: BundleDeployment, options: DeploymentOptions) {
   const release = releaseOf({ ...deployment, spec: { options } });
-  const sightings = await Promise.all(
+  const lookedUp = await Promise.all(
     valuesSources(options).map(({ type, name, namespace }) =>
       reader.look(type, { name, namespace: namespace || release.namespace }),
     ),
   );
-  return present(sightings.map(({ live }) => live));
+  return present(lookedUp.map(({ live }) => live));
 }

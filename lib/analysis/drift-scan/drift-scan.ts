@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { lastValue } from "@/lib/base/memo";
 import type { Source } from "@/lib/cluster/source";
 import type { Unread } from "@/lib/plan/types";
-import { ClusterSurvey, PACE, type Pace, totalsOf } from "./cluster-scan";
+import { ClusterScan, PACE, type Pace, totalsOf } from "./cluster-scan";
 
 const PARALLEL_CLUSTERS = 8;
 /** Changes that arrive within this time share one check. */
@@ -11,16 +11,16 @@ const TICK_MS = 250;
 const MOST_ROUNDS = 4;
 
 /** The checks of some clusters. */
-export type SurveyPart = Pick<Survey, "clusters" | "unread" | "brieflySettled" | "checkAgain" | "changes">;
+export type DriftScanPart = Pick<DriftScan, "clusters" | "unread" | "brieflySettled" | "checkAgain" | "changes">;
 
 /** Keeps a check of every deployment of the fleet, whatever Fleet says of it. */
-export class Survey {
-  private surveys = new Map<string, ClusterSurvey>();
-  private readonly running = new Map<ClusterSurvey, Promise<void>>();
+export class DriftScan {
+  private scans = new Map<string, ClusterScan>();
+  private readonly running = new Map<ClusterScan, Promise<void>>();
   private readonly limit = pLimit(PARALLEL_CLUSTERS);
   /** For clusters that cannot be read. They cost no request, so they wait behind none that can. */
   private readonly oneByOne = pLimit(1);
-  private readonly lastClusters = lastValue<ClusterSurvey[]>();
+  private readonly lastClusters = lastValue<ClusterScan[]>();
   private timer?: NodeJS.Timeout;
   private onChange = () => {};
   private changeCount = 0;
@@ -68,7 +68,7 @@ export class Survey {
     return this.changeCount;
   }
 
-  within(includes: (cluster: string) => boolean): SurveyPart {
+  within(includes: (cluster: string) => boolean): DriftScanPart {
     const clusters = () => this.clusters().filter(({ id }) => includes(id));
     return {
       clusters,
@@ -85,34 +85,34 @@ export class Survey {
     this.onChange();
   }
 
-  clusters(): ClusterSurvey[] {
+  clusters(): ClusterScan[] {
     const ids = this.source.fleet().clusterIds();
     return this.lastClusters([ids], () => {
-      const clusters = ids.map((id) => this.surveys.get(id) ?? new ClusterSurvey(id, this.source, this.pace));
-      this.surveys = new Map(clusters.map((survey) => [survey.id, survey]));
+      const clusters = ids.map((id) => this.scans.get(id) ?? new ClusterScan(id, this.source, this.pace));
+      this.scans = new Map(clusters.map((driftScan) => [driftScan.id, driftScan]));
       return clusters;
     });
   }
 
   unread(): Unread[] {
-    return this.clusters().flatMap((survey) =>
-      [survey.problem(), ...totalsOf(survey.checked()).problems].flatMap((reason) =>
-        reason ? [{ cluster: survey.id, reason }] : [],
+    return this.clusters().flatMap((driftScan) =>
+      [driftScan.problem(), ...totalsOf(driftScan.checked()).problems].flatMap((reason) =>
+        reason ? [{ cluster: driftScan.id, reason }] : [],
       ),
     );
   }
 
   private startDue() {
-    for (const survey of this.clusters()) {
-      if (this.running.has(survey) || !survey.isDue()) continue;
-      const limit = this.source.cluster(survey.id).state === "unread" ? this.oneByOne : this.limit;
+    for (const driftScan of this.clusters()) {
+      if (this.running.has(driftScan) || !driftScan.isDue()) continue;
+      const limit = this.source.cluster(driftScan.id).state === "unread" ? this.oneByOne : this.limit;
       // Pages must be answered between one cluster and the next.
-      const done = limit(() => setImmediate().then(() => survey.check())).then(() => {
-        this.running.delete(survey);
+      const done = limit(() => setImmediate().then(() => driftScan.check())).then(() => {
+        this.running.delete(driftScan);
         this.onChange();
       });
-      this.running.set(survey, done);
-      if (survey.isAwaited()) this.awaitedSince = Date.now();
+      this.running.set(driftScan, done);
+      if (driftScan.isAwaited()) this.awaitedSince = Date.now();
     }
     return [...this.running.values()];
   }

@@ -2,7 +2,7 @@ import { snapshotSource } from "@/lib/cluster/snapshot-source";
 import { HASH_LABEL } from "@/lib/fleet/types";
 import { Drift } from "@/lib/server/dashboard/drift";
 import { cluster, deployment, object, release } from "../pending/world.fixture";
-import { Survey } from "./drift-scan";
+import { DriftScan } from "./drift-scan";
 import { driftReportOf } from "./report";
 
 /** As Fleet deploys it for the bundle `shop`. */
@@ -61,9 +61,9 @@ export function fleetWith(clusters, more = []) {
 }
 
 export async function reportIn(source) {
-  const survey = new Survey(source);
-  await survey.settled();
-  return driftReportOf(survey, source.fleet());
+  const driftScan = new DriftScan(source);
+  await driftScan.settled();
+  return driftReportOf(driftScan, source.fleet());
 }
 
 export const reportOf = (one, more) => reportIn(fleetWith({ "prod-1": one }, more));
@@ -73,11 +73,11 @@ export const statesOf = ({ resources, additions, falseAlarms }) =>
   Object.fromEntries([...resources, ...additions, ...falseAlarms].map(({ name, state }) => [name, state]));
 
 export async function pagesOf(source) {
-  const survey = new Survey(source);
-  survey.watch(() => {});
-  const drift = new Drift(source, survey);
-  await survey.settled();
-  survey.stop();
+  const driftScan = new DriftScan(source);
+  driftScan.watch(() => {});
+  const drift = new Drift(source, driftScan);
+  await driftScan.settled();
+  driftScan.stop();
   return {
     list: (query = {}) => drift.list(new URLSearchParams(query)),
     detail: ({ id }, query = {}) => drift.detail(id, new URLSearchParams(query)),

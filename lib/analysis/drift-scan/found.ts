@@ -6,7 +6,7 @@ import { DRIFT_STATES, type Remark, type RuleProblem } from "@/lib/drift/types";
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
 import { refKey } from "@/lib/kube/object-keys";
 import type { Checked } from "./cluster-scan";
-import type { SurveyPart } from "./drift-scan";
+import type { DriftScanPart } from "./drift-scan";
 
 /** A finding with its place in the fleet. */
 export interface Found {
@@ -22,8 +22,8 @@ const rank = ({ finding }: Found) => DRIFT_STATES.indexOf(finding.state);
 const foundOn = lastValueOfEach<Found[]>();
 
 /** By cluster. What a cluster's checks found is the same objects until they change. */
-export const foundIn = (survey: SurveyPart): Found[] =>
-  survey.clusters().flatMap((cluster) => {
+export const foundIn = (driftScan: DriftScanPart): Found[] =>
+  driftScan.clusters().flatMap((cluster) => {
     const checked = cluster.checked();
     return foundOn(cluster, [checked], () =>
       checked.flatMap((check) =>
@@ -64,8 +64,8 @@ const rulingsOf = oncePer((checked: Checked[]) => ({
 }));
 
 /** One entry for each faulty rule of a bundle. Clusters that were not read count only when none of its clusters was. */
-export function ruleProblemsIn(survey: SurveyPart): BundleRuleProblem[] {
-  const clusters = survey.clusters().map((cluster) => rulingsOf(cluster.checked()));
+export function ruleProblemsIn(driftScan: DriftScanPart): BundleRuleProblem[] {
+  const clusters = driftScan.clusters().map((cluster) => rulingsOf(cluster.checked()));
   const faulty = clusters.flatMap((cluster) => cluster.faulty);
   return [...groupBy(faulty, ({ deployment }) => bundleIdOf(deployment))].flatMap(([bundle, all]) => {
     const read = clusters.some((cluster) => cluster.read.has(bundle)) ? all.filter(({ objects }) => objects) : all;

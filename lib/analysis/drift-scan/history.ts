@@ -6,10 +6,10 @@ import { decodeRevisions, type ReleaseRecord, type Revisions } from "@/lib/helm/
 import { KubeError } from "@/lib/kube/errors";
 import type { Address } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
-import { type Secrecy, secrecyOf, sourcesOf } from "@/lib/masking/secrecy";
+import { type ReleaseSecrets, releaseSecretsOf, sourcesOf } from "@/lib/masking/release-secrets";
 
 export interface History extends Revisions {
-  secrecy: Secrecy;
+  releaseSecrets: ReleaseSecrets;
 }
 
 export async function readSecretValues(reader: ObjectReader, namespaces: (string | null | undefined)[]) {
@@ -18,12 +18,12 @@ export async function readSecretValues(reader: ObjectReader, namespaces: (string
 }
 
 /** `deployments` are those of the release's cluster. `namespaces` are where it has objects, besides its own. */
-export async function readSecrecy(
+export async function readReleaseSecrets(
   reader: ObjectReader,
   records: ReleaseRecord[],
   deployments: readonly BundleDeployment[],
   namespaces: (string | undefined)[] = [],
-): Promise<Secrecy> {
+): Promise<ReleaseSecrets> {
   const read = sourcesOf(records, deployments)?.map(async ({ key, ...address }) => ({
     key,
     secret: (await reader.look(SECRETS, address)).live,
@@ -32,7 +32,7 @@ export async function readSecrecy(
     read && Promise.all(read),
     readSecretValues(reader, [records[0]?.namespace, ...namespaces]),
   ]);
-  return secrecyOf(records, sources, inNamespace);
+  return releaseSecretsOf(records, sources, inNamespace);
 }
 
 export function readerOf(source: Source, cluster: string): ObjectReader {
@@ -46,5 +46,8 @@ export function readerOf(source: Source, cluster: string): ObjectReader {
 export async function readHistory(source: Source, cluster: string, release: Required<Address>): Promise<History> {
   const reader = readerOf(source, cluster);
   const revisions = decodeRevisions(await reader.revisions(release));
-  return { ...revisions, secrecy: await readSecrecy(reader, revisions.records, source.fleet().deploymentsOn(cluster)) };
+  return {
+    ...revisions,
+    releaseSecrets: await readReleaseSecrets(reader, revisions.records, source.fleet().deploymentsOn(cluster)),
+  };
 }

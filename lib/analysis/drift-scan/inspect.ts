@@ -43,18 +43,18 @@ export class Inspection {
   async declared(declared: Declared): Promise<Inspected> {
     const { reader, listed } = this;
     const { object, isHook } = declared;
-    const sighting = await reader.look(object, {
+    const lookedUp = await reader.look(object, {
       name: object.metadata.name,
       namespace: object.metadata.namespace || this.namespace,
     });
-    const ref = { ...refOf(object), namespace: sighting.namespace };
+    const ref = { ...refOf(object), namespace: lookedUp.namespace };
     const report = this.reports.get(refKey(ref));
-    const [schema, autoscalers] = sighting.live ? await Promise.all([reader.schema(object), reader.autoscalers()]) : [];
+    const [schema, autoscalers] = lookedUp.live ? await Promise.all([reader.schema(object), reader.autoscalers()]) : [];
     await yieldToRequests();
     const isUnlisted = !isHook && listed.size > 0 && !listed.has(refKey(ref));
     const assessment = assessDeclared({
       ...declared,
-      ...sighting,
+      ...lookedUp,
       ...rulingOf(this.subject),
       schema,
       autoscalers,
@@ -65,7 +65,7 @@ export class Inspection {
       ...assessment,
       ref,
       isHook,
-      isSeen: !sighting.doubt || assessment.judgements[0]?.state !== "unknown",
+      isSeen: !lookedUp.doubt || assessment.judgements[0]?.state !== "unknown",
       report,
     };
   }

@@ -3,7 +3,7 @@ import { shown, tellingFirst } from "@/lib/drift/comparison";
 import type { Difference, DriftState, ObjectId, Remark } from "@/lib/drift/types";
 import type { Fleet } from "@/lib/fleet/fleet";
 import type { Unread } from "@/lib/plan/types";
-import type { Survey } from "./drift-scan";
+import type { DriftScan } from "./drift-scan";
 import { type BundleRuleProblem, type Found, foundIn, remarksOf, ruleProblemsIn, worstFirst } from "./found";
 
 export interface ReportedObject extends ObjectId {
@@ -55,20 +55,20 @@ function reported(found: Found, fleet: Fleet): ReportedObject {
   };
 }
 
-export function driftReportOf(survey: Survey, fleet: Fleet): DriftReport {
-  const all = foundIn(survey)
+export function driftReportOf(driftScan: DriftScan, fleet: Fleet): DriftReport {
+  const all = foundIn(driftScan)
     .sort(worstFirst)
     .map((found) => reported(found, fleet));
-  const clusters = survey.clusters();
+  const clusters = driftScan.clusters();
   const unsettled = clusters.filter((cluster) => cluster.isAwaited());
   return {
     resources: all.filter(({ state }) => state !== "added" && state !== "false-alarm"),
     additions: all.filter(({ state }) => state === "added"),
     falseAlarms: all.filter(({ state }) => state === "false-alarm"),
-    ruleProblems: ruleProblemsIn(survey),
+    ruleProblems: ruleProblemsIn(driftScan),
     checked: sum(clusters.flatMap((cluster) => cluster.checked().map(({ objects }) => objects))),
     unread: [
-      ...survey.unread(),
+      ...driftScan.unread(),
       ...unsettled.map(({ id }) => ({ cluster: id, reason: "A release there changed each time that it was checked" })),
     ],
   };

@@ -5,7 +5,7 @@ import { bundlesOfSource } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { BUNDLES, type Bundle, GIT_REPOS } from "@/lib/fleet/types";
 import { readAndFollowFleetObjects } from "@/lib/plan/fleet-objects";
-import type { Surveyed } from "@/lib/plan/hazards/assess";
+import type { CheckedCluster } from "@/lib/plan/hazards/assess";
 import { type Layout, layoutOf } from "@/lib/plan/hazards/layout";
 import type { LayoutOf } from "@/lib/plan/hazards/origins";
 import type { Forecast } from "@/lib/plan/hazards/predicted-uninstalls";
@@ -41,7 +41,7 @@ export async function readClusters(source: Source, clusters: string[]): Promise<
 }
 
 /** Each cluster's releases: from its reading where there is one, so that its plans agree with it, or else as watched. */
-export const surveyed = (source: Source, fleet: Fleet, readings = new Map<string, Reading>()): Surveyed[] =>
+export const checked = (source: Source, fleet: Fleet, readings = new Map<string, Reading>()): CheckedCluster[] =>
   fleet.clusterIds().map((cluster) => {
     const { state, installed, problem = `Still connecting to ${cluster}` } = source.cluster(cluster);
     const reading = readings.get(cluster) ?? (state === "read" ? { installed } : { unread: problem });

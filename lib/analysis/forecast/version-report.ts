@@ -3,7 +3,7 @@ import { present, unique, worstOf } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import type { Source } from "@/lib/cluster/source";
 import { isAgentHazard } from "@/lib/plan/hazards/agent-hazards";
-import { assess, type Surveyed } from "@/lib/plan/hazards/assess";
+import { assess, type CheckedCluster } from "@/lib/plan/hazards/assess";
 import { fleetWith, runningVersions, TABLES } from "@/lib/plan/hazards/known-versions";
 import { distinctPlans, forecastsOf } from "@/lib/plan/hazards/predicted-uninstalls";
 import { blindSpots, notesOn } from "@/lib/plan/hazards/remarks";
@@ -13,7 +13,7 @@ import { gitJobHazards } from "@/lib/plan/hazards/upstream-uninstalls";
 import { impactOf, worstRisk } from "@/lib/plan/impact";
 import { RISKS, type Risk, type Unread } from "@/lib/plan/types";
 import { findingsOf, gateStateOf, versionHeadline } from "./version-findings";
-import { readClusters, readLayouts, surveyed, withSetOff } from "./version-inputs";
+import { checked, readClusters, readLayouts, withSetOff } from "./version-inputs";
 
 export interface VersionTarget {
   product: keyof typeof TABLES;
@@ -34,7 +34,7 @@ export function versionsOf(source: Source) {
   return { running, targets: { rancher: after("rancher"), fleet: after("fleet") } };
 }
 
-const unreadAt = ({ cluster, problem, installed }: Surveyed): Unread[] =>
+const unreadAt = ({ cluster, problem, installed }: CheckedCluster): Unread[] =>
   present([problem, ...(installed?.corrupt ?? []).map((release) => release.problem)]).map((reason) => ({
     cluster,
     reason,
@@ -49,12 +49,15 @@ export async function versionReport(source: Source, { product, version }: Versio
   const layoutOf = gitJobHazards(route.fleet).length ? await readLayouts(source, fleet) : () => undefined;
 
   // Only the clusters where something goes are read whole.
-  const struck = assess(fleet, route, surveyed(source, fleet), layoutOf).strikes;
+  const struck = assess(fleet, route, checked(source, fleet), layoutOf).predictedUninstalls;
   const readings = await readClusters(source, unique(struck.map(({ uninstall }) => uninstall.cluster)));
-  const sites = surveyed(source, fleet, readings);
-  const { hazards, trees, strikes, doubts } = assess(fleet, route, sites, layoutOf);
+  const sites = checked(source, fleet, readings);
+  const { hazards, trees, predictedUninstalls, doubts } = assess(fleet, route, sites, layoutOf);
   const readingOf = (cluster: string) => readings.get(cluster) ?? { unread: `${cluster} changed while it was read` };
-  const forecasts = [...(await withSetOff(source, fleet, forecastsOf(fleet, strikes, readingOf))), ...doubts];
+  const forecasts = [
+    ...(await withSetOff(source, fleet, forecastsOf(fleet, predictedUninstalls, readingOf))),
+    ...doubts,
+  ];
 
   const gate = gateStateOf(source);
   const plans = distinctPlans(forecasts.map(({ plan }) => plan));
@@ -62,7 +65,7 @@ export async function versionReport(source: Source, { product, version }: Versio
   const beyond = source.limits?.blindSpots() ?? [];
   const isWhole = !unread.length && !beyond.length;
   const blind = blindSpots(route, trees);
-  const unseen = strikes
+  const unseen = predictedUninstalls
     .filter(({ hazard }) => isAgentHazard(hazard) && !gate.holdsAgents)
     .map(({ uninstall }) => uninstall);
   return {

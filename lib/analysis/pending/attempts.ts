@@ -6,7 +6,7 @@ import { takesWithIt } from "@/lib/holds/guard-records";
 import { isOpen } from "@/lib/holds/records";
 import { refKey } from "@/lib/kube/object-keys";
 import { digest } from "@/lib/plan/coverage";
-import { isGone } from "@/lib/plan/ledger";
+import { isGone } from "@/lib/plan/object-outcomes";
 import type { ReadingOf } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import { planAttempt, titleOf } from "./attempt-plans";

@@ -2,7 +2,7 @@ import type { Source } from "@/lib/cluster/source";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { holdsOn, refTo } from "@/lib/holds/ancestors";
 import { HOLDS } from "@/lib/holds/records";
-import { isGone } from "@/lib/plan/ledger";
+import { isGone } from "@/lib/plan/object-outcomes";
 import type { Plan } from "@/lib/plan/types";
 
 /** What the gate's records tell of a cluster that cannot be read: that a bundle was on it before. */

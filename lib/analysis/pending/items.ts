@@ -15,7 +15,7 @@ import { digest } from "@/lib/plan/coverage";
 import { followFleetObjects } from "@/lib/plan/fleet-objects";
 import { managementPlans, planTogether, type ReadingOf, type Scope, siteOf, uninstallsIn } from "@/lib/plan/scope";
 import type { Cause, Plan } from "@/lib/plan/types";
-import { agentAt, agentUninstalls, type Site, type Uninstall, uninstallsOf } from "@/lib/plan/uninstall";
+import { agentAt, agentUninstalls, type ClusterContext, type Uninstall, uninstallsOf } from "@/lib/plan/uninstall";
 
 /** For this long after its hold has ended, an uninstall that is still to come is the one that was approved. */
 const APPROVED_UNINSTALL_MS = 10 * 60_000;
@@ -72,14 +72,14 @@ function heldItems({ fleet, records, isGateRegistered, readingOf }: World): Unpl
 const agentVerdicts = lastValueOfEach<boolean>();
 
 /** Holding a deployment only ever takes from what its agent uninstalls, so a "no" lasts until the cluster changes. */
-function mayAgentUninstall(site: Site) {
+function mayAgentUninstall(site: ClusterContext) {
   const { namespace, version } = agentAt(site);
   const deployments = site.fleet.deploymentsOn(site.cluster);
   const inputs = [deployments, site.installed, namespace, version];
   return agentVerdicts(site.installed ?? deployments, inputs, () => agentUninstalls(site, () => false).length > 0);
 }
 
-function unheldUninstalls(site: Site, isHeld: (deployment: BundleDeployment) => boolean): Uninstall[] {
+function unheldUninstalls(site: ClusterContext, isHeld: (deployment: BundleDeployment) => boolean): Uninstall[] {
   const { fleet, cluster } = site;
   const byAgent = mayAgentUninstall(site) ? agentUninstalls(site, isHeld) : [];
   const listed = new Set(byAgent.map(keyOf));

@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
 import { deletionHold } from "@/lib/admission/gate/refusals";
+import { ChangeHistory } from "@/lib/fleet/change-history";
 import { Fleet } from "@/lib/fleet/fleet";
-import { Journal } from "@/lib/fleet/journal";
 import { encodeRecord } from "@/lib/helm/release";
 import { recordsOf } from "@/lib/holds/lookups";
 import { afterRefusal } from "@/lib/holds/requests";
@@ -182,7 +182,7 @@ export function holdOn(held) {
  * management cluster that Holdfast saw, and `held` has the objects that the gate holds.
  */
 export function pendingIn({ management, clusters = {}, before, held = [], gaps = [], exhaustive = !gaps.length }) {
-  const journal = new Journal();
+  const journal = new ChangeHistory();
   for (const objects of [before ?? management, management]) journal.observe(objects, NOW);
   const readingOf = (id) => {
     const objects = id === "management" ? (clusters.management ?? management) : clusters[id.split("/")[1]];

@@ -2,7 +2,7 @@ import type { Source } from "@/lib/cluster/source";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { hasNews } from "@/lib/fleet/progress";
 import type { BundleDeployment, BundleFile, DeploymentOptions } from "@/lib/fleet/types";
-import { secretsOf } from "@/lib/masking/secrecy";
+import { secretsOf } from "@/lib/masking/release-secrets";
 import type { Renderer } from "@/lib/render/renderer";
 import { renderApplied } from "../upgrade/applied";
 import { appliedFiles, appliedOptions } from "../upgrade/applied-version";
@@ -27,10 +27,10 @@ export async function readApplied(
   for (const deployment of deployments) {
     if (!hasNews(deployment) || source.cluster(fleet.clusterIdOf(deployment)).state === "read") continue;
     try {
-      const { secrecy } = await renderApplied(source, renderer, fleet, deployment);
+      const { releaseSecrets } = await renderApplied(source, renderer, fleet, deployment);
       const options = await appliedOptions(source, deployment);
       const files = await appliedFiles(source, deployment, options);
-      versions.push({ deployment, options, files, secrets: secretsOf(secrecy) });
+      versions.push({ deployment, options, files, secrets: secretsOf(releaseSecrets) });
     } catch {}
   }
   return versions;

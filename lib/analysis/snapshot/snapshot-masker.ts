@@ -11,7 +11,7 @@ import { kindKey } from "@/lib/kube/object-keys";
 import { SECRETS } from "@/lib/kube/resources";
 import { newMask } from "@/lib/masking/mask";
 import { Masker } from "@/lib/masking/masker";
-import { type Secrecy, secrecyOf, secretsOf, sourcesOf } from "@/lib/masking/secrecy";
+import { type ReleaseSecrets, releaseSecretsOf, secretsOf, sourcesOf } from "@/lib/masking/release-secrets";
 import { secretData } from "@/lib/masking/secret-values";
 import { ValuesKeys, valuesSources } from "@/lib/masking/values-from";
 import { ObjectMasker } from "./mask-objects";
@@ -88,10 +88,10 @@ export class SnapshotMasker {
       const { records } = decodeRevisions(stored);
       const sources = sourcesOf(records, deployments);
       const read = sources?.map(({ key, ...address }) => ({ key, secret: secretsById.get(addressText(address)) }));
-      return { stored, secrecy: secrecyOf(records, read, inNamespaces.get(records[0]?.namespace)) };
+      return { stored, releaseSecrets: releaseSecretsOf(records, read, inNamespaces.get(records[0]?.namespace)) };
     });
     const maskerOf = this.maskersOn(objects, inNamespaces, [
-      ...releases.flatMap(({ secrecy }) => [...secrecy.fromSecrets, ...secrecy.credentials]),
+      ...releases.flatMap(({ releaseSecrets }) => [...releaseSecrets.fromSecrets, ...releaseSecrets.credentials]),
       ...secrets.filter((secret) => !isReleaseSecret(secret)).flatMap(secretData),
       ...objects.flatMap((object) => this.valuesKeys.secretsIn(object)),
     ]);
@@ -101,14 +101,16 @@ export class SnapshotMasker {
       for (const value of sources.flatMap((source) => this.valuesKeys.secretsIn(source)))
         this.notesOn(metadata.name).secret.add(value);
     }
-    const secrecies = new Map(releases.flatMap(({ stored, secrecy }) => stored.map((secret) => [secret, secrecy])));
+    const allSecrets = new Map(
+      releases.flatMap(({ stored, releaseSecrets }) => stored.map((secret) => [secret, releaseSecrets])),
+    );
     return objects.map((object) => {
-      const secrecy = secrecies.get(object);
-      const [record] = secrecy ? decodeRevisions([object]).records : [];
-      if (!record || !secrecy) return this.liveObject(object, maskerOf(object));
-      const saved = this.record(record, secrecy, maskerOf);
+      const releaseSecrets = allSecrets.get(object);
+      const [record] = releaseSecrets ? decodeRevisions([object]).records : [];
+      if (!record || !releaseSecrets) return this.liveObject(object, maskerOf(object));
+      const saved = this.record(record, releaseSecrets, maskerOf);
       const { secret, shown } = this.notesOn(record.chart.metadata.annotations?.[MARK.bundle]);
-      for (const value of secretsOf(secrecy)) (saved.manifest?.includes(value) ? shown : secret).add(value);
+      for (const value of secretsOf(releaseSecrets)) (saved.manifest?.includes(value) ? shown : secret).add(value);
       return { ...withoutBookkeeping(object), data: { release: encodeRecord(saved) } } as Secret;
     });
   }
@@ -140,8 +142,8 @@ export class SnapshotMasker {
   }
 
   /** A chart's templates and files can hold Secrets in any form, and no plan reads them from a record. */
-  private record(record: ReleaseRecord, secrecy: Secrecy, maskerOf: MaskerOf): ReleaseRecord {
-    const valuesMasker = new Masker([secrecy], this.mask);
+  private record(record: ReleaseRecord, releaseSecrets: ReleaseSecrets, maskerOf: MaskerOf): ReleaseRecord {
+    const valuesMasker = new Masker([releaseSecrets], this.mask);
     const manifest = (text: string | null | undefined) => {
       const { objects, unreadable } = parseManifest(text);
       const documents = objects.map((object) => JSON.stringify(maskerOf(object, record.namespace).object(object)));

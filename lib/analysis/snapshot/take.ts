@@ -15,7 +15,7 @@ import { readApplied } from "./read-applied";
 import { type Family, readBundle, targetOptions } from "./read-bundle";
 import { SnapshotMasker } from "./snapshot-masker";
 import { takeCluster } from "./take-cluster";
-import { Bench, type TrialResult, trialsOf } from "./trials";
+import { type TrialResult, TrialRunner, trialsOf } from "./trials";
 
 const PARALLEL = 4;
 const GAPS = ["A snapshot holds only Fleet's own objects of the management cluster"];
@@ -67,10 +67,10 @@ function managementOf(bundles: MaskedBundle[], rest: KubeObject[]): Snapshot["ma
 }
 
 /** Leaves out the files from which the masked copy gives another plan than the source, so that its plan is unknown. */
-async function verified(tried: Tried, bench: Bench): Promise<MaskedBundle> {
+async function verified(tried: Tried, runner: TrialRunner): Promise<MaskedBundle> {
   const { bundle, contents, problems } = tried;
   const failed = [];
-  for (const trial of tried.trials) if ((await bench.run(trial)).essence !== trial.essence) failed.push(trial);
+  for (const trial of tried.trials) if ((await runner.run(trial)).essence !== trial.essence) failed.push(trial);
   if (!failed.length) return tried;
   // A what-if takes the Bundle's own files, where it has them.
   const keepsContents = bundle?.spec.resources && failed.every(({ target }) => target !== undefined);
@@ -101,7 +101,7 @@ export async function takeSnapshot(source: Source) {
   // After the clusters, so that a release which was installed meanwhile has its deployment.
   const fleet = source.fleet();
   const objects = [...fleet.objects, ...GATE_WATCHES.flatMap(({ type }) => source.all(type))];
-  const original = new Bench(source, fleet, renderer);
+  const original = new TrialRunner(source, fleet, renderer);
   const tried = await inParallel(familiesOf(fleet), async (family): Promise<Tried> => {
     const parts = await readBundle(source, family, await readApplied(source, renderer, fleet, family.deployments));
     const trials = [];
@@ -117,7 +117,7 @@ export async function takeSnapshot(source: Source) {
     .map((object) => masker.managementObject(object, knowingAll));
 
   const copy = snapshotSource({ management: managementOf(tried, rest), clusters });
-  const masked = new Bench(copy, copy.fleet(), renderer);
+  const masked = new TrialRunner(copy, copy.fleet(), renderer);
   const bundles = await inParallel(tried, (each) => verified(each, masked));
   return {
     snapshot: { management: managementOf(bundles, rest), clusters },

@@ -6,11 +6,11 @@ import { hasNews } from "@/lib/fleet/progress";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
 import { idOf } from "@/lib/kube/object";
-import { secretsOf } from "@/lib/masking/secrecy";
+import { secretsOf } from "@/lib/masking/release-secrets";
 import { valuesSources } from "@/lib/masking/values-from";
 import type { Plan } from "@/lib/plan/types";
 import type { Renderer } from "@/lib/render/renderer";
-import { Desires } from "../forecast/what-if/desires";
+import { DesiredVersions } from "../forecast/what-if/desired-versions";
 import { UpgradePlanner } from "../upgrade/planner";
 
 const READING_LIFETIME_MS = 3_600_000;
@@ -45,9 +45,9 @@ const essenceOf = ({ release, action, risk, objects, upgrade }: Plan) => [
 ];
 
 /** Runs trials on one source. */
-export class Bench {
+export class TrialRunner {
   private readonly planner: UpgradePlanner;
-  private readonly desires: Desires;
+  private readonly desiredVersions: DesiredVersions;
   private readonly readings: Readings;
 
   constructor(
@@ -56,7 +56,7 @@ export class Bench {
     renderer: Renderer,
   ) {
     this.planner = new UpgradePlanner(source, renderer);
-    this.desires = new Desires(source);
+    this.desiredVersions = new DesiredVersions(source);
     this.readings = new Readings(source, READING_LIFETIME_MS);
   }
 
@@ -67,11 +67,11 @@ export class Bench {
     const desired = await this.desiredBy(deployment, trial.target);
     const read = () => this.readings.since(0, fleet.clusterIdOf(deployment));
     const { plans } = await this.planner.plan({ fleet, deployment, desired, read });
-    const secrecies = plans.flatMap(({ upgrade }) => this.planner.sidesOf(upgrade?.key ?? "")?.secrecies ?? []);
+    const allSecrets = plans.flatMap(({ upgrade }) => this.planner.sidesOf(upgrade?.key ?? "")?.allSecrets ?? []);
     return {
       ...trial,
       essence: JSON.stringify(plans.map(essenceOf)),
-      secrets: secrecies.flatMap(secretsOf),
+      secrets: allSecrets.flatMap(secretsOf),
     };
   }
 
@@ -79,8 +79,8 @@ export class Bench {
     const bundle = this.fleet.bundleOf(deployment);
     const cluster = this.fleet.find(CLUSTERS, this.fleet.clusterIdOf(deployment));
     const target = at === undefined ? undefined : bundle?.spec?.targets?.[at];
-    return bundle && cluster && target && this.desires.after({ to: { bundle, cluster, targets: [target] } });
+    return bundle && cluster && target && this.desiredVersions.after({ to: { bundle, cluster, targets: [target] } });
   }
 }
 
-export type TrialResult = Awaited<ReturnType<Bench["run"]>>;
+export type TrialResult = Awaited<ReturnType<TrialRunner["run"]>>;

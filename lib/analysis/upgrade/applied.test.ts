@@ -23,11 +23,11 @@ const missing = (kind, name) => ({ apiVersion: "v1", kind, namespace: "shop", na
 
 test("the record has the manifest, values, revision and marks of what was applied", async () => {
   const values = { motto: "yes", password: "hunter2-hunter2" };
-  const { record, secrecy } = await applied(appliedOn({ values, options: { keepResources: true } }));
+  const { record, releaseSecrets } = await applied(appliedOn({ values, options: { keepResources: true } }));
   expect(record).toMatchObject({ namespace: "shop", name: "app", version: 3, config: values });
   expect(record.chart.metadata.annotations).toMatchObject({ [MARK.bundle]: "app", [MARK.keepResources]: "true" });
   expect(parseManifest(record.manifest).objects).toMatchObject([{ kind: "ConfigMap", data: { motto: "yes" } }]);
-  expect(secrecy.credentials).toContain("hunter2-hunter2");
+  expect(releaseSecrets.credentials).toContain("hunter2-hunter2");
 });
 
 test.each([

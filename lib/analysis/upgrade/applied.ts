@@ -6,7 +6,7 @@ import { reportedRelease, reportedRevision } from "@/lib/fleet/release-name";
 import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
-import { type Secrecy, secretsOf } from "@/lib/masking/secrecy";
+import { type ReleaseSecrets, secretsOf } from "@/lib/masking/release-secrets";
 import { secretValuesOf } from "@/lib/masking/secret-values";
 import { agentAt } from "@/lib/plan/uninstall";
 import type { Renderer } from "@/lib/render/renderer";
@@ -19,7 +19,7 @@ export interface Applied {
   record: ReleaseRecord;
   /** As the renderer gave it, so with all that is uncertain or unknown. */
   rendered: Rendered;
-  secrecy: Secrecy;
+  releaseSecrets: ReleaseSecrets;
   options: DeploymentOptions;
 }
 
@@ -40,7 +40,7 @@ export async function renderApplied(
   const hasNewCopies = (spec?.downstreamResourcesGeneration ?? 0) !== (status.downstreamResourcesGeneration ?? 0);
   if (hasNewCopies && options.helm?.valuesFrom?.length)
     throw new Error("Fleet has replaced the downstreamResources that the deployed version took values from");
-  const [files, { values, secrecy }] = await Promise.all([
+  const [files, { values, releaseSecrets }] = await Promise.all([
     appliedFiles(source, deployment, options),
     givenValues({ source, deployment, options, release, isStaged: true, changing: [] }),
   ]);
@@ -53,7 +53,7 @@ export async function renderApplied(
     files,
     options,
     values,
-    secrets: secretsOf(secrecy),
+    secrets: secretsOf(releaseSecrets),
     release,
     revision,
     agentVersion: agent.version,
@@ -78,6 +78,6 @@ export async function renderApplied(
       .join(""),
     hooks: rendered.hooks,
   };
-  const credentials = [...secrecy.credentials, ...secretValuesOf(record, false)];
-  return { record, rendered, options, secrecy: { ...secrecy, credentials } };
+  const credentials = [...releaseSecrets.credentials, ...secretValuesOf(record, false)];
+  return { record, rendered, options, releaseSecrets: { ...releaseSecrets, credentials } };
 }

@@ -23,17 +23,17 @@ export async function withLiveObjects(upgrade: Upgrade, reader: ObjectReader): P
     metadata: { ...object.metadata, namespace: object.metadata.namespace || release.namespace },
   }));
   const wanted = [...new Map([...own, ...dataSourcesIn(own)].map((object) => [objectKey(object), object])).values()];
-  const sightings = await Promise.all(
+  const lookedUp = await Promise.all(
     wanted.map((object) =>
       reader.look(object, { namespace: object.metadata.namespace ?? "", name: object.metadata.name }),
     ),
   );
   // The checks say so themselves where they miss a Secret or ConfigMap of someone else's.
-  const ofRelease = sightings.slice(0, unique(own.map(objectKey)).length);
+  const ofRelease = lookedUp.slice(0, unique(own.map(objectKey)).length);
   const failures = unique(present(ofRelease.map(({ doubt, mayBeLeftOut }) => !mayBeLeftOut && doubt)));
   return {
     ...upgrade,
-    live: present(sightings.map(({ live }) => live)),
+    live: present(lookedUp.map(({ live }) => live)),
     rendered: { ...rendered, doubts: [...rendered.doubts, ...failures.slice(0, 3)] },
   };
 }

@@ -8,8 +8,8 @@ import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import { objectKey, refKey } from "@/lib/kube/object-keys";
 import { isAtOrBelow } from "@/lib/kube/pointer";
-import type { Secrecy } from "@/lib/masking/secrecy";
-import { refOf } from "@/lib/plan/ledger";
+import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
+import { refOf } from "@/lib/plan/object-outcomes";
 import { CHANGES, type Change, type ChangedPart, type Plan } from "@/lib/plan/types";
 import { objectOf, type Pair } from "@/lib/plan/upgrade/pairs";
 
@@ -28,7 +28,7 @@ export interface ObjectSides {
 
 export interface Sides {
   labels: { before: string; after: string };
-  secrecies: Secrecy[];
+  allSecrets: ReleaseSecrets[];
   /** By the id of the part. */
   objects: Map<string, ObjectSides>;
   values: { before: ValuesSide; after: ValuesSide };

@@ -4,8 +4,8 @@ import type { Reading } from "@/lib/plan/plan";
 import type { Plan } from "@/lib/plan/types";
 import { releaseAlone } from "@/lib/plan/upgrade/context";
 import { planUpgrade, type Upgrade, type UpgradePlan } from "@/lib/plan/upgrade/plan";
+import type { InstalledRelease } from "./installed-release";
 import { withLiveObjects } from "./live";
-import type { Standing } from "./standing";
 
 /** Reads as much of a cluster as an upgrade's plan needs. */
 
@@ -30,7 +30,7 @@ function planOnCluster(upgrade: Upgrade, alone: UpgradePlan, index: ClusterIndex
 /** Many upgrades can be judged from the release alone. Only the rest need the whole cluster. */
 export async function planOn(
   given: Upgrade,
-  { reader, isFirst }: Standing & { isFirst: boolean },
+  { reader, isFirst }: InstalledRelease & { isFirst: boolean },
   read: () => Promise<Reading>,
 ) {
   const upgrade = reader ? await withLiveObjects(given, reader) : given;

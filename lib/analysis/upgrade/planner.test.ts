@@ -3,9 +3,9 @@ import { HELD_UPGRADE } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { Dashboard } from "@/lib/server/dashboard/dashboard";
 import { controller, deployment, object, outcomesOf, release, storage, workload } from "../pending/world.fixture";
+import { readInstalledRelease } from "./installed-release";
 import { UpgradePlanner } from "./planner";
 import { base64, CHART, sourceOf, stagedOn } from "./staged.fixture";
-import { readStanding } from "./standing";
 
 const settings = object("ConfigMap", "shop/settings", { data: { motto: "none" } });
 const [claim, volume] = storage("shop/data");
@@ -130,8 +130,11 @@ describe("valuesFrom", () => {
     const spec = { paused: false, deploymentID: "s-new:2" };
     const downstream = installed({ config: { ...ON, motto: "HIDDEN-from" } });
     const source = sourceOf(stagedOn({ values: ON, spec, status }), downstream);
-    const { secrecy } = await readStanding(source, source.fleet(), PROD_1, { namespace: "shop", name: "app" });
-    expect(secrecy.fromSecrets).toContain("HIDDEN-from");
+    const { releaseSecrets } = await readInstalledRelease(source, source.fleet(), PROD_1, {
+      namespace: "shop",
+      name: "app",
+    });
+    expect(releaseSecrets.fromSecrets).toContain("HIDDEN-from");
   });
 
   test("no answer of the dashboard holds a secret value, from either version or from a lookup", async () => {
@@ -154,7 +157,7 @@ data:
       login,
     ];
     const dashboard = new Dashboard({ source: sourceOf(management, downstream), name: "test" });
-    await dashboard.lookout.upgrades.settledItems();
+    await dashboard.monitor.upgrades.settledItems();
     const { rows } = await dashboard.upgrades(new URLSearchParams());
     const detail = await dashboard.upgrade(rows[0].id);
     const { key, parts } = detail.items[0].plans[0].upgrade;

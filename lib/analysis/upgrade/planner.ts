@@ -26,13 +26,13 @@ import { type Subject, unknownUpgrade } from "@/lib/plan/upgrade/plan";
 import { Renderer } from "@/lib/render/renderer";
 import { AppliedReleases } from "./applied-releases";
 import { factsOf } from "./facts";
+import { type InstalledRelease, readInstalledRelease } from "./installed-release";
 import type { Sides } from "./parts";
 import { doubting, planOn } from "./plan-on-cluster";
 import { renderUpgrade } from "./render";
 import { stagedOptions } from "./staged";
-import { readStanding, type Standing } from "./standing";
 import type { PlannedUpgrade, UpgradeRequest } from "./types";
-import { standingWithoutCluster } from "./unread";
+import { installedWithoutCluster } from "./unread";
 
 const LONGEST_ERROR = 1_000;
 const REMEMBERED_PLANS = 2_000;
@@ -92,15 +92,18 @@ export class UpgradePlanner {
     const began = Date.now();
     let reading: Promise<Reading> | undefined;
     const once = { ...request, read: () => (reading ??= request.read()) };
-    const standing = await readStanding(this.source, fleet, subject.cluster, subject.release);
-    const fromRevision = standing.reader && (standing.records[0]?.version ?? 0);
+    const installedRelease = await readInstalledRelease(this.source, fleet, subject.cluster, subject.release);
+    const fromRevision = installedRelease.reader && (installedRelease.records[0]?.version ?? 0);
     const failed = (error: unknown) =>
-      unknownUpgrade(subject, messageOf(error), standing.reader ? "cluster" : "status");
+      unknownUpgrade(subject, messageOf(error), installedRelease.reader ? "cluster" : "status");
     if (isFleetsOwn(deployment))
-      return { fromRevision, plans: await this.planAgent(once, subject, standing).catch((error) => [failed(error)]) };
+      return {
+        fromRevision,
+        plans: await this.planAgent(once, subject, installedRelease).catch((error) => [failed(error)]),
+      };
 
     const setOff = await this.planUninstalls(once, subject, next).catch((error) => [failed(error)]);
-    const own = await this.planRelease(once, subject, standing, setOff).catch(failed);
+    const own = await this.planRelease(once, subject, installedRelease, setOff).catch(failed);
     if (!own) return { plans: [], fromRevision };
     // A reinstall is two plans for one release, and only the uninstall can lose anything.
     const isReinstalled = setOff.some(({ release }) => release === own.release);
@@ -115,11 +118,11 @@ export class UpgradePlanner {
   async masked(error: string, request: UpgradeRequest) {
     const { source, renderer } = this;
     const subject = this.subjectOf(request);
-    const read = await readStanding(source, request.fleet, subject.cluster, subject.release);
+    const read = await readInstalledRelease(source, request.fleet, subject.cluster, subject.release);
     const options = await stagedOptions(source, request.deployment);
     if (!read.reader && options?.helm?.valuesFrom?.length) throw new Error("its values cannot be read");
     const ofValues = textMasker(secretLeaves(options?.helm?.values, false));
-    const ofChart = await renderUpgrade({ source, renderer, request, subject, standing: read }).then(
+    const ofChart = await renderUpgrade({ source, renderer, request, subject, installedRelease: read }).then(
       ({ upgrade }) => upgrade.scrub,
       (failure) => (options?.helm?.valuesFrom?.length ? Promise.reject(failure) : ofValues),
     );
@@ -160,14 +163,17 @@ export class UpgradePlanner {
     });
   }
 
-  private async planRelease(request: UpgradeRequest, subject: Subject, read: Standing, setOff: Plan[]) {
+  private async planRelease(request: UpgradeRequest, subject: Subject, read: InstalledRelease, setOff: Plan[]) {
     const { source, renderer } = this;
     const job = { source, renderer, request, subject };
-    const standing = read.reader ? read : await standingWithoutCluster(job, optionsOf(request), read);
-    const rendering = await renderUpgrade({ ...job, standing, awaited: await this.awaitedBy(request) });
+    const installedRelease = read.reader ? read : await installedWithoutCluster(job, optionsOf(request), read);
+    const rendering = await renderUpgrade({ ...job, installedRelease, awaited: await this.awaitedBy(request) });
     const isFirst =
-      !standing.records.length && !standing.reported && !setOff.length && !request.deployment.status?.release;
-    const planned = await planOn(rendering.upgrade, { ...standing, isFirst }, request.read);
+      !installedRelease.records.length &&
+      !installedRelease.reported &&
+      !setOff.length &&
+      !request.deployment.status?.release;
+    const planned = await planOn(rendering.upgrade, { ...installedRelease, isFirst }, request.read);
     if (isFirst && !planned.touchesWhatIsThere) return undefined;
     const { spec } = request.deployment;
     const key = request.desired
@@ -185,7 +191,12 @@ export class UpgradePlanner {
         `It is planned as if the new version of ${metadata.name} were deployed, which the gate still holds`,
     );
     const isEarly = !request.desired && isOutOfTurn(request.deployment);
-    const plan = doubting(planned.plan, ...(standing.doubts ?? []), ...relies, ...(isEarly ? [OUT_OF_TURN] : []));
+    const plan = doubting(
+      planned.plan,
+      ...(installedRelease.doubts ?? []),
+      ...relies,
+      ...(isEarly ? [OUT_OF_TURN] : []),
+    );
     this.sides.set(key, sides);
     const uninstalls = setOff.filter(({ action }) => action === "uninstall");
     const moves = uninstalls.length ? uninstalls.map(warningOf) : moveWarnings(request.deployment, subject);
@@ -204,8 +215,9 @@ export class UpgradePlanner {
     const objectsOf = async (deployment: BundleDeployment) => {
       const request = { fleet, deployment, read };
       const subject = this.subjectOf(request);
-      const standing = await readStanding(source, fleet, cluster, subject.release);
-      const { rendered, baseline } = (await renderUpgrade({ source, renderer, request, subject, standing })).upgrade;
+      const installedRelease = await readInstalledRelease(source, fleet, cluster, subject.release);
+      const { rendered, baseline } = (await renderUpgrade({ source, renderer, request, subject, installedRelease }))
+        .upgrade;
       const objects = [...rendered.objects, ...(baseline.record ? [] : rendered.installedCrds)];
       return objects.map((object) => placed(NOTHING_READ, object, subject.release.namespace));
     };
@@ -214,11 +226,15 @@ export class UpgradePlanner {
   }
 
   /** The agent replaces its own objects as it sees fit. What matters is what its new version does to the releases. */
-  private async planAgent(request: UpgradeRequest, subject: Subject, standing: Standing): Promise<Plan[]> {
+  private async planAgent(
+    request: UpgradeRequest,
+    subject: Subject,
+    installedRelease: InstalledRelease,
+  ): Promise<Plan[]> {
     const { source, renderer } = this;
-    const { upgrade } = await renderUpgrade({ source, renderer, request, subject, standing });
+    const { upgrade } = await renderUpgrade({ source, renderer, request, subject, installedRelease });
     const [version] = present(upgrade.rendered.objects.filter(isAgentWorkload).map(workloadVersion));
-    if (version && version === upgrade.agentVersion && standing.reader) return [];
+    if (version && version === upgrade.agentVersion && installedRelease.reader) return [];
     return agentUpgradePlans(request.fleet, subject.cluster, await request.read(), version);
   }
 }

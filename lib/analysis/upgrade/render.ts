@@ -3,7 +3,7 @@ import type { Source } from "@/lib/cluster/source";
 import { hasNews, heldUpgrade } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { Values } from "@/lib/helm/yaml";
-import { repeatedIn, type Secrecy, secretsOf } from "@/lib/masking/secrecy";
+import { type ReleaseSecrets, repeatedIn, secretsOf } from "@/lib/masking/release-secrets";
 import { renderedSecretValues, secretValuesOf } from "@/lib/masking/secret-values";
 import { textMasker } from "@/lib/masking/text";
 import { agentAt } from "@/lib/plan/uninstall";
@@ -14,32 +14,32 @@ import type { Renderer } from "@/lib/render/renderer";
 import type { RenderInput } from "@/lib/render/types";
 import { readSecretValues } from "../drift-scan/history";
 import { withCrds } from "./dependencies";
+import type { InstalledRelease } from "./installed-release";
 import { lookupIn, lookupOn } from "./lookup";
 import { stagedContentOf, stagedFiles, stagedOptions } from "./staged";
-import type { Standing } from "./standing";
 import type { UpgradeRequest } from "./types";
 import { withAppliedAnswers } from "./unread";
 import { givenValues } from "./values";
 
-export interface Job {
+export interface RenderRequest {
   source: Source;
   renderer: Renderer;
   request: UpgradeRequest;
   subject: Subject;
-  standing: Standing;
+  installedRelease: InstalledRelease;
   awaited?: Upgrade["awaited"];
 }
 
 export interface RenderedUpgrade {
   upgrade: Upgrade;
   values: Values;
-  secrecies: Secrecy[];
+  allSecrets: ReleaseSecrets[];
   notes: string[];
 }
 
 const REUSED = "The new version has no Helm values at all, so Helm reuses those of the last release.";
 
-async function bundleOf({ source, request: { deployment, desired } }: Job) {
+async function bundleOf({ source, request: { deployment, desired } }: RenderRequest) {
   if (desired && "unknown" in desired) throw new Error(desired.unknown);
   const options = desired?.options ?? (await stagedOptions(source, deployment));
   if (desired?.files) return { options, files: desired.files, notes: [] };
@@ -54,7 +54,7 @@ async function bundleOf({ source, request: { deployment, desired } }: Job) {
 }
 
 /** The agent reads `valuesFrom` only when it deploys, which may be after one of these has. */
-function othersChanging({ request: { fleet, deployment, alongside = [] }, subject }: Job) {
+function othersChanging({ request: { fleet, deployment, alongside = [] }, subject }: RenderRequest) {
   const isUnderWay = (other: BundleDeployment) => hasNews(other) && (heldUpgrade(other) || !other.spec?.paused);
   return [...fleet.deploymentsOn(subject.cluster).filter(isUnderWay), ...alongside].filter(
     ({ metadata }) =>
@@ -75,25 +75,25 @@ async function renderOrAsInstall(renderer: Renderer, input: RenderInput) {
 }
 
 /** Gathers all that the agent would give Helm, and renders it. Throws a sentence for the admin when it cannot. */
-export async function renderUpgrade(job: Job): Promise<RenderedUpgrade> {
-  const { source, renderer, request, subject, standing } = job;
+export async function renderUpgrade(job: RenderRequest): Promise<RenderedUpgrade> {
+  const { source, renderer, request, subject, installedRelease } = job;
   const { fleet, deployment } = request;
   const { cluster, bundle, release } = subject;
-  const { reader, reported } = standing;
+  const { reader, reported } = installedRelease;
   const [{ options, files, notes }, served] = await Promise.all([bundleOf(job), reader?.capabilities()]);
   const { awaited } = job;
   const capabilities = served && withCrds(served, awaited ?? []);
   const site = { source, reader, deployment, options, release };
   const given = await givenValues({ ...site, isStaged: !request.desired, changing: othersChanging(job) });
-  const baseline = baselineOf(standing.records);
+  const baseline = baselineOf(installedRelease.records);
   const earlier = baseline.record?.config ?? {};
   const isEmpty = (values: Values) => !Object.keys(values).length;
   const reuses = isEmpty(given.values) && !isEmpty(earlier);
   const values = reuses ? earlier : given.values;
 
   const found: string[] = [];
-  const secrecies = present([standing.secrecy, given.secrecy]);
-  const known = secrecies.flatMap((secrecy) => secretsOf(repeatedIn([values, earlier], secrecy)));
+  const allSecrets = present([installedRelease.releaseSecrets, given.releaseSecrets]);
+  const known = allSecrets.flatMap((releaseSecrets) => secretsOf(repeatedIn([values, earlier], releaseSecrets)));
   const agentVersion = agentAt({ fleet, cluster, installed: source.cluster(cluster).installed }).version;
   const { rendering, refusal } = await renderOrAsInstall(renderer, {
     bundle,
@@ -109,7 +109,7 @@ export async function renderUpgrade(job: Job): Promise<RenderedUpgrade> {
     lookup: reader ? lookupOn(reader, found) : baseline.record && lookupIn(baseline.record, release.namespace),
   });
 
-  const rendered = withAppliedAnswers(rendering, standing);
+  const rendered = withAppliedAnswers(rendering, installedRelease);
 
   const asRecord = {
     name: release.name,
@@ -142,11 +142,13 @@ export async function renderUpgrade(job: Job): Promise<RenderedUpgrade> {
       awaited,
       scrub,
       unread:
-        reader || reported ? undefined : { unknownFields: standing.applied?.unknownFields ?? [], jobs: standing.jobs },
+        reader || reported
+          ? undefined
+          : { unknownFields: installedRelease.applied?.unknownFields ?? [], jobs: installedRelease.jobs },
       modified: deployment.status?.modifiedStatus,
     },
     values,
-    secrecies: [...secrecies, ofRendering],
+    allSecrets: [...allSecrets, ofRendering],
     notes: reuses ? [...notes, REUSED] : notes,
   };
 }

@@ -8,12 +8,12 @@ import type { Rendered } from "@/lib/helm/rendering";
 import { addressText, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { renderApplied } from "./applied";
-import type { Job } from "./render";
-import type { Standing } from "./standing";
+import type { InstalledRelease } from "./installed-release";
+import type { RenderRequest } from "./render";
 
 /** What stands in for a cluster that cannot be read. */
 
-type Asking = Omit<Job, "standing">;
+type Asking = Omit<RenderRequest, "installedRelease">;
 
 const UNFINISHED = "The agent has not reported the version before as applied, so what is deployed is not known";
 
@@ -28,11 +28,11 @@ function whatItMayTakeOver({ subject, request }: Asking, { helm }: DeploymentOpt
 }
 
 /** `read` is what is left when the cluster does not answer: the agent's list of resources. */
-export async function standingWithoutCluster(
+export async function installedWithoutCluster(
   job: Asking,
   options: DeploymentOptions,
-  read: Standing,
-): Promise<Standing> {
+  read: InstalledRelease,
+): Promise<InstalledRelease> {
   const { source, renderer, request, subject } = job;
   const { fleet, deployment } = request;
   const { problem = "", objects = [] } = read.reported ?? {};
@@ -49,10 +49,10 @@ export async function standingWithoutCluster(
   }
   if (!reported || addressText(reported) !== addressText(subject.release)) return read;
   try {
-    const { record, rendered, secrecy, options } = await renderApplied(source, renderer, fleet, deployment);
+    const { record, rendered, releaseSecrets, options } = await renderApplied(source, renderer, fleet, deployment);
     const doubts = present([hasRoute && problem, !isApplied(deployment) && UNFINISHED]);
     const jobs = { status: deployment.status, options, now: source.now() };
-    return { stored: [], records: [record], secrecy, applied: rendered, jobs, doubts };
+    return { stored: [], records: [record], releaseSecrets, applied: rendered, jobs, doubts };
   } catch (error) {
     return because(messageOf(error));
   }
@@ -61,7 +61,7 @@ export async function standingWithoutCluster(
 const holdsData = ({ kind }: KubeObject) => /^(PersistentVolume(Claim)?|StatefulSet)$/.test(kind);
 
 /** Where both versions render an object on the same possible clusters, the agent's list has shown how this cluster answers. */
-export function withAppliedAnswers(rendered: Rendered, { applied, records: [record] }: Standing): Rendered {
+export function withAppliedAnswers(rendered: Rendered, { applied, records: [record] }: InstalledRelease): Rendered {
   if (!applied || !record) return rendered;
   const open = new Map(applied.uncertain.map(({ object, condition }) => [objectKey(object), condition]));
   const deployed = new Set(manifestOf(record).objects.map(objectKey));

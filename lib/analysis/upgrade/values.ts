@@ -7,10 +7,10 @@ import { mergeMaps, parseHelmYaml, type Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import { type Address, addressText, type KubeObject, type Resource } from "@/lib/kube/object";
 import { CONFIG_MAPS, type ConfigMap, SECRETS } from "@/lib/kube/resources";
-import { leafPaths, type Secrecy } from "@/lib/masking/secrecy";
+import { leafPaths, type ReleaseSecrets } from "@/lib/masking/release-secrets";
 import { secretLeaves } from "@/lib/masking/secret-values";
 
-export interface ValuesSite {
+export interface ValuesContext {
   source: Source;
   /** Absent when the cluster cannot be read. */
   reader?: ObjectReader;
@@ -25,13 +25,13 @@ export interface ValuesSite {
 
 export interface GivenValues {
   values: Values;
-  secrecy: Secrecy;
+  releaseSecrets: ReleaseSecrets;
 }
 
 const lists = ({ status }: BundleDeployment, { kind }: Resource, { name, namespace }: Address) =>
   status?.resources?.some((it) => it.kind === kind && it.name === name && it.namespace === namespace);
 
-async function referenced(site: ValuesSite, type: Resource, { name, namespace }: ValuesReference) {
+async function referenced(site: ValuesContext, type: Resource, { name, namespace }: ValuesReference) {
   const { source, reader, deployment, options, release, isStaged } = site;
   const isCopied = options.downstreamResources?.some(
     (copied) => copied.name === name && copied.kind.toLowerCase() === type.kind.toLowerCase(),
@@ -44,9 +44,9 @@ async function referenced(site: ValuesSite, type: Resource, { name, namespace }:
     throw new Error(
       `The chart takes values from ${type.kind} ${addressText(address)}, which the bundle ${writer.metadata.name} is about to deploy anew`,
     );
-  const sighting = isCopied ? { live: await source.find(type, address) } : await reader?.look(type, address);
-  if (sighting?.live) return sighting.live;
-  const problem = !sighting || "doubt" in sighting ? "cannot be read" : "does not exist";
+  const lookedUp = isCopied ? { live: await source.find(type, address) } : await reader?.look(type, address);
+  if (lookedUp?.live) return lookedUp.live;
+  const problem = !lookedUp || "doubt" in lookedUp ? "cannot be read" : "does not exist";
   throw new Error(`The chart takes values from ${type.kind} ${addressText(address)}, which ${problem}`);
 }
 
@@ -64,7 +64,7 @@ function valuesIn(object: KubeObject, key = "values.yaml"): Values {
 }
 
 /** The inline values, under those of `valuesFrom` in the agent's order. Throws a sentence when one cannot be read. */
-export async function givenValues(site: ValuesSite): Promise<GivenValues> {
+export async function givenValues(site: ValuesContext): Promise<GivenValues> {
   const { values = {}, valuesFrom = [] } = site.options.helm ?? {};
   const references = valuesFrom.flatMap(({ configMapKeyRef, secretKeyRef }) =>
     present([
@@ -82,7 +82,7 @@ export async function givenValues(site: ValuesSite): Promise<GivenValues> {
   const merged = layers.reduce((earlier, layer) => mergeMaps(earlier, layer.values), values ?? {});
   return {
     values: merged,
-    secrecy: {
+    releaseSecrets: {
       paths: secret.flatMap((layer) => leafPaths(layer)),
       fromSecrets: secretLeaves(secret, true),
       credentials: secretLeaves(merged, false),

@@ -13,7 +13,7 @@ import { claimOf, type Judgement, type Ruling, refOf } from "./finding";
 import { reasonsText, withVerdict } from "./summary";
 
 /** What looking for one object gave. */
-export interface Sighting {
+export interface ObjectLookup {
   /** The namespace that it has on the cluster, whatever its manifest says. */
   namespace?: string;
   live?: KubeObject;
@@ -25,7 +25,7 @@ export interface Sighting {
   isUnserved?: boolean;
 }
 
-export interface Evidence extends Declared, Sighting, Ruling {
+export interface Evidence extends Declared, ObjectLookup, Ruling {
   schema?: Schema;
   autoscalers?: KubeObject[];
   report?: ModifiedResource;

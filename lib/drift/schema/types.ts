@@ -4,10 +4,10 @@ export interface TypeRef {
 }
 
 /** What the API server does with a field's zero value: `false`, `0`, `""`, `[]` or `{}`. */
-export type ZeroFate = "dropped" | "stored" | "replaced";
+export type ZeroValueHandling = "dropped" | "stored" | "replaced";
 
 /** The fate of the zero value, if it could be probed, and the default, if there is one. */
-export type ProbedField = [ZeroFate | null, unknown?];
+export type ProbedField = [ZeroValueHandling | null, unknown?];
 
 /** By schema type and field. */
 export type ProbedFields = Record<string, Record<string, ProbedField>>;
@@ -28,7 +28,7 @@ export interface Schema {
   /** A struct that keeps the fields that it does not list. */
   open?: boolean;
   default?: unknown;
-  zero?: ZeroFate;
+  zero?: ZeroValueHandling;
   /** On a whole object's schema that is not the cluster's own: Holdfast's copy of this version, or of another. */
   copy?: "same-version" | "other-version";
 }

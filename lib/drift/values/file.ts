@@ -2,7 +2,7 @@ import { parseValues, type Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import { holdsCredential } from "@/lib/masking/credential-names";
-import type { Secrecy } from "@/lib/masking/secrecy";
+import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
 import { secretLeaves } from "@/lib/masking/secret-values";
 
 /** What `helm get values` prints first, unless it is given `-o yaml`. */
@@ -12,7 +12,7 @@ const HEADING = /^\uFEFF?(USER-SUPPLIED|COMPUTED) VALUES:(?=\r?\n|$)/;
 export const parseValuesFile = (text: string): Values => parseValues(text.replace(HEADING, ""));
 
 /** A file's credentials can stand elsewhere in it too. An object that is given as values has copies of itself in annotations. */
-export const secrecyOfFile = (values: Values): Secrecy => ({
+export const secretsOfFile = (values: Values): ReleaseSecrets => ({
   paths: values.apiVersion && values.kind ? ["/metadata/annotations"] : [],
   fromSecrets: [],
   credentials: secretLeaves(values, false),
@@ -27,7 +27,7 @@ function credentialsIn(tree: unknown, parentKey: string): string[] {
 }
 
 /** With no release record, an object's own fields are all that says what is secret in it. */
-export const secrecyOfObject = (object: KubeObject): Secrecy => ({
+export const secretsOfObject = (object: KubeObject): ReleaseSecrets => ({
   paths: [],
   fromSecrets: [],
   credentials: credentialsIn(object, ""),

@@ -1,6 +1,6 @@
 import { someOf } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import type { Cause, Plan } from "../types";
 
 const SHIPPED_OBJECT_DELETED = "shipped-object-deleted";

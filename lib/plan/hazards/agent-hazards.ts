@@ -32,7 +32,7 @@ export const AGENT_HAZARDS: AgentHazard[] = [
     versions: "v0.16.0, after v0.15.6 had the fix",
     source: `${FLEET_ON_GITHUB}/issues/5261`,
     remedy: `Go to Fleet v0.16.1 or newer instead. Or: ${PIN_THE_NAME}`,
-    strikes: (subject, { to }) =>
+    predictedUninstalls: (subject, { to }) =>
       hasDerivedName(subject) &&
       !isSpared(subject, to) &&
       will(
@@ -47,7 +47,7 @@ export const AGENT_HAZARDS: AgentHazard[] = [
     versions: "v0.15.6, and v0.16.1 or newer, for releases that v0.5.2 or older installed",
     source: `${FLEET_ON_GITHUB}/commit/665c548de`,
     remedy: PIN_THE_NAME,
-    strikes: (subject, { to }) =>
+    predictedUninstalls: (subject, { to }) =>
       subject.deployment &&
       hasDerivedName(subject) &&
       !isSpared(subject, to) &&
@@ -63,7 +63,7 @@ export const AGENT_HAZARDS: AgentHazard[] = [
     versions: "v0.3.5 for names of 53 characters, and v0.5.3 for names with a dot or two dashes in a row",
     source: `${FLEET_ON_GITHUB}/issues/1511`,
     remedy: PIN_THE_NAME,
-    strikes(subject, { from, to }) {
+    predictedUninstalls(subject, { from, to }) {
       const { deployment, release } = subject;
       if (!deployment || !isSpared(subject, to) || releaseOf(deployment, from).name !== release.name) return undefined;
       const { name } = releaseOf(deployment, to);
@@ -83,7 +83,7 @@ export const AGENT_HAZARDS: AgentHazard[] = [
     versions: "v0.5.2",
     source: `${FLEET_ON_GITHUB}/blob/v0.5.2/pkg/helmdeployer/deployer.go`,
     remedy: PIN_THE_NAME,
-    strikes: ({ deployment, release }, { to }) =>
+    predictedUninstalls: ({ deployment, release }, { to }) =>
       deployment &&
       releaseOf(deployment, to).name.length > LONGEST_RELEASE_NAME &&
       will(`Agent ${to} uninstalls ${release.name}, and Helm refuses its bundle's full name as too long`),
@@ -98,7 +98,7 @@ export const AGENT_HAZARDS: AgentHazard[] = [
     remedy: "Go to Fleet v0.13.10, v0.14.4 or newer instead, or get these releases out of pending-install first.",
     ignoresKeep: true,
     needsRecords: true,
-    strikes({ deployment, release, summary }, { to }) {
+    predictedUninstalls({ deployment, release, summary }, { to }) {
       if (!deployment || summary?.status !== "pending-install") return undefined;
       if (addressText(releaseOf(deployment, to)) !== addressText(release)) return undefined;
       const verdict = deployment.spec?.paused || deployment.spec?.offSchedule ? may : will;
@@ -118,7 +118,7 @@ export const AGENT_HAZARDS: AgentHazard[] = [
       "To keep a stray release's objects, delete its records, the Secrets named sh.helm.release.v1.NAME.vN, before the upgrade.",
     needsRecords: true,
     // Helm 3 lists only the releases that are deployed or failed.
-    strikes: (subject, { to }) =>
+    predictedUninstalls: (subject, { to }) =>
       subject.summary &&
       !["deployed", "failed"].includes(subject.summary.status) &&
       !isSpared(subject, to) &&

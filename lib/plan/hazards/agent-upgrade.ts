@@ -6,7 +6,7 @@ import { CLUSTERS } from "@/lib/fleet/types";
 import type { Reading } from "../plan";
 import { siteOf } from "../scope";
 import type { Plan } from "../types";
-import { isKeptBy, ownedReleases, type Site } from "../uninstall";
+import { type ClusterContext, isKeptBy, ownedReleases } from "../uninstall";
 import { AGENT_HAZARDS } from "./agent-hazards";
 import { entryOf, TABLES } from "./known-versions";
 import {
@@ -14,7 +14,7 @@ import {
   type Forecast,
   forecastsOf,
   hazardCause,
-  type Strike,
+  type PredictedUninstall,
   UNCHARTED,
   unknownForecast,
 } from "./predicted-uninstalls";
@@ -27,13 +27,13 @@ const UNKNOWN = "unknown";
  * Agents follow the controller, so one whose workload cannot be read is taken to have the controller's version. Once the
  * controller has the new one, it is taken to have the one before, if that is known.
  */
-export function runningAgent({ fleet, cluster, installed }: Site, to: string | undefined): Agent {
+export function runningAgent({ fleet, cluster, installed }: ClusterContext, to: string | undefined): Agent {
   const assumed = fleet.version === to ? fleet.upgrade?.from : fleet.version;
   return agentOf(fleet.find(CLUSTERS, cluster), installed?.agents ?? [], assumed);
 }
 
 /** The releases that the agent may act on: from their records, or else as the agent last reported them. */
-export function releasesAt(site: Site): (ReleaseSubject & { bundle: string })[] {
+export function releasesAt(site: ClusterContext): (ReleaseSubject & { bundle: string })[] {
   const deployments = site.fleet.deploymentsOn(site.cluster).filter(({ metadata }) => !isAgentBundle(metadata.name));
   const byName = new Map(deployments.map((deployment) => [deployment.metadata.name, deployment]));
   const recorded = ownedReleases(site).map((summary) => {
@@ -50,19 +50,19 @@ export function releasesAt(site: Site): (ReleaseSubject & { bundle: string })[] 
   return [...recorded, ...reported];
 }
 
-export function agentHazardsAt(site: Site, to: string) {
+export function agentHazardsAt(site: ClusterContext, to: string) {
   const from = runningAgent(site, to).version;
   const hazards = from === to ? [] : AGENT_HAZARDS.filter((hazard) => appliesTo(hazard, { from, to }));
   return { hazards, crossing: { from: from ?? UNKNOWN, to } };
 }
 
-export function agentStrikes(site: Site, to: string): Strike[] {
+export function uninstallsByAgent(site: ClusterContext, to: string): PredictedUninstall[] {
   const { hazards, crossing } = agentHazardsAt(site, to);
   const agent = { ...runningAgent(site, to), version: to };
   return releasesAt(site).flatMap((subject) =>
     hazards.flatMap((hazard) => {
       const { ignoresKeep } = hazard;
-      const verdict = hazard.strikes(subject, crossing);
+      const verdict = hazard.predictedUninstalls(subject, crossing);
       if (!verdict || (subject.summary && isKeptBy(agent, subject.summary) && !ignoresKeep)) return [];
       const cause = hazardCause(hazard, verdict.text, crossing);
       const uninstall = { ...subject, cluster: site.cluster, agent, cause, ignoresKeep };
@@ -72,7 +72,7 @@ export function agentStrikes(site: Site, to: string): Strike[] {
 }
 
 /** The hazards that only release records can rule out, where some of those cannot be read. */
-export function unreadRecords(site: Site, to: string, problem: string | undefined): Forecast[] {
+export function unreadRecords(site: ClusterContext, to: string, problem: string | undefined): Forecast[] {
   const { hazards, crossing } = agentHazardsAt(site, to);
   const reason = site.installed ? site.installed.corrupt[0]?.problem : problem;
   if (!reason) return [];
@@ -105,7 +105,7 @@ export function agentUpgradePlans(
   if (from === to) return [];
   const uncharted = unchartedText(from, to);
   const forecasts = [
-    ...forecastsOf(fleet, agentStrikes(site, to), () => reading),
+    ...forecastsOf(fleet, uninstallsByAgent(site, to), () => reading),
     ...unreadRecords(site, to, "unread" in reading ? reading.unread : undefined),
     ...(uncharted ? [unknown(uncharted)] : []),
   ];

@@ -1,11 +1,11 @@
 import { groupBy, unique } from "@/lib/base/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { CLUSTERS } from "@/lib/fleet/types";
-import type { Site } from "../uninstall";
-import { agentHazardsAt, agentStrikes, unreadRecords } from "./agent-upgrade";
+import type { ClusterContext } from "../uninstall";
+import { agentHazardsAt, uninstallsByAgent, unreadRecords } from "./agent-upgrade";
 import type { GitTree } from "./git-tree";
 import type { LayoutOf } from "./origins";
-import { type Forecast, type Strike, UNCHARTED, unknownForecast } from "./predicted-uninstalls";
+import { type Forecast, type PredictedUninstall, UNCHARTED, unknownForecast } from "./predicted-uninstalls";
 import type { Route } from "./route";
 import type { HazardFacts } from "./types";
 import {
@@ -13,13 +13,13 @@ import {
   droppedDeployments,
   gitJobHazards,
   gitTrees,
+  predictedUninstallsOf,
   prunedDeployments,
   randomForecast,
-  strikesOf,
 } from "./upstream-uninstalls";
 
 /** A cluster, with why it cannot be read if it cannot. */
-export interface Surveyed extends Site {
+export interface CheckedCluster extends ClusterContext {
   problem?: string;
 }
 
@@ -27,35 +27,38 @@ export interface Assessment {
   /** Every hazard that this upgrade crosses, whether or not it strikes. */
   hazards: HazardFacts[];
   trees: GitTree[];
-  strikes: Strike[];
+  predictedUninstalls: PredictedUninstall[];
   /** The risks that belong to no single release. */
   doubts: Forecast[];
 }
 
-function hedged(strike: Strike, condition: string): Strike {
-  const { cause } = strike.uninstall;
+function hedged(predicted: PredictedUninstall, condition: string): PredictedUninstall {
+  const { cause } = predicted.uninstall;
   return {
-    ...strike,
+    ...predicted,
     certainty: "may",
-    uninstall: { ...strike.uninstall, cause: { ...cause, text: `${cause.text}. ${condition}` } },
+    uninstall: { ...predicted.uninstall, cause: { ...cause, text: `${cause.text}. ${condition}` } },
   };
 }
 
-function byNewAgent(site: Site, { fleet: { to }, isFleetAssumed }: Route) {
-  const strikes = agentStrikes(site, to);
-  if (isFleetAssumed) return strikes.map((strike) => hedged(strike, "Which agent comes with this Rancher is unknown"));
-  if (!site.fleet.find(CLUSTERS, site.cluster)?.spec?.paused) return strikes;
-  return strikes.map((strike) => hedged(strike, "The cluster is paused, which delays its agent's upgrade"));
+function byNewAgent(site: ClusterContext, { fleet: { to }, isFleetAssumed }: Route) {
+  const predictedUninstalls = uninstallsByAgent(site, to);
+  if (isFleetAssumed)
+    return predictedUninstalls.map((predicted) => hedged(predicted, "Which agent comes with this Rancher is unknown"));
+  if (!site.fleet.find(CLUSTERS, site.cluster)?.spec?.paused) return predictedUninstalls;
+  return predictedUninstalls.map((predicted) =>
+    hedged(predicted, "The cluster is paused, which delays its agent's upgrade"),
+  );
 }
 
 /** Applies the hazards between the running version and the new one. It needs no more of a cluster than its releases. */
-export function assess(fleet: Fleet, route: Route, sites: Surveyed[], layoutOf: LayoutOf): Assessment {
+export function assess(fleet: Fleet, route: Route, sites: CheckedCluster[], layoutOf: LayoutOf): Assessment {
   const crossing = route.fleet;
   const siteOf = new Map(sites.map((site) => [site.cluster, site]));
   const trees = gitJobHazards(crossing).length ? gitTrees(fleet, layoutOf, crossing.from) : [];
   const deletions = [...prunedDeployments(fleet, trees, crossing), ...droppedDeployments(fleet, crossing)];
   const upstream = deletions.flatMap((deletion) =>
-    strikesOf(siteOf.get(fleet.clusterIdOf(deletion.deployment)) as Site, deletion, crossing),
+    predictedUninstallsOf(siteOf.get(fleet.clusterIdOf(deletion.deployment)) as ClusterContext, deletion, crossing),
   );
   const random = upstream.filter(({ hazard }) => hazard.isRandom);
   return {
@@ -65,7 +68,7 @@ export function assess(fleet: Fleet, route: Route, sites: Surveyed[], layoutOf: 
       ...sites.flatMap((site) => agentHazardsAt(site, crossing.to).hazards),
     ]),
     trees,
-    strikes: [
+    predictedUninstalls: [
       ...upstream.filter(({ hazard }) => !hazard.isRandom),
       ...sites.flatMap((site) => byNewAgent(site, route)),
     ],
@@ -79,7 +82,9 @@ export function assess(fleet: Fleet, route: Route, sites: Surveyed[], layoutOf: 
             ),
           ]
         : []),
-      ...[...groupBy(random, ({ hazard }) => hazard).values()].flatMap((strikes) => randomForecast(strikes, crossing)),
+      ...[...groupBy(random, ({ hazard }) => hazard).values()].flatMap((predictedUninstalls) =>
+        randomForecast(predictedUninstalls, crossing),
+      ),
       ...sites.flatMap((site) => unreadRecords(site, crossing.to, site.problem)),
     ],
   };

@@ -29,7 +29,7 @@ export const CONTROLLER_HAZARDS: Hazard<DeploymentSubject>[] = [
     source: `${FLEET_ON_GITHUB}/issues/3580`,
     remedy:
       "Make the bundle target the cluster again before the upgrade: change its doNotDeploy target, or restore its BundleNamespaceMapping.",
-    strikes(subject, { from, to }) {
+    predictedUninstalls(subject, { from, to }) {
       const reason = lingeringReason(subject, from) && lingeringReason(subject, to);
       return reason
         ? will(`Bundle ${subject.deployment.metadata.name} still runs although ${reason}, and Fleet ${to} deletes it`)
@@ -45,7 +45,7 @@ export const CONTROLLER_HAZARDS: Hazard<DeploymentSubject>[] = [
     source: `${FLEET_ON_GITHUB}/issues/4144`,
     remedy: "Go to Fleet v0.13.9 or newer instead, which comes with Rancher v2.12.8.",
     isRandom: true,
-    strikes: ({ deployment }, { to }) =>
+    predictedUninstalls: ({ deployment }, { to }) =>
       !isHandWritten(deployment) &&
       may(
         `When an update of a BundleDeployment fails, as it often does when its bundle changes, Fleet ${to} takes it for an orphan and deletes it`,
@@ -59,7 +59,7 @@ export const CONTROLLER_HAZARDS: Hazard<DeploymentSubject>[] = [
     versions: "v0.13.7, v0.14.2 and newer",
     source: `${FLEET_ON_GITHUB}/blob/v0.13.7/internal/cmd/controller/target/matcher/bundlematch.go`,
     remedy: "Remove the doNotDeploy target that names the cluster, if the bundle should go on running there.",
-    strikes: (subject, { from, to }) =>
+    predictedUninstalls: (subject, { from, to }) =>
       losesTarget(subject, from, BEFORE_CUSTOMIZATIONS_CHANGED) &&
       losesTarget(subject, from, to) &&
       will(
@@ -74,7 +74,7 @@ export const CONTROLLER_HAZARDS: Hazard<DeploymentSubject>[] = [
     versions: "v0.14.0 and v0.14.1, after v0.13.7 or a later v0.13",
     source: `${FLEET_ON_GITHUB}/blob/v0.14.1/internal/cmd/controller/target/matcher/bundlematch.go`,
     remedy: "Go to Fleet v0.14.2 or newer instead, or target the Cluster by its own name.",
-    strikes: (subject, { from, to }) =>
+    predictedUninstalls: (subject, { from, to }) =>
       losesTarget(subject, from, to) &&
       will(
         `Bundle ${subject.deployment.metadata.name} targets the cluster by its display name, which Fleet ${to} does not match`,
@@ -89,7 +89,7 @@ export const CONTROLLER_HAZARDS: Hazard<DeploymentSubject>[] = [
     source: `${FLEET_ON_GITHUB}/blob/v0.16.0/internal/cmd/controller/target/matcher/bundlematch.go`,
     remedy:
       "Fleet now selects with the last targets only, as many as there are targetRestrictions. Make those match every cluster that should run the bundle, without doNotDeploy.",
-    strikes: (subject, { from, to }) =>
+    predictedUninstalls: (subject, { from, to }) =>
       losesTarget(subject, from, to) &&
       losesTarget(subject, BEFORE_CUSTOMIZATIONS_CHANGED, to) &&
       will(

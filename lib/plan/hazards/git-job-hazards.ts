@@ -45,7 +45,7 @@ export const GIT_JOB_HAZARDS: GitJobHazard[] = [
     versions: "v0.3.10",
     source: "https://github.com/rancher/rancher/issues/38672",
     remedy: "Skip this version: go straight to Fleet v0.3.11, which comes with Rancher v2.6.8.",
-    strikes(subject) {
+    predictedUninstalls(subject) {
       const { origin, tree } = subject;
       const others = tree.walks.length > 1 ? tree.walks.filter((walk) => !tree.makes(walk, origin)) : [];
       const text = `Fleet v0.3.10 prunes after each folder that the paths match (${tree.paths.join(", ")}), which deletes ${whose(subject)}`;
@@ -65,7 +65,7 @@ export const GIT_JOB_HAZARDS: GitJobHazard[] = [
       text: "A Bundle whose folder has left git is deleted, and not every such Bundle shows it",
       hides: () => true,
     },
-    strikes(subject) {
+    predictedUninstalls(subject) {
       const { origin, tree } = subject;
       const { metadata, status } = tree.repo;
       const text = `Git no longer produces ${whose(subject)}, and Fleet now deletes such Bundles`;
@@ -91,7 +91,7 @@ export const GIT_JOB_HAZARDS: GitJobHazard[] = [
     remedy: PIN_THE_NAME,
     renames: true,
     blindSpot: { text: "A bundle is renamed if its fleet.yaml sets a name", hides: ({ layout }) => !layout },
-    strikes(subject, crossing) {
+    predictedUninstalls(subject, crossing) {
       const { name, layout } = subject.origin;
       const pinned = layout?.folders.get(ROOT);
       if (!pinned) return isWithin(crossing.to, "<0.4.0") && renamed(subject, crossing, name.length >= LONGEST_LABEL);
@@ -114,7 +114,7 @@ export const GIT_JOB_HAZARDS: GitJobHazard[] = [
       text: "A bundle is renamed if its folder's name has a capital, a dot or an underscore",
       hides: ({ folder, isPinned }) => !folder && !isPinned,
     },
-    strikes(subject, crossing) {
+    predictedUninstalls(subject, crossing) {
       const { origin, tree } = subject;
       const longest = LONGEST_RELEASE_NAME - (isWithin(crossing.to, VERSIONS.shorteningAtTheLimit) ? 1 : 0);
       return renamed(subject, crossing, origin.name.length > longest || needsHash(tree.spellingOf(origin) ?? ""));
@@ -129,7 +129,7 @@ export const GIT_JOB_HAZARDS: GitJobHazard[] = [
     source: `${FLEET_ON_GITHUB}/blob/v0.5.3/pkg/name/name.go`,
     remedy: PIN_THE_NAME,
     renames: true,
-    strikes(subject, crossing) {
+    predictedUninstalls(subject, crossing) {
       const { folder, name, fits, isPinned } = subject.origin;
       if (folder)
         return (
@@ -156,7 +156,7 @@ export const GIT_JOB_HAZARDS: GitJobHazard[] = [
       text: "A path that has only JSON files and no fleet.yaml loses its bundle",
       hides: ({ layout }) => !layout,
     },
-    strikes(subject, { to }) {
+    predictedUninstalls(subject, { to }) {
       const { layout, folder } = subject.origin;
       if (!layout || layout.folders.has(ROOT) || layout.hasLooseYaml) return undefined;
       const text = `Fleet ${to} no longer makes ${whose(subject)}, whose folder has no fleet.yaml and no YAML of its own`;
@@ -172,7 +172,7 @@ export const GIT_JOB_HAZARDS: GitJobHazard[] = [
     source: `${FLEET_ON_GITHUB}/commit/2bc22311b`,
     remedy: PIN_THE_NAME,
     renames: true,
-    strikes: (subject, crossing) =>
+    predictedUninstalls: (subject, crossing) =>
       /^.{46}--[0-9a-f]{5}$/.test(subject.origin.name) && renamed(subject, crossing, true),
   },
 ];

@@ -2,22 +2,22 @@ import { groupBy } from "@/lib/base/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { cause } from "../causes/cause";
 import { planKey } from "../coverage";
-import { isGone } from "../ledger";
 import { MANAGEMENT } from "../management-plan";
+import { isGone } from "../object-outcomes";
 import { planTogether, type ReadingOf } from "../scope";
 import { type Cause, type Plan, RISKS, type Risk } from "../types";
 import type { Uninstall } from "../uninstall";
 import { type Certainty, type Crossing, FLEET_ON_GITHUB, type HazardFacts } from "./types";
 
 /** One uninstall that a hazard sets off. */
-export interface Strike {
+export interface PredictedUninstall {
   hazard: HazardFacts;
   certainty: Certainty;
   uninstall: Uninstall;
 }
 
 /** A hazard, or something unknown, with its plan. */
-export interface Forecast extends Omit<Strike, "uninstall"> {
+export interface Forecast extends Omit<PredictedUninstall, "uninstall"> {
   plan: Plan;
 }
 
@@ -67,8 +67,12 @@ function doubted(plan: Plan): Plan {
 }
 
 /** What is certain is planned apart, so that nothing in its plans follows from what is not. */
-export const forecastsOf = (fleet: Fleet, strikes: Strike[], readingOf: ReadingOf): Forecast[] =>
-  [...groupBy(strikes, ({ certainty }) => certainty).values()].flatMap((alike) => {
+export const forecastsOf = (
+  fleet: Fleet,
+  predictedUninstalls: PredictedUninstall[],
+  readingOf: ReadingOf,
+): Forecast[] =>
+  [...groupBy(predictedUninstalls, ({ certainty }) => certainty).values()].flatMap((alike) => {
     const plans = planTogether(
       fleet,
       alike.map(({ uninstall }) => uninstall),

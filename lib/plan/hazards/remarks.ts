@@ -1,6 +1,6 @@
 import { counted, present, someOf, sum } from "@/lib/base/collections";
 import { isWithin } from "@/lib/fleet/version";
-import { agentUninstalls, type Site } from "../uninstall";
+import { agentUninstalls, type ClusterContext } from "../uninstall";
 import { runningAgent } from "./agent-upgrade";
 import type { GitTree } from "./git-tree";
 import { PINNING_A_MINIMUM } from "./known-versions";
@@ -34,13 +34,13 @@ function routeNotes({ rancher, fleet: { from, to }, isFleetAssumed }: Route) {
   ];
 }
 
-function agentNotes(sites: Site[], hasGate: boolean) {
+function agentNotes(sites: ClusterContext[], hasGate: boolean) {
   const moving = sites.filter((site) => runningAgent(site, undefined).namespace === OLD_AGENT_NAMESPACE);
   const pending = sum(sites.map((site) => agentUninstalls(site, () => false).length));
   const exposed = sites
     .map((site) => ({ ...site, count: releasesWithoutKeep(site).length }))
     .filter(({ count }) => count);
-  const clusters = (some: Site[]) => someOf(some.map(({ cluster }) => cluster));
+  const clusters = (some: ClusterContext[]) => someOf(some.map(({ cluster }) => cluster));
   return [
     moving.length > 0 &&
       `If the upgrade moves the agent of ${clusters(moving)} out of ${OLD_AGENT_NAMESPACE}, nothing is uninstalled. Until it deploys a release again, deleting that bundle leaves the release running.`,
@@ -52,7 +52,7 @@ function agentNotes(sites: Site[], hasGate: boolean) {
   ];
 }
 
-export const notesOn = (route: Route, sites: Site[], hasGate: boolean): string[] =>
+export const notesOn = (route: Route, sites: ClusterContext[], hasGate: boolean): string[] =>
   present([
     ...routeNotes(route),
     gitJobHazards(route.fleet).length > 0 &&

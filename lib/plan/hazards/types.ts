@@ -38,7 +38,7 @@ export interface HazardFacts {
 }
 
 export interface Hazard<Subject> extends HazardFacts {
-  strikes(subject: Subject, crossing: Crossing): Verdict | false | undefined;
+  predictedUninstalls(subject: Subject, crossing: Crossing): Verdict | false | undefined;
 }
 
 /** With the running version unknown, every hazard of the new one is news. */

@@ -1,18 +1,18 @@
 import { reportsKeepDeployed, requestsKeep } from "@/lib/fleet/progress";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import { addressText } from "@/lib/kube/object";
-import { agentUninstalls, isKeptBy, type Site, type Uninstall } from "../uninstall";
+import { agentUninstalls, type ClusterContext, isKeptBy, type Uninstall } from "../uninstall";
 import { releasesAt, runningAgent } from "./agent-upgrade";
 
 /** The releases that an uninstall would take, since `keepResources` has not reached them. */
-export function releasesWithoutKeep(site: Site) {
+export function releasesWithoutKeep(site: ClusterContext) {
   const agent = runningAgent(site, undefined);
   return releasesAt(site).filter(({ summary, deployment }) =>
     summary ? !isKeptBy(agent, summary) : !reportsKeepDeployed(deployment),
   );
 }
 
-function missingKeep(site: Site, { deployment, summary }: ReturnType<typeof releasesAt>[number]) {
+function missingKeep(site: ClusterContext, { deployment, summary }: ReturnType<typeof releasesAt>[number]) {
   if (isWithin(runningAgent(site, undefined).version, VERSIONS.withoutKeepResources))
     return "this agent is too old for keepResources";
   if (requestsKeep(deployment)) return "keepResources is requested, and not yet in effect";
@@ -23,7 +23,7 @@ function missingKeep(site: Site, { deployment, summary }: ReturnType<typeof rele
  * The gate stops what begins with a DELETE on the management cluster. With it installed, that leaves the releases that an
  * agent uninstalls by itself: now, or `afterUpgrade`.
  */
-export function unprotectedAt(site: Site, hasGate: boolean, afterUpgrade: Uninstall[]) {
+export function unprotectedAt(site: ClusterContext, hasGate: boolean, afterUpgrade: Uninstall[]) {
   const reasons = new Map<string, { bundle: string; reason: string }>();
   for (const subject of hasGate ? [] : releasesWithoutKeep(site)) {
     const reason = `The gate is not installed, and ${missingKeep(site, subject)}`;

@@ -6,12 +6,12 @@ import { defaultReleaseName, isAgentBundle, releaseOf } from "@/lib/fleet/releas
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment, GIT_REPOS } from "@/lib/fleet/types";
 import { idOf, isA, isTerminating } from "@/lib/kube/object";
 import { DEPLOYMENTS } from "@/lib/kube/resources";
-import { isKeptBy, type Site, uninstallsOf } from "../uninstall";
+import { type ClusterContext, isKeptBy, uninstallsOf } from "../uninstall";
 import { CONTROLLER_HAZARDS } from "./controller-hazards";
 import { GIT_JOB_HAZARDS } from "./git-job-hazards";
 import { GitTree } from "./git-tree";
 import { type LayoutOf, originsOf } from "./origins";
-import { type Forecast, hazardCause, type Strike, unknownForecast } from "./predicted-uninstalls";
+import { type Forecast, hazardCause, type PredictedUninstall, unknownForecast } from "./predicted-uninstalls";
 import { appliesTo, type Crossing, type HazardFacts, may, type Verdict } from "./types";
 
 /** A BundleDeployment that the new version deletes on the management cluster. */
@@ -51,7 +51,7 @@ export const prunedDeployments = (fleet: Fleet, trees: GitTree[], crossing: Cros
   gitJobHazards(crossing).flatMap((hazard) =>
     trees.flatMap((tree) =>
       tree.origins.flatMap((origin) => {
-        const verdict = hazard.strikes({ origin, tree }, crossing);
+        const verdict = hazard.predictedUninstalls({ origin, tree }, crossing);
         if (!verdict) return [];
         return fleet.deploymentsOf(idOf(origin.bundle)).map((deployment) => ({
           hazard,
@@ -81,14 +81,18 @@ export function droppedDeployments(fleet: Fleet, crossing: Crossing): Deletion[]
   const deployments = fleet.all(BUNDLE_DEPLOYMENTS).filter(({ metadata }) => !isAgentBundle(metadata.name));
   return controllerHazards(crossing).flatMap((hazard) =>
     deployments.flatMap((deployment) => {
-      const verdict = hazard.strikes({ deployment, fleetOn }, crossing);
+      const verdict = hazard.predictedUninstalls({ deployment, fleetOn }, crossing);
       return verdict ? [{ hazard, verdict, deployment }] : [];
     }),
   );
 }
 
 /** The controller is upgraded first, so the agent that acts, and reads `keepResources` or not, may still be the old one. */
-export const strikesOf = (site: Site, { hazard, verdict, deployment }: Deletion, crossing: Crossing): Strike[] =>
+export const predictedUninstallsOf = (
+  site: ClusterContext,
+  { hazard, verdict, deployment }: Deletion,
+  crossing: Crossing,
+): PredictedUninstall[] =>
   uninstallsOf(site, deployment, hazardCause(hazard, verdict.text, crossing)).map((uninstall) => ({
     hazard,
     certainty: verdict.certainty,
@@ -96,8 +100,8 @@ export const strikesOf = (site: Site, { hazard, verdict, deployment }: Deletion,
   }));
 
 /** One plan for a hazard that can strike any of these, if some would lose anything. */
-export function randomForecast(strikes: Strike[], crossing: Crossing): Forecast[] {
-  const exposed = strikes.filter(({ uninstall: { agent, summary, deployment } }) =>
+export function randomForecast(predictedUninstalls: PredictedUninstall[], crossing: Crossing): Forecast[] {
+  const exposed = predictedUninstalls.filter(({ uninstall: { agent, summary, deployment } }) =>
     summary ? !isKeptBy(agent, summary) : !reportsKeepDeployed(deployment),
   );
   const [first] = exposed;

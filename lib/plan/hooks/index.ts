@@ -2,7 +2,7 @@ import { present, someOf } from "@/lib/base/collections";
 import { deleteEventsOf, parseManifest } from "@/lib/helm/manifest";
 import type { Hook, ReleaseRecord } from "@/lib/helm/release";
 import type { KubeObject } from "@/lib/kube/object";
-import { type Ledger, refOf } from "../ledger";
+import { type ObjectOutcomes, refOf } from "../object-outcomes";
 import type { PlannedHook } from "../types";
 import { commandsOf, isWorkloadKind } from "../workloads";
 import { longhornUninstall } from "./longhorn";
@@ -44,17 +44,17 @@ function unknownEffect(context: HookContext): HookEffect {
 }
 
 /** Helm deletes an earlier copy of a hook object before it runs the hook, and by policy afterwards. It spares CRDs. */
-function removeLiveCopy(ledger: Ledger, hook: Hook, object: KubeObject) {
-  const live = ledger.index.find(object, object.metadata);
+function removeLiveCopy(outcomes: ObjectOutcomes, hook: Hook, object: KubeObject) {
+  const live = outcomes.index.find(object, object.metadata);
   if (!live || isWorkloadKind(object) || object.kind === "CustomResourceDefinition") return;
   const policies = hook.delete_policies?.length ? hook.delete_policies : ["before-hook-creation"];
   const isReplacedEmpty = policies.includes("before-hook-creation") && !SUPPORTING_KINDS.includes(object.kind);
   if (policies.includes("hook-succeeded") || isReplacedEmpty)
-    ledger.remove(live, "It is a delete hook, and Helm deletes those");
+    outcomes.remove(live, "It is a delete hook, and Helm deletes those");
 }
 
 /** Marks what the release's delete hooks do. One that no recipe knows is marked unknown. */
-export function planHooks(ledger: Ledger, { record, objects, place, scrub }: Release) {
+export function planHooks(outcomes: ObjectOutcomes, { record, objects, place, scrub }: Release) {
   const all = (record.hooks ?? []).map((hook) => {
     const unparsed = { apiVersion: "", kind: hook.kind, metadata: { name: hook.name } };
     return { hook, object: place(parseManifest(hook.manifest).objects[0] ?? unparsed) };
@@ -67,14 +67,14 @@ export function planHooks(ledger: Ledger, { record, objects, place, scrub }: Rel
   const unseenLosses: string[] = [];
 
   for (const { hook, object } of running) {
-    const context = { ledger, hook: object, chartName: record.chart.metadata.name ?? "", stored };
+    const context = { outcomes, hook: object, chartName: record.chart.metadata.name ?? "", stored };
     const known: HookEffect | undefined =
       hasJob && SUPPORTING_KINDS.includes(object.kind)
         ? { effect: "It runs nothing itself, and is there for the other delete hooks." }
         : RECIPES.reduce<HookEffect | undefined>((found, recipe) => found ?? recipe(context), undefined);
     const { effect, unknown, unseenLoss, sparedDrivers: spared = [] } = known ?? unknownEffect(context);
-    if (unknown) ledger.mark(object, "unknown", unknown);
-    removeLiveCopy(ledger, hook, object);
+    if (unknown) outcomes.mark(object, "unknown", unknown);
+    removeLiveCopy(outcomes, hook, object);
     sparedDrivers.push(...spared);
     if (unseenLoss) unseenLosses.push(unseenLoss);
     const command = scrub(present(commandsOf(object)).join("\n")).slice(0, LONGEST_COMMAND) || undefined;

@@ -11,18 +11,18 @@ const GROUP = "monitoring.coreos.com";
  * They are in no manifest, so no resource policy protects them.
  */
 export const monitoringCrds: Recipe = (context) => {
-  const { ledger, hook, chartName } = context;
+  const { outcomes, hook, chartName } = context;
   const isMonitoringChart = chartName.endsWith("monitoring-crd");
   const deletes = commandsOf(hook).some((command) => /\bdelete\b/.test(command));
   if (!deletes) return undefined;
   const packed = packedCrds(context);
   if (!isMonitoringChart && !packed.some(({ metadata }) => metadata.name.endsWith(`.${GROUP}`))) return undefined;
 
-  const live = ledger.search(CRDS);
+  const live = outcomes.search(CRDS);
   const crds = packed.length
-    ? packed.flatMap((crd) => ledger.index.find(CRDS, crd.metadata) ?? (ledger.index.isComplete(CRDS) ? [] : [crd]))
+    ? packed.flatMap((crd) => outcomes.index.find(CRDS, crd.metadata) ?? (outcomes.index.isComplete(CRDS) ? [] : [crd]))
     : live.filter(({ spec }) => spec?.group === GROUP);
-  for (const crd of crds) ledger.remove(crd, "The monitoring CRD chart's delete hook deletes it");
+  for (const crd of crds) outcomes.remove(crd, "The monitoring CRD chart's delete hook deletes it");
   return {
     effect: `The monitoring CRD chart's clean-up. It deletes ${counted(crds.length, "CRD")}, and with them all their objects.`,
   };

@@ -19,13 +19,13 @@ function filesIn(key: string, value: string): string[] {
 }
 
 /** The CRDs written inside the ConfigMaps that a hook mounts. */
-export function packedCrds({ ledger, hook, stored }: HookContext): KubeObject[] {
+export function packedCrds({ outcomes, hook, stored }: HookContext): KubeObject[] {
   const { namespace } = hook.metadata;
   const mounted = present((podSpecOf(hook).volumes ?? []).map((volume) => volume.configMap?.name));
   const configMaps = mounted.map(
     (name) =>
       stored.filter((object) => isA(object, CONFIG_MAPS)).find(({ metadata }) => metadata.name === name) ??
-      ledger.index.find(CONFIG_MAPS, { namespace, name }),
+      outcomes.index.find(CONFIG_MAPS, { namespace, name }),
   );
   return configMaps
     .flatMap((configMap) => Object.entries({ ...configMap?.data, ...configMap?.binaryData }))

@@ -6,11 +6,11 @@ import type { HookContext } from "./recipe";
 const DELETING_VERBS = ["delete", "deletecollection", "*"];
 
 /** The resources that roles bound to the hook's own service account let it delete. `*` is everything. */
-export function deletableByHook({ ledger, hook, stored }: HookContext): string[] {
+export function deletableByHook({ outcomes, hook, stored }: HookContext): string[] {
   const account = podSpecOf(hook).serviceAccountName ?? "default";
   const ofKind = (kind: string) => [
     ...stored.filter((object) => object.kind === kind),
-    ...ledger.index.all({ apiVersion: RBAC, kind }),
+    ...outcomes.index.all({ apiVersion: RBAC, kind }),
   ];
   const bindings = ([...ofKind("ClusterRoleBinding"), ...ofKind("RoleBinding")] as Binding[]).filter((binding) =>
     binding.subjects?.some(

@@ -1,8 +1,8 @@
 import type { KubeObject } from "@/lib/kube/object";
-import type { Ledger } from "../ledger";
+import type { ObjectOutcomes } from "../object-outcomes";
 
 export interface HookContext {
-  ledger: Ledger;
+  outcomes: ObjectOutcomes;
   /** The hook's Job or Pod, with its namespace filled in. */
   hook: KubeObject;
   chartName: string;

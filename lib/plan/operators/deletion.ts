@@ -2,7 +2,7 @@ import { groupBy, someOf } from "@/lib/base/collections";
 import { FLEET_GROUP } from "@/lib/fleet/types";
 import { groupOf, idOf, isCustomResource, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";
-import { described, type Ledger } from "../ledger";
+import { described, type ObjectOutcomes } from "../object-outcomes";
 import { isShortLived } from "../workloads";
 import { operatorKindOf } from ".";
 import { isConfiguration } from "./configuration";
@@ -18,59 +18,59 @@ const notRead = (what: string) => `Its spec was not read, so whether its operato
 
 /** Each of these three marks what it can tell, and returns the reason for what it cannot. */
 
-function destroyOutside(ledger: Ledger, { operator, destroys }: OperatorKind, subject: Subject) {
-  if (!destroys || (destroys.unlessWith && ledger.index.all(destroys.unlessWith).some((it) => ledger.goes(it))))
+function destroyOutside(outcomes: ObjectOutcomes, { operator, destroys }: OperatorKind, subject: Subject) {
+  if (!destroys || (destroys.unlessWith && outcomes.index.all(destroys.unlessWith).some((it) => outcomes.goes(it))))
     return undefined;
   const does = destroys.when ? destroys.when(subject) : true;
-  if (does) ledger.worsen(subject.object, "destroyed", `${operator} deletes ${destroys.what} when it goes`);
+  if (does) outcomes.worsen(subject.object, "destroyed", `${operator} deletes ${destroys.what} when it goes`);
   return does === undefined ? notRead(destroys.what) : undefined;
 }
 
-function removeApplied(ledger: Ledger, { operator, applies }: OperatorKind, subject: Subject) {
+function removeApplied(outcomes: ObjectOutcomes, { operator, applies }: OperatorKind, subject: Subject) {
   const does = applies && (applies.when ? applies.when(subject) : true);
   if (!applies || does === false) return undefined;
   const { object } = subject;
-  const applied = appliedFor(ledger.index, applies.selects(subject), object);
+  const applied = appliedFor(outcomes.index, applies.selects(subject), object);
   for (const it of applied) {
-    if (applies.spares?.(it)) ledger.mark(it, "kept", `It is marked for ${operator} to leave`, object);
-    else if (does) ledger.remove(it, `${operator} deletes it with ${described(object)}`, object);
-    else ledger.mark(it, "unknown", `${operator} may delete it with ${described(object)}`, object);
+    if (applies.spares?.(it)) outcomes.mark(it, "kept", `It is marked for ${operator} to leave`, object);
+    else if (does) outcomes.remove(it, `${operator} deletes it with ${described(object)}`, object);
+    else outcomes.mark(it, "unknown", `${operator} may delete it with ${described(object)}`, object);
   }
   if (!does) return notRead("what it applied");
-  const isFound = applied.length > 0 || ledger.index.dependantsOf(object).length > 0;
+  const isFound = applied.length > 0 || outcomes.index.dependantsOf(object).length > 0;
   return isFound ? undefined : `${operator} deletes what it applied, and none of that was found on this cluster`;
 }
 
-function removeMade(ledger: Ledger, row: OperatorKind, subject: Subject, seesClaims: boolean) {
+function removeMade(outcomes: ObjectOutcomes, row: OperatorKind, subject: Subject, seesClaims: boolean) {
   const { operator, makes, deletesClaim } = row;
   const { object } = subject;
-  const made = madeFor(ledger.index, row, subject);
+  const made = madeFor(outcomes.index, row, subject);
   for (const it of made) {
     const goes = !isClaim(it) || (deletesClaim ? deletesClaim(subject, it) : false);
-    if (goes) ledger.remove(it, `${operator} deletes it with ${described(object)}`, object);
-    else if (goes === false) ledger.mark(it, "kept", `${operator} leaves it behind`, object);
-    else ledger.mark(it, "unknown", `${described(object)} is deleted. ${notRead("this claim")}`, object);
+    if (goes) outcomes.remove(it, `${operator} deletes it with ${described(object)}`, object);
+    else if (goes === false) outcomes.mark(it, "kept", `${operator} leaves it behind`, object);
+    else outcomes.mark(it, "unknown", `${described(object)} is deleted. ${notRead("this claim")}`, object);
   }
   // Like a volume that could not be read, claims that could not be read count as lost.
   if (!seesClaims && deletesClaim?.(subject))
-    ledger.worsen(object, "destroyed", `${operator} deletes its claims when it goes`);
-  const isFound = made.length > 0 || ledger.index.dependantsOf(object).length > 0;
+    outcomes.worsen(object, "destroyed", `${operator} deletes its claims when it goes`);
+  const isFound = made.length > 0 || outcomes.index.dependantsOf(object).length > 0;
   return makes && seesClaims && !isFound
     ? `${operator} deletes what it runs for it, and none of that was found`
     : undefined;
 }
 
-function judgeByEvidence(ledger: Ledger, { object, fields }: Subject, live: KubeObject | undefined) {
-  for (const it of tiedTo(ledger.index, object).filter((it) => !isShortLived(it))) {
+function judgeByEvidence(outcomes: ObjectOutcomes, { object, fields }: Subject, live: KubeObject | undefined) {
+  for (const it of tiedTo(outcomes.index, object).filter((it) => !isShortLived(it))) {
     const reason = `It seems to belong to ${described(object)}, whose operator Holdfast does not know and may delete it`;
-    ledger.mark(it, "unknown", reason, object);
+    outcomes.mark(it, "unknown", reason, object);
   }
   const finalizers = finalizersOf(object);
   if (finalizers) return `Its controller cleans up after it (${finalizers}), and what that deletes is unknown`;
   // What a controller made for its own purposes is judged with its owner.
   if (object.metadata.ownerReferences?.length) return undefined;
   if (fields && declaresStorage(fields)) return "It declares storage, and what its operator does with that is unknown";
-  const isControlled = hasController(ledger.index, object, live);
+  const isControlled = hasController(outcomes.index, object, live);
   return isControlled ? "It has a controller that Holdfast does not know, so what goes with it is unknown" : undefined;
 }
 
@@ -78,8 +78,8 @@ function judgeByEvidence(ledger: Ledger, { object, fields }: Subject, live: Kube
  * What operators do behind the custom resources that go. `follow` is a rule of the cascade, and `noteDoubts` ends it.
  * A reading has only metadata for these kinds, so fields come from `liveOf`, or else from the release's stored manifest.
  */
-export function operatorDeletions(ledger: Ledger, liveOf: (object: KubeObject) => KubeObject | undefined) {
-  const { index } = ledger;
+export function operatorDeletions(outcomes: ObjectOutcomes, liveOf: (object: KubeObject) => KubeObject | undefined) {
+  const { index } = outcomes;
   const storedOf = storedManifests(index);
   const doubts: { object: KubeObject; why: string }[] = [];
 
@@ -92,22 +92,22 @@ export function operatorDeletions(ledger: Ledger, liveOf: (object: KubeObject) =
     const seesClaims = index.isComplete(CLAIMS);
     const reasons = row
       ? [
-          destroyOutside(ledger, row, subject),
-          removeApplied(ledger, row, subject),
-          removeMade(ledger, row, subject, seesClaims),
+          destroyOutside(outcomes, row, subject),
+          removeApplied(outcomes, row, subject),
+          removeMade(outcomes, row, subject, seesClaims),
           row.doubt,
         ]
-      : [judgeByEvidence(ledger, subject, live)];
+      : [judgeByEvidence(outcomes, subject, live)];
     const why = seesClaims ? reasons.find(Boolean) : (row?.doubt ?? NOT_SEEN);
     if (why) doubts.push({ object, why });
   }
 
   /** One line for each kind and reason. Of what is destroyed anyway, nothing worse is left to doubt. */
   function noteDoubts() {
-    const open = doubts.filter(({ object }) => ledger.outcomeOf(object) !== "destroyed");
+    const open = doubts.filter(({ object }) => outcomes.outcomeOf(object) !== "destroyed");
     for (const same of groupBy(open, ({ object, why }) => `${object.kind} ${why}`).values()) {
       const names = someOf(same.map(({ object }) => idOf(object)).sort());
-      ledger.doubts.add(`${same[0].object.kind} ${names}: ${same[0].why}`);
+      outcomes.doubts.add(`${same[0].object.kind} ${names}: ${same[0].why}`);
     }
   }
 

@@ -5,7 +5,7 @@ import { DEEPEST_JSON, isNestedTooDeep } from "@/lib/kube/documents";
 import type { Inventory } from "@/lib/kube/inventory";
 import type { KubeObject } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { BUILT_IN, metadata } from "./built-in";
 import { text } from "./fields";
 import { RECORDS } from "./records";

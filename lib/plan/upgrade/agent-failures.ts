@@ -6,7 +6,7 @@ import { checkStrategies } from "./strategies";
 const PLAIN_LOOKUP = '{{ if false }}{{ lookup "" "" "" "" }}{{ end }}';
 const LINK = "https://github.com/rancher/fleet/blob/v0.16.1/internal/helmdeployer/lookup.go";
 
-const checkDryRun: Check = ({ upgrade: { rendered, agentVersion, scrub }, ledger }) => {
+const checkDryRun: Check = ({ upgrade: { rendered, agentVersion, scrub }, outcomes }) => {
   if (!rendered.dryRun) return [];
   const { refusal, isCertain } = rendered.dryRun;
   const cause = `Fleet's agent first makes a dry run in which lookup finds nothing, and the chart refuses that: ${scrub(refusal)}`;
@@ -14,7 +14,9 @@ const checkDryRun: Check = ({ upgrade: { rendered, agentVersion, scrub }, ledger
   const fix = `Give the chart what it looks up, such as the password that is in use now, through helm.valuesFrom or the chart's value for an existing Secret. Or${since} add a template to the top chart that has only ${PLAIN_LOOKUP}, which makes the dry run answer lookups.`;
   const text = `The upgrade will fail, and change nothing. ${cause}`;
   if (isCertain) return [{ code: "dry-run-fails", risk: "unknown", text, fix, link: LINK }];
-  ledger.doubts.add(`The upgrade may fail, since the agent's version is not known. In some versions, ${cause} ${fix}`);
+  outcomes.doubts.add(
+    `The upgrade may fail, since the agent's version is not known. In some versions, ${cause} ${fix}`,
+  );
   return [];
 };
 

@@ -4,7 +4,7 @@ import { groupOf, isA, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { isFollowedFleetKind } from "../fleet-objects-deleted";
-import { described, type Ledger } from "../ledger";
+import { described, type ObjectOutcomes } from "../object-outcomes";
 import { objectOf, type Pair } from "./pairs";
 
 /** Deletions whose effects lie beyond what the cascade follows. An upgrade with one of them is not routine. */
@@ -29,8 +29,8 @@ function strangersIn(namespace: KubeObject, gone: KubeObject[], own: Set<string>
   );
 }
 
-export function doubtsBeyond(ledger: Ledger, pairs: Pair[]): string[] {
-  const gone = [...ledger.gone];
+export function doubtsBeyond(outcomes: ObjectOutcomes, pairs: Pair[]): string[] {
+  const gone = [...outcomes.gone];
   const own = new Set(pairs.map((pair) => objectKey(objectOf(pair))));
   return present(
     gone.map((object) => (isA(object, NAMESPACES) ? strangersIn(object, gone, own) : fleetsEffect(object))),

@@ -3,7 +3,7 @@ import { present, someOf, unique } from "@/lib/base/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { kindKey, objectKey } from "@/lib/kube/object-keys";
 import { SECRETS, SERVICES } from "@/lib/kube/resources";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { backendsOf } from "../references/backends";
 import { fieldsAt, textIn, wholeOf } from "../references/fields";
 import { referencesOfPods } from "../references/of-pods";
@@ -36,7 +36,7 @@ function renewalOf(context: CheckContext, secret: KubeObject) {
 
 /** The clients of `caller` that check a server with this Secret against a fixed `caBundle`. */
 function fixedTrustIn(context: CheckContext, caller: KubeObject, secret: KubeObject) {
-  const { ledger, pairOf } = context;
+  const { outcomes, pairOf } = context;
   const pair = pairOf(caller);
   const isInjected = Object.keys({ ...caller.metadata.annotations, ...pair?.after?.metadata.annotations }).some(
     (name) => name.includes("inject-ca"),
@@ -51,9 +51,9 @@ function fixedTrustIn(context: CheckContext, caller: KubeObject, secret: KubeObj
   if (isInjected || follows) return [];
   return CLIENTS.flatMap((path) => fieldsAt(wholeOf(caller), path)).filter((client) => {
     const address = { namespace: textIn(client, "service.namespace"), name: textIn(client, "service.name") };
-    const service = textIn(client, "caBundle") && ledger.index.find(SERVICES, address);
+    const service = textIn(client, "caBundle") && outcomes.index.find(SERVICES, address);
     const needs = service
-      ? backendsOf(ledger.index, service).flatMap(({ workload }) => referencesOfPods(workload))
+      ? backendsOf(outcomes.index, service).flatMap(({ workload }) => referencesOfPods(workload))
       : [];
     return needs.some(({ type, ...metadata }) => objectKey({ ...type, metadata }) === objectKey(secret));
   });
@@ -83,14 +83,14 @@ export const checkCertificates: Check = (context) => {
     .filter((it) => isA(it, SECRETS) && renewalOf(context, it));
   if (!renewed.length) return [];
   const scope = context.seesCluster() ? "" : " in the release";
-  const callers = context.ledger.index.objects.filter(({ kind }) =>
+  const callers = context.outcomes.index.objects.filter(({ kind }) =>
     /WebhookConfiguration$|^APIService$|^CustomResourceDefinition$/.test(kind),
   );
   const findings = renewed.flatMap((secret) => {
     const isSure = renewalOf(context, secret) === "surely";
     return present(
       callers.map((caller): Finding | undefined => {
-        const [client] = context.ledger.goes(caller) ? [] : fixedTrustIn(context, caller, secret);
+        const [client] = context.outcomes.goes(caller) ? [] : fixedTrustIn(context, caller, secret);
         return (
           client && {
             code: "secret-changed",

@@ -1,6 +1,6 @@
 import type { KubeObject } from "@/lib/kube/object";
 import type { ClusterIndex } from "../cluster-index";
-import { type Ledger, refOf } from "../ledger";
+import { type ObjectOutcomes, refOf } from "../object-outcomes";
 import type { UpgradeWarning } from "../types";
 import type { DeployHook } from "./hooks";
 import type { Pair } from "./pairs";
@@ -25,7 +25,7 @@ export interface CheckContext {
   /** The cluster before the upgrade. Unless `seesCluster`, it has only the release's own objects. */
   now: ClusterIndex;
   /** What goes and breaks. Its index is the cluster with the new version written, and nothing deleted yet. */
-  ledger: Ledger;
+  outcomes: ObjectOutcomes;
   /** The live object, whole and with its field managers, if it was read. */
   liveOf(object: KubeObject): KubeObject | undefined;
   /**
@@ -56,9 +56,9 @@ export type Check = (context: CheckContext) => (Finding | Passed)[];
 export const isFinding = (result: Finding | Passed): result is Finding => "code" in result;
 
 /** A finding also shows in the outcomes or the doubts, which a policy goes by. */
-export function markFinding(ledger: Ledger, { risk, object, hurts, ...warning }: Finding): UpgradeWarning {
+export function markFinding(outcomes: ObjectOutcomes, { risk, object, hurts, ...warning }: Finding): UpgradeWarning {
   const hurt = hurts?.length ? hurts : object ? [object] : [];
-  for (const victim of hurt) ledger.mark(victim, risk === "outage" ? "broken" : "unknown", warning.text);
-  if (risk === "unknown" && hurt.every((victim) => ledger.goes(victim))) ledger.doubts.add(warning.text);
+  for (const victim of hurt) outcomes.mark(victim, risk === "outage" ? "broken" : "unknown", warning.text);
+  if (risk === "unknown" && hurt.every((victim) => outcomes.goes(victim))) outcomes.doubts.add(warning.text);
   return { ...warning, object: object && refOf(object), hurts: hurts?.length ? hurts.map(refOf) : undefined };
 }

@@ -1,8 +1,8 @@
 import { present } from "@/lib/base/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS, type Workload } from "@/lib/kube/resources";
-import { described } from "../ledger";
 import { mountsOf } from "../mounts";
+import { described } from "../object-outcomes";
 import { podSpecPath } from "../references/of-pods";
 import { podSpecOf } from "../workloads";
 import type { Check, CheckContext, Finding } from "./check";
@@ -81,9 +81,9 @@ const renamedStorage: Check = ({ now, pairs, continued }) => {
     });
 };
 
-const remadeClaims: Check = ({ ledger, hooks }) =>
-  present(hooks.map(({ object }) => isA(object, CLAIMS) && ledger.index.find(CLAIMS, object.metadata)))
-    .filter((claim) => ledger.goes(claim))
+const remadeClaims: Check = ({ outcomes, hooks }) =>
+  present(hooks.map(({ object }) => isA(object, CLAIMS) && outcomes.index.find(CLAIMS, object.metadata)))
+    .filter((claim) => outcomes.goes(claim))
     .map((claim) => ({
       code: "claim-replaced",
       risk: "outage",

@@ -6,7 +6,7 @@ import { isNestedTooDeep } from "@/lib/kube/documents";
 import { AGENT_MANAGER } from "@/lib/kube/managed-fields";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
 import { objectKey, refKey } from "@/lib/kube/object-keys";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import type { Check, Finding } from "./check";
 import { sentAmong, sentInPatch } from "./conflicts-fields";
 import type { Pair } from "./pairs";
@@ -110,12 +110,12 @@ function reportedConflict(after: KubeObject, { modified = [] }: Upgrade): Confli
   return [{ object: after, text, fix, isCertain: false }];
 }
 
-export const checkConflicts: Check = ({ upgrade, pairs, ledger, liveOf, remade = [] }) => {
+export const checkConflicts: Check = ({ upgrade, pairs, outcomes, liveOf, remade = [] }) => {
   if (appliesServerSide(upgrade) === false) return [];
   const created = new Set(remade.map(objectKey));
   const applied = pairs.flatMap((pair) => {
     const { after } = pair;
-    if (!after || ledger.goes(after) || created.has(objectKey(after))) return [];
+    if (!after || outcomes.goes(after) || created.has(objectKey(after))) return [];
     const live = liveOf(after);
     return { pair, after, live: live?.metadata.managedFields && live };
   });
@@ -127,7 +127,7 @@ export const checkConflicts: Check = ({ upgrade, pairs, ledger, liveOf, remade =
     return [{ checked: `No other field manager owns a field that this changes, in ${counted(compared, "object")}.` }];
   return conflicts.flatMap(({ isCertain, ...conflict }): Finding[] => {
     if (isCertain) return [{ ...conflict, code: "field-conflict", risk: "unknown", link: LINK }];
-    ledger.mark(conflict.object, "unknown", upgrade.scrub(`${conflict.text} ${conflict.fix}`));
+    outcomes.mark(conflict.object, "unknown", upgrade.scrub(`${conflict.text} ${conflict.fix}`));
     return [];
   });
 };

@@ -4,7 +4,7 @@ import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { KubeObject } from "@/lib/kube/object";
 import { objectKey, refKey } from "@/lib/kube/object-keys";
 import { ClusterIndex } from "../cluster-index";
-import { Ledger } from "../ledger";
+import { ObjectOutcomes } from "../object-outcomes";
 import { placed } from "../placement";
 import { asFarAsReadable } from "../shapes";
 import { afterwards } from "./afterwards";
@@ -66,7 +66,7 @@ export function contextOf(upgrade: Upgrade, now: ClusterIndex) {
     continued: continuedIn(pairs, (added) => [liveOf(added)].find((found) => found && isAdopted(upgrade, found))),
     hooks,
     now,
-    ledger: new Ledger(afterwards(now, pairs), now),
+    outcomes: new ObjectOutcomes(afterwards(now, pairs), now),
     pairOf: (object) => own.get(objectKey(object)),
     pairOrHookOf: (object) => own.get(objectKey(object)) ?? ofHooks.get(objectKey(object)),
     liveOf,
@@ -75,6 +75,6 @@ export function contextOf(upgrade: Upgrade, now: ClusterIndex) {
       return !now.inventory.isFromManifests;
     },
   };
-  for (const doubt of doubts) context.ledger.doubts.add(doubt);
+  for (const doubt of doubts) context.outcomes.doubts.add(doubt);
   return { context, written, wasAsked: () => wasAsked };
 }

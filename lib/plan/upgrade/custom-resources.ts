@@ -4,7 +4,7 @@ import { LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { FLEET_GROUP } from "@/lib/fleet/types";
 import { groupOf, idOf, isCustomResource, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { operatorKindOf } from "../operators";
 import { isAccessPolicy, isConfiguration, isSharedConfiguration } from "../operators/configuration";
 import { declaresStorage, scaledToZero, storageChanged } from "../operators/edit-rules";
@@ -37,7 +37,7 @@ const findingOf = (object: KubeObject, { deletes: _, text, ...harm }: Harm, link
 });
 
 function removeBehind(
-  { ledger, now, seesCluster, upgrade }: CheckContext,
+  { outcomes, now, seesCluster, upgrade }: CheckContext,
   row: OperatorKind,
   { before }: Edit,
   harm: Harm,
@@ -45,7 +45,7 @@ function removeBehind(
   if (!harm.deletes || !seesCluster()) return;
   const { object } = before;
   for (const made of madeFor(now, row, before).filter(harm.deletes))
-    ledger.remove(
+    outcomes.remove(
       made,
       `${row.operator} deletes it after the change to ${upgrade.scrub(harm.field)} of ${described(object)}`,
       object,

@@ -1,8 +1,8 @@
 import { present, someOf, unique } from "@/lib/base/collections";
 import type { Container, Workload } from "@/lib/kube/resources";
 import { storeOfImage } from "../data-stores/images";
-import { described } from "../ledger";
 import { type Mount, mountsOf } from "../mounts";
+import { described } from "../object-outcomes";
 import { podSpecPath } from "../references/of-pods";
 import { imageName, podSpecOf } from "../workloads";
 import type { Check, CheckContext, Finding } from "./check";

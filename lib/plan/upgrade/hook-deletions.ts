@@ -4,7 +4,7 @@ import { groupOf, isA, type Kind, type KubeObject } from "@/lib/kube/object";
 import { kindKey, objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, CRDS, NAMESPACES, VOLUMES, type Workload } from "@/lib/kube/resources";
 import type { ClusterIndex } from "../cluster-index";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { activeWorkloads, isShortLived, isWorkloadKind } from "../workloads";
 import type { CheckContext } from "./check";
 import type { Deletion } from "./kubectl-delete";
@@ -56,7 +56,7 @@ const selectsRelease = ({ selector }: Deletion, release: string) =>
 
 /** The objects that a command deletes, or undefined if they cannot be told. */
 export function objectsDeleted(context: CheckContext, { object: deleter, runsFirst }: Deleter, deletion: Deletion) {
-  const { now, pairs, ledger, upgrade } = context;
+  const { now, pairs, outcomes, upgrade } = context;
   const seesCluster = context.seesCluster();
   const type = kindNamed(deletion.type, now);
   if (!type) return undefined;
@@ -69,7 +69,7 @@ export function objectsDeleted(context: CheckContext, { object: deleter, runsFir
     : present(pairs.map(({ after }) => after && kindKey(after) === kindKey(type) && after));
   const found = unique([...now.all(type), ...written].filter(isMeant).map((it) => now.find(it, it.metadata) ?? it));
   if (seesCluster) {
-    ledger.search(type);
+    outcomes.search(type);
     return found;
   }
   const isStateless =
@@ -91,27 +91,27 @@ const losesContent = (object: KubeObject) =>
   !BUILT_IN_NAMES.some((type) => kindKey(type) === kindKey(object));
 
 /** An upgrade restarts its own pods anyway. Nobody expects it to restart those of others, all at once. */
-function markRestarted({ now, ledger, pairOf }: CheckContext, deleter: Deleter, pod: KubeObject) {
+function markRestarted({ now, outcomes, pairOf }: CheckContext, deleter: Deleter, pod: KubeObject) {
   const owner = activeWorkloads(now).find(({ workload }) => workload === pod)?.owner;
   if (!owner || pairOf(owner)) return true;
-  ledger.mark(owner, "unknown", `${described(deleter.object)} deletes its pods with kubectl`);
+  outcomes.mark(owner, "unknown", `${described(deleter.object)} deletes its pods with kubectl`);
   return false;
 }
 
 /** Marks one object that a command deletes. Returns true, and marks nothing, if it comes straight back. */
 export function markDeleted(context: CheckContext, deleter: Deleter, object: KubeObject, orphans: boolean): boolean {
-  const { now, pairs, ledger } = context;
+  const { now, pairs, outcomes } = context;
   const reason = `${described(deleter.object)} deletes it with kubectl`;
   const isRestored =
     deleter.runsFirst && pairs.some(({ after, doubt }) => after && !doubt && objectKey(after) === objectKey(object));
   if (!isWorkloadKind(object)) {
-    if (!isRestored || losesContent(object)) ledger.remove(object, reason);
-    else ledger.mark(object, "unknown", `${reason}. Helm makes it anew, without what was added to it on the cluster`);
+    if (!isRestored || losesContent(object)) outcomes.remove(object, reason);
+    else outcomes.mark(object, "unknown", `${reason}. Helm makes it anew, without what was added to it on the cluster`);
     return false;
   }
   if (object.kind === "Pod" && isShortLived(object)) return markRestarted(context, deleter, object);
   if (isRestored && (orphans || !takesMoreThanPods(now, object))) return true;
-  if (orphans) ledger.mark(object, "unknown", `${reason}, and leaves its pods running with no owner`);
-  else ledger.remove(object, reason);
+  if (orphans) outcomes.mark(object, "unknown", `${reason}, and leaves its pods running with no owner`);
+  else outcomes.remove(object, reason);
   return false;
 }

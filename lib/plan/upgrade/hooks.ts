@@ -4,7 +4,7 @@ import type { Hook } from "@/lib/helm/release";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { LONGEST_COMMAND, SUPPORTING_KINDS } from "../hooks";
-import { described, type Ledger, refOf } from "../ledger";
+import { described, type ObjectOutcomes, refOf } from "../object-outcomes";
 import type { PlannedHook } from "../types";
 import { commandsOf, isShortLived, isWorkloadKind } from "../workloads";
 import type { CheckContext, Passed } from "./check";
@@ -30,19 +30,23 @@ export function deployHooks(hooks: Hook[], isInstall: boolean, place: (object: K
 }
 
 /** A hook's object is no part of the release. Helm deletes whatever has its name, each time that it runs. */
-function replaceLiveCopy(ledger: Ledger, { deletePolicies, stays }: ReleaseHook, object: KubeObject) {
+function replaceLiveCopy(outcomes: ObjectOutcomes, { deletePolicies, stays }: ReleaseHook, object: KubeObject) {
   if (isA(object, CRDS) || SUPPORTING_KINDS.includes(object.kind) || ["Job", "Pod"].includes(object.kind)) return;
   if (stays && !deletePolicies.includes("before-hook-creation")) return;
-  if (!NEVER_NAMED.test(object.kind)) ledger.search(object);
-  const live = ledger.index.find(object, object.metadata);
-  if (live) ledger.remove(live, "It is a hook, so Helm deletes it to make it anew");
+  if (!NEVER_NAMED.test(object.kind)) outcomes.search(object);
+  const live = outcomes.index.find(object, object.metadata);
+  if (live) outcomes.remove(live, "It is a hook, so Helm deletes it to make it anew");
 }
 
 /** Most charts have such hooks, so that one is not known does not count against a plan. */
-function planDeployHooks(ledger: Ledger, hooks: DeployHook[], scrub: (text: string) => string): PlannedHook[] {
+function planDeployHooks(
+  outcomes: ObjectOutcomes,
+  hooks: DeployHook[],
+  scrub: (text: string) => string,
+): PlannedHook[] {
   return hooks.map(({ hook, events, object }) => {
     const command = present(commandsOf(object)).join("\n");
-    replaceLiveCopy(ledger, hook, object);
+    replaceLiveCopy(outcomes, hook, object);
     const effect = isWorkloadKind(object) ? knownEffect(object) : "It runs nothing itself.";
     return {
       ...refOf(object),
@@ -75,7 +79,7 @@ function planDeleter(context: CheckContext, deleter: Deleter, beside: KubeObject
     objects.filter((it) => markDeleted(context, deleter, it, deletions[index]?.orphans ?? false)),
   );
   if (found.includes(undefined)) {
-    context.ledger.mark(object, "unknown", UNTOLD);
+    context.outcomes.mark(object, "unknown", UNTOLD);
     return { object, remade, known: false, effect: `${UNTOLD}.` };
   }
   const deleted = present(found.flat());
@@ -92,14 +96,14 @@ function planDeleter(context: CheckContext, deleter: Deleter, beside: KubeObject
 
 /** Plans what a deploy runs once: its hooks, and the Jobs and Pods that the new version adds. */
 export function planRunOnce(context: CheckContext) {
-  const { ledger, pairs, upgrade, hooks: running } = context;
+  const { outcomes, pairs, upgrade, hooks: running } = context;
   const added = present(pairs.map(({ before, after }) => !before && /^(Job|Pod)$/.test(after?.kind ?? "") && after));
   const beside = [...running.map(({ object }) => object), ...present(pairs.map(({ after }) => after))];
   const deleters = [
     ...running.map(({ object, events }) => ({ object, runsFirst: events.every((it) => it.startsWith("pre-")) })),
     ...added.map((object) => ({ object, runsFirst: false })),
   ].map((deleter) => planDeleter(context, deleter, beside));
-  const hooks = planDeployHooks(ledger, running, upgrade.scrub).map((hook, index) => {
+  const hooks = planDeployHooks(outcomes, running, upgrade.scrub).map((hook, index) => {
     const { known, effect } = deleters[index] ?? hook;
     return { ...hook, known, effect };
   });

@@ -1,7 +1,7 @@
 import type { BundleDeployment, DeploymentOptions, ListedResource } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import type { Workload } from "@/lib/kube/resources";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import type { Check, CheckContext } from "./check";
 
 /** Fleet calls a Job ready as soon as it has started, so `status.ready` says nothing about its end. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isA, isCustomResource, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { isWorkloadKind } from "../workloads";
 import type { Check, Finding } from "./check";
 import type { Pair } from "./pairs";

@@ -47,12 +47,12 @@ function secretsMadeFor(object: KubeObject) {
 const SECRET_TO_MAKE = /(?:--secret-name|create secret (?:generic|tls)) +([\w.-]+)/g;
 
 /** Whether Kubernetes, a bundle that is deployed first, a hook of this deploy or a controller that Holdfast knows provides what the reference names. */
-export function isMadeLater({ pairs, hooks, ledger, upgrade }: CheckContext, reference: Reference): boolean {
+export function isMadeLater({ pairs, hooks, outcomes, upgrade }: CheckContext, reference: Reference): boolean {
   const { type, namespace, name } = reference;
   if (ON_EVERY_CLUSTER.includes(`${type.kind} ${name}`)) return true;
   if (upgrade.awaited?.some((object) => objectKey(object) === refKey({ ...type, namespace, name }))) return true;
   // A class that only pairs claims with volumes made by hand need not exist.
-  if (type === STORAGE_CLASSES) return ledger.index.all(VOLUMES).some(({ spec }) => spec?.storageClassName === name);
+  if (type === STORAGE_CLASSES) return outcomes.index.all(VOLUMES).some(({ spec }) => spec?.storageClassName === name);
   if (hooks.some(({ hook, object }) => hook.stays && objectKey(object) === refKey({ ...type, namespace, name })))
     return true;
   if (!isA({ ...type, metadata: reference }, SECRETS)) return false;

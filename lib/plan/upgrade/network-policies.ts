@@ -5,7 +5,7 @@ import type { LabelSelector } from "@/lib/fleet/types";
 import { isA, type KubeObject, resource } from "@/lib/kube/object";
 import { SERVICES } from "@/lib/kube/resources";
 import type { ClusterIndex } from "../cluster-index";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { ownersOf, podLabelsOf, selectsPodsOf, workloadsIn } from "../references/backends";
 import { declaredPorts } from "../references/ports";
 import { isWorkloadKind } from "../workloads";
@@ -75,8 +75,8 @@ function servedPorts(index: ClusterIndex, workload: KubeObject): PodPort[] {
     });
 }
 
-function lossesOf({ now, ledger }: CheckContext, before: KubeObject, after: KubeObject) {
-  const staying = ledger.index.all(POLICIES).filter((policy) => !ledger.goes(policy));
+function lossesOf({ now, outcomes }: CheckContext, before: KubeObject, after: KubeObject) {
+  const staying = outcomes.index.all(POLICIES).filter((policy) => !outcomes.goes(policy));
   const around = (direction: Direction) => {
     const policies = policiesOn(staying, after, direction);
     const old = rulesIn(policiesOn(now.all(POLICIES), before, direction), direction);
@@ -84,7 +84,7 @@ function lossesOf({ now, ledger }: CheckContext, before: KubeObject, after: Kube
   };
   const [inward, outward] = [around("ingress"), around("egress")];
   const served = servedPorts(now, before);
-  const ofPorts = servedPorts(ledger.index, after).map((port) => {
+  const ofPorts = servedPorts(outcomes.index, after).map((port) => {
     const was = served.find((it) => it.containerPort === port.containerPort || (it.name && it.name === port.name));
     const old = inward.old.filter((rule) => was && admits(rule, was));
     const current = inward.current.filter((rule) => admits(rule, port));
@@ -111,7 +111,7 @@ function lossesOf({ now, ledger }: CheckContext, before: KubeObject, after: Kube
 }
 
 export const checkNetworkPolicies: Check = (context) => {
-  const { now, ledger, pairs, pairOf, continued } = context;
+  const { now, outcomes, pairs, pairOf, continued } = context;
   const changed = pairs
     .filter(({ before, after }) => !isDeepStrictEqual((before as Policy)?.spec, (after as Policy)?.spec))
     .flatMap(({ before, after }) => [after ?? before].filter((it) => it && isA(it, POLICIES)) as Policy[]);
@@ -123,7 +123,7 @@ export const checkNetworkPolicies: Check = (context) => {
   const unseen = changed.length && !context.seesCluster() ? changed.filter(isForOthers) : [];
   const others = unique(changed.map(({ metadata }) => metadata.namespace))
     .flatMap((namespace) => ownersOf(workloadsIn(now, namespace)))
-    .filter((owner) => isWorkloadKind(owner) && !pairOf(owner) && !ledger.goes(owner))
+    .filter((owner) => isWorkloadKind(owner) && !pairOf(owner) && !outcomes.goes(owner))
     .map((owner) => ({ before: owner, after: owner }));
   const findings = [...own, ...others].flatMap(({ before, after }) =>
     lossesOf(context, before, after).map(

@@ -9,7 +9,7 @@ import { CLAIMS } from "@/lib/kube/resources";
 import { markBreakage } from "../breakage";
 import { cascade } from "../cascade";
 import type { ClusterIndex } from "../cluster-index";
-import { type Ledger, refOf } from "../ledger";
+import { type ObjectOutcomes, refOf } from "../object-outcomes";
 import { placed } from "../placement";
 import type { Cause, Plan, PlannedObject, UpgradeWarning } from "../types";
 import { mountersOf } from "../workloads";
@@ -104,9 +104,9 @@ function withMounters(now: ClusterIndex, object: PlannedObject): PlannedObject {
   return claim ? { ...object, mountedBy: mountersOf(now, claim).map(refOf) } : object;
 }
 
-function notesOn({ options, cause, baseline }: Upgrade, ledger: Ledger) {
+function notesOn({ options, cause, baseline }: Upgrade, outcomes: ObjectOutcomes) {
   if (cause.isInstall && !baseline.record) return [];
-  const gone = [...ledger.gone];
+  const gone = [...outcomes.gone];
   return present([
     gone.length > 0 && options.keepResources && "keepResources does not protect what an upgrade drops.",
     gone.some((object) => isA(object, CLAIMS)) && "Going back to the old version brings a deleted claim back empty.",
@@ -156,17 +156,17 @@ const ofInstall = (text: string) => text.replace(/\b([Tt]he|this) upgrade\b/g, "
 
 /** Marks all that Helm and the hooks delete, and what follows from it. */
 function markDeletions(context: CheckContext) {
-  const { upgrade, pairs, now, ledger } = context;
+  const { upgrade, pairs, now, outcomes } = context;
   const { baseline, release } = upgrade;
-  removeDropped(ledger, now, pairs, !baseline.record);
+  removeDropped(outcomes, now, pairs, !baseline.record);
   const unfinished = baseline.unfinished.map((object) => placed(now, object, release.namespace));
-  doubtUnfinished(ledger, now, unfinished, pairs);
+  doubtUnfinished(outcomes, now, unfinished, pairs);
   removeScaledAway(context);
   const { hooks, deletes, remade, results: ofHooks } = planRunOnce(context);
   const results = [...ofHooks, ...checkCustomResources(context)];
-  cascade(ledger, new Set(), context.liveOf);
-  markBreakage(ledger);
-  return { hooks, results, remade, mayDelete: deletes || ledger.gone.size + ledger.doubts.size > 0 };
+  cascade(outcomes, new Set(), context.liveOf);
+  markBreakage(outcomes);
+  return { hooks, results, remade, mayDelete: deletes || outcomes.gone.size + outcomes.doubts.size > 0 };
 }
 
 export function planUpgrade(upgrade: Upgrade, now: ClusterIndex): UpgradePlan {
@@ -174,24 +174,24 @@ export function planUpgrade(upgrade: Upgrade, now: ClusterIndex): UpgradePlan {
   const hide = besideNames(upgrade.scrub);
   const scrub = (text: string) => hide(cause.isInstall ? ofInstall(text) : text);
   const { context, written, wasAsked } = contextOf(upgrade, now);
-  const { ledger, pairs } = context;
+  const { outcomes, pairs } = context;
   const { hooks, mayDelete, remade, ...deletions } = markDeletions(context);
   const results = [...deletions.results, ...CHECKS.flatMap((check) => check({ ...context, remade }))];
   const findings = results
     .filter(isFinding)
     .map((it) => ({ ...it, text: scrub(it.text), field: it.field && scrub(it.field), fix: scrub(it.fix) }));
-  const warnings = findings.map((finding) => markFinding(ledger, finding));
+  const warnings = findings.map((finding) => markFinding(outcomes, finding));
 
-  const objects = ledger.planned().map((object) => withMounters(now, object));
+  const objects = outcomes.planned().map((object) => withMounters(now, object));
   const unreadable = baseline.record && manifestOf(baseline.record).unreadable;
   const unknowns = present([
     reported &&
       `${reported.problem.replace(/\.$/, "")}. The new version is compared with the objects that the agent last reported, and all that follows from a deletion is unknown.`,
     unreadable && `${counted(unreadable, "document")} of the release's manifest could not be parsed`,
     ...rendered.doubts,
-    ...ledger.doubts,
-    ...doubtsBeyond(ledger, pairs),
-    ...now.inventory.gaps.filter((gap) => ledger.gone.size || (wasAsked() && CHECKED_RESOURCES.test(gap))),
+    ...outcomes.doubts,
+    ...doubtsBeyond(outcomes, pairs),
+    ...now.inventory.gaps.filter((gap) => outcomes.gone.size || (wasAsked() && CHECKED_RESOURCES.test(gap))),
   ]) as string[];
   const plan: Plan = {
     cluster,
@@ -203,7 +203,7 @@ export function planUpgrade(upgrade: Upgrade, now: ClusterIndex): UpgradePlan {
     objects,
     hooks,
     unknowns,
-    notes: notesOn(upgrade, ledger),
+    notes: notesOn(upgrade, outcomes),
     basis: upgrade.unread || (reported && !now.objects.length) ? "status" : "cluster",
   };
   return {

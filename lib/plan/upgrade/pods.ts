@@ -3,7 +3,7 @@ import { selects } from "@/lib/fleet/selector";
 import type { LabelSelector } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import type { Container, Workload } from "@/lib/kube/resources";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { podLabelsOf } from "../references/backends";
 import { fieldsAt, type Port, portIn, textIn, valueIn, wholeOf } from "../references/fields";
 import { podSpecPath } from "../references/of-pods";

@@ -4,7 +4,7 @@ import { addressText, isA, type KubeObject } from "@/lib/kube/object";
 import { kindKey, objectKey, refKey } from "@/lib/kube/object-keys";
 import { SERVICES } from "@/lib/kube/resources";
 import type { ClusterIndex } from "../cluster-index";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { referencesOf } from "../references";
 import { backendsOf, hasSelector, ownersOf } from "../references/backends";
 import { isRouteKind } from "../references/of-traffic";
@@ -37,9 +37,9 @@ const usesIn = oncePer((index: ClusterIndex): Use[] => {
   );
 });
 
-export const usersOf = ({ ledger }: CheckContext, target: KubeObject) =>
-  usesIn(ledger.index).filter(
-    ({ user, reference }) => targetKey(reference) === objectKey(target) && !ledger.goes(user),
+export const usersOf = ({ outcomes }: CheckContext, target: KubeObject) =>
+  usesIn(outcomes.index).filter(
+    ({ user, reference }) => targetKey(reference) === objectKey(target) && !outcomes.goes(user),
   );
 
 function faultWithin(
@@ -67,9 +67,9 @@ function faultOfAbsent(context: CheckContext, reference: Reference): Fault {
 }
 
 function faultAfter(context: CheckContext, reference: Reference): Fault {
-  const { ledger } = context;
-  const target = ledger.index.find(reference.type, reference);
-  if (target && !ledger.goes(target)) return faultWithin(context, reference, target, "after");
+  const { outcomes } = context;
+  const target = outcomes.index.find(reference.type, reference);
+  if (target && !outcomes.goes(target)) return faultWithin(context, reference, target, "after");
   if (isMadeLater(context, reference)) return undefined;
   return target ? { problem: "this upgrade deletes", isSure: true } : faultOfAbsent(context, reference);
 }
@@ -81,10 +81,10 @@ function resolvesNow(context: CheckContext, reference: Reference) {
 
 /** A route or webhook that is pointed at a Service with no pods resolves, and serves nothing. */
 function faultOfNewBackend(context: CheckContext, reference: Reference): Fault {
-  const { ledger } = context;
-  const service = reference.type === SERVICES ? ledger.index.find(SERVICES, reference) : undefined;
+  const { outcomes } = context;
+  const service = reference.type === SERVICES ? outcomes.index.find(SERVICES, reference) : undefined;
   if (!service || !hasSelector(service)) return undefined;
-  const backends = backendsOf(ledger.index, service).filter(({ workload }) => !ledger.goes(workload));
+  const backends = backendsOf(outcomes.index, service).filter(({ workload }) => !outcomes.goes(workload));
   const port = service.spec?.ports?.find(({ port, name }) => [port, name].includes(reference.port));
   if (backends.length) {
     const target = port && targetOf(port);
@@ -118,7 +118,7 @@ function faultOf(context: CheckContext, { user, reference }: Use, earlier: Refer
 function findingOf(context: CheckContext, faults: (Use & { fault: NonNullable<Fault> })[]): Finding {
   const [{ user, reference, fault }] = faults as [(typeof faults)[number]];
   const users = unique(faults.map((it) => it.user));
-  const changed = context.pairOf(user) ? undefined : context.ledger.index.find(reference.type, reference);
+  const changed = context.pairOf(user) ? undefined : context.outcomes.index.find(reference.type, reference);
   const ownField = fault.part && { key: `data.${reference.key}`, port: "spec.ports" }[fault.part];
   return {
     code: "broken-reference",
@@ -132,20 +132,20 @@ function findingOf(context: CheckContext, faults: (Use & { fault: NonNullable<Fa
 }
 
 export const checkReferences: Check = (context) => {
-  const { ledger, pairOf, continued } = context;
+  const { outcomes, pairOf, continued } = context;
   const predecessors = new Map(continued.map(({ before, after }) => [objectKey(after), before]));
   const earlierOf = (user: KubeObject) => {
     const before = pairOf(user)?.after ? predecessors.get(objectKey(user)) : user;
     // A new route may be taking the requests of one that goes.
-    const replaced = isRouteKind(kindKey(user)) ? [...ledger.gone].find(({ kind }) => kind === user.kind) : undefined;
+    const replaced = isRouteKind(kindKey(user)) ? [...outcomes.gone].find(({ kind }) => kind === user.kind) : undefined;
     const old = before ?? replaced;
     return old && referencesOf(old);
   };
   const isConcerned = ({ user, reference }: Use) => {
     const target = { ...reference.type, metadata: reference };
-    return !ledger.goes(user) && (pairOf(user) ?? pairOf(target) ?? ledger.goes(target));
+    return !outcomes.goes(user) && (pairOf(user) ?? pairOf(target) ?? outcomes.goes(target));
   };
-  const uses = usesIn(ledger.index).filter(isConcerned);
+  const uses = usesIn(outcomes.index).filter(isConcerned);
   const faults = present(
     uses.map((use) => {
       const fault = faultOf(context, use, pairOf(use.user)?.after ? earlierOf(use.user) : [use.reference]);

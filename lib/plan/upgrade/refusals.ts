@@ -3,7 +3,7 @@ import { groupOf, isA, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { bytesOf } from "@/lib/kube/quantity";
 import { CLAIMS, type Claim, CRDS, type Crd, type Workload } from "@/lib/kube/resources";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { STORAGE_CLASSES } from "../storage";
 import { isWorkloadKind } from "../workloads";
 import type { Check, CheckContext, Finding } from "./check";
@@ -45,12 +45,12 @@ function fixedSize({ before, after }: Pair, context: CheckContext): Refusal {
   };
 }
 
-function storedVersion({ before, after }: Pair, { now, ledger, seesCluster }: CheckContext): Refusal {
+function storedVersion({ before, after }: Pair, { now, outcomes, seesCluster }: CheckContext): Refusal {
   if (!after || !isA(after, CRDS)) return undefined;
   const isDropped = (version: string) => !versionNames(after).includes(version);
   if (before && !versionNames(before as Crd).some(isDropped)) return undefined;
   if (!before && !seesCluster()) return undefined;
-  ledger.search(CRDS);
+  outcomes.search(CRDS);
   const stored = now.find(CRDS, after.metadata)?.status?.storedVersions?.filter(isDropped) ?? [];
   if (!stored.length) return undefined;
   return {

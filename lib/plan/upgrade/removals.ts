@@ -4,7 +4,7 @@ import type { KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, type Workload } from "@/lib/kube/resources";
 import type { ClusterIndex } from "../cluster-index";
-import type { Ledger } from "../ledger";
+import type { ObjectOutcomes } from "../object-outcomes";
 import { templateClaims } from "../workloads";
 import type { CheckContext } from "./check";
 import type { Pair } from "./pairs";
@@ -14,33 +14,36 @@ export const liveOrStored = (index: ClusterIndex, stored: KubeObject) =>
   index.find(stored, stored.metadata) ?? (index.isComplete(stored) ? undefined : stored);
 
 /** Helm deletes what the old manifest has and the new one lacks. `now` is the cluster before the upgrade. */
-export function removeDropped(ledger: Ledger, now: ClusterIndex, pairs: Pair[], isFromStatus: boolean) {
+export function removeDropped(outcomes: ObjectOutcomes, now: ClusterIndex, pairs: Pair[], isFromStatus: boolean) {
   for (const { before, after, doubt } of pairs) {
     const object = before && (!after || doubt) && liveOrStored(now, before);
     if (!object) continue;
     if (isKeptAtUpgrade(object))
-      ledger.mark(object, "kept", "The new version drops it, but it is annotated helm.sh/resource-policy: keep");
-    else if (doubt) ledger.mark(object, "unknown", `Helm deletes it if the new version drops it. ${doubt}`);
+      outcomes.mark(object, "kept", "The new version drops it, but it is annotated helm.sh/resource-policy: keep");
+    else if (doubt) outcomes.mark(object, "unknown", `Helm deletes it if the new version drops it. ${doubt}`);
     else if (isFromStatus)
-      ledger.remove(object, "The new version drops it. Whether a resource policy keeps it is unknown");
+      outcomes.remove(object, "The new version drops it. Whether a resource policy keeps it is unknown");
     else if (isKeptAtUpgrade(before))
-      ledger.remove(object, "The new version drops it, and an upgrade heeds only a keep annotation on the live object");
-    else ledger.remove(object, "The new version drops it, so Helm deletes it");
+      outcomes.remove(
+        object,
+        "The new version drops it, and an upgrade heeds only a keep annotation on the live object",
+      );
+    else outcomes.remove(object, "The new version drops it, so Helm deletes it");
   }
 }
 
 /** The objects of the old manifest that the new version drops, and that go. */
-export const deletedByHelm = ({ pairs, ledger }: CheckContext) =>
-  present(pairs.map(({ before, after }) => !after && before)).filter((object) => ledger.goes(object));
+export const deletedByHelm = ({ pairs, outcomes }: CheckContext) =>
+  present(pairs.map(({ before, after }) => !after && before)).filter((object) => outcomes.goes(object));
 
-export function doubtUnfinished(ledger: Ledger, now: ClusterIndex, unfinished: KubeObject[], pairs: Pair[]) {
+export function doubtUnfinished(outcomes: ObjectOutcomes, now: ClusterIndex, unfinished: KubeObject[], pairs: Pair[]) {
   const deployed = new Set(pairs.flatMap(({ before }) => (before ? objectKey(before) : [])));
   for (const stored of unfinished) {
     const object = !deployed.has(objectKey(stored)) && liveOrStored(now, stored);
     if (!object || isKeptAtUpgrade(object)) continue;
     const reason =
       "An unfinished deploy added it. If that was interrupted, the agent rolls it back first, which deletes this";
-    ledger.mark(object, "unknown", reason);
+    outcomes.mark(object, "unknown", reason);
   }
 }
 
@@ -56,16 +59,16 @@ function keptOrdinals({ spec: old }: Workload, { spec }: Workload) {
 }
 
 /** Kubernetes deletes these, and Helm's manifests show nothing of it. */
-export function removeScaledAway({ ledger, continued, liveOf }: CheckContext) {
+export function removeScaledAway({ outcomes, continued, liveOf }: CheckContext) {
   for (const { before, after, isRenamed } of continued) {
     const kept = !isRenamed && keptOrdinals(before, after);
     // Someone may have scaled it up by hand, and the upgrade then sets it back.
     if (!kept || !(kept.mayBeFewer || kept.count < ((liveOf(after) as Workload)?.spec?.replicas ?? 0))) continue;
-    ledger.search(CLAIMS);
-    for (const claim of templateClaims(ledger.index, after)) {
+    outcomes.search(CLAIMS);
+    for (const claim of templateClaims(outcomes.index, after)) {
       const ordinal = Number(claim.metadata.name.split("-").at(-1));
       if (ordinal < kept.first || ordinal >= kept.first + kept.count)
-        ledger.remove(claim, `StatefulSet ${after.metadata.name} scales down, and deletes the claims that it leaves`);
+        outcomes.remove(claim, `StatefulSet ${after.metadata.name} scales down, and deletes the claims that it leaves`);
     }
   }
 }

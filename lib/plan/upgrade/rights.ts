@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { counted, present, someOf, unique } from "@/lib/base/collections";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { ownersOf } from "../references/backends";
 import { podSpecPath } from "../references/of-pods";
 import { SERVICE_ACCOUNTS } from "../references/reference";
@@ -37,12 +37,12 @@ function hasToken(context: CheckContext, workload: KubeObject, side: keyof Sides
 }
 
 function causeOf(context: CheckContext, { before, after }: Sides, [{ binding, role }]: [Right]) {
-  const { ledger, pairOf } = context;
+  const { outcomes, pairOf } = context;
   const onPod = (field: string, why: string) => ({ object: after, field: `${podSpecPath(after)}.${field}`, why });
   if (!hasToken(context, after, "after")) return onPod("automountServiceAccountToken", "its pods get no token");
   if (accountOf(before).name !== accountOf(after).name)
     return onPod("serviceAccountName", `it runs as ${accountOf(after).name}`);
-  const deleted = present([binding, role]).find((object) => ledger.goes(object));
+  const deleted = present([binding, role]).find((object) => outcomes.goes(object));
   if (deleted) return { object: deleted, why: `${described(deleted)} is deleted` };
   const pair = role && pairOf(role);
   const rulesOf = (side: Role | undefined) => side?.rules;
@@ -52,10 +52,10 @@ function causeOf(context: CheckContext, { before, after }: Sides, [{ binding, ro
 }
 
 function lossOf(context: CheckContext, sides: Sides): Finding | undefined {
-  const { now, ledger } = context;
+  const { now, outcomes } = context;
   const { before, after } = sides;
   const had = hasToken(context, before, "before") ? rightsOf({ index: now, has: () => true }, accountOf(before)) : [];
-  const later: State = { index: ledger.index, has: (object) => !ledger.goes(object) };
+  const later: State = { index: outcomes.index, has: (object) => !outcomes.goes(object) };
   const has = hasToken(context, after, "after") ? rightsOf(later, accountOf(after)) : [];
   const lost = rightsLacking(had, has).filter((right) => !isDispensable(right));
   if (!lost.length) return undefined;
@@ -101,16 +101,16 @@ const aggregatedBy = ({ metadata }: KubeObject) =>
   Object.keys(metadata.labels ?? {}).filter((key) => key.includes("aggregate"));
 
 /** The roles and bindings that may give less afterwards. */
-export const changedRbac = ({ continued, ledger }: CheckContext) => [
+export const changedRbac = ({ continued, outcomes }: CheckContext) => [
   ...continued.filter(({ before, after }) => isRbac(after) && !isDeepStrictEqual(grantsOf(before), grantsOf(after))),
-  ...[...ledger.gone].filter(isRbac),
+  ...[...outcomes.gone].filter(isRbac),
 ];
 
 export const checkRights: Check = (context) => {
-  const { ledger, pairs, pairOf, continued } = context;
+  const { outcomes, pairs, pairOf, continued } = context;
   const touchesRbac = pairs.some((pair) => isRbac(objectOf(pair)));
-  const others = ownersOf(changedRbac(context).length ? activeWorkloads(ledger.index) : [])
-    .filter((owner) => isWorkloadKind(owner) && !pairOf(owner)?.after && !ledger.goes(owner))
+  const others = ownersOf(changedRbac(context).length ? activeWorkloads(outcomes.index) : [])
+    .filter((owner) => isWorkloadKind(owner) && !pairOf(owner)?.after && !outcomes.goes(owner))
     .map((owner) => ({ before: owner, after: owner }));
   const own = workloadsAmong(continued).filter(({ after }) => after.kind !== "Job");
   const findings = present(

@@ -2,8 +2,8 @@ import { present, someOf, worstOf } from "@/lib/base/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, SERVICES, VOLUMES } from "@/lib/kube/resources";
-import { described } from "../ledger";
 import { mountsOf } from "../mounts";
+import { described } from "../object-outcomes";
 import { backendsOf, hasSelector } from "../references/backends";
 import { type PlannedObject, RISKS, type Risk } from "../types";
 import { activeWorkloads, isActiveWorkload, isWorkloadKind } from "../workloads";
@@ -42,16 +42,16 @@ function isMissed(context: CheckContext, object: KubeObject) {
 }
 
 export const checkDropped: Check = (context) => {
-  const { ledger, continued } = context;
+  const { outcomes, continued } = context;
   const renamed = continued.filter(
-    ({ before, isRenamed }) => isRenamed && ledger.goes(before) && !isMissed(context, before),
+    ({ before, isRenamed }) => isRenamed && outcomes.goes(before) && !isMissed(context, before),
   );
   const unneeded = deletedByHelm(context).filter(
     (object) =>
-      !isMissed(context, ledger.index.find(object, object.metadata) ?? object) &&
+      !isMissed(context, outcomes.index.find(object, object.metadata) ?? object) &&
       !renamed.some(({ before }) => before === object),
   );
-  const isClean = ledger.planned().every(({ outcome }) => outcome === "deleted" || outcome === "kept");
+  const isClean = outcomes.planned().every(({ outcome }) => outcome === "deleted" || outcome === "kept");
   return present([
     ...renamed.map(
       ({ before, after }) => `${described(before)} holds no data, and ${described(after)} takes its place.`,
@@ -71,7 +71,7 @@ export function upgradeRisk(context: CheckContext, { objects, unknowns, findings
   const has = (wanted: PlannedObject["outcome"]) => objects.some(({ outcome }) => outcome === wanted);
   const applies: Partial<Record<Risk, boolean>> = {
     "data-loss": has("destroyed"),
-    outage: has("broken") || [...context.ledger.gone].some((object) => isMissed(context, object)),
+    outage: has("broken") || [...context.outcomes.gone].some((object) => isMissed(context, object)),
     unknown: has("unknown") || unknowns.length > 0,
   };
   return worstOf(RISKS, [...RISKS.filter((risk) => applies[risk]), ...findings.map(({ risk }) => risk)]);

@@ -1,7 +1,7 @@
 import { someOf, unique } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { fieldsAt, textIn, textsIn, wholeOf } from "../references/fields";
 import { isRouteKind } from "../references/of-traffic";
 import type { Check, CheckContext, Finding } from "./check";

@@ -3,8 +3,8 @@ import { isCustomResource, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import type { Workload } from "@/lib/kube/resources";
 import { storeOfImage } from "../data-stores/images";
-import { described } from "../ledger";
 import { storesData } from "../mounts";
+import { described } from "../object-outcomes";
 import { ownersOf } from "../references/backends";
 import { activeWorkloads } from "../workloads";
 import { isOfCertificate } from "./certificates";
@@ -24,9 +24,9 @@ export function usedElsewhere(context: CheckContext, secret: KubeObject, used: S
   if (!keys.length) return undefined;
   const isSeen = context.seesCluster();
   const isMadeAnew = keys.some(isGenerated);
-  const users = ownersOf(activeWorkloads(context.ledger.index))
+  const users = ownersOf(activeWorkloads(context.outcomes.index))
     .filter((owner) => owner.metadata.namespace === secret.metadata.namespace)
-    .filter((owner) => !context.pairOf(owner) && !context.ledger.goes(owner))
+    .filter((owner) => !context.pairOf(owner) && !context.outcomes.goes(owner))
     .filter((owner) =>
       givenTo(context, owner, "before").some(
         (given) =>

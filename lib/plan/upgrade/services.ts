@@ -2,7 +2,7 @@ import { counted, present, someOf, unique } from "@/lib/base/collections";
 import type { KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { SERVICES, type Service, type ServicePort } from "@/lib/kube/resources";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { backendsOf, hasSelector, ownersOf } from "../references/backends";
 import { declaredPorts, hasPort, isDeclared, isForMetrics, isListenedOn, targetOf } from "../references/ports";
 import { activeWorkloads, textsGivenTo } from "../workloads";
@@ -75,16 +75,16 @@ const reachesPorts: Rule = (change) => {
 };
 
 /** The workloads whose arguments or environment have this address. */
-function callersOf({ context: { ledger }, after }: Change, port: number) {
+function callersOf({ context: { outcomes }, after }: Change, port: number) {
   const { name, namespace } = after.metadata;
   const calls = ({ metadata }: KubeObject, word: string) =>
     word.endsWith(`:${port}`) &&
     (word.replace(":", ".").startsWith(`${name}.${namespace}.`) ||
       (word === `${name}:${port}` && metadata.namespace === namespace));
   return ownersOf(
-    activeWorkloads(ledger.index).filter(({ workload }) =>
+    activeWorkloads(outcomes.index).filter(({ workload }) =>
       textsGivenTo(workload).some(
-        (text) => !ledger.goes(workload) && text.split(/[^\w.:-]+/).some((word) => calls(workload, word)),
+        (text) => !outcomes.goes(workload) && text.split(/[^\w.:-]+/).some((word) => calls(workload, word)),
       ),
     ),
   );
@@ -141,18 +141,18 @@ const staysPublic: Rule = (change) => {
 };
 
 function changesIn(context: CheckContext): Change[] {
-  const { now, ledger, pairs, pairOf } = context;
+  const { now, outcomes, pairs, pairOf } = context;
   const namespaces = new Set(pairs.map(({ before, after }) => (after ?? before)?.metadata.namespace));
-  return ledger.index.all(SERVICES).flatMap((written) => {
+  return outcomes.index.all(SERVICES).flatMap((written) => {
     const live = namespaces.has(written.metadata.namespace) && now.find(SERVICES, written.metadata);
-    if (!live || ledger.goes(written)) return [];
+    if (!live || outcomes.goes(written)) return [];
     const pair = pairOf(written);
     const [before, after] = [pair?.after ? (pair.before ?? live) : live, written] as [Service, Service];
     const behind = {
       before: ownersOf(backendsOf(now, before)),
-      after: ownersOf(backendsOf(ledger.index, after).filter(({ workload }) => !ledger.goes(workload))),
+      after: ownersOf(backendsOf(outcomes.index, after).filter(({ workload }) => !outcomes.goes(workload))),
     };
-    const isConcerned = pair || behind.before.some((owner) => pairOf(owner) || ledger.goes(owner));
+    const isConcerned = pair || behind.before.some((owner) => pairOf(owner) || outcomes.goes(owner));
     return isConcerned ? [{ context, before, after, behind }] : [];
   });
 }

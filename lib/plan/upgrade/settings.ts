@@ -4,7 +4,7 @@ import type { Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CONFIG_MAPS, SECRETS } from "@/lib/kube/resources";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { dataSourcesOf } from "../references/of-pods";
 import { isWorkloadKind, wordsGivenTo } from "../workloads";
 import type { Check, CheckContext, Finding } from "./check";

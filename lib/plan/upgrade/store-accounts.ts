@@ -1,8 +1,8 @@
 import { someOf } from "@/lib/base/collections";
 import { storeOfImage } from "../data-stores/images";
 import { STORES } from "../data-stores/table";
-import { described } from "../ledger";
 import { mountsOf } from "../mounts";
+import { described } from "../object-outcomes";
 import type { Check, Finding } from "./check";
 import { type Given, givenTo } from "./credentials";
 import { workloadsAmong } from "./successors";

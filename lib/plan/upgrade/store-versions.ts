@@ -7,7 +7,7 @@ import { type DataContainer, dataContainersOf, type Find } from "../data-stores/
 import { partsOfImage } from "../data-stores/images";
 import { type Obstacle, type Store, unknown } from "../data-stores/store";
 import { isSameImage, obstacleTo } from "../data-stores/verdict";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { volumeOfClaim } from "../storage";
 import { activeWorkloads, podSpecOf } from "../workloads";
 import type { Check, CheckContext, Finding, Passed } from "./check";

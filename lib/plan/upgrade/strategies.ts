@@ -1,6 +1,6 @@
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { textIn, valueIn, wholeOf } from "../references/fields";
 import type { Check, Finding } from "./check";
 import { appliesServerSide } from "./conflicts";
@@ -17,7 +17,7 @@ function hasRollingUpdate(workload: KubeObject, field: string) {
   return isRecord(settings) && Object.keys(settings).length > 0;
 }
 
-export const checkStrategies: Check = ({ upgrade, continued, liveOf, ledger }) =>
+export const checkStrategies: Check = ({ upgrade, continued, liveOf, outcomes }) =>
   continued.flatMap(({ before, after, isRenamed }): Finding[] => {
     const field = STRATEGIES.get(after.kind) ?? "";
     const typeOf = (workload: KubeObject) => textIn(wholeOf(workload), `${field}.type`) ?? "RollingUpdate";
@@ -31,6 +31,6 @@ export const checkStrategies: Check = ({ upgrade, continued, liveOf, ledger }) =
     const fix = `First deploy a version that spells out ${field}.rollingUpdate, and then change the strategy.`;
     const text = `${change}, so the upgrade fails part of the way.`;
     if (isServerSide) return [{ code: "immutable-field", risk: "unknown", object: after, field, text, fix }];
-    ledger.mark(after, "unknown", `${change} if Helm applies on the server side. The upgrade may then fail. ${fix}`);
+    outcomes.mark(after, "unknown", `${change} if Helm applies on the server side. The upgrade may then fail. ${fix}`);
     return [];
   });

@@ -2,7 +2,7 @@ import { present, someOf } from "@/lib/base/collections";
 import { addressText, isA, type KubeObject } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
 import { CONFIG_MAPS, SECRETS, SERVICES, type Service } from "@/lib/kube/resources";
-import { described } from "../ledger";
+import { described } from "../object-outcomes";
 import { podLabelsOf } from "../references/backends";
 import { podSpecPath } from "../references/of-pods";
 import { isRouteKind } from "../references/of-traffic";
@@ -73,12 +73,12 @@ function partsLost({ before, after }: Continued) {
 }
 
 /** The accounts outside the release to which its own roles and bindings give less than before. */
-function othersLosingRights({ now, ledger, pairOf }: CheckContext) {
+function othersLosingRights({ now, outcomes, pairOf }: CheckContext) {
   const before = { index: now, has: () => true };
-  const after = { index: ledger.index, has: (object: KubeObject) => !ledger.goes(object) };
+  const after = { index: outcomes.index, has: (object: KubeObject) => !outcomes.goes(object) };
   return bindingsIn(before).flatMap((binding) =>
     accountsBoundBy(binding)
-      .filter((metadata) => !pairOf({ ...SERVICE_ACCOUNTS, metadata }) && !ledger.goes(binding))
+      .filter((metadata) => !pairOf({ ...SERVICE_ACCOUNTS, metadata }) && !outcomes.goes(binding))
       .filter((account) => rightsLacking(rightsOf(before, account), rightsOf(after, account)).length)
       .map((account) => ({ binding, account })),
   );

@@ -14,7 +14,7 @@ export const statusOf = ({ episode }: Pick<DecidedItem, "episode">, hold: Hold |
   hold?.status.episode === episode ? hold.status : undefined;
 
 /** One decision can count for some of its items, and come too late for others. */
-export function toldOf({ spec }: Decision, item: DecidedItem, hold: Hold | undefined) {
+export function decisionEventOf({ spec }: Decision, item: DecidedItem, hold: Hold | undefined) {
   const { at, by, reason, verdict, sequence } = spec;
   const status = statusOf(item, hold);
   if (status ? cameTooLate(status, spec) : hold && wasRefused(hold.status, sequence))

@@ -9,7 +9,7 @@ import { type Decision, type Hold, isOpen } from "@/lib/holds/records";
 import type { Decided, HoldEvent, HoldStatus } from "@/lib/holds/state";
 import { digest } from "@/lib/plan/coverage";
 import type { Cause } from "@/lib/plan/types";
-import { aboutOf, approvalsAt, statusOf, toldOf } from "./decisions";
+import { aboutOf, approvalsAt, decisionEventOf, statusOf } from "./decisions";
 import { type AuditItem, type Entry, SHOWN } from "./records";
 import { clustersOfHold, workspacesOf } from "./workspaces";
 
@@ -106,7 +106,7 @@ export function decisionFacts(fleet: Fleet, decision: Decision, holds: Map<strin
     const { id, titles, clusters, fingerprint, planSet, span } = item;
     const hold = holds.get(id);
     const status = statusOf(item, hold);
-    const { at, kind, by, text, approvals } = toldOf(decision, item, hold);
+    const { at, kind, by, text, approvals } = decisionEventOf(decision, item, hold);
     const risk = item.risk ?? (status?.plans?.fingerprint === fingerprint ? status.plans.risk : undefined);
     return {
       kind,

@@ -7,7 +7,7 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import { waitsForPerson } from "@/lib/holds/approvals";
 import { isBlocked } from "@/lib/holds/decisions";
-import { heldObject, type Records, standingDecision } from "@/lib/holds/lookups";
+import { decisionInForce, heldObject, type Records } from "@/lib/holds/lookups";
 import { type Hold, isOpen } from "@/lib/holds/records";
 import { isTerminating } from "@/lib/kube/object";
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
@@ -43,7 +43,7 @@ export function sinceOf(status: { heldAt: string; waitsSince?: string; events: {
 }
 
 function stateOf(hold: Hold, records: Records, now: number): OpenHold["state"] {
-  if (standingDecision(hold, records, now)?.spec.verdict === "block") return "blocked";
+  if (decisionInForce(hold, records, now)?.spec.verdict === "block") return "blocked";
   // That one cannot be approved, and ends when Fleet next writes the deployment.
   return waitsForPerson(hold, records, now) && hold.status.cause?.code !== STILL_TARGETED ? "waiting" : "proceeding";
 }

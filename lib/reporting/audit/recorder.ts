@@ -3,11 +3,11 @@ import { type Group, present, unique } from "@/lib/base/collections";
 import { nowText } from "@/lib/base/time";
 import { recordsIn, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
+import { AuditLog } from "./audit-log";
 import { Backlog } from "./backlog";
 import type { ReportingContext } from "./context";
 import { batchesOf, entryOf, lineOf, rowOf } from "./entries";
 import type { Fact } from "./facts";
-import { Ledger } from "./ledger";
 import { openHolds, pathOf } from "./open-holds";
 import { type PolicyEntry, PolicyWatch } from "./policies";
 import { type Entry, entryName } from "./records";
@@ -30,7 +30,7 @@ export class Recorder {
   private readonly recorded = new Map<string, string>();
   private readonly policies = new Map<string, PolicyEntry>();
   private readonly written: Counter;
-  private ledger?: Ledger<Stored>;
+  private auditLog?: AuditLog<Stored>;
   private cutoff: string;
   private passesSince = "";
 
@@ -70,7 +70,7 @@ export class Recorder {
 
   /** What is left stays in the stored state, for the next gate. */
   async writeRest() {
-    if (this.ledger) await this.record(this.backlog.ready(Date.now()));
+    if (this.auditLog) await this.record(this.backlog.ready(Date.now()));
   }
 
   close() {
@@ -80,25 +80,25 @@ export class Recorder {
   /** Says whether it could. */
   async expire(): Promise<boolean> {
     const { source, signal } = this.context;
-    if (!this.ledger || source.sync().state !== "live" || upgradeRecordsProblem(source)) return false;
-    for await (const _ of this.expiring(this.ledger)) if (signal.aborted) break;
+    if (!this.auditLog || source.sync().state !== "live" || upgradeRecordsProblem(source)) return false;
+    for await (const _ of this.expiring(this.auditLog)) if (signal.aborted) break;
     return true;
   }
 
   /** Pauses after each deletion. */
-  private async *expiring(ledger: Ledger<Stored>) {
+  private async *expiring(auditLog: AuditLog<Stored>) {
     const { client, source, guards } = this.context;
     const cutoff = this.cutoffNow();
     this.cutoff = cutoff;
-    await ledger.catchUp();
+    await auditLog.catchUp();
     // The next change of a policy is told from its last entry.
     const inForce = [...this.policies.values()].filter(({ policy }) => policy.after !== undefined);
     const needed = new Set(inForce.map(({ sequence }) => sequence));
-    for (const { sequence } of expiredEntries([...ledger.entries.values()], cutoff, needed))
-      yield await ledger.remove(sequence);
-    this.passesSince = passesSince([...ledger.entries.values()]);
+    for (const { sequence } of expiredEntries([...auditLog.entries.values()], cutoff, needed))
+      yield await auditLog.remove(sequence);
+    this.passesSince = passesSince([...auditLog.entries.values()]);
     for (const [key, at] of this.recorded) if (at && at < cutoff) this.recorded.delete(key);
-    const named = [...ledger.entries.values()].flatMap(({ planSets }) => planSets);
+    const named = [...auditLog.entries.values()].flatMap(({ planSets }) => planSets);
     yield* expireRecords(client, recordsIn(source), named, cutoff);
     // Asking the guards starts watches, which must not outlive a stop.
     yield;
@@ -120,10 +120,10 @@ export class Recorder {
   }
 
   private async open() {
-    if (this.ledger) return true;
-    this.ledger = await Ledger.open(this.context.client, (entry) => this.note(entry)).catch(ignoring(404));
-    this.passesSince = passesSince([...(this.ledger?.entries.values() ?? [])]);
-    return this.ledger !== undefined;
+    if (this.auditLog) return true;
+    this.auditLog = await AuditLog.open(this.context.client, (entry) => this.note(entry)).catch(ignoring(404));
+    this.passesSince = passesSince([...(this.auditLog?.entries.values() ?? [])]);
+    return this.auditLog !== undefined;
   }
 
   private note({ sequence, at, recordedAt, kind, workspaces, policy, items }: Entry): Stored {
@@ -150,12 +150,12 @@ export class Recorder {
     const { plans, log } = this.context;
     for (;;) {
       const [first, ...rest] = batch.filter((fact) => this.isWanted(fact));
-      if (!first || !this.ledger) return;
+      if (!first || !this.auditLog) return;
       const policy = first.policy && { ...first.policy, before: this.policies.get(first.policy.uid)?.policy.after };
       const facts: Group<Fact> = await plans.preserve([{ ...first, policy }, ...rest]);
       // Enforcing the retention reads the entries of other gates too.
       if (!facts.every((fact) => this.isWanted(fact))) continue;
-      const entry = await this.ledger.append((sequence) => entryOf(facts, sequence, nowText()));
+      const entry = await this.auditLog.append((sequence) => entryOf(facts, sequence, nowText()));
       if (!entry) continue;
       const row = rowOf(entry);
       this.written.inc();

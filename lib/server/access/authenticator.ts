@@ -19,7 +19,7 @@ export type Access =
   | { kind: "redirected"; location: string; cookie?: string };
 
 /** How people get in: as the one admin on loopback, or by signing in. */
-export interface Door {
+export interface Authenticator {
   /** What to add to the address that is printed at the start. */
   search: string;
   hasSignIn: boolean;

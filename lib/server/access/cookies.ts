@@ -1,7 +1,7 @@
 import { hkdfSync } from "node:crypto";
 import { parse, serialize } from "hono/utils/cookie";
 import { EncryptJWT, type JWTPayload, jwtDecrypt } from "jose";
-import { Refusal } from "../dashboard/refusal";
+import { HttpError } from "../http-error";
 
 /** Browsers drop a cookie of 4 kB, and Node refuses headers of 16 kB. */
 const PART_LENGTH = 3_800;
@@ -31,7 +31,7 @@ export class SealedCookie<Value extends JWTPayload> {
       .setExpirationTime(`${this.options.seconds}s`)
       .encrypt(this.key);
     if (sealed.length > PARTS.length * PART_LENGTH)
-      throw new Refusal(
+      throw new HttpError(
         400,
         "Your groups do not fit in a cookie. Have the provider send only those that Holdfast needs.",
       );

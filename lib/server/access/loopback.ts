@@ -1,6 +1,6 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { owner } from "@/lib/policy/visitor";
-import { type Access, type Door, isRead, refusalOfWrite, refused, type Visit } from "./authenticator";
+import { type Access, type Authenticator, isRead, refusalOfWrite, refused, type Visit } from "./authenticator";
 import { LOOPBACK_NAMES } from "./settings";
 
 const hashed = (text: string) => createHash("sha256").update(text).digest();
@@ -36,7 +36,7 @@ export function accessFor(visit: Visit, token: string, port: number): Access {
   return (isRead(visit) ? undefined : refusalOfWrite(visit, `http://${host}`, hasBearer)) ?? { kind: "allowed" };
 }
 
-export function loopbackDoor(port: number, user: string): Door {
+export function loopbackAuthenticator(port: number, user: string): Authenticator {
   const token = randomBytes(24).toString("base64url");
   return {
     search: `?token=${token}`,

@@ -1,7 +1,7 @@
 import * as client from "openid-client";
 import { InputError, messageOf } from "@/lib/base/errors";
 import type { UserInfo } from "@/lib/kube/identity";
-import { Refusal } from "../dashboard/refusal";
+import { HttpError } from "../http-error";
 import type { OidcSettings } from "./settings";
 
 const PATIENCE_SECONDS = 10;
@@ -16,14 +16,14 @@ export function userOfClaims(claims: Record<string, unknown>, settings: OidcSett
   const { usernameClaim, usernamePrefix, groupsClaim, groupsPrefix } = settings;
   const name = claims[usernameClaim];
   if (typeof name !== "string" || !name)
-    throw new Refusal(
+    throw new HttpError(
       403,
       `The ID token has no "${usernameClaim}" claim. See --oidc-username-claim and --oidc-scopes.`,
     );
   if (usernameClaim === "email" && (claims.email_verified ?? true) !== true)
-    throw new Refusal(403, "The provider has not verified your email address.");
+    throw new HttpError(403, "The provider has not verified your email address.");
   const username = usernamePrefix + name;
-  if (isReserved(username)) throw new Refusal(403, "A user name cannot begin with system:.");
+  if (isReserved(username)) throw new HttpError(403, "A user name cannot begin with system:.");
   const groups = [claims[groupsClaim]]
     .flat()
     .flatMap((group) => (typeof group === "string" ? groupsPrefix + group : []));
@@ -69,7 +69,7 @@ export async function openProvider(settings: OidcSettings, callback: URL) {
       const tokens = await client
         .authorizationCodeGrant(config, new URL(`?${search}`, callback), expected)
         .catch((error) => {
-          throw new Refusal(403, `The provider did not sign you in: ${causeOf(error)}`);
+          throw new HttpError(403, `The provider did not sign you in: ${causeOf(error)}`);
         });
       return userOfClaims(tokens.claims() ?? {}, settings);
     },

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { messageOf } from "@/lib/base/errors";
 import { openRoute } from "../api/route";
-import { Refusal } from "../dashboard/refusal";
+import { HttpError } from "../http-error";
 import { SIGN_IN_PAGE, type SignInWays } from "../views/access";
 import { ADDRESS_HEADER } from "./authenticator";
 import type { Provider } from "./oidc";
@@ -31,7 +31,7 @@ function redirect(location: string, cookies: string[]) {
 }
 
 function offered<Way>(way: Way | undefined): Way {
-  if (!way) throw new Refusal(404, "This way to sign in is not set up.");
+  if (!way) throw new HttpError(404, "This way to sign in is not set up.");
   return way;
 }
 
@@ -58,7 +58,8 @@ export const signInRoutes = ({ settings, cookies, provider, tokens, log }: SignI
       const user = await offered(tokens).userOfOffered(token, request.headers.get(ADDRESS_HEADER) ?? "", {
         anew: true,
       });
-      if (!user) throw new Refusal(401, "That token is not accepted. It may have expired, or be for another cluster.");
+      if (!user)
+        throw new HttpError(401, "That token is not accepted. It may have expired, or be for another cluster.");
       log(`${user.username} signed in with a token`, { user: user.username });
       const headers = setting(await cookies.session.holding({ token }));
       return Response.json({ location: landingOf(body.next, settings.publicUrl) }, { headers });

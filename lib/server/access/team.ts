@@ -2,9 +2,9 @@ import { InputError, messageOf } from "@/lib/base/errors";
 import type { LiveSource } from "@/lib/cluster/live-source";
 import { workspacesIn } from "@/lib/fleet/workspaces";
 import { userOfToken } from "@/lib/kube/identity";
-import { Refusal } from "../dashboard/refusal";
+import { HttpError } from "../http-error";
 import { SIGN_IN_PAGE } from "../views/access";
-import { type Access, ADDRESS_HEADER, type Door, isRead, refusalOfWrite, type Visit } from "./authenticator";
+import { type Access, ADDRESS_HEADER, type Authenticator, isRead, refusalOfWrite, type Visit } from "./authenticator";
 import { openProvider } from "./oidc";
 import { Permissions } from "./permissions";
 import { cookiesOf } from "./sessions";
@@ -35,7 +35,11 @@ async function userOf({ cookies, tokens, provider }: SignIn, { headers }: Reques
   return session?.token ? tokens?.userOf(session.token, options) : provider && session?.user;
 }
 
-export async function teamDoor(settings: SignInSettings, source: LiveSource, log: SignIn["log"]): Promise<Door> {
+export async function teamAuthenticator(
+  settings: SignInSettings,
+  source: LiveSource,
+  log: SignIn["log"],
+): Promise<Authenticator> {
   const { client } = source;
   const { publicUrl, oidc, tokens } = settings;
   const permissions = new Permissions(client, () => workspacesIn(source.fleet()));
@@ -60,7 +64,7 @@ export async function teamDoor(settings: SignInSettings, source: LiveSource, log
     async visitorOf(request) {
       const options = { anew: !isRead(request) };
       const user = await userOf(signIn, request, options);
-      if (!user) throw new Refusal(401, "Sign in first.");
+      if (!user) throw new HttpError(401, "Sign in first.");
       return permissions.of(user, options);
     },
   };

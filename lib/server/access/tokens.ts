@@ -4,7 +4,7 @@ import { RateLimiterMemory } from "rate-limiter-flexible";
 import { messageOf } from "@/lib/base/errors";
 import type { KubeClient } from "@/lib/kube/client";
 import { type UserInfo, userOfToken } from "@/lib/kube/identity";
-import { Refusal } from "../dashboard/refusal";
+import { HttpError } from "../http-error";
 import { REMEMBERED_MS } from "./permissions";
 
 export const LONGEST_TOKEN = 6_000;
@@ -24,10 +24,10 @@ async function userAtRancher(rancher: URL, token: string): Promise<UserInfo | un
     redirect: "error",
     signal: AbortSignal.timeout(RANCHER_PATIENCE_MS),
   }).catch((error) => {
-    throw new Refusal(502, `Rancher does not answer: ${messageOf(error.cause ?? error)}`);
+    throw new HttpError(502, `Rancher does not answer: ${messageOf(error.cause ?? error)}`);
   });
   if (response.status === 401) return undefined;
-  if (!response.ok) throw new Refusal(502, `Rancher answered ${response.status} when asked whose token this is.`);
+  if (!response.ok) throw new HttpError(502, `Rancher answered ${response.status} when asked whose token this is.`);
   return (await response.json()).status.userInfo;
 }
 
@@ -56,7 +56,7 @@ export class Tokens {
   /** The same for a token that no session vouches for, so that guessing is slow. */
   async userOfOffered(token: string, address: string, options: { anew: boolean }) {
     if ((await this.wrong.get(address))?.remainingPoints === 0)
-      throw new Refusal(429, `Over ${WRONG_TOKENS_A_MINUTE} wrong tokens came from this address. Wait a minute.`);
+      throw new HttpError(429, `Over ${WRONG_TOKENS_A_MINUTE} wrong tokens came from this address. Wait a minute.`);
     const user = await this.userOf(token, options);
     if (!user) await this.wrong.penalty(address);
     return user;

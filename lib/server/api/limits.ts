@@ -1,5 +1,5 @@
 import { RateLimiterMemory, type RateLimiterRes } from "rate-limiter-flexible";
-import { Refusal } from "../dashboard/refusal";
+import { HttpError } from "../http-error";
 
 /** An open page asks again at each change, up to five times a second. */
 const A_MINUTE = { GET: 6_000, POST: 300 };
@@ -16,14 +16,14 @@ export class Limits {
   async count(method: keyof typeof A_MINUTE, user: string) {
     await this.limiters[method].consume(user).catch(({ msBeforeNext }: RateLimiterRes) => {
       const seconds = Math.ceil(msBeforeNext / 1000);
-      throw new Refusal(429, `One user can send ${A_MINUTE[method]} ${method}s a minute. Try again in ${seconds} s.`);
+      throw new HttpError(429, `One user can send ${A_MINUTE[method]} ${method}s a minute. Try again in ${seconds} s.`);
     });
   }
 
   /** Returns what to call when the stream ends. */
   openStream(user: string) {
     const open = () => this.streams.get(user) ?? 0;
-    if (open() >= MOST_STREAMS) throw new Refusal(429, `One user can have ${MOST_STREAMS} event streams open.`);
+    if (open() >= MOST_STREAMS) throw new HttpError(429, `One user can have ${MOST_STREAMS} event streams open.`);
     this.streams.set(user, open() + 1);
     return () => void (open() > 1 ? this.streams.set(user, open() - 1) : this.streams.delete(user));
   }

@@ -1,9 +1,9 @@
 import { Hono, type HonoRequest } from "hono";
 import { maskedShapes } from "@/lib/masking/text";
 import { onlyReading } from "@/lib/policy/visitor";
-import type { Door } from "../access/authenticator";
+import type { Authenticator } from "../access/authenticator";
 import type { Dashboard } from "../dashboard/dashboard";
-import { Refusal, valid } from "../dashboard/refusal";
+import { HttpError, valid } from "../http-error";
 import type { Api } from "../views/api";
 import { Limits } from "./limits";
 import { openApiOf } from "./open-api";
@@ -19,7 +19,7 @@ const failure = (status: number, error: string) =>
 
 /** Our own refusals keep their status. An API server's 401 must not read as this dashboard's. */
 function statusOf(error: unknown) {
-  if (error instanceof Refusal) return error.status;
+  if (error instanceof HttpError) return error.status;
   const { status } = error as { status?: number };
   if (status === undefined) return 500;
   return [400, 403, 404, 409, 413].includes(status) ? status : 502;
@@ -29,7 +29,7 @@ async function callOf({ query, body }: Description, request: HonoRequest): Promi
   const search = new URLSearchParams([...new URL(request.url).searchParams].filter(([, value]) => value));
   const json = () =>
     request.raw.json().catch(() => {
-      throw new Refusal(400, "The request's body is not JSON.");
+      throw new HttpError(400, "The request's body is not JSON.");
     });
   return {
     request: request.raw,
@@ -41,16 +41,16 @@ async function callOf({ query, body }: Description, request: HonoRequest): Promi
   };
 }
 
-export function apiOf(whole: Dashboard, door: Pick<Door, "visitorOf" | "routes" | "hasSignIn">): Api {
+export function apiOf(whole: Dashboard, authenticator: Pick<Authenticator, "visitorOf" | "routes" | "hasSignIn">): Api {
   const api = new Hono().basePath("/api");
   const limits = new Limits();
-  const routes = routesOf({ limits, hasSignIn: door.hasSignIn });
+  const routes = routesOf({ limits, hasSignIn: authenticator.hasSignIn });
   const describing = openRoute({
     method: "GET",
     path: "/openapi.json",
     summary: "This description",
     answers: "Anything",
-    answer: (): object => openApiOf(routes, [...door.routes, describing]),
+    answer: (): object => openApiOf(routes, [...authenticator.routes, describing]),
   });
 
   const serve = ({ method, path, status = 200 }: Description, answerTo: (request: HonoRequest) => Promise<unknown>) =>
@@ -59,18 +59,19 @@ export function apiOf(whole: Dashboard, door: Pick<Door, "visitorOf" | "routes" 
       return answer instanceof Response ? answer : Response.json(answer, { status, headers });
     });
 
-  for (const route of [...door.routes, describing]) serve(route, async (it) => route.answer(await callOf(route, it)));
+  for (const route of [...authenticator.routes, describing])
+    serve(route, async (it) => route.answer(await callOf(route, it)));
   for (const route of routes) {
     serve(route, async (request) => {
       const visitorNow = () =>
-        door.visitorOf(request.raw).then((it) => (whole.setup.isReadOnly ? onlyReading(it) : it));
+        authenticator.visitorOf(request.raw).then((it) => (whole.setup.isReadOnly ? onlyReading(it) : it));
       const visitor = await visitorNow();
       await limits.count(route.method, visitor.user);
       const incomplete = !WHILE_LOADING.includes(route.path) && whole.whyIncomplete();
-      if (incomplete) throw new Refusal(503, incomplete);
+      if (incomplete) throw new HttpError(503, incomplete);
       const dashboard = whole.within(visitor);
       if (!dashboard)
-        throw new Refusal(
+        throw new HttpError(
           403,
           `${visitor.user} may view no workspace that holds anything of Fleet's. An admin can bind the role holdfast-viewer.`,
         );

@@ -3,7 +3,7 @@ import { titleOf } from "@/lib/analysis/pending/attempt-plans";
 import type { PendingItem } from "@/lib/analysis/pending/items";
 import { unique } from "@/lib/base/collections";
 import type { SeenAttempt } from "@/lib/cluster/guards";
-import { hasExpired, standingOf } from "@/lib/holds/decisions";
+import { decisionsInForce, hasExpired } from "@/lib/holds/decisions";
 import { timesWithdrawn } from "@/lib/holds/ending";
 import { clearanceOf, hasBegun } from "@/lib/holds/phases";
 import type { HoldStatus } from "@/lib/holds/state";
@@ -12,12 +12,12 @@ import { impactOf, worstRisk } from "@/lib/plan/impact";
 import { approvalMinutes, approversFor } from "@/lib/policy/ruling";
 import type { DeletionItem } from "../views/fleet";
 import { BEGUN, decisionView } from "./approvals";
-import type { Standing } from "./item-view";
+import type { ViewContext } from "./item-view";
 
 function stateOf(status: HoldStatus) {
   if (clearanceOf(status)?.kind === "approval") return "approved";
   if (hasBegun(status)) return "passing";
-  return standingOf(status, []).other ? "blocked" : "held";
+  return decisionsInForce(status, []).other ? "blocked" : "held";
 }
 
 function actionsOf({ blockedWithin }: PendingItem, status: HoldStatus, isHalfApproved: boolean, unreachable?: string) {
@@ -34,13 +34,13 @@ function actionsOf({ blockedWithin }: PendingItem, status: HoldStatus, isHalfApp
 export function attemptView(
   item: PendingItem,
   { cluster, attempt: { spec, status } }: SeenAttempt,
-  { now, canWriteTo, isSnapshot, readOnly, records: { policies } }: Standing,
+  { now, canWriteTo, isSnapshot, readOnly, records: { policies } }: ViewContext,
 ): DeletionItem {
   const { id, plans, blockedWithin } = item;
   const minutes = approvalMinutes(policies, { plans }, "deletion");
   const needed = approversFor(policies, { plans });
   const state = stateOf(status);
-  const { other, approvals } = standingOf(status, []);
+  const { other, approvals } = decisionsInForce(status, []);
   const recent = approvals.filter(({ at }) => !hasExpired(at, minutes, now));
   const given = recent.filter((approval) => approval.fingerprint === fingerprint(plans));
   const decision = state === "approved" ? approvals[0] : (other ?? given[0]);

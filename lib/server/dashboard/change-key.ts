@@ -12,7 +12,7 @@ const versionOf = ({ metadata }: KubeObject) => metadata.resourceVersion;
 const versionsOf = oncePer((objects: KubeObject[]) => digest(objects.map(versionOf)));
 
 /** Differs whenever what the pages make of these would. */
-export function gistOf(seen: { source: Source; items: PendingItem[]; records: Records; attempts: SeenAttempt[] }) {
+export function changeKeyOf(seen: { source: Source; items: PendingItem[]; records: Records; attempts: SeenAttempt[] }) {
   const { source, items, records, attempts } = seen;
   const fleet = source.fleet();
   const namespaced = GATE_WATCHES.flatMap(({ type }) => source.all(type)).filter(({ metadata }) => metadata.namespace);

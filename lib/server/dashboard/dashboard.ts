@@ -10,14 +10,15 @@ import type { Source } from "@/lib/cluster/source";
 import { EVERY_WORKSPACE, workspaceOf, workspacesIn } from "@/lib/fleet/workspaces";
 import { digest } from "@/lib/plan/coverage";
 import type { Permission, Visitor } from "@/lib/policy/visitor";
+import { HttpError } from "../http-error";
 import type { BundleRow, ClusterRow, HistoryRow, Status } from "../views/fleet";
 import { someUnread, withSomeNames } from "./abridged";
-import { gistOf } from "./change-key";
+import { changeKeyOf } from "./change-key";
 import { type Covers, recordsWithin, workspacesOfPlan } from "./concerns";
 import { demandAcknowledged } from "./decisions/acknowledgement";
 import { needsDecision } from "./deletions";
 import { Drift } from "./drift";
-import { Lookout } from "./fleet-monitor";
+import { FleetMonitor } from "./fleet-monitor";
 import { GuardPages } from "./guard/pages";
 import { episodesIn } from "./history/episodes";
 import { historyRows } from "./history/history";
@@ -25,13 +26,12 @@ import { Receipts } from "./history/receipts";
 import { bundleIds, bundleRows, clusterRows, tallyOf } from "./inventory-rows";
 import { listOf } from "./list";
 import { PendingPages } from "./pending";
-import { Refusal } from "./refusal";
 import { Releases } from "./releases/pages";
 import { partComparison } from "./upgrade-parts";
 import { NewVersions } from "./versions";
 import { WhatIf } from "./what-if";
 
-const REMEMBERED_SIGHTS = 100;
+const REMEMBERED_VIEWS = 100;
 
 export interface DashboardSetup {
   /** The whole fleet, also in a dashboard that is limited to some workspaces. */
@@ -55,7 +55,7 @@ export class Dashboard {
   private readonly planner: UpgradePlanner;
   private readonly pending: PendingPages;
   private readonly covers: Covers;
-  private readonly sights = new LRUCache<string, Dashboard>({ max: REMEMBERED_SIGHTS });
+  private readonly limitedViews = new LRUCache<string, Dashboard>({ max: REMEMBERED_VIEWS });
   /** The pending items are new after any change, also of a downstream cluster, so rows that rest on them follow it. */
   private readonly lastRows = {
     bundles: lastValue<BundleRow[]>(),
@@ -66,26 +66,26 @@ export class Dashboard {
 
   constructor(
     readonly setup: DashboardSetup,
-    private readonly lookout = new Lookout(setup.source, setup.live?.source, setup.isReadOnly),
+    private readonly monitor = new FleetMonitor(setup.source, setup.live?.source, setup.isReadOnly),
     private readonly workspaces?: readonly string[],
   ) {
     const source = workspaces ? limitedSource(setup.source, workspaces) : setup.source;
     this.source = source;
     this.covers = (workspace) => workspaces?.includes(workspace) ?? true;
-    this.planner = workspaces ? new UpgradePlanner(source, lookout.renderer) : lookout.planner;
-    this.pending = new PendingPages(setup, lookout, workspaces && this.covers);
+    this.planner = workspaces ? new UpgradePlanner(source, monitor.renderer) : monitor.planner;
+    this.pending = new PendingPages(setup, monitor, workspaces && this.covers);
     this.whatIf = new WhatIf(source, this.planner);
-    this.guard = new GuardPages({ source, gate: lookout.gate, guards: lookout.guards }, () => {
+    this.guard = new GuardPages({ source, gate: monitor.gate, guards: monitor.guards }, () => {
       this.probesAnswered++;
-      lookout.announce();
+      monitor.announce();
     });
     this.drift = new Drift(
       source,
-      lookout.survey.within((cluster) => this.covers(workspaceOf(cluster))),
+      monitor.driftScan.within((cluster) => this.covers(workspaceOf(cluster))),
     );
     this.receipts = new Receipts({
-      storedPlans: lookout.storedPlans,
-      readings: lookout.readings,
+      storedPlans: monitor.storedPlans,
+      readings: monitor.readings,
       episodesOn: (page) => episodesIn(this.records(), this.attempts(), page),
       pending: () => this.pending.items("deletions"),
       mayRead: (plan) => workspacesOfPlan(setup.source.fleet(), plan).every(this.covers),
@@ -95,7 +95,7 @@ export class Dashboard {
   }
 
   get tracker() {
-    return this.lookout.deletions;
+    return this.monitor.deletions;
   }
 
   /** The dashboard of the workspaces where the visitor has this permission. Absent when there is none. */
@@ -103,8 +103,8 @@ export class Dashboard {
     if (visitor.may(permission, EVERY_WORKSPACE)) return this;
     const workspaces = workspacesIn(this.source.fleet()).filter((workspace) => visitor.may(permission, workspace));
     if (!workspaces.length) return undefined;
-    const sight = this.sights.get(workspaces.join()) ?? new Dashboard(this.setup, this.lookout, workspaces);
-    this.sights.set(workspaces.join(), sight);
+    const sight = this.limitedViews.get(workspaces.join()) ?? new Dashboard(this.setup, this.monitor, workspaces);
+    this.limitedViews.set(workspaces.join(), sight);
     return sight;
   }
 
@@ -127,7 +127,7 @@ export class Dashboard {
       user: live && user,
       notice,
       fleetVersion: fleet.version,
-      gate: { ...this.lookout.gate.current(), upgrades: holdsUpgrades(source) },
+      gate: { ...this.monitor.gate.current(), upgrades: holdsUpgrades(source) },
       sync: source.sync(),
       ...someUnread(pending.unread()),
       counts: {
@@ -160,7 +160,7 @@ export class Dashboard {
   /** Of a pending upgrade, or of a change that was tried here. */
   sidesOf(key: string) {
     const isShown = this.pending.items("upgrades").some(({ plans }) => plans.some((it) => it.upgrade?.key === key));
-    return (isShown ? this.lookout.planner : this.planner).sidesOf(key);
+    return (isShown ? this.monitor.planner : this.planner).sidesOf(key);
   }
 
   upgradePart(query: URLSearchParams, trying?: Dashboard) {
@@ -213,23 +213,23 @@ export class Dashboard {
     if (decision) demandAcknowledged(decision, records);
     const record = decision ?? this.attempts().find(({ attempt }) => attempt.status.decisions?.some(isAsked))?.attempt;
     if (record) return { name: record.metadata.name };
-    if (this.source.sync().state !== "live") throw new Refusal(503, "The management cluster cannot be read.");
-    throw new Refusal(404, "No decision is stored for this request.");
+    if (this.source.sync().state !== "live") throw new HttpError(503, "The management cluster cannot be read.");
+    throw new HttpError(404, "No decision is stored for this request.");
   }
 
   /** Someone who is limited to some workspaces is not told even that something changed in another. */
   subscribe(listener: () => void) {
-    if (!this.workspaces) return this.lookout.subscribe(listener);
-    let last = this.gist();
-    return this.lookout.subscribe(() => {
+    if (!this.workspaces) return this.monitor.subscribe(listener);
+    let last = this.changeKey();
+    return this.monitor.subscribe(() => {
       const earlier = last;
-      last = this.gist();
+      last = this.changeKey();
       if (last !== earlier) listener();
     });
   }
 
   close() {
-    this.lookout.close();
+    this.monitor.close();
   }
 
   private records() {
@@ -238,16 +238,16 @@ export class Dashboard {
   }
 
   private attempts() {
-    const all = this.lookout.guards?.attempts() ?? savedAttempts(this.setup.source);
+    const all = this.monitor.guards?.attempts() ?? savedAttempts(this.setup.source);
     return all.filter(({ cluster }) => this.covers(workspaceOf(cluster)));
   }
 
-  private gist() {
-    const { source, pending, lookout } = this;
+  private changeKey() {
+    const { source, pending, monitor } = this;
     const items = [...pending.items("deletions"), ...pending.items("upgrades")];
     return digest([
-      gistOf({ source, items, records: this.records(), attempts: this.attempts() }),
-      [pending.unread(), lookout.gate.current(), this.drift.progress(), this.probesAnswered],
+      changeKeyOf({ source, items, records: this.records(), attempts: this.attempts() }),
+      [pending.unread(), monitor.gate.current(), this.drift.progress(), this.probesAnswered],
     ]);
   }
 }

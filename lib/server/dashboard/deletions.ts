@@ -6,7 +6,7 @@ import { headlineOf, releasesByLoss } from "@/lib/plan/headline";
 import { clustersIn, impactOf, worstRisk } from "@/lib/plan/impact";
 import { type Plan, RISKS } from "@/lib/plan/types";
 import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionState } from "../views/fleet";
-import { itemView, type Standing } from "./item-view";
+import { itemView, type ViewContext } from "./item-view";
 
 /** What the gate holds and what it does not call for different decisions, even when their cause is one. */
 export const deletionIdOf = oncePer(({ cause, hold, guarded }: PendingItem) =>
@@ -39,9 +39,9 @@ function approvalsOf(items: DeletionItem[]) {
   return first && { given: first.given.length, needed: first.needed, items: tallies.length };
 }
 
-function deletionOf(id: string, pending: PendingItem[], standing: Standing): DeletionDetail {
+function deletionOf(id: string, pending: PendingItem[], viewContext: ViewContext): DeletionDetail {
   const items = pending
-    .map((item) => itemView(item, standing))
+    .map((item) => itemView(item, viewContext))
     .sort(
       (a, b) =>
         RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) ||
@@ -69,9 +69,9 @@ function deletionOf(id: string, pending: PendingItem[], standing: Standing): Del
 export const needsDecision = ({ state }: { state: DeletionState }) => state === "held" || state === "not-held";
 
 /** One for each cause. Those that need a decision come first, and among them the one with the most to lose. */
-export function deletionsOf(pending: PendingItem[], standing: Standing): DeletionDetail[] {
+export function deletionsOf(pending: PendingItem[], viewContext: ViewContext): DeletionDetail[] {
   return [...groupBy(pending, deletionIdOf)]
-    .map(([id, items]) => deletionOf(id, items, standing))
+    .map(([id, items]) => deletionOf(id, items, viewContext))
     .sort(
       (a, b) =>
         Number(needsDecision(b)) - Number(needsDecision(a)) ||

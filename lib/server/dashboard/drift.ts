@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { compareClusters } from "@/lib/analysis/drift-scan/between-clusters";
 import { totalsOf } from "@/lib/analysis/drift-scan/cluster-scan";
-import type { SurveyPart } from "@/lib/analysis/drift-scan/drift-scan";
+import type { DriftScanPart } from "@/lib/analysis/drift-scan/drift-scan";
 import {
   type BundleRuleProblem,
   type Found,
@@ -15,11 +15,11 @@ import type { Source } from "@/lib/cluster/source";
 import { comparisonOf } from "@/lib/drift/comparison";
 import { type Comparison, DRIFT_STATES, type DriftState } from "@/lib/drift/types";
 import { addressText } from "@/lib/kube/object";
+import { HttpError } from "../http-error";
 import type { DriftCoverage, DriftDetail, DriftList, DriftRow, RuleProblemRow } from "../views/drift";
 import { someUnread } from "./abridged";
 import { fleetSays, groupsOf, rowOf } from "./drift-rows";
 import { listOf } from "./list";
-import { Refusal } from "./refusal";
 
 /** How long a page waits for a check that is under way, rather than show that it is. */
 const CHECK_PATIENCE_MS = 1_000;
@@ -48,7 +48,7 @@ export class Drift {
 
   constructor(
     private readonly source: Source,
-    private readonly survey: SurveyPart,
+    private readonly driftScan: DriftScanPart,
   ) {}
 
   async list(query: URLSearchParams): Promise<DriftList> {
@@ -75,7 +75,7 @@ export class Drift {
 
   async detail(id: string, query: URLSearchParams): Promise<DriftDetail> {
     const group = (await this.current()).groups.get(id);
-    if (!group) throw new Refusal(404, "This drift is gone, or has changed.");
+    if (!group) throw new HttpError(404, "This drift is gone, or has changed.");
     const fleet = this.source.fleet();
     const found = group.find(({ cluster }) => cluster === query.get("cluster")) ?? group[0];
     const { finding, check, cluster } = found;
@@ -86,7 +86,7 @@ export class Drift {
       .sort();
     const [against, noise] = [query.get("against"), query.get("noise") === "true"];
     if (against && !comparable.includes(against))
-      throw new Refusal(400, `${against} is not another cluster of this bundle.`);
+      throw new HttpError(400, `${against} is not another cluster of this bundle.`);
     const key = [id, cluster, against, noise, check.at].join(" ");
     const comparison =
       this.comparisons.get(key) ??
@@ -121,28 +121,28 @@ export class Drift {
   }
 
   checkAgain() {
-    this.survey.checkAgain();
+    this.driftScan.checkAgain();
     return {};
   }
 
   /** Differs once a cluster's check has begun or ended. */
   progress() {
-    return this.survey.clusters().map((cluster) => [cluster.isAwaited(), totalsOf(cluster.checked())]);
+    return this.driftScan.clusters().map((cluster) => [cluster.isAwaited(), totalsOf(cluster.checked())]);
   }
 
   private async current() {
-    await this.survey.brieflySettled(CHECK_PATIENCE_MS);
+    await this.driftScan.brieflySettled(CHECK_PATIENCE_MS);
     const fleet = this.source.fleet();
     const revisions = fleet.clusterIds().map((id) => this.source.cluster(id).revision);
-    return this.lastView([fleet, this.survey.changes(), ...revisions], () => {
-      const groups = groupsOf(foundIn(this.survey));
+    return this.lastView([fleet, this.driftScan.changes(), ...revisions], () => {
+      const groups = groupsOf(foundIn(this.driftScan));
       const rows = [...groups].map(([id, group]) => rowOf(id, group, fleet));
-      return { groups, rows, ruleProblems: ruleProblemsIn(this.survey) };
+      return { groups, rows, ruleProblems: ruleProblemsIn(this.driftScan) };
     });
   }
 
   private coverage(): DriftCoverage {
-    const clusters = this.survey.clusters();
+    const clusters = this.driftScan.clusters();
     const readable = clusters.filter((cluster) => !cluster.problem());
     const checking = readable.filter((cluster) => cluster.isAwaited()).length;
     const totals = readable.map((cluster) => totalsOf(cluster.checked()));
@@ -153,7 +153,7 @@ export class Drift {
       checking,
       objects: sum(totals.map(({ objects }) => objects)),
       oldest: oldest < Infinity ? new Date(oldest).toISOString() : undefined,
-      ...someUnread(this.survey.unread()),
+      ...someUnread(this.driftScan.unread()),
     };
   }
 }

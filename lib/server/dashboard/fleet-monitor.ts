@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Survey } from "@/lib/analysis/drift-scan/drift-scan";
+import { DriftScan } from "@/lib/analysis/drift-scan/drift-scan";
 import { READING_LIFETIME_MS } from "@/lib/analysis/pending/settled";
 import { PendingTracker } from "@/lib/analysis/pending/tracker";
 import { UpgradeTracker } from "@/lib/analysis/pending/upgrade-tracker";
@@ -19,13 +19,13 @@ const CHANGES_APART_MS = 200;
 export type Tracker = PendingTracker | UpgradeTracker;
 
 /** Watches and plans the whole fleet once, for everyone. A plan must not depend on who looks at it. */
-export class Lookout {
+export class FleetMonitor {
   readonly renderer = new Renderer();
   readonly planner: UpgradePlanner;
   readonly deletions: PendingTracker;
   readonly upgrades: UpgradeTracker;
   readonly gate: GateHealth;
-  readonly survey: Survey;
+  readonly driftScan: DriftScan;
   readonly storedPlans: StoredPlans;
   /** For receipts. What is pending has its own. */
   readonly readings: Readings;
@@ -52,8 +52,8 @@ export class Lookout {
     this.gate = new GateHealth(source, client, announce);
     this.storedPlans = new StoredPlans(client);
     this.readings = new Readings(source, READING_LIFETIME_MS);
-    this.survey = new Survey(source);
-    this.survey.watch(announce);
+    this.driftScan = new DriftScan(source);
+    this.driftScan.watch(announce);
     // So that the first page need not wait for its readings.
     void source.connected().then(() => this.renew());
   }
@@ -86,7 +86,7 @@ export class Lookout {
     clearInterval(this.renewing);
     void this.passes?.stop();
     this.gate.close();
-    this.survey.stop();
+    this.driftScan.stop();
     this.guards?.close();
     this.listeners.clear();
     this.source.close();

@@ -5,10 +5,10 @@ import { oncePerList } from "@/lib/base/memo";
 import { timesWithdrawn } from "@/lib/holds/ending";
 import {
   clearedAbove,
+  decisionInForce,
   decisionKey,
   isForDeployment,
   type Records,
-  standingDecision,
   titlesOf,
 } from "@/lib/holds/lookups";
 import { clearanceOf, hasBegun, keepOf, recentFailure } from "@/lib/holds/phases";
@@ -22,10 +22,10 @@ import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { rescueCommand, rescueOf } from "@/lib/plan/rescue";
 import type { Plan } from "@/lib/plan/types";
 import type { DeletionItem, DeletionState, Verdict } from "../views/fleet";
-import { BEGUN, decisionView, type Tally, tallyOf } from "./approvals";
+import { type ApprovalStatus, approvalStatusOf, BEGUN, decisionView } from "./approvals";
 import { attemptView } from "./attempts";
 
-export interface Standing {
+export interface ViewContext {
   records: Records;
   now: number;
   /** Why this dashboard can decide nothing at all, if it cannot. */
@@ -38,7 +38,7 @@ export const episodeOf = ({ hold }: PendingItem) => hold?.status.episode ?? 0;
 export const lastDecisionOf = (item: PendingItem, { about }: Records) =>
   about.get(decisionKey(item.id, episodeOf(item)))?.at(-1);
 
-function undecidedState({ status }: Hold, { ruling }: Tally): DeletionState {
+function undecidedState({ status }: Hold, { ruling }: ApprovalStatus): DeletionState {
   if (!ruling.passes || status.approvers) return "held";
   if (ruling.passes !== "routine") return "passing";
   // The gate may lack a route that this dashboard has, and then cannot prove it harmless.
@@ -48,7 +48,7 @@ function undecidedState({ status }: Hold, { ruling }: Tally): DeletionState {
 function stateOf(
   { hold, plans, hasFailed }: PendingItem,
   decision: Decision | undefined,
-  tally: Tally | undefined,
+  tally: ApprovalStatus | undefined,
 ): DeletionState {
   if (hasFailed) return "failed";
   if (!hold || !tally) return worstRisk(plans) === "routine" ? "harmless" : "not-held";
@@ -60,10 +60,10 @@ function stateOf(
 }
 
 /** Why it waits, where its risk does not say so. */
-const policyNote = (state: DeletionState, tally: Tally | undefined) =>
+const policyNote = (state: DeletionState, tally: ApprovalStatus | undefined) =>
   state === "held" && tally && !tally.ruling.passes ? tally.ruling.why : undefined;
 
-function rescueUnavailable({ uninstalls }: PendingItem, { canWriteTo }: Standing) {
+function rescueUnavailable({ uninstalls }: PendingItem, { canWriteTo }: ViewContext) {
   if (uninstalls.some(({ cluster }) => !canWriteTo(cluster)))
     return "Holdfast has no route to this cluster. Run the command there yourself.";
   return uninstalls.every(({ summary }) => summary) ? undefined : "The release has no readable record to edit.";
@@ -76,26 +76,26 @@ function rescueVerdicts(
   item: PendingItem,
   state: DeletionState,
   approve: string | undefined,
-  standing: Standing,
+  viewContext: ViewContext,
 ): Verdicts {
   const { hold, uninstalls } = item;
   if (!hold || !isForDeployment(hold) || state === "harmless") return {};
   const isUnread = uninstalls.some(
-    ({ cluster }) => !standing.canWriteTo(cluster) && hold.status.plans?.unread.includes(cluster),
+    ({ cluster }) => !viewContext.canWriteTo(cluster) && hold.status.plans?.unread.includes(cluster),
   );
   return {
-    ...((hold.status.plans?.keepRefusal || isUnread) && { rescue: rescueUnavailable(item, standing) }),
+    ...((hold.status.plans?.keepRefusal || isUnread) && { rescue: rescueUnavailable(item, viewContext) }),
     // Where the cluster can be read, Holdfast sees a rescue for itself.
     ...(isUnread && { "record-rescue": approve }),
   };
 }
 
-function deletionVerdicts(item: PendingItem, hold: Hold, state: DeletionState, standing: Standing): Verdicts {
+function deletionVerdicts(item: PendingItem, hold: Hold, state: DeletionState, viewContext: ViewContext): Verdicts {
   const stillTargeted =
     item.cause.code === STILL_TARGETED
       ? "Its bundle still targets the cluster, so Fleet would install it again."
       : undefined;
-  const block = blockWithin(item, standing);
+  const block = blockWithin(item, viewContext);
   const approve =
     stillTargeted ?? (block && `${block}.`) ?? (state === "approved" ? "It is already approved." : undefined);
   const { plans } = hold.status;
@@ -104,25 +104,30 @@ function deletionVerdicts(item: PendingItem, hold: Hold, state: DeletionState, s
     approve,
     block: undefined,
     keep: keep ?? (state === "keeping" ? "It is already being kept." : undefined),
-    ...rescueVerdicts(item, state, approve, standing),
+    ...rescueVerdicts(item, state, approve, viewContext),
   };
 }
 
-const blockWithin = ({ hold, scope }: PendingItem, { records }: Standing) =>
+const blockWithin = ({ hold, scope }: PendingItem, { records }: ViewContext) =>
   hold && scope && blocksWithin(hold, scope, records).find(({ isLifted }) => !isLifted)?.text;
 
-function verdictsOf(item: PendingItem, state: DeletionState, tally: Tally | undefined, standing: Standing): Verdicts {
+function verdictsOf(
+  item: PendingItem,
+  state: DeletionState,
+  tally: ApprovalStatus | undefined,
+  viewContext: ViewContext,
+): Verdicts {
   const { hold, staged } = item;
-  if (!hold) return state === "not-held" && !staged ? { rescue: rescueUnavailable(item, standing) } : {};
+  if (!hold) return state === "not-held" && !staged ? { rescue: rescueUnavailable(item, viewContext) } : {};
   if (
     hasBegun(hold.status) ||
-    (!staged && clearedAbove(standing.records, hold.spec.target.uid, standing.now) && state !== "blocked")
+    (!staged && clearedAbove(viewContext.records, hold.spec.target.uid, viewContext.now) && state !== "blocked")
   )
     return { approve: BEGUN, block: BEGUN, ...(!staged && { keep: BEGUN }) };
   return {
     ...(staged
       ? { approve: state === "approved" ? "It is already approved." : undefined }
-      : deletionVerdicts(item, hold, state, standing)),
+      : deletionVerdicts(item, hold, state, viewContext)),
     // Another block ends a first approval.
     block: state === "blocked" && !tally?.given.length ? "It is already blocked." : undefined,
   };
@@ -137,13 +142,13 @@ function rescueView({ uninstalls }: PendingItem) {
 
 const figuresOf = oncePerList((plans: Plan[]) => ({ fingerprint: fingerprint(plans), impact: impactOf(plans) }));
 
-export function itemView(item: PendingItem, standing: Standing): DeletionItem {
+export function itemView(item: PendingItem, viewContext: ViewContext): DeletionItem {
   const { id, hold, plans, scope, guarded } = item;
-  if (guarded) return attemptView(item, guarded, standing);
-  const decision = hold && standingDecision(hold, standing.records, standing.now);
-  const tally = hold && tallyOf(item, hold, standing);
+  if (guarded) return attemptView(item, guarded, viewContext);
+  const decision = hold && decisionInForce(hold, viewContext.records, viewContext.now);
+  const tally = hold && approvalStatusOf(item, hold, viewContext);
   const state = stateOf(item, decision, tally);
-  const verdicts = verdictsOf(item, state, tally, standing);
+  const verdicts = verdictsOf(item, state, tally, viewContext);
   const isRequest = hold && !isForDeployment(hold);
   const figures = figuresOf(plans);
   const setOff = plans.filter((plan) => isSetOff(plan) && plan.release);
@@ -152,9 +157,11 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
   const losing = plans.filter(({ risk }) => risk === "data-loss");
   return {
     id,
-    revision: [figures.fingerprint, episodeOf(item), lastDecisionOf(item, standing.records)?.spec.sequence ?? 0].join(
-      ".",
-    ),
+    revision: [
+      figures.fingerprint,
+      episodeOf(item),
+      lastDecisionOf(item, viewContext.records)?.spec.sequence ?? 0,
+    ].join("."),
     title: titlesOf(scope?.target, own).join(", "),
     setsOff: setOff.length ? setOff.map((plan) => ({ release: releaseName(plan), cluster: plan.cluster })) : undefined,
     cluster: isRequest ? MANAGEMENT : (own[0]?.cluster ?? ""),
@@ -168,10 +175,10 @@ export function itemView(item: PendingItem, standing: Standing): DeletionItem {
       tally && tally.needed > 1
         ? { needed: tally.needed, given: tally.given.map(({ spec }) => decisionView(spec)) }
         : undefined,
-    message: messageOf(item, decision, standing.now) ?? blockWithin(item, standing) ?? policyNote(state, tally),
+    message: messageOf(item, decision, viewContext.now) ?? blockWithin(item, viewContext) ?? policyNote(state, tally),
     actions: Object.entries(verdicts).map(([name, unavailable]) => ({
       verdict: name as Verdict,
-      unavailable: standing.readOnly ?? unavailable,
+      unavailable: viewContext.readOnly ?? unavailable,
     })),
     confirmNames: unique(losing.map((plan) => releaseName(plan) || (hold?.spec.target.name ?? ""))),
     rescue: "rescue" in verdicts ? rescueView(item) : undefined,

@@ -98,7 +98,7 @@ data: { notes: {{ join " " .Values.notes | quote }} }
   const secrets = planted.flatMap(({ live = [], others = [] }) => [...live, ...others]);
   const source = sourceOf(stagedOn({ files, values }), [release("shop/app", []), ...secrets]);
   const dashboard = new Dashboard({ source, name: "test" });
-  await dashboard.lookout.upgrades.settledItems();
+  await dashboard.monitor.upgrades.settledItems();
   const detail = await dashboard.upgrade((await dashboard.upgrades(new URLSearchParams())).rows[0].id);
   const { key, parts } = detail.items[0].plans[0].upgrade;
   const comparisons = parts.map(({ id }) => dashboard.upgradePart(new URLSearchParams({ key, part: id })));

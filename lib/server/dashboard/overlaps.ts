@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { refKey } from "@/lib/kube/object-keys";
 import { impactOf } from "@/lib/plan/impact";
-import { isGone } from "@/lib/plan/ledger";
+import { isGone } from "@/lib/plan/object-outcomes";
 import type { Plan, PlannedObject } from "@/lib/plan/types";
 import type { DeletionItem, Overlap } from "../views/fleet";
 

@@ -7,6 +7,7 @@ import type { Records } from "@/lib/holds/lookups";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Unread } from "@/lib/plan/types";
 import { owner, type Visitor } from "@/lib/policy/visitor";
+import { HttpError, READ_ONLY } from "../http-error";
 import type { DeletionDetail, DeletionSummary } from "../views/fleet";
 import { withSomeNames } from "./abridged";
 import { type Covers, workspacesOfItem } from "./concerns";
@@ -14,11 +15,10 @@ import type { DashboardSetup } from "./dashboard";
 import { type Decider, decide, parsed } from "./decisions/decide";
 import { decideAttempts, isAboutAttempts } from "./decisions/decide-attempts";
 import { deletionsOf } from "./deletions";
-import type { Lookout } from "./fleet-monitor";
-import type { Standing } from "./item-view";
+import type { FleetMonitor } from "./fleet-monitor";
+import type { ViewContext } from "./item-view";
 import { listOf } from "./list";
 import { type Neighbour, withOverlaps } from "./overlaps";
-import { READ_ONLY, Refusal } from "./refusal";
 
 /** How long a page waits for a reading that has just begun, rather than show a plan that is about to be replaced. */
 const DETAIL_PATIENCE_MS = 1_500;
@@ -46,19 +46,19 @@ export class PendingPages {
 
   constructor(
     private readonly setup: DashboardSetup,
-    private readonly lookout: Lookout,
+    private readonly monitor: FleetMonitor,
     private readonly covers: Covers | undefined,
   ) {}
 
   items(kind: Kind) {
-    return this.visible(this.lookout[kind].items());
+    return this.visible(this.monitor[kind].items());
   }
 
   async shown(kind: Kind, patienceMs = LIST_PATIENCE_MS) {
-    await this.lookout.brieflySettled(this.lookout[kind], patienceMs);
-    const all = this.lookout[kind].items();
+    await this.monitor.brieflySettled(this.monitor[kind], patienceMs);
+    const all = this.monitor[kind].items();
     const records = recordsIn(this.setup.source);
-    return this.views(all, [records.decisions], () => deletionsOf(this.visible(all), this.standing(records)));
+    return this.views(all, [records.decisions], () => deletionsOf(this.visible(all), this.viewContext(records)));
   }
 
   async list(kind: Kind, query: URLSearchParams) {
@@ -73,7 +73,7 @@ export class PendingPages {
     const shown = await this.shown(kind, DETAIL_PATIENCE_MS);
     const found = shown.find((candidate) => candidate.id === id);
     const orHidden = this.covers ? ", or it concerns a workspace that you may not see" : "";
-    if (!found) throw new Refusal(404, `This ${NOUNS[kind]} is no longer pending${orHidden}.`);
+    if (!found) throw new HttpError(404, `This ${NOUNS[kind]} is no longer pending${orHidden}.`);
     const clusters = new Set(found.clusters);
     const neighbours = [...shown.flatMap(({ items }) => items), ...(await this.keptOn(clusters))];
     const detail = { ...found, items: withOverlaps(found.items, neighbours) };
@@ -88,11 +88,11 @@ export class PendingPages {
 
   /** What someone cannot see on their own cluster must not read as all clear. */
   unread(): Unread[] {
-    const { covers, lookout } = this;
-    if (!covers) return lookout.deletions.unread();
-    const hidden = [...lookout.deletions.items(), ...lookout.upgrades.items()].filter((it) => !this.isIn(it, covers));
+    const { covers, monitor } = this;
+    if (!covers) return monitor.deletions.unread();
+    const hidden = [...monitor.deletions.items(), ...monitor.upgrades.items()].filter((it) => !this.isIn(it, covers));
     const clusters = unique(hidden.flatMap(({ plans }) => clustersIn(plans)));
-    return [...lookout.deletions.unread(), ...clusters.map((cluster) => ({ cluster, reason: HIDDEN }))].filter(
+    return [...monitor.deletions.unread(), ...clusters.map((cluster) => ({ cluster, reason: HIDDEN }))].filter(
       ({ cluster }) => covers(workspaceOf(cluster)),
     );
   }
@@ -100,18 +100,18 @@ export class PendingPages {
   async decide(body: unknown, visitor = owner(this.setup.live?.user ?? "")) {
     const { live } = this.setup;
     const barred = this.barredTo(visitor, [...this.items("deletions"), ...this.items("upgrades")]);
-    if (parsed(body).items.some(({ id }) => barred.has(id))) throw new Refusal(403, MAY_NOT_DECIDE);
-    const standing = (records: Records) => this.standing(records);
+    if (parsed(body).items.some(({ id }) => barred.has(id))) throw new HttpError(403, MAY_NOT_DECIDE);
+    const viewContext = (records: Records) => this.viewContext(records);
     const deciderOf = (source: Decider["source"], kinds: Kind[]): Decider => ({
       source,
-      standing,
-      guards: this.lookout.guards,
+      viewContext,
+      guards: this.monitor.guards,
       user: visitor.user,
       trackers: kinds.map((kind) => this.decidable(kind, visitor)),
     });
     if (live && isAboutAttempts(body)) return decideAttempts(deciderOf(live.source, ["deletions"]), body);
     const readOnly = this.readOnlyReason();
-    if (readOnly || !live) throw new Refusal(409, readOnly ?? "");
+    if (readOnly || !live) throw new HttpError(409, readOnly ?? "");
     return decide(deciderOf(live.source, ["deletions", "upgrades"]), body);
   }
 
@@ -125,7 +125,7 @@ export class PendingPages {
     return Promise.all(
       [...new Map(items.map((item) => [item.id, item])).values()].map(async ({ id, titles, planSet, span }) => {
         // A pending plan is worth showing even while a stored one cannot be read.
-        const plans = await this.lookout.storedPlans.at({ planSet, span }).catch(() => undefined);
+        const plans = await this.monitor.storedPlans.at({ planSet, span }).catch(() => undefined);
         return { id, title: titles.join(", "), state: "kept" as const, plans: plans ?? [] };
       }),
     );
@@ -133,7 +133,7 @@ export class PendingPages {
 
   /** Deciding plans again, and what then reaches beyond the visitor's workspaces is not theirs to decide. */
   private decidable(kind: Kind, visitor: Visitor): Decider["trackers"][number] {
-    const tracker = this.lookout[kind];
+    const tracker = this.monitor[kind];
     const isTheirs = (item: PendingItem) => this.isIn(item, (workspace) => visitor.may("decide", workspace));
     return {
       items: () => tracker.items().filter(isTheirs),
@@ -160,7 +160,7 @@ export class PendingPages {
       : "Until the gate is installed, Holdfast only reads. You can run the rescue command yourself.";
   }
 
-  private standing(records: Records): Standing {
+  private viewContext(records: Records): ViewContext {
     const { source } = this.setup;
     return {
       records,

@@ -1,8 +1,8 @@
 import { versionReport, versionsOf } from "@/lib/analysis/forecast/version-report";
 import { InputError } from "@/lib/base/errors";
 import type { Source } from "@/lib/cluster/source";
+import { HttpError } from "../http-error";
 import { PRODUCTS, type VersionReport, type Versions } from "../views/upgrades";
-import { Refusal } from "./refusal";
 import { versionMarkdown } from "./versions-markdown";
 
 /** The API of the page for a new version of Fleet or Rancher. It only reads. */
@@ -16,9 +16,9 @@ export class NewVersions {
   async report(query: URLSearchParams): Promise<VersionReport> {
     const targets = PRODUCTS.flatMap((product) => query.getAll(product).map((version) => ({ product, version })));
     const [target] = targets;
-    if (!target || targets.length > 1) throw new Refusal(400, "Name one version, as rancher=V or as fleet=V.");
+    if (!target || targets.length > 1) throw new HttpError(400, "Name one version, as rancher=V or as fleet=V.");
     return versionReport(this.source, target).catch((error) => {
-      throw error instanceof InputError ? new Refusal(400, error.message) : error;
+      throw error instanceof InputError ? new HttpError(400, error.message) : error;
     });
   }
 

@@ -6,9 +6,9 @@ import { InputError } from "@/lib/base/errors";
 import type { Source } from "@/lib/cluster/source";
 import { CLUSTER_GROUPS, CLUSTERS, GIT_REPOS } from "@/lib/fleet/types";
 import { idOf, type KubeObject, type Resource } from "@/lib/kube/object";
+import { HttpError } from "../http-error";
 import type { EditableObject, EditableRow, WhatIfReport } from "../views/upgrades";
 import { listOf } from "./list";
-import { Refusal } from "./refusal";
 
 const EDITABLE: Resource[] = [CLUSTERS, CLUSTER_GROUPS, GIT_REPOS];
 
@@ -38,15 +38,15 @@ export class WhatIf {
 
   object(query: URLSearchParams): EditableObject {
     const object = this.editable().find((candidate) => rowOf(candidate).id === query.get("id"));
-    if (!object) throw new Refusal(404, "There is no such Cluster, ClusterGroup or GitRepo.");
+    if (!object) throw new HttpError(404, "There is no such Cluster, ClusterGroup or GitRepo.");
     return { ...rowOf(object), text: editableText(object) };
   }
 
   async report(body: unknown): Promise<WhatIfReport> {
     const { data } = whatIfRequest.safeParse(body);
-    if (!data) throw new Refusal(400, 'Send JSON with "apply" or "delete", each a list of texts.');
+    if (!data) throw new HttpError(400, 'Send JSON with "apply" or "delete", each a list of texts.');
     return whatIf(this.source, this.planner, data).catch((error) => {
-      throw error instanceof InputError ? new Refusal(400, error.message) : error;
+      throw error instanceof InputError ? new HttpError(400, error.message) : error;
     });
   }
 

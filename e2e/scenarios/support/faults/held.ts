@@ -1,5 +1,5 @@
 import { HOLDS } from "@/lib/holds/records";
-import { isGone } from "@/lib/plan/ledger";
+import { isGone } from "@/lib/plan/object-outcomes";
 import { adminOf } from "./admin";
 import { patiently, persistently } from "./patience";
 import { GUARDED } from "./rig";

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { Tasks } from "@/lib/admission/running-tasks";
+import type { RunningTasks } from "@/lib/admission/running-tasks";
 import { contentCopyName } from "@/lib/analysis/upgrade/applied-copies";
 import { present } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
@@ -61,7 +61,7 @@ export class CopySweeper {
 
   constructor(
     private readonly context: GateContext,
-    private readonly tasks: Tasks,
+    private readonly tasks: RunningTasks,
   ) {}
 
   sweep() {

@@ -3,14 +3,14 @@ import type { Job } from "@/lib/admission/scheduler";
 import { isRegistered, recordsIn, watchedHolds } from "@/lib/cluster/gate-records";
 import { isTargeted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
-import type { Sight } from "@/lib/holds/facts";
-import { currentCause, heldObject, isForDeployment, lookAt } from "@/lib/holds/lookups";
+import type { TargetState } from "@/lib/holds/facts";
+import { currentCause, heldObject, isForDeployment, observationOf } from "@/lib/holds/lookups";
 import { HELD_LABEL, HOLDS, type Hold, isOpen } from "@/lib/holds/records";
 import { isCauseSettled } from "@/lib/holds/waiting";
 import { isGoing, type KubeObject } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import type { GateContext } from "../context";
-import { gateSite } from "../effects";
+import { gateHoldStore } from "../effects";
 import { isTargetedNow } from "../fresh";
 
 /** Silence never ends a hold: the Bundle must have come back, or Fleet must have written the deployment again. */
@@ -24,7 +24,7 @@ async function isWantedAgain({ client, source }: GateContext, { status }: Hold, 
   return isTargetedNow(client, source.fleet(), deployment);
 }
 
-async function sightOfDeployment(context: GateContext, hold: Hold, deployment: BundleDeployment): Promise<Sight> {
+async function stateOfDeployment(context: GateContext, hold: Hold, deployment: BundleDeployment): Promise<TargetState> {
   const fleet = context.source.fleet();
   const { status } = hold;
   const targeted = isTargeted(fleet, deployment);
@@ -40,15 +40,19 @@ async function sightOfDeployment(context: GateContext, hold: Hold, deployment: B
 }
 
 /** The watch serves for as long as it shows the object standing, and no request is on its way. It has no CRDs. */
-async function sightOf(context: GateContext, hold: Hold, watched: KubeObject | undefined): Promise<Sight | undefined> {
+async function targetStateOf(
+  context: GateContext,
+  hold: Hold,
+  watched: KubeObject | undefined,
+): Promise<TargetState | undefined> {
   const { target } = hold.spec;
   const mustRead = isGoing(target, watched) || target.kind === CRDS.kind || hold.status.phase === "Begun";
   const live = mustRead ? await context.client.find(target, target) : watched;
   if (isGoing(target, live)) return { is: "through" };
   if (!watched) return undefined;
   const cause = () => (hold.status.cause ? undefined : currentCause(context.source.fleet(), hold, watched));
-  const sight: Sight = isForDeployment(hold)
-    ? await sightOfDeployment(context, hold, watched)
+  const sight: TargetState = isForDeployment(hold)
+    ? await stateOfDeployment(context, hold, watched)
     : { is: "waiting", cause: cause() };
   return sight.is === "waiting" && mustRead ? { ...sight, version: live?.metadata.resourceVersion } : sight;
 }
@@ -60,8 +64,8 @@ export const followingDeletions = (context: GateContext): Job<Hold> => ({
   async run(hold) {
     const object = heldObject(context.source.fleet(), hold);
     const readAt = hold.status.phase === "Begun" ? Date.now() : undefined;
-    const target = await sightOf(context, hold, object);
-    const look = lookAt(hold, recordsIn(context.source), Date.now());
-    return { hold: await execute(gateSite(context, { object }), hold, { ...look, target, readAt }) };
+    const target = await targetStateOf(context, hold, object);
+    const look = observationOf(hold, recordsIn(context.source), Date.now());
+    return { hold: await execute(gateHoldStore(context, { object }), hold, { ...look, target, readAt }) };
   },
 });

@@ -5,7 +5,7 @@ import { recordsIn, watchedHolds } from "@/lib/cluster/gate-records";
 import { bundleOfRelease } from "@/lib/fleet/agent";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import type { Outcome } from "@/lib/holds/facts";
-import { isForDeployment, lookAt } from "@/lib/holds/lookups";
+import { isForDeployment, observationOf } from "@/lib/holds/lookups";
 import { outcomeOfObjects, outcomeOfRescue, outcomeOfTarget } from "@/lib/holds/outcomes";
 import { clearanceOf } from "@/lib/holds/phases";
 import { HOLDS, type Hold, isOpen, PLAN_SETS, plansIn, targetOf } from "@/lib/holds/records";
@@ -13,11 +13,11 @@ import { addressText } from "@/lib/kube/object";
 import { isSetOff } from "@/lib/plan/causes/shipped";
 import type { Installed } from "@/lib/plan/cluster-index";
 import { releaseName } from "@/lib/plan/headline";
-import { described } from "@/lib/plan/ledger";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
+import { described } from "@/lib/plan/object-outcomes";
 import { progressIn } from "@/lib/plan/progress";
 import type { GateContext } from "../context";
-import { gateSite } from "../effects";
+import { gateHoldStore } from "../effects";
 
 async function storedPlans({ client }: GateContext, { metadata }: Hold) {
   const set = await client.find(PLAN_SETS, metadata);
@@ -117,7 +117,7 @@ export const finishingDeletions = (context: GateContext): Job<Hold> => ({
     const outcome = isForDeployment(hold)
       ? await outcomeOfUninstall(context, hold, status.since, waitedMs)
       : await outcomeOfRequest(context, hold);
-    const look = lookAt(hold, recordsIn(context.source), Date.now());
-    return { hold: await execute(gateSite(context), hold, { ...look, outcome }), isUnsettled: true };
+    const look = observationOf(hold, recordsIn(context.source), Date.now());
+    return { hold: await execute(gateHoldStore(context), hold, { ...look, outcome }), isUnsettled: true };
   },
 });

@@ -9,10 +9,10 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { keepDeploymentId } from "@/lib/fleet/progress";
 import { isTargeted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
-import { standingOf } from "@/lib/holds/decisions";
-import type { Look, Planned } from "@/lib/holds/facts";
+import { decisionsInForce } from "@/lib/holds/decisions";
+import type { Observation, Planned } from "@/lib/holds/facts";
 import { isKeepOverdue } from "@/lib/holds/keeping";
-import { heldObject, isForDeployment, lookAt, type Records, scopeOfHold } from "@/lib/holds/lookups";
+import { heldObject, isForDeployment, observationOf, type Records, scopeOfHold } from "@/lib/holds/lookups";
 import { keepOf } from "@/lib/holds/phases";
 import { DECISIONS, HOLDS, type Hold, isOpen } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
@@ -23,7 +23,7 @@ import type { Plan } from "@/lib/plan/types";
 import { assess, summaryOf } from "../assess";
 import { blocksWithin, changeOf } from "../change";
 import type { GateContext } from "../context";
-import { gateSite } from "../effects";
+import { gateHoldStore } from "../effects";
 import { isTargetedNow } from "../fresh";
 import { inheritanceInputsOf, inheritedApproval } from "../inherited-approval";
 import { keepStepOf } from "../keep";
@@ -53,11 +53,11 @@ async function unwantedAsPlanned({ client, source }: GateContext, planned: Bundl
   return isSame && !(await isTargetedNow(client, source.fleet(), live)) ? live : undefined;
 }
 
-async function gather(context: GateContext, hold: Hold, object: KubeObject, look: Look & { records: Records }) {
+async function gather(context: GateContext, hold: Hold, object: KubeObject, look: Observation & { records: Records }) {
   const { source } = context;
   const { records } = look;
   const keep = keepOf(hold.status);
-  const { other } = standingOf(hold.status, look.decisions);
+  const { other } = decisionsInForce(hold.status, look.decisions);
   // Its plans were shown, and the guards were told, when the deletion above was cleared.
   if (look.above && !other && !keep)
     return { plans: [] as Plan[], planned: plannedOf(context, hold, { plans: [] }, new Map()) };
@@ -84,7 +84,7 @@ async function gather(context: GateContext, hold: Hold, object: KubeObject, look
 async function plan(context: GateContext, hold: Hold, object: KubeObject): Promise<Ran> {
   const { source } = context;
   const records = recordsIn(source);
-  const look = lookAt(hold, records, Date.now());
+  const look = observationOf(hold, records, Date.now());
   const scope = scopeOfHold(source.fleet(), hold, object);
   const { plans, planned } = await gather(context, hold, object, { ...look, records });
   const obstacle = obstacleOf(source.fleet(), hold, scope, records);
@@ -93,7 +93,7 @@ async function plan(context: GateContext, hold: Hold, object: KubeObject): Promi
   const live = isForDeployment(hold) && mayGo && !obstacle ? await unwantedAsPlanned(context, object) : object;
   const within = [...scope.objects, ...scope.deployments].filter((one) => one.metadata.uid !== object.metadata.uid);
   const terms = isForDeployment(hold) ? {} : { covers: present(within.map(({ metadata }) => metadata.uid)).sort() };
-  const next = await execute(gateSite(context, { object: live ?? object, plans }), hold, {
+  const next = await execute(gateHoldStore(context, { object: live ?? object, plans }), hold, {
     ...look,
     target: { is: "waiting" },
     planned: { ...planned, terms, obstacle: live ? obstacle : {} },
@@ -119,7 +119,7 @@ function inputsOf({ source }: GateContext, hold: Hold, object: KubeObject) {
   const accesses = clusters.map((cluster) => source.cluster(cluster));
   if (accesses.some(({ state }) => state === "connecting")) return undefined;
   const keep = keepOf(hold.status);
-  const { above, mayFollow } = lookAt(hold, records, now);
+  const { above, mayFollow } = observationOf(hold, records, now);
   const progress = ({ metadata, status }: BundleDeployment) => [
     metadata.uid,
     metadata.generation,

@@ -1,6 +1,6 @@
 import jsonPatch from "fast-json-patch";
 import { admit } from "@/lib/admission/executor";
-import { siteOn } from "@/lib/admission/hold-store";
+import { holdStoreOn } from "@/lib/admission/hold-store";
 import type { AdmissionRequest, Answer } from "@/lib/admission/webhook/review";
 import { messageOf } from "@/lib/base/errors";
 import { holdsUpgrades, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
@@ -56,7 +56,7 @@ export class UpgradeAdmission {
     const permit = permitNeeded(write);
     try {
       const request = { of: "request", version: old.metadata.resourceVersion, permit } as const;
-      return (await admit(siteOn(this.client), upgradeHold(old), request, isDryRun))
+      return (await admit(holdStoreOn(this.client), upgradeHold(old), request, isDryRun))
         ? admitted({ ...write, permit })
         : undefined;
     } catch (error) {

@@ -6,13 +6,13 @@ import type { Source } from "@/lib/cluster/source";
 import { heldUpgrade } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import type { Outcome } from "@/lib/holds/facts";
-import { heldObject, lookAt } from "@/lib/holds/lookups";
+import { heldObject, observationOf } from "@/lib/holds/lookups";
 import { clearanceOf, isLive } from "@/lib/holds/phases";
 import { type Hold, isOpen, type NewHold, PLAN_SETS, UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
-import { awaitedUpgrade, isInStep, reportOn, sightOfUpgrade } from "@/lib/holds/upgrades";
+import { awaitedUpgrade, isInStep, reportOn, stateOfUpgrade } from "@/lib/holds/upgrades";
 import { ignoring } from "@/lib/kube/errors";
 import type { GateContext } from "../context";
-import { gateSite } from "../effects";
+import { gateHoldStore } from "../effects";
 import { upgradeHold } from "../refusals";
 
 const heldAmong = oncePer((deployments: BundleDeployment[]) => deployments.filter(heldUpgrade));
@@ -45,12 +45,12 @@ async function follow(context: GateContext, seen: NewHold) {
     for (const type of [PLAN_SETS, UPGRADE_HOLDS]) await client.delete(type, seen.metadata).catch(ignoring(404));
     return { hold: seen };
   }
-  const site = gateSite(context, { object: deployment });
+  const site = gateHoldStore(context, { object: deployment });
   let hold: NewHold = stored ?? upgradeHold(deployment);
   if (stored) {
-    const look = lookAt(stored, recordsIn(source), Date.now());
+    const look = observationOf(stored, recordsIn(source), Date.now());
     if (isOpen(hold))
-      hold = await execute(site, stored, { ...look, readAt, target: sightOfUpgrade(stored, deployment) });
+      hold = await execute(site, stored, { ...look, readAt, target: stateOfUpgrade(stored, deployment) });
     if (awaitsReport(hold))
       hold = await execute(site, hold, { ...look, outcome: await outcomeOf(context, hold as Hold, deployment) });
   }
@@ -80,7 +80,7 @@ export function followingUpgrades(context: GateContext): Job {
       const deployment: BundleDeployment | undefined = heldObject(source.fleet(), hold);
       if (!status || !deployment) return [deployment?.metadata.resourceVersion];
       const clearance = clearanceOf(status);
-      const { decisions } = lookAt({ ...hold, status }, recordsIn(source), Date.now());
+      const { decisions } = observationOf({ ...hold, status }, recordsIn(source), Date.now());
       const isOpposed = clearance && decisions.some(({ sequence }) => sequence > clearance.newest);
       const isQuiet = status.phase !== "Begun" && !isOpposed && (!clearance || isLive(clearance, Date.now()));
       if (isOpen(hold) && isQuiet && isInStep(hold, deployment)) return undefined;

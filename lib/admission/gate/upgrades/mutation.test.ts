@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { heldUpgrade, isApplied, isOutOfTurn, stagedVersion } from "@/lib/fleet/progress";
-import { awaitedUpgrade, reportOn, sightOfUpgrade } from "@/lib/holds/upgrades";
+import { awaitedUpgrade, reportOn, stateOfUpgrade } from "@/lib/holds/upgrades";
 import { admitted, permitFor } from "./mutation";
 
 const REVISIONS = "shop/shop:1";
@@ -127,14 +127,14 @@ describe("the hold that follows a deployment", () => {
     ["has gone through, although the next is held already", write(GIVEN_B, specOf("c")), "through"],
     ["has gone through when the gate was lifted", { ...HELD_B, spec: specOf("c") }, "through"],
   ])("%s", (_, deployment, expected) => {
-    expect(sightOfUpgrade(hold, deployment).is).toBe(expected);
+    expect(stateOfUpgrade(hold, deployment).is).toBe(expected);
   });
 
   test("is withdrawn when it was a return to what the agent was given, and another follows", () => {
     const returned = write(write(GIVEN_B, specOf("c")), specOf("b"));
     const own = { status: { phase: "Held", upgrade: awaitedUpgrade(returned) } };
     expect(own.status.upgrade).toMatchObject({ from: "b", target: "b" });
-    expect(sightOfUpgrade(own, write(returned, specOf("d"))).is).toBe("withdrawn");
+    expect(stateOfUpgrade(own, write(returned, specOf("d"))).is).toBe("withdrawn");
   });
 
   const failing = (type, message, lastUpdateTime = "2030-01-01T00:00:00Z") => ({

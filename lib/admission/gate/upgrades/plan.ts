@@ -8,14 +8,14 @@ import { awaitedDependencies } from "@/lib/fleet/dependencies";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isApplied } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
-import { heldObject, lookAt } from "@/lib/holds/lookups";
+import { heldObject, observationOf } from "@/lib/holds/lookups";
 import { type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { isInStep } from "@/lib/holds/upgrades";
 import type { Plan } from "@/lib/plan/types";
 import { summaryOf } from "../assess";
 import { changeOf } from "../change";
 import { type GateContext, wakeBundle } from "../context";
-import { gateSite } from "../effects";
+import { gateHoldStore } from "../effects";
 import { decisionInputsOf, plannedOf, readShownPlans } from "../planned";
 import { permitFor } from "./mutation";
 import { revisionsOf, whyFleetWaits } from "./standing";
@@ -67,7 +67,7 @@ const isInDoubt = (plans: Plan[]) =>
 async function plan(context: GateContext, hold: Hold, deployment: BundleDeployment, waitedMs: number): Promise<Ran> {
   const { source, planner, readings } = context;
   const [fleet, records, began] = [source.fleet(), recordsIn(source), Date.now()];
-  const look = { ...lookAt(hold, records, began), target: { is: "waiting" } } as const;
+  const look = { ...observationOf(hold, records, began), target: { is: "waiting" } } as const;
   const revisions = revisionsOf(source, deployment);
   const waiting = whyItWaits(context, hold, deployment);
   const [hasValues, shown] = await Promise.all([
@@ -77,7 +77,9 @@ async function plan(context: GateContext, hold: Hold, deployment: BundleDeployme
   const isYoung = (withinMs: number) => waitedMs < withinMs && hold.status.phase === "Held";
   if (!hasValues && isYoung(VALUES_FOLLOW_WITHIN_MS)) return { hold, isUnsettled: true };
   if (!hold.status.plans && whyDependenciesWait(fleet, hold, deployment))
-    return { hold: await execute(gateSite(context), hold, { ...look, target: { is: "waiting", waitsFor: waiting } }) };
+    return {
+      hold: await execute(gateHoldStore(context), hold, { ...look, target: { is: "waiting", waitsFor: waiting } }),
+    };
 
   const read = () => readings.since(began, fleet.clusterIdOf(deployment));
   const { plans } = await planner.plan({ fleet, deployment, read, hasLeftovers: mayHaveLeftovers(source, deployment) });
@@ -92,7 +94,7 @@ async function plan(context: GateContext, hold: Hold, deployment: BundleDeployme
   };
   // Values that are lost are no cluster that is away, and the plan must say so.
   if (!hasValues) for (const one of planned.shown.values()) one.doubt = undefined;
-  const next = await execute(gateSite(context, { object: deployment, plans }), hold, { ...look, planned });
+  const next = await execute(gateHoldStore(context, { object: deployment, plans }), hold, { ...look, planned });
   if (!hasValues && waitedMs > VALUES_LOST_AFTER_MS && !waiting) await repairValues(context, deployment);
   return {
     hold: next,

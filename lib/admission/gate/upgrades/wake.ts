@@ -1,4 +1,4 @@
-import type { Tasks } from "@/lib/admission/running-tasks";
+import type { RunningTasks } from "@/lib/admission/running-tasks";
 import { backingOff } from "@/lib/admission/scheduler";
 import { groupBy } from "@/lib/base/collections";
 import { holdsUpgrades } from "@/lib/cluster/gate-records";
@@ -14,7 +14,7 @@ import { whyFleetWaits } from "./standing";
 const SOONEST_AGAIN_MS = 1_000;
 
 /** One write wakes Fleet for all of a Bundle's deployments. It is repeated while any of them could pass and has not. */
-export function bundleWaker(context: GateContext, tasks: Tasks) {
+export function bundleWaker(context: GateContext, tasks: RunningTasks) {
   const { source } = context;
   const turns = new Map<string, { inputs: string; since: number; next: number }>();
   const clearedUntil = ({ metadata }: BundleDeployment) =>

@@ -66,9 +66,9 @@ export function rebuild(draft: Draft, before: GitRepo | undefined, after: GitRep
   if (!before) return void draft.unknowns.push(`${named(after)} is new, and only git knows its bundles. ${SUPPLY}.`);
   const bundles = bundlesOfSource(draft.after, before);
   const read = withReadPaths(before, after);
-  const fateOf = fateUnderPaths(before, read, bundles);
+  const outcomeOfDeployment = fateUnderPaths(before, read, bundles);
   for (const bundle of bundles) {
-    const fate = fateOf(bundle);
+    const fate = outcomeOfDeployment(bundle);
     const doubt = doubtAbout(before, after, fate === "unknown");
     const customizations = customizationsOf(bundle, before);
     if (fate === "pruned") prune(draft, bundle);
@@ -96,9 +96,9 @@ export function runJob(draft: Draft, repo: GitRepo, printed: Bundle[]) {
   const before = draft.before.find(GIT_REPOS, idOf(repo)) ?? repo;
   const isComplete = printed.every(({ metadata }) => metadata.labels?.[LABEL.repo]);
   const all = bundlesOfSource(draft.after, repo);
-  const fateOf = fateUnderPaths(before, withReadPaths(before, repo), all);
+  const outcomeOfDeployment = fateUnderPaths(before, withReadPaths(before, repo), all);
   for (const bundle of all.filter((other) => !printed.some((given) => idOf(given) === idOf(other)))) {
-    if (isComplete || fateOf(bundle) === "pruned") {
+    if (isComplete || outcomeOfDeployment(bundle) === "pruned") {
       prune(draft, bundle);
       draft.edits.push({ before: bundle });
       continue;

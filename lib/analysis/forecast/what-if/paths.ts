@@ -6,7 +6,7 @@ import type { Bundle, GitRepo } from "@/lib/fleet/types";
 
 /** A Bundle does not record its folder. Its name is made from that folder, unless its fleet.yaml gives it another. */
 
-export type Fate = "stays" | "pruned" | "unknown";
+export type DeploymentOutcome = "stays" | "pruned" | "unknown";
 
 const GLOB = /[*?[\\].*/s;
 /** Of a long name, this much is left before its hash. */
@@ -55,7 +55,11 @@ export const addedPaths = (before: GitRepo, after: GitRepo, bundles: Bundle[]) =
   );
 
 /** What a change of `paths` does to each of a GitRepo's bundles, as far as their names tell. */
-export function fateUnderPaths(before: GitRepo, after: GitRepo, bundles: Bundle[]): (bundle: Bundle) => Fate {
+export function fateUnderPaths(
+  before: GitRepo,
+  after: GitRepo,
+  bundles: Bundle[],
+): (bundle: Bundle) => DeploymentOutcome {
   const repo = before.metadata.name;
   const [old, now] = [pathsOf(before), pathsOf(after)];
   const removed = old.filter((path) => !now.includes(path));
@@ -65,13 +69,13 @@ export function fateUnderPaths(before: GitRepo, after: GitRepo, bundles: Bundle[
   const isStillRead = (path: string) =>
     isAtOrBelow(now, GLOB.test(path) ? posix.dirname(`${path.replace(GLOB, "")}x`) : path);
 
-  function ofFolder(bundle: Bundle, folder: string): Fate {
+  function ofFolder(bundle: Bundle, folder: string): DeploymentOutcome {
     if (now.some((path) => names(path, folder))) return "stays";
     if (!isStillRead(folder)) return "pruned";
     return hasFleetYaml(bundle) ? "stays" : "unknown";
   }
 
-  function ofRenamed(): Fate {
+  function ofRenamed(): DeploymentOutcome {
     if (removed.every(isStillRead)) return "stays";
     // Each path that no bundle is named after must hold one of these.
     const origins = nameless.length >= renamed.length ? nameless : old;
@@ -80,7 +84,7 @@ export function fateUnderPaths(before: GitRepo, after: GitRepo, bundles: Bundle[
     return added.length || origins.includes(".") || origins.some(mayRemain) ? "unknown" : "pruned";
   }
 
-  function ofSubfolder(bundle: Bundle): Fate {
+  function ofSubfolder(bundle: Bundle): DeploymentOutcome {
     const origins = old.filter((path) => couldName(repo, path, bundle));
     const keeps = (path: string) =>
       now.includes(path) || (isStillRead(path) && (!GLOB.test(path) || hasFleetYaml(bundle)));

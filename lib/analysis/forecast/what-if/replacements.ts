@@ -2,7 +2,7 @@ import { releaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { addressText } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
-import { isGone } from "@/lib/plan/ledger";
+import { isGone } from "@/lib/plan/object-outcomes";
 import type { Plan } from "@/lib/plan/types";
 
 /** Where one bundle goes and another comes, Fleet does both at once, in no order. */

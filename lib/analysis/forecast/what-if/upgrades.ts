@@ -9,7 +9,7 @@ import { idOf } from "@/lib/kube/object";
 import type { Reading } from "@/lib/plan/plan";
 import type { Plan } from "@/lib/plan/types";
 import { causeOf, editsBehind } from "./causes";
-import { Desires } from "./desires";
+import { DesiredVersions } from "./desired-versions";
 import type { Draft } from "./draft";
 import { isPaused, type Move, movesIn } from "./moves";
 
@@ -55,12 +55,12 @@ function written({ to: { bundle, cluster }, deployment }: Move, options: Deploym
 
 /** Every deploy that the change would start, with its plans. */
 export async function deploysIn(draft: Draft, { source, planner, read }: Tools): Promise<Deploy[]> {
-  const desires = new Desires(source);
+  const desiredVersions = new DesiredVersions(source);
   const fleet = draft.after;
 
   const limit = pLimit(PARALLEL_MOVES);
   const candidates = await Promise.all(
-    movesIn(draft).map((move) => limit(async () => ({ ...move, desired: await desires.after(move) }))),
+    movesIn(draft).map((move) => limit(async () => ({ ...move, desired: await desiredVersions.after(move) }))),
   );
   const moves = candidates.filter(({ desired, resumes }) => desired || resumes);
   const byCluster = groupBy(moves, ({ to }) => to.cluster);

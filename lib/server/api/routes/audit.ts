@@ -10,7 +10,7 @@ import { asCsv, asJson } from "@/lib/server/dashboard/audit/export";
 import { AuditReader, type Listed } from "@/lib/server/dashboard/audit/reader";
 import { workspacesOfItem } from "@/lib/server/dashboard/concerns";
 import { listOf } from "@/lib/server/dashboard/list";
-import { Refusal } from "@/lib/server/dashboard/refusal";
+import { HttpError } from "@/lib/server/http-error";
 import type { AuditDetail, AuditList } from "@/lib/server/views/audit";
 import { listQuery } from "../queries";
 import { type Call, type Route, route } from "../route";
@@ -117,7 +117,7 @@ export const AUDIT_ROUTES: Route[] = [
       const reader = readerOf(call);
       const row = (await reader?.rows(call.visitor))?.find(({ id }) => id === call.id);
       const entry = row && (await reader?.entry(row));
-      if (!reader || !entry) throw new Refusal(404, "There is no such entry. It may be past the retention.");
+      if (!reader || !entry) throw new HttpError(404, "There is no such entry. It may be past the retention.");
       return reader.detail(entry, mayRead(call), call.query.cluster);
     },
   }),

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Refusal } from "@/lib/server/dashboard/refusal";
 import { whatIfRequest } from "@/lib/server/dashboard/what-if";
+import { HttpError } from "@/lib/server/http-error";
 import { listQuery, oneOf, text } from "../queries";
 import { route } from "../route";
 
@@ -53,7 +53,7 @@ export const FORECAST_ROUTES = [
     answer: ({ dashboard, whole, visitor, body }) => {
       // A chart can look up a Secret and spell it out, and a HelmOp can send its credentials anywhere.
       const trying = body.apply?.length ? whole.within(visitor, "deploy") : dashboard;
-      if (!trying) throw new Refusal(403, MAY_NOT_DEPLOY);
+      if (!trying) throw new HttpError(403, MAY_NOT_DEPLOY);
       return trying.whatIf.report(body);
     },
   }),

@@ -18,7 +18,7 @@ import { effectOf } from "@/lib/server/dashboard/policy/effect";
 import { exposedIn } from "@/lib/server/dashboard/policy/readings";
 import { changeFields, deletionFields } from "@/lib/server/dashboard/policy/requests";
 import { deletePolicy, savePolicy, whyOnlyInGit } from "@/lib/server/dashboard/policy/save";
-import { Refusal } from "@/lib/server/dashboard/refusal";
+import { HttpError } from "@/lib/server/http-error";
 import type {
   GatePolicyDeletion,
   PolicyChange,
@@ -61,7 +61,7 @@ function whyReadOnly({ source, live }: DashboardSetup, visitor: Visitor, workspa
 
 function clientToChange(setup: DashboardSetup, visitor: Visitor, workspace: string) {
   const readOnly = whyReadOnly(setup, visitor, workspace);
-  if (readOnly || !setup.live) throw new Refusal(visitor.may("change-policy", workspace) ? 409 : 403, readOnly ?? "");
+  if (readOnly || !setup.live) throw new HttpError(visitor.may("change-policy", workspace) ? 409 : 403, readOnly ?? "");
   return setup.live.source.client;
 }
 
@@ -80,7 +80,7 @@ function viewOf(setup: DashboardSetup, visitor: Visitor, workspace: string, stor
 
 /** A workspace that the visitor may not see is answered like one that does not exist. */
 function requireWorkspace(source: Source, visitor: Visitor, workspace: string) {
-  if (!workspacesOf(source, visitor).includes(workspace)) throw new Refusal(404, "There is no such workspace.");
+  if (!workspacesOf(source, visitor).includes(workspace)) throw new HttpError(404, "There is no such workspace.");
 }
 
 function draftIn(source: Source, visitor: Visitor, { workspace, text }: PolicyDraft) {
@@ -88,7 +88,7 @@ function draftIn(source: Source, visitor: Visitor, { workspace, text }: PolicyDr
   try {
     return policyIn(text, workspace);
   } catch (error) {
-    throw error instanceof InputError ? new Refusal(400, error.message) : error;
+    throw error instanceof InputError ? new HttpError(400, error.message) : error;
   }
 }
 

@@ -5,8 +5,8 @@ import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import type { Plan } from "@/lib/plan/types";
 import type { Visitor } from "@/lib/policy/visitor";
+import { AuditLog } from "@/lib/reporting/audit/audit-log";
 import { recordOf, rowOf } from "@/lib/reporting/audit/entries";
-import { Ledger } from "@/lib/reporting/audit/ledger";
 import type { AuditItem, Entry } from "@/lib/reporting/audit/records";
 import type { AuditRow } from "@/lib/reporting/audit/types";
 import { maySee } from "@/lib/reporting/audit/workspaces";
@@ -36,21 +36,21 @@ const listed = (entry: Entry): Listed => ({
 
 /** Reads the audit log for a dashboard. It keeps rows, and never plans. */
 export class AuditReader {
-  private readonly ledger = new LRUCache<"all", Ledger<Listed>>({
+  private readonly auditLog = new LRUCache<"all", AuditLog<Listed>>({
     max: 1,
     ttl: LIST_LIFETIME_MS,
     ttlAutopurge: true,
     ignoreFetchAbort: true,
-    fetchMethod: () => Ledger.open(this.client, listed).catch(ignoring(404)),
+    fetchMethod: () => AuditLog.open(this.client, listed).catch(ignoring(404)),
   });
 
   constructor(private readonly client: KubeClient) {}
 
   /** Newest first. */
   async rows(visitor: Visitor): Promise<Listed[]> {
-    const ledger = await this.ledger.fetch("all");
-    await ledger?.catchUp();
-    return [...(ledger?.entries.values() ?? [])]
+    const auditLog = await this.auditLog.fetch("all");
+    await auditLog?.catchUp();
+    return [...(auditLog?.entries.values() ?? [])]
       .filter(({ workspaces }) => maySee(visitor, workspaces))
       .sort((a, b) => b.at.localeCompare(a.at) || b.sequence - a.sequence);
   }
@@ -67,7 +67,7 @@ export class AuditReader {
 
   /** Absent when the retention has removed it meanwhile. */
   async entry({ sequence, id }: Listed) {
-    const entry = await (await this.ledger.fetch("all"))?.read(sequence);
+    const entry = await (await this.auditLog.fetch("all"))?.read(sequence);
     return entry?.id === id ? entry : undefined;
   }
 

@@ -12,8 +12,8 @@ import { policiesOf } from "@/lib/policy/policies";
 import { GATE_POLICIES } from "@/lib/policy/records";
 import { approvalMinutes, approversFor } from "@/lib/policy/ruling";
 import { keepShownPlans } from "@/lib/reporting/audit/plans";
+import { HttpError } from "@/lib/server/http-error";
 import type { DecisionRequest } from "@/lib/server/views/fleet";
-import { Refusal } from "../refusal";
 import { approvalsAfter, asShown, type Decider, parsed } from "./decide";
 
 const PARALLEL_CLUSTERS = 8;
@@ -50,17 +50,17 @@ async function withCurrentPolicies(source: LiveSource) {
 }
 
 /** Checks all the items before it stores any. Each is then stored on its own cluster, so one can fail alone. */
-export async function decideAttempts({ source, trackers, guards, user, standing }: Decider, body: unknown) {
+export async function decideAttempts({ source, trackers, guards, user, viewContext }: Decider, body: unknown) {
   const request = parsed(body);
   const { verdict, reason, requestId } = request;
   const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
   if (![...shown.keys()].every(isAttemptId) || (verdict !== "approve" && verdict !== "block"))
-    throw new Refusal(400, "What a guard refused is approved or blocked, apart from what the gate holds.");
+    throw new HttpError(400, "What a guard refused is approved or blocked, apart from what the gate holds.");
   const repeated = await storedBefore(source, guards, request, user);
   const current = () => trackers.flatMap((tracker) => tracker.items()).filter(({ id }) => shown.has(id));
   if (verdict === "approve") await Promise.all(trackers.map((tracker) => tracker.refresh(current())));
   const items = new Map(current().map((item) => [item.id, item]));
-  const seen = standing(await withCurrentPolicies(source));
+  const seen = viewContext(await withCurrentPolicies(source));
   const pending = [...shown]
     .filter(([id]) => !repeated.has(id))
     .map(([id, revision]) => asShown(items.get(id), revision, { ...request, user }, seen));
@@ -92,7 +92,7 @@ export async function decideAttempts({ source, trackers, guards, user, standing 
   const decided = `Decided ${pending.length - failures.length} of ${pending.length}.`;
   // A write that failed may have been stored all the same.
   const unknown = failures.find(({ isRefusal }) => !isRefusal);
-  if (unknown) throw new Refusal(502, `${decided} Look at what became of it on ${unknown.text}`);
-  if (failures[0]) throw new Refusal(409, `${decided} Not on ${failures[0].text}`);
+  if (unknown) throw new HttpError(502, `${decided} Look at what became of it on ${unknown.text}`);
+  if (failures[0]) throw new HttpError(409, `${decided} Not on ${failures[0].text}`);
   return { name: pending[0]?.guarded?.attempt.metadata.name ?? [...repeated.values()][0] ?? "" };
 }

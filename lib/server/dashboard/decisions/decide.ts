@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import { bringDecision, decideInOrder } from "@/lib/admission/bring-decision";
-import { siteOn } from "@/lib/admission/hold-store";
+import { holdStoreOn } from "@/lib/admission/hold-store";
 import type { PendingItem } from "@/lib/analysis/pending/items";
 import type { PendingTracker } from "@/lib/analysis/pending/tracker";
 import { present, someOf } from "@/lib/base/collections";
@@ -19,9 +19,9 @@ import { ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { SECRETS } from "@/lib/kube/resources";
 import { rescued, rescueOf } from "@/lib/plan/rescue";
 import type { Uninstall } from "@/lib/plan/uninstall";
+import { HttpError } from "@/lib/server/http-error";
 import { type DecisionRequest, type DeletionItem, LONGEST_REASON, VERDICTS } from "@/lib/server/views/fleet";
-import { itemView, lastDecisionOf, type Standing } from "../item-view";
-import { Refusal } from "../refusal";
+import { itemView, lastDecisionOf, type ViewContext } from "../item-view";
 import { tooLate } from "./acknowledgement";
 import { storeShownPlans } from "./shown-plans";
 import { guardsToTell, tellGuards } from "./unreached-guards";
@@ -53,14 +53,14 @@ export interface Decider {
   trackers: Pick<PendingTracker, "items" | "itemsWith" | "refresh">[];
   guards?: Guards;
   user: string;
-  standing: (records: Records) => Standing;
+  viewContext: (records: Records) => ViewContext;
 }
 
 export function parsed(body: unknown): DecisionRequest {
   const result = decisionRequest.safeParse(body);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  throw new Refusal(400, `${issue?.message} (${issue?.path.join(".") || "body"}).`);
+  throw new HttpError(400, `${issue?.message} (${issue?.path.join(".") || "body"}).`);
 }
 
 const approves = ({ verdict }: DecisionRequest) => verdict === "approve" || verdict === "record-rescue";
@@ -69,7 +69,7 @@ const where = ({ title, cluster }: DeletionItem) => `${title} on ${cluster}`;
 
 function decidedFirst(item: PendingItem, records: Records) {
   const { by, verdict, reason } = lastDecisionOf(item, records)?.spec ?? {};
-  return new Refusal(
+  return new HttpError(
     409,
     `${by} decided first, to ${verdict}: "${reason}". Nothing was changed. Review it, then decide again.`,
   );
@@ -80,36 +80,36 @@ export function asShown(
   item: PendingItem | undefined,
   shown: string,
   request: DecisionRequest & { user: string },
-  standing: Standing,
+  viewContext: ViewContext,
 ): PendingItem {
-  if (!item) throw new Refusal(409, "Part of this is no longer pending. Nothing was decided. Review what remains.");
-  const view = itemView(item, standing);
+  if (!item) throw new HttpError(409, "Part of this is no longer pending. Nothing was decided. Review what remains.");
+  const view = itemView(item, viewContext);
   const [plans, episode, decision] = view.revision.split(".").map((part, at) => part === shown.split(".")[at]);
-  if (episode && !decision && lastDecisionOf(item, standing.records)) throw decidedFirst(item, standing.records);
+  if (episode && !decision && lastDecisionOf(item, viewContext.records)) throw decidedFirst(item, viewContext.records);
   if (!plans || !episode || !decision) {
-    throw new Refusal(
+    throw new HttpError(
       409,
       `The plan for ${where(view)} has changed since it was shown. Nothing was decided. Review it again.`,
     );
   }
   const action = view.actions.find(({ verdict }) => verdict === request.verdict);
   if (!action || action.unavailable) {
-    throw new Refusal(
+    throw new HttpError(
       409,
       `Cannot ${request.verdict} ${where(view)}. ${action?.unavailable ?? "That does not apply to it."}`,
     );
   }
   if (approves(request) && view.approvals?.given.some(({ by }) => by === request.user))
-    throw new Refusal(409, `You have already approved ${where(view)}. The second approval must be someone else's.`);
+    throw new HttpError(409, `You have already approved ${where(view)}. The second approval must be someone else's.`);
   const untyped = approves(request) ? view.confirmNames.filter((name) => !request.confirm?.includes(name)) : [];
-  if (untyped.length) throw new Refusal(400, `This destroys data. To approve it, type the name ${someOf(untyped)}.`);
+  if (untyped.length) throw new HttpError(400, `This destroys data. To approve it, type the name ${someOf(untyped)}.`);
   return item;
 }
 
 /** Where an approval leaves an item that takes more than one. */
-export function approvalsAfter(item: PendingItem, request: DecisionRequest, standing: Standing) {
+export function approvalsAfter(item: PendingItem, request: DecisionRequest, viewContext: ViewContext) {
   if (!approves(request)) return undefined;
-  const { approvals } = itemView(item, standing);
+  const { approvals } = itemView(item, viewContext);
   return approvals ? { given: approvals.given.length + 1, needed: approvals.needed } : undefined;
 }
 
@@ -171,7 +171,7 @@ async function bringToHolds(client: KubeClient, { spec }: Decision, seen: Record
     const hold = holds.get(id);
     return hold ? { ...hold, status: { ...hold.status, episode } } : [];
   });
-  return bringDecision(siteOn(client), spec, { decided, all: await client.list(HOLDS) });
+  return bringDecision(holdStoreOn(client), spec, { decided, all: await client.list(HOLDS) });
 }
 
 async function recordsNow({ client }: LiveSource, policies: Records["policies"]) {
@@ -190,18 +190,18 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
   if (verdict !== "block")
     await Promise.all(trackers.map((tracker) => tracker.refresh(tracker.items().filter(({ id }) => shown.has(id)))));
   const seen = await recordsNow(source, policiesIn(source));
-  const standing = decider.standing(seen);
+  const viewContext = decider.viewContext(seen);
   const current = new Map(trackers.flatMap((tracker) => tracker.itemsWith(seen)).map((item) => [item.id, item]));
   const repeated = storedBefore(seen, { requestId, by: user });
   const pending = repeated
     ? present(repeated.spec.items.map(({ id }) => current.get(id)))
-    : [...shown].map(([id, revision]) => asShown(current.get(id), revision, { ...request, user }, standing));
-  const toTell = verdict === "approve" && !repeated ? guardsToTell(decider, pending, standing) : [];
+    : [...shown].map(([id, revision]) => asShown(current.get(id), revision, { ...request, user }, viewContext));
+  const toTell = verdict === "approve" && !repeated ? guardsToTell(decider, pending, viewContext) : [];
 
   const store = async () => {
     const stored = await storeShownPlans(client, pending);
-    if (approves(request) && stored.some((item) => !item.planSet)) throw new Refusal(413, TOO_LARGE);
-    const tallies = new Map(pending.map((item) => [item.id, approvalsAfter(item, request, standing)]));
+    if (approves(request) && stored.some((item) => !item.planSet)) throw new HttpError(413, TOO_LARGE);
+    const tallies = new Map(pending.map((item) => [item.id, approvalsAfter(item, request, viewContext)]));
     const items = stored.map((item) => ({ ...item, approvals: tallies.get(item.id) }));
     const how = verdict === "record-rescue" ? ({ verdict: "approve", rescuedByHand: true } as const) : { verdict };
     const notBefore = toTell.length ? new Date(Date.now() + GUARDS_TOLD_WITHIN_MS).toISOString() : undefined;
@@ -225,7 +225,8 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
           (error) => [`${one.cluster}: ${messageOf(error)}`],
         );
       const [failure] = (await Promise.all(won.flatMap(({ uninstalls }) => uninstalls.map(edit)))).flat();
-      if (failure) throw new Refusal(424, `The rescue is on record, but may not be in effect. It failed on ${failure}`);
+      if (failure)
+        throw new HttpError(424, `The rescue is on record, but may not be in effect. It failed on ${failure}`);
     },
   });
   if (late.length) throw tooLate(decision, late);

@@ -12,8 +12,8 @@ import { ageOf } from "@/lib/holds/phases";
 import type { DecidedItem, Decision } from "@/lib/holds/records";
 import type { Decided, HoldEvent, Passes } from "@/lib/holds/state";
 import { digest, fingerprint } from "@/lib/plan/coverage";
-import { tallyOf } from "../approvals";
-import type { Standing } from "../item-view";
+import { approvalStatusOf } from "../approvals";
+import type { ViewContext } from "../item-view";
 
 /** The gate tells a cluster's guard of an approval, unless it has no route there. This dashboard may have one. */
 
@@ -32,7 +32,7 @@ const passesOf = ({ sequence, at }: Decided, { id, clusters }: Pick<DecidedItem,
 export const guardsToTell = (
   { source, guards }: { source: LiveSource; guards?: Guards },
   items: PendingItem[],
-  standing: Standing,
+  viewContext: ViewContext,
 ) =>
   items.flatMap((item) => {
     const { id, hold, plans } = item;
@@ -41,7 +41,7 @@ export const guardsToTell = (
         hold?.status.plans?.unread.includes(cluster) && guards?.registration(cluster)?.isRegistered !== false,
     );
     if (!hold || !clusters.length) return [];
-    const { given, needed, minutes } = tallyOf(item, hold, standing);
+    const { given, needed, minutes } = approvalStatusOf(item, hold, viewContext);
     const covering = given.filter(
       ({ spec }) => spec.items.find((one) => one.id === id)?.fingerprint === fingerprint(plans),
     );

@@ -51,12 +51,12 @@ const types = new Map([
 ]);
 const UP = { state: "up" };
 const main = guardConfiguration({ url: "https://guard.example.com", caPem: "" }, "holdfast");
-const sceneWith = (spec) => ({ index, types, policy: policyOf([{ metadata: { name: "p" }, spec }]) });
+const guardedClusterWith = (spec) => ({ index, types, policy: policyOf([{ metadata: { name: "p" }, spec }]) });
 
 function preview(spec, { guard = UP, isRegistered = true } = {}) {
-  const scene = sceneWith(spec);
-  const registrations = isRegistered ? [main, rulesConfiguration(main, scene.policy)] : [main];
-  return previewOf(scene, guard, reachOf(scene.policy, registrations));
+  const guarded = guardedClusterWith(spec);
+  const registrations = isRegistered ? [main, rulesConfiguration(main, guarded.policy)] : [main];
+  return previewOf(guarded, guard, reachOf(guarded.policy, registrations));
 }
 
 test.each([
@@ -84,7 +84,7 @@ test.each([
   [{}, "down", "Refused by a fault"],
   [{ refuseCrds: [CRD] }, "absent", "Unprotected"],
 ])("with %j and a guard that is %s, a CRD in use reads %s", (spec, state, label) => {
-  const [row] = crdRows(sceneWith(spec), { state });
+  const [row] = crdRows(guardedClusterWith(spec), { state });
   expect([crdLook(row, true).label, crdLook(row, false).tone === "success"]).toEqual([label, false]);
 });
 
@@ -127,7 +127,7 @@ test.each([
   [{}, { refuseCRDs: [] }, "is wrong"],
   [{}, { rules: [{ refuse: "pods" }] }, "has not registered"],
 ])("coverage under %j and %j is green unless: %s", (gateSpec, guardSpec, caveat) => {
-  const { policy } = sceneWith(guardSpec);
+  const { policy } = guardedClusterWith(guardSpec);
   const gate = withCaveats(UP, gateCaveats(gateTerms(gateSpec), "w/prod"));
   const guard = withCaveats(UP, guardCaveats(policy, reachOf(policy, [main])));
   expect(gate.caveats ?? guard.caveats).toEqual(caveat && [expect.stringContaining(caveat)]);

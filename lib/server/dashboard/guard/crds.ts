@@ -1,6 +1,6 @@
+import { type GuardedCluster, whyPolicyRefuses } from "@/lib/admission/guard/guarded-cluster";
 import { fits, listingOf, OWN_CRDS, rulesFor } from "@/lib/admission/guard/policy";
 import { releaseOwning } from "@/lib/admission/guard/releases";
-import { type Scene, whyPolicyRefuses } from "@/lib/admission/guard/scene";
 import { counted, present } from "@/lib/base/collections";
 import { addressText, isTerminating, resourceName } from "@/lib/kube/object";
 import { CRDS, type Crd } from "@/lib/kube/resources";
@@ -10,12 +10,12 @@ import { examplesOf, type Reach, ruleRows } from "./rules";
 
 type Ruling = Pick<CrdRow, "state" | "why" | "isByFault">;
 
-function rulingOn(scene: Scene, crd: Crd, objects: number | undefined): Ruling {
-  const { policy } = scene;
+function rulingOn(guarded: GuardedCluster, crd: Crd, objects: number | undefined): Ruling {
+  const { policy } = guarded;
   const listing = listingOf(policy, crd.metadata.name);
   if (listing.as === "own") return { state: "allowed", why: "The guard never blocks its own removal" };
   if (policy.problems[0]) return { state: "protected", why: policy.problems[0], isByFault: true };
-  const why = whyPolicyRefuses(scene, crd);
+  const why = whyPolicyRefuses(guarded, crd);
   if (why) return { state: "protected", why };
   if (listing.as === "allowed")
     return { state: "allowed", why: `GuardPolicy ${listing.policy} allows it, by ${listing.pattern}` };
@@ -23,9 +23,14 @@ function rulingOn(scene: Scene, crd: Crd, objects: number | undefined): Ruling {
   return objects ? { state: "protected", why: "It has objects" } : { state: "empty", why: "It has no objects" };
 }
 
-function withGuard(scene: Scene, crd: Crd, { state, detail }: WebhookHealth, objects: number | undefined): Ruling {
+function withGuard(
+  guarded: GuardedCluster,
+  crd: Crd,
+  { state, detail }: WebhookHealth,
+  objects: number | undefined,
+): Ruling {
   if (isTerminating(crd)) return { state: "allowed", why: "It is already being deleted" };
-  if (state === "up" || OWN_CRDS.includes(crd.metadata.name)) return rulingOn(scene, crd, objects);
+  if (state === "up" || OWN_CRDS.includes(crd.metadata.name)) return rulingOn(guarded, crd, objects);
   if (state === "down")
     return { state: "protected", why: "The guard is down, so no CRD can be deleted", isByFault: true };
   if (objects === 0) return { state: "empty", why: "It has no objects" };
@@ -34,8 +39,8 @@ function withGuard(scene: Scene, crd: Crd, { state, detail }: WebhookHealth, obj
     : { state: "unknown", why: detail ?? "" };
 }
 
-function crdRow(scene: Scene, crd: Crd, guard: WebhookHealth): CrdRow {
-  const { index, policy } = scene;
+function crdRow(guarded: GuardedCluster, crd: Crd, guard: WebhookHealth): CrdRow {
+  const { index, policy } = guarded;
   const { name } = crd.metadata;
   const type = { apiVersion: `${crd.spec?.group}/`, kind: crd.spec?.names.kind ?? "" };
   const found = index.all(type);
@@ -51,33 +56,33 @@ function crdRow(scene: Scene, crd: Crd, guard: WebhookHealth): CrdRow {
     objects,
     examples: examplesOf(found),
     release: release && addressText(release),
-    ...withGuard(scene, crd, guard, objects),
+    ...withGuard(guarded, crd, guard, objects),
     isMatched: "pattern" in listingOf(policy, name) || rulesFor(policy, resourceName(CRDS), crd.metadata).length > 0,
   };
 }
 
-export const crdRows = (scene: Scene, guard: WebhookHealth) =>
-  scene.index
+export const crdRows = (guarded: GuardedCluster, guard: WebhookHealth) =>
+  guarded.index
     .all(CRDS)
-    .map((crd) => crdRow(scene, crd, guard))
+    .map((crd) => crdRow(guarded, crd, guard))
     .sort((a, b) => CRD_STATES.indexOf(a.state) - CRD_STATES.indexOf(b.state) || a.id.localeCompare(b.id));
 
-export function previewOf(scene: Scene, guard: WebhookHealth, reach: Reach): PolicyPreview {
-  const { policy, types } = scene;
-  const rows = crdRows(scene, guard);
+export function previewOf(guarded: GuardedCluster, guard: WebhookHealth, reach: Reach): PolicyPreview {
+  const { policy, types } = guarded;
+  const rows = crdRows(guarded, guard);
   const crds = rows.filter(({ isMatched }) => isMatched);
   const idle = [...policy.allowCrds, ...policy.refuseCrds].filter(
     ({ pattern }) => !rows.some(({ id }) => fits(pattern, id)),
   );
   // An exception is worth knowing about before a guard is there to follow it.
-  const exposed = crdRows(scene, { state: "up" }).filter(
+  const exposed = crdRows(guarded, { state: "up" }).filter(
     ({ id, state, objects }) => state === "allowed" && listingOf(policy, id).as === "allowed" && objects !== 0,
   );
   return {
     crds,
     unmatched: rows.length - crds.length,
-    rules: ruleRows(scene, guard, reach),
-    exposed: exposedByGuard(scene, exposed),
+    rules: ruleRows(guarded, guard, reach),
+    exposed: exposedByGuard(guarded, exposed),
     warnings: present([
       guard.state === "absent" && "This cluster has no guard, so no policy has any effect here.",
       ...policy.problems,

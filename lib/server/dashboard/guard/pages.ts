@@ -16,6 +16,7 @@ import { ATTEMPTS, isOpen } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
 import { termsIn } from "@/lib/policy/policies";
 import { owner, type Permission, type Visitor } from "@/lib/policy/visitor";
+import { HttpError } from "@/lib/server/http-error";
 import {
   type CrdList,
   type GuardPolicyDeletion,
@@ -28,7 +29,6 @@ import type { GateHealth } from "../gate-health";
 import { listOf } from "../list";
 import { gateCaveats } from "../policy/effect";
 import { deletePolicy, savePolicy } from "../policy/save";
-import { Refusal } from "../refusal";
 import { GuardHealth, protectionOf, readReach, withCaveats } from "./coverage";
 import { crdRows, previewOf } from "./crds";
 import { draftIn, policyTexts, textOf } from "./policy";
@@ -45,7 +45,7 @@ const whyBarred = (visitor: Visitor, permission: Permission, cluster: string) =>
 
 function demand(visitor: Visitor, permission: Permission, cluster: string) {
   const barred = whyBarred(visitor, permission, cluster);
-  if (barred) throw new Refusal(403, barred);
+  if (barred) throw new HttpError(403, barred);
 }
 
 interface Setup {
@@ -90,13 +90,13 @@ export class GuardPages {
 
   async crds(query: URLSearchParams): Promise<CrdList> {
     const cluster = this.clusterIn(query);
-    const scene = await this.sceneOn(cluster, PAGE_READING_MS);
+    const guarded = await this.guardedClusterOn(cluster, PAGE_READING_MS);
     const on = await this.onCluster(cluster);
-    const list = listOf("unread" in scene ? [] : crdRows(scene, on.guard), query, {
+    const list = listOf("unread" in guarded ? [] : crdRows(guarded, on.guard), query, {
       words: (row) => [row.id, row.kind, row.release],
       filters: ["state"],
     });
-    return { ...list, ...on, unread: "unread" in scene ? scene.unread : undefined };
+    return { ...list, ...on, unread: "unread" in guarded ? guarded.unread : undefined };
   }
 
   async policies(query: URLSearchParams, visitor = owner("")): Promise<Policies> {
@@ -110,13 +110,13 @@ export class GuardPages {
   async preview(body: unknown) {
     const { cluster, draft } = draftIn(body);
     this.requireCluster(cluster);
-    const [scene, guard] = await Promise.all([
-      this.sceneOn(cluster, READING_LIFETIME_MS, draft),
+    const [guarded, guard] = await Promise.all([
+      this.guardedClusterOn(cluster, READING_LIFETIME_MS, draft),
       this.guardOn(cluster),
     ]);
-    if ("unread" in scene) throw new Refusal(409, scene.unread);
-    const client = scene.policy.rules.length > 0 && this.clientOf(cluster);
-    return previewOf(scene, guard, client ? await readReach(client, scene.stored) : reachOf(scene.stored, []));
+    if ("unread" in guarded) throw new HttpError(409, guarded.unread);
+    const client = guarded.policy.rules.length > 0 && this.clientOf(cluster);
+    return previewOf(guarded, guard, client ? await readReach(client, guarded.stored) : reachOf(guarded.stored, []));
   }
 
   async save(body: unknown, visitor = owner("")) {
@@ -156,7 +156,7 @@ export class GuardPages {
     if (stuck) demand(visitor, "decide", stuck.cluster);
     const client = stuck && this.guardedClient(stuck.cluster);
     const record = stuck && client && (await uninstallingRecord(client, stuck.release));
-    if (!client || !record) throw new Refusal(404, "This release is no longer being uninstalled.");
+    if (!client || !record) throw new HttpError(404, "This release is no longer being uninstalled.");
     const subject = uninstallOf(record);
     const reason = "It is half finished, and an admin asked to finish it";
     const earlier = await client.find(ATTEMPTS, { name: attemptName(subject) });
@@ -212,7 +212,7 @@ export class GuardPages {
         .clusterIds()
         .includes(cluster ?? "")
     )
-      throw new Refusal(404, "There is no such cluster.");
+      throw new HttpError(404, "There is no such cluster.");
   }
 
   private clientOf(cluster: string) {
@@ -230,7 +230,7 @@ export class GuardPages {
     return stored;
   }
 
-  private async sceneOn(cluster: string, maxAgeMs: number, draft?: StoredPolicy) {
+  private async guardedClusterOn(cluster: string, maxAgeMs: number, draft?: StoredPolicy) {
     const [index, stored] = await Promise.all([
       this.readings.since(Date.now() - maxAgeMs, cluster),
       this.storedOn(cluster),
@@ -255,7 +255,7 @@ export class GuardPages {
   private guardedClient(cluster: string) {
     const client = this.clientOf(cluster);
     const problem = this.whyUnguarded(cluster);
-    if (problem || !client) throw new Refusal(409, problem ?? "");
+    if (problem || !client) throw new HttpError(409, problem ?? "");
     return client;
   }
 }

@@ -5,10 +5,10 @@ import { messageOf } from "@/lib/base/errors";
 import { parseHelmYaml } from "@/lib/helm/yaml";
 import { POLICIES, type StoredPolicy } from "@/lib/holds/guard-records";
 import { objectsIn } from "@/lib/kube/documents";
+import { HttpError } from "@/lib/server/http-error";
 import type { GuardPolicyDeletion, PolicyRequest, PolicyText } from "@/lib/server/views/guard";
 import { changeFields, deletionFields, reason } from "../policy/requests";
 import { whyOnlyInGit } from "../policy/save";
-import { Refusal } from "../refusal";
 
 const { apiVersion, kind } = POLICIES;
 
@@ -62,23 +62,26 @@ function objectsOf(text: string) {
   try {
     return parseHelmYaml(text).flatMap((document) => objectsIn(document));
   } catch (error) {
-    throw new Refusal(400, `The policy cannot be read: ${messageOf(error)}`);
+    throw new HttpError(400, `The policy cannot be read: ${messageOf(error)}`);
   }
 }
 
 export function draftIn(body: unknown) {
   const { data } = policyRequest.safeParse(body);
-  if (!data) throw new Refusal(400, 'Send JSON with "cluster" and "text".');
+  if (!data) throw new HttpError(400, 'Send JSON with "cluster" and "text".');
   const [object, ...others] = objectsOf(data.text);
   if (object?.kind !== kind || object.apiVersion !== apiVersion || others.length)
-    throw new Refusal(400, `Give exactly one object, with apiVersion ${apiVersion}, kind ${kind} and a name.`);
+    throw new HttpError(400, `Give exactly one object, with apiVersion ${apiVersion}, kind ${kind} and a name.`);
   const { apiVersion: _, kind: __, metadata, spec, ...stray } = object as StoredPolicy;
   const [misplaced] = Object.keys(stray);
-  if (misplaced) throw new Refusal(400, `The field ${misplaced} belongs under spec, or nowhere.`);
+  if (misplaced) throw new HttpError(400, `The field ${misplaced} belongs under spec, or nowhere.`);
   if (data.name !== undefined && metadata.name !== data.name)
-    throw new Refusal(400, `A policy cannot be renamed. Keep the name ${data.name}, or delete it and save a new one.`);
+    throw new HttpError(
+      400,
+      `A policy cannot be renamed. Keep the name ${data.name}, or delete it and save a new one.`,
+    );
   const draft: StoredPolicy = { apiVersion, kind, metadata: { name: metadata.name }, spec: spec ?? {} };
   const [problem] = policyOf([draft]).problems;
-  if (problem) throw new Refusal(400, problem);
+  if (problem) throw new HttpError(400, problem);
   return { ...data, draft };
 }

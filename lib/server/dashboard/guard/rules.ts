@@ -1,9 +1,9 @@
 import { NAMES_SHOWN } from "@/lib/admission/guard/at-risk";
+import { type GuardedCluster, whyRefusing } from "@/lib/admission/guard/guarded-cluster";
 import { RULES_NAME } from "@/lib/admission/guard/manifests";
 import { partsOf } from "@/lib/admission/guard/object-count";
 import { isNamedBy, OWN_CRDS, type Policy, type Rule } from "@/lib/admission/guard/policy";
 import { releaseOwning } from "@/lib/admission/guard/releases";
-import { type Scene, whyRefusing } from "@/lib/admission/guard/scene";
 import { present, unique } from "@/lib/base/collections";
 import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import { idOf, isA, type KubeObject, resourceName } from "@/lib/kube/object";
@@ -57,7 +57,7 @@ function isReached({ exempt }: Reach, object: KubeObject) {
 }
 
 /** Why nothing that is added to the cluster's present resources could make the rule refuse. */
-function whyNever({ index, types }: Scene, { refuse, named, whileAny }: Rule) {
+function whyNever({ index, types }: GuardedCluster, { refuse, named, whileAny }: Rule) {
   const type = types.get(refuse);
   if (!type) return `This cluster has no resource ${refuse}`;
   if (OWN_CRDS.includes(refuse)) return "The guard never blocks its own removal";
@@ -72,10 +72,11 @@ function whyNever({ index, types }: Scene, { refuse, named, whileAny }: Rule) {
 
 type Verdict = Pick<RulePreview, "state" | "why">;
 
-function verdictOn(scene: Scene, rule: Rule, reach: Reach, named: KubeObject[]): Verdict {
-  const never = whyNever(scene, rule);
+function verdictOn(guarded: GuardedCluster, rule: Rule, reach: Reach, named: KubeObject[]): Verdict {
+  const never = whyNever(guarded, rule);
   if (never) return { state: "never", why: never };
-  const gapIn = (names: string[]) => scene.index.inventory.gaps.find((gap) => names.some((name) => gap.includes(name)));
+  const gapIn = (names: string[]) =>
+    guarded.index.inventory.gaps.find((gap) => names.some((name) => gap.includes(name)));
   const idle = (names: string[], why: string): Verdict => {
     const gap = gapIn(names);
     return gap ? { state: "unknown", why: gap } : { state: "idle", why };
@@ -84,7 +85,7 @@ function verdictOn(scene: Scene, rule: Rule, reach: Reach, named: KubeObject[]):
   const missed = named.filter((object) => !isReached(reach, object));
   const outside = `does not apply rules to ${examplesOf(missed).join(", ")}${missed.length > NAMES_SHOWN ? ", …" : ""}`;
   if (missed.length === named.length) return { state: "never", why: `The guard ${outside}` };
-  const why = whyRefusing(scene, rule);
+  const why = whyRefusing(guarded, rule);
   if (!why) return idle(rule.whileAny, `There are no ${rule.whileAny.join(" or ")} now`);
   return { state: "refusing", why: missed.length ? `${why}, but the guard ${outside}` : why };
 }
@@ -96,11 +97,11 @@ function withGuard(verdict: Verdict, { state, detail }: WebhookHealth, isRegiste
   return isRegistered ? verdict : { state: "unenforced", why: "The guard has not registered this rule yet" };
 }
 
-export const ruleRows = (scene: Scene, guard: WebhookHealth, reach: Reach) =>
-  scene.policy.rules.map((rule, at): RulePreview => {
-    const type = scene.types.get(rule.refuse);
-    const named = (type ? scene.index.all(type) : []).filter(({ metadata }) => isNamedBy(rule, metadata));
-    const verdict = withGuard(verdictOn(scene, rule, reach, named), guard, !reach.unregistered.includes(rule.refuse));
+export const ruleRows = (guarded: GuardedCluster, guard: WebhookHealth, reach: Reach) =>
+  guarded.policy.rules.map((rule, at): RulePreview => {
+    const type = guarded.types.get(rule.refuse);
+    const named = (type ? guarded.index.all(type) : []).filter(({ metadata }) => isNamedBy(rule, metadata));
+    const verdict = withGuard(verdictOn(guarded, rule, reach, named), guard, !reach.unregistered.includes(rule.refuse));
     return {
       id: String(at),
       refuse: present([rule.refuse, rule.named]).join(" named "),

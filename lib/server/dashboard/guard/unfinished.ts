@@ -7,7 +7,7 @@ import { halfUninstalled } from "@/lib/helm/unfinished";
 import { addressText, isA, isTerminating, type KubeObject, type Resource } from "@/lib/kube/object";
 import { CLAIMS, CRDS, NAMESPACES, SECRETS, VOLUMES } from "@/lib/kube/resources";
 import { digest } from "@/lib/plan/coverage";
-import { described, refOf } from "@/lib/plan/ledger";
+import { described, refOf } from "@/lib/plan/object-outcomes";
 import { placed } from "@/lib/plan/placement";
 import type { Reading } from "@/lib/plan/plan";
 import { quoted } from "@/lib/plan/rescue";

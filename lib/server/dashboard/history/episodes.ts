@@ -8,7 +8,7 @@ import { isInEpisode } from "@/lib/holds/phases";
 import type { DecidedItem, Decision, Hold } from "@/lib/holds/records";
 import type { Decided, HoldEvent, HoldStatus } from "@/lib/holds/state";
 import type { Cause } from "@/lib/plan/types";
-import { aboutOf, approvalsAt, statusOf, toldOf } from "@/lib/reporting/audit/decisions";
+import { aboutOf, approvalsAt, decisionEventOf, statusOf } from "@/lib/reporting/audit/decisions";
 import { shownNameOf } from "@/lib/reporting/audit/facts";
 import type { HistoryEvent, HistoryRow } from "@/lib/server/views/fleet";
 import type { PlansAt } from "./stored-plans";
@@ -56,7 +56,7 @@ function gateEpisode(id: string, episode: number, hold: Hold | undefined, decide
   // A refusal is told from its Decision, which has the reason.
   const own = ((hold && eventsByEpisode(hold.status).get(episode)) ?? []).filter(({ kind }) => kind !== "refused");
   const decisions = decided.map(({ decision, item }) => ({
-    ...toldOf(decision, item, hold),
+    ...decisionEventOf(decision, item, hold),
     record: decision.metadata.name,
   }));
   const planned = status?.plans && { planSet: id, fingerprint: status.plans.fingerprint };

@@ -1,9 +1,9 @@
 import { counted } from "@/lib/base/collections";
-import { decisionOn, standingOf } from "@/lib/holds/decisions";
+import { decisionOn, decisionsInForce } from "@/lib/holds/decisions";
 import { ageOf, clearanceOf, isOpenPhase, keepOf, recentFailure } from "@/lib/holds/phases";
 import type { Decided, HoldStatus } from "@/lib/holds/state";
 import { fingerprint } from "@/lib/plan/coverage";
-import { isGone } from "@/lib/plan/ledger";
+import { isGone } from "@/lib/plan/object-outcomes";
 import type { Plan } from "@/lib/plan/types";
 import type { HistoryEvent } from "@/lib/server/views/fleet";
 import type { Progress, ReceiptItem, ReceiptState } from "@/lib/server/views/receipts";
@@ -11,7 +11,7 @@ import type { Episode } from "./episodes";
 
 /** What a receipt says of an episode. Each state rests on something that was stored or seen. All pure. */
 
-export type Said = Pick<ReceiptItem, "state" | "message">;
+export type ReceiptStatus = Pick<ReceiptItem, "state" | "message">;
 
 /** The decision is stored before the release's records are edited. */
 const RESCUE_TAKES_MS = 15_000;
@@ -30,11 +30,11 @@ const ENDINGS: Partial<Record<HistoryEvent["kind"], ReceiptState>> = {
 const FOR_THE_GATE = "Waiting for the gate to check the plan again";
 const FOR_THE_AGENT = "Waiting for the cluster to report how it went";
 
-function whileHeld(status: HoldStatus, { decisions }: Episode, plans?: Plan[]): Said {
+function whileHeld(status: HoldStatus, { decisions }: Episode, plans?: Plan[]): ReceiptStatus {
   const { verdict, rescuedByHand } = decisionOn(status, decisions) ?? {};
   // The gate ends an approval whose plan has grown. That of an attempt stays stored, and does not count.
   const counts = (approval: Decided) => !approval.fingerprint || !plans || approval.fingerprint === fingerprint(plans);
-  const given = standingOf(status, decisions).approvals.filter(counts).length;
+  const given = decisionsInForce(status, decisions).approvals.filter(counts).length;
   const needed = Math.max(status.approvers ?? 1, 1);
   const short = given > 0 && given < needed ? "Waiting for a second person's approval" : undefined;
   if (verdict === "block") return { state: "blocked", message: short };
@@ -44,7 +44,7 @@ function whileHeld(status: HoldStatus, { decisions }: Episode, plans?: Plan[]): 
   return { state: "held", message: short ?? "Waiting for a new decision" };
 }
 
-function whileUnfinished(status: HoldStatus, episode: Episode, plans?: Plan[]): Said | undefined {
+function whileUnfinished(status: HoldStatus, episode: Episode, plans?: Plan[]): ReceiptStatus | undefined {
   if (keepOf(status) && (isOpenPhase(status) || status.phase === "Finishing"))
     return { state: "keeping", message: "Waiting for Fleet to let go" };
   if (status.phase === "Held") {
@@ -61,7 +61,7 @@ function whileUnfinished(status: HoldStatus, episode: Episode, plans?: Plan[]): 
 export const endingOf = ({ events }: Episode) => events.map(({ kind }) => ENDINGS[kind]).findLast(Boolean);
 
 /** `plans` are those of its item, while that is pending. */
-export function saidOf(episode: Episode, now: number, plans?: Plan[]): Said {
+export function receiptStatusOf(episode: Episode, now: number, plans?: Plan[]): ReceiptStatus {
   const { status, events } = episode;
   // What an event has said is not said again.
   const message = events.some(({ text }) => status?.message && text.includes(status.message))
@@ -80,7 +80,7 @@ export function rescueIn({ events }: Episode) {
 }
 
 /** While the release is still pending, its plan tells whether the rescue has taken effect. */
-export function saidOfPendingRescue({ at }: HistoryEvent, plans: Plan[], now: number): Said {
+export function statusOfPendingRescue({ at }: HistoryEvent, plans: Plan[], now: number): ReceiptStatus {
   if (plans.some(({ basis }) => basis !== "cluster"))
     return { state: "unseen", message: "Its cluster has not been read" };
   if (!plans.some(({ objects, hooks }) => hooks.length || objects.some(({ outcome }) => isGone(outcome))))
@@ -94,7 +94,7 @@ export function saidOfPendingRescue({ at }: HistoryEvent, plans: Plan[], now: nu
 }
 
 /** Afterwards only its objects do. They are absent when they were not looked for. */
-export function saidOfPastRescue(objects: Progress[] | undefined): Said {
+export function statusOfPastRescue(objects: Progress[] | undefined): ReceiptStatus {
   const lost = objects?.filter((progress) => progress === "gone" || progress === "terminating").length;
   if (lost) return { state: "not-rescued", message: `It has lost ${counted(lost, "object")} of ${objects?.length}` };
   return objects && !objects.includes("unseen")

@@ -7,6 +7,7 @@ import { clustersIn } from "@/lib/plan/impact";
 import { progressIn } from "@/lib/plan/progress";
 import { type ReadingOf, readAll } from "@/lib/plan/scope";
 import { OUTCOMES, type Plan } from "@/lib/plan/types";
+import { HttpError } from "@/lib/server/http-error";
 import type { HistoryEvent } from "@/lib/server/views/fleet";
 import {
   type ObjectProgress,
@@ -16,11 +17,17 @@ import {
   type ReceiptObjects,
 } from "@/lib/server/views/receipts";
 import { withSomeNames } from "../abridged";
-import type { Lookout } from "../fleet-monitor";
+import type { FleetMonitor } from "../fleet-monitor";
 import { listOf } from "../list";
-import { Refusal } from "../refusal";
 import type { Episode } from "./episodes";
-import { endingOf, rescueIn, type Said, saidOf, saidOfPastRescue, saidOfPendingRescue } from "./receipt-state";
+import {
+  endingOf,
+  type ReceiptStatus,
+  receiptStatusOf,
+  rescueIn,
+  statusOfPastRescue,
+  statusOfPendingRescue,
+} from "./receipt-state";
 
 const PAGE_SIZE = 10;
 const MOST_EVENTS = 8;
@@ -30,7 +37,7 @@ const FOLLOWED = { withinMs: 10 * 60_000, closelyMs: 2_500, laterMs: 30_000 };
 const NO_PLAN = "Its plan is not stored, or also concerns a workspace that you may not see";
 
 /** All of it within the visitor's workspaces. */
-interface Sources extends Pick<Lookout, "storedPlans" | "readings"> {
+interface Sources extends Pick<FleetMonitor, "storedPlans" | "readings"> {
   episodesOn: (page: string) => Episode[];
   pending: () => PendingItem[];
   mayRead: (plan: Plan) => boolean;
@@ -73,8 +80,8 @@ export class Receipts {
     const pending = new Map(this.sources.pending().map((item) => [item.id, item.plans]));
     const told = async (episode: Episode) => {
       const [rescue, plans] = [rescueIn(episode), pending.get(episode.item)];
-      if (!rescue) return { episode, said: saidOf(episode, now, plans) };
-      return { episode, said: plans ? saidOfPendingRescue(rescue, plans, now) : await this.afterRescue(episode) };
+      if (!rescue) return { episode, said: receiptStatusOf(episode, now, plans) };
+      return { episode, said: plans ? statusOfPendingRescue(rescue, plans, now) : await this.afterRescue(episode) };
     };
     const all = await Promise.all((await withEndings(this.episodesOn(id), endings)).map(told));
     all.sort(
@@ -117,7 +124,7 @@ export class Receipts {
 
   async objects(id: string, query: URLSearchParams): Promise<ReceiptObjects> {
     const episode = this.episodesOn(id).find((candidate) => candidate.id === query.get("item"));
-    if (!episode) throw new Refusal(404, "This receipt has no such item.");
+    if (!episode) throw new HttpError(404, "This receipt has no such item.");
     const plans = await this.plansOf(episode);
     const now = Date.now();
     const isRecent = now - Date.parse(lastAt(episode)) < FOLLOWED.withinMs;
@@ -141,7 +148,7 @@ export class Receipts {
 
   private episodesOn(id: string) {
     const episodes = this.sources.episodesOn(id).filter(hasReceipt);
-    if (!episodes.length) throw new Refusal(404, "No decision or outcome is stored for this, in what you may see.");
+    if (!episodes.length) throw new HttpError(404, "No decision or outcome is stored for this, in what you may see.");
     return episodes;
   }
 
@@ -150,12 +157,14 @@ export class Receipts {
     return plans?.every(this.sources.mayRead) ? plans : undefined;
   }
 
-  private async afterRescue(episode: Episode): Promise<Said> {
+  private async afterRescue(episode: Episode): Promise<ReceiptStatus> {
     const plans = await this.plansOf(episode);
     const since = Date.parse(lastAt(episode));
     const readingOf = (cluster: string) => this.sources.readings.latest(Math.min(since, Date.now()), cluster);
     const isRead = plans && !clustersIn(plans).some((cluster) => "unread" in readingOf(cluster));
-    return saidOfPastRescue(isRead ? objectsOf(episode, plans, readingOf).map(({ progress }) => progress) : undefined);
+    return statusOfPastRescue(
+      isRead ? objectsOf(episode, plans, readingOf).map(({ progress }) => progress) : undefined,
+    );
   }
 }
 

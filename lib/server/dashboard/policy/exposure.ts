@@ -1,5 +1,5 @@
+import type { GuardedCluster } from "@/lib/admission/guard/guarded-cluster";
 import { dataText } from "@/lib/admission/guard/losses";
-import type { Scene } from "@/lib/admission/guard/scene";
 import { NO_FLEET, planHelmUninstall } from "@/lib/analysis/pending/attempt-plans";
 import { counted, present } from "@/lib/base/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
@@ -8,7 +8,7 @@ import { addressText } from "@/lib/kube/object";
 import { CLAIMS, CRDS } from "@/lib/kube/resources";
 import { cause } from "@/lib/plan/causes/cause";
 import type { ClusterIndex } from "@/lib/plan/cluster-index";
-import { refOf } from "@/lib/plan/ledger";
+import { refOf } from "@/lib/plan/object-outcomes";
 import type { Reading } from "@/lib/plan/plan";
 import { planRemoval } from "@/lib/plan/removal";
 import { isBoundClaim, storageOf } from "@/lib/plan/storage";
@@ -79,7 +79,7 @@ function exposedByCrd(index: ClusterIndex, { id, objects }: CrdRow) {
 }
 
 /** `allowed` has the CRDs that the policy lets go with their objects. */
-export function exposedByGuard({ index, policy }: Scene, allowed: CrdRow[]) {
+export function exposedByGuard({ index, policy }: GuardedCluster, allowed: CrdRow[]) {
   const claims = (policy.guardsVolumes ? [] : index.all(CLAIMS).filter(isBoundClaim)).map((claim) => ({
     ...refOf(claim),
     storage: storageOf(index, claim),

@@ -5,7 +5,7 @@ import { compareData, drift, located } from "@/lib/drift/values/data";
 import { hooksOf, type ReleaseHook } from "@/lib/helm/hooks";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import { Masker } from "@/lib/masking/masker";
-import type { Secrecy } from "@/lib/masking/secrecy";
+import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
 import type { ReleaseHooks } from "@/lib/server/views/drift";
 
 type Row = ReleaseHooks["hooks"][number];
@@ -53,10 +53,14 @@ function changeOf(
 }
 
 /** The hooks of `record` in Helm's order, and then those that only `earlier` has. */
-export function hookRows(record: ReleaseRecord, earlier: ReleaseRecord | undefined, secrecy: Secrecy): Row[] {
+export function hookRows(
+  record: ReleaseRecord,
+  earlier: ReleaseRecord | undefined,
+  releaseSecrets: ReleaseSecrets,
+): Row[] {
   const from = earlier ?? record;
   const [old, current] = keyed([from, record]) as [Hooks, Hooks];
-  const masker = new Masker([secrecy]);
+  const masker = new Masker([releaseSecrets]);
   const labels = { leftLabel: `Revision ${from.version}`, rightLabel: `Revision ${record.version}` };
   const removed = [...old].filter(([key]) => !current.has(key));
   return [...current, ...removed].map(([key, { object: _, ...summary }]): Row => {

@@ -4,9 +4,9 @@ import type { Source } from "@/lib/cluster/source";
 import { CLUSTERS, LABEL } from "@/lib/fleet/types";
 import { chartText, type ReleaseRecord } from "@/lib/helm/release";
 import { KubeError } from "@/lib/kube/errors";
+import { HttpError, valid } from "@/lib/server/http-error";
 import type { ReleaseDetail, ReleaseHooks, RevisionChoice } from "@/lib/server/views/drift";
 import { listOf } from "../list";
-import { Refusal, valid } from "../refusal";
 import { hookRows } from "./hooks";
 import { CORRUPT, peersOf, releaseRows, rowOf } from "./rows";
 import { defaultsComparison, pastedSide, type ValuesSide, valuesComparison } from "./values";
@@ -38,7 +38,7 @@ function recordOf(history: History, wanted = revisionsOf(history)[0]): ReleaseRe
   if (record) return record;
   const corrupt = history.corrupt.find((one) => one.revision === wanted);
   if (corrupt) throw new KubeError(0, corrupt.problem);
-  throw new Refusal(404, `Revision ${wanted} is not stored. This release has ${revisionsOf(history).join(", ")}.`);
+  throw new HttpError(404, `Revision ${wanted} is not stored. This release has ${revisionsOf(history).join(", ")}.`);
 }
 
 /** The Helm releases of every cluster, with their values and hooks. It only reads. */
@@ -87,7 +87,7 @@ export class Releases {
     const record = recordOf(history, asked.revision);
     const from = asked.from ?? revisionsOf(history).find((other) => other < record.version);
     const earlier = from === undefined ? undefined : recordOf(history, from);
-    return { revision: record.version, from, hooks: hookRows(record, earlier, history.secrecy) };
+    return { revision: record.version, from, hooks: hookRows(record, earlier, history.releaseSecrets) };
   }
 
   private async read(releaseId: string) {
@@ -96,10 +96,11 @@ export class Releases {
     const { state, message } = this.source.sync();
     if (!this.source.fleet().clusterIds().includes(cluster)) {
       if (state !== "live") throw new KubeError(0, message ?? "The management cluster has not been read yet");
-      throw new Refusal(404, `There is no cluster ${cluster}.`);
+      throw new HttpError(404, `There is no cluster ${cluster}.`);
     }
     const history = await readHistory(this.source, cluster, { namespace, name });
-    if (!revisionsOf(history).length) throw new Refusal(404, `There is no release ${namespace}/${name} on ${cluster}.`);
+    if (!revisionsOf(history).length)
+      throw new HttpError(404, `There is no release ${namespace}/${name} on ${cluster}.`);
     return { cluster, address: { namespace, name }, history };
   }
 
@@ -116,7 +117,7 @@ export class Releases {
       label: `Revision ${version}${place} (${chartText(chart) ?? "no chart"})`,
       values: config ?? {},
       defaults: chart.values ?? {},
-      secrecy: history.secrecy,
+      releaseSecrets: history.releaseSecrets,
       cluster: { id: cluster, rancherId: labels?.[LABEL.rancherId], displayName: labels?.[LABEL.displayName] },
     };
   }

@@ -1,20 +1,20 @@
 import { comparisonOf } from "@/lib/drift/comparison";
 import type { Comparison, Located } from "@/lib/drift/types";
 import { compareValues } from "@/lib/drift/values/compare";
-import { parseValuesFile, secrecyOfFile } from "@/lib/drift/values/file";
+import { parseValuesFile, secretsOfFile } from "@/lib/drift/values/file";
 import type { ClusterIdentity } from "@/lib/drift/values/injected";
 import { inEffect, withChangedDefaults } from "@/lib/drift/values/merge";
 import { type Values, YamlError, YamlLimitError } from "@/lib/helm/yaml";
 import { valueAt } from "@/lib/kube/pointer";
 import { Masker } from "@/lib/masking/masker";
-import type { Secrecy } from "@/lib/masking/secrecy";
-import { Refusal } from "../refusal";
+import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
+import { HttpError } from "@/lib/server/http-error";
 
 export interface ValuesSide {
   label: string;
   values: Values;
   defaults: Values;
-  secrecy: Secrecy;
+  releaseSecrets: ReleaseSecrets;
   cluster?: ClusterIdentity;
 }
 
@@ -22,10 +22,10 @@ export interface ValuesSide {
 export function pastedSide(text: string, { defaults }: ValuesSide): ValuesSide {
   try {
     const values = parseValuesFile(text);
-    return { label: "File", values, defaults, secrecy: secrecyOfFile(values) };
+    return { label: "File", values, defaults, releaseSecrets: secretsOfFile(values) };
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
-    throw new Refusal(error instanceof YamlLimitError ? 413 : 400, `Cannot read these values: ${error.message}.`);
+    throw new HttpError(error instanceof YamlLimitError ? 413 : 400, `Cannot read these values: ${error.message}.`);
   }
 }
 
@@ -39,7 +39,7 @@ export function valuesComparison(left: ValuesSide, right: ValuesSide, noise?: bo
     const isGiven = [left, right].some(({ values }) => valueAt(values, difference.path) !== undefined);
     return isGiven ? difference : { ...difference, reason: "Neither side sets it, and their charts' defaults differ." };
   };
-  const masker = new Masker([left.secrecy, right.secrecy]);
+  const masker = new Masker([left.releaseSecrets, right.releaseSecrets]);
   const sides = {
     left: masker.values(trees[0]),
     right: masker.values(trees[1]),
@@ -55,7 +55,7 @@ export function defaultsComparison(side: ValuesSide, noise?: boolean): Compariso
     defaults: { left: defaults, right: defaults },
     clusters: { right: cluster },
   });
-  const masker = new Masker([side.secrecy]);
+  const masker = new Masker([side.releaseSecrets]);
   const sides = { left: masker.values(defaults), right: masker.values(inEffect(values, defaults)) };
   return comparisonOf({ ...sides, leftLabel: "The chart's defaults", rightLabel: label }, differences, { noise });
 }

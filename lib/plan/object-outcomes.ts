@@ -27,7 +27,7 @@ const byKey = (a: ObjectRef, b: ObjectRef) => refKey(a).localeCompare(refKey(b))
 export const described = (object: KubeObject) => `${object.kind} ${addressText(object.metadata)}`;
 
 /** The outcomes found so far on one cluster. An outcome only ever gets worse, so the order of rules cannot hide one. */
-export class Ledger {
+export class ObjectOutcomes {
   /** In the order that they went. A loop over this also visits what is added while it runs. */
   readonly gone = new Set<KubeObject>();
   /** What a rule needed to look at and could not. */

@@ -25,7 +25,7 @@ const trusting = (configuration: WebhookConfiguration, caBundle: string) => ({
  * What the holder of the Lease does for the webhook itself. It only ever updates a registration, which cannot bring
  * back one that was lifted.
  */
-export class Upkeep {
+export class WebhookMaintenance {
   /** Unset at first: while no replica ran, the API server quoted the key in its errors. */
   private keyedAt?: number;
   private trusted?: { caBundle: string; since: number };

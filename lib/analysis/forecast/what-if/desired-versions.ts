@@ -33,7 +33,7 @@ const byName = (files: BundleFile[] | undefined) =>
   new Map(files?.map(({ name, content, encoding }) => [name, [content || "", encoding || ""]]));
 
 /** Works out what Fleet would stage, reading each Bundle's files and values once. */
-export class Desires {
+export class DesiredVersions {
   private readonly values = new Map<string, Promise<Map<string, Values>>>();
   private readonly stored = new Map<string, Promise<Bundle | undefined>>();
 

@@ -7,19 +7,19 @@ import type { BundleDeployment } from "@/lib/fleet/types";
 import { decodeRevisions, type ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
 import { type Address, addressText, type KubeObject, type Secret } from "@/lib/kube/object";
-import type { Secrecy } from "@/lib/masking/secrecy";
+import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
 import type { JobReports } from "@/lib/plan/upgrade/jobs";
 import type { Upgrade } from "@/lib/plan/upgrade/plan";
-import { readerOf, readSecrecy } from "../drift-scan/history";
+import { readerOf, readReleaseSecrets } from "../drift-scan/history";
 
 /** What a cluster has under a release's name, whichever bundle or person installed it. */
-export interface Standing {
+export interface InstalledRelease {
   /** Absent when the cluster cannot be read. */
   reader?: ObjectReader;
   stored: Secret[];
   /** Newest first. */
   records: ReleaseRecord[];
-  secrecy?: Secrecy;
+  releaseSecrets?: ReleaseSecrets;
   reported?: Upgrade["reported"];
   /** Set when the cluster cannot be read, and the one record is this render of the applied version. */
   applied?: Rendered;
@@ -35,12 +35,12 @@ const listedBy = ({ status }: BundleDeployment): KubeObject[] =>
     metadata: { namespace, name },
   }));
 
-export async function readStanding(
+export async function readInstalledRelease(
   source: Source,
   fleet: Fleet,
   cluster: string,
   release: Required<Address>,
-): Promise<Standing> {
+): Promise<InstalledRelease> {
   const name = addressText(release);
   const reporting = fleet
     .deploymentsOn(cluster)
@@ -60,7 +60,12 @@ export async function readStanding(
     if (!records.length && reporting.length)
       return { reader, ...fromStatus(`The agent reports the release ${name}, but the cluster has no record of it`) };
     const deployments = source.fleet().deploymentsOn(cluster);
-    return { reader, stored, records, secrecy: await readSecrecy(reader, records, deployments, [release.namespace]) };
+    return {
+      reader,
+      stored,
+      records,
+      releaseSecrets: await readReleaseSecrets(reader, records, deployments, [release.namespace]),
+    };
   } catch (error) {
     return fromStatus(messageOf(error));
   }

@@ -6,22 +6,22 @@ import { stillExist } from "./at-risk";
 import { isNamedBy, listingOf, OWN_CRDS, type Policy, type Rule } from "./policy";
 
 /** A policy, beside a reading of its whole cluster. */
-export interface Scene {
+export interface GuardedCluster {
   index: ClusterIndex;
   policy: Policy;
   /** The resources that the policy's rules name, where the cluster serves them. */
   types: Map<string, Resource | undefined>;
 }
 
-export function whyRefusing({ index, types }: Scene, { whileAny, policy }: Rule) {
+export function whyRefusing({ index, types }: GuardedCluster, { whileAny, policy }: Rule) {
   if (!whileAny.length) return `GuardPolicy ${policy} always refuses it`;
   const type = present(whileAny.map((name) => types.get(name))).find((candidate) => index.all(candidate).length);
   const first = type ? index.all(type) : [];
   return type && `GuardPolicy ${policy} refuses it while ${stillExist(type, { first, count: first.length })}`;
 }
 
-export function whyPolicyRefuses(scene: Scene, object: KubeObject) {
-  const { policy, types } = scene;
+export function whyPolicyRefuses(guarded: GuardedCluster, object: KubeObject) {
+  const { policy, types } = guarded;
   const listing = isA(object, CRDS as Resource) ? listingOf(policy, object.metadata.name) : undefined;
   if (listing?.as === "own") return undefined;
   if (listing?.as === "refused") return `GuardPolicy ${listing.policy} always refuses it, by ${listing.pattern}`;
@@ -29,5 +29,5 @@ export function whyPolicyRefuses(scene: Scene, object: KubeObject) {
     const type = types.get(rule.refuse);
     return type && !OWN_CRDS.includes(rule.refuse) && isA(object, type) && isNamedBy(rule, object.metadata);
   };
-  return present(policy.rules.filter(names).map((rule) => whyRefusing(scene, rule)))[0];
+  return present(policy.rules.filter(names).map((rule) => whyRefusing(guarded, rule)))[0];
 }

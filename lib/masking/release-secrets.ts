@@ -13,7 +13,7 @@ import { secretLeaves, secretValuesOf } from "./secret-values";
 import { isWrittenIn } from "./text";
 
 /** What is secret in one release, besides whatever is named like a credential. */
-export interface Secrecy {
+export interface ReleaseSecrets {
   /** The places in its values that came, or may have come, from a `valuesFrom` Secret. */
   paths: string[];
   /** What its newest revision took from them. */
@@ -24,7 +24,7 @@ export interface Secrecy {
   inNamespace?: string[];
 }
 
-export const secretsOf = ({ fromSecrets, credentials, inNamespace = [] }: Secrecy) => [
+export const secretsOf = ({ fromSecrets, credentials, inNamespace = [] }: ReleaseSecrets) => [
   ...fromSecrets,
   ...credentials,
   ...inNamespace,
@@ -34,9 +34,12 @@ export const secretsOf = ({ fromSecrets, credentials, inNamespace = [] }: Secrec
  * For the sentences of a plan or an error, which quote only what the chart was given. The other Secrets of a namespace hold
  * ordinary words too, and would garble them.
  */
-export function repeatedIn(given: unknown, secrecy: Secrecy): Secrecy {
-  const text = secrecy.inNamespace?.length ? JSON.stringify(given) : "";
-  return { ...secrecy, inNamespace: secrecy.inNamespace?.filter((value) => isWrittenIn(text, value.trim())) };
+export function repeatedIn(given: unknown, releaseSecrets: ReleaseSecrets): ReleaseSecrets {
+  const text = releaseSecrets.inNamespace?.length ? JSON.stringify(given) : "";
+  return {
+    ...releaseSecrets,
+    inNamespace: releaseSecrets.inNamespace?.filter((value) => isWrittenIn(text, value.trim())),
+  };
 }
 
 /** A Secret that a deployment takes values from, as it is now. */
@@ -114,11 +117,11 @@ function droppedPaths([newest, ...earlier]: ReleaseRecord[], hasSources: boolean
 }
 
 /** `records` are newest first. `sources` are those that `sourcesOf` names, as they were read. */
-export function secrecyOf(
+export function releaseSecretsOf(
   records: ReleaseRecord[],
   sources: ValuesSecret[] | undefined,
   inNamespace: string[] = [],
-): Secrecy {
+): ReleaseSecrets {
   const ofBundle = bundleOf(records) ? records : [];
   const [newest] = ofBundle;
   const set = newest ? leafPaths(newest.config ?? {}) : [];

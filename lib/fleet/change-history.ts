@@ -13,7 +13,7 @@ export interface Earlier<T> {
 }
 
 /** The part of an object whose change can explain a deletion. */
-const gistOf = oncePer((object: KubeObject): string | undefined => {
+const changeKeyOf = oncePer((object: KubeObject): string | undefined => {
   if (isA(object, CLUSTERS)) return JSON.stringify(Object.entries(object.metadata.labels ?? {}).sort());
   if (isA(object, CLUSTER_GROUPS)) return JSON.stringify([object.spec?.selector, object.metadata.labels]);
   if (isA(object, BUNDLES)) return JSON.stringify([object.spec?.targets, object.spec?.targetRestrictions]);
@@ -25,18 +25,18 @@ const gistOf = oncePer((object: KubeObject): string | undefined => {
 const keyOf = oncePer((object: KubeObject) => `${object.kind}/${idOf(object)}`);
 
 /** What Fleet's objects looked like before their last few changes. Kubernetes keeps no such record. */
-export class Journal {
-  private current = new Map<string, { object: KubeObject; gist: string }>();
+export class ChangeHistory {
+  private current = new Map<string, { object: KubeObject; changeKey: string }>();
   private readonly past = new Map<string, Earlier<KubeObject>[]>();
 
   observe(objects: KubeObject[], now: string) {
     const next: typeof this.current = new Map();
     for (const object of objects) {
-      const gist = gistOf(object);
-      if (gist !== undefined) next.set(keyOf(object), { object, gist });
+      const changeKey = changeKeyOf(object);
+      if (changeKey !== undefined) next.set(keyOf(object), { object, changeKey });
     }
-    for (const [key, { object, gist }] of this.current) {
-      if (next.get(key)?.gist === gist) continue;
+    for (const [key, { object, changeKey }] of this.current) {
+      if (next.get(key)?.changeKey === changeKey) continue;
       this.past.set(key, [{ object, until: now }, ...(this.past.get(key) ?? [])].slice(0, VERSIONS_KEPT));
     }
     this.current = next;

@@ -12,7 +12,7 @@ export type Scenario = Omit<Trial, "answers"> & {
 };
 
 /** The renders for one cluster. Each starts again whenever it meets a `lookup` that is new, then with the answer. */
-export class Inquiry {
+export class LookupResolver {
   /** The secret values among the answers. */
   readonly secrets: string[] = [];
   readonly unanswered = new Set<Question>();

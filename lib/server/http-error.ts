@@ -1,7 +1,7 @@
 import type { z } from "zod";
 
 /** A request that the API turns down, with the HTTP status to answer. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -16,5 +16,5 @@ export function valid<T>(schema: z.ZodType<T>, input: unknown, whole = "body"): 
   const { data, error } = schema.safeParse(input);
   if (!error) return data;
   const [issue] = error.issues;
-  throw new Refusal(400, `The request's ${issue?.path.join(".") || whole} is not valid. ${issue?.message}.`);
+  throw new HttpError(400, `The request's ${issue?.path.join(".") || whole} is not valid. ${issue?.message}.`);
 }

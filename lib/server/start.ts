@@ -8,14 +8,14 @@ import { silentTelemetry, type Telemetry } from "@/lib/base/telemetry";
 import { GATE_WATCHES } from "@/lib/cluster/gate-records";
 import { openSource, type SourceChoice } from "@/lib/cluster/open";
 import { whoAmI } from "@/lib/kube/identity";
-import { ADDRESS_HEADER, type Door } from "../access/authenticator";
-import { loopbackDoor } from "../access/loopback";
-import type { SignInSettings } from "../access/settings";
-import { teamDoor } from "../access/team";
-import { apiOf } from "../api/serve";
-import { shareApi } from "../views/api";
-import { Dashboard } from "./dashboard";
-import { pages } from "./pages";
+import { ADDRESS_HEADER, type Authenticator } from "./access/authenticator";
+import { loopbackAuthenticator } from "./access/loopback";
+import type { SignInSettings } from "./access/settings";
+import { teamAuthenticator } from "./access/team";
+import { apiOf } from "./api/serve";
+import { Dashboard } from "./dashboard/dashboard";
+import { pages } from "./dashboard/pages";
+import { shareApi } from "./views/api";
 
 const LOOPBACK = "127.0.0.1";
 export const DEFAULT_PORT = 4680;
@@ -44,10 +44,10 @@ function secure(request: IncomingMessage, response: ServerResponse) {
 }
 
 /** Answers the request itself unless it may go on to the pages. */
-async function admit(request: IncomingMessage, response: ServerResponse, door: Door) {
+async function admit(request: IncomingMessage, response: ServerResponse, authenticator: Authenticator) {
   const { method = "", url = "/", headers, socket } = request;
   headers[ADDRESS_HEADER] = socket.remoteAddress;
-  const access = await door.admit({ method, url, headers });
+  const access = await authenticator.admit({ method, url, headers });
   secure(request, response);
   if (access.kind === "redirected")
     response.writeHead(303, { location: access.location, ...(access.cookie && { "set-cookie": access.cookie }) }).end();
@@ -83,21 +83,21 @@ export async function startDashboard(options: DashboardOptions) {
     dashboard.close();
   };
   try {
-    const shared = signIn && live && (await teamDoor(signIn, live.source, telemetry.log));
+    const shared = signIn && live && (await teamAuthenticator(signIn, live.source, telemetry.log));
     const port = await listen(server, host, options.port ?? DEFAULT_PORT);
-    const door = shared ?? loopbackDoor(port, user);
-    shareApi(apiOf(dashboard, door));
+    const authenticator = shared ?? loopbackAuthenticator(port, user);
+    shareApi(apiOf(dashboard, authenticator));
     const ready = pages(LOOPBACK, port);
     server.on("request", (request, response) => {
       response.on("finish", () => requests.inc({ status: response.statusCode }));
-      admit(request, response, door)
+      admit(request, response, authenticator)
         .then(async (isAllowed) => isAllowed && (await ready)(request, response))
         .catch(() => response.destroy());
     });
     await ready;
     // Stale data says its age, which is better than no dashboard during an outage. So it is ready from now on.
     health = await telemetry.serve(host, { whyNotReady: () => undefined });
-    return { url: `http://${isIPv6(host) ? `[${host}]` : host}:${port}/${door.search}`, stop };
+    return { url: `http://${isIPv6(host) ? `[${host}]` : host}:${port}/${authenticator.search}`, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -5,7 +5,7 @@ import { AUDIT_ENTRIES, type Entry, entryName } from "./records";
 const PAGE_SIZE = 100;
 
 /** The stored entries, each reduced to what its reader needs. They are numbered and never change, so it needs no watch. */
-export class Ledger<Kept> {
+export class AuditLog<Kept> {
   /** By sequence number, oldest first. */
   readonly entries = new Map<number, Kept>();
   private last = 0;
@@ -17,10 +17,10 @@ export class Ledger<Kept> {
 
   /** Fails with 404 until the gate is installed. */
   static async open<Kept>(client: KubeClient, keep: (entry: Entry) => Kept) {
-    const ledger = new Ledger(client, keep);
+    const auditLog = new AuditLog(client, keep);
     for await (const { items } of client.pages(AUDIT_ENTRIES, { limit: PAGE_SIZE }))
-      for (const { metadata, spec } of items) if (metadata.name === entryName(spec.sequence)) ledger.add(spec);
-    return ledger;
+      for (const { metadata, spec } of items) if (metadata.name === entryName(spec.sequence)) auditLog.add(spec);
+    return auditLog;
   }
 
   async read(sequence: number) {

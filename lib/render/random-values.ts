@@ -1,20 +1,20 @@
 import { callsOf, type Replacements } from "./actions";
 
 /** The functions whose result differs from one render to the next. The agent also asks DNS, which Holdfast never does. */
-export const CHANCE = callsOf(
+export const RANDOM_CALLS = callsOf(
   "rand(?:AlphaNum|Alpha|Numeric|Ascii|Bytes|Int)|uuidv4|shuffle|now|ago|htpasswd|bcrypt|encryptAES|getHostByName|" +
     "genPrivateKey|gen(?:CA|SelfSignedCert|SignedCert)(?:WithKey)?",
 );
 
 const patterned = (pattern: string) => ({ pipe: `len | list "${pattern}" | include "holdfast.pattern"` });
 
-export const CHANCE_HELPER = '{{ define "holdfast.pattern" }}{{ repeat (last .) (first .) | trunc (last .) }}{{ end }}';
+export const RANDOM_HELPER = '{{ define "holdfast.pattern" }}{{ repeat (last .) (first .) | trunc (last .) }}{{ end }}';
 
 /**
- * Two fixed throws of the dice. They are sure to differ, as two real ones are not, and a name that comes from chance is
+ * Two fixed sets of values. They are sure to differ, as two random ones are not, and a name that is made from them is
  * the same each time that a plan is made, so that an approval of that plan lasts.
  */
-export const throwOfDice = (isSecond: boolean): Replacements => ({
+export const fixedRandomValues = (isSecond: boolean): Replacements => ({
   randAlphaNum: patterned(isSecond ? "z4W" : "x7Q"),
   randAscii: patterned(isSecond ? "z4W" : "x7Q"),
   randAlpha: patterned(isSecond ? "zW" : "xQ"),
