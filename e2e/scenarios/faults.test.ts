@@ -18,7 +18,7 @@ import { claimOf } from "./support/guard";
 import { diceOf } from "./support/random/dice";
 import { WORKSPACE, worldOf } from "./support/world";
 
-/** docs/faults.md describes the suite. */
+/** docs/development/faults.md describes the suite. */
 
 const IS_LONG = Boolean(process.env.FAULT_ROUNDS);
 const IS_CAMPAIGN = IS_LONG || Boolean(process.env.CAMPAIGNS);

@@ -17,7 +17,7 @@ import { startWitness } from "./support/faults/witness";
 import { diceOf } from "./support/random/dice";
 import { WORKSPACE, worldOf } from "./support/world";
 
-/** Needs the folder of an older build. docs/faults.md describes it. */
+/** Needs the folder of an older build. docs/development/faults.md describes it. */
 const OLDER = process.env.OLDER_HOLDFAST && join(process.env.OLDER_HOLDFAST, "bin", "holdfast.js");
 
 /** `step` is the write at which the older build is stopped from carrying out an approval. */

@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { bundled } from "./bundle";
 import { PLANTED_BUGS } from "./planted";
 
-/** `npm run simulate`. docs/simulator.md describes it. */
+/** `npm run simulate`. docs/development/simulator.md describes it. */
 
 const { values } = parseArgs({
   options: {

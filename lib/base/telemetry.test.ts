@@ -80,5 +80,5 @@ test("the alerts name only metrics that exist, and the manual names them all", (
   const used = metricsIn(rules.map(({ expr }) => expr.replace(/_(bucket|count)\b/g, "")).join());
   expect(used.length).toBeGreaterThan(5);
   expect(used.filter((name) => !defined.includes(name))).toEqual([]);
-  expect(metricsIn(readFileSync("docs/monitoring.md", "utf8"))).toEqual(defined);
+  expect(metricsIn(readFileSync("docs/reference/monitoring.md", "utf8"))).toEqual(defined);
 });

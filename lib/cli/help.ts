@@ -38,7 +38,7 @@ Serving:
   --read-only                 Let nobody decide or change a policy
 ${TELEMETRY}
 
-Signing in, which needs HOLDFAST_SESSION_KEY (docs/access.md):
+Signing in, which needs HOLDFAST_SESSION_KEY (docs/reference/access.md):
   --public-url URL            The address that people open
   --oidc-issuer URL, --oidc-client-id ID
                               By OpenID Connect, with HOLDFAST_OIDC_CLIENT_SECRET
@@ -133,7 +133,7 @@ const IF_ALLOWED =
 
 const GATE = `Usage: holdfast gate serve|install|remove [FLAGS]
 
-The gate holds Fleet's deletions and upgrades on the management cluster (docs/gate.md).
+The gate holds Fleet's deletions and upgrades on the management cluster (docs/concepts/gate.md).
 
   serve                       Run it. It notifies HOLDFAST_SLACK_URL and HOLDFAST_WEBHOOK_URL
   install                     Register it, once the API server reaches it
@@ -156,7 +156,7 @@ ${IF_ALLOWED}`;
 
 const GUARD = `Usage: holdfast guard serve|install|approve ATTEMPT|remove [FLAGS]
 
-The guard refuses to delete a CRD, namespace or volume that is in use on one cluster (docs/guard.md).
+The guard refuses to delete a CRD, namespace or volume that is in use on one cluster (docs/concepts/guard.md).
 
   serve                       Run it
   install                     Register it, once the API server reaches it

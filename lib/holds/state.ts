@@ -1,6 +1,6 @@
 import type { Cause, Risk } from "@/lib/plan/types";
 
-/** The states of a hold, as they are stored. docs/holds.md describes them, and later versions must open them. */
+/** The states of a hold, as they are stored. docs/concepts/holds.md describes them, and later versions must open them. */
 
 export type Verdict = "approve" | "block" | "keep" | "rescue";
 

@@ -1,7 +1,7 @@
 import { API, GROUP } from "@/lib/kube/holdfast-group";
 import { type KubeObject, resource } from "@/lib/kube/object";
 
-/** In a workspace's namespace. docs/policy.md describes the format, which later versions must open. */
+/** In a workspace's namespace. docs/reference/policy.md describes the format, which later versions must open. */
 export interface GatePolicy extends KubeObject {
   spec?: unknown;
 }

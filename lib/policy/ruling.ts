@@ -5,7 +5,7 @@ import { fitsCluster, fitsRelease } from "./patterns";
 import { type Policies, termsIn } from "./policies";
 import { HARMFUL, type Selector, type Terms } from "./terms";
 
-/** What the policies make of one change, as pure functions. docs/policy.md states the precedence. */
+/** What the policies make of one change, as pure functions. docs/reference/policy.md states the precedence. */
 
 export interface Change {
   plans: Plan[];

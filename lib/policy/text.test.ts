@@ -14,7 +14,7 @@ test("the text for a workspace with no policy says what holds there, and so does
 });
 
 test("the manual's example means what the manual says, and a pattern that matches nothing is called out", () => {
-  const [, example] = readFileSync("docs/policy.md", "utf8").match(/```yaml\n(.*?)```/s);
+  const [, example] = readFileSync("docs/reference/policy.md", "utf8").match(/```yaml\n(.*?)```/s);
   const workspace = {
     terms: DEFAULT_TERMS,
     clusters: ["fleet-default/prod-1"],

@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { benchSnapshot } from "./from-snapshot";
 import { benchLive } from "./live";
 
-/** The figures of docs/speed.md. `--only snapshot` or `--only live` runs one half. */
+/** The figures of docs/development/speed.md. `--only snapshot` or `--only live` runs one half. */
 const { values } = parseArgs({
   options: {
     only: { type: "string" },

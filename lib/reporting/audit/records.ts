@@ -3,7 +3,7 @@ import { type KubeObject, resource } from "@/lib/kube/object";
 import type { Risk } from "@/lib/plan/types";
 import type { AuditRow, AuditSubject, PolicyChange } from "./types";
 
-/** docs/audit.md describes the format, which later versions must open. */
+/** docs/reference/audit.md describes the format, which later versions must open. */
 
 /** What happened to one hold, one attempt or one policy. */
 export interface AuditItem {

@@ -14,7 +14,7 @@ const MOST_PLANS_READ = 200;
 /** Slack refuses a block of more than 3,000 characters, and escaping can make five of one. */
 const LONGEST_IN_SLACK = 500;
 
-/** The body that the generic webhook gets. docs/notifications.md describes it. */
+/** The body that the generic webhook gets. docs/reference/notifications.md describes it. */
 export interface Message {
   event: "waiting";
   id: string;

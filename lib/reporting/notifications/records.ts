@@ -3,7 +3,7 @@ import { type KubeObject, resource } from "@/lib/kube/object";
 
 export type ReceiverName = "webhook" | "slack";
 
-/** The last message about one cause to one receiver. docs/notifications.md describes the format. */
+/** The last message about one cause to one receiver. docs/reference/notifications.md describes the format. */
 export interface Delivery {
   receiver: ReceiverName;
   /** Of the cause's page. */
