@@ -1,4 +1,4 @@
-import type { Target } from "@/lib/fleet/types";
+import type { BundleTarget } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import type { Labels } from "@/lib/kube/object";
 
@@ -26,7 +26,7 @@ export interface Repo {
   paths: string[];
   /** The whole git tree, from path to text. */
   files: Record<string, string>;
-  targets: Target[];
+  targets: BundleTarget[];
   spec?: { targetNamespace?: string; deleteNamespace?: boolean; keepResources?: boolean };
 }
 

@@ -5,7 +5,7 @@ import type { Column } from "@/components/ui/list/types";
 import { Names } from "@/components/ui/names";
 import { DELETION_LOOKS, RISK_LOOKS } from "@/components/ui/status/looks";
 import { PendingBadges } from "@/components/ui/status/state-badges";
-import type { Subject } from "@/components/ui/status/subject";
+import type { PageSubject } from "@/components/ui/status/subject";
 import { capitalise, clusterName, listSome } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
@@ -13,7 +13,7 @@ import type { DeletionSummary } from "@/lib/server/views/fleet";
 import { describeImpact } from "./plan/impact";
 import { unnamedReleases } from "./plan/unnamed-releases";
 
-function Pending({ id, headline, releases, cause, state, subject }: DeletionSummary & { subject: Subject }) {
+function Pending({ id, headline, releases, cause, state, subject }: DeletionSummary & { subject: PageSubject }) {
   const others = unnamedReleases({ headline, releases });
   return (
     <>
@@ -33,7 +33,7 @@ export const PENDING_FILTERS = [
   { param: "risk", label: "Risk", options: optionsOf(RISK_LOOKS) },
 ];
 
-export const columnsOf = (subject: Subject): Column<DeletionSummary>[] => [
+export const columnsOf = (subject: PageSubject): Column<DeletionSummary>[] => [
   {
     heading: "State",
     className: "w-px",

@@ -1,6 +1,6 @@
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
-import type { Ask } from "@/components/policy/use-drop-question";
+import type { AskBeforeDropping } from "@/components/policy/use-drop-question";
 import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Page } from "@/components/ui/page";
@@ -33,7 +33,7 @@ export function ClusterChoice({
   ask = (action) => action(),
 }: {
   on: OnCluster;
-  ask?: Ask;
+  ask?: AskBeforeDropping;
 }) {
   const [, choose] = useChosenCluster();
   return (

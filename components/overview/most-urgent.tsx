@@ -1,9 +1,9 @@
 import { ArrowRight } from "lucide-react";
 import { useMemo } from "react";
 import { Headline } from "@/components/deletions/detail/headline";
-import { blastOf } from "@/components/deletions/plan/blast";
-import { DestroyedVolumes, EffectList } from "@/components/deletions/plan/casualties";
+import { combinePlans } from "@/components/deletions/plan/combined-plan";
 import { Figures } from "@/components/deletions/plan/figures";
+import { DestroyedVolumes, EffectList } from "@/components/deletions/plan/loss-lists";
 import { Unknowns } from "@/components/deletions/plan/remarks";
 import { usePending } from "@/components/shell/api/queries";
 import { urls, withParams } from "@/components/shell/navigation/urls";
@@ -19,9 +19,9 @@ const WHAT = "its volumes and workloads";
 
 export function MostUrgent({ deletion }: { deletion: DeletionSummary }) {
   const { data, error, refetch } = usePending(withParams(urls.deletion(deletion.id), { brief: "true" }));
-  const blast = useMemo(() => data && blastOf(data.items), [data]);
+  const combined = useMemo(() => data && combinePlans(data.items), [data]);
   const isPart = data && data.items.length < data.itemCount;
-  const { impact, incomplete } = (!isPart && blast) || deletion;
+  const { impact, incomplete } = (!isPart && combined) || deletion;
   return (
     <section
       aria-label="Most urgent"
@@ -39,7 +39,7 @@ export function MostUrgent({ deletion }: { deletion: DeletionSummary }) {
       <div className="rounded-lg bg-sunken px-4 py-3">
         <Figures clusters={deletion.clusterCount} impact={impact} incomplete={incomplete} />
       </div>
-      {blast && (
+      {combined && (
         <>
           {isPart && (
             <p className="text-muted">
@@ -48,13 +48,14 @@ export function MostUrgent({ deletion }: { deletion: DeletionSummary }) {
             </p>
           )}
           <div className="grid grid-cols-1 gap-x-8 gap-y-4 empty:hidden lg:grid-cols-2">
-            <DestroyedVolumes volumes={blast.volumes} />
-            <EffectList title="Workloads that go down" effects={blast.workloads} />
+            <DestroyedVolumes volumes={combined.volumes} />
+            <EffectList title="Workloads that go down" effects={combined.workloads} />
           </div>
-          <Unknowns blast={blast} />
+          <Unknowns combined={combined} />
         </>
       )}
-      {!blast && (error ? <Failed what={WHAT} message={error.message} onRetry={refetch} /> : <Loading what={WHAT} />)}
+      {!combined &&
+        (error ? <Failed what={WHAT} message={error.message} onRetry={refetch} /> : <Loading what={WHAT} />)}
     </section>
   );
 }

@@ -11,7 +11,7 @@ import { DeleteDialog } from "./delete-dialog";
 import type { Editable } from "./editing";
 import { Outdated } from "./outdated";
 import { PreviewResult } from "./preview";
-import { type Ask, useDropQuestion } from "./use-drop-question";
+import { type AskBeforeDropping, useDropQuestion } from "./use-drop-question";
 import { type EditorSetup, useEditor } from "./use-editor";
 import { WriteFailure } from "./write-failure";
 
@@ -25,7 +25,7 @@ const fileOf = (text: string) =>
 
 interface Props<Preview> extends EditorSetup<Preview> {
   /** The controls that choose another policy. */
-  renderChoice: (openId: string, ask: Ask) => ReactNode;
+  renderChoice: (openId: string, ask: AskBeforeDropping) => ReactNode;
 }
 
 export function PolicyEditor<Preview>({ renderChoice, ...setup }: Props<Preview>) {

@@ -5,7 +5,7 @@ import { Button } from "@/components/ui/button";
 import { Modal, ModalFooter } from "@/components/ui/modal";
 
 /** Runs the action, once the user has agreed to lose any edits. */
-export type Ask = (action: () => void) => void;
+export type AskBeforeDropping = (action: () => void) => void;
 
 const isThisPage = (href: string) => href.split("#")[0] === location.href.split("#")[0];
 
@@ -19,7 +19,7 @@ function linkAway({ target, ctrlKey, metaKey, shiftKey, altKey }: MouseEvent) {
 export function useDropQuestion(hasEdits: boolean, drop: () => void) {
   const router = useRouter();
   const [asked, setAsked] = useState<{ action: () => void }>();
-  const ask: Ask = (action) => (hasEdits ? setAsked({ action }) : action());
+  const ask: AskBeforeDropping = (action) => (hasEdits ? setAsked({ action }) : action());
 
   const onClick = useEffectEvent((event: MouseEvent) => {
     const href = linkAway(event);

@@ -16,14 +16,14 @@ import { RadioLabel } from "@/components/ui/radio-label";
 import { Time } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { ReleaseDetail, ReleaseHooks } from "@/lib/server/views/drift";
-import { HOOK_CHANGE_LOOKS, type Hook, statusLook } from "./looks";
+import { HOOK_CHANGE_LOOKS, type HookRow, statusLook } from "./looks";
 import { ReleaseFrame } from "./release-frame";
 import { RevisionSelect, useRevisions } from "./revisions";
 
 const WHAT = "the hooks";
-const nameOf = (hook: Hook) => `${hook.kind} ${qualifiedName(hook)}`;
+const nameOf = (hook: HookRow) => `${hook.kind} ${qualifiedName(hook)}`;
 
-const FACT_COLUMNS: Column<Hook>[] = [
+const FACT_COLUMNS: Column<HookRow>[] = [
   { heading: "Events", cell: (hook) => hook.events.join(", ") },
   { heading: "Weight", className: "tabular-nums", cell: (hook) => hook.weight },
   { heading: "Delete policies", cell: (hook) => hook.deletePolicies.join(", ") },
@@ -69,12 +69,12 @@ function HookList({ revision, from, hooks }: ReleaseHooks) {
       </div>
     );
   }
-  const change: Column<Hook> = {
+  const change: Column<HookRow> = {
     heading: `Since revision ${from}`,
     className: "w-px",
     cell: (hook) => <Badge {...HOOK_CHANGE_LOOKS[hook.change]} />,
   };
-  const name: Column<Hook> = {
+  const name: Column<HookRow> = {
     heading: "Hook",
     cell: (hook) => (
       <RadioLabel name="hook" checked={hook.key === chosen.key} onChoose={() => choose(hook.key)}>

@@ -2,7 +2,7 @@ import { capitalise } from "@/components/ui/text/format";
 import type { Look, Tone } from "@/components/ui/tone";
 import type { ReleaseHooks, ReleaseRow } from "@/lib/server/views/drift";
 
-export type Hook = ReleaseHooks["hooks"][number];
+export type HookRow = ReleaseHooks["hooks"][number];
 
 export const ORIGIN_LOOKS: Record<ReleaseRow["origin"], { label: string }> = {
   fleet: { label: "Fleet" },
@@ -10,7 +10,7 @@ export const ORIGIN_LOOKS: Record<ReleaseRow["origin"], { label: string }> = {
   helm: { label: "Helm" },
 };
 
-export const HOOK_CHANGE_LOOKS: Record<Hook["change"], Look> = {
+export const HOOK_CHANGE_LOOKS: Record<HookRow["change"], Look> = {
   added: { label: "Added", tone: "info" },
   removed: { label: "Removed", tone: "deletion" },
   changed: { label: "Changed", tone: "warning" },

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { Link } from "@/components/ui/link";
-import { LimitedView } from "./access/limited-sight";
+import { LimitedView } from "./access/limited-view";
 import { NoRole, useHasNoRole } from "./access/no-role";
 import { SignOut } from "./access/sign-out";
 import { Banners } from "./banners";

@@ -32,7 +32,7 @@ test("the overview leads with Longhorn and what goes with it", async ({ page }) 
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(LONGHORN);
 });
 
-test("the detail shows the blast radius as a picture and as a list, counts as the server does, and follows a selection", async ({
+test("the detail shows the combined radius as a picture and as a list, counts as the server does, and follows a selection", async ({
   page,
 }) => {
   await page.goto("/deletions");

@@ -6,7 +6,7 @@ import { openLive } from "@/lib/cluster/open";
 import { inEffect } from "@/lib/drift/values/merge";
 import { parseValues } from "@/lib/helm/yaml";
 import { PROBES, REFUSED } from "@/lib/helm/yaml/probes.fixture";
-import { Releases } from "@/lib/server/dashboard/releases/pages";
+import { ReleasePages } from "@/lib/server/dashboard/releases/pages";
 import { startSandbox } from "@/sandbox";
 import { eventually } from "./support/admin";
 
@@ -18,7 +18,7 @@ beforeAll(async () => {
   sandbox = await startSandbox({ clusters: [{ name: "local", labels: {}, route: "local" }] });
   ({ source } = await openLive({ kubeconfig: sandbox.kubeconfig }, []));
   await source.connected();
-  releases = new Releases(source);
+  releases = new ReleasePages(source);
 });
 
 afterAll(async () => {

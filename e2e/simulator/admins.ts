@@ -1,9 +1,9 @@
 import { bringDecision, decideInOrder } from "@/lib/admission/bring-decision";
-import { decideAttempt, Overtaken } from "@/lib/admission/guard/decide";
+import { DecisionTooLate, decideAttempt } from "@/lib/admission/guard/decide";
 import { holdStoreOn } from "@/lib/admission/hold-store";
 import { timeOf } from "@/lib/holds/phases";
 import { DECISIONS, type Decision, decisionName, HOLDS, type Hold } from "@/lib/holds/records";
-import type { Verdict } from "@/lib/holds/state";
+import type { HoldVerdict } from "@/lib/holds/state";
 import { KubeError } from "@/lib/kube/errors";
 import { clientOf } from "./api-server";
 import { APPROVAL_MINUTES } from "./gate";
@@ -26,7 +26,7 @@ async function decideOnAttempt(task: Task, given: Given, requestId: string) {
   const terms = { plans: plansOf(shown.stake), needed: shown.approvers, minutes: APPROVAL_MINUTES };
   const { carriedOut } = await decideAttempt(client, hold, { by, verdict, reason: "", requestId }, terms).catch(
     (error) => {
-      if (error instanceof Overtaken && error.message.includes("has begun")) answer(task.world, given, "refused");
+      if (error instanceof DecisionTooLate && error.message.includes("has begun")) answer(task.world, given, "refused");
       throw error;
     },
   );
@@ -60,7 +60,7 @@ async function decideAtGate(task: Task, given: Given, requestId: string) {
   answer(world, given, "acknowledged");
 }
 
-export function decide(task: Task, by: string, verdict: Verdict, hold: Hold) {
+export function decide(task: Task, by: string, verdict: HoldVerdict, hold: Hold) {
   const { decisions, conditions } = task.world;
   const given = { by, verdict, hold, shown: conditions };
   const requestId = `${decisions.push(given) - 1}`;

@@ -84,9 +84,9 @@ function rulingOf(hold: Hold, risk: Risk, { policy }: Conditions, heldFor: Risk[
 }
 
 /** Reads the cluster, and compares what is at stake there with what each decision was shown. */
-export function readPlan(task: Task, hold: Hold, look: Observation, heldFor = hold.status.heldFor) {
+export function readPlan(task: Task, hold: Hold, observed: Observation, heldFor = hold.status.heldFor) {
   const { world } = task;
-  const { other, approvals } = decisionsInForce(hold.status, look.decisions);
+  const { other, approvals } = decisionsInForce(hold.status, observed.decisions);
   const decided = other?.verdict === "keep" ? [...approvals, other] : approvals;
   return task.call("reading the cluster", (): Planned => {
     const { conditions, isReachable } = world;

@@ -1,5 +1,5 @@
 import { execute } from "@/lib/admission/executor";
-import type { Assessment } from "@/lib/admission/gate/assess";
+import type { GateAssessment } from "@/lib/admission/gate/assess";
 import { blocksWithin, changeOf } from "@/lib/admission/gate/change";
 import { keepStepOf } from "@/lib/admission/gate/keep";
 import { upgradeHold } from "@/lib/admission/gate/refusals";
@@ -8,7 +8,7 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { keepDeploymentId } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { decisionsInForce } from "@/lib/holds/decisions";
-import type { Outcome, Planned, TargetState } from "@/lib/holds/facts";
+import type { HoldOutcome, Planned, TargetState } from "@/lib/holds/facts";
 import { decisionInForce, observationOf, type Records } from "@/lib/holds/lookups";
 import { outcomeOfTarget } from "@/lib/holds/outcomes";
 import { keepOf } from "@/lib/holds/phases";
@@ -51,7 +51,7 @@ async function targetStateOf(
   return { is: "waiting", version, deployment: { isTargeted: targeted, isPaused } };
 }
 
-function outcomeOf(world: World, hold: Hold): Outcome {
+function outcomeOf(world: World, hold: Hold): HoldOutcome {
   const { target } = hold.spec;
   if (kindOf(hold) === "request") return outcomeOfTarget(target, world.all(target.kind)[0]);
   return world.isReachable && world.release === "gone" ? { is: "done" } : { is: "waiting", text: "Uninstalling" };
@@ -109,22 +109,23 @@ async function plan(task: Task, gate: string, hold: Hold, object: BundleDeployme
   const isRequest = kindOf(hold) === "request";
   const records = recordsIn(world, gate);
   const at = world.now;
-  const look = observationOf(hold, records, at);
+  const observed = observationOf(hold, records, at);
   const deployments = world.watched<BundleDeployment>(gate, "BundleDeployment");
   const scope = { target: object, deployments, objects: isRequest ? [object] : [] } as Scope;
-  const [keep, { other }] = [keepOf(hold.status), decisionsInForce(hold.status, look.decisions)];
-  const planned = await readPlan(task, hold, look, changeOf(hold, { plans: [], scope }, records).heldFor);
+  const [keep, { other }] = [keepOf(hold.status), decisionsInForce(hold.status, observed.decisions)];
+  const planned = await readPlan(task, hold, observed, changeOf(hold, { plans: [], scope }, records).heldFor);
   // What follows from another deletion is not planned again.
-  if (look.above && !other && !keep) Object.assign(planned, { at, summary: undefined, guarded: [], shown: new Map() });
+  if (observed.above && !other && !keep)
+    Object.assign(planned, { at, summary: undefined, guarded: [], shown: new Map() });
   const plans = [{ objects: [{ outcome: planned.summary?.risk === "routine" ? "kept" : "deleted" }] }];
-  const step = keep && keepStepOf({} as Fleet, { scope, plans } as Assessment, keep);
+  const step = keep && keepStepOf({} as Fleet, { scope, plans } as GateAssessment, keep);
   const deploymentID = other && keepDeploymentId(object.spec?.deploymentID ?? "", other.sequence, "v0.16.1");
   const obstacle = obstacleOf(world, hold, scope, { gate, records });
-  const mayGo = step ? step.is === "deployed" : planned.ruling.passes || planned.shown.size || look.above;
+  const mayGo = step ? step.is === "deployed" : planned.ruling.passes || planned.shown.size || observed.above;
   const live = !isRequest && mayGo && !obstacle ? await unwantedAsPlanned(task, object) : object;
   const terms = isRequest ? { covers: deployments.map(({ metadata }) => metadata.uid ?? "") } : {};
   await execute(gateHoldStore(task, gate, live ?? object), hold, {
-    ...look,
+    ...observed,
     target: { is: "waiting" },
     planned: { ...planned, terms, keep: { deploymentID, step }, obstacle: live ? obstacle : {} },
   });
@@ -135,25 +136,25 @@ export async function followUpgrade(task: Task, gate: string) {
   const [stored] = await task.call("reading the hold", () => world.all<Hold>("UpgradeHold"));
   const readAt = world.now;
   const deployment = (await task.call("reading the deployment", () => world.deployment)) as BundleDeployment;
-  const site = gateHoldStore(task, gate, deployment);
+  const store = gateHoldStore(task, gate, deployment);
   let hold: NewHold = stored ?? upgradeHold(deployment);
   if (stored) {
-    const look = observationOf(stored, recordsIn(world, gate), world.now);
+    const observed = observationOf(stored, recordsIn(world, gate), world.now);
     if (isOpen(hold))
-      hold = await execute(site, stored, { ...look, readAt, target: stateOfUpgrade(stored, deployment) });
+      hold = await execute(store, stored, { ...observed, readAt, target: stateOfUpgrade(stored, deployment) });
     if (hold.status?.phase === "Finishing" || hold.status?.phase === "Failed")
-      hold = await execute(site, hold, { ...look, outcome: reportOn(hold.status, deployment) });
+      hold = await execute(store, hold, { ...observed, outcome: reportOn(hold.status, deployment) });
   }
   const upgrade = awaitedUpgrade(deployment);
-  if (upgrade && !isOpen(hold)) await execute(site, hold, { of: "refusal", by: "Fleet", upgrade });
+  if (upgrade && !isOpen(hold)) await execute(store, hold, { of: "refusal", by: "Fleet", upgrade });
 }
 
 export async function planUpgrade(task: Task, gate: string, hold: Hold) {
   const { world } = task;
   const [deployment] = (await isCurrent(task, hold)) ? world.watched<BundleDeployment>(gate, "BundleDeployment") : [];
   if (!deployment || !isInStep(hold, deployment)) return;
-  const look = observationOf(hold, recordsIn(world, gate), world.now);
+  const observed = observationOf(hold, recordsIn(world, gate), world.now);
   const terms = { permit: permitFor(deployment, hold.status.upgrade?.target ?? "", "") };
-  const planned = { ...(await readPlan(task, hold, look)), terms, cause: { text: "A commit" } as Planned["cause"] };
-  await execute(gateHoldStore(task, gate, deployment), hold, { ...look, target: { is: "waiting" }, planned });
+  const planned = { ...(await readPlan(task, hold, observed)), terms, cause: { text: "A commit" } as Planned["cause"] };
+  await execute(gateHoldStore(task, gate, deployment), hold, { ...observed, target: { is: "waiting" }, planned });
 }

@@ -13,11 +13,11 @@ export const PLANTED_BUGS = [
   ...inFile("lib/admission/executor.ts", {
     "A stalled leader applies its old facts to a newer hold": [
       "let hold = read;",
-      'let hold = (facts.planned && read.kind === "Hold" && (await site.read(read))) || read;',
+      'let hold = (facts.planned && read.kind === "Hold" && (await store.read(read))) || read;',
     ],
     "A write ignores the hold's resourceVersion": [
-      "site.write(written)",
-      'site.write({ ...written, metadata: ((hold.kind === "Hold" && (await site.read(hold))) || hold).metadata })',
+      "store.write(written)",
+      'store.write({ ...written, metadata: ((hold.kind === "Hold" && (await store.read(hold))) || hold).metadata })',
     ],
     "The webhook answers without storing Begun": ["isAdmitted && !isDryRun", "false"],
   }),
@@ -43,7 +43,7 @@ export const PLANTED_BUGS = [
     "A block leaves the clearance in place": ["isOverruled ? uncleared(status) : status", "status"],
   }),
   ...inFile("lib/holds/transition.ts", {
-    "A leader acts before it has seen the newest block": ["look.newest < (status.heard ?? 0)", "false"],
+    "A leader acts before it has seen the newest block": ["observed.newest < (status.heard ?? 0)", "false"],
     "Unused passes are forgotten, and not taken back": [": status, ...effects);", ": status);"],
   }),
   ...inFile("lib/holds/clearance-reason.ts", {
@@ -62,8 +62,8 @@ export const PLANTED_BUGS = [
     ],
   }),
   ...inFile("lib/holds/waiting.ts", {
-    "A request that was lost is awaited for ever": ["isBegun ? mayBeOnItsWay(status, look)", "isBegun ? true"],
-    "A request on its way is taken for lost": ["isBegun ? mayBeOnItsWay(status, look)", "isBegun ? false"],
+    "A request that was lost is awaited for ever": ["isBegun ? mayBeOnItsWay(status, observed)", "isBegun ? true"],
+    "A request on its way is taken for lost": ["isBegun ? mayBeOnItsWay(status, observed)", "isBegun ? false"],
   }),
   ...inFile("lib/holds/requests.ts", {
     "A slow refusal reopens a hold whose object has gone": ["status && hasGoneThrough(status) &&", "false &&"],

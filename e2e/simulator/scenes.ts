@@ -3,7 +3,7 @@ import { attemptHoldStore } from "@/lib/admission/guard/effects";
 import { followAttempt } from "@/lib/admission/guard/follow";
 import { unusedPasses } from "@/lib/holds/phases";
 import { type Hold, isOpen } from "@/lib/holds/records";
-import type { Verdict } from "@/lib/holds/state";
+import type { HoldVerdict } from "@/lib/holds/state";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { decide } from "./admins";
@@ -81,14 +81,14 @@ function isRepeated({ decisions }: World, { by, verdict, hold }: { by: string; v
   );
 }
 
-const deciding = (held: Held, weights: Partial<Record<Verdict, number>>) =>
+const deciding = (held: Held, weights: Partial<Record<HoldVerdict, number>>) =>
   ["Ann", "Bob"].flatMap((admin) =>
     Object.entries(weights).map(([verdict, weight]) =>
       on(
         held,
         [admin, `decides to ${verdict}`, weight],
         (hold, world) => isOpen(hold) && world.isReachable && !isRepeated(world, { by: admin, verdict, hold }),
-        (task, by, hold) => decide(task, by, verdict as Verdict, hold),
+        (task, by, hold) => decide(task, by, verdict as HoldVerdict, hold),
       ),
     ),
   );

@@ -1,4 +1,4 @@
-import { Overtaken } from "@/lib/admission/guard/decide";
+import { DecisionTooLate } from "@/lib/admission/guard/decide";
 import { KubeError } from "@/lib/kube/errors";
 import type { World } from "./world";
 
@@ -49,7 +49,7 @@ export class Task {
     return new Promise<void>((resolve) => {
       this.endMove = resolve;
       const end = (error?: unknown) => {
-        if (error && !(error instanceof KubeError || error instanceof Overtaken))
+        if (error && !(error instanceof KubeError || error instanceof DecisionTooLate))
           this.world.breaks("nothing throws", String(error));
         this.isOver = true;
         this.endMove();

@@ -1,6 +1,6 @@
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { Hold } from "@/lib/holds/records";
-import type { Verdict } from "@/lib/holds/state";
+import type { HoldVerdict } from "@/lib/holds/state";
 import { KubeError } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
 
@@ -19,7 +19,7 @@ export interface Conditions {
 /** A decision as its admin knows it. Its place in `World.decisions` is its `requestId`. */
 export interface Given {
   by: string;
-  verdict: Verdict;
+  verdict: HoldVerdict;
   /** The hold as it was shown. */
   hold: Hold;
   shown: Conditions;

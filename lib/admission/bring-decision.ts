@@ -12,22 +12,22 @@ const PARALLEL_WRITES = 16;
  * Makes a stored block, keep or rescue count, and gives the holds for which it came too late. `decided` are its holds as
  * the admin saw them. `all` must have been listed after the decision was stored.
  */
-export async function bringDecision(site: HoldStore, decision: Decided, holds: { decided: Hold[]; all: Hold[] }) {
+export async function bringDecision(store: HoldStore, decision: Decided, holds: { decided: Hold[]; all: Hold[] }) {
   const limit = pLimit(PARALLEL_WRITES);
-  const brought: Observation = { of: "look", decisions: [], newest: decision.sequence, brought: decision.sequence };
+  const brought: Observation = { of: "observed", decisions: [], newest: decision.sequence, brought: decision.sequence };
   // A Cluster or the like would take its deployments with it, so its hold must hear of the decision first.
   const isDeletion = holds.decided.some((hold) => kindOf(hold) !== "upgrade");
   const requests = await Promise.all(
     holds.all
       .filter((hold) => isDeletion && kindOf(hold) === "request")
-      .map((hold) => (isOpen(hold) ? limit(executeOnLatest, site, hold, () => brought) : hold)),
+      .map((hold) => (isOpen(hold) ? limit(executeOnLatest, store, hold, () => brought) : hold)),
   );
-  const used = requests.flatMap(({ status }) => (status && usedClearance(status, site.now())) ?? []);
+  const used = requests.flatMap(({ status }) => (status && usedClearance(status, store.now())) ?? []);
   const isLate = async (seen: Hold) => {
     const { episode } = seen.status;
     const covering = used.find(({ kind, covers }) => kind !== "keep" && covers?.includes(seen.spec.target.uid));
     const above = kindOf(seen) === "upgrade" ? undefined : covering;
-    const { status } = await executeOnLatest(site, seen, (hold) =>
+    const { status } = await executeOnLatest(store, seen, (hold) =>
       hold.status?.episode === episode
         ? { ...brought, decisions: [decision], above }
         : { ...brought, outdated: decision },

@@ -20,63 +20,63 @@ export interface HoldStore {
 const MOST_STEPS = 5;
 
 /** A pass is on another cluster, and can arrive there after whoever overruled it has looked for it. */
-async function takeBackIfOverruled(site: HoldStore, hold: Hold, effects: Effect[]) {
+async function takeBackIfOverruled(store: HoldStore, hold: Hold, effects: Effect[]) {
   for (const effect of effects) {
     if (effect.do !== "give-passes") continue;
     const { passes } = effect;
-    if (clearanceOf((await site.read(hold))?.status)?.passes !== passes.id)
-      await site.perform({ do: "take-back-passes", passes }, hold);
+    if (clearanceOf((await store.read(hold))?.status)?.passes !== passes.id)
+      await store.perform({ do: "take-back-passes", passes }, hold);
   }
 }
 
-async function takeStep(site: HoldStore, hold: NewHold, facts: Facts): Promise<NewHold> {
-  const next = transition(hold, facts, site.now());
+async function takeStep(store: HoldStore, hold: NewHold, facts: Facts): Promise<NewHold> {
+  const next = transition(hold, facts, store.now());
   if (!next) return hold;
   const written = { ...hold, status: next.status };
   try {
-    for (const effect of next.effects) await site.perform(effect, written);
-    return next.status === hold.status ? hold : await site.write(written);
+    for (const effect of next.effects) await store.perform(effect, written);
+    return next.status === hold.status ? hold : await store.write(written);
   } catch (error) {
-    await takeBackIfOverruled(site, written, next.effects).catch(() => {});
+    await takeBackIfOverruled(store, written, next.effects).catch(() => {});
     throw error;
   }
 }
 
 /** Takes the hold as far as these facts lead. It fails with 409 if anyone has written the hold since it was read. */
-export async function execute(site: HoldStore, read: NewHold, facts: Facts): Promise<NewHold> {
+export async function execute(store: HoldStore, read: NewHold, facts: Facts): Promise<NewHold> {
   let hold = read;
   for (let steps = 0; steps < MOST_STEPS; steps++) {
     const before = hold.status;
-    hold = await takeStep(site, hold, facts);
-    if (facts.of !== "look" || hold.status?.phase === before?.phase) break;
+    hold = await takeStep(store, hold, facts);
+    if (facts.of !== "observed" || hold.status?.phase === before?.phase) break;
   }
   return hold;
 }
 
 /** For facts that are as true of the hold after someone else's write. `factsOf` may give none, to leave it as it is. */
 export const executeOnLatest = (
-  site: HoldStore,
+  store: HoldStore,
   { status: _, ...blank }: NewHold,
   factsOf: (hold: NewHold) => Facts | undefined | Promise<Facts | undefined>,
 ) =>
   retryingConflicts(async (): Promise<NewHold> => {
-    const hold = (await site.read(blank)) ?? { ...blank, metadata: { name: blank.metadata.name } };
+    const hold = (await store.read(blank)) ?? { ...blank, metadata: { name: blank.metadata.name } };
     const facts = await factsOf(hold);
-    return facts ? execute(site, hold, facts) : hold;
+    return facts ? execute(store, hold, facts) : hold;
   });
 
 /**
  * Whether a webhook may let this request through. When it says yes, the hold has stored that its deed has begun. A guard
  * gives the attempt as it was when the request was judged.
  */
-export async function admit(site: HoldStore, hold: NewHold, asked: Request, isDryRun = false) {
+export async function admit(store: HoldStore, hold: NewHold, asked: Request, isDryRun = false) {
   const request = { ...asked, passes: givenClearance(hold.status)?.passes };
   let isAdmitted = false;
   await retryingConflicts(async () => {
-    const stored = (await site.read(hold)) ?? { ...hold, status: undefined };
-    const now = site.now();
+    const stored = (await store.read(hold)) ?? { ...hold, status: undefined };
+    const now = store.now();
     isAdmitted = mayProceed(stored, request, now);
-    if (isAdmitted && !isDryRun) await execute({ ...site, now: () => now }, stored, request);
+    if (isAdmitted && !isDryRun) await execute({ ...store, now: () => now }, stored, request);
   });
   return isAdmitted;
 }

@@ -15,7 +15,7 @@ const LATEST_MS = 5 * 60_000;
 export const backingOff = (waitedMs: number, soonestMs = SOONEST_MS) =>
   Math.min(LATEST_MS, Math.max(soonestMs, waitedMs));
 
-export interface Ran {
+export interface JobResult {
   hold: NewHold;
   /** Set when it may turn out differently with no change that a watch would show. */
   isUnsettled?: boolean;
@@ -29,7 +29,7 @@ export interface Job<H extends NewHold = NewHold> {
   /** All that can change its result, or nothing while it cannot run. With no such function, it runs in every round. */
   inputsOf?(hold: H): unknown;
   /** `waitedMs` is how long the inputs have been the same. Giving nothing has it run again in the next round. */
-  run(hold: H, waitedMs: number): Promise<Ran | undefined>;
+  run(hold: H, waitedMs: number): Promise<JobResult | undefined>;
 }
 
 interface Turn {
@@ -47,7 +47,7 @@ export class Scheduler {
   private readonly queues: WorkQueue<NewHold>[];
 
   constructor(
-    private readonly site: HoldStore,
+    private readonly store: HoldStore,
     private readonly tasks: RunningTasks,
     jobs: Job[],
   ) {
@@ -94,19 +94,20 @@ export class Scheduler {
   /** An admin who waits on a hold does not read the log, so a failure goes on the hold too. */
   private async report(hold: NewHold, error: unknown): Promise<never> {
     const text = `Holdfast failed, and will try again. ${messageOf(error)}`;
-    if (!hasStatus(error, 409)) await executeOnLatest(this.site, hold, () => ({ of: "failure", text })).catch(() => {});
+    if (!hasStatus(error, 409))
+      await executeOnLatest(this.store, hold, () => ({ of: "failure", text })).catch(() => {});
     throw error;
   }
 }
 
 /** A job of its own, so that a cluster which is down keeps no other step waiting. */
-export const takingBackPasses = (site: HoldStore, holds: () => readonly Hold[], log: Log): Job<Hold> => ({
+export const takingBackPasses = (store: HoldStore, holds: () => readonly Hold[], log: Log): Job<Hold> => ({
   doing: "taking back the passes of",
   holds: () => holds().filter(({ status }) => unusedPasses(status).length),
   inputsOf: ({ status }) => unusedPasses(status),
   async run(hold) {
     try {
-      return { hold: await execute(site, hold, { of: "passes" }) };
+      return { hold: await execute(store, hold, { of: "passes" }) };
     } catch (error) {
       if (hasStatus(error, 409)) return undefined;
       // Not on the hold, where each write would void a plan that is being made.

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
 import { certificateFile } from "@/lib/admission/webhook/certificate";
-import { PROBE_PATIENCE_MS, PROBE_PAUSE_MS, type Role } from "@/lib/admission/webhook/probe";
+import { PROBE_PATIENCE_MS, PROBE_PAUSE_MS, type WebhookName } from "@/lib/admission/webhook/probe";
 import { defineRecords, hasMatchConditions } from "@/lib/admission/webhook/register";
 import { trustedAt } from "@/lib/admission/webhook/shared-certificate";
 import { InputError } from "@/lib/base/errors";
@@ -17,7 +17,7 @@ import { certificateOptions, certSecretOf } from "./webhook";
 /** On the certificate's Secret, which lives as long as the Helm release does. */
 const HIGHEST_ONCE = `${GROUP}/installed-once`;
 
-export const installOptions = (role: Role) =>
+export const installOptions = (role: WebhookName) =>
   ({
     ...certificateOptions(role),
     url: { type: "string" },
@@ -44,7 +44,7 @@ interface InstallFlags {
   once?: string;
 }
 
-function placeOf(role: Role, { url, service }: InstallFlags) {
+function placeOf(role: WebhookName, { url, service }: InstallFlags) {
   if (!url === !service)
     throw new InputError(`Say where the API server finds the ${role}, with either --url or --service.`);
   if (url?.startsWith("https://")) return { url };
@@ -55,14 +55,14 @@ function placeOf(role: Role, { url, service }: InstallFlags) {
   );
 }
 
-function trustedInFile(role: Role, file: string) {
+function trustedInFile(role: WebhookName, file: string) {
   if (existsSync(file)) return readFileSync(file, "utf8");
   throw new InputError(
     `There is no certificate at ${file}. Run "holdfast ${role} serve" first, or name one with --ca-file.`,
   );
 }
 
-async function trustedInSecret(role: Role, client: KubeClient, secret: Address, patienceMs: number) {
+async function trustedInSecret(role: WebhookName, client: KubeClient, secret: Address, patienceMs: number) {
   for (const until = Date.now() + patienceMs; Date.now() < until; await sleep(PROBE_PAUSE_MS)) {
     const trusted = await trustedAt(client, secret);
     if (trusted) return trusted;
@@ -71,7 +71,7 @@ async function trustedInSecret(role: Role, client: KubeClient, secret: Address, 
 }
 
 /** Reads the flags that both install commands take. */
-export async function installing(role: Role, client: KubeClient, flags: InstallFlags) {
+export async function installing(role: WebhookName, client: KubeClient, flags: InstallFlags) {
   const once = flags.once === undefined ? undefined : wholeNumber("--once", flags.once, 1, 1_000_000);
   const place = placeOf(role, flags);
   const patienceMs = wholeNumber("--wait", flags.wait, 1, 3600) * 1000;

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { certificateFile } from "@/lib/admission/webhook/certificate";
-import type { Role } from "@/lib/admission/webhook/probe";
+import type { WebhookName } from "@/lib/admission/webhook/probe";
 import { DEFAULT_LEASE_NAMESPACE } from "@/lib/admission/webhook/replica";
 import { InputError } from "@/lib/base/errors";
 import { addressText } from "@/lib/kube/object";
@@ -25,7 +25,7 @@ export function addressIn(flag: string, what: string, text: string) {
   return { namespace, name };
 }
 
-export const certificateOptions = (role: Role) =>
+export const certificateOptions = (role: WebhookName) =>
   ({
     "cert-dir": { type: "string", default: join(homedir(), ".holdfast", role) },
     "cert-secret": { type: "string" },
@@ -34,7 +34,7 @@ export const certificateOptions = (role: Role) =>
 export const certSecretOf = ({ "cert-secret": text }: { "cert-secret"?: string }) =>
   text === undefined ? undefined : addressIn("--cert-secret", "a Secret", text);
 
-export const servingOptions = (role: Role) =>
+export const servingOptions = (role: WebhookName) =>
   ({
     ...certificateOptions(role),
     ...TELEMETRY_OPTIONS,
@@ -57,7 +57,7 @@ interface ServingFlags {
   "log-format"?: string;
 }
 
-export function servingOf(role: Role, values: ServingFlags, defaultPort: number) {
+export function servingOf(role: WebhookName, values: ServingFlags, defaultPort: number) {
   const clientCaFile = values["client-ca-file"];
   const holdsCertificate = (file: string) => existsSync(file) && readFileSync(file).includes("BEGIN CERTIFICATE");
   if (clientCaFile !== undefined && !holdsCertificate(clientCaFile))
@@ -75,7 +75,7 @@ export function servingOf(role: Role, values: ServingFlags, defaultPort: number)
 }
 
 export async function untilStopped(
-  role: Role,
+  role: WebhookName,
   { url, stop }: { url: string; stop(): Promise<void> },
   { certDir, certSecret, telemetry: { log } }: ReturnType<typeof servingOf>,
 ) {
@@ -87,5 +87,5 @@ export async function untilStopped(
   return 0;
 }
 
-export const unrecorded = (role: Role) =>
+export const unrecorded = (role: WebhookName) =>
   `The ${role} does not answer. What the API server has refused meanwhile is not recorded, and may go ahead once it is removed.`;

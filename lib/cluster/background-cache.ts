@@ -8,7 +8,7 @@ interface Entry<V> {
   isAwaited: boolean;
 }
 
-export interface Wanted<V> {
+export interface CacheRequest<V> {
   key: string;
   version: string;
   /** A read that began before this time will not do. */
@@ -28,7 +28,7 @@ export class BackgroundCache<V> {
   ) {}
 
   /** Returns what there is, and starts to load anew when that is old or outdated. */
-  peek(wanted: Wanted<V>): V | undefined {
+  peek(wanted: CacheRequest<V>): V | undefined {
     this.forgetOld();
     const entry = this.entries.get(wanted.key);
     const isOutdated = !entry || entry.version !== wanted.version || entry.startedAt < (wanted.notBefore ?? 0);
@@ -38,7 +38,7 @@ export class BackgroundCache<V> {
   }
 
   /** Waits for a read that began no earlier than `notBefore`. Callers that ask together share one. */
-  async fresh(wanted: Wanted<V> & { notBefore: number }): Promise<V> {
+  async fresh(wanted: CacheRequest<V> & { notBefore: number }): Promise<V> {
     this.forgetOld();
     for (;;) {
       const entry = this.entries.get(wanted.key);
@@ -55,7 +55,7 @@ export class BackgroundCache<V> {
     );
   }
 
-  private start({ key, version, load }: Wanted<V>, isAwaited: boolean) {
+  private start({ key, version, load }: CacheRequest<V>, isAwaited: boolean) {
     const entry: Entry<V> = { version, startedAt: Date.now(), value: this.entries.get(key)?.value, isAwaited };
     this.entries.set(key, entry);
     entry.loading = load().then((value) => {

@@ -13,7 +13,7 @@ import { Mirror } from "@/lib/kube/watch";
 import { ClusterIndex, type Installed, plannerReadsBody } from "@/lib/plan/cluster-index";
 import type { Reading } from "@/lib/plan/plan";
 import { LiveReader } from "./live-reader";
-import type { ClusterAccess, Route } from "./source";
+import type { ClusterAccess, ClusterRoute } from "./source";
 
 /** Everything on a cluster that a plan can need. The only Secrets that it reads whole are Helm's release records. */
 export async function readCluster(client: KubeClient): Promise<Reading> {
@@ -41,7 +41,7 @@ export class Downstream implements ClusterAccess {
 
   constructor(
     readonly client: KubeClient,
-    readonly route: Route,
+    readonly route: ClusterRoute,
     notify: () => void,
   ) {
     const onChange = () => {

@@ -5,7 +5,7 @@ import { GATE_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import type { Resource } from "@/lib/kube/object";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
-import { type Policies, policiesOf } from "@/lib/policy/policies";
+import { type GatePolicies, policiesOf } from "@/lib/policy/policies";
 import { GATE_POLICIES } from "@/lib/policy/records";
 import { strictest } from "@/lib/policy/terms";
 import type { LiveSource, Watched } from "./live-source";
@@ -72,7 +72,7 @@ export function* watchedHolds(source: LiveSource, type: Resource<Hold>, needs: (
 export const isCurrent = async (client: KubeClient, hold: Hold) =>
   (await client.find(holdTypeOf(hold), hold.metadata))?.metadata.resourceVersion === hold.metadata.resourceVersion;
 
-export function policiesIn(source: Source): Policies {
+export function policiesIn(source: Source): GatePolicies {
   const problem = source.problemWith(GATE_POLICIES);
   return problem
     ? { own: new Map(), otherwise: strictest(`The policies cannot be read: ${problem}`), version: "unread" }

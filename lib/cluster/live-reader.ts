@@ -6,7 +6,7 @@ import { HASH_LABEL } from "@/lib/fleet/types";
 import { isReleaseSecret, RELEASE_SELECTOR } from "@/lib/helm/release";
 import type { Capabilities } from "@/lib/kube/capabilities";
 import { apiRoot, type KubeClient, type ListOptions } from "@/lib/kube/client";
-import { type Ask, type Discovery, discover, type Served } from "@/lib/kube/discovery";
+import { type Discovery, type DiscoveryRequest, discover, type Served } from "@/lib/kube/discovery";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
 import { type Address, addressText, idOf, type Kind, type KubeObject, type Resource } from "@/lib/kube/object";
 import { AUTOSCALERS, SECRETS } from "@/lib/kube/resources";
@@ -123,7 +123,7 @@ export class LiveReader implements ObjectReader {
     return all;
   }
 
-  private readonly ask: Ask = <T>(path: string, query?: Record<string, string>) =>
+  private readonly ask: DiscoveryRequest = <T>(path: string, query?: Record<string, string>) =>
     this.once(`ask ${path}`, async () => {
       await this.spend();
       return discover<T>(this.client, path, query).catch(ignoring(404));

@@ -13,9 +13,9 @@ import { DEPLOYMENTS, NAMESPACES, REPLICA_SETS, VALIDATING_WEBHOOKS, type Worklo
 import { type ListProgress, Mirror } from "@/lib/kube/watch";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { readCluster } from "./downstream";
-import { lean } from "./lean";
 import { Routes } from "./routes";
 import type { ClusterAccess, Source, Sync } from "./source";
+import { trimmedDeployment } from "./trimmed-deployment";
 
 const BURST_MS = 25;
 /** In a storm of changes, listeners get at most a fifth of the time, so that the webhook and the pages still answer. */
@@ -30,7 +30,7 @@ export interface Watched extends ListOptions {
   keep?: (object: KubeObject) => KubeObject | undefined;
 }
 
-const DEPLOYMENT_WATCH: Watched = { type: BUNDLE_DEPLOYMENTS, keep: lean };
+const DEPLOYMENT_WATCH: Watched = { type: BUNDLE_DEPLOYMENTS, keep: trimmedDeployment };
 
 /** With any of these missing, a deployment could look unwanted when it is not. */
 const REQUIRED: Watched[] = [

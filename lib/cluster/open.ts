@@ -3,10 +3,10 @@ import { InputError } from "@/lib/base/errors";
 import { CLUSTERS } from "@/lib/fleet/types";
 import { type Connection, connect, type KubeconfigChoice } from "@/lib/kube/kubeconfig";
 import { readSnapshot } from "@/lib/kube/snapshot-files";
-import { lean } from "./lean";
 import { LiveSource, type Watched } from "./live-source";
 import { snapshotSource } from "./snapshot-source";
 import type { Source } from "./source";
+import { trimmedDeployment } from "./trimmed-deployment";
 
 export interface LiveChoice extends KubeconfigChoice {
   /** Each as `NAMESPACE/NAME=CONTEXT`. */
@@ -57,5 +57,5 @@ export async function openSource(choice: SourceChoice, further: Watched[]): Prom
       "--snapshot takes the place of a kubeconfig, so it cannot go with --kubeconfig, --context or --cluster-context.",
     );
   }
-  return { source: snapshotSource(readSnapshot(resolve(choice.snapshot), lean)) };
+  return { source: snapshotSource(readSnapshot(resolve(choice.snapshot), trimmedDeployment)) };
 }

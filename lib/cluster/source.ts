@@ -5,7 +5,7 @@ import type { Installed } from "@/lib/plan/cluster-index";
 import type { Reading } from "@/lib/plan/plan";
 import type { ObjectReader } from "./object-reader";
 
-export type Route = "management" | "secret" | "context" | "snapshot" | "none";
+export type ClusterRoute = "management" | "secret" | "context" | "snapshot" | "none";
 
 export interface Sync {
   state: "loading" | "live" | "stale" | "failed";
@@ -16,7 +16,7 @@ export interface Sync {
 }
 
 export interface ClusterAccess {
-  route: Route;
+  route: ClusterRoute;
   state: "read" | "connecting" | "unread";
   /** Why it is not read. */
   problem?: string;
@@ -60,7 +60,7 @@ export interface Source {
   };
 }
 
-export const unreachable = (route: Route, problem: string): ClusterAccess => ({
+export const unreachable = (route: ClusterRoute, problem: string): ClusterAccess => ({
   route,
   state: "unread",
   problem,

@@ -6,7 +6,7 @@ import { Catalog, lastingIdOf } from "./catalog";
 import { ChangeHistory } from "./change-history";
 import { bundleIdOf, DeploymentIndex, type Deployments } from "./deployment-index";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment, CLUSTERS, type Cluster, LABEL } from "./types";
-import { lastUpgrade, type Upgrade, workloadVersion } from "./version";
+import { lastUpgrade, type VersionUpgrade, workloadVersion } from "./version";
 
 export const CONTROLLER_NAME = "fleet-controller";
 export const LOCAL_CLUSTER = "fleet-local/local";
@@ -20,7 +20,7 @@ const byLabelledCluster = oncePer((deployments: Deployments) => groupBy(deployme
 /** The management cluster's objects at one moment, with the look-ups that Fleet itself makes among them. */
 export class Fleet {
   readonly version: string | undefined;
-  readonly upgrade: Upgrade | undefined;
+  readonly upgrade: VersionUpgrade | undefined;
   readonly deployments: DeploymentIndex;
   /** All but the deployments. */
   readonly others: KubeObject[];

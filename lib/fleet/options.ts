@@ -1,6 +1,6 @@
 import { mergeMaps, type Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
-import type { Bundle, ComparePatch, DeploymentOptions, Target } from "./types";
+import type { Bundle, BundleTarget, ComparePatch, DeploymentOptions } from "./types";
 import { isWithin } from "./version";
 
 type Helm = NonNullable<DeploymentOptions["helm"]>;
@@ -114,7 +114,7 @@ function merge(base: DeploymentOptions, custom: DeploymentOptions, version: stri
 /** A bundle's options under its `chosenTargets`, before any templating. `stored` is the data of its values Secret. */
 export function mergedOptions(
   { spec }: Bundle,
-  targets: Target[],
+  targets: BundleTarget[],
   version: string | undefined,
   stored: ReadonlyMap<string, Values> = new Map(),
 ): DeploymentOptions {

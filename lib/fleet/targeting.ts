@@ -6,13 +6,13 @@ import { isValid, selects } from "./selector";
 import {
   type Bundle,
   type BundleDeployment,
+  type BundleTarget,
   type Cluster,
   type ClusterGroup,
   GIT_REPOS,
   HELM_OPS,
   LABEL,
   NAMESPACE_MAPPINGS,
-  type Target,
 } from "./types";
 import { isWithin, VERSIONS } from "./version";
 
@@ -31,7 +31,7 @@ function reachesWorkspace(fleet: Fleet, bundle: Bundle, workspace: string) {
     );
 }
 
-function matches(target: Target, cluster: Cluster, group: ClusterGroup | undefined, version: string | undefined) {
+function matches(target: BundleTarget, cluster: Cluster, group: ClusterGroup | undefined, version: string | undefined) {
   const { name, labels } = cluster.metadata;
   const displayName = isWithin(version, VERSIONS.withoutDisplayNameTargets) ? undefined : labels?.[LABEL.displayName];
   const criteria: boolean[] = [];
@@ -42,7 +42,7 @@ function matches(target: Target, cluster: Cluster, group: ClusterGroup | undefin
   return criteria.length > 0 && !criteria.includes(false);
 }
 
-const unlessWithheld = (targets: Target[]) =>
+const unlessWithheld = (targets: BundleTarget[]) =>
   targets.some((target) => target.doNotDeploy) ? "do-not-deploy" : targets;
 
 /** Fleet stops at a selector that it cannot parse, and leaves every deployment as it is. */
@@ -61,7 +61,7 @@ export function chosenTargets(
   bundle: Bundle,
   cluster: Cluster,
   groups = fleet.groupsOf(cluster),
-): Target[] | Exclude<Targeting, "targeted"> {
+): BundleTarget[] | Exclude<Targeting, "targeted"> {
   const targets = bundle.spec?.targets ?? [];
   const restrictions = bundle.spec?.targetRestrictions ?? [];
   if (!reachesWorkspace(fleet, bundle, cluster.metadata.namespace ?? "")) return "unmapped";
@@ -70,7 +70,7 @@ export function chosenTargets(
   const allowed = memberships.filter(
     (group) => !restrictions.length || restrictions.some((target) => matches(target, cluster, group, fleet.version)),
   );
-  const matchingIn = (candidates: typeof memberships) => (target: Target) =>
+  const matchingIn = (candidates: typeof memberships) => (target: BundleTarget) =>
     candidates.some((group) => matches(target, cluster, group, fleet.version));
 
   if (isWithin(fleet.version, VERSIONS.whereCustomizationsSelect)) {

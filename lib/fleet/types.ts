@@ -28,7 +28,7 @@ export interface LabelSelector {
   matchExpressions?: { key: string; operator: string; values?: string[] | null }[] | null;
 }
 
-export interface Target extends DeploymentOptions {
+export interface BundleTarget extends DeploymentOptions {
   name?: string;
   clusterName?: string;
   clusterGroup?: string;
@@ -109,7 +109,7 @@ export interface GitRepo extends KubeObject {
     branch?: string;
     revision?: string;
     paths?: string[];
-    targets?: Target[];
+    targets?: BundleTarget[];
     /** Takes the place of `paths`. */
     bundles?: { base?: string; options?: string }[];
     paused?: boolean;
@@ -125,7 +125,7 @@ export interface GitRepo extends KubeObject {
 
 export interface HelmOp extends KubeObject {
   spec?: DeploymentOptions & {
-    targets?: Target[];
+    targets?: BundleTarget[];
     labels?: Labels;
     helmSecretName?: string;
     insecureSkipTLSVerify?: boolean;
@@ -142,8 +142,8 @@ export interface Bundle extends KubeObject {
     /** Set when its Helm values are in a Secret of the same name. */
     valuesHash?: string;
     helmOpOptions?: ChartAccess;
-    targets?: Target[];
-    targetRestrictions?: Target[];
+    targets?: BundleTarget[];
+    targetRestrictions?: BundleTarget[];
     targetCustomizationMode?: string;
     dependsOn?: Dependency[];
   };

@@ -44,7 +44,7 @@ const rulesOf = (fleet: Fleet) => rules(fleet.others, [], () => readRules(fleet)
 const remembered = lastValueOfEach<Deployments>();
 
 /** The deployments of one cluster that are going, or that Fleet would delete, now or once it has come to them. */
-export function doomedOn(fleet: Fleet, clusterId: string): Deployments {
+export function unwantedDeploymentsOn(fleet: Fleet, clusterId: string): Deployments {
   const deployments = fleet.deploymentsOn(clusterId);
   const cluster = fleet.find(CLUSTERS, clusterId);
   return remembered(deployments, [rulesOf(fleet), cluster && labelled(cluster), cluster?.status?.namespace], () =>

@@ -59,14 +59,14 @@ export const VERSIONS = {
   withoutServerSideApply: "<0.15.0",
 } as const;
 
-export interface Upgrade {
+export interface VersionUpgrade {
   from: string;
   to: string;
   at: string;
 }
 
 /** A Deployment keeps the ReplicaSets of its earlier images, so the last upgrade can be read back at any time. */
-export function lastUpgrade(replicaSets: Workload[], running: string | undefined): Upgrade | undefined {
+export function lastUpgrade(replicaSets: Workload[], running: string | undefined): VersionUpgrade | undefined {
   const revision = ({ metadata }: Workload) => Number(metadata.annotations?.["deployment.kubernetes.io/revision"] ?? 0);
   const newestFirst = replicaSets.toSorted((a, b) => revision(b) - revision(a));
   const earlier = newestFirst.findIndex((replicaSet) => workloadVersion(replicaSet) !== running);

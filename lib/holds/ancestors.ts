@@ -61,7 +61,7 @@ export function isGoneOrGoing(fleet: Fleet, records: Records, ref: ObjectRef) {
 }
 
 /** Whether a block or a keep of its deletion stands, or was given after the decision with this number. */
-export const isOpposed = (records: Records, ref: ObjectRef, since: number, now: number) =>
+export const isBlockedOrKept = (records: Records, ref: ObjectRef, since: number, now: number) =>
   holdsOn(records.holds, ref).some((hold) => {
     const { verdict, sequence = 0 } = decisionInForce(hold, records, now)?.spec ?? {};
     return (verdict === "block" || verdict === "keep") && (sequence > since || isOpen(hold));

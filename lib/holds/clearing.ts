@@ -106,11 +106,11 @@ function newlyCleared(hold: Hold, clearance: Clearance, { guarded }: Planned, no
 }
 
 /** Clears the hold, or takes its clearance one step further. */
-function cleared(hold: Hold, clearanceReason: ClearanceReason, look: Judged, now: number): Step {
+function cleared(hold: Hold, clearanceReason: ClearanceReason, observed: Judged, now: number): Step {
   const { status } = hold;
-  const wanted = clearanceFor(hold, clearanceReason, look);
+  const wanted = clearanceFor(hold, clearanceReason, observed);
   const clearance = clearanceOf(status);
-  if (!clearance) return newlyCleared(hold, wanted, look.planned, now);
+  if (!clearance) return newlyCleared(hold, wanted, observed.planned, now);
   const termsOf = ({ kind, decision, covers, permit }: Clearance) => [kind, decision, covers, permit];
   if (!isAlike(termsOf(clearance), termsOf(wanted))) return step(stopped(status, now));
   const passes = status.passes?.find(({ id }) => id === clearance.passes);
@@ -128,39 +128,39 @@ function stillHeld(before: HoldStatus, { obstacle }: Planned, mayBeCleared: bool
   return status.phase !== "Held" || (status.lapsed && !mayBeCleared) ? status : changed(status, { message });
 }
 
-function decided(hold: Hold, look: Judged, now: number): Step {
-  const { planned, above } = look;
+function decided(hold: Hold, observed: Judged, now: number): Step {
+  const { planned, above } = observed;
   const keep = keepOf(hold.status);
   if (keep) {
     const next = keepContinued(hold.status, keep, planned, now);
     if (next || planned.obstacle) return next ?? step(stopped(hold.status, now));
-    return cleared(hold, { kind: "keep", decision: keep.decision }, look, now);
+    return cleared(hold, { kind: "keep", decision: keep.decision }, observed, now);
   }
-  const standing = decisionsInForce(hold.status, look.decisions);
-  const { other } = standing;
+  const inForce = decisionsInForce(hold.status, observed.decisions);
+  const { other } = inForce;
   if (above && !other)
     return planned.obstacle || !stillCovers(above, now)
       ? step(stopped(hold.status, now))
-      : cleared(hold, { kind: above.kind, decision: above.decision }, look, now);
-  const count = countApprovals(standing, planned, now);
+      : cleared(hold, { kind: above.kind, decision: above.decision }, observed, now);
+  const count = countApprovals(inForce, planned, now);
   const status = ruled(hold.status, planned, count, now);
   if (count.lapse) return step(lapsed(status, count.lapse.decision, count.lapse.text, now));
-  const clearanceReason = clearanceReasonOf(standing, count, planned);
+  const clearanceReason = clearanceReasonOf(inForce, count, planned);
   if (!clearanceReason && other?.verdict === "keep" && status.phase === "Held")
-    return step(keepStarted(status, other, look, now));
+    return step(keepStarted(status, other, observed, now));
   const isEarly = count.given.some(({ notBefore = "" }) => ageOf(notBefore, now) < 0);
   if (!clearanceReason || planned.obstacle || isEarly)
     return step(stillHeld(status, planned, Boolean(clearanceReason), now));
-  return cleared({ ...hold, status }, clearanceReason, look, now);
+  return cleared({ ...hold, status }, clearanceReason, observed, now);
 }
 
 export function judged(hold: Hold, seen: Judged, now: number): Step {
   const planned = afterFailedKeep(hold.status, seen.decisions, seen.planned);
-  const look = { ...seen, planned };
+  const observed = { ...seen, planned };
   // Its plans are then not published, or they would pass for those that the admin saw.
-  const doubt = doubted(hold.status, decisionsInForce(hold.status, look.decisions), planned, now);
+  const doubt = doubted(hold.status, decisionsInForce(hold.status, observed.decisions), planned, now);
   if (doubt) return step(doubt);
   const status = published(hold.status, planned, now);
-  const next = status.phase === hold.status.phase ? decided({ ...hold, status }, look, now) : step(status);
+  const next = status.phase === hold.status.phase ? decided({ ...hold, status }, observed, now) : step(status);
   return status.plans === hold.status.plans ? next : step(next.status, { do: "store-plans" }, ...next.effects);
 }

@@ -29,8 +29,8 @@ test.each([
   ["Hold", { target: { kind: "Cluster" } }, "Withdrawn"],
   ["Attempt", { target: { kind: "Namespace" } }, "Withdrawn"],
 ])("a blocked %s of %j that nobody asks for again is, after two hours, %s", (kind, spec, phase) => {
-  const look = { of: "look", decisions: made("a block"), newest: 1, target: { is: "waiting" } };
-  expect(transition({ kind, spec, status: HELD }, look, Date.parse(AT) + 7200_000).status.phase).toBe(phase);
+  const observed = { of: "observed", decisions: made("a block"), newest: 1, target: { is: "waiting" } };
+  expect(transition({ kind, spec, status: HELD }, observed, Date.parse(AT) + 7200_000).status.phase).toBe(phase);
 });
 
 test.each([
@@ -64,21 +64,21 @@ test.each([
 
 test("a cause whose words stay the same still follows its commit, so that one prune is one page", () => {
   const hold = { kind: "Hold", spec: { target: {} }, status: { ...HELD, cause: { text: "Pruned", key: "old" } } };
-  const look = {
-    of: "look",
+  const observed = {
+    of: "observed",
     decisions: [],
     newest: 0,
     target: { is: "waiting", cause: { text: "Pruned", key: "new" } },
   };
-  expect(transition(hold, look, Date.parse(AT)).status.cause.key).toBe("new");
+  expect(transition(hold, observed, Date.parse(AT)).status.cause.key).toBe("new");
 });
 
 test("a block that has a recent first approval does not end for want of a request", () => {
   const decisions = made("a block", "b approve");
   decisions[1].at = "2030-01-01T01:59:00.000Z";
   const hold = { kind: "Attempt", spec: { target: {} }, status: { ...HELD, approvers: 2, decisions } };
-  const look = { of: "look", decisions: [], newest: 0, target: { is: "waiting" } };
-  expect(transition(hold, look, Date.parse(AT) + 7200_000).status.phase).toBe("Held");
+  const observed = { of: "observed", decisions: [], newest: 0, target: { is: "waiting" } };
+  expect(transition(hold, observed, Date.parse(AT) + 7200_000).status.phase).toBe("Held");
 });
 
 test("a guard that has counted an approval lets nothing through once its attempt is withdrawn", () => {
@@ -100,8 +100,15 @@ test.each([
   [true, "Held"],
 ])("a keep, when it is %s that its Cluster may have gone, leaves the hold in %s", (mayFollow, phase) => {
   const planned = { ruling: { passes: false, heldFor: [] }, needed: 1, shown: new Map(), keep: {} };
-  const look = { of: "look", decisions: made("a keep"), newest: 1, target: { is: "waiting" }, planned, mayFollow };
-  expect(transition({ kind: "Hold", spec: { target: {} }, status: HELD }, look, Date.parse(AT)).status.phase).toBe(
+  const observed = {
+    of: "observed",
+    decisions: made("a keep"),
+    newest: 1,
+    target: { is: "waiting" },
+    planned,
+    mayFollow,
+  };
+  expect(transition({ kind: "Hold", spec: { target: {} }, status: HELD }, observed, Date.parse(AT)).status.phase).toBe(
     phase,
   );
 });

@@ -72,8 +72,8 @@ function withGiven(status: HoldStatus, given: Decided | undefined, now: number):
  * A dashboard acknowledges a block only once this has been stored. Whoever read the hold earlier then fails to write
  * it, and whoever reads it later knows that the block exists.
  */
-export function withDecisions(before: HoldStatus, look: Observation, now: number): HoldStatus {
-  const { decisions, brought = 0, outdated, given, above } = look;
+export function withDecisions(before: HoldStatus, observed: Observation, now: number): HoldStatus {
+  const { decisions, brought = 0, outdated, given, above } = observed;
   if (outdated) return refused(before, outdated, "what it was about had ended", now);
   const status = decisions
     .filter((decided) => cameTooLate(before, decided, above))

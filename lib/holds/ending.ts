@@ -1,4 +1,4 @@
-import { type Observation, type Outcome, type Step, step, type TargetState } from "./facts";
+import { type HoldOutcome, type Observation, type Step, step, type TargetState } from "./facts";
 import { ageOf, givenClearance, isLive, moved, stopped, timeOf, unusedPasses, withEvent } from "./phases";
 import { type Hold, kindOf } from "./records";
 import type { Clearance, HoldEvent, HoldStatus, In, State } from "./state";
@@ -87,12 +87,12 @@ export function mayBeOnItsWay({ clearance, versions }: In<"Begun">, { target, re
 export function withdrawn(
   hold: Hold,
   { is, text }: Extract<TargetState, { text: string }>,
-  look: Observation,
+  observed: Observation,
   now: number,
 ): Step {
   const { status } = hold;
   const kind = kindOf(hold);
-  if (status.phase === "Begun" && mayBeOnItsWay(status, look)) return step(stopped(status, now));
+  if (status.phase === "Begun" && mayBeOnItsWay(status, observed)) return step(stopped(status, now));
   const next = moved(status, { phase: is === "failed" ? "Failed" : "Withdrawn" });
   const ended = isInHistory(status) || kind !== "upgrade" ? withEvent(next, { kind: is, text }, now) : next;
   // Nothing else makes Fleet look again, and unpause the deployment.
@@ -106,7 +106,7 @@ function endedState(hold: Hold, clearance: Clearance | undefined, isOverdue: boo
   return { phase: clearance.kind === "approval" ? "Released" : "Passed", clearance };
 }
 
-function saidOfDeletion(hold: Hold, clearance: Clearance | undefined, { is, text }: Outcome): Said {
+function saidOfDeletion(hold: Hold, clearance: Clearance | undefined, { is, text }: HoldOutcome): Said {
   const unasked = kindOf(hold) === "attempt" ? "with no approval of its own" : BYPASSED;
   const how = clearance ? ", as approved" : ` ${unasked}`;
   if (clearance?.kind === "keep") return is === "done" ? KEPT : { kind: "released", text: `Let through. ${text}` };
@@ -120,17 +120,17 @@ function saidOfDeletion(hold: Hold, clearance: Clearance | undefined, { is, text
 }
 
 /** A pass that worked needs no second entry. */
-function saidOfUpgrade(status: HoldStatus, clearance: Clearance | undefined, { is }: Outcome): Said | undefined {
+function saidOfUpgrade(status: HoldStatus, clearance: Clearance | undefined, { is }: HoldOutcome): Said | undefined {
   const isAwaited = clearance?.kind === "approval" || status.phase === "Failed";
   return is === "done" && isAwaited ? { kind: "applied", text: "The agent has applied it" } : undefined;
 }
 
-function whileFinishing(status: HoldStatus & { since: string }, outcome: Outcome, now: number): Outcome {
+function whileFinishing(status: HoldStatus & { since: string }, outcome: HoldOutcome, now: number): HoldOutcome {
   const isOverdue = outcome.is === "waiting" && ageOf(status.since, now) > FINISHES_WITHIN_MS;
   return isOverdue ? { is: "unseen", text: `It had not finished after a day. ${outcome.text}` } : outcome;
 }
 
-export function finished(hold: Hold, seen: Outcome, now: number): HoldStatus {
+export function finished(hold: Hold, seen: HoldOutcome, now: number): HoldStatus {
   const { status } = hold;
   const isUpgrade = kindOf(hold) === "upgrade";
   // The agent tries a failed upgrade again.

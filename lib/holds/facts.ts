@@ -30,7 +30,7 @@ export interface Request {
 }
 
 /** An effect, or the gathering of facts, has failed. */
-export interface Failure {
+export interface HoldFailure {
   of: "failure";
   text: string;
   /** Set by the one who was carrying out an attempt's approval, which nobody else will do. */
@@ -52,7 +52,7 @@ export type TargetState =
   | { is: "withdrawn" | "failed"; text: string; version?: string };
 
 /** How far the work has come, once the request has gone through. */
-export type Outcome = { is: "done"; text?: string } | { is: "waiting" | "unseen" | "failed"; text: string };
+export type HoldOutcome = { is: "done"; text?: string } | { is: "waiting" | "unseen" | "failed"; text: string };
 
 /** How the plans compare with those that a decision was made on. */
 export interface Shown {
@@ -82,7 +82,7 @@ export interface Planned {
   shown: Map<number, Shown>;
   /** An approval of something else, which showed this deletion too. */
   inherited?: ClearanceReason;
-  /** Why it cannot go through now, whatever its grounds. It ends the approvals whose number is below `endsBefore`. */
+  /** Why it cannot go through now, whatever would clear it. It ends the approvals whose number is below `endsBefore`. */
   obstacle?: { text?: string; endsBefore?: number };
   /** The clusters whose guards could refuse what the plans do. */
   guarded: string[];
@@ -92,7 +92,7 @@ export interface Planned {
 
 /** Someone has looked at a hold. They need not have looked at everything. */
 export interface Observation {
-  of: "look";
+  of: "observed";
   /** Of this episode, oldest first. An attempt has its own. */
   decisions: Decided[];
   /** The newest decision on any hold, of those that the looker has. */
@@ -111,11 +111,11 @@ export interface Observation {
   /** Set when the target was asked of the API server, after the hold was read: the time just before that. */
   readAt?: number;
   planned?: Planned;
-  outcome?: Outcome;
+  outcome?: HoldOutcome;
 }
 
 /** With `passes`, someone offers to take back those that will not be used. */
-export type Facts = Refusal | Request | Failure | Observation | { of: "passes" };
+export type Facts = Refusal | Request | HoldFailure | Observation | { of: "passes" };
 
 export type Effect =
   | { do: "pause" | "wake-bundle" | "store-plans" | "copy-version" | "spare-namespaces" }

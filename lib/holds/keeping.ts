@@ -23,17 +23,17 @@ export function afterFailedKeep(status: HoldStatus, decisions: Decided[], planne
 export function keepStarted(
   status: HoldStatus,
   decided: Decided,
-  look: { planned: Planned; newest: number },
+  observed: { planned: Planned; newest: number },
   now: number,
 ) {
-  const { refusal, deploymentID } = look.planned.keep ?? { refusal: "This cannot be kept." };
+  const { refusal, deploymentID } = observed.planned.keep ?? { refusal: "This cannot be kept." };
   const decision = decided.sequence;
   if (hasExpired(decided.at, DECISION_LASTS_MINUTES, now))
     return lapsed(status, decision, "The decision lapsed: it could not be carried out within an hour.", now);
   if (refusal) return lapsed(status, decision, refusal, now);
   const keep = { decision, since: timeOf(now), deploymentID };
   const message = "Waiting for the agent to deploy keepResources";
-  return moved(status, { phase: "Keeping", keep, newest: look.newest }, { message });
+  return moved(status, { phase: "Keeping", keep, newest: observed.newest }, { message });
 }
 
 /** Takes a keep one step further. Gives nothing once it is deployed, and its object may be deleted. */

@@ -9,7 +9,7 @@ import { releaseName } from "@/lib/plan/headline";
 import { described } from "@/lib/plan/object-outcomes";
 import { scopeOf } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
-import { type Policies, policiesOf } from "@/lib/policy/policies";
+import { type GatePolicies, policiesOf } from "@/lib/policy/policies";
 import { decisionOn } from "./decisions";
 import type { Observation } from "./facts";
 import { clearanceOf, isLive, keepOf, usedClearance } from "./phases";
@@ -56,7 +56,7 @@ export interface Records {
   upgrades: Hold[];
   decisions: Decision[];
   about: Map<string, Decision[]>;
-  policies: Policies;
+  policies: GatePolicies;
 }
 
 export const recordsOf = (
@@ -87,11 +87,11 @@ export const decidedOn = (hold: Hold, records: Records, now: number) =>
 /** The decision that the hold follows now. */
 export function decisionInForce(hold: Hold, records: Records, now: number): Decision | undefined {
   const decisions = decisionsOn(hold, records, now);
-  const standing = decisionOn(
+  const inForce = decisionOn(
     hold.status,
     decisions.map(({ spec }) => spec),
   );
-  return decisions.find(({ spec }) => spec === standing);
+  return decisions.find(({ spec }) => spec === inForce);
 }
 
 export const newestOf = oncePer((decisions: Decision[]) =>
@@ -100,7 +100,7 @@ export const newestOf = oncePer((decisions: Decision[]) =>
 
 /** What the records say of a hold. */
 export const observationOf = (hold: Hold, records: Records, now: number): Observation => ({
-  of: "look",
+  of: "observed",
   decisions: decidedOn(hold, records, now),
   newest: newestOf(records.decisions),
   above: kindOf(hold) === "upgrade" ? undefined : clearedAbove(records, hold.spec.target.uid, now),

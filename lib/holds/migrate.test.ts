@@ -30,7 +30,7 @@ const asStored = (hold) => JSON.parse(JSON.stringify(hold));
 const justAfter = ({ status }) => Date.parse(status.events.at(-1)?.at ?? status.heldAt) + 1;
 const recordsWith = (hold) => recordsOf([hold], Object.values(decisions));
 const after = (hold, facts, now = justAfter(hold)) => ({ ...hold, status: transition(hold, facts, now).status });
-const look = (hold, more) => after(hold, { of: "look", decisions: [], newest: 0, ...more });
+const observed = (hold, more) => after(hold, { of: "observed", decisions: [], newest: 0, ...more });
 
 test.each(ALL)("%s opens whole, and the same once it is stored again", (_, stored) => {
   const hold = migrate(stored);
@@ -83,7 +83,7 @@ describe("a clearance", () => {
     const begun = after(hold, request);
     expect(begun.status.phase).toBe("Begun");
     const through = after(begun, { ...observationOf(begun, recordsWith(begun), 0), target: { is: "through" } });
-    const { status } = look(through, { outcome: { is: "done" } });
+    const { status } = observed(through, { outcome: { is: "done" } });
     expect(status.phase).toBe(phase);
     expect(status.events.map(({ kind }) => kind)).not.toContain("refused");
   });
@@ -93,7 +93,7 @@ describe("a clearance", () => {
     // The pass is from when the second of these approvals had come.
     const { metadata } = holds["held with one of two approvals"];
     const hold = migrate({ ...holds["clearing for an approval"], metadata });
-    const { status } = look(hold, { decisions: [block], brought: 1_000 });
+    const { status } = observed(hold, { decisions: [block], brought: 1_000 });
     expect(status.phase).toBe("Held");
     expect(status.passes).toMatchObject([{ id: approvals["from the gate"].metadata.labels["holdfast.internal/hold"] }]);
   });

@@ -5,7 +5,7 @@ import { type KubeObject, type Metadata, type Resource, resource, type Target } 
 import type { Cause, Plan, Risk } from "@/lib/plan/types";
 import { migrate } from "./migrate";
 import { isOpenPhase, type OpenPhase } from "./phases";
-import type { Decided, HoldStatus, In, Tally } from "./state";
+import type { ApprovalCount, Decided, HoldStatus, In } from "./state";
 
 /** What Holdfast stores of holds. docs/concepts/holds.md describes the format, which later versions must open. */
 
@@ -46,7 +46,7 @@ export interface DecidedItem {
   cause?: Cause;
   /** The id of the page that it was decided on, and so of its receipt. */
   page?: string;
-  approvals?: Tally;
+  approvals?: ApprovalCount;
 }
 
 /** Never changed once made. Its name has its sequence number, so that of two made at once only one can be stored. */

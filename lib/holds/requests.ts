@@ -1,6 +1,6 @@
 import type { Resource } from "@/lib/kube/object";
 import { maskedShapes } from "@/lib/masking/text";
-import type { Failure, Refusal, Request } from "./facts";
+import type { HoldFailure, Refusal, Request } from "./facts";
 import { mayProceed } from "./may-proceed";
 import {
   ageOf,
@@ -95,7 +95,7 @@ export function afterRequest(hold: Hold, request: Request, now: number): HoldSta
   return moved(status, { phase: "Begun", clearance, versions });
 }
 
-export function afterFailure({ status }: Hold, failure: Failure, now: number): HoldStatus {
+export function afterFailure({ status }: Hold, failure: HoldFailure, now: number): HoldStatus {
   const [text, { decision }] = [maskedShapes(failure.text), failure];
   if (decision === undefined) return { ...status, failure: { text, at: timeOf(now) } };
   return isOpenPhase(status) && clearanceOf(status)?.decision === decision

@@ -2,10 +2,10 @@ import type { Cause, Risk } from "@/lib/plan/types";
 
 /** The states of a hold, as they are stored. docs/concepts/holds.md describes them, and later versions must open them. */
 
-export type Verdict = "approve" | "block" | "keep" | "rescue";
+export type HoldVerdict = "approve" | "block" | "keep" | "rescue";
 
 /** On an approval of what takes more than one: how many count with this one. */
-export interface Tally {
+export interface ApprovalCount {
   given: number;
   needed: number;
 }
@@ -13,7 +13,7 @@ export interface Tally {
 /** A decision, as one hold needs to know it. */
 export interface Decided {
   sequence: number;
-  verdict: Verdict;
+  verdict: HoldVerdict;
   by: string;
   at: string;
   reason: string;
@@ -27,7 +27,7 @@ export interface Decided {
   minutes?: number;
   /** On an attempt's decision: the PlanSet, on the management cluster, with those plans. */
   planSet?: string;
-  approvals?: Tally;
+  approvals?: ApprovalCount;
   /** Chosen by whoever sent it, so that it is stored once. */
   requestId?: string;
 }

@@ -3,7 +3,7 @@ import type { Facts, Observation, Planned } from "./facts";
 import { mayProceed } from "./may-proceed";
 import { timeOf, usedClearance } from "./phases";
 import { ATTEMPTS, HOLDS, type Hold, type NewHold, newHold, UPGRADE_HOLDS } from "./records";
-import type { Decided, Verdict } from "./state";
+import type { Decided, HoldVerdict } from "./state";
 import { transition } from "./transition";
 
 const NOW = Date.UTC(2030, 0);
@@ -14,7 +14,7 @@ const DEPLOYMENT = newHold(HOLDS, "db", subject("BundleDeployment"));
 const UPGRADE = newHold(UPGRADE_HOLDS, "db", subject("BundleDeployment"));
 const ATTEMPT = newHold(ATTEMPTS, "db", subject("CustomResourceDefinition"));
 
-const decided = (sequence: number, verdict: Verdict): Decided => ({
+const decided = (sequence: number, verdict: HoldVerdict): Decided => ({
   sequence,
   verdict,
   by: "ann",
@@ -23,8 +23,8 @@ const decided = (sequence: number, verdict: Verdict): Decided => ({
 });
 const [approval, block] = [decided(1, "approve"), decided(2, "block")];
 
-const look = (decisions: Decided[], seen: Partial<Observation> = {}): Observation => ({
-  of: "look",
+const observed = (decisions: Decided[], seen: Partial<Observation> = {}): Observation => ({
+  of: "observed",
   decisions,
   newest: decisions.length,
   ...seen,
@@ -33,18 +33,21 @@ const look = (decisions: Decided[], seen: Partial<Observation> = {}): Observatio
 function plan(decisions: Decided[], changes: Partial<Planned> = {}) {
   const ruling = { passes: false as const, heldFor: [] };
   const planned = { at: NOW, ruling, needed: 1, minutes: 60, shown: new Map([[1, { needed: 1 }]]), guarded: [] };
-  return look(decisions, { target: { is: "waiting" }, planned: { ...planned, ...changes } });
+  return observed(decisions, { target: { is: "waiting" }, planned: { ...planned, ...changes } });
 }
 
 const refusal: Facts = { of: "refusal", by: "fleet", text: "Refused" };
 const approved = plan([approval]);
 const request: Facts = { of: "request", version: "7" };
-const blocked = look([approval, block], { brought: 2 });
-const through = look([], { target: { is: "through" } });
-const [done, failed] = [look([], { outcome: { is: "done" } }), look([], { outcome: { is: "failed", text: "No" } })];
-const unseen = look([], { outcome: { is: "unseen", text: "No route" } });
+const blocked = observed([approval, block], { brought: 2 });
+const through = observed([], { target: { is: "through" } });
+const [done, failed] = [
+  observed([], { outcome: { is: "done" } }),
+  observed([], { outcome: { is: "failed", text: "No" } }),
+];
+const unseen = observed([], { outcome: { is: "unseen", text: "No route" } });
 const rescued = plan([{ ...approval, rescuedByHand: true }]);
-const back = (version?: string) => look([], { target: { is: "withdrawn", text: "Back", version }, readAt: NOW });
+const back = (version?: string) => observed([], { target: { is: "withdrawn", text: "Back", version }, readAt: NOW });
 
 const after = (hold: NewHold, facts?: Facts, ...rest: Facts[]): Hold =>
   facts ? after({ ...hold, status: transition(hold, facts, NOW)?.status }, ...rest) : (hold as Hold);
@@ -97,7 +100,7 @@ test("a GitRepo is called kept only once its releases are", () => {
 });
 
 test("what is still terminating after a day is not called deleted", () => {
-  const waiting = look([], { outcome: { is: "waiting", text: "It is terminating" } });
+  const waiting = observed([], { outcome: { is: "waiting", text: "It is terminating" } });
   const finishing = after(DEPLOYMENT, refusal, approved, request, through);
   expect(transition(finishing, waiting, NOW + 25 * 60 * MINUTE)?.status.phase).toBe("Released");
 });
@@ -107,7 +110,7 @@ test.each([
   [
     "an attempt",
     after(ATTEMPT, refusal, { ...plan([], { needed: 2 }), given: { ...approval, minutes: 60 } }),
-    look([], { target: { is: "waiting" } }),
+    observed([], { target: { is: "waiting" } }),
   ],
 ])("the first approval of %s lapses when no second approver comes", (_, hold, facts) => {
   const lastEventAt = (minutes: number) => transition(hold, facts, NOW + minutes * MINUTE)?.status.events.at(-1);
@@ -136,7 +139,7 @@ describe("races", () => {
   test("an attempt's approval lapses when the request that took its place comes to nothing", () => {
     const begun = after(ATTEMPT, refusal, approvedAttempt, { of: "request", isAllowed: true });
     const later = NOW + 2 * MINUTE;
-    const next = transition(begun, look([], { target: { is: "waiting" }, readAt: later }), later);
+    const next = transition(begun, observed([], { target: { is: "waiting" }, readAt: later }), later);
     expect(next?.status).toMatchObject({ phase: "Held", lapsed: 1 });
   });
 

@@ -8,28 +8,28 @@ import { afterFailure, afterRefusal, afterRequest } from "./requests";
 import type { HoldStatus } from "./state";
 import { whileWaiting } from "./waiting";
 
-function afterTargetState(hold: Hold, look: Observation, now: number): Step {
+function afterTargetState(hold: Hold, observed: Observation, now: number): Step {
   const { status } = hold;
-  const { target, planned, outcome } = look;
+  const { target, planned, outcome } = observed;
   // A second rollback can restore the release that the first did not.
-  if (status.phase === "Failed" && target?.is === "withdrawn") return withdrawn(hold, target, look, now);
+  if (status.phase === "Failed" && target?.is === "withdrawn") return withdrawn(hold, target, observed, now);
   if (!isOpenPhase(status)) return step(outcome ? finished(hold, outcome, now) : status);
   if (!target || target.is === "through") return step(status);
-  if (target.is !== "waiting") return withdrawn(hold, target, look, now);
-  const waiting = whileWaiting(hold, { ...look, target }, now);
-  const isBehind = look.newest < (status.heard ?? 0);
+  if (target.is !== "waiting") return withdrawn(hold, target, observed, now);
+  const waiting = whileWaiting(hold, { ...observed, target }, now);
+  const isBehind = observed.newest < (status.heard ?? 0);
   // Whether a decision came too late is known only once the deletion above has been looked at.
-  if (look.mayFollow) return waiting;
+  if (observed.mayFollow) return waiting;
   if (!planned || isBehind || waiting.effects.length || waiting.status.phase !== status.phase) return waiting;
-  return judged({ ...hold, status: waiting.status }, { ...look, planned }, now);
+  return judged({ ...hold, status: waiting.status }, { ...observed, planned }, now);
 }
 
-function afterObservation(hold: Hold, look: Observation, now: number): Step {
-  const isThrough = look.target?.is === "through" && isOpenPhase(hold.status);
+function afterObservation(hold: Hold, observed: Observation, now: number): Step {
+  const isThrough = observed.target?.is === "through" && isOpenPhase(hold.status);
   // Whether it went with no decision is known only once the deletion above has been looked at.
-  if (isThrough && look.mayFollow && hold.status.phase === "Held") return step(hold.status);
-  const status = withDecisions(isThrough ? wentThrough(hold, look, now) : hold.status, look, now);
-  return afterTargetState({ ...hold, status }, look, now);
+  if (isThrough && observed.mayFollow && hold.status.phase === "Held") return step(hold.status);
+  const status = withDecisions(isThrough ? wentThrough(hold, observed, now) : hold.status, observed, now);
+  return afterTargetState({ ...hold, status }, observed, now);
 }
 
 function withoutUnusedPasses(status: HoldStatus): Step {

@@ -1,7 +1,7 @@
 import { givenVersion, heldUpgrade, isReturnTo, stagedVersion, withoutKeep } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { isTerminating } from "@/lib/kube/object";
-import type { Outcome, TargetState } from "./facts";
+import type { HoldOutcome, TargetState } from "./facts";
 import { clearanceOf } from "./phases";
 import { type Hold, isOpen } from "./records";
 import type { HoldStatus, Upgrade } from "./state";
@@ -46,7 +46,7 @@ export function stateOfUpgrade(hold: Hold, deployment: BundleDeployment): Target
 const WAITS_FOR_DEPENDENCY = /dependent bundle/;
 
 /** What the agent has reported of an upgrade that went through. `error` may quote secret values. */
-export function reportOn(status: HoldStatus, deployment: BundleDeployment): Outcome & { error?: string } {
+export function reportOn(status: HoldStatus, deployment: BundleDeployment): HoldOutcome & { error?: string } {
   const { upgrade, heldAt } = status;
   const { appliedDeploymentID, downstreamResourcesGeneration = 0, release, conditions } = deployment.status ?? {};
   const [id, generation = 0] = upgrade?.target.split("+") ?? [];

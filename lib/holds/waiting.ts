@@ -20,18 +20,18 @@ const BETWEEN_TRIES_MS = 30_000;
 const NOT_CARRIED_OUT = "The approval lapsed: whoever gave it did not get to carry it out.";
 
 /** Ends a clearance that has run out, or that was used in vain. */
-function expired(hold: Hold, look: Observation, now: number): Step | undefined {
+function expired(hold: Hold, observed: Observation, now: number): Step | undefined {
   const { status } = hold;
   const clearance = clearanceOf(status);
   if (!clearance) return undefined;
   const isBegun = status.phase === "Begun";
-  if (isBegun ? mayBeOnItsWay(status, look) : isLive(clearance, now)) return undefined;
+  if (isBegun ? mayBeOnItsWay(status, observed) : isLive(clearance, now)) return undefined;
   const held = uncleared(status);
   const kind = kindOf(hold);
   if (kind === "attempt" && clearance.decision)
     return step(lapsed(held, clearance.decision, status.message ?? NOT_CARRIED_OUT, now));
   if (kind === "request" && clearance.kind === "observed" && !isBegun)
-    return withdrawn(hold, { is: "withdrawn", text: UNASKED.observed }, look, now);
+    return withdrawn(hold, { is: "withdrawn", text: UNASKED.observed }, observed, now);
   // Where another webhook refuses each try, there would otherwise never be a moment in which to block it.
   const rests = isBegun && held.phase === "Held" && !isLive(clearance, now - REQUEST_ENDS_WITHIN_MS);
   return step(rests ? { ...held, notBefore: timeOf(now + BETWEEN_TRIES_MS) } : held);
@@ -65,9 +65,9 @@ function paused(status: HoldStatus, { isTargeted, isPaused }: NonNullable<Waitin
   return step(isNoted ? status : { ...status, paused: true, seenUntargeted: !isTargeted }, ...effects);
 }
 
-export function whileWaiting(hold: Hold, look: Observation & { target: Waiting }, now: number): Step {
-  const { target, decisions } = look;
-  const ended = expired(hold, look, now) ?? lapsedAlone(hold.status, now);
+export function whileWaiting(hold: Hold, observed: Observation & { target: Waiting }, now: number): Step {
+  const { target, decisions } = observed;
+  const ended = expired(hold, observed, now) ?? lapsedAlone(hold.status, now);
   if (ended) return ended;
   const { waitsFor: message = hold.status.message } = target;
   const status = withCause(message === hold.status.message ? hold.status : { ...hold.status, message }, target.cause);
@@ -80,6 +80,6 @@ export function whileWaiting(hold: Hold, look: Observation & { target: Waiting }
   // A deployment, an upgrade and an uninstall go on waiting, whether or not anyone asks.
   const isOneRequest = kindOf(hold) === "request" || (kindOf(hold) === "attempt" && !hold.spec.release);
   return isUnasked && isOneRequest
-    ? withdrawn(hold, { is: "withdrawn", text: UNASKED.blocked }, look, now)
+    ? withdrawn(hold, { is: "withdrawn", text: UNASKED.blocked }, observed, now)
     : step(status);
 }

@@ -1,5 +1,5 @@
 import { apiRoot } from "./client";
-import type { ApiGroup, ApiResources, Ask } from "./discovery";
+import type { ApiGroup, ApiResources, DiscoveryRequest } from "./discovery";
 
 /** What a chart sees of a cluster as `.Capabilities`. */
 export interface Capabilities {
@@ -11,7 +11,7 @@ export interface Capabilities {
 }
 
 /** Like Helm, this goes on past a group whose server is down, and then knows its version but not its kinds. */
-export async function readCapabilities(ask: Ask): Promise<Capabilities | undefined> {
+export async function readCapabilities(ask: DiscoveryRequest): Promise<Capabilities | undefined> {
   const [version, apis] = await Promise.all([
     ask<{ gitVersion: string; minor?: string }>("/version"),
     ask<{ groups: ApiGroup[] }>("/apis"),

@@ -4,7 +4,7 @@ import type { KubeConfig } from "@kubernetes/client-node";
 import { ignoring, KubeError } from "./errors";
 import { ListSplitter } from "./list-splitter";
 import { type Address, groupOf, type KubeObject, migrated, type Resource, resourceName } from "./object";
-import { type Call, Transport } from "./transport";
+import { type KubeRequest, Transport } from "./transport";
 
 const PAGE_SIZE = 500;
 const WATCH_SECONDS = 240;
@@ -68,7 +68,7 @@ export class KubeClient {
     return JSON.stringify({ ...rest, contexts, clusters: first(clusters, cluster), users: first(users, user) });
   }
 
-  call<T>(call: Call) {
+  call<T>(call: KubeRequest) {
     return this.transport.json<T>(call);
   }
 

@@ -26,7 +26,7 @@ export class Discovery {
   private readonly known = new LRUCache<string, Served>({ max: 2_000, ttl: LIFETIME_MS });
 
   /** `ask` makes the request, and gives `undefined` for a path that does not exist. */
-  async served({ apiVersion, kind }: Kind, ask: Ask): Promise<Served | undefined> {
+  async served({ apiVersion, kind }: Kind, ask: DiscoveryRequest): Promise<Served | undefined> {
     const key = `${apiVersion} ${kind}`;
     const inVersion = async (version: string) => {
       const { resources } = (await ask<ApiResources>(apiRoot(version))) ?? {};
@@ -48,4 +48,4 @@ export class Discovery {
   }
 }
 
-export type Ask = <T>(path: string, query?: Record<string, string>) => Promise<T | undefined>;
+export type DiscoveryRequest = <T>(path: string, query?: Record<string, string>) => Promise<T | undefined>;

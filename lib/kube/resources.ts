@@ -5,14 +5,18 @@ export interface Container {
   image?: string;
   command?: string[];
   args?: string[];
-  env?: { name: string; value?: string; valueFrom?: { secretKeyRef?: Reference; configMapKeyRef?: Reference } }[];
-  envFrom?: { prefix?: string; secretRef?: Reference; configMapRef?: Reference }[];
+  env?: {
+    name: string;
+    value?: string;
+    valueFrom?: { secretKeyRef?: TypedReference; configMapKeyRef?: TypedReference };
+  }[];
+  envFrom?: { prefix?: string; secretRef?: TypedReference; configMapRef?: TypedReference }[];
   ports?: { name?: string; containerPort: number; protocol?: string }[];
   volumeMounts?: { name: string; mountPath: string; subPath?: string; subPathExpr?: string; readOnly?: boolean }[];
   securityContext?: { runAsUser?: number };
 }
 
-export interface Reference {
+export interface TypedReference {
   name?: string;
   key?: string;
   optional?: boolean;
@@ -26,14 +30,14 @@ export interface PodSpec {
   hostNetwork?: boolean;
   nodeSelector?: Labels;
   securityContext?: { runAsUser?: number; fsGroup?: number };
-  imagePullSecrets?: Reference[];
+  imagePullSecrets?: TypedReference[];
   volumes?: {
     name?: string;
     emptyDir?: object | null;
     persistentVolumeClaim?: { claimName: string };
     secret?: { secretName?: string; optional?: boolean };
-    configMap?: Reference;
-    projected?: { sources?: { secret?: Reference; configMap?: Reference; serviceAccountToken?: object }[] };
+    configMap?: TypedReference;
+    projected?: { sources?: { secret?: TypedReference; configMap?: TypedReference; serviceAccountToken?: object }[] };
     hostPath?: { path: string };
     nfs?: { server: string; path: string };
   }[];

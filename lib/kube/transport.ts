@@ -13,7 +13,7 @@ const KEEP_ALIVE_MS = 10_000;
 /** An API server answers 429, and has done nothing, while it is overloaded or is filling a resource's cache. */
 const WAITS_WHEN_BUSY_MS = [250, 1_000, 2_000, 4_000];
 
-export interface Call {
+export interface KubeRequest {
   method: string;
   path: string;
   /** What the call does, in RBAC's words, such as "list secrets". Errors quote it. */
@@ -37,7 +37,7 @@ export class Transport {
     this.server = (config.getCurrentCluster()?.server ?? "").replace(/\/$/, "");
   }
 
-  async json<T>(call: Call): Promise<T> {
+  async json<T>(call: KubeRequest): Promise<T> {
     const response = await this.open(call);
     try {
       return JSON.parse(await text(response)) as T;
@@ -47,7 +47,7 @@ export class Transport {
     }
   }
 
-  async open(call: Call): Promise<IncomingMessage> {
+  async open(call: KubeRequest): Promise<IncomingMessage> {
     const response = await this.sendUntilAdmitted(call).catch((error) => {
       throw this.noAnswer(call, error);
     });
@@ -60,11 +60,11 @@ export class Transport {
     this.keepAlive.destroy();
   }
 
-  private noAnswer(call: Call, error: unknown) {
+  private noAnswer(call: KubeRequest, error: unknown) {
     return new KubeError(0, `Cannot ${call.action} at ${this.server}: ${messageOf(error) || "no connection"}`);
   }
 
-  private async sendUntilAdmitted(call: Call) {
+  private async sendUntilAdmitted(call: KubeRequest) {
     for (const waitMs of WAITS_WHEN_BUSY_MS) {
       const response = await this.send(call);
       if (response.statusCode !== 429) return response;
@@ -74,7 +74,7 @@ export class Transport {
     return this.send(call);
   }
 
-  private async send(call: Call): Promise<IncomingMessage> {
+  private async send(call: KubeRequest): Promise<IncomingMessage> {
     const url = new URL(this.server + call.path);
     for (const [name, value] of Object.entries(call.query ?? {})) if (value) url.searchParams.set(name, value);
     const body = call.body === undefined ? undefined : JSON.stringify(call.body);

@@ -80,7 +80,7 @@ const RULES = [
 
 /**
  * Follows every deletion to what it takes with it. `goingElsewhere` has the keys of what other uninstalls delete, and
- * `liveOf` gives an object whole, where more of it was read than the ledger's index has.
+ * `liveOf` gives an object whole, where more of it was read than the index of the outcomes has.
  */
 export function cascade(
   outcomes: ObjectOutcomes,

@@ -6,7 +6,7 @@ import type { BundleDeployment, Content } from "@/lib/fleet/types";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import { addressText, type Secret } from "@/lib/kube/object";
 import { whyChartMayVary } from "./keep-scan";
-import { adoptedObjects, heirsOf } from "./notes";
+import { adoptedObjects, deploymentsSharingObjects } from "./notes";
 import { described, isGone } from "./object-outcomes";
 import type { Reading } from "./plan";
 import type { ObjectRef, Plan } from "./types";
@@ -57,7 +57,7 @@ const agentWouldDeploy: Check = ({ deployment: { spec } }) =>
   spec?.offSchedule && "the cluster is outside its Schedule, so the agent would not deploy";
 
 const nothingHasChangedHands: Check = ({ fleet, uninstall, deployment, reading }) => {
-  const [heir] = heirsOf(fleet, uninstall);
+  const [heir] = deploymentsSharingObjects(fleet, uninstall);
   if (heir) return `bundle ${heir.metadata.name} shares its release or objects, and a keep would take them back`;
   if ("unread" in reading) return undefined;
   const live = (deployment.status?.resources ?? []).flatMap(

@@ -6,7 +6,7 @@ import { contentOf, requestsKeep } from "@/lib/fleet/progress";
 import { releaseOf } from "@/lib/fleet/release-name";
 import { isWanted } from "@/lib/fleet/targeting";
 import type { BundleDeployment, ListedResource } from "@/lib/fleet/types";
-import { doomedOn } from "@/lib/fleet/unwanted";
+import { unwantedDeploymentsOn } from "@/lib/fleet/unwanted";
 import { addressText, isCustomResource, type KubeObject, resource } from "@/lib/kube/object";
 import type { Workload } from "@/lib/kube/resources";
 import { described, type ObjectOutcomes } from "./object-outcomes";
@@ -24,7 +24,7 @@ const listedKey = ({ kind, namespace, name }: ListedResource) => [kind, namespac
 const listedKeys = oncePer((listed: ListedResource[]) => listed.map(listedKey));
 
 function neighbours(fleet: Fleet, { cluster, bundle }: Uninstall) {
-  const unwanted = new Set(doomedOn(fleet, cluster).filter((other) => !isWanted(fleet, other)));
+  const unwanted = new Set(unwantedDeploymentsOn(fleet, cluster).filter((other) => !isWanted(fleet, other)));
   return fleet.deploymentsOn(cluster).filter((other) => other.metadata.name !== bundle && !unwanted.has(other));
 }
 
@@ -32,7 +32,7 @@ export const isPaused = (fleet: Fleet, deployment: BundleDeployment | undefined)
   deployment && (fleet.bundleOf(deployment)?.spec?.paused || fleet.clusterOf(deployment)?.spec?.paused);
 
 /** Deployments that share this one's release or some of its objects. */
-export function heirsOf(fleet: Fleet, uninstall: Uninstall) {
+export function deploymentsSharingObjects(fleet: Fleet, uninstall: Uninstall) {
   const own = new Set(uninstall.deployment?.status?.resources?.map(listedKey));
   return neighbours(fleet, uninstall).filter(
     (other) =>
@@ -54,7 +54,7 @@ function replacement(fleet: Fleet, uninstall: Uninstall) {
   const content = contentOf(deployment);
   const isSameChart = (other: BundleDeployment) =>
     content && contentOf(other) === content && releaseOf(other).namespace === release.namespace;
-  const successor = heirsOf(fleet, uninstall)[0] ?? neighbours(fleet, uninstall).find(isSameChart);
+  const successor = deploymentsSharingObjects(fleet, uninstall)[0] ?? neighbours(fleet, uninstall).find(isSameChart);
   if (!successor) return undefined;
   const { name } = successor.metadata;
   if (addressText(releaseOf(successor)) === addressText(release)) {

@@ -21,7 +21,7 @@ import { lostPasswordNotes } from "./lost-passwords";
 import { clusterNotes, fleetNotes } from "./notes";
 import { isGone, ObjectOutcomes } from "./object-outcomes";
 import { placed } from "./placement";
-import { isStalledByRescue, STALLED } from "./rescue";
+import { isStalledByRescue, RESCUE_EFFECT } from "./rescue";
 import { asFarAsReadable } from "./shapes";
 import { type Plan, type PlannedHook, type PlannedObject, RISKS, type Risk } from "./types";
 import { isKeptBy, type Uninstall } from "./uninstall";
@@ -106,7 +106,7 @@ function fromRecord(
       );
     else outcomes.remove(object, "Helm deletes it with the release");
   }
-  if (isStalledByRescue(summary)) draft.notes.push(STALLED);
+  if (isStalledByRescue(summary)) draft.notes.push(RESCUE_EFFECT);
   if (protection) return;
   draft.stored = { record, objects };
 

@@ -3,10 +3,10 @@ import { isGone } from "./object-outcomes";
 import type { Reading } from "./plan";
 import type { ObjectRef, Plan } from "./types";
 
-export type Progress = "gone" | "terminating" | "there" | "unseen";
+export type ObjectState = "gone" | "terminating" | "there" | "unseen";
 
 /** What has become of an object that a plan deletes. One that was made after `since` is another of the same name. */
-export function progressOf(object: ObjectRef, reading: Reading, since: string): Progress {
+export function progressOf(object: ObjectRef, reading: Reading, since: string): ObjectState {
   if ("unread" in reading) return "unseen";
   const live = reading.find(object, object);
   if (!live) return reading.isComplete(object) ? "gone" : "unseen";

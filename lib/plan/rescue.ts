@@ -20,14 +20,14 @@ export const isStalledByRescue = (release: ReleaseSummary) =>
   accountOf(release) === MISSING_ACCOUNT &&
   (release.earlier ?? []).every((other) => (accountOf(other) ?? MISSING_ACCOUNT) === MISSING_ACCOUNT);
 
-export const STALLED = `The record names the missing service account ${MISSING_ACCOUNT}, so the agent fails before it deletes anything. Until that mark is removed, the agent may not deploy this release or collect other orphans.`;
+export const RESCUE_EFFECT = `The record names the missing service account ${MISSING_ACCOUNT}, so the agent fails before it deletes anything. Until that mark is removed, the agent may not deploy this release or collect other orphans.`;
 
 export function rescueOf({ agent, ignoresKeep }: Uninstall): Rescue {
   if (ignoresKeep || isWithin(agent.version, VERSIONS.withoutKeepResources)) {
     return {
       mark: MARK.serviceAccount,
       value: MISSING_ACCOUNT,
-      effect: `keepResources would not help here, so the rescue stalls the uninstall. ${STALLED}`,
+      effect: `keepResources would not help here, so the rescue stalls the uninstall. ${RESCUE_EFFECT}`,
     };
   }
   return {

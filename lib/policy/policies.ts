@@ -1,22 +1,22 @@
 import { oncePer } from "@/lib/base/memo";
 import type { GatePolicy } from "./records";
-import { DEFAULT_TERMS, type Terms, termsOf } from "./terms";
+import { DEFAULT_TERMS, type PolicySettings, termsOf } from "./terms";
 
 /** The terms of every workspace. */
-export interface Policies {
-  own: ReadonlyMap<string, Terms>;
+export interface GatePolicies {
+  own: ReadonlyMap<string, PolicySettings>;
   /** For a workspace with no policy. */
-  otherwise: Terms;
+  otherwise: PolicySettings;
   /** Changes whenever any of them does. */
   version: string;
 }
 
 const rememberedTerms = oncePer(termsOf);
 
-export const policiesOf = (stored: GatePolicy[]): Policies => ({
+export const policiesOf = (stored: GatePolicy[]): GatePolicies => ({
   own: new Map(stored.map((policy) => [policy.metadata.namespace ?? "", rememberedTerms(policy)])),
   otherwise: DEFAULT_TERMS,
   version: stored.map(({ metadata }) => `${metadata.uid} ${metadata.generation}`).join(),
 });
 
-export const termsIn = ({ own, otherwise }: Policies, workspace: string) => own.get(workspace) ?? otherwise;
+export const termsIn = ({ own, otherwise }: GatePolicies, workspace: string) => own.get(workspace) ?? otherwise;

@@ -2,12 +2,12 @@ import { unique } from "@/lib/base/collections";
 import { EVERY_WORKSPACE, workspaceOf } from "@/lib/fleet/workspaces";
 import { type Plan, RISKS, type Risk } from "@/lib/plan/types";
 import { fitsCluster, fitsRelease } from "./patterns";
-import { type Policies, termsIn } from "./policies";
-import { HARMFUL, type Selector, type Terms } from "./terms";
+import { type GatePolicies, termsIn } from "./policies";
+import { HARMFUL, type PolicySelector, type PolicySettings } from "./terms";
 
 /** What the policies make of one change, as pure functions. docs/reference/policy.md states the precedence. */
 
-export interface Change {
+export interface PolicySubject {
   plans: Plan[];
   /** For the deletion of a Cluster, a namespace or the like: the workspace that the object itself belongs to. */
   request?: string;
@@ -15,7 +15,7 @@ export interface Change {
   heldFor?: Risk[];
 }
 
-export type Ruling =
+export type PolicyVerdict =
   | { passes: "routine" | "waived" | "observed" }
   /** `heldFor` is to be remembered, so that no later policy releases it. `why` is absent where the risk says it all. */
   | { passes: false; heldFor: Risk[]; why?: string };
@@ -28,30 +28,30 @@ function risksOf({ risk, unknowns, basis, objects }: Plan): Risk[] {
 
 const hasAny = (plan: Plan, risks: readonly Risk[]) => risksOf(plan).some((risk) => risks.includes(risk));
 
-const selects = ({ clusters, releases }: Selector, { cluster, release }: Plan) =>
+const selects = ({ clusters, releases }: PolicySelector, { cluster, release }: Plan) =>
   (clusters?.some((pattern) => fitsCluster(pattern, cluster)) ?? true) &&
   (releases?.some((pattern) => fitsRelease(pattern, release)) ?? true);
 
-const isAlwaysHeld = ({ alwaysHold }: Terms, plan: Plan) => alwaysHold.some((entry) => selects(entry, plan));
+const isAlwaysHeld = ({ alwaysHold }: PolicySettings, plan: Plan) => alwaysHold.some((entry) => selects(entry, plan));
 
-function risksHeld(terms: Terms, plan: Plan): readonly Risk[] {
+function risksHeld(terms: PolicySettings, plan: Plan): readonly Risk[] {
   if (isAlwaysHeld(terms, plan)) return RISKS;
   return terms.rules.find((rule) => selects(rule, plan))?.hold ?? terms.hold;
 }
 
 /** What belongs to no workspace answers to them all. */
-const governing = (policies: Policies, workspace: string) =>
+const governing = (policies: GatePolicies, workspace: string) =>
   workspace === EVERY_WORKSPACE ? [policies.otherwise, ...policies.own.values()] : [termsIn(policies, workspace)];
 
-const homeOf = ({ cluster }: Plan, { request }: Change) => workspaceOf(cluster) || (request ?? EVERY_WORKSPACE);
+const homeOf = ({ cluster }: Plan, { request }: PolicySubject) => workspaceOf(cluster) || (request ?? EVERY_WORKSPACE);
 
-const termsFor = (policies: Policies, change: Change) =>
+const termsFor = (policies: GatePolicies, change: PolicySubject) =>
   unique([
     ...change.plans.map((plan) => homeOf(plan, change)),
     ...(change.request === undefined ? [] : [change.request]),
   ]).flatMap((workspace) => governing(policies, workspace));
 
-export function rulingOf(policies: Policies, change: Change): Ruling {
+export function rulingOf(policies: GatePolicies, change: PolicySubject): PolicyVerdict {
   const { plans, request, heldFor = [] } = change;
   const all = termsFor(policies, change);
   const judged = plans.map((plan) => ({ plan, terms: termsIn(policies, homeOf(plan, change)) }));
@@ -77,7 +77,7 @@ export function rulingOf(policies: Policies, change: Change): Ruling {
 }
 
 /** How many different users must approve it. */
-export const approversFor = (policies: Policies, change: Change) =>
+export const approversFor = (policies: GatePolicies, change: PolicySubject) =>
   change.plans.some((plan) =>
     governing(policies, homeOf(plan, change)).some(({ twoApprovers }) => hasAny(plan, twoApprovers)),
   )
@@ -87,7 +87,7 @@ export const approversFor = (policies: Policies, change: Change) =>
 export const DEFAULT_MINUTES = { deletion: 60, upgrade: Number.POSITIVE_INFINITY };
 
 /** An upgrade can wait days for its cluster's Schedule, so by default its approval does not expire. */
-export function approvalMinutes(policies: Policies, change: Change, about: keyof typeof DEFAULT_MINUTES) {
+export function approvalMinutes(policies: GatePolicies, change: PolicySubject, about: keyof typeof DEFAULT_MINUTES) {
   const limits = termsFor(policies, change).map((terms) => terms.approvalMinutes ?? DEFAULT_MINUTES[about]);
   return limits.length ? Math.min(...limits) : DEFAULT_MINUTES[about];
 }

@@ -30,10 +30,10 @@ const selector = z.strictObject({
   clusters: patterns(/^[a-z0-9.*-]+$/, "Give a cluster's name without its workspace"),
   releases: patterns(/^([a-z0-9*-]+\/)?[a-z0-9.*-]+$/, "Give a release's NAME or NAMESPACE/NAME"),
 });
-export type Selector = z.infer<typeof selector>;
+export type PolicySelector = z.infer<typeof selector>;
 
 /** YAML reads a list whose entries are all commented out as null. */
-const entries = <Entry extends Selector>(entry: z.ZodType<Entry>) =>
+const entries = <Entry extends PolicySelector>(entry: z.ZodType<Entry>) =>
   z
     .array(entry.refine(({ clusters, releases }) => clusters ?? releases, "Name its clusters, its releases or both"))
     .max(MOST_ENTRIES, `A list can have at most ${MOST_ENTRIES} entries`)
@@ -52,24 +52,24 @@ const spec = z.strictObject({
 });
 
 /** What one workspace's policy says, with its defaults. */
-export interface Terms extends Omit<z.infer<typeof spec>, "hold" | "twoApprovers"> {
+export interface PolicySettings extends Omit<z.infer<typeof spec>, "hold" | "twoApprovers"> {
   hold: Risk[];
   twoApprovers: Risk[];
   /** Why the policy cannot be followed. These terms then stand in for it. */
   problem?: string;
 }
 
-export const DEFAULT_TERMS: Terms = spec.parse({});
+export const DEFAULT_TERMS: PolicySettings = spec.parse({});
 
 /** What cannot be understood may have been as strict as a policy can be. */
-export const strictest = (problem: string): Terms => ({
+export const strictest = (problem: string): PolicySettings => ({
   ...DEFAULT_TERMS,
   hold: [...RISKS],
   twoApprovers: [...HARMFUL],
   problem,
 });
 
-export function termsOf(policy: GatePolicy): Terms {
+export function termsOf(policy: GatePolicy): PolicySettings {
   const { data, error } = spec.safeParse(policy.spec ?? {});
   if (data) return data;
   // A misspelt field also makes the right one seem to be missing.

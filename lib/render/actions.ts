@@ -12,7 +12,7 @@ export interface Action {
   code: string;
 }
 
-export interface Edit {
+export interface TemplateEdit {
   at: number;
   remove?: number;
   insert: string;
@@ -48,7 +48,7 @@ export function actionsIn(template: string, delimiters: [string, string] = ["{{"
 export const callsOf = (names: string) => new RegExp(`(?<![\\w.$])(?:${names})(?!\\w)`);
 
 /** Edits at the same place keep their order. */
-export function edited(text: string, edits: Edit[]) {
+export function edited(text: string, edits: TemplateEdit[]) {
   let result = "";
   let done = 0;
   for (const { at, remove = 0, insert } of edits.toSorted((a, b) => a.at - b.at)) {
@@ -71,7 +71,7 @@ function endOfCommand(code: string, from: number) {
 /** By function, or by method with its dot: what is called in its place, and the commands that the result is then piped through. */
 export type Replacements = Record<string, { call?: string; pipe?: string }>;
 
-export function callEdits(actions: Action[], replacements: Replacements): Edit[] {
+export function callEdits(actions: Action[], replacements: Replacements): TemplateEdit[] {
   const patterns = Object.keys(replacements).map((it) => (it.startsWith(".") ? `\\${it}\\b` : callsOf(it).source));
   const calls = new RegExp(patterns.join("|"), "g");
   return actions.flatMap(({ code, start }) =>

@@ -6,12 +6,12 @@ import type { KubeObject } from "@/lib/kube/object";
 import { type Chart, loadChart } from "./chart";
 import { objectsOf, parseDocuments } from "./documents";
 import { type Files, Unpacker, within } from "./files";
-import { type Limits, MIB, RenderFailure } from "./limits";
+import { MIB, RenderFailure, type RenderLimits } from "./limits";
 import { withOverlays } from "./overlays";
 import type { RenderInput } from "./types";
 
 /** A bundle's files, sorted into what each stage of the agent takes. */
-export interface Bundle {
+export interface BundleToRender {
   chart: Chart;
   kustomization?: { files: Files; dir: string };
   rawObjects: KubeObject[];
@@ -57,7 +57,10 @@ function madeChart(bundle: string, templates: [string, Buffer][]) {
   return loadChart(new Map([["Chart.yaml", Buffer.from(JSON.stringify(metadata))], ...templates]), {});
 }
 
-export async function loadBundle({ bundle, files: encoded, options }: RenderInput, limits: Limits): Promise<Bundle> {
+export async function loadBundle(
+  { bundle, files: encoded, options }: RenderInput,
+  limits: RenderLimits,
+): Promise<BundleToRender> {
   const unpacker = new Unpacker(limits);
   const files = unpacker.decode(encoded);
   const folder = chartFolder(files, options.helm ?? undefined);

@@ -6,11 +6,11 @@ import { LOOKUP } from "./reads";
 export interface Block {
   keyword: string;
   /** Its first action, and each `else`. */
-  conditions: Step[];
+  conditions: RenderStep[];
   end?: Action;
 }
 
-export interface Step {
+export interface RenderStep {
   file: string;
   action: Action;
   /** The text between the action before and this one. */
@@ -24,12 +24,12 @@ export interface Step {
 const keywordOf = ({ code }: Action) => code.match(/^\s*(if|with|range|define|block|else|end)\b/)?.[1];
 const captured = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, it]) => it as string);
 
-export const includedBy = ({ action }: Step) => captured(action.text, /\b(?:include|template)\s+"([^"]*)"/g);
+export const includedBy = ({ action }: RenderStep) => captured(action.text, /\b(?:include|template)\s+"([^"]*)"/g);
 
-export const prints = ({ action }: Step) =>
+export const prints = ({ action }: RenderStep) =>
   Boolean(action.code) && !keywordOf(action) && !/^\s*\$\w+\s*:?=/.test(action.code);
 
-export function stepsIn(file: string, text: string): Step[] {
+export function stepsIn(file: string, text: string): RenderStep[] {
   let blocks: Block[] = [];
   let define: string | undefined;
   return actionsIn(text).map((action, index, all) => {
@@ -47,16 +47,16 @@ export function stepsIn(file: string, text: string): Step[] {
   });
 }
 
-const variable = (step: Step, name: string) => `${step.define ?? step.file} ${name}`;
+const variable = (step: RenderStep, name: string) => `${step.define ?? step.file} ${name}`;
 
-const namesRead = (step: Step) => [
+const namesRead = (step: RenderStep) => [
   ...captured(step.action.code, /(\$\w+)(?!\w|\s*(?:,|:?=))/g).map((name) => variable(step, name)),
   ...includedBy(step).map((name) => `define ${name}`),
   ...captured(step.action.text, /[."]([\w-]+)/g).map((name) => `key ${name}`),
 ];
 
 /** A map can be changed in place. One that is not a variable's is then known by the key that changed. */
-function namesChanged(step: Step) {
+function namesChanged(step: RenderStep) {
   const changes = step.action.text.matchAll(
     /\b(?:set|unset|(?:must)?[mM]erge(?:Overwrite)?)\s+(\S+)(?:\s+"([^"]*)")?/g,
   );
@@ -65,14 +65,14 @@ function namesChanged(step: Step) {
   );
 }
 
-function namesWritten(step: Step, isDirect: boolean) {
+function namesWritten(step: RenderStep, isDirect: boolean) {
   const assigned = captured(step.action.code, isDirect ? /(\$\w+)\s*(?:,|:?=)/g : /(\$\w+)\s*=/g);
   const defines = step.define === undefined ? [] : [`define ${step.define}`];
   return [...assigned.map((name) => variable(step, name)), ...namesChanged(step), ...defines];
 }
 
 /** A call whose kind is not written out may ask for any. */
-function looksUp({ action }: Step, kinds: string[]) {
+function looksUp({ action }: RenderStep, kinds: string[]) {
   const calls = action.code.split(LOOKUP).length - 1;
   const named = captured(action.text, /\blookup\s+"[^"]*"\s+"(\w+)"/g);
   return calls > 0 && (named.length !== calls || named.some((kind) => kinds.includes(kind)));
@@ -84,8 +84,9 @@ export function traceLookups(templates: Map<string, string>, kinds: string[]) {
   const reads = new Map(steps.map((step) => [step, keywordOf(step.action) === "define" ? [] : namesRead(step)]));
   const dependent = new Set(steps.filter((step) => looksUp(step, kinds)));
   const names = new Set<string>();
-  const isSteered = ({ blocks }: Step) => blocks.some(({ conditions }) => conditions.some((it) => dependent.has(it)));
-  const visit = (step: Step) => {
+  const isSteered = ({ blocks }: RenderStep) =>
+    blocks.some(({ conditions }) => conditions.some((it) => dependent.has(it)));
+  const visit = (step: RenderStep) => {
     if (reads.get(step)?.some((name) => names.has(name))) dependent.add(step);
     if (dependent.has(step) || isSteered(step))
       for (const name of namesWritten(step, dependent.has(step))) names.add(name);

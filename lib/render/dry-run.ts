@@ -1,6 +1,6 @@
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import type { Chart } from "./chart";
-import { type Step, stepsIn } from "./dependence";
+import { type RenderStep, stepsIn } from "./dependence";
 import { isRefusal } from "./limits";
 import type { LookupResolver, Scenario } from "./lookup-resolver";
 import { LOOKUP } from "./reads";
@@ -15,10 +15,11 @@ const GO_FUNCTIONS = "and call eq ge gt html index js le len lt ne not or print 
 const KNOWN_WORDS = new Set(`${KEYWORDS} ${GO_FUNCTIONS} lookup`.split(" "));
 
 /** The agent parses with no function but `lookup` and Go's own, and passes over a file that has any other. */
-const isParsed = (steps: Step[]) =>
+const isParsed = (steps: RenderStep[]) =>
   steps.every(({ action }) => (action.code.match(/(?<![\w.$])[A-Za-z_]\w*/g) ?? []).every((it) => KNOWN_WORDS.has(it)));
 
-const isInDefine = ({ blocks }: Step) => blocks.some(({ keyword }) => keyword === "define" || keyword === "block");
+const isInDefine = ({ blocks }: RenderStep) =>
+  blocks.some(({ keyword }) => keyword === "define" || keyword === "block");
 
 /** The versions of Fleet whose dry run answers this chart's lookups, if any do. */
 function versionsAnswering({ templates }: Chart) {

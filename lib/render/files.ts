@@ -2,12 +2,12 @@ import { posix } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { Parser } from "tar";
 import type { BundleFile } from "@/lib/fleet/types";
-import { type Limits, MIB, RenderFailure } from "./limits";
+import { MIB, RenderFailure, type RenderLimits } from "./limits";
 
 /** By clean, relative path. */
 export type Files = Map<string, Buffer>;
 
-export const leadsOut = (path: string) => /^(\/|\.\.(\/|$))/.test(posix.normalize(path));
+export const escapesFolder = (path: string) => /^(\/|\.\.(\/|$))/.test(posix.normalize(path));
 
 /** The files below a folder, named from there. */
 export function within(files: Files, folder: string): Files {
@@ -21,7 +21,8 @@ export const under = (folder: string, files: Files): Files =>
   new Map([...files].map(([name, content]) => [`${folder}/${name}`, content]));
 
 function cleanName(name: string) {
-  if (leadsOut(name) || name.includes("\0")) throw new RenderFailure("A file's name leads out of the bundle", name);
+  if (escapesFolder(name) || name.includes("\0"))
+    throw new RenderFailure("A file's name leads out of the bundle", name);
   return posix.normalize(name);
 }
 
@@ -33,7 +34,7 @@ export class Unpacker {
   private bytes = 0;
   private count = 0;
 
-  constructor(private readonly limits: Limits) {}
+  constructor(private readonly limits: RenderLimits) {}
 
   get size() {
     return this.bytes;

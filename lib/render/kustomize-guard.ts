@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isRecord } from "@/lib/kube/documents";
 import { parseYaml } from "./documents";
-import { type Files, leadsOut } from "./files";
+import { escapesFolder, type Files } from "./files";
 import { RenderFailure } from "./limits";
 
 const KUSTOMIZATIONS = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -32,7 +32,7 @@ function refuseUrls(value: unknown, namesFile = false) {
 
 function pathOf(dir: string, entry: string) {
   const path = posix.join(dir, entry).replace(/\/$/, "");
-  if (leadsOut(path) || /^\/|^[^/]*[:@]|^github\.com/i.test(entry)) throw outside(entry);
+  if (escapesFolder(path) || /^\/|^[^/]*[:@]|^github\.com/i.test(entry)) throw outside(entry);
   return path;
 }
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isRecord } from "@/lib/kube/documents";
-import type { Bundle } from "./bundle";
+import type { BundleToRender } from "./bundle";
 import { type Document, parseDocuments, parseYaml } from "./documents";
 import { refuseOutsideSources } from "./kustomize-guard";
 import { isRefusal, RenderFailure } from "./limits";
@@ -18,7 +18,7 @@ function withoutQuotedFiles(error: unknown): never {
 /** Builds the kustomization, with what Helm rendered as its first resource. */
 export async function kustomize(
   runner: Runner,
-  kustomization: NonNullable<Bundle["kustomization"]>,
+  kustomization: NonNullable<BundleToRender["kustomization"]>,
   manifests: string[],
 ): Promise<Document[]> {
   const { dir } = kustomization;

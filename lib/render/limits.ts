@@ -18,7 +18,7 @@ export const LIMITS = {
   cacheMib: 128,
 };
 
-export type Limits = typeof LIMITS;
+export type RenderLimits = typeof LIMITS;
 
 /** The input cannot be rendered. `quote` is what a program said, and may hold secret values. */
 export class RenderFailure extends Error {

@@ -1,7 +1,7 @@
 import { someOf, unique } from "@/lib/base/collections";
 import { RenderFailure } from "./limits";
-import { type Answers, ask, kindAskedFor, notFound, type Question, questionIn } from "./lookups";
-import type { Outcome, Trial } from "./trial";
+import { ask, kindAskedFor, type LookupAnswers, notFound, type Question, questionIn } from "./lookups";
+import type { Trial, TrialOutcome } from "./trial";
 import type { Lookup } from "./types";
 
 export type Scenario = Omit<Trial, "answers"> & {
@@ -19,14 +19,14 @@ export class LookupResolver {
   private readonly asked = new Map<Question, Promise<object | undefined>>();
 
   constructor(
-    private readonly renderOnce: (trial: Trial) => Promise<Outcome>,
+    private readonly renderOnce: (trial: Trial) => Promise<TrialOutcome>,
     private readonly lookup: Lookup | undefined,
     private readonly mostLookups: number,
   ) {}
 
-  async render({ guess = notFound, isDryRun, ...trial }: Scenario): Promise<Outcome> {
+  async render({ guess = notFound, isDryRun, ...trial }: Scenario): Promise<TrialOutcome> {
     const answer = async (question: Question) => (isDryRun ? {} : ((await this.answerTo(question)) ?? guess(question)));
-    const answers: Answers = {};
+    const answers: LookupAnswers = {};
     for (const question of [...this.asked.keys()]) answers[question] = await answer(question);
     for (let round = 0; round <= this.mostLookups; round++) {
       try {

@@ -9,7 +9,7 @@ import type { Lookup } from "./types";
 
 /** The arguments of one `lookup`, as Base64 of a JSON list. */
 export type Question = string;
-export type Answers = Record<Question, object>;
+export type LookupAnswers = Record<Question, object>;
 
 /** Each `lookup` becomes a call of a template, which fills in a map. That keeps whole numbers whole, as JSON would not. */
 export const ANSWERED_LOOKUP: Replacements = {
@@ -26,7 +26,7 @@ function literal(value: unknown): string {
 }
 
 /** A template has no other way to tell what it lacks than to fail. */
-export function lookupHelper(answers: Answers) {
+export function lookupHelper(answers: LookupAnswers) {
   const branches = Object.entries(answers).map(
     ([question, answer]) =>
       `{{- else if eq $question "${question}" }}{{ range $k, $v := ${literal(answer)} }}{{ $_ := set $ $k $v }}{{ end }}`,
@@ -74,14 +74,14 @@ export const notFound = (question: Question) => asHelmGivesIt(question, []);
 export const kindAskedFor = (question: Question) => parsed(question).kind;
 
 /** What the chart's text reads from the objects that it looks up. */
-export interface Wanted {
+export interface LookupNeeds {
   pointers: string[];
   /** Words that may be keys of `data`. */
   keys: string[];
 }
 
 /** An object that the `lookup` might find: like the chart's own of that name, if it has one, with `word` for its content. */
-export function standIn(question: Question, own: KubeObject[], wanted: Wanted, word: string) {
+export function placeholderObject(question: Question, own: KubeObject[], wanted: LookupNeeds, word: string) {
   const { apiVersion, kind, namespace, name } = parsed(question);
   const model: (KubeObject & { data?: object; stringData?: object }) | undefined = own.find(
     (it) => it.kind === kind && it.metadata.name === name,

@@ -4,9 +4,9 @@ import { possibleClusters, type SeenCluster, visiblePart } from "./clusters";
 import type { Alternative } from "./compare";
 import { isRefusal } from "./limits";
 import type { LookupResolver, Scenario } from "./lookup-resolver";
-import type { Probe } from "./probe";
+import type { RenderProbe } from "./probe";
 import type { Reads } from "./reads";
-import type { Outcome } from "./trial";
+import type { TrialOutcome } from "./trial";
 import { firstOutcome, type Start, unlessRefused } from "./unanswered";
 
 type Given = Omit<Scenario, "cluster">;
@@ -14,7 +14,7 @@ type Given = Omit<Scenario, "cluster">;
 const MOST_CLUSTERS = 24;
 const UNREAD_CLUSTER = "the cluster's version or APIs, which could not be read";
 
-const onUnreadClusters = (clusters: SeenCluster[], outcomes: (Outcome | undefined)[]): Alternative[] =>
+const onUnreadClusters = (clusters: SeenCluster[], outcomes: (TrialOutcome | undefined)[]): Alternative[] =>
   present(outcomes.map((deployed, at) => deployed && { deployed, cause: UNREAD_CLUSTER, on: clusters[at] }));
 
 /** A chart may refuse some clusters. Nothing would be deployed on those. */
@@ -60,7 +60,7 @@ interface Known {
 }
 
 /** Renders for the cluster, or for the likeliest that an unread one might be. `renderOthers` then does the rest of those. */
-export async function onClusters(resolver: LookupResolver, given: Given, known: Known, probe: () => Probe) {
+export async function onClusters(resolver: LookupResolver, given: Given, known: Known, probe: () => RenderProbe) {
   const { capabilities, reads, constraint } = known;
   const doubtOn = (possible: SeenCluster[]) =>
     !capabilities &&

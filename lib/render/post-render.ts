@@ -3,7 +3,7 @@ import { isRecord, mapValues } from "@/lib/kube/documents";
 import type { KubeObject, Labels } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { CLUSTER_SCOPED } from "@/lib/plan/placement";
-import type { Bundle } from "./bundle";
+import type { BundleToRender } from "./bundle";
 import { type Document, objectsOf } from "./documents";
 import { isCrdFile, type Output } from "./helm";
 import { isHook, isKnownHook } from "./hooks";
@@ -13,7 +13,7 @@ import type { Runner } from "./runner";
 import type { RenderInput } from "./types";
 
 /** What an agent does to Helm's output. */
-export interface Agent {
+export interface RenderingAgent {
   /** Helm 4 post-renders hooks too, and only then tells them from the rest. */
   hasHelm4: boolean;
   /** Which objects get the resource policy `keep`. */
@@ -29,7 +29,7 @@ export interface Deployed {
 }
 
 /** An agent of unknown version counts as the newest. */
-export function agentOf({ agentVersion, options }: Pick<RenderInput, "agentVersion" | "options">): Agent {
+export function agentOf({ agentVersion, options }: Pick<RenderInput, "agentVersion" | "options">): RenderingAgent {
   const keepsCrds = !options.deleteCRDResources && !isWithin(agentVersion, "<0.9.1");
   const kept = isWithin(agentVersion, "<0.10.4") ? "from-first-crd" : "crds";
   return {
@@ -41,13 +41,13 @@ export function agentOf({ agentVersion, options }: Pick<RenderInput, "agentVersi
 }
 
 /** One value that is not text, such as an unquoted `true`, makes the agent drop all labels or all annotations. */
-function textsOf(entries: unknown, agent: Agent): Labels {
+function textsOf(entries: unknown, agent: RenderingAgent): Labels {
   if (!isRecord(entries)) return {};
   const texts = agent.dropsNullEntries ? entries : mapValues(entries, (value) => value ?? "");
   return Object.values(texts).every((value) => typeof value === "string") ? (texts as Labels) : {};
 }
 
-function stamped(object: KubeObject, agent: Agent, isKept: boolean): KubeObject {
+function stamped(object: KubeObject, agent: RenderingAgent, isKept: boolean): KubeObject {
   const { labels: givenLabels, annotations: givenAnnotations, ...metadata } = object.metadata;
   const labels = textsOf(givenLabels, agent);
   const annotations = { ...textsOf(givenAnnotations, agent), ...(isKept && { "helm.sh/resource-policy": "keep" }) };
@@ -62,7 +62,7 @@ function stamped(object: KubeObject, agent: Agent, isKept: boolean): KubeObject 
   };
 }
 
-function refuseUnfit(objects: KubeObject[], agent: Agent) {
+function refuseUnfit(objects: KubeObject[], agent: RenderingAgent) {
   for (const { apiVersion, kind, metadata } of objects) {
     if (!apiVersion || !kind) throw new RenderFailure("An object lacks its kind or apiVersion", metadata.name);
     if (agent.namespace && CLUSTER_SCOPED.has(kind) && /^v1$|^policy\/|\.k8s\.io\//.test(apiVersion))
@@ -73,7 +73,7 @@ function refuseUnfit(objects: KubeObject[], agent: Agent) {
   }
 }
 
-function allStamped(objects: KubeObject[], agent: Agent) {
+function allStamped(objects: KubeObject[], agent: RenderingAgent) {
   refuseUnfit(objects, agent);
   const firstCrd = objects.findIndex(({ kind }) => kind === CRDS.kind);
   const isKept = ({ kind }: KubeObject, index: number) =>
@@ -85,7 +85,12 @@ function allStamped(objects: KubeObject[], agent: Agent) {
 
 const documentsOf = (outputs: Output[]) => outputs.map(({ document }) => document as Document);
 
-export async function postRender(runner: Runner, bundle: Bundle, outputs: Output[], agent: Agent): Promise<Deployed> {
+export async function postRender(
+  runner: Runner,
+  bundle: BundleToRender,
+  outputs: Output[],
+  agent: RenderingAgent,
+): Promise<Deployed> {
   const filled = outputs.filter(({ document }) => document);
   const templated = filled.filter(({ source }) => !isCrdFile(source));
   const bypasses = ({ document }: Output) => !agent.hasHelm4 && isHook(document);

@@ -1,17 +1,17 @@
 import { groupBy, unique } from "@/lib/base/collections";
-import { type Edit, edited } from "./actions";
-import { type Block, includedBy, prints, type Step, traceLookups } from "./dependence";
-import type { Wanted } from "./lookups";
+import { edited, type TemplateEdit } from "./actions";
+import { type Block, includedBy, prints, type RenderStep, traceLookups } from "./dependence";
+import type { LookupNeeds } from "./lookups";
 
 /**
  * "Found" and "not found" are only two of a lookup's answers. The probe is the chart without all that any answer could
  * switch or name. What it does not render is uncertain, and it leaves a mark wherever it left something out.
  */
-export interface Probe {
+export interface RenderProbe {
   kinds: string[];
   /** Absent when lookups decide on no object. */
   templates?: Map<string, string>;
-  wanted: Wanted;
+  wanted: LookupNeeds;
 }
 
 /** Left by a block that only asks whether something is there. */
@@ -34,14 +34,15 @@ function isInName(text: string, at: number) {
 }
 
 /** The steps that print whole objects. */
-function printersAmong(steps: Step[], startsObject: (step: Step) => boolean) {
-  const dumps = (step: Step) =>
+function printersAmong(steps: RenderStep[], startsObject: (step: RenderStep) => boolean) {
+  const dumps = (step: RenderStep) =>
     step.define === undefined &&
     /(^|\n)$/.test(step.before) &&
     /\b(to\w*(Yaml|Json)|tpl|Files)\b/.test(step.action.code) &&
     !/indent\b|sha\d+sum/.test(step.action.code);
   const defines = new Set(steps.filter(startsObject).map(({ define }) => define));
-  const isPrinter = (step: Step) => prints(step) && (dumps(step) || includedBy(step).some((it) => defines.has(it)));
+  const isPrinter = (step: RenderStep) =>
+    prints(step) && (dumps(step) || includedBy(step).some((it) => defines.has(it)));
   for (let known = -1; known < defines.size; ) {
     known = defines.size;
     for (const { define } of steps.filter(isPrinter)) defines.add(define);
@@ -49,7 +50,7 @@ function printersAmong(steps: Step[], startsObject: (step: Step) => boolean) {
   return new Set(steps.filter(isPrinter));
 }
 
-function leftOut({ conditions, end }: Block): (Edit & { file: string })[] {
+function leftOut({ conditions, end }: Block): (TemplateEdit & { file: string })[] {
   const [first] = conditions;
   if (!first || !end) return [];
   const isSwitch = conditions.every(({ action }) => action.code.length < 300 && MERE_PRESENCE.test(action.code));
@@ -60,7 +61,7 @@ function leftOut({ conditions, end }: Block): (Edit & { file: string })[] {
   ];
 }
 
-function wantedBy(steps: Step[]): Wanted {
+function wantedBy(steps: RenderStep[]): LookupNeeds {
   const text = steps.map(({ action }) => action.text).join("\n");
   const chains = unique(text.match(/\.(data|spec|status|metadata\.(labels|annotations))(\.\w+)+/g) ?? []).sort();
   return {
@@ -70,14 +71,14 @@ function wantedBy(steps: Step[]): Wanted {
 }
 
 /** `kinds` are those of the lookups that have no answer. */
-export function probeOf(all: Map<string, string>, kinds: string[]): Probe {
+export function probeOf(all: Map<string, string>, kinds: string[]): RenderProbe {
   const templates = new Map([...all].filter(([name]) => !name.endsWith("NOTES.txt")));
   const { steps, dependent, steered } = traceLookups(templates, kinds);
   const lists = new Set([...templates].filter(([, text]) => /^items:/m.test(text)).map(([name]) => name));
-  const startsObject = ({ before, file }: Step) =>
+  const startsObject = ({ before, file }: RenderStep) =>
     STARTS_OBJECT.test(before) || (lists.has(file) && STARTS_ITEM.test(before));
   const printers = printersAmong(steps, startsObject);
-  const names = ({ file, action }: Step) => isInName(`\n${templates.get(file)}`, action.from + 1);
+  const names = ({ file, action }: RenderStep) => isInName(`\n${templates.get(file)}`, action.from + 1);
 
   const blocks = unique(
     steered.filter((step) => startsObject(step) || printers.has(step) || names(step)).flatMap((step) => step.blocks),

@@ -2,13 +2,13 @@ import type { BundleFile } from "@/lib/fleet/types";
 import type { Rendering } from "@/lib/helm/rendering";
 import { defaultCredentials, secretLeaves } from "@/lib/masking/secret-values";
 import { loadBundle } from "./bundle";
-import { explore } from "./explore";
 import { failureText } from "./failure-text";
-import { Interrupted, isRefusal, LIMITS, type Limits, MIB } from "./limits";
+import { Interrupted, isRefusal, LIMITS, MIB, type RenderLimits } from "./limits";
 import { LookupResolver } from "./lookup-resolver";
 import { digest, Memo } from "./memo";
+import { renderWithLookups } from "./render-with-lookups";
 import { Runner } from "./runner";
-import { LoadedBundle, type Outcome, type Trial } from "./trial";
+import { LoadedBundle, type Trial, type TrialOutcome } from "./trial";
 import type { RenderInput } from "./types";
 
 const digests = new WeakMap<BundleFile[], string>();
@@ -24,11 +24,11 @@ function bundleKey({ bundle, files, options: { helm, kustomize, yaml } }: Render
 export class Renderer {
   private readonly runner: Runner;
   private readonly bundles: Memo<LoadedBundle>;
-  private readonly outcomes: Memo<Outcome>;
+  private readonly outcomes: Memo<TrialOutcome>;
 
   /** `onInterrupted` hears of each failure that may not happen on another machine, or at another time. */
   constructor(
-    limits: Partial<Limits> = {},
+    limits: Partial<RenderLimits> = {},
     private readonly onInterrupted?: (bundle: string, failure: string) => void,
   ) {
     this.runner = new Runner({ ...LIMITS, ...limits });
@@ -54,7 +54,7 @@ export class Renderer {
       resolver = new LookupResolver(renderOnce, input.lookup, runner.limits.lookups);
       secrets.push(resolver.secrets, defaultCredentials(loaded.bundle.chart.record.values));
       values.push(loaded.bundle.chart.record.values);
-      return await explore(loaded, input, resolver, masked);
+      return await renderWithLookups(loaded, input, resolver, masked);
     } catch (error) {
       const failure = masked(error);
       if (error instanceof Interrupted) this.onInterrupted?.(input.bundle, failure);

@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Files } from "./files";
-import { Interrupted, type Limits, MIB, RenderFailure } from "./limits";
+import { Interrupted, MIB, RenderFailure, type RenderLimits } from "./limits";
 import { findProgram, type Program } from "./programs";
 
 // The limit on processor time ends a program that loops, even if this process is killed first.
@@ -36,7 +36,7 @@ function write(folder: string, files: Files) {
   }
 }
 
-function failureOf(program: Program, error: ExecFileException, said: string, limits: Limits) {
+function failureOf(program: Program, error: ExecFileException, said: string, limits: RenderLimits) {
   if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
     return new RenderFailure(`${program} wrote more than the limit of ${limits.outputMib} MiB`);
   if (OUT_OF_MEMORY.test(said))
@@ -54,7 +54,7 @@ export class Runner {
   private readonly inTurn: LimitFunction;
   private readonly programs = new LRUCache<Program, Promise<string>>({ max: 2, ttl: SEARCH_AGAIN_MS });
 
-  constructor(readonly limits: Limits) {
+  constructor(readonly limits: RenderLimits) {
     this.inTurn = pLimit(limits.parallel);
   }
 

@@ -3,25 +3,25 @@ import { sum } from "@/lib/base/collections";
 import type { Values } from "@/lib/helm/yaml";
 import { actionsIn, callEdits, edited, type Replacements } from "./actions";
 import { apiChecksAmong } from "./api-checks";
-import type { Bundle } from "./bundle";
+import type { BundleToRender } from "./bundle";
 import { helmTemplate, type Setting } from "./helm";
-import { ANSWERED_LOOKUP, type Answers, lookupHelper } from "./lookups";
-import { type Agent, type Deployed, postRender } from "./post-render";
-import { OPEN_MARK, type Probe, probeOf, SWITCH_MARK } from "./probe";
+import { ANSWERED_LOOKUP, type LookupAnswers, lookupHelper } from "./lookups";
+import { type Deployed, postRender, type RenderingAgent } from "./post-render";
+import { OPEN_MARK, probeOf, type RenderProbe, SWITCH_MARK } from "./probe";
 import { fixedRandomValues, RANDOM_HELPER } from "./random-values";
 import { type Reads, scanChart } from "./reads";
 import type { Runner } from "./runner";
 
 /** All that one render depends on, besides the bundle. */
 export interface Trial extends Setting {
-  agent: Agent;
-  answers: Answers;
+  agent: RenderingAgent;
+  answers: LookupAnswers;
   isSecondThrow?: boolean;
   /** Set to render the probe for lookups of these kinds. */
   probing?: string[];
 }
 
-export interface Outcome extends Deployed {
+export interface TrialOutcome extends Deployed {
   /** Those that the probe left. */
   marks: string[];
   size: number;
@@ -32,12 +32,12 @@ export class LoadedBundle {
   /** These templates are not run for a cluster that is only assumed. */
   private readonly apiChecks: string[];
   private readonly scans = new Map<boolean, (values: Values) => Reads>();
-  private readonly probes = new Map<string, Probe>();
+  private readonly probes = new Map<string, RenderProbe>();
   /** So that a bundle on many clusters does not keep all others waiting. */
   private readonly inTurn;
 
   constructor(
-    readonly bundle: Bundle,
+    readonly bundle: BundleToRender,
     private readonly runner: Runner,
   ) {
     this.apiChecks = apiChecksAmong(bundle.chart.templates);
@@ -58,7 +58,7 @@ export class LoadedBundle {
     return probe;
   }
 
-  render(trial: Trial): Promise<Outcome> {
+  render(trial: Trial): Promise<TrialOutcome> {
     return this.inTurn(async () => {
       const chart = { ...this.bundle.chart, templates: this.templatesFor(trial) };
       const outputs = await helmTemplate(this.runner, chart, trial, RANDOM_HELPER + lookupHelper(trial.answers));

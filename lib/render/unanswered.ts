@@ -1,9 +1,9 @@
 import { type Alternative, lacking } from "./compare";
 import { isRefusal, RenderFailure } from "./limits";
 import type { LookupResolver, Scenario } from "./lookup-resolver";
-import { standIn } from "./lookups";
-import { OPEN_MARK, type Probe } from "./probe";
-import type { Outcome } from "./trial";
+import { placeholderObject } from "./lookups";
+import { OPEN_MARK, type RenderProbe } from "./probe";
+import type { TrialOutcome } from "./trial";
 
 /** What follows from lookups that the cluster does not answer. */
 
@@ -11,19 +11,28 @@ const WORDS = ["holdfast-unknown", "another-holdfast-unknown"] as const;
 
 export interface Start {
   scenario: Scenario;
-  outcome: Outcome;
+  outcome: TrialOutcome;
 }
 
-export const unlessRefused = (outcome: Promise<Outcome>) =>
+export const unlessRefused = (outcome: Promise<TrialOutcome>) =>
   outcome.catch((error) => (isRefusal(error) ? undefined : Promise.reject(error)));
 
-const finding = (scenario: Scenario, own: Outcome | undefined, { wanted }: Probe, word: string): Scenario => ({
+const finding = (
+  scenario: Scenario,
+  own: TrialOutcome | undefined,
+  { wanted }: RenderProbe,
+  word: string,
+): Scenario => ({
   ...scenario,
-  guess: (question) => standIn(question, [...(own?.objects ?? []), ...(own?.hooks ?? [])], wanted, word),
+  guess: (question) => placeholderObject(question, [...(own?.objects ?? []), ...(own?.hooks ?? [])], wanted, word),
 });
 
 /** With nothing found, if the chart allows. Many refuse an upgrade when the password that they keep is not there. */
-export async function firstOutcome(resolver: LookupResolver, scenario: Scenario, probe: () => Probe): Promise<Start> {
+export async function firstOutcome(
+  resolver: LookupResolver,
+  scenario: Scenario,
+  probe: () => RenderProbe,
+): Promise<Start> {
   try {
     return { scenario, outcome: await resolver.render(scenario) };
   } catch (error) {
@@ -36,7 +45,7 @@ export async function firstOutcome(resolver: LookupResolver, scenario: Scenario,
   }
 }
 
-function isRenamed(base: Outcome, found: Outcome) {
+function isRenamed(base: TrialOutcome, found: TrialOutcome) {
   const added = lacking(found.objects, base.objects);
   const goneKinds = lacking(base.objects, found.objects).map(({ kind }) => kind);
   return added.some(
@@ -44,7 +53,7 @@ function isRenamed(base: Outcome, found: Outcome) {
   );
 }
 
-export async function otherAnswers(resolver: LookupResolver, { scenario, outcome: base }: Start, probe: Probe) {
+export async function otherAnswers(resolver: LookupResolver, { scenario, outcome: base }: Start, probe: RenderProbe) {
   const [found, probed] = await Promise.all([
     unlessRefused(resolver.render(finding(scenario, base, probe, WORDS[1]))),
     probe.templates ? unlessRefused(resolver.render({ ...scenario, probing: probe.kinds })) : base,
@@ -56,7 +65,7 @@ export async function otherAnswers(resolver: LookupResolver, { scenario, outcome
   ];
   if (!found || !probed) return { alternatives, doubts: [`What the chart renders depends on ${cause}.`] };
 
-  const all = ({ objects, hooks }: Outcome) => [...objects, ...hooks];
+  const all = ({ objects, hooks }: TrialOutcome) => [...objects, ...hooks];
   const hasSwitched = lacking(all(base), all(found)).length + lacking(all(found), all(base)).length > 0;
   const sawBothSides = hasSwitched && resolver.unanswered.size === 1 && !probed.marks.includes(OPEN_MARK);
   const isBounded = (!probed.marks.length || sawBothSides) && !isRenamed(base, found);

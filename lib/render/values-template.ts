@@ -1,4 +1,4 @@
-import { type Action, actionsIn, callEdits, callsOf, type Edit, edited } from "./actions";
+import { type Action, actionsIn, callEdits, callsOf, edited, type TemplateEdit } from "./actions";
 import { failureText } from "./failure-text";
 import { Interrupted, LIMITS, MIB, RenderFailure } from "./limits";
 import { Memo } from "./memo";
@@ -28,7 +28,7 @@ function startOfGroup(code: string, close: number) {
   return 0;
 }
 
-function keyChecks({ code, start }: Action): Edit[] {
+function keyChecks({ code, start }: Action): TemplateEdit[] {
   return [...code.matchAll(FIELDS)].flatMap(({ 0: whole, 1: head, index }) => {
     const dot = whole.lastIndexOf(".");
     const key = whole.slice(dot + 1);

@@ -1,4 +1,4 @@
-import type { Cluster, ClusterGroup, LabelSelector, Target } from "@/lib/fleet/types";
+import type { BundleTarget, Cluster, ClusterGroup, LabelSelector } from "@/lib/fleet/types";
 import type { Labels } from "@/lib/kube/object";
 import type { Bundle, Options } from "./types";
 
@@ -13,7 +13,7 @@ function selects(selector: LabelSelector, labels: Labels = {}) {
   );
 }
 
-function matches(target: Target, { metadata }: Cluster, group?: ClusterGroup) {
+function matches(target: BundleTarget, { metadata }: Cluster, group?: ClusterGroup) {
   const { clusterName, clusterSelector, clusterGroup, clusterGroupSelector } = target;
   const verdicts = [
     clusterName ? clusterName === metadata.name : undefined,
@@ -33,7 +33,7 @@ export function matchingTarget({ metadata, spec }: Bundle, cluster: Cluster, all
       group.spec?.selector &&
       selects(group.spec.selector, cluster.metadata.labels),
   );
-  const applies = (target: Target) => [undefined, ...groups].some((group) => matches(target, cluster, group));
+  const applies = (target: BundleTarget) => [undefined, ...groups].some((group) => matches(target, cluster, group));
   if (spec.targetRestrictions?.length && !spec.targetRestrictions.some(applies)) return undefined;
   return spec.targets?.find(applies);
 }

@@ -8,7 +8,7 @@ export type Options = fleet.DeploymentOptions & {
   helm?: { chart?: string; takeOwnership?: boolean; maxHistory?: number };
 };
 
-export type BundleTarget = fleet.Target & Options;
+export type BundleTarget = fleet.BundleTarget & Options;
 
 export interface Bundle extends Omit<fleet.Bundle, "spec"> {
   spec: Options &

@@ -1,33 +1,33 @@
 import { useMemo } from "react";
 import { Scroller } from "@/components/ui/scroller";
 import type { DeletionItem } from "@/lib/server/views/fleet";
-import { blastOf } from "../plan/blast";
-import { DestroyedVolumes, EffectList } from "../plan/casualties";
-import { type Effect, isWorkload } from "../plan/effects";
+import { combinePlans } from "../plan/combined-plan";
+import { isWorkload, type ObjectEffect } from "../plan/effects";
 import { Figures } from "../plan/figures";
+import { DestroyedVolumes, EffectList } from "../plan/loss-lists";
 import { Unknowns } from "../plan/remarks";
 import { volumeByMember } from "../plan/volumes";
 import { Warnings } from "../plan/warnings";
 
 /** Counts and lists everything that an approval lets go. */
 export function Consequences({ items }: { items: DeletionItem[] }) {
-  const { blast, others } = useMemo(() => {
-    const blast = blastOf(items);
-    const inVolumeList = volumeByMember(blast.volumes.filter(({ outcome }) => outcome === "destroyed"));
-    const isListed = (effect: Effect) =>
+  const { combined, others } = useMemo(() => {
+    const combined = combinePlans(items);
+    const inVolumeList = volumeByMember(combined.volumes.filter(({ outcome }) => outcome === "destroyed"));
+    const isListed = (effect: ObjectEffect) =>
       inVolumeList.has(effect.id) || (isWorkload(effect) && effect.outcome !== "unknown");
-    return { blast, others: blast.effects.filter((effect) => effect.outcome !== "kept" && !isListed(effect)) };
+    return { combined, others: combined.effects.filter((effect) => effect.outcome !== "kept" && !isListed(effect)) };
   }, [items]);
   return (
     <>
       <div className="rounded-lg bg-sunken px-4 py-3">
-        <Figures clusters={blast.clusters.length} impact={blast.impact} incomplete={blast.incomplete} />
+        <Figures clusters={combined.clusters.length} impact={combined.impact} incomplete={combined.incomplete} />
       </div>
       <Scroller label="What will go" className="space-y-4 rounded-lg border px-4 py-3 empty:hidden sm:max-h-[29dvh]">
-        <Warnings blast={blast} />
-        <Unknowns blast={blast} />
-        <DestroyedVolumes volumes={blast.volumes} most={3} />
-        <EffectList title="Workloads that go down" effects={blast.workloads} />
+        <Warnings combined={combined} />
+        <Unknowns combined={combined} />
+        <DestroyedVolumes volumes={combined.volumes} most={3} />
+        <EffectList title="Workloads that go down" effects={combined.workloads} />
         <EffectList title="Other objects" effects={others} />
       </Scroller>
     </>

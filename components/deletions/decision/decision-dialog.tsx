@@ -2,7 +2,7 @@ import { type SubmitEvent, useId, useRef, useState } from "react";
 import { hasStatus } from "@/components/shell/api/request";
 import { Button } from "@/components/ui/button";
 import { Modal, ModalFooter } from "@/components/ui/modal";
-import { type Subject, useSubject } from "@/components/ui/status/subject";
+import { type PageSubject, useSubject } from "@/components/ui/status/subject";
 import { sentence } from "@/components/ui/text/format";
 import { TextField } from "@/components/ui/text-field";
 import { unique } from "@/lib/base/collections";
@@ -26,7 +26,7 @@ interface Props {
   onDone: (decision: DecisionRequest) => void;
 }
 
-function describe(verdict: Props["verdict"], items: DeletionItem[], subject: Subject): string {
+function describe(verdict: Props["verdict"], items: DeletionItem[], subject: PageSubject): string {
   if (items.length === 0) return "Nothing in the selection can be decided this way any more.";
   const what = nameItems(items);
   const first = items.every(needsAnother) ? " Nothing happens until a second person has approved it too." : "";

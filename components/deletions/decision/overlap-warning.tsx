@@ -2,14 +2,14 @@ import { TriangleAlert } from "lucide-react";
 import { Callout } from "@/components/ui/callout";
 import { CappedList } from "@/components/ui/capped-list";
 import type { DeletionItem } from "@/lib/server/views/fleet";
-import { type Deed, overlapTexts } from "./overlaps";
+import { type DecisionEffect, overlapTexts } from "./overlaps";
 
-const TITLES: Record<Deed, string> = {
+const TITLES: Record<DecisionEffect, string> = {
   going: "Sparing another release does not save what both take",
   spared: "Another pending release takes some of the same objects",
 };
 
-export function OverlapWarning({ items, deed }: { items: DeletionItem[]; deed: Deed }) {
+export function OverlapWarning({ items, deed }: { items: DeletionItem[]; deed: DecisionEffect }) {
   const texts = overlapTexts(items, deed);
   if (texts.length === 0) return null;
   return (

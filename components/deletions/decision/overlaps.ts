@@ -3,7 +3,7 @@ import { groupBy, sum, unique } from "@/lib/base/collections";
 import type { DeletionItem, Impact, Overlap } from "@/lib/server/views/fleet";
 
 /** What a decision does to the selected items: it lets them go, or it spares them. */
-export type Deed = "going" | "spared";
+export type DecisionEffect = "going" | "spared";
 
 const ON_ITS_WAY: Overlap["state"][] = ["approved", "passing"];
 const SAVED: Overlap["state"][] = ["keeping", "kept", "blocked"];
@@ -17,7 +17,7 @@ function lossText(impacts: Impact[]) {
 }
 
 /** A sentence for each release outside the selection whose fate undoes, or is undone by, this decision. */
-export function overlapTexts(items: DeletionItem[], deed: Deed): string[] {
+export function overlapTexts(items: DeletionItem[], deed: DecisionEffect): string[] {
   const selected = new Set(items.map(({ id }) => id));
   const sharesFate = deed === "going" ? ON_ITS_WAY : SAVED;
   const pairs = items.flatMap((item) =>

@@ -1,5 +1,5 @@
 import { Ban, LifeBuoy, type LucideIcon, Pin } from "lucide-react";
-import type { Subject } from "@/components/ui/status/subject";
+import type { PageSubject } from "@/components/ui/status/subject";
 import { capitalise, count } from "@/components/ui/text/format";
 import type { Verdict } from "@/lib/server/views/fleet";
 
@@ -11,7 +11,7 @@ export const DONE: Record<Verdict, string> = {
   "record-rescue": "Rescue recorded",
 };
 
-export function wordsOf(verdict: Verdict, subject: Subject): { noun: string; effect: string; icon: LucideIcon } {
+export function wordsOf(verdict: Verdict, subject: PageSubject): { noun: string; effect: string; icon: LucideIcon } {
   const { noun, block, approve } = subject;
   return {
     block: { noun, ...block, icon: Ban },
@@ -26,7 +26,7 @@ export function wordsOf(verdict: Verdict, subject: Subject): { noun: string; eff
   }[verdict];
 }
 
-export function actionLabel(verdict: Verdict, items: unknown[], subject: Subject): string {
+export function actionLabel(verdict: Verdict, items: unknown[], subject: PageSubject): string {
   const verb = verdict === "record-rescue" ? "Record" : capitalise(verdict);
   const { noun } = wordsOf(verdict, subject);
   if (items.length > 0) return `${verb} ${count(items.length, noun)}`;

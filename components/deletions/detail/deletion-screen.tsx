@@ -10,7 +10,7 @@ import { Link } from "@/components/ui/link";
 import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
 import { Placeholder } from "@/components/ui/placeholder";
-import { GUARDED, INSTALL, type Subject, SubjectContext, useSubject } from "@/components/ui/status/subject";
+import { GUARDED, INSTALL, type PageSubject, SubjectContext, useSubject } from "@/components/ui/status/subject";
 import type { DeletionDetail, DeletionItem } from "@/lib/server/views/fleet";
 import { type ReceiptQuery, useReceipt } from "../receipt/queries";
 import { ReceiptHeadline } from "../receipt/receipt-headline";
@@ -36,7 +36,7 @@ function Stale({ what, error }: { what: string; error: Error | null }) {
 const unlessGone = <Answer,>({ data, error }: { data?: Answer; error: Error | null }) =>
   hasStatus(error, 404) ? undefined : data;
 
-function subjectOf({ items }: DeletionDetail, listed: Subject) {
+function subjectOf({ items }: DeletionDetail, listed: PageSubject) {
   if (items[0]?.guarded) return GUARDED;
   const isInstall = ({ plans }: DeletionItem) => plans.some(({ cause }) => cause.isInstall);
   return items.length > 0 && items.every(isInstall) ? INSTALL : listed;

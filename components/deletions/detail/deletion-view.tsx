@@ -9,9 +9,9 @@ import type { DeletionDetail, DeletionItem } from "@/lib/server/views/fleet";
 import { DecisionPanel } from "../decision/decision-panel";
 import { OverlapWarning } from "../decision/overlap-warning";
 import type { Selection } from "../selection/use-selection";
-import { BlastPanels } from "./blast-panels";
 import { Headline } from "./headline";
 import { ItemsPanel } from "./items-panel";
+import { PlanPanels } from "./plan-panels";
 import { Remedy } from "./remedy";
 
 interface Props {
@@ -75,9 +75,9 @@ const Selected = memo(function Selected({ items, total }: { items: DeletionItem[
   return (
     <>
       {partial && <OverlapWarning items={items} deed="going" />}
-      <BlastPanels items={items} aside={partial}>
+      <PlanPanels items={items} aside={partial}>
         <ItemsPanel items={items} />
-      </BlastPanels>
+      </PlanPanels>
     </>
   );
 });

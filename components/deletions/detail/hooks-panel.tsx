@@ -3,11 +3,11 @@ import { CappedList } from "@/components/ui/capped-list";
 import { Panel } from "@/components/ui/panel";
 import { OUTCOME_LOOKS } from "@/components/ui/status/looks";
 import { sentence } from "@/components/ui/text/format";
-import type { Blast } from "../plan/blast";
+import type { CombinedPlan } from "../plan/combined-plan";
 import { qualifiedName } from "../plan/effects";
 import { placeOf } from "../plan/remarks";
 
-export function HooksPanel({ hooks }: Pick<Blast, "hooks">) {
+export function HooksPanel({ hooks }: Pick<CombinedPlan, "hooks">) {
   if (hooks.length === 0) return null;
   return (
     <Panel title="Hooks" aside="Helm runs these">

@@ -11,7 +11,7 @@ import type { DeletionItem } from "@/lib/server/views/fleet";
 import { tallyText } from "../decision/approvals";
 import { describeSetOff } from "../decision/coverage";
 import { Decided } from "../decision/earlier-decisions";
-import { unknownsOf } from "../plan/blast";
+import { unknownsOf } from "../plan/combined-plan";
 import { describeImpact } from "../plan/impact";
 
 const isIncomplete = ({ plans, impact }: DeletionItem) =>

@@ -13,7 +13,7 @@ import { clusterName, formatNumber } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import { sum, unique } from "@/lib/base/collections";
 import { OUTCOMES } from "@/lib/plan/types";
-import type { Blast } from "../plan/blast";
+import type { CombinedPlan } from "../plan/combined-plan";
 import { qualifiedName } from "../plan/effects";
 import { filterRows, type ObjectRow, objectRowsOf } from "../plan/object-rows";
 import { Backup, sizeOf } from "../plan/storage-facts";
@@ -39,7 +39,7 @@ const COLUMNS: Column<ObjectRow>[] = [
   },
 ];
 
-function filtersOf({ effects, impact }: Blast): Filter[] {
+function filtersOf({ effects, impact }: CombinedPlan): Filter[] {
   const outcomes = OUTCOMES.map((value) => ({
     value,
     label: `${OUTCOME_LOOKS[value].label} (${formatNumber(impact.outcomes[value])})`,
@@ -51,9 +51,9 @@ function filtersOf({ effects, impact }: Blast): Filter[] {
   ];
 }
 
-export function ObjectsPanel({ blast }: { blast: Blast }) {
-  const rows = useMemo(() => objectRowsOf(blast), [blast]);
-  const filters = useMemo(() => filtersOf(blast), [blast]);
+export function ObjectsPanel({ combined }: { combined: CombinedPlan }) {
+  const rows = useMemo(() => objectRowsOf(combined), [combined]);
+  const filters = useMemo(() => filtersOf(combined), [combined]);
   const params = useListParams(filters);
   if (rows.length === 0) return null;
   const matching = filterRows(rows, params.values);
@@ -61,7 +61,7 @@ export function ObjectsPanel({ blast }: { blast: Blast }) {
   return (
     <Panel title="Every object" aside="Worst outcome first">
       <Toolbar noun="objects" filters={filters} params={params}>
-        {formatNumber(sum(matching.map(({ twins }) => 1 + twins.length)))} of {formatNumber(blast.effects.length)}
+        {formatNumber(sum(matching.map(({ twins }) => 1 + twins.length)))} of {formatNumber(combined.effects.length)}
       </Toolbar>
       {matching.length > 0 ? (
         <Table label="Objects" columns={COLUMNS} rows={list.rows} />

@@ -8,9 +8,9 @@ import { clusterName, formatBytes } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import { qualifiedName } from "../plan/effects";
 import { Backup, sizeOf } from "../plan/storage-facts";
-import type { Volume } from "../plan/volumes";
+import type { PlannedVolume } from "../plan/volumes";
 
-const COLUMNS: Column<Volume>[] = [
+const COLUMNS: Column<PlannedVolume>[] = [
   { heading: "Outcome", className: "w-px", cell: (volume) => <Badge {...OUTCOME_LOOKS[volume.outcome]} /> },
   {
     heading: "Claim or volume",
@@ -37,7 +37,7 @@ const COLUMNS: Column<Volume>[] = [
   },
 ];
 
-export function VolumesPanel({ volumes }: { volumes: Volume[] }) {
+export function VolumesPanel({ volumes }: { volumes: PlannedVolume[] }) {
   if (volumes.length === 0) return null;
   return (
     <Panel title="Volumes" aside="A claim and its volume count once">

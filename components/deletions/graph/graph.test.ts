@@ -1,12 +1,12 @@
 import { expect, it } from "vitest";
 import type { PlannedObject } from "@/lib/plan/types";
-import { blastOf } from "../plan/blast";
+import { combinePlans } from "../plan/combined-plan";
 import { GIB, itemOf, planned, storageChain } from "../plan/items.fixture";
 import { graphOf, MOST_NODES } from "./graph";
 import { layOut } from "./layout";
 
 const graph = (objects: PlannedObject[], clusters = ["a"]) =>
-  graphOf(blastOf(clusters.map((cluster) => itemOf("longhorn", cluster, { objects }))));
+  graphOf(combinePlans(clusters.map((cluster) => itemOf("longhorn", cluster, { objects }))));
 
 it("leads from the release through the driver and the volume to the workload", () => {
   expect(graph([...storageChain(), planned("ConfigMap shop/kept", "kept")])).toMatchObject([
@@ -33,7 +33,7 @@ it("stays small for 200 clusters, keeps the largest volumes in view, and account
 
 it("links a volume to every release that destroys it, and sizes it once", () => {
   const items = ["longhorn", "longhorn-crd"].map((name) => itemOf(name, "a", { objects: storageChain() }));
-  const volumes = graphOf(blastOf(items)).filter(({ stage }) => stage === 2);
+  const volumes = graphOf(combinePlans(items)).filter(({ stage }) => stage === 2);
   expect(volumes).toMatchObject([{ size: "1 GiB", sources: ["2", "3"] }]);
 });
 

@@ -1,9 +1,9 @@
 import { clusterName, count, formatBytes, formatNumber, listSome } from "@/components/ui/text/format";
 import { type Group, groupBy, unique } from "@/lib/base/collections";
 import type { Outcome } from "@/lib/plan/types";
-import type { Blast } from "../plan/blast";
-import { ancestorsOf, distinct, type Effect, isWorkload, qualifiedName, worstFirst } from "../plan/effects";
-import { bytesOf, type Volume, volumeByMember, withoutOrdinal } from "../plan/volumes";
+import type { CombinedPlan } from "../plan/combined-plan";
+import { ancestorsOf, distinct, isWorkload, type ObjectEffect, qualifiedName, worstFirst } from "../plan/effects";
+import { bytesOf, type PlannedVolume, volumeByMember, withoutOrdinal } from "../plan/volumes";
 
 export const STAGES = ["Release", "Helm or a hook removes", "What goes with it", "What breaks"] as const;
 const [RELEASE, REMOVED, FOLLOWS, BREAKS] = [0, 1, 2, 3];
@@ -26,13 +26,13 @@ export interface GraphNode {
 }
 
 interface Member {
-  effect: Effect;
+  effect: ObjectEffect;
   stage: number;
   key: string;
-  volume?: Volume;
+  volume?: PlannedVolume;
 }
 
-function place(effect: Effect, volume: Volume | undefined, isCause: boolean): Member {
+function place(effect: ObjectEffect, volume: PlannedVolume | undefined, isCause: boolean): Member {
   const { kind, outcome } = effect;
   // What Helm or the hook deletes stays in its own stage, as long as another object can stand for the data.
   const standsForData = volume && (effect.parent || !isCause || volume.members.length === 1);
@@ -45,7 +45,7 @@ function place(effect: Effect, volume: Volume | undefined, isCause: boolean): Me
   return { effect, stage: REMOVED, key: `${outcome} ${effect.release} ${isCause ? kind : ""}` };
 }
 
-function where(effects: Effect[]): string {
+function where(effects: ObjectEffect[]): string {
   const clusters = unique(effects.map(({ cluster }) => cluster));
   return clusters.length > 1 ? count(clusters.length, "cluster") : clusterName(clusters[0] ?? "");
 }
@@ -79,7 +79,11 @@ function capped<Value>(groups: Group<Value>[]): Group<Value>[] {
 }
 
 /** What stays in view: volumes and what rests on them, the largest first; then the causes of other effects. */
-function groupsOf(members: Member[], causes: Set<Effect | undefined>, volumeOf: Map<string, Volume>): Group<Member>[] {
+function groupsOf(
+  members: Member[],
+  causes: Set<ObjectEffect | undefined>,
+  volumeOf: Map<string, PlannedVolume>,
+): Group<Member>[] {
   const volumeUnder = ({ effect, volume }: Member) => volume ?? (effect.parent && volumeOf.get(effect.parent.id)) ?? [];
   const groups = [...groupBy(members, ({ key }) => key).values()].map((group) => ({
     group,
@@ -90,7 +94,7 @@ function groupsOf(members: Member[], causes: Set<Effect | undefined>, volumeOf: 
 }
 
 /** The same object on many clusters is one node, so the picture's size does not depend on the fleet's. */
-export function graphOf({ effects, traces, volumes }: Blast): GraphNode[] {
+export function graphOf({ effects, traces, volumes }: CombinedPlan): GraphNode[] {
   const worst = new Map(effects.map(({ id, outcome }) => [id, outcome]));
   // Traces keep a release from looking harmless just because another destroys the same volumes.
   const affected = traces.filter(({ id, outcome }) => outcome !== "kept" && outcome === worst.get(id)).sort(worstFirst);
@@ -99,7 +103,7 @@ export function graphOf({ effects, traces, volumes }: Blast): GraphNode[] {
   const members = affected.map((effect) => place(effect, volumeOf.get(effect.id), causes.has(effect)));
   const nodes: GraphNode[] = [];
   const releaseNode = new Map<string, string>();
-  const nodeOf = new Map<Effect, string>();
+  const nodeOf = new Map<ObjectEffect, string>();
 
   for (const group of capped([...groupBy(affected, ({ release }) => release).values()])) {
     const id = String(nodes.length);
@@ -109,7 +113,7 @@ export function graphOf({ effects, traces, volumes }: Blast): GraphNode[] {
     for (const name of names) releaseNode.set(name, id);
   }
 
-  const sourceOf = (effect: Effect) =>
+  const sourceOf = (effect: ObjectEffect) =>
     ancestorsOf(effect)
       .map((ancestor) => nodeOf.get(ancestor))
       .find(Boolean) ??

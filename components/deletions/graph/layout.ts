@@ -15,7 +15,7 @@ export interface Slot {
   y: number;
 }
 
-export interface Column {
+export interface GraphColumn {
   stage: number;
   slots: Slot[];
   /** The edges that arrive from the column before. */
@@ -25,7 +25,7 @@ export interface Column {
 
 const heightOf = ({ node }: Pick<Slot, "node">) => (node ? NODE_HEIGHT : LANE_HEIGHT);
 
-function columnOf(stage: number, nodes: GraphNode[], before: Slot[]): Column {
+function columnOf(stage: number, nodes: GraphNode[], before: Slot[]): GraphColumn {
   const later = nodes.filter((node) => node.stage > stage);
   const lanes = before.flatMap(({ id }) => {
     const target = later.find(({ sources }) => sources.includes(id));
@@ -52,8 +52,8 @@ function columnOf(stage: number, nodes: GraphNode[], before: Slot[]): Column {
   return { stage, slots, edges, height: top - GAP };
 }
 
-export function layOut(nodes: GraphNode[]): Column[] {
-  const columns: Column[] = [];
+export function layOut(nodes: GraphNode[]): GraphColumn[] {
+  const columns: GraphColumn[] = [];
   for (const stage of unique(nodes.map((node) => node.stage))) {
     columns.push(columnOf(stage, nodes, columns.at(-1)?.slots ?? []));
   }

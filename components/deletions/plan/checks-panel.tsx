@@ -2,21 +2,21 @@ import { Check, EyeOff, type LucideIcon } from "lucide-react";
 import { CappedList } from "@/components/ui/capped-list";
 import { Panel } from "@/components/ui/panel";
 import type { Tone } from "@/components/ui/tone";
-import type { Blast, Shared } from "./blast";
+import type { AcrossClusters, CombinedPlan } from "./combined-plan";
 import { placeOf } from "./remarks";
 
 interface Props {
   title: string;
   icon: LucideIcon;
   tone: Tone;
-  sentences: Shared<string>[];
-  blast: Blast;
+  sentences: AcrossClusters<string>[];
+  combined: CombinedPlan;
 }
 
-function Sentences({ title, icon: Icon, tone, sentences, blast }: Props) {
+function Sentences({ title, icon: Icon, tone, sentences, combined }: Props) {
   if (sentences.length === 0) return null;
-  const isOfAll = ({ clusters, releases }: Shared<string>) =>
-    clusters.length === blast.clusters.length && releases.length === blast.releases.length;
+  const isOfAll = ({ clusters, releases }: AcrossClusters<string>) =>
+    clusters.length === combined.clusters.length && releases.length === combined.releases.length;
   return (
     <div data-tone={tone} className="min-w-0 flex-1 basis-72 space-y-1.5">
       <h3 className="caption">{title}</h3>
@@ -35,14 +35,20 @@ function Sentences({ title, icon: Icon, tone, sentences, blast }: Props) {
 }
 
 /** Plans that an earlier release stored have neither list. */
-export function ChecksPanel({ blast }: { blast: Blast }) {
-  const { checked, unseen, isRoutine } = blast;
+export function ChecksPanel({ combined }: { combined: CombinedPlan }) {
+  const { checked, unseen, isRoutine } = combined;
   if (checked.length + unseen.length === 0) return null;
   return (
     <Panel title={isRoutine ? "Why this is routine" : "What else was checked"}>
       <div className="flex flex-wrap gap-x-8 gap-y-4 px-4 py-3">
-        <Sentences title="Checked" icon={Check} tone="success" sentences={checked} blast={blast} />
-        <Sentences title="What this plan cannot see" icon={EyeOff} tone="neutral" sentences={unseen} blast={blast} />
+        <Sentences title="Checked" icon={Check} tone="success" sentences={checked} combined={combined} />
+        <Sentences
+          title="What this plan cannot see"
+          icon={EyeOff}
+          tone="neutral"
+          sentences={unseen}
+          combined={combined}
+        />
       </div>
     </Panel>
   );

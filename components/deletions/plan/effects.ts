@@ -3,14 +3,14 @@ import { type ObjectRef, OUTCOMES, type Outcome, type Plan, type PlannedObject }
 import type { DeletionItem } from "@/lib/server/views/fleet";
 
 /** Plans that are shown under one title: an item of a deletion or an upgrade, or one plan of a forecast. */
-export type Planned = Pick<DeletionItem, "title" | "cluster" | "plans">;
+export type PlannedOnCluster = Pick<DeletionItem, "title" | "cluster" | "plans">;
 
 /** A planned object, placed on its cluster and linked to what it follows from. */
-export interface Effect extends PlannedObject {
+export interface ObjectEffect extends PlannedObject {
   id: string;
   cluster: string;
   release: string;
-  parent?: Effect;
+  parent?: ObjectEffect;
 }
 
 const WORKLOAD_TYPE =
@@ -24,21 +24,21 @@ export const qualifiedName = ({ namespace, name }: { namespace?: string; name: s
 export const worstFirst = (a: { outcome: Outcome }, b: { outcome: Outcome }) =>
   OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome);
 
-export const releaseName = (plan: Plan, item: Planned) => plan.release.split("/")[1] ?? item.title;
+export const releaseName = (plan: Plan, item: PlannedOnCluster) => plan.release.split("/")[1] ?? item.title;
 
 export function idOf(cluster: string, ref: ObjectRef): string {
   const group = ref.apiVersion.slice(0, ref.apiVersion.indexOf("/") + 1);
   return `${cluster} ${group}${ref.kind} ${qualifiedName(ref)}`;
 }
 
-function linked(effects: Effect[]): Effect[] {
+function linked(effects: ObjectEffect[]): ObjectEffect[] {
   const byId = new Map(effects.map((effect) => [effect.id, effect]));
   for (const effect of effects) effect.parent = effect.because && byId.get(idOf(effect.cluster, effect.because));
   return effects;
 }
 
 /** Every plan's own chains of cause. An object that two releases both reach appears in each. */
-export function tracesOf(items: Planned[]): Effect[] {
+export function tracesOf(items: PlannedOnCluster[]): ObjectEffect[] {
   return items.flatMap((item) =>
     item.plans.flatMap((plan) => {
       const place = { cluster: plan.cluster, release: releaseName(plan, item) };
@@ -47,14 +47,15 @@ export function tracesOf(items: Planned[]): Effect[] {
   );
 }
 
-export const distinct = (effects: Effect[]) => [...groupBy(effects, ({ id }) => id).values()].map(([first]) => first);
+export const distinct = (effects: ObjectEffect[]) =>
+  [...groupBy(effects, ({ id }) => id).values()].map(([first]) => first);
 
 /** Each object once, with its worst outcome, the worst first. */
-export const effectsOf = (traces: Effect[]) =>
+export const effectsOf = (traces: ObjectEffect[]) =>
   linked(distinct(traces.toSorted(worstFirst)).map((trace) => ({ ...trace })));
 
 /** Nearest first. Two plans can name each other's objects as causes, so the chain may loop. */
-export function ancestorsOf(effect: Effect): Effect[] {
+export function ancestorsOf(effect: ObjectEffect): ObjectEffect[] {
   const chain = new Set([effect]);
   for (const link of chain) if (link.parent) chain.add(link.parent);
   return [...chain].slice(1);

@@ -1,17 +1,21 @@
 import { formatBytes, formatNumber } from "@/components/ui/text/format";
 import type { Tone } from "@/components/ui/tone";
 import type { Impact } from "@/lib/server/views/fleet";
-import { bound, goneObjects } from "./impact";
+import { countOrLowerBound, goneObjects } from "./impact";
 
 export function Figures({ clusters, impact, incomplete }: { clusters: number; impact: Impact; incomplete: boolean }) {
   const loss: Tone | undefined = impact.volumes > 0 ? "danger" : undefined;
   const sizeUnknown = impact.volumes > 0 && impact.bytes === 0;
   const figures = [
     { label: "Clusters", value: formatNumber(clusters) },
-    { label: "Volumes at stake", value: bound(impact.volumes, incomplete), tone: loss },
-    { label: "Storage at stake", value: bound(impact.bytes, incomplete || sizeUnknown, formatBytes), tone: loss },
-    { label: "Workloads at stake", value: bound(impact.workloads, incomplete) },
-    { label: "Objects to delete", value: bound(goneObjects(impact), incomplete) },
+    { label: "Volumes at stake", value: countOrLowerBound(impact.volumes, incomplete), tone: loss },
+    {
+      label: "Storage at stake",
+      value: countOrLowerBound(impact.bytes, incomplete || sizeUnknown, formatBytes),
+      tone: loss,
+    },
+    { label: "Workloads at stake", value: countOrLowerBound(impact.workloads, incomplete) },
+    { label: "Objects to delete", value: countOrLowerBound(goneObjects(impact), incomplete) },
   ];
   return (
     <dl className="grid grid-cols-2 flex-wrap gap-x-8 gap-y-3 sm:flex">

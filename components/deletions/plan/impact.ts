@@ -4,7 +4,7 @@ import type { Impact } from "@/lib/server/views/fleet";
 export const goneObjects = ({ outcomes }: Impact) => outcomes.destroyed + outcomes.deleted;
 
 /** An incomplete plan gives lower bounds, so its zero is no promise. */
-export function bound(amount: number, incomplete: boolean, format = formatNumber): string {
+export function countOrLowerBound(amount: number, incomplete: boolean, format = formatNumber): string {
   if (!incomplete) return format(amount);
   return amount > 0 ? `≥ ${format(amount)}` : "Unknown";
 }

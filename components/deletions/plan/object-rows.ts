@@ -1,16 +1,16 @@
 import { matches } from "@/lib/base/collections";
 import type { Storage } from "@/lib/plan/types";
-import type { Blast } from "./blast";
-import { type Effect, qualifiedName, worstFirst } from "./effects";
+import type { CombinedPlan } from "./combined-plan";
+import { type ObjectEffect, qualifiedName, worstFirst } from "./effects";
 import { volumeByMember } from "./volumes";
 
-export interface ObjectRow extends Effect {
+export interface ObjectRow extends ObjectEffect {
   /** The volume behind a claim, when both meet the same end. */
-  twins: Effect[];
+  twins: ObjectEffect[];
 }
 
 /** One row for each object, except that stored data is shown once. */
-export function objectRowsOf({ effects, volumes }: Pick<Blast, "effects" | "volumes">): ObjectRow[] {
+export function objectRowsOf({ effects, volumes }: Pick<CombinedPlan, "effects" | "volumes">): ObjectRow[] {
   const volumeOf = volumeByMember(volumes);
   const rows = effects.flatMap((effect): ObjectRow[] => {
     const volume = volumeOf.get(effect.id);

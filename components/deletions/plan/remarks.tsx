@@ -2,12 +2,12 @@ import { CircleHelp } from "lucide-react";
 import { Callout } from "@/components/ui/callout";
 import { CappedList } from "@/components/ui/capped-list";
 import { count, listClusters, listSome } from "@/components/ui/text/format";
-import type { Blast, Shared } from "./blast";
+import type { AcrossClusters, CombinedPlan } from "./combined-plan";
 
-export const placeOf = ({ releases, clusters }: Shared<unknown>) =>
+export const placeOf = ({ releases, clusters }: AcrossClusters<unknown>) =>
   `${listSome(releases)} on ${listClusters(clusters)}`;
 
-export function Remarks({ remarks }: { remarks: Shared<string>[] }) {
+export function Remarks({ remarks }: { remarks: AcrossClusters<string>[] }) {
   return (
     <CappedList values={remarks} most={4} className="space-y-1 wrap-anywhere">
       {(remark) => (
@@ -19,12 +19,12 @@ export function Remarks({ remarks }: { remarks: Shared<string>[] }) {
   );
 }
 
-export function Unknowns({ blast }: { blast: Blast }) {
-  if (!blast.incomplete) return null;
-  const objects = blast.impact.outcomes.unknown;
+export function Unknowns({ combined }: { combined: CombinedPlan }) {
+  if (!combined.incomplete) return null;
+  const objects = combined.impact.outcomes.unknown;
   return (
     <Callout tone="unknown" icon={CircleHelp} title="Part of this is unknown, so more may be lost than is shown">
-      <Remarks remarks={blast.unknowns} />
+      <Remarks remarks={combined.unknowns} />
       {objects > 0 && <p>The outcome of {count(objects, "object")} is unknown.</p>}
     </Callout>
   );

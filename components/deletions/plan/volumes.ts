@@ -1,29 +1,29 @@
 import { type Group, groupBy } from "@/lib/base/collections";
 import type { Outcome, Storage } from "@/lib/plan/types";
-import { type Effect, idOf, worstFirst } from "./effects";
+import { idOf, type ObjectEffect, worstFirst } from "./effects";
 
 /** A claim and its volume, which describe the same bytes. */
-export interface Volume {
+export interface PlannedVolume {
   id: string;
   /** The claim where there is one, since people know its name. */
-  lead: Effect;
-  members: Effect[];
+  lead: ObjectEffect;
+  members: ObjectEffect[];
   outcome: Outcome;
   storage: Storage;
-  workloads: Effect[];
+  workloads: ObjectEffect[];
 }
 
 const CLAIM = "PersistentVolumeClaim";
 
-const holdsData = (effect: Effect) =>
+const holdsData = (effect: ObjectEffect) =>
   Boolean(effect.storage) || effect.kind === CLAIM || effect.kind === "PersistentVolume";
 
-const dataOf = ({ id, cluster, storage }: Effect) => (storage?.volume ? `${cluster} ${storage.volume}` : id);
+const dataOf = ({ id, cluster, storage }: ObjectEffect) => (storage?.volume ? `${cluster} ${storage.volume}` : id);
 
 /** A StatefulSet's claims differ only in their ordinal. */
 export const withoutOrdinal = (name: string) => name.replace(/-\d+$/, "-*");
 
-function volumeOf(members: Group<Effect>, byId: Map<string, Effect>): Volume {
+function volumeOf(members: Group<ObjectEffect>, byId: Map<string, ObjectEffect>): PlannedVolume {
   const lead = members.find(({ kind }) => kind === CLAIM) ?? members[0];
   return {
     id: lead.id,
@@ -36,14 +36,15 @@ function volumeOf(members: Group<Effect>, byId: Map<string, Effect>): Volume {
 }
 
 /** Worst first, then largest first. */
-export function volumesOf(effects: Effect[]): Volume[] {
+export function volumesOf(effects: ObjectEffect[]): PlannedVolume[] {
   const byId = new Map(effects.map((effect) => [effect.id, effect]));
   return [...groupBy(effects.filter(holdsData), dataOf).values()]
     .map((members) => volumeOf(members, byId))
     .sort((a, b) => worstFirst(a, b) || (b.storage.bytes ?? 0) - (a.storage.bytes ?? 0) || a.id.localeCompare(b.id));
 }
 
-export const volumeByMember = (volumes: Volume[]) =>
+export const volumeByMember = (volumes: PlannedVolume[]) =>
   new Map(volumes.flatMap((volume) => volume.members.map((member) => [member.id, volume] as const)));
 
-export const bytesOf = (volumes: Volume[]) => volumes.reduce((total, { storage }) => total + (storage.bytes ?? 0), 0);
+export const bytesOf = (volumes: PlannedVolume[]) =>
+  volumes.reduce((total, { storage }) => total + (storage.bytes ?? 0), 0);

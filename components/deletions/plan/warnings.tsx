@@ -7,13 +7,13 @@ import { sentence } from "@/components/ui/text/format";
 import { present } from "@/lib/base/collections";
 import { httpsLink } from "@/lib/base/https-link";
 import type { ObjectRef, UpgradeWarning } from "@/lib/plan/types";
-import type { Blast, Shared } from "./blast";
+import type { AcrossClusters, CombinedPlan } from "./combined-plan";
 import { qualifiedName } from "./effects";
 import { placeOf, Remarks } from "./remarks";
 
 const nameOf = (ref: ObjectRef) => `${ref.kind} ${qualifiedName(ref)}`;
 
-function Warning({ warning }: { warning: Shared<UpgradeWarning> }) {
+function Warning({ warning }: { warning: AcrossClusters<UpgradeWarning> }) {
   const { text, object, field, hurts = present([object]), fix, link } = warning.value;
   const guide = httpsLink(link);
   const facts = {
@@ -40,7 +40,7 @@ function Warning({ warning }: { warning: Shared<UpgradeWarning> }) {
   );
 }
 
-export function Warnings({ blast: { warnings, notices } }: { blast: Blast }) {
+export function Warnings({ combined: { warnings, notices } }: { combined: CombinedPlan }) {
   return (
     <>
       {warnings.length > 0 && (

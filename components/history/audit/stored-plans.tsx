@@ -1,6 +1,6 @@
 import { useMemo } from "react";
-import { BlastPanels } from "@/components/deletions/detail/blast-panels";
-import { type Planned, qualifiedName, releaseName } from "@/components/deletions/plan/effects";
+import { PlanPanels } from "@/components/deletions/detail/plan-panels";
+import { type PlannedOnCluster, qualifiedName, releaseName } from "@/components/deletions/plan/effects";
 import { Badge } from "@/components/ui/badge";
 import { PagedTable } from "@/components/ui/list/paged-table";
 import type { Column } from "@/components/ui/list/types";
@@ -11,7 +11,7 @@ import { TwoLines } from "@/components/ui/two-lines";
 import { CHANGE_LOOKS, chartMove, inOrder, upgradesOf } from "@/components/upgrades/detail/parts";
 import type { ChangedPart, Plan } from "@/lib/plan/types";
 
-type Row = Planned & { id: string; plan: Plan };
+type Row = PlannedOnCluster & { id: string; plan: Plan };
 
 const RELEASES: Column<Row>[] = [
   { heading: "Risk", className: "w-px", cell: ({ plan }) => <Badge {...RISK_LOOKS[plan.risk]} /> },
@@ -51,7 +51,7 @@ export function StoredPlans({ plans }: { plans: Plan[] }) {
     inOrder(parts).map((part) => ({ ...part, id: `${id} ${part.id}`, place: name })),
   );
   return (
-    <BlastPanels items={rows}>
+    <PlanPanels items={rows}>
       <Panel title="By release and cluster">
         <PagedTable label="Releases" columns={RELEASES} rows={rows} />
       </Panel>
@@ -60,6 +60,6 @@ export function StoredPlans({ plans }: { plans: Plan[] }) {
           <PagedTable label="Changes" columns={PARTS} rows={parts} />
         </Panel>
       )}
-    </BlastPanels>
+    </PlanPanels>
   );
 }

@@ -13,22 +13,22 @@ import { apiUrl, withParams } from "../navigation/urls";
 import { get, useList, useSteadyQuery } from "./queries";
 import { posting, request } from "./request";
 
-export interface Target {
+export interface VersionChoice {
   product: Product;
   version: string;
 }
 
-const reportPath = ({ product, version }: Target, format?: string) =>
+const reportPath = ({ product, version }: VersionChoice, format?: string) =>
   withParams("/versions/report", { [product]: version, format });
 
-export const markdownUrl = (target: Target) => apiUrl(reportPath(target, "markdown"));
+export const markdownUrl = (target: VersionChoice) => apiUrl(reportPath(target, "markdown"));
 
 export const usePart = (key: string, part: string) =>
   useSteadyQuery({ ...get<Comparison>(withParams("/upgrades/parts", { key, part })), gcTime: 0 });
 
 export const useVersions = () => useQuery(get<Versions>("/versions"));
 
-export const useVersionReport = (target: Target) =>
+export const useVersionReport = (target: VersionChoice) =>
   useSteadyQuery({ ...get<VersionReport>(reportPath(target)), gcTime: 0 });
 
 export const useEditableRows = (q: string) => useList<EditableRow>(withParams("/what-if/objects", { q }));

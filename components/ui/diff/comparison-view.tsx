@@ -9,7 +9,7 @@ import { Strip } from "../strip";
 import { formatNumber } from "../text/format";
 import { DiffToolbar } from "./diff-toolbar";
 import { DifferenceList, type Wording } from "./difference-list";
-import { fitsInline, type Hunk, isSamePlace, type Place, stopsOf } from "./stops";
+import { type DiffPosition, fitsInline, type Hunk, isSamePlace, stopsOf } from "./stops";
 import { useDiffMode } from "./use-diff-params";
 import { countOf, inListOrder, isNoise, NOISE_VERDICTS } from "./verdicts";
 
@@ -36,7 +36,7 @@ export function ComparisonView({ comparison, noise, outdated, ...wording }: Prop
   const { left, right, leftLabel, rightLabel, differences } = comparison;
   const [mode, setMode] = useDiffMode();
   const [hunks, setHunks] = useState<Hunk[]>();
-  const [chosen, setChosen] = useState<Place>();
+  const [chosen, setChosen] = useState<DiffPosition>();
   const editor = useRef<HTMLElement>(null);
 
   const inline = useMemo(() => mode === "inline" && fitsInline(left, hunks), [mode, left, hunks]);
@@ -50,7 +50,7 @@ export function ComparisonView({ comparison, noise, outdated, ...wording }: Prop
     const [leading] = inListOrder(listed);
     setChosen(all.find((stop) => isSamePlace(stop, leading)) ?? all[0]);
   };
-  const choose = (place: Place) => {
+  const choose = (place: DiffPosition) => {
     setChosen(place);
     editor.current?.scrollIntoView({ block: "nearest" });
   };

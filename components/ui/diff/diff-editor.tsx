@@ -4,14 +4,14 @@ import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { Comparison, ShownDifference } from "@/lib/drift/types";
 import { fadeNoise, markHiddenNoise, markNoise, markPlace, reveal } from "./marks";
 import { followTheme, openDiff } from "./monaco";
-import type { Hunk, Place } from "./stops";
+import type { DiffPosition, Hunk } from "./stops";
 
 interface Props extends Pick<Comparison, "left" | "right" | "leftLabel" | "rightLabel"> {
   inline: boolean;
   noise: ShownDifference[];
   showsNoise: boolean;
   /** Revealed whenever it is another object. */
-  chosen?: Place;
+  chosen?: DiffPosition;
   hunks?: Hunk[];
   onComputed: (hunks: Hunk[] | undefined) => void;
 }

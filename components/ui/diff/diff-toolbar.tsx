@@ -2,17 +2,17 @@ import { ChevronDown, ChevronUp } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "../button";
 import { count, formatNumber } from "../text/format";
-import { isSamePlace, type Place } from "./stops";
+import { type DiffPosition, isSamePlace } from "./stops";
 
 interface Props {
   /** Absent until the diff is computed. */
-  stops?: Place[];
-  chosen?: Place;
-  onChoose: (place: Place) => void;
+  stops?: DiffPosition[];
+  chosen?: DiffPosition;
+  onChoose: (place: DiffPosition) => void;
   children: ReactNode;
 }
 
-function positionOf(stops: Place[] | undefined, index: number) {
+function positionOf(stops: DiffPosition[] | undefined, index: number) {
   if (!stops) return "Comparing…";
   if (stops.length === 0) return "No lines differ";
   return index < 0 ? count(stops.length, "change") : `${formatNumber(index + 1)} of ${formatNumber(stops.length)}`;
@@ -20,7 +20,10 @@ function positionOf(stops: Place[] | undefined, index: number) {
 
 export function DiffToolbar({ stops, chosen, onChoose, children }: Props) {
   const index = stops?.findIndex((stop) => isSamePlace(stop, chosen)) ?? -1;
-  const stepTo = (stop: Place | undefined) => ({ disabled: !stop, onClick: () => stop && onChoose({ ...stop }) });
+  const stepTo = (stop: DiffPosition | undefined) => ({
+    disabled: !stop,
+    onClick: () => stop && onChoose({ ...stop }),
+  });
   return (
     <div className="flex flex-wrap items-center gap-x-4 gap-y-1 border-b px-4 py-1.5">
       {children}

@@ -3,7 +3,7 @@ import { Badge } from "../badge";
 import { CappedList } from "../capped-list";
 import { Paths } from "../paths";
 import { formatClock, formatNumber, sentence } from "../text/format";
-import { isSamePlace, type Place } from "./stops";
+import { type DiffPosition, isSamePlace } from "./stops";
 import { countOf, inListOrder, isNoise, NOISE_VERDICTS, VERDICT_LOOKS } from "./verdicts";
 
 export interface Wording {
@@ -18,8 +18,8 @@ export interface Wording {
 interface Props extends Wording {
   comparison: Comparison;
   noise: boolean;
-  chosen?: Place;
-  onChoose: (place: Place) => void;
+  chosen?: DiffPosition;
+  onChoose: (place: DiffPosition) => void;
 }
 
 const OTHER_NOISE = NOISE_VERDICTS.filter((verdict) => verdict !== "injected");

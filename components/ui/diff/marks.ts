@@ -1,7 +1,7 @@
 import type { editor } from "monaco-editor/editor";
 import { present } from "@/lib/base/collections";
 import type { ShownDifference } from "@/lib/drift/types";
-import { type Hunk, lineAboveRemoved, type Place, sameLineOnRight } from "./stops";
+import { type DiffPosition, type Hunk, lineAboveRemoved, sameLineOnRight } from "./stops";
 import { VERDICT_LOOKS } from "./verdicts";
 
 type Diff = editor.IStandaloneDiffEditor;
@@ -19,7 +19,7 @@ const undoing = (collections: editor.IEditorDecorationsCollection[]) => () => {
   for (const collection of collections) collection.clear();
 };
 
-function decorate<Mark extends Place>(
+function decorate<Mark extends DiffPosition>(
   diff: Diff,
   marks: Mark[],
   optionsOf: (mark: Mark) => editor.IModelDecorationOptions,
@@ -44,7 +44,7 @@ const realign = (diff: Diff) =>
     zones.removeZone(zones.addZone({ afterLineNumber: 0, heightInPx: 0, domNode: document.createElement("div") }));
   });
 
-function annotate(diff: Diff, notes: (Place & { text: string })[]) {
+function annotate(diff: Diff, notes: (DiffPosition & { text: string })[]) {
   const undo = decorate(diff, notes, ({ text }) => ({
     showIfCollapsed: true,
     after: { content: `  ${text.replace(/[\r\n]+/g, " ")}`, inlineClassName: "diff-reason" },
@@ -95,17 +95,17 @@ function fade(side: editor.ICodeEditor, lines: number[]) {
 }
 
 /** Pales the colours of the noise, so that what really changed stands out from it. */
-export const fadeNoise = (diff: Diff, noise: Place[]) =>
+export const fadeNoise = (diff: Diff, noise: DiffPosition[]) =>
   undoing([
     fade(diff.getOriginalEditor(), present(noise.map(({ leftLine }) => leftLine))),
     fade(diff.getModifiedEditor(), present(noise.map(({ rightLine }) => rightLine))),
   ]);
 
-export const markPlace = (diff: Diff, place: Place) =>
+export const markPlace = (diff: Diff, place: DiffPosition) =>
   decorate(diff, [place], () => ({ isWholeLine: true, marginClassName: "diff-chosen" }));
 
 /** Moving the cursor opens a fold. The right side leads the scrolling, since inline it is the only one. */
-export function reveal(diff: Diff, { leftLine = 1, rightLine }: Place) {
+export function reveal(diff: Diff, { leftLine = 1, rightLine }: DiffPosition) {
   const left = diff.getOriginalEditor();
   const right = diff.getModifiedEditor();
   (rightLine ? right : left).setPosition({ lineNumber: rightLine ?? leftLine, column: 1 });

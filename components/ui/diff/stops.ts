@@ -1,7 +1,7 @@
 import type { ShownDifference } from "@/lib/drift/types";
 
 /** A place in the two texts. */
-export type Place = Pick<ShownDifference, "leftLine" | "rightLine">;
+export type DiffPosition = Pick<ShownDifference, "leftLine" | "rightLine">;
 
 /** Changed lines, from 1. A side that has none ends at 0, and starts at the line before the gap. */
 export interface Hunk {
@@ -11,27 +11,27 @@ export interface Hunk {
   modifiedEndLineNumber: number;
 }
 
-export const isSamePlace = (one: Place, other: Place | undefined) =>
+export const isSamePlace = (one: DiffPosition, other: DiffPosition | undefined) =>
   one.leftLine === other?.leftLine && one.rightLine === other?.rightLine;
 
-function holds(hunk: Hunk, { leftLine, rightLine }: Place) {
+function holds(hunk: Hunk, { leftLine, rightLine }: DiffPosition) {
   if (rightLine) return hunk.modifiedStartLineNumber <= rightLine && rightLine <= hunk.modifiedEndLineNumber;
   return !!leftLine && hunk.originalStartLineNumber <= leftLine && leftLine <= hunk.originalEndLineNumber;
 }
 
-const startOf = (hunk: Hunk): Place => ({
+const startOf = (hunk: Hunk): DiffPosition => ({
   leftLine: hunk.originalEndLineNumber > 0 ? hunk.originalStartLineNumber : undefined,
   rightLine: hunk.modifiedEndLineNumber > 0 ? hunk.modifiedStartLineNumber : undefined,
 });
 
-const inTextOrder = (one: Place, other: Place) =>
+const inTextOrder = (one: DiffPosition, other: DiffPosition) =>
   (one.rightLine ?? 0) - (other.rightLine ?? 0) || (one.leftLine ?? 0) - (other.leftLine ?? 0);
 
 /**
  * Where "next change" goes. Differences on neighbouring lines make one hunk, and a long text that changed in several
  * places is one difference, so neither alone would visit everything.
  */
-export const stopsOf = (hunks: Hunk[], differences: Place[]): Place[] =>
+export const stopsOf = (hunks: Hunk[], differences: DiffPosition[]): DiffPosition[] =>
   hunks.flatMap((hunk) => {
     const inside = differences.filter((place) => holds(hunk, place)).sort(inTextOrder);
     const distinct = inside.filter((place, index) => !isSamePlace(place, inside[index - 1]));
@@ -39,7 +39,7 @@ export const stopsOf = (hunks: Hunk[], differences: Place[]): Place[] =>
   });
 
 /** Inline, removed lines are drawn between those of the right text. This is the one that they follow. */
-export function lineAboveRemoved(hunks: Hunk[], place: Place) {
+export function lineAboveRemoved(hunks: Hunk[], place: DiffPosition) {
   const hunk = hunks.find((one) => holds(one, place));
   return hunk && Math.max(1, hunk.modifiedStartLineNumber - (hunk.modifiedEndLineNumber > 0 ? 1 : 0));
 }

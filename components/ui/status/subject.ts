@@ -3,7 +3,7 @@ import { createContext, useContext } from "react";
 import { type Params, urls } from "@/components/shell/navigation/urls";
 
 /** Deletions and upgrades share their pages, and differ in these words. */
-export interface Subject {
+export interface PageSubject {
   noun: string;
   url: (id: string) => string;
   listUrl: (params?: Params) => string;
@@ -14,7 +14,7 @@ export interface Subject {
   approve: { effect: string; icon: LucideIcon; describe: (what: string) => string };
 }
 
-export const DELETION: Subject = {
+export const DELETION: PageSubject = {
   noun: "deletion",
   url: urls.deletion,
   listUrl: urls.deletions,
@@ -28,13 +28,13 @@ export const DELETION: Subject = {
   },
 };
 
-export const GUARDED: Subject = {
+export const GUARDED: PageSubject = {
   ...DELETION,
   block: { effect: "Nothing is deleted. The guard goes on refusing it." },
   approve: { ...DELETION.approve, effect: "The guard lets it through, and Holdfast completes it." },
 };
 
-export const UPGRADE: Subject = {
+export const UPGRADE: PageSubject = {
   noun: "upgrade",
   url: urls.upgrade,
   listUrl: urls.upgrades,
@@ -48,7 +48,7 @@ export const UPGRADE: Subject = {
   },
 };
 
-export const INSTALL: Subject = {
+export const INSTALL: PageSubject = {
   ...UPGRADE,
   noun: "install",
   block: { effect: "Nothing is installed." },

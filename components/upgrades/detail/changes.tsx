@@ -1,5 +1,5 @@
 import { useQueryState } from "nuqs";
-import { type Planned, qualifiedName } from "@/components/deletions/plan/effects";
+import { type PlannedOnCluster, qualifiedName } from "@/components/deletions/plan/effects";
 import { usePart } from "@/components/shell/api/upgrade-queries";
 import { Badge } from "@/components/ui/badge";
 import { ComparisonView } from "@/components/ui/diff/comparison-view";
@@ -21,7 +21,7 @@ const WHAT = "the diff";
 const nameOf = (part: ChangedPart) => (part.group === "values" ? "Helm values" : `${part.kind} ${qualifiedName(part)}`);
 
 /** What an upgrade changes on one cluster, and the diff of one part of that. */
-export function Changes({ items }: { items: Planned[] }) {
+export function Changes({ items }: { items: PlannedOnCluster[] }) {
   const [askedUpgrade, chooseUpgrade] = useQueryState("on");
   const [askedPart, choosePart] = useQueryState("part");
   const upgrades = new Map(upgradesOf(items).map((upgrade) => [upgrade.id, upgrade]));

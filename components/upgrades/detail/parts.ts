@@ -1,5 +1,5 @@
 import { Pencil, Plus } from "lucide-react";
-import { type Planned, releaseName } from "@/components/deletions/plan/effects";
+import { type PlannedOnCluster, releaseName } from "@/components/deletions/plan/effects";
 import { OUTCOME_LOOKS } from "@/components/ui/status/looks";
 import { clusterName, formatNumber } from "@/components/ui/text/format";
 import type { Look } from "@/components/ui/tone";
@@ -25,7 +25,7 @@ export interface PlacedUpgrade extends UpgradeFacts {
 }
 
 /** Those whose new version could be rendered. */
-export const upgradesOf = (items: Planned[]): PlacedUpgrade[] =>
+export const upgradesOf = (items: PlannedOnCluster[]): PlacedUpgrade[] =>
   items.flatMap((item) =>
     item.plans.flatMap((plan) => {
       const name = `${releaseName(plan, item)} on ${clusterName(plan.cluster)}`;

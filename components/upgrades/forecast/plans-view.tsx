@@ -1,7 +1,7 @@
 import { memo, useMemo } from "react";
-import { BlastPanels } from "@/components/deletions/detail/blast-panels";
-import { blastOf } from "@/components/deletions/plan/blast";
-import { type Planned, releaseName } from "@/components/deletions/plan/effects";
+import { PlanPanels } from "@/components/deletions/detail/plan-panels";
+import { combinePlans } from "@/components/deletions/plan/combined-plan";
+import { type PlannedOnCluster, releaseName } from "@/components/deletions/plan/effects";
 import { describeImpact } from "@/components/deletions/plan/impact";
 import { Badge } from "@/components/ui/badge";
 import { PagedTable } from "@/components/ui/list/paged-table";
@@ -13,13 +13,13 @@ import { TwoLines } from "@/components/ui/two-lines";
 import type { Plan } from "@/lib/plan/types";
 import { Changes } from "../detail/changes";
 
-interface Row extends Planned {
+interface Row extends PlannedOnCluster {
   id: string;
   plans: [Plan];
 }
 
 function atStake(row: Row) {
-  const { impact, incomplete } = blastOf([row]);
+  const { impact, incomplete } = combinePlans([row]);
   return describeImpact(impact, incomplete);
 }
 
@@ -52,11 +52,11 @@ export const PlansView = memo(function PlansView({ plans }: { plans: Plan[] }) {
   if (rows.length === 0) return null;
   return (
     <>
-      <BlastPanels items={rows}>
+      <PlanPanels items={rows}>
         <Panel title="By release and cluster">
           <PagedTable label="Releases" columns={COLUMNS} rows={rows} />
         </Panel>
-      </BlastPanels>
+      </PlanPanels>
       <Changes items={rows} />
     </>
   );

@@ -1,5 +1,5 @@
 import { type SubmitEvent, useState } from "react";
-import type { Target } from "@/components/shell/api/upgrade-queries";
+import type { VersionChoice } from "@/components/shell/api/upgrade-queries";
 import { Button } from "@/components/ui/button";
 import { Segments } from "@/components/ui/segments";
 import { capitalise } from "@/components/ui/text/format";
@@ -10,8 +10,8 @@ const OPTIONS = PRODUCTS.map((value) => ({ value, label: capitalise(value) }));
 
 interface Props {
   versions: Versions;
-  target?: Target;
-  onChoose: (target?: Target) => void;
+  target?: VersionChoice;
+  onChoose: (target?: VersionChoice) => void;
 }
 
 export function TargetForm({ versions: { running, targets }, target, onChoose }: Props) {

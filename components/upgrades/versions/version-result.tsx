@@ -1,6 +1,6 @@
 import { CloudOff, Download, TriangleAlert } from "lucide-react";
 import { hasStatus } from "@/components/shell/api/request";
-import { markdownUrl, type Target, useVersionReport } from "@/components/shell/api/upgrade-queries";
+import { markdownUrl, useVersionReport, type VersionChoice } from "@/components/shell/api/upgrade-queries";
 import { buttonClass } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Facts } from "@/components/ui/facts";
@@ -15,7 +15,7 @@ const WHAT = "the report";
 
 const describe = (move?: Move) => move && `${move.from ?? "unknown"} → ${move.to ?? "unknown"}`;
 
-export function VersionResult({ target }: { target: Target }) {
+export function VersionResult({ target }: { target: VersionChoice }) {
   const { data: report, error, refetch } = useVersionReport(target);
   if (error && hasStatus(error, 400)) {
     return (

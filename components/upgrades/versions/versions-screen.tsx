@@ -2,7 +2,7 @@
 
 import { Milestone } from "lucide-react";
 import { parseAsString, useQueryStates } from "nuqs";
-import { type Target, useVersions } from "@/components/shell/api/upgrade-queries";
+import { useVersions, type VersionChoice } from "@/components/shell/api/upgrade-queries";
 import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
 import { Placeholder } from "@/components/ui/placeholder";
@@ -19,7 +19,7 @@ export function VersionsScreen() {
   const [asked, setAsked] = useQueryStates(PARAMS, { history: "push" });
   const product = PRODUCTS.find((one) => asked[one]);
   const target = product && { product, version: asked[product] ?? "" };
-  const choose = (chosen?: Target) =>
+  const choose = (chosen?: VersionChoice) =>
     setAsked({ rancher: null, fleet: null, ...(chosen && { [chosen.product]: chosen.version }) });
   return (
     <UpgradesFrame lead="What a new version of Rancher or Fleet would delete here. Nothing is changed.">

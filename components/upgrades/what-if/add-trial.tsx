@@ -10,24 +10,24 @@ import { formatBytes, formatNumber } from "@/components/ui/text/format";
 import { TextField } from "@/components/ui/text-field";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { EditableRow } from "@/lib/server/views/upgrades";
-import type { Trial } from "./trials";
+import type { WhatIfEntry } from "./trials";
 
 const LARGEST_FILE = 2 ** 20;
 
 const titleOf = ({ kind, namespace, name }: EditableRow) => `${kind} ${namespace}/${name}`;
 
-export function AddTrial({ trials, onAdd }: { trials: Trial[]; onAdd: (trial: Trial) => void }) {
+export function AddTrial({ trials, onAdd }: { trials: WhatIfEntry[]; onAdd: (trial: WhatIfEntry) => void }) {
   const [search, setSearch] = useState("");
   const [problem, setProblem] = useState<string>();
   const pastes = useRef(0);
   const query = useEditableRows(search);
   const read = useReadEditable();
 
-  const add = (trial: Trial) => {
+  const add = (trial: WhatIfEntry) => {
     setProblem(undefined);
     onAdd(trial);
   };
-  const addOnceRead = (trial: Omit<Trial, "text">, reading: Promise<string>) =>
+  const addOnceRead = (trial: Omit<WhatIfEntry, "text">, reading: Promise<string>) =>
     reading.then(
       (text) => add({ ...trial, text }),
       (error: Error) => setProblem(`${trial.title} could not be read. ${error.message}`),

@@ -4,14 +4,14 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Loading } from "@/components/ui/list/loading";
 import type { Look } from "@/components/ui/tone";
-import type { Trial } from "./trials";
+import type { WhatIfEntry } from "./trials";
 
 const YamlEditor = dynamic(() => import("@/components/ui/diff/yaml-editor").then((module) => module.YamlEditor), {
   ssr: false,
   loading: () => <Loading what="the editor" />,
 });
 
-const LOOKS: Record<Trial["action"], Look> = {
+const LOOKS: Record<WhatIfEntry["action"], Look> = {
   edit: { label: "Edit", tone: "info", icon: Pencil },
   delete: { label: "Delete", tone: "deletion", icon: Trash2 },
   paste: { label: "Apply", tone: "info", icon: ClipboardPaste },
@@ -19,8 +19,8 @@ const LOOKS: Record<Trial["action"], Look> = {
 };
 
 interface Props {
-  trial: Trial;
-  onChange: (trial: Trial) => void;
+  trial: WhatIfEntry;
+  onChange: (trial: WhatIfEntry) => void;
   onRemove: () => void;
 }
 

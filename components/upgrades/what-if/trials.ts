@@ -1,7 +1,7 @@
 import type { WhatIfRequest } from "@/lib/server/views/upgrades";
 
 /** One change to try. `id` is the object's, or a made-up one for text that the admin supplies. */
-export interface Trial {
+export interface WhatIfEntry {
   id: string;
   action: "edit" | "delete" | "paste" | "file";
   title: string;
@@ -9,12 +9,12 @@ export interface Trial {
 }
 
 /** An object is either edited or deleted, so the later choice takes the place of the earlier. */
-export const withTrial = (trials: Trial[], trial: Trial) =>
+export const withTrial = (trials: WhatIfEntry[], trial: WhatIfEntry) =>
   trials.some(({ id }) => id === trial.id)
     ? trials.map((other) => (other.id === trial.id ? trial : other))
     : [...trials, trial];
 
-export const requestOf = (trials: Trial[]): Required<WhatIfRequest> => ({
+export const requestOf = (trials: WhatIfEntry[]): Required<WhatIfRequest> => ({
   apply: trials.filter(({ action }) => action !== "delete").map(({ text }) => text),
   delete: trials.filter(({ action }) => action === "delete").map(({ id }) => id),
 });

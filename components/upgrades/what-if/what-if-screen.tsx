@@ -12,15 +12,15 @@ import { count } from "@/components/ui/text/format";
 import { UpgradesFrame } from "../detail/upgrades-frame";
 import { AddTrial } from "./add-trial";
 import { TrialItem } from "./trial-item";
-import { isSameRequest, requestOf, type Trial, withTrial } from "./trials";
+import { isSameRequest, requestOf, type WhatIfEntry, withTrial } from "./trials";
 import { WhatIfResult } from "./what-if-result";
 
 export function WhatIfScreen() {
-  const [trials, setTrials] = useState<Trial[]>([]);
+  const [trials, setTrials] = useState<WhatIfEntry[]>([]);
   const whatIf = useWhatIf();
   const asked = requestOf(trials);
   const stale = whatIf.variables !== undefined && !isSameRequest(whatIf.variables, asked);
-  const put = (trial: Trial) => setTrials((last) => withTrial(last, trial));
+  const put = (trial: WhatIfEntry) => setTrials((last) => withTrial(last, trial));
   const remove = (id: string) => setTrials((last) => last.filter((trial) => trial.id !== id));
   return (
     <UpgradesFrame lead="Try a change before you make it.">

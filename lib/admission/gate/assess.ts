@@ -14,7 +14,7 @@ import { firstKeepRefusal, type KeepCheck } from "./keep-check";
 const NO_KEEP_FOR_REQUESTS =
   "Fleet still manages these releases, and would undo a keep. Deploy keepResources from git first, or take the clusters out of the bundles' targets and keep each release.";
 
-export interface Assessment extends ScopePlans, KeepCheck {
+export interface GateAssessment extends ScopePlans, KeepCheck {
   scope: Scope;
 }
 
@@ -24,7 +24,7 @@ export async function assess(
   hold: Hold,
   object: KubeObject,
   notBefore: number,
-): Promise<Assessment> {
+): Promise<GateAssessment> {
   const fleet = context.source.fleet();
   const scope = scopeOfHold(fleet, hold, object);
   const readNow = (cluster: string) => context.readings.since(notBefore, cluster);

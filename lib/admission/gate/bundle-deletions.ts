@@ -10,7 +10,7 @@ import { BUNDLES } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { idOf, isTerminating } from "@/lib/kube/object";
-import type { AdmissionRequest, Answer } from "../webhook/review";
+import type { AdmissionAnswer, AdmissionRequest } from "../webhook/review";
 
 /** Enough for the record to be there before Fleet deletes the deployments. A slower write goes on after the answer. */
 const LONGEST_DELAY_MS = 100;
@@ -21,7 +21,7 @@ const TICK_MS = 1_000;
 /** Never refuses: a git job stops at a refusal, and then writes none of its GitRepo's Bundles. */
 export const recordingBundleDeletions =
   (client: KubeClient, log: Log) =>
-  async ({ operation, oldObject, dryRun, userInfo }: AdmissionRequest): Promise<Answer> => {
+  async ({ operation, oldObject, dryRun, userInfo }: AdmissionRequest): Promise<AdmissionAnswer> => {
     if (operation !== "DELETE" || !oldObject || dryRun || isTerminating(oldObject)) return {};
     const { apiVersion, kind } = BUNDLE_DELETIONS;
     const bundle = idOf(oldObject);

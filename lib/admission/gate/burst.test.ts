@@ -30,6 +30,6 @@ test.each([
   ["is gone from a few", [], 20, false],
   ["stays", [bundle("shop")], 21, false],
 ])("whether a deletion begins a burst, when its Bundle %s", (_, bundles, clusters, expected) => {
-  const deployments = Array.from({ length: clusters }, (_, at) => deployment("shop", { on: `site-${at}` }));
+  const deployments = Array.from({ length: clusters }, (_, at) => deployment("shop", { on: `store-${at}` }));
   expect(beginsBurst(new Fleet([...bundles, ...deployments]), deployments[0])).toBe(expected);
 });

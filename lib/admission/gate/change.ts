@@ -9,7 +9,7 @@ import type { KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import type { Scope } from "@/lib/plan/scope";
 import { type Plan, RISKS } from "@/lib/plan/types";
-import type { Change } from "@/lib/policy/ruling";
+import type { PolicySubject } from "@/lib/policy/ruling";
 
 /** Fleet notes on a cluster's own namespace which workspace the cluster is in. */
 export function workspaceOfObject({ kind, metadata }: KubeObject) {
@@ -46,7 +46,11 @@ export function blocksWithin(own: Hold, scope: Scope, records: Records) {
 }
 
 /** A hold, as the policy needs to see it. */
-export function changeOf(hold: Hold, { plans, scope }: { plans: Plan[]; scope?: Scope }, records: Records): Change {
+export function changeOf(
+  hold: Hold,
+  { plans, scope }: { plans: Plan[]; scope?: Scope },
+  records: Records,
+): PolicySubject {
   const { heldFor } = hold.status;
   if (!scope || isForDeployment(hold)) return { plans, heldFor };
   const request = workspaceOfObject(scope.target);

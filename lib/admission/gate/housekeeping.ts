@@ -5,7 +5,7 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { isWanted } from "@/lib/fleet/targeting";
 import { BUNDLE_FINALIZER, BUNDLES, type Bundle, type BundleDeployment } from "@/lib/fleet/types";
-import { doomedOn } from "@/lib/fleet/unwanted";
+import { unwantedDeploymentsOn } from "@/lib/fleet/unwanted";
 import { openHoldsByUid } from "@/lib/holds/lookups";
 import type { Hold } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
@@ -50,7 +50,7 @@ async function unwantedWithoutHold(fleet: Fleet, held: Map<string, Hold>, burst:
   const unwanted: BundleDeployment[] = [];
   const rest = slices();
   for (const cluster of fleet.clusterIds()) {
-    unwanted.push(...doomedOn(fleet, cluster).filter((one) => isUnheld(one) && !isWanted(fleet, one)));
+    unwanted.push(...unwantedDeploymentsOn(fleet, cluster).filter((one) => isUnheld(one) && !isWanted(fleet, one)));
     await rest();
     if (burst.isUnderWay) return undefined;
   }

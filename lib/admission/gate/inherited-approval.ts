@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { oncePer } from "@/lib/base/memo";
 import { type Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS, CLUSTER_GROUPS, CLUSTERS, NAMESPACE_MAPPINGS } from "@/lib/fleet/types";
-import { ancestorsOf, isGoneOrGoing, isOpposed, refTo } from "@/lib/holds/ancestors";
+import { ancestorsOf, isBlockedOrKept, isGoneOrGoing, refTo } from "@/lib/holds/ancestors";
 import { hasExpired } from "@/lib/holds/decisions";
 import { decisionKey, heldObject, isForDeployment, type Records } from "@/lib/holds/lookups";
 import { clearanceOf, hasGoneThrough } from "@/lib/holds/phases";
@@ -19,7 +19,7 @@ import { growth } from "@/lib/plan/coverage";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { isGone } from "@/lib/plan/object-outcomes";
 import type { ObjectRef, Plan } from "@/lib/plan/types";
-import { approvalMinutes, approversFor, type Change } from "@/lib/policy/ruling";
+import { approvalMinutes, approversFor, type PolicySubject } from "@/lib/policy/ruling";
 import type { GateContext } from "./context";
 import { shownPlans } from "./planned";
 
@@ -69,7 +69,7 @@ export function inheritanceInputsOf(fleet: Fleet, hold: Hold, object: KubeObject
   return [near.map(({ above }) => above.metadata.name), going];
 }
 
-function stillCounts({ above, decision }: Approval, { status }: Hold, change: Change, { policies }: Records) {
+function stillCounts({ above, decision }: Approval, { status }: Hold, change: PolicySubject, { policies }: Records) {
   const { approvers = 1 } = above.status;
   if (hasExpired(clearanceOf(above.status)?.until ?? "", approvalMinutes(policies, change, "deletion"), Date.now()))
     return false;
@@ -102,7 +102,7 @@ function deletedBy({ above, decision }: Approval, shown: Plan[], fleet: Fleet, r
   const hasHappened = ({ bundle: name }: Plan) => {
     const ref = refTo(BUNDLE_DEPLOYMENTS, { namespace, name });
     if (isForDeployment(above) && name === above.spec.target.name) return true;
-    return isGoneOrGoing(fleet, records, ref) && !isOpposed(records, ref, decision.spec.sequence, Date.now());
+    return isGoneOrGoing(fleet, records, ref) && !isBlockedOrKept(records, ref, decision.spec.sequence, Date.now());
   };
   return shown
     .filter(({ cluster }) => cluster === LOCAL_CLUSTER || cluster === MANAGEMENT)
@@ -117,7 +117,7 @@ function followsFrom(approval: Approval & { shown: Plan[] }, target: KubeObject,
   // A timestamp has whole seconds, and nothing is planned and approved within one of its making.
   if (!(Date.parse(target.metadata.creationTimestamp ?? "") <= Date.parse(at))) return false;
   const ancestors = ancestorsOf(fleet, target);
-  if (ancestors.some((ref) => isOpposed(records, ref, sequence, Date.now()))) return false;
+  if (ancestors.some((ref) => isBlockedOrKept(records, ref, sequence, Date.now()))) return false;
   const deleted = deletedBy(approval, approval.shown, fleet, records);
   if (deleted.some((ref) => refKey(ref) === refKey(refTo(target, target.metadata)))) return true;
   const keys = new Set(ancestors.map(refKey));
@@ -131,7 +131,7 @@ function followsFrom(approval: Approval & { shown: Plan[] }, target: KubeObject,
 export async function inheritedApproval(
   context: GateContext,
   hold: Hold,
-  change: Change,
+  change: PolicySubject,
   records: Records,
 ): Promise<ClearanceReason | undefined> {
   const { source } = context;

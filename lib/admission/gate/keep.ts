@@ -6,7 +6,7 @@ import type { KeepStep } from "@/lib/holds/facts";
 import type { Hold } from "@/lib/holds/records";
 import type { Keep } from "@/lib/holds/state";
 import type { KubeObject } from "@/lib/kube/object";
-import type { Assessment } from "./assess";
+import type { GateAssessment } from "./assess";
 import type { GateContext } from "./context";
 
 /** How far a keep has come, and the two writes that it takes. */
@@ -37,7 +37,7 @@ export async function spareNamespaces({ client, source }: GateContext, hold: Hol
   }
 }
 
-function stepOfDeployment({ scope, plans }: Assessment, { deploymentID: last = "" }: Keep): KeepStep {
+function stepOfDeployment({ scope, plans }: GateAssessment, { deploymentID: last = "" }: Keep): KeepStep {
   const deployment: BundleDeployment = scope.target;
   const { spec, status } = deployment;
   const deploymentID = nextKeepId(deployment, last);
@@ -51,7 +51,7 @@ function stepOfDeployment({ scope, plans }: Assessment, { deploymentID: last = "
     : { is: "deployed" };
 }
 
-function stepOfSource(fleet: Fleet, { scope }: Assessment): KeepStep {
+function stepOfSource(fleet: Fleet, { scope }: GateAssessment): KeepStep {
   if (purgingObjects(fleet, scope.target).length) return { is: "spare-namespaces" };
   // Clearing it on a Bundle redeploys the releases, and a deployment that is paused halfway could not be kept.
   const isRollingOut = (deployment: BundleDeployment) => {
@@ -63,5 +63,5 @@ function stepOfSource(fleet: Fleet, { scope }: Assessment): KeepStep {
   return { is: scope.deployments.some(isRollingOut) ? "waiting" : "deployed" };
 }
 
-export const keepStepOf = (fleet: Fleet, assessment: Assessment, keep: Keep) =>
+export const keepStepOf = (fleet: Fleet, assessment: GateAssessment, keep: Keep) =>
   assessment.scope.objects.length ? stepOfSource(fleet, assessment) : stepOfDeployment(assessment, keep);

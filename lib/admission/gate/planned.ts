@@ -6,7 +6,7 @@ import { ageOf } from "@/lib/holds/phases";
 import { type Decision, type Hold, kindOf, PLAN_SETS, plansIn } from "@/lib/holds/records";
 import { doubtIn, growth } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
-import { approvalMinutes, approversFor, type Change, DEFAULT_MINUTES, rulingOf } from "@/lib/policy/ruling";
+import { approvalMinutes, approversFor, DEFAULT_MINUTES, type PolicySubject, rulingOf } from "@/lib/policy/ruling";
 import type { GateContext } from "./context";
 import { clustersToTell } from "./passes";
 
@@ -46,7 +46,7 @@ export async function readShownPlans(context: GateContext, hold: Hold, records: 
   return new Map(await Promise.all(decisionsOn(hold, records, now).filter(counts).map(read)));
 }
 
-export function plannedOf({ source }: GateContext, hold: Hold, change: Change, shownPlans: ShownPlans): Planned {
+export function plannedOf({ source }: GateContext, hold: Hold, change: PolicySubject, shownPlans: ShownPlans): Planned {
   // Planning takes time, in which the policy may have changed.
   const policies = policiesIn(source);
   const { plans } = change;

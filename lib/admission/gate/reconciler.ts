@@ -25,11 +25,11 @@ export function startReconciling(given: Omit<GateContext, "stopping">, burst: Bu
   const copies = new CopySweeper(context, tasks);
   const housekeeping = new GateHousekeeping(context, burst);
   const wakeBundles = bundleWaker(context, tasks);
-  const site = gateHoldStore(context);
+  const store = gateHoldStore(context);
   const jobs = [followingDeletions, planningDeletions, finishingDeletions, followingUpgrades, planningUpgrades];
-  const scheduler = new Scheduler(site, tasks, [
+  const scheduler = new Scheduler(store, tasks, [
     ...jobs.map((job) => job(context)),
-    ...[HOLDS, UPGRADE_HOLDS].map((type) => takingBackPasses(site, () => source.all(type), context.log)),
+    ...[HOLDS, UPGRADE_HOLDS].map((type) => takingBackPasses(store, () => source.all(type), context.log)),
   ]);
 
   function sweep() {

@@ -14,7 +14,7 @@ import { holdStoreOn } from "../hold-store";
 import { identityOf, PROBE_LABEL, readyAnswer, unreadyAnswer } from "../webhook/probe";
 import type { AdmissionRequest } from "../webhook/review";
 import { attemptNameOf, isLive, passesIdOf, stillCounts, uncoveredBy } from "./approvals";
-import { type Objection, objectAtRisk } from "./at-risk";
+import { objectAtRisk, type RefusalReason } from "./at-risk";
 import { attemptsAbout, attemptsWithin, recordAttempt, volumesLostWith } from "./attempts";
 import { atRiskWithObject } from "./in-use";
 import { OWN_CRDS, type Policy, policyOf } from "./policy";
@@ -124,7 +124,7 @@ export class GuardAdmission {
     if (operation === "DELETE") yield this.objectionTo(object, resource.resource, policy);
   }
 
-  private async objectionTo(object: KubeObject, plural: string, policy: Policy): Promise<Objection | undefined> {
+  private async objectionTo(object: KubeObject, plural: string, policy: Policy): Promise<RefusalReason | undefined> {
     const type = { apiVersion: object.apiVersion, kind: object.kind, plural };
     const atRisk = await atRiskWithObject(this.client, policy, resourceName(type), object).catch((error) => ({
       reason: `The guard cannot tell whether it is in use: ${messageOf(error)}`,
@@ -140,7 +140,7 @@ export class GuardAdmission {
     );
   }
 
-  private async unlessApproved(objection: Objection, request: AdmissionRequest, { metadata }: KubeObject) {
+  private async unlessApproved(objection: RefusalReason, request: AdmissionRequest, { metadata }: KubeObject) {
     const { client } = this;
     const [stored = [], namespace] = await Promise.all([
       client.list(APPROVALS).catch(ignoring(404)),

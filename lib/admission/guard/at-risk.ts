@@ -18,7 +18,7 @@ export interface AtRisk {
   isDoubt?: boolean;
 }
 
-export interface Objection extends AtRisk {
+export interface RefusalReason extends AtRisk {
   subject: Subject;
 }
 

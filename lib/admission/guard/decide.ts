@@ -17,19 +17,19 @@ const LONGEST_FAILURE = 500;
 const DEFAULT_MINUTES = 60;
 
 /** The plans that the admin saw, and what the gate's policy asks of an approval, where there is one. */
-export interface Terms {
+export interface ApprovalRequirements {
   plans: Plan[];
   needed?: number;
   minutes?: number;
 }
 
 /** It is no conflict that a retry could get past. */
-export class Overtaken extends Error {}
+export class DecisionTooLate extends Error {}
 
 /** Changes with each decision and each lapse. */
 export const revisionOf = ({ events }: HoldStatus) => Date.parse(events.at(-1)?.at ?? "");
 
-function plannedOf(decisions: Decided[], terms: Terms, at: number): Planned {
+function plannedOf(decisions: Decided[], terms: ApprovalRequirements, at: number): Planned {
   const { plans, needed = 1, minutes = DEFAULT_MINUTES } = terms;
   const compared = ({ sequence, fingerprint: shown }: Decided) =>
     [sequence, { needed, outgrown: shown === fingerprint(plans) ? undefined : "the plan has changed" }] as const;
@@ -39,9 +39,9 @@ function plannedOf(decisions: Decided[], terms: Terms, at: number): Planned {
 
 function demandUnchanged({ status }: NewHold, seen: HoldStatus) {
   if (status?.episode === seen.episode && hasBegun(status))
-    throw new Overtaken("The work has begun, so it is too late to decide.");
+    throw new DecisionTooLate("The work has begun, so it is too late to decide.");
   if (!status || revisionOf(status) !== revisionOf(seen))
-    throw new Overtaken("Someone else decided first, or it is no longer pending. Review it again.");
+    throw new DecisionTooLate("Someone else decided first, or it is no longer pending. Review it again.");
 }
 
 /**
@@ -52,14 +52,14 @@ export async function decideAttempt(
   client: KubeClient,
   seen: Attempt,
   verdict: Omit<Decided, "sequence" | "at">,
-  terms: Terms,
+  terms: ApprovalRequirements,
 ): Promise<{ carriedOut: Promise<NewHold> }> {
   const { plans, minutes } = terms;
   const sequence = (seen.status.decisions?.at(-1)?.sequence ?? 0) + 1;
   const given = { ...verdict, sequence, at: nowText(), fingerprint: fingerprint(plans), minutes };
   const planned = plannedOf([...(seen.status.decisions ?? []), given], terms, Date.now());
   let request: Promise<unknown> | undefined;
-  const site = attemptHoldStore(client, {
+  const store = attemptHoldStore(client, {
     plans,
     grant: { ...verdict, minutes },
     delete: (attempt) => {
@@ -68,18 +68,18 @@ export async function decideAttempt(
   });
   const giveUp = async (error: unknown) => {
     const text = `The approval could not be carried out: ${messageOf(error).slice(0, LONGEST_FAILURE)}`;
-    if (!(error instanceof Overtaken))
-      await executeOnLatest(site, seen, () => ({ of: "failure", text, decision: sequence }));
+    if (!(error instanceof DecisionTooLate))
+      await executeOnLatest(store, seen, () => ({ of: "failure", text, decision: sequence }));
     throw error;
   };
-  const stored = await executeOnLatest(site, seen, (attempt) => {
+  const stored = await executeOnLatest(store, seen, (attempt) => {
     const { episode, decisions = [] } = attempt.status ?? {};
     const isStored =
       episode === seen.status.episode && decisions.some(({ at, by }) => at === given.at && by === given.by);
     if (!isStored) demandUnchanged(attempt, seen.status);
     else if (decisions.at(-1)?.sequence !== sequence || !isOpen(attempt)) return undefined;
-    const look = { ...ATTEMPT_OBSERVATION, newest: sequence, given };
-    return given.verdict === "approve" ? { ...look, target: { is: "waiting" }, planned } : look;
+    const observed = { ...ATTEMPT_OBSERVATION, newest: sequence, given };
+    return given.verdict === "approve" ? { ...observed, target: { is: "waiting" }, planned } : observed;
   }).catch(giveUp);
   const follow = () => retryingConflicts(async () => followAttempt(client, await client.get(ATTEMPTS, seen.metadata)));
   const carriedOut = request ? request.then(() => follow().catch(() => stored), giveUp) : Promise.resolve(stored);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { readCluster } from "@/lib/cluster/downstream";
-import type { Observation, Outcome, TargetState } from "@/lib/holds/facts";
+import type { HoldOutcome, Observation, TargetState } from "@/lib/holds/facts";
 import { APPROVALS, type Attempt } from "@/lib/holds/guard-records";
 import { outcomeOfObjects, outcomeOfTarget } from "@/lib/holds/outcomes";
 import { clearanceOf, isOpenPhase } from "@/lib/holds/phases";
@@ -20,7 +20,7 @@ import { newestRecord, releaseOwning } from "./releases";
 const LOOK_EVERY_MS = 2_000;
 
 /** An attempt has its decisions in itself, so there is nothing else to know of them. */
-export const ATTEMPT_OBSERVATION: Observation = { of: "look", decisions: [], newest: 0 };
+export const ATTEMPT_OBSERVATION: Observation = { of: "observed", decisions: [], newest: 0 };
 
 async function targetStateOf(client: KubeClient, { spec: { target, release } }: Attempt): Promise<TargetState> {
   const live = await client.find(target, target);
@@ -44,7 +44,7 @@ async function outcomeOf(
   client: KubeClient,
   { spec: { target, release }, status }: Attempt,
   since: string,
-): Promise<Outcome> {
+): Promise<HoldOutcome> {
   if (!release) return outcomeOfTarget(target, await client.find(target, target));
   const id = clearanceOf(status)?.passes;
   const approval = id && (await client.find(APPROVALS, { name: approvalName(id) }));
@@ -69,13 +69,13 @@ async function outcomeOf(
 
 /** Ends an attempt whose object has gone or come back, and an approval that nobody is carrying out. */
 export async function followAttempt(client: KubeClient, attempt: Attempt): Promise<NewHold> {
-  const site = attemptHoldStore(client);
+  const store = attemptHoldStore(client);
   const readAt = Date.now();
   const target =
     isOpen(attempt) || attempt.status.phase === "Failed" ? await targetStateOf(client, attempt) : undefined;
-  const hold = await execute(site, attempt, { ...ATTEMPT_OBSERVATION, target, readAt });
+  const hold = await execute(store, attempt, { ...ATTEMPT_OBSERVATION, target, readAt });
   if (hold.status?.phase !== "Finishing") return hold;
-  return execute(site, hold, {
+  return execute(store, hold, {
     ...ATTEMPT_OBSERVATION,
     outcome: await outcomeOf(client, hold as Attempt, hold.status.since),
   });

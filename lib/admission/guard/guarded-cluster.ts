@@ -3,7 +3,7 @@ import { isA, type KubeObject, type Resource } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import type { ClusterIndex } from "@/lib/plan/cluster-index";
 import { stillExist } from "./at-risk";
-import { isNamedBy, listingOf, OWN_CRDS, type Policy, type Rule } from "./policy";
+import { type GuardRule, isNamedBy, listingOf, OWN_CRDS, type Policy } from "./policy";
 
 /** A policy, beside a reading of its whole cluster. */
 export interface GuardedCluster {
@@ -13,7 +13,7 @@ export interface GuardedCluster {
   types: Map<string, Resource | undefined>;
 }
 
-export function whyRefusing({ index, types }: GuardedCluster, { whileAny, policy }: Rule) {
+export function whyRefusing({ index, types }: GuardedCluster, { whileAny, policy }: GuardRule) {
   if (!whileAny.length) return `GuardPolicy ${policy} always refuses it`;
   const type = present(whileAny.map((name) => types.get(name))).find((candidate) => index.all(candidate).length);
   const first = type ? index.all(type) : [];
@@ -25,7 +25,7 @@ export function whyPolicyRefuses(guarded: GuardedCluster, object: KubeObject) {
   const listing = isA(object, CRDS as Resource) ? listingOf(policy, object.metadata.name) : undefined;
   if (listing?.as === "own") return undefined;
   if (listing?.as === "refused") return `GuardPolicy ${listing.policy} always refuses it, by ${listing.pattern}`;
-  const names = (rule: Rule) => {
+  const names = (rule: GuardRule) => {
     const type = types.get(rule.refuse);
     return type && !OWN_CRDS.includes(rule.refuse) && isA(object, type) && isNamedBy(rule, object.metadata);
   };

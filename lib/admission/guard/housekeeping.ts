@@ -46,11 +46,11 @@ export class GuardHousekeeping {
     this.registration = mirror(VALIDATING_WEBHOOKS, `metadata.name=${GUARD_NAME}`);
     this.rules = mirror(VALIDATING_WEBHOOKS, `metadata.name=${RULES_NAME}`);
     this.tasks = new RunningTasks(log);
-    const site = attemptHoldStore(client);
+    const store = attemptHoldStore(client);
     const attempts = () => this.attempts.values();
-    this.scheduler = new Scheduler(site, this.tasks, [
+    this.scheduler = new Scheduler(store, this.tasks, [
       followingAttempts(client, attempts),
-      takingBackPasses(site, attempts, log),
+      takingBackPasses(store, attempts, log),
     ]);
   }
 

@@ -7,12 +7,12 @@ import { isBoundClaim, LONGHORN_VOLUMES } from "@/lib/plan/storage";
 import { isShortLived } from "@/lib/plan/workloads";
 import { type AtRisk, namesIn, objectAtRisk, stillExist } from "./at-risk";
 import { countObjects, typeNamed, typeOfCrd } from "./object-count";
-import { isNamedBy, listingOf, type Policy, type Rule, rulesFor } from "./policy";
+import { type GuardRule, isNamedBy, listingOf, type Policy, rulesFor } from "./policy";
 
 /** Why one object may not go, whoever asks. Each function throws when it cannot tell. */
 
 /** Why a rule refuses now, if it does. */
-export async function ruleReason(client: KubeClient, { whileAny, policy }: Rule) {
+export async function ruleReason(client: KubeClient, { whileAny, policy }: GuardRule) {
   if (!whileAny.length) return `GuardPolicy ${policy} always refuses it`;
   for (const name of whileAny) {
     const type = await typeNamed(client, name);
@@ -49,7 +49,7 @@ function holding(first: KubeObject[], noun: string): AtRisk | undefined {
     : undefined;
 }
 
-async function ruledContents(client: KubeClient, rule: Rule, namespace: string) {
+async function ruledContents(client: KubeClient, rule: GuardRule, namespace: string) {
   const objects = await listIn(client, rule.refuse, namespace);
   // Plans do not list what a controller makes again, so no approval could name it.
   const named = objects.filter((it) => isNamedBy(rule, it.metadata) && !isShortLived(it));
@@ -106,11 +106,16 @@ function usersOf(client: KubeClient, policy: Policy, object: KubeObject) {
   return isA(object, NAMESPACES) ? contentsOfNamespace(client, policy, object.metadata.name) : undefined;
 }
 
-async function firstRuleReason(client: KubeClient, rules: Rule[]) {
+async function firstRuleReason(client: KubeClient, rules: GuardRule[]) {
   return (await Promise.all(rules.map((rule) => ruleReason(client, rule)))).find(Boolean);
 }
 
-async function atRiskWithCrd(client: KubeClient, policy: Policy, crd: Crd, rules: Rule[]): Promise<AtRisk | undefined> {
+async function atRiskWithCrd(
+  client: KubeClient,
+  policy: Policy,
+  crd: Crd,
+  rules: GuardRule[],
+): Promise<AtRisk | undefined> {
   const listing = listingOf(policy, crd.metadata.name);
   if (listing.as === "own") return undefined;
   if (policy.problems.length) throw new Error(policy.problems[0]);
@@ -121,7 +126,7 @@ async function atRiskWithCrd(client: KubeClient, policy: Policy, crd: Crd, rules
   return byPolicy ? { items: [], ...use, reason: byPolicy } : use;
 }
 
-/** `type` is a name such as `issuers.cert-manager.io`. The stake leaves out the object itself. */
+/** `type` is a name such as `issuers.cert-manager.io`. What is at risk leaves out the object itself. */
 export async function atRiskWithObject(
   client: KubeClient,
   policy: Policy,

@@ -10,7 +10,7 @@ import {
   column,
   configuration,
   crd,
-  free,
+  FREE_FORM_OBJECT,
   labelled,
   on,
   probeHook,
@@ -53,7 +53,7 @@ export const GUARD_CRDS = [
     column("Until", ".spec.until"),
   ]),
   // With a schema, the API server would drop a misspelt field without a word, and a refusal with it.
-  crd(POLICIES, { spec: free }, []),
+  crd(POLICIES, { spec: FREE_FORM_OBJECT }, []),
 ];
 
 const NAMESPACE_NAME = "kubernetes.io/metadata.name";

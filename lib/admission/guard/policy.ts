@@ -47,7 +47,7 @@ const specSchema = z.strictObject({
   volumes: z.enum(["anyone", "uninstalls"]).nullish(),
 });
 
-export type Rule = z.infer<typeof ruleSchema> & { policy: string };
+export type GuardRule = z.infer<typeof ruleSchema> & { policy: string };
 interface Entry {
   pattern: string;
   policy: string;
@@ -57,7 +57,7 @@ interface Entry {
 export interface Policy {
   allowCrds: Entry[];
   refuseCrds: Entry[];
-  rules: Rule[];
+  rules: GuardRule[];
   /** Whether claims and namespaces are guarded outside an uninstall too. */
   guardsVolumes: boolean;
   /** One for each GuardPolicy that could not be understood. */
@@ -107,7 +107,7 @@ export function listingOf({ allowCrds, refuseCrds }: Policy, crd: string): Listi
 
 export const mayLoseObjects = (policy: Policy, crd: string) => ["own", "allowed"].includes(listingOf(policy, crd).as);
 
-export const isNamedBy = ({ named }: Rule, address: Address) => !named || fits(named, addressText(address));
+export const isNamedBy = ({ named }: GuardRule, address: Address) => !named || fits(named, addressText(address));
 
 /** `type` is a name such as `issuers.cert-manager.io`. */
 export const rulesFor = ({ rules }: Policy, type: string, address: Address) =>

@@ -10,7 +10,7 @@ import { SECRETS } from "@/lib/kube/resources";
 import type { ClusterIndex } from "@/lib/plan/cluster-index";
 import type { Plan } from "@/lib/plan/types";
 import { keysIn } from "./approvals";
-import { type Objection, releaseKey } from "./at-risk";
+import { type RefusalReason, releaseKey } from "./at-risk";
 import { atRiskInUninstall } from "./losses";
 import { typesIn } from "./object-count";
 import type { Policy } from "./policy";
@@ -33,7 +33,7 @@ export class Uninstalls {
 
   constructor(private readonly client: KubeClient) {}
 
-  async objection(record: Secret, policy: Policy): Promise<Objection | undefined> {
+  async objection(record: Secret, policy: Policy): Promise<RefusalReason | undefined> {
     const subject = uninstallOf(record);
     const planned = await this.planned(record, subject);
     // A release that was deployed again after an approval is not the one that was shown.

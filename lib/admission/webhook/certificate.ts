@@ -8,14 +8,14 @@ import { DAY_MS } from "@/lib/base/time";
 /** Nothing renews a pair in a folder. */
 const FOLDER_LIFETIME_MS = 10 * 365 * DAY_MS;
 
-export interface Pair {
+export interface KeyPair {
   cert: string;
   key: string;
 }
 
 export const certificateFile = (folder: string) => join(folder, "tls.crt");
 
-export async function selfSigned(hosts: string[], lifetimeMs: number): Promise<Pair> {
+export async function selfSigned(hosts: string[], lifetimeMs: number): Promise<KeyPair> {
   const { generate } = await import("selfsigned");
   const pems = await generate([{ name: "commonName", value: "holdfast" }], {
     keyType: "ec",
@@ -40,7 +40,7 @@ export function uncoveredHost(cert: string, hosts: string[]) {
 }
 
 /** Reads `tls.crt` and `tls.key`, as a mounted TLS Secret has them. */
-export function pairInFolder(folder: string, required: string[]): Pair {
+export function pairInFolder(folder: string, required: string[]): KeyPair {
   const cert = readFileSync(certificateFile(folder), "utf8");
   const uncovered = uncoveredHost(cert, required);
   if (uncovered) {

@@ -15,7 +15,7 @@ const LEASE_SECONDS = 15;
 /** Tells whoever watches the Lease that its holder lives, but cannot work. */
 export const UNREADY = `${GROUP}/unready`;
 
-export interface Candidacy {
+export interface LeaderElectionOptions {
   lease: Address;
   identity: string;
   /** Starts what only the holder does. */
@@ -32,7 +32,7 @@ const mayTake = ({ spec }: Lease, identity: string, unchangedMs: number) =>
   spec.holderIdentity === identity ||
   unchangedMs > (spec.leaseDurationSeconds ?? LEASE_SECONDS) * 1000;
 
-function heldBy({ identity, isReady }: Candidacy, lease: Lease): Lease {
+function heldBy({ identity, isReady }: LeaderElectionOptions, lease: Lease): Lease {
   const { holderIdentity, leaseTransitions = -1 } = lease.spec ?? {};
   const taken = holderIdentity !== identity && { acquireTime: microTime(), leaseTransitions: leaseTransitions + 1 };
   const renewed = { holderIdentity: identity, leaseDurationSeconds: LEASE_SECONDS, renewTime: microTime() };
@@ -52,7 +52,7 @@ export class Election {
 
   constructor(
     private readonly client: KubeClient,
-    private readonly candidacy: Candidacy,
+    private readonly candidacy: LeaderElectionOptions,
   ) {}
 
   get isLeading() {

@@ -2,15 +2,15 @@ import { GROUP, VERSION } from "@/lib/kube/holdfast-group";
 import { type Resource, resourceName } from "@/lib/kube/object";
 import { CRDS, type Crd, type ServiceReference, type WebhookConfiguration } from "@/lib/kube/resources";
 import { keyed } from "./paths";
-import { PROBE_LABEL, type Role } from "./probe";
+import { PROBE_LABEL, type WebhookName } from "./probe";
 
 /** How the API server reaches a webhook: at a URL, or through a Service in the cluster. */
 export type WebhookAddress = { caPem: string } & ({ url: string } | { service: ServiceReference & { port: number } });
 
-export const free = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
+export const FREE_FORM_OBJECT = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
 export const text = { type: "string" };
 export const shaped = (properties: Record<string, object>) => ({
-  ...free,
+  ...FREE_FORM_OBJECT,
   required: Object.keys(properties),
   properties,
 });
@@ -37,7 +37,7 @@ export function crd(type: Resource, properties: object, columns: object[]): Crd 
 /** What a Hold and an Attempt have in common. */
 export const RECORD_OF_REFUSAL = {
   spec: shaped({ target: shaped({ apiVersion: text, kind: text, plural: text, name: text, uid: text }) }),
-  status: shaped({ phase: text, episode: { type: "integer" }, heldAt: text, events: listOf(free) }),
+  status: shaped({ phase: text, episode: { type: "integer" }, heldAt: text, events: listOf(FREE_FORM_OBJECT) }),
 };
 
 export const on = (operations: string | string[], group: string, resources: string[]) => [
@@ -63,7 +63,7 @@ export function clientConfigOf(address: WebhookAddress, route: string) {
 /** Each hook fails closed, unless it says otherwise. */
 export function configuration(
   { apiVersion, kind }: Resource,
-  { role, name }: { role: Role; name: string },
+  { role, name }: { role: WebhookName; name: string },
   clientConfig: ReturnType<typeof clientConfigOf>,
   hooks: { name: string }[],
 ): WebhookConfiguration {

@@ -13,12 +13,13 @@ export const PROBE_PAUSE_MS = 250;
 /** The UID of this namespace is the usual stand-in for a cluster's identity. */
 export const IDENTITY_NAMESPACE = "kube-system";
 
-export type Role = "gate" | "guard";
+export type WebhookName = "gate" | "guard";
 export type Probe = { state: "up"; cluster: string } | { state: "down" | "unknown"; detail: string };
 
-const answered = (role: Role) => `Holdfast's ${role} answered`;
-export const readyAnswer = (role: Role, cluster: string | undefined) => `${answered(role)} for cluster ${cluster}`;
-export const unreadyAnswer = (role: Role, problem: string) => `${answered(role)}, but is not ready: ${problem}`;
+const answered = (role: WebhookName) => `Holdfast's ${role} answered`;
+export const readyAnswer = (role: WebhookName, cluster: string | undefined) =>
+  `${answered(role)} for cluster ${cluster}`;
+export const unreadyAnswer = (role: WebhookName, problem: string) => `${answered(role)}, but is not ready: ${problem}`;
 
 export const identityOf = async (client: KubeClient) =>
   (await client.get(NAMESPACES, { name: IDENTITY_NAMESPACE })).metadata.uid;
@@ -26,7 +27,7 @@ export const identityOf = async (client: KubeClient) =>
 /** Has the API server call a webhook, by a dry run that the named configuration selects. Nothing is stored. */
 export async function probe(
   client: KubeClient,
-  { role, configuration }: { role: Role; configuration: string },
+  { role, configuration }: { role: WebhookName; configuration: string },
   type: Resource,
   sample: KubeObject,
 ): Promise<Probe> {
@@ -46,7 +47,7 @@ export async function probe(
 /** A new webhook takes a moment to come into effect, so this asks until it answers. */
 export async function proveReachable(
   client: KubeClient,
-  role: Role,
+  role: WebhookName,
   ask: () => Promise<Probe>,
   patienceMs = PROBE_PATIENCE_MS,
 ) {

@@ -1,5 +1,5 @@
 import type { Address } from "@/lib/kube/object";
-import type { AdmissionRequest, Answer } from "./review";
+import type { AdmissionAnswer, AdmissionRequest } from "./review";
 
 /**
  * Fleet's agent is cluster-admin, so RBAC would let a bundle deploy an approval. These hooks are sent only the writes that
@@ -19,5 +19,5 @@ export const IS_FOR_REAL = { name: "is-no-dry-run", expression: "!has(request.dr
 /** The webhook's own account passes, whether or not install was told of it. */
 export const refusingAllBut =
   (own: string, why: string) =>
-  async ({ userInfo: { username }, resource }: AdmissionRequest): Promise<Answer> =>
+  async ({ userInfo: { username }, resource }: AdmissionRequest): Promise<AdmissionAnswer> =>
     username === own ? {} : { refusal: `${username} may not write Holdfast's ${resource.resource}. ${why}` };

@@ -12,7 +12,7 @@ import { fillFolder, pairInFolder } from "./certificate";
 import { Election } from "./lease";
 import { WebhookMaintenance } from "./maintenance";
 import { type Registered, Registrations } from "./registrations";
-import { type Answerers, serveWebhook } from "./server";
+import { type AdmissionHandlers, serveWebhook } from "./server";
 import { SharedCertificate } from "./shared-certificate";
 
 /** The one namespace that every cluster has. */
@@ -44,7 +44,7 @@ export interface ReplicaJobs {
   client: KubeClient;
   telemetry: Telemetry;
   registered: Registered;
-  answerers: Answerers;
+  answerers: AdmissionHandlers;
   /** Starts what only the holder of the Lease does. */
   lead(): Stoppable[];
   whyNotReady(): string | undefined;

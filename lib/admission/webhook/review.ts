@@ -66,7 +66,7 @@ function isSound(request: AdmissionRequest) {
 
 const admissionRequest = fields.refine(isSound);
 
-export interface Answer {
+export interface AdmissionAnswer {
   refusal?: string;
   /** A JSON patch. */
   patch?: object[];
@@ -100,7 +100,7 @@ export function uidIn(body: string): string | undefined {
   }
 }
 
-export const reviewOf = (uid: string, { refusal, patch }: Answer) => ({
+export const reviewOf = (uid: string, { refusal, patch }: AdmissionAnswer) => ({
   apiVersion: "admission.k8s.io/v1",
   kind: "AdmissionReview",
   response: {

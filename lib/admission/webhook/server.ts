@@ -6,20 +6,20 @@ import { Histogram, type Registry } from "prom-client";
 import { messageOf } from "@/lib/base/errors";
 import { listen } from "@/lib/base/listen";
 import type { Log } from "@/lib/base/log";
-import type { Pair } from "./certificate";
+import type { KeyPair } from "./certificate";
 import { NOTICE_PATH, routeOf } from "./paths";
-import { type AdmissionRequest, type Answer, readBody, requestIn, reviewOf, uidIn } from "./review";
+import { type AdmissionAnswer, type AdmissionRequest, readBody, requestIn, reviewOf, uidIn } from "./review";
 
 /** By the route that each answers at. Whatever one throws is a refusal, except at `NOTICE_PATH`. */
-export type Answerers = Record<string, (request: AdmissionRequest) => Promise<Answer>>;
+export type AdmissionHandlers = Record<string, (request: AdmissionRequest) => Promise<AdmissionAnswer>>;
 
-export interface Tls extends Pair {
+export interface Tls extends KeyPair {
   /** When set, a caller needs a certificate that this authority has signed. */
   ca?: string;
 }
 
 interface Answering {
-  answerers: Answerers;
+  answerers: AdmissionHandlers;
   isRegistered(path: string): Promise<boolean>;
   registry: Registry;
   log: Log;
@@ -27,7 +27,7 @@ interface Answering {
 
 type Outcome = "allowed" | "changed" | "refused" | "failed" | "turned-away";
 
-const outcomeOf = ({ refusal, patch }: Answer): Outcome =>
+const outcomeOf = ({ refusal, patch }: AdmissionAnswer): Outcome =>
   refusal ? "refused" : patch?.length ? "changed" : "allowed";
 
 const NOUNS = { CREATE: "write", UPDATE: "write", DELETE: "deletion" };

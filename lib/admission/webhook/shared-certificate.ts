@@ -6,15 +6,15 @@ import type { KubeClient } from "@/lib/kube/client";
 import { retryingConflicts } from "@/lib/kube/errors";
 import { type Address, addressText, type Secret } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
-import { type Pair, selfSigned, uncoveredHost } from "./certificate";
+import { type KeyPair, selfSigned, uncoveredHost } from "./certificate";
 
 const LIFETIME_MS = 365 * DAY_MS;
 const RENEW_WITHIN_MS = 120 * DAY_MS;
 
 /** What the replicas' Secret holds. A renewal first adds `next` to what is trusted, and only later serves it. */
 export interface Shared {
-  serving: Pair;
-  next?: Pair;
+  serving: KeyPair;
+  next?: KeyPair;
   /** For the `caBundle`: the newest two certificates. */
   trusted: string;
 }

@@ -3,9 +3,15 @@ import { counted } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
 import type { ObjectReader } from "@/lib/cluster/object-reader";
 import type { Source } from "@/lib/cluster/source";
-import { type Baseline, baselineOf, wasDeployed } from "@/lib/drift/release/baseline";
+import { baselineOf, type DriftBaseline, wasDeployed } from "@/lib/drift/release/baseline";
 import { OUTDATED } from "@/lib/drift/release/false-alarm";
-import { claimOf, type Finding, reportedRef, rulingOf, type Subject } from "@/lib/drift/release/finding";
+import {
+  claimOf,
+  type DeployedObjectPair,
+  type DriftFinding,
+  reportedRef,
+  rulingOf,
+} from "@/lib/drift/release/finding";
 import { findingFromStatus } from "@/lib/drift/release/from-status";
 import { ruleProblems } from "@/lib/drift/rules/problems";
 import { withoutServerFields } from "@/lib/drift/server-fields";
@@ -22,8 +28,8 @@ import { readReleaseSecrets } from "./history";
 import { type Inspected, Inspection } from "./inspect";
 
 /** What one look at one deployment found. It holds no secret value. */
-export interface Check {
-  findings: Finding[];
+export interface DriftCheck {
+  findings: DriftFinding[];
   ruleProblems: RuleProblem[];
   /** How many objects were compared. */
   objects: number;
@@ -34,7 +40,7 @@ export interface Check {
   problem?: string;
 }
 
-export function checkFromStatus(subject: Subject): Check {
+export function checkFromStatus(subject: DeployedObjectPair): DriftCheck {
   const { deployment, agentVersion: version } = subject;
   const release = reportedRelease(deployment);
   return {
@@ -46,7 +52,7 @@ export function checkFromStatus(subject: Subject): Check {
   };
 }
 
-export function subjectOf(source: Source, deployment: BundleDeployment): Subject {
+export function subjectOf(source: Source, deployment: BundleDeployment): DeployedObjectPair {
   const fleet = source.fleet();
   const cluster = fleet.clusterOf(deployment);
   const { version } = agentOf(
@@ -79,14 +85,18 @@ export async function readBaseline(reader: ObjectReader, deployment: BundleDeplo
   return { records, baseline: baselineOf(records, reportedRevision(deployment)) };
 }
 
-function masked(masker: Masker, { ref, isHook, report, differences, judgements, ...sides }: Inspected): Finding[] {
+function masked(masker: Masker, { ref, isHook, report, differences, judgements, ...sides }: Inspected): DriftFinding[] {
   const [desired, live] = masker.objects(sides.desired, withoutServerFields(sides.live), differences);
   const facts = { ref, differences, desired, live, liveKnown: sides.isSeen, isHook, fleetClaim: claimOf(report) };
   return judgements.map((judgement) => ({ ...judgement, ...facts }));
 }
 
 /** Fleet reports an object that is neither in the release nor among those with its label. */
-async function stray(reader: ObjectReader, subject: Subject, report: ModifiedResource): Promise<Finding> {
+async function stray(
+  reader: ObjectReader,
+  subject: DeployedObjectPair,
+  report: ModifiedResource,
+): Promise<DriftFinding> {
   const ref = reportedRef(report);
   const { doubt, live } = await reader.look(ref, { namespace: ref.namespace ?? "default", name: ref.name });
   const fromStatus = findingFromStatus(subject, report);
@@ -95,7 +105,7 @@ async function stray(reader: ObjectReader, subject: Subject, report: ModifiedRes
     : { ...OUTDATED, ref, differences: [], liveKnown: true, isHook: false, fleetClaim: claimOf(report) };
 }
 
-function gapIn({ unreadable, record }: Baseline, release: string) {
+function gapIn({ unreadable, record }: DriftBaseline, release: string) {
   if (unreadable) return `${counted(unreadable, "document")} of the release ${release} could not be parsed`;
   return wasDeployed(record)
     ? undefined
@@ -104,9 +114,9 @@ function gapIn({ unreadable, record }: Baseline, release: string) {
 
 async function checkRelease(
   reader: ObjectReader,
-  subject: Subject,
-  { records, baseline }: { records: ReleaseRecord[]; baseline: Baseline },
-): Promise<Check> {
+  subject: DeployedObjectPair,
+  { records, baseline }: { records: ReleaseRecord[]; baseline: DriftBaseline },
+): Promise<DriftCheck> {
   const { deployment, agentVersion } = subject;
   const inspected = await new Inspection(reader, subject, baseline).all();
   const notable = inspected.filter(({ judgements }) => judgements.length);
@@ -139,7 +149,7 @@ async function checkRelease(
 }
 
 /** Never rejects. Where the release cannot be checked, Fleet's status is all there is. */
-export async function checkDeployment(reader: ObjectReader, subject: Subject): Promise<Check> {
+export async function checkDeployment(reader: ObjectReader, subject: DeployedObjectPair): Promise<DriftCheck> {
   const { deployment } = subject;
   try {
     const release = await readBaseline(reader, deployment);

@@ -6,9 +6,9 @@ import { staleSince } from "@/lib/fleet/agent";
 import { releaseOf, reportedRelease } from "@/lib/fleet/release-name";
 import { type BundleDeployment, CLUSTERS, FLEET_LISTS } from "@/lib/fleet/types";
 import { addressText, idOf } from "@/lib/kube/object";
-import { type Check, checkDeployment, checkFromStatus, subjectOf } from "./check";
+import { checkDeployment, checkFromStatus, type DriftCheck, subjectOf } from "./check";
 
-export interface Pace {
+export interface ScanIntervals {
   /** The most requests that checks send to one cluster in any `windowMs`. */
   requests: number;
   windowMs: number;
@@ -16,12 +16,12 @@ export interface Pace {
   renewMs: number;
 }
 
-export const PACE: Pace = { requests: 300, windowMs: 60_000, renewMs: 5 * 60_000 };
+export const PACE: ScanIntervals = { requests: 300, windowMs: 60_000, renewMs: 5 * 60_000 };
 
 /** A failure may be a passing one. */
 const RETRY_MS = 30_000;
 
-export interface Checked extends Check {
+export interface Checked extends DriftCheck {
   deployment: BundleDeployment;
   /** When it began. */
   at: number;
@@ -35,7 +35,7 @@ const keyOf = (deployment: BundleDeployment) => deployment.metadata.uid ?? idOf(
 const NONE: never[] = [];
 
 /** There is one for each deployment of the fleet, so it is built to be small. */
-const checkedOf = (check: Check, { deployment, at, version }: Omit<Checked, keyof Check>): Checked => ({
+const checkedOf = (check: DriftCheck, { deployment, at, version }: Omit<Checked, keyof DriftCheck>): Checked => ({
   findings: check.findings.length ? check.findings : NONE,
   ruleProblems: check.ruleProblems.length ? check.ruleProblems : NONE,
   objects: check.objects,
@@ -72,7 +72,7 @@ export class ClusterScan {
   constructor(
     readonly id: string,
     private readonly source: Source,
-    private readonly pace: Pace,
+    private readonly pace: ScanIntervals,
   ) {
     this.spend = pThrottle({ limit: pace.requests, interval: pace.windowMs, strict: true })(async () => {});
   }

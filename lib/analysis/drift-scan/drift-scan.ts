@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { lastValue } from "@/lib/base/memo";
 import type { Source } from "@/lib/cluster/source";
 import type { Unread } from "@/lib/plan/types";
-import { ClusterScan, PACE, type Pace, totalsOf } from "./cluster-scan";
+import { ClusterScan, PACE, type ScanIntervals, totalsOf } from "./cluster-scan";
 
 const PARALLEL_CLUSTERS = 8;
 /** Changes that arrive within this time share one check. */
@@ -28,7 +28,7 @@ export class DriftScan {
 
   constructor(
     private readonly source: Source,
-    private readonly pace: Pace = PACE,
+    private readonly pace: ScanIntervals = PACE,
   ) {}
 
   /** Goes on checking in the background until `stop`. */

@@ -1,6 +1,6 @@
 import { groupBy } from "@/lib/base/collections";
 import { lastValueOfEach, oncePer } from "@/lib/base/memo";
-import type { Finding } from "@/lib/drift/release/finding";
+import type { DriftFinding } from "@/lib/drift/release/finding";
 import { remarksOn } from "@/lib/drift/rules/remarks";
 import { DRIFT_STATES, type Remark, type RuleProblem } from "@/lib/drift/types";
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
@@ -10,7 +10,7 @@ import type { DriftScanPart } from "./drift-scan";
 
 /** A finding with its place in the fleet. */
 export interface Found {
-  finding: Finding;
+  finding: DriftFinding;
   check: Checked;
   cluster: string;
   /** `NAMESPACE/NAME` */

@@ -1,15 +1,15 @@
 import { setImmediate as yieldToRequests } from "node:timers/promises";
 import type { ObjectReader } from "@/lib/cluster/object-reader";
-import type { Baseline, Declared } from "@/lib/drift/release/baseline";
+import type { Declared, DriftBaseline } from "@/lib/drift/release/baseline";
 import { judgeUndeclared } from "@/lib/drift/release/extra";
-import { refOf, reportedRef, reportKey, rulingOf, type Subject } from "@/lib/drift/release/finding";
-import { type Assessment, assessDeclared } from "@/lib/drift/release/judge";
+import { type DeployedObjectPair, refOf, reportedRef, reportKey, rulingOf } from "@/lib/drift/release/finding";
+import { assessDeclared, type ReleaseAssessment } from "@/lib/drift/release/judge";
 import type { ObjectId } from "@/lib/drift/types";
 import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import { kindKey, objectKey, refKey } from "@/lib/kube/object-keys";
 
-export interface Inspected extends Assessment {
+export interface Inspected extends ReleaseAssessment {
   ref: ObjectId;
   isHook: boolean;
   /** Whether it could be told if the object exists. */
@@ -25,8 +25,8 @@ export class Inspection {
 
   constructor(
     private readonly reader: ObjectReader,
-    private readonly subject: Subject,
-    private readonly baseline: Baseline,
+    private readonly subject: DeployedObjectPair,
+    private readonly baseline: DriftBaseline,
   ) {
     const { deployment } = subject;
     this.reports = new Map((deployment.status?.modifiedStatus ?? []).map((report) => [reportKey(report), report]));

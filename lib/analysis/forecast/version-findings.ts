@@ -4,7 +4,7 @@ import type { Source } from "@/lib/cluster/source";
 import { GATE_NAME, upgradesPath } from "@/lib/holds/webhook-names";
 import { MUTATING_WEBHOOKS } from "@/lib/kube/resources";
 import { isAgentHazard } from "@/lib/plan/hazards/agent-hazards";
-import { type Forecast, UNCHARTED, worstFirst } from "@/lib/plan/hazards/predicted-uninstalls";
+import { type HazardForecast, UNKNOWN_VERSION_HAZARD, worstFirst } from "@/lib/plan/hazards/predicted-uninstalls";
 import type { HazardFacts } from "@/lib/plan/hazards/types";
 import { headlineOf } from "@/lib/plan/headline";
 import { worstRisk } from "@/lib/plan/impact";
@@ -33,7 +33,10 @@ function gateVerdict(hazard: HazardFacts, { isInstalled, holdsAgents }: GateStat
       ? { holds: true, text: `${unseen}, but it holds the agent's upgrade until you decide.` }
       : { holds: false, text: `${unseen}, and holds the agent's upgrade only if it is installed with --hold-agents.` };
   }
-  const what = hazard === UNCHARTED ? "whatever the new version deletes on the management cluster" : "these deletions";
+  const what =
+    hazard === UNKNOWN_VERSION_HAZARD
+      ? "whatever the new version deletes on the management cluster"
+      : "these deletions";
   return isInstalled
     ? { holds: true, text: `The gate would hold ${what} until you decide.` }
     : { holds: false, text: `The gate would hold ${what}, but it is not installed.` };
@@ -53,7 +56,7 @@ function textOf(plans: Plan[]) {
   ]).join(" ");
 }
 
-function findingOf(forecasts: Group<Forecast>, isTwin: boolean, gate: GateState) {
+function findingOf(forecasts: Group<HazardForecast>, isTwin: boolean, gate: GateState) {
   const [{ hazard, certainty }] = forecasts;
   const { id, title, remedy, source, versions } = hazard;
   const plans = worstFirst(forecasts.map(({ plan }) => plan));
@@ -72,7 +75,7 @@ function findingOf(forecasts: Group<Forecast>, isTwin: boolean, gate: GateState)
 }
 
 /** A hazard that is certain for some releases and not for others gives two findings. */
-export const findingsOf = (forecasts: Forecast[], gate: GateState) =>
+export const findingsOf = (forecasts: HazardForecast[], gate: GateState) =>
   worstFirst(
     [...groupBy(forecasts, ({ hazard }) => hazard).values()].flatMap((own) => {
       const kinds = groupBy(own, ({ certainty }) => certainty);

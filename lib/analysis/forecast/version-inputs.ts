@@ -8,7 +8,7 @@ import { readAndFollowFleetObjects } from "@/lib/plan/fleet-objects";
 import type { CheckedCluster } from "@/lib/plan/hazards/assess";
 import { type Layout, layoutOf } from "@/lib/plan/hazards/layout";
 import type { LayoutOf } from "@/lib/plan/hazards/origins";
-import type { Forecast } from "@/lib/plan/hazards/predicted-uninstalls";
+import type { HazardForecast } from "@/lib/plan/hazards/predicted-uninstalls";
 import type { Reading } from "@/lib/plan/plan";
 
 const PARALLEL_BUNDLES = 8;
@@ -51,7 +51,7 @@ export const checked = (source: Source, fleet: Fleet, readings = new Map<string,
   });
 
 /** A hazard that uninstalls what ships a GitRepo also takes that GitRepo's releases. */
-export async function withSetOff(source: Source, fleet: Fleet, forecasts: Forecast[]): Promise<Forecast[]> {
+export async function withSetOff(source: Source, fleet: Fleet, forecasts: HazardForecast[]): Promise<HazardForecast[]> {
   const read = async (cluster: string) => (await readClusters(source, [cluster])).get(cluster) as Reading;
   const followed = forecasts.map(async (forecast) =>
     (await readAndFollowFleetObjects(fleet, [forecast.plan], read)).map((plan) => ({ ...forecast, plan })),

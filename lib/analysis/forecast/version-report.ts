@@ -6,9 +6,9 @@ import { isAgentHazard } from "@/lib/plan/hazards/agent-hazards";
 import { assess, type CheckedCluster } from "@/lib/plan/hazards/assess";
 import { fleetWith, runningVersions, TABLES } from "@/lib/plan/hazards/known-versions";
 import { distinctPlans, forecastsOf } from "@/lib/plan/hazards/predicted-uninstalls";
-import { blindSpots, notesOn } from "@/lib/plan/hazards/remarks";
-import { routeTo } from "@/lib/plan/hazards/route";
+import { notesOn, unknownsInGit } from "@/lib/plan/hazards/remarks";
 import { unprotectedAt } from "@/lib/plan/hazards/unprotected";
+import { routeTo } from "@/lib/plan/hazards/upgrade-path";
 import { gitJobHazards } from "@/lib/plan/hazards/upstream-uninstalls";
 import { impactOf, worstRisk } from "@/lib/plan/impact";
 import { RISKS, type Risk, type Unread } from "@/lib/plan/types";
@@ -64,7 +64,7 @@ export async function versionReport(source: Source, { product, version }: Versio
   const unread = sites.flatMap(unreadAt);
   const beyond = source.limits?.blindSpots() ?? [];
   const isWhole = !unread.length && !beyond.length;
-  const blind = blindSpots(route, trees);
+  const blind = unknownsInGit(route, trees);
   const unseen = predictedUninstalls
     .filter(({ hazard }) => isAgentHazard(hazard) && !gate.holdsAgents)
     .map(({ uninstall }) => uninstall);

@@ -15,7 +15,7 @@ import type { Reading } from "@/lib/plan/plan";
 import { type Plan, RISKS, type Risk, type Unread } from "@/lib/plan/types";
 import type { UpgradePlanner } from "../upgrade/planner";
 import { draftOf } from "./what-if/change";
-import type { Draft } from "./what-if/draft";
+import type { FleetDraft } from "./what-if/draft";
 import { objectsToApply, type Proposal, referenceIn } from "./what-if/input";
 import { lossesIn } from "./what-if/moves";
 import { withReplacements } from "./what-if/replacements";
@@ -28,13 +28,13 @@ type Planner = Tools["planner"] & Pick<UpgradePlanner, "applied">;
 const READING_LIFETIME_MS = 3_600_000;
 const VERSION_UNKNOWN = "Fleet's version could not be read, so the rules of the newest are applied.";
 
-const clustersDeletedIn = ({ before, after }: Draft) =>
+const clustersDeletedIn = ({ before, after }: FleetDraft) =>
   before
     .all(CLUSTERS)
     .map(idOf)
     .filter((id) => !after.find(CLUSTERS, id));
 
-function headline(draft: Draft, plans: Plan[], risk: Risk, installs: number) {
+function headline(draft: FleetDraft, plans: Plan[], risk: Risk, installs: number) {
   if (worstRisk(plans) !== "routine") return headlineOf(plans, clustersDeletedIn(draft));
   if (risk === "unknown") return "What this change will delete is unknown";
   const count = (action: Plan["action"]) => plans.filter((plan) => plan.action === action).length;
@@ -49,7 +49,7 @@ function headline(draft: Draft, plans: Plan[], risk: Risk, installs: number) {
 }
 
 /** To a source that lacks a workspace, a change there would look harmless. */
-function keepWithinLimits(draft: Draft, { limits }: Source) {
+function keepWithinLimits(draft: FleetDraft, { limits }: Source) {
   if (!limits) return;
   const beyond = present(draft.edits.flatMap(({ before, after }) => [before, after]))
     .map(({ kind, metadata }) => (kind === NAMESPACES.kind ? metadata.name : metadata.namespace))

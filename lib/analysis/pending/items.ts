@@ -4,7 +4,7 @@ import type { SeenAttempt } from "@/lib/cluster/guards";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
-import { doomedOn } from "@/lib/fleet/unwanted";
+import { unwantedDeploymentsOn } from "@/lib/fleet/unwanted";
 import { heldObject, isForDeployment, type Records, scopeOfHold } from "@/lib/holds/lookups";
 import { clearanceOf } from "@/lib/holds/phases";
 import { type Hold, isOpen } from "@/lib/holds/records";
@@ -41,7 +41,7 @@ export interface PendingItem {
   plans: Plan[];
 }
 
-export interface World {
+export interface PendingInputs {
   fleet: Fleet;
   records: Records;
   /** Without the webhook, a hold holds nothing. */
@@ -56,7 +56,7 @@ type Unplanned = Omit<PendingItem, "plans">;
 
 const keyOf = ({ cluster, bundle, release }: Uninstall) => `${cluster} ${bundle} ${addressText(release)}`;
 
-function heldItems({ fleet, records, isGateRegistered, readingOf }: World): Unplanned[] {
+function heldItems({ fleet, records, isGateRegistered, readingOf }: PendingInputs): Unplanned[] {
   return records.holds
     .filter((hold) => isGateRegistered && isOpen(hold))
     .flatMap((hold) => {
@@ -83,7 +83,7 @@ function unheldUninstalls(site: ClusterContext, isHeld: (deployment: BundleDeplo
   const { fleet, cluster } = site;
   const byAgent = mayAgentUninstall(site) ? agentUninstalls(site, isHeld) : [];
   const listed = new Set(byAgent.map(keyOf));
-  const byFleet = doomedOn(fleet, cluster)
+  const byFleet = unwantedDeploymentsOn(fleet, cluster)
     .filter((deployment) => !isHeld(deployment) && !isAgentBundle(deployment.metadata.name))
     .flatMap((deployment) => uninstallsOf(site, deployment, deploymentCause(fleet, deployment)));
   return [...byAgent, ...byFleet.filter((uninstall) => !listed.has(keyOf(uninstall)))];
@@ -91,7 +91,7 @@ function unheldUninstalls(site: ClusterContext, isHeld: (deployment: BundleDeplo
 
 const holdsByTarget = oncePer((holds: Hold[]) => groupBy(holds, ({ spec }) => addressText(spec.target)));
 
-function approvedHold({ fleet, records, now }: World, { cluster, bundle, deployment }: Uninstall) {
+function approvedHold({ fleet, records, now }: PendingInputs, { cluster, bundle, deployment }: Uninstall) {
   const namespace = fleet.find(CLUSTERS, cluster)?.status?.namespace;
   const isJustApproved = (hold: Hold) => {
     const clearance = clearanceOf(hold.status);
@@ -103,7 +103,7 @@ function approvedHold({ fleet, records, now }: World, { cluster, bundle, deploym
   return deployment ? undefined : holdsByTarget(records.holds).get(target)?.find(isJustApproved);
 }
 
-function unheldItems(world: World, held: Unplanned[]): Unplanned[] {
+function unheldItems(world: PendingInputs, held: Unplanned[]): Unplanned[] {
   const { fleet, installedOn, readingOf } = world;
   const heldUids = new Set(held.map(({ hold }) => hold?.spec.target.uid));
   const isHeld = ({ metadata }: BundleDeployment) => heldUids.has(metadata.uid ?? "");
@@ -120,7 +120,7 @@ function unheldItems(world: World, held: Unplanned[]): Unplanned[] {
 }
 
 /** Everything that is about to be uninstalled, held or not, with its plans. */
-export function pendingItems(world: World, plan = planTogether): PendingItem[] {
+export function pendingItems(world: PendingInputs, plan = planTogether): PendingItem[] {
   const { fleet, readingOf } = world;
   const held = heldItems(world);
   const items = [...held, ...unheldItems(world, held)];

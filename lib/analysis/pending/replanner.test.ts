@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { DeploymentIndex } from "@/lib/fleet/deployment-index";
 import { Fleet } from "@/lib/fleet/fleet";
 import { isWanted, terminatingSource } from "@/lib/fleet/targeting";
-import { doomedOn } from "@/lib/fleet/unwanted";
+import { unwantedDeploymentsOn } from "@/lib/fleet/unwanted";
 import { recordsOf } from "@/lib/holds/lookups";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import { ClusterIndex } from "@/lib/plan/cluster-index";
@@ -109,7 +109,7 @@ test("after any series of changes, what was remembered is what a new look would 
         const fresh = new Fleet(structuredClone([...others, ...index.all()]));
         for (const id of fresh.clusterIds()) {
           const isDoomed = (one) => isTerminating(one) || !isWanted(fresh, one) || terminatingSource(fresh, one);
-          expect(doomedOn(fleet, id)).toEqual(fresh.deploymentsOn(id).filter(isDoomed));
+          expect(unwantedDeploymentsOn(fleet, id)).toEqual(fresh.deploymentsOn(id).filter(isDoomed));
         }
         const pending = pendingWith(fleet, READINGS[reading], plan);
         const anew = READINGS[reading].objects ? indexOf(...READINGS[reading].objects) : READINGS[reading];

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "@/lib/base/collections";
 import { lastValue } from "@/lib/base/memo";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { doomedOn } from "@/lib/fleet/unwanted";
+import { unwantedDeploymentsOn } from "@/lib/fleet/unwanted";
 import { isPaused } from "@/lib/plan/notes";
 import { appliedIn, planUninstalls, type Reading } from "@/lib/plan/plan";
 import type { ReadingOf } from "@/lib/plan/scope";
@@ -23,7 +23,7 @@ function clusterPlanner(cluster: string) {
     const inputs = [
       "unread" in reading ? reading.unread : reading,
       fleet.deploymentsOn(cluster),
-      doomedOn(fleet, cluster),
+      unwantedDeploymentsOn(fleet, cluster),
       ...uninstalls.map((uninstall) => appliedIn(reading, uninstall)),
       ...uninstalls.flatMap((uninstall) => inputsOf(fleet, uninstall)),
     ];

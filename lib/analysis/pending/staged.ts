@@ -47,8 +47,8 @@ export function stagedIn(fleet: Fleet, records: Records, holdsUpgrades: boolean)
   const holds = openHoldsByUid(holdsUpgrades ? records.upgrades : []);
   const failed = failedByUid(records.upgrades);
   const heldIn = new Set([...holds.values()].map(({ spec }) => spec.target.namespace));
-  const candidates = [...fleet.deployments.byNamespace].flatMap(([namespace, shelf]) =>
-    heldIn.has(namespace) ? shelf : withNews(shelf),
+  const candidates = [...fleet.deployments.byNamespace].flatMap(([namespace, group]) =>
+    heldIn.has(namespace) ? group : withNews(group),
   );
   return candidates.flatMap((deployment): Staged[] => {
     const hold = unlessOutdated(holds.get(deployment.metadata.uid ?? ""), deployment);

@@ -13,8 +13,8 @@ import { Renderer } from "@/lib/render/renderer";
 import { AppliedReleases } from "../upgrade/applied-releases";
 import { withAttempts } from "./attempts";
 import { GatePlans } from "./gate-plans";
-import { type PendingItem, pendingItems, type World } from "./items";
-import { Latest } from "./latest";
+import { type PendingInputs, type PendingItem, pendingItems } from "./items";
+import { LazyValue } from "./lazy-value";
 import { replanner } from "./replanner";
 import { READING_LIFETIME_MS, settled } from "./settled";
 
@@ -37,7 +37,7 @@ export class PendingTracker {
   /** When something last became pending on each cluster. */
   private readonly newsAt = new Map<string, number>();
   private seen: string[] = [];
-  private readonly latest: Latest<PendingItem[]>;
+  private readonly latest: LazyValue<PendingItem[]>;
   private readonly plan = replanner();
 
   constructor(
@@ -46,7 +46,7 @@ export class PendingTracker {
     onChange?: () => void,
     private readonly guards?: Guards,
   ) {
-    this.latest = new Latest((now) => this.itemsAt(now), onChange);
+    this.latest = new LazyValue((now) => this.itemsAt(now), onChange);
     const { changed } = this.latest;
     this.readings = new Readings(source, READING_LIFETIME_MS, changed);
     this.applied = new AppliedReleases(source, new Renderer(), changed);
@@ -88,7 +88,7 @@ export class PendingTracker {
 
   itemsWith(records: Records): PendingItem[] {
     const { source } = this;
-    const world: World = {
+    const world: PendingInputs = {
       fleet: source.fleet(),
       records,
       isGateRegistered: isRegistered(source),

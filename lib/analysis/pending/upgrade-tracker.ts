@@ -18,7 +18,7 @@ import type { UpgradePlanner } from "../upgrade/planner";
 import { mayHaveLeftovers } from "./earlier-deployment";
 import { GatePlans } from "./gate-plans";
 import type { PendingItem } from "./items";
-import { Latest } from "./latest";
+import { LazyValue } from "./lazy-value";
 import { READING_LIFETIME_MS, settled } from "./settled";
 import { type Staged, stagedIn } from "./staged";
 
@@ -36,14 +36,14 @@ export class UpgradeTracker {
   private readonly gatePlans: GatePlans;
   private readonly planner: UpgradePlanner;
   private readonly limit = pLimit(PARALLEL_PLANS);
-  private readonly latest: Latest<PendingItem[]>;
+  private readonly latest: LazyValue<PendingItem[]>;
 
   constructor(
     private readonly source: Source,
     { planner, client }: { planner: UpgradePlanner; client?: KubeClient },
     onChange?: () => void,
   ) {
-    this.latest = new Latest(() => this.itemsWith(recordsIn(source)), onChange);
+    this.latest = new LazyValue(() => this.itemsWith(recordsIn(source)), onChange);
     const { changed } = this.latest;
     this.planner = planner;
     this.readings = new Readings(source, READING_LIFETIME_MS);

@@ -9,7 +9,7 @@ import type { Files } from "@/lib/render/files";
 import { optionsCopyIn, optionsKeyOf, packedOptions } from "../upgrade/applied-copies";
 import { maskedFiles, openedFiles } from "./mask-files";
 import type { AppliedVersion } from "./read-applied";
-import { type BundleParts, contentNameOf, targetOptions, type Version } from "./read-bundle";
+import { type BundleParts, type BundleVersion, contentNameOf, targetOptions } from "./read-bundle";
 import type { SnapshotMasker } from "./snapshot-masker";
 import { maskedValues, valuesHash, valuesOf } from "./values-secrets";
 
@@ -83,7 +83,7 @@ export function maskedBundle(parts: BundleParts, rendered: string[], snapshotMas
     return optionsCopyIn(deployment.metadata.namespace, { [key]: packedOptions(savedOptions(deployment, options)) });
   }
 
-  function contentFor({ deployment, wanted, files, notes }: Version) {
+  function contentFor({ deployment, wanted, files, notes }: BundleVersion) {
     const options = savedOptions(deployment, wanted?.options);
     const contentName = contentNameOf({ deployment, wanted: wanted && { ...wanted, options } });
     const resources = files && masked(files);

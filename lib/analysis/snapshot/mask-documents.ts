@@ -3,9 +3,9 @@ import { isRecord, mapValues } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import { isCredentialName } from "@/lib/masking/credential-names";
 import { secretData, secretValuesOf } from "@/lib/masking/secret-values";
+import { type Choices, withBranchingValues } from "./branching-values";
 import { listed } from "./file-readers";
 import type { ObjectMasker } from "./mask-objects";
-import { type Choices, withSteering } from "./steering-values";
 
 const SECRET_FIELD = /^\/(data|stringData)(\/|$)/;
 const ENV_VALUE = /\/env\/\d+\/value$/;
@@ -63,7 +63,7 @@ export class DocumentMasker {
     if (purpose === "patch" || document.spec) return this.masker.fields(document);
     const defaults = { name: "", version: 0, info: { status: "" }, chart: { metadata: {}, values: document } };
     for (const secret of secretValuesOf(defaults, false)) this.found.add(secret);
-    return withSteering(document, this.masker.values(document), this.choices, this.masker.text);
+    return withBranchingValues(document, this.masker.values(document), this.choices, this.masker.text);
   }
 
   private typeOf({ apiVersion, kind }: Values) {

@@ -2,11 +2,11 @@ import { isUtf8 } from "node:buffer";
 import type { BundleFile } from "@/lib/fleet/types";
 import { type Files, Unpacker } from "@/lib/render/files";
 import { LIMITS } from "@/lib/render/limits";
+import { choicesIn } from "./branching-values";
 import { isKustomization, isTemplate, type Reader, readersIn } from "./file-readers";
 import { DocumentMasker } from "./mask-documents";
 import type { ObjectMasker } from "./mask-objects";
 import { IS_SECRET, maskedTemplate } from "./mask-template";
-import { choicesIn } from "./steering-values";
 import { Actions } from "./template-actions";
 
 const HAS_OWN_PURPOSE = /(^|\/)((Chart|values|requirements|kustomization)\.yaml$|values\.schema\.json$|crds\/)/;

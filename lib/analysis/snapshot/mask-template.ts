@@ -1,15 +1,15 @@
 import { isMap, isScalar, isSeq, parseDocument, type Scalar } from "yaml";
 import { maskedArguments } from "@/lib/masking/assigned-credentials";
 import { holdsCredential } from "@/lib/masking/credential-names";
-import { type Edit, edited } from "@/lib/render/actions";
+import { edited, type TemplateEdit } from "@/lib/render/actions";
 import { STRUCTURAL } from "./mask-objects";
-import { type Actions, STAND_INS } from "./template-actions";
+import { ACTION_PLACEHOLDERS, type Actions } from "./template-actions";
 
 export const IS_SECRET = /\bkind["']?:[^\n,]*\bSecret\b/;
 const IS_CRD = /^kind: *["']?CustomResourceDefinition\b/m;
-const ONLY_ACTIONS = new RegExp(`^(?:[ \\t]*${STAND_INS.source})+`, "gm");
+const ONLY_ACTIONS = new RegExp(`^(?:[ \\t]*${ACTION_PLACEHOLDERS.source})+`, "gm");
 /** An action can stand right before the key of a Secret's data, or print that key. */
-const DATA_KEY = `(?:(?<![A-Za-z])(?:data|stringData)|^\\S*${STAND_INS.source})["']?:`;
+const DATA_KEY = `(?:(?<![A-Za-z])(?:data|stringData)|^\\S*${ACTION_PLACEHOLDERS.source})["']?:`;
 const SECRET_DATA = new RegExp(`(${DATA_KEY})([^]*?)(?=^(?:kind|metadata|type|apiVersion):|(?![^]))`, "gm");
 const LINE_VALUE = /^((?:[ \t]*[\w.-]+:(?=\s))?)(.+)$/gm;
 
@@ -17,7 +17,7 @@ const LINE_VALUE = /^((?:[ \t]*[\w.-]+:(?=\s))?)(.+)$/gm;
 type Role = "kept" | "text" | "secret" | "encoded";
 
 const mayBeData = (key: string, parent: string) =>
-  key === "data" || key === "stringData" || (!parent && key.search(STAND_INS) >= 0);
+  key === "data" || key === "stringData" || (!parent && key.search(ACTION_PLACEHOLDERS) >= 0);
 
 /** The scalars of a template, each with the role that it will have in the rendered object. */
 function scalarsIn(node: unknown, role: Role, place: { key: string; kind?: string }): [Scalar, Role][] {
@@ -53,7 +53,7 @@ function maskedLiteral(value: string, role: Role, actions: Actions) {
 function maskedScalar({ value, type }: Scalar, source: string, role: Role, actions: Actions) {
   if (role === "kept" || !value || (type === "PLAIN" && /^(true|false|null|~)$/.test(source))) return source;
   const [, header = "", body = ""] = source.match(/^([|>].*\n)?([\s\S]*)$/) ?? [];
-  if (source.match(STAND_INS)) return header + (role === "text" ? actions.text(body) : actions.hidden(body));
+  if (source.match(ACTION_PLACEHOLDERS)) return header + (role === "text" ? actions.text(body) : actions.hidden(body));
   const masked = maskedLiteral(String(value), role, actions);
   return masked === value ? source : JSON.stringify(masked) + (source.endsWith("\n") ? "\n" : "");
 }
@@ -72,9 +72,10 @@ function maskedDocument(text: string, actions: Actions) {
     const hidden = kind === "Secret" ? text.replace(SECRET_DATA, (_, key, lines) => key + hiddenLines(lines)) : text;
     return actions.text(hidden);
   }
-  const withoutComments = (gap: string) => gap.replace(/#.*/g, (line) => `#${line.match(STAND_INS)?.join("") ?? ""}`);
+  const withoutComments = (gap: string) =>
+    gap.replace(/#.*/g, (line) => `#${line.match(ACTION_PLACEHOLDERS)?.join("") ?? ""}`);
   let done = 0;
-  const edits = scalarsIn(contents, "text", { key: "", kind }).map(([scalar, role]): Edit => {
+  const edits = scalarsIn(contents, "text", { key: "", kind }).map(([scalar, role]): TemplateEdit => {
     const [start = done, end = done] = scalar.range ?? [];
     const insert =
       withoutComments(text.slice(done, start)) + maskedScalar(scalar, text.slice(start, end), role, actions);

@@ -13,30 +13,30 @@ import { type Address, addressText, type KubeObject, type Resource, type Secret 
 import { SECRETS } from "@/lib/kube/resources";
 import { valuesSources } from "@/lib/masking/values-from";
 import { fetchFiles } from "@/lib/render/fetch";
-import { savedName, type Wanted } from "@/lib/render/fetch/saved";
+import { savedName, type WantedDownload } from "@/lib/render/fetch/saved";
 import { isFetched } from "../upgrade/applied-version";
 import { stagedContentOf, stagedFiles } from "../upgrade/staged";
 import type { AppliedVersion } from "./read-applied";
 
 /** A Bundle, unless it is gone, and its deployments. */
-export interface Family {
+export interface BundleWithDeployments {
   id: string;
   bundle?: Bundle;
   deployments: readonly BundleDeployment[];
 }
 
 /** One version of a bundle's files. `wanted` is set when an agent downloads them, and `files` when they could be read. */
-export interface Version {
+export interface BundleVersion {
   deployment: BundleDeployment;
-  wanted?: Wanted;
+  wanted?: WantedDownload;
   files?: BundleFile[];
   notes?: string[];
 }
 
 /** What plans read of a bundle besides Fleet's objects, not masked. */
-export interface BundleParts extends Family {
+export interface BundleParts extends BundleWithDeployments {
   files?: BundleFile[];
-  versions: Version[];
+  versions: BundleVersion[];
   applied: AppliedVersion[];
   /** The Secrets with the values of the Bundle and of its deployments. */
   valuesSecrets: Secret[];
@@ -49,10 +49,10 @@ export interface BundleParts extends Family {
 export const targetOptions = (bundle: Bundle | undefined, version?: string): DeploymentOptions[] =>
   (bundle?.spec?.targets ?? []).flatMap((target) => (bundle ? mergedOptions(bundle, [target], version) : []));
 
-export const contentNameOf = ({ deployment, wanted }: Version) =>
+export const contentNameOf = ({ deployment, wanted }: BundleVersion) =>
   wanted ? savedName(deployment, wanted) : stagedContentOf(deployment);
 
-function versionsOf({ bundle, deployments }: Family): Version[] {
+function versionsOf({ bundle, deployments }: BundleWithDeployments): BundleVersion[] {
   const wanting = (deployment: BundleDeployment, options: DeploymentOptions = {}) => ({
     deployment,
     wanted: isFetched(deployment) ? { options, contentId: stagedContentOf(deployment) } : undefined,
@@ -69,7 +69,7 @@ function versionsOf({ bundle, deployments }: Family): Version[] {
 }
 
 /** It is saved under the name that Fleet gave it, since masked files would not pass for the gate's copy. */
-function asVersion({ deployment: { ...deployment }, options, files }: AppliedVersion): Version {
+function asVersion({ deployment: { ...deployment }, options, files }: AppliedVersion): BundleVersion {
   deployment.spec = { ...deployment.spec, stagedDeploymentID: deployment.status?.appliedDeploymentID };
   return {
     deployment,
@@ -78,7 +78,7 @@ function asVersion({ deployment: { ...deployment }, options, files }: AppliedVer
   };
 }
 
-async function withFiles(source: Source, version: Version): Promise<Version> {
+async function withFiles(source: Source, version: BundleVersion): Promise<BundleVersion> {
   const { deployment, wanted } = version;
   if (!wanted) return { ...version, files: await stagedFiles(source, deployment) };
   const fetched = await fetchFiles(source.find.bind(source), deployment, wanted);
@@ -86,7 +86,7 @@ async function withFiles(source: Source, version: Version): Promise<Version> {
   return { ...version, files: fetched.files, notes: fetched.notes };
 }
 
-function copiedIn({ bundle, deployments }: Family) {
+function copiedIn({ bundle, deployments }: BundleWithDeployments) {
   const places = [
     ...deployments.map(({ metadata, spec }) => ({ ...metadata, options: spec?.stagedOptions })),
     ...targetOptions(bundle).map((options) => ({ ...bundle?.metadata, options })),
@@ -98,7 +98,11 @@ function copiedIn({ bundle, deployments }: Family) {
 }
 
 /** What cannot be read is left out, and plans that need it are unknown. */
-export async function readBundle(source: Source, family: Family, applied: AppliedVersion[]): Promise<BundleParts> {
+export async function readBundle(
+  source: Source,
+  family: BundleWithDeployments,
+  applied: AppliedVersion[],
+): Promise<BundleParts> {
   const { bundle, deployments } = family;
   const problems: string[] = [];
   const noted = (error: unknown) => void problems.push(messageOf(error));

@@ -12,7 +12,7 @@ import { ValuesKeys } from "@/lib/masking/values-from";
 import { Renderer } from "@/lib/render/renderer";
 import { type MaskedBundle, maskedBundle, maskedUnrendered } from "./mask-bundle";
 import { readApplied } from "./read-applied";
-import { type Family, readBundle, targetOptions } from "./read-bundle";
+import { type BundleWithDeployments, readBundle, targetOptions } from "./read-bundle";
 import { SnapshotMasker } from "./snapshot-masker";
 import { takeCluster } from "./take-cluster";
 import { type TrialResult, TrialRunner, trialsOf } from "./trials";
@@ -28,7 +28,7 @@ function inParallel<T, Result>(items: T[], work: (item: T) => Promise<Result>) {
   return Promise.all(items.map((item) => limit(work, item)));
 }
 
-const familiesOf = (fleet: Fleet): Family[] =>
+const familiesOf = (fleet: Fleet): BundleWithDeployments[] =>
   unique([...fleet.all(BUNDLES).map(idOf), ...fleet.all(BUNDLE_DEPLOYMENTS).map(bundleIdOf)]).map((id) => ({
     id,
     bundle: fleet.find(BUNDLES, id),

@@ -3,10 +3,10 @@ import { type Action, actionsIn, edited } from "@/lib/render/actions";
 import { ObjectMasker } from "./mask-objects";
 
 /** They look like masks, so that whatever masks a text leaves them alone. */
-export const STAND_INS = /masked-ac[0-9]{14}/g;
+export const ACTION_PLACEHOLDERS = /masked-ac[0-9]{14}/g;
 const standIn = (index: number) => `masked-ac${String(index).padStart(14, "0")}`;
 
-const CODE = new RegExp(`(${STAND_INS.source}|%[sdvq])`);
+const CODE = new RegExp(`(${ACTION_PLACEHOLDERS.source}|%[sdvq])`);
 const STRINGS = /"(?:[^"\\\n]|\\.)*"|`[^`]*`/g;
 /** After these, a string is a value. Elsewhere it names a template, a key or a file, or is compared with something. */
 const BEFORE_VALUE =
@@ -45,7 +45,7 @@ export class Actions {
 
   /** Masks every word of a text that is all secret. Its quotes, its lines and its actions stay. */
   hidden(text: string) {
-    for (const action of text.match(STAND_INS) ?? []) this.inSecrets.add(action);
+    for (const action of text.match(ACTION_PLACEHOLDERS) ?? []) this.inSecrets.add(action);
     return text
       .split(CODE)
       .map((part, at) => (at % 2 ? part : part.replace(/\\.|[^\s"'\\]+/g, (word) => this.word(word))))
@@ -56,7 +56,7 @@ export class Actions {
     const indexOf = (mark: string) => Number(mark.slice(-14));
     const definesCredential = (mark: string) =>
       isCredentialWord(this.all[indexOf(mark)]?.text.match(/^\s*define "(.*)"/)?.[1] ?? "");
-    const parts = text.split(new RegExp(`(${STAND_INS.source})`));
+    const parts = text.split(new RegExp(`(${ACTION_PLACEHOLDERS.source})`));
     return parts
       .map((part, at) => {
         const action = at % 2 ? this.all[indexOf(part)] : undefined;

@@ -16,14 +16,14 @@ import { UpgradePlanner } from "../upgrade/planner";
 const READING_LIFETIME_MS = 3_600_000;
 
 /** An upgrade that is planned both from the source and from its masked copy, to see whether masks change the plan. */
-export interface Trial {
+export interface MaskingTrial {
   deployment: BundleDeployment;
   /** The place of one of its Bundle's targets, whose options a what-if could give it. By default, what is staged. */
   target?: number;
 }
 
 /** Everything that is pending, each deployment with values of its own from its cluster, and each target once. */
-export function trialsOf(source: Source, fleet: Fleet, deployments: readonly BundleDeployment[]): Trial[] {
+export function trialsOf(source: Source, fleet: Fleet, deployments: readonly BundleDeployment[]): MaskingTrial[] {
   const staged = deployments.filter((each) => hasNews(each) || valuesSources(each.spec?.stagedOptions).length);
   const placed = deployments.filter((each) => fleet.clusterOf(each) && !isAgentBundle(each.metadata.name));
   const deployment = placed.find((each) => source.cluster(fleet.clusterIdOf(each)).state === "read") ?? placed[0];
@@ -61,7 +61,7 @@ export class TrialRunner {
   }
 
   /** `secrets` are those that only a rendering shows: whatever the chart puts into a Secret. */
-  async run(trial: Trial) {
+  async run(trial: MaskingTrial) {
     const { fleet } = this;
     const deployment = fleet.find(BUNDLE_DEPLOYMENTS, idOf(trial.deployment)) ?? trial.deployment;
     const desired = await this.desiredBy(deployment, trial.target);

@@ -5,7 +5,7 @@ import { NOTHING_READ } from "@/lib/plan/plan";
 import type { UpgradeFacts } from "@/lib/plan/types";
 import { pairsOf } from "@/lib/plan/upgrade/pairs";
 import type { UpgradePlan } from "@/lib/plan/upgrade/plan";
-import { partsOf, type Sides } from "./parts";
+import { type PartVersions, partsOf } from "./parts";
 import type { RenderedUpgrade } from "./render";
 
 const objectsOf = (hooks: Hook[] | null | undefined) => present(hooksOf({ hooks }).map(({ object }) => object));
@@ -30,6 +30,6 @@ export function factsOf(
   const recorded = `Revision ${record?.version}${upgrade.unread ? ", rendered again" : ""}`;
   const labels = { before: record ? recorded : unrecorded, after: "New version" };
   const facts: Omit<UpgradeFacts, "key" | "warnings"> = { fromChart, toChart, ...listed, checked, unseen };
-  const sides: Sides = { labels, allSecrets, objects, values: { before, after } };
+  const sides: PartVersions = { labels, allSecrets, objects, values: { before, after } };
   return { facts, sides };
 }

@@ -9,7 +9,7 @@ import type { Rendered } from "@/lib/helm/rendering";
 import { type Address, addressText, type KubeObject, type Secret } from "@/lib/kube/object";
 import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
 import type { JobReports } from "@/lib/plan/upgrade/jobs";
-import type { Upgrade } from "@/lib/plan/upgrade/plan";
+import type { UpgradeInput } from "@/lib/plan/upgrade/plan";
 import { readerOf, readReleaseSecrets } from "../drift-scan/history";
 
 /** What a cluster has under a release's name, whichever bundle or person installed it. */
@@ -20,7 +20,7 @@ export interface InstalledRelease {
   /** Newest first. */
   records: ReleaseRecord[];
   releaseSecrets?: ReleaseSecrets;
-  reported?: Upgrade["reported"];
+  reported?: UpgradeInput["reported"];
   /** Set when the cluster cannot be read, and the one record is this render of the applied version. */
   applied?: Rendered;
   jobs?: JobReports;

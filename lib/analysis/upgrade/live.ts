@@ -4,7 +4,7 @@ import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { dataSourcesOf } from "@/lib/plan/references/of-pods";
-import type { Upgrade } from "@/lib/plan/upgrade/plan";
+import type { UpgradeInput } from "@/lib/plan/upgrade/plan";
 import { isWorkloadKind } from "@/lib/plan/workloads";
 
 /** The Secrets and ConfigMaps that these objects' pods take data from. Each object has its namespace. */
@@ -15,7 +15,7 @@ const dataSourcesIn = (objects: KubeObject[]): KubeObject[] =>
     .map(({ type: { apiVersion, kind }, namespace, name }) => ({ apiVersion, kind, metadata: { namespace, name } }));
 
 /** Reads what the checks need whole. A reading of the whole cluster has only the metadata of most kinds. */
-export async function withLiveObjects(upgrade: Upgrade, reader: ObjectReader): Promise<Upgrade> {
+export async function withLiveObjects(upgrade: UpgradeInput, reader: ObjectReader): Promise<UpgradeInput> {
   const { baseline, rendered, release } = upgrade;
   if (reader.blindness) return upgrade;
   const own = [...(baseline.record ? manifestOf(baseline.record).objects : []), ...rendered.objects].map((object) => ({

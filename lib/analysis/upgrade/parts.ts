@@ -15,7 +15,7 @@ import { objectOf, type Pair } from "@/lib/plan/upgrade/pairs";
 
 /** The two sides of each thing that an upgrade changes. They hold secret values, and stay in this process. */
 
-export interface ValuesSide {
+export interface ValuesVersion {
   values: Values;
   defaults: Values;
 }
@@ -26,12 +26,12 @@ export interface ObjectSides {
   differences: Located[];
 }
 
-export interface Sides {
+export interface PartVersions {
   labels: { before: string; after: string };
   allSecrets: ReleaseSecrets[];
   /** By the id of the part. */
   objects: Map<string, ObjectSides>;
-  values: { before: ValuesSide; after: ValuesSide };
+  values: { before: ValuesVersion; after: ValuesVersion };
 }
 
 export const VALUES_PART = "values";
@@ -69,14 +69,14 @@ function changeOf({ before, after, differences }: ObjectSides, isKept: boolean):
   return before ? "changed" : "added";
 }
 
-function valuesChange({ before, after }: Sides["values"]) {
+function valuesChange({ before, after }: PartVersions["values"]) {
   const trees = withChangedDefaults([before.values, after.values], [before.defaults, after.defaults]);
   const differences = compareValues(...trees, { defaults: { left: before.defaults, right: after.defaults } });
   return differences.some(({ verdict }) => TELLING_VERDICTS.includes(verdict));
 }
 
 /** Most telling first. */
-export function partsOf(plan: Plan, pairs: Record<"object" | "hook", Pair[]>, values: Sides["values"]) {
+export function partsOf(plan: Plan, pairs: Record<"object" | "hook", Pair[]>, values: PartVersions["values"]) {
   const kept = new Set(plan.objects.filter(({ outcome }) => outcome === "kept").map(refKey));
   const all = (["object", "hook"] as const).flatMap((group) =>
     pairs[group].map((pair) => {

@@ -22,13 +22,13 @@ import { NOTHING_READ, planUninstalls, type Reading } from "@/lib/plan/plan";
 import { siteOf } from "@/lib/plan/scope";
 import type { Cause, Plan, UpgradeWarning } from "@/lib/plan/types";
 import { agentAt, uninstallsSetOff } from "@/lib/plan/uninstall";
-import { type Subject, unknownUpgrade } from "@/lib/plan/upgrade/plan";
+import { type UpgradedRelease, unknownUpgrade } from "@/lib/plan/upgrade/plan";
 import { Renderer } from "@/lib/render/renderer";
 import { AppliedReleases } from "./applied-releases";
 import { factsOf } from "./facts";
 import { type InstalledRelease, readInstalledRelease } from "./installed-release";
-import type { Sides } from "./parts";
-import { doubting, planOn } from "./plan-on-cluster";
+import type { PartVersions } from "./parts";
+import { planOn, withUnknowns } from "./plan-on-cluster";
 import { renderUpgrade } from "./render";
 import { stagedOptions } from "./staged";
 import type { PlannedUpgrade, UpgradeRequest } from "./types";
@@ -57,7 +57,7 @@ function warningOf({ cause }: Plan): UpgradeWarning {
 }
 
 /** With `keepResources` deployed nothing is uninstalled, but the new release does not get the old one's data. */
-function moveWarnings(deployment: BundleDeployment, { release }: Subject): UpgradeWarning[] {
+function moveWarnings(deployment: BundleDeployment, { release }: UpgradedRelease): UpgradeWarning[] {
   const [from, to] = [reportedRelease(deployment) ?? release, release].map(addressText);
   const text = `The release changes from ${from} to ${to}, which is installed anew and does not take over its data.`;
   return from === to ? [] : [{ code: "release-renamed", text }];
@@ -75,7 +75,7 @@ export class UpgradePlanner {
   readonly applied: AppliedReleases;
   /** Of the other clusters that a deleted GitRepo or the like reaches. */
   private readonly readings: Readings;
-  private readonly sides = new LRUCache<string, Sides>({ max: REMEMBERED_PLANS });
+  private readonly sides = new LRUCache<string, PartVersions>({ max: REMEMBERED_PLANS });
 
   constructor(
     private readonly source: Source,
@@ -134,7 +134,7 @@ export class UpgradePlanner {
     return this.sides.get(key);
   }
 
-  private subjectOf(request: UpgradeRequest): Subject {
+  private subjectOf(request: UpgradeRequest): UpgradedRelease {
     const { fleet, deployment } = request;
     const cluster = fleet.clusterIdOf(deployment);
     return {
@@ -149,7 +149,7 @@ export class UpgradePlanner {
     return agentAt({ fleet, cluster, installed: this.source.cluster(cluster).installed }).version;
   }
 
-  private async planUninstalls(request: UpgradeRequest, subject: Subject, next: BundleDeployment) {
+  private async planUninstalls(request: UpgradeRequest, subject: UpgradedRelease, next: BundleDeployment) {
     const { fleet, deployment, read } = request;
     const { cluster } = subject;
     const { state, installed } = this.source.cluster(cluster);
@@ -163,7 +163,7 @@ export class UpgradePlanner {
     });
   }
 
-  private async planRelease(request: UpgradeRequest, subject: Subject, read: InstalledRelease, setOff: Plan[]) {
+  private async planRelease(request: UpgradeRequest, subject: UpgradedRelease, read: InstalledRelease, setOff: Plan[]) {
     const { source, renderer } = this;
     const job = { source, renderer, request, subject };
     const installedRelease = read.reader ? read : await installedWithoutCluster(job, optionsOf(request), read);
@@ -191,7 +191,7 @@ export class UpgradePlanner {
         `It is planned as if the new version of ${metadata.name} were deployed, which the gate still holds`,
     );
     const isEarly = !request.desired && isOutOfTurn(request.deployment);
-    const plan = doubting(
+    const plan = withUnknowns(
       planned.plan,
       ...(installedRelease.doubts ?? []),
       ...relies,
@@ -228,7 +228,7 @@ export class UpgradePlanner {
   /** The agent replaces its own objects as it sees fit. What matters is what its new version does to the releases. */
   private async planAgent(
     request: UpgradeRequest,
-    subject: Subject,
+    subject: UpgradedRelease,
     installedRelease: InstalledRelease,
   ): Promise<Plan[]> {
     const { source, renderer } = this;

@@ -8,7 +8,7 @@ import { renderedSecretValues, secretValuesOf } from "@/lib/masking/secret-value
 import { textMasker } from "@/lib/masking/text";
 import { agentAt } from "@/lib/plan/uninstall";
 import { baselineOf } from "@/lib/plan/upgrade/baseline";
-import type { Subject, Upgrade } from "@/lib/plan/upgrade/plan";
+import type { UpgradedRelease, UpgradeInput } from "@/lib/plan/upgrade/plan";
 import { fetchFiles } from "@/lib/render/fetch";
 import type { Renderer } from "@/lib/render/renderer";
 import type { RenderInput } from "@/lib/render/types";
@@ -25,13 +25,13 @@ export interface RenderRequest {
   source: Source;
   renderer: Renderer;
   request: UpgradeRequest;
-  subject: Subject;
+  subject: UpgradedRelease;
   installedRelease: InstalledRelease;
-  awaited?: Upgrade["awaited"];
+  awaited?: UpgradeInput["awaited"];
 }
 
 export interface RenderedUpgrade {
-  upgrade: Upgrade;
+  upgrade: UpgradeInput;
   values: Values;
   allSecrets: ReleaseSecrets[];
   notes: string[];

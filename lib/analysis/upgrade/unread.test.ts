@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lean } from "@/lib/cluster/lean";
+import { trimmedDeployment } from "@/lib/cluster/trimmed-deployment";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { object } from "../pending/world.fixture";
 import { appliedOn, withCopies } from "./applied.fixture";
@@ -9,7 +9,7 @@ import { CHART, sourceOf } from "./staged.fixture";
 const PROD_1 = "fleet-default/prod-1";
 
 async function planned(scene, { hasCopies = true, route = "none", hasLeftovers } = {}) {
-  const management = appliedOn(scene).map(lean);
+  const management = appliedOn(scene).map(trimmedDeployment);
   const saved = sourceOf(hasCopies ? withCopies(management, scene) : management);
   const source = {
     ...saved,

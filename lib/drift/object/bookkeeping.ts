@@ -1,5 +1,12 @@
 import { childOf } from "@/lib/kube/pointer";
-import { controllerAt, equivalent, type Finding, fieldNameOf, ownerAmong, type Spot } from "./spot";
+import {
+  type ComparedField,
+  controllerAt,
+  equivalent,
+  type FieldFinding,
+  fieldNameOf,
+  ownerAmong,
+} from "./compared-field";
 import { textOf } from "./values";
 
 /** What the API server keeps about every object. It is never listed. */
@@ -18,13 +25,13 @@ export const MANIFEST_STATUS = equivalent(
   "The cluster writes an object's status, so the one in the manifest has no effect.",
 );
 
-const byController = (reason: string): Finding => ({ verdict: "controller", reason });
+const byController = (reason: string): FieldFinding => ({ verdict: "controller", reason });
 
 const OWNERSHIP = /^(meta\.helm\.sh\/release-name(space)?|objectset\.rio\.cattle\.io\/(hash|id|applied|owner-[a-z]+))$/;
 const DEPLOYERS = equivalent("Helm or Fleet sets it on what it deploys.");
 
 /** Labels and annotations that are known by their key, whoever is recorded as their writer. */
-const MARKERS: [RegExp, Finding][] = [
+const MARKERS: [RegExp, FieldFinding][] = [
   [/^kubectl\.kubernetes\.io\/last-applied-configuration$/, equivalent("It is kubectl's copy of what it applied.")],
   [
     /^(kubectl\.kubernetes\.io\/restartedAt|cattle\.io\/timestamp)$/,
@@ -44,26 +51,26 @@ const MARKERS: [RegExp, Finding][] = [
   ],
 ];
 
-export const isLabelOrAnnotation = ({ parent }: Spot) =>
+export const isLabelOrAnnotation = ({ parent }: ComparedField) =>
   ["ObjectMeta.labels", "ObjectMeta.annotations"].includes(fieldNameOf(parent));
 
 /** For a label or annotation that a tool sets, even over a value that the manifest declares. */
-export function markerAt(spot: Spot): Finding | undefined {
-  const { key, live, livePath, desired } = spot;
-  if (!isLabelOrAnnotation(spot) || live === undefined) return undefined;
+export function markerAt(compared: ComparedField): FieldFinding | undefined {
+  const { key, live, livePath, desired } = compared;
+  if (!isLabelOrAnnotation(compared) || live === undefined) return undefined;
   if (livePath === "/metadata/labels/app.kubernetes.io~1managed-by" && live === "Helm") return DEPLOYERS;
   if (desired === undefined && OWNERSHIP.test(String(key))) return DEPLOYERS;
   return MARKERS.find(([pattern]) => pattern.test(String(key)))?.[1];
 }
 
-const isPodDefault = ({ context, live }: Spot) =>
+const isPodDefault = ({ context, live }: ComparedField) =>
   context.kind === "Pod" &&
   (textOf(childOf(live, "name")).startsWith("kube-api-access-") ||
     (/^node\.kubernetes\.io\/(not-ready|unreachable)$/.test(textOf(childOf(live, "key"))) &&
       childOf(live, "tolerationSeconds") === 300));
 
 /** The children of these fields come from controllers or admission, unless a person is recorded as their writer. */
-const FILLED_LATER: Record<string, (spot: Spot) => boolean> = {
+const FILLED_LATER: Record<string, (compared: ComparedField) => boolean> = {
   "ObjectMeta.finalizers": () => true,
   "ObjectMeta.ownerReferences": () => true,
   "ServiceAccount.secrets": ({ live }) => /-(token|dockercfg)-\w{5}$/.test(textOf(childOf(live, "name"))),
@@ -78,14 +85,15 @@ const FILLED_LATER: Record<string, (spot: Spot) => boolean> = {
 };
 
 /** Rancher's controllers write under the same name as its pages, so their finalizers are known by domain. */
-const isRanchersFinalizer = ({ live }: Spot) => typeof live === "string" && /^[a-z.]+\.cattle\.io\//.test(live);
+const isRanchersFinalizer = ({ live }: ComparedField) =>
+  typeof live === "string" && /^[a-z.]+\.cattle\.io\//.test(live);
 
 /** For live-only values that tools and controllers are known to add. */
-export function bookkeepingAt(spot: Spot): Finding | undefined {
-  if (spot.livePath === "/metadata/namespace") return equivalent("The object is in the release's namespace.");
+export function bookkeepingAt(compared: ComparedField): FieldFinding | undefined {
+  if (compared.livePath === "/metadata/namespace") return equivalent("The object is in the release's namespace.");
 
-  if (!FILLED_LATER[fieldNameOf(spot.parent)]?.(spot)) return undefined;
-  if (ownerAmong(spot, "hand", "applier") && !isRanchersFinalizer(spot) && spot.context.kind !== "Pod")
+  if (!FILLED_LATER[fieldNameOf(compared.parent)]?.(compared)) return undefined;
+  if (ownerAmong(compared, "hand", "applier") && !isRanchersFinalizer(compared) && compared.context.kind !== "Pod")
     return undefined;
-  return { ...byController("A controller, or admission, adds it."), by: controllerAt(spot) };
+  return { ...byController("A controller, or admission, adds it."), by: controllerAt(compared) };
 }

@@ -6,7 +6,7 @@ import type { Manager } from "./managers";
 import { isTooDeep, isZero } from "./values";
 
 /** What one manager owns at and below one place in the live object. */
-export interface Claim {
+export interface FieldOwnership {
   manager: Manager;
   /** That part of its `fieldsV1`. */
   fields: unknown;
@@ -16,14 +16,18 @@ export interface Claim {
   inherited?: boolean;
 }
 
-export const claimOf = (manager: Manager, fields: unknown): Claim => ({ manager, fields, isLeaf: isZero(fields) });
+export const claimOf = (manager: Manager, fields: unknown): FieldOwnership => ({
+  manager,
+  fields,
+  isLeaf: isZero(fields),
+});
 
-const entriesOf = ({ fields }: Claim, prefix: "k:" | "v:") =>
+const entriesOf = ({ fields }: FieldOwnership, prefix: "k:" | "v:") =>
   listedIn(fields, prefix).map(({ id, below }) => ({ id: isTooDeep(id) ? undefined : id, below }));
 
 /** A claim with nothing below it covers the children of an atomic value, and none of any other. */
-export function claimsOnField(claims: Claim[], key: string, isAtomic: boolean): Claim[] {
-  return claims.flatMap((claim): Claim[] => {
+export function claimsOnField(claims: FieldOwnership[], key: string, isAtomic: boolean): FieldOwnership[] {
+  return claims.flatMap((claim): FieldOwnership[] => {
     if (claim.isLeaf) return isAtomic || claim.inherited ? [{ ...claim, inherited: true }] : [];
     const fields = childOf(claim.fields, `f:${key}`);
     return fields ? [claimOf(claim.manager, fields)] : [];
@@ -31,14 +35,14 @@ export function claimsOnField(claims: Claim[], key: string, isAtomic: boolean): 
 }
 
 /** The keys of a list as `managedFields` shows them: none for a set, and undefined when it does not say. */
-export function keysInClaims(claims: Claim[]) {
+export function keysInClaims(claims: FieldOwnership[]) {
   const keyed = claims.flatMap((claim) => entriesOf(claim, "k:")).find(({ id }) => isRecord(id));
   if (keyed) return Object.keys(keyed.id as object);
   return claims.some((claim) => entriesOf(claim, "v:").length) ? [] : undefined;
 }
 
 /** Indexes a list's claims once, and then gives those on each item. */
-export function claimsOnItems(claims: Claim[], idOf: (item: unknown) => string, isAtomic: boolean) {
+export function claimsOnItems(claims: FieldOwnership[], idOf: (item: unknown) => string, isAtomic: boolean) {
   const onWhole = claims.filter((claim) => claim.isLeaf && (isAtomic || claim.inherited));
   const inherited = onWhole.map((claim) => ({ ...claim, inherited: true }));
   const byId = groupBy(
@@ -50,6 +54,6 @@ export function claimsOnItems(claims: Claim[], idOf: (item: unknown) => string, 
     ),
     ({ id }) => id,
   );
-  return (item: unknown): Claim[] =>
+  return (item: unknown): FieldOwnership[] =>
     byId.size ? [...inherited, ...(byId.get(idOf(item)) ?? []).map(({ claim }) => claim)] : inherited;
 }

@@ -6,12 +6,12 @@ import { judgeAbsence } from "./absent";
 import { MANIFEST_STATUS, SERVER_METADATA } from "./bookkeeping";
 import { filledIn, judgeChange } from "./changed";
 import { claimOf } from "./claims";
+import { type ComparedField, type Context, equivalent, fieldOf, located } from "./compared-field";
 import { compareLists } from "./lists";
 import { judgeLiveOnly } from "./live-only";
 import { managedAt } from "./managed";
 import { managersOf } from "./managers";
 import { compareSecretData, SECRET_MAPS } from "./secret";
-import { type Context, equivalent, fieldOf, located, type Spot } from "./spot";
 import { isTooDeep, isUnset, textOf } from "./values";
 import { acrossVersions } from "./versions";
 
@@ -25,45 +25,48 @@ export interface CompareOptions {
 }
 
 /** As a field a null is unset, but as an item or a map's value the API server stores it as a zero value. */
-function compareNull(spot: Spot): Located[] {
-  const isStoredAsZero = spot.parent?.schema?.zero && spot.parent.schema.element;
-  if (!isStoredAsZero) return judgeLiveOnly(spot);
+function compareNull(compared: ComparedField): Located[] {
+  const isStoredAsZero = compared.parent?.schema?.zero && compared.parent.schema.element;
+  if (!isStoredAsZero) return judgeLiveOnly(compared);
   return [
-    located(spot, spot.live === "" ? equivalent("The API server stores this null as empty.") : judgeChange(spot)),
+    located(
+      compared,
+      compared.live === "" ? equivalent("The API server stores this null as empty.") : judgeChange(compared),
+    ),
   ];
 }
 
-const fieldsOf = ({ desired, live }: Spot) => [
+const fieldsOf = ({ desired, live }: ComparedField) => [
   ...new Set([desired, live].flatMap((side) => (isRecord(side) ? Object.keys(side) : []))),
 ];
 
-function compareFields(spot: Spot): Located[] {
-  const keys = fieldsOf(spot).filter((key) => spot.desiredPath !== "/metadata" || !SERVER_METADATA.has(key));
-  return keys.flatMap((key) => walk(fieldOf(spot, key)));
+function compareFields(compared: ComparedField): Located[] {
+  const keys = fieldsOf(compared).filter((key) => compared.desiredPath !== "/metadata" || !SERVER_METADATA.has(key));
+  return keys.flatMap((key) => walk(fieldOf(compared, key)));
 }
 
-function walk(spot: Spot): Located[] {
-  const { desired, live } = spot;
+function walk(compared: ComparedField): Located[] {
+  const { desired, live } = compared;
   if (desired === live || Object.is(desired, live)) return [];
-  if (desired === undefined) return judgeLiveOnly(spot);
-  const managed = managedAt(spot);
-  if (managed) return [located(spot, managed)];
-  if (isUnset(live)) return [located(spot, judgeAbsence(spot))];
-  if (desired === null) return compareNull(spot);
-  if (isRecord(desired) && isRecord(live)) return compareFields(spot);
-  if (!Array.isArray(desired) || !Array.isArray(live)) return [located(spot, judgeChange(spot))];
-  const filled = live.length ? filledIn(spot) : undefined;
-  return filled ? [located(spot, filled)] : compareLists(spot, walk);
+  if (desired === undefined) return judgeLiveOnly(compared);
+  const managed = managedAt(compared);
+  if (managed) return [located(compared, managed)];
+  if (isUnset(live)) return [located(compared, judgeAbsence(compared))];
+  if (desired === null) return compareNull(compared);
+  if (isRecord(desired) && isRecord(live)) return compareFields(compared);
+  if (!Array.isArray(desired) || !Array.isArray(live)) return [located(compared, judgeChange(compared))];
+  const filled = live.length ? filledIn(compared) : undefined;
+  return filled ? [located(compared, filled)] : compareLists(compared, walk);
 }
 
-function compareRoot(root: Spot): Located[] {
+function compareRoot(root: ComparedField): Located[] {
   const isSecret = root.context.kind === "Secret" && !root.context.isCustom;
   const found = fieldsOf(root).flatMap((key) => {
-    const spot = fieldOf(root, key);
+    const compared = fieldOf(root, key);
     if (key === "status")
-      return spot.desired === undefined ? [] : [located({ ...spot, live: undefined }, MANIFEST_STATUS)];
-    if (key === "metadata") return compareFields(spot);
-    return isSecret && SECRET_MAPS.includes(key) ? [] : walk(spot);
+      return compared.desired === undefined ? [] : [located({ ...compared, live: undefined }, MANIFEST_STATUS)];
+    if (key === "metadata") return compareFields(compared);
+    return isSecret && SECRET_MAPS.includes(key) ? [] : walk(compared);
   });
   return isSecret ? [...found, ...compareSecretData(root, walk)] : found;
 }

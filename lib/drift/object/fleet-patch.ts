@@ -4,8 +4,8 @@ import { ANY_OBJECT, bundledSchema, isBuiltInGroup, type Schema } from "../schem
 import type { TypeRef } from "../schema/types";
 import type { Located } from "../types";
 import { MANIFEST_STATUS, SERVER_METADATA } from "./bookkeeping";
+import { equivalent, type FieldFinding } from "./compared-field";
 import { isCanonical } from "./quantity";
-import { equivalent, type Finding } from "./spot";
 import { isComposite, isTooDeep, isZero, schemaBelow } from "./values";
 
 export interface PatchOptions {
@@ -23,7 +23,10 @@ interface Part {
   parent?: Part;
 }
 
-const DIFFERS: Finding = { verdict: "drift", reason: "Fleet reports that the live value is not the declared one." };
+const DIFFERS: FieldFinding = {
+  verdict: "drift",
+  reason: "Fleet reports that the live value is not the declared one.",
+};
 const DEFAULTED = equivalent("The manifest leaves it null, and the API server fills in a default.");
 
 const childrenOf = (parent: Part): Part[] =>
@@ -89,7 +92,7 @@ function doubtAbout(part: Part, { apiVersion, kind }: TypeRef, { hasAutoscaler }
  * values, so what could be noise as well as a change is unknown.
  */
 export function classifyPatch(ref: TypeRef, patch: unknown, options: PatchOptions = {}): Located[] {
-  const at = (path: string, { verdict, reason }: Finding) => [{ path, verdict, reason, desiredPath: path }];
+  const at = (path: string, { verdict, reason }: FieldFinding) => [{ path, verdict, reason, desiredPath: path }];
   if (!isRecord(patch) || isTooDeep(patch))
     return at("", { verdict: "unknown", reason: "Fleet's patch cannot be read." });
 

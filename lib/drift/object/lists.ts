@@ -2,13 +2,13 @@ import { childOf } from "@/lib/kube/pointer";
 import type { Located } from "../types";
 import { isTelling } from "../without-noise";
 import { changed } from "./changed";
+import { type ComparedField, controllerAt, equivalent, fieldNameOf, located, outsideManagerAt } from "./compared-field";
 import { judgeLiveOnly } from "./live-only";
-import { isMultiset, itemSpotsOf, keysOfList, pairItems, unpairedIn, withEditedKeys } from "./pairing";
-import { controllerAt, equivalent, fieldNameOf, located, type Spot, strangerAt } from "./spot";
+import { isMultiset, itemFieldsOf, keysOfList, pairItems, unpairedIn, withEditedKeys } from "./pairing";
 import { itemsOf, textOf } from "./values";
 
 type Pairs = (number | undefined)[];
-type Walk = (spot: Spot) => Located[];
+type Walk = (compared: ComparedField) => Located[];
 
 /** Keyed lists whose items run, or are evaluated, one after another. */
 const SEQUENCES = new Set([
@@ -23,7 +23,7 @@ const isShuffled = (pairs: Pairs) =>
   pairs.filter((index) => index !== undefined).some((index, at, all) => index < (all[at - 1] ?? 0));
 
 /** `$(NAME)` expands only when NAME comes earlier in the list. */
-function movesAReference({ desired }: Spot, pairs: Pairs) {
+function movesAReference({ desired }: ComparedField, pairs: Pairs) {
   const entries = itemsOf(desired);
   const places = new Map(entries.map((entry, index) => [childOf(entry, "name"), index]));
   return entries.some((entry, index) =>
@@ -35,23 +35,23 @@ function movesAReference({ desired }: Spot, pairs: Pairs) {
   );
 }
 
-const orderMatters = (list: Spot, pairs: Pairs) =>
+const orderMatters = (list: ComparedField, pairs: Pairs) =>
   SEQUENCES.has(fieldNameOf(list)) ||
   (list.context.isCustom && list.key === "initContainers") ||
   (list.key === "env" && movesAReference(list, pairs));
 
-const reordered = (list: Spot) =>
+const reordered = (list: ComparedField) =>
   located(list, changed(list, "The items are in another order, and order matters here."));
 
-function comparePairs(list: Spot, pairs: Pairs, walk: Walk) {
-  const itemAt = itemSpotsOf(list);
+function comparePairs(list: ComparedField, pairs: Pairs, walk: Walk) {
+  const itemAt = itemFieldsOf(list);
   return [
     ...pairs.flatMap((liveAt, desiredAt) => walk(itemAt(desiredAt, liveAt))),
     ...unpairedIn(list, pairs).flatMap((liveAt) => judgeLiveOnly(itemAt(undefined, liveAt))),
   ];
 }
 
-function compareKeyed(list: Spot, keys: string[], walk: Walk) {
+function compareKeyed(list: ComparedField, keys: string[], walk: Walk) {
   const pairs = withEditedKeys(list, pairItems(list, keys), keys);
   const found = comparePairs(list, pairs, walk);
   if (!isShuffled(pairs)) return found;
@@ -59,11 +59,11 @@ function compareKeyed(list: Spot, keys: string[], walk: Walk) {
 }
 
 /** Admission gives each Pod tolerations, and some controllers append to a list that is otherwise as declared. */
-const mayBeExtended = (list: Spot) =>
-  !strangerAt(list) &&
+const mayBeExtended = (list: ComparedField) =>
+  !outsideManagerAt(list) &&
   (Boolean(controllerAt(list)) || (list.context.kind === "Pod" && fieldNameOf(list) === "PodSpec.tolerations"));
 
-function compareAtomic(list: Spot, walk: Walk) {
+function compareAtomic(list: ComparedField, walk: Walk) {
   const [desired, live] = [itemsOf(list.desired), itemsOf(list.live)];
   const byContent = pairItems(list);
   const allFound = !byContent.includes(undefined);
@@ -81,12 +81,12 @@ function compareAtomic(list: Spot, walk: Walk) {
   }
   if (!allFound || !isShuffled(byContent)) return comparePairs(list, [...desired.keys()], walk);
   const operator = controllerAt(list);
-  if (operator?.role !== "operator" || strangerAt(list)) return [reordered(list)];
+  if (operator?.role !== "operator" || outsideManagerAt(list)) return [reordered(list)];
   const reason = "The resource's operator put the items in another order.";
   return [located(list, { verdict: "controller", reason, by: operator }), ...comparePairs(list, byContent, walk)];
 }
 
-export function compareLists(list: Spot, walk: Walk): Located[] {
+export function compareLists(list: ComparedField, walk: Walk): Located[] {
   const keys = keysOfList(list);
   return keys ? compareKeyed(list, keys, walk) : compareAtomic(list, walk);
 }

@@ -9,12 +9,12 @@ import { itemsOf, textOf } from "./values";
  * - `operator`: reconciles this custom resource.
  * - `hand`: a tool that a person, or a person's script, drives.
  */
-export type Role = "applier" | "controller" | "operator" | "hand" | "unknown";
+export type ManagerRole = "applier" | "controller" | "operator" | "hand" | "unknown";
 
 /** One entry of `managedFields`. */
 export interface Manager {
   author: Author;
-  role: Role;
+  role: ManagerRole;
   /** An Apply entry owns what it sent. An Update entry owns the defaults that the server added, too. */
   applies: boolean;
   subresource: unknown;
@@ -29,7 +29,7 @@ export const isUsualApplier = (manager: string) => USUAL_APPLIERS.includes(manag
 const HAND_TOOLS =
   /^(kubectl|k9s|oc$|curl|Wget|HTTPie|Mozilla|python|OpenAPI-Generator|node-fetch|Postman|headlamp|dashboard$|lens|rancher$|agent$|Terraform|HashiCorp|ansible)/i;
 
-export const isHandTool = (manager: string) => HAND_TOOLS.test(manager);
+export const isManualTool = (manager: string) => HAND_TOOLS.test(manager);
 
 /** K3s runs Kubernetes' controllers inside its own program. */
 export const KUBERNETES_CONTROLLERS = /^(kube-controller-manager|k3s)$/;
@@ -57,7 +57,7 @@ export function managersOf(live: unknown, { applier, isCustom }: { applier?: str
   const keepsStatus = new Set(
     entries.filter((entry) => childOf(entry, "subresource") === "status").map((entry) => childOf(entry, "manager")),
   );
-  const roleOf = (name: string): Role => {
+  const roleOf = (name: string): ManagerRole => {
     if (name === applierName) return "applier";
     if (HAND_TOOLS.test(name)) return "hand";
     if (operators.has(name)) return "operator";

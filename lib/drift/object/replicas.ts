@@ -1,8 +1,8 @@
 import { groupOf } from "@/lib/kube/object";
 import { childOf, valueAt } from "@/lib/kube/pointer";
+import { type ComparedField, type Context, type FieldFinding, lastWriterAt } from "./compared-field";
 import { KUBERNETES_CONTROLLERS } from "./managers";
 import { scalerOf } from "./scalers";
-import { type Context, type Finding, lastWriterAt, type Spot } from "./spot";
 import { textOf } from "./values";
 
 function targets(autoscaler: unknown, { live, kind }: Context) {
@@ -21,10 +21,10 @@ const allows = (autoscaler: unknown, replicas: number) =>
   replicas <= Number(valueAt(autoscaler, "/spec/maxReplicas"));
 
 /** For a count of replicas that is not the declared one. Undefined when no autoscaler has a say in it. */
-export function autoscaled(spot: Spot): Finding | undefined {
-  const { context, live } = spot;
+export function autoscaled(compared: ComparedField): FieldFinding | undefined {
+  const { context, live } = compared;
   if (typeof live !== "number") return undefined;
-  const by = lastWriterAt(spot);
+  const by = lastWriterAt(compared);
   const own = context.autoscalers?.filter((autoscaler) => targets(autoscaler, context)) ?? [];
   const scaler = scalerOf(context.live, by, own);
   if (scaler) return { verdict: "controller", reason: `The number of replicas is set by ${scaler}.`, by };
@@ -35,6 +35,7 @@ export function autoscaled(spot: Spot): Finding | undefined {
     return { verdict: "controller", reason: "The number of replicas is within its autoscaler's range.", by };
   }
   // Until the autoscaler first acts, a count that the manifest omits is the default.
-  if (spot.desired === undefined && live === spot.schema?.default && by?.subresource !== "scale") return undefined;
+  if (compared.desired === undefined && live === compared.schema?.default && by?.subresource !== "scale")
+    return undefined;
   return { verdict: "drift", reason: "The number of replicas is outside its autoscaler's range.", by };
 }

@@ -4,50 +4,58 @@ import { childOf } from "@/lib/kube/pointer";
 import type { Located } from "../types";
 import { judgeAbsence } from "./absent";
 import { changed, FILLED_BY_CONTROLLER, SAME_BYTES } from "./changed";
+import {
+  type ComparedField,
+  equivalent,
+  type FieldFinding,
+  fieldOf,
+  lastWriterAt,
+  located,
+  ownerAmong,
+} from "./compared-field";
 import { judgeLiveOnly } from "./live-only";
-import { equivalent, type Finding, fieldOf, lastWriterAt, located, ownerAmong, type Spot } from "./spot";
 import { canonicalBase64, isUnset, textOf } from "./values";
 
 export const SECRET_MAPS = ["data", "stringData"];
 
 const keysOf = (map: unknown) => (isRecord(map) ? Object.keys(map) : []);
-const bytesIn = (map: Spot, value: unknown) =>
+const bytesIn = (map: ComparedField, value: unknown) =>
   map.key === "data" ? canonicalBase64(value) : Buffer.from(textOf(value)).toString("base64");
 
 /** A manifest leaves a value empty so that a program can fill it. A person who does so has made an edit. */
-function filledByProgram(spot: Spot): Finding | undefined {
-  const by = lastWriterAt(spot);
-  if (!by || by.role === "applier" || ownerAmong(spot, "hand")) return undefined;
+function filledByProgram(compared: ComparedField): FieldFinding | undefined {
+  const by = lastWriterAt(compared);
+  if (!by || by.role === "applier" || ownerAmong(compared, "hand")) return undefined;
   return { ...FILLED_BY_CONTROLLER, by };
 }
 
-function judgeValue(spot: Spot, desired: string, live: string): Finding {
+function judgeValue(compared: ComparedField, desired: string, live: string): FieldFinding {
   if (desired === live) return SAME_BYTES;
-  if (desired) return changed(spot);
-  if (spot.context.managers.length) return filledByProgram(spot) ?? changed(spot);
+  if (desired) return changed(compared);
+  if (compared.context.managers.length) return filledByProgram(compared) ?? changed(compared);
   const reason =
     "The manifest leaves it empty. Without managedFields, it is not known whether a controller or a person filled it in.";
   return { verdict: "unknown", reason };
 }
 
-function compareKey(key: string, [data, text]: [Spot, Spot], declaresAny: boolean): Located[] {
+function compareKey(key: string, [data, text]: [ComparedField, ComparedField], declaresAny: boolean): Located[] {
   const from = childOf(text.desired, key) === undefined ? data : text;
   const to = childOf(text.live, key) === undefined ? data : text;
   const { desired, desiredPath } = fieldOf(from, key);
-  const spot = { ...fieldOf(to, key), desired, desiredPath };
+  const compared = { ...fieldOf(to, key), desired, desiredPath };
   // Server-side apply books the key under `stringData`, which is never stored.
-  if (!spot.claims.length) spot.claims = fieldOf(text, key).claims;
+  if (!compared.claims.length) compared.claims = fieldOf(text, key).claims;
   if (desired === undefined) {
-    const filled = !declaresAny && filledByProgram(spot);
-    return filled ? [located(spot, filled)] : judgeLiveOnly(spot);
+    const filled = !declaresAny && filledByProgram(compared);
+    return filled ? [located(compared, filled)] : judgeLiveOnly(compared);
   }
-  if (spot.live === undefined) return [located(spot, judgeAbsence(spot))];
-  if (from === to && desired === spot.live) return [];
-  return [located(spot, judgeValue(spot, bytesIn(from, desired), bytesIn(to, spot.live)))];
+  if (compared.live === undefined) return [located(compared, judgeAbsence(compared))];
+  if (from === to && desired === compared.live) return [];
+  return [located(compared, judgeValue(compared, bytesIn(from, desired), bytesIn(to, compared.live)))];
 }
 
 /** Compares by key and bytes, since the API server folds `stringData` into `data`, over what is there. */
-export function compareSecretData(root: Spot, walk: (spot: Spot) => Located[]): Located[] {
+export function compareSecretData(root: ComparedField, walk: (compared: ComparedField) => Located[]): Located[] {
   const [data, text] = [fieldOf(root, "data"), fieldOf(root, "stringData")];
   const sides = [data.desired, text.desired, data.live, text.live];
   if (sides.some((side) => !isUnset(side) && !isRecord(side))) return [data, text].flatMap(walk);
@@ -57,6 +65,6 @@ export function compareSecretData(root: Spot, walk: (spot: Spot) => Located[]): 
     .filter(({ desired }) => desired !== undefined && text.live === undefined);
   return [
     ...unique(sides.flatMap(keysOf)).flatMap((key) => compareKey(key, [data, text], declaresAny)),
-    ...overridden.map((spot) => located(spot, equivalent("The same key in stringData overrides it."))),
+    ...overridden.map((compared) => located(compared, equivalent("The same key in stringData overrides it."))),
   ];
 }

@@ -1,18 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import { childOf, valueAt } from "@/lib/kube/pointer";
 import {
+  type ComparedField,
   equivalent,
-  type Finding,
+  type FieldFinding,
   fieldNameOf,
   liveSibling,
+  outsideManagerAt,
   ownerAmong,
-  type Spot,
-  strangerAt,
   wasApplied,
-} from "./spot";
+} from "./compared-field";
 import { isUnset, itemsOf, textOf } from "./values";
 
-type Rule = (spot: Spot) => boolean;
+type Rule = (compared: ComparedField) => boolean;
 
 const always = () => true;
 const is =
@@ -21,18 +21,18 @@ const is =
     values.some((value) => isDeepStrictEqual(live, value));
 const sameAs =
   (key: string): Rule =>
-  (spot) =>
-    spot.live === liveSibling(spot, key);
+  (compared) =>
+    compared.live === liveSibling(compared, key);
 const ofKind =
   (kind: string, rule: Rule = always): Rule =>
-  (spot) =>
-    spot.context.kind === kind && rule(spot);
+  (compared) =>
+    compared.context.kind === kind && rule(compared);
 
 /** The server chose it once, perhaps from a field that has changed since. Only its owner can show that it did not. */
 const chosenOnce =
   (rule: Rule = always): Rule =>
-  (spot) =>
-    rule(spot) && !strangerAt(spot) && !(spot.desired === undefined && wasApplied(spot));
+  (compared) =>
+    rule(compared) && !outsideManagerAt(compared) && !(compared.desired === undefined && wasApplied(compared));
 
 function pullPolicyFor(image: unknown) {
   const [name = "", digest] = textOf(image).split("@");
@@ -42,24 +42,26 @@ function pullPolicyFor(image: unknown) {
 
 const pullPolicy =
   (imageKey: string): Rule =>
-  (spot) =>
-    spot.live === pullPolicyFor(liveSibling(spot, imageKey)) || chosenOnce(is("Always", "IfNotPresent"))(spot);
+  (compared) =>
+    compared.live === pullPolicyFor(liveSibling(compared, imageKey)) ||
+    chosenOnce(is("Always", "IfNotPresent"))(compared);
 
 /** Defaults that depend on other fields, or that are given after admission, so that the probe cannot see them. */
 const COMPUTED: Record<string, Rule> = {
   "Container.imagePullPolicy": pullPolicy("image"),
   "ImageVolumeSource.pullPolicy": pullPolicy("reference"),
-  "ContainerPort.hostPort": (spot) =>
-    sameAs("containerPort")(spot) && childOf(spot.parent?.parent?.parent?.parent?.parent?.live, "hostNetwork") === true,
+  "ContainerPort.hostPort": (compared) =>
+    sameAs("containerPort")(compared) &&
+    childOf(compared.parent?.parent?.parent?.parent?.parent?.live, "hostNetwork") === true,
   "PodSpec.serviceAccount": sameAs("serviceAccountName"),
-  "PodSpec.serviceAccountName": (spot) =>
-    spot.live === childOf(spot.parent?.desired, "serviceAccount") || ofKind("Pod", is("default"))(spot),
+  "PodSpec.serviceAccountName": (compared) =>
+    compared.live === childOf(compared.parent?.desired, "serviceAccount") || ofKind("Pod", is("default"))(compared),
   "PodSpec.enableServiceLinks": is(true),
   "PodSpec.nodeName": ofKind("Pod", chosenOnce()),
   "PodSpec.priority": ofKind("Pod"),
   "PodSpec.preemptionPolicy": ofKind("Pod"),
   "ServiceSpec.clusterIP": chosenOnce(({ live }) => live !== "None"),
-  "ServiceSpec.clusterIPs": (spot) => itemsOf(spot.live)[0] === liveSibling(spot, "clusterIP"),
+  "ServiceSpec.clusterIPs": (compared) => itemsOf(compared.live)[0] === liveSibling(compared, "clusterIP"),
   "ServiceSpec.ipFamilies": chosenOnce(),
   "ServiceSpec.ipFamilyPolicy": chosenOnce(is("SingleStack", "RequireDualStack")),
   "ServiceSpec.externalTrafficPolicy": is("Cluster"),
@@ -67,31 +69,37 @@ const COMPUTED: Record<string, Rule> = {
   "ServiceSpec.healthCheckNodePort": chosenOnce(),
   "ServicePort.nodePort": chosenOnce(),
   "ServicePort.targetPort": sameAs("port"),
-  "JobSpec.selector": ofKind("Job", (spot) => !liveSibling(spot, "manualSelector")),
-  "JobSpec.backoffLimit": (spot) => is(2 ** 31 - 1)(spot) && !isUnset(liveSibling(spot, "backoffLimitPerIndex")),
-  "JobSpec.podReplacementPolicy": (spot) => is("Failed")(spot) && !isUnset(liveSibling(spot, "podFailurePolicy")),
-  "ReplicationControllerSpec.selector": (spot) => is(valueAt(spot.parent?.live, "/template/metadata/labels"))(spot),
-  "RollingUpdateDaemonSet.maxUnavailable": (spot) =>
-    is(0)(spot) && childOf(spot.parent?.parent?.live, "type") === "OnDelete",
+  "JobSpec.selector": ofKind("Job", (compared) => !liveSibling(compared, "manualSelector")),
+  "JobSpec.backoffLimit": (compared) =>
+    is(2 ** 31 - 1)(compared) && !isUnset(liveSibling(compared, "backoffLimitPerIndex")),
+  "JobSpec.podReplacementPolicy": (compared) =>
+    is("Failed")(compared) && !isUnset(liveSibling(compared, "podFailurePolicy")),
+  "ReplicationControllerSpec.selector": (compared) =>
+    is(valueAt(compared.parent?.live, "/template/metadata/labels"))(compared),
+  "RollingUpdateDaemonSet.maxUnavailable": (compared) =>
+    is(0)(compared) && childOf(compared.parent?.parent?.live, "type") === "OnDelete",
   "RollingUpdateStatefulSetStrategy.partition": is(0),
   "RollingUpdateStatefulSetStrategy.maxUnavailable": is(1),
-  "HPAScalingRules.policies": (spot) => is(childOf(spot.parent?.schema?.default, "policies"))(spot),
-  "HPAScalingRules.stabilizationWindowSeconds": (spot) => is(spot.parent?.key === "scaleUp" ? 0 : 300)(spot),
-  "NetworkPolicySpec.policyTypes": (spot) =>
-    itemsOf(liveSibling(spot, "egress")).length > 0 && is(["Ingress", "Egress"])(spot),
+  "HPAScalingRules.policies": (compared) => is(childOf(compared.parent?.schema?.default, "policies"))(compared),
+  "HPAScalingRules.stabilizationWindowSeconds": (compared) =>
+    is(compared.parent?.key === "scaleUp" ? 0 : 300)(compared),
+  "NetworkPolicySpec.policyTypes": (compared) =>
+    itemsOf(liveSibling(compared, "egress")).length > 0 && is(["Ingress", "Egress"])(compared),
   "Subject.apiGroup": is("rbac.authorization.k8s.io"),
   "NamespaceSpec.finalizers": is(["kubernetes"]),
   "PersistentVolumeClaim.apiVersion": is("v1"),
   "PersistentVolumeClaim.kind": is("PersistentVolumeClaim"),
   "PersistentVolumeClaimSpec.storageClassName": ofKind("PersistentVolumeClaim", chosenOnce()),
   "PersistentVolumeClaimSpec.volumeName": ofKind("PersistentVolumeClaim", chosenOnce()),
-  "PersistentVolumeClaimSpec.dataSource": (spot) => !isUnset(childOf(spot.parent?.desired, "dataSourceRef")),
-  "PersistentVolumeClaimSpec.dataSourceRef": (spot) => is(liveSibling(spot, "dataSource"))(spot),
+  "PersistentVolumeClaimSpec.dataSource": (compared) => !isUnset(childOf(compared.parent?.desired, "dataSourceRef")),
+  "PersistentVolumeClaimSpec.dataSourceRef": (compared) => is(liveSibling(compared, "dataSource"))(compared),
   "PersistentVolumeSpec.claimRef": chosenOnce(),
-  "IngressSpec.ingressClassName": (spot) =>
-    spot.context.managers.length > 0 && !ownerAmong(spot, "applier") && !strangerAt(spot),
-  "CustomResourceDefinitionNames.singular": (spot) => spot.live === textOf(liveSibling(spot, "kind")).toLowerCase(),
-  "CustomResourceDefinitionNames.listKind": (spot) => spot.live === `${textOf(liveSibling(spot, "kind"))}List`,
+  "IngressSpec.ingressClassName": (compared) =>
+    compared.context.managers.length > 0 && !ownerAmong(compared, "applier") && !outsideManagerAt(compared),
+  "CustomResourceDefinitionNames.singular": (compared) =>
+    compared.live === textOf(liveSibling(compared, "kind")).toLowerCase(),
+  "CustomResourceDefinitionNames.listKind": (compared) =>
+    compared.live === `${textOf(liveSibling(compared, "kind"))}List`,
   "CustomResourceConversion.strategy": is("None"),
 };
 
@@ -105,19 +113,19 @@ const COPIED_KEYS: Record<string, Rule> = {
     const inTemplate = childOf(valueAt(context.live, "/spec/template/metadata/labels"), String(key));
     return JOB_LABELS.test(String(key)) || (parent?.livePath === "/metadata/labels" && live === inTemplate);
   },
-  "ResourceRequirements.requests": ofKind("Pod", (spot) => copiedFrom(spot, "limits")),
-  "LimitRangeItem.default": (spot) => copiedFrom(spot, "max"),
-  "LimitRangeItem.defaultRequest": (spot) => copiedFrom(spot, "default") || copiedFrom(spot, "min"),
+  "ResourceRequirements.requests": ofKind("Pod", (compared) => copiedFrom(compared, "limits")),
+  "LimitRangeItem.default": (compared) => copiedFrom(compared, "max"),
+  "LimitRangeItem.defaultRequest": (compared) => copiedFrom(compared, "default") || copiedFrom(compared, "min"),
 };
 
-const copiedFrom = ({ key, live, parent }: Spot, map: string) =>
+const copiedFrom = ({ key, live, parent }: ComparedField, map: string) =>
   live === childOf(childOf(parent?.parent?.live, map), String(key));
 
 /** Whether the live value is what the API server gives a field that is left unset. */
-export function serverDefaultAt(spot: Spot): Finding | undefined {
+export function serverDefaultAt(compared: ComparedField): FieldFinding | undefined {
   const isDefault =
-    isDeepStrictEqual(spot.live, spot.schema?.default) ||
-    COMPUTED[fieldNameOf(spot)]?.(spot) ||
-    COPIED_KEYS[fieldNameOf(spot.parent)]?.(spot);
+    isDeepStrictEqual(compared.live, compared.schema?.default) ||
+    COMPUTED[fieldNameOf(compared)]?.(compared) ||
+    COPIED_KEYS[fieldNameOf(compared.parent)]?.(compared);
   return isDefault ? equivalent("The manifest leaves it unset, and the API server filled it in.") : undefined;
 }

@@ -15,8 +15,8 @@ export const isComposite = (value: unknown): value is object => typeof value ===
 export const isZero = (value: unknown) => (isComposite(value) ? Object.keys(value).length === 0 : !value);
 
 /** A zero value, or an object that holds nothing else. */
-export const isHollow = (value: unknown): boolean =>
-  isRecord(value) ? Object.values(value).every(isHollow) : isZero(value);
+export const holdsOnlyZeroValues = (value: unknown): boolean =>
+  isRecord(value) ? Object.values(value).every(holdsOnlyZeroValues) : isZero(value);
 
 export const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
@@ -43,13 +43,13 @@ export function millisecondsOf(value: unknown) {
 }
 
 /** Text that is the same for values that differ only in spelling, defaults and zero values. It pairs items, no more. */
-export function essenceOf(value: unknown, schema?: Schema): string {
-  if (Array.isArray(value)) return `[${value.map((item) => essenceOf(item, schema?.element))}]`;
+export function canonicalTextOf(value: unknown, schema?: Schema): string {
+  if (Array.isArray(value)) return `[${value.map((item) => canonicalTextOf(item, schema?.element))}]`;
   if (!isRecord(value))
     return String((schema?.type === "quantity" ? nanosOf(value) : undefined) ?? JSON.stringify(value));
   const parts = Object.keys(value).flatMap((key) => {
     const [child, field] = [childOf(value, key), schemaBelow(schema, key)];
-    return isZero(child) || child === field?.default ? [] : [`${JSON.stringify(key)}:${essenceOf(child, field)}`];
+    return isZero(child) || child === field?.default ? [] : [`${JSON.stringify(key)}:${canonicalTextOf(child, field)}`];
   });
   return `{${parts.sort()}}`;
 }

@@ -1,6 +1,6 @@
 import { childOf, valueAt } from "@/lib/kube/pointer";
 import type { Located } from "../types";
-import type { Context } from "./spot";
+import type { Context } from "./compared-field";
 import { isComposite, itemsOf } from "./values";
 
 const CPU_FIELDS = ["/spec/targetCPUUtilizationPercentage", "/spec/metrics"];

@@ -20,7 +20,7 @@ export interface Declared {
   isExact: boolean;
 }
 
-export interface Baseline {
+export interface DriftBaseline {
   record: ReleaseRecord;
   declared: Declared[];
   /** What other revisions on record declare. */
@@ -67,7 +67,7 @@ function declaredHooks(
  * What a release should look like: the last revision that Fleet deployed, which the agent may not have reported yet.
  * An upgrade or rollback by hand is drift from it. `records` are newest first, and not empty.
  */
-export function baselineOf(records: ReleaseRecord[], reportedRevision: number | undefined): Baseline {
+export function baselineOf(records: ReleaseRecord[], reportedRevision: number | undefined): DriftBaseline {
   const deployed = records.filter(wasDeployed);
   const record = (deployed.find((one) => one.version === reportedRevision || isFleets(one)) ??
     deployed[0] ??

@@ -2,8 +2,8 @@ import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import { hasResourcePolicy } from "@/lib/helm/manifest";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { valueAt } from "@/lib/kube/pointer";
-import { isHandTool, isUsualApplier } from "../object/managers";
-import type { Judgement } from "./finding";
+import { isManualTool, isUsualApplier } from "../object/managers";
+import type { ObjectVerdict } from "./finding";
 
 const LABEL_FIELD = `/f:metadata/f:labels/f:${HASH_LABEL.replace("/", "~1")}`;
 
@@ -25,7 +25,7 @@ function excuseFor(live: KubeObject, wasDeclared: boolean): string | undefined {
     return "Its label objectset.rio.cattle.io/prune=false asks Fleet to leave it.";
   if (isTerminating(live) && wasDeclared) return "It left the chart, and is being deleted.";
   if (live.kind === "Endpoints" && !wasDeclared) return "Kubernetes made it, with the labels of its Service.";
-  if (wasDeclared || !labellers.length || labellers.some((manager) => isUsualApplier(manager) || isHandTool(manager)))
+  if (wasDeclared || !labellers.length || labellers.some((manager) => isUsualApplier(manager) || isManualTool(manager)))
     return undefined;
   return "It was created by an operator, and inherited Fleet's label. It is not about to be deleted.";
 }
@@ -35,7 +35,7 @@ export function judgeUndeclared(
   live: KubeObject,
   wasDeclared: boolean,
   report: ModifiedResource | undefined,
-): Judgement[] {
+): ObjectVerdict[] {
   const excuse = excuseFor(live, wasDeclared);
   if (excuse) return report ? [{ state: "false-alarm", reason: excuse }] : [];
   if (!wasDeclared && !labellersOf(live).length && !live.metadata.annotations?.["meta.helm.sh/release-name"]) {

@@ -1,7 +1,7 @@
 import { isRecord } from "@/lib/kube/documents";
 import { childOf, keysOf, valueAt } from "@/lib/kube/pointer";
 import { type FalseAlarm, quietingSnippet } from "../rules/snippet";
-import { type Judgement, patchOf } from "./finding";
+import { type ObjectVerdict, patchOf } from "./finding";
 import { reasonsText } from "./summary";
 
 /** A merge patch repeats a list whole, so whatever is inside one may be its cause. */
@@ -14,7 +14,7 @@ function touches(patch: unknown, pointer: string) {
   return part !== undefined;
 }
 
-export const OUTDATED: Judgement = {
+export const OUTDATED: ObjectVerdict = {
   state: "false-alarm",
   reason:
     "Fleet's status is out of date: what it reports is no longer so. Fleet does not look again while a deployment is paused or its agent is down.",
@@ -22,7 +22,7 @@ export const OUTDATED: Judgement = {
 };
 
 /** Why Fleet reports an object in which nothing really changed. */
-export function falseAlarm(reported: FalseAlarm, reason?: string): Judgement {
+export function falseAlarm(reported: FalseAlarm, reason?: string): ObjectVerdict {
   const patch = patchOf(reported.report);
   const touched = reported.differences.filter(
     ({ path, livePath = path }) => touches(patch, path) || touches(patch, livePath),

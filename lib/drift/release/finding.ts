@@ -4,7 +4,7 @@ import { refKey } from "@/lib/kube/object-keys";
 import type { DriftState, Located, ObjectId } from "../types";
 
 /** What is the matter with one object on one cluster. */
-export interface Judgement {
+export interface ObjectVerdict {
   state: DriftState;
   reason: string;
   /** Whose it is, when it is not owned. */
@@ -18,7 +18,7 @@ export interface Judgement {
 export type FleetClaim = "modified" | "missing" | "not-owned" | "extra";
 
 /** A judgement with what it rests on. It holds no secret value, so it can be kept and shown. */
-export interface Finding extends Judgement {
+export interface DriftFinding extends ObjectVerdict {
   ref: ObjectId;
   differences: Located[];
   /** Where the live object is not known, this is Fleet's patch. */
@@ -61,7 +61,7 @@ export function patchOf({ patch }: ModifiedResource): unknown {
 }
 
 /** A deployment, with what is known of its agent. */
-export interface Subject {
+export interface DeployedObjectPair {
   deployment: BundleDeployment;
   agentVersion?: string;
   /** Set when the agent has stopped checking in. */
@@ -69,12 +69,12 @@ export interface Subject {
 }
 
 /** A deployment's ignore rules, and the version of the agent that reads them. */
-export interface Ruling {
+export interface IgnoreRules {
   rules: ComparePatch[];
   version?: string;
 }
 
-export const rulingOf = ({ deployment, agentVersion }: Subject): Ruling => ({
+export const rulingOf = ({ deployment, agentVersion }: DeployedObjectPair): IgnoreRules => ({
   rules: deployment.spec?.options?.diff?.comparePatches ?? [],
   version: agentVersion,
 });

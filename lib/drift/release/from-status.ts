@@ -5,12 +5,20 @@ import { Masker } from "@/lib/masking/masker";
 import { classifyPatch } from "../object/fleet-patch";
 import type { Located } from "../types";
 import { falseAlarm } from "./false-alarm";
-import { claimOf, type Finding, type Judgement, patchOf, reportedRef, rulingOf, type Subject } from "./finding";
+import {
+  claimOf,
+  type DeployedObjectPair,
+  type DriftFinding,
+  type ObjectVerdict,
+  patchOf,
+  reportedRef,
+  rulingOf,
+} from "./finding";
 import { reasonsText, withVerdict } from "./summary";
 
 const UNSEEN = "Live values are unknown.";
 
-function judge(subject: Subject, report: ModifiedResource, differences: Located[]): Judgement {
+function judge(subject: DeployedObjectPair, report: ModifiedResource, differences: Located[]): ObjectVerdict {
   const claim = claimOf(report);
   if (claim === "missing" && report.kind === "Job")
     return {
@@ -34,7 +42,7 @@ function judge(subject: Subject, report: ModifiedResource, differences: Located[
 }
 
 /** All that can be said of an object that Fleet reports and Holdfast cannot read. */
-export function findingFromStatus(subject: Subject, report: ModifiedResource): Finding {
+export function findingFromStatus(subject: DeployedObjectPair, report: ModifiedResource): DriftFinding {
   const { deployment, staleSince } = subject;
   const ref = reportedRef(report);
   const patch = patchOf(report);

@@ -9,7 +9,7 @@ import type { Schema } from "../schema/schema";
 import type { Located } from "../types";
 import type { Declared } from "./baseline";
 import { falseAlarm, OUTDATED } from "./false-alarm";
-import { claimOf, type Judgement, type Ruling, refOf } from "./finding";
+import { claimOf, type IgnoreRules, type ObjectVerdict, refOf } from "./finding";
 import { reasonsText, withVerdict } from "./summary";
 
 /** What looking for one object gave. */
@@ -25,7 +25,7 @@ export interface ObjectLookup {
   isUnserved?: boolean;
 }
 
-export interface Evidence extends Declared, ObjectLookup, Ruling {
+export interface Evidence extends Declared, ObjectLookup, IgnoreRules {
   schema?: Schema;
   autoscalers?: KubeObject[];
   report?: ModifiedResource;
@@ -33,12 +33,12 @@ export interface Evidence extends Declared, ObjectLookup, Ruling {
   isUnlisted: boolean;
 }
 
-export interface Assessment {
+export interface ReleaseAssessment {
   desired?: KubeObject;
   live?: KubeObject;
   differences: Located[];
   /** None for a clean object. Two when Fleet's false alarm is on an object that someone also added to. */
-  judgements: Judgement[];
+  judgements: ObjectVerdict[];
 }
 
 const TERMINATING: Located = {
@@ -69,7 +69,7 @@ function ownerOf({ metadata }: KubeObject) {
   ])[0] as string;
 }
 
-function judgeAbsent(evidence: Evidence, desired: KubeObject): Judgement[] {
+function judgeAbsent(evidence: Evidence, desired: KubeObject): ObjectVerdict[] {
   const { report, rules, version, doubt } = evidence;
   const isConfirmed = evidence.mayBeLeftOut && (claimOf(report) === "missing" || (evidence.isUnlisted && !report));
   const isExcused = removesItself(desired) || !evidence.mustExist || hidesAbsence(rules, refOf(desired), version);
@@ -111,7 +111,7 @@ function judgePresent(
   desired: KubeObject,
   live: KubeObject,
   differences: Located[],
-): Judgement[] {
+): ObjectVerdict[] {
   const [drift = [], unknown = [], added = []] = (["drift", "unknown", "added"] as const).map((verdict) =>
     withVerdict(differences, verdict),
   );
@@ -119,7 +119,7 @@ function judgePresent(
   if (drift.length)
     return [{ state: "modified", reason: `It differs from its release in ${counted(drift.length, "place")}.` }];
   if (unknown.length) return [{ state: "unknown", reason: reasonsText(unknown) }];
-  return present<Judgement>([
+  return present<ObjectVerdict>([
     added.length > 0 && {
       state: "added",
       reason: "All that the release declares is in place, and more was added to it.",
@@ -129,7 +129,7 @@ function judgePresent(
   ]);
 }
 
-function assessAgainst(evidence: Evidence, object: KubeObject): Assessment {
+function assessAgainst(evidence: Evidence, object: KubeObject): ReleaseAssessment {
   const { live, rules } = evidence;
   const desired = inNamespace(object, evidence.namespace);
   if (!live) return { desired, differences: [], judgements: judgeAbsent(evidence, desired) };
@@ -145,16 +145,16 @@ function assessAgainst(evidence: Evidence, object: KubeObject): Assessment {
   return { desired, live, differences, judgements: [{ state: "not-owned", reason, owner }] };
 }
 
-const hasDrifted = ({ judgements }: Assessment) => judgements.some(({ state }) => state === "modified");
+const hasDrifted = ({ judgements }: ReleaseAssessment) => judgements.some(({ state }) => state === "modified");
 
 /** Whether the attempt accounts for all the drift. A key that it merely dropped does not account for a new value there. */
-function explains(attempt: Assessment, { differences }: Assessment) {
+function explains(attempt: ReleaseAssessment, { differences }: ReleaseAssessment) {
   const places = withVerdict(differences, "drift").flatMap(({ livePath }) => livePath ?? []);
   const added = withVerdict(attempt.differences, "added");
   return !hasDrifted(attempt) && !added.some(({ path }) => places.some((place) => isAtOrBelow(place, path)));
 }
 
-const ATTEMPTED: Judgement = {
+const ATTEMPTED: ObjectVerdict = {
   state: "false-alarm",
   reason:
     "Fleet compares it with the last good revision. It is as a later upgrade made it, which failed or is still running.",
@@ -162,7 +162,7 @@ const ATTEMPTED: Judgement = {
 };
 
 /** An object that a failed or running deploy has already changed is not drift. */
-export function assessDeclared(evidence: Evidence): Assessment {
+export function assessDeclared(evidence: Evidence): ReleaseAssessment {
   const assessment = assessAgainst(evidence, evidence.object);
   if (!hasDrifted(assessment)) return assessment;
   const attempt = evidence.attempted

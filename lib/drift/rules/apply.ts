@@ -5,18 +5,19 @@ import { type Located, type ObjectId, TELLING_VERDICTS } from "../types";
 import { isOmitted, viewPath } from "./agent-view";
 import { hasBrokenApiVersion, ignoreReaches, overlap, refOf } from "./match";
 import { readRules, ruleName } from "./rule";
-import { type Hidden, type Side, sideUnder, stepsFor } from "./side";
+import { type FilteredObject, type IgnoredPath, sideUnder, stepsFor } from "./side";
 
 type Compare = (desired: KubeObject, live: KubeObject) => Located[];
 
-const covering = ({ hidden }: Side, path?: string) =>
+const covering = ({ hidden }: FilteredObject, path?: string) =>
   path === undefined ? undefined : hidden.find((it) => isAtOrBelow(path, it.path));
 
 /** Part of the value is hidden, or an item has left a list that it lies in. */
-const touching = ({ hidden }: Side, path?: string) => hidden.find((it) => overlap(path, it.path.replace(/\/\d+$/, "")));
+const touching = ({ hidden }: FilteredObject, path?: string) =>
+  hidden.find((it) => overlap(path, it.path.replace(/\/\d+$/, "")));
 
 /** A rule may remove anything, but a comparison needs to know what it compares and who wrote it. */
-function comparable({ draft: { document } }: Side, { apiVersion, kind, metadata }: KubeObject) {
+function comparable({ draft: { document } }: FilteredObject, { apiVersion, kind, metadata }: KubeObject) {
   const { name, namespace, managedFields } = { managedFields: undefined, ...metadata };
   const identity = JSON.parse(JSON.stringify({ name, namespace, managedFields }));
   return { ...document, apiVersion, kind, metadata: { ...document.metadata, ...identity } };
@@ -48,7 +49,7 @@ export function compareUnder(
         livePath: livePath && right.draft.originOf(livePath),
       }));
 
-  function hiderOf({ desiredPath: written, livePath, verdict }: Located): Hidden | undefined {
+  function hiderOf({ desiredPath: written, livePath, verdict }: Located): IgnoredPath | undefined {
     const desiredPath = viewPath(ref, written);
     // Fleet walks the desired side, so a value that is still there shows even when its live twin is hidden.
     const isDeclared = valueAt(desired, written) !== undefined && !isOmitted(desired, written);

@@ -15,7 +15,7 @@ const put = (map: object, key: string, value: unknown) =>
  * A copy of a document that takes operations as evanphx/json-patch v4 does, which is laxer than RFC 6902, and knows
  * where each list item was at first.
  */
-export class Draft<T = unknown> {
+export class RuleDraft<T = unknown> {
   readonly document: T;
   private readonly firstIndexes = new WeakMap<unknown[], (number | undefined)[]>();
 

@@ -5,20 +5,20 @@ import type { KubeObject } from "@/lib/kube/object";
 import { valueAt } from "@/lib/kube/pointer";
 import type { ObjectId, RuleProblem } from "../types";
 import { agentView } from "./agent-view";
-import { missText, nearMisses, reachesAny, reaimed, type Scope, shapeFaults } from "./aim-faults";
 import { refOf } from "./match";
 import { globMatches } from "./patterns";
 import { pointerFault } from "./pointer-faults";
 import { editsOf, entriesOf, entryOf, isIgnore, type Rule, readRule, readRules, ruleName, yamlOf } from "./rule";
-import { type Step, sideUnder, stepsFor } from "./side";
+import { type PathStep, sideUnder, stepsFor } from "./side";
+import { missText, nearMisses, type RuleScope, reachesAny, retargetedRule, shapeFaults } from "./target-problems";
 
-export interface Pair {
+export interface DesiredAndLive {
   desired: KubeObject;
   live?: KubeObject;
 }
 
-interface Bundle extends Scope {
-  pairs: (Pair & { ref: ObjectId })[];
+interface Bundle extends RuleScope {
+  pairs: (DesiredAndLive & { ref: ObjectId })[];
 }
 
 const WORKING_OPS = ["remove", "replace", "add", "test"];
@@ -45,7 +45,7 @@ function abandonments(rules: Rule[], { pairs }: Bundle) {
   return pairs.flatMap(({ ref, desired, live }) => {
     const steps = stepsFor(rules, ref);
     if (steps.operations.length < 2) return [];
-    const isNeededLive = ({ operation: { path } }: Step) =>
+    const isNeededLive = ({ operation: { path } }: PathStep) =>
       /\/\d+$/.test(path) || valueAt(agentView(desired), path) === undefined;
     const sides = [
       { label: "desired", object: desired, isNeeded: () => true },
@@ -54,7 +54,7 @@ function abandonments(rules: Rule[], { pairs }: Bundle) {
     return sides.flatMap(({ label, object, isNeeded }) => {
       const failed = object && sideUnder(steps, object).failed;
       if (!failed) return [];
-      const worksAlone = (step: Step) => sideUnder({ ...steps, operations: [step] }, object).failed === undefined;
+      const worksAlone = (step: PathStep) => sideUnder({ ...steps, operations: [step] }, object).failed === undefined;
       const lost = steps.operations.filter((step) => step !== failed && isNeeded(step) && worksAlone(step));
       if (lost.length === 0) return [];
       const { op, path } = failed.operation;
@@ -82,7 +82,7 @@ function fixOf(rule: Rule, bundle: Bundle) {
   );
   if (meant.some((paths) => paths.length === 0)) return undefined;
   const operations = rule.operations.filter((it) => isIgnore(it) && !it.path);
-  const fixed = reaimed({ ...rule, jsonPointers: meant.flat(), operations }, bundle);
+  const fixed = retargetedRule({ ...rule, jsonPointers: meant.flat(), operations }, bundle);
   return faultsOf(fixed, bundle).length === 0 ? yamlOf([entryOf(fixed)]) : undefined;
 }
 
@@ -116,7 +116,7 @@ function unreadable(entry: unknown, index: number, wrongField: string, bundle: B
  */
 export function ruleProblems(
   rules: readonly ComparePatch[] | undefined,
-  objects: Pair[],
+  objects: DesiredAndLive[],
   { isWholeBundle = true, version }: { isWholeBundle?: boolean; version?: string } = {},
 ): RuleProblem[] {
   const read = entriesOf(rules).map(readRule);

@@ -6,7 +6,7 @@ import { type BundleDeployment, LABEL } from "@/lib/fleet/types";
 import { isWithin } from "@/lib/fleet/version";
 import type { ObjectId, Remark } from "../types";
 
-export interface Situation {
+export interface RemarkInputs {
   deployment: BundleDeployment;
   fleet: Fleet;
   ref: ObjectId;
@@ -40,7 +40,7 @@ const forceText = (deployment: BundleDeployment) =>
     ? `correctDrift.force is set, so each attempt ${FORCE}.`
     : `correctDrift.force may get past a failure, but it ${FORCE}.`;
 
-function looping({ deployment, fleet, ref, revision }: Situation) {
+function looping({ deployment, fleet, ref, revision }: RemarkInputs) {
   const isMissing = deployment.status?.modifiedStatus?.some(
     (it) => it.missing && !it.exist && it.kind === ref.kind && it.name === ref.name,
   );
@@ -59,7 +59,7 @@ function looping({ deployment, fleet, ref, revision }: Situation) {
   );
 }
 
-function correcting({ deployment }: Situation) {
+function correcting({ deployment }: RemarkInputs) {
   const hasFailed = deployment.status?.conditions?.some(
     ({ type, status, message }) => type === "Ready" && status === "False" && ROLLBACK_FAILURE.test(String(message)),
   );
@@ -69,7 +69,7 @@ function correcting({ deployment }: Situation) {
   return warning(`${state} ${forceText(deployment)}`);
 }
 
-function correction(situation: Situation) {
+function correction(situation: RemarkInputs) {
   const { deployment, fleet, isFalseAlarm, isReported } = situation;
   const { spec, status } = deployment;
   if (!correctionOf(deployment)?.enabled) return undefined;
@@ -100,7 +100,7 @@ function isHeldUpBy(dependant: BundleDeployment, { metadata: { labels = {} } }: 
   });
 }
 
-function dependants({ deployment, fleet, isReported }: Situation) {
+function dependants({ deployment, fleet, isReported }: RemarkInputs) {
   if (!isReported) return [];
   const heldUp = fleet
     .deploymentsOn(fleet.clusterIdOf(deployment))
@@ -116,4 +116,5 @@ function dependants({ deployment, fleet, isReported }: Situation) {
 }
 
 /** What follows from a change or a false alarm. No remark quotes Fleet, whose messages can hold a Secret's data. */
-export const remarksOn = (situation: Situation): Remark[] => present([correction(situation), ...dependants(situation)]);
+export const remarksOn = (situation: RemarkInputs): Remark[] =>
+  present([correction(situation), ...dependants(situation)]);

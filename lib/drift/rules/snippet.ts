@@ -8,9 +8,9 @@ import type { Located, ObjectId } from "../types";
 import { isTelling } from "../without-noise";
 import { isTyped, viewPath } from "./agent-view";
 import { overlap, WITHOUT_IGNORE } from "./match";
+import { reportedFields } from "./reported-fields";
 import { entryOf, type Rule, readRules, yamlOf } from "./rule";
 import { sideUnder, stepsFor } from "./side";
-import { trips } from "./tripped";
 
 export interface FalseAlarm {
   report: ModifiedResource;
@@ -45,7 +45,7 @@ function pointersFor(ref: ObjectId, { report, desired, live, differences, rules 
   // Fleet made its patch from what the rules left.
   const steps = stepsFor(readRules(rules), ref);
   const [left, right] = [sideUnder(steps, desired).draft, sideUnder(steps, live).draft];
-  const all = trips(
+  const all = reportedFields(
     { patched, desired: left.document, live: right.document, path: "", livePath: "" },
     isTyped(ref),
   ).map(({ path, livePath, isDoubtful }) => ({

@@ -93,12 +93,12 @@ export class SchemaReader {
     };
   }
 
-  private ownField(node: OpenApiSchema, [fate, probedDefault]: ProbedField = [null]): Schema {
+  private ownField(node: OpenApiSchema, [handling, probedDefault]: ProbedField = [null]): Schema {
     const schema = this.inline(node);
     // Storage cannot tell an empty list or map from none, nor a Go field that is no pointer from its zero value.
     const isAlwaysUnset = schema.type === "list" || schema.type === "map" || node.default === "" || node.default === 0;
     const isEmbedded = isRecord(node.default);
-    const zero = fate !== "replaced" && (isAlwaysUnset || isEmbedded) ? "dropped" : (fate ?? undefined);
+    const zero = handling !== "replaced" && (isAlwaysUnset || isEmbedded) ? "dropped" : (handling ?? undefined);
     return { ...schema, zero, default: probedDefault ?? schema.default };
   }
 

@@ -6,7 +6,7 @@ export interface TypeRef {
 /** What the API server does with a field's zero value: `false`, `0`, `""`, `[]` or `{}`. */
 export type ZeroValueHandling = "dropped" | "stored" | "replaced";
 
-/** The fate of the zero value, if it could be probed, and the default, if there is one. */
+/** What the API server does with the zero value, if it could be probed, and the default, if there is one. */
 export type ProbedField = [ZeroValueHandling | null, unknown?];
 
 /** By schema type and field. */

@@ -3,16 +3,16 @@ import { isRecord } from "@/lib/kube/documents";
 import type { Located } from "../types";
 import {
   compareData,
+  type DataPair,
+  type DataVerdict,
   drift,
   equivalent,
-  type Judgement,
   judgePlainly,
   keysOfBoth,
   located,
-  type Pair,
   pairAt,
 } from "./data";
-import { type ClusterIdentity, judgeInjected, leadsToInjected, type Placed } from "./injected";
+import { type ClusterIdentity, judgeInjected, leadsToInjected, type ValueAtPath } from "./injected";
 import { inEffect } from "./merge";
 
 interface BySide<T> {
@@ -27,8 +27,8 @@ export interface ValuesOptions {
   clusters?: BySide<ClusterIdentity>;
 }
 
-interface Spot extends Pair {
-  defaults: Pair;
+interface Spot extends DataPair {
+  defaults: DataPair;
   /** Whether the chart has the map that holds this key, so that a key with no default is known to have none. */
   hasKnownDefault: boolean;
 }
@@ -39,13 +39,13 @@ const NULL_OR_EMPTY = equivalent(
 
 const isEmptyList = (value: unknown) => Array.isArray(value) && value.length === 0;
 
-function judgeValue(pair: Pair): Judgement {
+function judgeValue(pair: DataPair): DataVerdict {
   const both = [pair.left, pair.right];
   return both.includes(null) && both.some(isEmptyList) ? NULL_OR_EMPTY : judgePlainly(pair);
 }
 
 /** One side sets what the other leaves to its chart. */
-function judgeOneSided(spot: Spot): Judgement {
+function judgeOneSided(spot: Spot): DataVerdict {
   const [side, other] = spot.left === undefined ? (["right", "left"] as const) : (["left", "right"] as const);
   const [given, fallback] = [spot[side], spot.defaults[other]];
   if (fallback === undefined) {
@@ -67,7 +67,7 @@ function judgeOneSided(spot: Spot): Judgement {
     : equivalent("It equals the chart's default. That has no effect now, but pins the value when the chart changes.");
 }
 
-function compareKeys(spot: Spot, sides: [Placed, Placed]): Located[] {
+function compareKeys(spot: Spot, sides: [ValueAtPath, ValueAtPath]): Located[] {
   const { defaults } = spot;
   const hasKnownDefault = isRecord(defaults.left) && isRecord(defaults.right);
   return keysOfBoth(spot).flatMap((key) =>
@@ -76,7 +76,7 @@ function compareKeys(spot: Spot, sides: [Placed, Placed]): Located[] {
 }
 
 /** A map that only one side has is one difference, unless its keys have more to say. */
-function compareLoneMap(spot: Spot, sides: [Placed, Placed]): Located[] {
+function compareLoneMap(spot: Spot, sides: [ValueAtPath, ValueAtPath]): Located[] {
   const below = compareKeys(spot, sides);
   const otherDefault = spot.left === undefined ? spot.defaults.left : spot.defaults.right;
   const isTold = isRecord(otherDefault) ? below.length > 0 : below.some(({ verdict }) => verdict === "injected");
@@ -84,14 +84,14 @@ function compareLoneMap(spot: Spot, sides: [Placed, Placed]): Located[] {
 }
 
 /** Rancher fills in a bare `global:` as it does an absent one. */
-function injectedOverNull(spot: Spot, sides: [Placed, Placed]) {
+function injectedOverNull(spot: Spot, sides: [ValueAtPath, ValueAtPath]) {
   const both = [spot.left, spot.right];
   if (!both.includes(null) || !both.some(isRecord) || !leadsToInjected(spot.path)) return undefined;
   const below = compareKeys(spot, sides);
   return below.length > 0 && below.every(({ verdict }) => verdict === "injected") ? below : undefined;
 }
 
-function walk(spot: Spot, sides: [Placed, Placed]): Located[] {
+function walk(spot: Spot, sides: [ValueAtPath, ValueAtPath]): Located[] {
   const { left, right } = spot;
   if (left === right) return [];
   if (isRecord(left) && isRecord(right)) return compareKeys(spot, sides);

@@ -4,29 +4,29 @@ import { below, childOf } from "@/lib/kube/pointer";
 import { MASKS } from "@/lib/masking/mask";
 import type { Difference, Located } from "../types";
 
-export type Judgement = Pick<Difference, "verdict" | "reason">;
+export type DataVerdict = Pick<Difference, "verdict" | "reason">;
 
 /** What the two sides have at one path. A side that has nothing is `undefined`. */
-export interface Pair {
+export interface DataPair {
   path: string;
   left: unknown;
   right: unknown;
 }
 
-export const drift = (reason: string): Judgement => ({ verdict: "drift", reason });
-export const equivalent = (reason: string): Judgement => ({ verdict: "equivalent", reason });
+export const drift = (reason: string): DataVerdict => ({ verdict: "drift", reason });
+export const equivalent = (reason: string): DataVerdict => ({ verdict: "equivalent", reason });
 
-export const located = ({ path, right }: Pair, judgement: Judgement): Located => ({
+export const located = ({ path, right }: DataPair, judgement: DataVerdict): Located => ({
   path,
   ...judgement,
   desiredPath: path,
   ...(right !== undefined && { livePath: path }),
 });
 
-export const keysOfBoth = ({ left, right }: Pair) =>
+export const keysOfBoth = ({ left, right }: DataPair) =>
   unique([left, right].flatMap((side) => (isRecord(side) || Array.isArray(side) ? Object.keys(side) : [])));
 
-export const pairAt = ({ path, left, right }: Pair, key: string): Pair => ({
+export const pairAt = ({ path, left, right }: DataPair, key: string): DataPair => ({
   path: below(path, key),
   left: childOf(left, key),
   right: childOf(right, key),
@@ -43,7 +43,7 @@ const isMasked = (value: unknown) => typeof value === "string" && value.search(M
 const mayBeBehindMask = (value: unknown) =>
   typeof value === "number" || (typeof value === "string" && value !== "" && !isMasked(value));
 
-export function judgePlainly({ left, right }: Pair): Judgement {
+export function judgePlainly({ left, right }: DataPair): DataVerdict {
   if (left === undefined || right === undefined) return drift("Only one side sets it.");
   if ((isMasked(left) && mayBeBehindMask(right)) || (isMasked(right) && mayBeBehindMask(left)))
     return { verdict: "unknown", reason: "One side is masked, as in a saved snapshot, so it cannot be compared." };
@@ -54,7 +54,7 @@ export function judgePlainly({ left, right }: Pair): Judgement {
 }
 
 /** Both sides alike, with no schema. The order of keys is nothing, and that of a list counts. */
-export function compareData(pair: Pair, judge = judgePlainly): Located[] {
+export function compareData(pair: DataPair, judge = judgePlainly): Located[] {
   const { left, right } = pair;
   if (left === right) return [];
   const areAlike = Array.isArray(left)

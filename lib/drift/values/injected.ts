@@ -1,5 +1,5 @@
 import { valueAt } from "@/lib/kube/pointer";
-import { drift, type Judgement, type Pair } from "./data";
+import { type DataPair, type DataVerdict, drift } from "./data";
 
 /** The cluster that one side is deployed on. */
 export interface ClusterIdentity {
@@ -10,7 +10,7 @@ export interface ClusterIdentity {
   displayName?: string;
 }
 
-export interface Placed {
+export interface ValueAtPath {
   values: unknown;
   /** Absent for a file. */
   cluster?: ClusterIdentity;
@@ -32,7 +32,7 @@ const SCOPES = new Map([
   ["/global/systemDefaultRegistry", "registry"],
 ]);
 
-const injected = (reason: string): Judgement => ({ verdict: "injected", reason });
+const injected = (reason: string): DataVerdict => ({ verdict: "injected", reason });
 const ONE_SIDED = injected("Rancher adds it when it installs a chart.");
 
 const isUnset = (value: unknown) => value === undefined || value === null || value === "";
@@ -47,7 +47,7 @@ function namesCluster(path: string, value: unknown, { id, rancherId, displayName
   return known[0] ? false : undefined;
 }
 
-function standingOf(path: string, { values, cluster }: Placed): boolean | undefined {
+function standingOf(path: string, { values, cluster }: ValueAtPath): boolean | undefined {
   const value = valueAt(values, path);
   if (!cluster || isUnset(value)) return undefined;
   if (path !== CLUSTER_ID && path !== CLUSTER_NAME) return true;
@@ -59,13 +59,13 @@ function standingOf(path: string, { values, cluster }: Placed): boolean | undefi
 }
 
 /** Rancher never takes a registry away, and between two deployed releases the images come from another place. */
-function judgeRegistry({ left, right }: Pair, isLeftDeployed: boolean) {
+function judgeRegistry({ left, right }: DataPair, isLeftDeployed: boolean) {
   if (isUnset(left) && (isUnset(right) || !isLeftDeployed)) return ONE_SIDED;
   return drift("The two sides take their images from different registries.");
 }
 
 /** For two values that differ. Gives nothing where Rancher is no explanation. */
-export function judgeInjected(pair: Pair, left: Placed, right: Placed): Judgement | undefined {
+export function judgeInjected(pair: DataPair, left: ValueAtPath, right: ValueAtPath): DataVerdict | undefined {
   const scope = SCOPES.get(pair.path);
   const values = [pair.left, pair.right];
   if (!scope || values.some((value) => typeof value === "object" && value !== null)) return undefined;

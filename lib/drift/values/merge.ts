@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
 import { childOf } from "@/lib/kube/pointer";
-import { keysOfBoth, type Pair, pairAt } from "./data";
+import { type DataPair, keysOfBoth, pairAt } from "./data";
 
 /**
  * What a chart's templates get, as in `coalesce.go` of Helm. Maps are merged, a null deletes a default, and anything
@@ -21,7 +21,7 @@ export function inEffect(given: unknown, fallback: unknown): unknown {
 
 const takesDefaults = (given: unknown) => given === undefined || isRecord(given);
 
-function withChanged(given: Pair, defaults: Pair): Omit<Pair, "path"> {
+function withChanged(given: DataPair, defaults: DataPair): Omit<DataPair, "path"> {
   const { left, right } = defaults;
   if (left === undefined || right === undefined || isDeepStrictEqual(left, right)) return given;
   if (!isRecord(left) || !isRecord(right))

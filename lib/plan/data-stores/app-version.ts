@@ -4,13 +4,13 @@ import { templateOf } from "../workloads";
 import { storeNamed, versionIn } from "./images";
 import type { Store } from "./store";
 
-export type Chart = ReleaseRecord["chart"]["metadata"];
+export type ChartMetadata = ReleaseRecord["chart"]["metadata"];
 
 /**
  * The store's version by the word of the chart that a workload comes from. The chart of an app that ships its own
  * database puts the app's version on it, so only a chart or subchart that is named for the store is believed.
  */
-export function appVersionOf(store: Store, workload: KubeObject, top: Chart | undefined) {
+export function appVersionOf(store: Store, workload: KubeObject, top: ChartMetadata | undefined) {
   const labels = { ...templateOf(workload)?.metadata?.labels, ...workload.metadata.labels };
   const labelled = labels["app.kubernetes.io/version"]?.toString();
   const ofTop = top?.appVersion?.toString();

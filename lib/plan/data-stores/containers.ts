@@ -7,7 +7,7 @@ import { storeOfImage } from "./images";
 import type { Setup, Store } from "./store";
 
 /** Finds an object beside a workload, on one side of an upgrade. */
-export type Find = (
+export type ObjectFinder = (
   type: typeof CLAIMS | typeof CONFIG_MAPS,
   workload: KubeObject,
   name: string,
@@ -28,7 +28,7 @@ export interface DataContainer {
 const DUMPS = /\b(pg_dump(all)?|mysqldump|mariadb-dump|mongodump)\b/;
 const DATA_FOLDER = /^\/(var\/lib|bitnami|data)\b/;
 
-function placesOf(workload: KubeObject, mount: Mount, find: Find) {
+function placesOf(workload: KubeObject, mount: Mount, find: ObjectFinder) {
   const { name, namespace } = workload.metadata;
   const first = (workload as Workload).spec?.ordinals?.start ?? 0;
   const claim = mount.isFromTemplate ? `${mount.volume}-${name}-${first}` : mount.claim;
@@ -39,7 +39,7 @@ function placesOf(workload: KubeObject, mount: Mount, find: Find) {
 }
 
 /** All of the pod's ConfigMaps count, since an init container often copies the configuration into place. */
-function settingsOf(workload: KubeObject, container: Container, find: Find) {
+function settingsOf(workload: KubeObject, container: Container, find: ObjectFinder) {
   const dataOf = (name: string | undefined) =>
     (name && (find(CONFIG_MAPS, workload, name) as ConfigMap | undefined)?.data) || {};
   const variables = (container.env ?? []).map(({ name, value, valueFrom }) => {
@@ -54,7 +54,7 @@ function settingsOf(workload: KubeObject, container: Container, find: Find) {
 const wordsOf = ({ command, args }: Container) => [...(command ?? []), ...(args ?? [])];
 
 /** Jobs and init containers are left out: they use a store's image for its client programs. */
-export function dataContainersOf(workload: KubeObject, find: Find): DataContainer[] {
+export function dataContainersOf(workload: KubeObject, find: ObjectFinder): DataContainer[] {
   if (workload.kind.endsWith("Job")) return [];
   const { containers, initContainers } = podSpecOf(workload);
   return (containers ?? []).flatMap((container, index) => {

@@ -23,7 +23,7 @@ export interface Obstacle {
 }
 
 /** It applies to a change that meets all of its conditions. */
-export interface Rule {
+export interface VersionRule {
   /** Ranges, as npm writes them. */
   from?: string;
   to?: string;
@@ -45,11 +45,11 @@ export interface Store {
   /** Its data is not on a volume of the container that runs it. */
   keepsDataElsewhere?: boolean;
   /** The first that applies decides. A change that none applies to is one that the store handles by itself. */
-  rules: Rule[];
+  rules: VersionRule[];
   /** What stands in the way whatever the versions. */
   setupObstacle?(old: Setup, next: Setup): Obstacle | undefined;
   /** By the name of another store: the rules for starting on its data. */
-  replaces?: Record<string, Rule[]>;
+  replaces?: Record<string, VersionRule[]>;
 }
 
 export const outage = (reason: string, fix: string, link?: string): Obstacle => ({ risk: "outage", reason, fix, link });
@@ -58,7 +58,7 @@ export const unknown = (reason: string, fix: string, link?: string): Obstacle =>
   risk: "unknown",
 });
 
-export const ruleFor = (rules: Rule[], from: SemVer, to: SemVer, setups: { old: Setup; next: Setup }) =>
+export const ruleFor = (rules: VersionRule[], from: SemVer, to: SemVer, setups: { old: Setup; next: Setup }) =>
   rules.find(
     (rule) =>
       (!rule.from || satisfies(from, rule.from)) &&
@@ -76,7 +76,7 @@ export const skipsMajor = (from: SemVer, to: SemVer) => to.major - from.major > 
 export const skipsMinor = (from: SemVer, to: SemVer) => to.major === from.major && to.minor - from.minor > 1;
 
 /** An exception for stores that set new data up with every feature of their version switched on. */
-export const MADE_ITS_DATA: Rule = { when: (_from, _to, { old }) => Boolean(old.hasMadeItsData) };
+export const MADE_ITS_DATA: VersionRule = { when: (_from, _to, { old }) => Boolean(old.hasMadeItsData) };
 
 export const RESTORE =
   "Keep the newer version, or restore a backup from before it onto a new volume. If the newer version never started on this data, approve.";

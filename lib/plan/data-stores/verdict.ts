@@ -1,6 +1,6 @@
 import { SemVer } from "semver";
 import { partsOfImage, versionIn } from "./images";
-import { type Obstacle, outage, type Rule, ruleFor, type Setup, type Store, unknown } from "./store";
+import { type Obstacle, outage, ruleFor, type Setup, type Store, unknown, type VersionRule } from "./store";
 
 /** Stands for the newest release under a tag such as "7". */
 const NEWEST = 999;
@@ -24,7 +24,7 @@ export function isSameImage(one: string | undefined, other: string | undefined) 
   return one === other || (Boolean(digest) && digest === partsOfImage(other).digest);
 }
 
-function versionObstacle(rules: Rule[], old: Setup, next: Setup) {
+function versionObstacle(rules: VersionRule[], old: Setup, next: Setup) {
   if (!old.version || !next.version)
     return unknown("Holdfast cannot tell whether the new version reads the old one's data.", NAME_THE_VERSION);
   const found = readings(old.version, next.version).map(
@@ -46,7 +46,7 @@ function packagingObstacle({ image: old = "" }: Setup, { image: next = "" }: Set
   );
 }
 
-const rulesFor = (store: Store, was: Store): Rule[] =>
+const rulesFor = (store: Store, was: Store): VersionRule[] =>
   store === was
     ? store.rules
     : (store.replaces?.[was.name] ?? [

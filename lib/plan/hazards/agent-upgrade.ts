@@ -11,15 +11,15 @@ import { AGENT_HAZARDS } from "./agent-hazards";
 import { entryOf, TABLES } from "./known-versions";
 import {
   distinctPlans,
-  type Forecast,
   forecastsOf,
+  type HazardForecast,
   hazardCause,
   type PredictedUninstall,
-  UNCHARTED,
+  UNKNOWN_VERSION_HAZARD,
   unknownForecast,
 } from "./predicted-uninstalls";
-import { newerThanTable } from "./route";
 import { appliesTo, type ReleaseSubject } from "./types";
+import { newerThanTable } from "./upgrade-path";
 
 const UNKNOWN = "unknown";
 
@@ -72,7 +72,7 @@ export function uninstallsByAgent(site: ClusterContext, to: string): PredictedUn
 }
 
 /** The hazards that only release records can rule out, where some of those cannot be read. */
-export function unreadRecords(site: ClusterContext, to: string, problem: string | undefined): Forecast[] {
+export function unreadRecords(site: ClusterContext, to: string, problem: string | undefined): HazardForecast[] {
   const { hazards, crossing } = agentHazardsAt(site, to);
   const reason = site.installed ? site.installed.corrupt[0]?.problem : problem;
   if (!reason) return [];
@@ -100,7 +100,7 @@ export function agentUpgradePlans(
   const to = valid(toVersion) && `v${valid(toVersion)}`;
   const from = runningAgent(site, to ?? undefined).version;
   const unknown = (text: string) =>
-    unknownForecast(UNCHARTED, text, { from: from ?? UNKNOWN, to: to ?? UNKNOWN }, cluster);
+    unknownForecast(UNKNOWN_VERSION_HAZARD, text, { from: from ?? UNKNOWN, to: to ?? UNKNOWN }, cluster);
   if (!to) return [unknown("The new agent's image does not tell its version, so what it deletes is unknown").plan];
   if (from === to) return [];
   const uncharted = unchartedText(from, to);

@@ -5,9 +5,14 @@ import type { ClusterContext } from "../uninstall";
 import { agentHazardsAt, uninstallsByAgent, unreadRecords } from "./agent-upgrade";
 import type { GitTree } from "./git-tree";
 import type { LayoutOf } from "./origins";
-import { type Forecast, type PredictedUninstall, UNCHARTED, unknownForecast } from "./predicted-uninstalls";
-import type { Route } from "./route";
+import {
+  type HazardForecast,
+  type PredictedUninstall,
+  UNKNOWN_VERSION_HAZARD,
+  unknownForecast,
+} from "./predicted-uninstalls";
 import type { HazardFacts } from "./types";
+import type { UpgradePath } from "./upgrade-path";
 import {
   controllerHazards,
   droppedDeployments,
@@ -23,13 +28,13 @@ export interface CheckedCluster extends ClusterContext {
   problem?: string;
 }
 
-export interface Assessment {
+export interface HazardAssessment {
   /** Every hazard that this upgrade crosses, whether or not it strikes. */
   hazards: HazardFacts[];
   trees: GitTree[];
   predictedUninstalls: PredictedUninstall[];
   /** The risks that belong to no single release. */
-  doubts: Forecast[];
+  doubts: HazardForecast[];
 }
 
 function hedged(predicted: PredictedUninstall, condition: string): PredictedUninstall {
@@ -41,7 +46,7 @@ function hedged(predicted: PredictedUninstall, condition: string): PredictedUnin
   };
 }
 
-function byNewAgent(site: ClusterContext, { fleet: { to }, isFleetAssumed }: Route) {
+function byNewAgent(site: ClusterContext, { fleet: { to }, isFleetAssumed }: UpgradePath) {
   const predictedUninstalls = uninstallsByAgent(site, to);
   if (isFleetAssumed)
     return predictedUninstalls.map((predicted) => hedged(predicted, "Which agent comes with this Rancher is unknown"));
@@ -52,7 +57,12 @@ function byNewAgent(site: ClusterContext, { fleet: { to }, isFleetAssumed }: Rou
 }
 
 /** Applies the hazards between the running version and the new one. It needs no more of a cluster than its releases. */
-export function assess(fleet: Fleet, route: Route, sites: CheckedCluster[], layoutOf: LayoutOf): Assessment {
+export function assess(
+  fleet: Fleet,
+  route: UpgradePath,
+  sites: CheckedCluster[],
+  layoutOf: LayoutOf,
+): HazardAssessment {
   const crossing = route.fleet;
   const siteOf = new Map(sites.map((site) => [site.cluster, site]));
   const trees = gitJobHazards(crossing).length ? gitTrees(fleet, layoutOf, crossing.from) : [];
@@ -76,7 +86,7 @@ export function assess(fleet: Fleet, route: Route, sites: CheckedCluster[], layo
       ...(route.uncharted
         ? [
             unknownForecast(
-              UNCHARTED,
+              UNKNOWN_VERSION_HAZARD,
               route.uncharted,
               route.isFleetAssumed ? { ...crossing, to: "unknown" } : crossing,
             ),

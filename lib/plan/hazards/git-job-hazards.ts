@@ -3,7 +3,7 @@ import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import type { GitTree } from "./git-tree";
 import { ROOT } from "./layout";
 import { IGNORING_NAMES_IN_FLEET_YAML, type Origin } from "./origins";
-import { type Crossing, FLEET_ON_GITHUB, type Hazard, may, will } from "./types";
+import { FLEET_ON_GITHUB, type Hazard, may, type VersionChange, will } from "./types";
 
 interface BundleSubject {
   origin: Origin;
@@ -23,7 +23,7 @@ const PIN_THE_NAME =
 const whose = ({ origin, tree }: BundleSubject) => `bundle ${origin.name} of GitRepo ${tree.repo.metadata.name}`;
 
 /** `isRenamed` decides for a bundle whose exact folder is unknown. */
-function renamed(subject: BundleSubject, { to }: Crossing, isRenamed: boolean) {
+function renamed(subject: BundleSubject, { to }: VersionChange, isRenamed: boolean) {
   const { origin, tree } = subject;
   const name = origin.folder && defaultBundleName(tree.repo.metadata.name, origin.folder, to);
   const isSetInFile = origin.layout?.folders.get(ROOT) !== undefined;

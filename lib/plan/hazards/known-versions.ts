@@ -41,7 +41,7 @@ const RANCHER_LINES = {
 /** These versions of Rancher take the newest Fleet in their chart repository, and their pin is only a minimum. */
 export const PINNING_A_MINIMUM = "<2.8.0";
 
-export interface Known {
+export interface KnownVersion {
   version: string;
   fleet: string;
 }
@@ -49,7 +49,7 @@ export interface Known {
 export interface VersionTable {
   name: string;
   /** Oldest first. */
-  known: Known[];
+  known: KnownVersion[];
   /** The first version of the oldest line that still gets patches. Before it, what the table lacks does not exist. */
   maintainedFrom: string;
 }
@@ -78,7 +78,7 @@ export const newestUpTo = ({ known }: VersionTable, version: string) =>
   known.findLast((entry) => !gt(entry.version, version));
 
 /** The Fleet that runs after an upgrade to this version. */
-export const fleetWith = ({ version, fleet }: Known, running: string) =>
+export const fleetWith = ({ version, fleet }: KnownVersion, running: string) =>
   isWithin(version, PINNING_A_MINIMUM) && gt(running, fleet) ? running : fleet;
 
 export const lineOf = (version: string) => `v${major(version)}.${minor(version)}`;

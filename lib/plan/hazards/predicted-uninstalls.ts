@@ -7,7 +7,7 @@ import { isGone } from "../object-outcomes";
 import { planTogether, type ReadingOf } from "../scope";
 import { type Cause, type Plan, RISKS, type Risk } from "../types";
 import type { Uninstall } from "../uninstall";
-import { type Certainty, type Crossing, FLEET_ON_GITHUB, type HazardFacts } from "./types";
+import { type Certainty, FLEET_ON_GITHUB, type HazardFacts, type VersionChange } from "./types";
 
 /** One uninstall that a hazard sets off. */
 export interface PredictedUninstall {
@@ -17,11 +17,11 @@ export interface PredictedUninstall {
 }
 
 /** A hazard, or something unknown, with its plan. */
-export interface Forecast extends Omit<PredictedUninstall, "uninstall"> {
+export interface HazardForecast extends Omit<PredictedUninstall, "uninstall"> {
   plan: Plan;
 }
 
-export const hazardCause = ({ id, title, remedy }: HazardFacts, text: string, upgrade: Crossing): Cause => ({
+export const hazardCause = ({ id, title, remedy }: HazardFacts, text: string, upgrade: VersionChange): Cause => ({
   ...cause(id, [upgrade.to], { text, summary: title, remedy }),
   upgrade,
 });
@@ -30,9 +30,9 @@ export const hazardCause = ({ id, title, remedy }: HazardFacts, text: string, up
 export const unknownForecast = (
   hazard: HazardFacts,
   text: string,
-  upgrade: Crossing,
+  upgrade: VersionChange,
   cluster = MANAGEMENT,
-): Forecast => ({
+): HazardForecast => ({
   hazard,
   certainty: "may",
   plan: {
@@ -71,7 +71,7 @@ export const forecastsOf = (
   fleet: Fleet,
   predictedUninstalls: PredictedUninstall[],
   readingOf: ReadingOf,
-): Forecast[] =>
+): HazardForecast[] =>
   [...groupBy(predictedUninstalls, ({ certainty }) => certainty).values()].flatMap((alike) => {
     const plans = planTogether(
       fleet,
@@ -91,7 +91,7 @@ export const worstFirst = <T extends { risk: Risk }>(items: T[]) =>
 export const distinctPlans = (plans: Plan[]): Plan[] =>
   [...groupBy(worstFirst(plans), (plan) => (plan.release ? planKey(plan) : plan)).values()].map(([worst]) => worst);
 
-export const UNCHARTED: HazardFacts = {
+export const UNKNOWN_VERSION_HAZARD: HazardFacts = {
   id: "unknown-version",
   title: "Holdfast's table does not cover this upgrade",
   from: "*",

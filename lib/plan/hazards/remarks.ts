@@ -4,8 +4,8 @@ import { agentUninstalls, type ClusterContext } from "../uninstall";
 import { runningAgent } from "./agent-upgrade";
 import type { GitTree } from "./git-tree";
 import { PINNING_A_MINIMUM } from "./known-versions";
-import type { Route } from "./route";
 import { releasesWithoutKeep } from "./unprotected";
+import type { UpgradePath } from "./upgrade-path";
 import { gitJobHazards } from "./upstream-uninstalls";
 
 /** Up to this, a new image replaces each git job, which runs it again. */
@@ -13,7 +13,7 @@ const RERUNNING_GIT_JOBS = "<0.10.0";
 const OLD_AGENT_NAMESPACE = "fleet-system";
 
 /** What only the git tree could settle. None of it shows in any Bundle, so it adds nothing to the risk. */
-export function blindSpots({ fleet: crossing }: Route, trees: GitTree[]) {
+export function unknownsInGit({ fleet: crossing }: UpgradePath, trees: GitTree[]) {
   return gitJobHazards(crossing).flatMap(({ id, blindSpot }) => {
     const repos = trees.filter(({ origins }) => origins.some((origin) => blindSpot?.hides(origin)));
     const names = repos.map(({ repo }) => repo.metadata.name);
@@ -23,7 +23,7 @@ export function blindSpots({ fleet: crossing }: Route, trees: GitTree[]) {
   });
 }
 
-function routeNotes({ rancher, fleet: { from, to }, isFleetAssumed }: Route) {
+function routeNotes({ rancher, fleet: { from, to }, isFleetAssumed }: UpgradePath) {
   if (!rancher) return [];
   if (isFleetAssumed)
     return [`Which Fleet comes with Rancher ${rancher.to} is unknown. The hazards up to Fleet ${to} were applied.`];
@@ -52,7 +52,7 @@ function agentNotes(sites: ClusterContext[], hasGate: boolean) {
   ];
 }
 
-export const notesOn = (route: Route, sites: ClusterContext[], hasGate: boolean): string[] =>
+export const notesOn = (route: UpgradePath, sites: ClusterContext[], hasGate: boolean): string[] =>
   present([
     ...routeNotes(route),
     gitJobHazards(route.fleet).length > 0 &&

@@ -5,14 +5,14 @@ import type { ReleaseSummary } from "@/lib/helm/release";
 import type { Address } from "@/lib/kube/object";
 
 /** A move from one version straight to another. No version in between ever runs. */
-export interface Crossing {
+export interface VersionChange {
   from: string;
   to: string;
 }
 
 export type Certainty = "will" | "may";
 
-export interface Verdict {
+export interface HazardVerdict {
   certainty: Certainty;
   /** What happens to this one bundle or release. */
   text: string;
@@ -20,8 +20,8 @@ export interface Verdict {
   renamedTo?: string;
 }
 
-export const will = (text: string): Verdict => ({ certainty: "will", text });
-export const may = (text: string): Verdict => ({ certainty: "may", text });
+export const will = (text: string): HazardVerdict => ({ certainty: "will", text });
+export const may = (text: string): HazardVerdict => ({ certainty: "may", text });
 
 export interface HazardFacts {
   id: string;
@@ -38,7 +38,7 @@ export interface HazardFacts {
 }
 
 export interface Hazard<Subject> extends HazardFacts {
-  predictedUninstalls(subject: Subject, crossing: Crossing): Verdict | false | undefined;
+  predictedUninstalls(subject: Subject, crossing: VersionChange): HazardVerdict | false | undefined;
 }
 
 /** With the running version unknown, every hazard of the new one is news. */

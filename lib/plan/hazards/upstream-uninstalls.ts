@@ -11,18 +11,19 @@ import { CONTROLLER_HAZARDS } from "./controller-hazards";
 import { GIT_JOB_HAZARDS } from "./git-job-hazards";
 import { GitTree } from "./git-tree";
 import { type LayoutOf, originsOf } from "./origins";
-import { type Forecast, hazardCause, type PredictedUninstall, unknownForecast } from "./predicted-uninstalls";
-import { appliesTo, type Crossing, type HazardFacts, may, type Verdict } from "./types";
+import { type HazardForecast, hazardCause, type PredictedUninstall, unknownForecast } from "./predicted-uninstalls";
+import { appliesTo, type HazardFacts, type HazardVerdict, may, type VersionChange } from "./types";
 
 /** A BundleDeployment that the new version deletes on the management cluster. */
-export interface Deletion {
+export interface UpstreamDeletion {
   hazard: HazardFacts;
-  verdict: Verdict;
+  verdict: HazardVerdict;
   deployment: BundleDeployment;
 }
 
-export const gitJobHazards = (crossing: Crossing) => GIT_JOB_HAZARDS.filter((hazard) => appliesTo(hazard, crossing));
-export const controllerHazards = (crossing: Crossing) =>
+export const gitJobHazards = (crossing: VersionChange) =>
+  GIT_JOB_HAZARDS.filter((hazard) => appliesTo(hazard, crossing));
+export const controllerHazards = (crossing: VersionChange) =>
   CONTROLLER_HAZARDS.filter((hazard) => appliesTo(hazard, crossing));
 
 export const gitTrees = (fleet: Fleet, layoutOf: LayoutOf, version: string) =>
@@ -35,7 +36,7 @@ export const gitTrees = (fleet: Fleet, layoutOf: LayoutOf, version: string) =>
     });
 
 /** The agent uninstalls only a release that still carries the old bundle's name, and the job does not wait for it. */
-function raced(verdict: Verdict, deployment: BundleDeployment, { from, to }: Crossing): Verdict {
+function raced(verdict: HazardVerdict, deployment: BundleDeployment, { from, to }: VersionChange): HazardVerdict {
   const { name } = releaseOf(deployment, from);
   const bundle = deployment.metadata.name;
   const staysNamed =
@@ -47,7 +48,7 @@ function raced(verdict: Verdict, deployment: BundleDeployment, { from, to }: Cro
   );
 }
 
-export const prunedDeployments = (fleet: Fleet, trees: GitTree[], crossing: Crossing): Deletion[] =>
+export const prunedDeployments = (fleet: Fleet, trees: GitTree[], crossing: VersionChange): UpstreamDeletion[] =>
   gitJobHazards(crossing).flatMap((hazard) =>
     trees.flatMap((tree) =>
       tree.origins.flatMap((origin) => {
@@ -71,7 +72,7 @@ function withController(fleet: Fleet, version: string) {
   );
 }
 
-export function droppedDeployments(fleet: Fleet, crossing: Crossing): Deletion[] {
+export function droppedDeployments(fleet: Fleet, crossing: VersionChange): UpstreamDeletion[] {
   const fleets = new Map([[crossing.from, fleet]]);
   const fleetOn = (version: string) => {
     const other = fleets.get(version) ?? withController(fleet, version);
@@ -90,8 +91,8 @@ export function droppedDeployments(fleet: Fleet, crossing: Crossing): Deletion[]
 /** The controller is upgraded first, so the agent that acts, and reads `keepResources` or not, may still be the old one. */
 export const predictedUninstallsOf = (
   site: ClusterContext,
-  { hazard, verdict, deployment }: Deletion,
-  crossing: Crossing,
+  { hazard, verdict, deployment }: UpstreamDeletion,
+  crossing: VersionChange,
 ): PredictedUninstall[] =>
   uninstallsOf(site, deployment, hazardCause(hazard, verdict.text, crossing)).map((uninstall) => ({
     hazard,
@@ -100,7 +101,7 @@ export const predictedUninstallsOf = (
   }));
 
 /** One plan for a hazard that can strike any of these, if some would lose anything. */
-export function randomForecast(predictedUninstalls: PredictedUninstall[], crossing: Crossing): Forecast[] {
+export function randomForecast(predictedUninstalls: PredictedUninstall[], crossing: VersionChange): HazardForecast[] {
   const exposed = predictedUninstalls.filter(({ uninstall: { agent, summary, deployment } }) =>
     summary ? !isKeptBy(agent, summary) : !reportsKeepDeployed(deployment),
   );

@@ -1,12 +1,12 @@
 import { groupOf, type KubeObject, type Labels } from "@/lib/kube/object";
 import type { Fields } from "./fields";
-import type { Condition, Selector, Subject } from "./types";
+import type { Condition, OperatedResource, OperatorSelector } from "./types";
 
 /** The words in which the table's rows are written. */
 
 export const kinds =
   (group: string, ...names: string[]) =>
-  ({ object }: Subject) =>
+  ({ object }: OperatedResource) =>
     names.includes(object.kind) && groupOf(object.apiVersion) === group;
 
 export const hasLabels = (candidate: KubeObject, labels: Partial<Labels>) =>
@@ -15,7 +15,7 @@ export const hasLabels = (candidate: KubeObject, labels: Partial<Labels>) =>
 /** What has the object's name as the value of `key`, and the `fixed` labels too. */
 export const labelled =
   (key: string, fixed: Labels = {}) =>
-  ({ object }: Subject): Selector =>
+  ({ object }: OperatedResource): OperatorSelector =>
   (candidate) =>
     hasLabels(candidate, { ...fixed, [key]: object.metadata.name });
 
@@ -32,5 +32,5 @@ export const unless = (field: string, value: string | boolean) => byFields((fiel
 
 export const hasFinalizer =
   (pattern: RegExp) =>
-  ({ object }: Subject) =>
+  ({ object }: OperatedResource) =>
     Boolean(object.metadata.finalizers?.some((name) => pattern.test(name)));

@@ -7,18 +7,18 @@ import { isShortLived } from "../workloads";
 import { operatorKindOf } from ".";
 import { isConfiguration } from "./configuration";
 import { declaresStorage } from "./edit-rules";
-import { finalizersOf, hasController, tiedTo } from "./evidence";
+import { finalizersOf, hasController, objectsBelongingTo } from "./evidence";
 import { fieldsOf, hasBody } from "./fields";
 import { appliedFor, isClaim, madeFor } from "./made";
 import { storedManifests } from "./stored-manifest";
-import type { OperatorKind, Subject } from "./types";
+import type { OperatedResource, OperatorKind } from "./types";
 
 const NOT_SEEN = "The cluster's claims were not read, so what its operator deletes with it is unknown";
 const notRead = (what: string) => `Its spec was not read, so whether its operator deletes ${what} is unknown`;
 
 /** Each of these three marks what it can tell, and returns the reason for what it cannot. */
 
-function destroyOutside(outcomes: ObjectOutcomes, { operator, destroys }: OperatorKind, subject: Subject) {
+function destroyOutside(outcomes: ObjectOutcomes, { operator, destroys }: OperatorKind, subject: OperatedResource) {
   if (!destroys || (destroys.unlessWith && outcomes.index.all(destroys.unlessWith).some((it) => outcomes.goes(it))))
     return undefined;
   const does = destroys.when ? destroys.when(subject) : true;
@@ -26,7 +26,7 @@ function destroyOutside(outcomes: ObjectOutcomes, { operator, destroys }: Operat
   return does === undefined ? notRead(destroys.what) : undefined;
 }
 
-function removeApplied(outcomes: ObjectOutcomes, { operator, applies }: OperatorKind, subject: Subject) {
+function removeApplied(outcomes: ObjectOutcomes, { operator, applies }: OperatorKind, subject: OperatedResource) {
   const does = applies && (applies.when ? applies.when(subject) : true);
   if (!applies || does === false) return undefined;
   const { object } = subject;
@@ -41,7 +41,7 @@ function removeApplied(outcomes: ObjectOutcomes, { operator, applies }: Operator
   return isFound ? undefined : `${operator} deletes what it applied, and none of that was found on this cluster`;
 }
 
-function removeMade(outcomes: ObjectOutcomes, row: OperatorKind, subject: Subject, seesClaims: boolean) {
+function removeMade(outcomes: ObjectOutcomes, row: OperatorKind, subject: OperatedResource, seesClaims: boolean) {
   const { operator, makes, deletesClaim } = row;
   const { object } = subject;
   const made = madeFor(outcomes.index, row, subject);
@@ -60,8 +60,8 @@ function removeMade(outcomes: ObjectOutcomes, row: OperatorKind, subject: Subjec
     : undefined;
 }
 
-function judgeByEvidence(outcomes: ObjectOutcomes, { object, fields }: Subject, live: KubeObject | undefined) {
-  for (const it of tiedTo(outcomes.index, object).filter((it) => !isShortLived(it))) {
+function judgeByEvidence(outcomes: ObjectOutcomes, { object, fields }: OperatedResource, live: KubeObject | undefined) {
+  for (const it of objectsBelongingTo(outcomes.index, object).filter((it) => !isShortLived(it))) {
     const reason = `It seems to belong to ${described(object)}, whose operator Holdfast does not know and may delete it`;
     outcomes.mark(it, "unknown", reason, object);
   }

@@ -1,27 +1,27 @@
 import { bytesOf } from "@/lib/kube/quantity";
-import { type Change, changesBetween, EMPTY, type Fields, hasBelow, itemsOf } from "./fields";
-import type { Edit, EditRule, Harm, Selector } from "./types";
+import { changesBetween, EMPTY, type FieldChange, type Fields, hasBelow, itemsOf } from "./fields";
+import type { EditRule, Harm, OperatorSelector, ResourceEdit } from "./types";
 
 /** The kinds of harmful edit that many operators share. */
 
 type Consequence = Omit<Harm, "field">;
 
-export const changesAt = ({ before, after }: Edit, pattern: RegExp) =>
+export const changesAt = ({ before, after }: ResourceEdit, pattern: RegExp) =>
   changesBetween(before.fields, after.fields).filter(({ field }) => pattern.test(field));
 
 const parentOf = (field: string) => field.slice(0, Math.max(0, field.lastIndexOf(".")));
 
 /** The first change to a field that matches, and for which `counts` holds. */
 export const changed =
-  (pattern: RegExp, consequence: Consequence, counts = (_: Change, __: Edit) => true): EditRule =>
+  (pattern: RegExp, consequence: Consequence, counts = (_: FieldChange, __: ResourceEdit) => true): EditRule =>
   (edit) =>
     changesAt(edit, pattern)
       .filter((change) => counts(change, edit))
       .slice(0, 1)
       .map(({ field }) => ({ ...consequence, field, text: `changes ${field}. ${consequence.text}` }));
 
-export const isReplaced = ({ from, to }: Change) => from !== undefined && to !== undefined;
-export const wasSet = ({ from }: Change) => from !== undefined;
+export const isReplaced = ({ from, to }: FieldChange) => from !== undefined && to !== undefined;
+export const wasSet = ({ from }: FieldChange) => from !== undefined;
 
 const STOPS = {
   risk: "outage",
@@ -41,7 +41,7 @@ export const scaledToZero = (pattern: RegExp) =>
 
 /** An item that is renamed is, to its operator, one that is removed and another that is added. */
 export const itemRemoved =
-  (list: string, consequence: Consequence, deletes?: (name: string) => Selector): EditRule =>
+  (list: string, consequence: Consequence, deletes?: (name: string) => OperatorSelector): EditRule =>
   ({ before, after }) => {
     const remaining = itemsOf(after.fields, list);
     return [...itemsOf(before.fields, list)]
@@ -69,7 +69,7 @@ export const declaresStorage = (fields: Fields) =>
 
 const MOVE = "Keep the old value. To move the data, make a new object beside this one and restore into it.";
 
-function sizeHarm({ field, from, to }: Change): Harm[] {
+function sizeHarm({ field, from, to }: FieldChange): Harm[] {
   const [old, wanted] = [from, to].map((size) => bytesOf(String(size)));
   if (old === undefined) return [];
   if (to === undefined) {
@@ -82,7 +82,7 @@ function sizeHarm({ field, from, to }: Change): Harm[] {
 
 /** Storage that is dropped, shrunk or given another class. Operators name these fields much alike. */
 export const storageChanged: EditRule = (edit) => {
-  const isOnBothSides = ({ field }: Change) =>
+  const isOnBothSides = ({ field }: FieldChange) =>
     [edit.before, edit.after].every(({ fields }) => hasBelow(fields, parentOf(field)));
   const lasting = (pattern: RegExp) =>
     changesAt(edit, pattern).filter(({ field }) => field.startsWith("spec.") && !SCRATCH.test(field));

@@ -53,7 +53,7 @@ function unclaimedIn(index: ClusterIndex) {
 }
 
 /** The workloads and claims that it owns, and those that carry its name or labels and belong to nothing else. */
-export function tiedTo(index: ClusterIndex, object: KubeObject): KubeObject[] {
+export function objectsBelongingTo(index: ClusterIndex, object: KubeObject): KubeObject[] {
   const { namespace } = object.metadata;
   const beside = unclaimedIn(index).filter(({ metadata }) => !namespace || metadata.namespace === namespace);
   const tied = [...ownedBy(index, object).filter(holdsOrRuns), ...beside.filter(resembles(object))];

@@ -9,7 +9,7 @@ type Scalar = string | number | boolean;
  */
 export type Fields = ReadonlyMap<string, Scalar>;
 
-export interface Change {
+export interface FieldChange {
   field: string;
   from?: Scalar;
   to?: Scalar;
@@ -60,7 +60,7 @@ export const hasBelow = (fields: Fields, parent: string) => [...fields.keys()].s
 export const valuesAt = (fields: Fields, pattern: RegExp) =>
   [...fields].flatMap(([field, value]) => (pattern.test(field) ? [value] : []));
 
-export const changesBetween = (before: Fields, after: Fields): Change[] =>
+export const changesBetween = (before: Fields, after: Fields): FieldChange[] =>
   [...new Set([...before.keys(), ...after.keys()])]
     .map((field) => ({ field, from: before.get(field), to: after.get(field) }))
     .filter(({ from, to }) => from !== to)

@@ -7,7 +7,7 @@ import { OBSERVABILITY } from "./kinds/observability";
 import { POSTGRESQL } from "./kinds/postgresql";
 import { SECRET_SOURCES } from "./kinds/secrets";
 import { STORAGE } from "./kinds/storage";
-import type { OperatorKind, Subject } from "./types";
+import type { OperatedResource, OperatorKind } from "./types";
 
 /** Crossplane comes last, because its rows go by an object's form and not by its group. */
 const TABLE = [
@@ -22,4 +22,5 @@ const TABLE = [
   CROSSPLANE,
 ].flat();
 
-export const operatorKindOf = (subject: Subject): OperatorKind | undefined => TABLE.find(({ is }) => is(subject));
+export const operatorKindOf = (subject: OperatedResource): OperatorKind | undefined =>
+  TABLE.find(({ is }) => is(subject));

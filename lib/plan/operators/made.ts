@@ -4,7 +4,7 @@ import { kindKey } from "@/lib/kube/object-keys";
 import { CLAIMS } from "@/lib/kube/resources";
 import type { ClusterIndex } from "../cluster-index";
 import { isWorkloadKind, templateClaims } from "../workloads";
-import type { OperatorKind, Selector, Subject } from "./types";
+import type { OperatedResource, OperatorKind, OperatorSelector } from "./types";
 
 export const isClaim = (object: KubeObject): boolean => isA(object, CLAIMS);
 
@@ -12,7 +12,7 @@ export const isClaim = (object: KubeObject): boolean => isA(object, CLAIMS);
 export const isFromHelm = ({ metadata }: KubeObject) => Boolean(metadata.annotations?.["meta.helm.sh/release-name"]);
 
 /** The workloads, Services and claims that a known operator made for an object. */
-export function madeFor(index: ClusterIndex, { makes }: OperatorKind, subject: Subject): KubeObject[] {
+export function madeFor(index: ClusterIndex, { makes }: OperatorKind, subject: OperatedResource): KubeObject[] {
   const selects = makes?.(subject);
   if (!selects) return [];
   const beside = index.inNamespace(subject.object.metadata.namespace);
@@ -33,7 +33,7 @@ export function ownedBy(index: ClusterIndex, owner: KubeObject): KubeObject[] {
 }
 
 /** What a GitOps controller applied for `source`. Kubernetes copies labels to what it makes, which goes by its own rules. */
-export function appliedFor(index: ClusterIndex, selects: Selector, source: KubeObject): KubeObject[] {
+export function appliedFor(index: ClusterIndex, selects: OperatorSelector, source: KubeObject): KubeObject[] {
   const marked = index.objects.filter((object) => object !== source && selects(object) && !isReleaseSecret(object));
   const fromTemplates = new Set(marked.flatMap((object) => templateClaims(index, object)));
   return marked.filter(

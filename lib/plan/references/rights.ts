@@ -43,12 +43,12 @@ export interface Right {
 }
 
 /** The objects of a cluster at one time. */
-export interface State {
+export interface RbacState {
   index: ClusterIndex;
   has(object: KubeObject): boolean;
 }
 
-function rulesOf({ index, has }: State, role: Role) {
+function rulesOf({ index, has }: RbacState, role: Role) {
   const selectors = role.aggregationRule?.clusterRoleSelectors ?? [];
   if (!selectors.length) return role.rules ?? [];
   const parts = index
@@ -57,7 +57,7 @@ function rulesOf({ index, has }: State, role: Role) {
   return parts.flatMap(({ rules }) => rules ?? []);
 }
 
-function rightsGivenBy(state: State, binding: Binding): Right[] {
+function rightsGivenBy(state: RbacState, binding: Binding): Right[] {
   const { index, has } = state;
   const { namespace } = binding.metadata;
   const { kind, name = "" } = binding.roleRef ?? {};
@@ -83,7 +83,7 @@ export const accountsBoundBy = ({ subjects, metadata }: Binding): Address[] =>
     .filter(({ kind }) => kind === "ServiceAccount")
     .map(({ name, namespace }) => ({ name, namespace: namespace || metadata.namespace }));
 
-export const bindingsIn = ({ index, has }: State) => BINDINGS.flatMap((type) => index.all(type)).filter(has);
+export const bindingsIn = ({ index, has }: RbacState) => BINDINGS.flatMap((type) => index.all(type)).filter(has);
 
 const userOf = ({ namespace, name }: Address) => `system:serviceaccount:${namespace}:${name}`;
 
@@ -98,7 +98,7 @@ const bindingsBySubject = oncePer((index: ClusterIndex) =>
 );
 
 /** Leaves out what every account has. */
-export const rightsOf = (state: State, account: Address) =>
+export const rightsOf = (state: RbacState, account: Address) =>
   [userOf(account), `system:serviceaccounts:${account.namespace}`]
     .flatMap((subject) => bindingsBySubject(state.index).get(subject) ?? [])
     .filter(({ binding }) => state.has(binding))

@@ -1,12 +1,12 @@
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
-import type { Check } from "./check";
+import type { UpgradeCheck } from "./check";
 import { checkConflicts } from "./conflicts";
 import { checkStrategies } from "./strategies";
 
 const PLAIN_LOOKUP = '{{ if false }}{{ lookup "" "" "" "" }}{{ end }}';
 const LINK = "https://github.com/rancher/fleet/blob/v0.16.1/internal/helmdeployer/lookup.go";
 
-const checkDryRun: Check = ({ upgrade: { rendered, agentVersion, scrub }, outcomes }) => {
+const checkDryRun: UpgradeCheck = ({ upgrade: { rendered, agentVersion, scrub }, outcomes }) => {
   if (!rendered.dryRun) return [];
   const { refusal, isCertain } = rendered.dryRun;
   const cause = `Fleet's agent first makes a dry run in which lookup finds nothing, and the chart refuses that: ${scrub(refusal)}`;
@@ -20,12 +20,12 @@ const checkDryRun: Check = ({ upgrade: { rendered, agentVersion, scrub }, outcom
   return [];
 };
 
-const checkRefusal: Check = ({ upgrade: { refusal } }) => {
+const checkRefusal: UpgradeCheck = ({ upgrade: { refusal } }) => {
   const text = `The upgrade will fail, and change nothing: the chart refuses to upgrade this release. The rest of this plan is what follows once it does. ${refusal}`;
   const fix = "Do what the chart asks, such as giving it the password that is in use now, and read its upgrade notes.";
   return refusal ? [{ code: "chart-refuses", risk: "unknown", text, fix }] : [];
 };
 
 /** What makes the agent's deploy fail, beyond what the manifests alone show. */
-export const checkAgentFailures: Check = (context) =>
+export const checkAgentFailures: UpgradeCheck = (context) =>
   [checkRefusal, checkDryRun, checkConflicts, checkStrategies].flatMap((check) => check(context));

@@ -3,7 +3,7 @@ import type { ReleaseRecord } from "@/lib/helm/release";
 import type { KubeObject } from "@/lib/kube/object";
 
 /** What Helm upgrades from. */
-export interface Baseline {
+export interface UpgradeBaseline {
   /** Absent for an install. */
   record?: ReleaseRecord;
   /** The revision that the deploy would become. */
@@ -17,7 +17,7 @@ export interface Baseline {
 const GONE = ["uninstalling", "uninstalled"];
 
 /** `records` are newest first. Helm compares with the last revision that succeeded, and only else with one that failed. */
-export function baselineOf(records: ReleaseRecord[]): Baseline {
+export function baselineOf(records: ReleaseRecord[]): UpgradeBaseline {
   const [newest] = records;
   if (!newest || GONE.includes(newest.info.status)) return { revision: 1, unfinished: [] };
   const record = records.find(({ info }) => info.status === "deployed") ?? newest;

@@ -7,7 +7,7 @@ import { described } from "../object-outcomes";
 import { backendsOf } from "../references/backends";
 import { fieldsAt, textIn, wholeOf } from "../references/fields";
 import { referencesOfPods } from "../references/of-pods";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { keyMadeAnew } from "./credentials";
 import { entriesAround } from "./entries";
 import { isMadeLater } from "./made-later";
@@ -63,8 +63,8 @@ const secretOf = (object: KubeObject) =>
   kindKey(object) === "cert-manager.io/Certificate" ? textIn(wholeOf(object), "spec.secretName") : undefined;
 
 /** cert-manager leaves the Secret of a deleted Certificate, so its users work until it expires. */
-export const checkRenewals: Check = (context) =>
-  deletedByHelm(context).flatMap((dropped): Finding[] => {
+export const checkRenewals: UpgradeCheck = (context) =>
+  deletedByHelm(context).flatMap((dropped): UpgradeFinding[] => {
     const name = secretOf(dropped);
     if (!name) return [];
     const { namespace } = dropped.metadata;
@@ -77,7 +77,7 @@ export const checkRenewals: Check = (context) =>
     return [{ code: "secret-changed", risk: "unknown", object: dropped, field: "spec.secretName", hurts, text, fix }];
   });
 
-export const checkCertificates: Check = (context) => {
+export const checkCertificates: UpgradeCheck = (context) => {
   const renewed = context.continued
     .map(({ after }) => after)
     .filter((it) => isA(it, SECRETS) && renewalOf(context, it));
@@ -89,7 +89,7 @@ export const checkCertificates: Check = (context) => {
   const findings = renewed.flatMap((secret) => {
     const isSure = renewalOf(context, secret) === "surely";
     return present(
-      callers.map((caller): Finding | undefined => {
+      callers.map((caller): UpgradeFinding | undefined => {
         const [client] = context.outcomes.goes(caller) ? [] : fixedTrustIn(context, caller, secret);
         return (
           client && {

@@ -4,12 +4,12 @@ import { type ObjectOutcomes, refOf } from "../object-outcomes";
 import type { UpgradeWarning } from "../types";
 import type { DeployHook } from "./hooks";
 import type { Pair } from "./pairs";
-import type { Upgrade } from "./plan";
+import type { UpgradeInput } from "./plan";
 import type { Continued } from "./successors";
 
 /** What each check of an upgrade is given. */
 export interface CheckContext {
-  upgrade: Upgrade;
+  upgrade: UpgradeInput;
   /** Every object of the release, changed or not. */
   pairs: Pair[];
   /** What is there on both sides: the pairs that are, renamed workloads, and live objects that the release takes over. */
@@ -36,7 +36,7 @@ export interface CheckContext {
 }
 
 /** Harm that a check found, or could not rule out. No text in it quotes a secret value. */
-export interface Finding extends Pick<UpgradeWarning, "code" | "text" | "field" | "link"> {
+export interface UpgradeFinding extends Pick<UpgradeWarning, "code" | "text" | "field" | "link"> {
   risk: "outage" | "unknown";
   /** The object whose change does it. */
   object?: KubeObject;
@@ -51,12 +51,15 @@ export interface Passed {
 }
 
 /** Gives nothing when the upgrade has nothing of its kind. */
-export type Check = (context: CheckContext) => (Finding | Passed)[];
+export type UpgradeCheck = (context: CheckContext) => (UpgradeFinding | Passed)[];
 
-export const isFinding = (result: Finding | Passed): result is Finding => "code" in result;
+export const isFinding = (result: UpgradeFinding | Passed): result is UpgradeFinding => "code" in result;
 
 /** A finding also shows in the outcomes or the doubts, which a policy goes by. */
-export function markFinding(outcomes: ObjectOutcomes, { risk, object, hurts, ...warning }: Finding): UpgradeWarning {
+export function markFinding(
+  outcomes: ObjectOutcomes,
+  { risk, object, hurts, ...warning }: UpgradeFinding,
+): UpgradeWarning {
   const hurt = hurts?.length ? hurts : object ? [object] : [];
   for (const victim of hurt) outcomes.mark(victim, risk === "outage" ? "broken" : "unknown", warning.text);
   if (risk === "unknown" && hurt.every((victim) => outcomes.goes(victim))) outcomes.doubts.add(warning.text);

@@ -5,7 +5,7 @@ import { mountsOf } from "../mounts";
 import { described } from "../object-outcomes";
 import { podSpecPath } from "../references/of-pods";
 import { podSpecOf } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 
 /** Claims that give way to empty ones, where no mount shows it. */
 
@@ -19,9 +19,9 @@ const claimVolumesOf = (workload: KubeObject) =>
   );
 
 /** A claim that is a block device, or is only for an init container. */
-const replacedVolumes: Check = ({ continued }) =>
+const replacedVolumes: UpgradeCheck = ({ continued }) =>
   continued.flatMap(({ before, after }) =>
-    claimVolumesOf(before).flatMap(({ name, claim }): Finding[] => {
+    claimVolumesOf(before).flatMap(({ name, claim }): UpgradeFinding[] => {
       const next = podSpecOf(after).volumes?.find((volume) => volume.name === name);
       const isKept = claimVolumesOf(after).some((volume) => volume.claim === claim);
       if (!next || isKept || mountsOf(before).some((mount) => mount.claim === claim)) return [];
@@ -47,7 +47,7 @@ export const othersClaimsMounted = ({ pairs, pairOf, continued }: CheckContext) 
         .map((mount) => ({ workload, mount }));
     });
 
-const unseenClaims: Check = (context) => {
+const unseenClaims: UpgradeCheck = (context) => {
   const mounted = othersClaimsMounted(context).filter(({ workload }) => !workload.kind.endsWith("Job"));
   return (mounted.length && !context.seesCluster() ? mounted : []).map(({ workload, mount }) => ({
     code: "may-be-used",
@@ -59,7 +59,7 @@ const unseenClaims: Check = (context) => {
   }));
 };
 
-const renamedStorage: Check = ({ now, pairs, continued }) => {
+const renamedStorage: UpgradeCheck = ({ now, pairs, continued }) => {
   const fresh = present(pairs.map(({ before, after }) => !before && after)).filter(
     (object) =>
       isStorage(object) && !now.find(object, object.metadata) && !(isA(object, CLAIMS) && object.spec?.volumeName),
@@ -72,7 +72,7 @@ const renamedStorage: Check = ({ now, pairs, continued }) => {
     );
   return present(pairs.map(({ before, after }) => !after && before))
     .filter((object) => isStorage(object) && !isLeftByWorkload(object))
-    .flatMap((object): Finding[] => {
+    .flatMap((object): UpgradeFinding[] => {
       const successor = fresh.find(({ metadata }) => metadata.namespace === object.metadata.namespace);
       if (!successor) return [];
       const text = `${described(object)} goes, and the storage of the new ${described(successor)} starts empty.`;
@@ -81,7 +81,7 @@ const renamedStorage: Check = ({ now, pairs, continued }) => {
     });
 };
 
-const remadeClaims: Check = ({ outcomes, hooks }) =>
+const remadeClaims: UpgradeCheck = ({ outcomes, hooks }) =>
   present(hooks.map(({ object }) => isA(object, CLAIMS) && outcomes.index.find(CLAIMS, object.metadata)))
     .filter((claim) => outcomes.goes(claim))
     .map((claim) => ({
@@ -93,5 +93,5 @@ const remadeClaims: Check = ({ outcomes, hooks }) =>
       fix: "Take the annotation helm.sh/hook off the claim.",
     }));
 
-export const checkClaims: Check = (context) =>
+export const checkClaims: UpgradeCheck = (context) =>
   [replacedVolumes, unseenClaims, renamedStorage, remadeClaims].flatMap((check) => check(context));

@@ -2,7 +2,7 @@ import { present } from "@/lib/base/collections";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { CONFIG_MAPS, type Container } from "@/lib/kube/resources";
 import { containersOf, imageName, podSpecOf } from "../workloads";
-import { commandsInLine, type Deletion, deletionsInWords } from "./kubectl-delete";
+import { commandsInLine, deletionsInWords, type KubectlDeletion } from "./kubectl-delete";
 
 /** The program may be in a variable, as `"${KUBECTL}"`. */
 const PROGRAM = /\b(kubectl|helm|longhorn-manager)[}"']*\s/i;
@@ -33,7 +33,7 @@ export function mountedBy(workload: KubeObject, beside: KubeObject[]) {
 /** What a command or a script deletes. */
 export interface Deleting {
   /** Undefined stands for a command that deletes, and is not literal. */
-  deletions: (Deletion | undefined)[];
+  deletions: (KubectlDeletion | undefined)[];
   /** Whether it has other commands too. */
   doesMore: boolean;
 }

@@ -7,20 +7,20 @@ import { AGENT_MANAGER } from "@/lib/kube/managed-fields";
 import { groupOf, type KubeObject } from "@/lib/kube/object";
 import { objectKey, refKey } from "@/lib/kube/object-keys";
 import { described } from "../object-outcomes";
-import type { Check, Finding } from "./check";
+import type { UpgradeCheck, UpgradeFinding } from "./check";
 import { sentAmong, sentInPatch } from "./conflicts-fields";
 import type { Pair } from "./pairs";
-import type { Upgrade } from "./plan";
+import type { UpgradeInput } from "./plan";
 
 /** Helm 4 applies every object of a release on the server side, changed or not, and the agent never forces a conflict. */
 
 const LINK = "https://kubernetes.io/docs/reference/using-api/server-side-apply/#conflicts";
 const RESULT = "part of the way, each time that Fleet tries it";
 
-const isInstall = ({ baseline, reported }: Upgrade) => !baseline.record && !reported;
+const isInstall = ({ baseline, reported }: UpgradeInput) => !baseline.record && !reported;
 
 /** Undefined when no record was read. That of Helm 3 has no method, and stays with patches under any agent. */
-export function appliesServerSide(upgrade: Upgrade): boolean | undefined {
+export function appliesServerSide(upgrade: UpgradeInput): boolean | undefined {
   const { options, agentVersion, baseline, unread, reported } = upgrade;
   if (isWithin(agentVersion, VERSIONS.withoutServerSideApply)) return false;
   if (options.helm?.force || options.correctDrift?.force) return false;
@@ -30,7 +30,7 @@ export function appliesServerSide(upgrade: Upgrade): boolean | undefined {
 }
 
 /** With the marks that Helm adds after rendering. The API server ignores a status. */
-function asSent(object: KubeObject, { release }: Upgrade) {
+function asSent(object: KubeObject, { release }: UpgradeInput) {
   const { labels, annotations } = object.metadata;
   const marks = { "meta.helm.sh/release-name": release.name, "meta.helm.sh/release-namespace": release.namespace };
   const metadata = {
@@ -56,12 +56,12 @@ function releasingCommand({ apiVersion, kind, metadata }: KubeObject, index: num
 const overlap = (a: string, b: string) => `${a}/`.startsWith(`${b}/`) || `${b}/`.startsWith(`${a}/`);
 
 /** A warning says that the upgrade will fail, so what may only do so is an unknown outcome without one. */
-interface Conflict extends Pick<Finding, "field" | "text" | "fix"> {
+interface Conflict extends Pick<UpgradeFinding, "field" | "text" | "fix"> {
   object: KubeObject;
   isCertain: boolean;
 }
 
-function conflictsOf({ doubt, unknown }: Pair, after: KubeObject, live: KubeObject, upgrade: Upgrade): Conflict[] {
+function conflictsOf({ doubt, unknown }: Pair, after: KubeObject, live: KubeObject, upgrade: UpgradeInput): Conflict[] {
   const { agentVersion, options, scrub } = upgrade;
   const entries = live.metadata.managedFields ?? [];
   const isUnknown = (pointer: string) => unknown?.paths.some((path) => overlap(path, pointer));
@@ -98,7 +98,7 @@ function patchOf({ patch }: ModifiedResource): unknown {
 }
 
 /** Fleet's patch says that a field was changed, but not by whom or to what. */
-function reportedConflict(after: KubeObject, { modified = [] }: Upgrade): Conflict[] {
+function reportedConflict(after: KubeObject, { modified = [] }: UpgradeInput): Conflict[] {
   const isIt = ({ apiVersion = "", kind = "", namespace, name = "" }: ModifiedResource) =>
     refKey({ apiVersion, kind, namespace, name }) === objectKey(after);
   const entry = modified.find(isIt);
@@ -110,7 +110,7 @@ function reportedConflict(after: KubeObject, { modified = [] }: Upgrade): Confli
   return [{ object: after, text, fix, isCertain: false }];
 }
 
-export const checkConflicts: Check = ({ upgrade, pairs, outcomes, liveOf, remade = [] }) => {
+export const checkConflicts: UpgradeCheck = ({ upgrade, pairs, outcomes, liveOf, remade = [] }) => {
   if (appliesServerSide(upgrade) === false) return [];
   const created = new Set(remade.map(objectKey));
   const applied = pairs.flatMap((pair) => {
@@ -125,7 +125,7 @@ export const checkConflicts: Check = ({ upgrade, pairs, outcomes, liveOf, remade
   const compared = applied.filter(({ live }) => live).length;
   if (compared && !conflicts.length)
     return [{ checked: `No other field manager owns a field that this changes, in ${counted(compared, "object")}.` }];
-  return conflicts.flatMap(({ isCertain, ...conflict }): Finding[] => {
+  return conflicts.flatMap(({ isCertain, ...conflict }): UpgradeFinding[] => {
     if (isCertain) return [{ ...conflict, code: "field-conflict", risk: "unknown", link: LINK }];
     outcomes.mark(conflict.object, "unknown", upgrade.scrub(`${conflict.text} ${conflict.fix}`));
     return [];

@@ -7,18 +7,18 @@ import { ClusterIndex } from "../cluster-index";
 import { ObjectOutcomes } from "../object-outcomes";
 import { placed } from "../placement";
 import { asFarAsReadable } from "../shapes";
-import { afterwards } from "./afterwards";
 import type { CheckContext } from "./check";
+import { clusterAfterUpgrade } from "./cluster-after-upgrade";
 import { deployHooks } from "./hooks";
 import { objectOf, type Pair, pairsOf } from "./pairs";
-import type { Upgrade } from "./plan";
+import type { UpgradeInput } from "./plan";
 import { continuedIn } from "./successors";
 
 const indexOf = (objects: KubeObject[]) =>
   new ClusterIndex({ objects, gaps: [], exhaustive: false, isFromManifests: true });
 
 /** The release's own objects, in place of its cluster. */
-export function releaseAlone({ baseline: { record }, release }: Upgrade): ClusterIndex {
+export function releaseAlone({ baseline: { record }, release }: UpgradeInput): ClusterIndex {
   const objects = (record ? manifestOf(record).objects : []).map((object) => asFarAsReadable(object, new Set()));
   const crds = indexOf(objects.filter(({ kind }) => kind === "CustomResourceDefinition"));
   const own = objects.map((object) => placed(crds, object, release.namespace));
@@ -28,13 +28,13 @@ export function releaseAlone({ baseline: { record }, release }: Upgrade): Cluste
 const byKey = (pairs: Pair[]) => new Map(pairs.map((pair) => [objectKey(objectOf(pair)), pair]));
 
 /** An upgrade writes over whatever has an added object's name. An install does so only if it may take ownership. */
-function isAdopted({ baseline, reported, options, release }: Upgrade, { metadata }: KubeObject) {
+function isAdopted({ baseline, reported, options, release }: UpgradeInput, { metadata }: KubeObject) {
   const isOwn = metadata.annotations?.["meta.helm.sh/release-name"] === release.name;
   return Boolean(baseline.record || reported || options.helm?.takeOwnership || isOwn);
 }
 
 /** `written` are the two versions as they are written, for showing. `wasAsked` tells whether a check asked for the cluster. */
-export function contextOf(upgrade: Upgrade, now: ClusterIndex) {
+export function contextOf(upgrade: UpgradeInput, now: ClusterIndex) {
   const { release, baseline, reported, rendered, agentVersion, unread } = upgrade;
   const { record } = baseline;
   const placement = { index: now, namespace: release.namespace, agentVersion, unknownBefore: unread?.unknownFields };
@@ -66,7 +66,7 @@ export function contextOf(upgrade: Upgrade, now: ClusterIndex) {
     continued: continuedIn(pairs, (added) => [liveOf(added)].find((found) => found && isAdopted(upgrade, found))),
     hooks,
     now,
-    outcomes: new ObjectOutcomes(afterwards(now, pairs), now),
+    outcomes: new ObjectOutcomes(clusterAfterUpgrade(now, pairs), now),
     pairOf: (object) => own.get(objectKey(object)),
     pairOrHookOf: (object) => own.get(objectKey(object)) ?? ofHooks.get(objectKey(object)),
     liveOf,

@@ -8,27 +8,27 @@ import { described } from "../object-outcomes";
 import { operatorKindOf } from "../operators";
 import { isAccessPolicy, isConfiguration, isSharedConfiguration } from "../operators/configuration";
 import { declaresStorage, scaledToZero, storageChanged } from "../operators/edit-rules";
-import { finalizersOf, tiedTo } from "../operators/evidence";
+import { finalizersOf, objectsBelongingTo } from "../operators/evidence";
 import { changesBetween, fieldsOf, isBelow } from "../operators/fields";
 import { isClaim, madeFor, ownedBy } from "../operators/made";
-import type { Edit, EditRule, Harm, OperatorKind } from "../operators/types";
+import type { EditRule, Harm, OperatorKind, ResourceEdit } from "../operators/types";
 import { isShortLived, podSpecOf } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import type { Pair } from "./pairs";
 
 /** Edits of custom resources. Their deletion is a rule of the cascade. */
 
 /** What is wrong with an edit, or else why nothing is. */
-type Verdict = Finding[] | string;
+type Verdict = UpgradeFinding[] | string;
 
 const ASK_MAKERS = "Check in its operator's manual what this change does, and approve.";
 
-const harmsOf = (rules: EditRule[], edit: Edit) =>
+const harmsOf = (rules: EditRule[], edit: ResourceEdit) =>
   rules
     .flatMap((rule) => rule(edit))
     .filter(({ field }, at, all) => !all.slice(0, at).some((earlier) => isBelow(field, earlier.field)));
 
-const findingOf = (object: KubeObject, { deletes: _, text, ...harm }: Harm, link?: string): Finding => ({
+const findingOf = (object: KubeObject, { deletes: _, text, ...harm }: Harm, link?: string): UpgradeFinding => ({
   ...harm,
   code: "custom-resource",
   object,
@@ -39,7 +39,7 @@ const findingOf = (object: KubeObject, { deletes: _, text, ...harm }: Harm, link
 function removeBehind(
   { outcomes, now, seesCluster, upgrade }: CheckContext,
   row: OperatorKind,
-  { before }: Edit,
+  { before }: ResourceEdit,
   harm: Harm,
 ) {
   if (!harm.deletes || !seesCluster()) return;
@@ -52,7 +52,7 @@ function removeBehind(
     );
 }
 
-function byTable(context: CheckContext, row: OperatorKind, edit: Edit): Finding[] {
+function byTable(context: CheckContext, row: OperatorKind, edit: ResourceEdit): UpgradeFinding[] {
   const { object } = edit.after;
   const harms = harmsOf(row.edits, edit);
   for (const harm of harms) removeBehind(context, row, edit, harm);
@@ -63,12 +63,12 @@ const hasData = (object: KubeObject) =>
   isClaim(object) || object.kind === "StatefulSet" || podSpecOf(object).volumes?.some((it) => it.persistentVolumeClaim);
 
 /** Why an object that the table does not know may hold data, if it may. */
-function signOfData({ now, seesCluster }: CheckContext, { before, after }: Edit) {
+function signOfData({ now, seesCluster }: CheckContext, { before, after }: ResourceEdit) {
   if (declaresStorage(before.fields) || declaresStorage(after.fields)) return "It declares storage";
   if (!seesCluster() || !now.isComplete(CLAIMS)) return "What it runs could not be read";
   const live = now.find(before.object, before.object.metadata) ?? before.object;
   if (finalizersOf(live)) return "It has a finalizer, so it may stand for something outside the cluster";
-  const stateful = tiedTo(now, live).filter(hasData);
+  const stateful = objectsBelongingTo(now, live).filter(hasData);
   const held =
     stateful.find((object) => !isShortLived(object)) ??
     stateful[0] ??
@@ -76,7 +76,7 @@ function signOfData({ now, seesCluster }: CheckContext, { before, after }: Edit)
   return held && `It seems to run ${isShortLived(held) ? "pods that mount claims" : described(held)}`;
 }
 
-function byEvidence(context: CheckContext, edit: Edit, field: string): Verdict {
+function byEvidence(context: CheckContext, edit: ResourceEdit, field: string): Verdict {
   const { object } = edit.after;
   const harms = harmsOf([storageChanged, scaledToZero(/^spec\.(replicas|instances)$/)], edit);
   if (harms.length) return harms.map((harm) => findingOf(object, harm));
@@ -131,7 +131,7 @@ function checkEdit(context: CheckContext, before: KubeObject, after: KubeObject,
   return field === undefined ? "Only metadata changes" : byEvidence(context, edit, field);
 }
 
-export const checkCustomResources: Check = (context) => {
+export const checkCustomResources: UpgradeCheck = (context) => {
   const verdicts = context.pairs.flatMap(({ before, after, unknown }) => {
     if (!after || !isCustomResource(after) || (isDeepStrictEqual(before, after) && !unknown)) return [];
     // Helm takes over an object that is there already, which is an edit of that one.

@@ -6,7 +6,7 @@ import { type Mount, placeOf, tidyPath } from "../mounts";
 import { described } from "../object-outcomes";
 import { podSpecPath } from "../references/of-pods";
 import { podSpecOf } from "../workloads";
-import type { Finding } from "./check";
+import type { UpgradeFinding } from "./check";
 
 /** Where a program's settings say that its data is, and whether that is still the same place on its volume. */
 
@@ -49,7 +49,7 @@ export function foldersOf(before: Side, after: Side) {
     });
 }
 
-export function movedFolder(before: Side, after: Side): Finding | undefined {
+export function movedFolder(before: Side, after: Side): UpgradeFinding | undefined {
   const folders = foldersOf(before, after);
   const common = {
     code: "data-moved",
@@ -86,7 +86,7 @@ export function movedFolder(before: Side, after: Side): Finding | undefined {
 }
 
 /** Files of configuration are often mounted into a data folder, and hide nothing that the program wrote. */
-export function hiddenFolder(before: Side, after: Side): Finding | undefined {
+export function hiddenFolder(before: Side, after: Side): UpgradeFinding | undefined {
   const isScratch = (name: string) =>
     podSpecOf(after.workload).volumes?.some((it) => it.name === name && it.emptyDir !== undefined);
   const hiding = after.container.volumeMounts?.find(({ name, mountPath }) => {

@@ -5,14 +5,14 @@ import { type Mount, mountsOf } from "../mounts";
 import { described } from "../object-outcomes";
 import { podSpecPath } from "../references/of-pods";
 import { imageName, podSpecOf } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { foldersOf, hiddenFolder, isSamePlace, movedFolder, placeIn, type Side } from "./data-folders";
 import { pathSettings } from "./path-settings";
 import { type Continued, workloadsAmong } from "./successors";
 
 /** Does every program still find its data? One that does not looks healthy, on an empty folder. */
 
-function replacedStorage({ now }: CheckContext, mount: Mount, after: Side): Finding | undefined {
+function replacedStorage({ now }: CheckContext, mount: Mount, after: Side): UpgradeFinding | undefined {
   const replacing = after.container.volumeMounts?.find(
     ({ name, mountPath }) => name === mount.volume || mountPath.replace(/\/$/, "") === mount.mountPath,
   );
@@ -34,7 +34,7 @@ function replacedStorage({ now }: CheckContext, mount: Mount, after: Side): Find
   };
 }
 
-function movedMount(context: CheckContext, mount: Mount, before: Side, after: Side): Finding | undefined {
+function movedMount(context: CheckContext, mount: Mount, before: Side, after: Side): UpgradeFinding | undefined {
   const current = placeIn(after, mount.mountPath);
   if (isSamePlace(placeIn(before, mount.mountPath), current)) return undefined;
   // The mount and the setting that names it have moved together.
@@ -68,7 +68,7 @@ function movedMount(context: CheckContext, mount: Mount, before: Side, after: Si
 }
 
 /** Kubernetes hands a claim's files to `fsGroup`. Without that, only an init container that runs `chown` does. */
-function otherUser(before: Side, after: Side): Finding | undefined {
+function otherUser(before: Side, after: Side): UpgradeFinding | undefined {
   const [old, current] = [before, after].map(
     ({ workload, container }) => container.securityContext?.runAsUser ?? podSpecOf(workload).securityContext?.runAsUser,
   );
@@ -87,7 +87,7 @@ function otherUser(before: Side, after: Side): Finding | undefined {
   };
 }
 
-function madeReadOnly(own: Mount[], after: Side): Finding | undefined {
+function madeReadOnly(own: Mount[], after: Side): UpgradeFinding | undefined {
   const wasWritten = ({ mountPath }: Mount) => own.some((old) => old.mountPath === mountPath && !old.readOnly);
   const mount = after.mounts.find((it) => it.container === after.container && it.readOnly && wasWritten(it));
   return (
@@ -102,7 +102,7 @@ function madeReadOnly(own: Mount[], after: Side): Finding | undefined {
   );
 }
 
-function fewerReplicas({ before, after }: Continued): Finding | undefined {
+function fewerReplicas({ before, after }: Continued): UpgradeFinding | undefined {
   // A count that is taken away goes back to 1.
   const [old, current = 1] = [before, after].map((side) => (side as Workload).spec?.replicas ?? undefined);
   if (!(after as Workload).spec?.volumeClaimTemplates?.length || !old || !current || current >= old) return undefined;
@@ -116,7 +116,7 @@ function fewerReplicas({ before, after }: Continued): Finding | undefined {
   };
 }
 
-function findingsOn(context: CheckContext, workload: Continued): Finding[] {
+function findingsOn(context: CheckContext, workload: Continued): UpgradeFinding[] {
   const mounts = { before: mountsOf(workload.before), after: mountsOf(workload.after) };
   const sideOf = (side: "before" | "after", container: Container): Side => ({
     workload: workload[side],
@@ -151,7 +151,7 @@ function findingsOn(context: CheckContext, workload: Continued): Finding[] {
   });
 }
 
-export const checkData: Check = (context) => {
+export const checkData: UpgradeCheck = (context) => {
   const stateful = workloadsAmong(context.continued).filter(({ before }) => mountsOf(before).length);
   const findings = stateful.flatMap((workload) => present([...findingsOn(context, workload), fewerReplicas(workload)]));
   if (findings.length || !stateful.length) return [...new Map(findings.map((it) => [it.text, it])).values()];

@@ -7,7 +7,7 @@ import type { ClusterIndex } from "../cluster-index";
 import { described } from "../object-outcomes";
 import { activeWorkloads, isShortLived, isWorkloadKind } from "../workloads";
 import type { CheckContext } from "./check";
-import type { Deletion } from "./kubectl-delete";
+import type { KubectlDeletion } from "./kubectl-delete";
 
 /** Each kind is followed by its short name, if it has one. */
 const BUILT_IN = {
@@ -48,14 +48,18 @@ export interface Deleter {
 }
 
 /** Charts put these labels on their own workloads, so the release's objects are all that such a selector finds. */
-const selectsRelease = ({ selector }: Deletion, release: string) =>
+const selectsRelease = ({ selector }: KubectlDeletion, release: string) =>
   selector?.matchExpressions?.some(
     ({ key, operator, values }) =>
       ["release", "app.kubernetes.io/instance"].includes(key) && operator === "In" && values?.[0] === release,
   );
 
 /** The objects that a command deletes, or undefined if they cannot be told. */
-export function objectsDeleted(context: CheckContext, { object: deleter, runsFirst }: Deleter, deletion: Deletion) {
+export function objectsDeleted(
+  context: CheckContext,
+  { object: deleter, runsFirst }: Deleter,
+  deletion: KubectlDeletion,
+) {
   const { now, pairs, outcomes, upgrade } = context;
   const seesCluster = context.seesCluster();
   const type = kindNamed(deletion.type, now);

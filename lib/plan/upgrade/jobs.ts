@@ -2,7 +2,7 @@ import type { BundleDeployment, DeploymentOptions, ListedResource } from "@/lib/
 import type { KubeObject } from "@/lib/kube/object";
 import type { Workload } from "@/lib/kube/resources";
 import { described } from "../object-outcomes";
-import type { Check, CheckContext } from "./check";
+import type { CheckContext, UpgradeCheck } from "./check";
 
 /** Fleet calls a Job ready as soon as it has started, so `status.ready` says nothing about its end. */
 
@@ -44,7 +44,7 @@ function resultFor({ upgrade: { unread } }: CheckContext, job: KubeObject) {
 }
 
 /** A Job that is cut off does not go on in its successor. With a route, the Job's own status decides. */
-export const checkRenamedJobs: Check = (context) =>
+export const checkRenamedJobs: UpgradeCheck = (context) =>
   context.continued
     .filter(({ before, isRenamed }) => isRenamed && before.kind === "Job" && !context.seesCluster())
     .map(({ before }) => resultFor(context, before));

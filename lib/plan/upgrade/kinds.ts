@@ -3,7 +3,7 @@ import { isA, isCustomResource, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { described } from "../object-outcomes";
 import { isWorkloadKind } from "../workloads";
-import type { Check, Finding } from "./check";
+import type { UpgradeCheck, UpgradeFinding } from "./check";
 import type { Pair } from "./pairs";
 
 /** Routine is a finding, so a change of a kind that no check knows is not routine. */
@@ -38,7 +38,7 @@ function unknownField({ before, after, unknown, unknownBefore }: Pair) {
   return { field, text: `${field} of ${described(after)} could not be checked. ${unknown?.reason}` };
 }
 
-function doubtOn({ before, after }: Pair): Pick<Finding, "text" | "field"> | undefined {
+function doubtOn({ before, after }: Pair): Pick<UpgradeFinding, "text" | "field"> | undefined {
   if (!after || isWorkloadKind(after) || isCustomResource(after)) return undefined;
   if (before && isA(after, NAMESPACES) && levelOf(after) > levelOf(before)) {
     const text = `${described(after)} now enforces the Pod Security level ${LEVELS[levelOf(after)]}. Whether all its pods meet that is unknown.`;
@@ -52,7 +52,7 @@ function doubtOn({ before, after }: Pair): Pick<Finding, "text" | "field"> | und
     : undefined;
 }
 
-export const checkKinds: Check = ({ pairs }) =>
+export const checkKinds: UpgradeCheck = ({ pairs }) =>
   pairs.flatMap((pair) => {
     const doubt = doubtOn(pair) ?? unknownField(pair);
     const fix = "Read its change side by side.";

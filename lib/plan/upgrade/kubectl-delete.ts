@@ -4,7 +4,7 @@ import { present } from "@/lib/base/collections";
 import type { LabelSelector } from "@/lib/fleet/types";
 
 /** What one `kubectl delete` asks for, of one kind. It has a name or a selector. */
-export interface Deletion {
+export interface KubectlDeletion {
   /** As it was typed: `sts`, `deployments` or `widgets.example.com`. */
   type: string;
   name?: string;
@@ -59,7 +59,7 @@ function targetsOf([first = "", ...names]: string[], selector?: LabelSelector) {
 }
 
 /** Undefined unless these words are a `kubectl delete` that is literal, and has only flags that are understood. */
-export function deletionsInWords([program = "", ...words]: string[]): Deletion[] | undefined {
+export function deletionsInWords([program = "", ...words]: string[]): KubectlDeletion[] | undefined {
   if (!/^([\w./-]*\/)?kubectl$/.test(program) || !words.every((it) => LITERAL.test(it))) return undefined;
   const parsed = argumentsOf(words);
   if (parsed?.positionals[0] !== "delete") return undefined;

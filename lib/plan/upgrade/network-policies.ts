@@ -9,7 +9,7 @@ import { described } from "../object-outcomes";
 import { ownersOf, podLabelsOf, selectsPodsOf, workloadsIn } from "../references/backends";
 import { declaredPorts } from "../references/ports";
 import { isWorkloadKind } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { workloadsAmong } from "./successors";
 
 /** Does a NetworkPolicy shut out what it let through? */
@@ -110,7 +110,7 @@ function lossesOf({ now, outcomes }: CheckContext, before: KubeObject, after: Ku
   return present([...ofPorts, isCut && { ...outward, direction: "egress", isSure: false, what }]);
 }
 
-export const checkNetworkPolicies: Check = (context) => {
+export const checkNetworkPolicies: UpgradeCheck = (context) => {
   const { now, outcomes, pairs, pairOf, continued } = context;
   const changed = pairs
     .filter(({ before, after }) => !isDeepStrictEqual((before as Policy)?.spec, (after as Policy)?.spec))
@@ -127,7 +127,7 @@ export const checkNetworkPolicies: Check = (context) => {
     .map((owner) => ({ before: owner, after: owner }));
   const findings = [...own, ...others].flatMap(({ before, after }) =>
     lossesOf(context, before, after).map(
-      ({ policies, direction, isSure, what }): Finding => ({
+      ({ policies, direction, isSure, what }): UpgradeFinding => ({
         code: "traffic-blocked",
         risk: isSure ? "outage" : "unknown",
         object: policies.find((policy) => pairOf(policy)) ?? policies[0],
@@ -139,7 +139,7 @@ export const checkNetworkPolicies: Check = (context) => {
     ),
   );
   const doubts = unseen.map(
-    (policy): Finding => ({
+    (policy): UpgradeFinding => ({
       code: "traffic-blocked",
       risk: "unknown",
       object: policy,

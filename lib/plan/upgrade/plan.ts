@@ -14,10 +14,10 @@ import { placed } from "../placement";
 import type { Cause, Plan, PlannedObject, UpgradeWarning } from "../types";
 import { mountersOf } from "../workloads";
 import { checkAgentFailures } from "./agent-failures";
-import type { Baseline } from "./baseline";
+import type { UpgradeBaseline } from "./baseline";
 import { doubtsBeyond } from "./beyond";
 import { checkCertificates, checkRenewals } from "./certificates";
-import { type Check, type CheckContext, isFinding, markFinding } from "./check";
+import { type CheckContext, isFinding, markFinding, type UpgradeCheck } from "./check";
 import { checkClaims, othersClaimsMounted } from "./claims";
 import { contextOf } from "./context";
 import { checkCustomResources } from "./custom-resources";
@@ -42,7 +42,7 @@ import { checkStoreVersions } from "./store-versions";
 import { checkTakenAway } from "./taken-away";
 import { unseenIn } from "./unseen";
 
-export interface Subject {
+export interface UpgradedRelease {
   cluster: string;
   bundle: string;
   release: Required<Address>;
@@ -50,14 +50,14 @@ export interface Subject {
 }
 
 /** One release that an agent is about to upgrade, or would after a change. */
-export interface Upgrade extends Subject {
+export interface UpgradeInput extends UpgradedRelease {
   options: DeploymentOptions;
   /** All that the agent gives Helm. */
   values?: Values;
   /** What the chart says when it refuses to upgrade this release. `rendered` is then what it would install. */
   refusal?: string;
   agentVersion?: string;
-  baseline: Baseline;
+  baseline: UpgradeBaseline;
   /** Set in place of a record that cannot be read: why not, and the objects that the agent last reported. */
   reported?: { problem: string; objects: KubeObject[] };
   /** Set when the cluster cannot be read, and the record is the applied version's own render. */
@@ -86,7 +86,11 @@ export interface UpgradePlan {
 }
 
 /** For a new version that could not be read or rendered. */
-export const unknownUpgrade = ({ release, ...subject }: Subject, reason: string, basis: Plan["basis"]): Plan => ({
+export const unknownUpgrade = (
+  { release, ...subject }: UpgradedRelease,
+  reason: string,
+  basis: Plan["basis"],
+): Plan => ({
   ...subject,
   release: addressText(release),
   action: "upgrade",
@@ -104,7 +108,7 @@ function withMounters(now: ClusterIndex, object: PlannedObject): PlannedObject {
   return claim ? { ...object, mountedBy: mountersOf(now, claim).map(refOf) } : object;
 }
 
-function notesOn({ options, cause, baseline }: Upgrade, outcomes: ObjectOutcomes) {
+function notesOn({ options, cause, baseline }: UpgradeInput, outcomes: ObjectOutcomes) {
   if (cause.isInstall && !baseline.record) return [];
   const gone = [...outcomes.gone];
   return present([
@@ -115,7 +119,7 @@ function notesOn({ options, cause, baseline }: Upgrade, outcomes: ObjectOutcomes
 }
 
 /** The questions that an upgrade has to answer, once it is known what goes. */
-const CHECKS: Check[] = [
+const CHECKS: UpgradeCheck[] = [
   checkAgentFailures,
   checkRefusals,
   checkClaims,
@@ -145,7 +149,7 @@ const CHECKED_RESOURCES =
 const NAMED_OBJECT = /(\b[A-Z][A-Za-z]+ [a-z\d-]+\/[a-z\d.:-]+)/;
 
 /** A check quotes paths, labels and hosts, which a chart may have made from a secret value. Names are public already. */
-const besideNames = (scrub: Upgrade["scrub"]) => (text: string) =>
+const besideNames = (scrub: UpgradeInput["scrub"]) => (text: string) =>
   text
     .split(NAMED_OBJECT)
     .map((part, at) => (at % 2 ? part : scrub(part)))
@@ -169,7 +173,7 @@ function markDeletions(context: CheckContext) {
   return { hooks, results, remade, mayDelete: deletes || outcomes.gone.size + outcomes.doubts.size > 0 };
 }
 
-export function planUpgrade(upgrade: Upgrade, now: ClusterIndex): UpgradePlan {
+export function planUpgrade(upgrade: UpgradeInput, now: ClusterIndex): UpgradePlan {
   const { cluster, bundle, release, cause, baseline, reported, rendered } = upgrade;
   const hide = besideNames(upgrade.scrub);
   const scrub = (text: string) => hide(cause.isInstall ? ofInstall(text) : text);

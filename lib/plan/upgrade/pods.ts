@@ -9,12 +9,12 @@ import { fieldsAt, type Port, portIn, textIn, valueIn, wholeOf } from "../refere
 import { podSpecPath } from "../references/of-pods";
 import { declaredPorts, isListenedOn } from "../references/ports";
 import { containersOf, podSpecOf } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { type Continued, workloadsAmong } from "./successors";
 
 /** Will the new pods be made, be placed and become ready? */
 
-type Rule = (workload: Continued, context: CheckContext) => Pick<Finding, "risk" | "field" | "text" | "fix">[];
+type Rule = (workload: Continued, context: CheckContext) => Pick<UpgradeFinding, "risk" | "field" | "text" | "fix">[];
 
 const NODES = { apiVersion: "v1", kind: "Node" };
 const PROBES = ["livenessProbe", "readinessProbe", "startupProbe"];
@@ -45,7 +45,10 @@ const numbersOf = (workload: KubeObject) => declaredPorts([workload]).map(({ con
 
 type Probe = ReturnType<typeof probesOf>[number];
 
-function riskOfProbe({ before, after }: Continued, { probe, container, port }: Probe): Finding["risk"] | undefined {
+function riskOfProbe(
+  { before, after }: Continued,
+  { probe, container, port }: Probe,
+): UpgradeFinding["risk"] | undefined {
   if (port === undefined || declares(after, container, port)) return undefined;
   const old = probesOf(before).find((it) => it.probe === probe && it.container.name === container.name);
   const worked = old && declares(before, old.container, old.port);
@@ -116,11 +119,11 @@ const fitsNodes: Rule = ({ before, after }, context) => {
 
 const RULES = [probesReachPorts, mountsHaveVolumes, selectsOwnPods, keepsRunning, fitsNodes];
 
-export const checkPods: Check = (context) => {
+export const checkPods: UpgradeCheck = (context) => {
   const workloads = workloadsAmong(context.continued);
   const findings = workloads.flatMap((workload) =>
     RULES.flatMap((rule) => rule(workload, context)).map(
-      (found): Finding => ({ ...found, code: "pods-fail", object: workload.after }),
+      (found): UpgradeFinding => ({ ...found, code: "pods-fail", object: workload.after }),
     ),
   );
   const checked = `${counted(workloads.length, "workload")}: the upgrade breaks no probe's port, mount or node selector.`;

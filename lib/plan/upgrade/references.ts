@@ -11,7 +11,7 @@ import { isRouteKind } from "../references/of-traffic";
 import { hasPort, isListenedOn, targetOf } from "../references/ports";
 import type { Reference } from "../references/reference";
 import { activeWorkloads, isWorkloadKind } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { entriesAround } from "./entries";
 import { isMadeLater, possibleMaker } from "./made-later";
 
@@ -115,7 +115,7 @@ function faultOf(context: CheckContext, { user, reference }: Use, earlier: Refer
   return earlier || fault?.isSure ? fault : undefined;
 }
 
-function findingOf(context: CheckContext, faults: (Use & { fault: NonNullable<Fault> })[]): Finding {
+function findingOf(context: CheckContext, faults: (Use & { fault: NonNullable<Fault> })[]): UpgradeFinding {
   const [{ user, reference, fault }] = faults as [(typeof faults)[number]];
   const users = unique(faults.map((it) => it.user));
   const changed = context.pairOf(user) ? undefined : context.outcomes.index.find(reference.type, reference);
@@ -131,7 +131,7 @@ function findingOf(context: CheckContext, faults: (Use & { fault: NonNullable<Fa
   };
 }
 
-export const checkReferences: Check = (context) => {
+export const checkReferences: UpgradeCheck = (context) => {
   const { outcomes, pairOf, continued } = context;
   const predecessors = new Map(continued.map(({ before, after }) => [objectKey(after), before]));
   const earlierOf = (user: KubeObject) => {

@@ -6,7 +6,7 @@ import { CLAIMS, type Claim, CRDS, type Crd, type Workload } from "@/lib/kube/re
 import { described } from "../object-outcomes";
 import { STORAGE_CLASSES } from "../storage";
 import { isWorkloadKind } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { immutableChanges } from "./immutable";
 import { objectOf, type Pair } from "./pairs";
 import { liveOrStored } from "./removals";
@@ -14,7 +14,7 @@ import type { Continued } from "./successors";
 
 /** What the API server or Helm would refuse. An upgrade then stops part of the way, which is never routine. */
 
-type Refusal = Pick<Finding, "code" | "text" | "field" | "fix" | "link"> | undefined;
+type Refusal = Pick<UpgradeFinding, "code" | "text" | "field" | "fix" | "link"> | undefined;
 
 const versionNames = (crd: Crd | undefined) => (crd?.spec?.versions ?? []).map(({ name }) => name);
 
@@ -92,12 +92,12 @@ function asDeclared({ before, after }: Continued): Pair {
   return { before: after.apiVersion.startsWith("apps/") ? ({ ...after, spec } as KubeObject) : undefined, after };
 }
 
-export const checkRefusals: Check = (context) => {
+export const checkRefusals: UpgradeCheck = (context) => {
   const { pairs, pairOf, continued, upgrade } = context;
   const adopted = continued.filter(({ after, isRenamed }) => !isRenamed && !pairOf(after)?.before).map(asDeclared);
   const refusalsOf = (pair: Pair, rules: (typeof immutableField)[]) =>
     present(rules.map((rule) => rule(pair, context))).map(
-      (refusal): Finding => ({ ...refusal, risk: "unknown", object: objectOf(pair) }),
+      (refusal): UpgradeFinding => ({ ...refusal, risk: "unknown", object: objectOf(pair) }),
     );
   const findings = [
     ...pairs

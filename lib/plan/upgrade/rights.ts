@@ -6,9 +6,17 @@ import { described } from "../object-outcomes";
 import { ownersOf } from "../references/backends";
 import { podSpecPath } from "../references/of-pods";
 import { SERVICE_ACCOUNTS } from "../references/reference";
-import { RBAC, type Right, type Role, rightsLacking, rightsOf, rightsTexts, type State } from "../references/rights";
+import {
+  RBAC,
+  type RbacState,
+  type Right,
+  type Role,
+  rightsLacking,
+  rightsOf,
+  rightsTexts,
+} from "../references/rights";
 import { activeWorkloads, isWorkloadKind, podSpecOf } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { objectOf } from "./pairs";
 import { workloadsAmong } from "./successors";
 
@@ -51,11 +59,11 @@ function causeOf(context: CheckContext, { before, after }: Sides, [{ binding, ro
   return { object, field: object === role ? "rules" : "subjects", why: `${described(object)} changes` };
 }
 
-function lossOf(context: CheckContext, sides: Sides): Finding | undefined {
+function lossOf(context: CheckContext, sides: Sides): UpgradeFinding | undefined {
   const { now, outcomes } = context;
   const { before, after } = sides;
   const had = hasToken(context, before, "before") ? rightsOf({ index: now, has: () => true }, accountOf(before)) : [];
-  const later: State = { index: outcomes.index, has: (object) => !outcomes.goes(object) };
+  const later: RbacState = { index: outcomes.index, has: (object) => !outcomes.goes(object) };
   const has = hasToken(context, after, "after") ? rightsOf(later, accountOf(after)) : [];
   const lost = rightsLacking(had, has).filter((right) => !isDispensable(right));
   if (!lost.length) return undefined;
@@ -77,7 +85,7 @@ function lossOf(context: CheckContext, sides: Sides): Finding | undefined {
 }
 
 /** Rights that are given outside the release stay with the old account. */
-function leavesUnseenRights(context: CheckContext, { before, after }: Sides): Finding | undefined {
+function leavesUnseenRights(context: CheckContext, { before, after }: Sides): UpgradeFinding | undefined {
   const [old, current] = [accountOf(before), accountOf(after)];
   const losesToken = !hasToken(context, after, "after");
   if ((old.name === current.name && !losesToken) || !hasToken(context, before, "before") || context.seesCluster())
@@ -106,7 +114,7 @@ export const changedRbac = ({ continued, outcomes }: CheckContext) => [
   ...[...outcomes.gone].filter(isRbac),
 ];
 
-export const checkRights: Check = (context) => {
+export const checkRights: UpgradeCheck = (context) => {
   const { outcomes, pairs, pairOf, continued } = context;
   const touchesRbac = pairs.some((pair) => isRbac(objectOf(pair)));
   const others = ownersOf(changedRbac(context).length ? activeWorkloads(outcomes.index) : [])

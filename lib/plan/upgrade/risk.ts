@@ -7,7 +7,7 @@ import { described } from "../object-outcomes";
 import { backendsOf, hasSelector } from "../references/backends";
 import { type PlannedObject, RISKS, type Risk } from "../types";
 import { activeWorkloads, isActiveWorkload, isWorkloadKind } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { usesClaims } from "./claims";
 import { deletedByHelm } from "./removals";
 import { isRouteReplaced } from "./routes";
@@ -41,7 +41,7 @@ function isMissed(context: CheckContext, object: KubeObject) {
   return leadsSomewhere(context, object) || holdsData(object) || object.kind === "IngressClass";
 }
 
-export const checkDropped: Check = (context) => {
+export const checkDropped: UpgradeCheck = (context) => {
   const { outcomes, continued } = context;
   const renamed = continued.filter(
     ({ before, isRenamed }) => isRenamed && outcomes.goes(before) && !isMissed(context, before),
@@ -63,7 +63,7 @@ export const checkDropped: Check = (context) => {
 interface Outcomes {
   objects: PlannedObject[];
   unknowns: string[];
-  findings: Finding[];
+  findings: UpgradeFinding[];
 }
 
 /** Unlike an uninstall, an upgrade may delete what nothing needs, such as an old ConfigMap, and still be routine. */

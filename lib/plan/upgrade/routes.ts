@@ -4,7 +4,7 @@ import { kindKey } from "@/lib/kube/object-keys";
 import { described } from "../object-outcomes";
 import { fieldsAt, textIn, textsIn, wholeOf } from "../references/fields";
 import { isRouteKind } from "../references/of-traffic";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 
 /** Is each address that the release answered at still answered? */
 
@@ -58,7 +58,7 @@ export const isRouteReplaced = (context: CheckContext, route: KubeObject) =>
   !lostAddresses(context, route).length &&
   context.pairs.some(({ after }) => after?.kind === route.kind && classOf(after) === classOf(route));
 
-function changedClass(before: KubeObject, after: KubeObject): Finding[] {
+function changedClass(before: KubeObject, after: KubeObject): UpgradeFinding[] {
   const [from, to] = [before, after].map(classOf);
   if (!from || from === to) return [];
   const text = `${described(after)} moves from the class ${from} to ${to ?? "the default one"}. Whether its hosts' names lead to that controller is unknown.`;
@@ -66,9 +66,9 @@ function changedClass(before: KubeObject, after: KubeObject): Finding[] {
   return [{ code: "broken-reference", risk: "unknown", object: after, field: "spec.ingressClassName", text, fix }];
 }
 
-export const checkRoutes: Check = (context) => {
+export const checkRoutes: UpgradeCheck = (context) => {
   const routes = context.continued.filter(({ after }) => isRoute(after));
-  const findings = routes.flatMap(({ before, after }): Finding[] => {
+  const findings = routes.flatMap(({ before, after }): UpgradeFinding[] => {
     const lost = unique(lostAddresses(context, before).map(({ host, path }) => `${host}${path}`));
     if (!lost.length) return changedClass(before, after);
     const text = `${described(after)} no longer answers at ${someOf(lost)}, and no other route of the release does.`;

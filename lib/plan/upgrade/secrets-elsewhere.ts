@@ -8,12 +8,16 @@ import { described } from "../object-outcomes";
 import { ownersOf } from "../references/backends";
 import { activeWorkloads } from "../workloads";
 import { isOfCertificate } from "./certificates";
-import type { CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeFinding } from "./check";
 import { ENCRYPTS_DATA, givenTo, keyMadeAnew, PASSWORD, remedyFor, SALTED_HASH, sourceOf } from "./credentials";
 import { entriesAround } from "./entries";
 
 /** A value that an operator, or a workload of someone else's, goes by. */
-export function usedElsewhere(context: CheckContext, secret: KubeObject, used: Set<string>): Finding | undefined {
+export function usedElsewhere(
+  context: CheckContext,
+  secret: KubeObject,
+  used: Set<string>,
+): UpgradeFinding | undefined {
   const { before = {}, after = {} } = entriesAround(context, secret);
   const isGenerated = (key: string) => keyMadeAnew(context, secret, key);
   const isRotated = (key: string) =>

@@ -8,7 +8,7 @@ import { mountsOf, storesData } from "../mounts";
 import { described } from "../object-outcomes";
 import { isWorkloadKind, templateOf } from "../workloads";
 import { isOfCertificate } from "./certificates";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { ENCRYPTS_DATA, type Given, givenTo, PASSWORD, remedyFor, SALTED_HASH, sourceOf } from "./credentials";
 import { usedElsewhere } from "./secrets-elsewhere";
 import { type Continued, workloadsAmong } from "./successors";
@@ -85,7 +85,7 @@ function harmOf(context: CheckContext, changes: Change[]): { isSure: boolean; wh
     : undefined;
 }
 
-function findingOf(context: CheckContext, changes: Change[]): Finding | undefined {
+function findingOf(context: CheckContext, changes: Change[]): UpgradeFinding | undefined {
   const [{ holder, field, name, isMadeAnew, isGuess }] = changes as [Change];
   const harm = harmOf(context, changes);
   if (!harm) return undefined;
@@ -106,7 +106,7 @@ function findingOf(context: CheckContext, changes: Change[]): Finding | undefine
   };
 }
 
-export const checkSecrets: Check = (context) => {
+export const checkSecrets: UpgradeCheck = (context) => {
   const changes = workloadsAmong(context.continued).flatMap((workload) => changesIn(context, workload));
   const bySource = groupBy(changes, sourceOf);
   const secrets = context.continued.map(({ after }) => after).filter((object) => isA(object, SECRETS));

@@ -6,7 +6,7 @@ import { described } from "../object-outcomes";
 import { backendsOf, hasSelector, ownersOf } from "../references/backends";
 import { declaredPorts, hasPort, isDeclared, isForMetrics, isListenedOn, targetOf } from "../references/ports";
 import { activeWorkloads, textsGivenTo } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { usersOf } from "./references";
 
 /** Does every Service still reach pods, and can its clients still reach it? */
@@ -19,7 +19,7 @@ interface Change {
   behind: { before: KubeObject[]; after: KubeObject[] };
 }
 
-type Rule = (change: Change) => (Finding | undefined | false)[];
+type Rule = (change: Change) => (UpgradeFinding | undefined | false)[];
 
 const FROM_OUTSIDE = ["LoadBalancer", "NodePort"];
 const samePort = (a: ServicePort, b: ServicePort) =>
@@ -32,8 +32,8 @@ const selectorOf = ({ spec }: Service) =>
 
 function finding(
   { context, after }: Change,
-  more: Pick<Finding, "risk" | "text" | "field" | "fix" | "hurts">,
-): Finding {
+  more: Pick<UpgradeFinding, "risk" | "text" | "field" | "fix" | "hurts">,
+): UpgradeFinding {
   const hurts = more.hurts ?? unique([after, ...usersOf(context, after).map(({ user }) => user)]);
   return { code: "broken-reference", object: after, ...more, hurts };
 }
@@ -157,7 +157,7 @@ function changesIn(context: CheckContext): Change[] {
   });
 }
 
-export const checkServices: Check = (context) => {
+export const checkServices: UpgradeCheck = (context) => {
   const changes = changesIn(context);
   const findings = changes.flatMap((change) =>
     present([selectsPods, reachesPorts, keepsPorts, staysPublic].flatMap((rule) => rule(change))),

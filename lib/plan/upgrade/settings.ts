@@ -7,7 +7,7 @@ import { CONFIG_MAPS, SECRETS } from "@/lib/kube/resources";
 import { described } from "../object-outcomes";
 import { dataSourcesOf } from "../references/of-pods";
 import { isWorkloadKind, wordsGivenTo } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { entriesOf } from "./entries";
 
 /** Does what the admin has set still reach the program? Helm ignores a value that a chart has renamed, and says nothing. */
@@ -33,7 +33,7 @@ function isDropped(path: string[], old: Values | null | undefined, next: Values 
   return valueAt(old, path) !== undefined && valueAt(next, path) === undefined && !takesAnyKey;
 }
 
-function ignoredValues({ upgrade, pairs }: CheckContext): Finding[] {
+function ignoredValues({ upgrade, pairs }: CheckContext): UpgradeFinding[] {
   const { values, rendered, baseline } = upgrade;
   const { record } = baseline;
   const isSameChart = isDeepStrictEqual(record?.chart.metadata.version, rendered.chart.metadata.version);
@@ -66,7 +66,7 @@ const reads = (workload: KubeObject | undefined, { metadata }: KubeObject) =>
   (wordsGivenTo(workload).includes(metadata.name) ||
     dataSourcesOf(workload).some(({ type, name }) => type === CONFIG_MAPS && name === metadata.name));
 
-function unreadConfigMaps({ pairs, continued, hooks }: CheckContext): Finding[] {
+function unreadConfigMaps({ pairs, continued, hooks }: CheckContext): UpgradeFinding[] {
   const written = [...present(pairs.map(({ after }) => after)), ...hooks.map(({ object }) => object)];
   return continued
     .filter(({ after }) => isA(after, CONFIG_MAPS) && Object.keys(entriesOf(after)).length)
@@ -80,4 +80,4 @@ function unreadConfigMaps({ pairs, continued, hooks }: CheckContext): Finding[] 
     });
 }
 
-export const checkSettings: Check = (context) => [...ignoredValues(context), ...unreadConfigMaps(context)];
+export const checkSettings: UpgradeCheck = (context) => [...ignoredValues(context), ...unreadConfigMaps(context)];

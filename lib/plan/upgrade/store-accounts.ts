@@ -3,7 +3,7 @@ import { storeOfImage } from "../data-stores/images";
 import { STORES } from "../data-stores/table";
 import { mountsOf } from "../mounts";
 import { described } from "../object-outcomes";
-import type { Check, Finding } from "./check";
+import type { UpgradeCheck, UpgradeFinding } from "./check";
 import { type Given, givenTo } from "./credentials";
 import { workloadsAmong } from "./successors";
 
@@ -14,8 +14,8 @@ const NAMES_ACCOUNT = /_(USER(NAME)?S?|DB|DATABASES?)$/;
 /** Each store has these from the start. */
 const BUILT_IN = ["", "postgres", "root", "admin", "mysql"];
 
-export const checkStoreAccounts: Check = (context) =>
-  workloadsAmong(context.continued).flatMap(({ before, after }): Finding[] => {
+export const checkStoreAccounts: UpgradeCheck = (context) =>
+  workloadsAmong(context.continued).flatMap(({ before, after }): UpgradeFinding[] => {
     const keepsData = ({ container }: Given) => {
       const store = storeOfImage(container.image ?? "")?.store;
       return store && SET_UP_ONCE.includes(store) && mountsOf(after).some((mount) => mount.container === container);

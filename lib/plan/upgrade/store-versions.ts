@@ -3,14 +3,14 @@ import { isA, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, type Claim } from "@/lib/kube/resources";
 import { appVersionOf } from "../data-stores/app-version";
-import { type DataContainer, dataContainersOf, type Find } from "../data-stores/containers";
+import { type DataContainer, dataContainersOf, type ObjectFinder } from "../data-stores/containers";
 import { partsOfImage } from "../data-stores/images";
 import { type Obstacle, type Store, unknown } from "../data-stores/store";
 import { isSameImage, obstacleTo } from "../data-stores/verdict";
 import { described } from "../object-outcomes";
 import { volumeOfClaim } from "../storage";
 import { activeWorkloads, podSpecOf } from "../workloads";
-import type { Check, CheckContext, Finding, Passed } from "./check";
+import type { CheckContext, Passed, UpgradeCheck, UpgradeFinding } from "./check";
 import { objectOf, type Pair } from "./pairs";
 
 /** A container, and the one that has run on its data so far. */
@@ -25,7 +25,7 @@ const isSameWorkload = (one: DataContainer, other: DataContainer) =>
 const isSameContainer = (one: DataContainer, other: DataContainer) =>
   isSameWorkload(one, other) && one.name === other.name;
 
-function finder({ pairs, now }: CheckContext, side: "before" | "after"): Find {
+function finder({ pairs, now }: CheckContext, side: "before" | "after"): ObjectFinder {
   const own = new Map(present(pairs.map((pair) => pair[side])).map((object) => [objectKey(object), object]));
   return ({ apiVersion, kind }, { metadata: { namespace } }, name) => {
     const [written, read] = [
@@ -73,7 +73,11 @@ const named = (store: Store | undefined, { version, image }: DataContainer["setu
 const stepText = (was: string, will: string) =>
   was === will ? `gets another image of ${will}` : `goes from ${was} to ${will}`;
 
-const finding = ({ workload, field }: DataContainer, text: string, { reason, ...obstacle }: Obstacle): Finding => ({
+const finding = (
+  { workload, field }: DataContainer,
+  text: string,
+  { reason, ...obstacle }: Obstacle,
+): UpgradeFinding => ({
   ...obstacle,
   code: "data-version",
   text: `${text} ${reason}`,
@@ -99,7 +103,7 @@ function hasMadeItsData({ now, seesCluster }: CheckContext, { workload }: DataCo
   return claims.length > 0 && claims.every(startedEmpty);
 }
 
-function judge(context: CheckContext, { old, next }: Change): Finding | Passed | undefined {
+function judge(context: CheckContext, { old, next }: Change): UpgradeFinding | Passed | undefined {
   const { store } = next;
   const [from, to] =
     old.store && store ? withAppVersions(context, { old, next }, old.store, store) : [old.setup, next.setup];
@@ -140,7 +144,7 @@ function runningOf({ liveOf, now }: CheckContext, pair: Pair) {
   return hasOnlyDigests && hasTags && !isEdited ? pair.before : (live ?? pair.before);
 }
 
-export const checkStoreVersions: Check = (context) => {
+export const checkStoreVersions: UpgradeCheck = (context) => {
   const { pairs, now } = context;
   const [findOld, findNew] = [finder(context, "before"), finder(context, "after")];
   const nexts = present(pairs.map(({ after }) => after)).flatMap((it) => dataContainersOf(it, findNew));

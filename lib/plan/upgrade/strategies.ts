@@ -2,7 +2,7 @@ import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import { described } from "../object-outcomes";
 import { textIn, valueIn, wholeOf } from "../references/fields";
-import type { Check, Finding } from "./check";
+import type { UpgradeCheck, UpgradeFinding } from "./check";
 import { appliesServerSide } from "./conflicts";
 
 /** A server-side apply leaves the `rollingUpdate` that the API server filled in, which then refuses the new strategy. */
@@ -17,8 +17,8 @@ function hasRollingUpdate(workload: KubeObject, field: string) {
   return isRecord(settings) && Object.keys(settings).length > 0;
 }
 
-export const checkStrategies: Check = ({ upgrade, continued, liveOf, outcomes }) =>
-  continued.flatMap(({ before, after, isRenamed }): Finding[] => {
+export const checkStrategies: UpgradeCheck = ({ upgrade, continued, liveOf, outcomes }) =>
+  continued.flatMap(({ before, after, isRenamed }): UpgradeFinding[] => {
     const field = STRATEGIES.get(after.kind) ?? "";
     const typeOf = (workload: KubeObject) => textIn(wholeOf(workload), `${field}.type`) ?? "RollingUpdate";
     const live = liveOf(after);

@@ -10,7 +10,7 @@ import { declaredPorts, hasPort, isForMetrics } from "../references/ports";
 import { SERVICE_ACCOUNTS } from "../references/reference";
 import { accountsBoundBy, bindingsIn, rightsLacking, rightsOf } from "../references/rights";
 import { isWorkloadKind } from "../workloads";
-import type { Check, CheckContext, Finding } from "./check";
+import type { CheckContext, UpgradeCheck, UpgradeFinding } from "./check";
 import { entriesOf } from "./entries";
 import { deletedByHelm } from "./removals";
 import { changedRbac } from "./rights";
@@ -84,8 +84,8 @@ function othersLosingRights({ now, outcomes, pairOf }: CheckContext) {
   );
 }
 
-export const checkTakenAway: Check = (context) => {
-  const doubt = (object: KubeObject, field: string | undefined, what: string): Finding => ({
+export const checkTakenAway: UpgradeCheck = (context) => {
+  const doubt = (object: KubeObject, field: string | undefined, what: string): UpgradeFinding => ({
     code: "may-be-used",
     risk: "unknown",
     object,

@@ -2,7 +2,7 @@ import semver from "semver";
 import type { BundleFile, DeploymentOptions } from "@/lib/fleet/types";
 import { sha256 } from "./digest";
 import { downloadArchive, findInIndex } from "./helm-repository";
-import type { Session } from "./http";
+import type { DownloadSession } from "./http";
 import { FetchError } from "./limits";
 import { Repository } from "./registry";
 import { bundleFiles, unpack } from "./unpack";
@@ -37,7 +37,7 @@ async function tagIn(repository: Repository, range: string) {
   return tag;
 }
 
-async function fromRegistry(session: Session, location: string, range: string) {
+async function fromRegistry(session: DownloadSession, location: string, range: string) {
   const repository = new Repository(session, location.slice(OCI.length));
   if (repository.digest) return { archive: await repository.pull(repository.digest, CHART_LAYERS, "that digest") };
   const version = await tagIn(repository, range);
@@ -45,7 +45,7 @@ async function fromRegistry(session: Session, location: string, range: string) {
   return { archive, version: version === repository.tag ? undefined : version };
 }
 
-async function archiveOf(session: Session, name: ChartName): Promise<{ archive: Buffer; version?: string }> {
+async function archiveOf(session: DownloadSession, name: ChartName): Promise<{ archive: Buffer; version?: string }> {
   const { chart, repo, version: range } = name;
   const { location, version, digest } =
     repo && !repo.startsWith(OCI)
@@ -72,7 +72,7 @@ export const chartName = ({ helm }: DeploymentOptions): ChartName => ({
 export const chartFolder = ({ chart, repo, version }: ChartName) => `.chart/${sha256(`${chart}:${repo}:${version}`)}`;
 
 /** A HelmOp's chart, in the folder where the agent puts it. */
-export async function downloadChart(session: Session, name: ChartName): Promise<Download> {
+export async function downloadChart(session: DownloadSession, name: ChartName): Promise<Download> {
   const { archive, version } = await archiveOf(session, name);
   const files = bundleFiles(await unpack(archive), chartFolder(name));
   if (!files.length) throw new FetchError("the archive is empty");

@@ -2,7 +2,7 @@ import type { Source } from "@/lib/cluster/source";
 import { BUNDLE_DEPLOYMENTS, BUNDLES, type BundleDeployment, type DeploymentOptions, LABEL } from "@/lib/fleet/types";
 import { SECRETS } from "@/lib/kube/resources";
 import { MASKS } from "@/lib/masking/mask";
-import type { Access } from "./http";
+import type { RegistryLogin } from "./http";
 import { FetchError } from "./limits";
 
 type Find = Source["find"];
@@ -47,7 +47,7 @@ async function isFleetsServer(find: Find, deployment: BundleDeployment, name: st
 }
 
 /** For a HelmOp's chart. The agent ignores the Secret's own `insecureSkipVerify`. */
-export async function chartAccess(find: Find, deployment: BundleDeployment, helm: Helm): Promise<Access> {
+export async function chartAccess(find: Find, deployment: BundleDeployment, helm: Helm): Promise<RegistryLogin> {
   const {
     helmOpSecretName: name,
     helmOpInsecureSkipTLSVerify,
@@ -70,7 +70,7 @@ const NO_SECRET: Record<string, string | undefined> = {};
 export async function storageAccess(find: Find, deployment: BundleDeployment, id: string) {
   const secret = await secretFor(find, deployment, id);
   if (!secret.reference) throw new FetchError(`the Secret ${id} names no registry`);
-  const access: Access = {
+  const access: RegistryLogin = {
     username: secret.agentUsername || secret.username,
     password: secret.agentPassword || secret.password,
     authorities: secret.cacerts,

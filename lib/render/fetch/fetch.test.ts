@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import { archiveOf } from "@/sandbox/registry/archive";
 import { sha256 } from "./digest";
 import { among, deployment, fetchChart, outcomeOf, registryWith, secret } from "./fetch.fixture";
-import { Session } from "./http";
+import { DownloadSession } from "./http";
 import { fetchFiles } from "./index";
 import { LIMITS, MIB } from "./limits";
 
@@ -144,7 +144,7 @@ test("a server that never finishes is given up", async () => {
   const { overrides, origin } = await registryWith([]);
   overrides.set("/slow", (_, response) => response.write("a"));
   const call = { url: new URL("/slow", origin), what: "it", limitMiB: 1 };
-  await expect(new Session({}, 0.05).download(call)).rejects.toThrow("did not send it within 0.05 seconds");
+  await expect(new DownloadSession({}, 0.05).download(call)).rejects.toThrow("did not send it within 0.05 seconds");
 });
 
 test("a bundle in a registry is read with the agent's account, and must match its ID", async () => {

@@ -1,7 +1,7 @@
 import { FAILSAFE_SCHEMA, load } from "js-yaml";
 import { z } from "zod";
 import { downloadOnce, verified } from "./digest";
-import { basic, httpUrl, type Session } from "./http";
+import { basicAuthHeader, type DownloadSession, httpUrl } from "./http";
 import { FetchError, LIMITS, MIB } from "./limits";
 import { pickVersion, versionText } from "./versions";
 
@@ -33,10 +33,10 @@ function entriesOf(chart: string, index: string, host: string) {
 }
 
 /** Where a repository's index says that a chart is. */
-export async function findInIndex(session: Session, repo: string, chart: string, range: string) {
+export async function findInIndex(session: DownloadSession, repo: string, chart: string, range: string) {
   const url = httpUrl(repo, "its repository");
   url.pathname = url.pathname.replace(/\/?$/, "/index.yaml");
-  const call = { url, what: "index.yaml", limitMiB: LIMITS.indexMiB, authorization: basic(session.access) };
+  const call = { url, what: "index.yaml", limitMiB: LIMITS.indexMiB, authorization: basicAuthHeader(session.access) };
   const entries = entriesOf(chart, new TextDecoder().decode(await session.download(call)), url.host);
   if (!entries.length) throw new FetchError(`the index at ${url.host} has no chart of that name`);
   const version = pickVersion(
@@ -55,13 +55,13 @@ export async function findInIndex(session: Session, repo: string, chart: string,
 }
 
 /** Like the agent, this sends the credentials to whichever host the index names, and takes `?checksum=` for itself. */
-export async function downloadArchive(session: Session, location: string, indexDigest?: string) {
+export async function downloadArchive(session: DownloadSession, location: string, indexDigest?: string) {
   const url = httpUrl(location, "the chart, which has no repository,");
   const checksum = url.searchParams.get("checksum");
   for (const name of ["checksum", "archive"]) if (url.searchParams.has(name)) url.searchParams.delete(name);
   const what = "the archive";
   const download = () =>
-    session.download({ url, what, limitMiB: LIMITS.downloadMiB, authorization: basic(session.access) });
+    session.download({ url, what, limitMiB: LIMITS.downloadMiB, authorization: basicAuthHeader(session.access) });
   const digest = indexDigest ?? checksum;
   if (!digest) return download();
   const archive = await downloadOnce([url, session.access], digest, `${what} at ${url.host}`, download);

@@ -6,7 +6,7 @@ const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** How to reach one repository or registry. */
-export interface Access {
+export interface RegistryLogin {
   username?: string;
   password?: string;
   /** PEM. */
@@ -15,7 +15,7 @@ export interface Access {
   plainHttp?: boolean;
 }
 
-export interface Call {
+export interface HttpRequest {
   url: URL;
   /** Completes "asked for …". */
   what: string;
@@ -24,7 +24,7 @@ export interface Call {
   accept?: string;
 }
 
-export interface Answer {
+export interface HttpResponse {
   /** Where the redirects ended. */
   url: URL;
   status: number;
@@ -33,7 +33,7 @@ export interface Answer {
   body: Buffer;
 }
 
-export const basic = ({ username, password }: Access) =>
+export const basicAuthHeader = ({ username, password }: RegistryLogin) =>
   username ? `Basic ${Buffer.from(`${username}:${password ?? ""}`).toString("base64")}` : undefined;
 
 export function httpUrl(text: string, what: string, base?: URL) {
@@ -46,9 +46,9 @@ const keepsCredentials = (from: URL, to: URL) =>
   from.origin === to.origin || (from.hostname === to.hostname && from.protocol === "http:" && to.protocol === "https:");
 
 const loginIn = ({ username, password }: URL) =>
-  basic({ username: decodeURIComponent(username), password: decodeURIComponent(password) });
+  basicAuthHeader({ username: decodeURIComponent(username), password: decodeURIComponent(password) });
 
-function refusal({ url, status }: Answer, { what, authorization }: Call) {
+function refusal({ url, status }: HttpResponse, { what, authorization }: HttpRequest) {
   if (status === 404) return `${url.host} does not have ${what}`;
   if (status !== 401 && status !== 403) return `${url.host} answered with HTTP status ${status} when asked for ${what}`;
   return authorization || url.username
@@ -56,18 +56,18 @@ function refusal({ url, status }: Answer, { what, authorization }: Call) {
     : `${url.host} wants credentials for ${what}, and none were sent`;
 }
 
-export function bodyOf(answer: Answer, call: Call) {
+export function bodyOf(answer: HttpResponse, call: HttpRequest) {
   if (answer.status !== 200) throw new FetchError(refusal(answer, call));
   return answer.body;
 }
 
 /** The requests that lead to one set of files. They share connections and a deadline. */
-export class Session {
+export class DownloadSession {
   private readonly dispatcher: Dispatcher;
   private readonly signal: AbortSignal;
 
   constructor(
-    readonly access: Access,
+    readonly access: RegistryLogin,
     private readonly seconds: number,
   ) {
     const ca = access.authorities ? [...rootCertificates, access.authorities] : undefined;
@@ -82,11 +82,11 @@ export class Session {
     this.signal = AbortSignal.timeout(seconds * 1000);
   }
 
-  async download(call: Call) {
+  async download(call: HttpRequest) {
     return bodyOf(await this.get(call), call);
   }
 
-  async get(call: Call, redirects = 0): Promise<Answer> {
+  async get(call: HttpRequest, redirects = 0): Promise<HttpResponse> {
     const answer = await this.send(call).catch((error) => {
       throw error instanceof FetchError ? error : new FetchError(this.silence(call, error));
     });
@@ -101,13 +101,19 @@ export class Session {
     return this.dispatcher.destroy();
   }
 
-  private silence({ url, what }: Call, { code }: { code?: string }) {
+  private silence({ url, what }: HttpRequest, { code }: { code?: string }) {
     if (this.signal.aborted) return `${url.host} did not send ${what} within ${this.seconds} seconds`;
     if (/CERT|SIGNATURE/.test(code ?? "")) return `the certificate of ${url.host} is not trusted (${code})`;
     return `${url.host} cannot be reached (${code ?? "no answer"})`;
   }
 
-  private async send({ url, what, limitMiB, authorization = loginIn(url), accept }: Call): Promise<Answer> {
+  private async send({
+    url,
+    what,
+    limitMiB,
+    authorization = loginIn(url),
+    accept,
+  }: HttpRequest): Promise<HttpResponse> {
     const { dispatcher, signal } = this;
     const sent = { authorization, accept, "user-agent": "holdfast" };
     const { statusCode: status, headers, body } = await request(url, { dispatcher, signal, headers: sent });

@@ -6,9 +6,9 @@ import { KubeError } from "@/lib/kube/errors";
 import { chartName, type Download, downloadChart } from "./chart";
 import { chartAccess, requireUnmasked, storageAccess } from "./credentials";
 import { sha256 } from "./digest";
-import { type Access, Session } from "./http";
+import { DownloadSession, type RegistryLogin } from "./http";
 import { FetchError, LIMITS, MIB } from "./limits";
-import { savedDownload, type Wanted } from "./saved";
+import { savedDownload, type WantedDownload } from "./saved";
 import { downloadStoredBundle } from "./stored-bundle";
 
 /** Long enough for all the clusters of one rollout. After it, a range, a tag or a failure is looked at again. */
@@ -29,9 +29,9 @@ const recent = new LRUCache<string, Outcome, () => Promise<Outcome>>({
   fetchMethod: (_key, _stale, { context }) => context(),
 });
 
-async function shared(key: object, access: Access, download: (session: Session) => Promise<Download>) {
+async function shared(key: object, access: RegistryLogin, download: (session: DownloadSession) => Promise<Download>) {
   const context = async () => {
-    const session = new Session(access, LIMITS.seconds);
+    const session = new DownloadSession(access, LIMITS.seconds);
     return download(session)
       .catch((error) => (error instanceof FetchError ? error : Promise.reject(error)))
       .finally(() => session.close());
@@ -41,7 +41,7 @@ async function shared(key: object, access: Access, download: (session: Session) 
   return outcome;
 }
 
-async function download(find: Source["find"], deployment: BundleDeployment, wanted: Wanted) {
+async function download(find: Source["find"], deployment: BundleDeployment, wanted: WantedDownload) {
   const { options, contentId } = wanted;
   const saved = await savedDownload(find, deployment, wanted);
   if (saved) return saved;
@@ -60,7 +60,11 @@ function subjectOf({ spec }: BundleDeployment, { helm }: DeploymentOptions) {
 }
 
 /** The files that the agent would download for a deployment with `helmChartOptions` or `ociContents`. Never rejects. */
-export async function fetchFiles(find: Source["find"], deployment: BundleDeployment, wanted: Wanted): Promise<Fetched> {
+export async function fetchFiles(
+  find: Source["find"],
+  deployment: BundleDeployment,
+  wanted: WantedDownload,
+): Promise<Fetched> {
   try {
     return { ...(await download(find, deployment, wanted)), options: wanted.options };
   } catch (error) {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { downloadOnce, verified } from "./digest";
-import { type Answer, basic, bodyOf, type Call, httpUrl, type Session } from "./http";
+import { basicAuthHeader, bodyOf, type DownloadSession, type HttpRequest, type HttpResponse, httpUrl } from "./http";
 import { FetchError, LIMITS } from "./limits";
 
 const LISTS_MIB = 4;
@@ -31,7 +31,7 @@ export class Repository {
 
   /** `reference` is `HOST/NAME`, and may end in `:TAG` and `@DIGEST`. */
   constructor(
-    private readonly session: Session,
+    private readonly session: DownloadSession,
     reference: string,
   ) {
     const [, host, name, tag, digest] = reference.match(REFERENCE) ?? [];
@@ -70,7 +70,7 @@ export class Repository {
     );
   }
 
-  private async get(path: string, rest: Omit<Call, "url">) {
+  private async get(path: string, rest: Omit<HttpRequest, "url">) {
     const url = httpUrl(path, `a link by ${this.host}`, this.root);
     if (url.origin !== this.root.origin) throw new FetchError(`${this.host} links to another host`);
     const send = () => this.session.get({ ...rest, url, authorization: this.authorization });
@@ -80,11 +80,11 @@ export class Repository {
       this.authorization = await this.logIn(answer, rest.what);
       answer = await send();
     }
-    return { ...answer, body: bodyOf(answer, { ...rest, url, authorization: basic(this.session.access) }) };
+    return { ...answer, body: bodyOf(answer, { ...rest, url, authorization: basicAuthHeader(this.session.access) }) };
   }
 
-  private async logIn({ headers }: Answer, what: string) {
-    const authorization = basic(this.session.access);
+  private async logIn({ headers }: HttpResponse, what: string) {
+    const authorization = basicAuthHeader(this.session.access);
     const challenge = String(headers["www-authenticate"]);
     if (!/^bearer /i.test(challenge)) return authorization;
     const parameter = (name: string) => challenge.match(new RegExp(`\\b${name}="([^"]*)"`, "i"))?.[1] ?? "";

@@ -14,7 +14,7 @@ import { FetchError, LIMITS, MIB } from "./limits";
 import { parsed } from "./registry";
 import { CONTENT } from "./stored-bundle";
 
-export interface Wanted {
+export interface WantedDownload {
   options: DeploymentOptions;
   /** The part of a deployment ID before the colon. */
   contentId: string;
@@ -23,7 +23,7 @@ export interface Wanted {
 const SAVED = CONTENT.extend({ notes: z.array(z.string()).default([]) });
 
 /** A snapshot holds each download as a Content of this name. No object on a cluster can have a colon in its name. */
-export const savedName = ({ spec }: BundleDeployment, { options, contentId }: Wanted) =>
+export const savedName = ({ spec }: BundleDeployment, { options, contentId }: WantedDownload) =>
   `saved:${spec?.ociContents ? contentId : sha256(chartFolder(chartName(options)))}`;
 
 /** With no `download`, it says that the files were left out. */
@@ -39,7 +39,7 @@ export const contentOf = (name: string, download?: { files: BundleFile[]; notes?
 export async function savedDownload(
   find: Source["find"],
   deployment: BundleDeployment,
-  wanted: Wanted,
+  wanted: WantedDownload,
 ): Promise<Download | undefined> {
   const saved = await find(CONTENTS, { name: savedName(deployment, wanted) }).catch(() => undefined);
   if (!saved) return undefined;

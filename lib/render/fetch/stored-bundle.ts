@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 import type { Download } from "./chart";
 import { sha256 } from "./digest";
-import type { Session } from "./http";
+import type { DownloadSession } from "./http";
 import { FetchError } from "./limits";
 import { parsed, Repository } from "./registry";
 
@@ -14,7 +14,7 @@ const FILE = z.object({
 export const CONTENT = z.object({ resources: z.array(FILE).nullish() });
 
 /** The files of a bundle that Fleet keeps in a registry. Its ID is the start of their hash. */
-export async function downloadStoredBundle(session: Session, reference: string, id: string): Promise<Download> {
+export async function downloadStoredBundle(session: DownloadSession, reference: string, id: string): Promise<Download> {
   const repository = new Repository(session, posix.join(reference, id));
   const layer = await repository.pull("latest", ["application/fleet.file"], "the bundle");
   const what = `the bundle at ${repository.host}`;

@@ -33,7 +33,7 @@ export interface Message {
 }
 
 /** The holds whose plans decide the headline: the worst first, and of each release some. */
-export function telling({ holds }: Waiting): OpenHold[] {
+export function headlineHolds({ holds }: Waiting): OpenHold[] {
   // Only its plan tells the risk of what a guard refused.
   if (holds[0].about === "guard") return holds;
   return [...groupBy(holds, ({ risk, releases }) => `${risk} ${releases}`).values()]

@@ -6,7 +6,7 @@ import { Mirror } from "@/lib/kube/watch";
 import type { ReportingContext } from "../audit/context";
 import { type OpenHold, openHolds } from "../audit/open-holds";
 import { deliveryFor, isDue, retryAfterMs, type Waiting, waitingCauses } from "./causes";
-import { type Message, messageOf, slackMessage, telling } from "./message";
+import { headlineHolds, type Message, messageOf, slackMessage } from "./message";
 import { ANSWER_WITHIN_MS, post } from "./post";
 import { type Delivery, NOTIFICATIONS, type Notification, notificationName, type ReceiverName } from "./records";
 
@@ -89,7 +89,7 @@ class Notifier {
     const { dashboardUrl, signal } = this.context;
     const { stored, wanted, write } = this.deliveryOf(waiting);
     if (!isDue(wanted, Date.now())) return wanted === stored || write(wanted);
-    const plans = await Promise.all(telling(waiting).map((hold) => this.plansOf(hold)));
+    const plans = await Promise.all(headlineHolds(waiting).map((hold) => this.plansOf(hold)));
     const message = messageOf(waiting, plans.flat(), wanted.id, dashboardUrl);
     if (signal.aborted) return;
     this.trying = write({ ...wanted, tries: wanted.tries + 1, nextTryAt: inMs(CLAIM_MS) }).then(

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { listen } from "@/lib/base/listen";
 import { at, causeFor, START } from "../audit/holds.fixture";
 import { deliveryFor, isDue, retryAfterMs, waitingCauses } from "./causes";
-import { messageOf, slackMessage, telling } from "./message";
+import { headlineHolds, messageOf, slackMessage } from "./message";
 import { post } from "./post";
 
 const open = (cluster, seconds = 0, more = {}) => ({
@@ -17,7 +17,7 @@ test("2,000 holds with one cause are one message of a bounded size, with the wor
   const worst = open("a/last", 1, { risk: "data-loss", releases: ["db"] });
   const [waiting, ...others] = causesAt(20, ...Array.from({ length: 1999 }, (_, index) => open(`a/${index}`)), worst);
   expect(others).toEqual([]);
-  expect([telling(waiting).length, telling(waiting)[0]]).toEqual([200, worst]);
+  expect([headlineHolds(waiting).length, headlineHolds(waiting)[0]]).toEqual([200, worst]);
   const message = messageOf(waiting, [], "id", DASHBOARD);
   expect(message).toMatchObject({
     risk: "data-loss",

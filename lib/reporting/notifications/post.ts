@@ -3,7 +3,7 @@ import { EnvHttpProxyAgent, request } from "undici";
 export const ANSWER_WITHIN_MS = 10_000;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
-export interface Failure {
+export interface DeliveryFailure {
   /** Never the URL, nor anything that the receiver wrote, which could quote it. */
   text: string;
   retryAfterMs?: number;
@@ -20,7 +20,7 @@ function headersFor({ username, password }: URL, id: string) {
 }
 
 /** Follows no redirect, and never rejects. */
-export async function post(address: string, id: string, body: object): Promise<Failure | undefined> {
+export async function post(address: string, id: string, body: object): Promise<DeliveryFailure | undefined> {
   const url = new URL(address);
   const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
   const dispatcher = new EnvHttpProxyAgent(LOOPBACK.includes(url.hostname) ? { noProxy: "*" } : {});

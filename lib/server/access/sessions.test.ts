@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { afterEach, expect, test, vi } from "vitest";
 import { userOfClaims } from "./oidc";
-import { cookiesOf, landingOf } from "./sessions";
+import { cookiesOf, pageAfterSignIn } from "./sessions";
 import { Tokens } from "./tokens";
 
 const publicUrl = new URL("https://holdfast.example.com");
@@ -44,7 +44,7 @@ test.each([
   ["javascript:alert(1)", "/"],
   ["blob:https://holdfast.example.com/a", "/"],
 ])("after signing in, %j leads to %s here", (next, path) => {
-  expect(landingOf(next, publicUrl)).toBe(publicUrl.origin + path);
+  expect(pageAfterSignIn(next, publicUrl)).toBe(publicUrl.origin + path);
 });
 
 const NAMING = { usernameClaim: "email", usernamePrefix: "", groupsClaim: "groups", groupsPrefix: "" };

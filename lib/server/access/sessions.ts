@@ -22,7 +22,7 @@ export function cookiesOf({ publicUrl, sessionKey: secret }: SignInSettings) {
 export type Cookies = ReturnType<typeof cookiesOf>;
 
 /** Where to go after signing in, which is never another site. */
-export function landingOf(next: string | undefined, publicUrl: URL) {
+export function pageAfterSignIn(next: string | undefined, publicUrl: URL) {
   const url = URL.parse(next ?? "/", publicUrl);
   return (url?.origin === publicUrl.origin && url.href.startsWith(publicUrl.href) ? url : publicUrl).href;
 }

@@ -5,7 +5,7 @@ import { HttpError } from "../http-error";
 import { SIGN_IN_PAGE, type SignInWays } from "../views/access";
 import { ADDRESS_HEADER } from "./authenticator";
 import type { Provider } from "./oidc";
-import { type Cookies, landingOf } from "./sessions";
+import { type Cookies, pageAfterSignIn } from "./sessions";
 import type { SignInSettings } from "./settings";
 import { LONGEST_TOKEN, type Tokens } from "./tokens";
 
@@ -62,7 +62,7 @@ export const signInRoutes = ({ settings, cookies, provider, tokens, log }: SignI
         throw new HttpError(401, "That token is not accepted. It may have expired, or be for another cluster.");
       log(`${user.username} signed in with a token`, { user: user.username });
       const headers = setting(await cookies.session.holding({ token }));
-      return Response.json({ location: landingOf(body.next, settings.publicUrl) }, { headers });
+      return Response.json({ location: pageAfterSignIn(body.next, settings.publicUrl) }, { headers });
     },
   }),
   openRoute({
@@ -88,7 +88,7 @@ export const signInRoutes = ({ settings, cookies, provider, tokens, log }: SignI
         const user = await offered(provider).finish(search, flow);
         const session = await cookies.session.holding({ user });
         log(`${user.username} signed in with the provider`, { user: user.username });
-        return redirect(landingOf(flow.next, settings.publicUrl), [...session, ...cookies.flow.cleared()]);
+        return redirect(pageAfterSignIn(flow.next, settings.publicUrl), [...session, ...cookies.flow.cleared()]);
       } catch (error) {
         const text = messageOf(error).slice(0, 500);
         if (flow) log(`A sign-in failed. ${text}`);

@@ -6,7 +6,7 @@ const A_MINUTE = { GET: 6_000, POST: 300 };
 const MOST_STREAMS = 50;
 
 /** How much one user may ask of one replica. */
-export class Limits {
+export class RateLimits {
   private readonly limiters = {
     GET: new RateLimiterMemory({ points: A_MINUTE.GET, duration: 60 }),
     POST: new RateLimiterMemory({ points: A_MINUTE.POST, duration: 60 }),

@@ -5,7 +5,7 @@ import type { Authenticator } from "../access/authenticator";
 import type { Dashboard } from "../dashboard/dashboard";
 import { HttpError, valid } from "../http-error";
 import type { Api } from "../views/api";
-import { Limits } from "./limits";
+import { RateLimits } from "./limits";
 import { openApiOf } from "./open-api";
 import { type Description, type OpenCall, openRoute } from "./route";
 import { routesOf } from "./routes";
@@ -43,7 +43,7 @@ async function callOf({ query, body }: Description, request: HonoRequest): Promi
 
 export function apiOf(whole: Dashboard, authenticator: Pick<Authenticator, "visitorOf" | "routes" | "hasSignIn">): Api {
   const api = new Hono().basePath("/api");
-  const limits = new Limits();
+  const limits = new RateLimits();
   const routes = routesOf({ limits, hasSignIn: authenticator.hasSignIn });
   const describing = openRoute({
     method: "GET",

@@ -20,7 +20,7 @@ export const withSomeNames = <Row extends { clusters: string[]; releases: string
 });
 
 /** With its worst items only, and at least one. */
-export function brief(detail: DeletionDetail): DeletionDetail {
+export function withWorstItems(detail: DeletionDetail): DeletionDetail {
   let size = 0;
   const firstTooMany = detail.items.findIndex((item) => {
     size += JSON.stringify(item).length;

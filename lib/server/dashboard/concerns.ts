@@ -10,7 +10,7 @@ import type { Plan } from "@/lib/plan/types";
 
 /** Whose business a pending item or a record is. Someone sees it only if they may see all of those workspaces. */
 
-export type Covers = (workspace: string) => boolean;
+export type WorkspaceFilter = (workspace: string) => boolean;
 
 const ownerOf = (fleet: Fleet, { kind, namespace, name }: { kind: string; namespace?: string; name: string }) =>
   ownersIn(fleet).get(kind === NAMESPACES.kind ? name : (namespace ?? ""));
@@ -35,7 +35,7 @@ function workspacesOfRecord(fleet: Fleet, clusters: string[], hold: Hold | undef
 }
 
 /** A decision keeps only those of its items that are covered. */
-export function recordsWithin(fleet: Fleet, { holds, upgrades, decisions }: Records, covers: Covers): Records {
+export function recordsWithin(fleet: Fleet, { holds, upgrades, decisions }: Records, covers: WorkspaceFilter): Records {
   const byName = new Map([...holds, ...upgrades].map((hold) => [hold.metadata.name, hold]));
   const isCovered = (hold: Hold) => workspacesOfRecord(fleet, hold.status.plans?.clusters ?? [], hold).every(covers);
   const parts = decisions.flatMap((decision) => {

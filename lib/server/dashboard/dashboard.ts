@@ -14,7 +14,7 @@ import { HttpError } from "../http-error";
 import type { BundleRow, ClusterRow, HistoryRow, Status } from "../views/fleet";
 import { someUnread, withSomeNames } from "./abridged";
 import { changeKeyOf } from "./change-key";
-import { type Covers, recordsWithin, workspacesOfPlan } from "./concerns";
+import { recordsWithin, type WorkspaceFilter, workspacesOfPlan } from "./concerns";
 import { demandAcknowledged } from "./decisions/acknowledgement";
 import { needsDecision } from "./deletions";
 import { Drift } from "./drift";
@@ -26,7 +26,7 @@ import { Receipts } from "./history/receipts";
 import { bundleIds, bundleRows, clusterRows, tallyOf } from "./inventory-rows";
 import { listOf } from "./list";
 import { PendingPages } from "./pending";
-import { Releases } from "./releases/pages";
+import { ReleasePages } from "./releases/pages";
 import { partComparison } from "./upgrade-parts";
 import { NewVersions } from "./versions";
 import { WhatIf } from "./what-if";
@@ -47,14 +47,14 @@ export interface DashboardSetup {
 export class Dashboard {
   readonly source: Source;
   readonly drift: Drift;
-  readonly releases: Releases;
+  readonly releases: ReleasePages;
   readonly whatIf: WhatIf;
   readonly versions: NewVersions;
   readonly guard: GuardPages;
   readonly receipts: Receipts;
   private readonly planner: UpgradePlanner;
   private readonly pending: PendingPages;
-  private readonly covers: Covers;
+  private readonly covers: WorkspaceFilter;
   private readonly limitedViews = new LRUCache<string, Dashboard>({ max: REMEMBERED_VIEWS });
   /** The pending items are new after any change, also of a downstream cluster, so rows that rest on them follow it. */
   private readonly lastRows = {
@@ -90,7 +90,7 @@ export class Dashboard {
       pending: () => this.pending.items("deletions"),
       mayRead: (plan) => workspacesOfPlan(setup.source.fleet(), plan).every(this.covers),
     });
-    this.releases = new Releases(source);
+    this.releases = new ReleasePages(source);
     this.versions = new NewVersions(source);
   }
 
@@ -103,9 +103,9 @@ export class Dashboard {
     if (visitor.may(permission, EVERY_WORKSPACE)) return this;
     const workspaces = workspacesIn(this.source.fleet()).filter((workspace) => visitor.may(permission, workspace));
     if (!workspaces.length) return undefined;
-    const sight = this.limitedViews.get(workspaces.join()) ?? new Dashboard(this.setup, this.monitor, workspaces);
-    this.limitedViews.set(workspaces.join(), sight);
-    return sight;
+    const limitedView = this.limitedViews.get(workspaces.join()) ?? new Dashboard(this.setup, this.monitor, workspaces);
+    this.limitedViews.set(workspaces.join(), limitedView);
+    return limitedView;
   }
 
   /** Half a fleet would read as a fleet with nothing pending. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { type Found, remarksOf, worstFirst } from "@/lib/analysis/drift-scan/found";
 import { type Group, groupBy, present, unique } from "@/lib/base/collections";
 import { lastValueOfEach, oncePer } from "@/lib/base/memo";
-import type { Finding } from "@/lib/drift/release/finding";
+import type { DriftFinding } from "@/lib/drift/release/finding";
 import { pathsText } from "@/lib/drift/release/summary";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { FLEET_LISTS } from "@/lib/fleet/types";
@@ -14,10 +14,10 @@ import type { DriftRow } from "../views/drift";
 const CLUSTERS_NAMED = 5;
 const VERDICTS_OF = { modified: ["drift", "added"], "not-owned": ["drift"], added: ["added"], unknown: ["unknown"] };
 
-const changesOf = ({ state, differences }: Finding) =>
+const changesOf = ({ state, differences }: DriftFinding) =>
   differences.filter(({ verdict }) => (VERDICTS_OF[state as keyof typeof VERDICTS_OF] ?? []).includes(verdict));
 
-const ids = new WeakMap<Finding, string>();
+const ids = new WeakMap<DriftFinding, string>();
 
 /** Each cluster has its own passwords, so the same key changed on all of them is the same drift. */
 function rowIdOf({ finding, bundle }: Found) {
@@ -46,7 +46,7 @@ const warns = (found: Found, fleet: Fleet) =>
     remarksOf(found, fleet).some(({ tone }) => tone === "warning"),
   );
 
-const managersOf = oncePer((finding: Finding) => present(changesOf(finding).map(({ by }) => by?.manager)));
+const managersOf = oncePer((finding: DriftFinding) => present(changesOf(finding).map(({ by }) => by?.manager)));
 
 export function rowOf(id: string, group: Group<Found>, fleet: Fleet): DriftRow {
   const [{ finding, bundle }] = group;

@@ -6,7 +6,7 @@ import { unpacked } from "@/lib/analysis/snapshot/planted.fixture";
 import { takeSnapshot } from "@/lib/analysis/snapshot/take";
 import { sourceOf, stagedOn } from "@/lib/analysis/upgrade/staged.fixture";
 import { Dashboard } from "./dashboard";
-import { Releases } from "./releases/pages";
+import { ReleasePages } from "./releases/pages";
 
 /** Plants a secret where Holdfast can know it for one, repeats it elsewhere, and searches every output for it. */
 
@@ -47,7 +47,7 @@ async function outputsOf(source) {
   const pages = await pagesOf(source);
   const { rows } = await pages.list();
   const details = await Promise.all(rows.map((row) => pages.detail(row, { noise: "true" })));
-  const values = await new Releases(source).values({ right: { id: ID } });
+  const values = await new ReleasePages(source).values({ right: { id: ID } });
   const { snapshot } = await takeSnapshot(source);
   return { report: await reportIn(source), rows, details, values, saved: [snapshot.management, ...snapshot.clusters] };
 }

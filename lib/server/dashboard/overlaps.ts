@@ -6,7 +6,7 @@ import type { Plan, PlannedObject } from "@/lib/plan/types";
 import type { DeletionItem, Overlap } from "../views/fleet";
 
 /** A release with a plan: one that is pending, or one that was kept from its plan. */
-export type Neighbour = Pick<Overlap, "id" | "title" | "state"> & { plans: Plan[] };
+export type OtherRelease = Pick<Overlap, "id" | "title" | "state"> & { plans: Plan[] };
 
 const keyOf = ({ cluster }: Plan, object: PlannedObject) => `${cluster} ${refKey(object)}`;
 
@@ -19,7 +19,7 @@ const lossesOf = <T extends { plans: Plan[] }>(owner: T) =>
  * Two releases can each take the same objects, as Longhorn's chart and that of its CRDs take its volumes. Sparing one
  * then saves none of them. This tells each item which others take what it takes.
  */
-export function withOverlaps(items: DeletionItem[], neighbours: Neighbour[]): DeletionItem[] {
+export function withOverlaps(items: DeletionItem[], neighbours: OtherRelease[]): DeletionItem[] {
   const takers = groupBy(neighbours.flatMap(lossesOf), ({ plan, object }) => keyOf(plan, object));
   return items.map((item) => {
     const shared = lossesOf(item).flatMap(({ plan, object }) =>

@@ -10,7 +10,7 @@ import { owner, type Visitor } from "@/lib/policy/visitor";
 import { HttpError, READ_ONLY } from "../http-error";
 import type { DeletionDetail, DeletionSummary } from "../views/fleet";
 import { withSomeNames } from "./abridged";
-import { type Covers, workspacesOfItem } from "./concerns";
+import { type WorkspaceFilter, workspacesOfItem } from "./concerns";
 import type { DashboardSetup } from "./dashboard";
 import { type Decider, decide, parsed } from "./decisions/decide";
 import { decideAttempts, isAboutAttempts } from "./decisions/decide-attempts";
@@ -18,7 +18,7 @@ import { deletionsOf } from "./deletions";
 import type { FleetMonitor } from "./fleet-monitor";
 import type { ViewContext } from "./item-view";
 import { listOf } from "./list";
-import { type Neighbour, withOverlaps } from "./overlaps";
+import { type OtherRelease, withOverlaps } from "./overlaps";
 
 /** How long a page waits for a reading that has just begun, rather than show a plan that is about to be replaced. */
 const DETAIL_PATIENCE_MS = 1_500;
@@ -47,7 +47,7 @@ export class PendingPages {
   constructor(
     private readonly setup: DashboardSetup,
     private readonly monitor: FleetMonitor,
-    private readonly covers: Covers | undefined,
+    private readonly covers: WorkspaceFilter | undefined,
   ) {}
 
   items(kind: Kind) {
@@ -116,7 +116,7 @@ export class PendingPages {
   }
 
   /** The releases that were kept on these clusters, with the plans that this saved them from. */
-  private async keptOn(clusters: Set<string>): Promise<Neighbour[]> {
+  private async keptOn(clusters: Set<string>): Promise<OtherRelease[]> {
     const { holds, decisions } = recordsIn(this.setup.source);
     const kept = new Set(holds.filter(({ status }) => status.phase === "Kept").map(({ metadata }) => metadata.name));
     const items = decisions
@@ -147,7 +147,7 @@ export class PendingPages {
     return new Set(barred.map(({ id }) => id));
   }
 
-  private isIn(item: PendingItem, covers: Covers) {
+  private isIn(item: PendingItem, covers: WorkspaceFilter) {
     return workspacesOfItem(this.setup.source.fleet(), item).every(covers);
   }
 

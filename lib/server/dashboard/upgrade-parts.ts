@@ -1,4 +1,4 @@
-import { type Sides, VALUES_PART } from "@/lib/analysis/upgrade/parts";
+import { type PartVersions, VALUES_PART } from "@/lib/analysis/upgrade/parts";
 import { comparisonOf } from "@/lib/drift/comparison";
 import type { Comparison } from "@/lib/drift/types";
 import { Masker } from "@/lib/masking/masker";
@@ -6,7 +6,7 @@ import { HttpError } from "../http-error";
 import { valuesComparison } from "./releases/values";
 
 /** One changed object or hook of an upgrade, or its values, side by side and masked. */
-export function partComparison(sides: Sides | undefined, part: string): Comparison {
+export function partComparison(sides: PartVersions | undefined, part: string): Comparison {
   if (!sides) {
     throw new HttpError(
       404,

@@ -22,7 +22,7 @@ export interface PolicyDraft {
   text: string;
 }
 
-export interface PolicyChange extends PolicyDraft {
+export interface GatePolicyChange extends PolicyDraft {
   revision?: string;
   reason: string;
 }

@@ -8,7 +8,7 @@ import type { BundleDeployment } from "@/lib/fleet/types";
 
 /** Which copies a cluster needs, as pure functions. */
 
-export interface Version {
+export interface NeededVersion {
   deployment: BundleDeployment;
   id: string;
   /** Of its options, in the cluster's Secret. */
@@ -21,12 +21,12 @@ export interface Version {
 
 export interface Needs {
   /** Oldest first, for each deployment. */
-  toCopy: Version[];
+  toCopy: NeededVersion[];
   /** Also what is only staged, since it is copied before it is cleared. */
-  toKeep: Version[];
+  toKeep: NeededVersion[];
 }
 
-export const versionOn = (deployment: BundleDeployment, id: string): Version => ({
+export const versionOn = (deployment: BundleDeployment, id: string): NeededVersion => ({
   deployment,
   id,
   key: optionsKeyOf(deployment, id),

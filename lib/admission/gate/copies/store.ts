@@ -18,7 +18,7 @@ import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, KubeError } from "@/lib/kube/errors";
 import type { Secret } from "@/lib/kube/object";
 import { NAMESPACES, SECRETS } from "@/lib/kube/resources";
-import type { Version } from "./needs";
+import type { NeededVersion } from "./needs";
 
 const listContents = (client: KubeClient) => client.list(CONTENTS, { labelSelector: COPY_LABEL, metadataOnly: true });
 
@@ -37,7 +37,7 @@ export class CopyStore {
   ) {}
 
   /** For versions on one cluster. Says whether all could be copied: Fleet may not have written one yet, or have removed it. */
-  async copy(versions: Version[]) {
+  async copy(versions: NeededVersion[]) {
     const namespace = versions[0]?.deployment.metadata.namespace;
     if (!namespace) return true;
     const contents = unique(present(versions.map(({ content }) => content)));
@@ -94,7 +94,7 @@ export class CopyStore {
     return true;
   }
 
-  private async copyOptions(namespace: string, versions: Version[]) {
+  private async copyOptions(namespace: string, versions: NeededVersion[]) {
     const found = await this.client.find(SECRETS, { namespace, name: OPTIONS_COPY });
     const stored = isGatesCopy(found) ? found : undefined;
     const all = optionsCopyIn(namespace, { ...stored?.data });
@@ -115,7 +115,7 @@ export class CopyStore {
   }
 
   /** Given no values at all, Helm reuses those of the release before. */
-  private async optionsOf({ deployment, id }: Version, copies: Secret) {
+  private async optionsOf({ deployment, id }: NeededVersion, copies: Secret) {
     const options = await fleetsOptions(this.source, deployment, id).catch((error) =>
       error instanceof KubeError ? Promise.reject(error) : undefined,
     );

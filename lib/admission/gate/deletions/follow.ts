@@ -39,7 +39,7 @@ async function stateOfDeployment(context: GateContext, hold: Hold, deployment: B
   };
 }
 
-/** The watch serves for as long as it shows the object standing, and no request is on its way. It has no CRDs. */
+/** The watch serves for as long as it shows the object undeleted, and no request is on its way. It has no CRDs. */
 async function targetStateOf(
   context: GateContext,
   hold: Hold,
@@ -51,10 +51,10 @@ async function targetStateOf(
   if (isGoing(target, live)) return { is: "through" };
   if (!watched) return undefined;
   const cause = () => (hold.status.cause ? undefined : currentCause(context.source.fleet(), hold, watched));
-  const sight: TargetState = isForDeployment(hold)
+  const state: TargetState = isForDeployment(hold)
     ? await stateOfDeployment(context, hold, watched)
     : { is: "waiting", cause: cause() };
-  return sight.is === "waiting" && mustRead ? { ...sight, version: live?.metadata.resourceVersion } : sight;
+  return state.is === "waiting" && mustRead ? { ...state, version: live?.metadata.resourceVersion } : state;
 }
 
 /** The quick steps of a deletion, which read no downstream cluster and so are never kept waiting by one. */
@@ -65,7 +65,7 @@ export const followingDeletions = (context: GateContext): Job<Hold> => ({
     const object = heldObject(context.source.fleet(), hold);
     const readAt = hold.status.phase === "Begun" ? Date.now() : undefined;
     const target = await targetStateOf(context, hold, object);
-    const look = observationOf(hold, recordsIn(context.source), Date.now());
-    return { hold: await execute(gateHoldStore(context, { object }), hold, { ...look, target, readAt }) };
+    const observed = observationOf(hold, recordsIn(context.source), Date.now());
+    return { hold: await execute(gateHoldStore(context, { object }), hold, { ...observed, target, readAt }) };
   },
 });

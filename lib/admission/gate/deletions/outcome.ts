@@ -4,7 +4,7 @@ import { someOf, unique } from "@/lib/base/collections";
 import { recordsIn, watchedHolds } from "@/lib/cluster/gate-records";
 import { bundleOfRelease } from "@/lib/fleet/agent";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
-import type { Outcome } from "@/lib/holds/facts";
+import type { HoldOutcome } from "@/lib/holds/facts";
 import { isForDeployment, observationOf } from "@/lib/holds/lookups";
 import { outcomeOfObjects, outcomeOfRescue, outcomeOfTarget } from "@/lib/holds/outcomes";
 import { clearanceOf } from "@/lib/holds/phases";
@@ -40,7 +40,12 @@ function watchedUninstall({ source }: GateContext, hold: Hold) {
   return { cluster, state, hasRoute: route !== "none", isBack: Boolean(isBack), releases };
 }
 
-async function outcomeOfUninstall(context: GateContext, hold: Hold, since: string, waitedMs: number): Promise<Outcome> {
+async function outcomeOfUninstall(
+  context: GateContext,
+  hold: Hold,
+  since: string,
+  waitedMs: number,
+): Promise<HoldOutcome> {
   const { cluster, state, hasRoute, isBack, releases: installed } = watchedUninstall(context, hold);
   if (!hasRoute)
     return { is: "unseen", text: `Holdfast has no route to its cluster, and cannot see what the agent does` };
@@ -75,7 +80,7 @@ function coveredLeft({ source }: GateContext, { status }: Hold) {
 }
 
 /** Each deployment of a GitRepo that is kept inherits the keep, which can fail for that one alone. */
-async function outcomeOfKeep(context: GateContext, hold: Hold, left: string[]): Promise<Outcome> {
+async function outcomeOfKeep(context: GateContext, hold: Hold, left: string[]): Promise<HoldOutcome> {
   if (left.length) return { is: "waiting", text: `Waiting until Fleet has let go of ${someOf(left)}` };
   const covers = new Set(clearanceOf(hold.status)?.covers);
   const heirs = recordsIn(context.source).holds.filter(
@@ -94,7 +99,7 @@ async function outcomeOfKeep(context: GateContext, hold: Hold, left: string[]): 
 }
 
 /** A deleted Cluster takes its route with it, and its deployments pass with no hold of their own. */
-async function outcomeOfRequest(context: GateContext, hold: Hold): Promise<Outcome> {
+async function outcomeOfRequest(context: GateContext, hold: Hold): Promise<HoldOutcome> {
   const { target } = hold.spec;
   const outcome = outcomeOfTarget(target, await context.client.find(target, target));
   if (outcome.is !== "done") return outcome;
@@ -117,7 +122,7 @@ export const finishingDeletions = (context: GateContext): Job<Hold> => ({
     const outcome = isForDeployment(hold)
       ? await outcomeOfUninstall(context, hold, status.since, waitedMs)
       : await outcomeOfRequest(context, hold);
-    const look = observationOf(hold, recordsIn(context.source), Date.now());
-    return { hold: await execute(gateHoldStore(context), hold, { ...look, outcome }), isUnsettled: true };
+    const observed = observationOf(hold, recordsIn(context.source), Date.now());
+    return { hold: await execute(gateHoldStore(context), hold, { ...observed, outcome }), isUnsettled: true };
   },
 });

@@ -1,5 +1,5 @@
 import { execute } from "@/lib/admission/executor";
-import type { Job, Ran } from "@/lib/admission/scheduler";
+import type { Job, JobResult } from "@/lib/admission/scheduler";
 import { leavesNothing } from "@/lib/analysis/pending/earlier-deployment";
 import { present } from "@/lib/base/collections";
 import { oncePer } from "@/lib/base/memo";
@@ -53,13 +53,18 @@ async function unwantedAsPlanned({ client, source }: GateContext, planned: Bundl
   return isSame && !(await isTargetedNow(client, source.fleet(), live)) ? live : undefined;
 }
 
-async function gather(context: GateContext, hold: Hold, object: KubeObject, look: Observation & { records: Records }) {
+async function gather(
+  context: GateContext,
+  hold: Hold,
+  object: KubeObject,
+  observed: Observation & { records: Records },
+) {
   const { source } = context;
-  const { records } = look;
+  const { records } = observed;
   const keep = keepOf(hold.status);
-  const { other } = decisionsInForce(hold.status, look.decisions);
+  const { other } = decisionsInForce(hold.status, observed.decisions);
   // Its plans were shown, and the guards were told, when the deletion above was cleared.
-  if (look.above && !other && !keep)
+  if (observed.above && !other && !keep)
     return { plans: [] as Plan[], planned: plannedOf(context, hold, { plans: [] }, new Map()) };
   const shown = await readShownPlans(context, hold, records);
   const assessment = await assess(context, hold, object, Date.now());
@@ -81,20 +86,20 @@ async function gather(context: GateContext, hold: Hold, object: KubeObject, look
   return { plans, planned };
 }
 
-async function plan(context: GateContext, hold: Hold, object: KubeObject): Promise<Ran> {
+async function plan(context: GateContext, hold: Hold, object: KubeObject): Promise<JobResult> {
   const { source } = context;
   const records = recordsIn(source);
-  const look = observationOf(hold, records, Date.now());
+  const observed = observationOf(hold, records, Date.now());
   const scope = scopeOfHold(source.fleet(), hold, object);
-  const { plans, planned } = await gather(context, hold, object, { ...look, records });
+  const { plans, planned } = await gather(context, hold, object, { ...observed, records });
   const obstacle = obstacleOf(source.fleet(), hold, scope, records);
   const { ruling, shown, inherited, keep } = planned;
-  const mayGo = keep?.step ? keep.step.is === "deployed" : ruling.passes || shown.size || inherited || look.above;
+  const mayGo = keep?.step ? keep.step.is === "deployed" : ruling.passes || shown.size || inherited || observed.above;
   const live = isForDeployment(hold) && mayGo && !obstacle ? await unwantedAsPlanned(context, object) : object;
   const within = [...scope.objects, ...scope.deployments].filter((one) => one.metadata.uid !== object.metadata.uid);
   const terms = isForDeployment(hold) ? {} : { covers: present(within.map(({ metadata }) => metadata.uid)).sort() };
   const next = await execute(gateHoldStore(context, { object: live ?? object, plans }), hold, {
-    ...look,
+    ...observed,
     target: { is: "waiting" },
     planned: { ...planned, terms, obstacle: live ? obstacle : {} },
   });

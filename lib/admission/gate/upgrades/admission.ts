@@ -1,7 +1,7 @@
 import jsonPatch from "fast-json-patch";
 import { admit } from "@/lib/admission/executor";
 import { holdStoreOn } from "@/lib/admission/hold-store";
-import type { AdmissionRequest, Answer } from "@/lib/admission/webhook/review";
+import type { AdmissionAnswer, AdmissionRequest } from "@/lib/admission/webhook/review";
 import { messageOf } from "@/lib/base/errors";
 import { holdsUpgrades, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
 import type { Source } from "@/lib/cluster/source";
@@ -14,8 +14,8 @@ import type { KubeClient } from "@/lib/kube/client";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { probeAnswer } from "../probe";
 import { upgradeHold } from "../refusals";
+import { revisionsOf } from "./deployment-state";
 import { admitted, permitNeeded } from "./mutation";
-import { revisionsOf } from "./standing";
 
 /** Answers writes. It holds whatever it cannot check. */
 export class UpgradeAdmission {
@@ -25,7 +25,7 @@ export class UpgradeAdmission {
     private readonly log: (line: string) => void,
   ) {}
 
-  async answer(request: AdmissionRequest, { holdAgents }: { holdAgents: boolean }): Promise<Answer> {
+  async answer(request: AdmissionRequest, { holdAgents }: { holdAgents: boolean }): Promise<AdmissionAnswer> {
     const { resource } = request.resource;
     if (resource === HOLDS.plural) return { refusal: probeAnswer(this.source, upgradeRecordsProblem(this.source)) };
     // Values come here only so that they cannot be written while the gate is down.

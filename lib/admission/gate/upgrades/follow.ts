@@ -5,7 +5,7 @@ import { canSee, recordsIn, upgradeRecordsProblem, watchedHolds } from "@/lib/cl
 import type { Source } from "@/lib/cluster/source";
 import { heldUpgrade } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
-import type { Outcome } from "@/lib/holds/facts";
+import type { HoldOutcome } from "@/lib/holds/facts";
 import { heldObject, observationOf } from "@/lib/holds/lookups";
 import { clearanceOf, isLive } from "@/lib/holds/phases";
 import { type Hold, isOpen, type NewHold, PLAN_SETS, UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
@@ -22,7 +22,7 @@ export const heldDeployments = (source: Source) =>
 
 const awaitsReport = ({ status }: NewHold) => status?.phase === "Finishing" || status?.phase === "Failed";
 
-async function outcomeOf(context: GateContext, hold: Hold, deployment: BundleDeployment): Promise<Outcome> {
+async function outcomeOf(context: GateContext, hold: Hold, deployment: BundleDeployment): Promise<HoldOutcome> {
   const { source, planner, readings } = context;
   const { error, ...outcome } = reportOn(hold.status, deployment);
   if (!error || hold.status.phase === "Failed") return outcome;
@@ -45,17 +45,17 @@ async function follow(context: GateContext, seen: NewHold) {
     for (const type of [PLAN_SETS, UPGRADE_HOLDS]) await client.delete(type, seen.metadata).catch(ignoring(404));
     return { hold: seen };
   }
-  const site = gateHoldStore(context, { object: deployment });
+  const store = gateHoldStore(context, { object: deployment });
   let hold: NewHold = stored ?? upgradeHold(deployment);
   if (stored) {
-    const look = observationOf(stored, recordsIn(source), Date.now());
+    const observed = observationOf(stored, recordsIn(source), Date.now());
     if (isOpen(hold))
-      hold = await execute(site, stored, { ...look, readAt, target: stateOfUpgrade(stored, deployment) });
+      hold = await execute(store, stored, { ...observed, readAt, target: stateOfUpgrade(stored, deployment) });
     if (awaitsReport(hold))
-      hold = await execute(site, hold, { ...look, outcome: await outcomeOf(context, hold as Hold, deployment) });
+      hold = await execute(store, hold, { ...observed, outcome: await outcomeOf(context, hold as Hold, deployment) });
   }
   const upgrade = awaitedUpgrade(deployment);
-  if (upgrade && !isOpen(hold)) hold = await execute(site, hold, { of: "refusal", by: "Fleet", upgrade });
+  if (upgrade && !isOpen(hold)) hold = await execute(store, hold, { of: "refusal", by: "Fleet", upgrade });
   return { hold, isUnsettled: hold.status?.phase === "Begun" };
 }
 

@@ -1,5 +1,5 @@
 import { execute } from "@/lib/admission/executor";
-import type { Job, Ran } from "@/lib/admission/scheduler";
+import type { Job, JobResult } from "@/lib/admission/scheduler";
 import { mayHaveLeftovers } from "@/lib/analysis/pending/earlier-deployment";
 import { NO_CONTENT } from "@/lib/analysis/upgrade/staged";
 import { someOf } from "@/lib/base/collections";
@@ -17,8 +17,8 @@ import { changeOf } from "../change";
 import { type GateContext, wakeBundle } from "../context";
 import { gateHoldStore } from "../effects";
 import { decisionInputsOf, plannedOf, readShownPlans } from "../planned";
+import { revisionsOf, whyFleetWaits } from "./deployment-state";
 import { permitFor } from "./mutation";
-import { revisionsOf, whyFleetWaits } from "./standing";
 import { hasItsValues, repairValues } from "./values";
 
 /** A pause does not stop a deploy that has begun, and Helm writes its record only once the chart is rendered. */
@@ -64,10 +64,15 @@ const isInDoubt = (plans: Plan[]) =>
   );
 
 /** Plans one held upgrade. `waitedMs` is how long nothing has changed. */
-async function plan(context: GateContext, hold: Hold, deployment: BundleDeployment, waitedMs: number): Promise<Ran> {
+async function plan(
+  context: GateContext,
+  hold: Hold,
+  deployment: BundleDeployment,
+  waitedMs: number,
+): Promise<JobResult> {
   const { source, planner, readings } = context;
   const [fleet, records, began] = [source.fleet(), recordsIn(source), Date.now()];
-  const look = { ...observationOf(hold, records, began), target: { is: "waiting" } } as const;
+  const observed = { ...observationOf(hold, records, began), target: { is: "waiting" } } as const;
   const revisions = revisionsOf(source, deployment);
   const waiting = whyItWaits(context, hold, deployment);
   const [hasValues, shown] = await Promise.all([
@@ -78,7 +83,7 @@ async function plan(context: GateContext, hold: Hold, deployment: BundleDeployme
   if (!hasValues && isYoung(VALUES_FOLLOW_WITHIN_MS)) return { hold, isUnsettled: true };
   if (!hold.status.plans && whyDependenciesWait(fleet, hold, deployment))
     return {
-      hold: await execute(gateHoldStore(context), hold, { ...look, target: { is: "waiting", waitsFor: waiting } }),
+      hold: await execute(gateHoldStore(context), hold, { ...observed, target: { is: "waiting", waitsFor: waiting } }),
     };
 
   const read = () => readings.since(began, fleet.clusterIdOf(deployment));
@@ -94,7 +99,7 @@ async function plan(context: GateContext, hold: Hold, deployment: BundleDeployme
   };
   // Values that are lost are no cluster that is away, and the plan must say so.
   if (!hasValues) for (const one of planned.shown.values()) one.doubt = undefined;
-  const next = await execute(gateHoldStore(context, { object: deployment, plans }), hold, { ...look, planned });
+  const next = await execute(gateHoldStore(context, { object: deployment, plans }), hold, { ...observed, planned });
   if (!hasValues && waitedMs > VALUES_LOST_AFTER_MS && !waiting) await repairValues(context, deployment);
   return {
     hold: next,

@@ -8,8 +8,8 @@ import { givenClearance } from "@/lib/holds/phases";
 import { UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
 import { awaitedUpgrade } from "@/lib/holds/upgrades";
 import { type GateContext, wakeBundle } from "../context";
+import { whyFleetWaits } from "./deployment-state";
 import { heldDeployments } from "./follow";
-import { whyFleetWaits } from "./standing";
 
 const SOONEST_AGAIN_MS = 1_000;
 

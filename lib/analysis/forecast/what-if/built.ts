@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { CRITERIA, setFields } from "@/lib/fleet/options";
-import { BUNDLES, type Bundle, type GitRepo, type HelmOp, LABEL, type Target } from "@/lib/fleet/types";
+import { BUNDLES, type Bundle, type BundleTarget, type GitRepo, type HelmOp, LABEL } from "@/lib/fleet/types";
 
 /** The Bundles that Fleet builds from a GitRepo or a HelmOp. */
 
-const DEFAULT_TARGETS: Target[] = [{ name: "default", clusterGroup: "default" }];
+const DEFAULT_TARGETS: BundleTarget[] = [{ name: "default", clusterGroup: "default" }];
 /** The git job passes these to `fleet apply`, and where one is set it wins over fleet.yaml. */
 const PASSED_ON = [
   "serviceAccount",
@@ -18,13 +18,14 @@ const PASSED_ON = [
 const EMPTIED_BY_GO = ["matchLabels", "matchExpressions", "values"];
 
 /** Go leaves the empty fields of a selector out of the Bundle. The selector itself stays, since `{}` matches all. */
-const criteriaOf = (targets: Target[]) =>
+const criteriaOf = (targets: BundleTarget[]) =>
   JSON.parse(JSON.stringify(targets.map((target) => setFields(target, CRITERIA))), (key, value) =>
     EMPTIED_BY_GO.includes(key) && typeof value === "object" && !Object.keys(value ?? {}).length ? undefined : value,
   );
 const targetsOf = ({ spec }: GitRepo | HelmOp) => (spec?.targets?.length ? spec.targets : DEFAULT_TARGETS);
 
-const selectSame = (one: Target[], other: Target[]) => isDeepStrictEqual(criteriaOf(one), criteriaOf(other));
+const selectSame = (one: BundleTarget[], other: BundleTarget[]) =>
+  isDeepStrictEqual(criteriaOf(one), criteriaOf(other));
 
 export const changesTargets = (before: GitRepo, after: GitRepo) => !selectSame(targetsOf(before), targetsOf(after));
 
@@ -33,13 +34,13 @@ export const hasPrintedTargets = ({ spec }: Bundle) =>
   Boolean(spec?.targetRestrictions?.length || (spec?.targets?.length && spec.targets.every(({ name }) => name)));
 
 /** The entries that a stored Bundle has from its fleet.yaml, or nothing when `overrideTargets` shuts out the GitRepo's. */
-export function customizationsOf({ spec }: Bundle, repo: GitRepo): Target[] | undefined {
+export function customizationsOf({ spec }: Bundle, repo: GitRepo): BundleTarget[] | undefined {
   const restrictions = spec?.targetRestrictions ?? [];
   return selectSame(restrictions, targetsOf(repo)) ? spec?.targets?.slice(0, -restrictions.length) : undefined;
 }
 
 /** The same for what `fleet apply` prints, which has the GitRepo's targets only if it was given a targets file. */
-export function printedCustomizations(bundle: Bundle, repo: GitRepo): Target[] | undefined {
+export function printedCustomizations(bundle: Bundle, repo: GitRepo): BundleTarget[] | undefined {
   const { targets = [], targetRestrictions } = bundle.spec ?? {};
   if (targetRestrictions?.length) return customizationsOf(bundle, repo);
   if (targets.length && !hasPrintedTargets(bundle)) return undefined;
@@ -62,7 +63,7 @@ export function withoutRepo(bundle: Bundle, repo: GitRepo): Bundle {
 }
 
 /** As this GitRepo's job would write it. With no `customizations`, the bundle keeps its own targets. */
-export function builtByRepo(bundle: Bundle, repo: GitRepo, customizations: Target[] | undefined): Bundle {
+export function builtByRepo(bundle: Bundle, repo: GitRepo, customizations: BundleTarget[] | undefined): Bundle {
   const { name, namespace, labels } = repo.metadata;
   const own = targetsOf(repo).map((target) => setFields(target, ["name", ...CRITERIA]));
   const forced = setFields({ namespace: repo.spec?.targetNamespace }, ["namespace"]);

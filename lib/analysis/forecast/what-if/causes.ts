@@ -16,7 +16,7 @@ import {
 import { idOf, isA, type KubeObject, type Labels } from "@/lib/kube/object";
 import { cause } from "@/lib/plan/causes/cause";
 import type { Cause } from "@/lib/plan/types";
-import type { Edit } from "./draft";
+import type { ObjectEdit } from "./draft";
 import { REPO_FIELDS } from "./editable";
 import { named } from "./input";
 import { pathsOf } from "./paths";
@@ -53,7 +53,7 @@ function changedFields(before: KubeObject, after: KubeObject): (string | false)[
   ];
 }
 
-function editText({ before, after }: Edit) {
+function editText({ before, after }: ObjectEdit) {
   const object = (after ?? before) as KubeObject;
   if (!before || !after) return `${named(object)} would be ${after ? "created" : "deleted"}`;
   const labels = object.kind !== BUNDLES.kind && labelChange(before.metadata.labels, after.metadata.labels);
@@ -81,7 +81,7 @@ function bearsOn(object: KubeObject, bundle: Bundle, cluster: Cluster) {
 }
 
 /** The edits that can have had a part in what happens to this bundle on this cluster. */
-export function editsBehind(edits: Edit[], bundle: Bundle, cluster: Cluster) {
+export function editsBehind(edits: ObjectEdit[], bundle: Bundle, cluster: Cluster) {
   const bearing = edits.filter(({ before, after }) =>
     present([before, after]).some((object) => bearsOn(object, bundle, cluster)),
   );
@@ -89,7 +89,7 @@ export function editsBehind(edits: Edit[], bundle: Bundle, cluster: Cluster) {
 }
 
 /** `effect` follows "…, so". */
-export function causeOf(edits: Edit[], effect: string): Cause {
+export function causeOf(edits: ObjectEdit[], effect: string): Cause {
   const summary = someOf(edits.map(editText));
   return cause("what-if", [summary], {
     text: `${summary}, so ${effect}`,

@@ -17,17 +17,17 @@ import { addressText, idOf, isA, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { appliedTo, leftOutNote, liveObject } from "./applied";
 import { builtByHelmOp } from "./built";
-import { Draft } from "./draft";
+import { FleetDraft } from "./draft";
 import { strayFields } from "./fields";
 import { rebuild, runJob } from "./git-job";
-import { named, type Proposal, type Reference, typeOf } from "./input";
+import { named, type ObjectToDelete, type Proposal, typeOf } from "./input";
 import { isPrinted, placed } from "./printed";
 
 const UNWATCHED_KINDS = [CLUSTER_GROUPS.kind, NAMESPACE_MAPPINGS.kind];
 const DELAYED =
   "Fleet's bundle controller does not watch ClusterGroups or mappings, so this may take effect only at some later, unrelated change.";
 
-function apply(draft: Draft, given: KubeObject) {
+function apply(draft: FleetDraft, given: KubeObject) {
   const live = liveObject(draft.after, given);
   const after = appliedTo(live, given);
   draft.notes.push(
@@ -41,7 +41,7 @@ function apply(draft: Draft, given: KubeObject) {
   else draft.edits.push({ before: live, after });
 }
 
-function applyPrinted(draft: Draft, bundles: Bundle[]) {
+function applyPrinted(draft: FleetDraft, bundles: Bundle[]) {
   const places = placed(draft.after, bundles);
   for (const { bundle } of places.filter(({ isMoved }) => isMoved))
     draft.notes.push(
@@ -56,7 +56,7 @@ function applyPrinted(draft: Draft, bundles: Bundle[]) {
   return new Set(byRepo.keys());
 }
 
-function findReferenced(fleet: Fleet, { type, ...address }: Reference): KubeObject {
+function findReferenced(fleet: Fleet, { type, ...address }: ObjectToDelete): KubeObject {
   const object = fleet.find(type, addressText(address));
   if (object) return object;
   const all = fleet.all(type);
@@ -65,7 +65,7 @@ function findReferenced(fleet: Fleet, { type, ...address }: Reference): KubeObje
   throw new InputError(`There is no ${type.kind} ${addressText(address)}${others && `. There is ${others}`}`);
 }
 
-function remove(draft: Draft, object: KubeObject) {
+function remove(draft: FleetDraft, object: KubeObject) {
   const fleet = draft.after;
   const edit = { before: object };
   const { objects } = consequencesOf(fleet, object);
@@ -84,8 +84,8 @@ function remove(draft: Draft, object: KubeObject) {
 }
 
 /** The management cluster once the proposal is made and Fleet has rewritten its Bundles. Throws an `InputError`. */
-export function draftOf(fleet: Fleet, proposal: Proposal): Draft {
-  const draft = new Draft(fleet);
+export function draftOf(fleet: Fleet, proposal: Proposal): FleetDraft {
+  const draft = new FleetDraft(fleet);
   const liveOf = (given: KubeObject) =>
     fleet.all(typeOf(given)).find(({ metadata }) => metadata.name === given.metadata.name);
   draft.unknowns.push(...present(proposal.apply.map((given) => strayFields(given, liveOf(given)))));
@@ -97,7 +97,7 @@ export function draftOf(fleet: Fleet, proposal: Proposal): Draft {
     if (after && typeOf(after) === HELM_OPS)
       draft.put(builtByHelmOp(after, { helmOp: before, bundle: fleet.find(BUNDLES, idOf(after)) }));
   }
-  const known = (reference: Reference) => draft.after.find(reference.type, addressText(reference));
+  const known = (reference: ObjectToDelete) => draft.after.find(reference.type, addressText(reference));
   for (const object of proposal.delete.map((reference) => known(reference) ?? findReferenced(fleet, reference)))
     remove(draft, object);
   if (draft.edits.some(({ before }) => before && UNWATCHED_KINDS.includes(before.kind))) draft.notes.push(DELAYED);

@@ -12,7 +12,7 @@ import { SECRETS } from "@/lib/kube/resources";
 import { MASKS } from "@/lib/masking/mask";
 import { renderTemplates } from "@/lib/render/values-template";
 import { named } from "./input";
-import type { Move, Placement } from "./moves";
+import type { ClusterMove, ClusterPlacement } from "./moves";
 
 function once<T>(loads: Map<string, Promise<T>>, key: string, load: () => Promise<T>) {
   const loading = loads.get(key) ?? load();
@@ -40,7 +40,7 @@ export class DesiredVersions {
   constructor(private readonly source: Source) {}
 
   /** Nothing when Fleet would stage what it does now. */
-  async after({ from, to }: Move): Promise<Desired | { unknown: string } | undefined> {
+  async after({ from, to }: ClusterMove): Promise<Desired | { unknown: string } | undefined> {
     try {
       const options = await this.optionsOf(to);
       if (from && (await this.isSame(from, to, options).catch(() => false))) return undefined;
@@ -53,7 +53,7 @@ export class DesiredVersions {
     }
   }
 
-  private async isSame(from: Placement, to: Placement, options: DeploymentOptions) {
+  private async isSame(from: ClusterPlacement, to: ClusterPlacement, options: DeploymentOptions) {
     const [old, now] = [from.bundle.spec, to.bundle.spec];
     if (
       old?.contentsId !== now?.contentsId ||
@@ -90,7 +90,7 @@ export class DesiredVersions {
     });
   }
 
-  private async optionsOf({ bundle, cluster, targets }: Placement): Promise<DeploymentOptions> {
+  private async optionsOf({ bundle, cluster, targets }: ClusterPlacement): Promise<DeploymentOptions> {
     const { version } = this.source.fleet();
     const options = mergedOptions(bundle, targets, version, await this.storedValues(bundle));
     const { texts, finish } = templatingOf(options, cluster, version);

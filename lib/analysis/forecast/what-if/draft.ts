@@ -2,7 +2,7 @@ import { Fleet } from "@/lib/fleet/fleet";
 import { idOf, type KubeObject } from "@/lib/kube/object";
 
 /** One object that the proposal writes or deletes. */
-export interface Edit {
+export interface ObjectEdit {
   before?: KubeObject;
   after?: KubeObject;
 }
@@ -10,14 +10,14 @@ export interface Edit {
 const keyOf = (object: KubeObject) => `${object.kind} ${idOf(object)}`;
 
 /** The management cluster while a change is worked into it, with what could not be worked out. */
-export class Draft {
-  readonly edits: Edit[] = [];
+export class FleetDraft {
+  readonly edits: ObjectEdit[] = [];
   /** Why a Bundle may lose its releases, by its id, where only the git tree could settle it. */
   readonly doubts = new Map<string, string>();
   readonly unknowns: string[] = [];
   readonly notes: string[] = [];
   /** Namespaces of the management cluster that go, but for those that only hold a Cluster's deployments. */
-  readonly namespaces: { namespace: KubeObject; edit: Edit }[] = [];
+  readonly namespaces: { namespace: KubeObject; edit: ObjectEdit }[] = [];
   private readonly written = new Map<string, KubeObject | undefined>();
   private current?: Fleet;
 

@@ -5,9 +5,9 @@ import { BUNDLES, type Bundle, GIT_REPOS, type GitRepo, LABEL } from "@/lib/flee
 import { isWithin } from "@/lib/fleet/version";
 import { idOf } from "@/lib/kube/object";
 import { builtByRepo, changesTargets, customizationsOf, printedCustomizations, withoutRepo } from "./built";
-import type { Draft } from "./draft";
+import type { FleetDraft } from "./draft";
 import { named } from "./input";
-import { addedPaths, fateUnderPaths, pathsOf } from "./paths";
+import { addedPaths, bundleOutcomesUnderPaths, pathsOf } from "./paths";
 
 /** What the job of a GitRepo would write and prune. */
 
@@ -37,13 +37,13 @@ function doubtAbout(before: GitRepo, after: GitRepo, isPathUnknown: boolean) {
   return undefined;
 }
 
-function prune(draft: Draft, bundle: Bundle) {
+function prune(draft: FleetDraft, bundle: Bundle) {
   if (!isWithin(draft.before.version, WITHOUT_PRUNING)) return draft.remove(bundle);
   draft.notes.push(`Fleet ${draft.before.version} leaves ${named(bundle)} in place. Any later version prunes it.`);
 }
 
 /** Any change runs the job again. */
-function doubtPruningPerPath(draft: Draft, repo: GitRepo) {
+function doubtPruningPerPath(draft: FleetDraft, repo: GitRepo) {
   const paths = pathsOf(repo);
   if (!isWithin(draft.before.version, PRUNING_PER_PATH) || (paths.length < 2 && !paths.join().includes("*"))) return;
   for (const bundle of bundlesOfSource(draft.after, repo))
@@ -54,7 +54,7 @@ function doubtPruningPerPath(draft: Draft, repo: GitRepo) {
 }
 
 /** Unless the job has finished, the Bundle may only be behind its GitRepo. */
-function explainOwnTargets(draft: Draft, bundle: Bundle, { status }: GitRepo) {
+function explainOwnTargets(draft: FleetDraft, bundle: Bundle, { status }: GitRepo) {
   const differs = `${named(bundle)} does not have its GitRepo's targets`;
   if ((status?.gitJobStatus || "Current") === "Current")
     draft.notes.push(`${differs}, so it is taken to keep its overrideTargets.`);
@@ -62,16 +62,16 @@ function explainOwnTargets(draft: Draft, bundle: Bundle, { status }: GitRepo) {
 }
 
 /** The GitRepo changes, and the files in git are not known. */
-export function rebuild(draft: Draft, before: GitRepo | undefined, after: GitRepo) {
+export function rebuild(draft: FleetDraft, before: GitRepo | undefined, after: GitRepo) {
   if (!before) return void draft.unknowns.push(`${named(after)} is new, and only git knows its bundles. ${SUPPLY}.`);
   const bundles = bundlesOfSource(draft.after, before);
   const read = withReadPaths(before, after);
-  const outcomeOfDeployment = fateUnderPaths(before, read, bundles);
+  const outcomeOfDeployment = bundleOutcomesUnderPaths(before, read, bundles);
   for (const bundle of bundles) {
-    const fate = outcomeOfDeployment(bundle);
-    const doubt = doubtAbout(before, after, fate === "unknown");
+    const outcome = outcomeOfDeployment(bundle);
+    const doubt = doubtAbout(before, after, outcome === "unknown");
     const customizations = customizationsOf(bundle, before);
-    if (fate === "pruned") prune(draft, bundle);
+    if (outcome === "pruned") prune(draft, bundle);
     else draft.put(builtByRepo(withoutRepo(bundle, before), after, customizations));
     if (doubt) draft.doubts.set(idOf(bundle), `${doubt}. ${SUPPLY}.`);
     if (!customizations && changesTargets(before, after)) explainOwnTargets(draft, bundle, before);
@@ -92,11 +92,11 @@ export function rebuild(draft: Draft, before: GitRepo | undefined, after: GitRep
  * The job would write these. With the job's own label they are all that it writes, and the rest is pruned. Without it
  * they may be only some folders' Bundles.
  */
-export function runJob(draft: Draft, repo: GitRepo, printed: Bundle[]) {
+export function runJob(draft: FleetDraft, repo: GitRepo, printed: Bundle[]) {
   const before = draft.before.find(GIT_REPOS, idOf(repo)) ?? repo;
   const isComplete = printed.every(({ metadata }) => metadata.labels?.[LABEL.repo]);
   const all = bundlesOfSource(draft.after, repo);
-  const outcomeOfDeployment = fateUnderPaths(before, withReadPaths(before, repo), all);
+  const outcomeOfDeployment = bundleOutcomesUnderPaths(before, withReadPaths(before, repo), all);
   for (const bundle of all.filter((other) => !printed.some((given) => idOf(given) === idOf(other)))) {
     if (isComplete || outcomeOfDeployment(bundle) === "pruned") {
       prune(draft, bundle);

@@ -18,14 +18,14 @@ import { NAMESPACES } from "@/lib/kube/resources";
 const TYPES: Resource[] = [CLUSTERS, CLUSTER_GROUPS, GIT_REPOS, HELM_OPS, BUNDLES, NAMESPACE_MAPPINGS, NAMESPACES];
 const KINDS = TYPES.map(({ kind }) => kind).join(", ");
 
-export interface Reference extends Address {
+export interface ObjectToDelete extends Address {
   type: Resource;
 }
 
 /** A change to try. */
 export interface Proposal {
   apply: KubeObject[];
-  delete: Reference[];
+  delete: ObjectToDelete[];
 }
 
 export const named = (object: KubeObject) => `${object.kind} ${idOf(object)}`;
@@ -74,7 +74,7 @@ const spellings = (type: Resource) =>
   );
 
 /** `KIND/NAMESPACE/NAME`, or `Namespace/NAME`. */
-export function referenceIn(text: string): Reference {
+export function referenceIn(text: string): ObjectToDelete {
   const [kind = "", ...rest] = text.split("/").map((part) => part.trim());
   const type = TYPES.find((candidate) => spellings(candidate).includes(kind.toLowerCase()));
   if (!type && rest.length) throw new InputError(`"${kind}" is not one of the kinds ${KINDS}`);

@@ -10,21 +10,21 @@ import {
   BUNDLES,
   type Bundle,
   type BundleDeployment,
+  type BundleTarget,
   CLUSTERS,
   type Cluster,
-  type Target,
 } from "@/lib/fleet/types";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import { addressText, idOf, isTerminating } from "@/lib/kube/object";
 import type { Cause } from "@/lib/plan/types";
 import { causeOf, editsBehind } from "./causes";
-import type { Draft } from "./draft";
+import type { FleetDraft } from "./draft";
 
 /** A bundle on a cluster that it targets. */
-export interface Placement {
+export interface ClusterPlacement {
   bundle: Bundle;
   cluster: Cluster;
-  targets: Target[];
+  targets: BundleTarget[];
 }
 
 /** A deployment that Fleet would delete. */
@@ -36,15 +36,15 @@ export interface Loss {
 }
 
 /** A placement that is new, or whose inputs change. Its templated values may still come out the same. */
-export interface Move {
-  from?: Placement;
-  to: Placement;
+export interface ClusterMove {
+  from?: ClusterPlacement;
+  to: ClusterPlacement;
   deployment?: BundleDeployment;
   /** Whether the change lifts a pause behind which a version is staged. */
   resumes?: boolean;
 }
 
-export const isPaused = ({ bundle, cluster }: Placement) => Boolean(cluster.spec?.paused || bundle.spec?.paused);
+export const isPaused = ({ bundle, cluster }: ClusterPlacement) => Boolean(cluster.spec?.paused || bundle.spec?.paused);
 
 const EFFECTS = {
   unmatched: "would no longer target this cluster",
@@ -53,7 +53,7 @@ const EFFECTS = {
   targeted: "would lose its deployment on this cluster",
 };
 
-function lossOf({ before, after, edits, doubts }: Draft, deployment: BundleDeployment): Loss[] {
+function lossOf({ before, after, edits, doubts }: FleetDraft, deployment: BundleDeployment): Loss[] {
   const [bundle, cluster] = [before.bundleOf(deployment), before.clusterOf(deployment)];
   if (!bundle || !cluster) return [];
   const loss = (effect: string, doubt?: string) => [
@@ -71,13 +71,13 @@ function lossOf({ before, after, edits, doubts }: Draft, deployment: BundleDeplo
 }
 
 /** What is untargeted already is pending, whether or not the change is made. */
-export const lossesIn = (draft: Draft): Loss[] =>
+export const lossesIn = (draft: FleetDraft): Loss[] =>
   draft.before
     .all(BUNDLE_DEPLOYMENTS)
     .filter((deployment) => !isAgentBundle(deployment.metadata.name) && isTargeted(draft.before, deployment))
     .flatMap((deployment) => lossOf(draft, deployment));
 
-function placementsOn(fleet: Fleet, cluster: Cluster | undefined): Map<string, Placement> {
+function placementsOn(fleet: Fleet, cluster: Cluster | undefined): Map<string, ClusterPlacement> {
   if (!cluster || isTerminating(cluster)) return new Map();
   const groups = fleet.groupsOf(cluster);
   const placements = fleet.all(BUNDLES).flatMap((bundle) => {
@@ -89,7 +89,7 @@ function placementsOn(fleet: Fleet, cluster: Cluster | undefined): Map<string, P
 }
 
 /** All that the staged options and files follow from. Stored values go by their hash and their target's name. */
-function inputsOf({ bundle, cluster, targets }: Placement, version: string | undefined) {
+function inputsOf({ bundle, cluster, targets }: ClusterPlacement, version: string | undefined) {
   const { valuesHash, resources, contentsId, helmOpOptions } = bundle.spec ?? {};
   const options = mergedOptions(bundle, targets, version);
   const hasValues = valuesHash || options.helm?.values || options.helm?.templateValues;
@@ -101,13 +101,13 @@ function inputsOf({ bundle, cluster, targets }: Placement, version: string | und
   ];
 }
 
-function isUntouched(from: Placement, to: Placement, version: string | undefined) {
+function isUntouched(from: ClusterPlacement, to: ClusterPlacement, version: string | undefined) {
   if (from.bundle === to.bundle && from.cluster === to.cluster && isDeepStrictEqual(from.targets, to.targets))
     return true;
   return isDeepStrictEqual(inputsOf(from, version), inputsOf(to, version));
 }
 
-export const movesIn = ({ before, after }: Draft): Move[] =>
+export const movesIn = ({ before, after }: FleetDraft): ClusterMove[] =>
   after.all(CLUSTERS).flatMap((cluster) => {
     const earlier = placementsOn(before, before.find(CLUSTERS, idOf(cluster)));
     return [...placementsOn(after, cluster)].flatMap(([id, to]) => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { bundle, gitRepo } from "@/lib/analysis/pending/world.fixture";
 import { defaultReleaseName } from "@/lib/fleet/release-name";
-import { fateUnderPaths } from "./paths";
+import { bundleOutcomesUnderPaths } from "./paths";
 
 const LONG = "a-folder-whose-name-is-much-too-long-for-a-release-name";
 
@@ -35,5 +35,5 @@ test.each([
       defaultNamespace: key.startsWith("!") ? undefined : "app",
     }),
   );
-  expect(bundles.map(fateUnderPaths(repo(before), repo(after), bundles))).toEqual(Object.values(expected));
+  expect(bundles.map(bundleOutcomesUnderPaths(repo(before), repo(after), bundles))).toEqual(Object.values(expected));
 });

@@ -55,7 +55,7 @@ export const addedPaths = (before: GitRepo, after: GitRepo, bundles: Bundle[]) =
   );
 
 /** What a change of `paths` does to each of a GitRepo's bundles, as far as their names tell. */
-export function fateUnderPaths(
+export function bundleOutcomesUnderPaths(
   before: GitRepo,
   after: GitRepo,
   bundles: Bundle[],

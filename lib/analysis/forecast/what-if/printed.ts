@@ -41,14 +41,14 @@ function homeOf(fleet: Fleet, bundle: Bundle): KubeObject | undefined {
   throw new InputError(`Bundle ${name} could belong in ${someOf(workspaces)}. Run fleet apply with --namespace`);
 }
 
-export interface Placed {
+export interface PrintedTarget {
   bundle: Bundle;
   repo?: GitRepo;
   /** Set when the Bundle's own namespace was not taken at its word. */
   isMoved: boolean;
 }
 
-export function placed(fleet: Fleet, bundles: Bundle[]): Placed[] {
+export function placed(fleet: Fleet, bundles: Bundle[]): PrintedTarget[] {
   const homes = bundles.map((bundle) => homeOf(fleet, bundle));
   const [only, ...others] = unique(homes.filter((home) => home !== undefined));
   return bundles.map((bundle, at) => {

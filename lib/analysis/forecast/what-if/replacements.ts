@@ -8,14 +8,14 @@ import type { Plan } from "@/lib/plan/types";
 /** Where one bundle goes and another comes, Fleet does both at once, in no order. */
 
 /** A bundle that would be new on a cluster. */
-export interface Arrival {
+export interface NewInstall {
   cluster: string;
   deployment: BundleDeployment;
 }
 
 const goneIn = (plan: Plan) => plan.objects.filter(({ outcome }) => isGone(outcome));
 
-function noteOn(plan: Plan, { deployment }: Arrival): string[] {
+function noteOn(plan: Plan, { deployment }: NewInstall): string[] {
   const { name } = deployment.metadata;
   const release = releaseOf(deployment);
   if (addressText(release) === plan.release) {
@@ -30,7 +30,7 @@ function noteOn(plan: Plan, { deployment }: Arrival): string[] {
 }
 
 /** Says so on each uninstall that is half of a replacement, and drops a takeover that could lose nothing more. */
-export function withReplacements(uninstalls: Plan[], upgrades: Plan[], arrivals: Arrival[]): Plan[] {
+export function withReplacements(uninstalls: Plan[], upgrades: Plan[], arrivals: NewInstall[]): Plan[] {
   const deleting = uninstalls.filter((plan) => goneIn(plan).length);
   const isOvertaken = (upgrade: Plan) =>
     deleting.some((plan) => {

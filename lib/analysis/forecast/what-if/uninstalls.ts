@@ -7,7 +7,7 @@ import { planTogether, readAll, siteOf } from "@/lib/plan/scope";
 import type { Plan, PlannedObject } from "@/lib/plan/types";
 import { uninstallsOf } from "@/lib/plan/uninstall";
 import { causeOf } from "./causes";
-import type { Draft } from "./draft";
+import type { FleetDraft } from "./draft";
 import type { Loss } from "./moves";
 
 /** Shows what is at stake, and claims none of it. */
@@ -20,7 +20,7 @@ function doubted(plan: Plan, doubt: string): Plan {
 }
 
 export async function uninstallPlans(
-  { before: fleet }: Draft,
+  { before: fleet }: FleetDraft,
   losses: Loss[],
   read: (cluster: string) => Promise<Reading>,
 ): Promise<Plan[]> {
@@ -41,7 +41,7 @@ export async function uninstallPlans(
 }
 
 /** Fleet's own objects are what was asked to go, so only a namespace of the management cluster gets a plan there. */
-export const namespacePlans = ({ before, namespaces }: Draft, reading: Reading): Plan[] =>
+export const namespacePlans = ({ before, namespaces }: FleetDraft, reading: Reading): Plan[] =>
   namespaces.map(({ namespace, edit }) => {
     const { name } = namespace.metadata;
     const cause = causeOf([edit], `all in the namespace ${name} on the management cluster would go`);

@@ -10,8 +10,8 @@ import type { Reading } from "@/lib/plan/plan";
 import type { Plan } from "@/lib/plan/types";
 import { causeOf, editsBehind } from "./causes";
 import { DesiredVersions } from "./desired-versions";
-import type { Draft } from "./draft";
-import { isPaused, type Move, movesIn } from "./moves";
+import type { FleetDraft } from "./draft";
+import { type ClusterMove, isPaused, movesIn } from "./moves";
 
 const PARALLEL_MOVES = 8;
 const PAUSED = "It is paused, so Fleet would stage this and deploy it once it is unpaused.";
@@ -30,7 +30,7 @@ export interface Deploy {
 }
 
 /** The deployment as Fleet would write it. It says where the agent gets files that are not given. */
-function written({ to: { bundle, cluster }, deployment }: Move, options: DeploymentOptions): BundleDeployment {
+function written({ to: { bundle, cluster }, deployment }: ClusterMove, options: DeploymentOptions): BundleDeployment {
   const { name, namespace = "", labels } = bundle.metadata;
   const { contentsId, helmOpOptions, dependsOn } = bundle.spec ?? {};
   const access = {
@@ -54,7 +54,7 @@ function written({ to: { bundle, cluster }, deployment }: Move, options: Deploym
 }
 
 /** Every deploy that the change would start, with its plans. */
-export async function deploysIn(draft: Draft, { source, planner, read }: Tools): Promise<Deploy[]> {
+export async function deploysIn(draft: FleetDraft, { source, planner, read }: Tools): Promise<Deploy[]> {
   const desiredVersions = new DesiredVersions(source);
   const fleet = draft.after;
 

@@ -1,13 +1,13 @@
 import { byFields, hasFinalizer, hasLabels } from "../conditions";
 import { changed, wasSet } from "../edit-rules";
 import { hasBelow, valuesAt } from "../fields";
-import type { OperatorKind, Subject } from "../types";
+import type { OperatedResource, OperatorKind } from "../types";
 
 /** Every provider and every platform team has groups of its own, so these are known by their finalizers and fields. */
 
 const DOCS = "https://github.com/crossplane/docs/blob/master/content/v1.20/concepts";
 
-const hasAny = ({ fields }: Subject, ...parents: string[]) =>
+const hasAny = ({ fields }: OperatedResource, ...parents: string[]) =>
   Boolean(fields && parents.some((parent) => hasBelow(fields, parent)));
 
 /** As `ShouldDelete` in crossplane-runtime's `pkg/reconciler/managed`: of the two policies, one that is not the default wins. */

@@ -3,7 +3,7 @@ import { byFields, hasFinalizer, hasLabels, kinds, unless } from "../conditions"
 import { changed } from "../edit-rules";
 import { type Fields, hasBelow } from "../fields";
 import { isFromHelm } from "../made";
-import type { EditRule, OperatorKind, Selector, Subject } from "../types";
+import type { EditRule, OperatedResource, OperatorKind, OperatorSelector } from "../types";
 
 const ARGO = "https://github.com/argoproj/argo-cd/blob/master/docs";
 const HELM_CONTROLLER = "https://github.com/k3s-io/helm-controller/blob/master/pkg/controllers/chart/chart.go";
@@ -11,7 +11,7 @@ const REVIEW = "Review what it will apply, and approve.";
 
 const markedByFlux =
   (group: string) =>
-  ({ object: { metadata } }: Subject): Selector =>
+  ({ object: { metadata } }: OperatedResource): OperatorSelector =>
   (it) =>
     hasLabels(it, { [`${group}/name`]: metadata.name, [`${group}/namespace`]: metadata.namespace });
 
@@ -31,7 +31,7 @@ function prunesOnDeletion(fields: Fields) {
 }
 
 /** Argo CD marks by an annotation since version 3, and by a label before. It installs no Helm releases. */
-function markedByArgo({ object: { metadata } }: Subject): Selector {
+function markedByArgo({ object: { metadata } }: OperatedResource): OperatorSelector {
   const names = [metadata.name, `${metadata.namespace}_${metadata.name}`];
   return (it) => {
     const { annotations, labels } = it.metadata;

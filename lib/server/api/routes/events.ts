@@ -1,6 +1,6 @@
 import { REMEMBERED_MS } from "@/lib/server/access/permissions";
 import { CHANGE_EVENT } from "@/lib/server/views/fleet";
-import type { Limits } from "../limits";
+import type { RateLimits } from "../limits";
 import { type Call, route } from "../route";
 
 function streamOf({ dashboard, whole, visitorNow }: Call<unknown, unknown>, onEnd: () => void) {
@@ -32,7 +32,7 @@ function streamOf({ dashboard, whole, visitorNow }: Call<unknown, unknown>, onEn
   });
 }
 
-export const eventsRoute = (limits: Limits) =>
+export const eventsRoute = (limits: RateLimits) =>
   route({
     method: "GET",
     path: "/events",

@@ -1,4 +1,4 @@
-import type { Limits } from "../limits";
+import type { RateLimits } from "../limits";
 import { AUDIT_ROUTES } from "./audit";
 import { DRIFT_ROUTES } from "./drift";
 import { eventsRoute } from "./events";
@@ -10,7 +10,7 @@ import { POLICY_ROUTES } from "./policy";
 import { RECEIPT_ROUTES } from "./receipts";
 import { sessionRoute } from "./session";
 
-export const routesOf = ({ limits, hasSignIn }: { limits: Limits; hasSignIn: boolean }) => [
+export const routesOf = ({ limits, hasSignIn }: { limits: RateLimits; hasSignIn: boolean }) => [
   sessionRoute(hasSignIn),
   eventsRoute(limits),
   ...FLEET_ROUTES,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { RISKS } from "@/lib/plan/types";
-import { brief } from "@/lib/server/dashboard/abridged";
+import { withWorstItems } from "@/lib/server/dashboard/abridged";
 import { decisionRequest } from "@/lib/server/dashboard/decisions/decide";
 import { DELETION_STATES } from "@/lib/server/views/fleet";
 import { listQuery, oneOf, text } from "../queries";
@@ -25,7 +25,7 @@ export const PENDING_ROUTES = [
     answers: "PendingDetail",
     async answer({ dashboard, id, query, visitor }) {
       const detail = await dashboard.deletion(id, visitor);
-      return query.brief === "true" ? brief(detail) : detail;
+      return query.brief === "true" ? withWorstItems(detail) : detail;
     },
   }),
   route({

@@ -20,8 +20,8 @@ import { changeFields, deletionFields } from "@/lib/server/dashboard/policy/requ
 import { deletePolicy, savePolicy, whyOnlyInGit } from "@/lib/server/dashboard/policy/save";
 import { HttpError } from "@/lib/server/http-error";
 import type {
+  GatePolicyChange,
   GatePolicyDeletion,
-  PolicyChange,
   PolicyDraft,
   PolicyEffect,
   WorkspacePolicies,
@@ -39,7 +39,7 @@ const draft = z.object({
     .describe("One GatePolicy, as YAML or JSON"),
 }) satisfies z.ZodType<PolicyDraft>;
 
-const change = draft.extend(changeFields) satisfies z.ZodType<PolicyChange>;
+const change = draft.extend(changeFields) satisfies z.ZodType<GatePolicyChange>;
 const deletion = draft.pick({ workspace: true }).extend(deletionFields) satisfies z.ZodType<GatePolicyDeletion>;
 
 const workspacesOf = (source: Source, visitor: Visitor) =>

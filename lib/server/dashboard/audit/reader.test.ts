@@ -5,7 +5,7 @@ import { decisionFacts } from "@/lib/reporting/audit/facts";
 import { at, decisionOn, FLEET } from "@/lib/reporting/audit/holds.fixture";
 import { AuditReader } from "./reader";
 
-const CLUSTERS = Array.from({ length: 300 }, (_, index) => `fleet-default/site-${index}`);
+const CLUSTERS = Array.from({ length: 300 }, (_, index) => `fleet-default/store-${index}`);
 const shared = planSet(
   { name: "shown-all" },
   "f1",

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { decideAttempt, Overtaken } from "@/lib/admission/guard/decide";
+import { DecisionTooLate, decideAttempt } from "@/lib/admission/guard/decide";
 import { attemptIdOf, isAttemptId } from "@/lib/analysis/pending/attempts";
 import type { PendingItem } from "@/lib/analysis/pending/items";
 import { messageOf } from "@/lib/base/errors";
@@ -85,7 +85,9 @@ export async function decideAttempts({ source, trackers, guards, user, viewConte
     pending.map((item) =>
       limit(() => decideOne(item)).then(
         () => [],
-        (error) => [{ text: `${item.guarded?.cluster}: ${messageOf(error)}`, isRefusal: error instanceof Overtaken }],
+        (error) => [
+          { text: `${item.guarded?.cluster}: ${messageOf(error)}`, isRefusal: error instanceof DecisionTooLate },
+        ],
       ),
     ),
   ).then((results) => results.flat());

@@ -13,7 +13,7 @@ import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import type { CoverageRow, WebhookHealth } from "@/lib/server/views/guard";
-import { type Reach, reachOf } from "./rules";
+import { type RuleMatches, reachOf } from "./rules";
 
 const PROBE_LIFETIME_MS = 30_000;
 const PARALLEL_PROBES = 16;
@@ -29,7 +29,7 @@ export async function readReach(client: KubeClient, stored: Policy) {
   return reachOf(stored, present(found));
 }
 
-export const guardCaveats = ({ problems, allowCrds, guardsVolumes }: Policy, { unregistered }: Reach) =>
+export const guardCaveats = ({ problems, allowCrds, guardsVolumes }: Policy, { unregistered }: RuleMatches) =>
   present([
     ...problems,
     allowCrds.length > 0 && `Its policy lets ${someOf(allowCrds.map(({ pattern }) => pattern))} go with their objects.`,

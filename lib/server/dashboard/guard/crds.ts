@@ -6,7 +6,7 @@ import { addressText, isTerminating, resourceName } from "@/lib/kube/object";
 import { CRDS, type Crd } from "@/lib/kube/resources";
 import { CRD_STATES, type CrdRow, type PolicyPreview, type WebhookHealth } from "@/lib/server/views/guard";
 import { exposedByGuard } from "../policy/exposure";
-import { examplesOf, type Reach, ruleRows } from "./rules";
+import { examplesOf, type RuleMatches, ruleRows } from "./rules";
 
 type Ruling = Pick<CrdRow, "state" | "why" | "isByFault">;
 
@@ -67,7 +67,7 @@ export const crdRows = (guarded: GuardedCluster, guard: WebhookHealth) =>
     .map((crd) => crdRow(guarded, crd, guard))
     .sort((a, b) => CRD_STATES.indexOf(a.state) - CRD_STATES.indexOf(b.state) || a.id.localeCompare(b.id));
 
-export function previewOf(guarded: GuardedCluster, guard: WebhookHealth, reach: Reach): PolicyPreview {
+export function previewOf(guarded: GuardedCluster, guard: WebhookHealth, reach: RuleMatches): PolicyPreview {
   const { policy, types } = guarded;
   const rows = crdRows(guarded, guard);
   const crds = rows.filter(({ isMatched }) => isMatched);

@@ -24,11 +24,11 @@ import {
   type Policies,
   PROTECTIONS,
 } from "@/lib/server/views/guard";
-import { briefly, PATIENCE_MS } from "../briefly";
 import type { GateHealth } from "../gate-health";
 import { listOf } from "../list";
 import { gateCaveats } from "../policy/effect";
 import { deletePolicy, savePolicy } from "../policy/save";
+import { PAGE_WAIT_MS, waitBriefly } from "../wait-briefly";
 import { GuardHealth, protectionOf, readReach, withCaveats } from "./coverage";
 import { crdRows, previewOf } from "./crds";
 import { draftIn, policyTexts, textOf } from "./policy";
@@ -81,7 +81,7 @@ export class GuardPages {
           return { id, ...health, protection: protectionOf(health.gate, health.guard) };
         });
     rows();
-    await briefly([...this.health.awaited(), ...gate.awaited(0)]);
+    await waitBriefly([...this.health.awaited(), ...gate.awaited(0)]);
     const sorted = rows().sort(
       (a, b) => PROTECTIONS.indexOf(a.protection) - PROTECTIONS.indexOf(b.protection) || a.id.localeCompare(b.id),
     );
@@ -140,7 +140,7 @@ export class GuardPages {
       words: ({ cluster, release }) => [cluster, release.namespace, release.name],
       filters: [],
     });
-    const notBefore = Date.now() - PATIENCE_MS;
+    const notBefore = Date.now() - PAGE_WAIT_MS;
     const rows = list.rows.map(async ({ cluster, release }) => ({
       ...unfinishedRow({ fleet, cluster }, release, await this.readings.since(notBefore, cluster)),
       canFinish:
@@ -195,7 +195,7 @@ export class GuardPages {
 
   private async guardOn(cluster: string) {
     this.health.of(cluster);
-    await briefly(this.health.awaited());
+    await waitBriefly(this.health.awaited());
     return this.health.of(cluster);
   }
 

@@ -2,7 +2,7 @@ import { NAMES_SHOWN } from "@/lib/admission/guard/at-risk";
 import { type GuardedCluster, whyRefusing } from "@/lib/admission/guard/guarded-cluster";
 import { RULES_NAME } from "@/lib/admission/guard/manifests";
 import { partsOf } from "@/lib/admission/guard/object-count";
-import { isNamedBy, OWN_CRDS, type Policy, type Rule } from "@/lib/admission/guard/policy";
+import { type GuardRule, isNamedBy, OWN_CRDS, type Policy } from "@/lib/admission/guard/policy";
 import { releaseOwning } from "@/lib/admission/guard/releases";
 import { present, unique } from "@/lib/base/collections";
 import { GUARD_NAME } from "@/lib/holds/webhook-names";
@@ -21,7 +21,7 @@ export interface Registration extends KubeObject {
   }[];
 }
 
-export interface Reach {
+export interface RuleMatches {
   /** The namespaces that rules do not apply in. */
   exempt: string[];
   /** The resources that a stored rule names, and the guard has not yet registered for. */
@@ -32,7 +32,7 @@ const SYSTEM = "kube-system";
 
 export const examplesOf = (objects: KubeObject[]) => objects.slice(0, NAMES_SHOWN).map(idOf);
 
-export function reachOf(stored: Policy, registrations: Registration[]): Reach {
+export function reachOf(stored: Policy, registrations: Registration[]): RuleMatches {
   const hooksOf = (name: string) => registrations.find(({ metadata }) => metadata.name === name)?.webhooks ?? [];
   const sent = hooksOf(RULES_NAME).flatMap(({ rules = [] }) => rules);
   const isSent = (name: string) => {
@@ -49,7 +49,7 @@ export function reachOf(stored: Policy, registrations: Registration[]): Reach {
   };
 }
 
-function isReached({ exempt }: Reach, object: KubeObject) {
+function isReached({ exempt }: RuleMatches, object: KubeObject) {
   const { name, namespace } = object.metadata;
   if (isA(object, CRDS)) return !OWN_CRDS.includes(name);
   if (namespace === SYSTEM) return Boolean(releaseOwning(object)) || (isA(object, CLAIMS) && isBoundClaim(object));
@@ -57,7 +57,7 @@ function isReached({ exempt }: Reach, object: KubeObject) {
 }
 
 /** Why nothing that is added to the cluster's present resources could make the rule refuse. */
-function whyNever({ index, types }: GuardedCluster, { refuse, named, whileAny }: Rule) {
+function whyNever({ index, types }: GuardedCluster, { refuse, named, whileAny }: GuardRule) {
   const type = types.get(refuse);
   if (!type) return `This cluster has no resource ${refuse}`;
   if (OWN_CRDS.includes(refuse)) return "The guard never blocks its own removal";
@@ -72,7 +72,7 @@ function whyNever({ index, types }: GuardedCluster, { refuse, named, whileAny }:
 
 type Verdict = Pick<RulePreview, "state" | "why">;
 
-function verdictOn(guarded: GuardedCluster, rule: Rule, reach: Reach, named: KubeObject[]): Verdict {
+function verdictOn(guarded: GuardedCluster, rule: GuardRule, reach: RuleMatches, named: KubeObject[]): Verdict {
   const never = whyNever(guarded, rule);
   if (never) return { state: "never", why: never };
   const gapIn = (names: string[]) =>
@@ -97,7 +97,7 @@ function withGuard(verdict: Verdict, { state, detail }: WebhookHealth, isRegiste
   return isRegistered ? verdict : { state: "unenforced", why: "The guard has not registered this rule yet" };
 }
 
-export const ruleRows = (guarded: GuardedCluster, guard: WebhookHealth, reach: Reach) =>
+export const ruleRows = (guarded: GuardedCluster, guard: WebhookHealth, reach: RuleMatches) =>
   guarded.policy.rules.map((rule, at): RulePreview => {
     const type = guarded.types.get(rule.refuse);
     const named = (type ? guarded.index.all(type) : []).filter(({ metadata }) => isNamedBy(rule, metadata));

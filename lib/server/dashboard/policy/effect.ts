@@ -4,12 +4,12 @@ import type { Records } from "@/lib/holds/lookups";
 import type { Hold } from "@/lib/holds/records";
 import type { Risk } from "@/lib/plan/types";
 import { fitsCluster, fitsRelease } from "@/lib/policy/patterns";
-import { HARMFUL, type Selector, type Terms } from "@/lib/policy/terms";
+import { HARMFUL, type PolicySelector, type PolicySettings } from "@/lib/policy/terms";
 import type { PolicyEffect } from "@/lib/server/views/policy";
 
 /** What a workspace has now. Clusters and releases are `NAMESPACE/NAME`. */
 export interface Workspace {
-  terms: Terms;
+  terms: PolicySettings;
   clusters: string[];
   releases: string[];
   holds: Hold[];
@@ -20,10 +20,10 @@ const RISK_WORDS = { "data-loss": "data loss", outage: "an outage", unknown: "an
 const anyOf = (words: string[]) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(words);
 const risksText = (risks: Risk[]) => anyOf(unique(risks).map((risk) => RISK_WORDS[risk]));
 const needText = (risks: Risk[]) => (risks.length ? `${risksText(risks)} needs approval` : "nothing needs approval");
-const selectorText = ({ clusters, releases }: Selector) =>
+const selectorText = ({ clusters, releases }: PolicySelector) =>
   `${releases ? anyOf(releases) : "any release"} on ${clusters ? anyOf(clusters) : "any cluster"}`;
 
-function meaningOf({ observeOnly, alwaysHold, rules, hold, twoApprovers, approvalMinutes }: Terms) {
+function meaningOf({ observeOnly, alwaysHold, rules, hold, twoApprovers, approvalMinutes }: PolicySettings) {
   return present([
     observeOnly && "Nothing new waits for a person. The rest decides what is recorded as “would have been held”.",
     ...alwaysHold.map((entry) => `For ${selectorText(entry)}, even a routine change needs approval.`),
@@ -38,9 +38,9 @@ function meaningOf({ observeOnly, alwaysHold, rules, hold, twoApprovers, approva
   ]);
 }
 
-function warningsOf({ observeOnly, alwaysHold, rules, hold }: Terms, { clusters, releases }: Workspace) {
+function warningsOf({ observeOnly, alwaysHold, rules, hold }: PolicySettings, { clusters, releases }: Workspace) {
   const entries = [...alwaysHold, ...rules];
-  const idle = (field: keyof Selector, names: string[], fits: typeof fitsCluster) =>
+  const idle = (field: keyof PolicySelector, names: string[], fits: typeof fitsCluster) =>
     unique(entries.flatMap((entry) => entry[field] ?? []))
       .filter((pattern) => !names.some((name) => fits(pattern, name)))
       .map((pattern) => `${pattern} matches none of the workspace's ${field} now.`);
@@ -56,7 +56,7 @@ function warningsOf({ observeOnly, alwaysHold, rules, hold }: Terms, { clusters,
 }
 
 /** It goes by each hold's summary, so it errs towards naming too many. */
-function mayBeReleased(hold: Hold, before: Terms, after: Terms, records: Records) {
+function mayBeReleased(hold: Hold, before: PolicySettings, after: PolicySettings, records: Records) {
   const { risk = "unknown" } = hold.status.plans ?? {};
   if (!approvalsOf(hold, records).length)
     return Boolean(before.problem) && risk === "routine" && !hold.status.heldFor?.includes(risk);
@@ -68,7 +68,7 @@ const titleOf = ({ spec, status: { plans } }: Hold) =>
   plans ? `${plans.titles.join(", ")} on ${plans.clusters.join(", ")}` : spec.target.name;
 
 /** Why the gate does not simply hold each harmful change on this cluster. */
-export function gateCaveats({ problem, observeOnly, hold, rules }: Terms, cluster: string): string[] {
+export function gateCaveats({ problem, observeOnly, hold, rules }: PolicySettings, cluster: string): string[] {
   if (problem) return [problem];
   if (observeOnly) return ["Its policy only observes, so nothing new is held."];
   const here = rules.filter(({ clusters }) => clusters?.some((pattern) => fitsCluster(pattern, cluster)) ?? true);
@@ -78,7 +78,7 @@ export function gateCaveats({ problem, observeOnly, hold, rules }: Terms, cluste
   return waived.length ? [`Its policy can let ${risksText(waived)} pass with no approval.`] : [];
 }
 
-export function effectOf(terms: Terms, workspace: Workspace, records: Records): Omit<PolicyEffect, "exposed"> {
+export function effectOf(terms: PolicySettings, workspace: Workspace, records: Records): Omit<PolicyEffect, "exposed"> {
   const waiting = workspace.holds.filter((hold) => waitsForPerson(hold, records));
   const released = waiting.filter((hold) => mayBeReleased(hold, workspace.terms, terms, records));
   return {

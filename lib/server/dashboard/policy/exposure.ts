@@ -14,7 +14,7 @@ import { planRemoval } from "@/lib/plan/removal";
 import { isBoundClaim, storageOf } from "@/lib/plan/storage";
 import type { Plan } from "@/lib/plan/types";
 import { rulingOf } from "@/lib/policy/ruling";
-import type { Terms } from "@/lib/policy/terms";
+import type { PolicySettings } from "@/lib/policy/terms";
 import type { CrdRow } from "@/lib/server/views/guard";
 
 /** The data that a policy's exceptions leave open to loss, a sentence each. All pure. */
@@ -32,14 +32,14 @@ const dataOf = (index: ClusterIndex, { objects }: Plan) =>
     objects.filter(({ outcome, storage }) => outcome === "destroyed" || storage),
   );
 
-function passesDataLoss(terms: Terms, cluster: string, release: string) {
+function passesDataLoss(terms: PolicySettings, cluster: string, release: string) {
   const nothing = { bundle: "", objects: [], hooks: [], notes: [], unknowns: [], cause: SUPPOSED };
   const plan: Plan = { ...nothing, cluster, release, action: "uninstall", basis: "cluster", risk: "data-loss" };
   return Boolean(rulingOf({ own: new Map(), otherwise: terms, version: "" }, { plans: [plan] }).passes);
 }
 
 /** By cluster, the releases whose data loss the gate would not hold. */
-export const exemptReleases = (terms: Terms, fleet: Fleet, clusters: string[]) =>
+export const exemptReleases = (terms: PolicySettings, fleet: Fleet, clusters: string[]) =>
   clusters
     .toSorted()
     .map((cluster) => {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { cluster, deployment, hook, object } from "@/lib/analysis/pending/world.fixture";
 import { snapshotSource } from "@/lib/cluster/snapshot-source";
 import { encodeRecord } from "@/lib/helm/release";
-import { Releases } from "./pages";
+import { ReleasePages } from "./pages";
 
 const FLEETS = { "fleet.cattle.io/bundle-id": "shop", "catalog.cattle.io/certified": "rancher" };
 const RANCHERS = { "catalog.cattle.io/certified": "rancher" };
@@ -23,7 +23,7 @@ const logs = (clusterId) =>
 const inventory = (...objects) => ({ objects, gaps: [], exhaustive: true });
 const ranchers = (name, id) => cluster(name, { "management.cattle.io/cluster-name": id });
 
-const releases = new Releases(
+const releases = new ReleasePages(
   snapshotSource({
     management: inventory(ranchers("prod-1", "c-1"), ranchers("prod-2", "c-2"), cluster("edge"), deployment("shop")),
     clusters: new Map([

@@ -42,7 +42,7 @@ function recordOf(history: History, wanted = revisionsOf(history)[0]): ReleaseRe
 }
 
 /** The Helm releases of every cluster, with their values and hooks. It only reads. */
-export class Releases {
+export class ReleasePages {
   constructor(private readonly source: Source) {}
 
   list(query: URLSearchParams) {
@@ -105,7 +105,7 @@ export class Releases {
   }
 
   private sideOf(
-    release: Awaited<ReturnType<Releases["read"]>>,
+    release: Awaited<ReturnType<ReleasePages["read"]>>,
     wanted: RevisionChoice,
     namesPlace = false,
   ): ValuesSide {

@@ -21,7 +21,7 @@ function withOtherAgent({ bundle }: LoadedBundle, { outcome }: Start): Alternati
 }
 
 /** `masked` puts a failure into words that quote no secret value. */
-export async function explore(
+export async function renderWithLookups(
   loaded: LoadedBundle,
   input: RenderInput,
   resolver: LookupResolver,

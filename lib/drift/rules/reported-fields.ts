@@ -3,7 +3,7 @@ import { isRecord } from "@/lib/kube/documents";
 import { below, childOf } from "@/lib/kube/pointer";
 
 /** One place in Fleet's patch, with what the two objects have there after the rules. */
-export interface Place {
+export interface PatchedField {
   patched: unknown;
   desired: unknown;
   live: unknown;
@@ -14,7 +14,7 @@ export interface Place {
   inList?: boolean;
 }
 
-export interface Trip {
+export interface ReportedField {
   path: string;
   livePath: string;
   /** The patch leaves it out of an item that Fleet merges by name, which need not mean that Fleet minds it. */
@@ -37,8 +37,8 @@ const isAligned = (patched: unknown[], live: unknown[]) =>
     );
   });
 
-function inMap(place: Place, patched: Record<string, unknown>, isTyped: boolean): Trip[] {
-  const child = (key: string): Place => ({
+function inMap(place: PatchedField, patched: Record<string, unknown>, isTyped: boolean): ReportedField[] {
+  const child = (key: string): PatchedField => ({
     patched: childOf(patched, key),
     desired: childOf(place.desired, key),
     live: childOf(place.live, key),
@@ -47,7 +47,7 @@ function inMap(place: Place, patched: Record<string, unknown>, isTyped: boolean)
     inList: place.inList,
   });
   const named = Object.keys(patched).map(child);
-  if (!place.inList) return named.flatMap((it) => trips(it, isTyped));
+  if (!place.inList) return named.flatMap((it) => reportedFields(it, isTyped));
   // The rest of an item is what Fleet filled in on both sides.
   const declared = named.filter((it) => it.desired !== undefined || it.live !== undefined);
   // For kinds that it has no types for, Fleet overlooks what only the live item has. It leaves a declared null out.
@@ -56,27 +56,27 @@ function inMap(place: Place, patched: Record<string, unknown>, isTyped: boolean)
   );
   const isMerged = nameOf(patched) !== undefined;
   return [
-    ...declared.flatMap((it) => trips(it, isTyped)),
+    ...declared.flatMap((it) => reportedFields(it, isTyped)),
     ...lost.map(child).map((it) => ({ ...it, isDoubtful: isMerged && it.desired === undefined })),
   ];
 }
 
-function inList(place: Place, patched: unknown[], live: unknown[], isTyped: boolean): Trip[] {
+function inList(place: PatchedField, patched: unknown[], live: unknown[], isTyped: boolean): ReportedField[] {
   const desired = Array.isArray(place.desired) ? place.desired : [];
-  const items = Array.from({ length: Math.max(patched.length, live.length) }, (_, index): Place => {
+  const items = Array.from({ length: Math.max(patched.length, live.length) }, (_, index): PatchedField => {
     const name = nameOf(patched[index]);
     const at = name === nameOf(desired[index]) || !name ? index : desired.findIndex((it) => nameOf(it) === name);
     const paths = { path: below(place.path, at), livePath: below(place.livePath, index) };
     return { patched: patched[index], desired: desired[at], live: live[index], ...paths, inList: true };
   });
-  const found = items.filter(({ path }) => !path.endsWith("/-1")).flatMap((item) => trips(item, isTyped));
+  const found = items.filter(({ path }) => !path.endsWith("/-1")).flatMap((item) => reportedFields(item, isTyped));
   // Fleet removes one pointer after another, and an item that goes moves those behind it.
-  const isItem = ({ path }: Trip) => items.some((item) => item.path === path);
+  const isItem = ({ path }: ReportedField) => items.some((item) => item.path === path);
   return [...found.filter((trip) => !isItem(trip)), ...found.filter(isItem).reverse()];
 }
 
 /** The smallest parts of an object that make Fleet report this patch, in the order in which to remove them. */
-export function trips(place: Place, isTyped: boolean): Trip[] {
+export function reportedFields(place: PatchedField, isTyped: boolean): ReportedField[] {
   const { patched, live } = place;
   if (isRecord(patched) && isRecord(live)) return inMap(place, patched, isTyped);
   if (Array.isArray(patched) && Array.isArray(live) && isAligned(patched, live))

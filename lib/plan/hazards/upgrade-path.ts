@@ -4,20 +4,20 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import {
   entryOf,
   fleetWith,
-  type Known,
+  type KnownVersion,
   lineOf,
   newestUpTo,
   runningVersions,
   TABLES,
   type VersionTable,
 } from "./known-versions";
-import type { Crossing } from "./types";
+import type { VersionChange } from "./types";
 
 /** Where an upgrade leads. */
-export interface Route {
-  rancher?: Crossing;
+export interface UpgradePath {
+  rancher?: VersionChange;
   /** The versions whose hazards apply. For a Rancher that is newer than the table, `to` is the likeliest known Fleet. */
-  fleet: Crossing;
+  fleet: VersionChange;
   isFleetAssumed: boolean;
   /** Why the table cannot vouch for this upgrade, if it cannot. */
   uncharted?: string;
@@ -55,7 +55,7 @@ function requireExistence(table: VersionTable, version: string) {
   }
 }
 
-function requireUpgrade({ name }: VersionTable, { from, to }: Crossing) {
+function requireUpgrade({ name }: VersionTable, { from, to }: VersionChange) {
   if (from === to) throw new InputError(`${name} ${to} is already running. Choose a newer version.`);
   if (gt(from, to)) {
     throw new InputError(
@@ -69,12 +69,12 @@ export const newerThanTable = ({ name }: VersionTable, version: string) =>
 
 /** A later patch of Rancher stays on its line of Fleet, and a later line takes at least the newest. */
 function likeliestFleet(rancher: string) {
-  const before = newestUpTo(TABLES.rancher, rancher) as Known;
-  const isOnLine = ({ version }: Known) => lineOf(version) === lineOf(before.fleet);
-  return (TABLES.fleet.known.findLast(isOnLine) as Known).version;
+  const before = newestUpTo(TABLES.rancher, rancher) as KnownVersion;
+  const isOnLine = ({ version }: KnownVersion) => lineOf(version) === lineOf(before.fleet);
+  return (TABLES.fleet.known.findLast(isOnLine) as KnownVersion).version;
 }
 
-function rancherRoute(rancher: Crossing, from: string): Route {
+function rancherRoute(rancher: VersionChange, from: string): UpgradePath {
   const entry = entryOf(TABLES.rancher, rancher.to);
   if (!entry) {
     const likeliest = likeliestFleet(rancher.to);
@@ -89,7 +89,7 @@ function rancherRoute(rancher: Crossing, from: string): Route {
 }
 
 /** Throws an `InputError` for a version that does not exist or is no upgrade, and when what is running is unknown. */
-export function routeTo(fleet: Fleet, product: keyof typeof TABLES, typed: string): Route {
+export function routeTo(fleet: Fleet, product: keyof typeof TABLES, typed: string): UpgradePath {
   const table = TABLES[product];
   const to = parseVersion(table, typed);
   requireExistence(table, to);

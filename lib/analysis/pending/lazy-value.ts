@@ -6,7 +6,7 @@ const REST_PER_WORK = 8;
 const LONGEST_REST_MS = 600;
 
 /** What is pending, worked out when it is asked for and something has changed. */
-export class Latest<T> {
+export class LazyValue<T> {
   private memo?: { value: T; at: number };
   private restsUntil = 0;
   private deferred?: NodeJS.Timeout;

@@ -3,21 +3,21 @@ import { Fragment, useMemo } from "react";
 import { OUTCOME_LOOKS } from "@/components/ui/status/looks";
 import type { Look } from "@/components/ui/tone";
 import type { Outcome } from "@/lib/plan/types";
-import type { Blast } from "../plan/blast";
+import type { CombinedPlan } from "../plan/combined-plan";
 import { type GraphNode, graphOf, STAGES } from "./graph";
-import { type Column, GAP, LANE_HEIGHT, layOut, NODE_HEIGHT } from "./layout";
+import { GAP, type GraphColumn, LANE_HEIGHT, layOut, NODE_HEIGHT } from "./layout";
 
 const RELEASE_LOOK: Look = { label: "", tone: "neutral", icon: Package };
 const lookOf = (outcome?: Outcome) => (outcome ? OUTCOME_LOOKS[outcome] : RELEASE_LOOK);
 
 /** Nodes are text in lists, so they can be read aloud, and on a phone they stack without their edges. */
-export function BlastPicture({ blast }: { blast: Blast }) {
-  const nodes = useMemo(() => graphOf(blast), [blast]);
+export function CascadeGraph({ combined }: { combined: CombinedPlan }) {
+  const nodes = useMemo(() => graphOf(combined), [combined]);
   const columns = layOut(nodes);
   if (columns.length === 0) {
     return (
       <p className="p-4 text-muted">
-        {blast.incomplete ? "What this deletes is unknown." : "Nothing is deleted or broken."}
+        {combined.incomplete ? "What this deletes is unknown." : "Nothing is deleted or broken."}
       </p>
     );
   }
@@ -76,7 +76,7 @@ function Node({ node: { title, detail, size, outcome }, sources }: { node: Graph
   );
 }
 
-function Edges({ column, height }: { column: Column; height: number }) {
+function Edges({ column, height }: { column: GraphColumn; height: number }) {
   return (
     <>
       <ArrowDown className="mx-auto mt-3 size-4 text-muted md:hidden" />

@@ -19,13 +19,18 @@ export type Choices = ReturnType<typeof choicesIn>;
  * Charts keep names and switches under keys that merely sound secret, such as `createSecretJob.name` and `certSource`,
  * and would render other objects from their masks. This puts them back into the masked values, through `scrub`.
  */
-export function withSteering(values: unknown, masked: unknown, choices: Choices, scrub: (text: string) => string) {
+export function withBranchingValues(
+  values: unknown,
+  masked: unknown,
+  choices: Choices,
+  scrub: (text: string) => string,
+) {
   if (!isRecord(values) || !isRecord(masked)) return masked;
   return mapValues(masked, (hidden, key): unknown => {
     const value = values[key];
     if (isCredentialField(values, key) || holdsCredential("", values, key) || /^(data|stringData)$/.test(key))
       return hidden;
-    if (typeof value !== "string") return withSteering(value, hidden, choices, scrub);
+    if (typeof value !== "string") return withBranchingValues(value, hidden, choices, scrub);
     return key === "name" || choices.has(value) ? scrub(value) : hidden;
   });
 }

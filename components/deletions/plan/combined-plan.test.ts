@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { Plan, UpgradeFacts } from "@/lib/plan/types";
-import { blastOf } from "./blast";
-import { bound, describeImpact } from "./impact";
+import { combinePlans } from "./combined-plan";
+import { countOrLowerBound, describeImpact } from "./impact";
 import { GIB, itemOf, planned, storageChain } from "./items.fixture";
 import { filterRows, objectRowsOf } from "./object-rows";
 
@@ -9,28 +9,28 @@ const longhorn = (cluster: string) => itemOf("longhorn", cluster, { objects: sto
 
 describe("blastOf", () => {
   it("counts a claim and its volume once, under the claim's name", () => {
-    const { volumes, impact } = blastOf([longhorn("a")]);
+    const { volumes, impact } = combinePlans([longhorn("a")]);
     expect(impact).toMatchObject({ volumes: 1, bytes: GIB, workloads: 1 });
     expect(volumes).toMatchObject([{ lead: { name: "db-data" }, workloads: [{ name: "db" }] }]);
   });
 
   it("counts an object once for each cluster, however many releases reach it", () => {
     const crds = itemOf("longhorn-crd", "a", { objects: storageChain() });
-    expect(blastOf([longhorn("a"), crds, longhorn("b")]).impact).toMatchObject({ volumes: 2, bytes: 2 * GIB });
+    expect(combinePlans([longhorn("a"), crds, longhorn("b")]).impact).toMatchObject({ volumes: 2, bytes: 2 * GIB });
   });
 
   it("gives an object the worst of its outcomes", () => {
     const items = (["kept", "deleted"] as const).map((outcome) =>
       itemOf(outcome, "a", { objects: [planned("Service web/web", outcome)] }),
     );
-    expect(blastOf(items).effects).toMatchObject([{ outcome: "deleted" }]);
+    expect(combinePlans(items).effects).toMatchObject([{ outcome: "deleted" }]);
   });
 
   it("counts the same data once, whichever way each release reaches it", () => {
     const storage = { volume: "pv", bytes: GIB };
     const backing = planned("Volume longhorn-system/pv", "destroyed", { storage });
     const claim = planned("PersistentVolumeClaim shop/data", "destroyed", { storage });
-    const { impact } = blastOf([
+    const { impact } = combinePlans([
       itemOf("shop", "a", { objects: [claim] }),
       itemOf("longhorn", "a", { objects: [backing] }),
     ]);
@@ -41,7 +41,7 @@ describe("blastOf", () => {
     const db = planned("StatefulSet shop/db", "broken");
     const claim = (name: string, mountedBy = [db]) =>
       planned(`PersistentVolumeClaim shop/${name}`, "destroyed", { mountedBy });
-    const { volumes } = blastOf([
+    const { volumes } = combinePlans([
       itemOf("longhorn", "a", { objects: [claim("data"), claim("logs"), claim("spare", []), db] }),
     ]);
     expect(volumes.map(({ lead, workloads }) => [lead.name, workloads.length])).toEqual([
@@ -53,15 +53,15 @@ describe("blastOf", () => {
 
   it("says what several clusters share once", () => {
     const items = ["a", "b"].map((cluster) => itemOf("web", cluster, { notes: ["Drift is not corrected"] }));
-    expect(blastOf(items).notes).toMatchObject([{ clusters: ["fleet-default/a", "fleet-default/b"] }]);
+    expect(combinePlans(items).notes).toMatchObject([{ clusters: ["fleet-default/a", "fleet-default/b"] }]);
   });
 
   it.each([{ unknowns: ["forbidden"] }, { basis: "status" as const }, { objects: [planned("Job a/b", "unknown")] }])(
     "never presents %j as deleting nothing",
     (plan) => {
-      const { impact, incomplete } = blastOf([itemOf("web", "a", plan)]);
+      const { impact, incomplete } = combinePlans([itemOf("web", "a", plan)]);
       expect(describeImpact(impact, incomplete)).toBe("What it deletes is unknown");
-      expect(bound(impact.volumes, incomplete)).toBe("Unknown");
+      expect(countOrLowerBound(impact.volumes, incomplete)).toBe("Unknown");
     },
   );
 });
@@ -77,26 +77,30 @@ describe("the reasons of an upgrade", () => {
 
   it("has a warning that many clusters share once, with its fix", () => {
     const warnings = [{ code: "data-version" as const, text: "It jumps.", fix: "Migrate first." }];
-    expect(blastOf(["a", "b"].map((cluster) => upgrade(cluster, {}, { warnings }))).warnings).toMatchObject([
+    expect(combinePlans(["a", "b"].map((cluster) => upgrade(cluster, {}, { warnings }))).warnings).toMatchObject([
       { value: warnings[0], clusters: ["fleet-default/a", "fleet-default/b"] },
     ]);
   });
 
   it("tells a routine rename from one that uninstalls", () => {
     const routine = upgrade("a", { risk: "routine" }, renamed);
-    expect(blastOf([routine])).toMatchObject({ warnings: [], notices: [{ value: "It is renamed." }] });
-    expect(blastOf([routine, itemOf("db", "a")])).toMatchObject({ warnings: [{}], notices: [], isRoutine: false });
+    expect(combinePlans([routine])).toMatchObject({ warnings: [], notices: [{ value: "It is renamed." }] });
+    expect(combinePlans([routine, itemOf("db", "a")])).toMatchObject({ warnings: [{}], notices: [], isRoutine: false });
   });
 
   it("does not call a routine plan unknown for lack of a route", () => {
     const item = upgrade("a", { risk: "routine", basis: "status" }, { checked: ["It only adds."] });
-    expect(blastOf([item])).toMatchObject({ incomplete: false, checked: [{ value: "It only adds." }], unseen: [] });
+    expect(combinePlans([item])).toMatchObject({
+      incomplete: false,
+      checked: [{ value: "It only adds." }],
+      unseen: [],
+    });
   });
 });
 
 describe("objectRowsOf", () => {
   it("folds a volume into its claim's row, and still finds it by kind and name", () => {
-    const rows = objectRowsOf(blastOf([longhorn("a")]));
+    const rows = objectRowsOf(combinePlans([longhorn("a")]));
     expect(rows.map(({ kind }) => kind)).toEqual(["PersistentVolumeClaim", "CSIDriver", "StatefulSet"]);
     expect(filterRows(rows, { kind: "PersistentVolume", q: "PV-DB" })).toMatchObject([{ name: "db-data" }]);
     expect(filterRows(rows, { outcome: "broken" })).toMatchObject([{ name: "db" }]);
@@ -106,7 +110,7 @@ describe("objectRowsOf", () => {
     const storage = { volume: "pv", bytes: GIB };
     const claim = planned("PersistentVolumeClaim shop/data", "deleted", { storage });
     const objects = [claim, planned("PersistentVolume pv", "kept", { because: claim, storage })];
-    const rows = objectRowsOf(blastOf([itemOf("shop", "a", { objects })]));
+    const rows = objectRowsOf(combinePlans([itemOf("shop", "a", { objects })]));
     expect(rows.map((row) => [row.outcome, row.storage?.bytes])).toEqual([
       ["deleted", GIB],
       ["kept", undefined],

@@ -3,13 +3,13 @@ import { Badge } from "@/components/ui/badge";
 import { CappedList } from "@/components/ui/capped-list";
 import { OUTCOME_LOOKS } from "@/components/ui/status/looks";
 import { clusterName } from "@/components/ui/text/format";
-import { type Effect, qualifiedName } from "./effects";
+import { type ObjectEffect, qualifiedName } from "./effects";
 import { Backup, sizeOf } from "./storage-facts";
-import type { Volume } from "./volumes";
+import type { PlannedVolume } from "./volumes";
 
 const LIST = "divide-y *:py-1.5";
 
-function Line({ effect, children }: { effect: Effect; children: ReactNode }) {
+function Line({ effect, children }: { effect: ObjectEffect; children: ReactNode }) {
   return (
     <li className="flex items-start justify-between gap-3">
       <span className="min-w-0 wrap-anywhere">
@@ -21,7 +21,7 @@ function Line({ effect, children }: { effect: Effect; children: ReactNode }) {
   );
 }
 
-export function DestroyedVolumes({ volumes, most }: { volumes: Volume[]; most?: number }) {
+export function DestroyedVolumes({ volumes, most }: { volumes: PlannedVolume[]; most?: number }) {
   const destroyed = volumes.filter(({ outcome }) => outcome === "destroyed");
   if (destroyed.length === 0) return null;
   return (
@@ -41,7 +41,7 @@ export function DestroyedVolumes({ volumes, most }: { volumes: Volume[]; most?: 
   );
 }
 
-export function EffectList({ title, effects }: { title: string; effects: Effect[] }) {
+export function EffectList({ title, effects }: { title: string; effects: ObjectEffect[] }) {
   if (effects.length === 0) return null;
   return (
     <div>

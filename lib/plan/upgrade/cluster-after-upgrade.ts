@@ -39,7 +39,7 @@ function successorOf(pod: KubeObject, live: KubeObject, after: KubeObject): Kube
  * The cluster once Helm has written the new version, and before it deletes anything. A workload that stops mounting a
  * dropped ConfigMap does not lose it, and neither do the pods that it is about to replace.
  */
-export function afterwards(index: ClusterIndex, pairs: Pair[]): ClusterIndex {
+export function clusterAfterUpgrade(index: ClusterIndex, pairs: Pair[]): ClusterIndex {
   const replaced = new Set<KubeObject>();
   const objects = pairs.flatMap((pair) => {
     const { after, doubt } = pair;

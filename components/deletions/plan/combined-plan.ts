@@ -1,11 +1,19 @@
 import { groupBy, unique } from "@/lib/base/collections";
 import { OUTCOMES, type Plan, type PlannedHook, type UpgradeWarning } from "@/lib/plan/types";
 import type { Impact } from "@/lib/server/views/fleet";
-import { type Effect, effectsOf, isWorkload, type Planned, qualifiedName, releaseName, tracesOf } from "./effects";
-import { bytesOf, type Volume, volumesOf } from "./volumes";
+import {
+  effectsOf,
+  isWorkload,
+  type ObjectEffect,
+  type PlannedOnCluster,
+  qualifiedName,
+  releaseName,
+  tracesOf,
+} from "./effects";
+import { bytesOf, type PlannedVolume, volumesOf } from "./volumes";
 
 /** Something that the plans of several clusters say alike. */
-export interface Shared<Value> {
+export interface AcrossClusters<Value> {
   id: string;
   value: Value;
   releases: string[];
@@ -13,37 +21,37 @@ export interface Shared<Value> {
 }
 
 /** Everything that a set of items would do, taken together. */
-export interface Blast {
+export interface CombinedPlan {
   clusters: string[];
   releases: string[];
   isRoutine: boolean;
-  traces: Effect[];
-  effects: Effect[];
-  volumes: Volume[];
+  traces: ObjectEffect[];
+  effects: ObjectEffect[];
+  volumes: PlannedVolume[];
   /** Those that are deleted or broken, those on the largest volumes first. */
-  workloads: Effect[];
-  hooks: Shared<PlannedHook>[];
-  unknowns: Shared<string>[];
-  notes: Shared<string>[];
-  warnings: Shared<UpgradeWarning>[];
+  workloads: ObjectEffect[];
+  hooks: AcrossClusters<PlannedHook>[];
+  unknowns: AcrossClusters<string>[];
+  notes: AcrossClusters<string>[];
+  warnings: AcrossClusters<UpgradeWarning>[];
   /** The warnings of routine upgrades, which tell of no harm. */
-  notices: Shared<string>[];
-  checked: Shared<string>[];
-  unseen: Shared<string>[];
+  notices: AcrossClusters<string>[];
+  checked: AcrossClusters<string>[];
+  unseen: AcrossClusters<string>[];
   impact: Impact;
   incomplete: boolean;
 }
 
 const FROM_STATUS = "The cluster itself was not read, so more may be affected than is listed.";
 
-function share<Value>(items: Planned[], pick: (plan: Plan) => Value[], keyOf: (value: Value) => string) {
+function share<Value>(items: PlannedOnCluster[], pick: (plan: Plan) => Value[], keyOf: (value: Value) => string) {
   const found = items.flatMap((item) =>
     item.plans.flatMap((plan) =>
       pick(plan).map((value) => ({ value, cluster: plan.cluster, release: releaseName(plan, item) })),
     ),
   );
   return [...groupBy(found, ({ value }) => keyOf(value))].map(
-    ([id, group]): Shared<Value> => ({
+    ([id, group]): AcrossClusters<Value> => ({
       id,
       value: group[0].value,
       releases: unique(group.map(({ release }) => release)),
@@ -58,7 +66,7 @@ export const unknownsOf = ({ unknowns, basis, risk }: Plan) =>
 
 const placeOf = ({ cluster, bundle }: Plan) => `${cluster} ${bundle}`;
 
-function reasonsOf(items: Planned[]) {
+function reasonsOf(items: PlannedOnCluster[]) {
   const plans = items.flatMap((item) => item.plans);
   // The new half of a renamed release is routine, and its warning is about the uninstall of the old one.
   const harmed = new Set(plans.filter(({ risk }) => risk !== "routine").map(placeOf));
@@ -77,7 +85,7 @@ function reasonsOf(items: Planned[]) {
   };
 }
 
-export function blastOf(items: Planned[]): Blast {
+export function combinePlans(items: PlannedOnCluster[]): CombinedPlan {
   const traces = tracesOf(items);
   const effects = effectsOf(traces);
   const volumes = volumesOf(effects);

@@ -58,7 +58,7 @@ function leanStatus(status: Record<string, unknown>) {
 }
 
 /** A BundleDeployment in a fifth of the memory. Any other object is left as it is. */
-export function lean(object: KubeObject): KubeObject {
+export function trimmedDeployment(object: KubeObject): KubeObject {
   if (!isA(object, BUNDLE_DEPLOYMENTS)) return object;
   const { apiVersion, kind, metadata, spec, status } = withoutBookkeeping(object);
   const { name, namespace, labels, finalizers } = metadata;

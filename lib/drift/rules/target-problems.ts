@@ -14,7 +14,7 @@ import { globAsRegex, globMatches, goRegex, regexFinds } from "./patterns";
 import { editsOf, isIgnore, type Rule } from "./rule";
 
 /** What the rules are checked against. */
-export interface Scope {
+export interface RuleScope {
   refs: ObjectId[];
   isWholeBundle: boolean;
   version?: string;
@@ -27,12 +27,12 @@ const isPattern = (text: string) => /[*?^$|[{\\]/.test(text);
 const hasIgnore = (rule: Rule) => rule.operations.some(isIgnore);
 const comparesFields = (rule: Rule) => rule.jsonPointers.length + editsOf(rule).length > 0;
 
-function isNamespaced({ kind }: Rule, { refs }: Scope) {
+function isNamespaced({ kind }: Rule, { refs }: RuleScope) {
   const ofKind = refs.filter((ref) => ref.kind === kind);
   return ofKind.some(({ namespace }) => namespace) || NAMESPACED_KINDS.test(kind);
 }
 
-function ignoreFault(rule: Rule, { version }: Scope) {
+function ignoreFault(rule: Rule, { version }: RuleScope) {
   if (!hasIgnore(rule)) return undefined;
   if (isWithin(version, WITHOUT_IGNORE)) return "Fleet knows op: ignore only from v0.12.";
   if (isWithin(version, IGNORING_BY_EXACT_NAME) && (!rule.name || isPattern(rule.name)))
@@ -41,7 +41,7 @@ function ignoreFault(rule: Rule, { version }: Scope) {
 }
 
 /** Why a rule reaches no object, whatever the bundle holds. */
-export function shapeFaults(rule: Rule, scope: Scope): string[] {
+export function shapeFaults(rule: Rule, scope: RuleScope): string[] {
   if (hasBrokenApiVersion(rule))
     return ["The apiVersion has more than one slash. Fleet then fails to compare any object of the bundle."];
   if (!rule.kind) return ["It has no kind, so it matches nothing."];
@@ -64,7 +64,7 @@ export function shapeFaults(rule: Rule, scope: Scope): string[] {
 }
 
 /** Whether each mechanism that the rule uses reaches one of these objects. */
-export const reachesAny = (rule: Rule, { refs, version }: Scope) =>
+export const reachesAny = (rule: Rule, { refs, version }: RuleScope) =>
   (rule.jsonPointers.length === 0 || refs.some((ref) => pointersReach(rule, ref))) &&
   (editsOf(rule).length === 0 || refs.some((ref) => operationsReach(rule, ref))) &&
   (!hasIgnore(rule) || refs.some((ref) => ignoreReaches(rule, ref, version)));
@@ -73,7 +73,7 @@ const fitsName = ({ name }: Rule, ref: ObjectId) =>
   !name || name === ref.name || (isPattern(name) && (globMatches(name, ref.name) || regexFinds(name, ref.name)));
 
 /** The objects that its author will have meant: those of that kind and name, and of that namespace if any is. */
-export function nearMisses(rule: Rule, { refs }: Scope) {
+export function nearMisses(rule: Rule, { refs }: RuleScope) {
   const kind = rule.kind.toLowerCase();
   const alike = refs.filter(
     (ref) =>
@@ -85,7 +85,7 @@ export function nearMisses(rule: Rule, { refs }: Scope) {
   return narrowed(inGroup, (ref) => ref.namespace === rule.namespace);
 }
 
-export function missText(rule: Rule, scope: Scope) {
+export function missText(rule: Rule, scope: RuleScope) {
   const [near] = nearMisses(rule, scope);
   const exact = rule.operations.length > 0;
   const isOtherApi =
@@ -107,7 +107,7 @@ export function missText(rule: Rule, scope: Scope) {
 }
 
 /** The rule, turned to the objects that it nearly reaches where those agree on a field. */
-export function reaimed(rule: Rule, scope: Scope): Rule {
+export function retargetedRule(rule: Rule, scope: RuleScope): Rule {
   const near = nearMisses(rule, scope);
   const shared = (field: keyof ObjectId, otherwise: string) =>
     near[0] && near.every((ref) => ref[field] === near[0]?.[field]) ? (near[0][field] ?? "") : otherwise;
