@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** These replace a module, so each needs the others loaded anew. */
-const MOCKING = ["lib/cli/help.test.ts", "lib/kube/transport.test.ts"];
+const MOCKING = ["lib/kube/transport.test.ts"];
 
 /** Each needs clusters of its own for one long test, so they run only with `npm run test:campaigns`. */
 const CAMPAIGNS = ["e2e/scenarios/random-changes.test.ts", "e2e/scenarios/many-clusters.test.ts"];

@@ -7,6 +7,6 @@ const isWebhook = ["gate", "guard"].includes(process.argv[2]);
 if (!isWebhook) setFlagsFromString("--heap-growing-percent=35");
 
 // The demo is a program of its own, so that the product never loads the sandbox.
-const isDemo = process.argv[2] === "demo" && !process.argv.includes("--help");
+const isDemo = process.argv[2] === "demo";
 const { main } = await import(isDemo ? "../dist/demo.js" : "../dist/cli.js");
-await main(process.argv.slice(isDemo ? 3 : 2));
+await main(process.argv.slice(2));

@@ -83,7 +83,7 @@ test("bad input ends with status 2 and a message that names the cause", async ()
     [["check", "--context", "prod-1"], "Fleet is not installed on the cluster"],
     [["check", "--kubeconfig", inSandbox("nobody")], "Missing permission to list gitrepos.fleet.cattle.io"],
     [["check", "--cluster-context", "fleet-default/typo=edge-1"], "Fleet has no such cluster"],
-    [["check", "--jsno"], "Unknown option '--jsno'"],
+    [["check", "--jsno"], "Unknown argument: jsno"],
     [["--port", String(port)], `Port ${port} is in use`],
   ]) {
     const { status, stderr } = await holdfast(...args);

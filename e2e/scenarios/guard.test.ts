@@ -3,8 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { LIFT_COMMAND, RULES_NAME } from "@/lib/admission/guard/manifests";
-import { check } from "@/lib/cli/check";
-import { guard as guardCommand } from "@/lib/cli/guard";
+import { holdfast } from "@/lib/cli/main";
 import { isWithin } from "@/lib/fleet/version";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
 import { APPROVALS, POLICIES } from "@/lib/holds/guard-records";
@@ -65,16 +64,16 @@ async function orphan(address) {
   await client().patch(SECRETS, address, { data: { release: encodeRecord(record) } });
 }
 
-async function command(run, ...args) {
+async function command(...args) {
   const print = vi.spyOn(console, "log").mockImplementation(() => {});
   try {
-    const status = await run([...args, "--kubeconfig", stage.sandbox.kubeconfig]);
+    const status = await holdfast([...args, "--kubeconfig", stage.sandbox.kubeconfig]);
     return { status, text: print.mock.calls.join("\n") };
   } finally {
     print.mockRestore();
   }
 }
-const onProd = (...args) => command(guardCommand, ...args, "--context", "prod-1");
+const onProd = (...args) => command("guard", ...args, "--context", "prod-1");
 
 describe("a CRD", () => {
   test("with objects is refused with a link, is pending there, and goes once approved", async () => {
@@ -87,7 +86,7 @@ describe("a CRD", () => {
     const [item] = await stage.admin.seeing(crdTitle(name), { state: "held", risk: "data-loss", cluster: PROD });
     expect(refusal).toContain(`${DASHBOARD}/deletions/${item.deletion.id} `);
     expect(outcomesIn(item)).toContain("destroyed Certificate d");
-    const { status, text } = await command(check, "--json");
+    const { status, text } = await command("check", "--json");
     expect([status, JSON.parse(text).plans]).toMatchObject([1, [{ cluster: PROD, held: true, guarded: true }]]);
     await expect(stage.admin.decide("approve", [item], { confirm: [] })).rejects.toThrow(`type the name ${name}`);
 

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { whatIf } from "@/lib/analysis/forecast/what-if";
 import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
 import { groupBy, sum } from "@/lib/base/collections";
-import { check } from "@/lib/cli/check";
+import { holdfast } from "@/lib/cli/main";
 import { openLive } from "@/lib/cluster/open";
 import { CLUSTER_GROUPS, GIT_REPOS, CLUSTERS as TYPE_OF_CLUSTERS } from "@/lib/fleet/types";
 import { ignoring } from "@/lib/kube/errors";
@@ -92,7 +92,7 @@ async function stageThenPredict(trials) {
   await makeAll(trials);
   await observer.staged();
   const print = vi.spyOn(console, "log").mockImplementation(() => {});
-  await check(["--kubeconfig", stage.sandbox.kubeconfig, "--json"]);
+  await holdfast(["check", "--kubeconfig", stage.sandbox.kubeconfig, "--json"]);
   const { plans } = JSON.parse(print.mock.calls[0][0]);
   print.mockRestore();
   await patchClusters({ spec: { paused: false } });

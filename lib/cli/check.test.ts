@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { check } from "./check";
+import { holdfast } from "./main";
 
 test.each([
   ["--to-fleet 0.3.10 --to-rancher 2.6.7", "Name one version"],
@@ -9,5 +9,5 @@ test.each([
   ["--markdown", "--markdown needs"],
   ["--to-fleet 0.3.10 --markdown --json", "does not go with --json"],
 ])("check %s is refused before anything is read", async (flags, message) => {
-  await expect(check(["--snapshot", "nowhere", ...flags.split(" ")])).rejects.toThrow(message);
+  await expect(holdfast(["check", "--snapshot", "nowhere", ...flags.split(" ")])).rejects.toThrow(message);
 });

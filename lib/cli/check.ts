@@ -1,4 +1,3 @@
-import { parseArgs } from "node:util";
 import { exitStatusOf, reportOf } from "@/lib/analysis/pending/report";
 import { PendingTracker } from "@/lib/analysis/pending/tracker";
 import { UpgradeTracker } from "@/lib/analysis/pending/upgrade-tracker";
@@ -10,21 +9,21 @@ import type { LiveSource } from "@/lib/cluster/live-source";
 import { openSource } from "@/lib/cluster/open";
 import type { Source } from "@/lib/cluster/source";
 import { PRODUCTS } from "@/lib/server/views/upgrades";
+import { defineCommand, type Flags, repeatedFlag, switchFlag } from "./command";
 import { choiceOf, REPORT_OPTIONS } from "./options";
 import { reportText } from "./report-text";
 import { print } from "./run";
 import { checkVersion } from "./version-check";
 import { checkWhatIf } from "./what-if-check";
 
-const repeated = { type: "string", multiple: true } as const;
-const CHECK_OPTIONS = {
+const OPTIONS = {
   ...REPORT_OPTIONS,
-  "to-fleet": repeated,
-  "to-rancher": repeated,
-  markdown: { type: "boolean" },
-  apply: repeated,
-  delete: repeated,
-} as const;
+  "to-rancher": { ...repeatedFlag(""), describe: "Print what an upgrade to this version of Rancher would delete" },
+  "to-fleet": { ...repeatedFlag(""), describe: "Print what an upgrade to this version of Fleet would delete" },
+  markdown: switchFlag("Print the report on such an upgrade as Markdown, for a change ticket"),
+  apply: repeatedFlag("Print what applying the objects in this file would delete. - is standard input"),
+  delete: repeatedFlag("Print what deleting the object KIND/NAMESPACE/NAME would delete"),
+};
 
 function requireLive(source: Source) {
   const { state, message } = source.sync();
@@ -53,8 +52,7 @@ async function checkPending(
   return exitStatusOf(report, output.allowUnread);
 }
 
-export async function check(args: string[]) {
-  const { values } = parseArgs({ args, options: CHECK_OPTIONS });
+async function run(values: Flags<typeof OPTIONS>) {
   const { apply = [], delete: deletions = [], markdown = false } = values;
   const targets = PRODUCTS.flatMap((product) =>
     (values[`to-${product}`] ?? []).map((version) => ({ product, version })),
@@ -78,3 +76,11 @@ export async function check(args: string[]) {
     source.close();
   }
 }
+
+export const check = defineCommand({
+  name: "check",
+  summary: "Print what is about to be deleted, or what an upgrade or an edit would delete",
+  flags: OPTIONS,
+  details: "It changes nothing. Exit status: 0 no harm, 1 harm or an unknown outcome, 2 could not tell.",
+  run,
+});

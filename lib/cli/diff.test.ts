@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { InputError } from "@/lib/base/errors";
-import { diff } from "./diff";
+import { holdfast } from "./main";
 
 const folder = mkdtempSync(join(tmpdir(), "holdfast-diff-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -17,7 +17,7 @@ function file(name, content) {
 async function run(desired, live, ...flags) {
   const log = vi.spyOn(console, "log").mockImplementation(() => {});
   try {
-    const status = await diff([file("desired.yaml", desired), file("live.yaml", live), ...flags]);
+    const status = await holdfast(["diff", file("desired.yaml", desired), file("live.yaml", live), ...flags]);
     return { status, text: log.mock.calls.join("\n") };
   } finally {
     log.mockRestore();
@@ -160,7 +160,9 @@ test.each([
 test.each([
   [[folder, folder], /is a folder/],
   [[join(folder, "none"), folder], /none: there is no such file/],
-  [[folder], /two files/],
+  [[folder], /got 1, need at least 2/],
   [["-", "/dev/stdin"], /Only one/],
   [["a", "b", "--values", "--field-manager", "helm"], /no meaning with --values/],
-])("wrong arguments are refused: case %#", (args, message) => expect(diff(args)).rejects.toThrow(message));
+])("wrong arguments are refused: case %#", (args, message) =>
+  expect(holdfast(["diff", ...args])).rejects.toThrow(message),
+);

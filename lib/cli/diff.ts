@@ -1,4 +1,3 @@
-import { parseArgs } from "node:util";
 import { InputError } from "@/lib/base/errors";
 import { tellingFirst } from "@/lib/drift/comparison";
 import { compareObjects } from "@/lib/drift/object/compare";
@@ -9,16 +8,17 @@ import { secretsOfFile, secretsOfObject } from "@/lib/drift/values/file";
 import type { KubeObject } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
 import { Masker } from "@/lib/masking/masker";
+import { defineCommand, type Flags, switchFlag, valueFlag } from "./command";
 import { describe, isStandardInput, readFleetRules, readObject, readValuesFile } from "./diff-files";
 import { type DiffResult, diffText } from "./diff-text";
 import { print } from "./run";
 
 const OPTIONS = {
-  values: { type: "boolean" },
-  "fleet-yaml": { type: "string" },
-  "field-manager": { type: "string" },
-  json: { type: "boolean" },
-} as const;
+  values: switchFlag("Compare two Helm values files instead"),
+  "fleet-yaml": valueFlag("Honour the diff.comparePatches of this file"),
+  "field-manager": valueFlag("The program that applied the objects. Default: Fleet's agent or Helm"),
+  json: switchFlag("Print JSON, which holds no values"),
+};
 
 type Files = [desired: string, live: string];
 
@@ -62,17 +62,14 @@ async function diffValues(files: Files): Promise<DiffResult> {
   };
 }
 
-export async function diff(args: string[]) {
-  const { values: flags, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+async function run(flags: Flags<typeof OPTIONS> & { desired: string; live: string }) {
+  const files: Files = [flags.desired, flags.live];
   const { "fleet-yaml": fleetYaml, "field-manager": fieldManager } = flags;
-  if (positionals.length !== 2)
-    throw new InputError("diff takes two files: DESIRED and LIVE. See holdfast diff --help.");
-  if ([...positionals, fleetYaml ?? ""].filter(isStandardInput).length > 1)
+  if ([...files, fleetYaml ?? ""].filter(isStandardInput).length > 1)
     throw new InputError("Only one of the files can be standard input.");
   if (flags.values && (fleetYaml ?? fieldManager) !== undefined)
     throw new InputError("--fleet-yaml and --field-manager are for objects, and have no meaning with --values.");
 
-  const files = positionals as Files;
   const result = await (flags.values ? diffValues(files) : diffObjects(files, fleetYaml, fieldManager));
   const differences = tellingFirst(result.differences).map(({ path, verdict, reason, by }) => ({
     path,
@@ -87,3 +84,15 @@ export async function diff(args: string[]) {
   if (drift) return 1;
   return verdicts.has("unknown") ? 2 : 0;
 }
+
+export const diff = defineCommand({
+  name: "diff",
+  summary: "Compare declared objects with live ones, or two Helm values files. It needs no cluster",
+  positionals: {
+    desired: "A YAML or JSON file with what was declared. - is standard input",
+    live: "The same for what is on the cluster",
+  },
+  flags: OPTIONS,
+  details: "Exit status: 0 no drift, 1 drift, 2 could not tell.",
+  run,
+});

@@ -1,14 +1,13 @@
-import { parseArgs } from "node:util";
 import { DriftScan } from "@/lib/analysis/drift-scan/drift-scan";
 import { driftExitStatus, driftReportOf } from "@/lib/analysis/drift-scan/report";
 import { InputError } from "@/lib/base/errors";
 import { openSource } from "@/lib/cluster/open";
+import { defineCommand, type Flags } from "./command";
 import { driftText } from "./drift-text";
 import { choiceOf, REPORT_OPTIONS } from "./options";
 import { print } from "./run";
 
-export async function drift(args: string[]) {
-  const { values } = parseArgs({ args, options: REPORT_OPTIONS });
+async function run(values: Flags<typeof REPORT_OPTIONS>) {
   const { source } = await openSource(choiceOf(values), []);
   try {
     await source.connected();
@@ -24,3 +23,11 @@ export async function drift(args: string[]) {
     source.close();
   }
 }
+
+export const drift = defineCommand({
+  name: "drift",
+  summary: "Print what has drifted across the fleet, Fleet's false alarms, and ignore rules that cannot work",
+  flags: REPORT_OPTIONS,
+  details: "Exit status: 0 no drift, 1 drift, 2 could not tell.",
+  run,
+});

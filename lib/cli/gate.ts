@@ -1,4 +1,3 @@
-import { parseArgs } from "node:util";
 import { installGate, namespacesToLabel, removeGate } from "@/lib/admission/gate/install";
 import {
   GATE_CRDS,
@@ -17,32 +16,30 @@ import { ignoring } from "@/lib/kube/errors";
 import { connect } from "@/lib/kube/kubeconfig";
 import { addressText } from "@/lib/kube/object";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { commandGroup, defineCommand, type Flags, repeatedFlag, switchFlag, valueFlag } from "./command";
 import { choiceOf, KUBECONFIG_OPTIONS, LIVE_OPTIONS } from "./options";
 import { REPORTING_OPTIONS, reportingOf } from "./reporting";
 import { confirmed, print } from "./run";
 import { addressIn, servingOf, servingOptions, unrecorded, untilStopped } from "./webhook";
 import { asYaml, installing, installOptions, mayNotRemove, REMOVE_OPTIONS } from "./webhook-install";
 
-const DEFAULT_PORT = 4681;
+const SERVE_OPTIONS = { ...LIVE_OPTIONS, ...servingOptions("gate", 4681), ...REPORTING_OPTIONS };
 
-async function serve(args: string[]) {
-  const { values } = parseArgs({ args, options: { ...LIVE_OPTIONS, ...servingOptions("gate"), ...REPORTING_OPTIONS } });
-  const serving = servingOf("gate", values, DEFAULT_PORT);
+const INSTALL_OPTIONS = {
+  ...KUBECONFIG_OPTIONS,
+  ...installOptions("gate"),
+  "hold-agents": switchFlag("Also hold the upgrades of Fleet's agents"),
+  "own-bundle": valueFlag("The Bundle NAMESPACE/NAME that deploys the gate, whose upgrades are never held"),
+  trust: repeatedFlag("A service account NAMESPACE/NAME that may write Holdfast's records"),
+};
+
+async function serve(values: Flags<typeof SERVE_OPTIONS>) {
+  const serving = servingOf("gate", values);
   const gate = await startGate({ ...choiceOf(values), ...serving, reporting: reportingOf(values, process.env) });
   return untilStopped("gate", gate, serving);
 }
 
-async function install(args: string[]) {
-  const { values } = parseArgs({
-    args,
-    options: {
-      ...KUBECONFIG_OPTIONS,
-      ...installOptions("gate"),
-      "hold-agents": { type: "boolean" },
-      "own-bundle": { type: "string" },
-      trust: { type: "string", multiple: true },
-    },
-  });
+async function install(values: Flags<typeof INSTALL_OPTIONS>) {
   const { "own-bundle": own, trust = [] } = values;
   const choices = {
     holdAgents: values["hold-agents"],
@@ -74,8 +71,7 @@ async function install(args: string[]) {
 const holdLine = ({ spec: { target }, status: { plans, cause } }: Hold) =>
   `  ${plans?.titles.length ? `${plans.titles.join(", ")} on ${plans.clusters.join(", ")} [${plans.risk}]` : `${target.kind} ${addressText(target)}`}${cause ? `: ${cause.text}` : ""}`;
 
-async function remove(args: string[]) {
-  const { values } = parseArgs({ args, options: { ...KUBECONFIG_OPTIONS, ...REMOVE_OPTIONS } });
+async function remove(values: Flags<typeof REMOVE_OPTIONS>) {
   const { client, context } = connect(values);
   if (values["if-allowed"] && (await mayNotRemove(client, GATE_NAME))) return 0;
   const open = async (type: typeof HOLDS) => ((await client.list(type).catch(ignoring(404))) ?? []).filter(isOpen);
@@ -104,9 +100,24 @@ async function remove(args: string[]) {
   return 0;
 }
 
-export function gate([action, ...args]: string[]) {
-  if (action === "serve") return serve(args);
-  if (action === "install") return install(args);
-  if (action === "remove") return remove(args);
-  throw new InputError("Say what to do with the gate: serve, install or remove. See holdfast gate --help.");
-}
+export const gate = commandGroup("gate", "Hold Fleet's deletions and upgrades on the management cluster", [
+  defineCommand({
+    name: "serve",
+    summary: "Run the gate",
+    flags: SERVE_OPTIONS,
+    details: "It sends notifications to HOLDFAST_SLACK_URL and HOLDFAST_WEBHOOK_URL.",
+    run: serve,
+  }),
+  defineCommand({
+    name: "install",
+    summary: "Register the gate, once the API server reaches it",
+    flags: INSTALL_OPTIONS,
+    run: install,
+  }),
+  defineCommand({
+    name: "remove",
+    summary: "Unregister the gate. Fleet may then carry out what was held",
+    flags: REMOVE_OPTIONS,
+    run: remove,
+  }),
+]);

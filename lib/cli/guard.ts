@@ -1,4 +1,3 @@
-import { parseArgs } from "node:util";
 import { decideAttempt } from "@/lib/admission/guard/decide";
 import { installGuard, probeGuard, removeGuard } from "@/lib/admission/guard/install";
 import { GUARD_CRDS, guardConfiguration, LIFT_COMMAND, RULES_NAME } from "@/lib/admission/guard/manifests";
@@ -14,45 +13,48 @@ import { whoAmI } from "@/lib/kube/identity";
 import { connect } from "@/lib/kube/kubeconfig";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { DEFAULT_PORT as DASHBOARD_PORT } from "@/lib/server/start";
+import { commandGroup, defineCommand, type Flags, repeatedFlag, valueFlag } from "./command";
 import { KUBECONFIG_OPTIONS } from "./options";
 import { planLines } from "./report-text";
 import { confirmed, print } from "./run";
 import { namespaceIn, servingOf, servingOptions, unrecorded, untilStopped } from "./webhook";
-import { asYaml, installing, installOptions, mayNotRemove, REMOVE_OPTIONS } from "./webhook-install";
+import { asYaml, CONFIRM_OPTIONS, installing, installOptions, mayNotRemove, REMOVE_OPTIONS } from "./webhook-install";
 
-const DEFAULT_PORT = 4682;
-const CONFIRMING = { yes: { type: "boolean" }, "dry-run": { type: "boolean" } } as const;
+const SERVE_OPTIONS = {
+  ...KUBECONFIG_OPTIONS,
+  ...servingOptions("guard", 4682),
+  "dashboard-url": {
+    ...valueFlag("The dashboard's address, which refusals link to"),
+    default: `http://127.0.0.1:${DASHBOARD_PORT}`,
+  },
+};
 
-async function serve(args: string[]) {
-  const { values } = parseArgs({
-    args,
-    options: {
-      ...KUBECONFIG_OPTIONS,
-      ...servingOptions("guard"),
-      "dashboard-url": { type: "string", default: `http://127.0.0.1:${DASHBOARD_PORT}` },
-    },
-  });
+const INSTALL_OPTIONS = {
+  ...KUBECONFIG_OPTIONS,
+  ...installOptions("guard"),
+  "own-namespace": valueFlag("The guard's namespace, which is never guarded. Default: that of --service"),
+  "agent-namespace": repeatedFlag("Another namespace whose service accounts may not write approvals"),
+};
+
+const APPROVE_OPTIONS = {
+  ...KUBECONFIG_OPTIONS,
+  ...CONFIRM_OPTIONS,
+  reason: { ...valueFlag("Why, for the audit log"), default: "Approved at the command line" },
+};
+
+async function serve(values: Flags<typeof SERVE_OPTIONS>) {
   const dashboardUrl = values["dashboard-url"];
   // Everyone who is refused reads this, so it may not carry the dashboard's token.
   if (!/^https?:\/\/[^\s?#@]+$/.test(dashboardUrl))
     throw new InputError(
       "--dashboard-url takes an address with no query or password, such as https://holdfast.example.com.",
     );
-  const serving = servingOf("guard", values, DEFAULT_PORT);
+  const serving = servingOf("guard", values);
   const guard = await startGuard({ ...values, ...serving, dashboardUrl });
   return untilStopped("guard", guard, serving);
 }
 
-async function install(args: string[]) {
-  const { values } = parseArgs({
-    args,
-    options: {
-      ...KUBECONFIG_OPTIONS,
-      ...installOptions("guard"),
-      "own-namespace": { type: "string" },
-      "agent-namespace": { type: "string", multiple: true },
-    },
-  });
+async function install(values: Flags<typeof INSTALL_OPTIONS>) {
   const { "own-namespace": own, "agent-namespace": agents = [] } = values;
   const ownNamespace = own === undefined ? undefined : namespaceIn("--own-namespace", own);
   const agentNamespaces = agents.map((text) => namespaceIn("--agent-namespace", text));
@@ -77,8 +79,7 @@ async function install(args: string[]) {
   return 0;
 }
 
-async function remove(args: string[]) {
-  const { values } = parseArgs({ args, options: { ...KUBECONFIG_OPTIONS, ...REMOVE_OPTIONS } });
+async function remove(values: Flags<typeof REMOVE_OPTIONS>) {
   const { client, context } = connect(values);
   if (values["if-allowed"] && (await mayNotRemove(client, GUARD_NAME))) return 0;
   const held = ((await client.list(ATTEMPTS).catch(ignoring(404))) ?? []).filter(isOpen);
@@ -103,19 +104,7 @@ async function remove(args: string[]) {
   return 0;
 }
 
-async function approve(args: string[]) {
-  const { values, positionals } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: {
-      ...KUBECONFIG_OPTIONS,
-      ...CONFIRMING,
-      reason: { type: "string", default: "Approved at the command line" },
-    },
-  });
-  const [name] = positionals;
-  if (!name || positionals.length > 1)
-    throw new InputError("Name one attempt. To list them: kubectl get attempts.holdfast.internal");
+async function approve({ attempt: name, ...values }: Flags<typeof APPROVE_OPTIONS> & { attempt: string }) {
   const connection = connect(values);
   const { client, context } = connection;
   const attempt = await client.find(ATTEMPTS, { name });
@@ -139,13 +128,24 @@ async function approve(args: string[]) {
   return 0;
 }
 
-const ACTIONS = new Map(Object.entries({ serve, install, remove, approve }));
-
-export function guard([action = "", ...args]: string[]) {
-  const run = ACTIONS.get(action);
-  if (!run)
-    throw new InputError(
-      "Say what to do with the guard: serve, install, remove or approve. See holdfast guard --help.",
-    );
-  return run(args);
-}
+export const guard = commandGroup(
+  "guard",
+  "Refuse to delete a CRD, namespace or volume that is in use on one cluster",
+  [
+    defineCommand({ name: "serve", summary: "Run the guard", flags: SERVE_OPTIONS, run: serve }),
+    defineCommand({
+      name: "install",
+      summary: "Register the guard, once the API server reaches it",
+      flags: INSTALL_OPTIONS,
+      run: install,
+    }),
+    defineCommand({
+      name: "approve",
+      summary: "Carry out a deletion that the guard refused",
+      positionals: { attempt: "The attempt's name. To list them: kubectl get attempts.holdfast.internal" },
+      flags: APPROVE_OPTIONS,
+      run: approve,
+    }),
+    defineCommand({ name: "remove", summary: "Unregister the guard", flags: REMOVE_OPTIONS, run: remove }),
+  ],
+);

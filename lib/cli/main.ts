@@ -1,36 +1,50 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import yargs from "yargs";
 import { InputError } from "@/lib/base/errors";
 import { PACKAGE_ROOT } from "@/lib/base/package-root";
 import { check } from "./check";
+import { demo, type RunDemo } from "./demo";
 import { diff } from "./diff";
 import { drift } from "./drift";
 import { gate } from "./gate";
 import { guard } from "./guard";
-import { helpFor } from "./help";
-import { print, runCommand } from "./run";
+import { runCommand } from "./run";
 import { serve } from "./serve";
 import { snapshot } from "./snapshot";
 
-const COMMANDS = new Map([
-  ["check", check],
-  ["drift", drift],
-  ["diff", diff],
-  ["snapshot", snapshot],
-  ["gate", gate],
-  ["guard", guard],
-]);
+/** Each flag has one spelling, and its value stays text: the version `2.10` is not the number 2.1. */
+const PARSING = {
+  "camel-case-expansion": false,
+  "dot-notation": false,
+  "boolean-negation": false,
+  "parse-numbers": false,
+  "parse-positional-numbers": false,
+};
 
 const version = (): string => JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")).version;
 
-export const main = (args: string[]) =>
-  runCommand(async () => {
-    const [name, ...rest] = args;
-    if (name === "help") return void print(helpFor(rest[0]));
-    if (args.includes("--help") || args.includes("-h")) return void print(helpFor(name));
-    if (name === "--version") return void print(version());
-    if (name === undefined || name.startsWith("-")) return serve(args);
-    const command = COMMANDS.get(name);
-    if (!command) throw new InputError(`There is no command "${name}". See holdfast --help.`);
-    return command(rest);
-  });
+/** Runs the command that these arguments name, and returns its exit status. */
+export async function holdfast(args: string[], runDemo?: RunDemo): Promise<number> {
+  let status = 0;
+  const parser = yargs(args[0] === "help" ? [...args.slice(1), "--help"] : args)
+    .scriptName("holdfast")
+    .locale("en")
+    .parserConfiguration(PARSING)
+    .version(version())
+    .alias("help", "h")
+    .wrap(Math.min(120, process.stdout.columns ?? 120))
+    .strict()
+    .exitProcess(false)
+    .fail((message, error) => {
+      throw message ? new InputError(`${message}. Add --help to see what this command takes.`) : error;
+    });
+  for (const command of [serve, demo(runDemo), check, drift, diff, snapshot, gate, guard])
+    command(parser, (reported) => {
+      status = reported;
+    });
+  await parser.completion("completion", "Print a script that completes commands and flags in bash or zsh").parseAsync();
+  return status;
+}
+
+export const main = (args: string[], runDemo?: RunDemo) => runCommand(() => holdfast(args, runDemo));

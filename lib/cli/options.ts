@@ -1,13 +1,28 @@
 import type { LiveChoice } from "@/lib/cluster/open";
+import { inGroup, repeatedFlag, switchFlag, valueFlag } from "./command";
 
-export const KUBECONFIG_OPTIONS = { kubeconfig: { type: "string" }, context: { type: "string" } } as const;
-export const LIVE_OPTIONS = { ...KUBECONFIG_OPTIONS, "cluster-context": { type: "string", multiple: true } } as const;
-export const SOURCE_OPTIONS = { ...LIVE_OPTIONS, snapshot: { type: "string" } } as const;
+const READING = "Reaching clusters:";
+
+export const KUBECONFIG_OPTIONS = inGroup(READING, {
+  kubeconfig: valueFlag("The kubeconfig file. Default: $KUBECONFIG, then ~/.kube/config"),
+  context: valueFlag("Its context. Default: the current one"),
+});
+
+export const LIVE_OPTIONS = inGroup(READING, {
+  ...KUBECONFIG_OPTIONS,
+  "cluster-context": repeatedFlag("Reach a downstream cluster through a context, as NAMESPACE/NAME=CONTEXT"),
+});
+
+export const SOURCE_OPTIONS = inGroup(READING, {
+  ...LIVE_OPTIONS,
+  snapshot: valueFlag("Read the snapshot in this folder instead of a cluster"),
+});
+
 export const REPORT_OPTIONS = {
   ...SOURCE_OPTIONS,
-  json: { type: "boolean" },
-  "allow-unread": { type: "boolean" },
-} as const;
+  json: switchFlag("Print JSON"),
+  "allow-unread": switchFlag("Exit with 0 when nothing was found, even if a cluster could not be read"),
+};
 
 export const choiceOf = <Values extends LiveChoice & { "cluster-context"?: string[] }>(values: Values) => ({
   ...values,

@@ -1,11 +1,12 @@
 import { InputError } from "@/lib/base/errors";
 import { DEFAULT_RETENTION_DAYS, type ReportingOptions } from "@/lib/reporting/audit/start";
+import { valueFlag } from "./command";
 import { wholeNumber } from "./telemetry";
 
 export const REPORTING_OPTIONS = {
-  "dashboard-url": { type: "string" },
-  "audit-retention-days": { type: "string" },
-} as const;
+  "dashboard-url": valueFlag("The dashboard's address, which notifications link to"),
+  "audit-retention-days": valueFlag(`How long the audit log keeps an entry. Default: ${DEFAULT_RETENTION_DAYS}`),
+};
 
 /** The message leaves the value out, since a receiver's URL is a secret. */
 function webUrl(setting: string, given: string | undefined) {

@@ -10,8 +10,6 @@ export const print = (text: string) => console.log(printable(text));
 
 /** A fault of our own keeps its stack. One in the input, a file or a cluster needs only its message. */
 function explain(error: unknown) {
-  if (error instanceof Error && "code" in error && String(error.code).startsWith("ERR_PARSE_ARGS"))
-    return `${error.message.split(/\.\s/)[0]}. Add --help to see what this command takes.`;
   const isExpected =
     error instanceof InputError || error instanceof KubeError || (error instanceof Error && "code" in error);
   return isExpected ? error.message : String((error as Error)?.stack ?? error);
@@ -31,8 +29,7 @@ export async function runCommand(command: () => Promise<number | undefined>): Pr
   process.exit(status ?? 0);
 }
 
-export function parsePort(text: string | undefined): number | undefined {
-  if (text === undefined) return undefined;
+export function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)
     throw new InputError(`--port takes a number from 0 to 65535, not "${text}".`);
   return Number(text);

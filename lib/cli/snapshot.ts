@@ -1,12 +1,11 @@
-import { parseArgs } from "node:util";
 import { withoutKeys } from "@/lib/admission/webhook/paths";
 import { takeSnapshot } from "@/lib/analysis/snapshot/take";
 import { counted, present } from "@/lib/base/collections";
-import { InputError } from "@/lib/base/errors";
 import { GATE_WATCHES } from "@/lib/cluster/gate-records";
 import { openSource } from "@/lib/cluster/open";
 import type { Inventory } from "@/lib/kube/inventory";
 import { requireEmptyFolder, writeSnapshotFolder } from "@/lib/kube/snapshot-files";
+import { defineCommand, type Flags } from "./command";
 import { choiceOf, SOURCE_OPTIONS } from "./options";
 import { print } from "./run";
 
@@ -16,10 +15,7 @@ const keyless = (inventory: Inventory): Inventory => ({
   objects: inventory.objects.map((object) => JSON.parse(withoutKeys(JSON.stringify(object)))),
 });
 
-export async function snapshot(args: string[]) {
-  const { values, positionals } = parseArgs({ args, allowPositionals: true, options: SOURCE_OPTIONS });
-  const [root] = positionals;
-  if (!root || positionals.length > 1) throw new InputError("Name one folder to save to: holdfast snapshot DIR");
+async function run({ dir: root, ...values }: Flags<typeof SOURCE_OPTIONS> & { dir: string }) {
   requireEmptyFolder(root);
   const { source } = await openSource(choiceOf(values), GATE_WATCHES);
   try {
@@ -37,3 +33,11 @@ export async function snapshot(args: string[]) {
     source.close();
   }
 }
+
+export const snapshot = defineCommand({
+  name: "snapshot",
+  summary: "Save what Holdfast reads, with secret values masked",
+  positionals: { dir: "A new or empty folder. Open it later with --snapshot" },
+  flags: SOURCE_OPTIONS,
+  run,
+});

@@ -2,8 +2,12 @@ import { InputError } from "@/lib/base/errors";
 import { LOG_FORMATS, logOf } from "@/lib/base/log";
 import { createTelemetry, type Telemetry } from "@/lib/base/telemetry";
 import { maskedShapes, maskedShapesIn } from "@/lib/masking/text";
+import { valueFlag } from "./command";
 
-export const TELEMETRY_OPTIONS = { "health-port": { type: "string" }, "log-format": { type: "string" } } as const;
+export const TELEMETRY_OPTIONS = {
+  "health-port": valueFlag("Serve /healthz, /readyz and /metrics on this port"),
+  "log-format": valueFlag("text or json. Default: text"),
+};
 
 export function wholeNumber(flag: string, text: string, least: number, most: number) {
   if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);

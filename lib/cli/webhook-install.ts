@@ -10,6 +10,8 @@ import type { KubeClient } from "@/lib/kube/client";
 import { GROUP } from "@/lib/kube/holdfast-group";
 import { type Address, addressText, type KubeObject } from "@/lib/kube/object";
 import { type Crd, SECRETS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { type Flags, switchFlag, valueFlag } from "./command";
+import { KUBECONFIG_OPTIONS } from "./options";
 import { print } from "./run";
 import { wholeNumber } from "./telemetry";
 import { certificateOptions, certSecretOf } from "./webhook";
@@ -17,32 +19,28 @@ import { certificateOptions, certSecretOf } from "./webhook";
 /** On the certificate's Secret, which lives as long as the Helm release does. */
 const HIGHEST_ONCE = `${GROUP}/installed-once`;
 
-export const installOptions = (role: WebhookName) =>
-  ({
-    ...certificateOptions(role),
-    url: { type: "string" },
-    service: { type: "string" },
-    "ca-file": { type: "string" },
-    wait: { type: "string", default: String(PROBE_PATIENCE_MS / 1000) },
-    once: { type: "string" },
-    "dry-run": { type: "boolean" },
-  }) as const;
+export const installOptions = (role: WebhookName) => ({
+  ...certificateOptions(role),
+  url: valueFlag(`The URL at which the API server finds the ${role}`),
+  service: valueFlag("Its Service, as NAMESPACE/NAME[:PORT], instead of a URL"),
+  "ca-file": valueFlag("The certificate to trust. Default: the one in --cert-dir"),
+  wait: { ...valueFlag("How many seconds to try to reach it"), default: String(PROBE_PATIENCE_MS / 1000) },
+  once: valueFlag(`Leave a lifted ${role} lifted, unless this number is higher than at any earlier install`),
+  "dry-run": switchFlag("Print the objects, and create none"),
+});
+
+export const CONFIRM_OPTIONS = {
+  yes: switchFlag("Do not ask for confirmation"),
+  "dry-run": switchFlag("Print what it would do, and change nothing"),
+};
 
 export const REMOVE_OPTIONS = {
-  yes: { type: "boolean" },
-  "dry-run": { type: "boolean" },
-  "if-allowed": { type: "boolean" },
-} as const;
+  ...KUBECONFIG_OPTIONS,
+  ...CONFIRM_OPTIONS,
+  "if-allowed": switchFlag("Do nothing, and succeed, if RBAC forbids it. The Helm chart uses this"),
+};
 
-interface InstallFlags {
-  url?: string;
-  service?: string;
-  "ca-file"?: string;
-  "cert-dir": string;
-  "cert-secret"?: string;
-  wait: string;
-  once?: string;
-}
+type InstallFlags = Flags<ReturnType<typeof installOptions>>;
 
 function placeOf(role: WebhookName, { url, service }: InstallFlags) {
   if (!url === !service)

@@ -6,6 +6,7 @@ import type { WebhookName } from "@/lib/admission/webhook/probe";
 import { DEFAULT_LEASE_NAMESPACE } from "@/lib/admission/webhook/replica";
 import { InputError } from "@/lib/base/errors";
 import { addressText } from "@/lib/kube/object";
+import { type Flags, repeatedFlag, valueFlag } from "./command";
 import { parsePort, untilSignalled } from "./run";
 import { TELEMETRY_OPTIONS, telemetryOf } from "./telemetry";
 
@@ -25,46 +26,38 @@ export function addressIn(flag: string, what: string, text: string) {
   return { namespace, name };
 }
 
-export const certificateOptions = (role: WebhookName) =>
-  ({
-    "cert-dir": { type: "string", default: join(homedir(), ".holdfast", role) },
-    "cert-secret": { type: "string" },
-  }) as const;
+export const certificateOptions = (role: WebhookName) => ({
+  "cert-dir": {
+    ...valueFlag("The folder in which tls.crt and tls.key are, or are made"),
+    default: join(homedir(), ".holdfast", role),
+  },
+  "cert-secret": valueFlag("The Secret NAMESPACE/NAME in which replicas share them, instead of a folder"),
+});
 
 export const certSecretOf = ({ "cert-secret": text }: { "cert-secret"?: string }) =>
   text === undefined ? undefined : addressIn("--cert-secret", "a Secret", text);
 
-export const servingOptions = (role: WebhookName) =>
-  ({
-    ...certificateOptions(role),
-    ...TELEMETRY_OPTIONS,
-    host: { type: "string", default: "127.0.0.1" },
-    port: { type: "string" },
-    name: { type: "string", multiple: true },
-    "client-ca-file": { type: "string" },
-    "lease-namespace": { type: "string", default: DEFAULT_LEASE_NAMESPACE },
-  }) as const;
+export const servingOptions = (role: WebhookName, port: number) => ({
+  ...certificateOptions(role),
+  ...TELEMETRY_OPTIONS,
+  host: { ...valueFlag("The address to listen on"), default: "127.0.0.1" },
+  port: { ...valueFlag("The port to listen on"), default: String(port) },
+  name: repeatedFlag("A host name for the certificate that it makes"),
+  "client-ca-file": valueFlag("Answer only callers with a certificate from the authority in this file"),
+  "lease-namespace": {
+    ...valueFlag("The namespace of the Lease by which replicas choose a leader"),
+    default: DEFAULT_LEASE_NAMESPACE,
+  },
+});
 
-interface ServingFlags {
-  host: string;
-  port?: string;
-  name?: string[];
-  "cert-dir": string;
-  "cert-secret"?: string;
-  "client-ca-file"?: string;
-  "lease-namespace": string;
-  "health-port"?: string;
-  "log-format"?: string;
-}
-
-export function servingOf(role: WebhookName, values: ServingFlags, defaultPort: number) {
+export function servingOf(role: WebhookName, values: Flags<ReturnType<typeof servingOptions>>) {
   const clientCaFile = values["client-ca-file"];
   const holdsCertificate = (file: string) => existsSync(file) && readFileSync(file).includes("BEGIN CERTIFICATE");
   if (clientCaFile !== undefined && !holdsCertificate(clientCaFile))
     throw new InputError(`--client-ca-file names ${clientCaFile}, and there is no PEM certificate there.`);
   return {
     host: values.host,
-    port: parsePort(values.port) ?? defaultPort,
+    port: parsePort(values.port),
     certDir: values["cert-dir"],
     certSecret: certSecretOf(values),
     clientCaFile,

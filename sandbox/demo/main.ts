@@ -1,24 +1,17 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { parseArgs } from "node:util";
 import { InputError } from "@/lib/base/errors";
 import { listen } from "@/lib/base/listen";
-import { parsePort, print, runCommand, untilSignalled } from "@/lib/cli/run";
-import { type DashboardOptions, DEFAULT_PORT, startDashboard } from "@/lib/server/start";
+import type { DemoFlags } from "@/lib/cli/demo";
+import { main as runProgram } from "@/lib/cli/main";
+import { parsePort, print, untilSignalled } from "@/lib/cli/run";
+import { type DashboardOptions, startDashboard } from "@/lib/server/start";
 import { MissingProgramsError } from "../system/programs";
 import { BEFORE, serveBefore } from "./before";
 import { checkKubeconfigTarget, writeKubeconfig } from "./kubeconfig-file";
 import { SNAPSHOT_DIR } from "./repos";
 import { noticeFor, type Own, owning, stageDemo } from "./stage";
 import { BEFORE_LINK, TOUR } from "./tour";
-
-const USAGE = "Usage: holdfast demo [--port N] [--write-kubeconfig F | --before]";
-const OPTIONS = {
-  port: { type: "string" },
-  "write-kubeconfig": { type: "string" },
-  before: { type: "boolean" },
-  help: { type: "boolean", short: "h" },
-} as const;
 
 /** The guards' refusals link to the dashboard, so its port is settled before they start. */
 async function reservePort(wanted: number, own: Own) {
@@ -45,12 +38,10 @@ async function liveOrRecorded(
   }
 }
 
-async function demo(args: string[], own: Own) {
-  const { values } = parseArgs({ args, options: OPTIONS });
-  if (values.help) return print(USAGE);
+async function demo(values: DemoFlags, own: Own) {
   const kubeconfigCopy = values["write-kubeconfig"];
   if (values.before && kubeconfigCopy) throw new InputError("--before opens a recording, which has no kubeconfig.");
-  const { port, release } = await reservePort(parsePort(values.port) ?? DEFAULT_PORT, own);
+  const { port, release } = await reservePort(parsePort(values.port), own);
   if (kubeconfigCopy) checkKubeconfigTarget(kubeconfigCopy);
 
   const [options, beforeUrl] = values.before
@@ -67,7 +58,7 @@ async function demo(args: string[], own: Own) {
 }
 
 export const main = (args: string[]) =>
-  runCommand(async () => {
-    await owning((own) => demo(args, own));
+  runProgram(args, async (flags) => {
+    await owning((own) => demo(flags, own));
     return 0;
   });

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { holdfast } from "@/lib/cli/main";
 import { print, runCommand } from "@/lib/cli/run";
-import { snapshot } from "@/lib/cli/snapshot";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
 import type { Inventory } from "@/lib/kube/inventory";
 import type { KubeObject } from "@/lib/kube/object";
@@ -25,7 +25,7 @@ const isBallast = ({ kind, metadata: { name, namespace, labels } }: KubeObject) 
 const trimmed = (inventory: Inventory) => ({ ...inventory, objects: inventory.objects.filter((it) => !isBallast(it)) });
 
 async function save({ dir, kubeconfig }: Sandbox, folder: string) {
-  await snapshot([join(dir, "snapshot"), "--kubeconfig", kubeconfig]);
+  await holdfast(["snapshot", join(dir, "snapshot"), "--kubeconfig", kubeconfig]);
   const { management, clusters } = readSnapshot(join(dir, "snapshot"));
   for (const part of ["management", "clusters"]) rmSync(join(folder, part), { recursive: true, force: true });
   writeSnapshotFolder(folder, undefined, management);

@@ -4,23 +4,9 @@ const SHORTEST_KEY = 32;
 
 export const LOOPBACK_NAMES = ["127.0.0.1", "localhost", "[::1]", "::1"];
 
-export const SIGN_IN_OPTIONS = {
-  "public-url": { type: "string" },
-  "oidc-issuer": { type: "string" },
-  "oidc-client-id": { type: "string" },
-  "oidc-scopes": { type: "string" },
-  "oidc-username-claim": { type: "string" },
-  "oidc-username-prefix": { type: "string" },
-  "oidc-groups-claim": { type: "string" },
-  "oidc-groups-prefix": { type: "string" },
-  "token-sign-in": { type: "boolean" },
-  "rancher-url": { type: "string" },
-} as const;
-
-type Flags = { [Name in Exclude<keyof typeof SIGN_IN_OPTIONS, "token-sign-in">]?: string } & {
+type OidcFlag = "issuer" | "client-id" | "scopes" | `${"username" | "groups"}-${"claim" | "prefix"}`;
+type Flags = { [Name in `oidc-${OidcFlag}` | "public-url" | "rancher-url" | "host" | "snapshot"]?: string } & {
   "token-sign-in"?: boolean;
-  host?: string;
-  snapshot?: string;
 };
 type Environment = Record<string, string | undefined>;
 
