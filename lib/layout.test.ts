@@ -22,7 +22,8 @@ const ROWS = [
 ].map((row) => row.split(" "));
 
 const PURE = ["helm", "fleet", "masking", "plan", "drift", "policy", "holds"];
-const FOR_PAGES = /^lib\/(server\/views\/\w+|(plan|drift|reporting\/audit)\/types|base\/(collections|https-link))$/;
+const FOR_PAGES =
+  /^lib\/(server\/views\/\w+|(plan|drift|reporting\/audit)\/types|base\/(collections|file-text|https-link))$/;
 
 const resolved = (file, target) => (target.startsWith(".") ? join(dirname(file), target) : target.replace(/^@\//, ""));
 

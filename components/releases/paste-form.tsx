@@ -1,6 +1,7 @@
 import { useId, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { FileButton } from "@/components/ui/file-button";
+import { textOfUpload } from "@/lib/base/file-text";
 
 const LARGEST_FILE = 2 ** 20;
 const LONGEST_QUOTE = 200;
@@ -28,7 +29,9 @@ export function PasteForm({ compared, refusal, onCompare }: Props) {
   };
   const open = (file: File) => {
     if (file.size > LARGEST_FILE) return setFileProblem(`${file.name} is larger than 1 MiB.`);
-    file.text().then(compare, (error: Error) => setFileProblem(`${file.name} could not be read. ${error.message}`));
+    textOfUpload(file).then(compare, (error: Error) =>
+      setFileProblem(`${file.name} could not be read. ${error.message}`),
+    );
   };
 
   return (

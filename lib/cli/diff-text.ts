@@ -1,11 +1,18 @@
 import { counted, groupBy, present } from "@/lib/base/collections";
 import { type Sides, shown, tellingFirst } from "@/lib/drift/comparison";
 import { type DifferenceVerdict, type Located, type RuleProblem, TELLING_VERDICTS } from "@/lib/drift/types";
+import type { KubeObject } from "@/lib/kube/object";
 import { valueAt } from "@/lib/kube/pointer";
+import { describe } from "./diff-pairs";
 
-/** The sides are masked. */
-export interface DiffResult extends Sides {
+/** One object, or a whole file of values. The sides are masked. */
+export interface Compared extends Sides {
+  object?: KubeObject;
   differences: Located[];
+}
+
+export interface DiffResult {
+  compared: Compared[];
   ruleProblems: RuleProblem[];
 }
 
@@ -34,7 +41,8 @@ function excerpts(desired: unknown, live: unknown) {
   );
 }
 
-function tellingLines(result: DiffResult, difference: Located) {
+function tellingLines(result: Compared, difference: Located) {
+  if (!result.left && !result.right) return [`  ${difference.reason}`];
   const { path, reason, by, ...previews } = shown(result, difference);
   const { desiredPath, livePath } = difference;
   const [desired = previews.desired, live = previews.live] =
@@ -52,7 +60,7 @@ function tellingLines(result: DiffResult, difference: Located) {
 const noiseLines = (differences: Located[]) =>
   [...groupBy(differences, ({ reason }) => reason)].flatMap(([reason, group]) => [
     `  ${reason}`,
-    ...group.map(({ path }) => `    ${path}`),
+    ...group.map(({ path }) => `    ${path || "/"}`),
   ]);
 
 const problemLines = ({ index, target, problem, fix }: RuleProblem) => [
@@ -75,12 +83,19 @@ function verdictLine(differences: Located[]) {
   return count("added") ? `No drift, and ${counted(count("added"), "addition")}.` : "No drift.";
 }
 
-export function diffText(result: DiffResult): string {
-  const { differences, ruleProblems } = result;
-  const sections = [...groupBy(tellingFirst(differences), ({ verdict }) => verdict)].map(([verdict, group]) => [
+const sectionsOf = (result: Compared) =>
+  [...groupBy(tellingFirst(result.differences), ({ verdict }) => verdict)].map(([verdict, group]) => [
     `${TITLES[verdict]}:`,
     ...(TELLING_VERDICTS.includes(verdict) ? group.flatMap((one) => tellingLines(result, one)) : noiseLines(group)),
   ]);
+
+export function diffText({ compared, ruleProblems }: DiffResult): string {
+  const differences = compared.flatMap((one) => one.differences);
+  const sections = compared.flatMap((one) =>
+    compared.length > 1 && one.object && one.differences.length
+      ? [[`== ${describe(one.object)}`], ...sectionsOf(one)]
+      : sectionsOf(one),
+  );
   if (ruleProblems.length) sections.push(["Rules that do not work:", ...ruleProblems.flatMap(problemLines)]);
   return [...sections.map((lines) => lines.join("\n")), verdictLine(differences)].join("\n\n");
 }

@@ -128,12 +128,11 @@ test.each([
 test.each(
   [
     ["kind: Service\nspec: a: hunter2\n", /desired\.yaml: line 2 is not valid YAML(?!.*hunter)/],
-    [Buffer.from(`\uFEFF${DESIRED}`, "utf16le"), /desired\.yaml: .*UTF-16/],
+    [Buffer.from(`# für\n${DESIRED}`, "latin1"), /desired\.yaml: .*save it as UTF-8/],
     [Buffer.from(DESIRED, "utf16le"), /desired\.yaml: .*UTF-16/],
     [Buffer.alloc(9 * 2 ** 20, "#"), /limit of 8 MiB/],
     ["# nothing\n", /holds no object/],
     ["replicas: 1\n", /add --values/],
-    [`${DESIRED}---\n${DESIRED}`, /holds 2 objects/],
     [DESIRED.replace("Service", "Pod"), /different kinds/],
     [DESIRED.replace("web", "api"), /different names/],
     [DESIRED.replace("web", "web\n  namespace: other"), /different namespaces/],
@@ -166,3 +165,52 @@ test.each([
 ])("wrong arguments are refused: case %#", (args, message) =>
   expect(holdfast(["diff", ...args])).rejects.toThrow(message),
 );
+
+const configMap = (name, word, namespace) =>
+  stringify({ apiVersion: "v1", data: { word }, kind: "ConfigMap", metadata: { name, namespace } });
+
+test.each([
+  ["UTF-16, as PowerShell's > writes it", (text) => Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`, "utf16le")],
+  ["big-endian UTF-16", (text) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16()],
+  ["a byte order mark after ---", (text) => `---\n\uFEFF${text}`],
+])("a file in %s gives the result of a clean one", async (_, saved) => {
+  for (const flags of [[], ["--values"]]) {
+    const text = configMap("a", "grüße");
+    expect(await json(saved(text), text, ...flags)).toMatchObject({ status: 0, differences: [] });
+  }
+});
+
+test("an annotation with no value equals an empty one, and no other", async () => {
+  const annotated = (value) => configMap("a", "b").replace("metadata:", `metadata:\n  annotations:\n    note:${value}`);
+  expect(await json(annotated(""), annotated(' ""'))).toMatchObject({ status: 0, differences: [] });
+  expect((await json(annotated(""), annotated(" set"))).status).toBe(1);
+});
+
+test.each([
+  ["separated by ---", "---\n"],
+  ["joined with >>", ""],
+])("several objects %s are paired, in any order", async (_, separator) => {
+  const desired = [configMap("same", "a"), configMap("edited", "a"), configMap("gone", "a")].join(separator);
+  const live = ["extra", "edited", "same"].map((name) => configMap(name, name === "same" ? "a" : "b", "shop"));
+  const { status, differences } = await json(desired, live.join(separator));
+  expect([status, differences.map(({ object, path, verdict }) => [object.name, path, verdict])]).toEqual([
+    1,
+    [
+      ["edited", "/data/word", "drift"],
+      ["gone", "", "drift"],
+      ["extra", "", "added"],
+    ],
+  ]);
+  expect((await run(desired, live.join(separator))).text).toMatch(/== ConfigMap shop\/edited.*Drift in 2 places/s);
+});
+
+test("an object that could be in either of two namespaces is refused", async () => {
+  const live = configMap("a", "b", "shop") + configMap("a", "b", "blog");
+  await expect(run(configMap("a", "b"), live)).rejects.toThrow("could be ConfigMap shop/a or ConfigMap blog/a");
+});
+
+test("the data of a Secret in one of the files is masked in the other objects", async () => {
+  const secret = stringify({ apiVersion: "v1", kind: "Secret", metadata: { name: "s" }, data: { a: btoa("hunter2") } });
+  const { status, text } = await run(configMap("a", "b"), configMap("a", "hunter2") + secret);
+  expect([status, text]).toEqual([1, expect.not.stringMatching(/hunter|aHVudGVy/)]);
+});

@@ -1,16 +1,18 @@
 import { InputError } from "@/lib/base/errors";
 import { tellingFirst } from "@/lib/drift/comparison";
 import { compareObjects } from "@/lib/drift/object/compare";
-import { compareUnder } from "@/lib/drift/rules/apply";
+import { compareUnder, hidesAbsence } from "@/lib/drift/rules/apply";
+import { refOf } from "@/lib/drift/rules/match";
 import { ruleProblems } from "@/lib/drift/rules/problems";
+import type { Located } from "@/lib/drift/types";
 import { compareValues } from "@/lib/drift/values/compare";
 import { secretsOfFile, secretsOfObject } from "@/lib/drift/values/file";
 import type { KubeObject } from "@/lib/kube/object";
-import { kindKey } from "@/lib/kube/object-keys";
 import { Masker } from "@/lib/masking/masker";
 import { defineCommand, type Flags, switchFlag, valueFlag } from "./command";
-import { describe, isStandardInput, readFleetRules, readObject, readValuesFile } from "./diff-files";
-import { type DiffResult, diffText } from "./diff-text";
+import { describe, mismatchOf, type ObjectPair, pairObjects } from "./diff-pairs";
+import { type Compared, type DiffResult, diffText } from "./diff-text";
+import { isStandardInput, readFleetRules, readObjects, readValuesFile } from "./files";
 import { print } from "./run";
 
 const OPTIONS = {
@@ -22,44 +24,46 @@ const OPTIONS = {
 
 type Files = [desired: string, live: string];
 
-function mismatchOf(desired: KubeObject, live: KubeObject) {
-  if (kindKey(desired) !== kindKey(live)) return "kinds";
-  const [ours, theirs] = [desired.metadata, live.metadata];
-  const isGenerated =
-    ours.name === (ours as { generateName?: string }).generateName && theirs.name.startsWith(ours.name);
-  if (ours.name !== theirs.name && !isGenerated) return "names";
-  return ours.namespace && theirs.namespace && ours.namespace !== theirs.namespace ? "namespaces" : undefined;
+/** With one object in each file, a different one is more likely the wrong file than a missing object. */
+function requireSameObject([desired, ...moreDesired]: KubeObject[], [live, ...moreLive]: KubeObject[], files: Files) {
+  if (!desired) throw new InputError(`Cannot read ${files[0]}: it holds no object`);
+  const mismatch = live && !moreDesired.length && !moreLive.length && mismatchOf(desired, live);
+  if (!mismatch) return;
+  const [first, second] = [desired, live].map((one, side) => `${files[side]} holds ${one.apiVersion} ${describe(one)}`);
+  throw new InputError(`These are not the same object, as they have different ${mismatch}: ${first}, and ${second}.`);
 }
 
+const WHOLE = { path: "", desiredPath: "" };
+const MISSING: Located = { ...WHOLE, verdict: "drift", reason: "The live file does not have this object." };
+const IGNORED: Located = { ...WHOLE, verdict: "ignored", reason: "It is missing, which a rule ignores." };
+const UNDECLARED: Located = { ...WHOLE, verdict: "added", reason: "The desired file does not have this object." };
+
 async function diffObjects(files: Files, fleetYaml?: string, fieldManager?: string): Promise<DiffResult> {
-  const [declared, live] = [await readObject(files[0]), await readObject(files[1])];
+  const [declared, found] = [await readObjects(files[0]), await readObjects(files[1])];
   const rules = fleetYaml === undefined ? [] : await readFleetRules(fleetYaml);
-  const mismatch = mismatchOf(declared, live);
-  if (mismatch) {
-    const [first, second] = [declared, live].map(
-      (one, side) => `${files[side]} holds ${one.apiVersion} ${describe(one)}`,
-    );
-    throw new InputError(`These are not the same object, as they have different ${mismatch}: ${first}, and ${second}.`);
+  requireSameObject(declared, found, files);
+  const masker = new Masker([...declared, ...found].map(secretsOfObject));
+
+  function compare({ desired, live }: ObjectPair): Compared {
+    if (!desired) return { object: live, left: undefined, right: undefined, differences: [UNDECLARED] };
+    if (!live) {
+      const differences = [hidesAbsence(rules, refOf(desired)) ? IGNORED : MISSING];
+      return { object: desired, left: undefined, right: undefined, differences };
+    }
+    const differences = compareUnder(rules, desired, live, (a, b) => compareObjects(a, b, { fieldManager }));
+    const [left, right] = masker.objects(desired, live, differences);
+    return { object: desired, left, right, differences };
   }
-  // Helm gives an object the release's namespace, and the API server clears that of a cluster-scoped one.
-  const { name, namespace } = live.metadata;
-  const desired = { ...declared, metadata: { ...declared.metadata, name, namespace } };
-  const differences = compareUnder(rules, desired, live, (a, b) => compareObjects(a, b, { fieldManager }));
-  const masker = new Masker([desired, live].map(secretsOfObject));
-  const [left, right] = masker.objects(desired, live, differences);
-  return { left, right, differences, ruleProblems: ruleProblems(rules, [{ desired, live }], { isWholeBundle: false }) };
+  const pairs = pairObjects(declared, found);
+  const withDesired = pairs.flatMap(({ desired, live }) => (desired ? [{ desired, live }] : []));
+  return { compared: pairs.map(compare), ruleProblems: ruleProblems(rules, withDesired, { isWholeBundle: false }) };
 }
 
 async function diffValues(files: Files): Promise<DiffResult> {
   const [desired, live] = [await readValuesFile(files[0]), await readValuesFile(files[1])];
   const masker = new Masker([desired, live].map(secretsOfFile));
   const [left, right] = [desired, live].map((side) => masker.values(side));
-  return {
-    left,
-    right,
-    differences: compareValues(desired, live),
-    ruleProblems: [],
-  };
+  return { compared: [{ left, right, differences: compareValues(desired, live) }], ruleProblems: [] };
 }
 
 async function run(flags: Flags<typeof OPTIONS> & { desired: string; live: string }) {
@@ -71,12 +75,15 @@ async function run(flags: Flags<typeof OPTIONS> & { desired: string; live: strin
     throw new InputError("--fleet-yaml and --field-manager are for objects, and have no meaning with --values.");
 
   const result = await (flags.values ? diffValues(files) : diffObjects(files, fleetYaml, fieldManager));
-  const differences = tellingFirst(result.differences).map(({ path, verdict, reason, by }) => ({
-    path,
-    verdict,
-    reason,
-    by,
-  }));
+  const differences = result.compared.flatMap(({ object, differences }) =>
+    tellingFirst(differences).map(({ path, verdict, reason, by }) => ({
+      object: object && refOf(object),
+      path,
+      verdict,
+      reason,
+      by,
+    })),
+  );
   const verdicts = new Set(differences.map(({ verdict }) => verdict));
   const drift = verdicts.has("drift");
   if (flags.json) console.log(JSON.stringify({ drift, differences, ruleProblems: result.ruleProblems }, null, 2));

@@ -6,6 +6,7 @@ import { PROBE_PATIENCE_MS, PROBE_PAUSE_MS, type WebhookName } from "@/lib/admis
 import { defineRecords, hasMatchConditions } from "@/lib/admission/webhook/register";
 import { trustedAt } from "@/lib/admission/webhook/shared-certificate";
 import { InputError } from "@/lib/base/errors";
+import { decodeFile } from "@/lib/base/file-text";
 import type { KubeClient } from "@/lib/kube/client";
 import { GROUP } from "@/lib/kube/holdfast-group";
 import { type Address, addressText, type KubeObject } from "@/lib/kube/object";
@@ -54,7 +55,7 @@ function placeOf(role: WebhookName, { url, service }: InstallFlags) {
 }
 
 function trustedInFile(role: WebhookName, file: string) {
-  if (existsSync(file)) return readFileSync(file, "utf8");
+  if (existsSync(file)) return decodeFile(readFileSync(file));
   throw new InputError(
     `There is no certificate at ${file}. Run "holdfast ${role} serve" first, or name one with --ca-file.`,
   );

@@ -7,7 +7,7 @@ import type { Source } from "@/lib/cluster/source";
 import { cause } from "@/lib/plan/causes/cause";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import type { Plan } from "@/lib/plan/types";
-import { isStandardInput, read } from "./diff-files";
+import { isStandardInput, read } from "./files";
 import { planLines } from "./report-text";
 import { print } from "./run";
 

@@ -1,8 +1,8 @@
 import { objectsIn } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
+import { parseStandardYaml } from "@/lib/kube/standard-yaml";
 import type { Hook } from "./release";
 import { parseStoredYaml } from "./yaml";
-import { parseStandardYaml } from "./yaml/standard";
 
 const RESOURCE_POLICY = "helm.sh/resource-policy";
 
@@ -33,7 +33,7 @@ function documentsIn(part: string): unknown[] {
   try {
     return parseStoredYaml(part);
   } catch {
-    return parseStandardYaml(part);
+    return parseStandardYaml(part, { lastKeyWins: true });
   }
 }
 

@@ -2,9 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node";
-import { parse } from "yaml";
 import { InputError } from "@/lib/base/errors";
+import { decodeFile } from "@/lib/base/file-text";
 import { KubeClient } from "./client";
+import { parseStandardYaml } from "./standard-yaml";
 
 export interface KubeconfigChoice {
   kubeconfig?: string;
@@ -59,7 +60,7 @@ function loadFiles(config: KubeConfig, files: string[]) {
   const parts = files.map((file) => {
     const part = new KubeConfig();
     try {
-      part.loadFromString(readFileSync(file, "utf8"));
+      part.loadFromString(decodeFile(readFileSync(file)));
     } catch (error) {
       // Later lines of a parser's message quote the file, credentials included.
       throw new InputError(`Cannot read the kubeconfig ${file}: ${(error as Error).message.split("\n")[0]}`);
@@ -76,11 +77,11 @@ function loadFiles(config: KubeConfig, files: string[]) {
 }
 
 const impersonatesGroups = (file: string, user: string) =>
-  parseRaw(readFileSync(file, "utf8"))?.users?.some((entry) => entry.name === user && entry.user?.["as-groups"]);
+  parseRaw(decodeFile(readFileSync(file)))?.users?.some((entry) => entry.name === user && entry.user?.["as-groups"]);
 
 function parseRaw(text: string): RawConfig | undefined {
   try {
-    return (parse(text, { logLevel: "error" }) as RawConfig | null) ?? undefined;
+    return (parseStandardYaml(text)[0] as RawConfig | null) ?? undefined;
   } catch {
     return undefined;
   }

@@ -14,6 +14,7 @@ const decoder = new TextDecoder();
  */
 export class ListSplitter {
   private depth = 0;
+  private documents = 0;
   private isInString = false;
   private isEscaped = false;
   private isInItems = false;
@@ -50,7 +51,13 @@ export class ListSplitter {
     return Array.isArray(frame?.items) ? { ...frame, items: frame.items.filter((item: unknown) => item !== 0) } : frame;
   }
 
+  /** For a text with one document after another. Each has a 0 in the place of each item that was given. */
+  endOfEach(): unknown[] {
+    return JSON.parse(`[${this.frame}${this.take(new Uint8Array())}]`);
+  }
+
   private open(isArray: boolean, takeText: () => string) {
+    if (this.depth === 0 && this.documents++) this.frame += `${takeText().trim()},`;
     if (this.depth === ITEM_DEPTH - 1) {
       const before = takeText();
       this.isInItems = isArray && ITEMS_KEY.test(before.slice(-100));

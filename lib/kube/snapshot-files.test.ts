@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { stringify } from "yaml";
 import { bytesOf } from "./quantity";
 import { readSnapshot, writeSnapshotFolder } from "./snapshot-files";
 
@@ -14,12 +15,14 @@ function folderWith(files) {
 }
 
 const YAML = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n";
+const utf16 = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
 const NAMESPACE = { apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } };
 
 test.each([
   ["one object", { "a.yaml": YAML }],
   ["a byte order mark and Windows line ends", { "a.YML": `\uFEFF${YAML.replaceAll("\n", "\r\n")}` }],
-  ["empty documents and comments", { "a.yaml": `# saved\n---\n${YAML}---\n`, "empty.yaml": "", "empty.json": "" }],
+  ["empty documents and comments", { "a.yaml": `# saved\n---\n${YAML}---\n` }],
+  ["UTF-16", { "a.yaml": utf16(YAML), "b.json": utf16(JSON.stringify(NAMESPACE)) }],
   [
     "a List in JSON, with a byte order mark",
     { "a.json": `\uFEFF${JSON.stringify({ apiVersion: "v1", kind: "List", items: [NAMESPACE] })}` },
@@ -36,9 +39,11 @@ test.each([
 
 test.each([
   ["a: b\npassword: [hunter2\n", /a\.yaml: line \d is not valid \([a-z ]+\)$/],
-  [Buffer.from(`\uFEFF${YAML}`, "utf16le"), /save it as UTF-8/],
+  [Buffer.from(YAML, "utf16le"), /save it as UTF-8/],
+  ["", /a\.yaml: it is empty/],
+  [utf16("\r\n"), /a\.yaml: it is empty/],
   ["No resources found\n", /not a Kubernetes object/],
-  [YAML + YAML, /line 5 is not valid \(duplicated mapping key\)$/],
+  [`${YAML}metadata: {}`, /line 5 is not valid \(duplicated mapping key\)$/],
   [`${YAML}  uid: "1\nstatus: a"\n`, /line 6 is not valid \(deficient indentation\)$/],
   ["password: *hunter2\n", /line 1 is not valid \(unidentified alias\)$/],
   ["password: !hunter2 a\n", /line \d is not valid \(unknown tag\)$/],
@@ -95,6 +100,7 @@ test.each([
   ["a List", `\uFEFF{"apiVersion":"v1","items":[${JSON.stringify(NAMESPACE)}${PADDING}],"kind":"List"}\r\n`],
   ["a typed list", `{"apiVersion":"v1","items":[{"metadata":{"name":"shop"}}${PADDING}],"kind":"NamespaceList"}`],
   ["one object", JSON.stringify(NAMESPACE) + PADDING],
+  ["UTF-16", utf16(`{"apiVersion":"v1","items":[${JSON.stringify(NAMESPACE)}${PADDING}],"kind":"List"}`)],
   ["a bare array", `[${JSON.stringify(NAMESPACE)}${PADDING}]`],
 ])("a large JSON file with %s reads as a small one does", (_, text) => {
   expect(readSnapshot(folderWith({ "a.json": text })).management.objects).toEqual([NAMESPACE]);
@@ -102,7 +108,11 @@ test.each([
 
 test.each([
   ["cut off", `{"kind":"List","items":[${JSON.stringify(NAMESPACE)},${PADDING}{"data":"hunter2`, /not one whole JSON/],
-  ["in UTF-16", Buffer.from(JSON.stringify(NAMESPACE) + PADDING, "utf16le"), /not UTF-8/],
+  [
+    "in UTF-16 with no byte order mark",
+    Buffer.from(JSON.stringify(NAMESPACE) + PADDING, "utf16le"),
+    /save it as UTF-8/,
+  ],
 ])("a large JSON file that is %s is refused", (_, content, message) => {
   expect(() => readSnapshot(folderWith({ "a.json": content }))).toThrow(message);
 });
@@ -110,4 +120,30 @@ test.each([
 test("a format that is not a number is refused", () => {
   const note = "apiVersion: holdfast.internal/v1alpha1\nkind: SnapshotNote\nmetadata: { name: a }\nformat: x";
   expect(() => readSnapshot(folderWith({ "holdfast.yaml": note }))).toThrow(/format .* is not a number/);
+});
+
+const CLASS = {
+  allowVolumeExpansion: true,
+  apiVersion: "storage.k8s.io/v1",
+  kind: "StorageClass",
+  metadata: { name: "a" },
+};
+const listOf = (name) => ({ apiVersion: "v1", items: [{ metadata: { name } }], kind: `${name}List` });
+
+test.each([
+  ["YAML", "a.yaml", (document) => stringify(document)],
+  ["YAML with byte order marks", "a.yaml", (document) => `\uFEFF${stringify(document)}`],
+  ["JSON", "a.json", (document) => `${JSON.stringify(document, null, 4)}\n`],
+  ["JSON on one line", "a.json", (document) => `${JSON.stringify(document)}\r\n`],
+  ["large JSON", "a.json", (document) => `\uFEFF${JSON.stringify(document)}${PADDING}\n`],
+])("files of %s that were joined with >> are read one after another", (_, name, print) => {
+  const joined = [listOf("Pod"), CLASS, NAMESPACE, listOf("Secret")].map(print).join("");
+  const { objects } = readSnapshot(folderWith({ [name]: joined })).management;
+  const listed = (kind) => ({ apiVersion: "v1", kind, metadata: { name: kind } });
+  expect(objects).toEqual([listed("Pod"), CLASS, NAMESPACE, listed("Secret")]);
+});
+
+test("an annotation with no value is an empty string", () => {
+  const { objects } = readSnapshot(folderWith({ "a.yaml": `${YAML}  annotations:\n    note:\n` })).management;
+  expect(objects[0].metadata.annotations).toEqual({ note: "" });
 });

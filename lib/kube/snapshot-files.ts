@@ -12,12 +12,14 @@ import {
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { InputError, messageOf } from "@/lib/base/errors";
+import { decodeChunks, decodeFile } from "@/lib/base/file-text";
 import type { Capabilities } from "./capabilities";
-import { isRecord, objectsIn } from "./documents";
+import { isRecord } from "./documents";
 import type { Inventory } from "./inventory";
 import { ListSplitter } from "./list-splitter";
 import type { KubeObject } from "./object";
-import { yamlDocumentsIn } from "./snapshot-yaml";
+import { objectsInFile, separateDocuments } from "./object-files";
+import { parseStandardYaml } from "./standard-yaml";
 
 const LARGEST_FILE_MB = 256;
 /** A larger JSON file is read an item at a time, and has no limit. */
@@ -44,22 +46,24 @@ export interface Snapshot {
   clusters: Map<string, Inventory>;
 }
 
-const NOT_UTF_8 = "it is not UTF-8 text; save it as UTF-8, not UTF-16";
+/** With nothing to list, `kubectl get` still prints a List. An empty file is what a command leaves that has failed. */
+const EMPTY = "it is empty, so the command that wrote it may have failed. Save it again, or delete it";
 
 const isJson = (file: string) => /\.json$/i.test(file);
 
 function documentsIn(file: string): unknown[] {
   if (statSync(file).size > LARGEST_FILE_MB * 2 ** 20)
     throw new Error(`it is over ${LARGEST_FILE_MB} MiB; split it, or save it as JSON`);
-  const text = new TextDecoder().decode(readFileSync(file));
-  if (text.includes("\0")) throw new Error(NOT_UTF_8);
+  const text = decodeFile(readFileSync(file));
   // JSON is YAML too, but its own parser is far faster. On a fault, YAML's parser gives the line.
   if (isJson(file)) {
     try {
       return [JSON.parse(text)];
     } catch {}
   }
-  return yamlDocumentsIn(text);
+  const documents = parseStandardYaml(separateDocuments(text));
+  if (documents.every((document) => document == null)) throw new Error(EMPTY);
+  return documents;
 }
 
 function* chunksOf(file: string) {
@@ -76,24 +80,31 @@ function* chunksOf(file: string) {
 function objectsInLargeJson(file: string, keep: Keep): KubeObject[] {
   const splitter = new ListSplitter();
   const objects: KubeObject[] = [];
-  // The list's kind may come last, and gives these theirs.
-  const untyped: unknown[] = [];
-  for (const chunk of chunksOf(file)) {
-    if (chunk.includes(0)) throw new Error(NOT_UTF_8);
-    for (const item of splitter.push(chunk)) {
-      if (isRecord(item) && item.kind && item.apiVersion) objects.push(...objectsIn(item).map(keep));
-      else untyped.push(item);
+  // The list's kind may come last, and gives these theirs. They are kept by their place among all items.
+  const untyped = new Map<number, unknown>();
+  let count = 0;
+  for (const text of decodeChunks(chunksOf(file)))
+    for (const item of splitter.push(Buffer.from(text))) {
+      if (isRecord(item) && item.kind && item.apiVersion) objects.push(...objectsInFile(item).map(keep));
+      else untyped.set(count, item);
+      count++;
     }
-  }
-  const rest = splitter.end();
-  const list = isRecord(rest) && Array.isArray(rest.items) ? { ...rest, items: untyped.concat(rest.items) } : rest;
-  return objects.concat(objectsIn(list).map(keep));
+  let place = 0;
+  const lists = splitter
+    .endOfEach()
+    .map((list) =>
+      isRecord(list) && Array.isArray(list.items)
+        ? { ...list, items: list.items.map((item) => (item === 0 ? untyped.get(place++) : item)) }
+        : list,
+    );
+  if (!lists.length) throw new Error(EMPTY);
+  return objects.concat(lists.flatMap((list) => objectsInFile(list)).map(keep));
 }
 
 function readFile(file: string, keep: Keep): KubeObject[] {
   try {
     if (isJson(file) && statSync(file).size > LARGEST_WHOLE_JSON_MB * 2 ** 20) return objectsInLargeJson(file, keep);
-    return documentsIn(file).flatMap((document) => objectsIn(document).map(keep));
+    return documentsIn(file).flatMap((document) => objectsInFile(document).map(keep));
   } catch (error) {
     // The parser's message quotes the file, which may hold a Secret.
     const problem = error instanceof SyntaxError ? "it is not one whole JSON document" : messageOf(error);

@@ -9,6 +9,7 @@ import { Scroller } from "@/components/ui/scroller";
 import { formatBytes, formatNumber } from "@/components/ui/text/format";
 import { TextField } from "@/components/ui/text-field";
 import { TwoLines } from "@/components/ui/two-lines";
+import { textOfUpload } from "@/lib/base/file-text";
 import type { EditableRow } from "@/lib/server/views/upgrades";
 import type { WhatIfEntry } from "./trials";
 
@@ -42,7 +43,7 @@ export function AddTrial({ trials, onAdd }: { trials: WhatIfEntry[]; onAdd: (tri
   };
   const addFile = (file: File) => {
     if (file.size > LARGEST_FILE) return setProblem(`${file.name} is larger than ${formatBytes(LARGEST_FILE)}.`);
-    addOnceRead({ id: `file ${file.name}`, action: "file", title: file.name }, file.text());
+    addOnceRead({ id: `file ${file.name}`, action: "file", title: file.name }, textOfUpload(file));
   };
   const addPaste = () => {
     const title = `Pasted YAML ${++pastes.current}`;

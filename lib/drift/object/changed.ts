@@ -1,3 +1,4 @@
+import { nanosOf, roundedNanosOf } from "@/lib/kube/quantity";
 import {
   type ComparedField,
   controllerAt,
@@ -6,7 +7,6 @@ import {
   lastWriterAt,
   outsideManagerAt,
 } from "./compared-field";
-import { nanosOf, roundedNanosOf } from "./quantity";
 import { serverDefaultAt } from "./server-defaults";
 import { canonicalBase64, isZero, millisecondsOf, textOf } from "./values";
 

@@ -1,11 +1,11 @@
 import { isRecord } from "@/lib/kube/documents";
 import { below, childOf } from "@/lib/kube/pointer";
+import { isCanonical } from "@/lib/kube/quantity";
 import { ANY_OBJECT, bundledSchema, isBuiltInGroup, type Schema } from "../schema/schema";
 import type { TypeRef } from "../schema/types";
 import type { Located } from "../types";
 import { MANIFEST_STATUS, SERVER_METADATA } from "./bookkeeping";
 import { equivalent, type FieldFinding } from "./compared-field";
-import { isCanonical } from "./quantity";
 import { isComposite, isTooDeep, isZero, schemaBelow } from "./values";
 
 export interface PatchOptions {

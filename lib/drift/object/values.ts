@@ -1,7 +1,7 @@
 import { isRecord } from "@/lib/kube/documents";
 import { childOf } from "@/lib/kube/pointer";
+import { nanosOf } from "@/lib/kube/quantity";
 import type { Schema } from "../schema/types";
-import { nanosOf } from "./quantity";
 
 const MAX_DEPTH = 200;
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;

@@ -3,7 +3,7 @@ import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
 import { holdsCredential } from "@/lib/masking/credential-names";
 import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
-import { secretLeaves } from "@/lib/masking/secret-values";
+import { liveSecretValues, secretLeaves } from "@/lib/masking/secret-values";
 
 /** What `helm get values` prints first, unless it is given `-o yaml`. */
 const HEADING = /^\uFEFF?(USER-SUPPLIED|COMPUTED) VALUES:(?=\r?\n|$)/;
@@ -30,5 +30,5 @@ function credentialsIn(tree: unknown, parentKey: string): string[] {
 export const secretsOfObject = (object: KubeObject): ReleaseSecrets => ({
   paths: [],
   fromSecrets: [],
-  credentials: credentialsIn(object, ""),
+  credentials: [...credentialsIn(object, ""), ...liveSecretValues([object])],
 });

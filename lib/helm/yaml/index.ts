@@ -7,10 +7,13 @@ export { LIMITS, YamlError, YamlLimitError };
 
 export type Values = Record<string, unknown>;
 
+/** Helm and kubectl split a file at `---` before they parse it, so each document may begin with one. */
+const BYTE_ORDER_MARK = /(^|(?:^|\n)---.*\n)\uFEFF/g;
+
 function readDocuments<T>(original: string, accept: (value: unknown, offset: number) => T): T[] {
   if (hasTooManyTokens(original))
     throw new YamlLimitError(`it has more than the limit of ${LIMITS.tokens.toLocaleString("en")} tokens`);
-  const text = `${original.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n")}${/[\r\n]$/.test(original) ? "" : "\n"}`;
+  const text = `${original.replace(/\r\n?/g, "\n").replace(BYTE_ORDER_MARK, "$1")}${/[\r\n]$/.test(original) ? "" : "\n"}`;
   try {
     const reader = new TreeReader();
     return syntaxOf(text).flatMap(({ contents }) => {
@@ -27,7 +30,7 @@ function readDocuments<T>(original: string, accept: (value: unknown, offset: num
 function checked(text: string) {
   if (Buffer.byteLength(text) > LIMITS.mebibytes * 2 ** 20)
     throw new YamlLimitError(`it is larger than the limit of ${LIMITS.mebibytes} MiB`);
-  if (text.includes("\0")) throw new YamlError("it is not UTF-8 text; save it as UTF-8, not UTF-16");
+  if (text.includes("\0")) throw new YamlError("it is not text, as it has a NUL character");
   return text;
 }
 

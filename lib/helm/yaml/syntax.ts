@@ -28,7 +28,7 @@ interface Mistake {
 type Place = number | number[] | { offset: number };
 
 /** Ends at the first stray token. */
-function* tokensOf(lexemes: Iterable<string>, depth: number, report: (mistake: Mistake) => void): Generator<CST.Token> {
+function* tokensOf(lexemes: Iterable<string>, report: (mistake: Mistake) => void): Generator<CST.Token> {
   const parser = new Parser();
   for (const lexeme of lexemes) {
     for (const token of parser.next(lexeme)) {
@@ -39,7 +39,7 @@ function* tokensOf(lexemes: Iterable<string>, depth: number, report: (mistake: M
       }
     }
     // Besides the collections, the stack holds the document and a scalar.
-    if (parser.stack.length > depth + 2) throw tooDeep(parser.offset);
+    if (parser.stack.length > LIMITS.depth + 2) throw tooDeep(parser.offset);
   }
   yield* parser.end();
 }
@@ -47,7 +47,7 @@ function* tokensOf(lexemes: Iterable<string>, depth: number, report: (mistake: M
 const offsetOf = (place: Place) =>
   typeof place === "number" ? place : Array.isArray(place) ? (place[0] ?? 0) : place.offset;
 
-function compose(lexemes: Iterable<string>, depth: number) {
+function compose(lexemes: Iterable<string>) {
   let first: Mistake | undefined;
   const report = (mistake: Mistake) => {
     if (!first || mistake.offset < first.offset) first = mistake;
@@ -61,18 +61,18 @@ function compose(lexemes: Iterable<string>, depth: number) {
       report({ offset: offsetOf(place), code, message });
     },
   });
-  const documents = [...composer.compose(tokensOf(lexemes, depth, report))];
+  const documents = [...composer.compose(tokensOf(lexemes, report))];
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error) report({ offset: error.pos[0], code: error.code, message: error.message });
   return { documents, mistake: first };
 }
 
 /** Syntax trees in which every scalar is still a string. */
-export function syntaxOf(text: string, depth = LIMITS.depth): Document.Parsed[] {
-  const { documents, mistake } = compose(new Lexer().lex(text), depth);
+export function syntaxOf(text: string): Document.Parsed[] {
+  const { documents, mistake } = compose(new Lexer().lex(text));
   if (!mistake) return documents;
   // The strict reading comes first, because it notices an open bracket or quote where it is, and not at the end.
-  const lenient = compose(lenientLexemes(text), depth);
+  const lenient = compose(lenientLexemes(text));
   if (!lenient.mistake) return lenient.documents;
   const { offset, code, message } = mistake;
   const [line = ""] = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1);

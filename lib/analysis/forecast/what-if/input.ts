@@ -11,8 +11,8 @@ import {
   NAMESPACE_MAPPINGS,
 } from "@/lib/fleet/types";
 import { parseHelmYaml } from "@/lib/helm/yaml";
-import { objectsIn } from "@/lib/kube/documents";
 import { type Address, groupOf, idOf, isA, type KubeObject, type Resource, resourceName } from "@/lib/kube/object";
+import { objectsInFile, separateDocuments } from "@/lib/kube/object-files";
 import { NAMESPACES } from "@/lib/kube/resources";
 
 const TYPES: Resource[] = [CLUSTERS, CLUSTER_GROUPS, GIT_REPOS, HELM_OPS, BUNDLES, NAMESPACE_MAPPINGS, NAMESPACES];
@@ -36,16 +36,6 @@ export function typeOf(object: KubeObject): Resource {
   throw new InputError(`${named(object)} (${object.apiVersion}) is not of a kind that Fleet deploys by: ${KINDS}`);
 }
 
-/** `fleet apply -o -` prints one Bundle after another, with no `---` between them. */
-function separated(text: string) {
-  let hasStarted = false;
-  return text.replace(/^(---|\uFEFF?apiVersion:)/gm, (start) => {
-    const isNext = hasStarted && start !== "---";
-    hasStarted = start !== "---";
-    return isNext ? `---\n${start}` : start;
-  });
-}
-
 /** `fleet apply` prints these beside a Bundle. They change git, and no deployment. */
 const isImageScan = ({ apiVersion, kind }: KubeObject) => kind === "ImageScan" && groupOf(apiVersion) === FLEET_GROUP;
 
@@ -62,7 +52,7 @@ function checked(object: KubeObject) {
 
 /** The objects of one file. What it throws can follow "Cannot read FILE: ". */
 export function objectsToApply(text: string): KubeObject[] {
-  const objects = parseHelmYaml(separated(text)).flatMap((document) => objectsIn(document));
+  const objects = parseHelmYaml(separateDocuments(text)).flatMap((document) => objectsInFile(document));
   // A `fleet apply` that fails prints nothing, and that must not pass for no change.
   if (!objects.length) throw new InputError("it holds no object");
   return objects.filter((object) => !isImageScan(object)).map(checked);

@@ -28,8 +28,8 @@ function onWarning(warning: YAMLException) {
   if (warning.reason === "deficient indentation") throw warning;
 }
 
-function parsed(text: string) {
-  const options = { schema: SCHEMA, maxDepth: DEEPEST_JSON, maxTotalMergeKeys: MERGED_KEYS, onWarning };
+function parsed(text: string, json: boolean) {
+  const options = { schema: SCHEMA, maxDepth: DEEPEST_JSON, maxTotalMergeKeys: MERGED_KEYS, onWarning, json };
   try {
     return loadAll(text, null, options);
   } catch (error) {
@@ -40,9 +40,12 @@ function parsed(text: string) {
   }
 }
 
-/** The `yaml` library, which reads all that is small, needs gigabytes for what `kubectl` prints of a large fleet. */
-export function yamlDocumentsIn(text: string): unknown[] {
-  const documents = parsed(text);
+/**
+ * By the specification's rules. The `yaml` library, with which Helm's rules are followed, needs gigabytes for what
+ * `kubectl` prints of a large fleet.
+ */
+export function parseStandardYaml(text: string, { lastKeyWins = false } = {}): unknown[] {
+  const documents = parsed(text, lastKeyWins);
   if (expandsBeyond(documents, 2 * text.length + ALIASED_CHARACTERS))
     throw new Error("its aliases stand for far more than the file holds; write them out");
   return documents;

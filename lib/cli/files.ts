@@ -1,18 +1,18 @@
 import { createReadStream } from "node:fs";
-import { counted, someOf } from "@/lib/base/collections";
 import { InputError, messageOf } from "@/lib/base/errors";
+import { decodeFile } from "@/lib/base/file-text";
 import { readRule, ruleName } from "@/lib/drift/rules/rule";
 import { parseValuesFile } from "@/lib/drift/values/file";
 import type { ComparePatch } from "@/lib/fleet/types";
 import { LIMITS, parseHelmYaml } from "@/lib/helm/yaml";
-import { isRecord, objectsIn } from "@/lib/kube/documents";
-import { idOf, type KubeObject } from "@/lib/kube/object";
+import { isRecord } from "@/lib/kube/documents";
+import type { KubeObject } from "@/lib/kube/object";
+import { objectsInFile, separateDocuments } from "@/lib/kube/object-files";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder, not a file",
   EACCES: "permission is denied",
-  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text; save it as UTF-8, not UTF-16 or Latin-1",
 };
 
 /** `/dev/stdin` cannot be opened when it is a socket, as it is under many programs. */
@@ -27,7 +27,7 @@ async function textOf(file: string) {
     if (size > LIMITS.mebibytes * 2 ** 20) throw new Error(`it is larger than the limit of ${LIMITS.mebibytes} MiB`);
     chunks.push(chunk);
   }
-  return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+  return decodeFile(Buffer.concat(chunks));
 }
 
 export async function read<T>(file: string, parse: (text: string) => T): Promise<T> {
@@ -38,18 +38,14 @@ export async function read<T>(file: string, parse: (text: string) => T): Promise
   }
 }
 
-export const describe = (object: KubeObject) => `${object.kind} ${idOf(object)}`;
-
-function objectIn(text: string): KubeObject {
-  const documents = parseHelmYaml(text);
+function objectsIn(text: string): KubeObject[] {
+  const documents = parseHelmYaml(separateDocuments(text));
   const [first] = documents;
   if (isRecord(first) && !first.apiVersion && !first.kind)
     throw new Error("it is not a Kubernetes object, as it has no apiVersion or kind. For Helm values, add --values");
-  const [object, ...others] = documents.flatMap((document) => objectsIn(document));
-  if (!object) throw new Error("it holds no object");
-  if (!others.length) return object;
-  const names = someOf([object, ...others].map(describe));
-  throw new Error(`it holds ${counted(others.length + 1, "object")} (${names}), and diff compares one with one`);
+  // A command that has failed prints nothing, and that must not pass for a cluster with no objects.
+  if (!documents.length) throw new Error("it holds no object");
+  return documents.flatMap((document) => objectsInFile(document));
 }
 
 /** Fleet matches the names of fields whatever their case. */
@@ -76,6 +72,6 @@ function rulesIn(text: string): ComparePatch[] {
   });
 }
 
-export const readObject = (file: string) => read(file, objectIn);
+export const readObjects = (file: string) => read(file, objectsIn);
 export const readValuesFile = (file: string) => read(file, parseValuesFile);
 export const readFleetRules = (file: string) => read(file, rulesIn);
