@@ -15,7 +15,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: "unit",
-          include: ["{lib,components,sandbox,e2e/fuzz,e2e/simulator}/**/*.test.ts"],
+          include: ["{lib,components,sandbox,scripts,e2e/fuzz,e2e/simulator}/**/*.test.ts"],
           exclude: MOCKING,
           // Loading the modules for each file anew takes as long as the tests do.
           isolate: false,

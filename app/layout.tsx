@@ -6,7 +6,11 @@ import type { ReactNode } from "react";
 import { Frame } from "@/components/shell/frame";
 import { Providers } from "@/components/shell/providers";
 
-export const metadata: Metadata = { title: { default: "Overview · Holdfast", template: "%s · Holdfast" } };
+export const metadata: Metadata = {
+  title: { default: "Overview · Holdfast", template: "%s · Holdfast" },
+  icons: "/icon.svg",
+  manifest: "/manifest.webmanifest",
+};
 
 export default async function RootLayout({ children }: { children: ReactNode }) {
   const nonce = (await headers()).get("x-nonce") ?? undefined;

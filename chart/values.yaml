@@ -1,4 +1,4 @@
-# docs/start/install.md explains these, and each permission that the chart grants.
+# docs/reference/chart.md explains these, and each permission that the chart grants.
 
 # full:      the dashboard and the gate, on Fleet's management cluster
 # read-only: a dashboard that can change nothing, and no gate

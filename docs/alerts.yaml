@@ -1,4 +1,4 @@
-# Example alerts for Holdfast. docs/monitoring.md describes the metrics.
+# Example alerts for Holdfast. docs/reference/monitoring.md describes the metrics.
 groups:
   - name: holdfast
     rules:

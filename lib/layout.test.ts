@@ -22,8 +22,8 @@ const ROWS = [
 ].map((row) => row.split(" "));
 
 const PURE = ["helm", "fleet", "masking", "plan", "drift", "policy", "holds"];
-const FOR_PAGES =
-  /^lib\/(server\/views\/\w+|(plan|drift|reporting\/audit)\/types|base\/(collections|file-text|https-link))$/;
+const TYPES_FOR_PAGES = /^lib\/(server\/views\/\w+|(plan|drift|reporting\/audit)\/types)$/;
+const VALUES_FOR_PAGES = /^lib\/(.*\/constants|base\/(collections|file-text|https-link))$/;
 
 const resolved = (file, target) => (target.startsWith(".") ? join(dirname(file), target) : target.replace(/^@\//, ""));
 
@@ -31,10 +31,9 @@ const imports = ["lib", "app", "components"]
   .flatMap((root) => readdirSync(root, { recursive: true }).map((name) => `${root}/${name}`))
   .filter((file) => /\.tsx?$/.test(file) && !/\.(test|fixture)\.ts$/.test(file))
   .flatMap((file) =>
-    [...readFileSync(file, "utf8").matchAll(/(?:from |import\()"([^"]+)"/g)].map(([, target]) => ({
-      file,
-      target: resolved(file, target),
-    })),
+    [...readFileSync(file, "utf8").matchAll(/(?:(^import type [^;]*?)?from |import\()"([^"]+)"/gm)].map(
+      ([, onlyTypes, target]) => ({ file, onlyTypes, target: resolved(file, target) }),
+    ),
   );
 
 const folderOf = (path) => path.match(/^lib\/(\w+)\//)?.[1];
@@ -63,7 +62,11 @@ test.each([
   ],
   [
     "pages get only types and constants",
-    ({ file, target }) => isPage(file) && folderOf(target) && !FOR_PAGES.test(target),
+    ({ file, onlyTypes, target }) =>
+      isPage(file) &&
+      folderOf(target) &&
+      !VALUES_FOR_PAGES.test(target) &&
+      !(onlyTypes && TYPES_FOR_PAGES.test(target)),
   ],
 ])("%s", (_, breaksRule) => {
   expect(imports.length).toBeGreaterThan(100);

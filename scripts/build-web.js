@@ -21,5 +21,6 @@ cpSync(".next/standalone", OUT, {
   filter: (path) => !UNUSED.includes(basename(path)),
 });
 cpSync(".next/static", `${OUT}/.next/static`, { recursive: true });
+cpSync("public", `${OUT}/public`, { recursive: true });
 // This would serve the pages with no check of who is asking.
 rmSync(`${OUT}/server.js`);

@@ -10,7 +10,7 @@ rules:
     resources: [subjectaccessreviews]
     verbs: [create]
   {{- if eq .Values.mode "full" }}
-  # A decision, the plans that it was made on, and its audit entry. A hold is only a dry run, to probe the gate.
+  # A decision and the plans that it was made on. A hold is only a dry run, to probe the gate.
   - apiGroups: [holdfast.internal]
     resources: [decisions, plansets, holds]
     verbs: [create]

@@ -2,7 +2,7 @@ import { type SubmitEvent, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Modal, ModalFooter } from "@/components/ui/modal";
 import { TextField } from "@/components/ui/text-field";
-import { LONGEST_REASON } from "@/lib/server/views/fleet";
+import { LONGEST_REASON } from "@/lib/server/views/constants";
 import type { Editable } from "./editing";
 import type { PolicyKind } from "./policy-kind";
 import { PreviewResult } from "./preview";

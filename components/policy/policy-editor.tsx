@@ -6,7 +6,7 @@ import { Callout } from "@/components/ui/callout";
 import { Loading } from "@/components/ui/list/loading";
 import { Panel } from "@/components/ui/panel";
 import { TextField } from "@/components/ui/text-field";
-import { LONGEST_REASON } from "@/lib/server/views/fleet";
+import { LONGEST_REASON } from "@/lib/server/views/constants";
 import { DeleteDialog } from "./delete-dialog";
 import type { Editable } from "./editing";
 import { Outdated } from "./outdated";

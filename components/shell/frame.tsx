@@ -2,7 +2,7 @@
 
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { SIGN_IN_PAGE } from "@/lib/server/views/access";
+import { SIGN_IN_PAGE } from "@/lib/server/views/constants";
 import { LiveUpdates } from "./api/live-updates";
 import { Shell } from "./shell";
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { TELLING_VERDICTS } from "@/lib/drift/constants";
 import { compareObjects } from "@/lib/drift/object/compare";
 import { bundledSchema, schemaOfCrd, schemasIn } from "@/lib/drift/schema/schema";
-import { TELLING_VERDICTS } from "@/lib/drift/types";
 import { apiRoot } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { isAtOrBelow, valueAt } from "@/lib/kube/pointer";

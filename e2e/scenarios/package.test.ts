@@ -7,7 +7,8 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { eventually } from "./support/admin";
 
 const MIB = 2 ** 20;
-const SHIPPED = /^(README\.md|package\.json|(bin|docs|chart|sandbox\/demo\/\w+)\/.+|dist\/(cli\.js|demo\.js|web\/.+))$/;
+const SHIPPED =
+  /^(README\.md|package\.json|(bin|docs|chart|sandbox\/demo\/\w+)\/.+|dist\/(cli\.js|demo\.js|sbom\.cdx\.json|web\/.+))$/;
 const STRAY = /\.(test|fixture)\.ts$|\.(node|pem|key|log|tgz)$|(^|\/)(\.env|\.npmrc)|\.next\/cache\//;
 
 const folder = mkdtempSync(join(tmpdir(), "holdfast-package-"));
@@ -46,6 +47,19 @@ test("the tarball is small, and has the whole build and nothing else", () => {
   expect(wanted.filter((path) => !shipped.has(path))).toEqual([]);
 });
 
+test("the SBOM names the libraries that are shipped, and not the tools", () => {
+  const { components } = JSON.parse(readFileSync(join(installed, "dist/sbom.cdx.json"), "utf8"));
+  const names = components.map(({ name }) => name);
+  // esbuild heads each module of a bundle with its path.
+  const bundled = readFileSync(join(installed, "dist/cli.js"), "utf8").matchAll(
+    /^\/\/ (?:.*\/)?node_modules\/((?:@[\w.-]+\/)?[\w.-]+)/gm,
+  );
+  const libraries = new Set([...[...bundled].map(([, name]) => name), "next", "react-dom", "monaco-editor"]);
+  expect(libraries.size).toBeGreaterThan(30);
+  expect([...libraries].filter((name) => !names.includes(name))).toEqual([]);
+  expect(names.filter((name) => /^(vitest|typescript|@playwright\/test)$/.test(name))).toEqual([]);
+});
+
 test("installed, `check` finds that Rancher 2.6.7 deletes Longhorn, and that nothing is pending before it", async () => {
   const check = ["check", "--snapshot", join(installed, "sandbox/demo/snapshot/before-the-upgrade"), "--json"];
   expect(JSON.parse((await run(bin, ...check)).stdout)).toMatchObject({ plans: [], unread: [] });
@@ -74,6 +88,8 @@ test("installed, `demo` serves a page with its scripts and styles, and the API",
   const assets = [...html.matchAll(/(?:src|href)="(\/_next\/static\/[^"]+)"/g)].map(([, path]) => path);
   expect(assets.join()).toMatch(/\.css.*\.js|\.js.*\.css/);
   for (const path of assets) expect((await get(path)).status, path).toBe(200);
+  const { icons } = await (await get(html.match(/rel="manifest" href="([^"]+)"/)[1])).json();
+  expect((await get(icons[0].src)).headers.get("content-type")).toBe("image/svg+xml");
   const { rows } = await (await get("/api/clusters")).json();
   expect(rows.map(({ name }) => name)).toEqual(["prod-1", "prod-2"]);
 });

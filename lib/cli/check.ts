@@ -8,7 +8,7 @@ import { Guards } from "@/lib/cluster/guards";
 import type { LiveSource } from "@/lib/cluster/live-source";
 import { openSource } from "@/lib/cluster/open";
 import type { Source } from "@/lib/cluster/source";
-import { PRODUCTS } from "@/lib/server/views/upgrades";
+import { PRODUCTS } from "@/lib/server/views/constants";
 import { defineCommand, type Flags, repeatedFlag, switchFlag } from "./command";
 import { choiceOf, REPORT_OPTIONS } from "./options";
 import { reportText } from "./report-text";

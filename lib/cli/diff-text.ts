@@ -1,6 +1,7 @@
 import { counted, groupBy, present } from "@/lib/base/collections";
 import { type Sides, shown, tellingFirst } from "@/lib/drift/comparison";
-import { type DifferenceVerdict, type Located, type RuleProblem, TELLING_VERDICTS } from "@/lib/drift/types";
+import { TELLING_VERDICTS } from "@/lib/drift/constants";
+import type { DifferenceVerdict, Located, RuleProblem } from "@/lib/drift/types";
 import type { KubeObject } from "@/lib/kube/object";
 import { valueAt } from "@/lib/kube/pointer";
 import { describe } from "./diff-pairs";

@@ -1,7 +1,8 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, type Pair, parseDocument, stringify } from "yaml";
 import { groupBy } from "@/lib/base/collections";
 import { keysOf, valueAt } from "@/lib/kube/pointer";
-import { type Comparison, DIFFERENCE_VERDICTS, type Located, type ShownDifference } from "./types";
+import { DIFFERENCE_VERDICTS } from "./constants";
+import type { Comparison, Located, ShownDifference } from "./types";
 import { withoutNoise } from "./without-noise";
 
 const MOST_DIFFERENCES = 300;

@@ -1,36 +1,23 @@
-/** The browser imports this file, so it holds types and constants only. */
+import { z } from "zod";
+import { DIFFERENCE_VERDICTS } from "./constants";
 
-import type { ReleaseHook } from "@/lib/helm/hooks";
-
-/** Most telling first. */
-export const DIFFERENCE_VERDICTS = [
-  "drift",
-  "unknown",
-  "added",
-  "controller",
-  "ignored",
-  "injected",
-  "equivalent",
-] as const;
-export type DifferenceVerdict = (typeof DIFFERENCE_VERDICTS)[number];
-
-/** Every other verdict is noise, which a page shows only when asked. */
-export const TELLING_VERDICTS: readonly DifferenceVerdict[] = ["drift", "unknown", "added"];
+export const differenceVerdictSchema = z.enum(DIFFERENCE_VERDICTS);
+export type DifferenceVerdict = z.infer<typeof differenceVerdictSchema>;
 
 /** A field manager. It names a program and not a person, and the change was made at or before `at`. */
-export interface Author {
-  manager: string;
-  at?: string;
-}
+export const authorSchema = z.object({
+  manager: z.string(),
+  at: z.string().optional(),
+});
+export type Author = z.infer<typeof authorSchema>;
 
-export interface Difference {
-  /** A JSON pointer into the desired side or, for what only the live side has, into that. */
-  path: string;
-  verdict: DifferenceVerdict;
-  /** A sentence. It never quotes a value, since any value may be secret. */
-  reason: string;
-  by?: Author;
-}
+export const differenceSchema = z.object({
+  path: z.string().describe("A JSON pointer into the desired side or, for what only the live side has, into that."),
+  verdict: differenceVerdictSchema,
+  reason: z.string().describe("A sentence. It never quotes a value, since any value may be secret."),
+  by: authorSchema.optional(),
+});
+export type Difference = z.infer<typeof differenceSchema>;
 
 /** A difference with its place on both sides, which differ when a list is in another order. */
 export interface Located extends Difference {
@@ -40,12 +27,13 @@ export interface Located extends Difference {
   livePath?: string;
 }
 
-export interface ObjectId {
-  apiVersion: string;
-  kind: string;
-  namespace?: string;
-  name: string;
-}
+export const objectIdSchema = z.object({
+  apiVersion: z.string(),
+  kind: z.string(),
+  namespace: z.string().optional(),
+  name: z.string(),
+});
+export type ObjectId = z.infer<typeof objectIdSchema>;
 
 /**
  * Worst first.
@@ -54,46 +42,48 @@ export interface ObjectId {
  * - `false-alarm`: Fleet reports it, and nothing really changed.
  */
 export const DRIFT_STATES = ["missing", "modified", "not-owned", "extra", "unknown", "added", "false-alarm"] as const;
-export type DriftState = (typeof DRIFT_STATES)[number];
+export const driftStateSchema = z.enum(DRIFT_STATES);
+export type DriftState = z.infer<typeof driftStateSchema>;
 
 /** Something to know besides the differences, such as that `correctDrift` will loop. */
-export interface Remark {
-  tone: "warning" | "info";
-  text: string;
-}
+export const remarkSchema = z.object({
+  tone: z.enum(["warning", "info"]),
+  text: z.string(),
+});
+export type Remark = z.infer<typeof remarkSchema>;
 
 /** An entry of `diff.comparePatches` that does not do what its author meant. */
-export interface RuleProblem {
-  /** Its place in the list, from 0. */
-  index: number;
-  /** What it aims at, such as "apps/v1 Deployment". */
-  target: string;
-  problem: string;
-  /** The entry as YAML. */
-  rule: string;
-  /** An entry that would work, as YAML, where one can be derived. */
-  fix?: string;
-}
+export const ruleProblemSchema = z.object({
+  index: z.number().describe("Its place in the list, from 0."),
+  target: z.string().describe('What it aims at, such as "apps/v1 Deployment".'),
+  problem: z.string(),
+  rule: z.string().describe("The entry as YAML."),
+  fix: z.string().optional().describe("An entry that would work, as YAML, where one can be derived."),
+});
+export type RuleProblem = z.infer<typeof ruleProblemSchema>;
 
-export interface ShownDifference extends Difference {
-  /** One masked line of each side's value. Absent where that side has none. */
-  desired?: string;
-  live?: string;
-  /** Where it is in each text of the comparison, from 1. Absent when that text does not show it. */
-  leftLine?: number;
-  rightLine?: number;
-}
+export const shownDifferenceSchema = differenceSchema.extend({
+  desired: z.string().optional().describe("One masked line of each side's value. Absent where that side has none."),
+  live: z.string().optional(),
+  leftLine: z
+    .number()
+    .optional()
+    .describe("Where it is in each text of the comparison, from 1. Absent when that text does not show it."),
+  rightLine: z.number().optional(),
+});
+export type ShownDifference = z.infer<typeof shownDifferenceSchema>;
 
 /** Two masked YAML texts for a diff editor. Without noise, they differ only in what is telling. */
-export interface Comparison {
-  leftLabel: string;
-  rightLabel: string;
-  left: string;
-  right: string;
-  /** Noise too, whether or not the texts show it. Telling ones come first, and the list is cut at a few hundred. */
-  differences: ShownDifference[];
-  /** Of all differences, before the cut. */
-  counts: Partial<Record<DifferenceVerdict, number>>;
-}
-
-export type HookSummary = Omit<ReleaseHook, "object">;
+export const comparisonSchema = z.object({
+  leftLabel: z.string(),
+  rightLabel: z.string(),
+  left: z.string(),
+  right: z.string(),
+  differences: z
+    .array(shownDifferenceSchema)
+    .describe(
+      "Noise too, whether or not the texts show it. Telling ones come first, and the list is cut at a few hundred.",
+    ),
+  counts: z.partialRecord(differenceVerdictSchema, z.number()).describe("Of all differences, before the cut."),
+});
+export type Comparison = z.infer<typeof comparisonSchema>;

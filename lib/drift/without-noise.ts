@@ -1,6 +1,7 @@
 import { isRecord } from "@/lib/kube/documents";
 import { below, childOf, keysOf, setAt, valueAt } from "@/lib/kube/pointer";
-import { type Difference, type Located, TELLING_VERDICTS } from "./types";
+import { TELLING_VERDICTS } from "./constants";
+import type { Difference, Located } from "./types";
 
 export const isTelling = ({ verdict }: Difference) => TELLING_VERDICTS.includes(verdict);
 

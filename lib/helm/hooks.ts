@@ -14,19 +14,28 @@ const time = z
   .catch(undefined);
 const runSchema = z.object({ phase: z.string().min(1), started_at: time, completed_at: time });
 
-export interface ReleaseHook {
-  kind: string;
-  /** Only where its manifest names one. */
-  namespace?: string;
-  name: string;
-  events: string[];
-  weight: number;
-  /** Helm's default where the chart names none. */
-  deletePolicies: string[];
-  /** Whether its object is left on the cluster after it has run well. It says nothing of whether it has run. */
-  stays: boolean;
-  /** Only when it ran for this revision. An install hook has none in the record of an upgrade, though its object stays. */
-  lastRun?: { phase: string; at?: string };
+export const hookSummarySchema = z.object({
+  kind: z.string(),
+  namespace: z.string().optional().describe("Only where its manifest names one."),
+  name: z.string(),
+  events: z.array(z.string()),
+  weight: z.number(),
+  deletePolicies: z.array(z.string()).describe("Helm's default where the chart names none."),
+  stays: z
+    .boolean()
+    .describe(
+      "Whether its object is left on the cluster after it has run well. It says nothing of whether it has run.",
+    ),
+  lastRun: z
+    .object({ phase: z.string(), at: z.string().optional() })
+    .optional()
+    .describe(
+      "Only when it ran for this revision. An install hook has none in the record of an upgrade, though its object stays.",
+    ),
+});
+export type HookSummary = z.infer<typeof hookSummarySchema>;
+
+export interface ReleaseHook extends HookSummary {
   /** Absent when its manifest cannot be read. */
   object?: KubeObject;
 }

@@ -4,7 +4,7 @@ import { kindKey } from "@/lib/kube/object-keys";
 import { CRDS, NAMESPACES } from "@/lib/kube/resources";
 import { ATTEMPTS, type Hold, newHold, type Subject } from "./records";
 
-/** What the guard stores in its own cluster. docs/concepts/guard.md describes the format, which later versions must open. */
+/** What the guard stores in its own cluster. docs/reference/guard.md describes the format, which later versions must open. */
 
 /** A deletion or an uninstall that the guard refused. */
 export type Attempt = Hold;

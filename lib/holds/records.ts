@@ -7,7 +7,7 @@ import { migrate } from "./migrate";
 import { isOpenPhase, type OpenPhase } from "./phases";
 import type { ApprovalCount, Decided, HoldStatus, In } from "./state";
 
-/** What Holdfast stores of holds. docs/concepts/holds.md describes the format, which later versions must open. */
+/** What Holdfast stores of holds. docs/reference/gate.md describes the format, which later versions must open. */
 
 /** On a held deployment. Fleet replaces its labels whenever it writes it, so the loss of this one shows that it has. */
 export const HELD_LABEL = `${GROUP}/held`;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { OUTCOMES } from "./constants";
 import { doubtIn, fingerprint, growth } from "./coverage";
-import { OUTCOMES } from "./types";
 
 const plan = (outcomes, more = {}) => ({
   cluster: "fleet-default/prod-1",

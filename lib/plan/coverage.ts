@@ -2,8 +2,9 @@ import { createHash } from "node:crypto";
 import { someOf } from "@/lib/base/collections";
 import { addressText } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
+import { OUTCOMES } from "./constants";
 import { isGone } from "./object-outcomes";
-import { OUTCOMES, type Plan, type PlannedObject, type UpgradeWarning } from "./types";
+import type { Plan, PlannedObject, UpgradeWarning } from "./types";
 
 export const digest = (value: unknown, length = 32) =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, length);

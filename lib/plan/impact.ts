@@ -1,7 +1,8 @@
 import { groupBy, sum, unique, worstOf } from "@/lib/base/collections";
 import { oncePer, oncePerList } from "@/lib/base/memo";
 import { refKey } from "@/lib/kube/object-keys";
-import { type Impact, OUTCOMES, type Outcome, type Plan, type PlannedObject, RISKS } from "./types";
+import { OUTCOMES } from "./constants";
+import { type Impact, type Outcome, type Plan, type PlannedObject, RISKS } from "./types";
 import { isWorkloadKind } from "./workloads";
 
 /** Two uninstalls on one cluster can reach the same object. It counts once, with its worst outcome. */

@@ -2,8 +2,9 @@ import { addressText, isA, type KubeObject, type Resource } from "@/lib/kube/obj
 import { objectKey, refKey } from "@/lib/kube/object-keys";
 import { CLAIMS } from "@/lib/kube/resources";
 import type { ClusterIndex } from "./cluster-index";
+import { OUTCOMES } from "./constants";
 import { losesData, storageOf } from "./storage";
-import { type ObjectRef, OUTCOMES, type Outcome, type PlannedObject } from "./types";
+import type { ObjectRef, Outcome, PlannedObject } from "./types";
 import { isShortLived, mountersOf } from "./workloads";
 
 interface Entry {

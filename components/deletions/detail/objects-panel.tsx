@@ -12,7 +12,7 @@ import { OUTCOME_LOOKS } from "@/components/ui/status/looks";
 import { clusterName, formatNumber } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import { sum, unique } from "@/lib/base/collections";
-import { OUTCOMES } from "@/lib/plan/types";
+import { OUTCOMES } from "@/lib/plan/constants";
 import type { CombinedPlan } from "../plan/combined-plan";
 import { qualifiedName } from "../plan/effects";
 import { filterRows, type ObjectRow, objectRowsOf } from "../plan/object-rows";

@@ -1,5 +1,6 @@
 import { groupBy, unique } from "@/lib/base/collections";
-import { OUTCOMES, type Plan, type PlannedHook, type UpgradeWarning } from "@/lib/plan/types";
+import { OUTCOMES } from "@/lib/plan/constants";
+import type { Plan, PlannedHook, UpgradeWarning } from "@/lib/plan/types";
 import type { Impact } from "@/lib/server/views/fleet";
 import {
   effectsOf,

@@ -1,5 +1,6 @@
 import { groupBy } from "@/lib/base/collections";
-import { type ObjectRef, OUTCOMES, type Outcome, type Plan, type PlannedObject } from "@/lib/plan/types";
+import { OUTCOMES } from "@/lib/plan/constants";
+import type { ObjectRef, Outcome, Plan, PlannedObject } from "@/lib/plan/types";
 import type { DeletionItem } from "@/lib/server/views/fleet";
 
 /** Plans that are shown under one title: an item of a deletion or an upgrade, or one plan of a forecast. */

@@ -1,4 +1,4 @@
-import { SIGN_IN_PAGE } from "@/lib/server/views/access";
+import { SIGN_IN_PAGE } from "@/lib/server/views/constants";
 import { useSession } from "../api/queries";
 import { withParams } from "../navigation/urls";
 

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { LogOut } from "lucide-react";
 import { Button } from "@/components/ui/button";
-import { SIGN_IN_PAGE } from "@/lib/server/views/access";
+import { SIGN_IN_PAGE } from "@/lib/server/views/constants";
 import { useSession } from "../api/queries";
 import { posting, request } from "../api/request";
 import { useHasNoRole } from "./no-role";

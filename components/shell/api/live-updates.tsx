@@ -1,6 +1,6 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { createContext, type ReactNode, useContext, useEffect, useState, useSyncExternalStore } from "react";
-import { CHANGE_EVENT } from "@/lib/server/views/fleet";
+import { CHANGE_EVENT } from "@/lib/server/views/constants";
 import { apiUrl } from "../navigation/urls";
 import { freshnessOf, type Stream } from "./freshness";
 import { useStatus } from "./queries";

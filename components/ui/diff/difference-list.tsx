@@ -1,4 +1,5 @@
-import { type Comparison, type DifferenceVerdict, type ShownDifference, TELLING_VERDICTS } from "@/lib/drift/types";
+import { TELLING_VERDICTS } from "@/lib/drift/constants";
+import type { Comparison, DifferenceVerdict, ShownDifference } from "@/lib/drift/types";
 import { Badge } from "../badge";
 import { CappedList } from "../capped-list";
 import { Paths } from "../paths";

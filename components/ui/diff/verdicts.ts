@@ -1,13 +1,7 @@
 import { CircleHelp } from "lucide-react";
 import { sum } from "@/lib/base/collections";
-import {
-  type Comparison,
-  DIFFERENCE_VERDICTS,
-  type Difference,
-  type DifferenceVerdict,
-  type ShownDifference,
-  TELLING_VERDICTS,
-} from "@/lib/drift/types";
+import { DIFFERENCE_VERDICTS, TELLING_VERDICTS } from "@/lib/drift/constants";
+import type { Comparison, Difference, DifferenceVerdict, ShownDifference } from "@/lib/drift/types";
 import type { Look } from "../tone";
 
 export const VERDICT_LOOKS: Record<DifferenceVerdict, Look> = {

@@ -1,5 +1,6 @@
 import { urls } from "@/components/shell/navigation/urls";
-import { type BundleRow, DEPLOYMENT_STATES } from "@/lib/server/views/fleet";
+import { DEPLOYMENT_STATES } from "@/lib/server/views/constants";
+import type { BundleRow } from "@/lib/server/views/fleet";
 import { Badge } from "../badge";
 import { Link } from "../link";
 import type { Column, Filter } from "../list/types";

@@ -4,7 +4,8 @@ import { OUTCOME_LOOKS } from "@/components/ui/status/looks";
 import { clusterName, formatNumber } from "@/components/ui/text/format";
 import type { Look } from "@/components/ui/tone";
 import { groupBy } from "@/lib/base/collections";
-import { CHANGES, type Change, type ChangedPart, type UpgradeFacts } from "@/lib/plan/types";
+import { CHANGES } from "@/lib/plan/constants";
+import type { Change, ChangedPart, UpgradeFacts } from "@/lib/plan/types";
 
 export const CHANGE_LOOKS: Record<Change, Look> = {
   deleted: OUTCOME_LOOKS.deleted,

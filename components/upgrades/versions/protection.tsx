@@ -31,10 +31,12 @@ export function Protection({ unprotected, complete }: { unprotected: Unprotected
       <Panel title="Hold the agents too">
         <div className="max-w-3xl space-y-2 px-4 py-3">
           <p>
-            A new agent can uninstall a release by itself, which leaves the gate nothing to refuse. Install the gate
-            with this flag added, and each cluster's agent upgrade waits until its plan is clean or approved.
+            A new agent can uninstall a release by itself, and the gate then has no request to refuse. To hold each
+            cluster's agent upgrade until its plan is routine or approved, set <code>gate.holdAgents: true</code> in the
+            Helm chart. Without the chart, repeat your <code>holdfast gate install</code> command with all its flags,
+            and add this one:
           </p>
-          <Command label="Command to hold agent upgrades" text="holdfast gate install --url GATE_URL --hold-agents" />
+          <Command label="Flag to hold agent upgrades" text="--hold-agents" />
         </div>
       </Panel>
     </>

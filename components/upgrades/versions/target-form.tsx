@@ -4,7 +4,8 @@ import { Button } from "@/components/ui/button";
 import { Segments } from "@/components/ui/segments";
 import { capitalise } from "@/components/ui/text/format";
 import { TextField } from "@/components/ui/text-field";
-import { PRODUCTS, type Product, type Versions } from "@/lib/server/views/upgrades";
+import { PRODUCTS } from "@/lib/server/views/constants";
+import type { Product, Versions } from "@/lib/server/views/upgrades";
 
 const OPTIONS = PRODUCTS.map((value) => ({ value, label: capitalise(value) }));
 

@@ -6,7 +6,7 @@ import { useVersions, type VersionChoice } from "@/components/shell/api/upgrade-
 import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
 import { Placeholder } from "@/components/ui/placeholder";
-import { PRODUCTS } from "@/lib/server/views/upgrades";
+import { PRODUCTS } from "@/lib/server/views/constants";
 import { UpgradesFrame } from "../detail/upgrades-frame";
 import { TargetForm } from "./target-form";
 import { VersionResult } from "./version-result";

@@ -1,5 +1,6 @@
 import { present } from "@/lib/base/collections";
-import { type Located, TELLING_VERDICTS } from "@/lib/drift/types";
+import { TELLING_VERDICTS } from "@/lib/drift/constants";
+import type { Located } from "@/lib/drift/types";
 import { compareValues } from "@/lib/drift/values/compare";
 import { compareData, drift, judgePlainly, located } from "@/lib/drift/values/data";
 import { withChangedDefaults } from "@/lib/drift/values/merge";
@@ -9,8 +10,9 @@ import type { KubeObject } from "@/lib/kube/object";
 import { objectKey, refKey } from "@/lib/kube/object-keys";
 import { isAtOrBelow } from "@/lib/kube/pointer";
 import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
+import { CHANGES } from "@/lib/plan/constants";
 import { refOf } from "@/lib/plan/object-outcomes";
-import { CHANGES, type Change, type ChangedPart, type Plan } from "@/lib/plan/types";
+import type { Change, ChangedPart, Plan } from "@/lib/plan/types";
 import { objectOf, type Pair } from "@/lib/plan/upgrade/pairs";
 
 /** The two sides of each thing that an upgrade changes. They hold secret values, and stay in this process. */

@@ -1,7 +1,8 @@
 import { worstOf } from "@/lib/base/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { childOf } from "@/lib/kube/pointer";
-import { DIFFERENCE_VERDICTS, type Located } from "../types";
+import { DIFFERENCE_VERDICTS } from "../constants";
+import type { Located } from "../types";
 import { isTelling } from "../without-noise";
 import { NULL_IS_UNSET } from "./absent";
 import { bookkeepingAt, isLabelOrAnnotation } from "./bookkeeping";

@@ -1,7 +1,8 @@
 import type { ComparePatch } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow, valueAt } from "@/lib/kube/pointer";
-import { type Located, type ObjectId, TELLING_VERDICTS } from "../types";
+import { TELLING_VERDICTS } from "../constants";
+import type { Located, ObjectId } from "../types";
 import { isOmitted, viewPath } from "./agent-view";
 import { hasBrokenApiVersion, ignoreReaches, overlap, refOf } from "./match";
 import { readRules, ruleName } from "./rule";

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { messageOf } from "@/lib/base/errors";
 import { openRoute } from "../api/route";
 import { HttpError } from "../http-error";
-import { SIGN_IN_PAGE, type SignInWays } from "../views/access";
+import { type SignInWays, signedInSchema, signInWaysSchema } from "../views/access";
+import { SIGN_IN_PAGE } from "../views/constants";
 import { ADDRESS_HEADER } from "./authenticator";
 import type { Provider } from "./oidc";
 import { type Cookies, pageAfterSignIn } from "./sessions";
@@ -40,7 +41,7 @@ export const signInRoutes = ({ settings, cookies, provider, tokens, log }: SignI
     method: "GET",
     path: "/sign-in",
     summary: "The ways to sign in",
-    answers: "SignInWays",
+    answers: signInWaysSchema,
     async answer({ request }) {
       const kinds: SignInWays["tokens"] = settings.tokens?.rancher ? ["Kubernetes", "Rancher"] : ["Kubernetes"];
       const failure = await cookies.failure.open(request.headers.get("cookie"));
@@ -52,7 +53,7 @@ export const signInRoutes = ({ settings, cookies, provider, tokens, log }: SignI
     path: "/sign-in",
     summary: "Trades a Kubernetes or Rancher token for a cookie",
     body: z.object({ token: z.string().trim().min(1).max(LONGEST_TOKEN), next }),
-    answers: "SignedIn",
+    answers: signedInSchema,
     async answer({ request, body }) {
       const token = body.token.replace(/^Bearer\s+/i, "");
       const user = await offered(tokens).userOfOffered(token, request.headers.get(ADDRESS_HEADER) ?? "", {
@@ -101,7 +102,7 @@ export const signInRoutes = ({ settings, cookies, provider, tokens, log }: SignI
     method: "POST",
     path: "/sign-out",
     summary: "Clears the cookie",
-    answers: "Nothing",
+    answers: z.strictObject({}),
     answer: () => Response.json({}, { headers: setting(cookies.session.cleared()) }),
   }),
 ];

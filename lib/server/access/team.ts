@@ -3,7 +3,7 @@ import type { LiveSource } from "@/lib/cluster/live-source";
 import { workspacesIn } from "@/lib/fleet/workspaces";
 import { userOfToken } from "@/lib/kube/identity";
 import { HttpError } from "../http-error";
-import { SIGN_IN_PAGE } from "../views/access";
+import { SIGN_IN_PAGE } from "../views/constants";
 import { type Access, ADDRESS_HEADER, type Authenticator, isRead, refusalOfWrite, type Visit } from "./authenticator";
 import { openProvider } from "./oidc";
 import { Permissions } from "./permissions";
@@ -13,7 +13,7 @@ import { CALLBACK_PATH, type SignIn, signInRoutes } from "./sign-in";
 import { Tokens } from "./tokens";
 
 /** The API checks each caller itself, and no page or script holds any data. */
-const OPEN_PATH = new RegExp(`^(/api/|/_next/static/|(/icon\\.svg|${SIGN_IN_PAGE})(\\?|$))`);
+const OPEN_PATH = new RegExp(`^(/api/|/_next/static/|(/icon\\.svg|/manifest\\.webmanifest|${SIGN_IN_PAGE})(\\?|$))`);
 
 const bearerIn = (header: string | null | undefined) => header?.match(/^Bearer +(.+)$/i)?.[1];
 

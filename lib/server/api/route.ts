@@ -1,7 +1,6 @@
 import type { z } from "zod";
 import type { Visitor } from "@/lib/policy/visitor";
 import type { Dashboard } from "../dashboard/dashboard";
-import type { Answers } from "./answers";
 
 export interface OpenCall<Query, Body> {
   request: Request;
@@ -25,7 +24,7 @@ export interface Call<Query, Body> extends OpenCall<Query, Body> {
 }
 
 /** One route of the HTTP API. Its schemas both check a request and describe it. */
-export interface Description<Query = unknown, Body = unknown, Name extends keyof Answers = keyof Answers> {
+export interface Description<Query = unknown, Body = unknown, Answer = unknown> {
   method: "GET" | "POST";
   /** Below /api, such as `/deletions/{id}`. */
   path: string;
@@ -34,25 +33,25 @@ export interface Description<Query = unknown, Body = unknown, Name extends keyof
   body?: z.ZodType<Body>;
   /** Of success. By default 200. */
   status?: number;
-  /** The type of its JSON. */
-  answers?: Name;
+  /** Its JSON. The compiler holds the route to this schema, so no answer is checked as it is sent. */
+  answers?: z.ZodType<Answer>;
   /** What else it can answer with, such as `text/csv`. */
   mediaTypes?: string[];
 }
 
-/** It throws a Refusal to turn the request down. */
-type Answering<Given, Name extends keyof Answers> = {
-  answer(call: Given): Answers[Name] | Response | Promise<Answers[Name] | Response>;
+/** It throws an HttpError to turn the request down. */
+type Answering<Given, Answer> = {
+  answer(call: Given): Answer | Response | Promise<Answer | Response>;
 };
 
 export type Route = Description & { answer(call: Call<unknown, unknown>): unknown };
 /** One that needs no sign-in. */
 export type OpenRoute = Description & { answer(call: OpenCall<unknown, unknown>): unknown };
 
-export const route = <Query, Body, Name extends keyof Answers>(
-  definition: Description<Query, Body, Name> & Answering<Call<Query, Body>, NoInfer<Name>>,
+export const route = <Query, Body, Answer>(
+  definition: Description<Query, Body, Answer> & Answering<Call<Query, Body>, NoInfer<Answer>>,
 ): Route => definition;
 
-export const openRoute = <Query, Body, Name extends keyof Answers>(
-  definition: Description<Query, Body, Name> & Answering<OpenCall<Query, Body>, NoInfer<Name>>,
+export const openRoute = <Query, Body, Answer>(
+  definition: Description<Query, Body, Answer> & Answering<OpenCall<Query, Body>, NoInfer<Answer>>,
 ): OpenRoute => definition;

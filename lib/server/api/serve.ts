@@ -1,4 +1,5 @@
 import { Hono, type HonoRequest } from "hono";
+import { z } from "zod";
 import { maskedShapes } from "@/lib/masking/text";
 import { onlyReading } from "@/lib/policy/visitor";
 import type { Authenticator } from "../access/authenticator";
@@ -49,8 +50,8 @@ export function apiOf(whole: Dashboard, authenticator: Pick<Authenticator, "visi
     method: "GET",
     path: "/openapi.json",
     summary: "This description",
-    answers: "Anything",
-    answer: (): object => openApiOf(routes, [...authenticator.routes, describing]),
+    answers: z.looseObject({}),
+    answer: (): Record<string, unknown> => openApiOf(routes, [...authenticator.routes, describing]),
   });
 
   const serve = ({ method, path, status = 200 }: Description, answerTo: (request: HonoRequest) => Promise<unknown>) =>

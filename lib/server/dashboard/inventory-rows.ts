@@ -9,7 +9,8 @@ import { BUNDLES, type BundleDeployment, CLUSTERS, LABEL } from "@/lib/fleet/typ
 import { HELD_LABEL } from "@/lib/holds/records";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import { ownedReleases } from "@/lib/plan/uninstall";
-import { type BundleRow, type ClusterRow, DEPLOYMENT_STATES, type DeploymentState } from "../views/fleet";
+import { DEPLOYMENT_STATES } from "../views/constants";
+import type { BundleRow, ClusterRow, DeploymentState } from "../views/fleet";
 import { deletionIdOf } from "./deletions";
 
 /** As `GetDeploymentState` in Fleet's `internal/cmd/controller/summary` decides it. */

@@ -2,7 +2,8 @@ import { versionReport, versionsOf } from "@/lib/analysis/forecast/version-repor
 import { InputError } from "@/lib/base/errors";
 import type { Source } from "@/lib/cluster/source";
 import { HttpError } from "../http-error";
-import { PRODUCTS, type VersionReport, type Versions } from "../views/upgrades";
+import { PRODUCTS } from "../views/constants";
+import type { VersionReport, Versions } from "../views/upgrades";
 import { versionMarkdown } from "./versions-markdown";
 
 /** The API of the page for a new version of Fleet or Rancher. It only reads. */

@@ -1,27 +1,24 @@
-import type { PERMISSIONS } from "@/lib/policy/visitor";
+import { z } from "zod";
+import { PERMISSIONS } from "@/lib/policy/visitor";
 
-/** The JSON of signing in. The browser imports this file, so it holds types and constants only. */
+/** The JSON of signing in. */
 
-export const SIGN_IN_PAGE = "/sign-in";
+export const signInWaysSchema = z.object({
+  oidc: z.string().optional().describe("The provider's host."),
+  tokens: z.array(z.enum(["Kubernetes", "Rancher"])),
+  failure: z.string().optional().describe("Why this browser's last sign-in failed."),
+});
+export type SignInWays = z.infer<typeof signInWaysSchema>;
 
-export interface SignInWays {
-  /** The provider's host. */
-  oidc?: string;
-  tokens: ("Kubernetes" | "Rancher")[];
-  /** Why this browser's last sign-in failed. */
-  failure?: string;
-}
+export const signedInSchema = z.object({
+  location: z.string().describe("The page to open now."),
+});
+export type SignedIn = z.infer<typeof signedInSchema>;
 
-export interface SignedIn {
-  /** The page to open now. */
-  location: string;
-}
-
-export interface SessionView {
-  user: string;
-  /** False for the one admin on loopback. */
-  hasSignIn: boolean;
-  /** Whether a cluster-wide binding lets this user see every workspace. */
-  seesAll: boolean;
-  workspaces: { name: string; permissions: (typeof PERMISSIONS)[number][] }[];
-}
+export const sessionViewSchema = z.object({
+  user: z.string(),
+  hasSignIn: z.boolean().describe("False for the one admin on loopback."),
+  seesAll: z.boolean().describe("Whether a cluster-wide binding lets this user see every workspace."),
+  workspaces: z.array(z.object({ name: z.string(), permissions: z.array(z.enum(PERMISSIONS)) })),
+});
+export type SessionView = z.infer<typeof sessionViewSchema>;

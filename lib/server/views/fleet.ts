@@ -1,58 +1,60 @@
-import type { Impact, Plan, Risk, Unread } from "@/lib/plan/types";
-import type { Approvals } from "@/lib/reporting/audit/types";
+import { z } from "zod";
+import type { Impact } from "@/lib/plan/types";
+import { impactSchema, planSchema, riskSchema, unreadSchema } from "@/lib/plan/types";
+import { approvalsSchema } from "@/lib/reporting/audit/types";
+import { DEPLOYMENT_STATES } from "./constants";
 
 export type { Impact };
 
-/** The JSON of the HTTP API. The browser imports this file, so it holds types and constants only. */
-
-/** In characters, for a decision or a change of policy. */
-export const LONGEST_REASON = 2_000;
+/** The JSON of the HTTP API. */
 
 export const VERDICTS = ["approve", "block", "keep", "rescue", "record-rescue"] as const;
-export type Verdict = (typeof VERDICTS)[number];
+export const verdictSchema = z.enum(VERDICTS);
+export type Verdict = z.infer<typeof verdictSchema>;
 
 /** GET /api/status */
-export interface Status {
-  /** The kubeconfig context, or the snapshot's folder. */
-  source: string;
-  mode: "live" | "snapshot";
-  /** Who decisions are recorded as. */
-  user?: string;
-  /** Shown on every page. The demo says here what is simulated. */
-  notice?: string;
-  fleetVersion?: string;
-  /** `absent`: nothing is being held. `down`: deletions are refused, but decisions wait. `unknown`: see `detail`.
-   * `upgrades`: whether it holds new versions of bundles too. */
-  gate: { state: "up" | "down" | "absent" | "unknown"; detail?: string; upgrades?: boolean };
-  /** `stale`: the data is as it was at `since`. `failed`: there is no data.
-   * `loading`: other routes answer 503 until every deployment has been read, and `progress` counts those. */
-  sync: {
-    state: "loading" | "live" | "stale" | "failed";
-    since?: string;
-    message?: string;
-    progress?: { read: number; total?: number };
-  };
-  /** The first hundred reasons. */
-  unread: Unread[];
-  unreadClusters: number;
-  counts: {
-    clusters: number;
-    bundles: number;
-    deployments: number;
-    deploymentsReady: number;
-    needDecision: number;
-    upgradesNeedDecision: number;
-  };
-}
+export const statusSchema = z.object({
+  source: z.string().describe("The kubeconfig context, or the snapshot's folder."),
+  mode: z.enum(["live", "snapshot"]),
+  user: z.string().optional().describe("Who decisions are recorded as."),
+  notice: z.string().optional().describe("Shown on every page. The demo says here what is simulated."),
+  fleetVersion: z.string().optional(),
+  gate: z
+    .object({
+      state: z.enum(["up", "down", "absent", "unknown"]),
+      detail: z.string().optional(),
+      upgrades: z.boolean().optional(),
+    })
+    .describe(
+      "`absent`: nothing is being held. `down`: deletions are refused, but decisions wait. `unknown`: see `detail`. `upgrades`: whether it holds new versions of bundles too.",
+    ),
+  sync: z
+    .object({
+      state: z.enum(["loading", "live", "stale", "failed"]),
+      since: z.string().optional(),
+      message: z.string().optional(),
+      progress: z.object({ read: z.number(), total: z.number().optional() }).optional(),
+    })
+    .describe(
+      "`stale`: the data is as it was at `since`. `failed`: there is no data. `loading`: other routes answer 503 until every deployment has been read, and `progress` counts those.",
+    ),
+  unread: z.array(unreadSchema).describe("The first hundred reasons."),
+  unreadClusters: z.number(),
+  counts: z.object({
+    clusters: z.number(),
+    bundles: z.number(),
+    deployments: z.number(),
+    deploymentsReady: z.number(),
+    needDecision: z.number(),
+    upgradesNeedDecision: z.number(),
+  }),
+});
+export type Status = z.infer<typeof statusSchema>;
 
 /** Every list takes `q` and `page` (from 1). `total` counts rows before the filters, `matched` after them. */
-export interface List<Row> {
-  rows: Row[];
-  total: number;
-  matched: number;
-  page: number;
-  pageSize: number;
-}
+export const listSchemaOf = <Row>(row: z.ZodType<Row>) =>
+  z.object({ rows: z.array(row), total: z.number(), matched: z.number(), page: z.number(), pageSize: z.number() });
+export type List<Row> = z.infer<ReturnType<typeof listSchemaOf<Row>>>;
 
 /**
  * - `held`: the gate stopped it, and it needs a decision.
@@ -73,95 +75,102 @@ export const DELETION_STATES = [
   "passing",
   "harmless",
 ] as const;
-export type DeletionState = (typeof DELETION_STATES)[number];
+export const deletionStateSchema = z.enum(DELETION_STATES);
+export type DeletionState = z.infer<typeof deletionStateSchema>;
 
 /** How many items are in each state. A state with none is left out. */
-export type Counts<State extends string> = { [One in State]?: number };
+export const countsSchemaOf = <State extends string>(state: z.ZodType<State, State>) =>
+  z.partialRecord(state, z.number());
+export type Counts<State extends string> = Partial<Record<State, number>>;
 
 /** GET /api/deletions?q=&risk=&state= lists these, most urgent first. One row is one cause. */
-export interface DeletionSummary {
-  id: string;
-  /** "This upgrade will delete longhorn". It names the release with the most to lose first. */
-  headline: string;
-  /** Release names, that of the headline first. */
-  releases: string[];
-  /** `NAMESPACE/NAME` */
-  clusters: string[];
-  /** A list names only the first twenty releases and clusters of a row. */
-  releaseCount: number;
-  clusterCount: number;
-  cause: string;
-  risk: Risk;
-  /** The most urgent state among its items. */
-  state: DeletionState;
-  states: Counts<DeletionState>;
-  /** Set while some `items` have one approval and wait for another. */
-  approvals?: Approvals & { items: number };
-  since?: string;
-  impact: Impact;
-  /** True when part of a plan could not be read, so the figures are lower bounds. */
-  incomplete: boolean;
-}
+export const deletionSummarySchema = z.object({
+  id: z.string(),
+  headline: z
+    .string()
+    .describe('"This upgrade will delete longhorn". It names the release with the most to lose first.'),
+  releases: z.array(z.string()).describe("Release names, that of the headline first."),
+  clusters: z.array(z.string()).describe("`NAMESPACE/NAME`"),
+  releaseCount: z.number().describe("A list names only the first twenty releases and clusters of a row."),
+  clusterCount: z.number(),
+  cause: z.string(),
+  risk: riskSchema,
+  state: deletionStateSchema.describe("The most urgent state among its items."),
+  states: countsSchemaOf(deletionStateSchema),
+  approvals: approvalsSchema
+    .extend({ items: z.number() })
+    .optional()
+    .describe("Set while some `items` have one approval and wait for another."),
+  since: z.string().optional(),
+  impact: impactSchema,
+  incomplete: z.boolean().describe("True when part of a plan could not be read, so the figures are lower bounds."),
+});
+export type DeletionSummary = z.infer<typeof deletionSummarySchema>;
 
-export interface DecisionView {
-  verdict: Verdict;
-  by: string;
-  at: string;
-  reason: string;
-}
+export const decisionViewSchema = z.object({
+  verdict: verdictSchema,
+  by: z.string(),
+  at: z.string(),
+  reason: z.string(),
+});
+export type DecisionView = z.infer<typeof decisionViewSchema>;
 
 /** Another release on the cluster, pending or kept, whose plan takes some of the same objects. */
-export interface Overlap {
-  id: string;
-  title: string;
-  state: DeletionState | "kept";
-  /** Of the objects that both take. */
-  impact: Impact;
-}
+export const overlapSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  state: z.union([deletionStateSchema, z.literal("kept")]),
+  impact: impactSchema.describe("Of the objects that both take."),
+});
+export type Overlap = z.infer<typeof overlapSchema>;
 
 /** The smallest thing that can be decided: one release on one cluster, or one refused DELETE of a Cluster or the like. */
-export interface DeletionItem {
-  id: string;
-  /** Sent back with a decision. It changes when the plans do, or when someone else decides. */
-  revision: string;
-  /** The release's name, or "Cluster prod-2" and the like. */
-  title: string;
-  /** `NAMESPACE/NAME`, or `management`. */
-  cluster: string;
-  state: DeletionState;
-  risk: Risk;
-  since?: string;
-  /** Who attempted the deletion. */
-  requestedBy?: string;
-  /** How many times the same deletion came and went before. Above 0, it is flapping. */
-  earlierHolds: number;
-  decision?: DecisionView;
-  /** Set when it takes more than one approver: how many, and the approvals that count so far. */
-  approvals?: { needed: number; given: DecisionView[] };
-  /** Why the last decision lapsed, or what it is waiting for. */
-  message?: string;
-  /** The verdicts that apply. One with `unavailable` is shown, disabled, with that reason. */
-  actions: { verdict: Verdict; unavailable?: string }[];
-  /** The names that must be typed to approve it. Empty unless it loses data. */
-  confirmNames: string[];
-  /** The releases that Fleet uninstalls next, because this deletes a GitRepo or the like. They have plans here too. */
-  setsOff?: { release: string; cluster: string }[];
-  /** What a rescue does here, and a shell command that does the same by hand. */
-  rescue?: { effect: string; command: string };
-  impact: Impact;
-  plans: Plan[];
-  overlaps?: Overlap[];
-  /** Set when a guard refused it, and not the gate. */
-  guarded?: boolean;
-}
+export const deletionItemSchema = z.object({
+  id: z.string(),
+  revision: z
+    .string()
+    .describe("Sent back with a decision. It changes when the plans do, or when someone else decides."),
+  title: z.string().describe('The release\'s name, or "Cluster prod-2" and the like.'),
+  cluster: z.string().describe("`NAMESPACE/NAME`, or `management`."),
+  state: deletionStateSchema,
+  risk: riskSchema,
+  since: z.string().optional(),
+  requestedBy: z.string().optional().describe("Who attempted the deletion."),
+  earlierHolds: z.number().describe("How many times the same deletion came and went before. Above 0, it is flapping."),
+  decision: decisionViewSchema.optional(),
+  approvals: z
+    .object({ needed: z.number(), given: z.array(decisionViewSchema) })
+    .optional()
+    .describe("Set when it takes more than one approver: how many, and the approvals that count so far."),
+  message: z.string().optional().describe("Why the last decision lapsed, or what it is waiting for."),
+  actions: z
+    .array(z.object({ verdict: verdictSchema, unavailable: z.string().optional() }))
+    .describe("The verdicts that apply. One with `unavailable` is shown, disabled, with that reason."),
+  confirmNames: z.array(z.string()).describe("The names that must be typed to approve it. Empty unless it loses data."),
+  setsOff: z
+    .array(z.object({ release: z.string(), cluster: z.string() }))
+    .optional()
+    .describe(
+      "The releases that Fleet uninstalls next, because this deletes a GitRepo or the like. They have plans here too.",
+    ),
+  rescue: z
+    .object({ effect: z.string(), command: z.string() })
+    .optional()
+    .describe("What a rescue does here, and a shell command that does the same by hand."),
+  impact: impactSchema,
+  plans: z.array(planSchema),
+  overlaps: z.array(overlapSchema).optional(),
+  guarded: z.boolean().optional().describe("Set when a guard refused it, and not the gate."),
+});
+export type DeletionItem = z.infer<typeof deletionItemSchema>;
 
 /** GET /api/deletions/ID. Answers 404 once nothing with this cause is pending. */
-export interface DeletionDetail extends DeletionSummary {
-  remedy: string;
-  /** Worst first. With `brief=true`, only as many as fit in a small answer. */
-  items: DeletionItem[];
-  itemCount: number;
-}
+export const deletionDetailSchema = deletionSummarySchema.extend({
+  remedy: z.string(),
+  items: z.array(deletionItemSchema).describe("Worst first. With `brief=true`, only as many as fit in a small answer."),
+  itemCount: z.number(),
+});
+export type DeletionDetail = z.infer<typeof deletionDetailSchema>;
 
 /** POST /api/decisions answers 201 with `{ name }`; 400 for bad input; 409 when a plan changed or someone else decided. */
 export interface DecisionRequest {
@@ -175,67 +184,58 @@ export interface DecisionRequest {
 }
 
 /** The body of every answer that is not 2xx. */
-export interface Failure {
-  error: string;
-}
+export const failureSchema = z.object({
+  error: z.string(),
+});
+export type Failure = z.infer<typeof failureSchema>;
 
-/** Rancher's states, worst first, after our own for a bundle that is about to lose a deployment. */
-export const DEPLOYMENT_STATES = [
-  "Pending Deletion",
-  "Error Applied",
-  "Wait Applied",
-  "Modified",
-  "Out Of Sync",
-  "Not Ready",
-  "Paused",
-  "Ready",
-  "No Targets",
-] as const;
-export type DeploymentState = (typeof DEPLOYMENT_STATES)[number];
+export const deploymentStateSchema = z.enum(DEPLOYMENT_STATES);
+export type DeploymentState = z.infer<typeof deploymentStateSchema>;
 
 /** GET /api/bundles?q=&state= */
-export interface BundleRow {
-  id: string;
-  name: string;
-  workspace: string;
-  /** "GitRepo infra", "HelmOp redis", or absent for a hand-written Bundle. */
-  source?: string;
-  commit?: string;
-  state: DeploymentState;
-  ready: number;
-  deployments: number;
-  /** True when the Bundle is gone and only its deployments remain. */
-  gone: boolean;
-  /** `requested`: set upstream, and not yet in effect on every cluster. */
-  keepResources: "off" | "requested" | "deployed";
-  /** The ids of pending deletions that concern it. */
-  deletions: string[];
-}
+export const bundleRowSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  workspace: z.string(),
+  source: z.string().optional().describe('"GitRepo infra", "HelmOp redis", or absent for a hand-written Bundle.'),
+  commit: z.string().optional(),
+  state: deploymentStateSchema,
+  ready: z.number(),
+  deployments: z.number(),
+  gone: z.boolean().describe("True when the Bundle is gone and only its deployments remain."),
+  keepResources: z
+    .enum(["off", "requested", "deployed"])
+    .describe("`requested`: set upstream, and not yet in effect on every cluster."),
+  deletions: z.array(z.string()).describe("The ids of pending deletions that concern it."),
+});
+export type BundleRow = z.infer<typeof bundleRowSchema>;
 
 export const ROUTES = ["management", "secret", "context", "snapshot", "none"] as const;
 
 /** GET /api/clusters?q=&state=&access= */
-export interface ClusterRow {
-  id: string;
-  name: string;
-  workspace: string;
-  labels: Record<string, string>;
-  groups: string[];
-  state: DeploymentState;
-  ready: number;
-  deployments: number;
-  /** How Holdfast reaches it: as the management cluster, by its `kubeConfigSecret`, or by a mapped context. */
-  route: (typeof ROUTES)[number];
-  access: "read" | "connecting" | "unread";
-  /** Why it is unread, or which part of it is. */
-  problem?: string;
-  /** When it stopped answering, if it had been read before. */
-  lostAt?: string;
-  agentLastSeen?: string;
-  /** Releases that an uninstall would delete, for lack of a deployed `keepResources`. Absent when unread. */
-  unprotectedReleases?: number;
-  deletions: string[];
-}
+export const clusterRowSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  workspace: z.string(),
+  labels: z.record(z.string(), z.string()),
+  groups: z.array(z.string()),
+  state: deploymentStateSchema,
+  ready: z.number(),
+  deployments: z.number(),
+  route: z
+    .enum(ROUTES)
+    .describe("How Holdfast reaches it: as the management cluster, by its `kubeConfigSecret`, or by a mapped context."),
+  access: z.enum(["read", "connecting", "unread"]),
+  problem: z.string().optional().describe("Why it is unread, or which part of it is."),
+  lostAt: z.string().optional().describe("When it stopped answering, if it had been read before."),
+  agentLastSeen: z.string().optional(),
+  unprotectedReleases: z
+    .number()
+    .optional()
+    .describe("Releases that an uninstall would delete, for lack of a deployed `keepResources`. Absent when unread."),
+  deletions: z.array(z.string()),
+});
+export type ClusterRow = z.infer<typeof clusterRowSchema>;
 
 export const HISTORY_KINDS = [
   "held",
@@ -256,35 +256,36 @@ export const HISTORY_KINDS = [
   "lapsed",
 ] as const;
 
-export interface HistoryEvent {
-  at: string;
-  /** `rescued` is the decision to rescue. Its receipt tells whether it took effect. */
-  kind: (typeof HISTORY_KINDS)[number];
-  /** Who decided, or who attempted the deletion. Absent for what the gate or a guard did by itself. */
-  by?: string;
-  /** The admin's reason, or the cause. */
-  text: string;
-  /** On an approval of what takes more than one. `given` counts this one. */
-  approvals?: Approvals;
-}
+export const historyEventSchema = z.object({
+  at: z.string(),
+  kind: z
+    .enum(HISTORY_KINDS)
+    .describe("`rescued` is the decision to rescue. Its receipt tells whether it took effect."),
+  by: z
+    .string()
+    .optional()
+    .describe("Who decided, or who attempted the deletion. Absent for what the gate or a guard did by itself."),
+  text: z.string().describe("The admin's reason, or the cause."),
+  approvals: approvalsSchema
+    .optional()
+    .describe("On an approval of what takes more than one. `given` counts this one."),
+});
+export type HistoryEvent = z.infer<typeof historyEventSchema>;
 
 /** GET /api/history?q=&kind=&about= lists these, newest first. */
-export interface HistoryRow extends HistoryEvent {
-  id: string;
-  about: "deletion" | "upgrade";
-  /** Set when the upgrade is the bundle's first install on the cluster. */
-  isInstall?: boolean;
-  /** The id of its deletion or upgrade, and so of its receipt, for as long as that is known. */
-  receipt?: string;
-  /** On what would have been held: why. */
-  risk?: Risk;
-  cause?: string;
-  releases: string[];
-  clusters: string[];
-  /** Only the first twenty are named. */
-  releaseCount: number;
-  clusterCount: number;
-}
-
-/** GET /api/events is a stream of server-sent events. Each `change` event means that any answer may differ now. */
-export const CHANGE_EVENT = "change";
+export const historyRowSchema = historyEventSchema.extend({
+  id: z.string(),
+  about: z.enum(["deletion", "upgrade"]),
+  isInstall: z.boolean().optional().describe("Set when the upgrade is the bundle's first install on the cluster."),
+  receipt: z
+    .string()
+    .optional()
+    .describe("The id of its deletion or upgrade, and so of its receipt, for as long as that is known."),
+  risk: riskSchema.optional().describe("On what would have been held: why."),
+  cause: z.string().optional(),
+  releases: z.array(z.string()),
+  clusters: z.array(z.string()),
+  releaseCount: z.number().describe("Only the first twenty are named."),
+  clusterCount: z.number(),
+});
+export type HistoryRow = z.infer<typeof historyRowSchema>;

@@ -1,21 +1,24 @@
-/** The JSON of the policy's routes. The browser imports this file, so it holds types only. */
+import { z } from "zod";
 
-export interface WorkspacePolicy {
-  workspace: string;
-  /** The GatePolicy as YAML. With none stored, one that spells out the defaults. */
-  text: string;
-  /** Sent back with a change. Absent when none is stored. */
-  revision?: string;
-  observeOnly: boolean;
-  /** Why the policy cannot be followed. Everything in the workspace is then held. */
-  problem?: string;
-  /** Why it cannot be saved here. */
-  readOnly?: string;
-}
+/** The JSON of the policy's routes. */
 
-export interface WorkspacePolicies {
-  policies: WorkspacePolicy[];
-}
+export const workspacePolicySchema = z.object({
+  workspace: z.string(),
+  text: z.string().describe("The GatePolicy as YAML. With none stored, one that spells out the defaults."),
+  revision: z.string().optional().describe("Sent back with a change. Absent when none is stored."),
+  observeOnly: z.boolean(),
+  problem: z
+    .string()
+    .optional()
+    .describe("Why the policy cannot be followed. Everything in the workspace is then held."),
+  readOnly: z.string().optional().describe("Why it cannot be saved here."),
+});
+export type WorkspacePolicy = z.infer<typeof workspacePolicySchema>;
+
+export const workspacePoliciesSchema = z.object({
+  policies: z.array(workspacePolicySchema),
+});
+export type WorkspacePolicies = z.infer<typeof workspacePoliciesSchema>;
 
 export interface PolicyDraft {
   workspace: string;
@@ -33,14 +36,13 @@ export interface GatePolicyDeletion {
   reason: string;
 }
 
-export interface PolicyEffect {
-  /** What the policy says, a sentence each, in order of precedence. */
-  meaning: string[];
-  warnings: string[];
-  /** The data that the gate would let a change destroy with no approval, a sentence each. */
-  exposed: string[];
-  /** What waits now, and may go through once the policy is saved. */
-  released: string[];
-  /** How many other holds wait for a person, and go on waiting. */
-  stillWaiting: number;
-}
+export const policyEffectSchema = z.object({
+  meaning: z.array(z.string()).describe("What the policy says, a sentence each, in order of precedence."),
+  warnings: z.array(z.string()),
+  exposed: z
+    .array(z.string())
+    .describe("The data that the gate would let a change destroy with no approval, a sentence each."),
+  released: z.array(z.string()).describe("What waits now, and may go through once the policy is saved."),
+  stillWaiting: z.number().describe("How many other holds wait for a person, and go on waiting."),
+});
+export type PolicyEffect = z.infer<typeof policyEffectSchema>;

@@ -1,5 +1,6 @@
-import type { ObjectRef, Outcome } from "@/lib/plan/types";
-import type { Counts, HistoryEvent, List } from "./fleet";
+import { z } from "zod";
+import { objectRefSchema, outcomeSchema } from "@/lib/plan/types";
+import { countsSchemaOf, historyEventSchema, listSchemaOf } from "./fleet";
 
 /** What the routes of receipts answer. */
 
@@ -28,48 +29,48 @@ export const RECEIPT_STATES = [
   "blocked",
   "withdrawn",
 ] as const;
-export type ReceiptState = (typeof RECEIPT_STATES)[number];
+export const receiptStateSchema = z.enum(RECEIPT_STATES);
+export type ReceiptState = z.infer<typeof receiptStateSchema>;
 
 /** One release on one cluster, for one time that it was held or rescued. */
-export interface ReceiptItem {
-  id: string;
-  title: string;
-  cluster: string;
-  state: ReceiptState;
-  /** What it waits for, or why it is in this state. */
-  message?: string;
-  /** Its last eight decisions and events, oldest first. */
-  events: HistoryEvent[];
-}
+export const receiptItemSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  cluster: z.string(),
+  state: receiptStateSchema,
+  message: z.string().optional().describe("What it waits for, or why it is in this state."),
+  events: z.array(historyEventSchema).describe("Its last eight decisions and events, oldest first."),
+});
+export type ReceiptItem = z.infer<typeof receiptItemSchema>;
 
 /** GET /api/receipts/ID?q=&page= has what was decided about the deletion or upgrade with that ID, and how it went. */
-export interface Receipt {
-  id: string;
-  /** The first twenty. */
-  releases: string[];
-  clusters: string[];
-  releaseCount: number;
-  clusterCount: number;
-  cause: string;
-  states: Counts<ReceiptState>;
-  /** Ten to a page. */
-  items: List<ReceiptItem>;
-}
+export const receiptSchema = z.object({
+  id: z.string(),
+  releases: z.array(z.string()).describe("The first twenty."),
+  clusters: z.array(z.string()),
+  releaseCount: z.number(),
+  clusterCount: z.number(),
+  cause: z.string(),
+  states: countsSchemaOf(receiptStateSchema),
+  items: listSchemaOf(receiptItemSchema).describe("Ten to a page."),
+});
+export type Receipt = z.infer<typeof receiptSchema>;
 
 export const PROGRESSES = ["terminating", "there", "unseen", "gone"] as const;
-export type Progress = (typeof PROGRESSES)[number];
+export const progressSchema = z.enum(PROGRESSES);
+export type Progress = z.infer<typeof progressSchema>;
 
-export interface ObjectProgress extends ObjectRef {
-  id: string;
-  cluster: string;
-  /** What the plan said that the change would do to it. */
-  outcome: Outcome;
-  progress: Progress;
-}
+export const objectProgressSchema = objectRefSchema.extend({
+  id: z.string(),
+  cluster: z.string(),
+  outcome: outcomeSchema.describe("What the plan said that the change would do to it."),
+  progress: progressSchema,
+});
+export type ObjectProgress = z.infer<typeof objectProgressSchema>;
 
 /** GET /api/receipts/ID/objects?item=&page= has each object that an item's plan deletes, as its cluster has it now. */
-export interface ReceiptObjects extends List<ObjectProgress> {
-  counts: Counts<Progress>;
-  /** Why some were not seen, or cannot be listed. */
-  problem?: string;
-}
+export const receiptObjectsSchema = listSchemaOf(objectProgressSchema).extend({
+  counts: countsSchemaOf(progressSchema),
+  problem: z.string().optional().describe("Why some were not seen, or cannot be listed."),
+});
+export type ReceiptObjects = z.infer<typeof receiptObjectsSchema>;

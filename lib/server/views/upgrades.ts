@@ -1,6 +1,8 @@
-import type { Impact, Plan, Risk, Unread } from "@/lib/plan/types";
+import { z } from "zod";
+import { impactSchema, planSchema, riskSchema, unreadSchema } from "@/lib/plan/types";
+import { PRODUCTS } from "./constants";
 
-/** The JSON of the HTTP API for upgrades. The browser imports this file, so it holds types and constants only. */
+/** The JSON of the HTTP API for upgrades. */
 
 /*
  * GET /api/upgrades?q=&risk=&state= and GET /api/upgrades/ID answer as /api/deletions does, for new versions of
@@ -11,84 +13,86 @@ import type { Impact, Plan, Risk, Unread } from "@/lib/plan/types";
  * forgotten.
  */
 
-export const PRODUCTS = ["rancher", "fleet"] as const;
-export type Product = (typeof PRODUCTS)[number];
+export const productSchema = z.enum(PRODUCTS);
+export type Product = z.infer<typeof productSchema>;
 
 /** GET /api/versions */
-export interface Versions {
-  /** Such as "v2.6.6". Absent when it is not installed, or cannot be read. */
-  running: Partial<Record<Product, string>>;
-  /** The known versions after the running one, oldest first. */
-  targets: Record<Product, { version: string; fleet: string }[]>;
-}
+export const versionsSchema = z.object({
+  running: z
+    .partialRecord(productSchema, z.string())
+    .describe('Such as "v2.6.6". Absent when it is not installed, or cannot be read.'),
+  targets: z
+    .record(productSchema, z.array(z.object({ version: z.string(), fleet: z.string() })))
+    .describe("The known versions after the running one, oldest first."),
+});
+export type Versions = z.infer<typeof versionsSchema>;
 
-export interface Move {
-  from?: string;
-  to?: string;
-}
+export const moveSchema = z.object({
+  from: z.string().optional(),
+  to: z.string().optional(),
+});
+export type Move = z.infer<typeof moveSchema>;
 
 /** One known hazard, as it applies to this fleet. */
-export interface HazardFinding {
-  id: string;
-  title: string;
-  /** `will` only where it is certain. */
-  certainty: "will" | "may";
-  /** What happens here, and to which GitRepos or bundles. */
-  text: string;
-  remedy: string;
-  /** A link. */
-  source: string;
-  /** The versions of Fleet that have it, in words. */
-  versions: string;
-  risk: Risk;
-  plans: Plan[];
-  /** Whether the gate, as it is now, would hold these deletions, and a sentence that says so. */
-  gate?: { holds: boolean; text: string };
-}
+export const hazardFindingSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  certainty: z.enum(["will", "may"]).describe("`will` only where it is certain."),
+  text: z.string().describe("What happens here, and to which GitRepos or bundles."),
+  remedy: z.string(),
+  source: z.string().describe("A link."),
+  versions: z.string().describe("The versions of Fleet that have it, in words."),
+  risk: riskSchema,
+  plans: z.array(planSchema),
+  gate: z
+    .object({ holds: z.boolean(), text: z.string() })
+    .optional()
+    .describe("Whether the gate, as it is now, would hold these deletions, and a sentence that says so."),
+});
+export type HazardFinding = z.infer<typeof hazardFindingSchema>;
 
-export interface UnprotectedRelease {
-  cluster: string;
-  bundle: string;
-  release: string;
-  reason: string;
-}
+export const unprotectedReleaseSchema = z.object({
+  cluster: z.string(),
+  bundle: z.string(),
+  release: z.string(),
+  reason: z.string(),
+});
+export type UnprotectedRelease = z.infer<typeof unprotectedReleaseSchema>;
 
 /** GET /api/versions/report?rancher=V or ?fleet=V. With `format=markdown`, a file. 400 says what is wrong with V. */
-export interface VersionReport {
-  rancher?: Move;
-  /** `to` is absent when the table does not say which Fleet comes with that Rancher. */
-  fleet: Move;
-  /** "This upgrade will delete longhorn" */
-  headline: string;
-  risk: Risk;
-  impact: Impact;
-  /** Worst first. */
-  findings: HazardFinding[];
-  /** The hazards of the versions crossed that touch nothing here. */
-  cleared: Pick<HazardFinding, "id" | "title" | "source" | "versions">[];
-  /** What cannot be told, such as that the version is newer than the table. */
-  unknowns: string[];
-  /** Facts that bear on the upgrade and add nothing to its risk. */
-  notes?: string[];
-  /** Releases that neither the gate nor a deployed `keepResources` protects. */
-  unprotected: UnprotectedRelease[];
-  unread: Unread[];
-}
+export const versionReportSchema = z.object({
+  rancher: moveSchema.optional(),
+  fleet: moveSchema.describe("`to` is absent when the table does not say which Fleet comes with that Rancher."),
+  headline: z.string().describe('"This upgrade will delete longhorn"'),
+  risk: riskSchema,
+  impact: impactSchema,
+  findings: z.array(hazardFindingSchema).describe("Worst first."),
+  cleared: z
+    .array(hazardFindingSchema.pick({ id: true, title: true, source: true, versions: true }))
+    .describe("The hazards of the versions crossed that touch nothing here."),
+  unknowns: z.array(z.string()).describe("What cannot be told, such as that the version is newer than the table."),
+  notes: z.array(z.string()).optional().describe("Facts that bear on the upgrade and add nothing to its risk."),
+  unprotected: z
+    .array(unprotectedReleaseSchema)
+    .describe("Releases that neither the gate nor a deployed `keepResources` protects."),
+  unread: z.array(unreadSchema),
+});
+export type VersionReport = z.infer<typeof versionReportSchema>;
 
 /** GET /api/what-if/objects?q=&kind= lists these. */
-export interface EditableRow {
-  /** `KIND/NAMESPACE/NAME` */
-  id: string;
-  kind: "Cluster" | "ClusterGroup" | "GitRepo";
-  namespace: string;
-  name: string;
-}
+export const editableRowSchema = z.object({
+  id: z.string().describe("`KIND/NAMESPACE/NAME`"),
+  kind: z.enum(["Cluster", "ClusterGroup", "GitRepo"]),
+  namespace: z.string(),
+  name: z.string(),
+});
+export type EditableRow = z.infer<typeof editableRowSchema>;
 
 /** GET /api/what-if/object?id= */
-export interface EditableObject extends EditableRow {
-  /** The fields that decide what is deployed where, as YAML. */
-  text: string;
-}
+export const editableObjectSchema = editableRowSchema.extend({
+  text: z.string().describe("The fields that decide what is deployed where, as YAML."),
+});
+export type EditableObject = z.infer<typeof editableObjectSchema>;
 
 /** POST /api/what-if changes nothing. 400 and 413 say what is wrong with the input. */
 export interface WhatIfRequest {
@@ -98,16 +102,16 @@ export interface WhatIfRequest {
   delete?: string[];
 }
 
-export interface WhatIfReport {
-  headline: string;
-  risk: Risk;
-  impact: Impact;
-  /** Worst first. Only what this change adds to what is already pending. */
-  plans: Plan[];
-  /** Bundles that would be new on a cluster. */
-  installs: { cluster: string; bundle: string }[];
-  /** What cannot be told, apart from any one plan. */
-  unknowns: string[];
-  notes: string[];
-  unread: Unread[];
-}
+export const whatIfReportSchema = z.object({
+  headline: z.string(),
+  risk: riskSchema,
+  impact: impactSchema,
+  plans: z.array(planSchema).describe("Worst first. Only what this change adds to what is already pending."),
+  installs: z
+    .array(z.object({ cluster: z.string(), bundle: z.string() }))
+    .describe("Bundles that would be new on a cluster."),
+  unknowns: z.array(z.string()).describe("What cannot be told, apart from any one plan."),
+  notes: z.array(z.string()),
+  unread: z.array(unreadSchema),
+});
+export type WhatIfReport = z.infer<typeof whatIfReportSchema>;

@@ -12,6 +12,7 @@ import { workspacesOfItem } from "@/lib/server/dashboard/concerns";
 import { listOf } from "@/lib/server/dashboard/list";
 import { HttpError } from "@/lib/server/http-error";
 import type { AuditDetail, AuditList } from "@/lib/server/views/audit";
+import { auditDetailSchema, auditExportSchema, auditListSchema } from "../../views/audit";
 import { listQuery } from "../queries";
 import { type Call, type Route, route } from "../route";
 
@@ -76,7 +77,7 @@ export const AUDIT_ROUTES: Route[] = [
     path: "/history/audit",
     summary: "Search the audit log, newest first",
     query: LIST_QUERY,
-    answers: "Audit",
+    answers: auditListSchema,
     async answer(call): Promise<AuditList> {
       const { total, matching } = await search(call);
       const list = listOf(matching, new URLSearchParams({ page: call.query.page ?? "" }), {
@@ -95,7 +96,7 @@ export const AUDIT_ROUTES: Route[] = [
       plans: z.enum(["true", "false"]).default("true").describe("Whether JSON has each entry's plans"),
     }),
     mediaTypes: ["text/csv"],
-    answers: "AuditExport",
+    answers: auditExportSchema,
     async answer(call): Promise<Response> {
       const { format, plans } = call.query;
       const { write, type } = FORMATS[format];
@@ -112,7 +113,7 @@ export const AUDIT_ROUTES: Route[] = [
     path: "/history/audit/{id}",
     summary: "One entry of the audit log, with its plans",
     query: z.object({ cluster: z.string().max(320).optional().describe("Only the plans for this NAMESPACE/NAME") }),
-    answers: "AuditDetail",
+    answers: auditDetailSchema,
     async answer(call): Promise<AuditDetail> {
       const reader = readerOf(call);
       const row = (await reader?.rows(call.visitor))?.find(({ id }) => id === call.id);

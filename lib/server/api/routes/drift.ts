@@ -1,7 +1,16 @@
 import { z } from "zod";
-import { DRIFT_STATES } from "@/lib/drift/types";
+import { comparisonSchema, DRIFT_STATES } from "@/lib/drift/types";
 import { DETAIL, HOOKS, VALUES } from "@/lib/server/dashboard/releases/pages";
 import { RELEASE_ORIGINS } from "@/lib/server/views/drift";
+import {
+  driftDetailSchema,
+  driftListSchema,
+  releaseDetailSchema,
+  releaseHooksSchema,
+  releaseRowSchema,
+  ruleProblemRowSchema,
+} from "../../views/drift";
+import { listSchemaOf } from "../../views/fleet";
 import { BUNDLE, CLUSTER, listQuery, oneOf, text } from "../queries";
 import { route } from "../route";
 
@@ -11,7 +20,7 @@ export const DRIFT_ROUTES = [
     path: "/drift",
     summary: "Drifted objects, with the coverage and the counts. False alarms come only when asked for by state",
     query: listQuery({ state: oneOf(DRIFT_STATES), bundle: BUNDLE, cluster: CLUSTER }),
-    answers: "Drift",
+    answers: driftListSchema,
     answer: ({ dashboard, search }) => dashboard.drift.list(search),
   }),
   route({
@@ -19,7 +28,7 @@ export const DRIFT_ROUTES = [
     path: "/drift/rules",
     summary: "Ignore rules that do not work as meant",
     query: listQuery({ bundle: BUNDLE }),
-    answers: "RuleProblems",
+    answers: listSchemaOf(ruleProblemRowSchema),
     answer: ({ dashboard, search }) => dashboard.drift.rules(search),
   }),
   route({
@@ -27,7 +36,7 @@ export const DRIFT_ROUTES = [
     path: "/drift/checks",
     summary: "Checks every cluster again",
     status: 202,
-    answers: "Nothing",
+    answers: z.strictObject({}),
     answer: ({ dashboard }) => dashboard.drift.checkAgain(),
   }),
   route({
@@ -39,7 +48,7 @@ export const DRIFT_ROUTES = [
       against: text("Another cluster to compare it with"),
       noise: oneOf(["true", "false"]),
     }),
-    answers: "DriftDetail",
+    answers: driftDetailSchema,
     answer: ({ dashboard, id, search }) => dashboard.drift.detail(id, search),
   }),
   route({
@@ -47,7 +56,7 @@ export const DRIFT_ROUTES = [
     path: "/releases",
     summary: "Helm releases",
     query: listQuery({ origin: oneOf(RELEASE_ORIGINS), cluster: CLUSTER }),
-    answers: "Releases",
+    answers: listSchemaOf(releaseRowSchema),
     answer: ({ dashboard, search }) => dashboard.releases.list(search),
   }),
   route({
@@ -55,7 +64,7 @@ export const DRIFT_ROUTES = [
     path: "/releases/detail",
     summary: "One release, with its revisions and its peers on other clusters",
     query: DETAIL,
-    answers: "Release",
+    answers: releaseDetailSchema,
     answer: ({ dashboard, search }) => dashboard.releases.detail(search),
   }),
   route({
@@ -63,7 +72,7 @@ export const DRIFT_ROUTES = [
     path: "/releases/hooks",
     summary: "The hooks of `revision`, each compared with that of `from`",
     query: HOOKS,
-    answers: "Hooks",
+    answers: releaseHooksSchema,
     answer: ({ dashboard, search }) => dashboard.releases.hooks(search),
   }),
   route({
@@ -71,7 +80,7 @@ export const DRIFT_ROUTES = [
     path: "/releases/values",
     summary: "Compares values, and changes nothing. With no `left`, it takes the chart's defaults",
     body: VALUES,
-    answers: "Comparison",
+    answers: comparisonSchema,
     answer: ({ dashboard, body }) => dashboard.releases.values(body),
   }),
 ];

@@ -1,5 +1,5 @@
 import { REMEMBERED_MS } from "@/lib/server/access/permissions";
-import { CHANGE_EVENT } from "@/lib/server/views/fleet";
+import { CHANGE_EVENT } from "../../views/constants";
 import type { RateLimits } from "../limits";
 import { type Call, route } from "../route";
 

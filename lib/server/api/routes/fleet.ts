@@ -1,4 +1,6 @@
-import { DEPLOYMENT_STATES, HISTORY_KINDS } from "@/lib/server/views/fleet";
+import { HISTORY_KINDS } from "@/lib/server/views/fleet";
+import { DEPLOYMENT_STATES } from "../../views/constants";
+import { bundleRowSchema, clusterRowSchema, historyRowSchema, listSchemaOf, statusSchema } from "../../views/fleet";
 import { listQuery, oneOf } from "../queries";
 import { route } from "../route";
 
@@ -7,7 +9,7 @@ export const FLEET_ROUTES = [
     method: "GET",
     path: "/status",
     summary: "The gate's state, the data's age, unread clusters and counts",
-    answers: "Status",
+    answers: statusSchema,
     answer: ({ dashboard, visitor }) => dashboard.status(visitor.user),
   }),
   route({
@@ -15,7 +17,7 @@ export const FLEET_ROUTES = [
     path: "/bundles",
     summary: "Bundles, worst first",
     query: listQuery({ state: oneOf(DEPLOYMENT_STATES) }),
-    answers: "Bundles",
+    answers: listSchemaOf(bundleRowSchema),
     answer: ({ dashboard, search }) => dashboard.bundles(search),
   }),
   route({
@@ -23,7 +25,7 @@ export const FLEET_ROUTES = [
     path: "/clusters",
     summary: "Clusters, worst first",
     query: listQuery({ state: oneOf(DEPLOYMENT_STATES), access: oneOf(["read", "connecting", "unread"]) }),
-    answers: "Clusters",
+    answers: listSchemaOf(clusterRowSchema),
     answer: ({ dashboard, search }) => dashboard.clusters(search),
   }),
   route({
@@ -31,7 +33,7 @@ export const FLEET_ROUTES = [
     path: "/history",
     summary: "Recent holds and decisions, newest first",
     query: listQuery({ kind: oneOf(HISTORY_KINDS), about: oneOf(["deletion", "upgrade"]) }),
-    answers: "History",
+    answers: listSchemaOf(historyRowSchema),
     answer: ({ dashboard, search }) => dashboard.history(search),
   }),
 ];

@@ -1,6 +1,14 @@
 import { z } from "zod";
 import { whatIfRequest } from "@/lib/server/dashboard/what-if";
 import { HttpError } from "@/lib/server/http-error";
+import { listSchemaOf } from "../../views/fleet";
+import {
+  editableObjectSchema,
+  editableRowSchema,
+  versionReportSchema,
+  versionsSchema,
+  whatIfReportSchema,
+} from "../../views/upgrades";
 import { listQuery, oneOf, text } from "../queries";
 import { route } from "../route";
 
@@ -12,7 +20,7 @@ export const FORECAST_ROUTES = [
     method: "GET",
     path: "/versions",
     summary: "The running versions of Rancher and Fleet, and the known later ones",
-    answers: "Versions",
+    answers: versionsSchema,
     answer: ({ dashboard }) => dashboard.versions.list(),
   }),
   route({
@@ -25,7 +33,7 @@ export const FORECAST_ROUTES = [
       format: oneOf(["json", "markdown"]),
     }),
     mediaTypes: ["text/markdown"],
-    answers: "VersionReport",
+    answers: versionReportSchema,
     answer: ({ dashboard, search }) => dashboard.versions.reportAs(search),
   }),
   route({
@@ -33,7 +41,7 @@ export const FORECAST_ROUTES = [
     path: "/what-if/objects",
     summary: "What can be edited in a trial",
     query: listQuery({ kind: oneOf(["Cluster", "ClusterGroup", "GitRepo"]) }),
-    answers: "Editables",
+    answers: listSchemaOf(editableRowSchema),
     answer: ({ dashboard, search }) => dashboard.whatIf.objects(search),
   }),
   route({
@@ -41,7 +49,7 @@ export const FORECAST_ROUTES = [
     path: "/what-if/object",
     summary: "One such object, as YAML",
     query: z.object({ id: text("KIND/NAMESPACE/NAME") }),
-    answers: "Editable",
+    answers: editableObjectSchema,
     answer: ({ dashboard, search }) => dashboard.whatIf.object(search),
   }),
   route({
@@ -49,7 +57,7 @@ export const FORECAST_ROUTES = [
     path: "/what-if",
     summary: "Plans a change, and makes none. `apply` takes the texts of files, and `delete` each KIND/NAMESPACE/NAME",
     body: whatIfRequest,
-    answers: "WhatIfReport",
+    answers: whatIfReportSchema,
     answer: ({ dashboard, whole, visitor, body }) => {
       // A chart can look up a Secret and spell it out, and a HelmOp can send its credentials anywhere.
       const trying = body.apply?.length ? whole.within(visitor, "deploy") : dashboard;

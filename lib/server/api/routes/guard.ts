@@ -1,6 +1,15 @@
 import { z } from "zod";
 import { policyDeletion, policyRequest } from "@/lib/server/dashboard/guard/policy";
 import { CRD_STATES, PROTECTIONS } from "@/lib/server/views/guard";
+import { listSchemaOf } from "../../views/fleet";
+import {
+  coverageRowSchema,
+  crdListSchema,
+  policiesSchema,
+  policyPreviewSchema,
+  policyTextSchema,
+  unfinishedRowSchema,
+} from "../../views/guard";
 import { CLUSTER, listQuery, oneOf } from "../queries";
 import { route } from "../route";
 
@@ -10,7 +19,7 @@ export const GUARD_ROUTES = [
     path: "/guard",
     summary: "Which clusters have the gate, the guard, both or neither",
     query: listQuery({ protection: oneOf(PROTECTIONS) }),
-    answers: "Coverage",
+    answers: listSchemaOf(coverageRowSchema),
     answer: ({ dashboard, search }) => dashboard.guard.coverage(search),
   }),
   route({
@@ -18,7 +27,7 @@ export const GUARD_ROUTES = [
     path: "/guard/crds",
     summary: "A cluster's CRDs, and whether each is protected",
     query: listQuery({ cluster: CLUSTER, state: oneOf(CRD_STATES) }),
-    answers: "Crds",
+    answers: crdListSchema,
     answer: ({ dashboard, search }) => dashboard.guard.crds(search),
   }),
   route({
@@ -26,7 +35,7 @@ export const GUARD_ROUTES = [
     path: "/guard/policy",
     summary: "A cluster's guard policies, as YAML",
     query: z.object({ cluster: CLUSTER }),
-    answers: "GuardPolicies",
+    answers: policiesSchema,
     answer: ({ dashboard, search, visitor }) => dashboard.guard.policies(search, visitor),
   }),
   route({
@@ -34,7 +43,7 @@ export const GUARD_ROUTES = [
     path: "/guard/policy",
     summary: "Stores a guard policy. Answers 409 when it has changed since `revision`",
     body: policyRequest,
-    answers: "GuardPolicy",
+    answers: policyTextSchema,
     answer: ({ dashboard, body, visitor }) => dashboard.guard.save(body, visitor),
   }),
   route({
@@ -42,7 +51,7 @@ export const GUARD_ROUTES = [
     path: "/guard/policy/delete",
     summary: "Deletes a guard policy. Answers 409 when it has changed since `revision`",
     body: policyDeletion,
-    answers: "PolicyDeleted",
+    answers: z.object({ name: z.string() }),
     answer: ({ dashboard, body, visitor }) => dashboard.guard.deletePolicy(body, visitor),
   }),
   route({
@@ -50,7 +59,7 @@ export const GUARD_ROUTES = [
     path: "/guard/policy/preview",
     summary: "What a guard policy would match",
     body: policyRequest,
-    answers: "GuardPolicyPreview",
+    answers: policyPreviewSchema,
     answer: ({ dashboard, body }) => dashboard.guard.preview(body),
   }),
   route({
@@ -58,7 +67,7 @@ export const GUARD_ROUTES = [
     path: "/guard/unfinished",
     summary: "Releases that are half uninstalled",
     query: listQuery({}),
-    answers: "Unfinished",
+    answers: listSchemaOf(unfinishedRowSchema),
     answer: ({ dashboard, search, visitor }) => dashboard.guard.unfinished(search, visitor),
   }),
   route({
@@ -66,7 +75,7 @@ export const GUARD_ROUTES = [
     path: "/guard/unfinished",
     summary: "Makes such an uninstall a pending deletion, and deletes nothing",
     body: z.object({ id: z.string() }),
-    answers: "Finishing",
+    answers: z.object({ deletion: z.string() }),
     answer: ({ dashboard, body, visitor }) => dashboard.guard.askToFinish(body, visitor),
   }),
 ];

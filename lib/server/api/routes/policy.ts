@@ -27,6 +27,7 @@ import type {
   WorkspacePolicies,
   WorkspacePolicy,
 } from "@/lib/server/views/policy";
+import { policyEffectSchema, workspacePoliciesSchema, workspacePolicySchema } from "../../views/policy";
 import { type Route, route } from "../route";
 
 const LONGEST_TEXT = 32_000;
@@ -118,7 +119,7 @@ export const POLICY_ROUTES: Route[] = [
     method: "GET",
     path: "/policy",
     summary: "The gate's policy in each workspace",
-    answers: "GatePolicies",
+    answers: workspacePoliciesSchema,
     answer: ({ whole: { setup }, visitor }): WorkspacePolicies => ({
       policies: workspacesOf(setup.source, visitor).map((workspace) =>
         viewOf(setup, visitor, workspace, storedIn(setup.source, workspace)),
@@ -130,7 +131,7 @@ export const POLICY_ROUTES: Route[] = [
     path: "/policy/preview",
     summary: "Check a policy, and say what it means and what saving it would release",
     body: draft,
-    answers: "GatePolicyEffect",
+    answers: policyEffectSchema,
     answer: ({ whole: { setup }, visitor, body }) =>
       effectIn(setup.source, visitor, body.workspace, draftIn(setup.source, visitor, body)),
   }),
@@ -139,7 +140,7 @@ export const POLICY_ROUTES: Route[] = [
     path: "/policy",
     summary: "Save a workspace's policy",
     body: change,
-    answers: "GatePolicy",
+    answers: workspacePolicySchema,
     async answer({ whole: { setup }, visitor, body }): Promise<WorkspacePolicy> {
       const { workspace, revision, reason } = body;
       const policy = draftIn(setup.source, visitor, body);
@@ -153,7 +154,7 @@ export const POLICY_ROUTES: Route[] = [
     path: "/policy/delete",
     summary: "Delete a workspace's policy, so that the defaults hold. Answers 409 when it has changed since `revision`",
     body: deletion,
-    answers: "PolicyDeleted",
+    answers: z.object({ name: z.string() }),
     async answer({ whole: { setup }, visitor, body: { workspace, ...saving } }) {
       requireWorkspace(setup.source, visitor, workspace);
       const client = clientToChange(setup, visitor, workspace);

@@ -1,5 +1,6 @@
 import { EVERY_WORKSPACE, workspacesIn } from "@/lib/fleet/workspaces";
 import { PERMISSIONS } from "@/lib/policy/visitor";
+import { sessionViewSchema } from "../../views/access";
 import { route } from "../route";
 
 export const sessionRoute = (hasSignIn: boolean) =>
@@ -7,7 +8,7 @@ export const sessionRoute = (hasSignIn: boolean) =>
     method: "GET",
     path: "/session",
     summary: "Who is asking, and what they may do in each workspace",
-    answers: "Session",
+    answers: sessionViewSchema,
     answer: ({ dashboard, visitor: { user, may } }) => ({
       user,
       hasSignIn,

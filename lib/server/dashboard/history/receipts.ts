@@ -3,10 +3,11 @@ import { countsOf, present, unique } from "@/lib/base/collections";
 import { isOpenPhase } from "@/lib/holds/phases";
 import { ignoring } from "@/lib/kube/errors";
 import { refKey } from "@/lib/kube/object-keys";
+import { OUTCOMES } from "@/lib/plan/constants";
 import { clustersIn } from "@/lib/plan/impact";
 import { progressIn } from "@/lib/plan/progress";
 import { type ReadingOf, readAll } from "@/lib/plan/scope";
-import { OUTCOMES, type Plan } from "@/lib/plan/types";
+import type { Plan } from "@/lib/plan/types";
 import { HttpError } from "@/lib/server/http-error";
 import type { HistoryEvent } from "@/lib/server/views/fleet";
 import {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LONGEST_REASON } from "@/lib/server/views/fleet";
+import { LONGEST_REASON } from "../../views/constants";
 
 /** The fields that requests about the gate's policy and a guard's share. */
 

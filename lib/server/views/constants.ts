@@ -1,0 +1,24 @@
+/** The pages import these. They stand apart from the schemas, so that no browser loads zod. */
+
+export const SIGN_IN_PAGE = "/sign-in";
+
+/** In characters, for a decision or a change of policy. */
+export const LONGEST_REASON = 2_000;
+
+/** Rancher's states, worst first, after our own for a bundle that is about to lose a deployment. */
+export const DEPLOYMENT_STATES = [
+  "Pending Deletion",
+  "Error Applied",
+  "Wait Applied",
+  "Modified",
+  "Out Of Sync",
+  "Not Ready",
+  "Paused",
+  "Ready",
+  "No Targets",
+] as const;
+
+/** GET /api/events is a stream of server-sent events. Each `change` event means that any answer may differ now. */
+export const CHANGE_EVENT = "change";
+
+export const PRODUCTS = ["rancher", "fleet"] as const;
