@@ -9,7 +9,6 @@ import { Providers } from "@/components/shell/providers";
 export const metadata: Metadata = {
   title: { default: "Overview · Holdfast", template: "%s · Holdfast" },
   icons: "/icon.svg",
-  manifest: "/manifest.webmanifest",
 };
 
 export default async function RootLayout({ children }: { children: ReactNode }) {
@@ -17,6 +16,10 @@ export default async function RootLayout({ children }: { children: ReactNode }) 
   return (
     // The theme's start-up script sets attributes here before React runs.
     <html lang="en" suppressHydrationWarning>
+      <head>
+        {/* A browser otherwise asks for the manifest without the session's cookie. */}
+        <link rel="manifest" href="/manifest.webmanifest" crossOrigin="use-credentials" />
+      </head>
       <body className="bg-page font-sans text-sm text-ink antialiased">
         <Providers nonce={nonce}>
           <Frame>{children}</Frame>

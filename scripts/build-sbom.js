@@ -23,13 +23,15 @@ const needs = new Map(sbom.dependencies.map(({ ref, dependsOn }) => [ref, depend
 const { packages } = JSON.parse(readFileSync("package-lock.json", "utf8"));
 const nameOf = (ref) => ref.slice(0, ref.lastIndexOf("@"));
 
-/** An optional peer, such as Next's on Playwright, is used only by a project that imports it itself. */
-const isOptionalPeer = (ref, of) =>
-  packages[`node_modules/${nameOf(of)}`]?.peerDependenciesMeta?.[nameOf(ref)]?.optional;
+/** The build leaves out what is optional: native code, and peers such as Next's on Playwright. */
+function isOptional(ref, of) {
+  const { optionalDependencies = {}, peerDependenciesMeta = {} } = packages[`node_modules/${nameOf(of)}`] ?? {};
+  return nameOf(ref) in optionalDependencies || peerDependenciesMeta[nameOf(ref)]?.optional;
+}
 
 const direct = needs.get(root).filter((ref) => imported.has(nameOf(ref)));
 const shipped = new Set(direct);
-for (const ref of shipped) for (const next of needs.get(ref) ?? []) if (!isOptionalPeer(next, ref)) shipped.add(next);
+for (const ref of shipped) for (const next of needs.get(ref) ?? []) if (!isOptional(next, ref)) shipped.add(next);
 
 sbom.metadata.component.name = nameOf(root);
 sbom.components = sbom.components

@@ -13,7 +13,7 @@ import { CALLBACK_PATH, type SignIn, signInRoutes } from "./sign-in";
 import { Tokens } from "./tokens";
 
 /** The API checks each caller itself, and no page or script holds any data. */
-const OPEN_PATH = new RegExp(`^(/api/|/_next/static/|(/icon\\.svg|/manifest\\.webmanifest|${SIGN_IN_PAGE})(\\?|$))`);
+const OPEN_PATH = new RegExp(`^(/api/|/_next/static/|(/icon\\.svg|${SIGN_IN_PAGE})(\\?|$))`);
 
 const bearerIn = (header: string | null | undefined) => header?.match(/^Bearer +(.+)$/i)?.[1];
 
