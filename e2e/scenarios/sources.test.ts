@@ -138,7 +138,7 @@ describe.skipIf(!FLEET_BIN)("a harmless version passes, and one that drops a cla
     await upgrades.greets(name, HARMFUL.greeting);
     await world.deployed("prod-1", name);
     await expect.poll(() => goneSince(before, name)).toEqual(doomed);
-    await expect.poll(() => upgrades.events(name)).toEqual(["held", "passed", "held", "released"]);
+    await expect.poll(() => upgrades.events(name)).toEqual(["held", "passed", "held", "released", "applied"]);
   }
 
   const asHelmOp = (name, registry, source) => (next) => {

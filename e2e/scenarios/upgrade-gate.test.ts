@@ -484,7 +484,7 @@ test("two replicas record each step once, and one carries on without the other",
   await stage.stopGate();
   await decide("approve", "pair-a");
   await claimGoes("pair-a");
-  await expect.poll(() => upgrades.events("pair-a")).toEqual(["held", "passed", "held", "released"]);
+  await expect.poll(() => upgrades.events("pair-a")).toEqual(["held", "passed", "held", "released", "applied"]);
 });
 
 describe("what was held rolls out", () => {

@@ -52,7 +52,8 @@ test("no drift exits with 0, and drift with 1", async () => {
   expect(await json(DESIRED, LIVE)).toMatchObject({ status: 0, drift: false });
   const { status, drift, differences } = await json(DESIRED, EDITED);
   expect([status, drift]).toEqual([1, true]);
-  expect(differences[0]).toEqual({ path: PATH, verdict: "drift", reason: expect.any(String) });
+  const object = { apiVersion: "v1", kind: "Service", namespace: "shop", name: "web" };
+  expect(differences[0]).toEqual({ object, path: PATH, verdict: "drift", reason: expect.any(String) });
   expect((await run(DESIRED, EDITED)).text).toContain(`Drift:\n  ${PATH}\n    desired  false\n    live     true\n`);
 });
 

@@ -12,7 +12,7 @@ import {
 } from "@/lib/analysis/pending/world.fixture";
 import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
 import { snapshotSource } from "@/lib/cluster/snapshot-source";
-import { whatIf } from "./index";
+import { whatIf } from "../what-if";
 
 /** The GitRepo `infra` with the bundles `infra-shop`, which has a claim, and `infra-web`, both on prod-1. */
 
