@@ -61,7 +61,7 @@ describe.concurrent("with the gate up", () => {
 
     await decide("approve", "bump-a");
     await claimGoes("bump-a", "cache");
-    await expect.poll(() => historyOf("bump-a")).toEqual(["held", "approved", "released"]);
+    await expect.poll(() => historyOf("bump-a")).toEqual(["held", "approved", "released", "applied"]);
   });
 
   test("an upgrade that passes and then fails on its cluster says so, with the error masked", async ({ expect }) => {
