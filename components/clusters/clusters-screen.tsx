@@ -87,7 +87,10 @@ const COLUMNS: Column<ClusterRow>[] = [
 
 export function ClustersScreen() {
   return (
-    <Page title="Clusters" lead="Each with the worst state among its deployments, and whether Holdfast can read it.">
+    <Page
+      title="Clusters"
+      lead="The worst state among each cluster's deployments, and whether Holdfast can read the cluster."
+    >
       <SearchableList
         noun="clusters"
         url={urls.clusters}

@@ -17,7 +17,7 @@ export function DeletionsScreen() {
         filters={PENDING_FILTERS}
         empty={{
           title: "Nothing is about to be deleted",
-          children: "What Fleet attempts or a guard refuses appears here.",
+          children: "Deletions that Fleet attempts, or that a guard refuses, appear here.",
         }}
       />
     </Page>

@@ -45,8 +45,8 @@ export function CoverageScreen() {
         empty={{ title: "Fleet has no clusters" }}
       />
       <p className="max-w-3xl text-muted">
-        The gate holds what Fleet sets off on the management cluster. The guard runs on each cluster, and refuses to
-        delete a CRD, namespace or volume that is in use, whoever asks. To set it up, see{" "}
+        The gate holds Fleet's deletions and upgrades on the management cluster. The guard runs on each cluster, and
+        refuses to delete a CRD, namespace or volume that is in use, whoever asks. To set it up, see{" "}
         <code className="font-mono text-xs">holdfast guard install</code>.
       </p>
     </GuardFrame>

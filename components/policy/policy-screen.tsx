@@ -21,7 +21,7 @@ const GATE: PolicyKind<PolicyEffect> = {
   titleOf: ({ id }) => `GatePolicy of ${id}`,
   saveLabel: "Save",
   fileName: "gate-policy.yaml",
-  whenAbsent: "None is stored, so these defaults hold",
+  whenAbsent: "No policy is stored, so these defaults apply",
   afterDeletion: "The workspace goes back to the defaults.",
   previewTitle: "What it means",
   previewAside: "The first line that fits a release counts",

@@ -130,7 +130,8 @@ test("keeping a release ends its hold and leaves its workloads", async ({ page }
   await openDeletion(page, LONGHORN);
   await selectOnly(page, "Releases", "rancher-monitoring");
   const dialog = await openDialog(page, "Keep 1 release");
-  await expect(dialog).toContainText("Fleet lets go, the workload stays");
+  await expect(dialog).toContainText("Fleet stops managing");
+  await expect(dialog).toContainText("The objects stay, and will no longer be updated or repaired");
   await reasonField(dialog).fill("Managed by hand from now on");
   await button(dialog, "Keep 1 release").click();
 

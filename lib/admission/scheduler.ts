@@ -102,7 +102,7 @@ export class Scheduler {
 
 /** A job of its own, so that a cluster which is down keeps no other step waiting. */
 export const takingBackPasses = (store: HoldStore, holds: () => readonly Hold[], log: Log): Job<Hold> => ({
-  doing: "taking back the passes of",
+  doing: "deleting the guards' unused Approvals for",
   holds: () => holds().filter(({ status }) => unusedPasses(status).length),
   inputsOf: ({ status }) => unusedPasses(status),
   async run(hold) {
@@ -111,7 +111,9 @@ export const takingBackPasses = (store: HoldStore, holds: () => readonly Hold[],
     } catch (error) {
       if (hasStatus(error, 409)) return undefined;
       // Not on the hold, where each write would void a plan that is being made.
-      log(`Cannot take back the passes of ${hold.metadata.name}, and will try again: ${messageOf(error)}`);
+      log(
+        `Cannot delete the guards' unused Approvals for ${hold.metadata.name}, and will try again: ${messageOf(error)}`,
+      );
       return { hold, isUnsettled: true };
     }
   },

@@ -65,5 +65,5 @@ export const commandGroup =
   (parser, report) =>
     parser.command(name, summary, (own) => {
       for (const command of commands) command(own, report);
-      return own.demandCommand(1, `Say what to do with the ${name}`);
+      return own.demandCommand(1, `Give a subcommand after "${name}"`);
     });

@@ -97,7 +97,7 @@ async function remove(values: Flags<typeof REMOVE_OPTIONS>) {
   const isGuarding = isDown || (isRegistered && held.length > 0);
   if (isGuarding && !values.yes && !(await confirmed('Type "yes" to remove the guard all the same: ')))
     throw new InputError(
-      `The guard was not removed. ${isDown ? "Start it" : "Settle these attempts"} first. To let through what it refused, pass --yes or lift the guard: ${LIFT_COMMAND}`,
+      `The guard was not removed. ${isDown ? "Start it" : "Decide these attempts"} first. To let through what it refused, pass --yes or lift the guard: ${LIFT_COMMAND}`,
     );
   await removeGuard(client);
   print("The guard is removed.");
@@ -123,7 +123,7 @@ async function approve({ attempt: name, ...values }: Flags<typeof APPROVE_OPTION
   print(
     status?.phase === "Deleted"
       ? "It is approved, and was carried out."
-      : `It is approved. ${status?.message ?? "The guard follows what becomes of it"}.`,
+      : `It is approved. ${status?.message ?? "The guard will record the outcome"}.`,
   );
   return 0;
 }

@@ -33,7 +33,7 @@ test.each([
   [["check", "--allowUnread"], "Unknown argument: allowUnread"],
   [["check", "--snapshot"], "Not enough arguments following: snapshot"],
   [["check", "--snapshot", "--json"], "Not enough arguments following: snapshot"],
-  [["gate"], "Say what to do with the gate"],
+  [["gate"], 'Give a subcommand after "gate"'],
   [["gate", "approve"], "Unknown argument: approve"],
   [["snapshot", "a", "b"], "Unknown argument: b"],
 ])("%j is refused", (args, message) => expect(holdfast(args)).rejects.toThrow(message));

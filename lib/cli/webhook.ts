@@ -81,4 +81,4 @@ export async function untilStopped(
 }
 
 export const unrecorded = (role: WebhookName) =>
-  `The ${role} does not answer. What the API server has refused meanwhile is not recorded, and may go ahead once it is removed.`;
+  `The ${role} does not answer. Requests that the API server refuses while the ${role} is down are not recorded, and may go ahead once you remove the ${role}.`;

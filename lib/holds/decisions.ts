@@ -74,7 +74,7 @@ function withGiven(status: HoldStatus, given: Decided | undefined, now: number):
  */
 export function withDecisions(before: HoldStatus, observed: Observation, now: number): HoldStatus {
   const { decisions, brought = 0, outdated, given, above } = observed;
-  if (outdated) return refused(before, outdated, "what it was about had ended", now);
+  if (outdated) return refused(before, outdated, "the hold had already ended", now);
   const status = decisions
     .filter((decided) => cameTooLate(before, decided, above))
     .reduce((rest, decided) => refused(rest, decided, "the work had begun", now), withGiven(before, given, now));

@@ -12,7 +12,7 @@ export const REQUEST_ENDS_WITHIN_MS = 35_000;
 
 export const UNASKED = {
   observed: "It would have been held, and nobody has asked again",
-  blocked: "It was blocked, and nobody has asked again",
+  blocked: "The request was blocked, and nobody has repeated it for an hour",
 };
 
 const BYPASSED = "with no decision, while the gate was lifted or bypassed";
@@ -21,11 +21,11 @@ type Said = Pick<HoldEvent, "kind" | "text">;
 type Texts = Partial<Record<Clearance["kind"] | "none", Said>>;
 
 const BY_POLICY: Texts = {
-  waived: { kind: "passed", text: "The policy needs no approval for its risk" },
+  waived: { kind: "passed", text: "The policy lets this level of risk through with no approval" },
   observed: { kind: "observed", text: "It would have been held, but the policy only observes" },
 };
 
-const KEPT: Said = { kind: "kept", text: "Fleet has let go, and the workload stays" };
+const KEPT: Said = { kind: "kept", text: "Fleet no longer manages the release, and its objects stay" };
 
 const DELETED: Texts = {
   ...BY_POLICY,
@@ -37,7 +37,9 @@ const LET_THROUGH: Record<ReturnType<typeof kindOf>, Texts> = {
   deployment: { ...DELETED, keep: KEPT },
   // The releases of a GitRepo are kept only after it has gone.
   request: DELETED,
-  attempt: { waived: { kind: "passed", text: "The guard had no objection left, and let it through" } },
+  attempt: {
+    waived: { kind: "passed", text: "The guard no longer had a reason to refuse the request, and let it through" },
+  },
   upgrade: {
     ...BY_POLICY,
     approval: { kind: "released", text: "Let through, as approved" },
@@ -112,8 +114,14 @@ function saidOfDeletion(hold: Hold, clearance: Clearance | undefined, { is, text
   if (clearance?.kind === "keep") return is === "done" ? KEPT : { kind: "released", text: `Let through. ${text}` };
   if (clearance?.kind === "rescue")
     return is === "done"
-      ? { kind: "kept", text: "Fleet has let go, and what was rescued by hand is still there" }
-      : { kind: "released", text: `Fleet has let go, after a rescue by hand was recorded. ${text}` };
+      ? {
+          kind: "kept",
+          text: "Fleet no longer manages the release, and the objects that were rescued by hand are still there",
+        }
+      : {
+          kind: "released",
+          text: `An admin recorded a rescue by hand, and Fleet no longer manages the release. ${text}`,
+        };
   return is === "done"
     ? { kind: "deleted", text: `Deleted${how}${text ? `. ${text}` : ""}` }
     : { kind: "released", text: `Let through${how}. ${text}` };

@@ -74,7 +74,12 @@ export function afterRefusal(hold: NewHold, refusal: Refusal, now: number): Hold
   const asked = { ...status, askedAt: timeOf(now), reason, isDoubt };
   const { passes = "", decision = 0 } = clearanceOf(status) ?? {};
   if (despite.includes(passes))
-    return givenUp(asked, decision, "The approval lapsed: more is at stake now than was shown.", now);
+    return givenUp(
+      asked,
+      decision,
+      "The approval lapsed: the request now puts more at risk than the approver was shown.",
+      now,
+    );
   return reason !== status.reason || ageOf(status.askedAt, now) > ASKED_AGAIN_MS ? asked : status;
 }
 

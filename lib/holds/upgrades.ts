@@ -67,7 +67,7 @@ export function reportOn(status: HoldStatus, deployment: BundleDeployment): Hold
   if (hasError && Date.parse(lastUpdateTime) + 1_000 > Date.parse(clearanceOf(status)?.at ?? heldAt))
     return failed(message);
   if (awaitedUpgrade(deployment) || givenVersion(deployment) !== upgrade?.target)
-    return { is: "unseen", text: "Another version came before the agent had reported on this one" };
-  const earlier = hasError ? ". It still reports the error that it did before" : "";
+    return { is: "unseen", text: "Fleet staged another version before the agent had reported on this upgrade" };
+  const earlier = hasError ? ". The agent still reports an error from before this upgrade" : "";
   return { is: "waiting", text: `Waiting for the agent to apply it${earlier}` };
 }

@@ -17,7 +17,8 @@ const CAUSE_SETTLES_MS = 15_000;
 const UNASKED_BLOCK_ENDS_MS = 3600_000;
 const BETWEEN_TRIES_MS = 30_000;
 
-const NOT_CARRIED_OUT = "The approval lapsed: whoever gave it did not get to carry it out.";
+const NOT_CARRIED_OUT =
+  "The approval lapsed: the dashboard or command that recorded it did not carry it out in time. Approve again to retry.";
 
 /** Ends a clearance that has run out, or that was used in vain. */
 function expired(hold: Hold, observed: Observation, now: number): Step | undefined {

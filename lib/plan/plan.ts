@@ -172,7 +172,7 @@ function withoutRecord(draft: Draft) {
   const owner = bundleOfRelease(other);
   // A failed takeover can be rolled back, and the release is then this bundle's again.
   if (other.status !== "deployed")
-    return fromStatus(draft, `Release ${name} is changing hands, and is "${other.status}"`);
+    return fromStatus(draft, `Release ${name} may be moving to another owner, and its status is "${other.status}"`);
   const whose = owner && owner !== uninstall.bundle ? `bundle ${owner}` : "another installer";
   draft.notes.push(`Release ${name} belongs to ${whose}, so this deletion removes nothing.`);
 }

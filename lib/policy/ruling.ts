@@ -67,7 +67,9 @@ export function rulingOf(policies: GatePolicies, change: PolicySubject): PolicyV
     return {
       passes: false,
       heldFor: RISKS.filter((risk) => isRequest || risks.includes(risk) || heldFor.includes(risk)),
-      why: problem ? "It is held because a policy cannot be followed." : always && `The policy always holds ${always}.`,
+      why: problem
+        ? "The gate holds this change because a policy is not valid. Correct the policy."
+        : always && `The policy always holds ${always}.`,
     };
   }
   if (plans.some((plan) => hasAny(plan, heldFor)))

@@ -12,7 +12,10 @@ export const HARMFUL = ["data-loss", "outage", "unknown"] as const satisfies Ris
 const risks = z
   .array(z.enum(HARMFUL, `A risk is one of ${HARMFUL.join(", ")}`))
   .max(HARMFUL.length, "Name each risk once")
-  .refine((list) => !list.length || list.includes("data-loss"), "A list with a lesser risk must have data-loss too");
+  .refine(
+    (list) => !list.length || list.includes("data-loss"),
+    "A list that has outage or unknown must have data-loss too",
+  );
 
 const patterns = (form: RegExp, advice: string) =>
   z

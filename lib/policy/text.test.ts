@@ -49,7 +49,7 @@ test.each([
   [`spec: { alwaysHold: [${"{ releases: [a] },".repeat(51)}] }`, "at most 50 entries"],
   ["spec: { approvalMinutes: 1h }", "spec.approvalMinutes. Give a whole number from 1 to 10080"],
   ["spec: { approvalMinutes: 0 }", "from 1 to 10080"],
-  ["alwaysHold: []", "The field alwaysHold belongs under spec"],
+  ["alwaysHold: []", "The field alwaysHold is not allowed at the top level. Move it under spec"],
   ["spec: [", "line 4 is not valid YAML"],
   [`---\n${HEAD}`, "exactly one object"],
 ])("%s is refused", (text, fault) => expect(() => policyIn(HEAD + text, "team")).toThrow(fault));

@@ -38,7 +38,10 @@ export function policyIn(text: string, workspace: string): GatePolicy {
   if (!isRecord(document) || document.kind !== kind || document.apiVersion !== apiVersion || others.length)
     throw new InputError(`Give exactly one object, with apiVersion ${apiVersion} and kind ${kind}.`);
   const stray = Object.keys(document).find((key) => !["apiVersion", "kind", "metadata", "spec"].includes(key));
-  if (stray !== undefined) throw new InputError(`The field ${stray.slice(0, 60)} belongs under spec, or nowhere.`);
+  if (stray !== undefined)
+    throw new InputError(
+      `The field ${stray.slice(0, 60)} is not allowed at the top level. Move it under spec, or remove it.`,
+    );
   const { name, namespace = workspace } = isRecord(document.metadata) ? document.metadata : {};
   if (name !== POLICY_NAME) throw new InputError(`A workspace has one policy, whose metadata.name is ${POLICY_NAME}.`);
   if (namespace !== workspace) throw new InputError(`Its metadata.namespace must be this workspace, ${workspace}.`);

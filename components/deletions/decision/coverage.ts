@@ -13,7 +13,7 @@ const NOT_OFFERED: Record<Verdict, string> = {
   approve: "Only what is held can be approved.",
   keep: "Keep needs a release that the gate holds.",
   rescue: "It needs no rescue.",
-  "record-rescue": "Holdfast can read its cluster, and sees a rescue for itself.",
+  "record-rescue": "Holdfast can read this cluster, so you do not need to record a rescue.",
 };
 
 const actionOf = (item: DeletionItem, verdict: Verdict) => item.actions.find((action) => action.verdict === verdict);

@@ -32,8 +32,9 @@ function describe(verdict: Props["verdict"], items: DeletionItem[], subject: Pag
   const first = items.every(needsAnother) ? " Nothing happens until a second person has approved it too." : "";
   if (verdict === "approve") return `${subject.approve.describe(what)} ${describeSetOff(items)}`.trim() + first;
   if (verdict === "record-rescue")
-    return `You state that you have run the rescue command for ${what}, and that it worked. Holdfast cannot check that. Fleet then lets go, and without the rescue the agent deletes what is listed here.${first}`;
-  if (verdict === "keep") return `Fleet lets go, the workload stays: ${what} will no longer be updated or repaired.`;
+    return `You state that you have run the rescue command for ${what}, and that it worked. Holdfast cannot check that. The gate then lets the deletion through. If the rescue did not work, the agent deletes what is listed here.${first}`;
+  if (verdict === "keep")
+    return `Fleet stops managing ${what}. The objects stay, and will no longer be updated or repaired.`;
   const effects = unique(items.flatMap(({ rescue }) => (rescue ? sentence(rescue.effect) : [])));
   return `This rescues ${what}. ${effects.slice(0, 3).join(" ")}`;
 }

@@ -16,11 +16,11 @@ export function wordsOf(verdict: Verdict, subject: PageSubject): { noun: string;
   return {
     block: { noun, ...block, icon: Ban },
     approve: { noun, ...approve },
-    keep: { noun: "release", effect: "Fleet lets go, the workload stays.", icon: Pin },
+    keep: { noun: "release", effect: "Fleet stops managing the release, and its objects stay.", icon: Pin },
     rescue: { noun: "release", effect: "Stops the agent from deleting it.", icon: LifeBuoy },
     "record-rescue": {
       noun: "rescue",
-      effect: "Fleet lets go, on your word that you ran the rescue.",
+      effect: "You confirm that you ran the rescue, and the gate lets the deletion through.",
       icon: LifeBuoy,
     },
   }[verdict];

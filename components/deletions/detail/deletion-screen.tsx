@@ -19,7 +19,7 @@ import { useSelection } from "../selection/use-selection";
 import { DeletionView } from "./deletion-view";
 
 const NOT_YOURS =
-  "If it is still pending, it reaches beyond your workspaces. Send this link to someone who sees them all.";
+  "If it is still pending, it concerns a workspace that you may not see. Send this link to someone who can see every workspace.";
 
 const UNDECIDED = ["withdrawn", "passed"];
 const NO_ITEMS: DeletionItem[] = [];

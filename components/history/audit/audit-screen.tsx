@@ -39,7 +39,7 @@ const DAYS = [
 const PARAMS = [...FILTERS, ...DAYS];
 const EMPTY = {
   title: "No entries yet",
-  children: "The gate records holds, decisions, passes and policy changes here.",
+  children: "The gate records holds, decisions, policy changes and the changes that it lets through here.",
 };
 
 const COLUMNS: Column<AuditRow>[] = [
@@ -112,7 +112,7 @@ export function AuditScreen() {
     refetchInterval: POLL_MS,
   });
   return (
-    <HistoryFrame lead="Every hold, decision, automatic pass and policy change, with its plan.">
+    <HistoryFrame lead="Every hold, decision and policy change, and every change that the gate let through, with its plan.">
       <DaysAndExports params={params} />
       <div className="card overflow-hidden">
         <Toolbar noun="entries" filters={FILTERS} params={params}>

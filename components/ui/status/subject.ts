@@ -19,7 +19,8 @@ export const DELETION: PageSubject = {
   url: urls.deletion,
   listUrl: urls.deletions,
   notHeld: "Not held: the agent can uninstall at any moment",
-  ended: "No decision on it can be found now. It has ended by itself, or its cluster or guard can no longer be read.",
+  ended:
+    "Holdfast finds no decision on this deletion. Either it ended without one, or Holdfast can no longer read its cluster or guard.",
   block: { effect: "Nothing is deleted. A held deployment is paused, so its drift is not corrected." },
   approve: {
     effect: "Holdfast completes the deletion.",

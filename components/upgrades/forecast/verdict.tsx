@@ -35,7 +35,8 @@ export function Verdict({ report, action, children }: Props) {
   const incomplete = gaps.length > 0 || risk === "unknown" || impact.outcomes.unknown > 0;
   const otherwise = incomplete ? PARTLY_UNKNOWN : CLEAN;
   const look = risk === "routine" ? otherwise : RISK_LOOKS[risk];
-  const atStake = look === PARTLY_UNKNOWN ? "No harm in what can be told" : describeImpact(impact, incomplete);
+  const atStake =
+    look === PARTLY_UNKNOWN ? "No harm found in what could be checked" : describeImpact(impact, incomplete);
   return (
     <section aria-label="Result" data-tone={look.tone} className="card space-y-3 border-l-4 border-l-tone p-4 sm:p-5">
       <div className="flex items-start justify-between gap-4 max-sm:flex-col">

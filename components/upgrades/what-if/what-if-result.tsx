@@ -19,7 +19,7 @@ export function WhatIfResult({ report, at, stale }: { report: WhatIfReport; at: 
     <>
       {stale && (
         <Callout role="alert" tone="warning" icon={RefreshCw} title="Stale: the changes were edited after this result">
-          <p>It says nothing about them as they are now. Try them again.</p>
+          <p>This result does not include your latest edits. Try the changes again.</p>
         </Callout>
       )}
       <div data-stale={stale} className="space-y-4 data-[stale=true]:grayscale">

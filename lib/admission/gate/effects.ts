@@ -74,7 +74,7 @@ export function gateHoldStore(context: GateContext, basis: Basis = {}): HoldStor
   const began = nowText();
   let logged = "";
   const whileLeading = () => {
-    if (context.stopping.aborted) throw new KubeError(409, "This replica no longer acts");
+    if (context.stopping.aborted) throw new KubeError(409, "This replica is no longer the leader");
   };
   return {
     ...stored,

@@ -19,7 +19,7 @@ import { UpgradeAdmission } from "./upgrades/admission";
 const READING_LIFETIME_MS = 10_000;
 
 const ONLY_TRUSTED_ACCOUNTS =
-  'Of the service accounts, only those that "holdfast gate install" was given with --trust may, so that no bundle can forge an approval.';
+  'A service account may write these records only if you name it with "holdfast gate install --trust", so that no bundle can forge an approval.';
 
 export async function startGate(options: LiveChoice & ServingOptions & { reporting?: ReportingOptions }) {
   const telemetry = telemetryIn(options);

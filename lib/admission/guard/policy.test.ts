@@ -36,10 +36,13 @@ test.each([
 );
 
 test.each([
-  [{ allowCrds: ["*.example.com"] }, 'spec.allowCrds.0: "*.example.com" is no name. Put a regular expression between'],
-  [{ refuseCrds: ["/a"] }, "is no name"],
-  [{ refuseCrds: ["Issuers.cert-manager.io"] }, "is no name"],
-  [{ refuseCrds: ["/(?=a)/"] }, "is no regular expression"],
+  [
+    { allowCrds: ["*.example.com"] },
+    'spec.allowCrds.0: "*.example.com" is not a valid name. Put a regular expression between',
+  ],
+  [{ refuseCrds: ["/a"] }, "is not a valid name"],
+  [{ refuseCrds: ["Issuers.cert-manager.io"] }, "is not a valid name"],
+  [{ refuseCrds: ["/(?=a)/"] }, "is not a valid regular expression"],
   [{ refuseCrds: ["/(a{1,30}){1,30}/"] }, "repeats too much"],
   [{ refuseCrds: [`/${"a".repeat(300)}/`] }, "is longer than 256"],
   [{ refuseCrds: Array(101).fill("a") }, "at most 100 entries"],
@@ -73,7 +76,10 @@ test.each([
 test.each([
   [`${CLEAN}  rules: [`, "line 9"],
   [`${CLEAN}---\n${CLEAN}`, "exactly one object"],
-  [CLEAN.replace("  refuseCrds:\n    -", "refuseCrds:\n  -"), "refuseCrds belongs under spec"],
+  [
+    CLEAN.replace("  refuseCrds:\n    -", "refuseCrds:\n  -"),
+    "refuseCrds is not allowed at the top level. Move it under spec",
+  ],
   ["", "exactly one object"],
 ])("a policy that cannot be read names the cause (%#)", (text, message) =>
   expect(() => draftIn({ cluster: "c", text })).toThrow(message),

@@ -16,9 +16,9 @@ function faultIn(pattern: string) {
   if (source === undefined)
     return /^[a-z0-9_.:/-]+$/.test(pattern) && !/^\/|\/$/.test(pattern)
       ? undefined
-      : "is no name. Put a regular expression between slashes, as in /.*\\.example\\.com/";
+      : "is not a valid name. Put a regular expression between slashes, as in /.*\\.example\\.com/";
   const regex = goRegex(source);
-  if (!regex) return "is no regular expression in RE2's syntax";
+  if (!regex) return "is not a valid regular expression in RE2's syntax";
   return regex.programSize() > LARGEST_PROGRAM ? "repeats too much" : undefined;
 }
 

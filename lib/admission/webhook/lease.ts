@@ -62,7 +62,7 @@ export class Election {
   /** Fails when the first try does, as for a missing permission or namespace. */
   async start() {
     await this.contend();
-    const report = (failure: string) => this.candidacy.log(`Cannot keep up with the Lease: ${failure}`);
+    const report = (failure: string) => this.candidacy.log(`Cannot read or write the Lease: ${failure}`);
     this.campaign = repeat(LOOK_EVERY_MS, () => this.contend(), report);
   }
 
@@ -100,7 +100,7 @@ export class Election {
     // A timer, since the request that would renew it may hang for longer.
     this.deadline = setTimeout(() => this.resign(), leftMs);
     if (this.isLeading) return;
-    this.candidacy.log("This replica holds the Lease, and acts");
+    this.candidacy.log("This replica holds the Lease, and is now the leader");
     this.work = this.candidacy.lead();
   }
 
@@ -109,7 +109,7 @@ export class Election {
     clearTimeout(this.deadline);
     this.work = undefined;
     if (work) {
-      this.candidacy.log("This replica no longer acts, and only answers");
+      this.candidacy.log("This replica is no longer the leader, and only answers admission requests");
       this.resigning = work.stop();
     }
     return this.resigning;

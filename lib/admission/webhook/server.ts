@@ -53,7 +53,7 @@ async function replyTo(incoming: IncomingMessage, { answerers, isRegistered, log
   } catch (error) {
     const what = request ? NOUNS[request.operation] : "request";
     const isRefused = route !== NOTICE_PATH;
-    log(`${isRefused ? "Refused" : "Did not record"} a ${what} for lack of an answer: ${messageOf(error)}`);
+    log(`${isRefused ? "Refused" : "Did not record"} a ${what} because of an error: ${messageOf(error)}`);
     const refusal = `Holdfast refuses this ${what}, because it cannot check it: ${messageOf(error)}`;
     return { status: 200, body: reviewOf(uid, isRefused ? { refusal } : {}), outcome: "failed" as Outcome };
   }

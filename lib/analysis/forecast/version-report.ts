@@ -81,7 +81,7 @@ export async function versionReport(source: Source, { product, version }: Versio
       .map(({ id, title, source: link, versions }) => ({ id, title, source: link, versions })),
     unknowns: present([
       route.uncharted &&
-        `${route.uncharted}. The gate is the protection${gate.isInstalled ? "" : ", and it is not installed"}.`,
+        `${route.uncharted}. Only the gate can hold deletions that Holdfast cannot predict${gate.isInstalled ? "" : ", and it is not installed"}.`,
       ...blind.map(({ text }) => text),
       ...beyond,
     ]),

@@ -125,7 +125,7 @@ describe("a new controller", () => {
     const report = await versionReport(source, { product: "rancher", version: "2.16.0" });
     expect(threatsIn(report)).toEqual(["will customizations-stop-selecting shop", "may unknown-version"]);
     expect(report.fleet).toEqual({ from: "v0.15.5" });
-    expect(report.unknowns).toEqual([expect.stringMatching(/newer than .* The gate is the protection/)]);
+    expect(report.unknowns).toEqual([expect.stringMatching(/newer than .* Only the gate can hold deletions/)]);
   });
 });
 

@@ -46,8 +46,13 @@ test.each([
 
 test.each([
   ["the same version", "1", "s-new:2", undefined],
-  ["another version", "1", "s-new:3", expect.stringContaining("has not recorded that yet")],
-  ["the same version, held anew after a revert", "3", "s-new:2", expect.stringContaining("has not recorded that yet")],
+  ["another version", "1", "s-new:3", expect.stringContaining("has not stored its hold yet")],
+  [
+    "the same version, held anew after a revert",
+    "3",
+    "s-new:2",
+    expect.stringContaining("has not stored its hold yet"),
+  ],
 ])("a hold can be decided only while it is about what waits: %s", (_, entry, staged, waiting) => {
   const heldAt = (entry, stagedDeploymentID) =>
     deployment("app", {

@@ -22,9 +22,10 @@ export interface Staged {
 
 function waitingOf(fleet: Fleet, deployment: BundleDeployment) {
   const { spec = {} } = deployment;
-  if (fleet.clusterOf(deployment)?.spec?.paused) return "The cluster is paused. It rolls out when that is lifted.";
-  if (heldUpgrade(deployment)) return "The gate has stopped it, and has not recorded that yet.";
-  if (spec.paused) return "The bundle is paused. It rolls out when that is lifted.";
+  if (fleet.clusterOf(deployment)?.spec?.paused)
+    return "The cluster is paused. The new version rolls out when you unpause it.";
+  if (heldUpgrade(deployment)) return "The gate has stopped this upgrade, and has not stored its hold yet.";
+  if (spec.paused) return "The bundle is paused. The new version rolls out when you unpause it.";
   if (spec.offSchedule) return "It rolls out when the cluster's schedule next allows.";
   return spec.deploymentID === spec.stagedDeploymentID
     ? "Nothing holds it: the agent can deploy it at any moment."

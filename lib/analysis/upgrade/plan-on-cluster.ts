@@ -23,7 +23,10 @@ function planOnCluster(upgrade: UpgradeInput, alone: UpgradePlan, index: Cluster
   if (whole.plan.risk !== "routine" || !unread.length || !isHarmful) return whole;
   return {
     ...alone,
-    plan: withUnknowns(alone.plan, `No ${someOf(unique(unread))} was read, so the release's record stands in`),
+    plan: withUnknowns(
+      alone.plan,
+      `No ${someOf(unique(unread))} was read, so the plan uses the Helm release record instead of the live objects`,
+    ),
   };
 }
 

@@ -52,7 +52,7 @@ function warningOf({ cause }: Plan): UpgradeWarning {
   const isRename = cause.code === "release-renamed";
   return {
     code: isRename ? "release-renamed" : "reinstall",
-    text: `This is an uninstall in disguise. ${cause.text}.`,
+    text: `This change makes the agent uninstall the release. ${cause.text}.`,
   };
 }
 
@@ -64,7 +64,7 @@ function moveWarnings(deployment: BundleDeployment, { release }: UpgradedRelease
 }
 
 const OUT_OF_TURN =
-  "Fleet's rollout had kept this version from the cluster, and offers it now only because a change to downstreamResources is held. Whether its turn has come is unknown.";
+  "Fleet's rollout had kept this version from the cluster, and offers it now only because a change to downstreamResources is held. Holdfast cannot tell whether the rollout has reached this cluster yet.";
 
 /** The plans of one upgrade are shown and decided together. Each keeps its own words. */
 const sharingCause = (plan: Plan, { key }: Cause): Plan => ({ ...plan, cause: { ...plan.cause, key } });

@@ -15,15 +15,16 @@ import type { RenderRequest } from "./render";
 
 type Asking = Omit<RenderRequest, "installedRelease">;
 
-const UNFINISHED = "The agent has not reported the version before as applied, so what is deployed is not known";
+const UNFINISHED = "The agent has not reported the previous version as applied, so what is deployed is not known";
 
 /** Fleet names a release after its bundle, which nobody else does. Helm upgrades whatever has a name that was chosen. */
 function whatItMayTakeOver({ subject, request }: Asking, { helm }: DeploymentOptions) {
   if (request.hasLeftovers)
     return `${subject.bundle} was on this cluster before, and this takes over whatever it kept or left behind, data too`;
-  if (helm?.takeOwnership) return "With helm.takeOwnership it takes over whatever has its objects' names";
+  if (helm?.takeOwnership)
+    return "With helm.takeOwnership, this install takes over any existing object that has the name of one of its own";
   return helm?.releaseName && helm.releaseName !== subject.bundle
-    ? `If a release ${addressText(subject.release)} was installed by other means, it takes that over`
+    ? `If a release ${addressText(subject.release)} was installed by other means, Fleet takes that release over`
     : undefined;
 }
 

@@ -39,15 +39,15 @@ const MARKERS: [RegExp, FieldFinding][] = [
   ],
   [
     /^(deployment\.kubernetes\.io\/|deprecated\.daemonset\.|autoscaling\.alpha\.kubernetes\.io\/(conditions|current-metrics)|pv\.kubernetes\.io\/|volume\.(beta\.)?kubernetes\.io\/(storage-provisioner|selected-node|storage-resizer)|batch\.kubernetes\.io\/job-tracking|kubernetes\.io\/(service-account\.uid|legacy-token-|limit-ranger)|endpoints\.kubernetes\.io\/|control-plane\.alpha\.kubernetes\.io\/leader)/,
-    byController("Kubernetes' own controllers keep it."),
+    byController("Kubernetes' own controllers set this field."),
   ],
   [
     /^(field\.cattle\.io\/(publicEndpoints|ingressState|targetWorkloadIds)$|lifecycle\.cattle\.io\/|cattle\.io\/status$|management\.cattle\.io\/(system-namespace|no-default-sa-token)$|workload\.user\.cattle\.io\/workloadselector$)/,
-    byController("Rancher's controllers keep it."),
+    byController("Rancher's controllers set this field."),
   ],
   [
     /^(downscaler\/original-replicas$|idling\.alpha\.openshift\.io\/)/,
-    byController("A scaler keeps it while the workload is scaled down."),
+    byController("A scaler sets this field while the workload is scaled down."),
   ],
 ];
 

@@ -157,7 +157,7 @@ function explains(attempt: ReleaseAssessment, { differences }: ReleaseAssessment
 const ATTEMPTED: ObjectVerdict = {
   state: "false-alarm",
   reason:
-    "Fleet compares it with the last good revision. It is as a later upgrade made it, which failed or is still running.",
+    "Fleet compares it with the last good revision. The object matches a later upgrade, which failed or is still running.",
   isOutdated: true,
 };
 

@@ -49,7 +49,7 @@ function looping({ deployment, fleet, ref, revision }: RemarkInputs) {
     : "again and again";
   const effect = isMissing
     ? `Each rollback creates the ${ref.kind} again, so it runs again each time it has removed itself.`
-    : `Fleet rolls the release back ${when}, and no rollback settles it.`;
+    : `Fleet rolls the release back ${when}, and no rollback removes the difference.`;
   return warning(
     present([
       `correctDrift will loop on this. ${effect}`,

@@ -88,6 +88,6 @@ export function requestCause(object: KubeObject, requestedBy: string): Cause {
     text: `${requestedBy} asked to delete ${object.kind} ${addressText(object.metadata)}`,
     summary: `${requestedBy} asked to delete these ${object.kind}s`,
     remedy:
-      "The request was refused, and nothing has changed. Once blocked, the hold ends when nobody has asked again for an hour.",
+      "The request was refused, and nothing has changed. If you block it, the hold ends once nobody has repeated the request for an hour.",
   });
 }

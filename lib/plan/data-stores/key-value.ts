@@ -32,7 +32,7 @@ export const REDIS: Store = {
     },
     { when: goesBackASeries, obstacle: NEWER_DATA },
   ],
-  replaces: { Valkey: [{ obstacle: unknown("Nobody promises that Redis reads Valkey's files.", COPY_KEYS) }] },
+  replaces: { Valkey: [{ obstacle: unknown("Redis may not be able to read Valkey's files.", COPY_KEYS) }] },
 };
 
 export const VALKEY: Store = {

@@ -32,7 +32,10 @@ function versionObstacle(rules: VersionRule[], old: Setup, next: Setup) {
   );
   const [first] = found;
   if (first?.risk === "unknown" || found.every((other) => other?.risk === first?.risk)) return first;
-  return unknown("Whether it reads its data depends on a part of the version that is left out.", NAME_THE_VERSION);
+  return unknown(
+    "Only part of the version is given, so Holdfast cannot tell whether the new version reads the old data.",
+    NAME_THE_VERSION,
+  );
 }
 
 /** Bitnami's images keep data and configuration where the makers' do not. A private registry may hold a copy of either. */

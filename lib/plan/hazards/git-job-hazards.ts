@@ -62,7 +62,7 @@ export const GIT_JOB_HAZARDS: GitJobHazard[] = [
     source: `${FLEET_ON_GITHUB}/commit/17c46aca8`,
     remedy: "To keep one, restore its folder and path, or remove the label fleet.cattle.io/repo-name from its Bundle.",
     blindSpot: {
-      text: "A Bundle whose folder has left git is deleted, and not every such Bundle shows it",
+      text: "A Bundle whose folder has left git is deleted, and Holdfast cannot recognise every such Bundle",
       hides: () => true,
     },
     predictedUninstalls(subject) {

@@ -99,5 +99,5 @@ export const UNKNOWN_VERSION_HAZARD: HazardFacts = {
   versions: "Versions that the table lacks, and downgrades",
   source: `${FLEET_ON_GITHUB}/releases`,
   remedy:
-    "The gate is the protection: have it installed before the upgrade. Read Fleet's release notes, and deploy keepResources where a loss would be costly.",
+    "Install the gate before the upgrade, so that it can hold unexpected deletions. Read Fleet's release notes, and deploy keepResources where a loss would be costly.",
 };

@@ -45,10 +45,10 @@ function agentNotes(sites: ClusterContext[], hasGate: boolean) {
     moving.length > 0 &&
       `If the upgrade moves the agent of ${clusters(moving)} out of ${OLD_AGENT_NAMESPACE}, nothing is uninstalled. Until it deploys a release again, deleting that bundle leaves the release running.`,
     pending > 0 &&
-      `Agents are about to uninstall ${counted(pending, "release")} on the running version. That is no part of this upgrade: see what is pending.`,
+      `Agents are about to uninstall ${counted(pending, "release")} on the running version. This upgrade is not the cause. See the pending deletions.`,
     hasGate &&
       exposed.length > 0 &&
-      `The gate cannot stop an agent that takes its BundleDeployments for deleted, as with a stale cache or a half-restored management cluster. Only a deployed keepResources helps then, and it is missing from ${counted(sum(exposed.map(({ count }) => count)), "release")} on ${clusters(exposed)}.`,
+      `The gate cannot stop an agent that wrongly believes its BundleDeployments were deleted, as with a stale cache or a half-restored management cluster. Only a deployed keepResources helps then, and it is missing from ${counted(sum(exposed.map(({ count }) => count)), "release")} on ${clusters(exposed)}.`,
   ];
 }
 
@@ -57,6 +57,6 @@ export const notesOn = (route: UpgradePath, sites: ClusterContext[], hasGate: bo
     ...routeNotes(route),
     gitJobHazards(route.fleet).length > 0 &&
       !isWithin(route.fleet.to, RERUNNING_GIT_JOBS) &&
-      "The git job of the new version may not run until a GitRepo's next commit or change, so what it deletes can lie dormant.",
+      "The git job of the new version may not run until a GitRepo's next commit or change, so its deletions can come long after the upgrade.",
     ...agentNotes(sites, hasGate),
   ]);

@@ -107,6 +107,6 @@ export function randomForecast(predictedUninstalls: PredictedUninstall[], crossi
   );
   const [first] = exposed;
   if (!first) return [];
-  const text = `${first.uninstall.cause.text}. That can strike at any time, and keepResources is not deployed on ${counted(exposed.length, "release")}`;
+  const text = `${first.uninstall.cause.text}. That can happen at any time, and keepResources is not deployed on ${counted(exposed.length, "release")}`;
   return [unknownForecast(first.hazard, text, crossing)];
 }

@@ -50,7 +50,7 @@ function removeLiveCopy(outcomes: ObjectOutcomes, hook: Hook, object: KubeObject
   const policies = hook.delete_policies?.length ? hook.delete_policies : ["before-hook-creation"];
   const isReplacedEmpty = policies.includes("before-hook-creation") && !SUPPORTING_KINDS.includes(object.kind);
   if (policies.includes("hook-succeeded") || isReplacedEmpty)
-    outcomes.remove(live, "It is a delete hook, and Helm deletes those");
+    outcomes.remove(live, "It is a delete hook, and its hook-delete-policy makes Helm delete it");
 }
 
 /** Marks what the release's delete hooks do. One that no recipe knows is marked unknown. */

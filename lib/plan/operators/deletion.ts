@@ -38,7 +38,9 @@ function removeApplied(outcomes: ObjectOutcomes, { operator, applies }: Operator
   }
   if (!does) return notRead("what it applied");
   const isFound = applied.length > 0 || outcomes.index.dependantsOf(object).length > 0;
-  return isFound ? undefined : `${operator} deletes what it applied, and none of that was found on this cluster`;
+  return isFound
+    ? undefined
+    : `${operator} deletes the objects that it applied for this resource, and Holdfast found none of them on this cluster`;
 }
 
 function removeMade(outcomes: ObjectOutcomes, row: OperatorKind, subject: OperatedResource, seesClaims: boolean) {
@@ -56,7 +58,7 @@ function removeMade(outcomes: ObjectOutcomes, row: OperatorKind, subject: Operat
     outcomes.worsen(object, "destroyed", `${operator} deletes its claims when it goes`);
   const isFound = made.length > 0 || outcomes.index.dependantsOf(object).length > 0;
   return makes && seesClaims && !isFound
-    ? `${operator} deletes what it runs for it, and none of that was found`
+    ? `${operator} deletes the objects that it made for this resource, and Holdfast found none of them`
     : undefined;
 }
 

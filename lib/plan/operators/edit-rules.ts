@@ -25,7 +25,7 @@ export const wasSet = ({ from }: FieldChange) => from !== undefined;
 
 const STOPS = {
   risk: "outage",
-  text: "That stops what it runs.",
+  text: "The operator then stops what this resource runs.",
   fix: "Take the change back, or approve it if the stop is meant.",
 } as const;
 
@@ -34,10 +34,14 @@ export const stoppedBy = (pattern: RegExp, value: string | boolean, link?: strin
 
 /** A count that was left to its default is above zero, but one in a new item of a list stops nothing. */
 export const scaledToZero = (pattern: RegExp) =>
-  changed(pattern, { ...STOPS, text: "At zero, nothing of it runs." }, ({ field, to }, { before }) => {
-    const parent = parentOf(field);
-    return to === 0 && (parent === "spec" || hasBelow(before.fields, parent));
-  });
+  changed(
+    pattern,
+    { ...STOPS, text: "With a count of zero, all of those replicas stop." },
+    ({ field, to }, { before }) => {
+      const parent = parentOf(field);
+      return to === 0 && (parent === "spec" || hasBelow(before.fields, parent));
+    },
+  );
 
 /** An item that is renamed is, to its operator, one that is removed and another that is added. */
 export const itemRemoved =

@@ -91,12 +91,14 @@ const isChanged = (before: KubeObject | undefined, after: KubeObject) =>
 
 function asPolicy(before: KubeObject | undefined, after: KubeObject): Verdict | undefined {
   if (!isAccessPolicy(after) || !isChanged(before, after)) return undefined;
-  const text = `${before ? "changes" : "is new"}. It decides what is let through, and no check knows its rules.`;
-  return [findingOf(after, { risk: "unknown", field: "spec", text, fix: "Read its change side by side." })];
+  const text = `${before ? "changes" : "is new"}. It is an access policy, and Holdfast cannot check its rules.`;
+  return [
+    findingOf(after, { risk: "unknown", field: "spec", text, fix: "Review the object's diff before you approve." }),
+  ];
 }
 
 function asFleetObject({ upgrade }: CheckContext, before: KubeObject, after: KubeObject): Verdict {
-  if (upgrade.cluster === LOCAL_CLUSTER) return "What Fleet deploys for it has plans of its own";
+  if (upgrade.cluster === LOCAL_CLUSTER) return "Holdfast plans separately what Fleet deploys for this object";
   if (!isChanged(before, after)) return "Only metadata changes";
   const text = "belongs to another Fleet, and what that deploys or deletes after the change is unknown.";
   return [findingOf(after, { risk: "unknown", field: "spec", text, fix: "Plan the change on that Fleet." })];

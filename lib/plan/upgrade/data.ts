@@ -62,7 +62,7 @@ function movedMount(context: CheckContext, mount: Mount, before: Side, after: Si
   return {
     ...common,
     field: `${other.field}.mountPath`,
-    text: `${name} mounts ${mount.storage} at ${someOf(same.map((it) => it.mountPath))} and no longer at ${mount.mountPath}, and no setting of its data folder follows.`,
+    text: `${name} mounts ${mount.storage} at ${someOf(same.map((it) => it.mountPath))} and no longer at ${mount.mountPath}, and Holdfast found no setting that moves its data folder to match.`,
     fix: `Keep the mount at ${mount.mountPath}, or set the program's data folder to the new path.`,
   };
 }
@@ -82,7 +82,7 @@ function otherUser(before: Side, after: Side): UpgradeFinding | undefined {
     risk: "unknown",
     object: after.workload,
     field: `${podSpecPath(after.workload)}.securityContext`,
-    text: `${described(after.workload)} now runs as user ${current} and nothing hands its volume over, so it may not be able to read the files that it wrote before.`,
+    text: `${described(after.workload)} now runs as user ${current} and Holdfast found no fsGroup or chown that gives that user its volume, so it may not be able to read the files that it wrote before.`,
     fix: "Set fsGroup for a claim, change the files' owner, or keep the old user.",
   };
 }

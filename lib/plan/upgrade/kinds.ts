@@ -48,13 +48,15 @@ function doubtOn({ before, after }: Pair): Pick<UpgradeFinding, "text" | "field"
     ? !CHECKED_KINDS.has(after.kind) && !isDeepStrictEqual(bodyOf(before), bodyOf(after))
     : REFUSING_KINDS.test(after.kind);
   return isUnchecked
-    ? { text: `${described(after)} ${before ? "changes" : "is new"}, and no check knows what that does to what runs.` }
+    ? {
+        text: `${described(after)} ${before ? "changes" : "is new"}, and Holdfast cannot check how that affects running workloads.`,
+      }
     : undefined;
 }
 
 export const checkKinds: UpgradeCheck = ({ pairs }) =>
   pairs.flatMap((pair) => {
     const doubt = doubtOn(pair) ?? unknownField(pair);
-    const fix = "Read its change side by side.";
+    const fix = "Review the object's diff before you approve.";
     return doubt ? [{ ...doubt, code: "unchecked-kind", risk: "unknown", object: pair.after, fix }] : [];
   });

@@ -127,7 +127,7 @@ function findingOf(context: CheckContext, faults: (Use & { fault: NonNullable<Fa
     field: changed ? ownField : reference.field,
     hurts: users,
     text: `${someOf(users.map(described))} ${users.length > 1 ? "need" : "needs"} ${targetText(reference)}, which ${fault.problem}.`,
-    fix: `See that ${targetText(reference)} ${fault.part ? `has that ${fault.part}` : "exists"} after the upgrade, or point ${reference.field} of ${described(user)} at what does.`,
+    fix: `See that ${targetText(reference)} ${fault.part ? `has that ${fault.part}` : "exists"} after the upgrade, or point ${reference.field} of ${described(user)} at one that does.`,
   };
 }
 

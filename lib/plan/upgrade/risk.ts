@@ -56,7 +56,9 @@ export const checkDropped: UpgradeCheck = (context) => {
     ...renamed.map(
       ({ before, after }) => `${described(before)} holds no data, and ${described(after)} takes its place.`,
     ),
-    isClean && unneeded.length > 0 && `Nothing that was seen needs what it drops: ${someOf(unneeded.map(described))}.`,
+    isClean &&
+      unneeded.length > 0 &&
+      `Holdfast found nothing that needs the objects that the new version drops: ${someOf(unneeded.map(described))}.`,
   ]).map((checked) => ({ checked }));
 };
 

@@ -69,19 +69,19 @@ function harmOf(context: CheckContext, changes: Change[]): { isSure: boolean; wh
     const isSure = workloadsAmong(context.continued).some(({ after }) => storesData(after));
     return {
       isSure,
-      why: "By its name it encrypts data, and what was stored with the old one can then no longer be read.",
+      why: "Its name suggests an encryption key, and data that was encrypted with the old key can then no longer be read.",
     };
   }
   if (!first.isMadeAnew) return undefined;
   const stale = changes.filter(keepsOldValue).map(({ workload }) => workload.after);
   const users = unique(changes.map(({ workload }) => workload.after));
   if (stale.length && users.length > 1) {
-    const why = `${someOf(unique(stale).map(described))} keeps the old one until its pods restart, so the users disagree.`;
+    const why = `${someOf(unique(stale).map(described))} keeps the old value until its pods restart, so the workloads that share it may have different values.`;
     return { isSure: unique(stale).length < users.length, why };
   }
   return changes.some((change) => isNamed(change, /db|database|sql|postgres|mongo|redis/i) && isPassword) &&
     !storeOfImage(first.container.image ?? "")
-    ? { isSure: false, why: "The database that it is for may keep the old one." }
+    ? { isSure: false, why: "The database may still expect the old password." }
     : undefined;
 }
 

@@ -26,7 +26,7 @@ export function unseenIn({ continued, upgrade }: CheckContext, hooks: PlannedHoo
   return present([
     images.length > 0 &&
       `Whether the new images can be pulled, and what they do when they run: ${someOf(unique(images.map(imageName)))}.`,
-    isReconfigured && "What the programs make of their changed settings.",
+    isReconfigured && "How the programs behave with their changed settings.",
     unknownHooks.length > 0 && `What the images of these hooks do: ${someOf(unknownHooks)}.`,
     upgrade.unread
       ? "Anything on the cluster outside this release, and edits by hand that the agent has not reported."

@@ -69,7 +69,11 @@ export function startReporting(
   const auditing = [
     repeat("audit", () => recorder.write()).then(() => recorder.writeRest()),
     repeat("retention", async () => ((await recorder.expire()) ? RETENTION_APART_MS : TICK_MS)),
-  ].map((loop) => loop.catch((error) => log(`The next gate writes the last audit entries: ${messageOf(error)}`)));
+  ].map((loop) =>
+    loop.catch((error) =>
+      log(`Cannot write the last audit entries, so the next leader will write them: ${messageOf(error)}`),
+    ),
+  );
   const notifiers = notifiersOf({ ...context, signal: stopping.signal }, options);
   const notifying = notifiers.map((notifier) => repeat("notifications", () => notifier.run()));
 

@@ -47,7 +47,9 @@ export async function teamAuthenticator(
     permissions.of({ username: "system:anonymous" }, { anew: true }),
     tokens && userOfToken(client, "probe"),
   ]).catch((error) => {
-    throw new InputError(`Signing in needs the API server to answer for others. ${messageOf(error)}`);
+    throw new InputError(
+      `To sign users in, Holdfast must be able to ask the API server about their tokens and permissions. ${messageOf(error)}`,
+    );
   });
   const signIn: SignIn = {
     settings,

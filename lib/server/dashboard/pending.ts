@@ -27,7 +27,8 @@ const LIST_PATIENCE_MS = 25;
 
 const NOUNS = { deletions: "deletion", upgrades: "upgrade" };
 const MAY_NOT_DECIDE = "You lack the permission to decide in this workspace.";
-const HIDDEN = "Something is pending here that also concerns what you may not see";
+const HIDDEN =
+  "A change that is pending on this cluster is hidden, because it also concerns a workspace that you may not see";
 
 type Kind = keyof typeof NOUNS;
 

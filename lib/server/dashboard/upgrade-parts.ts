@@ -27,7 +27,7 @@ export function partComparison(sides: PartVersions | undefined, part: string): C
     );
   }
   const object = sides.objects.get(part);
-  if (!object) throw new HttpError(404, "This upgrade does not change that.");
+  if (!object) throw new HttpError(404, "This upgrade does not change that object.");
   const [left, right] = new Masker(allSecrets).objects(object.before, object.after, object.differences);
   const shown = { left, right, leftLabel: labels.before, rightLabel: labels.after };
   return comparisonOf(shown, object.differences, { noise: true });

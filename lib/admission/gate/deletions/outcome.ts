@@ -68,7 +68,10 @@ async function outcomeOfUninstall(
   if (isBack && (!plans.length || objects.some(({ progress }) => progress === "there")))
     return { is: "unseen", text: "Its bundle is deployed there again, and no uninstall was seen" };
   if (!plans.length)
-    return { is: "unseen", text: "Its release is gone, but no plan was stored by which to look for its objects" };
+    return {
+      is: "unseen",
+      text: "The release is gone. No plan was stored, so Holdfast cannot check that its objects are gone too",
+    };
   return clearanceOf(hold.status)?.kind === "rescue" ? outcomeOfRescue(objects) : outcomeOfObjects(objects, waitedMs);
 }
 
@@ -81,7 +84,7 @@ function coveredLeft({ source }: GateContext, { status }: Hold) {
 
 /** Each deployment of a GitRepo that is kept inherits the keep, which can fail for that one alone. */
 async function outcomeOfKeep(context: GateContext, hold: Hold, left: string[]): Promise<HoldOutcome> {
-  if (left.length) return { is: "waiting", text: `Waiting until Fleet has let go of ${someOf(left)}` };
+  if (left.length) return { is: "waiting", text: `Waiting for Fleet to remove ${someOf(left)}` };
   const covers = new Set(clearanceOf(hold.status)?.covers);
   const heirs = recordsIn(context.source).holds.filter(
     (one) => isForDeployment(one) && covers.has(one.spec.target.uid),
@@ -91,10 +94,17 @@ async function outcomeOfKeep(context: GateContext, hold: Hold, left: string[]): 
   );
   const names = someOf(unkept.map(({ spec }) => spec.target.name));
   if (unkept.some(isOpen)) return { is: "waiting", text: `Waiting to see what became of ${names}` };
-  if (names) return { is: "failed", text: `The keep did not reach ${names}, whose own history says what happened` };
+  if (names)
+    return {
+      is: "failed",
+      text: `The keep did not take effect for ${names}. See the history of each for what happened`,
+    };
   const planned = (await storedPlans(context, hold)).filter((plan) => plan.cluster !== MANAGEMENT && !isSetOff(plan));
   return heirs.length < unique(planned.map(({ cluster, bundle }) => `${cluster} ${bundle}`)).length
-    ? { is: "unseen", text: "Some of its deployments went with no hold, so their keep was not seen" }
+    ? {
+        is: "unseen",
+        text: "Some deployments were deleted with no hold, so Holdfast did not see whether their releases were kept",
+      }
     : { is: "done" };
 }
 
@@ -107,7 +117,7 @@ async function outcomeOfRequest(context: GateContext, hold: Hold): Promise<HoldO
   if (clearanceOf(hold.status)?.kind === "keep") return outcomeOfKeep(context, hold, left);
   if (left.length) return { is: "waiting", text: `Waiting for ${someOf(left)} to go` };
   return hold.status.plans?.clusters.some((cluster) => cluster !== MANAGEMENT)
-    ? { is: "done", text: `That is the ${target.kind} itself: the uninstalls that follow from it were not seen` }
+    ? { is: "done", text: `The ${target.kind} is gone, but Holdfast did not see whether its releases were uninstalled` }
     : outcome;
 }
 

@@ -60,7 +60,7 @@ export class UpgradeAdmission {
         ? admitted({ ...write, permit })
         : undefined;
     } catch (error) {
-      this.log(`Held the upgrade of ${old.metadata.name} for lack of an answer: ${messageOf(error)}`);
+      this.log(`Held the upgrade of ${old.metadata.name} because the gate could not check it: ${messageOf(error)}`);
       return undefined;
     }
   }

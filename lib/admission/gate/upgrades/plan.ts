@@ -38,7 +38,7 @@ const ageOf = ({ status }: Hold) => Date.now() - Date.parse(status.heldAt);
 function whyItWaits({ source }: GateContext, hold: Hold, deployment: BundleDeployment) {
   if (deployment.spec?.offSchedule) return "Waiting for the cluster's Schedule";
   if (!isApplied(deployment) && ageOf(hold) < DEPLOY_SHOWS_WITHIN_MS)
-    return "Waiting for the agent to finish the version before it";
+    return "Waiting for the agent to finish deploying the previous version";
   return whyFleetWaits(source.fleet(), deployment) ?? whyDependenciesWait(source.fleet(), hold, deployment);
 }
 

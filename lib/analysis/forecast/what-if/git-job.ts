@@ -13,7 +13,7 @@ import { addedPaths, bundleOutcomesUnderPaths, pathsOf } from "./paths";
 
 const WITHOUT_PRUNING = "<0.3.10";
 const PRUNING_PER_PATH = "0.3.10";
-const SUPPLY = "To settle it, also apply what fleet apply -o - prints";
+const SUPPLY = "To find out, also apply the Bundles that fleet apply -o - prints";
 
 function sourceChanges({ spec: old = {} }: GitRepo, { spec: now = {} }: GitRepo) {
   return present([
@@ -57,7 +57,7 @@ function doubtPruningPerPath(draft: FleetDraft, repo: GitRepo) {
 function explainOwnTargets(draft: FleetDraft, bundle: Bundle, { status }: GitRepo) {
   const differs = `${named(bundle)} does not have its GitRepo's targets`;
   if ((status?.gitJobStatus || "Current") === "Current")
-    draft.notes.push(`${differs}, so it is taken to keep its overrideTargets.`);
+    draft.notes.push(`${differs}, so Holdfast assumes that it has overrideTargets and keeps them.`);
   else draft.doubts.set(idOf(bundle), `${differs}, and the last job has not succeeded. ${SUPPLY}.`);
 }
 

@@ -29,7 +29,11 @@ const prometheusKind = (kind: string, label: string, ...more: EditRule[]): Opera
     ifStored(
       changed(
         /^spec\.storage\.(emptyDir|ephemeral)\b/,
-        { risk: "outage", text: "That takes the place of its claims.", fix: "Leave only the volumeClaimTemplate." },
+        {
+          risk: "outage",
+          text: "Its pods then use that temporary volume instead of their claims.",
+          fix: "Leave only the volumeClaimTemplate.",
+        },
         (change) => !wasSet(change),
       ),
     ),

@@ -71,7 +71,11 @@ export const POSTGRESQL: OperatorKind[] = [
     edits: [
       changed(
         /^spec\.(.*\.)?ensure$/,
-        { risk: "outage", text: "The operator drops what is absent.", fix: "Take a dump of it first, and approve." },
+        {
+          risk: "outage",
+          text: "The operator drops the database or object that is marked as absent.",
+          fix: "Take a dump of it first, and approve.",
+        },
         ({ to }) => to === "absent",
       ),
     ],

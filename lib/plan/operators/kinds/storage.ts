@@ -23,7 +23,11 @@ const poolEdits = [
   ),
   changed(
     /\.erasureCoded\.|^spec\.name$/,
-    { risk: "unknown", text: "The pool that has the data does not follow.", fix: "Add a new pool, and move the data." },
+    {
+      risk: "unknown",
+      text: "The existing pool, which has the data, is not converted or renamed.",
+      fix: "Add a new pool, and move the data.",
+    },
     wasSet,
   ),
 ];
@@ -40,7 +44,7 @@ export const STORAGE: OperatorKind[] = [
     link: `${ROOK}/CRDs/Cluster/ceph-cluster-crd.md`,
     is: kinds("ceph.rook.io", "CephCluster"),
     destroys: { what: "all data on Ceph's disks", when: when("spec.cleanupPolicy.confirmation", WIPE) },
-    doubt: "Rook stops Ceph once no pool or volume is left on it, and which of them are is unknown",
+    doubt: "Rook stops Ceph once no pool or volume is left on it, and Holdfast cannot tell whether any are left",
     edits: [
       changed(
         /^spec\.cleanupPolicy\.confirmation$/,

@@ -9,7 +9,10 @@ import { HttpError } from "@/lib/server/http-error";
 
 export function tooLate({ spec }: Decision, late: Hold[]) {
   const names = someOf(late.map((hold) => hold.spec.target.name));
-  const rest = late.length < spec.items.length ? ` It stands for the other ${spec.items.length - late.length}.` : "";
+  const rest =
+    late.length < spec.items.length
+      ? ` Your decision still applies to the other ${spec.items.length - late.length}.`
+      : "";
   return new HttpError(409, `Too late to ${spec.verdict} ${names}: the work has begun, or is over.${rest}`);
 }
 

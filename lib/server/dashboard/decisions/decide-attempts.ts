@@ -55,7 +55,10 @@ export async function decideAttempts({ source, trackers, guards, user, viewConte
   const { verdict, reason, requestId } = request;
   const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
   if (![...shown.keys()].every(isAttemptId) || (verdict !== "approve" && verdict !== "block"))
-    throw new HttpError(400, "What a guard refused is approved or blocked, apart from what the gate holds.");
+    throw new HttpError(
+      400,
+      "A request that a guard refused can only be approved or blocked. Decide it separately from the gate's holds.",
+    );
   const repeated = await storedBefore(source, guards, request, user);
   const current = () => trackers.flatMap((tracker) => tracker.items()).filter(({ id }) => shown.has(id));
   if (verdict === "approve") await Promise.all(trackers.map((tracker) => tracker.refresh(current())));
@@ -94,7 +97,7 @@ export async function decideAttempts({ source, trackers, guards, user, viewConte
   const decided = `Decided ${pending.length - failures.length} of ${pending.length}.`;
   // A write that failed may have been stored all the same.
   const unknown = failures.find(({ isRefusal }) => !isRefusal);
-  if (unknown) throw new HttpError(502, `${decided} Look at what became of it on ${unknown.text}`);
+  if (unknown) throw new HttpError(502, `${decided} Check whether your decision was stored on ${unknown.text}`);
   if (failures[0]) throw new HttpError(409, `${decided} Not on ${failures[0].text}`);
   return { name: pending[0]?.guarded?.attempt.metadata.name ?? [...repeated.values()][0] ?? "" };
 }

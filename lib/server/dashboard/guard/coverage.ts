@@ -32,7 +32,8 @@ export async function readReach(client: KubeClient, stored: Policy) {
 export const guardCaveats = ({ problems, allowCrds, guardsVolumes }: Policy, { unregistered }: RuleMatches) =>
   present([
     ...problems,
-    allowCrds.length > 0 && `Its policy lets ${someOf(allowCrds.map(({ pattern }) => pattern))} go with their objects.`,
+    allowCrds.length > 0 &&
+      `Its policy allows deleting the CRDs ${someOf(allowCrds.map(({ pattern }) => pattern))}, with all their objects.`,
     !guardsVolumes && "Its policy guards claims, volumes and namespaces only during an uninstall.",
     unregistered.length > 0 && `It has not registered its rules on ${someOf(unregistered)} yet.`,
   ]);

@@ -123,7 +123,7 @@ test.each([
   [{ hold: [], rules: [{ clusters: ["prod"], hold: ["data-loss", "outage", "unknown"] }] }, {}, undefined],
   [{ rules: [{ releases: ["shop"], hold: ["data-loss", "unknown"] }] }, {}, "can let an outage pass"],
   [{ observeOnly: true }, {}, "only observes"],
-  [{}, { allowCrds: ["/.*/"] }, "lets /.*/ go"],
+  [{}, { allowCrds: ["/.*/"] }, "allows deleting the CRDs /.*/, with"],
   [{}, { refuseCRDs: [] }, "is wrong"],
   [{}, { rules: [{ refuse: "pods" }] }, "has not registered"],
 ])("coverage under %j and %j is green unless: %s", (gateSpec, guardSpec, caveat) => {

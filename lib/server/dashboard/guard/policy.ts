@@ -74,7 +74,11 @@ export function draftIn(body: unknown) {
     throw new HttpError(400, `Give exactly one object, with apiVersion ${apiVersion}, kind ${kind} and a name.`);
   const { apiVersion: _, kind: __, metadata, spec, ...stray } = object as StoredPolicy;
   const [misplaced] = Object.keys(stray);
-  if (misplaced) throw new HttpError(400, `The field ${misplaced} belongs under spec, or nowhere.`);
+  if (misplaced)
+    throw new HttpError(
+      400,
+      `The field ${misplaced} is not allowed at the top level. Move it under spec, or remove it.`,
+    );
   if (data.name !== undefined && metadata.name !== data.name)
     throw new HttpError(
       400,

@@ -46,7 +46,7 @@ function whileHeld(status: HoldStatus, { decisions }: Episode, plans?: Plan[]): 
 
 function whileUnfinished(status: HoldStatus, episode: Episode, plans?: Plan[]): ReceiptStatus | undefined {
   if (keepOf(status) && (isOpenPhase(status) || status.phase === "Finishing"))
-    return { state: "keeping", message: "Waiting for Fleet to let go" };
+    return { state: "keeping", message: "Waiting for Fleet to stop managing the release" };
   if (status.phase === "Held") {
     // The gate notes how many approvals it takes only once it has planned the hold.
     const needed = episode.events.findLast(({ approvals }) => approvals)?.approvals?.needed;
@@ -86,7 +86,7 @@ export function statusOfPendingRescue({ at }: HistoryEvent, plans: Plan[], now: 
   if (!plans.some(({ objects, hooks }) => hooks.length || objects.some(({ outcome }) => isGone(outcome))))
     return { state: "rescued", message: "The release's record now keeps the agent from deleting anything" };
   return ageOf(at, now) < RESCUE_TAKES_MS
-    ? { state: "rescuing", message: "Waiting to see the mark on the release's record" }
+    ? { state: "rescuing", message: "Waiting to see the rescue in the Helm release record" }
     : {
         state: "not-rescued",
         message: "The rescue is not in effect, and the agent can still delete it. Rescue it again",
@@ -99,5 +99,5 @@ export function statusOfPastRescue(objects: Progress[] | undefined): ReceiptStat
   if (lost) return { state: "not-rescued", message: `It has lost ${counted(lost, "object")} of ${objects?.length}` };
   return objects && !objects.includes("unseen")
     ? { state: "rescued", message: "Its objects are still there, and no deletion of it is pending" }
-    : { state: "unseen", message: "Its objects have not been seen since" };
+    : { state: "unseen", message: "Holdfast has not seen all of the release's objects since the rescue" };
 }

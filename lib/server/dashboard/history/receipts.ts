@@ -149,7 +149,8 @@ export class Receipts {
 
   private episodesOn(id: string) {
     const episodes = this.sources.episodesOn(id).filter(hasReceipt);
-    if (!episodes.length) throw new HttpError(404, "No decision or outcome is stored for this, in what you may see.");
+    if (!episodes.length)
+      throw new HttpError(404, "No decision or outcome is stored for this change in the workspaces that you may see.");
     return episodes;
   }
 

@@ -25,7 +25,8 @@ const selectorText = ({ clusters, releases }: PolicySelector) =>
 
 function meaningOf({ observeOnly, alwaysHold, rules, hold, twoApprovers, approvalMinutes }: PolicySettings) {
   return present([
-    observeOnly && "Nothing new waits for a person. The rest decides what is recorded as “would have been held”.",
+    observeOnly &&
+      "The gate holds no new changes. The lines below only decide which changes it records as “would have been held”.",
     ...alwaysHold.map((entry) => `For ${selectorText(entry)}, even a routine change needs approval.`),
     ...rules.map((rule) => `For ${selectorText(rule)}, ${needText(rule.hold)}.`),
     `For ${alwaysHold.length + rules.length ? "the rest" : "every release"}, ${needText(hold)}.`,

@@ -67,7 +67,7 @@ export function exposedByGate(exempt: Exempt, read: (cluster: string) => Reading
   const rest = exempt.length - MOST_CLUSTERS;
   return present([
     ...exempt.slice(0, MOST_CLUSTERS).flatMap((one) => exposedOn(one, read(one.cluster))),
-    rest > 0 && `The same goes for releases on ${counted(rest, "more cluster")}, whose data is not listed.`,
+    rest > 0 && `The policy also exempts releases on ${counted(rest, "more cluster")}, whose data is not listed.`,
   ]);
 }
 
@@ -87,6 +87,6 @@ export function exposedByGuard({ index, policy }: GuardedCluster, allowed: CrdRo
   return present([
     claims.length > 0 && `Outside an uninstall, nothing guards ${dataText(index, claims)}.`,
     ...allowed.slice(0, MOST_CRDS).map((row) => exposedByCrd(index, row)),
-    allowed.length > MOST_CRDS && `The same goes for ${counted(allowed.length - MOST_CRDS, "more CRD")}.`,
+    allowed.length > MOST_CRDS && `The policy also allows deleting ${counted(allowed.length - MOST_CRDS, "more CRD")}.`,
   ]);
 }
