@@ -11,7 +11,7 @@ import { decodeRecord, isReleaseSecret } from "@/lib/helm/release";
 import { SECRETS } from "@/lib/kube/resources";
 import { Drift } from "@/lib/server/dashboard/drift";
 import { eventually } from "./support/admin";
-import { useStage } from "./support/stage";
+import { IS_V013, useStage } from "./support/stage";
 import { worldOf } from "./support/world";
 
 const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }], { gated: false });
@@ -202,7 +202,8 @@ test("read access is enough, and a kind that may not be read is unknown", async 
   expect(lines).toEqual(EDITS.map((line) => (line === "missing web" ? "unknown web" : line)).sort());
 });
 
-test("after kubectl set image, a new tag is said to fail and does, until the plan's remedy is run", async () => {
+/** Someone sets an image by hand, and then git gets a new tag, which is staged. */
+async function newTagOverEdit() {
   const cluster = stage.sandbox.cluster("prod-1");
   const templates = {
     "web.yaml": `{ apiVersion: v1, kind: Pod, metadata: { name: web }, spec: { containers: [{ name: web, image: "web:{{ .Values.tag }}" }] } }`,
@@ -215,16 +216,32 @@ test("after kubectl set image, a new tag is said to fail and does, until the pla
   await inRelease("set image pod/web web=web:hotfix");
 
   await push(2, { paused: true });
-  const warnings = [{ code: "field-conflict", field: "spec.containers[name=web].image" }];
-  const [{ plans }] = await stage.admin.upgrades.seeing("edited-app", { plans: [{ upgrade: { warnings } }] });
+  return { cluster, push, image: () => inRelease("get pod web -o jsonpath={.spec..image}") };
+}
 
+// Its agent has Helm 3, which patches and does not apply on the server.
+test.runIf(IS_V013)("after kubectl set image, a new tag is said to deploy and does", async () => {
+  const { push, image } = await newTagOverEdit();
+  await stage.admin.upgrades.seeing("edited-app", { plans: [{ upgrade: { warnings: [] } }] });
   await eventually(() => push(2));
-  await eventually(async () => {
-    const secrets = await cluster.client.list(SECRETS, { namespace: "edited-app", labelSelector: "status=failed" });
-    expect(decodeRecord(secrets[0]).info.description).toContain('conflict with "kubectl-set"');
-  });
-  await cluster.kubectl(words(plans[0].upgrade.warnings[0].fix.split("first run: kubectl ")[1]));
-  // Fleet waits longer after each failure, and a new commit ends the wait.
-  await eventually(() => push(3));
-  await eventually(async () => expect(await inRelease("get pod web -o jsonpath={.spec..image}")).toBe("web:3"));
+  await eventually(async () => expect(await image()).toBe("web:2"));
 });
+
+test.skipIf(IS_V013)(
+  "after kubectl set image, a new tag is said to fail and does, until the plan's remedy is run",
+  async () => {
+    const { cluster, push, image } = await newTagOverEdit();
+    const warnings = [{ code: "field-conflict", field: "spec.containers[name=web].image" }];
+    const [{ plans }] = await stage.admin.upgrades.seeing("edited-app", { plans: [{ upgrade: { warnings } }] });
+
+    await eventually(() => push(2));
+    await eventually(async () => {
+      const secrets = await cluster.client.list(SECRETS, { namespace: "edited-app", labelSelector: "status=failed" });
+      expect(decodeRecord(secrets[0]).info.description).toContain('conflict with "kubectl-set"');
+    });
+    await cluster.kubectl(words(plans[0].upgrade.warnings[0].fix.split("first run: kubectl ")[1]));
+    // Fleet waits longer after each failure, and a new commit ends the wait.
+    await eventually(() => push(3));
+    await eventually(async () => expect(await image()).toBe("web:3"));
+  },
+);

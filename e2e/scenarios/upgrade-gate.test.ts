@@ -9,7 +9,7 @@ import { resource } from "@/lib/kube/object";
 import { CLAIMS, CONFIG_MAPS, MUTATING_WEBHOOKS, SECRETS } from "@/lib/kube/resources";
 import { ensureNamespace } from "@/sandbox/kubernetes/objects";
 import { eventually, outcomesIn, whyNot } from "./support/admin";
-import { useStage } from "./support/stage";
+import { IS_V013, useStage } from "./support/stage";
 import { NO_CLAIMS, upgradesOf, withValues } from "./support/upgrades";
 import { greeting, WORKSPACE, worldOf } from "./support/world";
 
@@ -23,7 +23,6 @@ const upgrades = upgradesOf(stage, world);
 const { installed, held, decide, greets } = upgrades;
 
 /** Schedules and `downstreamResources` came in v0.14. */
-const IS_V013 = Boolean(process.env.FLEET_VERSION?.startsWith("v0.13"));
 const FROM_CONFIG_MAP = { valuesFrom: [{ configMapKeyRef: { name: "more-values" } }] };
 
 const specOf = async (name, cluster = "prod-1") => (await world.deployment(cluster, name)).spec;

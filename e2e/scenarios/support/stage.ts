@@ -12,6 +12,8 @@ import { startSandbox } from "@/sandbox";
 import { adminOf } from "./admin";
 import { grantAsChart, kubeconfigAs } from "./holdfast-chart";
 
+export const IS_V013 = Boolean(process.env.FLEET_VERSION?.startsWith("v0.13"));
+
 const namespace = "holdfast";
 const ACCOUNTS = { gate: { namespace, name: "holdfast-gate" }, dashboard: { namespace, name: "holdfast-dashboard" } };
 
