@@ -18,7 +18,8 @@ export const repeatedFlag = (describe: string) => ({
   coerce: (given: string | string[]) => [given].flat(),
 });
 
-export const switchFlag = (describe: string) => ({ type: "boolean", describe }) as const;
+/** Without `nargs`, yargs reads any value but `true` as false, and `--dry-run=client` would not be a dry run. */
+export const switchFlag = (describe: string) => ({ type: "boolean", nargs: 0, describe }) as const;
 
 type Declared = Record<string, Options>;
 export type Flags<Of extends Declared> = InferredOptionTypes<Of>;

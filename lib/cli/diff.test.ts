@@ -215,3 +215,12 @@ test("the data of a Secret in one of the files is masked in the other objects", 
   const { status, text } = await run(configMap("a", "b"), configMap("a", "hunter2") + secret);
   expect([status, text]).toEqual([1, expect.not.stringMatching(/hunter|aHVudGVy/)]);
 });
+
+test("a hook that helm template prints is not missing", async () => {
+  const hook = configMap("test", "a").replace("metadata:", "metadata:\n  annotations: { helm.sh/hook: test }");
+  expect((await json(configMap("a", "b") + hook, configMap("a", "b"))).status).toBe(0);
+});
+
+test("values files that were joined keep no byte order mark in a key", async () => {
+  expect((await json("\uFEFFa: 1\n\uFEFFb: 2\n", "a: 1\nb: 2\n", "--values")).differences).toEqual([]);
+});

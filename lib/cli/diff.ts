@@ -9,6 +9,7 @@ import { compareValues } from "@/lib/drift/values/compare";
 import { secretsOfFile, secretsOfObject } from "@/lib/drift/values/file";
 import type { KubeObject } from "@/lib/kube/object";
 import { Masker } from "@/lib/masking/masker";
+import { isHook } from "@/lib/render/hooks";
 import { defineCommand, type Flags, switchFlag, valueFlag } from "./command";
 import { describe, mismatchOf, type ObjectPair, pairObjects } from "./diff-pairs";
 import { type Compared, type DiffResult, diffText } from "./diff-text";
@@ -36,6 +37,11 @@ function requireSameObject([desired, ...moreDesired]: KubeObject[], [live, ...mo
 const WHOLE = { path: "", desiredPath: "" };
 const MISSING: Located = { ...WHOLE, verdict: "drift", reason: "The live file does not have this object." };
 const IGNORED: Located = { ...WHOLE, verdict: "ignored", reason: "It is missing, which a rule ignores." };
+const ENDED_HOOK: Located = {
+  ...WHOLE,
+  verdict: "controller",
+  reason: "It is a Helm hook, which need not stay on the cluster.",
+};
 const UNDECLARED: Located = { ...WHOLE, verdict: "added", reason: "The desired file does not have this object." };
 
 async function diffObjects(files: Files, fleetYaml?: string, fieldManager?: string): Promise<DiffResult> {
@@ -47,7 +53,7 @@ async function diffObjects(files: Files, fleetYaml?: string, fieldManager?: stri
   function compare({ desired, live }: ObjectPair): Compared {
     if (!desired) return { object: live, left: undefined, right: undefined, differences: [UNDECLARED] };
     if (!live) {
-      const differences = [hidesAbsence(rules, refOf(desired)) ? IGNORED : MISSING];
+      const differences = [isHook(desired) ? ENDED_HOOK : hidesAbsence(rules, refOf(desired)) ? IGNORED : MISSING];
       return { object: desired, left: undefined, right: undefined, differences };
     }
     const differences = compareUnder(rules, desired, live, (a, b) => compareObjects(a, b, { fieldManager }));

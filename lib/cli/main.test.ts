@@ -33,10 +33,16 @@ test.each([
   [["check", "--allowUnread"], "Unknown argument: allowUnread"],
   [["check", "--snapshot"], "Not enough arguments following: snapshot"],
   [["check", "--snapshot", "--json"], "Not enough arguments following: snapshot"],
+  [["gate", "install", "--dry-run=client"], "Argument unexpected for: dry-run"],
+  [["--read-only=1"], "Argument unexpected for: read-only"],
+  [["check", "--version", "2.6.7"], "Unknown argument: version"],
+  [["diff", "a", "b", "--", "c"], "not after --"],
   [["gate"], 'Give a subcommand after "gate"'],
   [["gate", "approve"], "Unknown argument: approve"],
   [["snapshot", "a", "b"], "Unknown argument: b"],
 ])("%j is refused", (args, message) => expect(holdfast(args)).rejects.toThrow(message));
+
+test("--version prints the version", async () => expect(await printed("--version")).toMatch(/^\d+\.\d+\.\d+$/));
 
 test("a value stays the text that was typed, and the last one counts", async () => {
   expect(await demoFlags("--port", "1", "--port=2", "--write-kubeconfig", "2.10")).toMatchObject({

@@ -18,6 +18,7 @@ const PARSING = {
   "camel-case-expansion": false,
   "dot-notation": false,
   "boolean-negation": false,
+  "populate--": true,
   "parse-numbers": false,
   "parse-positional-numbers": false,
 };
@@ -26,12 +27,18 @@ const version = (): string => JSON.parse(readFileSync(join(PACKAGE_ROOT, "packag
 
 /** Runs the command that these arguments name, and returns its exit status. */
 export async function holdfast(args: string[], runDemo?: RunDemo): Promise<number> {
+  if (args[0] === "--version") {
+    console.log(version());
+    return 0;
+  }
   let status = 0;
   const parser = yargs(args[0] === "help" ? [...args.slice(1), "--help"] : args)
     .scriptName("holdfast")
     .locale("en")
     .parserConfiguration(PARSING)
-    .version(version())
+    // yargs would take `check --version 2.6.7` for its own flag, and exit with 0 as if nothing were pending.
+    .version(false)
+    .check(({ "--": rest }) => !rest || "Write a file whose name begins with a dash as ./NAME, and not after --")
     .alias("help", "h")
     .wrap(Math.min(120, process.stdout.columns ?? 120))
     .strict()

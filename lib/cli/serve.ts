@@ -56,6 +56,7 @@ export const serve = defineCommand({
   name: "$0",
   summary: "Serve the dashboard, for the current context of your kubeconfig",
   flags: OPTIONS,
-  details: "These flags are the dashboard's. Add --help to a command for its own.",
+  details:
+    "These flags are the dashboard's. Add --help to a command for its own. holdfast --version prints the version.",
   run,
 });

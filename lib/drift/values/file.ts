@@ -8,8 +8,9 @@ import { liveSecretValues, secretLeaves } from "@/lib/masking/secret-values";
 /** What `helm get values` prints first, unless it is given `-o yaml`. */
 const HEADING = /^\uFEFF?(USER-SUPPLIED|COMPUTED) VALUES:(?=\r?\n|$)/;
 
-/** A values file that someone saved or pasted. Throws a `YamlError`. */
-export const parseValuesFile = (text: string): Values => parseValues(text.replace(HEADING, ""));
+/** A values file that someone saved or pasted. If it was joined from several, each may have begun with a byte order mark. Throws a `YamlError`. */
+export const parseValuesFile = (text: string): Values =>
+  parseValues(text.replace(HEADING, "").replace(/^\uFEFF/gm, ""));
 
 /** A file's credentials can stand elsewhere in it too. An object that is given as values has copies of itself in annotations. */
 export const secretsOfFile = (values: Values): ReleaseSecrets => ({
