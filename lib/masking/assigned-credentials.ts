@@ -1,5 +1,5 @@
 import { MASKS, type Mask } from "./mask";
-import { maskedValues, SHORTEST_SEARCHED } from "./text";
+import { credentialsInUrls, maskedValues, SHORTEST_SEARCHED } from "./text";
 
 const NAME =
   "(?:passw(?:or)?d|passphrase|(?<![a-z])(?:pass|pwd|dsn)|token|secret|(?:api|secret|access|private)[-_.]?key(?:_base)?)";
@@ -17,6 +17,9 @@ const ASSIGNMENTS = [
 /** In YAML, the value can also be the indented lines after a `|` or `>`. */
 const BLOCK = new RegExp(String.raw`^([ \t]*)(?:- )?["']?[\w.-]{0,60}${NAME}["']?:[ \t]+[|>][-+\d]{0,2}[ \t\r]*$`, "i");
 const FLAG = new RegExp(String.raw`^--?[\w.-]{0,40}${NAME}$`, "i");
+
+/** It has the form of a mask, so that no later pattern takes it for a value. */
+const PLACEHOLDER = `masked-${"0".repeat(16)}`;
 
 const hidden = (value: string, mask: Mask) =>
   /^(["']*(true|false|null)?["',]*|[|>][-+\d]{0,2})$/.test(value.replace(MASKS, "")) ? value : mask(value);
@@ -39,20 +42,25 @@ export const maskedAssignments = (text: string, mask: Mask) =>
     maskedBlocks(text, mask),
   );
 
-/** For a text in which other masks may have covered the name of a credential, and so left its value unrecognised. */
-export function withoutAssigned(original: string, masked: string, mask: Mask) {
-  if (masked === original) return masked;
+/** The credentials that a text names, as they are written there. */
+function assignedIn(text: string) {
   const values: string[] = [];
-  maskedAssignments(original, (value) => {
+  maskedAssignments(text, (value) => {
     values.push(String(value));
-    return mask(value);
+    return PLACEHOLDER;
   });
-  return maskedValues(
-    masked,
-    values.filter(({ length }) => length >= SHORTEST_SEARCHED),
-    mask,
-  );
+  return values.filter(({ length }) => length >= SHORTEST_SEARCHED);
 }
+
+/** A Secret often holds a whole file or URL, and someone may copy just the password out of it. */
+export const credentialsWithin = (text: string) => [
+  ...assignedIn(text).map((value) => value.trim().replace(/^["']|["',;]+$/g, "")),
+  ...credentialsInUrls(text),
+];
+
+/** For a text in which other masks may have covered the name of a credential, and so left its value unrecognised. */
+export const withoutAssigned = (original: string, masked: string, mask: Mask) =>
+  masked === original ? masked : maskedValues(masked, assignedIn(original), mask);
 
 /** Masks the credentials in a list of arguments, where a flag and its value are two items. */
 export const maskedArguments = (items: unknown[], mask: Mask) =>

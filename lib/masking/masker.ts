@@ -9,7 +9,7 @@ import { MASKS, type Mask, newMask } from "./mask";
 import { type ReleaseSecrets, secretsOf } from "./release-secrets";
 import { hasLostMask, replacementMasker } from "./replaced-secrets";
 import { secretData } from "./secret-values";
-import { textMasker } from "./text";
+import { couldBeName, textMasker } from "./text";
 
 const PROCESS_MASK = newMask();
 
@@ -30,7 +30,7 @@ interface Difference {
 const stringsIn = (value: unknown): string[] =>
   typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [String(value)];
 
-function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown {
+export function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
   return isRecord(value) ? mapValues(value, (child) => mapLeaves(child, change)) : change(value);
 }
@@ -39,7 +39,7 @@ function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown 
 export class Masker {
   private readonly paths: Set<string>;
   protected readonly inText: MaskText;
-  private readonly inNames: MaskText;
+  protected readonly inNames: MaskText;
 
   constructor(
     private readonly allSecrets: ReleaseSecrets[],
@@ -47,9 +47,10 @@ export class Masker {
   ) {
     const fromSecrets = allSecrets.flatMap((releaseSecrets) => releaseSecrets.fromSecrets);
     this.paths = new Set(allSecrets.flatMap((releaseSecrets) => releaseSecrets.paths));
-    const known = textMasker(allSecrets.flatMap(secretsOf), mask);
+    const secrets = allSecrets.flatMap(secretsOf);
+    const known = textMasker(secrets, mask);
     this.inText = (text) => maskedAssignments(withoutAssigned(text, known(text), mask), mask);
-    this.inNames = textMasker(fromSecrets, mask);
+    this.inNames = textMasker([...fromSecrets, ...secrets.filter((value) => !couldBeName(value))], mask);
   }
 
   values(tree: unknown, path = "", secretness: Secretness = "none"): unknown {
@@ -94,7 +95,8 @@ export class Masker {
     const object = withoutBookkeeping(original);
     const { apiVersion, kind, metadata } = object;
     // A CRD's schema describes credentials and holds none.
-    const text = (value: string, key: string) => (NAMES.test(key) ? this.inNames : this.inText)(value);
+    const text = (value: string, key: string) =>
+      key === "kind" ? value : (NAMES.test(key) ? this.inNames : this.inText)(value);
     const masked = (
       isA(object, CRDS)
         ? mapLeaves(object, (leaf) => this.leaf(leaf, this.inNames))

@@ -3,6 +3,7 @@ import { isReleaseSecret, type ReleaseRecord } from "@/lib/helm/release";
 import { isRecord } from "@/lib/kube/documents";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
+import { credentialsWithin } from "./assigned-credentials";
 import { isCredentialField, type Secretness, secretnessOf } from "./credential-names";
 import { MASKS } from "./mask";
 import { isWrittenIn, SHORTEST_SEARCHED } from "./text";
@@ -33,7 +34,8 @@ export function defaultCredentials(value: unknown): string[] {
 export function secretData(object: KubeObject): string[] {
   if (!isA(object, SECRETS)) return [];
   const decoded = secretLeaves(object.data, true).map((value) => Buffer.from(value, "base64").toString());
-  return [...decoded, ...secretLeaves((object as { stringData?: unknown }).stringData, true)];
+  const whole = [...decoded, ...secretLeaves((object as { stringData?: unknown }).stringData, true)];
+  return [...whole, ...whole.flatMap(credentialsWithin)];
 }
 
 /** A Secret also holds what is public: a certificate, a switch, or the namespace of a service account's token. */

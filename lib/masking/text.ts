@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from "node:querystring";
 import { groupBy, unique } from "@/lib/base/collections";
 import { wellKnownCredentialsIn } from "./credential-shapes";
 import { fixedMask, MASKS, type Mask } from "./mask";
@@ -10,8 +11,22 @@ export const SHORTEST_SEARCHED = 5;
 export const NAMES_A_KEY = /^(password|secret|token)$/i;
 
 const BASE64_RUN = /[A-Za-z0-9+/]{8,}={0,2}/g;
-/** People type an `@` or a `/` into a password without escaping it, so it ends at the last `@` that no image digest follows. */
-const URL_PASSWORD = /(:\/\/[^/\s:"]{0,200}:)((?:(?!:\/\/)[^\s"<>]){1,300}|(?:(?!",)[^/@\s]){1,2000})@(?!sha256:)/g;
+/**
+ * People type an `@` or a `/` into a password without escaping it, so it ends at the last `@` that no image digest follows.
+ * A port with a path and a query, as in `:8080/find?mail=ana@example.com`, is no password.
+ */
+const URL_PASSWORD =
+  /(:\/\/[^/\s:"]{0,200}:)(?!\d{1,5}\/[^\s@?]{0,300}\?\w{1,50}=)((?:(?!:\/\/|<\/)[^\s"]){1,300}|(?:(?!",)[^/@\s]){1,2000})(?=@(?!sha256:))/g;
+/** Git hosts take a token as the user: with no password, or with a dummy one. */
+const URL_TOKEN = /(https?:\/\/)([\w.~%-]{1,300}(?=@)|[\w~%-]{16,300}(?=:[^/\s@]{0,300}@))/g;
+/** Each has the text before a credential, and the credential. secretlint's rules know none of these. */
+const AFTER_PREFIX = [
+  URL_PASSWORD,
+  URL_TOKEN,
+  /((?<![\w.-])[\w.-]{1,64}:)((?!\/\/)[^\s"':]{1,300})(?=@(?:tcp|unix)\()/g,
+  /(jdbc:oracle:\w{1,10}:[^\s/@]{1,200}\/)([^\s@]{1,300})(?=@)/g,
+  /(hooks\.slack\.com\/(?:triggers|workflows)\/|discord(?:app)?\.com\/api\/webhooks\/)([\w/-]{8,300})/g,
+];
 
 /** As it is, and as Helm's `urlquery`, `toJson` and `quote` write it. */
 function writtenForms(secret: string) {
@@ -45,7 +60,22 @@ const isMasked = (text: string) => /^["',\s]*$/.test(text.replace(MASKS, "").rep
 const shapedIn = (text: string) => wellKnownCredentialsIn(text).filter((value) => !isMasked(value));
 
 const maskedUrls = (text: string, mask: Mask) =>
-  text.replace(URL_PASSWORD, (whole, user, password) => (isMasked(password) ? whole : `${user}${mask(password)}@`));
+  /[@/]/.test(text)
+    ? AFTER_PREFIX.reduce(
+        (rest, pattern) => rest.replace(pattern, (whole, prefix, it) => (isMasked(it) ? whole : prefix + mask(it))),
+        text,
+      )
+    : text;
+
+/** The passwords and tokens in a text's URLs, as they are written and as they are meant. */
+export function credentialsInUrls(text: string) {
+  const found: string[] = [];
+  maskedUrls(text, (value) => {
+    found.push(String(value), percentDecoded(String(value)));
+    return fixedMask(value);
+  });
+  return unique(found);
+}
 
 /** Masks what is a credential by its shape alone. It needs to know nothing, so logs and errors go through it too. */
 export const maskedShapes = (text: string) => maskedUrls(maskedValues(text, shapedIn(text), fixedMask), fixedMask);
@@ -73,3 +103,10 @@ export function textMasker(secrets: string[], mask: Mask = fixedMask) {
     return maskedValues(rest, found, mask);
   };
 }
+
+/**
+ * Whether a secret value may also be the name of something, as the user `postgres` is. A mask in that name would give the
+ * value away, and would keep a plan from following the name.
+ */
+export const couldBeName = (value: string) =>
+  /^[a-z\d./:_-]+$/.test(value.trim()) && !/^(?=.*\d)[a-z\d]{16,}$/.test(value.trim());

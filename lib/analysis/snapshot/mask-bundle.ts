@@ -53,7 +53,7 @@ export function maskedBundle(parts: BundleParts, rendered: string[], snapshotMas
     }
   });
   const allFiles = new Set(present([parts.files, ...versions.map(({ files }) => files)]).map(opened));
-  const inFiles = present([...allFiles]).flatMap((files) => maskedFiles(files, snapshotMasker.knowing([])).found);
+  const inFiles = present([...allFiles]).flatMap((files) => maskedFiles(files, snapshotMasker.maskerFor([])).found);
   const masker = snapshotMasker.ofBundle(name, [...rendered, ...secretsOf(parts, snapshotMasker), ...inFiles]);
   const masked = oncePerFiles((encoded) => {
     const files = opened(encoded);

@@ -9,7 +9,7 @@ import { SnapshotMasker } from "./snapshot-masker";
 function masked(files) {
   const masker = new SnapshotMasker();
   const opened = openedFiles(inputOf(files).files);
-  return maskedFiles(opened, masker.knowing(maskedFiles(opened, masker.knowing([])).found)).files;
+  return maskedFiles(opened, masker.maskerFor(maskedFiles(opened, masker.maskerFor([])).found)).files;
 }
 
 const secret = (body) => `apiVersion: v1\nkind: Secret\nmetadata:\n  name: app\n${body}\n`;

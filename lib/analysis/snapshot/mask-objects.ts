@@ -6,12 +6,21 @@ import { CONFIG_MAPS, type ConfigMap, CRDS, SECRETS } from "@/lib/kube/resources
 import { maskedArguments } from "@/lib/masking/assigned-credentials";
 import { holdsCredential } from "@/lib/masking/credential-names";
 import type { Mask } from "@/lib/masking/mask";
-import { Masker } from "@/lib/masking/masker";
+import { Masker, mapLeaves } from "@/lib/masking/masker";
 import type { ValuesKeys } from "@/lib/masking/values-from";
 
 /** Plans follow these fields from object to object. A value that also serves as a name is public already. */
-export const STRUCTURAL =
-  /^(apiVersion|kind|group|plural|scope|uid|name|namespace|\w+Name|volumeHandle|driver|provisioner|image|path|storage|size|phase|labels|selector|matchLabels|ownerReferences|finalizers|rules|failurePolicy|persistentVolumeReclaimPolicy|whenDeleted|helm\.sh\/.*|meta\.helm\.sh\/.*)$/;
+const STRUCTURAL =
+  /^(apiVersion|group|plural|uid|name|namespace|\w+Name|volumeHandle|driver|provisioner|image|path|storage|size|labels|selector|matchLabels|ownerReferences|finalizers|apiGroups|apiVersions|resources|resourceNames|verbs|host|helm\.sh\/.*|meta\.helm\.sh\/.*)$/;
+
+/** These take one of Kubernetes' own words, such as `Retain`, which a Secret may happen to hold too. */
+const FIXED_WORD = /^(kind|scope|phase|failurePolicy|persistentVolumeReclaimPolicy|whenDeleted)$/;
+
+export const holdsFixedWord = (key: string, value: unknown) =>
+  FIXED_WORD.test(key) && typeof value === "string" && /^[A-Z][A-Za-z\d]{0,62}$/.test(value);
+
+/** All below these is a name. Below the others, as in a custom resource's `storage`, there can be credentials. */
+const MAP_OF_NAMES = /^(labels|selector|matchLabels|ownerReferences)$/;
 
 /** Some charts keep their CRDs in a ConfigMap, and the planner reads their names there. */
 function isOnlyCrds(text: string) {
@@ -19,6 +28,9 @@ function isOnlyCrds(text: string) {
   const { objects, unreadable } = parseManifest(text);
   return !unreadable && objects.length > 0 && objects.every((object) => isA(object, CRDS));
 }
+
+export const holdsNames = (key: string, value: unknown) =>
+  MAP_OF_NAMES.test(key) || (STRUCTURAL.test(key) && [value].flat().every((item) => typeof item !== "object"));
 
 const base64 = (text: string) => Buffer.from(text).toString("base64");
 
@@ -34,6 +46,8 @@ export class ObjectMasker extends Masker {
 
   readonly text = (text: string) => (isOnlyCrds(text) ? text : this.inText(text));
 
+  readonly name = (text: string) => this.inNames(text);
+
   object(original: KubeObject, scrub = this.text): KubeObject {
     const object = withoutBookkeeping(original);
     const masked = this.fields(object, { scrub, byName: !isA(object, CRDS) }) as ConfigMap;
@@ -46,7 +60,9 @@ export class ObjectMasker extends Masker {
   /** For an object, or a part of one. A CRD's schema describes credentials and holds none, so it is not masked `byName`. */
   fields(tree: unknown, { scrub = this.text, byName = true } = {}): unknown {
     const walk = (value: unknown, key: string): unknown => {
-      if (STRUCTURAL.test(key)) return value;
+      if (holdsFixedWord(key, value)) return value;
+      if (holdsNames(key, value))
+        return mapLeaves(value, (leaf) => (typeof leaf === "string" ? this.name(leaf) : leaf));
       if (typeof value === "string") return scrub(value);
       if (Array.isArray(value))
         return maskedArguments(

@@ -2,7 +2,7 @@ import { isMap, isScalar, isSeq, parseDocument, type Scalar } from "yaml";
 import { maskedArguments } from "@/lib/masking/assigned-credentials";
 import { holdsCredential } from "@/lib/masking/credential-names";
 import { edited, type TemplateEdit } from "@/lib/render/actions";
-import { STRUCTURAL } from "./mask-objects";
+import { holdsFixedWord, holdsNames } from "./mask-objects";
 import { ACTION_PLACEHOLDERS, type Actions } from "./template-actions";
 
 export const IS_SECRET = /\bkind["']?:[^\n,]*\bSecret\b/;
@@ -13,11 +13,21 @@ const DATA_KEY = `(?:(?<![A-Za-z])(?:data|stringData)|^\\S*${ACTION_PLACEHOLDERS
 const SECRET_DATA = new RegExp(`(${DATA_KEY})([^]*?)(?=^(?:kind|metadata|type|apiVersion):|(?![^]))`, "gm");
 const LINE_VALUE = /^((?:[ \t]*[\w.-]+:(?=\s))?)(.+)$/gm;
 
-/** A key or a name stays. `encoded` is secret, and in base64. */
-type Role = "kept" | "text" | "secret" | "encoded";
+/** A key is `kept`. `encoded` is secret, and in base64. */
+type Role = "kept" | "name" | "text" | "secret" | "encoded";
 
 const mayBeData = (key: string, parent: string) =>
   key === "data" || key === "stringData" || (!parent && key.search(ACTION_PLACEHOLDERS) >= 0);
+
+function shallowValueOf(node: unknown): unknown {
+  if (isSeq(node)) return node.items.map((item) => (isScalar(item) ? item.value : {}));
+  return isScalar(node) ? node.value : {};
+}
+
+function roleOfField(name: string, value: unknown): Role {
+  if (holdsFixedWord(name, value)) return "kept";
+  return holdsNames(name, value) ? "name" : "text";
+}
 
 /** The scalars of a template, each with the role that it will have in the rendered object. */
 function scalarsIn(node: unknown, role: Role, place: { key: string; kind?: string }): [Scalar, Role][] {
@@ -30,12 +40,12 @@ function scalarsIn(node: unknown, role: Role, place: { key: string; kind?: strin
     );
   }
   if (!isMap(node)) return [];
-  const fields = Object.fromEntries(node.items.map(({ key, value }) => [key, isScalar(value) ? value.value : {}]));
+  const fields = Object.fromEntries(node.items.map(({ key, value }) => [key, shallowValueOf(value)]));
   const roleOf = (name: string): Role => {
     if (role !== "text") return role;
     if (place.kind === "Secret" && mayBeData(name, place.key)) return name === "data" ? "encoded" : "secret";
     if (place.kind !== "CRD" && holdsCredential(place.key, fields, name)) return "secret";
-    return STRUCTURAL.test(name) && !/^(data|stringData)$/.test(place.key) ? "kept" : "text";
+    return /^(data|stringData)$/.test(place.key) ? "text" : roleOfField(name, fields[name]);
   };
   return node.items.flatMap(({ key, value }) => [
     ...scalarsIn(key, "kept", place),
@@ -45,7 +55,7 @@ function scalarsIn(node: unknown, role: Role, place: { key: string; kind?: strin
 
 /** A value with no action in it gets the mask that it has in a release record. */
 function maskedLiteral(value: string, role: Role, actions: Actions) {
-  if (role === "text") return actions.text(value);
+  if (role === "text" || role === "name") return actions[role](value);
   if (role !== "encoded") return actions.secret(value);
   return btoa(actions.secret(Buffer.from(value, "base64")));
 }
@@ -53,7 +63,8 @@ function maskedLiteral(value: string, role: Role, actions: Actions) {
 function maskedScalar({ value, type }: Scalar, source: string, role: Role, actions: Actions) {
   if (role === "kept" || !value || (type === "PLAIN" && /^(true|false|null|~)$/.test(source))) return source;
   const [, header = "", body = ""] = source.match(/^([|>].*\n)?([\s\S]*)$/) ?? [];
-  if (source.match(ACTION_PLACEHOLDERS)) return header + (role === "text" ? actions.text(body) : actions.hidden(body));
+  if (source.match(ACTION_PLACEHOLDERS))
+    return header + (role === "text" || role === "name" ? actions[role](body) : actions.hidden(body));
   const masked = maskedLiteral(String(value), role, actions);
   return masked === value ? source : JSON.stringify(masked) + (source.endsWith("\n") ? "\n" : "");
 }

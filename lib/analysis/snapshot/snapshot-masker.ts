@@ -1,6 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { patchOf, reportedRef } from "@/lib/drift/release/finding";
 import { MARK } from "@/lib/fleet/agent";
+import { stagedReleaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { parseManifest } from "@/lib/helm/manifest";
 import { decodeRevisions, encodeRecord, isReleaseSecret, type ReleaseRecord, releaseIdOf } from "@/lib/helm/release";
@@ -41,7 +42,7 @@ export class SnapshotMasker {
 
   constructor(readonly valuesKeys = new ValuesKeys([])) {}
 
-  knowing(secrets: string[]) {
+  maskerFor(secrets: string[]) {
     const known = secrets.filter((secret) => !HOOK_WORDS.includes(secret));
     return new ObjectMasker(this.mask, known, this.valuesKeys);
   }
@@ -52,16 +53,16 @@ export class SnapshotMasker {
    */
   ofBundle(name: string, more: string[]) {
     const { secret, shown } = this.notesOn(name);
-    return this.knowing([...secret, ...more].filter((value) => !shown.has(value)));
+    return this.maskerFor([...secret, ...more].filter((value) => !shown.has(value)));
   }
 
   /** Fleet's objects hold inline Helm values, and a Bundle holds whole files. */
-  managementObject<T extends KubeObject>(object: T, masker = this.knowing([])): T {
+  managementObject<T extends KubeObject>(object: T, masker = this.maskerFor([])): T {
     // The agent's patches and messages quote the objects that it deploys.
     const text = (value: string, key: string) =>
       ["content", "patch", "message", "deployed", "monitored", "valuesHash"].includes(key)
         ? value && this.mask(value)
-        : value.replace(/:\/\/([^/@\s]+)@/, (_, login) => `://${this.mask(login)}@`);
+        : masker.name(value);
     const walk = (value: unknown, key: string): unknown => {
       if (typeof value === "string") return text(value, key);
       if (key === "values" || key === "templateValues") return Array.isArray(value) ? value : masker.values(value);
@@ -88,14 +89,23 @@ export class SnapshotMasker {
       const { records } = decodeRevisions(stored);
       const sources = sourcesOf(records, deployments);
       const read = sources?.map(({ key, ...address }) => ({ key, secret: secretsById.get(addressText(address)) }));
-      return { stored, releaseSecrets: releaseSecretsOf(records, read, inNamespaces.get(records[0]?.namespace)) };
+      return {
+        stored,
+        bundle: records[0]?.chart.metadata.annotations?.[MARK.bundle],
+        releaseSecrets: releaseSecretsOf(records, read, inNamespaces.get(records[0]?.namespace)),
+      };
     });
     const maskerOf = this.maskersOn(objects, inNamespaces, [
       ...releases.flatMap(({ releaseSecrets }) => [...releaseSecrets.fromSecrets, ...releaseSecrets.credentials]),
       ...secrets.filter((secret) => !isReleaseSecret(secret)).flatMap(secretData),
       ...objects.flatMap((object) => this.valuesKeys.secretsIn(object)),
     ]);
-    for (const { metadata, spec } of deployments) {
+    const installed = new Set(releases.map(({ bundle }) => bundle));
+    for (const deployment of deployments) {
+      const { metadata, spec } = deployment;
+      // A release's record brings its namespace's Secrets below, and a first install has none.
+      const around = installed.has(metadata.name) ? [] : inNamespaces.get(stagedReleaseOf(deployment).namespace);
+      for (const value of around ?? []) this.notesOn(metadata.name).secret.add(value);
       const named = valuesSources(spec?.stagedOptions).map(({ name }) => name);
       const sources = named.length ? objects.filter((object) => named.includes(object.metadata.name)) : [];
       for (const value of sources.flatMap((source) => this.valuesKeys.secretsIn(source)))
@@ -118,9 +128,9 @@ export class SnapshotMasker {
   /** An object must be masked alike in a manifest, where it may name no namespace, and on the cluster. */
   private maskersOn(objects: KubeObject[], inNamespaces: ByNamespace<string[]>, everywhere: string[]): MaskerOf {
     const clusterWide = new Set(objects.filter(({ metadata }) => !metadata.namespace).map(kindKey));
-    const elsewhere = this.knowing(everywhere);
+    const elsewhere = this.maskerFor(everywhere);
     const maskers = new Map(
-      [...inNamespaces].flatMap(([name, own]) => (own.length ? [[name, this.knowing([...everywhere, ...own])]] : [])),
+      [...inNamespaces].flatMap(([name, own]) => (own.length ? [[name, this.maskerFor([...everywhere, ...own])]] : [])),
     );
     return (object, releaseNamespace) =>
       (!clusterWide.has(kindKey(object)) && maskers.get(object.metadata.namespace || releaseNamespace)) || elsewhere;

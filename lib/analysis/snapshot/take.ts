@@ -111,7 +111,7 @@ export async function takeSnapshot(source: Source) {
     const rendered = unique(trials.flatMap(({ secrets }) => secrets));
     return { ...maskedBundle(parts, rendered, masker), trials };
   });
-  const knowingAll = masker.knowing(unique(tried.flatMap(({ known }) => known)));
+  const knowingAll = masker.maskerFor(unique(tried.flatMap(({ known }) => known)));
   const rest = objects
     .filter((object) => ![BUNDLES, BUNDLE_DEPLOYMENTS, CONTENTS].some((type) => isA(object, type)))
     .map((object) => masker.managementObject(object, knowingAll));

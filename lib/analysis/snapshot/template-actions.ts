@@ -38,6 +38,10 @@ export class Actions {
     return this.aroundCode.text(text);
   }
 
+  name(text: string) {
+    return this.aroundCode.name(text);
+  }
+
   secret(value: string | Buffer) {
     this.found.add(value.toString());
     return this.masker.mask(value);

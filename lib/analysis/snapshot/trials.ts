@@ -67,7 +67,9 @@ export class TrialRunner {
     const desired = await this.desiredBy(deployment, trial.target);
     const read = () => this.readings.since(0, fleet.clusterIdOf(deployment));
     const { plans } = await this.planner.plan({ fleet, deployment, desired, read });
-    const allSecrets = plans.flatMap(({ upgrade }) => this.planner.sidesOf(upgrade?.key ?? "")?.allSecrets ?? []);
+    const allSecrets = plans.flatMap(
+      ({ upgrade }) => this.planner.partVersionsOf(upgrade?.key ?? "")?.allSecrets ?? [],
+    );
     return {
       ...trial,
       essence: JSON.stringify(plans.map(essenceOf)),

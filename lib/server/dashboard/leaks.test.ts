@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { base64, fleetWith, labelled, pagesOf, reportIn, writtenBy } from "@/lib/analysis/drift-scan/drift.fixture";
+import { editableText } from "@/lib/analysis/forecast/what-if/editable";
 import { object, release, workload } from "@/lib/analysis/pending/world.fixture";
 import { unpacked } from "@/lib/analysis/snapshot/planted.fixture";
 import { takeSnapshot } from "@/lib/analysis/snapshot/take";
@@ -24,6 +25,16 @@ const ORIGINS = {
   }),
   "a Secret that was rotated by hand": (word) => ({ text: word, desired: [own("before")], live: [own(word)] }),
   "a Secret of someone else's": (word) => ({ text: word, others: [secretWith("theirs", word)] }),
+  "a password in a Secret's file": (word) => ({
+    text: word,
+    others: [secretWith("env", `A=b\nDB_PASSWORD=${word}\n`)],
+  }),
+  "a password in a Secret's JSON": (word) => ({
+    text: word,
+    others: [secretWith("json", `{"password": "${word}", "a": 1}`)],
+  }),
+  "a password in a Secret's URL": (word) => ({ text: word, others: [secretWith("url", `redis://app:${word}@cache`)] }),
+  "a token as a URL's user": (word) => ({ text: `https://${word}@git.example.com/shop` }),
   "a URL's password with an @": (word) => ({ text: `postgres://app:a@${word}@db/app` }),
   "a URL's password with a /": (word) => ({ text: `postgres://app:${word}/a@db/app` }),
   "a Slack webhook": (word) => ({ text: `https://hooks.slack.com/services/T000/B000/${word}` }),
@@ -31,13 +42,22 @@ const ORIGINS = {
 };
 
 const FORMS = [(text) => text, (text) => `--notify=${text}`, (text) => JSON.stringify({ to: text }), base64];
-const PLACES = ["env", "args", "annotation", "file", "values"];
+const PLACES = ["env", "args", "annotation", "file", "values", "path", "rules", "storage", "name"];
 
 function objectsWith(text, places) {
   const at = (place) => (places.includes(place) ? text : "plain");
-  const containers = [{ name: "main", env: [{ name: "GREETING", value: at("env") }], args: [at("args")] }];
+  const containers = [
+    {
+      name: "main",
+      env: [{ name: "GREETING", value: at("env") }],
+      args: [at("args")],
+      livenessProbe: { httpGet: { path: at("path") } },
+    },
+  ];
   const metadata = { annotations: { note: at("annotation") }, ...writtenBy("kubectl-edit", {}) };
+  const spec = { rules: [{ to: at("rules") }], storage: { s3: { login: at("storage") } }, userName: at("name") };
   return [
+    labelled(object("Widget", "shop/custom", { apiVersion: "example.com/v1", spec })),
     labelled(workload("Deployment", "shop/app", { containers })),
     labelled(object("ConfigMap", "shop/files", { metadata, data: { "app.ini": `[main]\nnote = ${at("file")}` } })),
   ];
@@ -77,6 +97,39 @@ test.each(Object.entries(ORIGINS))("no output has %s, wherever it is repeated", 
       expect(unpacked(JSON.stringify(output)).includes(word), `in ${name}`).toBe(false);
   };
   await fc.assert(fc.asyncProperty(cases, check), { seed: 1, numRuns: 15 });
+});
+
+test.each(Object.entries(ORIGINS).filter(([, origin]) => origin("a").text !== "a"))(
+  "Fleet's own objects do not have %s in a snapshot or a what-if",
+  async (_, origin) => {
+    const { text } = origin("Zqplanted0");
+    const inWorkspace = (kind, fields) =>
+      object(kind, "fleet-default/extra", { apiVersion: "fleet.cattle.io/v1alpha1", ...fields });
+    const objects = [
+      inWorkspace("GitRepo", { spec: { repo: text } }),
+      inWorkspace("Cluster", {
+        metadata: { annotations: { note: text } },
+        spec: { agentEnvVars: [{ name: "PROXY", value: text }] },
+      }),
+    ];
+    const { snapshot } = await takeSnapshot(sourceOf(objects, []));
+    expect(snapshot.management.objects.filter(({ metadata }) => metadata.name === "extra")).toHaveLength(2);
+    const outputs = [snapshot.management, objects.map(editableText)];
+    expect(unpacked(JSON.stringify(outputs))).not.toContain("Zqplanted");
+  },
+);
+
+test("a first install's values do not have what a Secret of its namespace holds", async () => {
+  const management = stagedOn({
+    files: { "Chart.yaml": "apiVersion: v2\nname: app\nversion: 2.0.0\n" },
+    values: { note: "Zqplanted0" },
+  });
+  const withoutFiles = management.filter(({ kind }) => kind !== "Content");
+  const { snapshot } = await takeSnapshot(
+    sourceOf(withoutFiles, [release("other/other", []), secretWith("theirs", "Zqplanted0")]),
+  );
+  expect(unpacked(JSON.stringify(snapshot.management))).toMatch(/"note":\s*"masked-/);
+  expect(unpacked(JSON.stringify(snapshot.management))).not.toContain("Zqplanted");
 });
 
 test("nor has an upgrade's page, or the saved copy of its bundle", async () => {

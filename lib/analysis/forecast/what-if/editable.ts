@@ -26,8 +26,9 @@ export const REPO_FIELDS = [
 ] as const;
 
 const masker = new Masker([]);
+/** A repository's URL has no query but for a token. */
 const withoutLogin = (url: string) =>
-  url.replace(/(?<=:\/\/)[^/\s]+(?=@)|(?<=\?).+/g, (secret) => String(masker.hidden(secret)));
+  String(masker.values(url)).replace(/(?<=\?).+/, (query) => String(masker.hidden(query)));
 
 /** The fields that decide what is deployed where. */
 function decisivePart(object: KubeObject, isMasked: boolean) {
