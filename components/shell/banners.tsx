@@ -79,8 +79,8 @@ function GateBanner({ status: { gate } }: { status: Status }) {
     case "absent":
       return (
         <Strip pageWide tone="warning" icon={ShieldOff} title="Nothing is being held.">
-          The gate is not installed, so Fleet deletes without asking. To set it up, see{" "}
-          <code className="font-mono text-xs">holdfast gate install</code>.
+          The gate is not installed, so Fleet deletes without asking. To set it up, install Holdfast's Helm chart, or
+          run <code className="font-mono text-xs">holdfast gate install</code>.
         </Strip>
       );
     case "down":

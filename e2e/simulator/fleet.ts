@@ -1,6 +1,6 @@
 import { admit } from "@/lib/admission/executor";
-import { upgradeHold } from "@/lib/admission/gate/refusals";
-import { admitted, permitNeeded } from "@/lib/admission/gate/upgrades/mutation";
+import { newUpgradeHold } from "@/lib/admission/gate/refusals";
+import { deploymentToStore, permitNeeded } from "@/lib/admission/gate/upgrades/mutation";
 import { holdStoreOn } from "@/lib/admission/hold-store";
 import { heldUpgrade } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
@@ -63,12 +63,12 @@ async function giveVersion(task: Task) {
   await sendUpdate(task, async (old) => {
     const sent = { ...old, spec: { deploymentID: version, stagedDeploymentID: version } };
     const write = { old, sent, revisions: "" };
-    const unpermitted = admitted(write);
+    const unpermitted = deploymentToStore(write);
     if (!heldUpgrade(old) || !heldUpgrade(unpermitted)) return unpermitted;
     const permit = permitNeeded(write);
     const request = { of: "request", version: old.metadata.resourceVersion, permit } as const;
-    const isAdmitted = await admit(holdStoreOn(clientOf(task)), upgradeHold(old), request).catch(() => false);
-    return isAdmitted ? admitted({ ...write, permit }) : unpermitted;
+    const isAdmitted = await admit(holdStoreOn(clientOf(task)), newUpgradeHold(old), request).catch(() => false);
+    return isAdmitted ? deploymentToStore({ ...write, permit }) : unpermitted;
   });
 }
 

@@ -1,5 +1,5 @@
 import { admit, type HoldStore } from "@/lib/admission/executor";
-import { deletionHold, recordRefusal } from "@/lib/admission/gate/refusals";
+import { newDeletionHold, recordRefusal } from "@/lib/admission/gate/refusals";
 import { holdStoreOn } from "@/lib/admission/hold-store";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { decisionsInForce } from "@/lib/holds/decisions";
@@ -36,7 +36,7 @@ export function deleteThrough(task: Task, gate: string, kind: string, version?: 
     const isAllowed = Boolean(clearedAbove(recordsIn(world, gate), target.uid, world.now));
     const request = { of: "request", version: object.metadata.resourceVersion, isAllowed } as const;
     return (
-      (await admit(holdStoreOn(client), deletionHold(target), request)) ||
+      (await admit(holdStoreOn(client), newDeletionHold(target), request)) ||
       void (await recordRefusal(client, target, ""))
     );
   };

@@ -2,7 +2,7 @@ import { execute } from "@/lib/admission/executor";
 import type { GateAssessment } from "@/lib/admission/gate/assess";
 import { blocksWithin, changeOf } from "@/lib/admission/gate/change";
 import { keepStepOf } from "@/lib/admission/gate/keep";
-import { upgradeHold } from "@/lib/admission/gate/refusals";
+import { newUpgradeHold } from "@/lib/admission/gate/refusals";
 import { permitFor } from "@/lib/admission/gate/upgrades/mutation";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { keepDeploymentId } from "@/lib/fleet/progress";
@@ -137,7 +137,7 @@ export async function followUpgrade(task: Task, gate: string) {
   const readAt = world.now;
   const deployment = (await task.call("reading the deployment", () => world.deployment)) as BundleDeployment;
   const store = gateHoldStore(task, gate, deployment);
-  let hold: NewHold = stored ?? upgradeHold(deployment);
+  let hold: NewHold = stored ?? newUpgradeHold(deployment);
   if (stored) {
     const observed = observationOf(stored, recordsIn(world, gate), world.now);
     if (isOpen(hold))

@@ -89,7 +89,7 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
         <div className="space-y-4 px-5 pb-5">
           <EarlierDecisions items={items} />
           {seen.skipped.length > 0 && <Skipped coverage={seen} />}
-          <OverlapWarning items={items} deed={verdict === "approve" ? "going" : "spared"} />
+          <OverlapWarning items={items} effect={verdict === "approve" ? "going" : "spared"} />
           {verdict === "record-rescue" && <RescueCommands items={items} />}
           {approving && items.length > 0 && <Consequences items={items} />}
           <TextField label="Reason" required value={reason} onChange={setReason} />

@@ -9,11 +9,11 @@ const TITLES: Record<DecisionEffect, string> = {
   spared: "Another pending release takes some of the same objects",
 };
 
-export function OverlapWarning({ items, deed }: { items: DeletionItem[]; deed: DecisionEffect }) {
-  const texts = overlapTexts(items, deed);
+export function OverlapWarning({ items, effect }: { items: DeletionItem[]; effect: DecisionEffect }) {
+  const texts = overlapTexts(items, effect);
   if (texts.length === 0) return null;
   return (
-    <Callout tone="danger" icon={TriangleAlert} title={TITLES[deed]}>
+    <Callout tone="danger" icon={TriangleAlert} title={TITLES[effect]}>
       <CappedList values={texts} most={2} className="space-y-1">
         {(text) => <li key={text}>{text}</li>}
       </CappedList>

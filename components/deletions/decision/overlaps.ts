@@ -17,9 +17,9 @@ function lossText(impacts: Impact[]) {
 }
 
 /** A sentence for each release outside the selection whose fate undoes, or is undone by, this decision. */
-export function overlapTexts(items: DeletionItem[], deed: DecisionEffect): string[] {
+export function overlapTexts(items: DeletionItem[], effect: DecisionEffect): string[] {
   const selected = new Set(items.map(({ id }) => id));
-  const sharesFate = deed === "going" ? ON_ITS_WAY : SAVED;
+  const sharesFate = effect === "going" ? ON_ITS_WAY : SAVED;
   const pairs = items.flatMap((item) =>
     (item.overlaps ?? [])
       .filter(({ id, state }) => !selected.has(id) && !sharesFate.includes(state))
@@ -31,7 +31,7 @@ export function overlapTexts(items: DeletionItem[], deed: DecisionEffect): strin
     .map(({ group, impacts }) => {
       const [{ item, other }] = group;
       const loss = `${lossText(impacts)} on ${listClusters(unique(group.map((pair) => pair.item.cluster)))}`;
-      return deed === "going"
+      return effect === "going"
         ? `${item.title} ${loss} even if ${other.title} is kept or blocked.`
         : `${other.title} ${loss} even if ${item.title} stays.`;
     });

@@ -74,7 +74,7 @@ const Selected = memo(function Selected({ items, total }: { items: DeletionItem[
   );
   return (
     <>
-      {partial && <OverlapWarning items={items} deed="going" />}
+      {partial && <OverlapWarning items={items} effect="going" />}
       <PlanPanels items={items} aside={partial}>
         <ItemsPanel items={items} />
       </PlanPanels>

@@ -25,7 +25,7 @@ import { isTargetedNow } from "./fresh";
 import { HoldQueue } from "./hold-queue";
 import { mayFollowRefusal } from "./options-secret";
 import { probeAnswer } from "./probe";
-import { deletionHold, recordRefusal } from "./refusals";
+import { newDeletionHold, recordRefusal } from "./refusals";
 
 /** The API server waits ten seconds for an answer. */
 const PLAN_PATIENCE_MS = 7_000;
@@ -156,7 +156,7 @@ export class DeletionAdmission {
 
   private isCleared({ dryRun }: AdmissionRequest, object: KubeObject, target: Target) {
     const asked = { version: object.metadata.resourceVersion, isAllowed: this.isClearedAbove(object) };
-    return admit(holdStoreOn(this.client), deletionHold(target), { of: "request", ...asked }, Boolean(dryRun));
+    return admit(holdStoreOn(this.client), newDeletionHold(target), { of: "request", ...asked }, Boolean(dryRun));
   }
 
   /**

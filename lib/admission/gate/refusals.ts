@@ -7,9 +7,9 @@ import { isGoing, type Target, targetOf } from "@/lib/kube/object";
 import { execute, executeOnLatest } from "../executor";
 import { holdStoreOn } from "../hold-store";
 
-export const deletionHold = (target: Target) => newHold(HOLDS, holdName(target.kind, target.uid), { target });
+export const newDeletionHold = (target: Target) => newHold(HOLDS, holdName(target.kind, target.uid), { target });
 
-export const upgradeHold = (deployment: BundleDeployment) =>
+export const newUpgradeHold = (deployment: BundleDeployment) =>
   newHold(UPGRADE_HOLDS, upgradeHoldName(deployment.metadata.uid), {
     target: targetOf(BUNDLE_DEPLOYMENTS, deployment),
   });
@@ -21,7 +21,7 @@ const refusalOf = ({ kind, name }: Target, by: string): Refusal => ({
 });
 
 export const recordRefusal = (client: KubeClient, target: Target, by: string) =>
-  executeOnLatest(holdStoreOn(client), deletionHold(target), async (hold) => {
+  executeOnLatest(holdStoreOn(client), newDeletionHold(target), async (hold) => {
     // A slow replica can get a request after another has let the object go.
     const isOver = hold.status && !isOpen(hold) && isGoing(target, await client.find(target, target));
     return isOver ? undefined : refusalOf(target, by);
@@ -29,8 +29,8 @@ export const recordRefusal = (client: KubeClient, target: Target, by: string) =>
 
 /** For one of many refusals, which mostly have no hold yet. */
 export async function recordLateRefusal(client: KubeClient, target: Target, by: string) {
-  const made = await execute(holdStoreOn(client), deletionHold(target), refusalOf(target, by)).catch(ignoring(409));
+  const made = await execute(holdStoreOn(client), newDeletionHold(target), refusalOf(target, by)).catch(ignoring(409));
   // Another replica may have stored the hold since, and let the object go.
-  if (!made && (await client.find(HOLDS, deletionHold(target).metadata))?.status.phase === "Withdrawn")
+  if (!made && (await client.find(HOLDS, newDeletionHold(target).metadata))?.status.phase === "Withdrawn")
     await recordRefusal(client, target, by);
 }

@@ -30,7 +30,7 @@ const itemOf = (id, own, gates) => ({
 async function readsFor(gates) {
   const get = vi.fn(() => new Promise(() => {}));
   const gatePlans = unreadWith(get);
-  for (let id = 0; id < 100; id++) gatePlans.into(itemOf(id, LISTED, gates));
+  for (let id = 0; id < 100; id++) gatePlans.withGatePlans(itemOf(id, LISTED, gates));
   await tick();
   return get.mock.calls.length;
 }
@@ -51,7 +51,7 @@ test.each([
   ["could not render the upgrade", ROUTINE, UNRENDERED, ROUTINE],
 ])("the plan that knows more is shown when the gate %s", async (_, own, gates, shown) => {
   const gatePlans = unreadWith(async () => planSet({ name: "a" }, "", [gates]));
-  gatePlans.into(itemOf("a", own, gates));
+  gatePlans.withGatePlans(itemOf("a", own, gates));
   await Promise.all(gatePlans.awaited());
-  expect(gatePlans.into(itemOf("a", own, gates)).plans).toEqual([shown]);
+  expect(gatePlans.withGatePlans(itemOf("a", own, gates)).plans).toEqual([shown]);
 });

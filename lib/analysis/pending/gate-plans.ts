@@ -32,7 +32,7 @@ export class GatePlans {
     return this.cache.awaited(since);
   }
 
-  into(item: PendingItem): PendingItem {
+  withGatePlans(item: PendingItem): PendingItem {
     const { client } = this;
     const summary = isOpen(item.hold) ? item.hold.status.plans : undefined;
     const blindSpots = new Set(item.plans.filter((plan) => this.isBlind(plan)).map(({ cluster }) => cluster));

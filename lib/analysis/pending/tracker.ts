@@ -96,7 +96,7 @@ export class PendingTracker {
       readingOf: (cluster) => this.applied.into(this.readings.latest(this.newsAt.get(cluster) ?? 0, cluster), cluster),
       now: Date.now(),
     };
-    const items = pendingItems(world, this.plan).map((item) => this.gatePlans.into(item));
+    const items = pendingItems(world, this.plan).map((item) => this.gatePlans.withGatePlans(item));
     return withAttempts(items, { ...world, attempts: this.guards?.attempts() ?? savedAttempts(source) });
   }
 

@@ -67,22 +67,25 @@ export class UpgradeTracker {
   /** Plans these items anew. */
   async refresh(items: PendingItem[]) {
     const notBefore = Date.now();
-    await Promise.all(items.map(({ staged }) => staged && this.plans.fresh({ ...this.wanted(staged), notBefore })));
+    await Promise.all(
+      items.map(({ staged }) => staged && this.plans.fresh({ ...this.cacheRequestOf(staged), notBefore })),
+    );
   }
 
   itemsWith(records: Records): PendingItem[] {
     const { source } = this;
     return stagedIn(source.fleet(), records, holdsUpgrades(source)).flatMap(({ deployment, ...rest }) => {
       const cause = upgradeCause(source.fleet(), deployment);
-      const planned = this.plans.peek(this.wanted(deployment)) ?? this.meanwhile({ deployment, ...rest });
+      const planned =
+        this.plans.peek(this.cacheRequestOf(deployment)) ?? this.placeholderPlans({ deployment, ...rest });
       const plans = doubtingUpdates(source.fleet(), planned, isRegistered(source));
       const item = { ...rest, cause, staged: deployment, uninstalls: [], plans };
-      return plans.length ? this.gatePlans.into(item) : [];
+      return plans.length ? this.gatePlans.withGatePlans(item) : [];
     });
   }
 
   /** What the gate has only just stopped is safe, and mostly passes within a moment. So is a first install. */
-  private meanwhile({ deployment, hold }: Staged): Plan[] {
+  private placeholderPlans({ deployment, hold }: Staged): Plan[] {
     if (hold ? !hold.status.plans : heldUpgrade(deployment) || !deployment.status?.release) return [];
     const fleet = this.source.fleet();
     const subject = {
@@ -94,7 +97,7 @@ export class UpgradeTracker {
     return [unknownUpgrade(subject, "The new version is still being read", "cluster")];
   }
 
-  private wanted(deployment: BundleDeployment) {
+  private cacheRequestOf(deployment: BundleDeployment) {
     const { source, planner } = this;
     const cluster = source.fleet().clusterIdOf(deployment);
     const { state, installed } = source.cluster(cluster);

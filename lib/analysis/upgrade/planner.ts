@@ -115,7 +115,7 @@ export class UpgradePlanner {
   }
 
   /** An error of the agent's can quote Helm's values, and whole objects. */
-  async masked(error: string, request: UpgradeRequest) {
+  async maskedAgentError(error: string, request: UpgradeRequest) {
     const { source, renderer } = this;
     const subject = this.subjectOf(request);
     const read = await readInstalledRelease(source, request.fleet, subject.cluster, subject.release);
@@ -130,7 +130,7 @@ export class UpgradePlanner {
   }
 
   /** By the `key` of a plan's facts. */
-  sidesOf(key: string) {
+  partVersionsOf(key: string) {
     return this.sides.get(key);
   }
 

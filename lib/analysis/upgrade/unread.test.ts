@@ -21,7 +21,7 @@ async function planned(scene, { hasCopies = true, route = "none", hasLeftovers }
   const read = () => source.cluster(PROD_1).read();
   const [plan] = (await planner.plan({ fleet, deployment: fleet.all(BUNDLE_DEPLOYMENTS)[0], read, hasLeftovers }))
     .plans;
-  return plan && { ...plan, sides: planner.sidesOf(plan.upgrade.key) };
+  return plan && { ...plan, sides: planner.partVersionsOf(plan.upgrade.key) };
 }
 
 const harmless = { values: { motto: "old" }, next: { values: { motto: "new" } } };

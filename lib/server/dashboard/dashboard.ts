@@ -158,14 +158,14 @@ export class Dashboard {
   }
 
   /** Of a pending upgrade, or of a change that was tried here. */
-  sidesOf(key: string) {
+  partVersionsOf(key: string) {
     const isShown = this.pending.items("upgrades").some(({ plans }) => plans.some((it) => it.upgrade?.key === key));
-    return (isShown ? this.monitor.planner : this.planner).sidesOf(key);
+    return (isShown ? this.monitor.planner : this.planner).partVersionsOf(key);
   }
 
   upgradePart(query: URLSearchParams, trying?: Dashboard) {
     const key = query.get("key") ?? "";
-    return partComparison(this.sidesOf(key) ?? trying?.sidesOf(key), query.get("part") ?? "");
+    return partComparison(this.partVersionsOf(key) ?? trying?.partVersionsOf(key), query.get("part") ?? "");
   }
 
   bundles(query: URLSearchParams) {

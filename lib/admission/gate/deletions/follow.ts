@@ -13,7 +13,7 @@ import type { GateContext } from "../context";
 import { gateHoldStore } from "../effects";
 import { isTargetedNow } from "../fresh";
 
-/** Silence never ends a hold: the Bundle must have come back, or Fleet must have written the deployment again. */
+/** It is not enough that Fleet has stopped asking. The Bundle must have come back, or Fleet must have written the deployment again. */
 async function isWantedAgain({ client, source }: GateContext, { status }: Hold, deployment: BundleDeployment) {
   if (!status.seenUntargeted && !status.paused) return false;
   if (

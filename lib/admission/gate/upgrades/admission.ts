@@ -13,9 +13,9 @@ import { GATE_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { probeAnswer } from "../probe";
-import { upgradeHold } from "../refusals";
+import { newUpgradeHold } from "../refusals";
 import { revisionsOf } from "./deployment-state";
-import { admitted, permitNeeded } from "./mutation";
+import { deploymentToStore, permitNeeded } from "./mutation";
 
 /** Answers writes. It holds whatever it cannot check. */
 export class UpgradeAdmission {
@@ -33,9 +33,9 @@ export class UpgradeAdmission {
     const sent = request.object as BundleDeployment;
     const old = request.oldObject ?? undefined;
     if ((isFleetsOwn(sent) && !holdAgents) || (await this.isLifted())) return {};
-    const unpermitted = admitted({ old, sent, revisions: "" });
+    const unpermitted = deploymentToStore({ old, sent, revisions: "" });
     const mayPass = old && heldUpgrade(old) && sent.spec?.deploymentID && heldUpgrade(unpermitted);
-    const permitted = mayPass && (await this.permitted(old, sent, Boolean(request.dryRun)));
+    const permitted = mayPass && (await this.deploymentIfCleared(old, sent, Boolean(request.dryRun)));
     return { patch: jsonPatch.compare(sent, permitted || unpermitted) };
   }
 
@@ -50,14 +50,14 @@ export class UpgradeAdmission {
   }
 
   /** The write as it is to be stored, if the hold's clearance is for this very one. */
-  private async permitted(old: BundleDeployment, sent: BundleDeployment, isDryRun: boolean) {
+  private async deploymentIfCleared(old: BundleDeployment, sent: BundleDeployment, isDryRun: boolean) {
     const revisions = revisionsOf(this.source, old);
     const write = { old, sent, revisions };
     const permit = permitNeeded(write);
     try {
       const request = { of: "request", version: old.metadata.resourceVersion, permit } as const;
-      return (await admit(holdStoreOn(this.client), upgradeHold(old), request, isDryRun))
-        ? admitted({ ...write, permit })
+      return (await admit(holdStoreOn(this.client), newUpgradeHold(old), request, isDryRun))
+        ? deploymentToStore({ ...write, permit })
         : undefined;
     } catch (error) {
       this.log(`Held the upgrade of ${old.metadata.name} because the gate could not check it: ${messageOf(error)}`);

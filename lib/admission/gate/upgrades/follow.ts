@@ -13,7 +13,7 @@ import { awaitedUpgrade, isInStep, reportOn, stateOfUpgrade } from "@/lib/holds/
 import { ignoring } from "@/lib/kube/errors";
 import type { GateContext } from "../context";
 import { gateHoldStore } from "../effects";
-import { upgradeHold } from "../refusals";
+import { newUpgradeHold } from "../refusals";
 
 const heldAmong = oncePer((deployments: BundleDeployment[]) => deployments.filter(heldUpgrade));
 
@@ -29,7 +29,7 @@ async function outcomeOf(context: GateContext, hold: Hold, deployment: BundleDep
   const fleet = source.fleet();
   const read = () => readings.since(0, fleet.clusterIdOf(deployment));
   const masked = await planner
-    .masked(error, { fleet, deployment, read })
+    .maskedAgentError(error, { fleet, deployment, read })
     .catch(() => "its error may quote a secret value, so read it in the BundleDeployment's conditions");
   return { ...outcome, text: `${outcome.text}: ${masked}` };
 }
@@ -46,7 +46,7 @@ async function follow(context: GateContext, seen: NewHold) {
     return { hold: seen };
   }
   const store = gateHoldStore(context, { object: deployment });
-  let hold: NewHold = stored ?? upgradeHold(deployment);
+  let hold: NewHold = stored ?? newUpgradeHold(deployment);
   if (stored) {
     const observed = observationOf(stored, recordsIn(source), Date.now());
     if (isOpen(hold))
@@ -73,7 +73,7 @@ export function followingUpgrades(context: GateContext): Job {
       if (!canSee(source) || upgradeRecordsProblem(source)) return;
       const isUnrecorded = (one: BundleDeployment) =>
         awaitedUpgrade(one) && !source.seen(UPGRADE_HOLDS, upgradeHoldName(one.metadata.uid));
-      yield* heldDeployments(source).filter(isUnrecorded).map(upgradeHold);
+      yield* heldDeployments(source).filter(isUnrecorded).map(newUpgradeHold);
     },
     inputsOf(hold) {
       const { status } = hold;

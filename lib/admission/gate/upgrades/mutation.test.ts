@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { heldUpgrade, isApplied, isOutOfTurn, stagedVersion } from "@/lib/fleet/progress";
 import { awaitedUpgrade, reportOn, stateOfUpgrade } from "@/lib/holds/upgrades";
-import { admitted, permitFor } from "./mutation";
+import { deploymentToStore, permitFor } from "./mutation";
 
 const REVISIONS = "shop/shop:1";
 const optionsOf = (id) => ({ helm: { releaseName: `of-${id}` } });
@@ -20,7 +20,7 @@ const AT_A = {
 
 /** As the API server stores a write of this spec. */
 function write(old, spec, permit, revisions = REVISIONS) {
-  const stored = admitted({ old, sent: { ...old, spec }, permit, revisions });
+  const stored = deploymentToStore({ old, sent: { ...old, spec }, permit, revisions });
   return { ...stored, metadata: { ...stored.metadata, generation: old.metadata.generation + 1 } };
 }
 const cleared = (held) => permitFor(held, stagedVersion(held), REVISIONS);
@@ -54,13 +54,16 @@ test("a repeated write stores the same, so that Fleet does not loop", () => {
 });
 
 test("a new deployment is held with the options that it came with, and keeps those", () => {
-  const created = admitted({ sent: { metadata: { name: "shop" }, spec: specOf("a") }, revisions: "" });
+  const created = deploymentToStore({ sent: { metadata: { name: "shop" }, spec: specOf("a") }, revisions: "" });
   expect(created.spec).toEqual({ ...specOf("a"), deploymentID: "", paused: true });
   expect(write(created, specOf("b")).spec.options).toEqual(optionsOf("a"));
 });
 
 test("a deployment with no ID is always paused, and is no hold until Fleet gives it one", () => {
-  const staged = admitted({ sent: { metadata: { name: "shop" }, spec: { stagedDeploymentID: "a" } }, revisions: "" });
+  const staged = deploymentToStore({
+    sent: { metadata: { name: "shop" }, spec: { stagedDeploymentID: "a" } },
+    revisions: "",
+  });
   expect([staged.spec.paused, heldUpgrade(staged)]).toEqual([true, undefined]);
   expect(write(staged, specOf("a")).spec).toEqual({ ...specOf("a"), deploymentID: "", paused: true });
   expect(write(HELD_B, { ...specOf("b"), deploymentID: "", paused: false }).spec).toEqual(HELD_B.spec);

@@ -83,7 +83,7 @@ function unmarked(sent: BundleDeployment): BundleDeployment {
 }
 
 /** The deployment to store. Nothing is ever refused: some versions of Fleet delete a deployment that they cannot write. */
-export function admitted(write: Write): BundleDeployment {
+export function deploymentToStore(write: Write): BundleDeployment {
   const { old } = write;
   const sent = withNewestGeneration(write);
   if (sent.spec?.deploymentID) return old && passes(old, sent, write) ? unmarked(sent) : held(old, sent);
