@@ -1,11 +1,15 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { base64, fleetWith, labelled, pagesOf, reportIn, writtenBy } from "@/lib/analysis/drift-scan/drift.fixture";
 import { editableText } from "@/lib/analysis/forecast/what-if/editable";
 import { object, release, workload } from "@/lib/analysis/pending/world.fixture";
 import { unpacked } from "@/lib/analysis/snapshot/planted.fixture";
 import { takeSnapshot } from "@/lib/analysis/snapshot/take";
 import { sourceOf, stagedOn } from "@/lib/analysis/upgrade/staged.fixture";
+import { telemetryOf } from "@/lib/cli/telemetry";
+import { afterFailure } from "@/lib/holds/requests";
+import { causeFor, holdOn } from "@/lib/reporting/audit/holds.fixture";
+import { messageOf } from "@/lib/reporting/notifications/message";
 import { Dashboard } from "./dashboard";
 import { ReleasePages } from "./releases/pages";
 
@@ -40,6 +44,9 @@ const ORIGINS = {
   "a Slack webhook": (word) => ({ text: `https://hooks.slack.com/services/T000/B000/${word}` }),
   "a GitHub token": (word) => ({ text: `ghp_${word.padEnd(36, "0")}` }),
 };
+
+/** These can be recognised where nothing is known of a cluster. */
+const SHAPES = Object.entries(ORIGINS).filter(([, origin]) => origin("a").text !== "a");
 
 const FORMS = [(text) => text, (text) => `--notify=${text}`, (text) => JSON.stringify({ to: text }), base64];
 const PLACES = ["env", "args", "annotation", "file", "values", "path", "rules", "storage", "name"];
@@ -99,25 +106,36 @@ test.each(Object.entries(ORIGINS))("no output has %s, wherever it is repeated", 
   await fc.assert(fc.asyncProperty(cases, check), { seed: 1, numRuns: 15 });
 });
 
-test.each(Object.entries(ORIGINS).filter(([, origin]) => origin("a").text !== "a"))(
-  "Fleet's own objects do not have %s in a snapshot or a what-if",
-  async (_, origin) => {
-    const { text } = origin("Zqplanted0");
-    const inWorkspace = (kind, fields) =>
-      object(kind, "fleet-default/extra", { apiVersion: "fleet.cattle.io/v1alpha1", ...fields });
-    const objects = [
-      inWorkspace("GitRepo", { spec: { repo: text } }),
-      inWorkspace("Cluster", {
-        metadata: { annotations: { note: text } },
-        spec: { agentEnvVars: [{ name: "PROXY", value: text }] },
-      }),
-    ];
-    const { snapshot } = await takeSnapshot(sourceOf(objects, []));
-    expect(snapshot.management.objects.filter(({ metadata }) => metadata.name === "extra")).toHaveLength(2);
-    const outputs = [snapshot.management, objects.map(editableText)];
-    expect(unpacked(JSON.stringify(outputs))).not.toContain("Zqplanted");
-  },
-);
+test.each(SHAPES)("Fleet's own objects do not have %s in a snapshot or a what-if", async (_, origin) => {
+  const { text } = origin("Zqplanted0");
+  const inWorkspace = (kind, fields) =>
+    object(kind, "fleet-default/extra", { apiVersion: "fleet.cattle.io/v1alpha1", ...fields });
+  const objects = [
+    inWorkspace("GitRepo", { spec: { repo: text } }),
+    inWorkspace("Cluster", {
+      metadata: { annotations: { note: text } },
+      spec: { agentEnvVars: [{ name: "PROXY", value: text }] },
+    }),
+  ];
+  const { snapshot } = await takeSnapshot(sourceOf(objects, []));
+  expect(snapshot.management.objects.filter(({ metadata }) => metadata.name === "extra")).toHaveLength(2);
+  const outputs = [snapshot.management, objects.map(editableText)];
+  expect(unpacked(JSON.stringify(outputs))).not.toContain("Zqplanted");
+});
+
+test.each(SHAPES)("a log, a notification and a stored failure do not have %s", (_, origin) => {
+  const text = `Cannot reach ${origin("Zqplanted0").text}`;
+  const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
+  for (const format of ["text", "json"]) telemetryOf({ "log-format": format }, "gate").log(text, { cause: text });
+  const hold = { cause: { ...causeFor("a/1"), text }, releases: ["shop"], clusters: ["a/1"], workspaces: ["a"] };
+  const outputs = [
+    ...write.mock.calls,
+    messageOf({ path: "/deletions/a", holds: [hold] }, [], "id", "https://holdfast.example.com"),
+    afterFailure(holdOn("a/1"), { text }, 0),
+  ];
+  expect(outputs).toHaveLength(4);
+  for (const output of outputs) expect(JSON.stringify(output)).toMatch(/^(?!.*Zqplanted).*Cannot reach/);
+});
 
 test("a first install's values do not have what a Secret of its namespace holds", async () => {
   const management = stagedOn({
