@@ -1,4 +1,5 @@
 import type { KubeClient } from "./client";
+import { hasStatus } from "./errors";
 import type { Connection } from "./kubeconfig";
 
 /** The user as the API server knows it. Before Kubernetes 1.28 it cannot be asked, and the kubeconfig's name must do. */
@@ -50,3 +51,9 @@ export const isAllowed = (client: KubeClient, { username, ...rest }: UserInfo, r
 
 export const isSelfAllowed = (client: KubeClient, resourceAttributes: Access) =>
   accessReview(client, "SelfSubjectAccessReview", { resourceAttributes });
+
+/** Ignores a 403 only if the account does lack the right. An API server that is starting answers 403 until it has read its roles. */
+export const ignoringMissingRight = (client: KubeClient, access: Access) => async (error: unknown) => {
+  if (hasStatus(error, 403) && !(await isSelfAllowed(client, access))) return undefined;
+  throw error;
+};

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { KubeError } from "@/lib/kube/errors";
-import { givePasses, takeBackPasses } from "./passes";
+import { clustersToTell, givePasses, takeBackPasses } from "./passes";
 
 const refusing = (status) => () => Promise.reject(new KubeError(status, `It answered ${status}`));
 const reviewing = (allowed) => async () => ({ status: { allowed } });
@@ -25,4 +25,11 @@ test.for([
   ["has read its roles since it refused", sourceOf(answering(403, reviewing(true)))],
 ])("passes are tried again on a cluster that %s", async ([, source]) => {
   expect(await outcomesOn(source)).toEqual(["rejected", "rejected"]);
+});
+
+test("a cluster that is away is told only if its plan was read from it", () => {
+  const planOn = (cluster, basis) => ({ cluster, basis, hooks: [], objects: [{ outcome: "destroyed" }] });
+  const plans = [planOn("a/read", "cluster"), planOn("a/unread", "status")];
+  expect(clustersToTell(sourceOf(undefined), plans)).toEqual(["a/read"]);
+  expect(clustersToTell(sourceOf({}), plans)).toEqual(["a/read", "a/unread"]);
 });

@@ -4,7 +4,7 @@ import type { Passes } from "@/lib/holds/state";
 import type { KubeClient } from "@/lib/kube/client";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
 import { GROUP } from "@/lib/kube/holdfast-group";
-import { isSelfAllowed } from "@/lib/kube/identity";
+import { ignoringMissingRight } from "@/lib/kube/identity";
 import { clustersIn } from "@/lib/plan/impact";
 import { isGone } from "@/lib/plan/object-outcomes";
 import type { Plan } from "@/lib/plan/types";
@@ -14,8 +14,9 @@ import { APPROVAL_LIFETIME_MS, approvalOf, type Grant, PASSES_LABEL } from "../g
 
 const acts = ({ objects, hooks }: Plan) => hooks.length > 0 || objects.some(({ outcome }) => isGone(outcome));
 
+/** A cluster that was read for its plan is told even if it has gone away since, or its guard would refuse what was approved. */
 export const clustersToTell = (source: LiveSource, plans: Plan[]) =>
-  clustersIn(plans.filter(acts)).filter((cluster) => source.clientOf(cluster));
+  clustersIn(plans.filter((plan) => acts(plan) && (plan.basis === "cluster" || source.clientOf(plan.cluster))));
 
 /** Absent only when the cluster has no route, as after its deletion. One that is away is tried again. */
 function clientTo(source: LiveSource, cluster: string) {
@@ -24,15 +25,11 @@ function clientTo(source: LiveSource, cluster: string) {
   return client;
 }
 
-/**
- * A cluster with no guard answers 404, or 403 to an account that was set up without one in mind. An API server that is
- * starting answers 403 too, until it has read its roles.
- */
-const unlessUnguarded = (client: KubeClient, verb: string) => async (error: unknown) => {
-  const access = { verb, group: GROUP, resource: APPROVALS.plural };
-  if (hasStatus(error, 404) || (hasStatus(error, 403) && !(await isSelfAllowed(client, access)))) return undefined;
-  throw error;
-};
+/** A cluster with no guard answers 404, or 403 to an account that was set up without one in mind. */
+const unlessUnguarded = (client: KubeClient, verb: string) => async (error: unknown) =>
+  hasStatus(error, 404)
+    ? undefined
+    : ignoringMissingRight(client, { verb, group: GROUP, resource: APPROVALS.plural })(error);
 
 export async function givePasses(source: LiveSource, { id, clusters }: Passes, plans: Plan[], grant: Grant) {
   const give = async (cluster: string) => {

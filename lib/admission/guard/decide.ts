@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/lib/base/errors";
 import { nowText } from "@/lib/base/time";
 import type { Planned } from "@/lib/holds/facts";
@@ -6,7 +7,7 @@ import { hasBegun } from "@/lib/holds/phases";
 import { ATTEMPTS, isOpen, type NewHold } from "@/lib/holds/records";
 import type { Decided, HoldStatus } from "@/lib/holds/state";
 import type { KubeClient } from "@/lib/kube/client";
-import { retryingConflicts } from "@/lib/kube/errors";
+import { hasStatus, retryingConflicts } from "@/lib/kube/errors";
 import { fingerprint } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { executeOnLatest } from "../executor";
@@ -15,6 +16,25 @@ import { ATTEMPT_OBSERVATION, followAttempt } from "./follow";
 
 const LONGEST_FAILURE = 500;
 const DEFAULT_MINUTES = 60;
+
+const TRIES_TO_STORE_FAILURE = 30;
+const BETWEEN_TRIES_MS = 2_000;
+
+/**
+ * A request mostly fails because its cluster is away, and then so does the write of that failure. Unless that is stored,
+ * an uninstall reads as under way until its clearance ends, a quarter of an hour later.
+ */
+export async function retryingWhileAway(
+  tries: number,
+  write: () => Promise<unknown>,
+  pauseMs = BETWEEN_TRIES_MS,
+): Promise<unknown> {
+  return write().catch(async (error) => {
+    if (tries <= 1 || !hasStatus(error, 0, 429, 500, 503, 504)) throw error;
+    await sleep(pauseMs);
+    return retryingWhileAway(tries - 1, write, pauseMs);
+  });
+}
 
 /** The plans that the admin saw, and what the gate's policy asks of an approval, where there is one. */
 export interface ApprovalRequirements {
@@ -66,10 +86,12 @@ export async function decideAttempt(
       request ??= repeatRequest(client, attempt);
     },
   });
-  const giveUp = async (error: unknown) => {
+  const giveUp = (tries: number) => async (error: unknown) => {
     const text = `The approval could not be carried out: ${messageOf(error).slice(0, LONGEST_FAILURE)}`;
     if (!(error instanceof DecisionTooLate))
-      await executeOnLatest(store, seen, () => ({ of: "failure", text, decision: sequence }));
+      await retryingWhileAway(tries, () =>
+        executeOnLatest(store, seen, () => ({ of: "failure", text, decision: sequence })),
+      );
     throw error;
   };
   const stored = await executeOnLatest(store, seen, (attempt) => {
@@ -80,9 +102,11 @@ export async function decideAttempt(
     else if (decisions.at(-1)?.sequence !== sequence || !isOpen(attempt)) return undefined;
     const observed = { ...ATTEMPT_OBSERVATION, newest: sequence, given };
     return given.verdict === "approve" ? { ...observed, target: { is: "waiting" }, planned } : observed;
-  }).catch(giveUp);
+  }).catch(giveUp(1));
   const follow = () => retryingConflicts(async () => followAttempt(client, await client.get(ATTEMPTS, seen.metadata)));
-  const carriedOut = request ? request.then(() => follow().catch(() => stored), giveUp) : Promise.resolve(stored);
+  const carriedOut = request
+    ? request.then(() => follow().catch(() => stored), giveUp(TRIES_TO_STORE_FAILURE))
+    : Promise.resolve(stored);
   carriedOut.catch(() => {});
   return { carriedOut };
 }

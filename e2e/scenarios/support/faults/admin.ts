@@ -65,14 +65,18 @@ export function adminOf({ browser, witness, record, dice }, pending) {
   }
 
   const shown = (verdict) => patiently(`${title} to be open to ${verdict}`, () => offered(verdict));
-  const decide = (verdict) =>
-    patiently(`a decision to ${verdict} ${title}`, async () => {
-      const decision = await send(verdict, await offered(verdict));
+  function decide(verdict) {
+    let decision;
+    return patiently(`a decision to ${verdict} ${title}`, async () => {
+      // A block whose answer was lost may show only now.
+      if (verdict === "block" && decision?.stored && (await item())?.state === "blocked") return decision;
+      decision = await send(verdict, await offered(verdict));
       if (decision.refusal) throw new Error(decision.refusal);
       // A block with no answer may have lost, so the admin looks.
       const isInDoubt = verdict === "block" && !decision.name && (await item())?.state !== "blocked";
       return decision.stored && !isInDoubt && decision;
     });
+  }
 
   return {
     shown,

@@ -25,6 +25,20 @@ function adminOfRelease(round, list, losing) {
   });
 }
 
+/** The gate cannot tell the guard of a cluster that it cannot read, so that guard asks for an approval of its own. */
+async function approveAtGuard({ release, browser, record }, { reason }) {
+  if (release.cluster !== GUARDED) return;
+  const { id, revision, confirmNames: confirm, guarded, state } = (await browser.item("deletions", release.name)) ?? {};
+  if (!guarded || state !== "held") return;
+  const { status } = await browser.decide({
+    verdict: "approve",
+    reason: `${reason}, again`,
+    items: [{ id, revision }],
+    confirm,
+  });
+  if (status < 400) record.count("approvals given again at the guard, as their plans had gaps", release.name);
+}
+
 /** Has Fleet try to delete the release, and gives the ways in which that can end. */
 export async function heldDeletion(round) {
   const { release, dice, record } = round;
@@ -41,7 +55,11 @@ export async function heldDeletion(round) {
     admin,
     isDone: isUninstalled,
     async carriedOut(approval) {
-      await admin.seeThrough(approval ?? (await admin.decide("approve")), isUninstalled);
+      const decision = approval ?? (await admin.decide("approve"));
+      await admin.seeThrough(decision, async () => {
+        if (!decision.wasComplete) await approveAtGuard(round, decision);
+        return isUninstalled();
+      });
       record.count("approved deletions completed", release.name);
       release.isOver = true;
     },

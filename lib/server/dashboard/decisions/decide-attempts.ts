@@ -8,6 +8,8 @@ import type { Guards } from "@/lib/cluster/guards";
 import type { LiveSource } from "@/lib/cluster/live-source";
 import { ATTEMPTS } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
+import { GROUP } from "@/lib/kube/holdfast-group";
+import { ignoringMissingRight } from "@/lib/kube/identity";
 import { policiesOf } from "@/lib/policy/policies";
 import { GATE_POLICIES } from "@/lib/policy/records";
 import { approvalMinutes, approversFor } from "@/lib/policy/ruling";
@@ -43,9 +45,12 @@ async function storedBefore(
 }
 
 /** An attempt's approvals are counted only once, as one is given, so a watch that is down must not make it take two. */
-async function withCurrentPolicies(source: LiveSource) {
+export async function withCurrentPolicies(source: LiveSource) {
   const records = recordsIn(source);
-  const stored = source.problemWith(GATE_POLICIES) && (await source.client.list(GATE_POLICIES).catch(ignoring(403)));
+  const { client } = source;
+  const right = { verb: "list", group: GROUP, resource: GATE_POLICIES.plural };
+  const stored =
+    source.problemWith(GATE_POLICIES) && (await client.list(GATE_POLICIES).catch(ignoringMissingRight(client, right)));
   return stored ? { ...records, policies: policiesOf(stored) } : records;
 }
 
@@ -63,7 +68,7 @@ export async function decideAttempts({ source, trackers, guards, user, viewConte
   const current = () => trackers.flatMap((tracker) => tracker.items()).filter(({ id }) => shown.has(id));
   if (verdict === "approve") await Promise.all(trackers.map((tracker) => tracker.refresh(current())));
   const items = new Map(current().map((item) => [item.id, item]));
-  const seen = viewContext(await withCurrentPolicies(source));
+  const seen = viewContext(verdict === "approve" ? await withCurrentPolicies(source) : recordsIn(source));
   const pending = [...shown]
     .filter(([id]) => !repeated.has(id))
     .map(([id, revision]) => asShown(items.get(id), revision, { ...request, user }, seen));
