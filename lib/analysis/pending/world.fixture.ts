@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { deletionHold } from "@/lib/admission/gate/refusals";
+import { newDeletionHold } from "@/lib/admission/gate/refusals";
 import { ChangeHistory } from "@/lib/fleet/change-history";
 import { Fleet } from "@/lib/fleet/fleet";
 import { encodeRecord } from "@/lib/helm/release";
@@ -173,7 +173,7 @@ export function deployment(
 }
 
 export function holdOn(held) {
-  const hold = deletionHold({ apiVersion: held.apiVersion, kind: held.kind, plural: "held", ...held.metadata });
+  const hold = newDeletionHold({ apiVersion: held.apiVersion, kind: held.kind, plural: "held", ...held.metadata });
   return { ...hold, status: afterRefusal(hold, { of: "refusal", by: "someone", text: "Refused" }, Date.parse(NOW)) };
 }
 
