@@ -56,10 +56,7 @@ export const PLANTED_BUGS = [
     "A guard counts an approval that has just lapsed": ["(!passes || passes === live?.passes)", "true"],
   }),
   ...inFile("lib/holds/phases.ts", {
-    "A Cluster that has begun covers its deployments for ever": [
-      "stillCovers(clearance, now)",
-      '(status.phase === "Begun" || stillCovers(clearance, now))',
-    ],
+    "A Cluster's approval covers its deployments for ever": ["isLive(clearance, now - COVERS_FOR_MS)", "true"],
   }),
   ...inFile("lib/holds/waiting.ts", {
     "A request that was lost is awaited for ever": ["isBegun ? mayBeOnItsWay(status, observed)", "isBegun ? true"],

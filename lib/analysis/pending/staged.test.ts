@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { upgradeHold } from "@/lib/admission/gate/refusals";
+import { newUpgradeHold } from "@/lib/admission/gate/refusals";
 import { Fleet } from "@/lib/fleet/fleet";
 import { HELD_UPGRADE } from "@/lib/fleet/progress";
 import { recordsOf } from "@/lib/holds/lookups";
@@ -63,7 +63,7 @@ test.each([
   const records = recordsOf(
     [],
     [],
-    [{ ...upgradeHold(first), status: { phase: "Held", upgrade: awaitedUpgrade(first) } }],
+    [{ ...newUpgradeHold(first), status: { phase: "Held", upgrade: awaitedUpgrade(first) } }],
   );
   const [found] = stagedIn(new Fleet([cluster("prod-1"), bundle("app"), heldAt(entry, staged)]), records, true);
   expect([found.waiting, Boolean(found.hold)]).toEqual([waiting, !waiting]);
