@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import { idOf, type KubeObject } from "@/lib/kube/object";
-import { kindKey } from "@/lib/kube/object-keys";
+import { kindKey, objectKey } from "@/lib/kube/object-keys";
 
 /** Which object of one file is which of the other. */
 
@@ -19,9 +19,7 @@ export function mismatchOf(desired: KubeObject, live: KubeObject) {
 }
 
 /** Of an object that a file has twice, the last counts, as it does when the file is applied. */
-const distinct = (objects: KubeObject[]) => [
-  ...new Map(objects.map((object) => [`${kindKey(object)} ${idOf(object)}`, object])).values(),
-];
+const distinct = (objects: KubeObject[]) => [...new Map(objects.map((object) => [objectKey(object), object])).values()];
 
 /** In the order of the desired file, and then what only the live one has. */
 export function pairObjects(declared: KubeObject[], found: KubeObject[]): ObjectPair[] {

@@ -9,6 +9,7 @@ import { InputError } from "@/lib/base/errors";
 import { decodeFile } from "@/lib/base/file-text";
 import type { KubeClient } from "@/lib/kube/client";
 import { GROUP } from "@/lib/kube/holdfast-group";
+import { isSelfAllowed } from "@/lib/kube/identity";
 import { type Address, addressText, type KubeObject } from "@/lib/kube/object";
 import { type Crd, SECRETS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { type Flags, switchFlag, valueFlag } from "./command";
@@ -100,20 +101,10 @@ export async function installing(role: WebhookName, client: KubeClient, flags: I
 
 /** For `remove --if-allowed`. */
 export async function mayNotRemove(client: KubeClient, name: string) {
-  const resourceAttributes = {
-    verb: "delete",
-    group: "admissionregistration.k8s.io",
-    resource: VALIDATING_WEBHOOKS.plural,
-    name,
-  };
-  const { status } = await client.call<{ status: { allowed: boolean } }>({
-    method: "POST",
-    path: "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
-    action: "ask what this account may do",
-    body: { spec: { resourceAttributes } },
-  });
-  if (!status.allowed) print(`This account may not remove ${name}, so nothing was changed.`);
-  return !status.allowed;
+  const access = { verb: "delete", group: "admissionregistration.k8s.io", resource: VALIDATING_WEBHOOKS.plural, name };
+  const isAllowed = await isSelfAllowed(client, access);
+  if (!isAllowed) print(`This account may not remove ${name}, so nothing was changed.`);
+  return !isAllowed;
 }
 
 export const asYaml = (comments: string[], objects: KubeObject[]) =>

@@ -41,6 +41,7 @@ interface Access {
   group: string;
   resource: string;
   namespace?: string;
+  name?: string;
 }
 
 const accessReview = async (client: KubeClient, kind: string, spec: object) =>
