@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { TELLING_VERDICTS } from "@/lib/drift/constants";
 import { compareObjects } from "@/lib/drift/object/compare";
 import { bundledSchema, schemaOfCrd, schemasIn } from "@/lib/drift/schema/schema";
 import { apiRoot } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { isAtOrBelow, valueAt } from "@/lib/kube/pointer";
+import { servedApis } from "@/lib/kube/served-apis";
 import { installCrds } from "@/sandbox/kubernetes/crds";
 import { until } from "@/sandbox/system/wait";
 import { anyManifest, WIDGET_CRD } from "./support/any-manifest";
@@ -35,6 +36,20 @@ beforeAll(async () => {
   await until("the schema of the CRD", isPublished, server.workspace.signal);
 });
 afterAll(() => server?.workspace.stop());
+
+test("aggregated discovery names the same resources as the requests for each group do", async () => {
+  const plain = { call: ({ headers: _, ...call }) => server.client.call(call) };
+  const namesIn = (apis) =>
+    apis.flatMap(({ apiVersion, resources }) =>
+      resources.map(({ name, kind, namespaced }) => `${apiVersion} ${name} ${kind} ${namespaced}`),
+    );
+  const call = vi.spyOn(server.client, "call");
+  const aggregated = namesIn(await servedApis(server.client));
+  expect(call).toHaveBeenCalledTimes(2);
+  call.mockRestore();
+  expect(aggregated).toContain("example.com/v1 widgets Widget true");
+  expect(aggregated.sort()).toEqual(namesIn(await servedApis(plain)).sort());
+});
 
 async function clusterSchema(type) {
   const { apiVersion } = type;

@@ -10,6 +10,10 @@ import { WorkQueue } from "./work-queue";
 const PARALLEL_STEPS = 8;
 const SOONEST_MS = 250;
 const LATEST_MS = 5 * 60_000;
+const SURROUNDINGS_EVERY_MS = 30_000;
+
+/** By the clock, so that the holds of one cluster are planned together and share a reading of it. */
+const nextLookAtSurroundings = (now: number) => Math.ceil(now / SURROUNDINGS_EVERY_MS) * SURROUNDINGS_EVERY_MS;
 
 /** Each wait is as long as all those before it. */
 export const backingOff = (waitedMs: number, soonestMs = SOONEST_MS) =>
@@ -28,12 +32,15 @@ export interface Job<H extends NewHold = NewHold> {
   holds(): Iterable<H>;
   /** All that can change its result, or nothing while it cannot run. With no such function, it runs in every round. */
   inputsOf?(hold: H): unknown;
+  /** Inputs that change often, and seldom change the result. A change of these alone waits for up to half a minute. */
+  surroundingsOf?(hold: H): unknown;
   /** `waitedMs` is how long the inputs have been the same. Giving nothing has it run again in the next round. */
   run(hold: H, waitedMs: number): Promise<JobResult | undefined>;
 }
 
 interface Turn {
   inputs: string;
+  surroundings: string;
   /** A clearance that the job has given is no reason to run it again, and one that has gone is. */
   isCleared: boolean;
   since: number;
@@ -41,6 +48,12 @@ interface Turn {
 }
 
 const isCleared = ({ status }: NewHold) => clearanceOf(status) !== undefined;
+
+/** For a hold whose inputs are as they were at its last turn. */
+function isDue(last: Turn, hold: NewHold, surroundings: string) {
+  if (last.surroundings !== surroundings) last.next = Math.min(last.next, nextLookAtSurroundings(Date.now()));
+  return last.isCleared !== isCleared(hold) || Date.now() >= last.next;
+}
 
 /** Decides when each job runs for each hold, in a gate or a guard. What then happens is for the transition to say. */
 export class Scheduler {
@@ -82,12 +95,13 @@ export class Scheduler {
       if (inputs === undefined) return;
       const last = turns.get(name);
       const isSame = last?.inputs === inputs;
-      if (isSame && last.isCleared === isCleared(hold) && Date.now() < last.next) return;
+      const surroundings = JSON.stringify(job.surroundingsOf?.(hold));
+      if (isSame && !isDue(last, hold, surroundings)) return;
       const since = isSame ? last.since : Date.now();
       const ran = await job.run(hold, Date.now() - since).catch((error) => this.report(hold, error));
       if (!ran || !job.inputsOf) return;
       const next = Date.now() + (ran.isUnsettled ? backingOff(Date.now() - since) : LATEST_MS);
-      turns.set(name, { inputs, isCleared: isCleared(ran.hold), since, next });
+      turns.set(name, { inputs, surroundings, isCleared: isCleared(ran.hold), since, next });
     });
   }
 

@@ -5,8 +5,7 @@ import { AGENT_NAME } from "@/lib/fleet/agent";
 import { isReleaseSecret, newestRevisions, RELEASE_SELECTOR, summarize } from "@/lib/helm/release";
 import { readCapabilities } from "@/lib/kube/capabilities";
 import type { KubeClient } from "@/lib/kube/client";
-import { Discovery, discover } from "@/lib/kube/discovery";
-import { ignoring } from "@/lib/kube/errors";
+import { Discovery } from "@/lib/kube/discovery";
 import { readInventory, withoutBookkeeping } from "@/lib/kube/inventory";
 import { DEPLOYMENTS, SECRETS } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
@@ -33,10 +32,8 @@ export class Downstream implements ClusterAccess {
   private readonly releases;
   private readonly agents;
   private readonly discovery = new Discovery();
-  /** It takes a request for each API group, and one commit often brings a cluster several upgrades at once. */
-  private readonly capabilities = sharedReading(() =>
-    readCapabilities(<T>(path: string) => discover<T>(this.client, path).catch(ignoring(404))),
-  );
+  /** One commit often brings a cluster several upgrades at once. */
+  private readonly capabilities = sharedReading(() => readCapabilities(this.client));
   private current?: Installed;
 
   constructor(

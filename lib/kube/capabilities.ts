@@ -1,5 +1,6 @@
-import { apiRoot } from "./client";
-import type { ApiGroup, ApiResources, DiscoveryRequest } from "./discovery";
+import type { KubeClient } from "./client";
+import { discover } from "./discovery";
+import { servedApis } from "./served-apis";
 
 /** What a chart sees of a cluster as `.Capabilities`. */
 export interface Capabilities {
@@ -11,23 +12,19 @@ export interface Capabilities {
 }
 
 /** Like Helm, this goes on past a group whose server is down, and then knows its version but not its kinds. */
-export async function readCapabilities(ask: DiscoveryRequest): Promise<Capabilities | undefined> {
+export async function readCapabilities(client: KubeClient): Promise<Capabilities> {
   const [version, apis] = await Promise.all([
-    ask<{ gitVersion: string; minor?: string }>("/version"),
-    ask<{ groups: ApiGroup[] }>("/apis"),
+    discover<{ gitVersion: string; minor?: string }>(client, "/version"),
+    servedApis(client),
   ]);
-  if (!version || !apis) return undefined;
-  const versions = ["v1", ...apis.groups.flatMap((group) => group.versions.map(({ groupVersion }) => groupVersion))];
-  const kinds = await Promise.all(
-    versions.map(async (apiVersion) => {
-      const served = await ask<ApiResources>(apiRoot(apiVersion)).catch(() => undefined);
-      return (served?.resources ?? []).map(({ kind }) => `${apiVersion}/${kind}`);
-    }),
-  );
+  const names = apis.flatMap(({ apiVersion, resources }) => [
+    apiVersion,
+    ...resources.map(({ kind }) => `${apiVersion}/${kind}`),
+  ]);
   const minor = version.minor?.endsWith("+") ? { minor: version.minor } : {};
   return {
     kubeVersion: version.gitVersion,
     ...minor,
-    apiVersions: [...new Set([...versions, ...kinds.flat()])].sort(),
+    apiVersions: [...new Set(names)].sort(),
   };
 }

@@ -2,10 +2,10 @@ import pLimit from "p-limit";
 import { type Group, groupBy } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
 import type { Capabilities } from "./capabilities";
-import { apiRoot, type KubeClient } from "./client";
-import { type ApiGroup, type ApiResources, discover } from "./discovery";
+import type { KubeClient } from "./client";
 import { hasStatus } from "./errors";
 import { groupOf, type KubeObject, type Resource, resourceName } from "./object";
+import { type ServedApi, servedApis } from "./served-apis";
 
 const PARALLEL_LISTS = 8;
 
@@ -30,9 +30,8 @@ export interface Inventory {
   capabilities?: Capabilities;
 }
 
-async function deletableResources(client: KubeClient, apiVersion: string): Promise<Resource[]> {
-  const { resources } = await discover<ApiResources>(client, apiRoot(apiVersion));
-  return (resources ?? [])
+function deletableResources({ apiVersion, resources }: ServedApi): Resource[] {
+  return resources
     .filter(
       ({ name, verbs }) => verbs?.includes("list") && verbs.includes("delete") && !IGNORED_RESOURCES.includes(name),
     )
@@ -70,23 +69,17 @@ async function listInAny(
 export async function readInventory(client: KubeClient, needsBody: (type: Resource) => boolean): Promise<Inventory> {
   const limit = pLimit(PARALLEL_LISTS);
   const gaps: string[] = [];
-  const orGap = <T>(read: () => Promise<T[]>) =>
-    limit(read).catch((error) => {
-      // A CRD that was deleted since discovery has no objects left to miss.
-      if (!hasStatus(error, 404)) gaps.push(messageOf(error));
-      return [];
-    });
+  const noteGap = (error: unknown) => {
+    // A CRD that was deleted since discovery has no objects left to miss.
+    if (!hasStatus(error, 404)) gaps.push(messageOf(error));
+    return [];
+  };
 
-  const { groups } = await discover<{ groups: ApiGroup[] }>(client, "/apis");
-  const versions = ["v1", ...groups.flatMap((group) => group.versions.map(({ groupVersion }) => groupVersion))];
-  const served = await Promise.all(
-    versions
-      .filter((version) => !IGNORED_GROUPS.test(groupOf(version)))
-      .map((version) => orGap(() => deletableResources(client, version))),
-  );
+  const apis = await servedApis(client, (apiVersion) => !IGNORED_GROUPS.test(groupOf(apiVersion)));
+  for (const { failure } of apis) if (failure) noteGap(failure);
   const lists = await Promise.all(
-    [...groupBy(served.flat(), resourceName).values()].map((versions) =>
-      orGap(() => listInAny(client, versions, !needsBody(versions[0]))),
+    [...groupBy(apis.flatMap(deletableResources), resourceName).values()].map((versions) =>
+      limit(() => listInAny(client, versions, !needsBody(versions[0]))).catch(noteGap),
     ),
   );
   return {

@@ -20,6 +20,7 @@ import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { digest } from "@/lib/plan/coverage";
 import { clustersOf, type Scope } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
+import { uninstallsOf } from "@/lib/plan/uninstall";
 import { assess, summaryOf } from "../assess";
 import { blocksWithin, changeOf } from "../change";
 import type { GateContext } from "../context";
@@ -29,10 +30,25 @@ import { inheritanceInputsOf, inheritedApproval } from "../inherited-approval";
 import { keepStepOf } from "../keep";
 import { mustWaitForKeep } from "../keep-order";
 import { decisionInputsOf, plannedOf, readShownPlans } from "../planned";
+import { revisionsOf } from "../upgrades/deployment-state";
 
 const releasesOf = oncePer((deployments: BundleDeployment[]) =>
   digest(deployments.map(({ status }) => status?.release)),
 );
+
+/** The releases that a deployment's agent would uninstall, and who else reports or has taken over the one that it reports. */
+function ownReleasesOf({ source }: GateContext, deployment: BundleDeployment, { cause }: Scope) {
+  const fleet = source.fleet();
+  const cluster = fleet.clusterIdOf(deployment);
+  const uninstalls = uninstallsOf({ fleet, cluster, installed: source.cluster(cluster).installed }, deployment, cause);
+  const idOfRelease = (one: BundleDeployment) => one.status?.release?.split(":")[0];
+  const rivals = fleet.deploymentsOn(cluster).filter((other) => idOfRelease(other) === idOfRelease(deployment));
+  return [
+    uninstalls.map(({ summary, agent }) => [summary?.secretName, summary?.status, summary?.annotations, agent]),
+    revisionsOf(source, deployment),
+    rivals.map(({ status }) => status?.release),
+  ];
+}
 
 function obstacleOf(fleet: Fleet, hold: Hold, scope: Scope, records: Records): Planned["obstacle"] {
   const waits = mustWaitForKeep(fleet, hold, scope, records);
@@ -116,12 +132,12 @@ async function hasAllDecisions({ client, source }: GateContext) {
   return stored.every(({ metadata }) => source.seen(DECISIONS, metadata.name)?.metadata.uid === metadata.uid);
 }
 
-/** All that can change a verdict, short of reading a whole cluster. Absent while a cluster is still connecting. */
-function inputsOf({ source }: GateContext, hold: Hold, object: KubeObject) {
+/** What must have the hold planned again at once. Absent while a cluster is still connecting. */
+function inputsOf(context: GateContext, hold: Hold, object: KubeObject) {
+  const { source } = context;
   const [fleet, records, now] = [source.fleet(), recordsIn(source), Date.now()];
   const scope = scopeOfHold(fleet, hold, object);
-  const clusters = clustersOf(fleet, scope);
-  const accesses = clusters.map((cluster) => source.cluster(cluster));
+  const accesses = clustersOf(fleet, scope).map((cluster) => source.cluster(cluster));
   if (accesses.some(({ state }) => state === "connecting")) return undefined;
   const keep = keepOf(hold.status);
   const { above, mayFollow } = observationOf(hold, records, now);
@@ -137,10 +153,19 @@ function inputsOf({ source }: GateContext, hold: Hold, object: KubeObject) {
     obstacleOf(fleet, hold, scope, records),
     [above?.until, mayFollow],
     inheritanceInputsOf(fleet, hold, object, records),
-    accesses.map(({ revision }) => revision),
-    clusters.map((cluster) => releasesOf(fleet.deploymentsOn(cluster))),
+    accesses.map(({ state, route, problem }) => [state, route, problem]),
+    scope.deployments.map((deployment) => ownReleasesOf(context, deployment, scope)),
     [...scope.objects, ...scope.deployments].map(progress),
   ];
+}
+
+/** The other releases of the hold's clusters. No clearance rests on this, since each comes from a reading of its own. */
+function surroundingsOf({ source }: GateContext, hold: Hold, object: KubeObject) {
+  const fleet = source.fleet();
+  return clustersOf(fleet, scopeOfHold(fleet, hold, object)).map((cluster) => [
+    source.cluster(cluster).revision,
+    releasesOf(fleet.deploymentsOn(cluster)),
+  ]);
 }
 
 export function planningDeletions(context: GateContext): Job<Hold> {
@@ -155,6 +180,10 @@ export function planningDeletions(context: GateContext): Job<Hold> {
     inputsOf(hold) {
       const object = objectOf(hold);
       return object && inputsOf(context, hold, object);
+    },
+    surroundingsOf(hold) {
+      const object = objectOf(hold);
+      return object && surroundingsOf(context, hold, object);
     },
     async run(hold) {
       const isReady = (await isCurrent(client, hold)) && (isForDeployment(hold) || (await hasAllDecisions(context)));
