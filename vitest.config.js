@@ -10,12 +10,17 @@ export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
     globalSetup: "./lib/render/programs.fixture.ts",
+    experimental: { fsModuleCache: true },
     projects: [
+      {
+        extends: true,
+        test: { name: "seeded", include: ["e2e/{fuzz,simulator}/*.test.ts"], maxWorkers: 2, testTimeout: 30_000 },
+      },
       {
         extends: true,
         test: {
           name: "unit",
-          include: ["{lib,components,sandbox,scripts,e2e/fuzz,e2e/simulator}/**/*.test.ts"],
+          include: ["{lib,components,sandbox,scripts}/**/*.test.ts"],
           exclude: MOCKING,
           // Loading the modules for each file anew takes as long as the tests do.
           isolate: false,

@@ -2,7 +2,9 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { RunningTasks } from "./running-tasks";
 import { Scheduler } from "./scheduler";
 
-beforeEach(() => vi.useFakeTimers({ now: 1_000, toFake: ["Date"] }));
+const START = Date.UTC(2030, 0);
+
+beforeEach(() => vi.useFakeTimers({ now: START, toFake: ["Date"] }));
 afterEach(() => vi.useRealTimers());
 
 test("a job runs at once for its inputs, and at the next half minute for its surroundings", async () => {
@@ -15,7 +17,7 @@ test("a job runs at once for its inputs, and at the next half minute for its sur
     { ...job, inputsOf: () => world.inputs, surroundingsOf: () => world.surroundings },
   ]);
   async function runsAt(now, changes = {}) {
-    vi.setSystemTime(now);
+    vi.setSystemTime(START + now);
     Object.assign(world, changes);
     scheduler.ask();
     await new Promise((resolve) => setTimeout(resolve, 20));
