@@ -106,6 +106,7 @@ export function readPlan(task: Task, hold: Hold, observed: Observation, heldFor 
       needed: conditions.approvers,
       minutes: APPROVAL_MINUTES,
       shown: new Map(decided.map(({ sequence, requestId }) => [sequence, compared(requestId)])),
+      countdownMs: 0,
       guarded: stake ? ["downstream"] : [],
     };
   });
