@@ -62,6 +62,7 @@ const detailOf = (id, expected = {}) =>
 const stepsIn = ({ plan }) => plan.steps.map(({ action, kind, name }) => `${action} ${kind} ${name}`);
 
 async function restore(id, steps, more = {}) {
+  const { events } = await detailOf(id, { phase: "Ready" });
   await eventually(async () => {
     const detail = await pages().detail(id, ANN);
     expect(stepsIn(detail)).toEqual(steps);
@@ -69,7 +70,7 @@ async function restore(id, steps, more = {}) {
   });
   return eventually(async () => {
     const detail = await pages().detail(id, ANN);
-    expect(detail.events.at(-1).kind).toMatch(/^restored$|^restore-stopped$/);
+    expect(detail.events).toHaveLength(events.length + 2);
     return detail;
   });
 }
@@ -77,11 +78,11 @@ async function restore(id, steps, more = {}) {
 /** Deploys `<name>-a`, and prunes it. */
 async function pruned(name, options, claim = "data") {
   const repo = world.repo(name);
-  await repo.push({ a: options });
+  await repo.push({ a: options, b: NO_CLAIMS });
   await world.deployed("prod-1", `${name}-a`);
   const before = await prod.of(`${name}-a`, claim);
-  await repo.push({});
-  return { before, revert: () => repo.push({ a: options }) };
+  await repo.push({ b: NO_CLAIMS });
+  return { before, revert: () => repo.push({ a: options, b: NO_CLAIMS }) };
 }
 
 test("a block wins in the count-down, and an approval is undone on the same volume with the same password", async () => {
@@ -144,7 +145,7 @@ describe.concurrent("with a route", () => {
     await revert();
     await world.deployed("prod-1", "first-a");
     const empty = await prod.of("first-a", "store-db-0");
-    expect([empty.volume, empty.password]).not.toContain(before.password);
+    expect([empty.volume === before.volume, empty.password === before.password]).toEqual([false, false]);
 
     const swaps = ["swap Secret password", "swap PersistentVolumeClaim data", "swap PersistentVolumeClaim store-db-0"];
     expect((await restore(id, swaps)).events.at(-1).text).toMatch(/^Only a swap can restore/);
@@ -160,7 +161,9 @@ describe.concurrent("with a route", () => {
     expect(await prod.of("first-a", "store-db-0")).toEqual(before);
   });
 
-  test("a claim that an upgrade drops is kept, warned of a day before, extended, and freed when its time is up", async () => {
+  test("a claim that an upgrade drops is kept, warned of a day before, extended, and freed when its time is up", async ({
+    expect,
+  }) => {
     const { push } = await upgrades.installed("drops", withValues({ claims: ["data", "other"] }));
     const [before, other] = [await prod.of("drops-a"), await prod.of("drops-a", "other")];
     await push(NO_CLAIMS);
@@ -191,15 +194,20 @@ describe.concurrent("with a route", () => {
     );
   });
 
-  test("the password is saved when the claim outlives its release, and the command line restores it", async () => {
+  test("the password is saved when the claim outlives its release, and the command line restores it", async ({
+    expect,
+  }) => {
     const templates = { "secret.yaml": PASSWORD, "db.yaml": statefulSet("Retain") };
     const repo = world.repo("outlives");
-    await repo.push({ a: { templates, ...NO_CLAIMS } });
+    await repo.push({ a: { templates, ...NO_CLAIMS }, b: NO_CLAIMS });
     const before = await prod.of("outlives-a", "store-db-0");
     await expect.poll(async () => (await world.deployment("prod-1", "outlives-a")).status.release).toBeDefined();
-    await repo.push({});
+    await repo.push({ b: NO_CLAIMS });
     const { risk, plans } = await decide("approve", "outlives-a");
-    expect([risk, plans[0].notes.join()]).toEqual(["outage", expect.stringContaining("keeps the Secret for 7 days")]);
+    expect([risk, plans[0].notes.join()]).toEqual([
+      "outage",
+      expect.stringContaining("keeps the Secret outlives-a/password for 7 days"),
+    ]);
     await world.uninstalled("prod-1", "outlives-a");
     const id = await prod.point("outlives-a");
     const { points } = JSON.parse((await command("restore", "--json")).text);
@@ -207,7 +215,10 @@ describe.concurrent("with a route", () => {
       expect.objectContaining({ id, cluster: "fleet-default/prod-1", release: "outlives-a/outlives-a" }),
     );
     await expect(command("restore", id)).rejects.toThrow("pass --yes");
-    expect(await command("restore", id, "--yes")).toMatchObject({ status: 0, text: /Revert commit/ });
+    expect(await command("restore", id, "--yes")).toEqual({
+      status: 0,
+      text: expect.stringContaining("Fleet then deploys"),
+    });
     expect(await prod.of("outlives-a", "store-db-0")).toEqual(before);
   });
 });

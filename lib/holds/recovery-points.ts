@@ -1,6 +1,7 @@
 import { DAY_MS } from "@/lib/base/time";
 import { API, GROUP } from "@/lib/kube/holdfast-group";
 import { isTerminating, type KubeObject, resource } from "@/lib/kube/object";
+import { REQUEST_REFUSED } from "@/lib/plan/causes/deployment";
 import { digest, planKey } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { ageOf, timeOf } from "./phases";
@@ -105,11 +106,10 @@ export function afterwardsFor({ bundle, release, action, cause }: Plan) {
     return release
       ? `Install the release ${release} again under the same name, through git if Fleet deployed it. Helm adopts the restored objects.`
       : "If git or Helm made these objects, put them back there too.";
-  const revert =
-    action === "upgrade"
-      ? `In git, revert the change to the bundle ${bundle}.`
-      : cause.code.startsWith("pruned") && cause.remedy.startsWith("Revert")
-        ? cause.remedy
-        : `Make the bundle ${bundle} target this cluster again, by reverting what removed it.`;
+  const ofUninstall =
+    cause.remedy === REQUEST_REFUSED
+      ? `Create again what was deleted, so that the bundle ${bundle} targets this cluster.`
+      : cause.remedy;
+  const revert = action === "upgrade" ? `In git, revert the change to the bundle ${bundle}.` : ofUninstall;
   return `${revert} Fleet then deploys ${release}, and Helm adopts the restored objects.`;
 }

@@ -1,6 +1,7 @@
-import { counted } from "@/lib/base/collections";
+import { counted, someOf } from "@/lib/base/collections";
 import { lastValueOfEach } from "@/lib/base/memo";
 import { workspaceOf } from "@/lib/fleet/workspaces";
+import { addressText } from "@/lib/kube/object";
 import { SAVE_IT_FIRST } from "@/lib/plan/lost-passwords";
 import type { Plan, PlannedObject } from "@/lib/plan/types";
 import { cannotBeUndone } from "@/lib/plan/undo";
@@ -49,8 +50,10 @@ export function withRecoveryTerms(plan: Plan, terms: RecoveryTerms): Plan {
     if (!plan.objects.some(({ undo, isSaved }) => undo || isSaved)) return plan;
     const objects = plan.objects.map((it) => (it.undo ? { ...it, undo: undoUnder(terms, plan, it) } : it));
     if ("whyNot" in terms) return { ...plan, objects };
-    const kept = `The recovery point keeps the Secret for ${counted(terms.days ?? 0, "day")}.`;
-    const notes = terms.by === "holdfast" ? plan.notes.map((note) => note.replace(SAVE_IT_FIRST, kept)) : plan.notes;
+    const secrets = plan.objects.filter(({ kind, isSaved }) => isSaved && kind === "Secret").map(addressText);
+    const isPromised = terms.by === "holdfast" && secrets.length > 0;
+    const kept = `A recovery point keeps ${secrets.length > 1 ? "the Secrets" : "the Secret"} ${someOf(secrets)} for ${counted(terms.days ?? 0, "day")}.`;
+    const notes = isPromised ? [...plan.notes.map((note) => note.replace(` ${SAVE_IT_FIRST}`, "")), kept] : plan.notes;
     return { ...plan, objects, notes, recovery: terms };
   });
 }

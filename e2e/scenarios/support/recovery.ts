@@ -55,10 +55,13 @@ export function dataOn(client) {
         return { volume: metadata.name, uid: metadata.uid, handle: spec.csi.volumeHandle, policy, password };
       }),
     isKept: ({ volume }) =>
-      expect
-        .poll(() => data.volume(volume))
-        .toMatchObject({ spec: { persistentVolumeReclaimPolicy: "Retain" }, status: { phase: "Released" } }),
-    isDeleted: ({ volume }) => expect.poll(() => data.volume(volume)).toBeUndefined(),
+      eventually(async () =>
+        expect(await data.volume(volume)).toMatchObject({
+          spec: { persistentVolumeReclaimPolicy: "Retain" },
+          status: { phase: "Released" },
+        }),
+      ),
+    isDeleted: ({ volume }) => eventually(async () => expect(await data.volume(volume)).toBeUndefined()),
     points: async (title) =>
       (
         await client()
