@@ -24,7 +24,6 @@ import { placed } from "./placement";
 import { isStalledByRescue, RESCUE_EFFECT } from "./rescue";
 import { asFarAsReadable } from "./shapes";
 import { type Plan, type PlannedHook, type PlannedObject, RISKS, type Risk } from "./types";
-import { withUndo } from "./undo";
 import { isKeptBy, type Uninstall } from "./uninstall";
 
 /** A cluster's objects, or why there are none to look at. */
@@ -222,7 +221,7 @@ function planOne(fleet: Fleet, uninstall: Uninstall, reading: Reading, goingElse
   cascade(outcomes, goingElsewhere);
   markBreakage(outcomes, draft.sparedDrivers);
 
-  const objects = withUndo(outcomes, outcomes.planned(), "uninstall");
+  const objects = outcomes.planned();
   const acts = outcomes.gone.size > 0 || draft.hooks.length > 0;
   const unseenLosses = rendered ? [...draft.unseenLosses, ...unseenClaimsLost(outcomes)] : [];
   const unknowns = [

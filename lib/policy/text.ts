@@ -12,8 +12,6 @@ const DEFAULT_SPEC = `spec:
   hold: [data-loss, outage, unknown]
   twoApprovers: [] # [data-loss]
   # approvalMinutes: 240
-  recoveryDays: 7
-  countdownSeconds: 30
   alwaysHold:
   # - releases: [longhorn-system/*]
   rules:

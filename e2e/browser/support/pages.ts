@@ -14,7 +14,6 @@ export const SECTIONS = [
   "Overview",
   "Deletions",
   "Upgrades",
-  "Recovery",
   "Drift",
   "Guard",
   "Releases",

@@ -147,11 +147,7 @@ export async function inheritedApproval(
     const target = heldObject(source.fleet(), hold);
     if (!target || !followsFrom({ ...approval, shown }, target, source.fleet(), records)) continue;
     if (!growth([...shown.filter(isSetOff), ...asManagementPlan(shown)], change.plans, hasRoute))
-      return {
-        kind: "approval",
-        decision: approval.decision.spec.sequence,
-        recovery: clearanceOf(approval.above.status)?.recovery,
-      };
+      return { kind: "approval", decision: approval.decision.spec.sequence };
   }
   return undefined;
 }

@@ -3,22 +3,19 @@ import { messageOf } from "@/lib/base/errors";
 import { nowText } from "@/lib/base/time";
 import type { Planned } from "@/lib/holds/facts";
 import type { Attempt } from "@/lib/holds/guard-records";
-import { hasBegun, startsAtOf } from "@/lib/holds/phases";
+import { hasBegun } from "@/lib/holds/phases";
 import { ATTEMPTS, isOpen, type NewHold } from "@/lib/holds/records";
 import type { Decided, HoldStatus } from "@/lib/holds/state";
 import type { KubeClient } from "@/lib/kube/client";
 import { hasStatus, retryingConflicts } from "@/lib/kube/errors";
 import { fingerprint } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
-import { hasObjectsToSave, offersBackup } from "@/lib/plan/undo";
 import { executeOnLatest } from "../executor";
 import { attemptHoldStore, repeatRequest } from "./effects";
 import { ATTEMPT_OBSERVATION, followAttempt } from "./follow";
 
 const LONGEST_FAILURE = 500;
 const DEFAULT_MINUTES = 60;
-
-const LOOK_AGAIN_MS = 1_000;
 
 const TRIES_TO_STORE_FAILURE = 30;
 const BETWEEN_TRIES_MS = 2_000;
@@ -27,15 +24,15 @@ const BETWEEN_TRIES_MS = 2_000;
  * A request mostly fails because its cluster is away, and then so does the write of that failure. Unless that is stored,
  * an uninstall reads as under way until its clearance ends, a quarter of an hour later.
  */
-export async function retryingWhileAway<T>(
+export async function retryingWhileAway(
   tries: number,
-  write: () => Promise<T>,
-  pause: (ms: number) => Promise<unknown> = sleep,
-): Promise<T> {
+  write: () => Promise<unknown>,
+  pauseMs = BETWEEN_TRIES_MS,
+): Promise<unknown> {
   return write().catch(async (error) => {
     if (tries <= 1 || !hasStatus(error, 0, 429, 500, 503, 504)) throw error;
-    await pause(BETWEEN_TRIES_MS);
-    return retryingWhileAway(tries - 1, write, pause);
+    await sleep(pauseMs);
+    return retryingWhileAway(tries - 1, write, pauseMs);
   });
 }
 
@@ -44,8 +41,6 @@ export interface ApprovalRequirements {
   plans: Plan[];
   needed?: number;
   minutes?: number;
-  countdownSeconds?: number;
-  pause?: (ms: number) => Promise<unknown>;
 }
 
 /** It is no conflict that a retry could get past. */
@@ -55,22 +50,11 @@ export class DecisionTooLate extends Error {}
 export const revisionOf = ({ events }: HoldStatus) => Date.parse(events.at(-1)?.at ?? "");
 
 function plannedOf(decisions: Decided[], terms: ApprovalRequirements, at: number): Planned {
-  const { plans, needed = 1, minutes = DEFAULT_MINUTES, countdownSeconds = 0 } = terms;
-  const promising = plans.filter(({ recovery }) => recovery?.days);
+  const { plans, needed = 1, minutes = DEFAULT_MINUTES } = terms;
   const compared = ({ sequence, fingerprint: shown }: Decided) =>
     [sequence, { needed, outgrown: shown === fingerprint(plans) ? undefined : "the plan has changed" }] as const;
   const ruling = { passes: false as const, heldFor: [] };
-  return {
-    at,
-    ruling,
-    needed,
-    minutes,
-    shown: new Map(decisions.map(compared)),
-    guarded: [plans[0]?.cluster ?? ""],
-    countdownMs: 1000 * countdownSeconds,
-    needsPoints: promising.some(hasObjectsToSave),
-    offersBackup: promising.some(offersBackup),
-  };
+  return { at, ruling, needed, minutes, shown: new Map(decisions.map(compared)), guarded: [plans[0]?.cluster ?? ""] };
 }
 
 function demandUnchanged({ status }: NewHold, seen: HoldStatus) {
@@ -82,7 +66,7 @@ function demandUnchanged({ status }: NewHold, seen: HoldStatus) {
 
 /**
  * Stores a decision on the attempt as it was seen. The last approval that it takes is then carried out with this client's
- * credentials, after its count-down and its recovery point, which can take long. A failure of that is stored with the attempt too.
+ * credentials, which can take minutes. A failure of that is stored with the attempt too.
  */
 export async function decideAttempt(
   client: KubeClient,
@@ -90,14 +74,14 @@ export async function decideAttempt(
   verdict: Omit<Decided, "sequence" | "at">,
   terms: ApprovalRequirements,
 ): Promise<{ carriedOut: Promise<NewHold> }> {
-  const { plans, minutes, pause = sleep } = terms;
+  const { plans, minutes } = terms;
   const sequence = (seen.status.decisions?.at(-1)?.sequence ?? 0) + 1;
   const given = { ...verdict, sequence, at: nowText(), fingerprint: fingerprint(plans), minutes };
-  const decisions = [...(seen.status.decisions ?? []), given];
+  const planned = plannedOf([...(seen.status.decisions ?? []), given], terms, Date.now());
   let request: Promise<unknown> | undefined;
   const store = attemptHoldStore(client, {
     plans,
-    grant: { ...verdict, minutes, recoveryDays: 0 },
+    grant: { ...verdict, minutes },
     delete: (attempt) => {
       request ??= repeatRequest(client, attempt);
     },
@@ -105,36 +89,24 @@ export async function decideAttempt(
   const giveUp = (tries: number) => async (error: unknown) => {
     const text = `The approval could not be carried out: ${messageOf(error).slice(0, LONGEST_FAILURE)}`;
     if (!(error instanceof DecisionTooLate))
-      await retryingWhileAway(
-        tries,
-        () => executeOnLatest(store, seen, () => ({ of: "failure", text, decision: sequence })),
-        pause,
+      await retryingWhileAway(tries, () =>
+        executeOnLatest(store, seen, () => ({ of: "failure", text, decision: sequence })),
       );
     throw error;
   };
-  const proceed = () => {
-    const planned = plannedOf(decisions, terms, Date.now());
-    return executeOnLatest(store, seen, (attempt) => {
-      const { episode, decisions: stored = [] } = attempt.status ?? {};
-      const isStored =
-        episode === seen.status.episode && stored.some(({ at, by }) => at === given.at && by === given.by);
-      if (!isStored) demandUnchanged(attempt, seen.status);
-      else if (stored.at(-1)?.sequence !== sequence || !isOpen(attempt)) return undefined;
-      const observed = { ...ATTEMPT_OBSERVATION, newest: sequence, given };
-      return given.verdict === "approve" ? { ...observed, target: { is: "waiting" }, planned } : observed;
-    });
-  };
+  const stored = await executeOnLatest(store, seen, (attempt) => {
+    const { episode, decisions = [] } = attempt.status ?? {};
+    const isStored =
+      episode === seen.status.episode && decisions.some(({ at, by }) => at === given.at && by === given.by);
+    if (!isStored) demandUnchanged(attempt, seen.status);
+    else if (decisions.at(-1)?.sequence !== sequence || !isOpen(attempt)) return undefined;
+    const observed = { ...ATTEMPT_OBSERVATION, newest: sequence, given };
+    return given.verdict === "approve" ? { ...observed, target: { is: "waiting" }, planned } : observed;
+  }).catch(giveUp(1));
   const follow = () => retryingConflicts(async () => followAttempt(client, await client.get(ATTEMPTS, seen.metadata)));
-  const isAwaited = ({ status }: NewHold) => startsAtOf(status) && status?.decisions?.at(-1)?.sequence === sequence;
-  async function carryOut(first: NewHold) {
-    let attempt = first;
-    while (isAwaited(attempt)) {
-      await pause(LOOK_AGAIN_MS);
-      attempt = await retryingWhileAway(TRIES_TO_STORE_FAILURE, proceed, pause);
-    }
-    return request ? request.then(() => follow().catch(() => attempt)) : attempt;
-  }
-  const carriedOut = carryOut(await proceed().catch(giveUp(1))).catch(giveUp(TRIES_TO_STORE_FAILURE));
+  const carriedOut = request
+    ? request.then(() => follow().catch(() => stored), giveUp(TRIES_TO_STORE_FAILURE))
+    : Promise.resolve(stored);
   carriedOut.catch(() => {});
   return { carriedOut };
 }

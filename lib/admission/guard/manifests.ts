@@ -1,7 +1,6 @@
 import { groupBy, present, unique } from "@/lib/base/collections";
 import { APPROVALS, POLICIES } from "@/lib/holds/guard-records";
 import { ATTEMPTS } from "@/lib/holds/records";
-import { RECOVERY_POINTS } from "@/lib/holds/recovery-points";
 import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import { GROUP } from "@/lib/kube/holdfast-group";
 import { resourceName } from "@/lib/kube/object";
@@ -139,7 +138,7 @@ function recordsHook(address: WebhookAddress, agentNamespaces: string[]) {
   return {
     name: "records",
     clientConfig: clientConfigOf(address, RECORDS_PATH),
-    rules: on(["CREATE", "UPDATE"], GROUP, [APPROVALS.plural, ATTEMPTS.plural, RECOVERY_POINTS.plural]),
+    rules: on(["CREATE", "UPDATE"], GROUP, [APPROVALS.plural, ATTEMPTS.plural]),
     matchConditions: [...when("is-fleets-account", `request.userInfo.username.matches('${fleets}')`), IS_FOR_REAL],
   };
 }

@@ -54,10 +54,8 @@ export class Recorder {
   }
 
   observe() {
-    const { source, guards, points } = this.context;
-    if (source.sync().state !== "live") return;
-    this.backlog.observe(source.fleet(), recordsIn(source), guards.attempts());
-    this.backlog.observePoints(points.all());
+    const { source, guards } = this.context;
+    if (source.sync().state === "live") this.backlog.observe(source.fleet(), recordsIn(source), guards.attempts());
   }
 
   async write() {

@@ -1,3 +1,0 @@
-apiVersion: v2
-name: notes
-version: 1.4.0

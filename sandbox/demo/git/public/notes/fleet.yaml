@@ -1,3 +1,0 @@
-defaultNamespace: notes
-helm:
-  releaseName: notes
