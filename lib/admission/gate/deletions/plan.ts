@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { execute } from "@/lib/admission/executor";
 import type { Job, JobResult } from "@/lib/admission/scheduler";
 import { leavesNothing } from "@/lib/analysis/pending/earlier-deployment";
@@ -7,6 +8,7 @@ import { sharedReading } from "@/lib/base/shared-reading";
 import { isCurrent, isRegistered, recordsIn, watchedHolds } from "@/lib/cluster/gate-records";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { keepDeploymentId } from "@/lib/fleet/progress";
+import { reportedRelease } from "@/lib/fleet/release-name";
 import { isTargeted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import { decisionsInForce } from "@/lib/holds/decisions";
@@ -41,8 +43,8 @@ function ownReleasesOf({ source }: GateContext, deployment: BundleDeployment, { 
   const fleet = source.fleet();
   const cluster = fleet.clusterIdOf(deployment);
   const uninstalls = uninstallsOf({ fleet, cluster, installed: source.cluster(cluster).installed }, deployment, cause);
-  const idOfRelease = (one: BundleDeployment) => one.status?.release?.split(":")[0];
-  const rivals = fleet.deploymentsOn(cluster).filter((other) => idOfRelease(other) === idOfRelease(deployment));
+  const reported = reportedRelease(deployment);
+  const rivals = fleet.deploymentsOn(cluster).filter((other) => isDeepStrictEqual(reportedRelease(other), reported));
   return [
     uninstalls.map(({ summary, agent }) => [summary?.secretName, summary?.status, summary?.annotations, agent]),
     revisionsOf(source, deployment),
