@@ -42,6 +42,8 @@ signIn:
 dashboard:
   # Lets it update any Secret of the management cluster, which a rescue of a release on `local` needs.
   rescueOnLocalCluster: false
+  # Lets it create any object on the management cluster, which a restore on `local` needs.
+  restoreOnLocalCluster: false
   resources:
     requests: { cpu: 100m, memory: 512Mi }
 

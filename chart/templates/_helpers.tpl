@@ -65,6 +65,20 @@ metadata:
 {{- end -}}
 
 {{/* The rules that the dashboard and the gate share. */}}
+{{- define "holdfast.recoveryRules" -}}
+# Making and ending recovery points on this cluster.
+- apiGroups: [holdfast.internal]
+  resources: [recoverypoints, recoveryparts]
+  verbs: [create, update, delete]
+- apiGroups: [""]
+  resources: [persistentvolumes]
+  verbs: [update]
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [holdfast-recovery-key]
+  verbs: [create, patch]
+{{- end }}
+
 {{- define "holdfast.readingRules" -}}
 # A plan lists every kind, and a chart may deploy, look up or take values from any object.
 - apiGroups: ["*"]
@@ -80,6 +94,10 @@ metadata:
 # Workspaces, and Helm's records on the local cluster.
 - apiGroups: [""]
   resources: [namespaces, secrets]
+  verbs: [watch]
+# Whether the cluster can have recovery points.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
   verbs: [watch]
 # The versions of Fleet and Rancher.
 - apiGroups: [apps]

@@ -34,6 +34,23 @@ rules:
   - apiGroups: [holdfast.internal]
     resources: [approvals]
     verbs: [create, delete]
+  # Extending a recovery point of the local cluster, and asking for its end.
+  - apiGroups: [holdfast.internal]
+    resources: [recoverypoints]
+    verbs: [update]
+  {{- if .Values.dashboard.restoreOnLocalCluster }}
+  {{- include "holdfast.recoveryRules" . | nindent 2 }}
+  # A point can hold objects of any CRD, and a swap deletes a claim, its pods or a Secret.
+  - apiGroups: ["*"]
+    resources: ["*"]
+    verbs: [create, patch]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [update, delete]
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims, pods]
+    verbs: [delete]
+  {{- end }}
   {{- if .Values.dashboard.rescueOnLocalCluster }}
   # A rescue marks Helm's records.
   - apiGroups: [""]

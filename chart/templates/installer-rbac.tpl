@@ -11,6 +11,8 @@ rules:
       {{- range ternary (list "holds" "upgradeholds" "decisions" "plansets" "bundledeletions" "gatepolicies" "auditentries" "notifications") (list "attempts" "approvals" "guardpolicies") $isGate }}
       - {{ . }}.holdfast.internal
       {{- end }}
+      - recoverypoints.holdfast.internal
+      - recoveryparts.holdfast.internal
     verbs: [create, patch]
   # Registering the webhook, and removing it.
   - apiGroups: [admissionregistration.k8s.io]

@@ -2,6 +2,7 @@
 {{- if $role }}
 {{- include "holdfast.account" (list . $role) }}
 rules:
+  {{- include "holdfast.recoveryRules" . | nindent 2 }}
   {{- if eq $role "gate" }}
   {{- include "holdfast.readingRules" . | nindent 2 }}
   # Its records, and dropping those that are past their retention. It cannot make a decision or change a policy.
@@ -18,6 +19,13 @@ rules:
   - apiGroups: [holdfast.internal]
     resources: [approvals]
     verbs: [create, delete]
+  # Copying volumes of the local cluster first, when an approver asks for that.
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshots]
+    verbs: [create]
+  - apiGroups: [velero.io]
+    resources: [backups]
+    verbs: [create]
   # Its copies of what is deployed on clusters that it cannot read.
   - apiGroups: [fleet.cattle.io]
     resources: [contents]
@@ -66,6 +74,13 @@ rules:
     verbs: [watch, delete]
   - apiGroups: [holdfast.internal]
     resources: [guardpolicies]
+    verbs: [watch]
+  # Seeing when a recovery point is due to end.
+  - apiGroups: [holdfast.internal]
+    resources: [recoverypoints]
+    verbs: [watch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
     verbs: [watch]
   # Knowing its path, and changing the key in it and the certificates to trust. It cannot register itself.
   - apiGroups: [admissionregistration.k8s.io]

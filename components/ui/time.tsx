@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from "react";
-import { formatAge } from "./text/format";
+import { formatAge, formatTimeLeft } from "./text/format";
 
 const TICK_MS = 15_000;
 
@@ -8,15 +8,17 @@ function onTick(notify: () => void) {
   return () => clearInterval(timer);
 }
 
-export function Time({ at }: { at: string }) {
-  const age = useSyncExternalStore(onTick, () => formatAge(at, Date.now()));
+export function Time({ at, format = formatAge }: { at: string; format?: (at: string, now: number) => string }) {
+  const text = useSyncExternalStore(onTick, () => format(at, Date.now()));
   return (
     <time
       dateTime={at}
       title={new Date(at).toLocaleString(undefined, { timeZoneName: "short" })}
       className="whitespace-nowrap"
     >
-      {age}
+      {text}
     </time>
   );
 }
+
+export const TimeLeft = ({ until }: { until: string }) => <Time at={until} format={formatTimeLeft} />;

@@ -19,6 +19,7 @@ import { ensure, objectOf } from "@/sandbox/kubernetes/objects";
 import { eventually } from "./support/admin";
 import { CHART, PUBLIC_URL, valueFlags } from "./support/holdfast-chart";
 import { runPods } from "./support/pods";
+import { setPolicy } from "./support/policy";
 import { greeting, worldOf } from "./support/world";
 
 const namespace = "holdfast";
@@ -230,6 +231,7 @@ test("the other gate takes over from one that stops, and carries out an approver
   expect(spec.holderIdentity ?? "").not.toMatch(new RegExp(`:${leader.ports.main}$`));
 
   const [first, second] = pods.ready("dashboard");
+  await setPolicy(stage.client, {}, "fleet-local");
   async function approveAs(who) {
     const { items } = await (await ask(first, who, stage.page)).json();
     const chosen = items.map(({ id, revision }) => ({ id, revision }));

@@ -168,6 +168,7 @@ test("a dashboard on a laptop decides for a gate that was killed, which carries 
       items.find(({ title, plans }) => title === "apps-wiki" && plans[0].basis === "cluster") ?? expect.unreachable()
     );
   });
+  await stage.setPolicy({});
   const approval = { verdict: "approve", reason: "Retired", confirm: ["apps-wiki"], items: [{ id, revision }] };
   expect((await post(approval, {})).status).toBe(401);
   expect((await post(approval, { ...headers, origin: "https://example.com" })).status).toBe(403);

@@ -16,6 +16,7 @@ import { hasApproval } from "./support/faults/stores";
 import { startWitness } from "./support/faults/witness";
 import { claimOf } from "./support/guard";
 import { diceOf } from "./support/random/dice";
+import { dataOn } from "./support/recovery";
 import { WORKSPACE, worldOf } from "./support/world";
 
 /** docs/development/faults.md describes the suite. */
@@ -268,6 +269,47 @@ test("a keep waits when one of the reads that check it fails", async () => {
   await expect.poll(admin.item).toMatchObject({ message: expect.stringContaining("the keep cannot be checked") });
   mend();
   await kept(keep);
+});
+
+test("no kill loses a volume while its recovery point is made or restored, or keeps it once the point has ended", async () => {
+  const cluster = "prod-2";
+  const data = dataOn(() => rig.sandbox.cluster(cluster).client);
+  const [undone, ended] = await Promise.all(["undone", "ended"].map((repo) => staged(heldDeletion, repo, cluster)));
+  const dataOf = ({ release }) => Promise.all(release.claims.map((claim) => data.of("default", claim)));
+  const [kept, freed] = [await dataOf(undone), await dataOf(ended)];
+  const writeTo =
+    ({ volume }) =>
+    ({ moment, method, path }) =>
+      moment === "after" && method === "PUT" && path.endsWith(volume);
+  async function killAt(matches, pods, begin) {
+    const { arrived, letGo } = stall(rig, matches);
+    const begun = await begin();
+    await arrived;
+    await Promise.all(pods.map((pod) => pod.kill()));
+    letGo("lost");
+    await Promise.all(pods.map((pod) => pod.ready()));
+    return begun;
+  }
+
+  const approving = () => Promise.all([undone, ended].map(({ admin }) => admin.decide("approve")));
+  const approvals = await killAt(writeTo(kept[0]), rig.gates, approving);
+  await Promise.all([undone, ended].map((held, at) => held.carriedOut(approvals[at])));
+  await Promise.all([...kept, ...freed].map(data.isKept));
+
+  const id = await data.point(undone.release.name);
+  const restore = () =>
+    patiently("a restore to begin", async () => {
+      const { plan } = await browser.get(`/recovery/${id}`);
+      return (await browser.send(`/api/recovery/${id}/restore`, { reason: "A mistake", revision: plan.revision })).ok;
+    });
+  await killAt(writeTo(kept[0]), rig.dashboards, restore);
+  await restore();
+  await expect.poll(() => dataOf(undone)).toEqual(kept);
+
+  const other = await data.point(ended.release.name);
+  await killAt(writeTo(freed[0]), rig.gates, () => data.endsIn(other, 0));
+  await Promise.all(freed.map(data.isDeleted));
+  await expect.poll(() => data.points(ended.release.name)).toMatchObject([{ status: { phase: "Ended" } }]);
 });
 
 test("without the management cluster, pages show what they had and say since when", async () => {

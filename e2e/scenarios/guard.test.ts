@@ -3,7 +3,6 @@ import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { LIFT_COMMAND, RULES_NAME } from "@/lib/admission/guard/manifests";
-import { holdfast } from "@/lib/cli/main";
 import { isWithin } from "@/lib/fleet/version";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
 import { APPROVALS, POLICIES } from "@/lib/holds/guard-records";
@@ -20,6 +19,7 @@ import {
 import { eventually, outcomesIn } from "./support/admin";
 import { chart, FAILING_DELETE_HOOK } from "./support/charts";
 import { claimOf, crdOf, DASHBOARD, podOf, useGuard } from "./support/guard";
+import { commandOn } from "./support/recovery";
 import { useStage } from "./support/stage";
 import { NO_CLAIMS, upgradesOf, withValues } from "./support/upgrades";
 import { worldOf } from "./support/world";
@@ -64,15 +64,7 @@ async function orphan(address) {
   await client().patch(SECRETS, address, { data: { release: encodeRecord(record) } });
 }
 
-async function command(...args) {
-  const print = vi.spyOn(console, "log").mockImplementation(() => {});
-  try {
-    const status = await holdfast([...args, "--kubeconfig", stage.sandbox.kubeconfig]);
-    return { status, text: print.mock.calls.join("\n") };
-  } finally {
-    print.mockRestore();
-  }
-}
+const command = (...args) => commandOn(stage.sandbox, ...args);
 const onProd = (...args) => command("guard", ...args, "--context", "prod-1");
 
 describe("a CRD", () => {
@@ -130,7 +122,7 @@ describe("a CRD", () => {
   test("can be approved at the command line, with no dashboard", async () => {
     const [{ metadata }] = await guard.attemptsOn("widgets.plain.example.com");
     await expect(onProd("approve", metadata.name)).rejects.toThrow("Nothing was approved");
-    const { text } = await onProd("approve", metadata.name, "--yes");
+    const { text } = await onProd("approve", metadata.name, "--yes", "--countdown=1");
     expect(text).toContain("destroyed Widget default/unseen");
     await expect.poll(() => hasCrd("widgets.plain.example.com")).toBe(false);
   });

@@ -7,11 +7,12 @@ import { owner } from "@/lib/policy/visitor";
 import { apiOf } from "@/lib/server/api/serve";
 import { eventually } from "./support/admin";
 import { podOf, useGuard } from "./support/guard";
+import { AT_ONCE } from "./support/policy";
 import { useStage } from "./support/stage";
 import { NO_CLAIMS, upgradesOf, withValues } from "./support/upgrades";
 import { greeting, WORKSPACE, worldOf } from "./support/world";
 
-const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }]);
+const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }], { hasPolicy: false });
 const world = worldOf(stage);
 const upgrades = upgradesOf(stage, world);
 const guard = useGuard(stage);
@@ -38,7 +39,8 @@ const draftOf = (spec) => ({ workspace: WORKSPACE, text: JSON.stringify(policyWi
 const shown = async () => (await ask("/policy")).policies.find(({ workspace }) => workspace === WORKSPACE);
 
 /** Written past the dashboard, as from git or kubectl. */
-async function setPolicy(spec) {
+async function setPolicy(given) {
+  const spec = { ...AT_ONCE, ...given };
   const stored = await stage.client.find(GATE_POLICIES, metadata);
   const saved = await (stored
     ? stage.client.update(GATE_POLICIES, { ...stored, spec })

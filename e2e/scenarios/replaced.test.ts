@@ -1,7 +1,5 @@
 import { join } from "node:path";
 import { expect, onTestFailed, onTestFinished, test } from "vitest";
-import { GATE_POLICIES } from "@/lib/policy/records";
-import { ensure } from "@/sandbox/kubernetes/objects";
 import { BIN } from "../browser/support/holdfast";
 import { heldAttempt } from "./support/faults/attempts";
 import { browserOf } from "./support/faults/browser";
@@ -14,8 +12,9 @@ import { releaseOf } from "./support/faults/release";
 import { CLUSTERS, startRig } from "./support/faults/rig";
 import { isWriteOf, signal, stallWrite } from "./support/faults/stall";
 import { startWitness } from "./support/faults/witness";
+import { setPolicy } from "./support/policy";
 import { diceOf } from "./support/random/dice";
-import { WORKSPACE, worldOf } from "./support/world";
+import { worldOf } from "./support/world";
 
 /** Needs the folder of an older build. docs/development/faults.md describes it. */
 const OLDER = process.env.OLDER_HOLDFAST && join(process.env.OLDER_HOLDFAST, "bin", "holdfast.js");
@@ -128,8 +127,8 @@ test.runIf(OLDER)("what an older build holds carries on when this one replaces i
     await rig.stop();
   });
   await Promise.all([rig.install(), second.ready()]);
-  const spec = { twoApprovers: ["data-loss"] };
-  await ensure(rig.client, GATE_POLICIES, { namespace: WORKSPACE, name: "default" }, { spec });
+  // The older build knows no count-down.
+  await setPolicy(rig.client, { twoApprovers: ["data-loss"], countdownSeconds: undefined });
   const scene = { rig, witness, record, browsers: [browserOf(rig), browserOf({ dashboards: [second] })] };
 
   const kinds = Object.entries(KINDS);

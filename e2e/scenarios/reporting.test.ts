@@ -20,7 +20,7 @@ import { WORKSPACE, worldOf } from "./support/world";
 
 const PROD = "fleet-default/prod-1";
 const CRD = "CustomResourceDefinition widgets.example.com";
-const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }]);
+const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }], { hasPolicy: false });
 const world = worldOf(stage);
 const upgrades = upgradesOf(stage, world);
 const guard = useGuard(stage);
@@ -123,6 +123,7 @@ test("each change of a policy is recorded, with who and why where those are know
     policy: { before: "approvalMinutes: 45\n" },
   });
   expect(await entry("q=GuardPolicy+gadgets")).toMatchObject({ clusters: [PROD], workspaces: [WORKSPACE] });
+  await stage.setPolicy({});
 });
 
 test("each cause that waits is one message, whose link opens its page", async () => {

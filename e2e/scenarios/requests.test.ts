@@ -13,6 +13,7 @@ const stage = useStage([
   { name: "prod-1", labels: {}, route: "secret" },
   { name: "local", labels: {}, route: "local" },
 ]);
+beforeAll(() => stage.setPolicy({}, "fleet-local"));
 const world = worldOf(stage);
 const CLUSTER = { namespace: WORKSPACE, name: "prod-1" };
 const kubectl = (...args) => stage.sandbox.management.kubectl(args);

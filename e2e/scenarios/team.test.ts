@@ -3,6 +3,7 @@ import { join } from "node:path";
 import Ajv from "ajv/dist/2020";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
+import { makePoint } from "@/lib/admission/recovery/make";
 import { BUNDLES, CLUSTERS } from "@/lib/fleet/types";
 import { CONFIG_MAPS } from "@/lib/kube/resources";
 import { eventually } from "./support/admin";
@@ -56,6 +57,11 @@ async function furnish(side) {
   await push(side, { a: {}, b: {}, c: {} });
   await Promise.all(["a", "b", "c"].map((path) => world.deployed(cluster, `${repo}-${path}`)));
   await push(side, { b: NO_CLAIMS, c: {} });
+  const spec = { title: `${repo}-d`, release: "", cause: "A test", afterwards: "Nothing" };
+  const order = { name: `point-of-${repo}`, spec, days: 7, objects: [], reason: "To try" };
+  await eventually(async () =>
+    expect(await makePoint(stage.sandbox.cluster(cluster).client, order)).toEqual({ is: "whole" }),
+  );
   const drifted = { namespace: `${repo}-c`, name: "settings" };
   await stage.sandbox.cluster(cluster).client.patch(CONFIG_MAPS, drifted, { data: { greeting: repo } });
 }
@@ -77,7 +83,12 @@ async function samplesOf(side) {
     async () => (await dashboard.get(`/api/history/audit?q=${repo}&kind=blocked`, tokens.admin)).rows[0].id,
   );
   const receipt = await eventually(() => dashboard.get(`/api/receipts/${upgrade.id}`, tokens.admin));
+  const point = `point-of-${repo}`;
   const own = {
+    "get /recovery/{id}": { id: point },
+    "post /recovery/{id}/restore": { id: point, body: { reason: "To try", revision: "1" }, isWrite: true },
+    "post /recovery/{id}/extend": { id: point, body: { reason: "To try", days: 1 }, isWrite: true },
+    "post /recovery/{id}/end": { id: point, body: { reason: "To try" }, isWrite: true },
     "get /history/audit/{id}": { id: entry },
     "post /policy/preview": { body: gatePolicy },
     "post /policy": { body: { ...gatePolicy, reason: "To try" }, isWrite: true },
@@ -215,7 +226,7 @@ describe("every route", () => {
 
     const { counts } = await dashboard.get("/api/status", tokens[name]);
     expect(counts).toMatchObject({ clusters: 1, bundles: 4, deployments: 4, needDecision: 1 });
-    for (const list of ["deletions", "upgrades", "drift", "clusters"])
+    for (const list of ["deletions", "upgrades", "drift", "clusters", "recovery"])
       expect(await dashboard.get(`/api/${list}?q=${other.repo}`, tokens[name])).toMatchObject({ total: 1, matched: 0 });
   });
 });

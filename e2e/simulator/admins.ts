@@ -8,6 +8,7 @@ import { KubeError } from "@/lib/kube/errors";
 import { clientOf } from "./api-server";
 import { APPROVAL_MINUTES } from "./gate";
 import { deleteGuarded, plansOf } from "./guard";
+import { COUNTDOWN_SECONDS, withStorage } from "./storage";
 import type { Task } from "./task";
 import type { Given, World } from "./world";
 
@@ -21,15 +22,26 @@ function answer(world: World, given: Given, answer: Given["answer"]) {
 }
 
 async function decideOnAttempt(task: Task, given: Given, requestId: string) {
-  const { by, verdict, hold, shown } = given;
+  const { by, verdict, hold, shown, isForGood } = given;
   const client = clientOf(task, () => deleteGuarded(task));
-  const terms = { plans: plansOf(shown.stake), needed: shown.approvers, minutes: APPROVAL_MINUTES };
-  const { carriedOut } = await decideAttempt(client, hold, { by, verdict, reason: "", requestId }, terms).catch(
-    (error) => {
-      if (error instanceof DecisionTooLate && error.message.includes("has begun")) answer(task.world, given, "refused");
-      throw error;
-    },
-  );
+  const { world } = task;
+  const terms = {
+    plans: world.hasStorage ? plansOf(shown.stake).map(withStorage) : plansOf(shown.stake),
+    needed: shown.approvers,
+    minutes: APPROVAL_MINUTES,
+    countdownSeconds: world.hasStorage ? COUNTDOWN_SECONDS : 0,
+    pause: (ms: number) => task.call("waiting", () => (world.now += 11 * ms)),
+  };
+  const recovery = isForGood ? "none" : undefined;
+  const { carriedOut } = await decideAttempt(
+    client,
+    hold,
+    { by, verdict, reason: "", requestId, recovery },
+    terms,
+  ).catch((error) => {
+    if (error instanceof DecisionTooLate && error.message.includes("has begun")) answer(task.world, given, "refused");
+    throw error;
+  });
   answer(task.world, given, "acknowledged");
   await carriedOut;
 }
@@ -40,7 +52,16 @@ async function decideAtGate(task: Task, given: Given, requestId: string) {
   const client = clientOf(task);
   const sequence = world.all("Decision").length + 1;
   const items = [{ id: hold.metadata.name, episode: hold.status.episode }] as Decision["spec"]["items"];
-  const spec = { sequence, verdict, by, at: timeOf(world.now), reason: "", requestId, items };
+  const spec = {
+    sequence,
+    verdict,
+    by,
+    at: timeOf(world.now),
+    reason: "",
+    requestId,
+    items,
+    recovery: given.isForGood ? ("none" as const) : undefined,
+  };
   const rescue = () => {
     if (!given.stored) world.breaks("record first", "a release was rescued, and no decision is stored");
     world.isKept = true;
@@ -60,9 +81,10 @@ async function decideAtGate(task: Task, given: Given, requestId: string) {
   answer(world, given, "acknowledged");
 }
 
-export function decide(task: Task, by: string, verdict: HoldVerdict, hold: Hold) {
+export function decide(task: Task, by: string, choice: HoldVerdict | "delete for good", hold: Hold) {
   const { decisions, conditions } = task.world;
-  const given = { by, verdict, hold, shown: conditions };
+  const isForGood = choice === "delete for good";
+  const given = { by, verdict: isForGood ? "approve" : choice, hold, shown: conditions, isForGood };
   const requestId = `${decisions.push(given) - 1}`;
   return (hold.kind === "Attempt" ? decideOnAttempt : decideAtGate)(task, given, requestId);
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { isOpen } from "@/lib/holds/records";
-import type { KubeClient } from "@/lib/kube/client";
+import type { KubeClient, ListOptions } from "@/lib/kube/client";
 import { KubeError } from "@/lib/kube/errors";
 import { type Address, isTerminating, type Kind, type KubeObject } from "@/lib/kube/object";
 import type { Task } from "./task";
@@ -68,18 +68,40 @@ export function sendUpdate(task: Task, mutated: (old: BundleDeployment) => Promi
   });
 }
 
-/** As much of a client as the code under test uses. `deleteGuarded` sends the DELETE of anything but an Approval. */
+const UNGUARDED = ["Approval", "RecoveryPoint", "RecoveryPart", "PersistentVolumeClaim"];
+
+/** A selector here is one label, with or without its value. */
+function isSelected({ metadata: { labels = {} } }: KubeObject, selector: string) {
+  const [name = "", value] = selector.split("=");
+  return name in labels && (value === undefined || labels[name] === value);
+}
+
+/** As much of a client as the code under test uses. `deleteGuarded` sends the DELETE of what a webhook guards. */
 export function clientOf(task: Task, deleteGuarded?: () => Promise<unknown>) {
   const { world } = task;
   const find = ({ kind }: Kind, { name }: Address) => task.call(`reading the ${kind}`, () => world.find(kind, name));
   const write = ({ kind }: Kind, object: KubeObject) => task.call(`writing the ${kind}`, () => world.write(object));
+  const withUid = (object: KubeObject) => ({
+    ...object,
+    metadata: { uid: `made ${world.revision}`, ...object.metadata },
+  });
+  const remove = (kind: string, name: string, uid?: string) =>
+    task.call(`deleting the ${kind}`, () => {
+      if (uid && world.find(kind, name)?.metadata.uid !== uid) throw new KubeError(409, "conflict");
+      world.remove(kind, name);
+    });
   return {
     find,
-    get: find,
-    create: write,
+    get: async (type: Kind, address: Address) =>
+      (await find(type, address)) ?? Promise.reject(new KubeError(404, "gone")),
+    create: (type: Kind, object: KubeObject) => write(type, withUid(object)),
     update: write,
-    list: ({ kind }: Kind) => task.call(`listing each ${kind}`, () => world.all(kind)),
-    delete: ({ kind }: Kind, { name }: Address) =>
-      kind === "Approval" ? task.call("deleting the Approval", () => world.remove(kind, name)) : deleteGuarded?.(),
+    apply: write,
+    list: ({ kind }: Kind, { labelSelector }: ListOptions = {}) =>
+      task.call(`listing each ${kind}`, () =>
+        labelSelector ? world.all(kind).filter((object) => isSelected(object, labelSelector)) : world.all(kind),
+      ),
+    delete: ({ kind }: Kind, { name }: Address, options?: { preconditions?: { uid?: string } }) =>
+      UNGUARDED.includes(kind) ? remove(kind, name, options?.preconditions?.uid) : deleteGuarded?.(),
   } as unknown as KubeClient;
 }

@@ -17,26 +17,30 @@ function randomOf(seed: number) {
 
 const MOVES = { least: 8, most: 32 };
 const MOST_CALLS = 12;
+/** Making or restoring a recovery point takes more. */
+const MOST_CALLS_WITH_STORAGE = 24;
 /** A task that has paused should mostly stay so while others move. */
 const WEIGHT_WHEN_PAUSED = 3;
 
 const HEAVIEST = 12;
 
-function moveOf(actor: Actor, random: () => number): Move {
+function moveOf(actor: Actor, random: () => number, mostCalls: number): Move {
   if (!actor.run || random() < 0.3) return { actor };
   // Mostly one of the two pauses, and mostly early.
   const mishap = MISHAPS[Math.floor(random() * (random() < 0.6 ? 2 : MISHAPS.length))];
-  return { actor, mishap, calls: Math.floor(random() * (random() < 0.5 ? 4 : MOST_CALLS)) };
+  return { actor, mishap, calls: Math.floor(random() * (random() < 0.5 ? 4 : mostCalls)) };
 }
 
 function* movesOf({ actors, opening }: Scene, run: Run, random: () => number): Generator<Move> {
   const first = [...VARIATIONS.filter(() => random() < 0.25), ...opening.filter(() => random() < 0.85)];
-  for (const name of first) yield { actor: actors.find((one) => one.name === name) as Actor };
+  for (const name of first) for (const actor of actors.filter((one) => one.name === name)) yield { actor };
+  const mostCalls = run.world.hasStorage ? MOST_CALLS_WITH_STORAGE : MOST_CALLS;
   // Each schedule does without some actors, so that the others meet more often.
   const present = actors.filter(({ weight }) => random() < (weight > 2 ? 0.9 : 0.6));
   for (let tries = 0; tries < MOVES.most * 30; tries++) {
     const actor = present[Math.floor(random() * present.length)] as Actor;
-    if (random() * HEAVIEST < (run.isPaused(actor) ? WEIGHT_WHEN_PAUSED : actor.weight)) yield moveOf(actor, random);
+    if (random() * HEAVIEST < (run.isPaused(actor) ? WEIGHT_WHEN_PAUSED : actor.weight))
+      yield moveOf(actor, random, mostCalls);
   }
 }
 

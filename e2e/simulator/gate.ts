@@ -1,6 +1,7 @@
 import { admit, type HoldStore } from "@/lib/admission/executor";
 import { newDeletionHold, recordRefusal } from "@/lib/admission/gate/refusals";
 import { holdStoreOn } from "@/lib/admission/hold-store";
+import { makePoints } from "@/lib/admission/recovery/make";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { decisionsInForce } from "@/lib/holds/decisions";
 import type { Effect, Observation, Planned } from "@/lib/holds/facts";
@@ -11,12 +12,12 @@ import { type KubeObject, targetOf } from "@/lib/kube/object";
 import { RISKS, type Risk } from "@/lib/plan/types";
 import { policiesOf } from "@/lib/policy/policies";
 import { clientOf, sendDelete } from "./api-server";
+import { COUNTDOWN_SECONDS, RECOVERY_DAYS, withStorage } from "./storage";
 import type { Task } from "./task";
 import { type Conditions, stakeOf, type World } from "./world";
 
 /** What a replica of the gate does for deletions and upgrades alike: its webhook, its effects and its planner. */
 
-export const GATES = ["gate A", "gate B"];
 export const APPROVAL_MINUTES = 60;
 
 const NO_POLICIES = policiesOf([]);
@@ -72,7 +73,11 @@ export function gateHoldStore(task: Task, gate: string, basis?: BundleDeployment
         return task.call(effect.do, () => {});
     }
   };
-  return holdStoreOn(client, async (effect, hold) => perform(effect, hold));
+  return {
+    ...holdStoreOn(client, async (effect, hold) => perform(effect, hold)),
+    makePoints: (points) =>
+      makePoints(points, [{ plan: withStorage({}), days: RECOVERY_DAYS, client }], { reason: "" }),
+  };
 }
 
 function rulingOf(hold: Hold, risk: Risk, { policy }: Conditions, heldFor: Risk[] = []): Planned["ruling"] {
@@ -98,6 +103,7 @@ export function readPlan(task: Task, hold: Hold, observed: Observation, heldFor 
       outgrown: conditions.stake > (world.decisions[Number(requestId)]?.shown.stake ?? 0) ? "it has grown" : undefined,
     });
     const summary = { risk, fingerprint: isReachable ? `${stake}` : "unread", clusters: [], unread: [], titles: [] };
+    const losesData = world.hasStorage && stake > 0;
     world.readAt.set(summary, world.now);
     return {
       at: world.now,
@@ -106,6 +112,8 @@ export function readPlan(task: Task, hold: Hold, observed: Observation, heldFor 
       needed: conditions.approvers,
       minutes: APPROVAL_MINUTES,
       shown: new Map(decided.map(({ sequence, requestId }) => [sequence, compared(requestId)])),
+      countdownMs: losesData ? COUNTDOWN_SECONDS * 1000 : 0,
+      needsPoints: losesData,
       guarded: stake ? ["downstream"] : [],
     };
   });

@@ -65,6 +65,22 @@ export const PLANTED_BUGS = [
   ...inFile("lib/holds/requests.ts", {
     "A slow refusal reopens a hold whose object has gone": ["status && hasGoneThrough(status) &&", "false &&"],
   }),
+  ...inFile("lib/holds/saving.ts", {
+    "An approval of data loss does not count down": ["startsAt && planned.countdownMs &&", "false &&"],
+    "A deletion goes on before its point is whole": ['if (progress.is === "whole")', "if (true)"],
+  }),
+  ...inFile("lib/admission/recovery/end.ts", {
+    "A stale watch ends a point that was extended": [
+      'await client.update(RECOVERY_POINTS, { ...seen, status: { ...seen.status, phase: "Ending" as const } })',
+      "seen",
+    ],
+    "A mark that arrives after its point has ended stays": ["if (isStray) await", "if (false) await"],
+  }),
+  ...inFile("lib/plan/retained-volumes.ts", {
+    "A volume gets its policy back while it is being bound": ["if (isBinding) return undefined;", ""],
+    "An interrupted restore leaves its volume available": ["claimRef.uid || marked", "claimRef.uid"],
+    "One point frees the volume of another": ["pointsMarking(volume).length > 1", "false"],
+  }),
   ...inFile("lib/holds/ending.ts", {
     "A deletion is recorded before the uninstall ends": [
       "const { is, text: message } = outcome;",

@@ -1,8 +1,10 @@
 import { KubeError } from "@/lib/kube/errors";
 import { unfinished } from "./invariants/ending";
 import type { History } from "./invariants/history";
+import { checkNoneRetained, checkRestored } from "./invariants/recovery";
 import { watchInvariants } from "./invariants/watch";
 import type { Scene } from "./scenes";
+import { DAY_MS, oldPoint, SWAPPING } from "./storage";
 import { type Actor, type Move, Task } from "./task";
 import { World } from "./world";
 
@@ -15,6 +17,8 @@ export interface Schedule {
 
 /** In all far less than an approval lasts, so that none can end by growing old. */
 const SECONDS_BEFORE_ROUNDS = [0, 0, 0, 36, 36, 36, 36, 70, 0, 0, 660, 0, 36, 36, 0, 0];
+
+const LONG_AFTER_MS = 100 * DAY_MS;
 
 let current: World;
 
@@ -72,6 +76,26 @@ export class Run {
   }
 
   async settle() {
+    const { world } = this;
+    if ((await this.settleHolds()) || !world.hasStorage) return world.broken;
+    await this.round();
+    const isInterrupted = oldPoint(world)?.status.phase === "Restoring";
+    if (isInterrupted && world.happened.has("deleted the claim")) {
+      await this.move({ actor: SWAPPING });
+      checkRestored(world);
+    }
+    world.now += LONG_AFTER_MS;
+    for (let rounds = 0; rounds < 3; rounds++) await this.round();
+    checkNoneRetained(world);
+    return world.broken;
+  }
+
+  private async round() {
+    for (const actor of this.scene.actors)
+      if (actor.settles && !this.world.broken && this.canMove(actor)) await this.move({ actor });
+  }
+
+  private async settleHolds() {
     const { world, history } = this;
     if (world.broken) return world.broken;
     world.trace?.push("  The faults stop.");
@@ -81,8 +105,7 @@ export class Run {
     for (const seconds of SECONDS_BEFORE_ROUNDS) {
       if (world.broken || !(world.onTheirWay.length || unfinished(history))) return world.broken;
       world.now += seconds * 1000;
-      for (const actor of this.scene.actors)
-        if (actor.settles && !world.broken && this.canMove(actor)) await this.move({ actor });
+      await this.round();
     }
     const left = unfinished(history);
     if (left) world.breaks("every decided hold ends", left);

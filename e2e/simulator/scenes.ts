@@ -9,11 +9,12 @@ import { CRDS } from "@/lib/kube/resources";
 import { decide } from "./admins";
 import { clientOf } from "./api-server";
 import { AGENT, BUNDLE, PRUNING, UPGRADING } from "./fleet";
-import { deleteThrough, GATES, gateHoldStore } from "./gate";
+import { deleteThrough, gateHoldStore } from "./gate";
 import { deleteGuarded } from "./guard";
 import { followDeletion, followUpgrade, planDeletion, planUpgrade } from "./leaders";
+import { STORAGE, STORAGE_OBJECTS } from "./storage";
 import type { Actor, Task } from "./task";
-import type { World } from "./world";
+import { GATES, type World } from "./world";
 
 /** Who takes part in the life of each kind of hold, and how often each of them moves. */
 
@@ -81,7 +82,7 @@ function isRepeated({ decisions }: World, { by, verdict, hold }: { by: string; v
   );
 }
 
-const deciding = (held: Held, weights: Partial<Record<HoldVerdict, number>>) =>
+const deciding = (held: Held, weights: Partial<Record<HoldVerdict | "delete for good", number>>) =>
   ["Ann", "Bob"].flatMap((admin) =>
     Object.entries(weights).map(([verdict, weight]) =>
       on(
@@ -164,7 +165,7 @@ const DELETING = [...AT_GATE, ...PRUNING, ...leading(DEPLOYMENT)];
 /** Some schedules begin with these. */
 export const VARIATIONS = ["all volumes are removed", "the policy takes two approvers, or one again"];
 
-export const SCENES: Scene[] = [
+const OF_HOLDS: Scene[] = [
   {
     name: "deployment",
     objects: FLEET_OBJECTS,
@@ -241,4 +242,29 @@ export const SCENES: Scene[] = [
     ],
     opening: ["someone deletes the CRD"],
   },
+];
+
+/** These would have the stake differ from the one claim that there is. */
+const OTHER_DATA = /volume is made|volumes are removed|cluster goes away|decides to (keep|rescue)/;
+
+/** The same scene with a real claim, whose recovery point is made, restored and ended by the product's own code. */
+function withRecovery(name: string, held: Held, opening: string[]): Scene {
+  const scene = OF_HOLDS.find((one) => one.name === name) as Scene;
+  return {
+    name: `${name}, with recovery`,
+    objects: [...scene.objects, ...STORAGE_OBJECTS],
+    actors: [
+      ...scene.actors.filter((actor) => !OTHER_DATA.test(actor.name)),
+      ...deciding(held, { "delete for good": 0.5 }),
+      ...STORAGE,
+      ...lagging(GATES, ["RecoveryPoint"]),
+    ],
+    opening: [...scene.opening, ...opening, "the claim and the Secret are deleted", "Kubernetes catches up"],
+  };
+}
+
+export const SCENES: Scene[] = [
+  ...OF_HOLDS,
+  withRecovery("deployment", DEPLOYMENT, ["31 s pass", "gate A plans the deployment"]),
+  withRecovery("attempt", ATTEMPT, ["Ann decides to approve the attempt"]),
 ];

@@ -11,11 +11,13 @@ const MUST_OCCUR = [
   ...["approve", "block", "keep", "rescue"].flatMap((verdict) => [`${verdict} acknowledged`, `${verdict} refused`]),
   ...["Preparing", "Clearing", "Keeping", "Begun", "Finishing"],
   ...["Deleted", "Kept", "Passed", "Released", "Failed", "Withdrawn"],
+  ...["Making", "Ready", "Restoring", "Restored", "Ending", "Ended"].map((phase) => `point ${phase}`),
+  "volume deleted",
   ...EVENT_KINDS.map((kind) => `event ${kind}`),
 ];
 
 test("no schedule breaks an invariant, and each fault, answer and ending occurs", async () => {
-  const { counts, failure } = await (await bundled()).simulate({ seed: 1, schedules: 2_000 });
+  const { counts, failure } = await (await bundled()).simulate({ seed: 1, schedules: 3_000 });
   expect(failure?.story).toBeUndefined();
   expect(MUST_OCCUR.filter((what) => !counts[what])).toEqual([]);
 }, 120_000);

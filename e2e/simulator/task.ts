@@ -1,4 +1,5 @@
 import { DecisionTooLate } from "@/lib/admission/guard/decide";
+import { InputError } from "@/lib/base/errors";
 import { KubeError } from "@/lib/kube/errors";
 import type { World } from "./world";
 
@@ -49,7 +50,7 @@ export class Task {
     return new Promise<void>((resolve) => {
       this.endMove = resolve;
       const end = (error?: unknown) => {
-        if (error && !(error instanceof KubeError || error instanceof DecisionTooLate))
+        if (error && !(error instanceof KubeError || error instanceof DecisionTooLate || error instanceof InputError))
           this.world.breaks("nothing throws", String(error));
         this.isOver = true;
         this.endMove();

@@ -6,6 +6,7 @@ import type { KubeObject } from "@/lib/kube/object";
 
 /** What is true in one schedule: the API server's objects, the cluster, and what the admins were told. */
 
+export const GATES = ["gate A", "gate B"];
 export const HOLD_KINDS = ["Hold", "UpgradeHold", "Attempt"];
 
 /** All that decides whether a deletion or an upgrade needs approvals. */
@@ -23,6 +24,7 @@ export interface Given {
   /** The hold as it was shown. */
   hold: Hold;
   shown: Conditions;
+  isForGood?: boolean;
   stored?: { sequence: number; at: number };
   answer?: "acknowledged" | "refused";
   hasLapsed?: boolean;
@@ -67,6 +69,7 @@ export class World {
   onWrite = (_object: KubeObject, _before?: KubeObject) => {};
   onDeed = (_deed: Deed) => {};
   onAnswer = (_given: Given) => {};
+  onVolumeDeleted = (_volume: KubeObject) => {};
 
   constructor(
     private readonly counts: Record<string, number>,
@@ -103,6 +106,11 @@ export class World {
 
   get holds() {
     return this.all<Hold>("Hold").concat(this.all("UpgradeHold"), this.all("Attempt"));
+  }
+
+  /** Whether the scene has a real claim, so that approvals count down and recovery points are made. */
+  get hasStorage() {
+    return this.all("Namespace").length > 0;
   }
 
   get deployment() {

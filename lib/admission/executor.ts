@@ -1,7 +1,9 @@
-import type { Effect, Facts, Request } from "@/lib/holds/facts";
+import { isDeepStrictEqual } from "node:util";
+import type { Effect, Facts, PointProgress, Request } from "@/lib/holds/facts";
 import { mayProceed } from "@/lib/holds/may-proceed";
 import { clearanceOf, givenClearance } from "@/lib/holds/phases";
 import type { Hold, NewHold } from "@/lib/holds/records";
+import type { OrderedPoints } from "@/lib/holds/state";
 import { transition } from "@/lib/holds/transition";
 import { retryingConflicts } from "@/lib/kube/errors";
 
@@ -13,11 +15,13 @@ export interface HoldStore {
   read(hold: NewHold): Promise<Hold | undefined>;
   /** Fails with 409 unless the stored hold is still at this one's `resourceVersion`, or absent if it has none. */
   write(hold: Hold): Promise<Hold>;
-  perform(effect: Effect, hold: Hold): Promise<unknown>;
+  perform(effect: Exclude<Effect, { do: "make-points" }>, hold: Hold): Promise<unknown>;
+  /** The one effect that can take several steps, and whose answer is a fact. Only a planner's store has it. */
+  makePoints?(points: OrderedPoints): Promise<PointProgress>;
 }
 
 /** From a clearance that has run out to the DELETE of the next. */
-const MOST_STEPS = 5;
+const MOST_STEPS = 7;
 
 /** A pass is on another cluster, and can arrive there after whoever overruled it has looked for it. */
 async function takeBackIfOverruled(store: HoldStore, hold: Hold, effects: Effect[]) {
@@ -29,13 +33,21 @@ async function takeBackIfOverruled(store: HoldStore, hold: Hold, effects: Effect
   }
 }
 
+/** Gives the status that follows from the effect. */
+async function perform(store: HoldStore, effect: Effect, hold: Hold) {
+  if (effect.do !== "make-points") return store.perform(effect, hold).then(() => hold.status);
+  if (!store.makePoints) throw new Error("This process cannot make a recovery point");
+  const progress = await store.makePoints(effect.points);
+  return transition(hold, { of: "points", progress }, store.now())?.status ?? hold.status;
+}
+
 async function takeStep(store: HoldStore, hold: NewHold, facts: Facts): Promise<NewHold> {
   const next = transition(hold, facts, store.now());
   if (!next) return hold;
   const written = { ...hold, status: next.status };
   try {
-    for (const effect of next.effects) await store.perform(effect, written);
-    return next.status === hold.status ? hold : await store.write(written);
+    for (const effect of next.effects) written.status = await perform(store, effect, written);
+    return written.status === hold.status ? hold : await store.write(written);
   } catch (error) {
     await takeBackIfOverruled(store, written, next.effects).catch(() => {});
     throw error;
@@ -48,7 +60,8 @@ export async function execute(store: HoldStore, read: NewHold, facts: Facts): Pr
   for (let steps = 0; steps < MOST_STEPS; steps++) {
     const before = hold.status;
     hold = await takeStep(store, hold, facts);
-    if (facts.of !== "observed" || hold.status?.phase === before?.phase) break;
+    const { phase, points } = hold.status ?? {};
+    if (facts.of !== "observed" || (phase === before?.phase && isDeepStrictEqual(points, before?.points))) break;
   }
   return hold;
 }

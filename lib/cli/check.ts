@@ -39,7 +39,7 @@ async function checkPending(
   const guards = live && new Guards(live);
   await guards?.settled();
   const deletions = new PendingTracker(source, client, undefined, guards);
-  const upgrades = new UpgradeTracker(source, { planner: new UpgradePlanner(source), client });
+  const upgrades = new UpgradeTracker(source, { planner: new UpgradePlanner(source), client, guards });
   const items = await Promise.all([deletions.settledItems(), upgrades.settledItems()]).finally(() => guards?.close());
   requireLive(source);
   const problem = recordsProblem(source);

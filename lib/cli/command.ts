@@ -31,29 +31,38 @@ export const inGroup = <Of extends Declared>(group: string, flags: Of) =>
 /** Adds itself to a parser. Once it has run, it gives its exit status to `report`. */
 export type Command = (parser: Argv, report: (status: number) => void) => void;
 
-interface Definition<Of extends Declared, Positional extends string> {
+interface Definition<Of extends Declared, Positional extends string, Optional extends string> {
   /** `$0` is the command that runs when none is named. */
   name: string;
   summary: string;
   /** What each argument is, in order. All are required. */
   positionals?: Record<Positional, string>;
+  /** Those that may follow. */
+  optional?: Record<Optional, string>;
   flags: Of;
   /** Ends the help. */
   details?: string;
-  run(given: Flags<Of> & Record<NoInfer<Positional>, string>): Promise<number>;
+  run(
+    given: Flags<Of> & Record<NoInfer<Positional>, string> & Partial<Record<NoInfer<Optional>, string>>,
+  ): Promise<number>;
 }
 
-export function defineCommand<Of extends Declared, Positional extends string = never>(
-  definition: Definition<Of, Positional>,
+export function defineCommand<Of extends Declared, Positional extends string = never, Optional extends string = never>(
+  definition: Definition<Of, Positional, Optional>,
 ): Command {
   const { name, summary, flags, details, run } = definition;
   const positionals = Object.entries<string>(definition.positionals ?? {});
+  const optional = Object.entries<string>(definition.optional ?? {});
   return (parser, report) =>
     parser.command({
-      command: [name, ...positionals.map(([positional]) => `<${positional}>`)].join(" "),
+      command: [
+        name,
+        ...positionals.map(([positional]) => `<${positional}>`),
+        ...optional.map(([positional]) => `[${positional}]`),
+      ].join(" "),
       describe: summary,
       builder(own) {
-        for (const [positional, describe] of positionals)
+        for (const [positional, describe] of [...positionals, ...optional])
           own.positional(positional, { type: "string", describe }).nargs(positional, 1);
         return (details ? own.epilogue(details) : own).options(flags);
       },

@@ -8,6 +8,7 @@ import {
 } from "@/lib/admission/gate/manifests";
 import { probeGate } from "@/lib/admission/gate/probe";
 import { startGate } from "@/lib/admission/gate/start";
+import { RECOVERY_CRDS } from "@/lib/admission/recovery/manifests";
 import { counted } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
@@ -48,7 +49,12 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
   };
   const { client, context } = connect(values);
   const { address, patienceMs, unlessLifted } = await installing("gate", client, values);
-  const objects = [...GATE_CRDS, gateConfiguration(address, choices), upgradesConfiguration(address, choices)];
+  const objects = [
+    ...GATE_CRDS,
+    ...RECOVERY_CRDS,
+    gateConfiguration(address, choices),
+    upgradesConfiguration(address, choices),
+  ];
   const summary = [
     `On ${context} (${client.server}), this creates:`,
     ...objects.map(({ kind, metadata }) => `  ${kind} ${metadata.name}`),

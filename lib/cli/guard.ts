@@ -1,24 +1,22 @@
-import { decideAttempt } from "@/lib/admission/guard/decide";
 import { installGuard, probeGuard, removeGuard } from "@/lib/admission/guard/install";
 import { GUARD_CRDS, guardConfiguration, LIFT_COMMAND, RULES_NAME } from "@/lib/admission/guard/manifests";
 import { startGuard } from "@/lib/admission/guard/start";
-import { actionOn, NO_FLEET, planAttempt } from "@/lib/analysis/pending/attempt-plans";
+import { RECOVERY_CRDS } from "@/lib/admission/recovery/manifests";
+import { actionOn } from "@/lib/analysis/pending/attempt-plans";
 import { counted } from "@/lib/base/collections";
-import { InputError, messageOf } from "@/lib/base/errors";
-import { readCluster } from "@/lib/cluster/downstream";
+import { InputError } from "@/lib/base/errors";
 import { ATTEMPTS, isOpen } from "@/lib/holds/records";
 import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import { ignoring } from "@/lib/kube/errors";
-import { whoAmI } from "@/lib/kube/identity";
 import { connect } from "@/lib/kube/kubeconfig";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { DEFAULT_PORT as DASHBOARD_PORT } from "@/lib/server/start";
 import { commandGroup, defineCommand, type Flags, repeatedFlag, valueFlag } from "./command";
+import { guardApprove } from "./guard-approve";
 import { KUBECONFIG_OPTIONS } from "./options";
-import { planLines } from "./report-text";
 import { confirmed, print } from "./run";
 import { namespaceIn, servingOf, servingOptions, unrecorded, untilStopped } from "./webhook";
-import { asYaml, CONFIRM_OPTIONS, installing, installOptions, mayNotRemove, REMOVE_OPTIONS } from "./webhook-install";
+import { asYaml, installing, installOptions, mayNotRemove, REMOVE_OPTIONS } from "./webhook-install";
 
 const SERVE_OPTIONS = {
   ...KUBECONFIG_OPTIONS,
@@ -34,12 +32,6 @@ const INSTALL_OPTIONS = {
   ...installOptions("guard"),
   "own-namespace": valueFlag("The guard's namespace, which is never guarded. Default: that of --service"),
   "agent-namespace": repeatedFlag("Another namespace whose service accounts may not write approvals"),
-};
-
-const APPROVE_OPTIONS = {
-  ...KUBECONFIG_OPTIONS,
-  ...CONFIRM_OPTIONS,
-  reason: { ...valueFlag("Why, for the audit log"), default: "Approved at the command line" },
 };
 
 async function serve(values: Flags<typeof SERVE_OPTIONS>) {
@@ -60,7 +52,7 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
   const agentNamespaces = agents.map((text) => namespaceIn("--agent-namespace", text));
   const { client, context } = connect(values);
   const { address, patienceMs, unlessLifted } = await installing("guard", client, values);
-  const objects = [...GUARD_CRDS, guardConfiguration(address, ownNamespace, agentNamespaces)];
+  const objects = [...GUARD_CRDS, ...RECOVERY_CRDS, guardConfiguration(address, ownNamespace, agentNamespaces)];
   const summary = [
     `On ${context} (${client.server}), this creates:`,
     ...objects.map(({ kind, metadata }) => `  ${kind} ${metadata.name}`),
@@ -104,30 +96,6 @@ async function remove(values: Flags<typeof REMOVE_OPTIONS>) {
   return 0;
 }
 
-async function approve({ attempt: name, ...values }: Flags<typeof APPROVE_OPTIONS> & { attempt: string }) {
-  const connection = connect(values);
-  const { client, context } = connection;
-  const attempt = await client.find(ATTEMPTS, { name });
-  if (!attempt || !isOpen(attempt)) throw new InputError(`No attempt ${name} is pending on ${context}.`);
-  const plan = planAttempt({ fleet: NO_FLEET, cluster: context }, attempt, await readCluster(client));
-  print(planLines([plan]).join("\n"));
-  if (values["dry-run"]) return 0;
-  if (!values.yes && !(await confirmed(`Type "yes" to ${actionOn(attempt.spec)}: `)))
-    throw new InputError("Nothing was approved. To approve without being asked, pass --yes.");
-  const given = { verdict: "approve", by: await whoAmI(connection), reason: values.reason } as const;
-  const failed = (error: unknown) => {
-    throw new InputError(`The approval could not be carried out: ${messageOf(error)}`);
-  };
-  const { carriedOut } = await decideAttempt(client, attempt, given, { plans: [plan] }).catch(failed);
-  const { status } = await carriedOut.catch(failed);
-  print(
-    status?.phase === "Deleted"
-      ? "It is approved, and was carried out."
-      : `It is approved. ${status?.message ?? "The guard will record the outcome"}.`,
-  );
-  return 0;
-}
-
 export const guard = commandGroup(
   "guard",
   "Refuse to delete a CRD, namespace or volume that is in use on one cluster",
@@ -139,13 +107,7 @@ export const guard = commandGroup(
       flags: INSTALL_OPTIONS,
       run: install,
     }),
-    defineCommand({
-      name: "approve",
-      summary: "Carry out a deletion that the guard refused",
-      positionals: { attempt: "The attempt's name. To list them: kubectl get attempts.holdfast.internal" },
-      flags: APPROVE_OPTIONS,
-      run: approve,
-    }),
+    guardApprove,
     defineCommand({ name: "remove", summary: "Unregister the guard", flags: REMOVE_OPTIONS, run: remove }),
   ],
 );

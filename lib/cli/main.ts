@@ -9,6 +9,7 @@ import { diff } from "./diff";
 import { drift } from "./drift";
 import { gate } from "./gate";
 import { guard } from "./guard";
+import { restore } from "./restore";
 import { runCommand } from "./run";
 import { serve } from "./serve";
 import { snapshot } from "./snapshot";
@@ -46,7 +47,7 @@ export async function holdfast(args: string[], runDemo?: RunDemo): Promise<numbe
     .fail((message, error) => {
       throw message ? new InputError(`${message}. Add --help to see what this command takes.`) : error;
     });
-  for (const command of [serve, demo(runDemo), check, drift, diff, snapshot, gate, guard])
+  for (const command of [serve, demo(runDemo), check, drift, diff, snapshot, restore, gate, guard])
     command(parser, (reported) => {
       status = reported;
     });

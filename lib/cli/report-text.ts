@@ -9,19 +9,25 @@ import type { Plan, PlannedObject } from "@/lib/plan/types";
 import { changeLines, reasonLines } from "./upgrade-text";
 
 const HELD = "Held by the gate, which pauses a held deployment, so its drift is not corrected";
+const BACKUP_WORDS = { snapshot: "A snapshot can be taken first", velero: "Velero can back it up first" };
 const UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 
-function sizeText(bytes: number) {
+export function sizeText(bytes: number) {
   const power = Math.min(UNITS.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${UNITS[power]}`;
 }
 
 function objectLine(object: PlannedObject) {
-  const { outcome, kind, storage, reason } = object;
+  const { outcome, kind, storage, reason, undo } = object;
   const backup =
     storage?.lastBackupAt === "" ? "no backup" : storage?.lastBackupAt && `backed up ${storage.lastBackupAt}`;
   const facts = present([storage?.bytes !== undefined && sizeText(storage.bytes), backup]).join(", ");
-  return `    ${outcome.padEnd(10)}${kind} ${addressText(object)}${facts && ` (${facts})`}: ${reason}`;
+  return `    ${outcome.padEnd(10)}${kind} ${addressText(object)}${facts && ` (${facts})`}: ${reason}${present([
+    undo?.text,
+    undo?.backup && BACKUP_WORDS[undo.backup.by],
+  ])
+    .map((text) => `. ${text}`)
+    .join("")}`;
 }
 
 function stateText(plan: Plan & Partial<ReportedPlan>) {

@@ -29,11 +29,13 @@ export async function runCommand(command: () => Promise<number | undefined>): Pr
   process.exit(status ?? 0);
 }
 
-export function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535)
-    throw new InputError(`--port takes a number from 0 to 65535, not "${text}".`);
+export function parseWhole(flag: string, text: string, least: number, most: number): number {
+  if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most)
+    throw new InputError(`${flag} takes a number from ${least} to ${most}, not "${text}".`);
   return Number(text);
 }
+
+export const parsePort = (text: string) => parseWhole("--port", text, 0, 65_535);
 
 export const untilSignalled = () =>
   new Promise<void>((resolve) => {

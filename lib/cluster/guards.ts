@@ -5,6 +5,7 @@ import type { KubeClient } from "@/lib/kube/client";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
 import type { LiveSource } from "./live-source";
+import { RoutedClusters } from "./routed-clusters";
 
 const UNTIL_INSTALLED_MS = 5_000;
 
@@ -52,18 +53,9 @@ class Watched {
 }
 
 /** Follows the guard of each cluster that has a route. */
-export class Guards {
-  private readonly watched = new Map<string, Watched>();
-  private readonly listeners = new Set<() => void>();
-  private readonly unsubscribe: () => void;
-
-  constructor(private readonly source: LiveSource) {
-    this.unsubscribe = source.subscribe(() => this.follow());
-    this.follow();
-  }
-
-  clientOf(cluster: string) {
-    return this.watched.get(cluster)?.client;
+export class Guards extends RoutedClusters<Watched> {
+  constructor(source: LiveSource) {
+    super(source, (client, onChange) => new Watched(client, onChange));
   }
 
   /** Absent until it is known. `version` changes when the registration does. */
@@ -90,34 +82,5 @@ export class Guards {
     await Promise.all(
       [...this.watched.values()].map((watched) => watched.registration.settled.then(() => watched.attempts?.settled)),
     );
-  }
-
-  subscribe(listener: () => void) {
-    this.listeners.add(listener);
-  }
-
-  close() {
-    this.unsubscribe();
-    for (const watched of this.watched.values()) watched.stop();
-  }
-
-  private follow() {
-    const clients = new Map(
-      this.source
-        .fleet()
-        .clusterIds()
-        .map((id) => [id, this.source.routes.clientOf(id)]),
-    );
-    for (const [cluster, watched] of this.watched) {
-      if (clients.get(cluster) === watched.client) continue;
-      watched.stop();
-      this.watched.delete(cluster);
-    }
-    for (const [cluster, client] of clients)
-      if (client && !this.watched.has(cluster)) this.watched.set(cluster, new Watched(client, () => this.notify()));
-  }
-
-  private notify() {
-    for (const listener of this.listeners) listener();
   }
 }

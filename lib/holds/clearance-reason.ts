@@ -1,7 +1,7 @@
 import { counted } from "@/lib/base/collections";
 import { type DecisionsInForce, hasExpired } from "./decisions";
 import type { Planned } from "./facts";
-import type { ClearanceReason, Decided } from "./state";
+import type { ClearanceReason, Decided, RecoveryChoice } from "./state";
 
 /** Why a planned hold may go through, if it may. */
 
@@ -41,6 +41,12 @@ export function countApprovals({ approvals }: DecisionsInForce, planned: Planned
   return { given, needed };
 }
 
+/** Deleting for good takes every approver. A backup takes one. */
+export function recoveryChosen(approvals: Pick<Decided, "recovery">[]): RecoveryChoice | undefined {
+  if (approvals.some(({ recovery }) => recovery === "backup")) return "backup";
+  return approvals.length && approvals.every(({ recovery }) => recovery === "none") ? "none" : undefined;
+}
+
 export function clearanceReasonOf(
   { other }: DecisionsInForce,
   { given, needed }: Count,
@@ -48,7 +54,11 @@ export function clearanceReasonOf(
 ): ClearanceReason | undefined {
   const decision = given[0]?.sequence;
   if (given.length >= needed)
-    return { kind: given.some(({ rescuedByHand }) => rescuedByHand) ? "rescue" : "approval", decision };
+    return {
+      kind: given.some(({ rescuedByHand }) => rescuedByHand) ? "rescue" : "approval",
+      decision,
+      recovery: recoveryChosen(given),
+    };
   if (other && other.verdict !== "rescue") return undefined;
   const { passes } = planned.ruling;
   return planned.inherited ?? (passes ? { kind: passes, decision } : undefined);

@@ -1,12 +1,26 @@
-import { isDeepStrictEqual } from "node:util";
 import { digest } from "@/lib/plan/coverage";
 import { type Count, clearanceReasonOf, countApprovals } from "./clearance-reason";
 import { type DecisionsInForce, decisionsInForce } from "./decisions";
 import { isInHistory } from "./ending";
 import { type Effect, type Observation, type Planned, type Step, step } from "./facts";
 import { afterFailedKeep, keepContinued, keepStarted } from "./keeping";
-import { ageOf, clearanceOf, isLive, keepOf, lapsed, moved, stillCovers, stopped, timeOf, withEvent } from "./phases";
+import {
+  ageOf,
+  changed,
+  clearanceOf,
+  isAlike,
+  isLive,
+  keepOf,
+  lapsed,
+  moved,
+  startsAtOf,
+  stillCovers,
+  stopped,
+  timeOf,
+  withEvent,
+} from "./phases";
 import { type Hold, kindOf } from "./records";
+import { afterFailedPoints, approvalTime, beforeClearance, withoutPreparations } from "./saving";
 import type { Clearance, ClearanceReason, HoldStatus } from "./state";
 
 /** The transitions of a hold that has just been planned. */
@@ -28,14 +42,6 @@ const CLEARANCE_MS = {
   /** Its sender has to ask again. */
   observed: 10 * 60_000,
 };
-
-const isAlike = (a: unknown, b: unknown) =>
-  a === b || isDeepStrictEqual(JSON.parse(JSON.stringify([a])), JSON.parse(JSON.stringify([b])));
-
-const changed = (status: HoldStatus, changes: Partial<HoldStatus>) =>
-  Object.entries(changes).every(([key, value]) => isAlike(status[key as keyof HoldStatus], value))
-    ? status
-    : ({ ...status, ...changes } as HoldStatus);
 
 /** A cluster that is away for a moment must neither end a decision nor let it through unchecked. */
 function doubted(status: HoldStatus, { other, approvals }: DecisionsInForce, planned: Planned, now: number) {
@@ -93,8 +99,9 @@ function clearanceFor(hold: Hold, clearanceReason: ClearanceReason, { planned, n
 
 function newlyCleared(hold: Hold, clearance: Clearance, { guarded }: Planned, now: number): Step {
   const { status, metadata } = hold;
-  // Nobody plans an attempt again, so its clearance is stored even if it has run out, and the approval lapses with it.
-  const isStale = !isLive(clearance, now) && kindOf(hold) !== "attempt";
+  // Unless its approver is waiting for it, nobody plans an attempt again. Its clearance is then stored even if it has run
+  // out, and the approval lapses with it.
+  const isStale = !isLive(clearance, now) && (kindOf(hold) !== "attempt" || startsAtOf(status));
   if (isStale || (status.phase === "Held" && ageOf(status.notBefore ?? "", now) < 0)) return step(status);
   const effects: Effect[] = kindOf(hold) === "upgrade" ? [{ do: "copy-version" }] : [];
   // A guard has its own policy, so it gets no pass for a harm that no person has approved.
@@ -122,10 +129,12 @@ function cleared(hold: Hold, clearanceReason: ClearanceReason, observed: Judged,
 }
 
 function stillHeld(before: HoldStatus, { obstacle }: Planned, mayBeCleared: boolean, now: number) {
-  const status = stopped(before, now);
+  const status = withoutPreparations(stopped(before, now));
   const message = obstacle?.text && `${obstacle.text.charAt(0).toUpperCase()}${obstacle.text.slice(1)}`;
   // The reason for a lapse stays until the next decision.
-  return status.phase !== "Held" || (status.lapsed && !mayBeCleared) ? status : changed(status, { message });
+  return status.phase !== "Held" || ((status.lapsed || status.havePointsFailed) && !mayBeCleared)
+    ? status
+    : changed(status, { message });
 }
 
 function decided(hold: Hold, observed: Judged, now: number): Step {
@@ -142,7 +151,14 @@ function decided(hold: Hold, observed: Judged, now: number): Step {
     return planned.obstacle || !stillCovers(above, now)
       ? step(stopped(hold.status, now))
       : cleared(hold, { kind: above.kind, decision: above.decision }, observed, now);
-  const count = countApprovals(inForce, planned, now);
+  return decidedByItself(hold, inForce, observed, now);
+}
+
+/** For a hold that is neither being kept nor covered by another deletion. */
+function decidedByItself(hold: Hold, inForce: DecisionsInForce, observed: Judged, now: number): Step {
+  const { planned } = observed;
+  const { other } = inForce;
+  const count = countApprovals(inForce, planned, approvalTime(hold.status, inForce.approvals[0], now));
   const status = ruled(hold.status, planned, count, now);
   if (count.lapse) return step(lapsed(status, count.lapse.decision, count.lapse.text, now));
   const clearanceReason = clearanceReasonOf(inForce, count, planned);
@@ -151,11 +167,15 @@ function decided(hold: Hold, observed: Judged, now: number): Step {
   const isEarly = count.given.some(({ notBefore = "" }) => ageOf(notBefore, now) < 0);
   if (!clearanceReason || planned.obstacle || isEarly)
     return step(stillHeld(status, planned, Boolean(clearanceReason), now));
-  return cleared({ ...hold, status }, clearanceReason, observed, now);
+  const ruledHold = { ...hold, status };
+  return (
+    beforeClearance(ruledHold, clearanceReason, { planned, approval: count.given[0] }, now) ??
+    cleared(ruledHold, clearanceReason, observed, now)
+  );
 }
 
 export function judged(hold: Hold, seen: Judged, now: number): Step {
-  const planned = afterFailedKeep(hold.status, seen.decisions, seen.planned);
+  const planned = afterFailedPoints(hold.status, afterFailedKeep(hold.status, seen.decisions, seen.planned));
   const observed = { ...seen, planned };
   // Its plans are then not published, or they would pass for those that the admin saw.
   const doubt = doubted(hold.status, decisionsInForce(hold.status, observed.decisions), planned, now);

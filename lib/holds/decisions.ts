@@ -6,6 +6,11 @@ import type { Clearance, Decided, HoldStatus } from "./state";
 
 export const hasExpired = (at: string, minutes: number, now: number) => now - Date.parse(at) > minutes * 60_000;
 
+const CHOICE_WORDS = { none: " (to be deleted for good)", backup: " (after a backup)" };
+
+/** The reason as history tells it. */
+export const reasonGiven = ({ reason, recovery }: Decided) => reason + (recovery ? CHOICE_WORDS[recovery] : "");
+
 export const wasRefused = ({ events }: HoldStatus, sequence: number) =>
   events.some(({ kind, decision }) => kind === "refused" && decision === sequence);
 
@@ -65,7 +70,7 @@ function withGiven(status: HoldStatus, given: Decided | undefined, now: number):
   if (!given || hasBegun(status) || decisions.some(({ sequence }) => sequence >= given.sequence)) return status;
   const kind = given.verdict === "approve" ? "approved" : "blocked";
   const decided = moved(status, { phase: "Held" }, { decisions: [...decisions, given] });
-  return withEvent(decided, { kind, by: given.by, text: given.reason, decision: given.sequence }, now);
+  return withEvent(decided, { kind, by: given.by, text: reasonGiven(given), decision: given.sequence }, now);
 }
 
 /**

@@ -1,5 +1,15 @@
 import type { Cause, Risk } from "@/lib/plan/types";
-import type { Clearance, ClearanceReason, Decided, HoldStatus, Passes, Permit, PlanSummary, Upgrade } from "./state";
+import type {
+  Clearance,
+  ClearanceReason,
+  Decided,
+  HoldStatus,
+  OrderedPoints,
+  Passes,
+  Permit,
+  PlanSummary,
+  Upgrade,
+} from "./state";
 
 /** What goes into a transition, and what comes out. */
 
@@ -86,9 +96,17 @@ export interface Planned {
   obstacle?: { text?: string; endsBefore?: number };
   /** The clusters whose guards could refuse what the plans do. */
   guarded: string[];
+  /** How long an approval waits for a block. */
+  countdownMs: number;
+  /** Whether the plans have something for a recovery point, and a volume that could be copied first. */
+  needsPoints?: boolean;
+  offersBackup?: boolean;
   terms?: Pick<Clearance, "covers" | "permit">;
   keep?: { refusal?: string; doubt?: string; deploymentID?: string; step?: KeepStep };
 }
+
+/** How far a hold's recovery points have come. `abandoned`: one has ended unused, so they must be made anew. */
+export type PointProgress = { is: "whole" } | { is: "abandoned" } | { is: "waiting" | "failed"; text: string };
 
 /** Someone has looked at a hold. They need not have looked at everything. */
 export interface Observation {
@@ -115,13 +133,15 @@ export interface Observation {
 }
 
 /** With `passes`, someone offers to take back those that will not be used. */
-export type Facts = Refusal | Request | HoldFailure | Observation | { of: "passes" };
+export type Facts =
+  Refusal | Request | HoldFailure | Observation | { of: "passes" } | { of: "points"; progress: PointProgress };
 
 export type Effect =
   | { do: "pause" | "wake-bundle" | "store-plans" | "copy-version" | "spare-namespaces" }
   | { do: "deploy-keep"; deploymentID: string }
   | { do: "give-passes"; passes: Passes; clearanceReason: ClearanceReason }
   | { do: "take-back-passes"; passes: Passes }
+  | { do: "make-points"; points: OrderedPoints }
   | { do: "delete" };
 
 /**

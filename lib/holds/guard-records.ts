@@ -19,6 +19,8 @@ export interface Approval extends KubeObject {
     covers: string;
     /** Set when the plan that was approved said that part of it is unknown. */
     acceptsUnknown?: boolean;
+    /** For how long the guard is to keep a recovery point. With 0, one has been made or none is wanted. */
+    recoveryDays?: number;
   };
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Clearance, HoldEvent, HoldStatus, In, Known, State } from "./state";
 
 /** Questions about a state, and the one way from a state to another. */
@@ -21,6 +22,9 @@ export const clearanceOf = (status: HoldStatus | undefined) =>
 /** The one on which a request may proceed, for as long as it is live. */
 export const givenClearance = (status: HoldStatus | undefined) =>
   status?.phase === "Clearing" || status?.phase === "Begun" ? status.clearance : undefined;
+
+/** Set from an approval until its clearance, where that has to wait for a count-down or a recovery point. */
+export const startsAtOf = (status: HoldStatus | undefined) => (status?.phase === "Held" ? status.startsAt : undefined);
 
 export const keepOf = (status: HoldStatus) => (status.phase === "Keeping" ? status.keep : clearanceOf(status)?.keep);
 
@@ -58,7 +62,26 @@ export const withEvent = <S extends HoldStatus>(status: S, event: Untimed, now: 
   events: [...status.events, { at: timeOf(now), ...event, episode: status.episode }].slice(-EVENTS_KEPT),
 });
 
-const OF_ONE_STATE = ["doubtedSince", "notBefore", "clearance", "keep", "newest", "versions", "since", "message"];
+export const isAlike = (a: unknown, b: unknown) =>
+  a === b || isDeepStrictEqual(JSON.parse(JSON.stringify([a])), JSON.parse(JSON.stringify([b])));
+
+/** The very same status, if it has these already. */
+export const changed = (status: HoldStatus, changes: Partial<HoldStatus>) =>
+  Object.entries(changes).every(([key, value]) => isAlike(status[key as keyof HoldStatus], value))
+    ? status
+    : ({ ...status, ...changes } as HoldStatus);
+
+const OF_ONE_STATE = [
+  "doubtedSince",
+  "notBefore",
+  "startsAt",
+  "clearance",
+  "keep",
+  "newest",
+  "versions",
+  "since",
+  "message",
+];
 
 /** Leaves behind all that belonged to the state before. */
 export function moved(status: HoldStatus, state: State, changes: Partial<Known> = {}): HoldStatus {

@@ -11,6 +11,7 @@ import {
   isOpenPhase,
   lapsed,
   moved,
+  startsAtOf,
   timeOf,
   withEvent,
 } from "./phases";
@@ -103,7 +104,6 @@ export function afterRequest(hold: Hold, request: Request, now: number): HoldSta
 export function afterFailure({ status }: Hold, failure: HoldFailure, now: number): HoldStatus {
   const [text, { decision }] = [maskedShapes(failure.text), failure];
   if (decision === undefined) return { ...status, failure: { text, at: timeOf(now) } };
-  return isOpenPhase(status) && clearanceOf(status)?.decision === decision
-    ? givenUp(status, decision, text, now)
-    : status;
+  const carried = startsAtOf(status) ? status.decisions?.at(-1)?.sequence : clearanceOf(status)?.decision;
+  return isOpenPhase(status) && carried === decision ? givenUp(status, decision, text, now) : status;
 }

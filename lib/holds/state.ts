@@ -10,6 +10,10 @@ export interface ApprovalCount {
   needed: number;
 }
 
+/** In place of a recovery point alone: `none` deletes for good, and `backup` also copies the volumes that no point can keep. */
+export const RECOVERY_CHOICES = ["none", "backup"] as const;
+export type RecoveryChoice = (typeof RECOVERY_CHOICES)[number];
+
 /** A decision, as one hold needs to know it. */
 export interface Decided {
   sequence: number;
@@ -19,6 +23,8 @@ export interface Decided {
   reason: string;
   /** On an approval: its admin says that they have rescued the release by hand, so that nothing is to go. */
   rescuedByHand?: boolean;
+  /** On an approval. */
+  recovery?: RecoveryChoice;
   /** On an approval: its dashboard is telling guards that only it can reach, and needs until then. */
   notBefore?: string;
   /** On an attempt's decision: that of the plans which were shown. */
@@ -80,6 +86,19 @@ export interface ClearanceReason {
   /** `waived`: the policy needs no approval for its risk. `observed`: it would, but it only observes. */
   kind: "approval" | "rescue" | "routine" | "keep" | "waived" | "observed";
   decision?: number;
+  recovery?: RecoveryChoice;
+}
+
+/** The recovery points that a hold's clearance waits for: one for each of its plans, named after `id`. */
+export interface OrderedPoints {
+  id: string;
+  /** The approval and the plans that they are made for. */
+  decision?: number;
+  fingerprint?: string;
+  withBackup?: boolean;
+  since: string;
+  /** Set once all are whole. */
+  savedAt?: string;
 }
 
 /** The permission for a DELETE or an upgrade, given once the plans have been checked. */
@@ -155,6 +174,9 @@ export interface Known {
   lapsed?: number;
   /** Those that may exist on a cluster, and are to be taken back unless their clearance is used. */
   passes?: Passes[];
+  points?: OrderedPoints;
+  /** Set once a recovery point could not be made. It then takes an approval of its own. */
+  havePointsFailed?: boolean;
   /** What it waits for, why a decision lapsed, or how it failed. */
   message?: string;
   /** Renewed every few seconds for as long as a step keeps failing. */
@@ -170,6 +192,8 @@ export type State =
       doubtedSince?: string;
       /** After a request that was let through in vain, an admin gets until then to block the next. */
       notBefore?: string;
+      /** It is approved. Until then it counts down, and after that its recovery points are made. */
+      startsAt?: string;
     }
   /** The guards are being told. Nothing may proceed yet, and a block still wins. */
   | { phase: "Preparing"; clearance: Clearance }

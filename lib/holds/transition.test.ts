@@ -32,7 +32,15 @@ const observed = (decisions: Decided[], seen: Partial<Observation> = {}): Observ
 
 function plan(decisions: Decided[], changes: Partial<Planned> = {}) {
   const ruling = { passes: false as const, heldFor: [] };
-  const planned = { at: NOW, ruling, needed: 1, minutes: 60, shown: new Map([[1, { needed: 1 }]]), guarded: [] };
+  const planned = {
+    at: NOW,
+    ruling,
+    needed: 1,
+    minutes: 60,
+    shown: new Map([[1, { needed: 1 }]]),
+    guarded: [],
+    countdownMs: 0,
+  };
   return observed(decisions, { target: { is: "waiting" }, planned: { ...planned, ...changes } });
 }
 

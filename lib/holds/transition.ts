@@ -5,6 +5,7 @@ import { type Facts, type Observation, type Step, step } from "./facts";
 import { isOpenPhase, unusedPasses } from "./phases";
 import type { Hold, NewHold } from "./records";
 import { afterFailure, afterRefusal, afterRequest } from "./requests";
+import { afterMakingPoints } from "./saving";
 import type { HoldStatus } from "./state";
 import { whileWaiting } from "./waiting";
 
@@ -46,5 +47,6 @@ export function transition(hold: NewHold, facts: Facts, now: number): Step | und
   const stored = { ...hold, status: hold.status };
   if (facts.of === "request") return step(afterRequest(stored, facts, now));
   if (facts.of === "failure") return step(afterFailure(stored, facts, now));
+  if (facts.of === "points") return step(afterMakingPoints(hold.status, facts.progress, now));
   return facts.of === "passes" ? withoutUnusedPasses(hold.status) : afterObservation(stored, facts, now);
 }

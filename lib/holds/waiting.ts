@@ -4,8 +4,9 @@ import { whyExpired } from "./clearance-reason";
 import { decisionOn, decisionsInForce, hasExpired } from "./decisions";
 import { mayBeOnItsWay, REQUEST_ENDS_WITHIN_MS, UNASKED, withdrawn } from "./ending";
 import { type Effect, type Observation, type Step, step, type TargetState } from "./facts";
-import { ageOf, clearanceOf, isLive, lapsed, timeOf, uncleared } from "./phases";
+import { ageOf, clearanceOf, isLive, lapsed, startsAtOf, timeOf, uncleared } from "./phases";
 import { type Hold, kindOf } from "./records";
+import { isAbandoned } from "./saving";
 import type { HoldStatus } from "./state";
 
 /** The quick transitions of a hold whose object is still there. They need no plan, so no cluster keeps them waiting. */
@@ -41,7 +42,9 @@ function expired(hold: Hold, observed: Observation, now: number): Step | undefin
 /** An attempt is planned only as someone decides, so an approval that stays alone would otherwise never end. */
 function lapsedAlone(status: HoldStatus, now: number): Step | undefined {
   const [newest] = status.phase === "Held" ? decisionsInForce(status, []).approvals : [];
-  if (!newest?.minutes || !hasExpired(newest.at, newest.minutes, now)) return undefined;
+  if (newest && status.decisions && isAbandoned(status, now))
+    return step(lapsed(status, newest.sequence, NOT_CARRIED_OUT, now));
+  if (startsAtOf(status) || !newest?.minutes || !hasExpired(newest.at, newest.minutes, now)) return undefined;
   return step(lapsed(status, newest.sequence, `The approval lapsed: ${whyExpired(newest.minutes, true)}.`, now));
 }
 

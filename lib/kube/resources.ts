@@ -93,11 +93,12 @@ export interface Claim extends KubeObject {
 export interface Volume extends KubeObject {
   spec?: {
     capacity?: { storage?: string };
-    claimRef?: { namespace: string; name: string; uid?: string };
+    claimRef?: { apiVersion?: string; kind?: string; namespace: string; name: string; uid?: string };
     csi?: { driver: string; volumeHandle?: string };
     persistentVolumeReclaimPolicy?: string;
     storageClassName?: string;
   };
+  status?: { phase?: string };
 }
 
 export interface ServiceReference {

@@ -10,7 +10,7 @@ import { CSI_DRIVERS, claimOfVolume, LONGHORN_DRIVER, STORAGE_CLASSES, volumesOf
 import { activeWorkloads, podSpecOf } from "./workloads";
 
 /** A driver's node plugin shows itself by the socket folder that it shares with the kubelet. */
-function provides(object: KubeObject, driver: string) {
+export function providesDriver(object: KubeObject, driver: string) {
   if (object.kind === CSI_DRIVERS.kind) return object.metadata.name === driver;
   if (object.kind !== "DaemonSet") return false;
   if (driver === LONGHORN_DRIVER && object.metadata.name === "longhorn-manager") return true;
@@ -26,7 +26,7 @@ function breakStorage(outcomes: ObjectOutcomes, sparedDrivers: string[]) {
     ]),
   );
   for (const driver of drivers.filter((name) => !sparedDrivers.includes(name))) {
-    const provider = [...outcomes.gone].find((object) => provides(object, driver));
+    const provider = [...outcomes.gone].find((object) => providesDriver(object, driver));
     if (!provider) continue;
     const classes = index.all(STORAGE_CLASSES).filter(({ provisioner }) => provisioner === driver);
     for (const user of [...volumesOfDriver(index, driver), ...classes]) {

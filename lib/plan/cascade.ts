@@ -4,6 +4,7 @@ import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, CRDS, NAMESPACES, VOLUMES, type Workload } from "@/lib/kube/resources";
 import { described, type ObjectOutcomes } from "./object-outcomes";
 import { operatorDeletions } from "./operators/deletion";
+import { reclaimPolicyOf } from "./retained-volumes";
 import { claimOfVolume, isRetained, LONGHORN_VOLUMES, volumeOfClaim, volumesBackedBy } from "./storage";
 import { templateClaims } from "./workloads";
 
@@ -50,7 +51,7 @@ const statefulSetDecidesItsClaims: Rule = (outcomes, statefulSet) => {
 const claimTakesItsVolume: Rule = (outcomes, claim) => {
   const volume = isA(claim, CLAIMS) && volumeOfClaim(outcomes.index, claim);
   if (!volume) return;
-  const policy = volume.spec?.persistentVolumeReclaimPolicy ?? "Delete";
+  const policy = reclaimPolicyOf(volume);
   const outcome = isRetained(volume) ? "kept" : (outcomes.outcomeOf(claim) ?? "destroyed");
   outcomes.mark(volume, outcome, `Its claim is deleted, and its reclaim policy is ${policy}`, claim);
 };
@@ -58,6 +59,7 @@ const claimTakesItsVolume: Rule = (outcomes, claim) => {
 /** Longhorn deletes a Volume's PersistentVolume and claim itself, whatever the reclaim policy. */
 export function destroyOnLonghorn(outcomes: ObjectOutcomes, volume: KubeObject, because: KubeObject | undefined) {
   if (!isA(volume, VOLUMES)) return;
+  outcomes.destroyedByDriver.add(volume);
   const despite = isRetained(volume) ? ". Reclaim policy Retain does not protect it" : "";
   outcomes.mark(volume, "destroyed", `Longhorn deletes the data behind it${despite}`, because);
   const claim = claimOfVolume(outcomes.index, volume);

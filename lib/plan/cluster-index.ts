@@ -25,6 +25,8 @@ const KINDS_READ_WHOLE = new Set(
     ["apiextensions.k8s.io", "CustomResourceDefinition"],
     ["longhorn.io", "Volume", "Setting"],
     ["cert-manager.io", "Certificate"],
+    ["snapshot.storage.k8s.io", "VolumeSnapshotClass"],
+    ["velero.io", "BackupStorageLocation"],
     // For snapshots.
     ["holdfast.internal", "Attempt"],
   ].flatMap(([group, ...kinds]) => kinds.map((kind) => `${group}/${kind}`)),

@@ -37,6 +37,25 @@ export const fingerprint = (plans: Plan[]) =>
       .sort(),
   );
 
+/** What `shown` said could be undone or backed up, and `current` no longer does. */
+function lostUndo(shown: Plan, current: Plan) {
+  const promised = new Map(shown.objects.flatMap((it) => (it.undo ? [[refKey(it), it.undo] as const] : [])));
+  return current.objects.find((object) => {
+    const [before, now] = [promised.get(refKey(object)), object.undo];
+    return before && now && !now.isPossible && (before.isPossible || (before.backup && !now.backup));
+  });
+}
+
+/** The fingerprint, and what the plans promise can be undone. That depends on the policy too, so the gate's has none of it. */
+export const shownFingerprint = (plans: Plan[]) =>
+  digest([
+    fingerprint(plans),
+    plans.flatMap(({ recovery, objects }) => [
+      recovery,
+      objects.map(({ undo }) => undo && [undo.isPossible, undo.backup]),
+    ]),
+  ]);
+
 function newObjects(shown: Plan, current: Plan, knewBetter: boolean) {
   const before = new Map(shown.objects.map((object) => [refKey(object), object.outcome]));
   const isNew = (object: PlannedObject) => {
@@ -73,6 +92,8 @@ function growthOf(shown: Plan | undefined, current: Plan, hasRoute: boolean): st
   const added = newObjects(shown, current, knewBetter).map((object) => `${object.kind} ${addressText(object)}`);
   if (added.length) return `it now also affects ${someOf(added)}`;
   if (knewBetter) return undefined;
+  const lost = lostUndo(shown, current);
+  if (lost) return `the deletion of ${lost.kind} ${addressText(lost)} can no longer be undone as was shown`;
   const knownHooks = new Set(shown.hooks.map(refKey));
   const hook = current.hooks.find((candidate) => !knownHooks.has(refKey(candidate)));
   if (hook) return `it now also runs the hook ${hook.name}`;

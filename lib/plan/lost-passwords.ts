@@ -10,6 +10,8 @@ import { referencesOfPods } from "./references/of-pods";
 import { entriesOf } from "./upgrade/entries";
 import { isWorkloadKind } from "./workloads";
 
+export const SAVE_IT_FIRST = "Save the Secret first.";
+
 /** Whether the data outlives the workload: a StatefulSet's claims, a kept claim, or a retained volume. */
 function leavesData(outcomes: ObjectOutcomes, workload: KubeObject) {
   const { namespace } = workload.metadata;
@@ -44,7 +46,7 @@ export function lostPasswordNotes(outcomes: ObjectOutcomes, record: ReleaseRecor
       const keys = users.length ? generatedKeys(secret, record) : [];
       return (
         keys.length > 0 &&
-        `${described(secret)} goes with the only copy of ${someOf(keys)}, which is not in the release's values, while the data of ${someOf(users.map(described))} stays. A new install would find that data and may not have its password. Save the Secret first.`
+        `${described(secret)} goes with the only copy of ${someOf(keys)}, which is not in the release's values, while the data of ${someOf(users.map(described))} stays. A new install would find that data and may not have its password. ${SAVE_IT_FIRST}`
       );
     }),
   );

@@ -31,6 +31,8 @@ export const described = (object: KubeObject) => `${object.kind} ${addressText(o
 export class ObjectOutcomes {
   /** In the order that they went. A loop over this also visits what is added while it runs. */
   readonly gone = new Set<KubeObject>();
+  /** The volumes that go whatever their reclaim policy. */
+  readonly destroyedByDriver = new Set<KubeObject>();
   /** What a rule needed to look at and could not. */
   readonly doubts = new Set<string>();
   private readonly entries = new Map<string, Entry>();

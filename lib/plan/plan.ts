@@ -24,6 +24,7 @@ import { placed } from "./placement";
 import { isStalledByRescue, RESCUE_EFFECT } from "./rescue";
 import { asFarAsReadable } from "./shapes";
 import { type Plan, type PlannedHook, type PlannedObject, RISKS, type Risk } from "./types";
+import { withUndo } from "./undo";
 import { isKeptBy, type Uninstall } from "./uninstall";
 
 /** A cluster's objects, or why there are none to look at. */
@@ -221,7 +222,7 @@ function planOne(fleet: Fleet, uninstall: Uninstall, reading: Reading, goingElse
   cascade(outcomes, goingElsewhere);
   markBreakage(outcomes, draft.sparedDrivers);
 
-  const objects = outcomes.planned();
+  const objects = withUndo(outcomes, outcomes.planned(), "uninstall");
   const acts = outcomes.gone.size > 0 || draft.hooks.length > 0;
   const unseenLosses = rendered ? [...draft.unseenLosses, ...unseenClaimsLost(outcomes)] : [];
   const unknowns = [

@@ -5,6 +5,7 @@ import { described, ObjectOutcomes } from "./object-outcomes";
 import { hasBody } from "./operators/fields";
 import { NOTHING_READ, type Reading, riskOf } from "./plan";
 import type { Cause, Plan } from "./types";
+import { withUndo } from "./undo";
 
 interface Removal {
   cluster: string;
@@ -24,7 +25,7 @@ export function planRemoval({ cluster, target, objects = [], cause }: Removal, r
   cascade(outcomes, new Set(), (object) => (object === live(target) && hasBody(target) ? target : undefined));
   markBreakage(outcomes);
 
-  const planned = outcomes.planned();
+  const planned = withUndo(outcomes, outcomes.planned(), "uninstall");
   const unknowns = "unread" in reading ? [reading.unread] : [...outcomes.doubts, ...reading.inventory.gaps];
   return {
     cluster,

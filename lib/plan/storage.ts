@@ -2,6 +2,7 @@ import { isA, isTerminating, type KubeObject, resource } from "@/lib/kube/object
 import { bytesOf } from "@/lib/kube/quantity";
 import { CLAIMS, type Claim, VOLUMES, type Volume } from "@/lib/kube/resources";
 import type { ClusterIndex } from "./cluster-index";
+import { reclaimPolicyOf } from "./retained-volumes";
 import type { Storage } from "./types";
 
 export const LONGHORN_DRIVER = "driver.longhorn.io";
@@ -34,7 +35,7 @@ export const volumesOfDriver = (index: ClusterIndex, driver: string) =>
 export const volumesBackedBy = (index: ClusterIndex, { metadata }: LonghornVolume) =>
   volumesOfDriver(index, LONGHORN_DRIVER).filter(({ spec }) => spec?.csi?.volumeHandle === metadata.name);
 
-export const isRetained = (volume: Volume | undefined) => volume?.spec?.persistentVolumeReclaimPolicy === "Retain";
+export const isRetained = (volume: Volume | undefined) => volume !== undefined && reclaimPolicyOf(volume) === "Retain";
 
 const isScratch = ({ metadata }: Claim) => metadata.ownerReferences?.some((owner) => owner.kind === "Pod");
 

@@ -31,6 +31,19 @@ export const storageSchema = z.object({
 });
 export type Storage = z.infer<typeof storageSchema>;
 
+export const backupOfferSchema = z.object({
+  by: z.enum(["snapshot", "velero"]),
+  name: z.string().describe("The VolumeSnapshotClass, or Velero's BackupStorageLocation."),
+  namespace: z.string().optional(),
+});
+export type BackupOffer = z.infer<typeof backupOfferSchema>;
+
+export const undoSchema = z.object({
+  isPossible: z.boolean(),
+  text: z.string().describe('"Recoverable for 7 days", or "Cannot be undone" with the reason.'),
+  backup: backupOfferSchema.optional().describe("On a claim whose volume can be copied first."),
+});
+
 export const plannedObjectSchema = objectRefSchema.extend({
   outcome: outcomeSchema,
   reason: z.string(),
@@ -42,6 +55,8 @@ export const plannedObjectSchema = objectRefSchema.extend({
     .array(objectRefSchema)
     .optional()
     .describe("On claims: every workload that mounts it, whatever happens to that workload."),
+  undo: undoSchema.optional().describe("On what is destroyed. Absent in plans that an earlier release stored."),
+  isSaved: z.boolean().optional().describe("Set on what a recovery point saves, if one is made."),
 });
 export type PlannedObject = z.infer<typeof plannedObjectSchema>;
 
@@ -153,6 +168,10 @@ export const planSchema = z.object({
     .enum(["cluster", "status"])
     .describe("`status` when the cluster could not be read, and the plan rests on what its agent last reported."),
   upgrade: upgradeFactsSchema.optional().describe("On an upgrade whose new version could be rendered."),
+  recovery: z
+    .object({ by: z.enum(["holdfast", "guard"]), days: z.number().optional() })
+    .optional()
+    .describe("Set when a recovery point is made first: by the gate or an approver, or by the cluster's guard."),
 });
 export type Plan = z.infer<typeof planSchema>;
 

@@ -7,6 +7,10 @@ const MOST_PATTERNS = 20;
 const LONGEST_PATTERN = 128;
 const LONGEST_APPROVAL_MINUTES = 7 * 24 * 60;
 
+export const LONGEST_RECOVERY_DAYS = 90;
+export const DEFAULT_COUNTDOWN_SECONDS = 30;
+export const LONGEST_COUNTDOWN_SECONDS = 600;
+
 export const HARMFUL = ["data-loss", "outage", "unknown"] as const satisfies Risk[];
 
 const risks = z
@@ -45,14 +49,28 @@ const entries = <Entry extends PolicySelector>(entry: z.ZodType<Entry>) =>
 
 const minutesAdvice = `Give a whole number from 1 to ${LONGEST_APPROVAL_MINUTES}`;
 
-const spec = z.strictObject({
-  observeOnly: z.boolean().default(false),
-  hold: risks.default([...HARMFUL]),
-  rules: entries(selector.extend({ hold: risks })),
-  alwaysHold: entries(selector),
-  twoApprovers: risks.default([]),
-  approvalMinutes: z.int(minutesAdvice).min(1, minutesAdvice).max(LONGEST_APPROVAL_MINUTES, minutesAdvice).optional(),
-});
+const upTo = (most: number) => {
+  const advice = `Give a whole number from 0 to ${most}`;
+  return z.int(advice).min(0, advice).max(most, advice);
+};
+
+export const recoveryDaysSchema = upTo(LONGEST_RECOVERY_DAYS);
+
+const spec = z
+  .strictObject({
+    observeOnly: z.boolean().default(false),
+    hold: risks.default([...HARMFUL]),
+    rules: entries(selector.extend({ hold: risks })),
+    alwaysHold: entries(selector),
+    twoApprovers: risks.default([]),
+    approvalMinutes: z.int(minutesAdvice).min(1, minutesAdvice).max(LONGEST_APPROVAL_MINUTES, minutesAdvice).optional(),
+    recoveryDays: recoveryDaysSchema.default(7),
+    countdownSeconds: upTo(LONGEST_COUNTDOWN_SECONDS).default(DEFAULT_COUNTDOWN_SECONDS),
+  })
+  .refine(({ approvalMinutes = Infinity, countdownSeconds }) => countdownSeconds < 60 * approvalMinutes, {
+    path: ["countdownSeconds"],
+    error: "It must be shorter than approvalMinutes, or each approval would lapse while it counts down",
+  });
 
 /** What one workspace's policy says, with its defaults. */
 export interface PolicySettings extends Omit<z.infer<typeof spec>, "hold" | "twoApprovers"> {

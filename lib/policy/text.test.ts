@@ -28,6 +28,8 @@ test("the manual's example means what the manual says, and a pattern that matche
       "For the rest, data loss, an outage or an unknown risk needs approval.",
       "It takes two different users to approve data loss.",
       "An approval lasts 240 minutes.",
+      "An approval of data loss waits 30 seconds, in which it can be blocked.",
+      "A recovery point is kept for 7 days.",
     ],
     warnings: ["dev-* matches none of the workspace's clusters now."],
   });

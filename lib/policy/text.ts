@@ -12,6 +12,8 @@ const DEFAULT_SPEC = `spec:
   hold: [data-loss, outage, unknown]
   twoApprovers: [] # [data-loss]
   # approvalMinutes: 240
+  recoveryDays: 7
+  countdownSeconds: 30
   alwaysHold:
   # - releases: [longhorn-system/*]
   rules:

@@ -1,5 +1,5 @@
 /** The verbs that a Role grants on `workspaces.holdfast.internal`. */
-export const PERMISSIONS = ["view", "decide", "change-policy"] as const;
+export const PERMISSIONS = ["view", "decide", "restore", "change-policy"] as const;
 /** `deploy` is Fleet's own permission to create Bundles. */
 export type Permission = (typeof PERMISSIONS)[number] | "deploy";
 

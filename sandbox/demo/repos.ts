@@ -45,7 +45,7 @@ export const readRepos = () => ({
   appsAfter: readRepo("apps", ["postgres", "shop"], { env: "prod" }, { overlay: "after" }),
   office: readRepo("office", ["reports"], { env: "prod" }),
   officeAfter: readRepo("office", ["reports"], { env: "prod" }, { overlay: "after" }),
-  public: readRepo("public", ["status-page"], { region: "eu-west" }),
+  public: readRepo("public", ["status-page", "notes"], { region: "eu-west" }),
   publicAfter: readRepo("public", ["status-page"], { region: "eu-west" }, { overlay: "after" }),
   tools: readRepo("tools", ["wiki"], { tools: "wiki" }),
   edge: readRepo("edge", ["sensor-gateway"], { env: "edge" }),

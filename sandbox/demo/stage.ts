@@ -6,6 +6,7 @@ import { startGuard } from "@/lib/admission/guard/start";
 import { startSandbox } from "../start";
 import type { Sandbox, Stoppable } from "../types";
 import { installRancherApp, makeDrift } from "./drift";
+import { approveByMistake, shortenCountdown } from "./mistake";
 import { CLUSTERS } from "./repos";
 import { FLEET_AFTER, FLEET_BEFORE, Story } from "./story";
 
@@ -55,8 +56,15 @@ export async function stageDemo(log: (line: string) => void, own: Own, dashboard
   const certDir = join(sandbox.dir, "gate");
   const gate = own(await startGate({ kubeconfig: sandbox.kubeconfig, host: "127.0.0.1", port: 0, certDir }));
   await Promise.all([installGate(sandbox.management.client, gate), ...guarding]);
+  await shortenCountdown(sandbox);
 
   log(`Upgrading Fleet to ${FLEET_AFTER} with the faulty prune of v0.3.10, beside some everyday changes`);
-  await Promise.all([story.replayIncident(), story.makeEverydayChanges(), story.bumpCharts(), makeDrift(sandbox)]);
+  await Promise.all([
+    story.replayIncident(),
+    story.makeEverydayChanges(),
+    story.bumpCharts(),
+    approveByMistake(sandbox),
+    makeDrift(sandbox),
+  ]);
   return sandbox;
 }

@@ -86,7 +86,7 @@ export class Story {
     await this.waitUntilHeld(apps, ["postgres"]);
   }
 
-  /** One new chart renames its claim, and the other only changes an image. */
+  /** One new chart renames its claim, and the other only changes an image. That commit also drops `notes`. */
   async bumpCharts() {
     const { officeAfter, publicAfter } = this.repos;
     await Promise.all([officeAfter, publicAfter].map((repo) => this.sandbox.fleet.push(repo)));

@@ -2,6 +2,7 @@ import { messageOf } from "@/lib/base/errors";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { type Address, isTerminating, resource } from "@/lib/kube/object";
+import { CLAIMS } from "@/lib/kube/resources";
 import type { ControlLoop } from "../kubernetes/control-loop";
 import { ensure, patchStatus, timestamp } from "../kubernetes/objects";
 import { type Pod, runJobPod, startServicePod } from "./pod-effects";
@@ -23,7 +24,7 @@ export async function startKubelet(client: KubeClient, loop: ControlLoop) {
       return client.delete(PODS, address, options).catch(ignoring(404, 409));
     }
     if (pod.status?.phase !== "Pending") return;
-    if (!pod.spec.nodeName) await bind(client, address);
+    if (!pod.spec.nodeName) await demandClaimsStay(client, pod).then(() => bind(client, address));
     const phase = pod.spec.restartPolicy === "Always" ? await start(pod) : await finish(pod);
     await patchStatus(client, PODS, address, statusOf(pod, phase));
   }
@@ -42,6 +43,14 @@ export async function startKubelet(client: KubeClient, loop: ControlLoop) {
   loop.watch(client, PODS, ({ now }) => {
     if (now && (isTerminating(now) || now.status?.phase === "Pending")) pods.add(now.metadata);
   });
+}
+
+/** A scheduler places no pod whose claim is being deleted. That is how such a claim ever gets to go. */
+async function demandClaimsStay(client: KubeClient, { metadata: { namespace }, spec }: Pod) {
+  for (const name of (spec.volumes ?? []).flatMap((volume) => volume.persistentVolumeClaim?.claimName ?? [])) {
+    const claim = await client.find(CLAIMS, { namespace, name });
+    if (claim && isTerminating(claim)) throw new Error(`its claim ${name} is being deleted`);
+  }
 }
 
 const bind = (client: KubeClient, { namespace, name }: Address) =>

@@ -1,14 +1,14 @@
 import type { KubeClient } from "@/lib/kube/client";
 import { type Address, addressText, isTerminating } from "@/lib/kube/object";
-import { CLAIMS, VOLUMES } from "@/lib/kube/resources";
+import { CLAIMS, VOLUMES, type Volume } from "@/lib/kube/resources";
 import type { ControlLoop } from "../kubernetes/control-loop";
 import { ensure, remove } from "../kubernetes/objects";
 import { createLonghornVolume, deleteLonghornVolume, LONGHORN_DRIVER } from "./longhorn";
-import { type FullClaim, type FullVolume, STORAGE_CLASSES, type StorageClass } from "./storage-types";
+import { type FullClaim, STORAGE_CLASSES, type StorageClass } from "./storage-types";
 
 const PROVISIONED_BY = "pv.kubernetes.io/provisioned-by";
 
-const isReclaimable = ({ metadata, spec, status }: FullVolume) =>
+const isReclaimable = ({ metadata, spec, status }: Volume) =>
   status?.phase === "Released" &&
   spec?.persistentVolumeReclaimPolicy === "Delete" &&
   metadata.annotations?.[PROVISIONED_BY] &&

@@ -1,5 +1,5 @@
 import { type KubeObject, resource } from "@/lib/kube/object";
-import type { Claim, Volume } from "@/lib/kube/resources";
+import type { Claim } from "@/lib/kube/resources";
 
 export interface StorageClass extends KubeObject {
   provisioner: string;
@@ -7,7 +7,6 @@ export interface StorageClass extends KubeObject {
 }
 
 export type FullClaim = Claim & { spec?: { storageClassName?: string; accessModes?: string[]; volumeMode?: string } };
-export type FullVolume = Volume & { status?: { phase?: string } };
 
 export const STORAGE_CLASSES = resource<StorageClass>("storage.k8s.io/v1", "StorageClass", "storageclasses");
 export const CSI_DRIVERS = resource("storage.k8s.io/v1", "CSIDriver", "csidrivers");

@@ -1,9 +1,9 @@
-import { type SubmitEvent, useId, useRef, useState } from "react";
+import { type SubmitEvent, useId, useMemo, useRef, useState } from "react";
 import { hasStatus } from "@/components/shell/api/request";
 import { Button } from "@/components/ui/button";
 import { Modal, ModalFooter } from "@/components/ui/modal";
 import { type PageSubject, useSubject } from "@/components/ui/status/subject";
-import { sentence } from "@/components/ui/text/format";
+import { count, sentence } from "@/components/ui/text/format";
 import { TextField } from "@/components/ui/text-field";
 import { unique } from "@/lib/base/collections";
 import type { DecisionRequest, DeletionItem, Verdict } from "@/lib/server/views/fleet";
@@ -12,6 +12,7 @@ import { Consequences } from "./consequences";
 import { coverageOf, describeSetOff, hasChanged, nameItems, namesToConfirm, revisionsOf } from "./coverage";
 import { EarlierDecisions } from "./earlier-decisions";
 import { OverlapWarning } from "./overlap-warning";
+import { RecoveryChoice, underChoice } from "./recovery-choice";
 import { Refusal } from "./refusal";
 import { RescueCommands } from "./rescue-commands";
 import { Skipped } from "./skipped";
@@ -30,7 +31,12 @@ function describe(verdict: Props["verdict"], items: DeletionItem[], subject: Pag
   if (items.length === 0) return "Nothing in the selection can be decided this way any more.";
   const what = nameItems(items);
   const first = items.every(needsAnother) ? " Nothing happens until a second person has approved it too." : "";
-  if (verdict === "approve") return `${subject.approve.describe(what)} ${describeSetOff(items)}`.trim() + first;
+  const seconds = Math.max(...items.map(({ countdownSeconds = 0 }) => countdownSeconds));
+  const delay =
+    seconds && !first
+      ? ` Data is deleted only after ${count(seconds, "second")}, in which you can still block it.`
+      : "";
+  if (verdict === "approve") return `${subject.approve.describe(what)} ${describeSetOff(items)}`.trim() + first + delay;
   if (verdict === "record-rescue")
     return `You state that you have run the rescue command for ${what}, and that it worked. Holdfast cannot check that. The gate then lets the deletion through. If the rescue did not work, the agent deletes what is listed here.${first}`;
   if (verdict === "keep")
@@ -44,12 +50,14 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
   const [seen, setSeen] = useState(() => coverageOf(selected, verdict));
   const [reason, setReason] = useState("");
   const [typed, setTyped] = useState(new Map<string, string>());
+  const [recovery, setRecovery] = useState<DecisionRequest["recovery"]>();
   const text = useRef<HTMLParagraphElement>(null);
   const hint = useId();
   const subject = useSubject();
   const sending = useDecision(onDone);
 
   const { items } = seen;
+  const chosen = useMemo(() => underChoice(items, recovery), [items, recovery]);
   const approving = isApproval(verdict);
   const names = approving ? namesToConfirm(items) : [];
   const { isSending } = sending;
@@ -67,11 +75,12 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
     event.preventDefault();
     if (obstacle) return;
     const confirm = approving ? names.map((name) => typed.get(name)?.trim() ?? "") : undefined;
-    sending.send({ verdict, reason: reason.trim(), items: revisionsOf(items), confirm });
+    sending.send({ verdict, reason: reason.trim(), items: revisionsOf(items), confirm, recovery });
   };
   const reviewAgain = () => {
     setSeen(coverageOf(selected, verdict));
     setTyped(new Map());
+    setRecovery(undefined);
     sending.reset();
     text.current?.focus();
   };
@@ -91,7 +100,8 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
           {seen.skipped.length > 0 && <Skipped coverage={seen} />}
           <OverlapWarning items={items} effect={verdict === "approve" ? "going" : "spared"} />
           {verdict === "record-rescue" && <RescueCommands items={items} />}
-          {approving && items.length > 0 && <Consequences items={items} />}
+          {approving && items.length > 0 && <Consequences items={chosen} />}
+          {verdict === "approve" && <RecoveryChoice items={items} choice={recovery} onChange={setRecovery} />}
           <TextField label="Reason" required value={reason} onChange={setReason} />
           <TypedNames
             warning={verdict === "approve" ? "This destroys data." : "Without the rescue, this destroys data."}

@@ -10,6 +10,7 @@ import type { Selection } from "../selection/use-selection";
 import { ActionButton } from "./action-button";
 import { asSeenBy, tallyText } from "./approvals";
 import { BlockForm } from "./block-form";
+import { Countdown } from "./countdown";
 import { coverageOf, isOffered, nameItems } from "./coverage";
 import { DecisionDialog } from "./decision-dialog";
 import { RescueCommands } from "./rescue-commands";
@@ -72,6 +73,7 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
         </div>
       </div>
       <div className="flex flex-col gap-3 p-4">
+        <Countdown items={all} />
         {offers("block") && <BlockForm selected={items} onStart={() => setRecorded("")} onDone={acknowledge} />}
         {opener("keep")}
         {opener("approve")}

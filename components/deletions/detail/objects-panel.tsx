@@ -16,7 +16,7 @@ import { OUTCOMES } from "@/lib/plan/constants";
 import type { CombinedPlan } from "../plan/combined-plan";
 import { qualifiedName } from "../plan/effects";
 import { filterRows, type ObjectRow, objectRowsOf } from "../plan/object-rows";
-import { Backup, sizeOf } from "../plan/storage-facts";
+import { Backup, sizeOf, Undo } from "../plan/storage-facts";
 
 const PAGE_SIZE = 20;
 
@@ -31,7 +31,16 @@ const COLUMNS: Column<ObjectRow>[] = [
     cell: (row) => <TwoLines below={kindsOf(row)}>{qualifiedName(row)}</TwoLines>,
   },
   { heading: "Cluster", className: "whitespace-nowrap", cell: (row) => clusterName(row.cluster) },
-  { heading: "Reason", className: "w-1/3 min-w-56 text-muted wrap-anywhere", cell: (row) => row.reason },
+  {
+    heading: "Reason",
+    className: "w-1/3 min-w-56 text-muted wrap-anywhere",
+    cell: (row) => (
+      <>
+        {row.reason}
+        <Undo undo={row.undo} />
+      </>
+    ),
+  },
   {
     heading: "Size",
     className: "whitespace-nowrap text-right tabular-nums",

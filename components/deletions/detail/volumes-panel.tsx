@@ -7,7 +7,7 @@ import { OUTCOME_LOOKS } from "@/components/ui/status/looks";
 import { clusterName, formatBytes } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import { qualifiedName } from "../plan/effects";
-import { Backup, sizeOf } from "../plan/storage-facts";
+import { Backup, sizeOf, Undo } from "../plan/storage-facts";
 import type { PlannedVolume } from "../plan/volumes";
 
 const COLUMNS: Column<PlannedVolume>[] = [
@@ -16,7 +16,10 @@ const COLUMNS: Column<PlannedVolume>[] = [
     heading: "Claim or volume",
     className: "min-w-40 font-medium",
     cell: ({ lead, members }) => (
-      <TwoLines below={members.find((member) => member !== lead)?.name}>{qualifiedName(lead)}</TwoLines>
+      <>
+        <TwoLines below={members.find((member) => member !== lead)?.name}>{qualifiedName(lead)}</TwoLines>
+        <Undo undo={lead.undo} />
+      </>
     ),
   },
   { heading: "Cluster", className: "whitespace-nowrap", cell: ({ lead }) => clusterName(lead.cluster) },

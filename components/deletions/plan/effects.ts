@@ -51,9 +51,14 @@ export function tracesOf(items: PlannedOnCluster[]): ObjectEffect[] {
 export const distinct = (effects: ObjectEffect[]) =>
   [...groupBy(effects, ({ id }) => id).values()].map(([first]) => first);
 
+/** Of two plans that destroy one object, the one that cannot be undone tells what becomes of it. */
+const isFinal = ({ undo }: ObjectEffect) => Number(undo?.isPossible === false);
+
 /** Each object once, with its worst outcome, the worst first. */
 export const effectsOf = (traces: ObjectEffect[]) =>
-  linked(distinct(traces.toSorted(worstFirst)).map((trace) => ({ ...trace })));
+  linked(
+    distinct(traces.toSorted((a, b) => worstFirst(a, b) || isFinal(b) - isFinal(a))).map((trace) => ({ ...trace })),
+  );
 
 /** Nearest first. Two plans can name each other's objects as causes, so the chain may loop. */
 export function ancestorsOf(effect: ObjectEffect): ObjectEffect[] {

@@ -4,7 +4,7 @@ import { CappedList } from "@/components/ui/capped-list";
 import { OUTCOME_LOOKS } from "@/components/ui/status/looks";
 import { clusterName } from "@/components/ui/text/format";
 import { type ObjectEffect, qualifiedName } from "./effects";
-import { Backup, sizeOf } from "./storage-facts";
+import { Backup, sizeOf, Undo } from "./storage-facts";
 import type { PlannedVolume } from "./volumes";
 
 const LIST = "divide-y *:py-1.5";
@@ -15,6 +15,7 @@ function Line({ effect, children }: { effect: ObjectEffect; children: ReactNode 
       <span className="min-w-0 wrap-anywhere">
         <span className="font-medium">{qualifiedName(effect)}</span>{" "}
         <span className="text-muted">on {clusterName(effect.cluster)}</span>
+        <Undo undo={effect.undo} />
       </span>
       <span className="shrink-0 text-right">{children}</span>
     </li>

@@ -26,6 +26,9 @@ export function ReceiptHeadline({ receipt }: { receipt: Receipt }) {
         <Link className="link" href={urls.history({ q: releases[0] })}>
           See what happened in the history
         </Link>
+        <Link className="link" href={urls.recovery({ q: releases[0] })}>
+          Look for its recovery point
+        </Link>
         <Link className="link" href={urls.audit({ q: releases[0] })}>
           See the plans in the audit log
         </Link>

@@ -1,4 +1,5 @@
 import { FileMinus, FilePen, FilePlus } from "lucide-react";
+import { POINT_EVENT_LOOKS } from "@/components/recovery/looks";
 import { HISTORY_LOOKS, historyLook } from "@/components/ui/status/looks";
 import { userName } from "@/components/ui/text/format";
 import type { Look } from "@/components/ui/tone";
@@ -6,6 +7,7 @@ import type { AuditRow, AuditSubject } from "@/lib/reporting/audit/types";
 
 export const EVENT_LOOKS: Record<string, Look> = {
   ...HISTORY_LOOKS,
+  ...POINT_EVENT_LOOKS,
   "policy-created": { label: "Policy created", tone: "info", icon: FilePlus },
   "policy-changed": { label: "Policy changed", tone: "info", icon: FilePen },
   "policy-deleted": { label: "Policy deleted", tone: "warning", icon: FileMinus },
@@ -17,6 +19,7 @@ export const SUBJECT_LOOKS: Record<AuditSubject, { label: string }> = {
   deletion: { label: "Deletion" },
   upgrade: { label: "Upgrade" },
   guard: { label: "Guard" },
+  recovery: { label: "Recovery" },
   policy: { label: "Policy" },
 };
 

@@ -18,6 +18,8 @@ export const urls = {
   upgrade: (id: string) => `/upgrades/${encodeURIComponent(id)}`,
   versions: list("/upgrades/versions"),
   whatIf: "/upgrades/what-if",
+  recovery: list("/recovery"),
+  recoveryPoint: (id: string) => `/recovery/${encodeURIComponent(id)}`,
   drift: list("/drift"),
   falseAlarms: list("/drift/false-alarms"),
   ignoreRules: list("/drift/rules"),

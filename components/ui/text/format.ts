@@ -21,6 +21,14 @@ export function formatAge(at: string, now: number, { some, none } = { some: "ago
   return unit ? `${count(Math.floor(age / unit[1]), unit[0])} ${some}` : none;
 }
 
+/** In days only from two on, since "1 day" could be nearly two. A point of 7 days reads so for its first hour. */
+export function formatTimeLeft(until: string, now: number): string {
+  const minutes = Math.floor((Date.parse(until) - now) / 60_000);
+  if (minutes >= 48 * 60) return count(Math.floor((minutes + 60) / (24 * 60)), "day");
+  if (minutes >= 60) return count(Math.floor(minutes / 60), "hour");
+  return minutes > 0 ? count(minutes, "minute") : "Less than a minute";
+}
+
 /** The time of day where the reader is, after the date unless that is today's. */
 export function formatClock(at: string, now: number): string {
   const time = new Date(at);

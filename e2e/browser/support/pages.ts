@@ -14,6 +14,7 @@ export const SECTIONS = [
   "Overview",
   "Deletions",
   "Upgrades",
+  "Recovery",
   "Drift",
   "Guard",
   "Releases",

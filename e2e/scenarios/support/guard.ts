@@ -39,12 +39,12 @@ export const podOf = (namespace, name, volume) => ({
 
 const ACCOUNT = { namespace: "holdfast-guard", name: "holdfast-guard" };
 
-/** A guard on `prod-1` of a stage, and the steps that its scenarios share. */
-export function useGuard(stage) {
+/** A guard on one cluster of a stage, and the steps that its scenarios share. */
+export function useGuard(stage, cluster = "prod-1") {
   let running;
   let chart;
   let port = 0;
-  const on = () => stage.sandbox.cluster("prod-1");
+  const on = () => stage.sandbox.cluster(cluster);
 
   const guard = {
     kubectl: (command, stdin) => on().kubectl(command.split(" "), stdin),
@@ -109,7 +109,7 @@ export function useGuard(stage) {
   beforeAll(async () => {
     const { dir, kubeconfig } = stage.sandbox;
     chart = await grantAsChart(on(), ACCOUNT.namespace, { mode: "guard" });
-    kubeconfigAs(readFileSync(kubeconfig, "utf8"), "prod-1", ACCOUNT, join(dir, "guard-account"));
+    kubeconfigAs(readFileSync(kubeconfig, "utf8"), cluster, ACCOUNT, join(dir, "guard-account"));
     await installGuard(on().client, await eventually(guard.start), "holdfast");
   });
   afterAll(guard.stop);

@@ -9,8 +9,9 @@ import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { MUTATING_WEBHOOKS } from "@/lib/kube/resources";
 import { Dashboard } from "@/lib/server/dashboard/dashboard";
 import { startSandbox } from "@/sandbox";
-import { adminOf } from "./admin";
+import { adminOf, eventually } from "./admin";
 import { grantAsChart, kubeconfigAs } from "./holdfast-chart";
+import { setPolicy } from "./policy";
 
 export const IS_V013 = Boolean(process.env.FLEET_VERSION?.startsWith("v0.13"));
 
@@ -20,9 +21,10 @@ const ACCOUNTS = { gate: { namespace, name: "holdfast-gate" }, dashboard: { name
 /**
  * One sandbox for a file of scenarios, with a gate and a dashboard on it, each under the chart's account for it. Its fields
  * are set before the first test.
+ * Its policy only turns the count-down off, and without `hasPolicy` there is none.
  * Without `upgrades` the gate holds only deletions, so that a cluster with no route gets its bundles without a decision.
  */
-export function useStage(clusters, { gated = true, upgrades = true } = {}) {
+export function useStage(clusters, { gated = true, upgrades = true, hasPolicy = true } = {}) {
   const log = [];
   const dashboards = [];
   let gate;
@@ -57,8 +59,10 @@ export function useStage(clusters, { gated = true, upgrades = true } = {}) {
     async installGate(choices = {}, replica = gate) {
       const trusted = Object.values(ACCOUNTS);
       await installGate(stage.client, replica ?? (await stage.startGate()), { trusted, ...choices });
+      if (hasPolicy) await eventually(() => stage.setPolicy({}));
       if (!upgrades) await stage.client.delete(MUTATING_WEBHOOKS, { name: GATE_NAME });
     },
+    setPolicy: (spec, workspace) => setPolicy(stage.client, spec, workspace),
     async openDashboard(user, choice = {}) {
       const { source } = await openLive({ ...choice, kubeconfig: kubeconfigOf("dashboard", choice) }, GATE_WATCHES);
       const dashboard = new Dashboard({ source, name: "management", live: { source, user } });

@@ -1,5 +1,6 @@
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { Decision, Hold } from "@/lib/holds/records";
+import type { RecoveryPoint } from "@/lib/holds/recovery-points";
 import type { Decided } from "@/lib/holds/state";
 import type { KubeObject } from "@/lib/kube/object";
 import { type Deed, type Given, HOLD_KINDS, type World } from "../world";
@@ -7,6 +8,7 @@ import { checkAnswer, goesAhead } from "./blocks";
 import { checkGrounds, groundsFor } from "./grounds";
 import { History, isCluster, keyOf } from "./history";
 import { checkEvent } from "./outcomes";
+import { Promises } from "./recovery";
 
 /** Sees each write, deed and answer as it happens. Each write to a cluster must have its record first. */
 
@@ -69,6 +71,8 @@ function noteHold(history: History, hold: Hold, before?: Hold) {
 }
 
 function notePass({ world, recorded, latePasses }: History, name: string) {
+  // A swap's pass belongs to no hold.
+  if (name.startsWith("approval-point-")) return void recorded.add(`used ${name}`);
   if (!recorded.has(name)) world.breaks("record first", "a pass was given that no hold had named");
   if (world.holds.some(({ status }) => "clearance" in status && `approval-${status.clearance?.passes}` === name))
     return;
@@ -104,8 +108,16 @@ function noteDeed(history: History, deed: Deed) {
 
 export function watchInvariants(world: World) {
   const history = new History(world);
-  world.onWrite = (object, before) => noteWrite(history, object, before);
-  world.onDeed = (deed) => noteDeed(history, deed);
+  const promises = new Promises(world);
+  world.onWrite = (object, before) =>
+    object.kind === "RecoveryPoint"
+      ? promises.notePoint(object as RecoveryPoint, before as RecoveryPoint | undefined)
+      : noteWrite(history, object, before);
+  world.onDeed = (deed) => {
+    noteDeed(history, deed);
+    if (world.hasStorage) promises.noteDeed(deed);
+  };
+  world.onVolumeDeleted = (volume) => promises.checkDeleted(volume);
   world.onAnswer = (given) => checkAnswer(history, given);
   return history;
 }

@@ -8,6 +8,7 @@ import type { KubeObject } from "@/lib/kube/object";
 import type { Plan } from "@/lib/plan/types";
 import type { HoldStore } from "../executor";
 import { holdStoreOn } from "../hold-store";
+import { makePoints, type PlanToSave } from "../recovery/make";
 import { publishPlans } from "./assess";
 import { type GateContext, wakeBundle } from "./context";
 import { copyBeforeClearing } from "./copies/sweeper";
@@ -18,6 +19,7 @@ import { givePasses, takeBackPasses } from "./passes";
 export interface Basis {
   object?: KubeObject;
   plans?: Plan[];
+  toSave?: PlanToSave[];
 }
 
 function pause({ client }: GateContext, { metadata }: BundleDeployment) {
@@ -28,6 +30,9 @@ function pause({ client }: GateContext, { metadata }: BundleDeployment) {
     spec: { paused: true },
   });
 }
+
+const decisionNumbered = ({ source }: GateContext, sequence: number | undefined) =>
+  source.all(DECISIONS).find(({ spec }) => spec.sequence === sequence)?.spec;
 
 function perform(context: GateContext, effect: Effect, hold: Hold, { object, plans = [] }: Basis) {
   const { client, source } = context;
@@ -48,8 +53,11 @@ function perform(context: GateContext, effect: Effect, hold: Hold, { object, pla
     case "spare-namespaces":
       return object && spareNamespaces(context, hold, object);
     case "give-passes": {
-      const decided = source.all(DECISIONS).find(({ spec }) => spec.sequence === effect.clearanceReason.decision)?.spec;
-      return givePasses(source, effect.passes, plans, decided ?? { by: "the gate", reason: "It is routine" });
+      const { decision, recovery } = effect.clearanceReason;
+      const grant = decisionNumbered(context, decision) ?? { by: "the gate", reason: "It is routine" };
+      // Of a cluster that the gate could not read, it has made no point.
+      const isSaved = recovery === "none" || plans.every(({ basis }) => basis === "cluster");
+      return givePasses(source, effect.passes, plans, { ...grant, recoveryDays: isSaved ? 0 : undefined });
     }
     case "take-back-passes":
       return takeBackPasses(source, effect.passes);
@@ -89,6 +97,11 @@ export function gateHoldStore(context: GateContext, basis: Basis = {}): HoldStor
     async perform(effect, hold) {
       if (effect.do !== "take-back-passes") whileLeading();
       await perform(context, effect, hold, basis);
+    },
+    makePoints(points) {
+      whileLeading();
+      const grantor = decisionNumbered(context, points.decision) ?? { reason: "The policy needed no approval" };
+      return makePoints(points, basis.toSave ?? [], grantor);
     },
   };
 }

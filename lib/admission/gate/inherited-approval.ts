@@ -147,7 +147,11 @@ export async function inheritedApproval(
     const target = heldObject(source.fleet(), hold);
     if (!target || !followsFrom({ ...approval, shown }, target, source.fleet(), records)) continue;
     if (!growth([...shown.filter(isSetOff), ...asManagementPlan(shown)], change.plans, hasRoute))
-      return { kind: "approval", decision: approval.decision.spec.sequence };
+      return {
+        kind: "approval",
+        decision: approval.decision.spec.sequence,
+        recovery: clearanceOf(approval.above.status)?.recovery,
+      };
   }
   return undefined;
 }

@@ -8,6 +8,7 @@ import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { MUTATING_WEBHOOKS, NAMESPACES, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { RECOVERY_CRDS } from "../recovery/manifests";
 import type { WebhookAddress } from "../webhook/manifests";
 import { PROBE_PATIENCE_MS, PROBE_PAUSE_MS, proveReachable } from "../webhook/probe";
 import { defineRecords, register, withProbe } from "../webhook/register";
@@ -54,7 +55,7 @@ export async function installGate(
 ) {
   const prove = (name: string) => proveReachable(client, "gate", () => probeGate(client, name), choices.patienceMs);
   const namespaces = await namespacesToLabel(client);
-  await defineRecords(client, GATE_CRDS);
+  await defineRecords(client, [...GATE_CRDS, ...RECOVERY_CRDS]);
   await withProbe(client, probeConfiguration(address), () => prove(PROBE_NAME));
   await Promise.all(namespaces.map((name) => setGatedLabel(client, name, "true")));
   const { apiVersion, kind, metadata } = await register(

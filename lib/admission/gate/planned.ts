@@ -1,14 +1,19 @@
+import { present } from "@/lib/base/collections";
 import { policiesIn } from "@/lib/cluster/gate-records";
 import { decisionsInForce, hasExpired } from "@/lib/holds/decisions";
 import type { Planned, Shown } from "@/lib/holds/facts";
 import { decidedOn, decisionsOn, newestOf, type Records } from "@/lib/holds/lookups";
 import { ageOf } from "@/lib/holds/phases";
-import { type Decision, type Hold, kindOf, PLAN_SETS, plansIn } from "@/lib/holds/records";
+import { type Decision, type Hold, kindOf, type NewHold, PLAN_SETS, plansIn } from "@/lib/holds/records";
 import { doubtIn, growth } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
+import { hasObjectsToSave, offersBackup } from "@/lib/plan/undo";
+import { countdownSecondsFor } from "@/lib/policy/recovery";
 import { approvalMinutes, approversFor, DEFAULT_MINUTES, type PolicySubject, rulingOf } from "@/lib/policy/ruling";
+import type { PlanToSave } from "../recovery/make";
 import type { GateContext } from "./context";
 import { clustersToTell } from "./passes";
+import { brokenPromise, plansToSave } from "./points";
 
 /** What the plans of a deletion or an upgrade come to, under the policy and beside those that an admin saw. */
 
@@ -23,9 +28,9 @@ export function decisionInputsOf(hold: Hold, records: Records, now: number) {
     limits.filter((minutes) => hasExpired(at, minutes, now)).length,
     ageOf(notBefore, now) < 0,
   ]);
-  const rests = status.phase === "Held" && ageOf(status.notBefore ?? "", now) < 0;
+  const rests = status.phase === "Held" && [status.notBefore, status.startsAt].some((at = "") => ageOf(at, now) < 0);
   const isBehind = newestOf(records.decisions) < (status.heard ?? 0);
-  return [status.episode, other?.sequence, ages, version, rests, isBehind];
+  return [status.episode, other?.sequence, ages, version, rests, isBehind, status.havePointsFailed];
 }
 
 export async function shownPlans({ client }: GateContext, hold: Hold, { spec }: Decision) {
@@ -46,7 +51,12 @@ export async function readShownPlans(context: GateContext, hold: Hold, records: 
   return new Map(await Promise.all(decisionsOn(hold, records, now).filter(counts).map(read)));
 }
 
-export function plannedOf({ source }: GateContext, hold: Hold, change: PolicySubject, shownPlans: ShownPlans): Planned {
+export function plannedOf(
+  { source }: GateContext,
+  hold: Hold,
+  change: PolicySubject,
+  shownPlans: ShownPlans,
+): Planned & { toSave: PlanToSave[] } {
   // Planning takes time, in which the policy may have changed.
   const policies = policiesIn(source);
   const { plans } = change;
@@ -54,10 +64,13 @@ export function plannedOf({ source }: GateContext, hold: Hold, change: PolicySub
   const hadRoute = (cluster: string) =>
     !(hold.status.plans?.unread.includes(cluster) ?? source.cluster(cluster).route === "none");
   const compared = (shown: Plan[] | undefined): Shown => ({
-    outgrown: shown ? growth(shown, plans, hadRoute) : "the plan that was approved is no longer stored",
+    outgrown: shown
+      ? (growth(shown, plans, hadRoute) ?? brokenPromise(shown, plans))
+      : "the plan that was approved is no longer stored",
     doubt: shown && doubtIn(shown, plans, hadRoute),
     needed: approversFor(policies, { ...change, plans: shown ?? [] }),
   });
+  const toSave = plansToSave(source, plans, present([...shownPlans.values()]).flat());
   return {
     at: Date.now(),
     ruling: rulingOf(policies, change),
@@ -65,5 +78,12 @@ export function plannedOf({ source }: GateContext, hold: Hold, change: PolicySub
     minutes: approvalMinutes(policies, change, kindOf(hold) === "upgrade" ? "upgrade" : "deletion"),
     shown: new Map([...shownPlans].map(([sequence, shown]) => [sequence, compared(shown)])),
     guarded: clustersToTell(source, plans),
+    countdownMs: 1000 * countdownSecondsFor(policies, plans),
+    needsPoints: toSave.some(({ plan }) => hasObjectsToSave(plan)),
+    offersBackup: toSave.some(({ plan }) => offersBackup(plan)),
+    toSave,
   };
 }
+
+/** Whether it waits for its recovery points, or for a plan that is newer than they are. No watch tells of either. */
+export const isBeingSaved = ({ status }: NewHold) => status?.phase === "Held" && status.points !== undefined;

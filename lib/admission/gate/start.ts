@@ -2,9 +2,11 @@ import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
 import { GATE_WATCHES, recordsProblem } from "@/lib/cluster/gate-records";
 import { type LiveChoice, openLive } from "@/lib/cluster/open";
 import { Readings } from "@/lib/cluster/readings";
+import { RecoveryPoints } from "@/lib/cluster/recovery-points";
 import { upgradesPath } from "@/lib/holds/webhook-names";
 import { whoAmI } from "@/lib/kube/identity";
 import { type ReportingOptions, startReporting } from "@/lib/reporting/audit/start";
+import { endingPoints } from "../recovery/expiry";
 import { NOTICE_PATH } from "../webhook/paths";
 import { RECORDS_PATH, refusingAllBut } from "../webhook/records-hook";
 import { type ServingOptions, startReplica, telemetryIn } from "../webhook/replica";
@@ -43,21 +45,26 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
         [RECORDS_PATH]: refusingAllBut(user, ONLY_TRUSTED_ACCOUNTS),
         [NOTICE_PATH]: recordingBundleDeletions(client, log),
       },
-      lead: () => [
-        startReconciling(
-          {
-            client,
-            source,
-            readings,
-            planner,
-            copies: new CopyStore(client, source),
-            log,
-          },
-          deletions.burst,
-        ),
-        startReporting({ client, source, telemetry }, options.reporting),
-        pruningBundleDeletions(client, source, log),
-      ],
+      lead() {
+        const points = new RecoveryPoints(source);
+        return [
+          startReconciling(
+            {
+              client,
+              source,
+              readings,
+              planner,
+              copies: new CopyStore(client, source),
+              log,
+            },
+            deletions.burst,
+          ),
+          startReporting({ client, source, points, telemetry }, options.reporting),
+          pruningBundleDeletions(client, source, log),
+          endingPoints(() => points.clusters(), log),
+          { stop: async () => points.close() },
+        ];
+      },
       whyNotReady: () => (source.sync().state === "live" ? recordsProblem(source) : "Fleet's objects cannot be read"),
     });
     return {

@@ -2,7 +2,7 @@ import { actionOn, causeOf, pageIdOf } from "@/lib/analysis/pending/attempt-plan
 import { present } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
 import type { Log } from "@/lib/base/log";
-import { decisionOn } from "@/lib/holds/decisions";
+import { decisionOn, isBlocked } from "@/lib/holds/decisions";
 import { APPROVALS, type Attempt, attemptName, OWN_RESOURCES, POLICIES } from "@/lib/holds/guard-records";
 import { ATTEMPTS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
@@ -17,6 +17,7 @@ import { attemptNameOf, isLive, passesIdOf, stillCounts, uncoveredBy } from "./a
 import { objectAtRisk, type RefusalReason } from "./at-risk";
 import { attemptsAbout, attemptsWithin, recordAttempt, volumesLostWith } from "./attempts";
 import { atRiskWithObject } from "./in-use";
+import { GuardPoints } from "./points";
 import { OWN_CRDS, type Policy, policyOf } from "./policy";
 import { BegunUninstalls } from "./releases";
 import { Uninstalls } from "./uninstalls";
@@ -40,6 +41,7 @@ interface RequestFacts {
 export class GuardAdmission {
   private readonly begun: BegunUninstalls;
   private readonly uninstalls: Uninstalls;
+  private readonly points: GuardPoints;
 
   constructor(
     private readonly client: KubeClient,
@@ -48,6 +50,7 @@ export class GuardAdmission {
   ) {
     this.begun = new BegunUninstalls(client);
     this.uninstalls = new Uninstalls(client);
+    this.points = new GuardPoints(client, this.uninstalls);
   }
 
   /**
@@ -55,6 +58,7 @@ export class GuardAdmission {
    * the guard cannot even find out whether it has anything to check, as it does when the guard is down.
    */
   async refusal(request: AdmissionRequest, isLenient: boolean): Promise<string | undefined> {
+    const askedAt = Date.now();
     const isCreated = request.operation !== "DELETE";
     const object = (isCreated ? request.object : request.oldObject) as KubeObject | null;
     if (!object) throw new Error("the request does not say what it is about");
@@ -68,12 +72,24 @@ export class GuardAdmission {
       const refusal = objection && (await this.unlessApproved(objection, request, object));
       if (refusal) return refusal;
     }
-    const { uninstalls } = facts;
+    return this.unlessUnsavedOrBlocked(request, object, { ...facts, askedAt });
+  }
+
+  /** For a request that no policy objects to, or that is approved. */
+  private async unlessUnsavedOrBlocked(
+    request: AdmissionRequest,
+    object: KubeObject,
+    facts: RequestFacts & { askedAt: number },
+  ) {
+    const { uninstalls, policy, askedAt } = facts;
     const uninstalled = await Promise.all(uninstalls.map((record) => this.uninstalls.deletedBy(record)));
-    const deleted = isCreated ? [] : [object, ...(await volumesLostWith(this.client, object, facts.attempts))];
+    const deleted =
+      request.operation === "DELETE" ? [object, ...(await volumesLostWith(this.client, object, facts.attempts))] : [];
     const keys = new Set([...uninstalled.flat(), ...deleted.map((one) => objectAtRisk(one).key)]);
-    const asked = { deleted: deleted[0], uninstalls, keys };
-    return this.unlessBlocked(attemptsWithin(facts.attempts, asked), request, object);
+    const attempts = attemptsWithin(facts.attempts, { deleted: deleted[0], uninstalls, keys });
+    const willPass = !request.dryRun && !attempts.some(({ status }) => isBlocked(status));
+    const unsaved = willPass && (await this.points.objection({ deleted: deleted[0], uninstalls, policy }, askedAt));
+    return unsaved ? this.refuse(unsaved, request, []) : this.unlessBlocked(attempts, request, object);
   }
 
   /** A block wins over every policy and approval. Each other attempt that this settles is told, so that none can follow. */
@@ -154,18 +170,16 @@ export class GuardAdmission {
     const approvals = stored.filter((approval) => isLive(approval, now) && stillCounts(approval, owners, now));
     const uncovered = uncoveredBy(approvals, now, objection.isDoubt);
     if (!uncovered(objection.items).length && !uncovered((await objection.more?.()) ?? []).length) return undefined;
+    return this.refuse(objection, request, approvals.map(passesIdOf));
+  }
 
-    const { subject, reason, isDoubt } = objection;
+  /** `despite` are the passes that were there, and were not enough. */
+  private async refuse({ subject, reason, isDoubt }: RefusalReason, request: AdmissionRequest, despite: string[]) {
     const refusal = `Holdfast's guard ${request.dryRun ? "would refuse" : "refuses"} to ${actionOn(subject)}. ${reason}.`;
     if (request.dryRun) return refusal;
     const requestedBy = request.userInfo.username;
     this.log(`${refusal} Asked by ${requestedBy}.`);
-    return recordAttempt(client, subject, {
-      by: requestedBy,
-      reason,
-      isDoubt,
-      despite: approvals.map(passesIdOf),
-    }).then(
+    return recordAttempt(this.client, subject, { by: requestedBy, reason, isDoubt, despite }).then(
       () =>
         `${refusal} Approve it at ${this.dashboardUrl}/deletions/${pageIdOf(causeOf(subject, reason), true)} or with: holdfast guard approve ${attemptName(subject)}`,
       (error) => `${refusal} The attempt could not be recorded: ${messageOf(error)}`,

@@ -24,8 +24,10 @@ export const approvalName = (id: string, part = 0) => PREFIX + (part ? `${id}-${
 export const attemptNameOf = ({ metadata }: Approval) => metadata.annotations?.[ATTEMPT_ANNOTATION];
 export const passesIdOf = ({ metadata }: Approval) => metadata.name.slice(PREFIX.length);
 
+export type CoveredPlan = Pick<Plan, "action" | "release" | "objects" | "hooks" | "unknowns">;
+
 /** All that these plans let go or set off. */
-export const keysIn = (plans: Plan[]) =>
+export const keysIn = (plans: CoveredPlan[]) =>
   unique(
     plans.flatMap(({ action, release, objects, hooks }) => [
       ...(action === "uninstall" && release ? [releaseKey(release)] : []),
@@ -39,12 +41,13 @@ export interface Grant {
   reason: string;
   /** A policy's limit, which can only shorten it. */
   minutes?: number;
+  recoveryDays?: number;
 }
 
 export function approvalOf(
   { id, part, attempt }: { id: string; part?: number; attempt?: string },
-  plans: Plan[],
-  { by, reason, minutes = Infinity }: Grant,
+  plans: CoveredPlan[],
+  { by, reason, minutes = Infinity, recoveryDays }: Grant,
   now: number,
 ): Approval {
   const covers = gzipSync(JSON.stringify(keysIn(plans))).toString("base64");
@@ -59,7 +62,14 @@ export function approvalOf(
       labels: { [PASSES_LABEL]: id },
       annotations: attempt ? { [ATTEMPT_ANNOTATION]: attempt } : undefined,
     },
-    spec: { by, reason, until, covers, acceptsUnknown: plans.some(({ unknowns }) => unknowns.length > 0) },
+    spec: {
+      by,
+      reason,
+      until,
+      covers,
+      recoveryDays,
+      acceptsUnknown: plans.some(({ unknowns }) => unknowns.length > 0),
+    },
   };
 }
 

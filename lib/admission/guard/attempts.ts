@@ -8,6 +8,7 @@ import { ignoring } from "@/lib/kube/errors";
 import { isA, type KubeObject, type Secret } from "@/lib/kube/object";
 import { kindKey, refKey } from "@/lib/kube/object-keys";
 import { CLAIMS, CRDS, NAMESPACES, VOLUMES } from "@/lib/kube/resources";
+import { reclaimPolicyOf } from "@/lib/plan/retained-volumes";
 import { executeOnLatest } from "../executor";
 import { holdStoreOn } from "../hold-store";
 
@@ -32,9 +33,9 @@ export async function volumesLostWith(client: KubeClient, deleted: KubeObject, a
   const targets = attempts.filter((attempt) => isOpen(attempt) && kindKey(attempt.spec.target) === kindKey(VOLUMES));
   const volumes = present(await Promise.all(targets.map(({ spec }) => client.find(VOLUMES, spec.target))));
   return volumes.filter(
-    ({ spec }) =>
-      spec?.persistentVolumeReclaimPolicy === "Delete" &&
-      (isA(deleted, CLAIMS) ? spec.claimRef?.uid === uid : spec.claimRef?.namespace === name),
+    (volume) =>
+      reclaimPolicyOf(volume) === "Delete" &&
+      (isA(deleted, CLAIMS) ? volume.spec?.claimRef?.uid === uid : volume.spec?.claimRef?.namespace === name),
   );
 }
 

@@ -9,5 +9,5 @@ test.each([
 ])("a failure %s", async (_, status, tries, expected) => {
   const error = new KubeError(status, "failed");
   const write = vi.fn().mockRejectedValueOnce(error).mockRejectedValueOnce(error).mockResolvedValue("stored");
-  expect(await retryingWhileAway(tries, write, 0).catch(({ message }) => message)).toBe(expected);
+  expect(await retryingWhileAway(tries, write, async () => {}).catch(({ message }) => message)).toBe(expected);
 });

@@ -3,19 +3,22 @@ import { messageOf } from "@/lib/base/errors";
 import { nowText } from "@/lib/base/time";
 import type { Planned } from "@/lib/holds/facts";
 import type { Attempt } from "@/lib/holds/guard-records";
-import { hasBegun } from "@/lib/holds/phases";
+import { hasBegun, startsAtOf } from "@/lib/holds/phases";
 import { ATTEMPTS, isOpen, type NewHold } from "@/lib/holds/records";
 import type { Decided, HoldStatus } from "@/lib/holds/state";
 import type { KubeClient } from "@/lib/kube/client";
 import { hasStatus, retryingConflicts } from "@/lib/kube/errors";
 import { fingerprint } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
+import { hasObjectsToSave, offersBackup } from "@/lib/plan/undo";
 import { executeOnLatest } from "../executor";
 import { attemptHoldStore, repeatRequest } from "./effects";
 import { ATTEMPT_OBSERVATION, followAttempt } from "./follow";
 
 const LONGEST_FAILURE = 500;
 const DEFAULT_MINUTES = 60;
+
+const LOOK_AGAIN_MS = 1_000;
 
 const TRIES_TO_STORE_FAILURE = 30;
 const BETWEEN_TRIES_MS = 2_000;
@@ -24,15 +27,15 @@ const BETWEEN_TRIES_MS = 2_000;
  * A request mostly fails because its cluster is away, and then so does the write of that failure. Unless that is stored,
  * an uninstall reads as under way until its clearance ends, a quarter of an hour later.
  */
-export async function retryingWhileAway(
+export async function retryingWhileAway<T>(
   tries: number,
-  write: () => Promise<unknown>,
-  pauseMs = BETWEEN_TRIES_MS,
-): Promise<unknown> {
+  write: () => Promise<T>,
+  pause: (ms: number) => Promise<unknown> = sleep,
+): Promise<T> {
   return write().catch(async (error) => {
     if (tries <= 1 || !hasStatus(error, 0, 429, 500, 503, 504)) throw error;
-    await sleep(pauseMs);
-    return retryingWhileAway(tries - 1, write, pauseMs);
+    await pause(BETWEEN_TRIES_MS);
+    return retryingWhileAway(tries - 1, write, pause);
   });
 }
 
@@ -41,6 +44,8 @@ export interface ApprovalRequirements {
   plans: Plan[];
   needed?: number;
   minutes?: number;
+  countdownSeconds?: number;
+  pause?: (ms: number) => Promise<unknown>;
 }
 
 /** It is no conflict that a retry could get past. */
@@ -50,11 +55,22 @@ export class DecisionTooLate extends Error {}
 export const revisionOf = ({ events }: HoldStatus) => Date.parse(events.at(-1)?.at ?? "");
 
 function plannedOf(decisions: Decided[], terms: ApprovalRequirements, at: number): Planned {
-  const { plans, needed = 1, minutes = DEFAULT_MINUTES } = terms;
+  const { plans, needed = 1, minutes = DEFAULT_MINUTES, countdownSeconds = 0 } = terms;
+  const promising = plans.filter(({ recovery }) => recovery?.days);
   const compared = ({ sequence, fingerprint: shown }: Decided) =>
     [sequence, { needed, outgrown: shown === fingerprint(plans) ? undefined : "the plan has changed" }] as const;
   const ruling = { passes: false as const, heldFor: [] };
-  return { at, ruling, needed, minutes, shown: new Map(decisions.map(compared)), guarded: [plans[0]?.cluster ?? ""] };
+  return {
+    at,
+    ruling,
+    needed,
+    minutes,
+    shown: new Map(decisions.map(compared)),
+    guarded: [plans[0]?.cluster ?? ""],
+    countdownMs: 1000 * countdownSeconds,
+    needsPoints: promising.some(hasObjectsToSave),
+    offersBackup: promising.some(offersBackup),
+  };
 }
 
 function demandUnchanged({ status }: NewHold, seen: HoldStatus) {
@@ -66,7 +82,7 @@ function demandUnchanged({ status }: NewHold, seen: HoldStatus) {
 
 /**
  * Stores a decision on the attempt as it was seen. The last approval that it takes is then carried out with this client's
- * credentials, which can take minutes. A failure of that is stored with the attempt too.
+ * credentials, after its count-down and its recovery point, which can take long. A failure of that is stored with the attempt too.
  */
 export async function decideAttempt(
   client: KubeClient,
@@ -74,14 +90,14 @@ export async function decideAttempt(
   verdict: Omit<Decided, "sequence" | "at">,
   terms: ApprovalRequirements,
 ): Promise<{ carriedOut: Promise<NewHold> }> {
-  const { plans, minutes } = terms;
+  const { plans, minutes, pause = sleep } = terms;
   const sequence = (seen.status.decisions?.at(-1)?.sequence ?? 0) + 1;
   const given = { ...verdict, sequence, at: nowText(), fingerprint: fingerprint(plans), minutes };
-  const planned = plannedOf([...(seen.status.decisions ?? []), given], terms, Date.now());
+  const decisions = [...(seen.status.decisions ?? []), given];
   let request: Promise<unknown> | undefined;
   const store = attemptHoldStore(client, {
     plans,
-    grant: { ...verdict, minutes },
+    grant: { ...verdict, minutes, recoveryDays: 0 },
     delete: (attempt) => {
       request ??= repeatRequest(client, attempt);
     },
@@ -89,24 +105,36 @@ export async function decideAttempt(
   const giveUp = (tries: number) => async (error: unknown) => {
     const text = `The approval could not be carried out: ${messageOf(error).slice(0, LONGEST_FAILURE)}`;
     if (!(error instanceof DecisionTooLate))
-      await retryingWhileAway(tries, () =>
-        executeOnLatest(store, seen, () => ({ of: "failure", text, decision: sequence })),
+      await retryingWhileAway(
+        tries,
+        () => executeOnLatest(store, seen, () => ({ of: "failure", text, decision: sequence })),
+        pause,
       );
     throw error;
   };
-  const stored = await executeOnLatest(store, seen, (attempt) => {
-    const { episode, decisions = [] } = attempt.status ?? {};
-    const isStored =
-      episode === seen.status.episode && decisions.some(({ at, by }) => at === given.at && by === given.by);
-    if (!isStored) demandUnchanged(attempt, seen.status);
-    else if (decisions.at(-1)?.sequence !== sequence || !isOpen(attempt)) return undefined;
-    const observed = { ...ATTEMPT_OBSERVATION, newest: sequence, given };
-    return given.verdict === "approve" ? { ...observed, target: { is: "waiting" }, planned } : observed;
-  }).catch(giveUp(1));
+  const proceed = () => {
+    const planned = plannedOf(decisions, terms, Date.now());
+    return executeOnLatest(store, seen, (attempt) => {
+      const { episode, decisions: stored = [] } = attempt.status ?? {};
+      const isStored =
+        episode === seen.status.episode && stored.some(({ at, by }) => at === given.at && by === given.by);
+      if (!isStored) demandUnchanged(attempt, seen.status);
+      else if (stored.at(-1)?.sequence !== sequence || !isOpen(attempt)) return undefined;
+      const observed = { ...ATTEMPT_OBSERVATION, newest: sequence, given };
+      return given.verdict === "approve" ? { ...observed, target: { is: "waiting" }, planned } : observed;
+    });
+  };
   const follow = () => retryingConflicts(async () => followAttempt(client, await client.get(ATTEMPTS, seen.metadata)));
-  const carriedOut = request
-    ? request.then(() => follow().catch(() => stored), giveUp(TRIES_TO_STORE_FAILURE))
-    : Promise.resolve(stored);
+  const isAwaited = ({ status }: NewHold) => startsAtOf(status) && status?.decisions?.at(-1)?.sequence === sequence;
+  async function carryOut(first: NewHold) {
+    let attempt = first;
+    while (isAwaited(attempt)) {
+      await pause(LOOK_AGAIN_MS);
+      attempt = await retryingWhileAway(TRIES_TO_STORE_FAILURE, proceed, pause);
+    }
+    return request ? request.then(() => follow().catch(() => attempt)) : attempt;
+  }
+  const carriedOut = carryOut(await proceed().catch(giveUp(1))).catch(giveUp(TRIES_TO_STORE_FAILURE));
   carriedOut.catch(() => {});
   return { carriedOut };
 }

@@ -16,6 +16,7 @@ import type { Plan } from "@/lib/plan/types";
 import { findProgram } from "@/lib/render/programs";
 import type { HoldStore } from "../executor";
 import { holdStoreOn } from "../hold-store";
+import { makePoints, type PlanToSave } from "../recovery/make";
 import { approvalName, approvalOf, type Grant } from "./approvals";
 import { uninstallingRecord } from "./releases";
 
@@ -63,8 +64,13 @@ export interface Approver {
   delete(attempt: Attempt): void;
 }
 
-export const attemptHoldStore = (client: KubeClient, approver?: Approver): HoldStore =>
-  holdStoreOn(client, async (effect, attempt) => {
+/** The plans say for how many days they can be undone, since the approver has been shown that. */
+export const plansToSave = (client: KubeClient, plans: Plan[]): PlanToSave[] =>
+  plans.flatMap((plan) => (plan.recovery?.days ? { plan, days: plan.recovery.days, client } : []));
+
+export const attemptHoldStore = (client: KubeClient, approver?: Approver): HoldStore => ({
+  makePoints: approver && ((points) => makePoints(points, plansToSave(client, approver.plans), approver.grant)),
+  ...holdStoreOn(client, async (effect, attempt) => {
     if (effect.do === "take-back-passes")
       await client.delete(APPROVALS, { name: approvalName(effect.passes.id) }).catch(ignoring(404));
     else if (effect.do === "give-passes" && approver) {
@@ -74,4 +80,5 @@ export const attemptHoldStore = (client: KubeClient, approver?: Approver): HoldS
         .catch(ignoring(409));
     } else if (effect.do === "delete" && approver) approver.delete(attempt);
     else throw new Error(`An attempt cannot ${effect.do}`);
-  });
+  }),
+});

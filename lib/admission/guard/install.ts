@@ -4,6 +4,7 @@ import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { RECOVERY_CRDS } from "../recovery/manifests";
 import type { WebhookAddress } from "../webhook/manifests";
 import { probe, proveReachable } from "../webhook/probe";
 import { defineRecords, register, withProbe } from "../webhook/register";
@@ -21,7 +22,7 @@ export async function installGuard(
   { agentNamespaces, patienceMs }: { agentNamespaces?: string[]; patienceMs?: number } = {},
 ) {
   const prove = (name: string) => proveReachable(client, "guard", () => probeGuard(client, name), patienceMs);
-  await defineRecords(client, GUARD_CRDS);
+  await defineRecords(client, [...GUARD_CRDS, ...RECOVERY_CRDS]);
   await withProbe(client, probeConfiguration(address), () => prove(PROBE_NAME));
   await register(client, VALIDATING_WEBHOOKS, guardConfiguration(address, ownNamespace, agentNamespaces));
   await prove(GUARD_NAME);

@@ -1,6 +1,7 @@
 import { groupBy, present, unique } from "@/lib/base/collections";
 import { APPROVALS, POLICIES } from "@/lib/holds/guard-records";
 import { ATTEMPTS } from "@/lib/holds/records";
+import { RECOVERY_POINTS } from "@/lib/holds/recovery-points";
 import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import { GROUP } from "@/lib/kube/holdfast-group";
 import { resourceName } from "@/lib/kube/object";
@@ -138,7 +139,7 @@ function recordsHook(address: WebhookAddress, agentNamespaces: string[]) {
   return {
     name: "records",
     clientConfig: clientConfigOf(address, RECORDS_PATH),
-    rules: on(["CREATE", "UPDATE"], GROUP, [APPROVALS.plural, ATTEMPTS.plural]),
+    rules: on(["CREATE", "UPDATE"], GROUP, [APPROVALS.plural, ATTEMPTS.plural, RECOVERY_POINTS.plural]),
     matchConditions: [...when("is-fleets-account", `request.userInfo.username.matches('${fleets}')`), IS_FOR_REAL],
   };
 }

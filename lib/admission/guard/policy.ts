@@ -2,6 +2,7 @@ import { z } from "zod";
 import { goRegex } from "@/lib/drift/rules/patterns";
 import { OWN_RESOURCES, type StoredPolicy } from "@/lib/holds/guard-records";
 import { type Address, addressText, resourceName } from "@/lib/kube/object";
+import { DEFAULT_TERMS, recoveryDaysSchema } from "@/lib/policy/terms";
 
 const LONGEST_PATTERN = 256;
 const MOST_ENTRIES = 100;
@@ -45,6 +46,7 @@ const specSchema = z.strictObject({
   refuseCrds: listOf(pattern),
   rules: listOf(ruleSchema),
   volumes: z.enum(["anyone", "uninstalls"]).nullish(),
+  recoveryDays: recoveryDaysSchema.nullish(),
 });
 
 export type GuardRule = z.infer<typeof ruleSchema> & { policy: string };
@@ -60,12 +62,22 @@ export interface Policy {
   rules: GuardRule[];
   /** Whether claims and namespaces are guarded outside an uninstall too. */
   guardsVolumes: boolean;
+  /** For the recovery points that no gate has a policy for. Of several, the longest counts. */
+  recoveryDays: number;
   /** One for each GuardPolicy that could not be understood. */
   problems: string[];
 }
 
 export function policyOf(stored: StoredPolicy[]): Policy {
-  const policy: Policy = { allowCrds: [], refuseCrds: [], rules: [], guardsVolumes: true, problems: [] };
+  const policy: Policy = {
+    allowCrds: [],
+    refuseCrds: [],
+    rules: [],
+    guardsVolumes: true,
+    recoveryDays: DEFAULT_TERMS.recoveryDays,
+    problems: [],
+  };
+  const days: number[] = [];
   const volumes = new Set<string | null | undefined>();
   for (const { metadata, spec } of stored) {
     const { data, error } = specSchema.safeParse(spec ?? {});
@@ -80,10 +92,12 @@ export function policyOf(stored: StoredPolicy[]): Policy {
     policy.refuseCrds.push(...data.refuseCrds.map(entry));
     policy.rules.push(...data.rules.map((rule) => ({ ...rule, policy: metadata.name })));
     volumes.add(data.volumes);
+    if (typeof data.recoveryDays === "number") days.push(data.recoveryDays);
   }
   // What could not be understood may have been stricter than the rest.
-  if (policy.problems.length) return { ...policy, allowCrds: [] };
-  return { ...policy, guardsVolumes: !volumes.has("uninstalls") || volumes.has("anyone") };
+  if (policy.problems.length) return { ...policy, allowCrds: [], recoveryDays: Math.max(policy.recoveryDays, ...days) };
+  const recoveryDays = days.length ? Math.max(...days) : policy.recoveryDays;
+  return { ...policy, recoveryDays, guardsVolumes: !volumes.has("uninstalls") || volumes.has("anyone") };
 }
 
 /** A regular expression must match the whole name. */

@@ -1,5 +1,7 @@
+import { WatchedPoints } from "@/lib/cluster/recovery-points";
 import { whoAmI } from "@/lib/kube/identity";
 import { connect, type KubeconfigChoice } from "@/lib/kube/kubeconfig";
+import { endingPoints } from "../recovery/expiry";
 import { identityOf } from "../webhook/probe";
 import { RECORDS_PATH, refusingAllBut } from "../webhook/records-hook";
 import { type ServingOptions, startReplica, telemetryIn } from "../webhook/replica";
@@ -32,7 +34,15 @@ export async function startGuard(options: GuardOptions) {
         [LENIENT_PATH]: async (request) => ({ refusal: await admission.refusal(request, true) }),
         [RECORDS_PATH]: refusingAllBut(await whoAmI(connection), NOT_FROM_FLEET),
       },
-      lead: () => [new GuardHousekeeping(client, log), pruningAttempts(client, log)],
+      lead() {
+        const points = new WatchedPoints(client);
+        return [
+          new GuardHousekeeping(client, log),
+          pruningAttempts(client, log),
+          endingPoints(() => [points], log),
+          { stop: async () => points.stop() },
+        ];
+      },
       // It keeps no copy that could fall behind, so it can answer as soon as it listens.
       whyNotReady: () => undefined,
     });

@@ -56,6 +56,13 @@ export class Uninstalls {
     return "unread" in planned ? [] : keysIn([planned.plan]);
   }
 
+  /** Absent when the cluster cannot be read. An approver has then accepted that, and was promised no point. */
+  async planOf(record: Secret) {
+    const planned = await this.planned(record, uninstallOf(record));
+    if ("unread" in planned) return undefined;
+    return { ...planned.plan, cause: { ...planned.plan.cause, text: `Helm uninstalled ${releaseIdOf(record)}` } };
+  }
+
   private planned({ metadata }: Secret, subject: Subject) {
     const key = `${metadata.uid} ${metadata.resourceVersion}`;
     const late = { unread: `reading the cluster takes more than ${PLAN_PATIENCE_MS / 1000} s` };

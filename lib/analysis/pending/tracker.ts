@@ -15,6 +15,7 @@ import { withAttempts } from "./attempts";
 import { GatePlans } from "./gate-plans";
 import { type PendingInputs, type PendingItem, pendingItems } from "./items";
 import { LazyValue } from "./lazy-value";
+import { withPromisedUndo } from "./recovery-terms";
 import { replanner } from "./replanner";
 import { READING_LIFETIME_MS, settled } from "./settled";
 
@@ -97,7 +98,8 @@ export class PendingTracker {
       now: Date.now(),
     };
     const items = pendingItems(world, this.plan).map((item) => this.gatePlans.withGatePlans(item));
-    return withAttempts(items, { ...world, attempts: this.guards?.attempts() ?? savedAttempts(source) });
+    const all = withAttempts(items, { ...world, attempts: this.guards?.attempts() ?? savedAttempts(source) });
+    return all.map((item) => withPromisedUndo(item, { source, policies: records.policies, guards: this.guards }));
   }
 
   /** Clusters that could hide a pending uninstall. */

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { BackgroundCache } from "@/lib/cluster/background-cache";
 import { holdsUpgrades, isRegistered, recordsIn } from "@/lib/cluster/gate-records";
+import type { Guards } from "@/lib/cluster/guards";
 import { Readings } from "@/lib/cluster/readings";
 import type { Source } from "@/lib/cluster/source";
 import { heldUpgrade } from "@/lib/fleet/progress";
@@ -19,6 +20,7 @@ import { mayHaveLeftovers } from "./earlier-deployment";
 import { GatePlans } from "./gate-plans";
 import type { PendingItem } from "./items";
 import { LazyValue } from "./lazy-value";
+import { withPromisedUndo } from "./recovery-terms";
 import { READING_LIFETIME_MS, settled } from "./settled";
 import { type Staged, stagedIn } from "./staged";
 
@@ -35,17 +37,19 @@ export class UpgradeTracker {
   private readonly plans: BackgroundCache<Plan[]>;
   private readonly gatePlans: GatePlans;
   private readonly planner: UpgradePlanner;
+  private readonly guards?: Guards;
   private readonly limit = pLimit(PARALLEL_PLANS);
   private readonly latest: LazyValue<PendingItem[]>;
 
   constructor(
     private readonly source: Source,
-    { planner, client }: { planner: UpgradePlanner; client?: KubeClient },
+    { planner, client, guards }: { planner: UpgradePlanner; client?: KubeClient; guards?: Guards },
     onChange?: () => void,
   ) {
     this.latest = new LazyValue(() => this.itemsWith(recordsIn(source)), onChange);
     const { changed } = this.latest;
     this.planner = planner;
+    this.guards = guards;
     this.readings = new Readings(source, READING_LIFETIME_MS);
     this.plans = new BackgroundCache(READING_LIFETIME_MS, changed);
     this.gatePlans = new GatePlans(source, client, changed);
@@ -80,7 +84,8 @@ export class UpgradeTracker {
         this.plans.peek(this.cacheRequestOf(deployment)) ?? this.placeholderPlans({ deployment, ...rest });
       const plans = doubtingUpdates(source.fleet(), planned, isRegistered(source));
       const item = { ...rest, cause, staged: deployment, uninstalls: [], plans };
-      return plans.length ? this.gatePlans.withGatePlans(item) : [];
+      const context = { source, policies: records.policies, guards: this.guards, willBeHeld: holdsUpgrades(source) };
+      return plans.length ? withPromisedUndo(this.gatePlans.withGatePlans(item), context) : [];
     });
   }
 

@@ -8,6 +8,8 @@ import { cause } from "./cause";
 import { prunedCause } from "./pruned";
 import { untargetedCause } from "./untargeted";
 
+export const REQUEST_REFUSED =
+  "The request was refused, and nothing has changed. If you block it, the hold ends once nobody has repeated the request for an hour.";
 export const STILL_TARGETED = "still-targeted";
 
 const sourceDeleted = (kind: string, id: string, by?: string) =>
@@ -87,7 +89,6 @@ export function requestCause(object: KubeObject, requestedBy: string): Cause {
   return cause("delete-requested", [object.kind, requestedBy], {
     text: `${requestedBy} asked to delete ${object.kind} ${addressText(object.metadata)}`,
     summary: `${requestedBy} asked to delete these ${object.kind}s`,
-    remedy:
-      "The request was refused, and nothing has changed. If you block it, the hold ends once nobody has repeated the request for an hour.",
+    remedy: REQUEST_REFUSED,
   });
 }

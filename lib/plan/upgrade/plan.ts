@@ -6,6 +6,7 @@ import type { Values } from "@/lib/helm/yaml";
 import type { Capabilities } from "@/lib/kube/capabilities";
 import { type Address, addressText, isA, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";
+import { withUndo } from "@/lib/plan/undo";
 import { markBreakage } from "../breakage";
 import { cascade } from "../cascade";
 import type { ClusterIndex } from "../cluster-index";
@@ -186,7 +187,7 @@ export function planUpgrade(upgrade: UpgradeInput, now: ClusterIndex): UpgradePl
     .map((it) => ({ ...it, text: scrub(it.text), field: it.field && scrub(it.field), fix: scrub(it.fix) }));
   const warnings = findings.map((finding) => markFinding(outcomes, finding));
 
-  const objects = outcomes.planned().map((object) => withMounters(now, object));
+  const objects = withUndo(outcomes, outcomes.planned(), "upgrade").map((object) => withMounters(now, object));
   const unreadable = baseline.record && manifestOf(baseline.record).unreadable;
   const unknowns = present([
     reported &&

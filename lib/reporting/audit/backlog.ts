@@ -1,8 +1,9 @@
 import type { SeenAttempt } from "@/lib/cluster/guards";
+import type { SeenPoint } from "@/lib/cluster/recovery-points";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { decisionKey, type Records } from "@/lib/holds/lookups";
 import type { Hold } from "@/lib/holds/records";
-import { attemptFacts, decisionFacts, type Fact, holdFacts } from "./facts";
+import { attemptFacts, decisionFacts, type Fact, holdFacts, pointFacts } from "./facts";
 
 /** One cause strikes many clusters within moments. Waiting for a lull makes that one entry. */
 const LULL_MS = 1_000;
@@ -31,6 +32,10 @@ export class Backlog {
     }
     for (const decision of decisions) this.ifNew(decision, () => decisionFacts(fleet, decision, this.holds));
     for (const seen of attempts) this.ifNew(seen.attempt, () => attemptFacts(seen));
+  }
+
+  observePoints(points: SeenPoint[]) {
+    for (const seen of points) this.ifNew(seen.point, () => pointFacts(seen));
   }
 
   add(fact: Fact) {

@@ -2,6 +2,7 @@ import type { Registry } from "prom-client";
 import type { Log } from "@/lib/base/log";
 import type { Guards } from "@/lib/cluster/guards";
 import type { LiveSource } from "@/lib/cluster/live-source";
+import type { RecoveryPoints } from "@/lib/cluster/recovery-points";
 import type { KubeClient } from "@/lib/kube/client";
 import type { HeldPlans } from "./plans";
 
@@ -10,6 +11,7 @@ export interface ReportingContext {
   client: KubeClient;
   source: LiveSource;
   guards: Guards;
+  points: RecoveryPoints;
   plans: HeldPlans;
   log: Log;
   /** For metrics that end when the reporting does. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cameTooLate, wasRefused } from "@/lib/holds/decisions";
+import { cameTooLate, reasonGiven, wasRefused } from "@/lib/holds/decisions";
 import { type DecidedItem, type Decision, type Hold, isUpgradeId } from "@/lib/holds/records";
 import type { HoldEvent, HoldStatus } from "@/lib/holds/state";
 
@@ -20,7 +20,7 @@ export function decisionEventOf({ spec }: Decision, item: DecidedItem, hold: Hol
   if (status ? cameTooLate(status, spec) : hold && wasRefused(hold.status, sequence))
     return { at, by, kind: "refused", text: `The ${verdict} came after the work had begun: ${reason}` } as const;
   const kind = spec.rescuedByHand ? "rescue-recorded" : KIND_OF_VERDICT[verdict];
-  return { at, by, kind, text: reason, approvals: item.approvals } as const;
+  return { at, by, kind, text: reasonGiven(spec), approvals: item.approvals } as const;
 }
 
 /** Another cluster wrote it, and its schema lets anything through. */

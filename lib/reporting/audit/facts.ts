@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { causeOf, titleOf } from "@/lib/analysis/pending/attempt-plans";
 import type { SeenAttempt } from "@/lib/cluster/guards";
+import type { SeenPoint } from "@/lib/cluster/recovery-points";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import { decisionKey } from "@/lib/holds/lookups";
@@ -133,9 +134,9 @@ export function decisionFacts(fleet: Fleet, decision: Decision, holds: Map<strin
 }
 
 /** Another cluster wrote these, and its schema lets anything through. */
-const attemptEvent = z.object({
+const foreignEvent = z.object({
   at: z.iso.datetime(),
-  kind: z.string().regex(/^[a-z]{1,32}$/),
+  kind: z.string().regex(/^[a-z-]{1,32}$/),
   by: z.string().optional(),
   text: z.string(),
 });
@@ -147,13 +148,13 @@ export const shownNameOf = ({ cluster, attempt }: SeenAttempt, after: string | u
 export function attemptFacts(seen: SeenAttempt): Fact[] {
   const { cluster, attempt } = seen;
   const { spec, status } = attempt;
-  const plansOf = ({ kind, at, by }: z.infer<typeof attemptEvent>, index: number): PlanSource | undefined => {
+  const plansOf = ({ kind, at, by }: z.infer<typeof foreignEvent>, index: number): PlanSource | undefined => {
     if (kind === "approved" || kind === "blocked")
       return { shown: shownNameOf(seen, status.events[index - 1]?.at, by) };
     return kind === "held" && isOpen(attempt) && at >= status.heldAt ? { attempt: seen } : undefined;
   };
   return status.events.flatMap((stored, index) => {
-    const event = attemptEvent.safeParse(stored).data;
+    const event = foreignEvent.safeParse(stored).data;
     if (!event) return [];
     const { at, kind, by, text } = event;
     return {
@@ -174,3 +175,19 @@ export function attemptFacts(seen: SeenAttempt): Fact[] {
     };
   });
 }
+
+export const pointFacts = ({ cluster, point: { metadata, spec, status } }: SeenPoint): Fact[] =>
+  status.events.flatMap((stored) => {
+    const event = foreignEvent.safeParse(stored).data;
+    if (!event) return [];
+    const { at, kind, by, text } = event;
+    return {
+      kind,
+      about: "recovery",
+      by,
+      why: text,
+      workspaces: [workspaceOf(cluster)],
+      cause: textAsCause(spec.cause),
+      item: { key: keyOf(cluster, metadata.name, at, kind), at, releases: [spec.title], clusters: [cluster] },
+    };
+  });

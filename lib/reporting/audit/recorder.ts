@@ -54,8 +54,10 @@ export class Recorder {
   }
 
   observe() {
-    const { source, guards } = this.context;
-    if (source.sync().state === "live") this.backlog.observe(source.fleet(), recordsIn(source), guards.attempts());
+    const { source, guards, points } = this.context;
+    if (source.sync().state !== "live") return;
+    this.backlog.observe(source.fleet(), recordsIn(source), guards.attempts());
+    this.backlog.observePoints(points.all());
   }
 
   async write() {

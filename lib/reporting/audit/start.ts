@@ -3,9 +3,8 @@ import { Counter, Registry } from "prom-client";
 import { messageOf } from "@/lib/base/errors";
 import type { Telemetry } from "@/lib/base/telemetry";
 import { Guards } from "@/lib/cluster/guards";
-import type { LiveSource } from "@/lib/cluster/live-source";
-import type { KubeClient } from "@/lib/kube/client";
 import { type Notifying, notifiersOf } from "../notifications/notifier";
+import type { ReportingContext } from "./context";
 import { measureHolds } from "./hold-metrics";
 import { openHolds } from "./open-holds";
 import { HeldPlans } from "./plans";
@@ -25,7 +24,12 @@ export interface ReportingOptions extends Notifying {
 
 /** What the gate that holds the Lease tells others: the audit log, notifications, and metrics of what is held. */
 export function startReporting(
-  { client, source, telemetry }: { client: KubeClient; source: LiveSource; telemetry: Telemetry },
+  {
+    client,
+    source,
+    points,
+    telemetry,
+  }: Pick<ReportingContext, "client" | "source" | "points"> & { telemetry: Telemetry },
   options: ReportingOptions = {},
 ): { stop(): Promise<void> } {
   const { log } = telemetry;
@@ -33,7 +37,7 @@ export function startReporting(
   const registers = [own, telemetry.registry];
   const [stopping, abandoning] = [new AbortController(), new AbortController()];
   const guards = new Guards(source);
-  const context = { client, source, guards, plans: new HeldPlans(client, source), log, registers };
+  const context = { client, source, guards, points, plans: new HeldPlans(client, source), log, registers };
   const failures = new Counter({
     name: "holdfast_reporting_failures_total",
     help: "Failed steps of the audit log, its retention and the notifications",

@@ -3,7 +3,7 @@ import { riskSchema } from "@/lib/plan/types";
 
 /** An entry of the audit log, as the pages and the export show it. */
 
-export const AUDIT_SUBJECTS = ["deletion", "upgrade", "guard", "policy"] as const;
+export const AUDIT_SUBJECTS = ["deletion", "upgrade", "guard", "recovery", "policy"] as const;
 export const auditSubjectSchema = z.enum(AUDIT_SUBJECTS);
 export type AuditSubject = z.infer<typeof auditSubjectSchema>;
 

@@ -20,6 +20,19 @@ export interface Waiting {
   holds: Group<OpenHold & { cause: Cause }>;
 }
 
+/** What one message is about: its page, and when the first and the last part of it became news. */
+export interface Topic {
+  path: string;
+  since: string;
+  covers: string;
+}
+
+export const topicOf = ({ path, holds }: Waiting): Topic => ({
+  path,
+  since: holds[0].since,
+  covers: (holds.at(-1) ?? holds[0]).since,
+});
+
 const isJudged = ({ state, risk }: OpenHold) => state !== "proceeding" || risk === "routine";
 
 /** The cause decides the link, so the gate must have stopped revising it. */
@@ -38,9 +51,7 @@ export function waitingCauses(open: OpenHold[], now: number): Waiting[] {
  * While anything waits that a message has told of, whatever joins it needs none. Once all of that is decided or over,
  * the cause is news again.
  */
-export function deliveryFor(receiver: ReceiverName, { path, holds }: Waiting, stored?: Delivery): Delivery {
-  const { since } = holds[0];
-  const covers = holds.at(-1)?.since ?? since;
+export function deliveryFor(receiver: ReceiverName, { path, since, covers }: Topic, stored?: Delivery): Delivery {
   if (stored && since <= stored.covers) return covers > stored.covers ? { ...stored, covers } : stored;
   const rested = stored?.sentAt && new Date(Date.parse(stored.sentAt) + MESSAGES_APART_MS).toISOString();
   const nextTryAt = rested || (stored?.nextTryAt ?? since);

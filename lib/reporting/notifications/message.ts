@@ -5,6 +5,7 @@ import { headlineOf } from "@/lib/plan/headline";
 import { type Plan, RISKS, type Risk, type UpgradeWarning } from "@/lib/plan/types";
 import type { OpenHold } from "../audit/open-holds";
 import type { Waiting } from "./causes";
+import type { EndingMessage } from "./ending-points";
 
 /** What a message says. All pure. */
 
@@ -88,7 +89,21 @@ function warningBlocks({ text, fix, link }: UpgradeWarning) {
   return present([plain(text), fix && plain(`Fix: ${fix}`), guide]).map((part) => ({ type: "section", text: part }));
 }
 
-export function slackMessage({ headline, risk, cause, url, releases, clusters, counts, warnings }: Message) {
+function slackEndingMessage({ headline, url }: EndingMessage) {
+  const link = `<${escaped(url)}|Restore or extend it in Holdfast>`;
+  return {
+    text: `${inert(headline)}. ${link}`,
+    unfurl_links: false,
+    blocks: [
+      { type: "section", text: plain(headline) },
+      { type: "section", text: { type: "mrkdwn", text: `Its data is then deleted for good. ${link}`, verbatim: true } },
+    ],
+  };
+}
+
+export function slackMessage(message: Message | EndingMessage) {
+  if (message.event !== "waiting") return slackEndingMessage(message);
+  const { headline, risk, cause, url, releases, clusters, counts, warnings } = message;
   const some = (names: string[], count: number, noun: string) =>
     `${counted(count, noun)}: ${names.slice(0, 3).join(", ")}${count > 3 ? ` and ${count - 3} more` : ""}`;
   const title = `${RISK_WORDS[risk]}: ${headline}`;

@@ -5,7 +5,8 @@ import { ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { Mirror } from "@/lib/kube/watch";
 import type { ReportingContext } from "../audit/context";
 import { type OpenHold, openHolds } from "../audit/open-holds";
-import { deliveryFor, isDue, retryAfterMs, type Waiting, waitingCauses } from "./causes";
+import { deliveryFor, isDue, retryAfterMs, type Topic, topicOf, waitingCauses } from "./causes";
+import { type EndingMessage, endingMessage, newestWarning, pointsEndingSoon, RECOVERY_PATH } from "./ending-points";
 import { headlineHolds, type Message, messageOf, slackMessage } from "./message";
 import { ANSWER_WITHIN_MS, post } from "./post";
 import { type Delivery, NOTIFICATIONS, type Notification, notificationName, type ReceiverName } from "./records";
@@ -24,7 +25,7 @@ export interface Notifying {
 interface Receiver {
   name: ReceiverName;
   url: string;
-  bodyOf: (message: Message) => object;
+  bodyOf: (message: Message | EndingMessage) => object;
 }
 
 interface Shared extends ReportingContext {
@@ -33,9 +34,13 @@ interface Shared extends ReportingContext {
   unsent: Gauge;
 }
 
+interface News extends Topic {
+  messageWith(id: string): Promise<Message | EndingMessage>;
+}
+
 const inMs = (ms: number) => new Date(Date.now() + ms).toISOString();
 
-/** Tells one receiver of each cause that waits. Every write is conditional, so of two gates only one makes a try. */
+/** Tells one receiver of each cause that waits, and of recovery points that are about to end. Every write is conditional, so of two gates only one makes a try. */
 class Notifier {
   private readonly stored: Mirror<Notification>;
   /** What has been sent, and not yet noted as sent. */
@@ -58,7 +63,7 @@ class Notifier {
     await this.noteSent();
     const causes = this.waiting();
     unsent.set({ receiver: this.receiver.name }, causes.filter((one) => !this.deliveryOf(one).wanted.sentAt).length);
-    for (const waiting of causes) if (!signal.aborted) await this.tell(waiting);
+    for (const news of [...causes, ...this.ending()]) if (!signal.aborted) await this.tell(news);
   }
 
   async close() {
@@ -66,13 +71,29 @@ class Notifier {
     await this.trying?.catch(() => {});
   }
 
-  private waiting() {
-    const { source, guards } = this.context;
-    return waitingCauses(openHolds(source, guards.attempts()), Date.now());
+  private waiting(): News[] {
+    const { source, guards, dashboardUrl } = this.context;
+    return waitingCauses(openHolds(source, guards.attempts()), Date.now()).map((waiting) => ({
+      ...topicOf(waiting),
+      messageWith: async (id) => {
+        const plans = await Promise.all(headlineHolds(waiting).map((hold) => this.plansOf(hold)));
+        return messageOf(waiting, plans.flat(), id, dashboardUrl);
+      },
+    }));
   }
 
-  private deliveryOf(waiting: Waiting) {
-    const name = notificationName(this.receiver.name, waiting.path);
+  private ending(): News[] {
+    const { points, dashboardUrl } = this.context;
+    const ending = pointsEndingSoon(points.all(), Date.now());
+    if (!ending.length) return [];
+    const since = newestWarning(ending);
+    return [
+      { path: RECOVERY_PATH, since, covers: since, messageWith: async (id) => endingMessage(ending, id, dashboardUrl) },
+    ];
+  }
+
+  private deliveryOf(topic: Topic) {
+    const name = notificationName(this.receiver.name, topic.path);
     const stored = this.stored.items.get(name);
     const write = (spec: Delivery) => {
       const { client } = this.context;
@@ -82,15 +103,14 @@ class Notifier {
         : client.create(NOTIFICATIONS, { apiVersion, kind, metadata: { name }, spec });
       return writing.catch(ignoring(409));
     };
-    return { stored: stored?.spec, wanted: deliveryFor(this.receiver.name, waiting, stored?.spec), write };
+    return { stored: stored?.spec, wanted: deliveryFor(this.receiver.name, topic, stored?.spec), write };
   }
 
-  private async tell(waiting: Waiting) {
-    const { dashboardUrl, signal } = this.context;
-    const { stored, wanted, write } = this.deliveryOf(waiting);
+  private async tell(news: News) {
+    const { signal } = this.context;
+    const { stored, wanted, write } = this.deliveryOf(news);
     if (!isDue(wanted, Date.now())) return wanted === stored || write(wanted);
-    const plans = await Promise.all(headlineHolds(waiting).map((hold) => this.plansOf(hold)));
-    const message = messageOf(waiting, plans.flat(), wanted.id, dashboardUrl);
+    const message = await news.messageWith(wanted.id);
     if (signal.aborted) return;
     this.trying = write({ ...wanted, tries: wanted.tries + 1, nextTryAt: inMs(CLAIM_MS) }).then(
       (claimed) => claimed && this.send(claimed, message),
@@ -104,7 +124,7 @@ class Notifier {
     return plans.ofHold(record.hold.metadata.name, record.hold.status.plans?.fingerprint);
   }
 
-  private async send({ metadata, spec }: Notification, message: Message) {
+  private async send({ metadata, spec }: Notification, message: Message | EndingMessage) {
     const { log, tries } = this.context;
     const { name: receiver, url, bodyOf } = this.receiver;
     const failure = await post(url, spec.id, bodyOf(message));

@@ -2,7 +2,7 @@ import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "@/lib/base/listen";
 import { at, causeFor, START } from "../audit/holds.fixture";
-import { deliveryFor, isDue, retryAfterMs, waitingCauses } from "./causes";
+import { deliveryFor, isDue, retryAfterMs, topicOf, waitingCauses } from "./causes";
 import { headlineHolds, messageOf, slackMessage } from "./message";
 import { post } from "./post";
 
@@ -36,7 +36,7 @@ test("nothing is told of what needs no person, or before its cause has settled a
 });
 
 test("holds that join a cause need no message, until all that was told of is over", () => {
-  const next = (stored, ...holds) => deliveryFor("slack", causesAt(999, ...holds)[0], stored);
+  const next = (stored, ...holds) => deliveryFor("slack", topicOf(causesAt(999, ...holds)[0]), stored);
   const first = next(undefined, open("a/1"));
   expect(isDue(first, START + 20_000)).toBe(true);
   const joined = next({ ...first, sentAt: at(20) }, open("a/1"), open("a/2", 100));
@@ -49,7 +49,7 @@ test("holds that join a cause need no message, until all that was told of is ove
 });
 
 test("a cause that comes and goes is told at most every five minutes", () => {
-  const next = (stored, seconds) => deliveryFor("slack", causesAt(999, open("a/1", seconds))[0], stored);
+  const next = (stored, seconds) => deliveryFor("slack", topicOf(causesAt(999, open("a/1", seconds))[0]), stored);
   const third = next(next({ ...next(undefined, 0), sentAt: at(20) }, 40), 80);
   expect([319, 320].map((seconds) => isDue(third, START + seconds * 1000))).toEqual([false, true]);
 });

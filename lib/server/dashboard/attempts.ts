@@ -5,17 +5,18 @@ import { unique } from "@/lib/base/collections";
 import type { SeenAttempt } from "@/lib/cluster/guards";
 import { decisionsInForce, hasExpired } from "@/lib/holds/decisions";
 import { timesWithdrawn } from "@/lib/holds/ending";
-import { clearanceOf, hasBegun } from "@/lib/holds/phases";
+import { clearanceOf, hasBegun, startsAtOf } from "@/lib/holds/phases";
 import type { HoldStatus } from "@/lib/holds/state";
-import { fingerprint } from "@/lib/plan/coverage";
+import { fingerprint, shownFingerprint } from "@/lib/plan/coverage";
 import { impactOf, worstRisk } from "@/lib/plan/impact";
+import { countdownSecondsFor } from "@/lib/policy/recovery";
 import { approvalMinutes, approversFor } from "@/lib/policy/ruling";
 import type { DeletionItem } from "../views/fleet";
 import { BEGUN, decisionView } from "./approvals";
 import type { ViewContext } from "./item-view";
 
 function stateOf(status: HoldStatus) {
-  if (clearanceOf(status)?.kind === "approval") return "approved";
+  if (clearanceOf(status)?.kind === "approval" || startsAtOf(status)) return "approved";
   if (hasBegun(status)) return "passing";
   return decisionsInForce(status, []).other ? "blocked" : "held";
 }
@@ -49,7 +50,7 @@ export function attemptView(
   const risk = worstRisk(plans);
   return {
     id,
-    revision: [fingerprint(plans), status.episode, revisionOf(status)].join("."),
+    revision: [shownFingerprint(plans), status.episode, revisionOf(status)].join("."),
     title: titleOf(spec),
     cluster,
     state,
@@ -59,6 +60,8 @@ export function attemptView(
     earlierHolds: timesWithdrawn(status),
     decision: decision && decisionView(decision),
     approvals: needed > 1 && state !== "approved" ? { needed, given: given.map(decisionView) } : undefined,
+    startsAt: startsAtOf(status),
+    countdownSeconds: countdownSecondsFor(policies, plans) || undefined,
     message: status.message ?? blockedWithin,
     actions: actionsOf(item, status, given.length > 0, unreachable),
     confirmNames: risk === "data-loss" ? unique([spec.release ?? spec.target.name]) : [],

@@ -26,6 +26,7 @@ import { Receipts } from "./history/receipts";
 import { bundleIds, bundleRows, clusterRows, tallyOf } from "./inventory-rows";
 import { listOf } from "./list";
 import { PendingPages } from "./pending";
+import { RecoveryPages } from "./recovery/pages";
 import { ReleasePages } from "./releases/pages";
 import { partComparison } from "./upgrade-parts";
 import { NewVersions } from "./versions";
@@ -52,6 +53,7 @@ export class Dashboard {
   readonly versions: NewVersions;
   readonly guard: GuardPages;
   readonly receipts: Receipts;
+  readonly recovery: RecoveryPages;
   private readonly planner: UpgradePlanner;
   private readonly pending: PendingPages;
   private readonly covers: WorkspaceFilter;
@@ -90,6 +92,7 @@ export class Dashboard {
       pending: () => this.pending.items("deletions"),
       mayRead: (plan) => workspacesOfPlan(setup.source.fleet(), plan).every(this.covers),
     });
+    this.recovery = new RecoveryPages(setup, monitor.points, this.covers);
     this.releases = new ReleasePages(source);
     this.versions = new NewVersions(source);
   }
@@ -248,6 +251,7 @@ export class Dashboard {
     return digest([
       changeKeyOf({ source, items, records: this.records(), attempts: this.attempts() }),
       [pending.unread(), monitor.gate.current(), this.drift.progress(), this.probesAnswered],
+      this.recovery.all().map(({ point }) => point.metadata.resourceVersion),
     ]);
   }
 }

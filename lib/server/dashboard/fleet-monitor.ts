@@ -8,6 +8,7 @@ import type { Stoppable } from "@/lib/base/repeat";
 import { Guards } from "@/lib/cluster/guards";
 import type { LiveSource } from "@/lib/cluster/live-source";
 import { Readings } from "@/lib/cluster/readings";
+import { RecoveryPoints } from "@/lib/cluster/recovery-points";
 import type { Source } from "@/lib/cluster/source";
 import { Renderer } from "@/lib/render/renderer";
 import { takingBackOverruledPasses } from "./decisions/unreached-guards";
@@ -30,6 +31,7 @@ export class FleetMonitor {
   /** For receipts. What is pending has its own. */
   readonly readings: Readings;
   readonly guards?: Guards;
+  readonly points?: RecoveryPoints;
   private readonly passes?: Stoppable;
   private readonly listeners = new Set<() => void>();
   private pendingBefore = 0;
@@ -45,10 +47,12 @@ export class FleetMonitor {
     const client = live?.client;
     const announce = () => this.announce();
     this.guards = live && new Guards(live);
+    this.points = live && new RecoveryPoints(live);
+    this.points?.subscribe(announce);
     this.passes = live && !isReadOnly ? takingBackOverruledPasses(live) : undefined;
     this.deletions = new PendingTracker(source, client, announce, this.guards);
     this.planner = new UpgradePlanner(source, this.renderer);
-    this.upgrades = new UpgradeTracker(source, { planner: this.planner, client }, announce);
+    this.upgrades = new UpgradeTracker(source, { planner: this.planner, client, guards: this.guards }, announce);
     this.gate = new GateHealth(source, client, announce);
     this.storedPlans = new StoredPlans(client);
     this.readings = new Readings(source, READING_LIFETIME_MS);
@@ -88,6 +92,7 @@ export class FleetMonitor {
     this.gate.close();
     this.driftScan.stop();
     this.guards?.close();
+    this.points?.close();
     this.listeners.clear();
     this.source.close();
   }

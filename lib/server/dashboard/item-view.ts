@@ -11,16 +11,17 @@ import {
   type Records,
   titlesOf,
 } from "@/lib/holds/lookups";
-import { clearanceOf, hasBegun, keepOf, recentFailure } from "@/lib/holds/phases";
+import { clearanceOf, hasBegun, keepOf, recentFailure, startsAtOf } from "@/lib/holds/phases";
 import { type Decision, type Hold, isOpen } from "@/lib/holds/records";
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
 import { isSetOff } from "@/lib/plan/causes/shipped";
-import { fingerprint } from "@/lib/plan/coverage";
+import { shownFingerprint } from "@/lib/plan/coverage";
 import { releaseName } from "@/lib/plan/headline";
 import { impactOf, worstRisk } from "@/lib/plan/impact";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { rescueCommand, rescueOf } from "@/lib/plan/rescue";
 import type { Plan } from "@/lib/plan/types";
+import { countdownSecondsFor } from "@/lib/policy/recovery";
 import type { DeletionItem, DeletionState, Verdict } from "../views/fleet";
 import { type ApprovalStatus, approvalStatusOf, BEGUN, decisionView } from "./approvals";
 import { attemptView } from "./attempts";
@@ -140,7 +141,12 @@ function rescueView({ uninstalls }: PendingItem) {
   };
 }
 
-const figuresOf = oncePerList((plans: Plan[]) => ({ fingerprint: fingerprint(plans), impact: impactOf(plans) }));
+const countdownOf = ({ hold, plans }: PendingItem, state: DeletionState, { records }: ViewContext) => ({
+  startsAt: state === "approved" ? startsAtOf(hold?.status) : undefined,
+  countdownSeconds: countdownSecondsFor(records.policies, plans) || undefined,
+});
+
+const figuresOf = oncePerList((plans: Plan[]) => ({ fingerprint: shownFingerprint(plans), impact: impactOf(plans) }));
 
 export function itemView(item: PendingItem, viewContext: ViewContext): DeletionItem {
   const { id, hold, plans, scope, guarded } = item;
@@ -175,6 +181,7 @@ export function itemView(item: PendingItem, viewContext: ViewContext): DeletionI
       tally && tally.needed > 1
         ? { needed: tally.needed, given: tally.given.map(({ spec }) => decisionView(spec)) }
         : undefined,
+    ...countdownOf(item, state, viewContext),
     message: messageOf(item, decision, viewContext.now) ?? blockWithin(item, viewContext) ?? policyNote(state, tally),
     actions: Object.entries(verdicts).map(([name, unavailable]) => ({
       verdict: name as Verdict,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { RecoveryChoice } from "@/lib/holds/state";
 import type { Impact } from "@/lib/plan/types";
 import { impactSchema, planSchema, riskSchema, unreadSchema } from "@/lib/plan/types";
 import { approvalsSchema } from "@/lib/reporting/audit/types";
@@ -142,6 +143,8 @@ export const deletionItemSchema = z.object({
     .object({ needed: z.number(), given: z.array(decisionViewSchema) })
     .optional()
     .describe("Set when it takes more than one approver: how many, and the approvals that count so far."),
+  startsAt: z.string().optional().describe("On what is approved and counts down: until when a block is sure to win."),
+  countdownSeconds: z.number().optional().describe("How long an approval of it counts down."),
   message: z.string().optional().describe("Why the last decision lapsed, or what it is waiting for."),
   actions: z
     .array(z.object({ verdict: verdictSchema, unavailable: z.string().optional() }))
@@ -179,6 +182,8 @@ export interface DecisionRequest {
   items: { id: string; revision: string }[];
   /** To approve: every `confirmNames` of those items, as typed. */
   confirm?: string[];
+  /** To approve: `none` deletes for good, and `backup` first copies the volumes for which the plans offer that. */
+  recovery?: RecoveryChoice;
   /** Made up by the caller. GET /api/decisions/ID tells whether this request was stored, and a repeat stores nothing more. */
   requestId?: string;
 }

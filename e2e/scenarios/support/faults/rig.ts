@@ -9,6 +9,7 @@ import { startSandbox } from "@/sandbox";
 import { run } from "@/sandbox/system/child";
 import { BIN } from "../../../browser/support/holdfast";
 import { grantAsChart, kubeconfigAs } from "../holdfast-chart";
+import { setPolicy } from "../policy";
 import { bindingOf } from "../team";
 import { WORKSPACE } from "../world";
 import { patiently } from "./patience";
@@ -119,6 +120,7 @@ export async function startRig(record, bin = BIN) {
         install("gate", services[0], ...["gate", "dashboard"].map((role) => `--trust=${namespace}/holdfast-${role}`)),
         install("guard", services[1], `--context=${GUARDED}`, `--own-namespace=${namespace}`),
       ]);
+      await setPolicy(client);
     },
     leader: () =>
       patiently("a gate to hold the Lease", async () => {

@@ -31,7 +31,7 @@ import { isTargetedNow } from "../fresh";
 import { inheritanceInputsOf, inheritedApproval } from "../inherited-approval";
 import { keepStepOf } from "../keep";
 import { mustWaitForKeep } from "../keep-order";
-import { decisionInputsOf, plannedOf, readShownPlans } from "../planned";
+import { decisionInputsOf, isBeingSaved, plannedOf, readShownPlans } from "../planned";
 import { revisionsOf } from "../upgrades/deployment-state";
 
 const releasesOf = oncePer((deployments: BundleDeployment[]) =>
@@ -89,7 +89,7 @@ async function gather(
   const { plans, keepRefusal, keepDoubt } = assessment;
   const change = changeOf(hold, assessment, records);
   const current = isForDeployment(hold) ? (object as BundleDeployment).spec?.deploymentID : undefined;
-  const planned: Planned = {
+  const planned = {
     ...plannedOf(context, hold, change, shown),
     summary: { ...summaryOf(object, plans), keepRefusal, leavesNothing: leavesNothing(plans) || undefined },
     // An admin may have blocked what this comes from while it was planned.
@@ -116,13 +116,13 @@ async function plan(context: GateContext, hold: Hold, object: KubeObject): Promi
   const live = isForDeployment(hold) && mayGo && !obstacle ? await unwantedAsPlanned(context, object) : object;
   const within = [...scope.objects, ...scope.deployments].filter((one) => one.metadata.uid !== object.metadata.uid);
   const terms = isForDeployment(hold) ? {} : { covers: present(within.map(({ metadata }) => metadata.uid)).sort() };
-  const next = await execute(gateHoldStore(context, { object: live ?? object, plans }), hold, {
+  const next = await execute(gateHoldStore(context, { object: live ?? object, plans, toSave: planned.toSave }), hold, {
     ...observed,
     target: { is: "waiting" },
     planned: { ...planned, terms, obstacle: live ? obstacle : {} },
   });
   const isDoubted = Boolean(keep?.doubt && shown.size) || [...shown.values()].some(({ doubt }) => doubt);
-  return { hold: next, isUnsettled: !live || isDoubted };
+  return { hold: next, isUnsettled: !live || isDoubted || isBeingSaved(next) };
 }
 
 /** A decision on thousands of items is large, and many lists of them at once take gigabytes of an API server's memory. */

@@ -16,7 +16,7 @@ import { summaryOf } from "../assess";
 import { changeOf } from "../change";
 import { type GateContext, wakeBundle } from "../context";
 import { gateHoldStore } from "../effects";
-import { decisionInputsOf, plannedOf, readShownPlans } from "../planned";
+import { decisionInputsOf, isBeingSaved, plannedOf, readShownPlans } from "../planned";
 import { revisionsOf, whyFleetWaits } from "./deployment-state";
 import { permitFor } from "./mutation";
 import { hasItsValues, repairValues } from "./values";
@@ -99,11 +99,13 @@ async function plan(
   };
   // Values that are lost are no cluster that is away, and the plan must say so.
   if (!hasValues) for (const one of planned.shown.values()) one.doubt = undefined;
-  const next = await execute(gateHoldStore(context, { object: deployment, plans }), hold, { ...observed, planned });
+  const store = gateHoldStore(context, { object: deployment, plans, toSave: planned.toSave });
+  const next = await execute(store, hold, { ...observed, planned });
   if (!hasValues && waitedMs > VALUES_LOST_AFTER_MS && !waiting) await repairValues(context, deployment);
   return {
     hold: next,
-    isUnsettled: !hasValues || isInDoubt(plans) || [...planned.shown.values()].some(({ doubt }) => doubt),
+    isUnsettled:
+      !hasValues || isInDoubt(plans) || isBeingSaved(next) || [...planned.shown.values()].some(({ doubt }) => doubt),
   };
 }
 

@@ -8,6 +8,7 @@ import { GUARD_ROUTES } from "./guard";
 import { PENDING_ROUTES } from "./pending";
 import { POLICY_ROUTES } from "./policy";
 import { RECEIPT_ROUTES } from "./receipts";
+import { RECOVERY_ROUTES } from "./recovery";
 import { sessionRoute } from "./session";
 
 export const routesOf = ({ limits, hasSignIn }: { limits: RateLimits; hasSignIn: boolean }) => [
@@ -16,6 +17,7 @@ export const routesOf = ({ limits, hasSignIn }: { limits: RateLimits; hasSignIn:
   ...FLEET_ROUTES,
   ...PENDING_ROUTES,
   ...RECEIPT_ROUTES,
+  ...RECOVERY_ROUTES,
   ...FORECAST_ROUTES,
   ...DRIFT_ROUTES,
   ...GUARD_ROUTES,

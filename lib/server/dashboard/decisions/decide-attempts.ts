@@ -12,11 +12,12 @@ import { GROUP } from "@/lib/kube/holdfast-group";
 import { ignoringMissingRight } from "@/lib/kube/identity";
 import { policiesOf } from "@/lib/policy/policies";
 import { GATE_POLICIES } from "@/lib/policy/records";
+import { countdownSecondsFor } from "@/lib/policy/recovery";
 import { approvalMinutes, approversFor } from "@/lib/policy/ruling";
 import { keepShownPlans } from "@/lib/reporting/audit/plans";
 import { HttpError } from "@/lib/server/http-error";
 import type { DecisionRequest } from "@/lib/server/views/fleet";
-import { approvalsAfter, asShown, type Decider, parsed } from "./decide";
+import { approvalsAfter, asShown, type Decider, demandOffered, parsed } from "./decide";
 
 const PARALLEL_CLUSTERS = 8;
 
@@ -57,7 +58,7 @@ export async function withCurrentPolicies(source: LiveSource) {
 /** Checks all the items before it stores any. Each is then stored on its own cluster, so one can fail alone. */
 export async function decideAttempts({ source, trackers, guards, user, viewContext }: Decider, body: unknown) {
   const request = parsed(body);
-  const { verdict, reason, requestId } = request;
+  const { verdict, reason, requestId, recovery } = request;
   const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
   if (![...shown.keys()].every(isAttemptId) || (verdict !== "approve" && verdict !== "block"))
     throw new HttpError(
@@ -72,6 +73,7 @@ export async function decideAttempts({ source, trackers, guards, user, viewConte
   const pending = [...shown]
     .filter(([id]) => !repeated.has(id))
     .map(([id, revision]) => asShown(items.get(id), revision, { ...request, user }, seen));
+  demandOffered(request, pending);
 
   const limit = pLimit(PARALLEL_CLUSTERS);
   const decideOne = async (item: PendingItem) => {
@@ -81,11 +83,20 @@ export async function decideAttempts({ source, trackers, guards, user, viewConte
     // A guard can be decided for with no gate, and so with no audit log.
     const planSet = await keepShownPlans(source.client, guarded, plans, user).catch(ignoring(403, 404));
     const { policies } = seen.records;
-    const given = { verdict, by: user, reason, requestId, planSet, approvals: approvalsAfter(item, request, seen) };
+    const given = {
+      verdict,
+      by: user,
+      reason,
+      requestId,
+      recovery,
+      planSet,
+      approvals: approvalsAfter(item, request, seen),
+    };
     const terms = {
       plans,
       needed: approversFor(policies, { plans }),
       minutes: approvalMinutes(policies, { plans }, "deletion"),
+      countdownSeconds: countdownSecondsFor(policies, plans),
     };
     await decideAttempt(client, guarded.attempt, given, terms);
   };

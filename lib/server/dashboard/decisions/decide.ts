@@ -14,10 +14,12 @@ import { decodeRecord, encodeRecord } from "@/lib/helm/release";
 import { type Records, recordsOf } from "@/lib/holds/lookups";
 import type { Decision, Hold } from "@/lib/holds/records";
 import { DECISIONS, decisionName, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
+import { RECOVERY_CHOICES } from "@/lib/holds/state";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { SECRETS } from "@/lib/kube/resources";
 import { rescued, rescueOf } from "@/lib/plan/rescue";
+import { offersBackup } from "@/lib/plan/undo";
 import type { Uninstall } from "@/lib/plan/uninstall";
 import { HttpError } from "@/lib/server/http-error";
 import { type DecisionRequest, type DeletionItem, VERDICTS } from "@/lib/server/views/fleet";
@@ -34,20 +36,26 @@ const GUARDS_TOLD_WITHIN_MS = 3_000;
 const TOO_LARGE =
   "This plan is too large to store, so an approval could not be checked against it. Delete some of its objects first.";
 
-export const decisionRequest = z.object({
-  verdict: z.enum(VERDICTS),
-  reason: z
-    .string()
-    .trim()
-    .min(1, "A decision needs a reason")
-    .max(LONGEST_REASON, `A reason can have at most ${LONGEST_REASON} characters`),
-  items: z
-    .array(z.object({ id: z.string(), revision: z.string() }))
-    .min(1, "Select something to decide")
-    .max(MOST_ITEMS, `One decision can cover at most ${MOST_ITEMS} items`),
-  requestId: z.string().max(100).optional(),
-  confirm: z.array(z.string().trim()).optional(),
-}) satisfies z.ZodType<DecisionRequest>;
+export const decisionRequest = z
+  .object({
+    verdict: z.enum(VERDICTS),
+    reason: z
+      .string()
+      .trim()
+      .min(1, "A decision needs a reason")
+      .max(LONGEST_REASON, `A reason can have at most ${LONGEST_REASON} characters`),
+    items: z
+      .array(z.object({ id: z.string(), revision: z.string() }))
+      .min(1, "Select something to decide")
+      .max(MOST_ITEMS, `One decision can cover at most ${MOST_ITEMS} items`),
+    requestId: z.string().max(100).optional(),
+    confirm: z.array(z.string().trim()).optional(),
+    recovery: z.enum(RECOVERY_CHOICES).optional(),
+  })
+  .refine(({ verdict, recovery }) => !recovery || verdict === "approve", {
+    path: ["recovery"],
+    error: "Only an approval takes this",
+  }) satisfies z.ZodType<DecisionRequest>;
 
 export interface Decider {
   source: LiveSource;
@@ -105,6 +113,11 @@ export function asShown(
   const untyped = approves(request) ? view.confirmNames.filter((name) => !request.confirm?.includes(name)) : [];
   if (untyped.length) throw new HttpError(400, `This destroys data. To approve it, type the name ${someOf(untyped)}.`);
   return item;
+}
+
+export function demandOffered({ recovery }: DecisionRequest, items: PendingItem[]) {
+  if (recovery === "backup" && items.length && !items.some(({ plans }) => plans.some(offersBackup)))
+    throw new HttpError(409, "None of these plans offers a backup. Nothing was decided.");
 }
 
 /** Where an approval leaves an item that takes more than one. */
@@ -185,7 +198,7 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
   const { source, trackers, user } = decider;
   const { client } = source;
   const request = parsed(body);
-  const { verdict, reason, requestId } = request;
+  const { verdict, reason, requestId, recovery } = request;
   const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
   // A block changes nothing, so it need not wait for the clusters to be read again.
   if (verdict !== "block")
@@ -197,6 +210,7 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
   const pending = repeated
     ? present(repeated.spec.items.map(({ id }) => current.get(id)))
     : [...shown].map(([id, revision]) => asShown(current.get(id), revision, { ...request, user }, viewContext));
+  demandOffered(request, pending);
   const toTell = verdict === "approve" && !repeated ? guardsToTell(decider, pending, viewContext) : [];
 
   const store = async () => {
@@ -206,7 +220,7 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
     const items = stored.map((item) => ({ ...item, approvals: tallies.get(item.id) }));
     const how = verdict === "record-rescue" ? ({ verdict: "approve", rescuedByHand: true } as const) : { verdict };
     const notBefore = toTell.length ? new Date(Date.now() + GUARDS_TOLD_WITHIN_MS).toISOString() : undefined;
-    return append(client, { ...how, by: user, reason, requestId, notBefore, items }, pending, seen);
+    return append(client, { ...how, by: user, reason, requestId, recovery, notBefore, items }, pending, seen);
   };
   let late: Hold[] = [];
   const decision = await decideInOrder<Decision>({

@@ -3,15 +3,17 @@ import { clustersToTell, givePasses, takeBackPasses } from "@/lib/admission/gate
 import { APPROVAL_LIFETIME_MS } from "@/lib/admission/guard/approvals";
 import type { PendingItem } from "@/lib/analysis/pending/items";
 import { repeat, type Stoppable } from "@/lib/base/repeat";
-import { recordsIn } from "@/lib/cluster/gate-records";
+import { policiesIn, recordsIn } from "@/lib/cluster/gate-records";
 import type { Guards } from "@/lib/cluster/guards";
 import type { LiveSource } from "@/lib/cluster/live-source";
+import { recoveryChosen } from "@/lib/holds/clearance-reason";
 import { cameTooLate } from "@/lib/holds/decisions";
 import { decisionKey, type Records } from "@/lib/holds/lookups";
 import { ageOf } from "@/lib/holds/phases";
 import type { DecidedItem, Decision } from "@/lib/holds/records";
 import type { Decided, HoldEvent, Passes } from "@/lib/holds/state";
 import { digest, fingerprint } from "@/lib/plan/coverage";
+import { recoveryDaysFor } from "@/lib/policy/recovery";
 import { approvalStatusOf } from "../approvals";
 import type { ViewContext } from "../item-view";
 
@@ -45,7 +47,9 @@ export const guardsToTell = (
     const covering = given.filter(
       ({ spec }) => spec.items.find((one) => one.id === id)?.fingerprint === fingerprint(plans),
     );
-    return covering.length + 1 < needed ? [] : { id, plans, minutes, clusters };
+    return covering.length + 1 < needed
+      ? []
+      : { id, plans, minutes, clusters, earlier: covering.map(({ spec }) => spec) };
   });
 
 /** The approval stands without them. A guard that was not told asks again. */
@@ -56,9 +60,15 @@ export async function tellGuards(
 ) {
   const limit = pLimit(PARALLEL_WRITES);
   await Promise.allSettled(
-    toTell.map(({ id, clusters, plans, minutes }) =>
-      limit(givePasses, source, passesOf(decided, { id, clusters }), plans, { ...decided, minutes }),
-    ),
+    toTell.map(({ id, clusters, plans, minutes, earlier }) => {
+      const isForGood = recoveryChosen([decided, ...earlier]) === "none";
+      const recoveryDays = isForGood ? 0 : Math.max(...plans.map((plan) => recoveryDaysFor(policiesIn(source), plan)));
+      return limit(givePasses, source, passesOf(decided, { id, clusters }), plans, {
+        ...decided,
+        minutes,
+        recoveryDays,
+      });
+    }),
   );
 }
 

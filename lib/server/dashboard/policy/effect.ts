@@ -23,7 +23,8 @@ const needText = (risks: Risk[]) => (risks.length ? `${risksText(risks)} needs a
 const selectorText = ({ clusters, releases }: PolicySelector) =>
   `${releases ? anyOf(releases) : "any release"} on ${clusters ? anyOf(clusters) : "any cluster"}`;
 
-function meaningOf({ observeOnly, alwaysHold, rules, hold, twoApprovers, approvalMinutes }: PolicySettings) {
+function meaningOf(terms: PolicySettings) {
+  const { observeOnly, alwaysHold, rules, hold, twoApprovers, approvalMinutes, recoveryDays, countdownSeconds } = terms;
   return present([
     observeOnly &&
       "The gate holds no new changes. The lines below only decide which changes it records as “would have been held”.",
@@ -36,10 +37,16 @@ function meaningOf({ observeOnly, alwaysHold, rules, hold, twoApprovers, approva
     approvalMinutes
       ? `An approval lasts ${counted(approvalMinutes, "minute")}.`
       : "The approval of a deletion lasts an hour, and that of an upgrade until its plan grows.",
+    countdownSeconds > 0 &&
+      `An approval of data loss waits ${counted(countdownSeconds, "second")}, in which it can be blocked.`,
+    recoveryDays > 0 && `A recovery point is kept for ${counted(recoveryDays, "day")}.`,
   ]);
 }
 
-function warningsOf({ observeOnly, alwaysHold, rules, hold }: PolicySettings, { clusters, releases }: Workspace) {
+function warningsOf(
+  { observeOnly, alwaysHold, rules, hold, recoveryDays }: PolicySettings,
+  { clusters, releases }: Workspace,
+) {
   const entries = [...alwaysHold, ...rules];
   const idle = (field: keyof PolicySelector, names: string[], fits: typeof fitsCluster) =>
     unique(entries.flatMap((entry) => entry[field] ?? []))
@@ -51,6 +58,7 @@ function warningsOf({ observeOnly, alwaysHold, rules, hold }: PolicySettings, { 
     lists.some((risks) => !risks.length) && "Where nothing needs approval, data can be destroyed with no decision.",
     lists.some((risks) => risks.length && !risks.includes("unknown")) &&
       "Where an unknown risk needs no approval, what Holdfast cannot read or render goes through, and may destroy data.",
+    !recoveryDays && "No recovery point is made, so no deletion can be undone.",
     ...idle("clusters", clusters, fitsCluster),
     ...idle("releases", releases, fitsRelease),
   ]);

@@ -1,0 +1,3 @@
+export { RecoveryScreen as default } from "@/components/recovery/recovery-screen";
+
+export const metadata = { title: "Recovery" };

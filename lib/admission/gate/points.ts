@@ -1,0 +1,31 @@
+import { policiesIn } from "@/lib/cluster/gate-records";
+import type { LiveSource } from "@/lib/cluster/live-source";
+import { isSetOff } from "@/lib/plan/causes/shipped";
+import { planKey } from "@/lib/plan/coverage";
+import type { Plan } from "@/lib/plan/types";
+import { hasObjectsToSave, offersBackup } from "@/lib/plan/undo";
+import { recoveryDaysFor } from "@/lib/policy/recovery";
+import type { PlanToSave } from "../recovery/make";
+
+/**
+ * The plans that the gate makes a recovery point of. `shown` are those that approvers saw, whose promise outlasts a change
+ * of the policy. What Fleet uninstalls next is held anew, and gets its point then.
+ */
+export function plansToSave(source: LiveSource, plans: Plan[], shown: Plan[]): PlanToSave[] {
+  const seen = new Map(shown.map((plan) => [planKey(plan), plan]));
+  return plans.flatMap((plan) => {
+    if (isSetOff(plan) || !(hasObjectsToSave(plan) || offersBackup(plan))) return [];
+    const before = seen.get(planKey(plan));
+    // An approver was told that the gate cannot save it. A policy was not, and waits for a cluster that is only away.
+    if (plan.basis === "status" && (before || source.cluster(plan.cluster).route === "none")) return [];
+    const days = Math.max(recoveryDaysFor(policiesIn(source), plan), before?.recovery?.days ?? 0);
+    return days ? { plan, days, client: source.clientOf(plan.cluster) } : [];
+  });
+}
+
+/** A dashboard can promise a point before the gate has said that it has no route there. */
+export function brokenPromise(shown: Plan[], plans: Plan[]) {
+  const unread = new Set(plans.filter(({ basis }) => basis === "status").map(planKey));
+  const promised = shown.find((plan) => plan.recovery?.by === "holdfast" && unread.has(planKey(plan)));
+  return promised && `the gate cannot read ${promised.cluster}, so it cannot make the recovery point that was shown`;
+}

@@ -1,0 +1,48 @@
+import pLimit from "p-limit";
+import type { Log } from "@/lib/base/log";
+import { repeat, type Stoppable } from "@/lib/base/repeat";
+import type { WatchedPoints } from "@/lib/cluster/recovery-points";
+import { isDueToEnd, isDueToGo } from "@/lib/holds/recovery-points";
+import { RunningTasks } from "../running-tasks";
+import { dropStrayMarks, endIfDue } from "./end";
+
+const TICK_MS = 1_000;
+const STRAY_MARKS_APART_MS = 3600_000;
+const PARALLEL_STEPS = 8;
+
+/** What a gate does on each cluster that it reaches, and a guard on its own. Both may, since each write is conditional. */
+export function endingPoints(clusters: () => Iterable<WatchedPoints>, log: Log): Stoppable {
+  const tasks = new RunningTasks(log);
+  const limit = pLimit(PARALLEL_STEPS);
+  const sweptAt = new WeakMap<WatchedPoints, number>();
+  let isStopped = false;
+  const begin = (name: string, work: () => Promise<unknown>) =>
+    tasks.once(name, () => limit(async () => isStopped || work()));
+
+  function beginWhatIsDue(watched: WatchedPoints, now: number) {
+    const { client } = watched;
+    for (const point of watched.values())
+      if (isDueToEnd(point, now) || isDueToGo(point, now))
+        begin(`ending the recovery point ${point.metadata.name}`, () => endIfDue(client, point));
+    if (watched.isDefined && now - (sweptAt.get(watched) ?? 0) > STRAY_MARKS_APART_MS)
+      begin(`looking for stray marks on the volumes of ${client.server}`, async () => {
+        await dropStrayMarks(client);
+        sweptAt.set(watched, now);
+      });
+  }
+
+  const ticking = repeat(
+    TICK_MS,
+    async () => {
+      for (const watched of clusters()) if (!watched.problem) beginWhatIsDue(watched, Date.now());
+    },
+    log,
+  );
+  return {
+    async stop() {
+      isStopped = true;
+      await ticking.stop();
+      await tasks.finished();
+    },
+  };
+}

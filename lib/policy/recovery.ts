@@ -1,0 +1,59 @@
+import { counted, someOf } from "@/lib/base/collections";
+import { lastValueOfEach } from "@/lib/base/memo";
+import { workspaceOf } from "@/lib/fleet/workspaces";
+import { addressText } from "@/lib/kube/object";
+import { SAVE_IT_FIRST } from "@/lib/plan/lost-passwords";
+import type { Plan, PlannedObject } from "@/lib/plan/types";
+import { cannotBeUndone } from "@/lib/plan/undo";
+import { type GatePolicies, termsIn } from "./policies";
+
+/** How long a deletion can be undone, and how long it waits for a block. All pure. */
+
+/** Who makes the recovery point of a plan, or why nobody does. A guard with no route has days of its own. */
+export type RecoveryTerms = { by: "holdfast" | "guard"; days?: number } | { whyNot: string };
+
+export const recoveryDaysFor = (policies: GatePolicies, { cluster }: Plan) =>
+  termsIn(policies, workspaceOf(cluster)).recoveryDays;
+
+export const countdownSecondsFor = (policies: GatePolicies, plans: Plan[]) =>
+  plans
+    .filter(({ risk }) => risk === "data-loss")
+    .reduce((longest, { cluster }) => Math.max(longest, termsIn(policies, workspaceOf(cluster)).countdownSeconds), 0);
+
+export const termsForDays = (days: number, by: "holdfast" | "guard" = "holdfast"): RecoveryTerms =>
+  days ? { by, days } : { whyNot: "the policy keeps no recovery points" };
+
+/** In an upgrade, a guard is asked only about what Helm deletes itself, and not about a claim that has an owner. */
+const isUnseenByGuard = ({ action }: Plan, { kind, because }: PlannedObject) =>
+  action === "upgrade" && kind === "PersistentVolumeClaim" && because !== undefined && because.kind !== "Namespace";
+
+function undoUnder(terms: RecoveryTerms, plan: Plan, object: PlannedObject): PlannedObject["undo"] {
+  const { undo } = object;
+  // Only the gate or an approver can wait for a backup.
+  const backup = "by" in terms && terms.by === "holdfast" ? undo?.backup : undefined;
+  if (!undo?.isPossible) return undo && { ...undo, backup };
+  if ("whyNot" in terms) return cannotBeUndone(terms.whyNot);
+  if (terms.by === "guard" && isUnseenByGuard(plan, object))
+    return cannotBeUndone("the gate cannot read the cluster, and its guard does not see this claim go");
+  const lasting = terms.days ? ` for ${counted(terms.days, "day")}` : "";
+  return {
+    isPossible: true,
+    text: `Recoverable${lasting}${terms.by === "guard" ? ", if the cluster's guard runs" : ""}`,
+  };
+}
+
+const stated = lastValueOfEach<Plan>();
+
+/** The plan, saying what is promised under these terms. It is the same object for as long as they are the same. */
+export function withRecoveryTerms(plan: Plan, terms: RecoveryTerms): Plan {
+  return stated(plan, Object.values(terms), () => {
+    if (!plan.objects.some(({ undo, isSaved }) => undo || isSaved)) return plan;
+    const objects = plan.objects.map((it) => (it.undo ? { ...it, undo: undoUnder(terms, plan, it) } : it));
+    if ("whyNot" in terms) return { ...plan, objects };
+    const secrets = plan.objects.filter(({ kind, isSaved }) => isSaved && kind === "Secret").map(addressText);
+    const isPromised = terms.by === "holdfast" && secrets.length > 0;
+    const kept = `A recovery point keeps ${secrets.length > 1 ? "the Secrets" : "the Secret"} ${someOf(secrets)} for ${counted(terms.days ?? 0, "day")}.`;
+    const notes = isPromised ? [...plan.notes.map((note) => note.replace(` ${SAVE_IT_FIRST}`, "")), kept] : plan.notes;
+    return { ...plan, objects, notes, recovery: terms };
+  });
+}

@@ -1,0 +1,42 @@
+import type { RestorePlan } from "@/lib/admission/recovery/restore";
+import { countsOf, sum } from "@/lib/base/collections";
+import type { SeenPoint } from "@/lib/cluster/recovery-points";
+import { isWorthShowing, RESTORE_ACTIONS } from "@/lib/holds/restore-plan";
+import { refOf } from "@/lib/plan/object-outcomes";
+import type { PointRow, RestorePlanView } from "../../views/recovery";
+
+const MOST_STEPS = 200;
+
+export const pointRow = ({ cluster, point: { metadata, spec, status } }: SeenPoint): PointRow => ({
+  id: metadata.name,
+  cluster,
+  title: spec.title,
+  release: spec.release,
+  phase: status.phase,
+  cause: spec.cause,
+  madeAt: metadata.creationTimestamp,
+  expires: status.expires,
+  volumeCount: status.volumes.length,
+  volumeBytes: sum(status.volumes.map(({ bytes = 0 }) => bytes)),
+  objectCount: status.objects,
+  savedBytes: status.savedBytes,
+});
+
+/** Those that end soonest come first. Those that have ended come last, the newest first. */
+export function pointRows(points: SeenPoint[]) {
+  const rows = points.map(pointRow).sort((a, b) => a.expires.localeCompare(b.expires) || a.id.localeCompare(b.id));
+  return [...rows.filter(({ phase }) => phase !== "Ended"), ...rows.filter(({ phase }) => phase === "Ended").reverse()];
+}
+
+/** It names the saved objects, and has nothing of what is in them. */
+export function restorePlanView({ steps, revision, obstacle }: RestorePlan): RestorePlanView {
+  const shown = steps
+    .filter(isWorthShowing)
+    .sort((a, b) => RESTORE_ACTIONS.indexOf(a.action) - RESTORE_ACTIONS.indexOf(b.action));
+  return {
+    revision,
+    obstacle,
+    counts: countsOf(shown.map(({ action }) => action)),
+    steps: shown.slice(0, MOST_STEPS).map(({ action, text, saved }) => ({ ...refOf(saved), action, text })),
+  };
+}

@@ -1,0 +1,3 @@
+defaultNamespace: notes
+helm:
+  releaseName: notes
