@@ -46,7 +46,7 @@ export interface PointStatus {
   savedBytes: number;
   /** The names of its RecoveryParts, in order. */
   parts: string[];
-  /** The VolumeSnapshots and Velero's Backups that were made with it. They outlive it. */
+  /** The VolumeSnapshots and Velero's Backups that were made with it. Its end deletes none of them. */
   backups: string[];
   events: PointEvent[];
 }

@@ -1,5 +1,5 @@
 import { GROUP } from "@/lib/kube/holdfast-group";
-import { isTerminating, type Labels } from "@/lib/kube/object";
+import { addressText, isTerminating, type Labels } from "@/lib/kube/object";
 import type { Claim, Volume } from "@/lib/kube/resources";
 
 /** The marks on a volume that recovery points keep. docs/reference/recovery.md describes them. All pure. */
@@ -8,7 +8,7 @@ import type { Claim, Volume } from "@/lib/kube/resources";
 export const RETAINED_LABEL = `${GROUP}/retained`;
 /** For a mark whose point was deleted by hand. */
 const UNTIL = `${GROUP}/retained-until`;
-/** Set once a restore has offered the volume to a new claim of the old name. */
+/** Set once a restore has offered the volume to a new claim of the old name. Its value is that `NAMESPACE/NAME`. */
 const RESERVED = `${GROUP}/reserved`;
 const POINT_PREFIX = `recovery.${GROUP}/`;
 
@@ -21,7 +21,10 @@ export const pointsMarking = ({ metadata }: Volume) =>
   );
 
 export const markedUntil = ({ metadata }: Volume) => metadata.annotations?.[UNTIL] ?? "";
-export const isReserved = ({ metadata }: Volume) => metadata.annotations?.[RESERVED] !== undefined;
+
+/** It no longer is once someone has pointed it at a claim of another name. */
+export const isReserved = ({ metadata, spec }: Volume) =>
+  spec?.claimRef !== undefined && metadata.annotations?.[RESERVED] === addressText(spec.claimRef);
 
 /** The volume's own policy. A recovery point only delays it, so no plan may take its `Retain` for safety. */
 export function reclaimPolicyOf({ metadata, spec }: Volume) {
@@ -51,7 +54,10 @@ export function reserved(volume: Volume): Volume {
   const { namespace = "", name = "" } = volume.spec?.claimRef ?? {};
   return {
     ...volume,
-    metadata: { ...volume.metadata, annotations: { ...volume.metadata.annotations, [RESERVED]: "true" } },
+    metadata: {
+      ...volume.metadata,
+      annotations: { ...volume.metadata.annotations, [RESERVED]: addressText({ namespace, name }) },
+    },
     spec: { ...volume.spec, claimRef: { apiVersion: "v1", kind: "PersistentVolumeClaim", namespace, name } },
   };
 }

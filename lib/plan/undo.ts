@@ -1,12 +1,13 @@
-import { groupOf, isA, type KubeObject } from "@/lib/kube/object";
+import { present, unique } from "@/lib/base/collections";
+import { groupOf, isA, isTerminating, type KubeObject } from "@/lib/kube/object";
 import { kindKey, objectKey, refKey } from "@/lib/kube/object-keys";
 import { CLAIMS, type Claim, CRDS, SECRETS, VOLUMES, type Volume, type Workload } from "@/lib/kube/resources";
-import { backupFor } from "./backups";
+import { backupsIn } from "./backups";
 import { providesDriver } from "./breakage";
-import { isGone, type ObjectOutcomes } from "./object-outcomes";
+import { described, isGone, type ObjectOutcomes } from "./object-outcomes";
 import { operatorKindOf } from "./operators";
 import { finalizersOf } from "./operators/evidence";
-import { isBoundClaim, volumeOfClaim } from "./storage";
+import { CSI_DRIVERS, isBoundClaim, LONGHORN_DRIVER, LONGHORN_VOLUMES, volumeOfClaim } from "./storage";
 import type { Plan, PlannedObject } from "./types";
 import { podSpecOf } from "./workloads";
 
@@ -29,14 +30,25 @@ interface Verdict {
 
 export const cannotBeUndone = (reason: string) => ({ isPossible: false, text: `Cannot be undone: ${reason}` });
 
+/** Charts of applications have users and buckets of Ceph's object storage, on which no volume depends. */
+const isUnderCephVolumes = ({ apiVersion, kind }: KubeObject) =>
+  groupOf(apiVersion) === "ceph.rook.io" && !/^Ceph(Object|Bucket|COSI)/.test(kind);
+
+/** What could defeat `Retain` for a volume that was not read. */
+const mayStoreVolumes = (object: KubeObject) =>
+  [VOLUMES, CSI_DRIVERS, LONGHORN_VOLUMES].some((type) => kindKey(type) === kindKey(object)) ||
+  providesDriver(object, LONGHORN_DRIVER) ||
+  isUnderCephVolumes(object);
+
 function whyRetainFails(outcomes: ObjectOutcomes, volume: Volume, planned: PlannedObject | undefined) {
   const driver = volume.spec?.csi?.driver ?? "";
   const gone = [...outcomes.gone];
   if (outcomes.destroyedByDriver.has(volume)) return "Longhorn deletes its data, whatever the reclaim policy";
   if (driver && gone.some((object) => providesDriver(object, driver)))
     return `its storage driver, ${driver}, is removed`;
-  if (driver.endsWith("csi.ceph.com") && gone.some(({ apiVersion }) => groupOf(apiVersion) === "ceph.rook.io"))
+  if (driver.endsWith("csi.ceph.com") && gone.some(isUnderCephVolumes))
     return "Rook removes part of the Ceph cluster that stores it";
+  if (isTerminating(volume)) return "its volume is already being deleted";
   const losesOwner = volume.metadata.ownerReferences?.some(({ uid }) => outcomes.goes(outcomes.index.withUid(uid)));
   return outcomes.goes(volume) && (planned?.because?.kind !== CLAIMS.kind || losesOwner)
     ? "the volume itself is deleted, and not only its claim"
@@ -61,6 +73,7 @@ function verdictsIn(outcomes: ObjectOutcomes, planned: Map<string, PlannedObject
   const { index, gone } = outcomes;
   const definitions = [...gone].flatMap((it) => (isA(it, CRDS) && it.spec?.names ? { crd: it, ...it.spec } : []));
   const crdOf = new Map(definitions.map(({ crd, group, names }) => [`${group}/${names.kind}`, crd]));
+  const store = [...gone].find(mayStoreVolumes);
   const ofVolume = (volume: Volume): Verdict => {
     const whyNot = whyRetainFails(outcomes, volume, planned.get(objectKey(volume)));
     return whyNot ? { whyNot, volume } : { isSaved: true };
@@ -71,7 +84,11 @@ function verdictsIn(outcomes: ObjectOutcomes, planned: Map<string, PlannedObject
     if (outcomes.outcomeOf(claim) !== "destroyed")
       return volume && isBoundClaim(claim) && ofVolume(volume).isSaved ? { isSaved: true } : undefined;
     if (volume) return ofVolume(volume);
-    return index.isComplete(VOLUMES) ? { whyNot: "its volume is not on the cluster" } : { isSaved: true };
+    if (index.isComplete(VOLUMES)) return { whyNot: "its volume is not on the cluster" };
+    return {
+      isSaved: true,
+      whyNot: store && `its volume was not read, and may depend on ${described(store)}, which goes`,
+    };
   };
   function verdictOn(object: KubeObject): Verdict | undefined {
     if (isA(object, CLAIMS)) return ofClaim(object);
@@ -99,20 +116,28 @@ const mountsClaim = (object: KubeObject) =>
 const isWorthSaving = (object: KubeObject) =>
   isA(object, SECRETS) && !object.metadata.annotations?.["kubernetes.io/service-account.name"];
 
+/** A point also saves the namespace of each object. */
+function whyTooMany(saved: KubeObject[]) {
+  const count = saved.length + unique(present(saved.map(({ metadata }) => metadata.namespace))).length;
+  return (
+    count > MOST_SAVED_OBJECTS &&
+    `a recovery point holds at most ${MOST_SAVED_OBJECTS.toLocaleString("en")} objects, and this one would have ${count.toLocaleString("en")}`
+  );
+}
+
 /** Says of each destroyed object whether it can be undone, and marks all that a recovery point saves. */
 export function withUndo(outcomes: ObjectOutcomes, objects: PlannedObject[], action: Plan["action"]): PlannedObject[] {
   if (!outcomes.gone.size) return objects;
   const gone = new Map([...outcomes.gone].map((object) => [objectKey(object), object]));
   const verdicts = verdictsIn(outcomes, new Map(objects.map((object) => [refKey(object), object])));
-  const saved = [...verdicts.values()].filter((verdict) => verdict?.isSaved).length;
-  const tooMany =
-    saved > MOST_SAVED_OBJECTS &&
-    `a recovery point holds at most ${MOST_SAVED_OBJECTS.toLocaleString("en")} objects, and this one would have ${saved.toLocaleString("en")}`;
+  const saved = [...gone].flatMap(([key, object]) => (verdicts.get(key)?.isSaved ? object : []));
+  const tooMany = whyTooMany([...saved, ...[...gone.values()].filter(isWorthSaving)]);
+  const backupOf = backupsIn(outcomes, objects);
   const judged = objects.map((object): PlannedObject => {
     const live = gone.get(refKey(object));
     const { isSaved, whyNot = tooMany, volume } = verdicts.get(refKey(object)) ?? {};
     if (object.outcome !== "destroyed") return isSaved ? { ...object, isSaved } : object;
-    const backup = volume && live && backupFor(outcomes, live, volume);
+    const backup = volume && live && backupOf(live, volume);
     const undo = whyNot ? cannotBeUndone(whyNot) : { isPossible: true, text: "Recoverable, if Holdfast holds it" };
     return { ...object, isSaved, undo: { ...undo, backup } };
   });
@@ -121,7 +146,7 @@ export function withUndo(outcomes: ObjectOutcomes, objects: PlannedObject[], act
     action === "uninstall" &&
     ([...outcomes.gone].some(mountsClaim) ||
       objects.some(({ kind, outcome }) => kind === CLAIMS.kind && !isGone(outcome) && outcome !== "broken"));
-  if (!saved && !leavesData && !judged.some(({ undo }) => undo?.backup)) return judged;
+  if (!saved.length && !leavesData && !judged.some(({ undo }) => undo?.backup)) return judged;
   return judged.map((object) => {
     const live = gone.get(refKey(object));
     return live && isWorthSaving(live) ? { ...object, isSaved: true } : object;

@@ -2,7 +2,7 @@ import { groupBy, present, unique } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import { POINT_LABEL } from "@/lib/holds/recovery-points";
 import type { KubeClient } from "@/lib/kube/client";
-import { type Address, addressText, type KubeObject, type Resource, resource } from "@/lib/kube/object";
+import { type Address, addressText, isTerminating, type KubeObject, type Resource, resource } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";
 import { digest } from "@/lib/plan/coverage";
 import type { PlannedObject } from "@/lib/plan/types";
@@ -13,11 +13,15 @@ import type { PlannedObject } from "@/lib/plan/types";
  */
 
 interface Snapshot extends KubeObject {
-  status?: { readyToUse?: boolean; error?: { message?: string } };
+  status?: {
+    readyToUse?: boolean;
+    boundVolumeSnapshotContentName?: string;
+    error?: { message?: string; time?: string };
+  };
 }
 
 interface Backup extends KubeObject {
-  status?: { phase?: string; failureReason?: string; validationErrors?: string[] };
+  status?: { phase?: string; expiration?: string; failureReason?: string; validationErrors?: string[] };
 }
 
 const SNAPSHOTS = resource<Snapshot>("snapshot.storage.k8s.io/v1", "VolumeSnapshot", "volumesnapshots");
@@ -52,16 +56,20 @@ async function ensured<T extends KubeObject>(
 
 async function snapshotOf(client: KubeClient, point: string, { namespace, name, undo }: PlannedObject): Promise<Copy> {
   const spec = { source: { persistentVolumeClaimName: name }, volumeSnapshotClassName: undo?.backup?.name };
-  const { metadata, status } = await ensured(client, SNAPSHOTS, point, {
+  const snapshot = await ensured(client, SNAPSHOTS, point, {
     namespace,
     name: `${point}-${digest(name, 8)}`,
     spec,
   });
-  const title = `VolumeSnapshot ${addressText(metadata)}`;
-  const ageMs = Date.now() - Date.parse(metadata.creationTimestamp ?? "");
-  if (status?.error && !status.readyToUse && ageMs > SNAPSHOT_ERROR_LASTS_MS)
-    throw new InputError(`${title} has failed: ${status.error.message}`);
-  return { name: `${title} of the claim ${name}`, isDone: Boolean(status?.readyToUse) };
+  const { readyToUse = false, boundVolumeSnapshotContentName: content, error } = snapshot.status ?? {};
+  const title = `VolumeSnapshot ${addressText(snapshot.metadata)}`;
+  if (isTerminating(snapshot)) throw new InputError(`${title} is being deleted`);
+  const failingMs = Date.now() - Date.parse(error?.time ?? snapshot.metadata.creationTimestamp ?? "");
+  if (error && !readyToUse && failingMs > SNAPSHOT_ERROR_LASTS_MS)
+    throw new InputError(`${title} has failed: ${error.message}`);
+  // Only the content is left if the namespace goes.
+  const more = readyToUse ? content && `VolumeSnapshotContent ${content}` : error?.message;
+  return { name: `${title} of the claim ${name}${more ? ` (${more})` : ""}`, isDone: readyToUse };
 }
 
 /** Velero also says `Completed` when it has passed over a volume, as it does when no running pod mounts that. */
@@ -88,15 +96,18 @@ async function veleroBackupOf(client: KubeClient, point: string, claims: Planned
     // A snapshot could stay in the storage system that is about to go.
     defaultVolumesToFsBackup: true,
     snapshotVolumes: false,
-    ttl: `${24 * Math.max(days, VELEROS_DEFAULT_DAYS)}h`,
+    // It counts from the backup's start, and the point's days from its end.
+    ttl: `${24 * Math.max(days + 1, VELEROS_DEFAULT_DAYS)}h`,
   };
   const backup = await ensured(client, BACKUPS, point, { namespace, name: point, spec });
-  const { phase = "New", failureReason, validationErrors = [] } = backup.status ?? {};
+  const { phase = "New", expiration, failureReason, validationErrors = [] } = backup.status ?? {};
   const name = `Velero's Backup ${addressText(backup.metadata)}`;
   if (/Failed|Deleting/.test(phase))
     throw new InputError(present([`${name} is ${phase}`, failureReason, ...validationErrors]).join(": "));
-  if (phase === "Completed") await demandEachCopied(client, backup, claims);
-  return { name, isDone: phase === "Completed" };
+  if (phase !== "Completed") return { name, isDone: false };
+  await demandEachCopied(client, backup, claims);
+  // Extending the point does not extend it.
+  return { name: expiration ? `${name} (until ${expiration})` : name, isDone: true };
 }
 
 /** Starts the copies that have not been started, and tells how far each is. It throws if one has failed. */

@@ -2,6 +2,7 @@ import type { Guards } from "@/lib/cluster/guards";
 import type { Source } from "@/lib/cluster/source";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { workspaceOf } from "@/lib/fleet/workspaces";
+import { clearanceOf, hasBegun } from "@/lib/holds/phases";
 import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import type { Plan } from "@/lib/plan/types";
 import { type GatePolicies, termsIn } from "@/lib/policy/policies";
@@ -25,10 +26,18 @@ const deploysGuard = (fleet: Fleet, cluster: string) =>
         status?.ready && status.resources?.some((it) => it.kind === "Deployment" && it.name === GUARD_NAME),
     );
 
-function termsOf({ hold, guarded }: PendingItem, plan: Plan, context: RecoveryContext): RecoveryTerms {
+/** Until the work has begun, a block can still undo that choice. */
+function isGoingForGood({ hold, guarded }: PendingItem) {
+  const status = (guarded?.attempt ?? hold)?.status;
+  return status && hasBegun(status) && clearanceOf(status)?.recovery === "none";
+}
+
+function termsOf(item: PendingItem, plan: Plan, context: RecoveryContext): RecoveryTerms {
+  const { hold, guarded } = item;
   const { source, policies, guards, willBeHeld } = context;
   const { cluster, basis } = plan;
   const days = recoveryDaysFor(policies, plan);
+  if (isGoingForGood(item)) return { whyNot: "it was approved to be deleted for good" };
   if (guarded) return termsForDays(days);
   if (!hold && !willBeHeld) return { whyNot: "the gate does not hold this, so it makes no recovery point" };
   if (!hold?.status.approvers && termsIn(policies, workspaceOf(cluster)).observeOnly)
