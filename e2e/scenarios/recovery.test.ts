@@ -109,7 +109,7 @@ test("a block wins in the count-down, and an approval is undone on the same volu
     release: "oops-a/oops-a",
   });
   expect(Math.round((Date.parse(detail.expires) - Date.now()) / DAY_MS)).toBe(3);
-  expect(detail.afterwards).toMatch(/^Revert commit/);
+  expect(detail.afterwards).toMatch(/^Restore the paths of GitRepo oops. Fleet then deploys/);
   const viewer = { user: "bob", may: (permission) => permission !== "restore" };
   await expect(pages().restore(id, { revision: detail.plan.revision }, viewer)).rejects.toMatchObject({ status: 403 });
   await expect(pages().restore(id, { revision: "older" }, ANN)).rejects.toMatchObject({ status: 409 });
@@ -151,7 +151,8 @@ describe.concurrent("with a route", () => {
     expect((await restore(id, swaps)).events.at(-1).text).toMatch(/^Only a swap can restore/);
     expect(await prod.of("first-a", "store-db-0")).toEqual(empty);
     await expect(pages().restore(id, { swap: true }, ANN)).rejects.toThrow("type the name first-a");
-    expect((await restore(id, swaps, { swap: true, confirm: "first-a" })).phase).toBe("Restored");
+    const { events } = await restore(id, swaps, { swap: true, confirm: "first-a" });
+    expect(events.at(-1).text).toBe("All that it saved is on the cluster again");
     expect(await prod.of("first-a", "store-db-0")).toEqual(before);
 
     await prod.isKept(empty);
@@ -176,6 +177,12 @@ describe.concurrent("with a route", () => {
       .toContainEqual(expect.objectContaining({ event: "recovery-points-ending", url: `${DASHBOARD}/recovery/${id}` }));
     const { expires } = JSON.parse((await command("restore", id, "--extend", "2", "--json")).text);
     expect(Math.round((Date.parse(expires) - Date.now()) / DAY_MS)).toBe(3);
+
+    // As if the agent had been offline for two hours, and the point's time had counted meanwhile.
+    const madeAgo = (ms) => ({ events: [{ kind: "point-made", text: "", at: new Date(Date.now() - ms) }] });
+    await prodClient().patch(RECOVERY_POINTS, { name: id }, { status: { ...madeAgo(7200_000), expires: new Date() } });
+    await expect.poll(async () => Math.round((Date.parse((await detailOf(id)).expires) - Date.now()) / DAY_MS)).toBe(7);
+    await prodClient().patch(RECOVERY_POINTS, { name: id }, { status: madeAgo(0) });
 
     // An admin takes one of the two volumes for another claim.
     await prodClient().patch(
@@ -299,9 +306,9 @@ describe("with no route", () => {
     return onEdge("guard", "approve", attempt.metadata.name, "--yes", "--countdown=0", ...more);
   };
 
-  test("the plan promises nothing, and the guard keeps the claim that an upgrade drops until its time is up", async () => {
+  test("the plan promises nothing, and the guard keeps the claim and the password that an upgrade drops until their time is up", async () => {
     const repo = world.repo("far", { targets: [{ clusterName: "edge-1" }] });
-    await repo.push({ a: {} });
+    await repo.push({ a: { templates: { "secret.yaml": PASSWORD } } });
     await world.deployed("edge-1", "far-a");
     const before = await edge.of("far-a");
     await repo.push({ a: NO_CLAIMS });
@@ -309,7 +316,10 @@ describe("with no route", () => {
     expect(undoIn(shown, "PersistentVolumeClaim").text).toMatch(/^Cannot be undone: the gate cannot read the cluster/);
     await upgrades.decide("approve", "far-a", "data-loss", "edge-1");
     await edge.isKept(before);
-    await edge.endsIn(await edge.point("PersistentVolumeClaim far-a/data"), 0);
+    const [point, ...others] = await edgeClient().list(RECOVERY_POINTS);
+    const { plan } = JSON.parse((await onEdge("restore", point.metadata.name, "--dry-run", "--json")).text);
+    expect([stepsIn({ plan }), others]).toEqual([["bind PersistentVolumeClaim data", "create Secret password"], []]);
+    await edge.endsIn(point.metadata.name, 0);
     await edge.isDeleted(before);
   });
 

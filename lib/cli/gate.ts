@@ -22,7 +22,7 @@ import { choiceOf, KUBECONFIG_OPTIONS, LIVE_OPTIONS } from "./options";
 import { REPORTING_OPTIONS, reportingOf } from "./reporting";
 import { confirmed, print } from "./run";
 import { addressIn, servingOf, servingOptions, unrecorded, untilStopped } from "./webhook";
-import { asYaml, installing, installOptions, mayNotRemove, REMOVE_OPTIONS } from "./webhook-install";
+import { asYaml, installing, installOptions, mayNotRemove, pointsLeft, REMOVE_OPTIONS } from "./webhook-install";
 
 const SERVE_OPTIONS = { ...LIVE_OPTIONS, ...servingOptions("gate", 4681), ...REPORTING_OPTIONS };
 
@@ -64,7 +64,7 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
     print(asYaml(summary, objects));
     return 0;
   }
-  await unlessLifted({ name: GATE_NAME, crds: GATE_CRDS }, async () => {
+  await unlessLifted({ name: GATE_NAME, crds: [...GATE_CRDS, ...RECOVERY_CRDS] }, async () => {
     print(summary.join("\n"));
     await installGate(client, address, { ...choices, patienceMs });
     print(
@@ -102,7 +102,7 @@ async function remove(values: Flags<typeof REMOVE_OPTIONS>) {
     );
   }
   await removeGate(client);
-  print("The gate is removed. Nothing is being held.");
+  print(`The gate is removed. Nothing is being held.\n${pointsLeft("guard")}`);
   return 0;
 }
 

@@ -16,7 +16,7 @@ import { guardApprove } from "./guard-approve";
 import { KUBECONFIG_OPTIONS } from "./options";
 import { confirmed, print } from "./run";
 import { namespaceIn, servingOf, servingOptions, unrecorded, untilStopped } from "./webhook";
-import { asYaml, installing, installOptions, mayNotRemove, REMOVE_OPTIONS } from "./webhook-install";
+import { asYaml, installing, installOptions, mayNotRemove, pointsLeft, REMOVE_OPTIONS } from "./webhook-install";
 
 const SERVE_OPTIONS = {
   ...KUBECONFIG_OPTIONS,
@@ -61,7 +61,7 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
     print(asYaml(summary, objects));
     return 0;
   }
-  await unlessLifted({ name: GUARD_NAME, crds: GUARD_CRDS }, async () => {
+  await unlessLifted({ name: GUARD_NAME, crds: [...GUARD_CRDS, ...RECOVERY_CRDS] }, async () => {
     print(summary.join("\n"));
     await installGuard(client, address, ownNamespace, { agentNamespaces, patienceMs });
     print(
@@ -92,7 +92,7 @@ async function remove(values: Flags<typeof REMOVE_OPTIONS>) {
       `The guard was not removed. ${isDown ? "Start it" : "Decide these attempts"} first. To let through what it refused, pass --yes or lift the guard: ${LIFT_COMMAND}`,
     );
   await removeGuard(client);
-  print("The guard is removed.");
+  print(`The guard is removed.\n${pointsLeft("gate")}`);
   return 0;
 }
 

@@ -7,7 +7,7 @@ import { InputError } from "@/lib/base/errors";
 import { openLive } from "@/lib/cluster/open";
 import { RecoveryPoints, type SeenPoint } from "@/lib/cluster/recovery-points";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
-import { canBeRestored, RECOVERY_POINTS } from "@/lib/holds/recovery-points";
+import { canBeRestored, isDueToEnd, RECOVERY_POINTS } from "@/lib/holds/recovery-points";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { whoAmI } from "@/lib/kube/identity";
@@ -113,8 +113,9 @@ async function extendOrEnd(values: Values, seen: Reached["points"][number], sign
   if (days) await extendPoint(client, name, days, signature);
   else {
     await demandConsent(values, `end the recovery point of ${point.spec.title}, and delete its data for good`);
-    // A gate or a guard may finish it first.
-    await endIfDue(client, await askToEnd(client, name, signature)).catch(ignoring(409));
+    // An earlier end may have been interrupted, and a gate or a guard may finish it first.
+    const ending = canBeRestored(point) ? await askToEnd(client, name, signature) : point;
+    await endIfDue(client, ending).catch(ignoring(409));
   }
   const row = pointRow({ ...seen, point: await client.get(RECOVERY_POINTS, { name }) });
   report(values, row, days ? `It now ends at ${row.expires}.` : `It is ${row.phase.toLowerCase()}.`);
@@ -132,7 +133,7 @@ async function run({ id, ...values }: Values & { id?: string }) {
   const { points, unread, close } = await reach(values, connection);
   try {
     if (id === undefined) {
-      const rows = pointRows(points.filter(({ point }) => canBeRestored(point)));
+      const rows = pointRows(points.filter(({ point }) => canBeRestored(point) || isDueToEnd(point, Date.now())));
       report(values, { points: rows, unread }, pointsText(rows, unread));
       return 0;
     }

@@ -1,5 +1,6 @@
 import type { Attempt } from "@/lib/holds/guard-records";
 import { ATTEMPTS } from "@/lib/holds/records";
+import { RECOVERY_POINTS } from "@/lib/holds/recovery-points";
 import { GUARD_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
@@ -25,7 +26,11 @@ class Watched {
   ) {
     this.registration = new Mirror(client, VALIDATING_WEBHOOKS, {
       fieldSelector: `metadata.name=${GUARD_NAME}`,
-      keep: ({ metadata }) => metadata.resourceVersion,
+      // A guard of an earlier release honours a pass, and makes no point. Its hooks do not name the kind.
+      keep: ({ metadata, webhooks }) => ({
+        version: metadata.resourceVersion,
+        makesPoints: JSON.stringify(webhooks ?? []).includes(`"${RECOVERY_POINTS.plural}"`),
+      }),
       onChange: () => this.follow(),
     });
   }
@@ -62,7 +67,8 @@ export class Guards extends RoutedClusters<Watched> {
   registration(cluster: string) {
     const watched = this.watched.get(cluster);
     if (!watched?.registration.synced) return undefined;
-    return { isRegistered: watched.isRegistered, version: watched.registration.values().join() };
+    const [{ version = "", makesPoints = false } = {}] = watched.registration.values();
+    return { isRegistered: watched.isRegistered, version, makesPoints };
   }
 
   /** Why a cluster's attempts may be missing here. */

@@ -72,7 +72,7 @@ export class RecoveryPoints extends RoutedClusters<WatchedPoints> {
   }
 
   clusters() {
-    return this.watched.values();
+    return [...this.watched];
   }
 
   all(): SeenPoint[] {

@@ -3,7 +3,15 @@ import { DAY_MS } from "@/lib/base/time";
 import { REQUEST_REFUSED } from "@/lib/plan/causes/deployment";
 import { labelOfPoint } from "@/lib/plan/retained-volumes";
 import { timeOf } from "./phases";
-import { afterwardsFor, canBeRestored, isDueToEnd, isDueToGo, pointNameFor, withPointEvent } from "./recovery-points";
+import {
+  afterwardsFor,
+  canBeRestored,
+  isDueToEnd,
+  isDueToGo,
+  isSavedAlready,
+  pointNameFor,
+  withPointEvent,
+} from "./recovery-points";
 
 const NOW = Date.UTC(2030, 0);
 const point = (phase, daysLeft, metadata = {}) => ({
@@ -57,3 +65,26 @@ test.each([
   [{ cause: { code: "guarded-uninstall" } }, "Install the release shop/db again under the same name"],
   [{ bundle: "", release: "", cause: { code: "guarded-deletion" } }, "If git or Helm made these objects"],
 ])("what to do after a restore (%#)", (more, text) => expect(afterwardsFor({ ...PLAN, ...more })).toContain(text));
+
+const CLAIM = { kind: "PersistentVolumeClaim", namespace: "shop", name: "data", storage: { volume: "pv" } };
+const SECRET = { kind: "Secret", namespace: "shop", name: "password" };
+const ofShop = (minutesAgo) => ({ release: "shop/app", since: timeOf(NOW - minutesAgo * 60_000) });
+
+test.each([
+  ["its claim", [CLAIM], {}, undefined, true],
+  ["its claim, while it is not whole", [CLAIM], { phase: "Making", events: [] }, undefined, false],
+  ["its claim, after days", [CLAIM], { events: [{ at: timeOf(NOW - 6 * DAY_MS) }] }, undefined, false],
+  ["a claim of that name on another volume", [{ ...CLAIM, storage: { volume: "new" } }], {}, undefined, false],
+  ["the Secret of its release", [CLAIM, SECRET], {}, ofShop(5), true],
+  ["the Secret of a later revision", [SECRET], {}, ofShop(0), false],
+  ["another claim of its release", [{ ...CLAIM, name: "other" }, SECRET], {}, ofShop(5), false],
+  ["a Secret of no release", [SECRET], {}, undefined, false],
+])("whether a guard takes a point to have %s", (...[, objects, status, gates, has]) => {
+  const at = timeOf(NOW - 60_000);
+  const made = {
+    metadata: { creationTimestamp: at },
+    spec: { release: "shop/app" },
+    status: { phase: "Ready", events: [{ at }], volumes: [{ claim: "shop/data", name: "pv" }], ...status },
+  };
+  expect(isSavedAlready(objects, [made], gates, NOW)).toBe(has);
+});

@@ -1,9 +1,10 @@
 import { DAY_MS } from "@/lib/base/time";
 import { API, GROUP } from "@/lib/kube/holdfast-group";
-import { isTerminating, type KubeObject, resource } from "@/lib/kube/object";
+import { addressText, isTerminating, type KubeObject, resource } from "@/lib/kube/object";
+import { CLAIMS } from "@/lib/kube/resources";
 import { REQUEST_REFUSED } from "@/lib/plan/causes/deployment";
 import { digest, planKey } from "@/lib/plan/coverage";
-import type { Plan } from "@/lib/plan/types";
+import type { Plan, PlannedObject } from "@/lib/plan/types";
 import { ageOf, timeOf } from "./phases";
 
 /** A recovery point as its own cluster stores it. docs/reference/recovery.md describes the format, which later versions must open. */
@@ -60,6 +61,8 @@ export interface RecoveryPoint extends KubeObject {
     cause: string;
     /** What to do once it is restored. */
     afterwards: string;
+    /** For how long after the deletion it was promised. */
+    days: number;
   };
   status: PointStatus;
 }
@@ -74,6 +77,7 @@ export const RECOVERY_PARTS = resource<RecoveryPart>(API, "RecoveryPart", "recov
 /** On a part, a snapshot or a backup: the name of its point. */
 export const POINT_LABEL = `${GROUP}/recovery-point`;
 
+const JUST_MADE_MS = 10 * 60_000;
 const EVENTS_KEPT = 40;
 /** So that a gate which was away still copies its last events into the audit log. */
 const ENDED_STAYS_MS = 30 * DAY_MS;
@@ -89,6 +93,36 @@ export const isDueToEnd = ({ status }: RecoveryPoint, now: number) =>
 
 export const isDueToGo = ({ status }: RecoveryPoint, now: number) =>
   status.phase === "Ended" && ageOf(status.expires, now) > ENDED_STAYS_MS;
+
+/** A gate whose policy needs no approval makes its point, and gives the guard no pass that would say so. */
+export interface GatesPoint {
+  release: string;
+  /** When the revision that is being replaced was made. An earlier point is of an earlier change. */
+  since?: string;
+}
+
+/** Whether whole points that were just made have these objects. They list their volumes, but not what else they have. */
+export function isSavedAlready(
+  objects: Pick<PlannedObject, "kind" | "namespace" | "name" | "storage">[],
+  points: RecoveryPoint[],
+  gates: GatesPoint | undefined,
+  now: number,
+) {
+  const fresh = points.filter(
+    (point) =>
+      canBeRestored(point) &&
+      point.status.events.length === 1 &&
+      ageOf(point.status.events[0]?.at ?? "", now) < JUST_MADE_MS,
+  );
+  const volumes = new Set(fresh.flatMap(({ status }) => status.volumes.map(({ claim, name }) => `${claim} ${name}`)));
+  const hasGates = fresh.some(
+    ({ spec, metadata }) =>
+      spec.release === gates?.release && (metadata.creationTimestamp ?? "") >= (gates.since ?? ""),
+  );
+  return objects.every((it) =>
+    it.kind === CLAIMS.kind ? volumes.has(`${addressText(it)} ${it.storage?.volume}`) : hasGates,
+  );
+}
 
 export function withPointEvent(
   point: RecoveryPoint,

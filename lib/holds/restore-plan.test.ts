@@ -91,6 +91,11 @@ test("a restored claim has Helm's marks and its volume, and nothing of its old l
   });
 });
 
+test("a custom resource is created with its status, which may be data", () =>
+  expect(asNew({ ...widget, apiVersion: "example.com/v1", status: { count: 3 } }, () => undefined).status).toEqual({
+    count: 3,
+  }));
+
 test.each([
   [{ c: "b", b: "a", a: "unsaved" }, ["a", "b", "c"]],
   [{ a: "b", b: "a", c: "unsaved" }, ["c", "ab"]],

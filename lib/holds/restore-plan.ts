@@ -1,5 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { addressText, idOf, isA, isTerminating, type KubeObject, type OwnerReference } from "@/lib/kube/object";
+import {
+  addressText,
+  idOf,
+  isA,
+  isCustomResource,
+  isTerminating,
+  type KubeObject,
+  type OwnerReference,
+} from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, type Claim, NAMESPACES, SECRETS, type Volume } from "@/lib/kube/resources";
 import { digest } from "@/lib/plan/coverage";
@@ -99,9 +107,10 @@ export function asNew(saved: KubeObject, uidNow: (owner: OwnerReference) => stri
     return uid ? { ...owner, uid } : [];
   });
   const kept = Object.entries(annotations).filter(([key]) => !OF_OLD_BINDING.test(key));
-  const { status: _, ...rest } = saved as KubeObject & { status?: unknown };
+  // The API server ignores a status that is a subresource. Any other is data like the rest.
+  const { status, ...rest } = saved as KubeObject & { status?: unknown };
   const metadata = { name, namespace, labels, annotations: Object.fromEntries(kept), ownerReferences: owners };
-  return { ...rest, metadata };
+  return { ...rest, metadata, ...(isCustomResource(saved) && { status }) };
 }
 
 /** Groups in which each object comes after its saved owners. Owners in a cycle come last, and lose those references. */

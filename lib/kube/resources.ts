@@ -98,7 +98,7 @@ export interface Volume extends KubeObject {
     persistentVolumeReclaimPolicy?: string;
     storageClassName?: string;
   };
-  status?: { phase?: string };
+  status?: { phase?: string; lastPhaseTransitionTime?: string };
 }
 
 export interface ServiceReference {
@@ -143,6 +143,7 @@ export const SERVICES = resource<Service>("v1", "Service", "services");
 export const PODS = resource<Workload>("v1", "Pod", "pods");
 export const CLAIMS = resource<Claim>("v1", "PersistentVolumeClaim", "persistentvolumeclaims");
 export const VOLUMES = resource<Volume>("v1", "PersistentVolume", "persistentvolumes");
+export const STATEFUL_SETS = resource<Workload>("apps/v1", "StatefulSet", "statefulsets");
 export const DEPLOYMENTS = resource<Workload>("apps/v1", "Deployment", "deployments");
 export const REPLICA_SETS = resource<Workload>("apps/v1", "ReplicaSet", "replicasets");
 export const AUTOSCALERS = resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers");

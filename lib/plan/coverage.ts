@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { someOf } from "@/lib/base/collections";
 import { addressText } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
+import { recordsBackupOf } from "./backup-records";
 import { OUTCOMES } from "./constants";
 import { isGone } from "./object-outcomes";
 import type { Plan, PlannedObject, UpgradeWarning } from "./types";
@@ -19,6 +20,11 @@ const hasEarlierWarnings = ({ upgrade }: Plan) => upgrade && !upgrade.checked;
 const losesUnlistedData = ({ risk, objects }: Plan) =>
   risk === "data-loss" && !objects.some(({ outcome }) => outcome === "destroyed");
 
+function withoutBackupRecords({ objects }: Plan) {
+  const recordsBackup = recordsBackupOf(objects.filter(({ outcome }) => outcome === "destroyed"));
+  return objects.filter((object) => !recordsBackup(object));
+}
+
 /** Names what the plans do. Wording and the bytes in use are left out, since they change while nothing else does. */
 export const fingerprint = (plans: Plan[]) =>
   digest(
@@ -28,7 +34,7 @@ export const fingerprint = (plans: Plan[]) =>
           planKey(plan),
           plan.basis,
           plan.unknowns.length,
-          plan.objects.map((object) => [refKey(object), object.outcome]),
+          withoutBackupRecords(plan).map((object) => [refKey(object), object.outcome]),
           plan.hooks.map(refKey),
           ...(hasEarlierWarnings(plan) ? [] : (plan.upgrade?.warnings.map(warningKey).sort() ?? [])),
           ...(losesUnlistedData(plan) ? [plan.risk] : []),
@@ -50,9 +56,9 @@ function lostUndo(shown: Plan, current: Plan) {
 export const shownFingerprint = (plans: Plan[]) =>
   digest([
     fingerprint(plans),
-    plans.flatMap(({ recovery, objects }) => [
-      recovery,
-      objects.map(({ undo }) => undo && [undo.isPossible, undo.backup]),
+    plans.flatMap((plan) => [
+      plan.recovery,
+      withoutBackupRecords(plan).map(({ undo }) => undo && [undo.isPossible, undo.backup]),
     ]),
   ]);
 
@@ -63,7 +69,7 @@ function newObjects(shown: Plan, current: Plan, knewBetter: boolean) {
     if (knewBetter) return !outcome && isGone(object.outcome);
     return !outcome || OUTCOMES.indexOf(object.outcome) < OUTCOMES.indexOf(outcome);
   };
-  return current.objects.filter((object) => object.outcome !== "kept" && isNew(object));
+  return withoutBackupRecords(current).filter((object) => object.outcome !== "kept" && isNew(object));
 }
 
 function newWarning(shown: Plan, current: Plan) {

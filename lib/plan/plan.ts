@@ -24,7 +24,7 @@ import { placed } from "./placement";
 import { isStalledByRescue, RESCUE_EFFECT } from "./rescue";
 import { asFarAsReadable } from "./shapes";
 import { type Plan, type PlannedHook, type PlannedObject, RISKS, type Risk } from "./types";
-import { withUndo } from "./undo";
+import { type PlanWithOutcomes, withUndo, withUndoBeside } from "./undo";
 import { isKeptBy, type Uninstall } from "./uninstall";
 
 /** A cluster's objects, or why there are none to look at. */
@@ -201,7 +201,12 @@ export const NOTHING_READ = new ClusterIndex({ objects: [], gaps: [], exhaustive
 export const appliedIn = (reading: Reading, { deployment }: Uninstall) =>
   "unread" in reading && deployment?.status?.release ? reading.appliedOf?.(deployment) : undefined;
 
-function planOne(fleet: Fleet, uninstall: Uninstall, reading: Reading, goingElsewhere: ReadonlySet<string>): Plan {
+function planOne(
+  fleet: Fleet,
+  uninstall: Uninstall,
+  reading: Reading,
+  goingElsewhere: ReadonlySet<string>,
+): PlanWithOutcomes {
   const applied = appliedIn(reading, uninstall);
   const rendered = applied && "record" in applied ? inPlaceOfCluster(applied, uninstall) : undefined;
   const read = "unread" in reading ? NOTHING_READ : reading;
@@ -232,7 +237,7 @@ function planOne(fleet: Fleet, uninstall: Uninstall, reading: Reading, goingElse
     ...deployInFlight(uninstall),
     ...(acts ? outcomes.index.inventory.gaps : []),
   ];
-  return {
+  const plan: Plan = {
     cluster: uninstall.cluster,
     bundle: uninstall.bundle,
     release: addressText(uninstall.release),
@@ -249,17 +254,22 @@ function planOne(fleet: Fleet, uninstall: Uninstall, reading: Reading, goingElse
     ],
     basis: "unread" in reading ? "status" : "cluster",
   };
+  return { plan, outcomes };
 }
 
-/** Plans uninstalls on one cluster, in their order. Together they also take an object that has an owner in each. */
-export function planUninstalls(fleet: Fleet, uninstalls: Uninstall[], reading: Reading): Plan[] {
+/** Together they also take an object that has an owner in each. */
+function planEach(fleet: Fleet, uninstalls: Uninstall[], reading: Reading) {
   const alone = uninstalls.map((uninstall) => planOne(fleet, uninstall, reading, new Set()));
   const hasSharedObjects =
     "objects" in reading && reading.objects.some(({ metadata }) => (metadata.ownerReferences?.length ?? 0) > 1);
   if (uninstalls.length < 2 || !hasSharedObjects) return alone;
-  const going = alone.map(({ objects }) => new Set(objects.filter(({ outcome }) => isGone(outcome)).map(refKey)));
+  const going = alone.map(({ plan }) => new Set(plan.objects.filter(({ outcome }) => isGone(outcome)).map(refKey)));
   const all = going.flatMap((keys) => [...keys]);
   return uninstalls.map((uninstall, at) =>
     planOne(fleet, uninstall, reading, new Set(all.filter((key) => !going[at]?.has(key)))),
   );
 }
+
+/** Plans uninstalls on one cluster, in their order. */
+export const planUninstalls = (fleet: Fleet, uninstalls: Uninstall[], reading: Reading): Plan[] =>
+  planEach(fleet, uninstalls, reading).map((one, _, all) => withUndoBeside(one, all));

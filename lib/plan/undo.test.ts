@@ -1,11 +1,13 @@
 import { describe, expect, test } from "vitest";
 import {
+  cluster,
   crd,
   longhorn,
   mounting,
   object,
   orphanPlan,
   ownedBy,
+  plansIn,
   release,
   storage,
   workload,
@@ -103,6 +105,27 @@ describe("Longhorn's uninstaller", () => {
   });
 });
 
+test.each([
+  ["Longhorn", "driver.longhorn.io", longhorn(), "longhorn-system/longhorn is uninstalled too: Longhorn deletes"],
+  [
+    "its driver",
+    "disk.example.com",
+    [release("csi/disks", [driver]), driver],
+    "csi/disks is uninstalled too: its storage driver",
+  ],
+  ["another driver", "other.example.com", [release("csi/disks", [driver]), driver], undefined],
+])(
+  "a claim whose release goes beside that of %s is saved, and promised only if it lasts",
+  (...[, name, others, why]) => {
+    const [own, onDriver] = storage("shop/data", { driver: name });
+    const objects = [...others, release("shop/app", [own]), own, onDriver];
+    const plans = plansIn({ management: [cluster("prod-1")], clusters: { "prod-1": objects } });
+    const plan = plans.find((it) => it.release === "shop/app");
+    const undo = why ? { isPossible: false, text: expect.stringContaining(`Cannot be undone if ${why}`) } : RECOVERABLE;
+    expect([ofKind(plan, claim.kind), ofKind(plan, volume.kind)]).toMatchObject([{ isSaved: true, undo }, { undo }]);
+  },
+);
+
 describe("what is saved", () => {
   const token = object("Secret", "shop/token", {
     metadata: { annotations: { "kubernetes.io/service-account.name": "a" } },
@@ -136,6 +159,16 @@ describe("what is saved", () => {
     const others = object("Secret", "bank/other");
     expect(savedIn(remove(namespace, [namespace, claim, volume, password, others]))).toEqual(["data", "password"]);
   });
+
+  test("of an upgrade that drops a database, whose claim stays: its password", () => {
+    const live = [password, stateful, ...storage("shop/data-db-0")];
+    expect(savedIn(upgrade({ from: [password, stateful], to: [], live }))).toEqual(["password"]);
+  });
+
+  test("of a release that has an object before its CRD: both", () =>
+    expect(savedIn(uninstall([custom("example.com/Widget"), crd("widgets", "example.com", "Widget")]))).toHaveLength(
+      2,
+    ));
 
   test("of an upgrade that drops a Secret and no data: nothing", () =>
     expect(savedIn(upgrade({ from: [password, claim], to: [claim], live: [password, claim, volume] }))).toEqual([]));

@@ -1,4 +1,5 @@
 import { present, unique } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
 import { groupOf, isA, isTerminating, type KubeObject } from "@/lib/kube/object";
 import { kindKey, objectKey, refKey } from "@/lib/kube/object-keys";
 import { CLAIMS, type Claim, CRDS, SECRETS, VOLUMES, type Volume, type Workload } from "@/lib/kube/resources";
@@ -40,14 +41,33 @@ const mayStoreVolumes = (object: KubeObject) =>
   providesDriver(object, LONGHORN_DRIVER) ||
   isUnderCephVolumes(object);
 
-function whyRetainFails(outcomes: ObjectOutcomes, volume: Volume, planned: PlannedObject | undefined) {
-  const driver = volume.spec?.csi?.driver ?? "";
+const whyDriverGoes = oncePer((outcomes: ObjectOutcomes) => {
   const gone = [...outcomes.gone];
+  const reasons = new Map<string, string | undefined>();
+  function reasonFor(driver: string) {
+    if (gone.some((object) => providesDriver(object, driver))) return `its storage driver, ${driver}, is removed`;
+    const losesCeph = driver.endsWith("csi.ceph.com") && gone.some(isUnderCephVolumes);
+    return losesCeph ? "Rook removes part of the Ceph cluster that stores it" : undefined;
+  }
+  return (driver: string) => (reasons.has(driver) ? reasons : reasons.set(driver, reasonFor(driver))).get(driver);
+});
+
+const storeIn = oncePer(({ gone }: ObjectOutcomes) => ({ store: [...gone].find(mayStoreVolumes) }));
+
+/** `volume` is absent when it was not read. */
+function whyStorageGoes(outcomes: ObjectOutcomes, volume: Volume | undefined) {
+  if (!volume) {
+    const { store } = storeIn(outcomes);
+    return store && `its volume was not read, and may depend on ${described(store)}, which goes`;
+  }
   if (outcomes.destroyedByDriver.has(volume)) return "Longhorn deletes its data, whatever the reclaim policy";
-  if (driver && gone.some((object) => providesDriver(object, driver)))
-    return `its storage driver, ${driver}, is removed`;
-  if (driver.endsWith("csi.ceph.com") && gone.some(isUnderCephVolumes))
-    return "Rook removes part of the Ceph cluster that stores it";
+  const driver = volume.spec?.csi?.driver;
+  return driver && whyDriverGoes(outcomes)(driver);
+}
+
+function whyRetainFails(outcomes: ObjectOutcomes, volume: Volume, planned: PlannedObject | undefined) {
+  const whyNot = whyStorageGoes(outcomes, volume);
+  if (whyNot) return whyNot;
   if (isTerminating(volume)) return "its volume is already being deleted";
   const losesOwner = volume.metadata.ownerReferences?.some(({ uid }) => outcomes.goes(outcomes.index.withUid(uid)));
   return outcomes.goes(volume) && (planned?.because?.kind !== CLAIMS.kind || losesOwner)
@@ -73,7 +93,6 @@ function verdictsIn(outcomes: ObjectOutcomes, planned: Map<string, PlannedObject
   const { index, gone } = outcomes;
   const definitions = [...gone].flatMap((it) => (isA(it, CRDS) && it.spec?.names ? { crd: it, ...it.spec } : []));
   const crdOf = new Map(definitions.map(({ crd, group, names }) => [`${group}/${names.kind}`, crd]));
-  const store = [...gone].find(mayStoreVolumes);
   const ofVolume = (volume: Volume): Verdict => {
     const whyNot = whyRetainFails(outcomes, volume, planned.get(objectKey(volume)));
     return whyNot ? { whyNot, volume } : { isSaved: true };
@@ -85,10 +104,7 @@ function verdictsIn(outcomes: ObjectOutcomes, planned: Map<string, PlannedObject
       return volume && isBoundClaim(claim) && ofVolume(volume).isSaved ? { isSaved: true } : undefined;
     if (volume) return ofVolume(volume);
     if (index.isComplete(VOLUMES)) return { whyNot: "its volume is not on the cluster" };
-    return {
-      isSaved: true,
-      whyNot: store && `its volume was not read, and may depend on ${described(store)}, which goes`,
-    };
+    return { isSaved: true, whyNot: whyStorageGoes(outcomes, undefined) };
   };
   function verdictOn(object: KubeObject): Verdict | undefined {
     if (isA(object, CLAIMS)) return ofClaim(object);
@@ -98,11 +114,9 @@ function verdictsIn(outcomes: ObjectOutcomes, planned: Map<string, PlannedObject
     if (!whyNot && crdOf.has(kindKey(object))) return ofCustomResource(object);
     return { whyNot: whyNot ?? "its operator deletes data that is in no object or volume which Holdfast can save" };
   }
-  const verdicts = new Map<string, Verdict | undefined>();
+  const verdicts = new Map([...gone].map((object) => [objectKey(object), verdictOn(object)]));
   for (const object of gone) {
-    const verdict = verdictOn(object);
-    verdicts.set(objectKey(object), verdict);
-    const crd = verdict?.isSaved && crdOf.get(kindKey(object));
+    const crd = verdicts.get(objectKey(object))?.isSaved && crdOf.get(kindKey(object));
     if (crd) verdicts.set(objectKey(crd), { isSaved: true });
   }
   return verdicts;
@@ -142,15 +156,38 @@ export function withUndo(outcomes: ObjectOutcomes, objects: PlannedObject[], act
     return { ...object, isSaved, undo: { ...undo, backup } };
   });
   // A volume is of no use without the password that was generated for it, also when its claim stays.
-  const leavesData =
-    action === "uninstall" &&
-    ([...outcomes.gone].some(mountsClaim) ||
-      objects.some(({ kind, outcome }) => kind === CLAIMS.kind && !isGone(outcome) && outcome !== "broken"));
+  const leavesClaim = objects.some(
+    ({ kind, outcome }) => kind === CLAIMS.kind && !isGone(outcome) && outcome !== "broken",
+  );
+  const leavesData = [...outcomes.gone].some(mountsClaim) || (action === "uninstall" && leavesClaim);
   if (!saved.length && !leavesData && !judged.some(({ undo }) => undo?.backup)) return judged;
   return judged.map((object) => {
     const live = gone.get(refKey(object));
     return live && isWorthSaving(live) ? { ...object, isSaved: true } : object;
   });
+}
+
+export interface PlanWithOutcomes {
+  plan: Plan;
+  outcomes: ObjectOutcomes;
+}
+
+/** Another uninstall on the cluster may take the storage under a claim. It may also be blocked, so the claim is still saved. */
+export function withUndoBeside({ plan, outcomes }: PlanWithOutcomes, all: PlanWithOutcomes[]): Plan {
+  function whyNot(object: PlannedObject) {
+    if (!object.undo?.isPossible || (object.kind !== CLAIMS.kind && object.kind !== VOLUMES.kind)) return undefined;
+    const name = object.storage?.volume;
+    const volume = name ? outcomes.index.find(VOLUMES, { name }) : undefined;
+    const other = all.find((it) => it.plan !== plan && whyStorageGoes(it.outcomes, volume));
+    return (
+      other && `Cannot be undone if ${other.plan.release} is uninstalled too: ${whyStorageGoes(other.outcomes, volume)}`
+    );
+  }
+  const objects = plan.objects.map((object) => {
+    const text = whyNot(object);
+    return text ? { ...object, undo: { isPossible: false, text } } : object;
+  });
+  return { ...plan, objects };
 }
 
 export const hasObjectsToSave = ({ objects }: Plan) => objects.some(({ isSaved }) => isSaved);

@@ -72,7 +72,7 @@ describe("what a plan promises", () => {
     [termsForDays(7), "Recoverable for 7 days"],
     [termsForDays(1), "Recoverable for 1 day"],
     [termsForDays(7, "guard"), "Recoverable for 7 days, if the cluster's guard runs"],
-    [BY_GUARD, "Recoverable, if the cluster's guard runs"],
+    [BY_GUARD, "Recoverable, if the cluster's guard runs and keeps recovery points"],
     [termsForDays(0), "Cannot be undone: the policy keeps no recovery points"],
   ])("under %j: %s", (terms, text) => {
     const { objects, recovery } = withRecoveryTerms(plan([claim]), terms);
@@ -90,6 +90,19 @@ describe("what a plan promises", () => {
     const { objects } = withRecoveryTerms(plan([{ ...claim, because: kind && { kind } }], action), terms);
     expect(objects[0].undo.isPossible).toBe(isPossible);
   });
+
+  test.each([
+    ["status", "data-loss", [], 1],
+    ["status", "unknown", [], 1],
+    ["status", "data-loss", [claim], 0],
+    ["cluster", "outage", [], 0],
+  ])(
+    "with no point, a plan from the %s that is %s, of %j, notes what it cannot list",
+    (...[basis, risk, objects, count]) => {
+      const { notes } = withRecoveryTerms({ ...plan(objects), basis, risk }, { whyNot: "no guard" });
+      expect(notes.filter((note) => note.endsWith("lost for good: no guard."))).toHaveLength(count);
+    },
+  );
 
   const backup = { by: "snapshot", name: "disks" };
   const lost = { isPossible: false, text: "Cannot be undone: its driver goes" };

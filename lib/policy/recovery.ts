@@ -10,7 +10,7 @@ import { type GatePolicies, termsIn } from "./policies";
 /** How long a deletion can be undone, and how long it waits for a block. All pure. */
 
 /** Who makes the recovery point of a plan, or why nobody does. A guard with no route has days of its own. */
-export type RecoveryTerms = { by: "holdfast" | "guard"; days?: number } | { whyNot: string };
+export type RecoveryTerms = { by: "holdfast" | "guard"; days?: number; losesRoute?: true } | { whyNot: string };
 
 export const recoveryDaysFor = (policies: GatePolicies, { cluster }: Plan) =>
   termsIn(policies, workspaceOf(cluster)).recoveryDays;
@@ -23,9 +23,24 @@ export const countdownSecondsFor = (policies: GatePolicies, plans: Plan[]) =>
 export const termsForDays = (days: number, by: "holdfast" | "guard" = "holdfast"): RecoveryTerms =>
   days ? { by, days } : { whyNot: "the policy keeps no recovery points" };
 
-/** In an upgrade, a guard is asked only about what Helm deletes itself, and not about a claim that has an owner. */
+/** In an upgrade, a guard is asked only about what Helm deletes itself, and may not see a claim go that has an owner. */
 const isUnseenByGuard = ({ action }: Plan, { kind, because }: PlannedObject) =>
   action === "upgrade" && kind === "PersistentVolumeClaim" && because !== undefined && because.kind !== "Namespace";
+
+/** Of a guard with no route, neither the version nor the policy is known. */
+function conditionOf({ by, days, losesRoute }: Exclude<RecoveryTerms, { whyNot: string }>) {
+  if (by === "guard") return `, if the cluster's guard runs${days ? "" : " and keeps recovery points"}`;
+  return losesRoute ? ", at the command line, if the cluster itself stays" : "";
+}
+
+const ROUTE_GOES =
+  "Holdfast's route goes with the Cluster, so only holdfast restore --context reaches the recovery point. With no guard there, its volumes stay until you end it.";
+
+/** What was not read is no object of the plan, so none can say it. */
+const unlistedLossNotes = ({ basis, risk, objects }: Plan, whyNot: string) =>
+  basis === "status" && risk !== "outage" && !objects.some(({ undo }) => undo)
+    ? [`Whatever data this deletes is lost for good: ${whyNot}.`]
+    : [];
 
 function undoUnder(terms: RecoveryTerms, plan: Plan, object: PlannedObject): PlannedObject["undo"] {
   const { undo } = object;
@@ -36,10 +51,7 @@ function undoUnder(terms: RecoveryTerms, plan: Plan, object: PlannedObject): Pla
   if (terms.by === "guard" && isUnseenByGuard(plan, object))
     return cannotBeUndone("the gate cannot read the cluster, and its guard does not see this claim go");
   const lasting = terms.days ? ` for ${counted(terms.days, "day")}` : "";
-  return {
-    isPossible: true,
-    text: `Recoverable${lasting}${terms.by === "guard" ? ", if the cluster's guard runs" : ""}`,
-  };
+  return { isPossible: true, text: `Recoverable${lasting}${conditionOf(terms)}` };
 }
 
 const stated = lastValueOfEach<Plan>();
@@ -47,13 +59,15 @@ const stated = lastValueOfEach<Plan>();
 /** The plan, saying what is promised under these terms. It is the same object for as long as they are the same. */
 export function withRecoveryTerms(plan: Plan, terms: RecoveryTerms): Plan {
   return stated(plan, Object.values(terms), () => {
-    if (!plan.objects.some(({ undo, isSaved }) => undo || isSaved)) return plan;
+    const losses = "whyNot" in terms ? unlistedLossNotes(plan, terms.whyNot) : [];
+    if (!losses.length && !plan.objects.some(({ undo, isSaved }) => undo || isSaved)) return plan;
     const objects = plan.objects.map((it) => (it.undo ? { ...it, undo: undoUnder(terms, plan, it) } : it));
-    if ("whyNot" in terms) return { ...plan, objects };
+    if ("whyNot" in terms) return { ...plan, objects, notes: [...plan.notes, ...losses] };
+    const { losesRoute, ...recovery } = terms;
     const secrets = plan.objects.filter(({ kind, isSaved }) => isSaved && kind === "Secret").map(addressText);
     const isPromised = terms.by === "holdfast" && secrets.length > 0;
     const kept = `A recovery point keeps ${secrets.length > 1 ? "the Secrets" : "the Secret"} ${someOf(secrets)} for ${counted(terms.days ?? 0, "day")}.`;
     const notes = isPromised ? [...plan.notes.map((note) => note.replace(` ${SAVE_IT_FIRST}`, "")), kept] : plan.notes;
-    return { ...plan, objects, notes, recovery: terms };
+    return { ...plan, objects, notes: losesRoute ? [...notes, ROUTE_GOES] : notes, recovery };
   });
 }

@@ -6,6 +6,7 @@ import { ensure, remove } from "../kubernetes/objects";
 import { createLonghornVolume, deleteLonghornVolume, LONGHORN_DRIVER } from "./longhorn";
 import { type FullClaim, STORAGE_CLASSES, type StorageClass } from "./storage-types";
 
+const PROVISIONER = "volume.kubernetes.io/storage-provisioner";
 const PROVISIONED_BY = "pv.kubernetes.io/provisioned-by";
 
 const isReclaimable = ({ metadata, spec, status }: Volume) =>
@@ -26,7 +27,10 @@ export async function startProvisioner(client: KubeClient, loop: ControlLoop) {
   const unbound = loop.queue(async (address: Address) => {
     const claim: FullClaim | undefined = claims.items.get(addressText(address));
     const storageClass = classes.items.get(claim?.spec?.storageClassName ?? "");
-    if (claim && storageClass && !claim.spec?.volumeName && !isTerminating(claim))
+    // The controller manager first looks for a volume that waits for the claim. No pod here is scheduled for its storage.
+    const isAskedFor =
+      claim?.metadata.annotations?.[PROVISIONER] || storageClass?.volumeBindingMode === "WaitForFirstConsumer";
+    if (claim && storageClass && isAskedFor && !claim.spec?.volumeName && !isTerminating(claim))
       await provision(client, claim, storageClass);
   });
   const released = loop.queue(async ({ name }: Address) => {

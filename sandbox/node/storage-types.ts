@@ -4,6 +4,7 @@ import type { Claim } from "@/lib/kube/resources";
 export interface StorageClass extends KubeObject {
   provisioner: string;
   reclaimPolicy?: string;
+  volumeBindingMode?: string;
 }
 
 export type FullClaim = Claim & { spec?: { storageClassName?: string; accessModes?: string[]; volumeMode?: string } };

@@ -25,7 +25,7 @@ export const DELETION: PageSubject = {
   approve: {
     effect: "Holdfast completes the deletion.",
     icon: Trash2,
-    describe: (what) => `This deletes ${what}. It cannot be undone.`,
+    describe: (what) => `This deletes ${what}.`,
   },
 };
 

@@ -70,7 +70,8 @@ export function plannedOf(
     doubt: shown && doubtIn(shown, plans, hadRoute),
     needed: approversFor(policies, { ...change, plans: shown ?? [] }),
   });
-  const toSave = plansToSave(source, plans, present([...shownPlans.values()]).flat());
+  const allShown = present([...shownPlans.values()]).flat();
+  const toSave = plansToSave(source, plans, allShown);
   return {
     at: Date.now(),
     ruling: rulingOf(policies, change),
@@ -78,7 +79,7 @@ export function plannedOf(
     minutes: approvalMinutes(policies, change, kindOf(hold) === "upgrade" ? "upgrade" : "deletion"),
     shown: new Map([...shownPlans].map(([sequence, shown]) => [sequence, compared(shown)])),
     guarded: clustersToTell(source, plans),
-    countdownMs: 1000 * countdownSecondsFor(policies, plans),
+    countdownMs: 1000 * countdownSecondsFor(policies, [...plans, ...allShown]),
     needsPoints: toSave.some(({ plan }) => hasObjectsToSave(plan)),
     offersBackup: toSave.some(({ plan }) => offersBackup(plan)),
     toSave,

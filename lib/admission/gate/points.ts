@@ -1,10 +1,13 @@
 import { policiesIn } from "@/lib/cluster/gate-records";
 import type { LiveSource } from "@/lib/cluster/live-source";
+import type { RecoveryPoints } from "@/lib/cluster/recovery-points";
+import { awaitsAgent } from "@/lib/holds/point-postponement";
 import { isSetOff } from "@/lib/plan/causes/shipped";
 import { planKey } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { hasObjectsToSave, offersBackup } from "@/lib/plan/undo";
 import { recoveryDaysFor } from "@/lib/policy/recovery";
+import type { ClusterPoints } from "../recovery/expiry";
 import type { PlanToSave } from "../recovery/make";
 
 /**
@@ -29,3 +32,12 @@ export function brokenPromise(shown: Plan[], plans: Plan[]) {
   const promised = shown.find((plan) => plan.recovery?.by === "holdfast" && unread.has(planKey(plan)));
   return promised && `the gate cannot read ${promised.cluster}, so it cannot make the recovery point that was shown`;
 }
+
+/** A cluster that is still connecting cannot yet tell whether its agent has deleted anything. */
+export const clustersWithPoints = (source: LiveSource, points: RecoveryPoints): ClusterPoints[] =>
+  points.clusters().flatMap(([cluster, watched]) => {
+    const access = source.cluster(cluster);
+    const awaits = (release: string) =>
+      awaitsAgent(release, access.installed?.readable ?? [], source.fleet().deploymentsOn(cluster));
+    return access.state === "connecting" ? [] : { watched, awaitsAgent: awaits };
+  });

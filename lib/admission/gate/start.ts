@@ -14,6 +14,7 @@ import { DeletionAdmission } from "./admission";
 import { pruningBundleDeletions, recordingBundleDeletions } from "./bundle-deletions";
 import { CopyStore } from "./copies/store";
 import { ADMISSION_PATH, GATE_REGISTERED } from "./manifests";
+import { clustersWithPoints } from "./points";
 import { startReconciling } from "./reconciler";
 import { UpgradeAdmission } from "./upgrades/admission";
 
@@ -61,7 +62,7 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
           ),
           startReporting({ client, source, points, telemetry }, options.reporting),
           pruningBundleDeletions(client, source, log),
-          endingPoints(() => points.clusters(), log),
+          endingPoints(() => clustersWithPoints(source, points), log),
           { stop: async () => points.close() },
         ];
       },

@@ -5,7 +5,7 @@ import { decodeRecord, RELEASE_SELECTOR, releaseIdOf } from "@/lib/helm/release"
 import type { Subject } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { type Address, addressText, type KubeObject, type Secret, targetOf } from "@/lib/kube/object";
-import { kindKey } from "@/lib/kube/object-keys";
+import { kindKey, objectKey } from "@/lib/kube/object-keys";
 import { SECRETS } from "@/lib/kube/resources";
 
 const UNINSTALLING = "uninstalling";
@@ -23,12 +23,14 @@ export function releaseOwning({ metadata }: KubeObject): Required<Address> | und
 
 const revisionOf = ({ metadata }: Secret) => Number(metadata.labels?.version);
 
-/** Only its metadata. */
-export async function newestRecord(client: KubeClient, { namespace, name }: Address) {
+/** Only their metadata, newest first. */
+async function recordsOf(client: KubeClient, { namespace, name }: Address) {
   const labelSelector = `${RELEASE_SELECTOR},name=${name}`;
   const records = await client.list(SECRETS, { namespace, labelSelector, metadataOnly: true });
-  return records.sort((a, b) => revisionOf(b) - revisionOf(a))[0];
+  return records.sort((a, b) => revisionOf(b) - revisionOf(a));
 }
+
+export const newestRecord = async (client: KubeClient, release: Address) => (await recordsOf(client, release))[0];
 
 /** The release's newest record, if that says that it is being uninstalled. */
 export async function uninstallingRecord(client: KubeClient, release: Address) {
@@ -69,6 +71,27 @@ const isStoredAs = (live: KubeObject, { metadata, ...type }: KubeObject, release
   kindKey(type) === kindKey(live) &&
   metadata.name === live.metadata.name &&
   (!live.metadata.namespace || (metadata.namespace || releaseNamespace) === live.metadata.namespace);
+
+/** The record of the upgrade or rollback that is under way, and what it drops from the deployed manifest. */
+export async function upgradeUnderWay(client: KubeClient, release: Required<Address>) {
+  const records = await recordsOf(client, release);
+  const [record] = records;
+  if (!record?.metadata.labels?.status?.startsWith("pending-")) return undefined;
+  const deployed = records.find(({ metadata }) => metadata.labels?.status === "deployed");
+  const objectsOf = async (one: Secret | undefined) =>
+    contentsOf(one && (await client.find(SECRETS, one.metadata))).objects;
+  const [before, after] = await Promise.all([objectsOf(deployed), objectsOf(record)]);
+  const kept = new Set(after.map(objectKey));
+  const dropped = before.filter((stored) => !kept.has(objectKey(stored)));
+  const isIn = (manifest: KubeObject[], live: KubeObject) =>
+    manifest.some((stored) => isStoredAs(live, stored, release.namespace));
+  return {
+    record,
+    deployedAt: deployed?.metadata.creationTimestamp,
+    droppedKinds: dropped.map(({ kind }) => kind),
+    drops: (live: KubeObject) => isIn(dropped, live) && !isIn(after, live),
+  };
+}
 
 /**
  * Finds the uninstalls that a request may be part of. A hook does not name its release, and Helm deletes all that is in

@@ -39,7 +39,7 @@ export async function startGuard(options: GuardOptions) {
         return [
           new GuardHousekeeping(client, log),
           pruningAttempts(client, log),
-          endingPoints(() => [points], log),
+          endingPoints(() => [{ watched: points }], log),
           { stop: async () => points.stop() },
         ];
       },

@@ -56,10 +56,10 @@ export class Uninstalls {
     return "unread" in planned ? [] : keysIn([planned.plan]);
   }
 
-  /** Absent when the cluster cannot be read. An approver has then accepted that, and was promised no point. */
+  /** Rejects when the cluster cannot be read. */
   async planOf(record: Secret) {
     const planned = await this.planned(record, uninstallOf(record));
-    if ("unread" in planned) return undefined;
+    if ("unread" in planned) throw new Error(planned.unread);
     return { ...planned.plan, cause: { ...planned.plan.cause, text: `Helm uninstalled ${releaseIdOf(record)}` } };
   }
 

@@ -4,7 +4,7 @@ import { POINT_LABEL } from "@/lib/holds/recovery-points";
 import type { KubeClient } from "@/lib/kube/client";
 import { type Address, addressText, isTerminating, type KubeObject, type Resource, resource } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";
-import { digest } from "@/lib/plan/coverage";
+import { snapshotName } from "@/lib/plan/backup-records";
 import type { PlannedObject } from "@/lib/plan/types";
 
 /**
@@ -58,7 +58,7 @@ async function snapshotOf(client: KubeClient, point: string, { namespace, name, 
   const spec = { source: { persistentVolumeClaimName: name }, volumeSnapshotClassName: undo?.backup?.name };
   const snapshot = await ensured(client, SNAPSHOTS, point, {
     namespace,
-    name: `${point}-${digest(name, 8)}`,
+    name: snapshotName(point, name),
     spec,
   });
   const { readyToUse = false, boundVolumeSnapshotContentName: content, error } = snapshot.status ?? {};

@@ -2,6 +2,7 @@ import { counted } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import { DAY_MS } from "@/lib/base/time";
 import { timeOf } from "@/lib/holds/phases";
+import { postponed } from "@/lib/holds/point-postponement";
 import {
   canBeRestored,
   isDueToEnd,
@@ -51,16 +52,19 @@ export const askToEnd = (client: KubeClient, name: string, { by, reason }: Signa
   });
 
 /** Takes a point that is due to its end, and drops the record of one that ended long ago. It fails with 409 if `seen` is stale. */
-export async function endIfDue(client: KubeClient, seen: RecoveryPoint) {
+export async function endIfDue(client: KubeClient, seen: RecoveryPoint, isAgentAwaited = false) {
   const { name, uid, resourceVersion } = seen.metadata;
   if (isDueToGo(seen, Date.now()))
     return client.delete(RECOVERY_POINTS, { name }, { preconditions: { uid, resourceVersion } }).catch(ignoring(404));
   if (!isDueToEnd(seen, Date.now())) return;
+  const readMarked = () => client.list(VOLUMES, { labelSelector: labelOfPoint(name) });
+  const later = seen.status.phase === "Ready" && postponed(seen, await readMarked(), isAgentAwaited, Date.now());
+  if (later) return void (await client.update(RECOVERY_POINTS, later));
   const point =
     seen.status.phase === "Ending"
       ? seen
       : await client.update(RECOVERY_POINTS, { ...seen, status: { ...seen.status, phase: "Ending" as const } });
-  const marked = await client.list(VOLUMES, { labelSelector: labelOfPoint(name), metadataOnly: true });
+  const marked = await readMarked();
   for (const { metadata } of marked) if (!(await unmarkVolume(client, metadata.name, name))) return;
   await deleteParts(client, name);
   const text = `Its saved objects are deleted${marked.length ? `, and it no longer keeps ${counted(marked.length, "volume")}` : ""}`;

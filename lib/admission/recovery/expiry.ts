@@ -10,8 +10,14 @@ const TICK_MS = 1_000;
 const STRAY_MARKS_APART_MS = 3600_000;
 const PARALLEL_STEPS = 8;
 
+export interface ClusterPoints {
+  watched: WatchedPoints;
+  /** A guard needs none, since it makes a point of its own when a late deletion comes. */
+  awaitsAgent?(release: string): boolean;
+}
+
 /** What a gate does on each cluster that it reaches, and a guard on its own. Both may, since each write is conditional. */
-export function endingPoints(clusters: () => Iterable<WatchedPoints>, log: Log): Stoppable {
+export function endingPoints(clusters: () => Iterable<ClusterPoints>, log: Log): Stoppable {
   const tasks = new RunningTasks(log);
   const limit = pLimit(PARALLEL_STEPS);
   const sweptAt = new WeakMap<WatchedPoints, number>();
@@ -19,14 +25,17 @@ export function endingPoints(clusters: () => Iterable<WatchedPoints>, log: Log):
   const begin = (name: string, work: () => Promise<unknown>) =>
     tasks.once(name, () => limit(async () => isStopped || work()));
 
-  function beginWhatIsDue(watched: WatchedPoints, now: number) {
+  function beginWhatIsDue({ watched, awaitsAgent }: ClusterPoints, now: number) {
     const { client } = watched;
     for (const point of watched.values())
       if (isDueToEnd(point, now) || isDueToGo(point, now))
-        begin(`ending the recovery point ${point.metadata.name}`, () => endIfDue(client, point));
-    if (watched.isDefined && now - (sweptAt.get(watched) ?? 0) > STRAY_MARKS_APART_MS)
+        begin(`ending the recovery point ${point.metadata.name}`, () =>
+          endIfDue(client, point, awaitsAgent?.(point.spec.release)),
+        );
+    // Also without the CRD, which someone may have deleted with its points. Such a cluster may also never have had one.
+    if (now - (sweptAt.get(watched) ?? 0) > STRAY_MARKS_APART_MS)
       begin(`looking for stray marks on the volumes of ${client.server}`, async () => {
-        await dropStrayMarks(client);
+        await dropStrayMarks(client).catch((error) => watched.isDefined && Promise.reject(error));
         sweptAt.set(watched, now);
       });
   }
@@ -34,7 +43,7 @@ export function endingPoints(clusters: () => Iterable<WatchedPoints>, log: Log):
   const ticking = repeat(
     TICK_MS,
     async () => {
-      for (const watched of clusters()) if (!watched.problem) beginWhatIsDue(watched, Date.now());
+      for (const cluster of clusters()) if (!cluster.watched.problem) beginWhatIsDue(cluster, Date.now());
     },
     log,
   );

@@ -37,7 +37,6 @@ const ABANDONED_AFTER_MS = 10 * 60_000;
 export interface PointOrder {
   name: string;
   spec: RecoveryPoint["spec"];
-  days: number;
   objects: Ref[];
   /** The claims to copy first. */
   toBackUp?: PlannedObject[];
@@ -67,7 +66,8 @@ async function recordOf(client: KubeClient, { name, spec, toBackUp }: PointOrder
 
 /** The record comes first, so that whatever a maker leaves behind is found and ended. `Ready` comes last. */
 async function make(client: KubeClient, order: PointOrder): Promise<PointProgress> {
-  const { name, days, toBackUp = [], by, reason } = order;
+  const { name, toBackUp = [], by, reason } = order;
+  const { days } = order.spec;
   const point = await recordOf(client, order);
   if (point.status.phase !== "Making") return canBeRestored(point) ? { is: "whole" } : { is: "abandoned" };
   const copies = await backUp(client, name, toBackUp, days);
@@ -105,13 +105,17 @@ function titleOf(plan: Plan) {
 
 export type Grantor = Pick<PointOrder, "by" | "reason">;
 
-export const orderFor = (plan: Plan, given: Pick<PointOrder, "name" | "days" | "toBackUp"> & Grantor): PointOrder => ({
+export const orderFor = (
+  plan: Plan,
+  { days, ...given }: Pick<PointOrder, "name" | "toBackUp"> & Grantor & { days: number },
+): PointOrder => ({
   ...given,
   spec: {
     title: titleOf(plan),
     release: plan.release,
     cause: maskedShapes(plan.cause.text),
     afterwards: afterwardsFor(plan),
+    days,
   },
   objects: plan.objects.filter(({ isSaved }) => isSaved),
 });

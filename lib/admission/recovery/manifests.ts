@@ -8,7 +8,7 @@ export const RECOVERY_CRDS = [
   crd(
     RECOVERY_POINTS,
     {
-      spec: shaped({ title: text, release: text, cause: text, afterwards: text }),
+      spec: shaped({ title: text, release: text, cause: text, afterwards: text, days: integer }),
       status: shaped({
         phase: text,
         expires: { ...text, format: "date-time" },

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { present, unique } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
+import { isBuiltInGroup } from "@/lib/drift/schema/schema";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { type Address, isA, type Kind, type KubeObject, type Resource } from "@/lib/kube/object";
@@ -22,8 +23,16 @@ const crdsIn = (objects: KubeObject[]) => objects.filter((object): object is Crd
 
 /** Each saved object is of a built-in type, or of a CRD that is saved with it. */
 export function typesOf(saved: KubeObject[]) {
-  const types = new Map([...BUILT_IN, ...crdsIn(saved).map(typeOfCrd)].map((type) => [kindKey(type), type]));
-  return (object: Kind) => types.get(kindKey(object)) as Resource;
+  // A forged point could otherwise have a restore create a ClusterRoleBinding.
+  const custom = crdsIn(saved)
+    .map(typeOfCrd)
+    .filter(({ apiVersion }) => !isBuiltInGroup(apiVersion));
+  const types = new Map([...BUILT_IN, ...custom].map((type) => [kindKey(type), type]));
+  return (object: Kind) => {
+    const type = types.get(kindKey(object));
+    if (!type) throw new InputError(`A recovery point cannot hold a ${object.kind}`);
+    return type;
+  };
 }
 
 async function findBuiltIn(client: KubeClient, refs: Ref[]) {

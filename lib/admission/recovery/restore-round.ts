@@ -24,6 +24,12 @@ async function giveBackToHelm(client: KubeClient, type: Resource, saved: KubeObj
     await client.patch(type, metadata, { metadata: { uid: metadata.uid, managedFields } });
 }
 
+/** The reason of the API server, or of a webhook, can quote a Secret. */
+export function refusalOf(saved: KubeObject, error: unknown) {
+  const isQuotable = !isA(saved, SECRETS) || messageOf(error).startsWith("Missing permission");
+  return `${described(saved)}: ${isQuotable ? messageOf(error) : "the API server refused it"}`;
+}
+
 const holdsOthers = ({ saved }: RestoreStep) => isA(saved, NAMESPACES) || isA(saved, CRDS);
 
 /** Does all of a restore's steps that can be done now. */
@@ -51,7 +57,7 @@ export class RestoreRound {
     for (const group of [steps.filter(holdsOthers), ...ownersFirst(steps.filter((step) => !holdsOthers(step)))]) {
       await Promise.all(group.map((step) => limit(() => this.take(step).catch((error) => this.note(step, error)))));
       // An object needs its namespace and its CRD, and would lose its reference to an owner that is still to come.
-      if (missing.length) break;
+      if (missing.length || (failures.length && group.some(holdsOthers))) break;
     }
     if (failures[0]) throw new Error(`${counted(failures.length, "object")} could not be restored. ${failures[0]}`);
     return [...missing, ...unbound];
@@ -85,9 +91,6 @@ export class RestoreRound {
   private note({ saved }: RestoreStep, error: unknown) {
     // A new CRD is served a moment later, and the next round's reading settles a conflict.
     if (hasStatus(error, 0, 404, 405, 409, 429, 503, 504)) this.missing.push(described(saved));
-    // The reason of the API server, or of a webhook, can quote the Secret.
-    else if (isA(saved, SECRETS) && !messageOf(error).startsWith("Missing permission"))
-      this.failures.push(`${described(saved)}: the API server refused it`);
-    else this.failures.push(`${described(saved)}: ${messageOf(error)}`);
+    else this.failures.push(refusalOf(saved, error));
   }
 }

@@ -11,6 +11,7 @@ import { isReserved, reserved } from "@/lib/plan/retained-volumes";
 import { approvalOf, type CoveredPlan } from "../guard/approvals";
 import type { Signature } from "./end";
 import { makePoint } from "./make";
+import { refusalOf } from "./restore-round";
 
 /** Git came back before the restore did, and made an empty claim or a new password. A swap puts the old ones in their place. */
 
@@ -58,9 +59,9 @@ export async function swap(
   const progress = await makePoint(client, {
     ...signature,
     name,
-    days,
     spec: {
       ...spec,
+      days,
       cause: `A restore of ${metadata.name} replaced these`,
       afterwards: "Nothing needs to change in git.",
     },
@@ -70,7 +71,9 @@ export async function swap(
     throw new Error(
       `Nothing was swapped, since what it replaces could not be saved. ${"text" in progress ? progress.text : ""}`,
     );
-  for (const { saved, live } of swaps) if (isA(live, SECRETS)) await replaceSecret(client, saved, live);
+  for (const { saved, live } of swaps)
+    if (isA(live, SECRETS))
+      await replaceSecret(client, saved, live).catch((error) => Promise.reject(new Error(refusalOf(saved, error))));
   const claims = swaps.filter(({ live }) => isA(live, CLAIMS)).map(({ live }) => live);
   if (claims.length) await tellGuard(client, name, claims, signature);
   // A StatefulSet makes its claim again at once, and that must find the old volume waiting.

@@ -15,11 +15,11 @@ const forGood = (phase) => ({ phase, clearance: { kind: "approval", recovery: "n
 const guard = (ready) =>
   deployment("guard", { objects: [object("Deployment", `holdfast/${GUARD_NAME}`)], status: { ready } });
 
-function promised(item, { spec = {}, deployed = [], state = "unread", isRegistered, basis = "cluster", ...more }) {
+function promised(item, { spec = {}, deployed = [], state = "unread", makesPoints, basis = "cluster", ...more }) {
   const context = {
     source: { fleet: () => new Fleet([cluster("prod-1"), ...deployed]), cluster: () => ({ state }) },
     policies: policiesOf([{ metadata: { namespace: "fleet-default" }, spec }]),
-    guards: { registration: () => ({ isRegistered }) },
+    guards: { registration: () => ({ makesPoints }) },
     ...more,
   };
   const [plan] = withPromisedUndo({ ...item, plans: [{ ...PLAN, basis }] }, context).plans;
@@ -40,10 +40,21 @@ test.each([
   [
     "no route for the gate, and a guard that is seen",
     unread,
-    { isRegistered: true, state: "read" },
+    { makesPoints: true, state: "read" },
     " for 7 days, if the cluster's guard runs",
   ],
-  ["no route, and a guard that Fleet deployed", unread, { deployed: [guard(true)] }, ", if the cluster's guard runs"],
+  [
+    "no route, and a guard that Fleet deployed",
+    unread,
+    { deployed: [guard(true)] },
+    ", if the cluster's guard runs and keeps recovery points",
+  ],
+  [
+    "what goes with its Cluster",
+    { ...held(), scope: { objects: [cluster("prod-1")] } },
+    {},
+    " for 7 days, at the command line, if the cluster itself stays",
+  ],
 ])("%s is recoverable", (...[, item, context, text]) =>
   expect(promised(item, context)).toEqual({ isPossible: true, text: `Recoverable${text}` }),
 );
@@ -58,7 +69,8 @@ test.each([
   ["no route and no guard", unread, {}, "knows of no guard"],
   ["no route, before the gate has planned", held(), { basis: "status" }, "knows of no guard"],
   ["no route, and a guard that is not ready", unread, { deployed: [guard(false)] }, "knows of no guard"],
-  ["no route, and a guard that was seen earlier", unread, { isRegistered: true }, "knows of no guard"],
+  ["no route, and a guard of an earlier release", unread, { makesPoints: false, state: "read" }, "knows of no guard"],
+  ["no route, and a guard that was seen earlier", unread, { makesPoints: true }, "knows of no guard"],
 ])("%s cannot be undone", (...[, item, context, text]) =>
   expect(promised(item, context)).toEqual({ isPossible: false, text: expect.stringContaining(text) }),
 );

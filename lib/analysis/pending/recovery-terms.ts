@@ -1,9 +1,11 @@
 import type { Guards } from "@/lib/cluster/guards";
 import type { Source } from "@/lib/cluster/source";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { CLUSTERS } from "@/lib/fleet/types";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import { clearanceOf, hasBegun } from "@/lib/holds/phases";
 import { GUARD_NAME } from "@/lib/holds/webhook-names";
+import { idOf, isA } from "@/lib/kube/object";
 import type { Plan } from "@/lib/plan/types";
 import { type GatePolicies, termsIn } from "@/lib/policy/policies";
 import { type RecoveryTerms, recoveryDaysFor, termsForDays, withRecoveryTerms } from "@/lib/policy/recovery";
@@ -32,6 +34,9 @@ function isGoingForGood({ hold, guarded }: PendingItem) {
   return status && hasBegun(status) && clearanceOf(status)?.recovery === "none";
 }
 
+const deletesCluster = ({ scope }: PendingItem, { cluster, cause }: Plan) =>
+  cause.code === "cluster-deleted" || scope?.objects.some((it) => isA(it, CLUSTERS) && idOf(it) === cluster);
+
 function termsOf(item: PendingItem, plan: Plan, context: RecoveryContext): RecoveryTerms {
   const { hold, guarded } = item;
   const { source, policies, guards, willBeHeld } = context;
@@ -42,8 +47,9 @@ function termsOf(item: PendingItem, plan: Plan, context: RecoveryContext): Recov
   if (!hold && !willBeHeld) return { whyNot: "the gate does not hold this, so it makes no recovery point" };
   if (!hold?.status.approvers && termsIn(policies, workspaceOf(cluster)).observeOnly)
     return { whyNot: "the policy only observes, so the gate makes no recovery point" };
-  if (!(hold?.status.plans?.unread.includes(cluster) ?? basis === "status")) return termsForDays(days);
-  if (guards?.registration(cluster)?.isRegistered && source.cluster(cluster).state === "read")
+  if (!(hold?.status.plans?.unread.includes(cluster) ?? basis === "status"))
+    return { ...termsForDays(days), ...(deletesCluster(item, plan) && { losesRoute: true }) };
+  if (guards?.registration(cluster)?.makesPoints && source.cluster(cluster).state === "read")
     return termsForDays(days, "guard");
   return deploysGuard(source.fleet(), cluster)
     ? { by: "guard" }

@@ -2,7 +2,8 @@ import { groupBy, someOf } from "@/lib/base/collections";
 import { FLEET_GROUP } from "@/lib/fleet/types";
 import { groupOf, idOf, isCustomResource, type KubeObject } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";
-import { described, type ObjectOutcomes } from "../object-outcomes";
+import { recordsBackupOf } from "../backup-records";
+import { described, type ObjectOutcomes, refOf } from "../object-outcomes";
 import { isShortLived } from "../workloads";
 import { operatorKindOf } from ".";
 import { isConfiguration } from "./configuration";
@@ -106,7 +107,10 @@ export function operatorDeletions(outcomes: ObjectOutcomes, liveOf: (object: Kub
 
   /** One line for each kind and reason. Of what is destroyed anyway, nothing worse is left to doubt. */
   function noteDoubts() {
-    const open = doubts.filter(({ object }) => outcomes.outcomeOf(object) !== "destroyed");
+    if (!doubts.length) return;
+    const isDestroyed = (object: KubeObject) => outcomes.outcomeOf(object) === "destroyed";
+    const recordsBackup = recordsBackupOf([...outcomes.gone].filter(isDestroyed).map(refOf));
+    const open = doubts.filter(({ object }) => !isDestroyed(object) && !recordsBackup(refOf(object)));
     for (const same of groupBy(open, ({ object, why }) => `${object.kind} ${why}`).values()) {
       const names = someOf(same.map(({ object }) => idOf(object)).sort());
       outcomes.doubts.add(`${same[0].object.kind} ${names}: ${same[0].why}`);

@@ -5,9 +5,14 @@ import { type RestorePlan, readRestorePlan, startRestore } from "@/lib/admission
 import { messageOf } from "@/lib/base/errors";
 import { policiesIn } from "@/lib/cluster/gate-records";
 import type { RecoveryPoints, SeenPoint } from "@/lib/cluster/recovery-points";
+import { LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import { canBeRestored } from "@/lib/holds/recovery-points";
+import type { KubeClient } from "@/lib/kube/client";
+import { isSelfAllowed } from "@/lib/kube/identity";
+import { CLAIMS } from "@/lib/kube/resources";
 import { maskedShapes } from "@/lib/masking/text";
+import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { termsIn } from "@/lib/policy/policies";
 import { DEFAULT_TERMS, LONGEST_RECOVERY_DAYS } from "@/lib/policy/terms";
 import type { Visitor } from "@/lib/policy/visitor";
@@ -35,6 +40,21 @@ export const restoreRequest = z.object({
 });
 export const extendRequest = z.object({ reason, days: z.int().min(1).max(LONGEST_RECOVERY_DAYS) });
 export const endRequest = z.object({ reason, confirm });
+
+/** The chart's dashboard can read the local cluster's points, and by default cannot restore them. */
+async function planWithinRights(client: KubeClient, { cluster, point }: SeenPoint): Promise<RestorePlan> {
+  const plan = await readRestorePlan(client, point.metadata.name);
+  const isLocal = cluster === LOCAL_CLUSTER || cluster === MANAGEMENT;
+  if (
+    plan.obstacle ||
+    !isLocal ||
+    (await isSelfAllowed(client, { verb: "create", group: "", resource: CLAIMS.plural }))
+  )
+    return plan;
+  const obstacle =
+    "The dashboard may not create objects on the management cluster. Set the chart's dashboard.restoreOnLocalCluster, or use holdfast restore.";
+  return { ...plan, obstacle };
+}
 
 /** The recovery points of some workspaces, or of all. */
 export class RecoveryPages {
@@ -78,7 +98,7 @@ export class RecoveryPages {
     };
     if (!canBeRestored(seen.point)) return detail;
     const key = `${id} ${metadata.resourceVersion}`;
-    const planning = this.plans.get(key) ?? readRestorePlan(client, id);
+    const planning = this.plans.get(key) ?? planWithinRights(client, seen);
     if (!this.plans.has(key)) this.plans.set(key, planning);
     return planning.then(
       (plan) => ({ ...detail, plan: restorePlanView(plan) }),
@@ -89,7 +109,7 @@ export class RecoveryPages {
   /** It answers once the restore is on record. The point's events tell how it ends. */
   async restore(id: string, { reason, revision, swap, confirm }: z.infer<typeof restoreRequest>, visitor: Visitor) {
     const { seen, client } = this.allowed(id, swap ? "swap" : "restore", visitor, confirm);
-    const plan = await readRestorePlan(client, id);
+    const plan = await planWithinRights(client, seen);
     this.plans.clear();
     if (plan.revision !== revision)
       throw new HttpError(
