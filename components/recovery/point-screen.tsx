@@ -36,7 +36,12 @@ function Remarks({ point: { phase, events, problem, afterwards } }: { point: Poi
         </Callout>
       )}
       {phase === "Restored" && (
-        <Callout role="status" tone="success" icon={GitCommitVertical} title="It is restored. One step is left for you">
+        <Callout
+          role="status"
+          tone="success"
+          icon={GitCommitVertical}
+          title="It is restored. If git still deletes it, change that now"
+        >
           <p>{afterwards}</p>
         </Callout>
       )}

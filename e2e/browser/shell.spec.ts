@@ -28,7 +28,7 @@ test("the keyboard skips to the content, searches, moves between rows, opens one
   // A dialog starts on its text, where Enter confirms nothing, and gives focus back.
   const approve = button(page, /^Approve.*…$/);
   await approve.press("Enter");
-  const text = page.getByRole("dialog").getByText("It cannot be undone");
+  const text = page.getByRole("dialog").getByText(/^This deletes .* on /);
   await expect(text).toBeFocused();
   await page.keyboard.press("Enter");
   await expect(text).toBeFocused();

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import pLimit from "p-limit";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { DAY_MS } from "@/lib/base/time";
+import { HOLDS } from "@/lib/holds/records";
 import { RECOVERY_PARTS, RECOVERY_POINTS } from "@/lib/holds/recovery-points";
 import { CLAIMS, CRDS, NAMESPACES, SECRETS, VOLUMES } from "@/lib/kube/resources";
 import { owner } from "@/lib/policy/visitor";
@@ -102,6 +103,9 @@ test("a block wins in the count-down, and an approval is undone on the same volu
   await world.uninstalled("prod-1", "oops-a");
   await stage.setPolicy({});
   await prod.isKept(before);
+  await expect
+    .poll(async () => (await stage.client.list(HOLDS))[0].status.events.at(-1).text)
+    .toContain(`point keeps PersistentVolume ${before.volume}`);
   const id = await prod.point("oops-a");
   const detail = await detailOf(id, {
     cluster: "fleet-default/prod-1",

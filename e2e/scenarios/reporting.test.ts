@@ -184,7 +184,9 @@ test("holds and decisions keep their plans after the deployment and its hold are
   expect(approved).toMatchObject({ by: "admin", why: "Moved to the new cluster", releases: ["pruned-a"] });
   expect(approved.plans.map(({ objects }) => objects)).toEqual(shown.map(({ objects }) => objects));
   expect(await entry("q=pruned-a&kind=held")).toMatchObject({ risk: "data-loss", withoutPlan: 0 });
-  expect(await entry("q=pruned-a&kind=deleted")).toMatchObject({ why: "Deleted, as approved" });
+  expect(await entry("q=pruned-a&kind=deleted")).toMatchObject({
+    why: expect.stringMatching(/^Deleted, as approved. A recovery point keeps/),
+  });
   expect(await entry("about=guard&kind=blocked")).toMatchObject({ by: "admin", risk: "data-loss", withoutPlan: 0 });
 });
 

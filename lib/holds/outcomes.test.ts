@@ -3,6 +3,7 @@ import { outcomeOfObjects, outcomeOfRescue } from "./outcomes";
 
 test.each([
   [["gone", "gone"], "done", "failed"],
+  [["gone", "retained"], "done", "failed"],
   [["gone", "terminating"], "waiting", "failed"],
   [["gone", "unseen"], "unseen", "failed"],
   [["there", "unseen"], "waiting", "unseen"],

@@ -30,7 +30,9 @@ export function outcomeOfObjects(objects: Objects, waitedMs: number): HoldOutcom
   const [terminating, there] = [namesOf(objects, "terminating"), namesOf(objects, "there")];
   if (terminating) return { is: "waiting", text: `Waiting for what is still terminating: ${terminating}` };
   if (there && waitedMs < FOLLOWS_WITHIN_MS) return { is: "waiting", text: `Waiting for ${there} to go` };
-  return there ? { is: "done", text: `Still on the cluster: ${there}` } : doneIfAllSeen(objects);
+  if (there) return { is: "done", text: `Still on the cluster: ${there}` };
+  const [outcome, retained] = [doneIfAllSeen(objects), namesOf(objects, "retained")];
+  return outcome.is === "done" && retained ? { is: "done", text: `A recovery point keeps ${retained}` } : outcome;
 }
 
 /** For the same objects, where an admin has said that a rescue by hand protects them. */

@@ -58,7 +58,7 @@ function ofClaim(point: RecoveryPoint, saved: Claim, live: Claim | undefined, vo
   }
   const lost = whyLost(point, saved, volume);
   if (lost) return { action: "lost", text: lost };
-  if (!live?.spec?.volumeName) return { action: "bind", text: `It is bound to its old volume ${name}`, volume };
+  if (!live?.spec?.volumeName) return { action: "bind", text: `It will be bound to its old volume ${name}`, volume };
   const text = `A new claim has its name, on the volume ${live.spec.volumeName}. A swap deletes that claim and the pods that mount it, keeps its volume in a new recovery point, and binds the old volume ${name}`;
   return { action: "swap", text, volume };
 }
@@ -69,7 +69,7 @@ function verdictOn(point: RecoveryPoint, saved: KubeObject, now: ClusterNow): Ve
   if (live && isTerminating(live)) return { ...TERMINATING, volume };
   if (live && live.metadata.uid === saved.metadata.uid) return NEVER_DELETED;
   if (isA(saved, CLAIMS)) return ofClaim(point, saved, live, volume);
-  if (!live) return { action: "create", text: "It is created as it was saved" };
+  if (!live) return { action: "create", text: "It will be created as it was saved" };
   if (isA(saved, SECRETS) && isA(live, SECRETS) && !isDeepStrictEqual(saved.data ?? {}, live.data ?? {}))
     return {
       action: "swap",

@@ -24,6 +24,7 @@ export const RECEIPT_LOOKS: Record<ReceiptState, Look> = {
 export const PROGRESS_LOOKS: Record<Progress, Look> = {
   terminating: { label: "Terminating", tone: "warning", icon: Hourglass },
   there: { label: "Still there", tone: "neutral", icon: CircleDot },
+  retained: { label: "Recoverable", tone: "success", icon: LifeBuoy },
   unseen: { label: "Not seen", tone: "unknown", icon: CircleHelp },
   gone: { label: "Gone", tone: "deletion", icon: Trash2 },
 };

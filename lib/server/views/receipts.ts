@@ -56,7 +56,7 @@ export const receiptSchema = z.object({
 });
 export type Receipt = z.infer<typeof receiptSchema>;
 
-export const PROGRESSES = ["terminating", "there", "unseen", "gone"] as const;
+export const PROGRESSES = ["terminating", "there", "retained", "unseen", "gone"] as const;
 export const progressSchema = z.enum(PROGRESSES);
 export type Progress = z.infer<typeof progressSchema>;
 
