@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { createTelemetry } from "@/lib/base/telemetry";
 import { GATE_WATCHES } from "@/lib/cluster/gate-records";
 import { openLive } from "@/lib/cluster/open";
+import { RecoveryPoints } from "@/lib/cluster/recovery-points";
 import { BUNDLES } from "@/lib/fleet/types";
 import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { NAMESPACES } from "@/lib/kube/resources";
@@ -35,8 +36,9 @@ async function startReporter(options = {}) {
   const { client, source } = await openLive({ kubeconfig: stage.sandbox.kubeconfig }, GATE_WATCHES);
   const telemetry = createTelemetry((line, fields) => log.push({ line, ...fields }));
   const settings = { dashboardUrl: DASHBOARD, webhookUrl: webhook.url, slackUrl: slack.url, ...options };
-  const reporting = startReporting({ client, source, telemetry }, settings);
-  running.push(() => reporting.stop().then(() => source.close()));
+  const points = new RecoveryPoints(source);
+  const reporting = startReporting({ client, source, points, telemetry }, settings);
+  running.push(() => reporting.stop().then(() => [points.close(), source.close()]));
   return telemetry.registry;
 }
 

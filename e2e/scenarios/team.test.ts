@@ -57,8 +57,8 @@ async function furnish(side) {
   await push(side, { a: {}, b: {}, c: {} });
   await Promise.all(["a", "b", "c"].map((path) => world.deployed(cluster, `${repo}-${path}`)));
   await push(side, { b: NO_CLAIMS, c: {} });
-  const spec = { title: `${repo}-d`, release: "", cause: "A test", afterwards: "Nothing" };
-  const order = { name: `point-of-${repo}`, spec, days: 7, objects: [], reason: "To try" };
+  const spec = { title: `${repo}-d`, release: "", cause: "A test", afterwards: "Nothing", days: 7 };
+  const order = { name: `point-of-${repo}`, spec, objects: [], reason: "To try" };
   await eventually(async () =>
     expect(await makePoint(stage.sandbox.cluster(cluster).client, order)).toEqual({ is: "whole" }),
   );

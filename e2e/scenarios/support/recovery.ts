@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { expect, vi } from "vitest";
 import { holdfast } from "@/lib/cli/main";
 import { RECOVERY_POINTS } from "@/lib/holds/recovery-points";
@@ -79,8 +80,12 @@ export function dataOn(client) {
   return data;
 }
 
-/** Runs the command line in this process. */
-export async function commandOn({ kubeconfig }, ...args) {
+const oneAtATime = pLimit(1);
+
+/** Runs the command line in this process, where all commands print to one console. */
+export const commandOn = (sandbox, ...args) => oneAtATime(runCommand, sandbox, args);
+
+async function runCommand({ kubeconfig }, args) {
   const print = vi.spyOn(console, "log").mockImplementation(() => {});
   try {
     const status = await holdfast([...args, "--kubeconfig", kubeconfig]);
