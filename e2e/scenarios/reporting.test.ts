@@ -201,7 +201,7 @@ test("several gates and a restart record no event twice, and entries reach the l
   await stage.stopGate();
   await policy({ approvalMinutes: 5 });
   const audited = () => log.filter(({ audit }) => audit?.policy?.after === "approvalMinutes: 5\n");
-  await expect.poll(audited).toMatchObject([{ line: expect.stringContaining("policy-created (policy) GatePolicy") }]);
+  await expect.poll(audited).toMatchObject([{ line: expect.stringContaining("policy-changed (policy) GatePolicy") }]);
 });
 
 const decision = (sequence, at, ...items) =>
@@ -254,7 +254,7 @@ test("the retention removes what is old, and nothing that an open hold or the nu
   await expect.poll(() => names(HOLDS)).toEqual([open.metadata.name]);
   expect(await names(DECISIONS)).toEqual(["decision-000040", "decision-000050"]);
   const left = (await stage.client.list(AUDIT_ENTRIES)).map(({ spec }) => spec.kind);
-  expect(left).toEqual(["policy-created", "policy-created", "blocked"]);
+  expect(left).toEqual(["policy-created", "policy-changed", "blocked"]);
   const sets = await names(PLAN_SETS);
   expect(sets).toContain(open.metadata.name);
   expect(sets.filter((name) => name.startsWith("shown-"))).toEqual([]);
