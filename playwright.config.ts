@@ -53,6 +53,9 @@ export default defineConfig({
         "--disable-sync",
         "--disable-quic",
         "--disable-gpu",
+        // No page lives long enough to repay a process for drawing, or the optimising compilers.
+        "--in-process-gpu",
+        "--js-flags=--no-turbofan --no-maglev",
         `--disable-features=${FEATURES_OFF.join(",")}`,
       ],
     },

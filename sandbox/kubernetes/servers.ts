@@ -44,11 +44,11 @@ export async function startEtcd(workspace: Workspace, program: string) {
     "listen-peer-urls": peer,
     "initial-advertise-peer-urls": peer,
     "initial-cluster": `default=${peer}`,
-    "heartbeat-interval": 20,
-    "election-timeout": 100,
+    "heartbeat-interval": 50,
+    "election-timeout": 250,
     "unsafe-no-fsync": true,
   });
-  await workspace.serve("etcd", { program, args }, async () => (await fetch(`${client}/health`)).ok);
+  await workspace.serve("etcd", { program, args, env: LAZY_GO_GC }, async () => (await fetch(`${client}/health`)).ok);
   return client;
 }
 
