@@ -106,6 +106,7 @@ test("a block wins in the count-down, and an approval is undone on the same volu
   await expect
     .poll(async () => (await stage.client.list(HOLDS))[0].status.events.at(-1).text)
     .toContain(`point keeps PersistentVolume ${before.volume}`);
+  expect((await stage.client.list(HOLDS))[0].status.points.savedAt).toBeDefined();
   const id = await prod.point("oops-a");
   const detail = await detailOf(id, {
     cluster: "fleet-default/prod-1",

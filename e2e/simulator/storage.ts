@@ -181,7 +181,7 @@ export const STORAGE: Actor[] = [
       can: (world) => pointsIn(world).length,
       async run(task) {
         for (const point of task.world.watched<RecoveryPoint>(gate, "RecoveryPoint"))
-          await endIfDue(clientOf(task), point);
+          await endIfDue(clientOf(task), point, false);
       },
     },
     {

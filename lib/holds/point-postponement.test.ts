@@ -3,7 +3,7 @@ import { deployment, release } from "@/lib/analysis/pending/world.fixture";
 import { DAY_MS } from "@/lib/base/time";
 import { summarize } from "@/lib/helm/release";
 import { timeOf } from "./phases";
-import { awaitsAgent, postponed } from "./point-postponement";
+import { awaitsAgent, isLeftToGate, movedWhileAwaited, postponed } from "./point-postponement";
 
 const day = (count) => Date.UTC(2030, 0) + count * DAY_MS;
 const bound = { status: { phase: "Bound" } };
@@ -15,7 +15,6 @@ test.each([
   ["deleted on days 2 and 5", [releasedOn(2), releasedOn(5)], false, 12],
   ["deleted on a cluster that does not say when", [{ status: { phase: "Released" } }], false, undefined],
   ["still to be deleted", [bound], true, 14],
-  ["with only a password, still to be deleted", [], true, 14],
   ["not deleted after all", [bound], false, undefined],
   ["deleted at once, whose release has a new version waiting", [releasedOn(0)], true, undefined],
   ["that was asked to end", [releasedOn(5)], true, undefined, "Ending"],
@@ -38,4 +37,22 @@ test.each([
   ["that is not Fleet's", [release("shop/app", [], { bundle: "" })], [], false],
 ])("whether a release %s waits for the agent", (...[, records, deployments, waits]) =>
   expect(awaitsAgent("shop/app", records.map(summarize), deployments)).toBe(waits),
+);
+
+test.each([
+  [[], true, 3, 10],
+  [[], true, 0.01, undefined],
+  [[], false, 3, undefined],
+  [[bound], true, 3, undefined],
+])("the end of a point with the volumes %j, awaited %j, on day %d", (...[volumes, isAwaited, today, end]) => {
+  const point = { spec: { days: 7 }, status: { phase: "Ready", volumes, expires: timeOf(day(7)) } };
+  expect(movedWhileAwaited(point, () => isAwaited, day(today))?.status.expires).toBe(end && timeOf(day(end)));
+});
+
+test.each([
+  [bound, 7, true],
+  [bound, 7.1, false],
+  [releasedOn(0), 7, false],
+])("whether a guard leaves a point with %j to the gate on day %d", (volume, today, leaves) =>
+  expect(isLeftToGate({ status: { expires: timeOf(day(7)) } }, [volume], day(today))).toBe(leaves),
 );

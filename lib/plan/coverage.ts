@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { someOf } from "@/lib/base/collections";
 import { addressText } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
-import { recordsBackupOf } from "./backup-records";
+import { withoutBackupRecords } from "./backup-records";
 import { OUTCOMES } from "./constants";
 import { isGone } from "./object-outcomes";
 import type { Plan, PlannedObject, UpgradeWarning } from "./types";
@@ -19,11 +19,6 @@ const hasEarlierWarnings = ({ upgrade }: Plan) => upgrade && !upgrade.checked;
 
 const losesUnlistedData = ({ risk, objects }: Plan) =>
   risk === "data-loss" && !objects.some(({ outcome }) => outcome === "destroyed");
-
-function withoutBackupRecords({ objects }: Plan) {
-  const recordsBackup = recordsBackupOf(objects.filter(({ outcome }) => outcome === "destroyed"));
-  return objects.filter((object) => !recordsBackup(object));
-}
 
 /** Names what the plans do. Wording and the bytes in use are left out, since they change while nothing else does. */
 export const fingerprint = (plans: Plan[]) =>

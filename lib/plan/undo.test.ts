@@ -12,6 +12,7 @@ import {
   storage,
   workload,
 } from "@/lib/analysis/pending/world.fixture";
+import { withRecoveryTerms } from "@/lib/policy/recovery";
 import { ClusterIndex } from "./cluster-index";
 import { ObjectOutcomes, refOf } from "./object-outcomes";
 import { custom } from "./operators/operators.fixture";
@@ -163,6 +164,17 @@ describe("what is saved", () => {
   test("of an upgrade that drops a database, whose claim stays: its password", () => {
     const live = [password, stateful, ...storage("shop/data-db-0")];
     expect(savedIn(upgrade({ from: [password, stateful], to: [], live }))).toEqual(["password"]);
+  });
+
+  test("of a scale-down: its claim, which only the gate sees go", () => {
+    const scaled = (replicas) => ({
+      ...stateful,
+      spec: { ...stateful.spec, replicas, persistentVolumeClaimRetentionPolicy: { whenScaled: "Delete" } },
+    });
+    const plan = upgrade({ from: [scaled(2)], to: [scaled(1)], live: [scaled(2), ...storage("shop/data-db-1")] });
+    const undoBy = (by) => withRecoveryTerms(plan, { by, days: 7 }).objects.flatMap(({ undo }) => undo ?? []);
+    expect(undoBy("holdfast")).toEqual([RECOVERABLE, RECOVERABLE]);
+    expect(undoBy("guard")).toEqual(Array(2).fill(lost("its guard does not see")));
   });
 
   test("of a release that has an object before its CRD: both", () =>

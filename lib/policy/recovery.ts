@@ -2,6 +2,8 @@ import { counted, someOf } from "@/lib/base/collections";
 import { lastValueOfEach } from "@/lib/base/memo";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import { addressText } from "@/lib/kube/object";
+import { refKey } from "@/lib/kube/object-keys";
+import { CLAIMS, NAMESPACES } from "@/lib/kube/resources";
 import { SAVE_IT_FIRST } from "@/lib/plan/lost-passwords";
 import type { Plan, PlannedObject } from "@/lib/plan/types";
 import { cannotBeUndone } from "@/lib/plan/undo";
@@ -24,8 +26,13 @@ export const termsForDays = (days: number, by: "holdfast" | "guard" = "holdfast"
   days ? { by, days } : { whyNot: "the policy keeps no recovery points" };
 
 /** In an upgrade, a guard is asked only about what Helm deletes itself, and may not see a claim go that has an owner. */
-const isUnseenByGuard = ({ action }: Plan, { kind, because }: PlannedObject) =>
-  action === "upgrade" && kind === "PersistentVolumeClaim" && because !== undefined && because.kind !== "Namespace";
+function isUnseenByGuard(plan: Plan, { kind, because }: PlannedObject): boolean {
+  const { action, objects } = plan;
+  if (action !== "upgrade" || !because) return false;
+  if (kind === CLAIMS.kind) return because.kind !== NAMESPACES.kind;
+  const claim = because.kind === CLAIMS.kind ? objects.find((it) => refKey(it) === refKey(because)) : undefined;
+  return claim !== undefined && isUnseenByGuard(plan, claim);
+}
 
 /** Of a guard with no route, neither the version nor the policy is known. */
 function conditionOf({ by, days, losesRoute }: Exclude<RecoveryTerms, { whyNot: string }>) {

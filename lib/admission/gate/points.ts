@@ -12,12 +12,13 @@ import type { PlanToSave } from "../recovery/make";
 
 /**
  * The plans that the gate makes a recovery point of. `shown` are those that approvers saw, whose promise outlasts a change
- * of the policy. What Fleet uninstalls next is held anew, and gets its point then.
+ * of the policy. What Fleet uninstalls next is held anew, and gets its point then,
+ * unless it is the very release that is being upgraded.
  */
 export function plansToSave(source: LiveSource, plans: Plan[], shown: Plan[]): PlanToSave[] {
   const seen = new Map(shown.map((plan) => [planKey(plan), plan]));
   return plans.flatMap((plan) => {
-    if (isSetOff(plan) || !(hasObjectsToSave(plan) || offersBackup(plan))) return [];
+    if ((isSetOff(plan) && !plan.upgrade) || !(hasObjectsToSave(plan) || offersBackup(plan))) return [];
     const before = seen.get(planKey(plan));
     // An approver was told that the gate cannot save it. A policy was not, and waits for a cluster that is only away.
     if (plan.basis === "status" && (before || source.cluster(plan.cluster).route === "none")) return [];

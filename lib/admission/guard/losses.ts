@@ -2,6 +2,7 @@ import { counted, groupBy, present, someOf } from "@/lib/base/collections";
 import { isA, isTerminating } from "@/lib/kube/object";
 import { kindKey, refKey } from "@/lib/kube/object-keys";
 import { CLAIMS, CRDS } from "@/lib/kube/resources";
+import { withoutBackupRecords } from "@/lib/plan/backup-records";
 import type { ClusterIndex } from "@/lib/plan/cluster-index";
 import { described, isGone } from "@/lib/plan/object-outcomes";
 import { isBoundClaim } from "@/lib/plan/storage";
@@ -46,7 +47,7 @@ export function dataText(index: ClusterIndex, losses: (ObjectRef & Pick<PlannedO
 export function atRiskInUninstall(guarded: GuardedCluster, plan: Plan): AtRisk | undefined {
   const { index, policy } = guarded;
   const liveOf = (refs: ObjectRef[]) => present(refs.map((ref) => index.find(ref, ref)));
-  const losses = plan.objects.filter((object) => isLoss(index, policy, object));
+  const losses = withoutBackupRecords(plan).filter((object) => isLoss(index, policy, object));
   const armed = plan.hooks.filter((hook) => isArmed(plan, hook));
   const refused = liveOf(plan.objects.filter(({ outcome }) => isGone(outcome))).filter((it) =>
     whyPolicyRefuses(guarded, it),

@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import { causeOf } from "@/lib/analysis/pending/attempt-plans";
 import { messageOf } from "@/lib/base/errors";
 import { readCluster } from "@/lib/cluster/downstream";
+import { isKeptAtUpgrade } from "@/lib/helm/manifest";
 import { releaseIdOf } from "@/lib/helm/release";
 import { APPROVALS } from "@/lib/holds/guard-records";
 import type { Subject } from "@/lib/holds/records";
@@ -96,7 +97,7 @@ export class GuardPoints {
       const reading = await readCluster(this.client);
       if ("unread" in reading) throw new Error(reading.unread);
       const text = upgrade ? `An upgrade of ${release.name} deleted it` : "It was deleted";
-      const objects = isDropped ? reading.objects.filter((live) => upgrade?.drops(live)) : [];
+      const objects = isDropped ? reading.objects.filter((live) => upgrade?.drops(live) && !isKeptAtUpgrade(live)) : [];
       return planRemoval({ cluster: "", target: object, objects, cause: { ...causeOf(subject), text } }, reading);
     };
     const { uid } = (isDropped && upgrade ? upgrade.record : object).metadata;

@@ -2,7 +2,7 @@ import { counted } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import { DAY_MS } from "@/lib/base/time";
 import { timeOf } from "@/lib/holds/phases";
-import { postponed } from "@/lib/holds/point-postponement";
+import { isLeftToGate, postponed } from "@/lib/holds/point-postponement";
 import {
   canBeRestored,
   isDueToEnd,
@@ -52,14 +52,18 @@ export const askToEnd = (client: KubeClient, name: string, { by, reason }: Signa
   });
 
 /** Takes a point that is due to its end, and drops the record of one that ended long ago. It fails with 409 if `seen` is stale. */
-export async function endIfDue(client: KubeClient, seen: RecoveryPoint, isAgentAwaited = false) {
+export async function endIfDue(client: KubeClient, seen: RecoveryPoint, isAgentAwaited?: boolean) {
   const { name, uid, resourceVersion } = seen.metadata;
   if (isDueToGo(seen, Date.now()))
     return client.delete(RECOVERY_POINTS, { name }, { preconditions: { uid, resourceVersion } }).catch(ignoring(404));
   if (!isDueToEnd(seen, Date.now())) return;
   const readMarked = () => client.list(VOLUMES, { labelSelector: labelOfPoint(name) });
-  const later = seen.status.phase === "Ready" && postponed(seen, await readMarked(), isAgentAwaited, Date.now());
-  if (later) return void (await client.update(RECOVERY_POINTS, later));
+  if (seen.status.phase === "Ready") {
+    const volumes = await readMarked();
+    const later = postponed(seen, volumes, Boolean(isAgentAwaited), Date.now());
+    if (later) return void (await client.update(RECOVERY_POINTS, later));
+    if (isAgentAwaited === undefined && isLeftToGate(seen, volumes, Date.now())) return;
+  }
   const point =
     seen.status.phase === "Ending"
       ? seen

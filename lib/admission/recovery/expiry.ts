@@ -2,7 +2,8 @@ import pLimit from "p-limit";
 import type { Log } from "@/lib/base/log";
 import { repeat, type Stoppable } from "@/lib/base/repeat";
 import type { WatchedPoints } from "@/lib/cluster/recovery-points";
-import { isDueToEnd, isDueToGo } from "@/lib/holds/recovery-points";
+import { movedWhileAwaited } from "@/lib/holds/point-postponement";
+import { isDueToEnd, isDueToGo, RECOVERY_POINTS } from "@/lib/holds/recovery-points";
 import { RunningTasks } from "../running-tasks";
 import { dropStrayMarks, endIfDue } from "./end";
 
@@ -12,7 +13,7 @@ const PARALLEL_STEPS = 8;
 
 export interface ClusterPoints {
   watched: WatchedPoints;
-  /** A guard needs none, since it makes a point of its own when a late deletion comes. */
+  /** Only a gate can tell. */
   awaitsAgent?(release: string): boolean;
 }
 
@@ -27,11 +28,14 @@ export function endingPoints(clusters: () => Iterable<ClusterPoints>, log: Log):
 
   function beginWhatIsDue({ watched, awaitsAgent }: ClusterPoints, now: number) {
     const { client } = watched;
-    for (const point of watched.values())
-      if (isDueToEnd(point, now) || isDueToGo(point, now))
-        begin(`ending the recovery point ${point.metadata.name}`, () =>
-          endIfDue(client, point, awaitsAgent?.(point.spec.release)),
-        );
+    for (const point of watched.values()) {
+      const { name } = point.metadata;
+      const isAwaited = () => awaitsAgent?.(point.spec.release);
+      const moved = movedWhileAwaited(point, isAwaited, now);
+      if (moved) begin(`postponing the recovery point ${name}`, () => client.update(RECOVERY_POINTS, moved));
+      else if (isDueToEnd(point, now) || isDueToGo(point, now))
+        begin(`ending the recovery point ${name}`, () => endIfDue(client, point, isAwaited()));
+    }
     // Also without the CRD, which someone may have deleted with its points. Such a cluster may also never have had one.
     if (now - (sweptAt.get(watched) ?? 0) > STRAY_MARKS_APART_MS)
       begin(`looking for stray marks on the volumes of ${client.server}`, async () => {

@@ -12,6 +12,8 @@ const held = (status = {}) => ({ hold: { status: { phase: "Held", ...status } } 
 const unread = held({ plans: { unread: [PLAN.cluster] } });
 const attempt = (status = {}) => ({ guarded: { attempt: held(status).hold } });
 const forGood = (phase) => ({ phase, clearance: { kind: "approval", recovery: "none" } });
+const begun = { phase: "Finishing", clearance: { kind: "approval", decision: 4 } };
+const points = { decision: 4, savedAt: "2030-01-01T00:00:00Z" };
 const guard = (ready) =>
   deployment("guard", { objects: [object("Deployment", `holdfast/${GUARD_NAME}`)], status: { ready } });
 
@@ -35,7 +37,8 @@ test.each([
   ["what waited before the policy only observed", held({ approvers: 1 }), OBSERVING, " for 7 days"],
   ["what a guard refused", attempt(), OBSERVING, " for 7 days"],
   ["what only the gate can read", held({ plans: { unread: [] } }), { basis: "status" }, " for 7 days"],
-  ["what goes with a point", held({ phase: "Finishing", clearance: { kind: "approval" } }), {}, " for 7 days"],
+  ["what goes with a point", held({ ...begun, points }), {}, " for 7 days"],
+  ["what goes with the point of its GitRepo", held(begun), { holds: [{ status: { points } }] }, " for 7 days"],
   ["what a block can still stop", held(forGood("Clearing")), {}, " for 7 days"],
   [
     "no route for the gate, and a guard that is seen",
@@ -64,6 +67,7 @@ test.each([
   ["what it only observes", held(), OBSERVING, "the policy only observes"],
   ["what has no days", held(), { spec: { recoveryDays: 0 } }, "the policy keeps no recovery points"],
   ["an attempt that has no days", attempt(), { spec: { recoveryDays: 0 } }, "the policy keeps no recovery points"],
+  ["what an earlier release let through", held(begun), { holds: [] }, "let through with no recovery point"],
   ["what is being deleted for good", held(forGood("Finishing")), {}, "for good"],
   ["an attempt that is", attempt(forGood("Begun")), {}, "for good"],
   ["no route and no guard", unread, {}, "knows of no guard"],

@@ -99,7 +99,9 @@ export class PendingTracker {
     };
     const items = pendingItems(world, this.plan).map((item) => this.gatePlans.withGatePlans(item));
     const all = withAttempts(items, { ...world, attempts: this.guards?.attempts() ?? savedAttempts(source) });
-    return all.map((item) => withPromisedUndo(item, { source, policies: records.policies, guards: this.guards }));
+    return all.map((item) =>
+      withPromisedUndo(item, { source, policies: records.policies, holds: records.holds, guards: this.guards }),
+    );
   }
 
   /** Clusters that could hide a pending uninstall. */

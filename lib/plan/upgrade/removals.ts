@@ -68,7 +68,11 @@ export function removeScaledAway({ outcomes, continued, liveOf }: CheckContext) 
     for (const claim of templateClaims(outcomes.index, after)) {
       const ordinal = Number(claim.metadata.name.split("-").at(-1));
       if (ordinal < kept.first || ordinal >= kept.first + kept.count)
-        outcomes.remove(claim, `StatefulSet ${after.metadata.name} scales down, and deletes the claims that it leaves`);
+        outcomes.remove(
+          claim,
+          `StatefulSet ${after.metadata.name} scales down, and deletes the claims that it leaves`,
+          after,
+        );
     }
   }
 }
