@@ -17,8 +17,8 @@ function explain(error: unknown) {
 
 /** Runs a command and exits with its status, or with 2 when it could not tell. */
 export async function runCommand(command: () => Promise<number | undefined>): Promise<void> {
-  // A reader such as `head` may leave before the output ends.
-  process.stdout.on("error", () => {});
+  // A reader such as `head` may leave before the output ends. Next would report that failure on the same stream, for ever.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   const status = await command().catch((error) => {
     console.error(`holdfast: ${printable(maskedShapes(explain(error)))}`);
     return 2;
