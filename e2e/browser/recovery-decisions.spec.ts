@@ -37,5 +37,6 @@ test("the demo's mistake is extended, restored on its old volume, and its point 
   await expect(page.getByRole("status", { name: "State" })).toHaveText("Ended");
   expect(await claim()).toBe(`Bound/${volume}`);
   await openSection(page, "History");
-  await expect(rows(page, "Events", "Somebody does use it")).toContainText("Restore started");
+  await page.getByRole("link", { name: "Audit log" }).click();
+  await expect(rows(page, "Entries", "Somebody does use it")).toContainText("Restore started");
 });

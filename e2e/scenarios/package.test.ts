@@ -22,10 +22,7 @@ let packed;
 beforeAll(async () => {
   // Before version 11, npm builds again even with --ignore-scripts, and other tests are using the build.
   const copy = join(folder, "checkout");
-  cpSync(".", copy, {
-    recursive: true,
-    filter: (path) => !["node_modules", ".git", ".next", "test-results"].includes(path),
-  });
+  cpSync(".", copy, { recursive: true, filter: (path) => !["node_modules", ".git", ".next"].includes(path) });
   const { scripts: _, ...manifest } = JSON.parse(readFileSync("package.json", "utf8"));
   writeFileSync(join(copy, "package.json"), JSON.stringify(manifest));
 
