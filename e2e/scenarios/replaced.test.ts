@@ -12,7 +12,6 @@ import { releaseOf } from "./support/faults/release";
 import { CLUSTERS, startRig } from "./support/faults/rig";
 import { isWriteOf, signal, stallWrite } from "./support/faults/stall";
 import { startWitness } from "./support/faults/witness";
-import { setPolicy } from "./support/policy";
 import { diceOf } from "./support/random/dice";
 import { worldOf } from "./support/world";
 
@@ -126,9 +125,9 @@ test.runIf(OLDER)("what an older build holds carries on when this one replaces i
     await Promise.all([witness.stop(), second.stop()]);
     await rig.stop();
   });
-  await Promise.all([rig.install(), second.ready()]);
+  const policy = { twoApprovers: ["data-loss"] };
   // The older build knows no count-down.
-  await setPolicy(rig.client, { twoApprovers: ["data-loss"], countdownSeconds: undefined });
+  await Promise.all([rig.install({ ...policy, countdownSeconds: undefined }), second.ready()]);
   const scene = { rig, witness, record, browsers: [browserOf(rig), browserOf({ dashboards: [second] })] };
 
   const kinds = Object.entries(KINDS);
@@ -153,7 +152,7 @@ test.runIf(OLDER)("what an older build holds carries on when this one replaces i
     await pod.ready();
   }
   replaced.give();
-  await rig.install();
+  await rig.install(policy);
   await worldOf(rig).afterCollection("prod-1");
 
   await Promise.all(checks.map((check) => check()));

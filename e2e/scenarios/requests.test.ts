@@ -5,7 +5,7 @@ import { CLUSTERS, GIT_REPOS } from "@/lib/fleet/types";
 import { HOLDS, isOpen } from "@/lib/holds/records";
 import { CONFIG_MAPS, CRDS, DEPLOYMENTS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { objectOf } from "@/sandbox/kubernetes/objects";
-import { outcomesIn, whyNot } from "./support/admin";
+import { eventually, outcomesIn, whyNot } from "./support/admin";
 import { useStage } from "./support/stage";
 import { WORKSPACE, worldOf } from "./support/world";
 
@@ -99,8 +99,12 @@ test("one approval serves for a shipped GitRepo's releases, but not for one that
   await stage.sandbox.fleet.startAgent("local");
 
   await world.uninstalled("prod-1", "shipped-same");
-  const later = await stage.admin.seeing("shipped-grown", { state: "held" });
-  expect(outcomesIn(later[0])).toContain("deleted ConfigMap new");
+  // A page shows its last reading of the cluster until a new one has arrived.
+  const later = await eventually(async () => {
+    const found = await stage.admin.seeing("shipped-grown", { state: "held" });
+    expect(outcomesIn(found[0])).toContain("deleted ConfigMap new");
+    return found;
+  });
   expect(await world.state("prod-1", "shipped-grown")).toEqual(grown);
   await stage.admin.decide("approve", later);
   await world.uninstalled("prod-1", "shipped-grown");

@@ -84,8 +84,11 @@ export class Run {
       await this.move({ actor: SWAPPING });
       checkRestored(world);
     }
-    world.now += LONG_AFTER_MS;
-    for (let rounds = 0; rounds < 3; rounds++) await this.round();
+    // The first wait can end an approval that kept a policy from letting the deletion through, which makes a new point.
+    for (let waits = 0; waits < 2; waits++) {
+      world.now += LONG_AFTER_MS;
+      for (let rounds = 0; rounds < 3; rounds++) await this.round();
+    }
     checkNoneRetained(world);
     return world.broken;
   }

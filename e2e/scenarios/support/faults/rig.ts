@@ -111,7 +111,7 @@ export async function startRig(record, bin = BIN) {
     /** Each is shown every request of Holdfast's but its watches, and can delay it or have it `lost`. */
     traps,
     /** Registers the webhooks, with the program that the pods run. */
-    async install() {
+    async install(policy = {}) {
       await Promise.all(pods.map((pod) => pod.ready()));
       const common = [`--ca-file=${certificateFile(certDir)}`, `--kubeconfig=${sandbox.kubeconfig}`, "--wait=60"];
       const install = (role, { url }, ...more) =>
@@ -120,7 +120,7 @@ export async function startRig(record, bin = BIN) {
         install("gate", services[0], ...["gate", "dashboard"].map((role) => `--trust=${namespace}/holdfast-${role}`)),
         install("guard", services[1], `--context=${GUARDED}`, `--own-namespace=${namespace}`),
       ]);
-      await setPolicy(client);
+      await setPolicy(client, policy);
     },
     leader: () =>
       patiently("a gate to hold the Lease", async () => {
