@@ -137,7 +137,8 @@ describe.skipIf(!FLEET_BIN)("a harmless version passes, and one that drops a cla
     await upgrades.decide("approve", name);
     await upgrades.greets(name, HARMFUL.greeting);
     await world.deployed("prod-1", name);
-    await expect.poll(() => goneSince(before, name)).toEqual(doomed);
+    // A recovery point keeps the volume.
+    await expect.poll(() => goneSince(before, name)).toEqual(["PersistentVolumeClaim cache"]);
     await expect.poll(() => upgrades.events(name)).toEqual(["held", "passed", "held", "released", "applied"]);
   }
 
