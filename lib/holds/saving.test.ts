@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { timeOf } from "./phases";
-import { HOLDS, newHold } from "./records";
+import { ATTEMPTS, HOLDS, newHold } from "./records";
 import { isAbandoned } from "./saving";
 import { transition } from "./transition";
 
@@ -124,4 +124,21 @@ test.each([
   ["a backup", backingUp(0), 6 * HOUR + MINUTE],
 ])("an approver who waits for %s is given up after its time", (_, step, ms) =>
   expect([ms, ms + 1].map((later) => isAbandoned(after(step), NOW + later))).toEqual([false, true]),
+);
+
+test.each([
+  [1, 1],
+  [2, undefined],
+])(
+  "when a request that the guard's policy let through is lost, one of %i approvals lapses as %s",
+  (approvers, lapsed) => {
+    const hold = newHold(ATTEMPTS, "crd", { target: { apiVersion: "v1", kind: "Namespace", name: "db", uid: "1" } });
+    const held = transition(hold, { of: "refusal", by: "bo", text: "Refused" }, NOW).status;
+    const clearance = { kind: "waived", until: timeOf(NOW), newest: 1 };
+    const status = { ...held, phase: "Begun", clearance, approvers, decisions: [approval] };
+    const later = NOW + 5 * MINUTE;
+    const facts = { of: "observed", decisions: [], newest: 0, target: { is: "waiting" }, readAt: later };
+    const next = transition({ ...hold, status }, facts, later).status;
+    expect([next.phase, next.lapsed]).toEqual(["Held", lapsed]);
+  },
 );

@@ -21,6 +21,12 @@ const BETWEEN_TRIES_MS = 30_000;
 const NOT_CARRIED_OUT =
   "The approval lapsed: the dashboard or command that recorded it did not carry it out in time. Approve again to retry.";
 
+/** An approver who counts down stops once the guard's policy has let another request through, and does not come back. */
+function overtakenApproval(status: HoldStatus) {
+  const { approvals } = decisionsInForce(status, []);
+  return approvals.length >= (status.approvers ?? 1) ? approvals[0]?.sequence : undefined;
+}
+
 /** Ends a clearance that has run out, or that was used in vain. */
 function expired(hold: Hold, observed: Observation, now: number): Step | undefined {
   const { status } = hold;
@@ -30,8 +36,8 @@ function expired(hold: Hold, observed: Observation, now: number): Step | undefin
   if (isBegun ? mayBeOnItsWay(status, observed) : isLive(clearance, now)) return undefined;
   const held = uncleared(status);
   const kind = kindOf(hold);
-  if (kind === "attempt" && clearance.decision)
-    return step(lapsed(held, clearance.decision, status.message ?? NOT_CARRIED_OUT, now));
+  const decision = kind === "attempt" && (clearance.decision ?? overtakenApproval(status));
+  if (decision) return step(lapsed(held, decision, status.message ?? NOT_CARRIED_OUT, now));
   if (kind === "request" && clearance.kind === "observed" && !isBegun)
     return withdrawn(hold, { is: "withdrawn", text: UNASKED.observed }, observed, now);
   // Where another webhook refuses each try, there would otherwise never be a moment in which to block it.
