@@ -49,12 +49,8 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
   };
   const { client, context } = connect(values);
   const { address, patienceMs, unlessLifted } = await installing("gate", client, values);
-  const objects = [
-    ...GATE_CRDS,
-    ...RECOVERY_CRDS,
-    gateConfiguration(address, choices),
-    upgradesConfiguration(address, choices),
-  ];
+  const crds = [...GATE_CRDS, ...RECOVERY_CRDS];
+  const objects = [...crds, gateConfiguration(address, choices), upgradesConfiguration(address, choices)];
   const summary = [
     `On ${context} (${client.server}), this creates:`,
     ...objects.map(({ kind, metadata }) => `  ${kind} ${metadata.name}`),
@@ -64,7 +60,7 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
     print(asYaml(summary, objects));
     return 0;
   }
-  await unlessLifted({ name: GATE_NAME, crds: [...GATE_CRDS, ...RECOVERY_CRDS] }, async () => {
+  await unlessLifted({ name: GATE_NAME, crds }, async () => {
     print(summary.join("\n"));
     await installGate(client, address, { ...choices, patienceMs });
     print(

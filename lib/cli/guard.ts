@@ -52,7 +52,8 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
   const agentNamespaces = agents.map((text) => namespaceIn("--agent-namespace", text));
   const { client, context } = connect(values);
   const { address, patienceMs, unlessLifted } = await installing("guard", client, values);
-  const objects = [...GUARD_CRDS, ...RECOVERY_CRDS, guardConfiguration(address, ownNamespace, agentNamespaces)];
+  const crds = [...GUARD_CRDS, ...RECOVERY_CRDS];
+  const objects = [...crds, guardConfiguration(address, ownNamespace, agentNamespaces)];
   const summary = [
     `On ${context} (${client.server}), this creates:`,
     ...objects.map(({ kind, metadata }) => `  ${kind} ${metadata.name}`),
@@ -61,7 +62,7 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
     print(asYaml(summary, objects));
     return 0;
   }
-  await unlessLifted({ name: GUARD_NAME, crds: [...GUARD_CRDS, ...RECOVERY_CRDS] }, async () => {
+  await unlessLifted({ name: GUARD_NAME, crds }, async () => {
     print(summary.join("\n"));
     await installGuard(client, address, ownNamespace, { agentNamespaces, patienceMs });
     print(

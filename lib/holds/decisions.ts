@@ -49,10 +49,12 @@ export function decisionsInForce(status: HoldStatus, decisions: Decided[]): Deci
   return { other, approvals: since.filter(({ by }, at) => since.findIndex((one) => one.by === by) === at) };
 }
 
+export const areEnough = (approvals: Decided[], status: HoldStatus) => approvals.length >= (status.approvers ?? 1);
+
 /** The decision that the hold follows, as far as can be told without planning it. */
 export function decisionOn(status: HoldStatus, decisions: Decided[]) {
   const { other, approvals } = decisionsInForce(status, decisions);
-  const isLifted = approvals.length >= (status.approvers ?? 1) || other?.verdict === "rescue";
+  const isLifted = areEnough(approvals, status) || other?.verdict === "rescue";
   return isLifted ? (approvals[0] ?? other) : (other ?? approvals[0]);
 }
 

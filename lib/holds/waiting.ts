@@ -1,7 +1,7 @@
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
 import type { Cause } from "@/lib/plan/types";
 import { whyExpired } from "./clearance-reason";
-import { decisionOn, decisionsInForce, hasExpired } from "./decisions";
+import { areEnough, decisionOn, decisionsInForce, hasExpired } from "./decisions";
 import { mayBeOnItsWay, REQUEST_ENDS_WITHIN_MS, UNASKED, withdrawn } from "./ending";
 import { type Effect, type Observation, type Step, step, type TargetState } from "./facts";
 import { ageOf, clearanceOf, isLive, lapsed, startsAtOf, timeOf, uncleared } from "./phases";
@@ -24,7 +24,7 @@ const NOT_CARRIED_OUT =
 /** An approver who counts down stops once the guard's policy has let another request through, and does not come back. */
 function overtakenApproval(status: HoldStatus) {
   const { approvals } = decisionsInForce(status, []);
-  return approvals.length >= (status.approvers ?? 1) ? approvals[0]?.sequence : undefined;
+  return areEnough(approvals, status) ? approvals[0]?.sequence : undefined;
 }
 
 /** Ends a clearance that has run out, or that was used in vain. */
