@@ -1,5 +1,5 @@
 /** The verbs that a Role grants on `workspaces.holdfast.internal`. */
-export const PERMISSIONS = ["view", "decide", "restore", "change-policy"] as const;
+export const PERMISSIONS = ["view", "review", "decide", "break-freeze", "restore", "change-policy"] as const;
 /** `deploy` is Fleet's own permission to create Bundles. */
 export type Permission = (typeof PERMISSIONS)[number] | "deploy";
 
@@ -14,5 +14,5 @@ export const owner = (user: string): Visitor => ({ user, may: () => true });
 
 export const onlyReading = ({ user, may }: Visitor): Visitor => ({
   user,
-  may: (permission, workspace) => (permission === "view" || permission === "deploy") && may(permission, workspace),
+  may: (permission, workspace) => ["view", "deploy", "review"].includes(permission) && may(permission, workspace),
 });
