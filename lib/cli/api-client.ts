@@ -1,6 +1,5 @@
 import { EnvHttpProxyAgent, fetch } from "undici";
-import { InputError } from "@/lib/base/errors";
-import { messageOf } from "@/lib/kube/errors";
+import { InputError, messageOf } from "@/lib/base/errors";
 import { inGroup, valueFlag } from "./command";
 
 export const SERVER_OPTIONS = inGroup("Reaching clusters:", {
