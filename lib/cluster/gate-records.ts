@@ -10,6 +10,7 @@ import { GATE_POLICIES } from "@/lib/policy/records";
 import { strictest } from "@/lib/policy/terms";
 import type { LiveSource, Watched } from "./live-source";
 import type { Source } from "./source";
+import { isOnTrial, observing } from "./trial";
 
 /** Installing defines the gate's resources before it registers the webhook, and that is watched. */
 const UNTIL_INSTALLED = { whileAbsentMs: 200, isExpected: (source: Source) => isRegistered(source) };
@@ -43,7 +44,7 @@ const lastRecords = lastValueOfEach<Records>();
 
 export function recordsIn(source: Source) {
   const [holds, decisions, upgrades] = [source.all(HOLDS), source.all(DECISIONS), source.all(UPGRADE_HOLDS)];
-  const policies = [source.all(GATE_POLICIES), source.problemWith(GATE_POLICIES)];
+  const policies = [source.all(GATE_POLICIES), source.problemWith(GATE_POLICIES), isOnTrial(source)];
   return lastRecords(source, [holds, decisions, upgrades, ...policies], () =>
     recordsOf(holds, decisions, upgrades, policiesIn(source)),
   );
@@ -74,7 +75,8 @@ export const isCurrent = async (client: KubeClient, hold: Hold) =>
 
 export function policiesIn(source: Source): GatePolicies {
   const problem = source.problemWith(GATE_POLICIES);
-  return problem
+  const stored: GatePolicies = problem
     ? { own: new Map(), otherwise: strictest(`The policies cannot be read: ${problem}`), version: "unread" }
     : policiesOf(source.all(GATE_POLICIES));
+  return isOnTrial(source) ? observing(stored) : stored;
 }
