@@ -18,7 +18,7 @@ function byKey(a: Pair, b: Pair) {
 }
 
 /** YAML 1.1 puts quotes around `on` and `0644`, which Helm and Kubernetes would not read as text without them. */
-const textOf = (tree: unknown) =>
+export const textOf = (tree: unknown) =>
   tree === undefined
     ? ""
     : stringify(tree, { version: "1.1", sortMapEntries: byKey, lineWidth: 0, aliasDuplicateObjects: false });

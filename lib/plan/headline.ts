@@ -27,7 +27,7 @@ export function releasesByLoss(plans: Plan[]): string[] {
 }
 
 /** "a", "a and b", "a, b and c", and then "a, b and 2 more releases". */
-function listed(names: string[], noun: string) {
+export function listed(names: string[], noun: string) {
   const shown = names.length > 3 ? [...names.slice(0, 2), counted(names.length - 2, `more ${noun}`)] : names;
   return present([shown.slice(0, -1).join(", "), shown.at(-1)]).join(" and ");
 }

@@ -58,12 +58,16 @@ function keepWithinLimits(draft: FleetDraft, { limits }: Source) {
   draft.unknowns.push(...limits.blindSpots());
 }
 
-/** Plans what a change would set off, and changes nothing. Throws an `InputError` for a change that cannot be made. */
-export async function forecast(source: Source, planner: Planner, proposal: Proposal) {
+/** The fleet to work a change into, once all of it has been read. */
+export async function currentFleet(source: Source) {
   await source.connected();
   const { state, message } = source.sync();
   if (state !== "live") throw new Error(message ?? "The management cluster is still being read");
-  const draft = draftOf(source.fleet(), proposal);
+  return source.fleet();
+}
+
+/** What follows from a draft: as a whole, and for each deployment that it deploys anew or deletes. */
+export async function planDraft(source: Source, planner: Planner, draft: FleetDraft) {
   keepWithinLimits(draft, source);
 
   const readings = new Readings(source, READING_LIFETIME_MS);
@@ -82,7 +86,7 @@ export async function forecast(source: Source, planner: Planner, proposal: Propo
   const arrivals = deploys.filter(({ isNew }) => isNew);
   const planned = [
     ...withReplacements(
-      uninstalls,
+      uninstalls.plans,
       deploys.flatMap((deploy) => deploy.plans),
       arrivals,
     ),
@@ -98,7 +102,7 @@ export async function forecast(source: Source, planner: Planner, proposal: Propo
     return reason ? [{ cluster, reason }] : [];
   });
   const risk = worstOf<Risk>(RISKS, [worstRisk(plans), draft.unknowns.length || unread.length ? "unknown" : "routine"]);
-  return {
+  const report = {
     headline: headline(draft, plans, risk, arrivals.length),
     risk,
     impact: impactOf(plans),
@@ -108,6 +112,12 @@ export async function forecast(source: Source, planner: Planner, proposal: Propo
     notes: unique(present([...draft.notes, !draft.before.version && VERSION_UNKNOWN])),
     unread,
   };
+  return { report, deploys, losses: uninstalls.losses };
+}
+
+/** Plans what a change would set off, and changes nothing. Throws an `InputError` for a change that cannot be made. */
+export async function forecast(source: Source, planner: Planner, proposal: Proposal) {
+  return (await planDraft(source, planner, draftOf(await currentFleet(source), proposal))).report;
 }
 
 export type Forecast = Awaited<ReturnType<typeof forecast>>;

@@ -16,7 +16,7 @@ import {
 import { idOf, isA, type KubeObject, type Labels } from "@/lib/kube/object";
 import { cause } from "@/lib/plan/causes/cause";
 import type { Cause } from "@/lib/plan/types";
-import type { ObjectEdit } from "./draft";
+import type { Effect, Explain, ObjectEdit } from "./draft";
 import { REPO_FIELDS } from "./editable";
 import { named } from "./input";
 import { pathsOf } from "./paths";
@@ -81,7 +81,7 @@ function bearsOn(object: KubeObject, bundle: Bundle, cluster: Cluster) {
 }
 
 /** The edits that can have had a part in what happens to this bundle on this cluster. */
-export function editsBehind(edits: ObjectEdit[], bundle: Bundle, cluster: Cluster) {
+function editsBehind(edits: ObjectEdit[], bundle: Bundle, cluster: Cluster) {
   const bearing = edits.filter(({ before, after }) =>
     present([before, after]).some((object) => bearsOn(object, bundle, cluster)),
   );
@@ -97,3 +97,17 @@ export function causeOf(edits: ObjectEdit[], effect: string): Cause {
     remedy: "Nothing has been changed. To keep a release through an uninstall, first deploy it with keepResources.",
   });
 }
+
+const EFFECTS: Record<Effect, string> = {
+  removed: "would be uninstalled",
+  doubted: "may be uninstalled",
+  installed: "would be installed on this cluster",
+  upgraded: "would be upgraded",
+  unmatched: "would no longer target this cluster",
+  unmapped: "would no longer reach this cluster's workspace",
+  "do-not-deploy": "would match a target with doNotDeploy on this cluster",
+  targeted: "would lose its deployment on this cluster",
+};
+
+export const explainTrial: Explain = ({ edits }, { bundle, cluster }, effect) =>
+  causeOf(editsBehind(edits, bundle, cluster), `${bundle.metadata.name} ${EFFECTS[effect]}`);

@@ -17,6 +17,7 @@ import { addressText, idOf, isA, type KubeObject } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { appliedTo, leftOutNote, liveObject } from "./applied";
 import { builtByHelmOp } from "./built";
+import { explainTrial } from "./causes";
 import { FleetDraft } from "./draft";
 import { strayFields } from "./fields";
 import { rebuild, runJob } from "./git-job";
@@ -85,7 +86,7 @@ function remove(draft: FleetDraft, object: KubeObject) {
 
 /** The management cluster once the proposal is made and Fleet has rewritten its Bundles. Throws an `InputError`. */
 export function draftOf(fleet: Fleet, proposal: Proposal): FleetDraft {
-  const draft = new FleetDraft(fleet);
+  const draft = new FleetDraft(fleet, explainTrial);
   const liveOf = (given: KubeObject) =>
     fleet.all(typeOf(given)).find(({ metadata }) => metadata.name === given.metadata.name);
   draft.unknowns.push(...present(proposal.apply.map((given) => strayFields(given, liveOf(given)))));

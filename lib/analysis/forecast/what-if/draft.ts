@@ -1,11 +1,19 @@
 import { Fleet } from "@/lib/fleet/fleet";
+import type { Targeting } from "@/lib/fleet/targeting";
+import type { Bundle, Cluster } from "@/lib/fleet/types";
 import { idOf, type KubeObject } from "@/lib/kube/object";
+import type { Cause } from "@/lib/plan/types";
 
 /** One object that the proposal writes or deletes. */
 export interface ObjectEdit {
   before?: KubeObject;
   after?: KubeObject;
 }
+
+/** What a change does to one bundle on one cluster. A `Targeting` is why it is no longer deployed there. */
+export type Effect = "removed" | "doubted" | "installed" | "upgraded" | Targeting;
+
+export type Explain = (draft: FleetDraft, place: { bundle: Bundle; cluster: Cluster }, effect: Effect) => Cause;
 
 const keyOf = (object: KubeObject) => `${object.kind} ${idOf(object)}`;
 
@@ -21,7 +29,10 @@ export class FleetDraft {
   private readonly written = new Map<string, KubeObject | undefined>();
   private current?: Fleet;
 
-  constructor(readonly before: Fleet) {}
+  constructor(
+    readonly before: Fleet,
+    readonly explain: Explain,
+  ) {}
 
   /** An object that nothing has touched is the same object in both fleets. */
   get after(): Fleet {

@@ -17,8 +17,7 @@ import {
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import { addressText, idOf, isTerminating } from "@/lib/kube/object";
 import type { Cause } from "@/lib/plan/types";
-import { causeOf, editsBehind } from "./causes";
-import type { FleetDraft } from "./draft";
+import type { Effect, FleetDraft } from "./draft";
 
 /** A bundle on a cluster that it targets. */
 export interface ClusterPlacement {
@@ -46,28 +45,21 @@ export interface ClusterMove {
 
 export const isPaused = ({ bundle, cluster }: ClusterPlacement) => Boolean(cluster.spec?.paused || bundle.spec?.paused);
 
-const EFFECTS = {
-  unmatched: "would no longer target this cluster",
-  unmapped: "would no longer reach this cluster's workspace",
-  "do-not-deploy": "would match a target with doNotDeploy on this cluster",
-  targeted: "would lose its deployment on this cluster",
-};
-
-function lossOf({ before, after, edits, doubts }: FleetDraft, deployment: BundleDeployment): Loss[] {
+function lossOf(draft: FleetDraft, deployment: BundleDeployment): Loss[] {
+  const { before, after, doubts } = draft;
   const [bundle, cluster] = [before.bundleOf(deployment), before.clusterOf(deployment)];
   if (!bundle || !cluster) return [];
-  const loss = (effect: string, doubt?: string) => [
-    { deployment, doubt, cause: causeOf(editsBehind(edits, bundle, cluster), `${bundle.metadata.name} ${effect}`) },
+  const loss = (effect: Effect, doubt?: string) => [
+    { deployment, doubt, cause: draft.explain(draft, { bundle, cluster }, effect) },
   ];
   const [bundleAfter, clusterAfter] = [after.bundleOf(deployment), after.clusterOf(deployment)];
   const isGone = !after.find(BUNDLE_DEPLOYMENTS, idOf(deployment));
-  if (!bundleAfter || !clusterAfter || isGone) return loss("would be uninstalled");
+  if (!bundleAfter || !clusterAfter || isGone) return loss("removed");
   const result = targeting(after, bundleAfter, clusterAfter);
-  if (result === "targeted")
-    return doubts.has(idOf(bundle)) ? loss("may be uninstalled", doubts.get(idOf(bundle))) : [];
+  if (result === "targeted") return doubts.has(idOf(bundle)) ? loss("doubted", doubts.get(idOf(bundle))) : [];
   const lingers = result !== "unmatched" && isWithin(after.version, VERSIONS.keepingUntargetedDeployments);
   const doubt = `Fleet ${after.version} leaves such a deployment in place, and v0.12.1 and later delete it.`;
-  return loss(EFFECTS[result], lingers ? doubt : undefined);
+  return loss(result, lingers ? doubt : undefined);
 }
 
 /** What is untargeted already is pending, whether or not the change is made. */

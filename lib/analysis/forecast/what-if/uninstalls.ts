@@ -3,9 +3,8 @@ import { NAMESPACES } from "@/lib/kube/resources";
 import { readAndFollowFleetObjects } from "@/lib/plan/fleet-objects";
 import { planManagement } from "@/lib/plan/management-plan";
 import type { Reading } from "@/lib/plan/plan";
-import { planTogether, readAll, siteOf } from "@/lib/plan/scope";
+import { planTogether, readAll, uninstallsIn } from "@/lib/plan/scope";
 import type { Plan, PlannedObject } from "@/lib/plan/types";
-import { uninstallsOf } from "@/lib/plan/uninstall";
 import { causeOf } from "./causes";
 import type { FleetDraft } from "./draft";
 import type { Loss } from "./moves";
@@ -19,25 +18,39 @@ function doubted(plan: Plan, doubt: string): Plan {
   return { ...plan, risk: "unknown", objects: plan.objects.map(unsure), unknowns: [doubt, ...plan.unknowns] };
 }
 
+/** A deployment that Fleet would delete, with the plans that the gate would make for its hold. */
+export interface PlannedLoss extends Loss {
+  plans: Plan[];
+}
+
+/** `plans` has those of all losses, and what they set off only once. */
 export async function uninstallPlans(
   { before: fleet }: FleetDraft,
   losses: Loss[],
   read: (cluster: string) => Promise<Reading>,
-): Promise<Plan[]> {
+): Promise<{ plans: Plan[]; losses: PlannedLoss[] }> {
   const planned = [...groupBy(losses, ({ doubt }) => doubt)].map(async ([doubt, alike]) => {
     const readingOf = await readAll(
       alike.map(({ deployment }) => fleet.clusterIdOf(deployment)),
       read,
     );
-    const uninstalls = alike.flatMap(({ deployment, cause }) => {
-      const cluster = fleet.clusterIdOf(deployment);
-      return uninstallsOf(siteOf(fleet, cluster, readingOf(cluster)), deployment, cause);
+    const uninstalls = alike.flatMap(({ deployment, cause }) =>
+      uninstallsIn(fleet, { deployments: [deployment], cause }, readingOf),
+    );
+    const own = planTogether(fleet, uninstalls, readingOf);
+    const byDeployment = groupBy(own, ([{ deployment }]) => deployment);
+    async function followed(first: Plan[]) {
+      const plans = await readAndFollowFleetObjects(fleet, first, read);
+      return doubt ? plans.map((plan) => doubted(plan, doubt)) : plans;
+    }
+    const withPlans = async (loss: Loss) => ({
+      ...loss,
+      plans: await followed(byDeployment.get(loss.deployment)?.map(([, plan]) => plan) ?? []),
     });
-    const own = [...planTogether(fleet, uninstalls, readingOf).values()];
-    const plans = await readAndFollowFleetObjects(fleet, own, read);
-    return doubt ? plans.map((plan) => doubted(plan, doubt)) : plans;
+    return { plans: await followed([...own.values()]), losses: await Promise.all(alike.map(withPlans)) };
   });
-  return (await Promise.all(planned)).flat();
+  const groups = await Promise.all(planned);
+  return { plans: groups.flatMap((group) => group.plans), losses: groups.flatMap((group) => group.losses) };
 }
 
 /** Fleet's own objects are what was asked to go, so only a namespace of the management cluster gets a plan there. */

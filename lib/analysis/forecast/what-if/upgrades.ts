@@ -8,7 +8,6 @@ import { BUNDLE_DEPLOYMENTS, type BundleDeployment, type DeploymentOptions, LABE
 import { idOf } from "@/lib/kube/object";
 import type { Reading } from "@/lib/plan/plan";
 import type { Plan } from "@/lib/plan/types";
-import { causeOf, editsBehind } from "./causes";
 import { DesiredVersions } from "./desired-versions";
 import type { FleetDraft } from "./draft";
 import { type ClusterMove, isPaused, movesIn } from "./moves";
@@ -75,8 +74,10 @@ export async function deploysIn(draft: FleetDraft, { source, planner, read }: To
     const deploy = { cluster: idOf(cluster), deployment, isNew, plans: [] };
     // No agent has registered there, so nothing of Fleet's can be lost.
     if (!cluster.status?.namespace) return deploy;
-    const effect = `${bundle.metadata.name} would be ${isNew ? "installed on this cluster" : "upgraded"}`;
-    const cause = { ...causeOf(editsBehind(draft.edits, bundle, cluster), effect), ...(isNew && { isInstall: true }) };
+    const cause = {
+      ...draft.explain(draft, move.to, isNew ? "installed" : "upgraded"),
+      ...(isNew && { isInstall: true }),
+    };
     const alongside = present((byCluster.get(cluster) ?? []).map((other) => other.deployment));
     const request = { fleet, deployment, desired, cause, alongside, read: () => read(deploy.cluster) };
     const { plans } = await planner.plan({ ...request, hasLeftovers: mayHaveLeftovers(source, deployment) });

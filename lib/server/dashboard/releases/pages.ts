@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type History, readHistory } from "@/lib/analysis/drift-scan/history";
 import type { Source } from "@/lib/cluster/source";
+import type { ValuesSide } from "@/lib/drift/values/sides";
 import { CLUSTERS, LABEL } from "@/lib/fleet/types";
 import { chartText, type ReleaseRecord } from "@/lib/helm/release";
 import { KubeError } from "@/lib/kube/errors";
@@ -9,7 +10,7 @@ import type { ReleaseDetail, ReleaseHooks, RevisionChoice } from "@/lib/server/v
 import { listOf } from "../list";
 import { hookRows } from "./hooks";
 import { CORRUPT, peersOf, releaseRows, rowOf } from "./rows";
-import { defaultsComparison, pastedSide, type ValuesSide, valuesComparison } from "./values";
+import { defaultsComparison, pastedSide, valuesComparison } from "./values";
 
 const id = z
   .string()

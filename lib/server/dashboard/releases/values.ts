@@ -1,22 +1,12 @@
 import { comparisonOf } from "@/lib/drift/comparison";
-import type { Comparison, Located } from "@/lib/drift/types";
+import type { Comparison } from "@/lib/drift/types";
 import { compareValues } from "@/lib/drift/values/compare";
 import { parseValuesFile, secretsOfFile } from "@/lib/drift/values/file";
-import type { ClusterIdentity } from "@/lib/drift/values/injected";
-import { inEffect, withChangedDefaults } from "@/lib/drift/values/merge";
-import { type Values, YamlError, YamlLimitError } from "@/lib/helm/yaml";
-import { valueAt } from "@/lib/kube/pointer";
+import { inEffect } from "@/lib/drift/values/merge";
+import { maskedValueSides, type ValuesSide } from "@/lib/drift/values/sides";
+import { YamlError, YamlLimitError } from "@/lib/helm/yaml";
 import { Masker } from "@/lib/masking/masker";
-import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
 import { HttpError } from "@/lib/server/http-error";
-
-export interface ValuesSide {
-  label: string;
-  values: Values;
-  defaults: Values;
-  releaseSecrets: ReleaseSecrets;
-  cluster?: ClusterIdentity;
-}
 
 /** A file is meant for the chart that it is compared with. */
 export function pastedSide(text: string, { defaults }: ValuesSide): ValuesSide {
@@ -30,23 +20,8 @@ export function pastedSide(text: string, { defaults }: ValuesSide): ValuesSide {
 }
 
 export function valuesComparison(left: ValuesSide, right: ValuesSide, noise?: boolean): Comparison {
-  const trees = withChangedDefaults([left.values, right.values], [left.defaults, right.defaults]);
-  const options = {
-    defaults: { left: left.defaults, right: right.defaults },
-    clusters: { left: left.cluster, right: right.cluster },
-  };
-  const explained = (difference: Located) => {
-    const isGiven = [left, right].some(({ values }) => valueAt(values, difference.path) !== undefined);
-    return isGiven ? difference : { ...difference, reason: "Neither side sets it, and their charts' defaults differ." };
-  };
-  const masker = new Masker([left.releaseSecrets, right.releaseSecrets]);
-  const sides = {
-    left: masker.values(trees[0]),
-    right: masker.values(trees[1]),
-    leftLabel: left.label,
-    rightLabel: right.label,
-  };
-  return comparisonOf(sides, compareValues(...trees, options).map(explained), { noise });
+  const { differences, ...sides } = maskedValueSides(left, right);
+  return comparisonOf({ ...sides, leftLabel: left.label, rightLabel: right.label }, differences, { noise });
 }
 
 export function defaultsComparison(side: ValuesSide, noise?: boolean): Comparison {
