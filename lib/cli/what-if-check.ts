@@ -1,26 +1,38 @@
 import { type Forecast, forecast } from "@/lib/analysis/forecast/what-if";
 import { objectsToApply, referenceIn } from "@/lib/analysis/forecast/what-if/input";
 import { exitStatusOf } from "@/lib/analysis/pending/report";
+import type { PartDiff } from "@/lib/analysis/review/types";
 import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
+import { present, unique } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import type { Source } from "@/lib/cluster/source";
 import { cause } from "@/lib/plan/causes/cause";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
-import type { Plan } from "@/lib/plan/types";
+import type { Cause, Plan } from "@/lib/plan/types";
+import { commentText } from "./comment";
 import { isStandardInput, read } from "./files";
 import { planLines } from "./report-text";
 import { print } from "./run";
 
+const NOT_GIVEN = cause("what-if", [], {
+  text: "The change brings bundles that were not given",
+  remedy: "Also apply what fleet apply -o - prints.",
+});
+
+export interface ForecastOutput {
+  json?: boolean;
+  markdown?: boolean;
+  /** The address of its page. */
+  link?: string;
+}
+
 /** A script looks only at the plans, so what is unknown apart from any release is a plan too. */
-const unknownPlan = (unknowns: string[]): Plan => ({
+const unknownPlan = (unknowns: string[], why: Cause): Plan => ({
   cluster: MANAGEMENT,
   bundle: "",
   release: "",
   action: "upgrade",
-  cause: cause("what-if", [], {
-    text: "The change brings bundles that were not given",
-    remedy: "Also apply what fleet apply -o - prints.",
-  }),
+  cause: why,
   risk: "unknown",
   objects: [],
   hooks: [],
@@ -29,12 +41,14 @@ const unknownPlan = (unknowns: string[]): Plan => ({
   basis: "cluster",
 });
 
-function forecastText({ headline, plans, installs, notes, unread }: Forecast) {
+function forecastText({ headline, plans, installs, notes, unread }: Forecast, link: string | undefined) {
+  const remedies = unique(plans.filter(({ risk }) => risk !== "routine").map((plan) => plan.cause.remedy));
   const section = (title: string, lines: string[]) =>
     lines.length ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
   return [
     headline,
     ...planLines(plans),
+    ...section("To avoid it:", present(remedies)),
     ...section(
       "New installs:",
       installs.map(({ bundle, cluster }) => `${bundle} on ${cluster}`),
@@ -44,21 +58,38 @@ function forecastText({ headline, plans, installs, notes, unread }: Forecast) {
       "Not read:",
       unread.map(({ cluster, reason }) => `${cluster}: ${reason}`),
     ),
+    ...(link ? ["", `Open in Holdfast: ${link}`] : []),
   ].join("\n");
+}
+
+/** Prints it, and returns all the plans that its JSON has. `why` is the cause of what is unknown apart from any release. */
+export function printForecast(
+  found: Forecast & { diffs?: PartDiff[] },
+  { json, markdown, link }: ForecastOutput,
+  why = NOT_GIVEN,
+) {
+  const plans = [...found.plans, ...(found.unknowns.length ? [unknownPlan(found.unknowns, why)] : [])];
+  if (json) console.log(JSON.stringify({ ...found, plans }, null, 2));
+  else if (markdown) console.log(commentText({ ...found, link }));
+  else print(forecastText({ ...found, plans }, link));
+  return plans;
+}
+
+/** Prints the answer to a what-if, and returns the exit status. */
+export function reportWhatIf(found: Forecast, output: ForecastOutput & { allowUnread?: boolean }) {
+  const plans = printForecast(found, output).map((plan) => ({ ...plan, held: false }));
+  return exitStatusOf({ plans, unread: found.unread }, output.allowUnread ?? false);
 }
 
 /** `holdfast check --apply FILE --delete KIND/NAMESPACE/NAME`. Returns the exit status. */
 export async function checkWhatIf(
   source: Source,
   change: { apply: string[]; delete: string[] },
-  { json, allowUnread = false }: { json?: boolean; allowUnread?: boolean },
+  output: ForecastOutput & { allowUnread?: boolean },
 ): Promise<number> {
   if (change.apply.filter(isStandardInput).length > 1) throw new InputError("Standard input can be applied only once.");
   const references = change.delete.map(referenceIn);
   const files = await Promise.all(change.apply.map((file) => read(file, objectsToApply)));
   const found = await forecast(source, new UpgradePlanner(source), { apply: files.flat(), delete: references });
-  const report = { ...found, plans: [...found.plans, ...(found.unknowns.length ? [unknownPlan(found.unknowns)] : [])] };
-  if (json) console.log(JSON.stringify(report, null, 2));
-  else print(forecastText(report));
-  return exitStatusOf({ ...report, plans: report.plans.map((plan) => ({ ...plan, held: false })) }, allowUnread);
+  return reportWhatIf(found, output);
 }
