@@ -118,6 +118,7 @@ async function samplesOf(side) {
     "get /versions/report": { query: { fleet: "v0.99.0" } },
     "get /history/audit/export": { query: { plans: "true" } },
     "post /drift/checks": { body: {} },
+    "post /reports/drift": { body: {} },
   };
 }
 

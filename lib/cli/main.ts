@@ -9,6 +9,7 @@ import { diff } from "./diff";
 import { drift } from "./drift";
 import { gate } from "./gate";
 import { guard } from "./guard";
+import { holds } from "./holds";
 import { restore } from "./restore";
 import { runCommand } from "./run";
 import { serve } from "./serve";
@@ -47,7 +48,7 @@ export async function holdfast(args: string[], runDemo?: RunDemo): Promise<numbe
     .fail((message, error) => {
       throw message ? new InputError(`${message}. Add --help to see what this command takes.`) : error;
     });
-  for (const command of [serve, demo(runDemo), check, drift, diff, snapshot, restore, gate, guard])
+  for (const command of [serve, demo(runDemo), check, drift, diff, snapshot, holds, restore, gate, guard])
     command(parser, (reported) => {
       status = reported;
     });

@@ -1,12 +1,28 @@
+import { once } from "node:events";
 import { createInterface } from "node:readline/promises";
 import { InputError } from "@/lib/base/errors";
 import { KubeError } from "@/lib/kube/errors";
 import { maskedShapes } from "@/lib/masking/text";
+import { LONGEST_REASON } from "@/lib/server/views/constants";
 
-/** Text from a cluster must not be able to move a terminal's cursor or change its colours. */
-export const printable = (text: string) => text.replace(/(?!\n)\p{Cc}/gu, "\uFFFD");
+/** Text from a cluster must not be able to move a terminal's cursor, change its colours or reverse a line. */
+const CONTROLS = /(?!\n)[\p{Cc}\p{Bidi_Control}]/gu;
+
+export const printable = (text: string) => text.replace(CONTROLS, "\uFFFD");
+
+/** So that it cannot pass for a line of our own. */
+export const oneLine = (text: string) => text.replace(/\s+/g, " ").trim();
 
 export const print = (text: string) => console.log(printable(text));
+
+/** For what must stay out of JSON or Markdown on standard output. */
+export const printAside = (text: string) => console.error(printable(text));
+
+/** `JSON.stringify` escapes only the controls below U+0020. */
+export function printJson(value: object) {
+  const escaped = (control: string) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  console.log(JSON.stringify(value, null, 2).replace(CONTROLS, escaped));
+}
 
 /** A fault of our own keeps its stack. One in the input, a file or a cluster needs only its message. */
 function explain(error: unknown) {
@@ -42,8 +58,20 @@ export const untilSignalled = () =>
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());
   });
 
-export async function confirmed(question: string) {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  return (await terminal.question(question).finally(() => terminal.close())).trim() === "yes";
+/** Absent when there is no terminal to ask on, or it is closed with Ctrl-D or Ctrl-C. */
+export async function answerTo(question: string) {
+  if (!process.stdin.isTTY) return undefined;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = once(terminal, "close").then(() => undefined);
+  const answer = await Promise.race([terminal.question(printable(question)).catch(() => undefined), closed]);
+  terminal.close();
+  return answer?.trim();
+}
+
+export const confirmed = async (question: string) => (await answerTo(question)) === "yes";
+
+export function parseReason(text: string) {
+  const reason = text.trim();
+  if (reason && reason.length <= LONGEST_REASON) return reason;
+  throw new InputError(`--reason takes from 1 to ${LONGEST_REASON} characters.`);
 }

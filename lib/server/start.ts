@@ -14,6 +14,7 @@ import type { SignInSettings } from "./access/settings";
 import { teamAuthenticator } from "./access/team";
 import { apiOf } from "./api/serve";
 import { Dashboard } from "./dashboard/dashboard";
+import { FleetMonitor } from "./dashboard/fleet-monitor";
 import { pages } from "./dashboard/pages";
 import { shareApi } from "./views/api";
 
@@ -66,7 +67,9 @@ export async function startDashboard(options: DashboardOptions) {
   const { source, live } = await openSource({ ...options, showsProgress: !signIn }, GATE_WATCHES);
   const user = live ? await whoAmI(live) : "";
   const name = live?.context ?? basename(resolve(options.snapshot ?? ""));
-  const dashboard = new Dashboard({ source, name, live: live && { source: live.source, user }, notice, isReadOnly });
+  const monitor = new FleetMonitor(source, live?.source, isReadOnly);
+  const setup = { source, name, live: live && { source: live.source, user }, notice, isReadOnly };
+  const dashboard = new Dashboard(setup, monitor);
   const requests = new Counter({
     name: "holdfast_http_requests_total",
     help: "Requests that the dashboard has answered",
@@ -86,7 +89,7 @@ export async function startDashboard(options: DashboardOptions) {
     const shared = signIn && live && (await teamAuthenticator(signIn, live.source, telemetry.log));
     const port = await listen(server, host, options.port ?? DEFAULT_PORT);
     const authenticator = shared ?? loopbackAuthenticator(port, user);
-    shareApi(apiOf(dashboard, authenticator));
+    shareApi(apiOf(dashboard, authenticator, monitor));
     const ready = pages(LOOPBACK, port);
     server.on("request", (request, response) => {
       response.on("finish", () => requests.inc({ status: response.statusCode }));

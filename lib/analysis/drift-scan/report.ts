@@ -3,7 +3,7 @@ import { shown, tellingFirst } from "@/lib/drift/comparison";
 import type { Difference, DriftState, ObjectId, Remark } from "@/lib/drift/types";
 import type { Fleet } from "@/lib/fleet/fleet";
 import type { Unread } from "@/lib/plan/types";
-import type { DriftScan } from "./drift-scan";
+import type { DriftScanPart } from "./drift-scan";
 import { type BundleRuleProblem, type Found, foundIn, remarksOf, ruleProblemsIn, worstFirst } from "./found";
 
 export interface ReportedObject extends ObjectId {
@@ -55,7 +55,7 @@ function reported(found: Found, fleet: Fleet): ReportedObject {
   };
 }
 
-export function driftReportOf(driftScan: DriftScan, fleet: Fleet): DriftReport {
+export function driftReportOf(driftScan: DriftScanPart, fleet: Fleet): DriftReport {
   const all = foundIn(driftScan)
     .sort(worstFirst)
     .map((found) => reported(found, fleet));

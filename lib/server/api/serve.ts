@@ -4,6 +4,7 @@ import { maskedShapes } from "@/lib/masking/text";
 import { onlyReading } from "@/lib/policy/visitor";
 import type { Authenticator } from "../access/authenticator";
 import type { Dashboard } from "../dashboard/dashboard";
+import type { FleetMonitor } from "../dashboard/fleet-monitor";
 import { HttpError, valid } from "../http-error";
 import type { Api } from "../views/api";
 import { RateLimits } from "./limits";
@@ -42,10 +43,14 @@ async function callOf({ query, body }: Description, request: HonoRequest): Promi
   };
 }
 
-export function apiOf(whole: Dashboard, authenticator: Pick<Authenticator, "visitorOf" | "routes" | "hasSignIn">): Api {
+export function apiOf(
+  whole: Dashboard,
+  authenticator: Pick<Authenticator, "visitorOf" | "routes" | "hasSignIn">,
+  monitor: FleetMonitor,
+): Api {
   const api = new Hono().basePath("/api");
   const limits = new RateLimits();
-  const routes = routesOf({ limits, hasSignIn: authenticator.hasSignIn });
+  const routes = routesOf({ limits, hasSignIn: authenticator.hasSignIn, monitor });
   const describing = openRoute({
     method: "GET",
     path: "/openapi.json",

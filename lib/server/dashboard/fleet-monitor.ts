@@ -43,6 +43,7 @@ export class FleetMonitor {
     private readonly source: Source,
     live: LiveSource | undefined,
     isReadOnly = false,
+    { scansDrift = true } = {},
   ) {
     const client = live?.client;
     const announce = () => this.announce();
@@ -57,7 +58,7 @@ export class FleetMonitor {
     this.storedPlans = new StoredPlans(client);
     this.readings = new Readings(source, READING_LIFETIME_MS);
     this.driftScan = new DriftScan(source);
-    this.driftScan.watch(announce);
+    if (scansDrift) this.driftScan.watch(announce);
     // So that the first page need not wait for its readings.
     void source.connected().then(() => this.renew());
   }

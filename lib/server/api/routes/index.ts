@@ -1,3 +1,4 @@
+import type { FleetMonitor } from "../../dashboard/fleet-monitor";
 import type { RateLimits } from "../limits";
 import { AUDIT_ROUTES } from "./audit";
 import { DRIFT_ROUTES } from "./drift";
@@ -9,13 +10,23 @@ import { PENDING_ROUTES } from "./pending";
 import { POLICY_ROUTES } from "./policy";
 import { RECEIPT_ROUTES } from "./receipts";
 import { RECOVERY_ROUTES } from "./recovery";
+import { reportRoutes } from "./reports";
 import { sessionRoute } from "./session";
 
-export const routesOf = ({ limits, hasSignIn }: { limits: RateLimits; hasSignIn: boolean }) => [
+export const routesOf = ({
+  limits,
+  hasSignIn,
+  monitor,
+}: {
+  limits: RateLimits;
+  hasSignIn: boolean;
+  monitor: FleetMonitor;
+}) => [
   sessionRoute(hasSignIn),
   eventsRoute(limits),
   ...FLEET_ROUTES,
   ...PENDING_ROUTES,
+  ...reportRoutes(monitor),
   ...RECEIPT_ROUTES,
   ...RECOVERY_ROUTES,
   ...FORECAST_ROUTES,
