@@ -117,6 +117,7 @@ async function samplesOf(side) {
     ...Object.fromEntries(Object.entries(own).map(([route, sample]) => [route, { ...sample, isOwn: true }])),
     "get /versions/report": { query: { fleet: "v0.99.0" } },
     "get /history/audit/export": { query: { plans: "true" } },
+    "get /review-sources": { isWrite: true },
     "post /drift/checks": { body: {} },
     "post /reports/drift": { body: {} },
   };

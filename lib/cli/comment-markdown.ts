@@ -9,6 +9,8 @@ const LONGEST_TEXT = 1000;
 /** Controls, marks that turn the direction of text, line separators, and halves of a character. */
 const UNPRINTABLE = /(?!\t)[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/gu;
 const PLAIN_WORD = /^(?![a-f]{7,}$)([a-z]+(['-][a-z]+)*|\d{1,6}(\.\d{1,3})?)$/i;
+const QUOTED = /^"([^" ][^"]*)"$/;
+const WORD_OR_QUOTE = /"[^" ][^"]*"[.,;:]?(?= |$)|[^ ]+/g;
 const PUNCTUATED = /^(\(?)(.+?)(\)?[.,;:]?)$/s;
 
 const printable = (text: string) => text.replace(UNPRINTABLE, "\uFFFD");
@@ -19,23 +21,23 @@ function oneLine(text: string) {
 }
 
 /** More backticks than the text has in a row. */
-const backticksAround = (text: string, least: number) =>
-  "`".repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), least));
+const fenceAround = (text: string) =>
+  "`".repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), 3));
 
 export function code(text: string) {
-  // A span with no backtick in it needs one on each side, which no parser can take for a fence or count differently.
+  // A backtick inside would need longer runs around it, which at the start of a line can pass for a fence.
   const line = oneLine(text).replaceAll("`", "'");
   return line && `\`${line}\``;
 }
 
-/** A sentence, in which each word that could mean something to the host is code. */
+/** A sentence, in which each word that could mean something to the host is code, and so is what it quotes. */
 export function prose(text: string) {
-  const words = oneLine(text).split(" ");
+  const words = oneLine(text).match(WORD_OR_QUOTE) ?? [];
   return words
     .map((word, at) => {
       const [, before = "", core = "", after = ""] = word.match(PUNCTUATED) ?? [];
       const wouldStartList = at === 0 && after && /^\d+$/.test(core);
-      return PLAIN_WORD.test(core) && !wouldStartList ? word : `${before}${code(core)}${after}`;
+      return PLAIN_WORD.test(core) && !wouldStartList ? word : before + code(core.replace(QUOTED, "$1")) + after;
     })
     .join(" ");
 }
@@ -44,7 +46,7 @@ export function prose(text: string) {
 export function fencedDiff(diff: string) {
   const lines = diff.replace(/\r?\n$/, "").split(/\r?\n/);
   const text = lines.map((line) => printable(/^[-+ @\\]/.test(line) ? line : ` ${line}`)).join("\n");
-  const fence = backticksAround(text, 3);
+  const fence = fenceAround(text);
   return `${fence}diff\n${text}\n${fence}`;
 }
 

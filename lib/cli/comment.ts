@@ -51,8 +51,8 @@ const RISK_WORDS: Record<Risk, string> = {
 };
 
 /** The lowest is cut last. */
-const HARMFUL = { release: 0, reason: 1, object: 3, diff: 4 };
-const ROUTINE = { release: 2, reason: 5, object: 5, diff: 6 };
+const HARMFUL = { release: 0, reason: 1, object: 2, diff: 4 };
+const ROUTINE = { release: 3, reason: 5, object: 5, diff: 6 };
 
 const paragraph = (text: string) => `${text}\n\n`;
 const named = (ref: ObjectRef) => `${prose(ref.kind)} ${code(addressText(ref))}`;

@@ -11,6 +11,7 @@ import { gate } from "./gate";
 import { guard } from "./guard";
 import { holds } from "./holds";
 import { restore } from "./restore";
+import { review } from "./review";
 import { runCommand } from "./run";
 import { serve } from "./serve";
 import { snapshot } from "./snapshot";
@@ -48,7 +49,7 @@ export async function holdfast(args: string[], runDemo?: RunDemo): Promise<numbe
     .fail((message, error) => {
       throw message ? new InputError(`${message}. Add --help to see what this command takes.`) : error;
     });
-  for (const command of [serve, demo(runDemo), check, drift, diff, snapshot, holds, restore, gate, guard])
+  for (const command of [serve, demo(runDemo), check, review, drift, diff, snapshot, holds, restore, gate, guard])
     command(parser, (reported) => {
       status = reported;
     });

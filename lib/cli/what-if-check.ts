@@ -12,7 +12,7 @@ import type { Cause, Plan } from "@/lib/plan/types";
 import { commentText } from "./comment";
 import { isStandardInput, read } from "./files";
 import { planLines } from "./report-text";
-import { print } from "./run";
+import { print, printJson } from "./run";
 
 const NOT_GIVEN = cause("what-if", [], {
   text: "The change brings bundles that were not given",
@@ -69,7 +69,7 @@ export function printForecast(
   why = NOT_GIVEN,
 ) {
   const plans = [...found.plans, ...(found.unknowns.length ? [unknownPlan(found.unknowns, why)] : [])];
-  if (json) console.log(JSON.stringify({ ...found, plans }, null, 2));
+  if (json) printJson({ ...found, plans });
   else if (markdown) console.log(commentText({ ...found, link }));
   else print(forecastText({ ...found, plans }, link));
   return plans;

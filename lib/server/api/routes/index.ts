@@ -11,6 +11,7 @@ import { POLICY_ROUTES } from "./policy";
 import { RECEIPT_ROUTES } from "./receipts";
 import { RECOVERY_ROUTES } from "./recovery";
 import { reportRoutes } from "./reports";
+import { reviewSourcesRoute } from "./review-sources";
 import { sessionRoute } from "./session";
 
 export const routesOf = ({
@@ -30,6 +31,7 @@ export const routesOf = ({
   ...RECEIPT_ROUTES,
   ...RECOVERY_ROUTES,
   ...FORECAST_ROUTES,
+  reviewSourcesRoute,
   ...DRIFT_ROUTES,
   ...GUARD_ROUTES,
   ...POLICY_ROUTES,

@@ -1,0 +1,93 @@
+import { present, someOf, unique } from "@/lib/base/collections";
+import { InputError } from "@/lib/base/errors";
+import { addressText } from "@/lib/kube/object";
+import type { GitJob, ReviewSources } from "@/lib/render/fleet-job";
+
+/** Which GitRepos a merge reaches. */
+
+export interface Merge {
+  /** Those of the checkout's remotes. */
+  repositories: string[];
+  /** The branch that it goes into, if that is known. */
+  base?: string;
+}
+
+const short = (branch: string) => branch.replace(/^refs\/heads\//, "");
+
+/** With both a branch and a revision, the job clones the branch. */
+const branchOf = ({ spec }: GitJob) => (spec.branch || !spec.revision ? short(spec.branch || "master") : undefined);
+
+/** A revision can name a branch. */
+const follows = (job: GitJob, base: string) => (branchOf(job) ?? short(job.spec.revision ?? "")) === short(base);
+
+const refText = (job: GitJob) =>
+  branchOf(job) ? `follows the branch ${branchOf(job)}` : `is pinned to the revision ${job.spec.revision}`;
+
+const described = (jobs: GitJob[], say: (job: GitJob) => string) =>
+  someOf(
+    jobs.map((job) => `${addressText(job)} ${say(job)}`),
+    10,
+  );
+
+const waitsForJob = (job: GitJob) =>
+  job.spec.branch &&
+  job.spec.revision &&
+  `GitRepo ${addressText(job)} has a branch and a revision, so the merge may start no job. Its next job deploys the branch.`;
+
+function limitText({ workspaces }: ReviewSources) {
+  return workspaces && `The token may review only in ${someOf(workspaces, 10)}, so no GitRepo elsewhere was looked at.`;
+}
+
+function named(sources: ReviewSources, ids: string[], { repositories, base }: Merge) {
+  const jobs = unique(ids).map((id) => {
+    const job = sources.gitRepos.find((candidate) => addressText(candidate) === id);
+    if (job) return job;
+    const alike = sources.gitRepos.filter(({ name }) => name === id.split("/").at(-1));
+    const known = (alike.length ? alike : sources.gitRepos).map(addressText);
+    const hint = known.length > 0 && `--gitrepo takes NAMESPACE/NAME, such as ${someOf(known, 10)}.`;
+    throw new InputError(present([`There is no GitRepo ${id}.`, hint, limitText(sources)]).join(" "));
+  });
+  const notes = jobs.flatMap((job) => {
+    const isOtherRepository = repositories.length > 0 && !repositories.includes(job.repository);
+    const isOtherRef = base ? !follows(job, base) : !branchOf(job);
+    const difference = isOtherRepository ? `follows ${job.repository}` : isOtherRef && refText(job);
+    return present([
+      difference && `GitRepo ${addressText(job)} ${difference}. It is planned as if it got this checkout.`,
+      waitsForJob(job),
+    ]);
+  });
+  return { jobs, notes };
+}
+
+function following(sources: ReviewSources, { repositories, base: given }: Merge) {
+  const refuse = (...texts: (string | false | undefined)[]) =>
+    new InputError(present([...texts, limitText(sources)]).join(" "));
+  if (!repositories.length)
+    throw refuse("The folder has no git remote, so name its GitRepo with --gitrepo NAMESPACE/NAME.");
+  const ofRepository = sources.gitRepos.filter(({ repository }) => repositories.includes(repository));
+  if (!ofRepository.length)
+    throw refuse(
+      `No GitRepo follows ${someOf(repositories)}.`,
+      sources.gitRepos.length > 0 &&
+        `Name one with --gitrepo: ${described(sources.gitRepos, ({ repository }) => `follows ${repository}`)}.`,
+    );
+
+  const branches = unique(present(ofRepository.map(branchOf)));
+  if (!given && branches.length > 1)
+    throw refuse(`Say with --base which branch this is merged into: ${described(ofRepository, refText)}.`);
+  const base = given ?? branches[0];
+  const jobs = ofRepository.filter((job) => base && follows(job, base));
+  const others = ofRepository.filter((job) => !jobs.includes(job));
+  if (!jobs.length)
+    throw refuse(
+      `A merge${base ? ` into ${base}` : ""} reaches no GitRepo: ${described(others, refText)}.`,
+      "To plan one as if it got this checkout, name it with --gitrepo.",
+    );
+  const skipped =
+    others.length > 0 && `A merge into ${base} does not reach these GitRepos: ${described(others, refText)}.`;
+  return { jobs, notes: present([skipped, ...jobs.map(waitsForJob), limitText(sources)]) };
+}
+
+/** At least one, or else it throws: a review of nothing would be green. */
+export const chosenGitRepos = (sources: ReviewSources, ids: string[], merge: Merge) =>
+  ids.length ? named(sources, ids, merge) : following(sources, merge);
