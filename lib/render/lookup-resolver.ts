@@ -40,6 +40,13 @@ export class LookupResolver {
     throw new RenderFailure(`The chart looks up more than the limit of ${this.mostLookups} objects`);
   }
 
+  /** For the same chart on a cluster that answers otherwise. */
+  answeredBy(lookup: Lookup | undefined) {
+    const other = new LookupResolver(this.renderOnce, lookup, this.mostLookups);
+    for (const question of this.asked.keys()) void other.answerTo(question).catch(() => {});
+    return other;
+  }
+
   get hasLookedUp() {
     return this.asked.size > 0;
   }

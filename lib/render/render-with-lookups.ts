@@ -9,6 +9,7 @@ import { agentOf } from "./post-render";
 import type { LoadedBundle } from "./trial";
 import type { RenderInput } from "./types";
 import { otherAnswers, type Start } from "./unanswered";
+import { otherStandIns } from "./withheld";
 
 /** Renders a bundle once more for each thing that it reads and that is not known, to find what depends on it. */
 
@@ -42,14 +43,17 @@ export async function renderWithLookups(
     renderOthers(),
   ]);
   const looked = resolver.unanswered.size ? await otherAnswers(resolver, start, probe()) : undefined;
+  const withheld = input.withheld && (await otherStandIns(loaded, resolver, start, input.withheld));
   const alternatives = present<Alternative>([
     rethrown && { deployed: rethrown, cause: "chance or the time", isRenamed: true },
     ...(looked?.alternatives ?? []),
+    ...(withheld?.alternatives ?? []),
     ...elsewhere,
     !input.agentVersion && withOtherAgent(loaded, start),
   ]);
   const doubts = present([
     ...(looked?.doubts ?? []),
+    ...(withheld?.doubts ?? []),
     reads.hiddenLookup && "A value or a file of the chart calls lookup, which could not be made from there.",
     doubt,
   ]);

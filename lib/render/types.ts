@@ -6,6 +6,14 @@ import type { Address, Kind, KubeObject } from "@/lib/kube/object";
 /** The objects that a `lookup` finds, or `undefined` when that is not known. An empty name asks for a list. */
 export type Lookup = (type: Kind, address: Required<Address>) => Promise<KubeObject[] | undefined>;
 
+export interface Withheld {
+  /** The same values and answers with other stand-ins. */
+  values: Values;
+  lookup?: Lookup;
+  /** The kinds that `lookup` has so far found, and not given as they are. */
+  kinds(): string[];
+}
+
 export interface RenderInput {
   /** The BundleDeployment's name. */
   bundle: string;
@@ -24,4 +32,6 @@ export interface RenderInput {
   capabilities?: Capabilities;
   /** Absent when the cluster cannot be asked. */
   lookup?: Lookup;
+  /** Set when `values` and `lookup` may have stand-ins for what the chart must not get. */
+  withheld?: Withheld;
 }

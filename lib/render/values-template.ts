@@ -7,7 +7,7 @@ import { Runner } from "./runner";
 
 export type Evaluated = { text: string } | { failure: string };
 
-const DELIMITERS: [string, string] = ["${", "}"];
+export const DELIMITERS: [string, string] = ["${", "}"];
 const ONLY_IN_HELM = callsOf(
   "include|tpl|required|lookup|(?:to|mustTo|from)(?:Yaml|Toml)|toYamlPretty|from(?:Yaml|Json)Array",
 );

@@ -92,7 +92,7 @@ export function draftOfMerge(fleet: Fleet, built: BuiltGitRepo[]): FleetDraft {
     return { repo, bundles: bundlesOf(repo, bundles) };
   });
   const all = jobs.flatMap(({ bundles }) => bundles);
-  const draft = new FleetDraft(fleet, explainMerge);
+  const draft = new FleetDraft(fleet, explainMerge, true);
   checkOwners(draft, all, ids);
   draft.unknowns.push(...present(all.map((bundle) => strayFields(bundle, fleet.find(BUNDLES, idOf(bundle))))));
   for (const { repo, bundles } of jobs) runJob(draft, repo, bundles);

@@ -174,7 +174,7 @@ export class UpgradePlanner {
       !setOff.length &&
       !request.deployment.status?.release;
     const planned = await planOn(rendering.upgrade, { ...installedRelease, isFirst }, request.read);
-    if (isFirst && !planned.touchesWhatIsThere) return undefined;
+    if (isFirst && !planned.touchesWhatIsThere && !rendering.isInDoubt) return undefined;
     const { spec } = request.deployment;
     const key = request.desired
       ? randomUUID()

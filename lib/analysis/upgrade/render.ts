@@ -2,6 +2,7 @@ import { present } from "@/lib/base/collections";
 import type { Source } from "@/lib/cluster/source";
 import { hasNews, heldUpgrade } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
+import type { Rendered } from "@/lib/helm/rendering";
 import type { Values } from "@/lib/helm/yaml";
 import { type ReleaseSecrets, repeatedIn, secretsOf } from "@/lib/masking/release-secrets";
 import { renderedSecretValues, secretValuesOf } from "@/lib/masking/secret-values";
@@ -17,9 +18,11 @@ import { withCrds } from "./dependencies";
 import type { InstalledRelease } from "./installed-release";
 import { lookupIn, lookupOn } from "./lookup";
 import { stagedContentOf, stagedFiles, stagedOptions } from "./staged";
-import type { UpgradeRequest } from "./types";
+import type { Untrusted, UpgradeRequest } from "./types";
+import { withUnchanged } from "./unchanged-secrets";
 import { withAppliedAnswers } from "./unread";
 import { givenValues } from "./values";
+import { requireDeployedSources, secretsBeside, withheldInput } from "./withholding";
 
 export interface RenderRequest {
   source: Source;
@@ -35,8 +38,11 @@ export interface RenderedUpgrade {
   values: Values;
   allSecrets: ReleaseSecrets[];
   notes: string[];
+  /** Whether the real values might give other objects than the stand-ins did. */
+  isInDoubt: boolean;
 }
 
+const PERHAPS_STAND_INS = "A review gives the chart stand-ins for secret values, which may be the cause.";
 const REUSED = "The new version has no Helm values at all, so Helm reuses those of the last release.";
 
 async function bundleOf({ source, request: { deployment, desired } }: RenderRequest) {
@@ -74,70 +80,90 @@ async function renderOrAsInstall(renderer: Renderer, input: RenderInput) {
   return { rendering: { ...install, unknownFields, dryRun: undefined }, refusal: rendering.failure };
 }
 
-/** Gathers all that the agent would give Helm, and renders it. Throws a sentence for the admin when it cannot. */
-export async function renderUpgrade(job: RenderRequest): Promise<RenderedUpgrade> {
-  const { source, renderer, request, subject, installedRelease } = job;
-  const { fleet, deployment } = request;
+/** All that the agent would give Helm. `found` gets the secret values that lookups find. */
+async function gather(job: RenderRequest, untrusted: Untrusted | undefined, found: string[]) {
+  const { source, request, subject, installedRelease } = job;
+  const { fleet, deployment, desired } = request;
   const { cluster, bundle, release } = subject;
   const { reader, reported } = installedRelease;
   const [{ options, files, notes }, served] = await Promise.all([bundleOf(job), reader?.capabilities()]);
-  const { awaited } = job;
-  const capabilities = served && withCrds(served, awaited ?? []);
-  const site = { source, reader, deployment, options, release };
-  const given = await givenValues({ ...site, isStaged: !request.desired, changing: othersChanging(job) });
+  const site = { source, reader, deployment, options, release, isStaged: !desired, changing: othersChanging(job) };
+  if (untrusted) requireDeployedSources(site);
+  const given = await givenValues(site);
   const baseline = baselineOf(installedRelease.records);
   const earlier = baseline.record?.config ?? {};
   const isEmpty = (values: Values) => !Object.keys(values).length;
   const reuses = isEmpty(given.values) && !isEmpty(earlier);
-  const values = reuses ? earlier : given.values;
-
-  const found: string[] = [];
-  const allSecrets = present([installedRelease.releaseSecrets, given.releaseSecrets]);
-  const known = allSecrets.flatMap((releaseSecrets) => secretsOf(repeatedIn([values, earlier], releaseSecrets)));
-  const agentVersion = agentAt({ fleet, cluster, installed: source.cluster(cluster).installed }).version;
-  const { rendering, refusal } = await renderOrAsInstall(renderer, {
+  const { values, layers } = reuses
+    ? { values: earlier, layers: [{ from: "the last release", isSecret: false, values: earlier }] }
+    : given;
+  const ofRelease = untrusted ? secretsBeside(untrusted, installedRelease) : [installedRelease.releaseSecrets];
+  const allSecrets = present([...ofRelease, given.releaseSecrets]);
+  const input: RenderInput = {
     bundle,
     files,
     options,
     values,
-    secrets: known,
+    secrets: allSecrets.flatMap((releaseSecrets) => secretsOf(repeatedIn([values, earlier], releaseSecrets))),
     release,
     // With no record to say so, a release that the agent reports is at least being upgraded.
     revision: reported?.objects.length ? 2 : baseline.revision,
-    agentVersion,
-    capabilities,
+    agentVersion: agentAt({ fleet, cluster, installed: source.cluster(cluster).installed }).version,
+    capabilities: served && withCrds(served, job.awaited ?? []),
     lookup: reader ? lookupOn(reader, found) : baseline.record && lookupIn(baseline.record, release.namespace),
-  });
+  };
+  return { input, layers, allSecrets, baseline, notes: reuses ? [...notes, REUSED] : notes };
+}
 
+/** A refusal may be one of the stand-ins, so it does not show that the agent would fail. */
+async function renderWithheld(renderer: Renderer, { input, doubts, hasWithheld }: ReturnType<typeof withheldInput>) {
+  const rendering = await renderer.render(input);
+  if (!hasWithheld()) return renderOrAsInstall(renderer, input);
+  if ("failure" in rendering) throw new Error(`${rendering.failure} ${PERHAPS_STAND_INS}`);
+  const dryRun = rendering.dryRun && { ...rendering.dryRun, isCertain: rendering.dryRun.isCertain && !doubts.length };
+  return { rendering: { ...rendering, dryRun, doubts: [...rendering.doubts, ...doubts] }, refusal: undefined };
+}
+
+function credentialsOf(rendered: Rendered, values: Values) {
+  const { chart, hooks, objects } = rendered;
+  const asRecord = { name: "", version: 0, info: { status: "" }, chart, config: values, hooks };
+  return [...secretValuesOf(asRecord, false), ...renderedSecretValues(objects, values, chart.values)];
+}
+
+/** Gathers all that the agent would give Helm, and renders it. Throws a sentence for the admin when it cannot. */
+export async function renderUpgrade(job: RenderRequest): Promise<RenderedUpgrade> {
+  const { renderer, request, subject, installedRelease, awaited } = job;
+  const { deployment, desired } = request;
+  const { reader, reported } = installedRelease;
+  const untrusted = desired && "options" in desired ? desired.untrusted : undefined;
+  const found: string[] = [];
+  const gathered = await gather(job, untrusted, untrusted ? [] : found);
+  const { input, allSecrets, baseline, notes } = gathered;
+  const withholding = untrusted && withheldInput(untrusted, gathered);
+  const { rendering, refusal } = await (withholding
+    ? renderWithheld(renderer, withholding)
+    : renderOrAsInstall(renderer, input));
+  const { values, options, agentVersion, capabilities } = withholding?.input ?? input;
   const rendered = withAppliedAnswers(rendering, installedRelease);
 
-  const asRecord = {
-    name: release.name,
-    version: 0,
-    info: { status: "" },
-    chart: rendered.chart,
-    config: values,
-    hooks: rendered.hooks,
-  };
-  const credentials = [
-    ...found,
-    ...secretValuesOf(asRecord, false),
-    ...renderedSecretValues(rendered.objects, values, rendered.chart.values),
-  ];
-  const namespaces = [release.namespace, ...rendered.objects.map(({ metadata }) => metadata.namespace)];
-  const inNamespace = reader ? await readSecretValues(reader, namespaces) : [];
+  const namespaces = [subject.release.namespace, ...rendered.objects.map(({ metadata }) => metadata.namespace)];
+  const inNamespace = reader && !untrusted ? await readSecretValues(reader, namespaces) : [];
+  const credentials = [...found, ...credentialsOf(rendered, values)];
   const ofRendering = { paths: [], fromSecrets: [], credentials, inNamespace };
-  const scrub = textMasker([...known, ...secretsOf(repeatedIn([values, rendered.hooks], ofRendering))]);
+  const scrub = textMasker([...input.secrets, ...secretsOf(repeatedIn([values, rendered.hooks], ofRendering))]);
+  // Only now: `credentialsOf` looks for the values within Secrets, so a chart could try out parts of a real one.
+  const judged = untrusted
+    ? withUnchanged({ values, rendered }, baseline.record, untrusted.standIns)
+    : { values, rendered };
   return {
     upgrade: {
       ...subject,
+      ...judged,
       options,
-      values,
       refusal,
       agentVersion,
       baseline,
       reported,
-      rendered,
       capabilities,
       awaited,
       scrub,
@@ -147,8 +173,9 @@ export async function renderUpgrade(job: RenderRequest): Promise<RenderedUpgrade
           : { unknownFields: installedRelease.applied?.unknownFields ?? [], jobs: installedRelease.jobs },
       modified: deployment.status?.modifiedStatus,
     },
-    values,
+    values: judged.values,
     allSecrets: [...allSecrets, ofRendering],
-    notes: reuses ? [...notes, REUSED] : notes,
+    notes,
+    isInDoubt: Boolean(withholding?.hasWithheld() && rendered.doubts.length),
   };
 }

@@ -1,5 +1,7 @@
 import type { Fleet } from "@/lib/fleet/fleet";
 import type { BundleDeployment, BundleFile, DeploymentOptions } from "@/lib/fleet/types";
+import type { Values } from "@/lib/helm/yaml";
+import type { StandIns } from "@/lib/masking/stand-ins";
 import type { Reading } from "@/lib/plan/plan";
 import type { Cause, Plan } from "@/lib/plan/types";
 
@@ -9,6 +11,17 @@ export interface Desired {
   options: DeploymentOptions;
   /** Absent for a HelmOp and for files in an OCI registry, which are fetched as the deployment says. */
   files?: BundleFile[];
+  /** Set when its author may not read secrets, as that of a pull request. Its templates then get none. */
+  untrusted?: Untrusted;
+}
+
+export interface Untrusted {
+  /** Those in `options` so far, which are the first variant. */
+  standIns: StandIns;
+  /** Set when the values read something secret of the Cluster: `helm.values` with the second variant. */
+  otherValues?: Values;
+  /** What is secret of the Cluster, which the deployed version may repeat under any name. */
+  clusterSecrets: string[];
 }
 
 export interface UpgradeRequest {

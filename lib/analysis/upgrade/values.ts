@@ -23,22 +23,45 @@ export interface ValuesContext {
   changing: BundleDeployment[];
 }
 
+export interface ValuesLayer {
+  /** "Secret shop/values" */
+  from: string;
+  isSecret: boolean;
+  values: Values;
+}
+
 export interface GivenValues {
   values: Values;
+  /** Those of `valuesFrom`. */
+  layers: ValuesLayer[];
   releaseSecrets: ReleaseSecrets;
 }
 
 const lists = ({ status }: BundleDeployment, { kind }: Resource, { name, namespace }: Address) =>
   status?.resources?.some((it) => it.kind === kind && it.name === name && it.namespace === namespace);
 
-async function referenced(site: ValuesContext, type: Resource, { name, namespace }: ValuesReference) {
-  const { source, reader, deployment, options, release, isStaged } = site;
-  const isCopied = options.downstreamResources?.some(
-    (copied) => copied.name === name && copied.kind.toLowerCase() === type.kind.toLowerCase(),
+type Deployed = Pick<ValuesContext, "deployment" | "options" | "release" | "isStaged">;
+
+/** Each entry of `valuesFrom`, in the agent's order, with where it is read. */
+export function referencesOf({ deployment: { metadata }, options, release, isStaged }: Deployed) {
+  const located = (type: Resource, { name, namespace, key }: ValuesReference) => {
+    const isCopied = Boolean(
+      options.downstreamResources?.some(
+        (copied) => copied.name === name && copied.kind.toLowerCase() === type.kind.toLowerCase(),
+      ),
+    );
+    // The agent refreshes its copy before it deploys, so the one downstream is out of date.
+    const upstream = isStaged ? metadata.namespace : metadata.labels?.[LABEL.bundleNamespace];
+    const address = { name, namespace: (isCopied ? upstream : namespace) || release.namespace };
+    return { type, address, isCopied, key: key || "values.yaml" };
+  };
+  return (options.helm?.valuesFrom ?? []).flatMap(({ configMapKeyRef, secretKeyRef }) =>
+    present([configMapKeyRef && located(CONFIG_MAPS, configMapKeyRef), secretKeyRef && located(SECRETS, secretKeyRef)]),
   );
-  // The agent refreshes its copy before it deploys, so the one downstream is out of date.
-  const upstream = isStaged ? deployment.metadata.namespace : deployment.metadata.labels?.[LABEL.bundleNamespace];
-  const address = { name, namespace: (isCopied ? upstream : namespace) || release.namespace };
+}
+
+async function referenced(site: ValuesContext, { type, address, isCopied }: ReturnType<typeof referencesOf>[number]) {
+  const { source, reader } = site;
   const writer = !isCopied && site.changing.find((other) => lists(other, type, address));
   if (writer)
     throw new Error(
@@ -50,7 +73,7 @@ async function referenced(site: ValuesContext, type: Resource, { name, namespace
   throw new Error(`The chart takes values from ${type.kind} ${addressText(address)}, which ${problem}`);
 }
 
-function valuesIn(object: KubeObject, key = "values.yaml"): Values {
+function valuesIn(object: KubeObject, key: string): Values {
   const where = `${object.kind} ${addressText(object.metadata)}`;
   const stored = (object as ConfigMap).data?.[key];
   if (stored === undefined) throw new Error(`The chart takes values from ${where}, which has no key ${key}`);
@@ -63,25 +86,23 @@ function valuesIn(object: KubeObject, key = "values.yaml"): Values {
   throw new Error(`The chart takes values from ${where}, whose key ${key} is not a YAML map`);
 }
 
+export const mergedLayers = (inline: Values | undefined, layers: { values: Values }[]) =>
+  layers.reduce((earlier, layer) => mergeMaps(earlier, layer.values), inline ?? {});
+
 /** The inline values, under those of `valuesFrom` in the agent's order. Throws a sentence when one cannot be read. */
 export async function givenValues(site: ValuesContext): Promise<GivenValues> {
-  const { values = {}, valuesFrom = [] } = site.options.helm ?? {};
-  const references = valuesFrom.flatMap(({ configMapKeyRef, secretKeyRef }) =>
-    present([
-      configMapKeyRef && { type: CONFIG_MAPS as Resource, reference: configMapKeyRef },
-      secretKeyRef && { type: SECRETS as Resource, reference: secretKeyRef },
-    ]),
-  );
   const layers = await Promise.all(
-    references.map(async ({ type, reference }) => ({
-      isSecret: type === SECRETS,
-      values: valuesIn(await referenced(site, type, reference), reference.key || undefined),
+    referencesOf(site).map(async (reference) => ({
+      from: `${reference.type.kind} ${addressText(reference.address)}`,
+      isSecret: reference.type === SECRETS,
+      values: valuesIn(await referenced(site, reference), reference.key),
     })),
   );
   const secret = layers.filter(({ isSecret }) => isSecret).map((layer) => layer.values);
-  const merged = layers.reduce((earlier, layer) => mergeMaps(earlier, layer.values), values ?? {});
+  const merged = mergedLayers(site.options.helm?.values, layers);
   return {
     values: merged,
+    layers,
     releaseSecrets: {
       paths: secret.flatMap((layer) => leafPaths(layer)),
       fromSecrets: secretLeaves(secret, true),

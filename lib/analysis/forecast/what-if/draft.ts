@@ -32,6 +32,8 @@ export class FleetDraft {
   constructor(
     readonly before: Fleet,
     readonly explain: Explain,
+    /** Set when its author may not read secrets. */
+    readonly isUntrusted = false,
   ) {}
 
   /** An object that nothing has touched is the same object in both fleets. */

@@ -54,7 +54,7 @@ function written({ to: { bundle, cluster }, deployment }: ClusterMove, options: 
 
 /** Every deploy that the change would start, with its plans. */
 export async function deploysIn(draft: FleetDraft, { source, planner, read }: Tools): Promise<Deploy[]> {
-  const desiredVersions = new DesiredVersions(source);
+  const desiredVersions = new DesiredVersions(source, draft.isUntrusted);
   const fleet = draft.after;
 
   const limit = pLimit(PARALLEL_MOVES);

@@ -1,0 +1,64 @@
+import { manifestOf } from "@/lib/helm/parsed-manifests";
+import type { ReleaseRecord } from "@/lib/helm/release";
+import type { Rendered } from "@/lib/helm/rendering";
+import type { Values } from "@/lib/helm/yaml";
+import { isRecord, mapValues } from "@/lib/kube/documents";
+import { isA, type KubeObject } from "@/lib/kube/object";
+import { objectKey } from "@/lib/kube/object-keys";
+import { childOf, setAt, valueAt } from "@/lib/kube/pointer";
+import { SECRETS } from "@/lib/kube/resources";
+import type { StandIns } from "@/lib/masking/stand-ins";
+
+/**
+ * After an untrusted render, a field that the real values would leave as it is deployed gets its deployed value. Nothing
+ * else is ever put in, so no secret value gets to a place where it is not already.
+ */
+
+function isUnchanged(standIns: StandIns, rendered: unknown, deployed: unknown, isEncoded = false) {
+  if (typeof rendered !== "string" || typeof deployed !== "string") return false;
+  const decoded = (text: string) => (isEncoded ? Buffer.from(text, "base64").toString() : text);
+  return standIns.wouldBe(decoded(rendered), decoded(deployed));
+}
+
+function withUnchangedValues(values: Values, earlier: Values, standIns: StandIns): Values {
+  const filled = (value: unknown, old: unknown): unknown => {
+    if (Array.isArray(value)) return value.map((item, at) => filled(item, childOf(old, String(at))));
+    if (isRecord(value)) return mapValues(value, (child, key) => filled(child, childOf(old, key)));
+    return isUnchanged(standIns, value, old) ? old : value;
+  };
+  return filled(values, earlier) as Values;
+}
+
+function withUnchangedFields(rendered: Rendered, record: ReleaseRecord, standIns: StandIns): Rendered {
+  const keyOf = ({ metadata, ...object }: KubeObject) =>
+    objectKey({ ...object, metadata: { ...metadata, namespace: metadata.namespace || record.namespace || "" } });
+  const deployed = new Map(manifestOf(record).objects.map((object) => [keyOf(object), object]));
+  const filled = new Map<KubeObject, KubeObject>();
+  const unknownFields = rendered.unknownFields.flatMap((field) => {
+    const { object, paths, random } = field;
+    const old = rendered.objects.includes(object) ? deployed.get(keyOf(object)) : undefined;
+    const unchanged = paths.filter((path) => {
+      const isEncoded = isA(object, SECRETS) && path.startsWith("/data/");
+      return !random?.includes(path) && isUnchanged(standIns, valueAt(object, path), valueAt(old, path), isEncoded);
+    });
+    if (!unchanged.length) return [field];
+    // Renders share their objects.
+    const copy = structuredClone(object);
+    for (const path of unchanged) setAt(copy, path, valueAt(old, path));
+    filled.set(object, copy);
+    const rest = paths.filter((path) => !unchanged.includes(path));
+    return rest.length ? [{ ...field, object: copy, paths: rest }] : [];
+  });
+  return { ...rendered, objects: rendered.objects.map((object) => filled.get(object) ?? object), unknownFields };
+}
+
+export function withUnchanged(
+  { values, rendered }: { values: Values; rendered: Rendered },
+  record: ReleaseRecord | undefined,
+  standIns: StandIns,
+) {
+  return {
+    values: withUnchangedValues(values, record?.config ?? {}, standIns),
+    rendered: record ? withUnchangedFields(rendered, record, standIns) : rendered,
+  };
+}

@@ -1,0 +1,113 @@
+import { isDeepStrictEqual } from "node:util";
+import { present, someOf, unique } from "@/lib/base/collections";
+import { releaseOf } from "@/lib/fleet/release-name";
+import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import type { Values } from "@/lib/helm/yaml";
+import { mapValues } from "@/lib/kube/documents";
+import { addressText, idOf, isA, type KubeObject } from "@/lib/kube/object";
+import { CONFIG_MAPS, type ConfigMap, SECRETS } from "@/lib/kube/resources";
+import { Masker } from "@/lib/masking/masker";
+import { type ReleaseSecrets, repeatedIn } from "@/lib/masking/release-secrets";
+import type { StandIns, Variant } from "@/lib/masking/stand-ins";
+import type { Lookup, RenderInput } from "@/lib/render/types";
+import type { InstalledRelease } from "./installed-release";
+import type { Untrusted } from "./types";
+import { mergedLayers, referencesOf, type ValuesContext, type ValuesLayer } from "./values";
+
+/**
+ * What an untrusted chart is given. It can spell out whatever it gets, in any encoding and even by which objects it
+ * renders, so it gets only what Holdfast shows to a viewer, and stand-ins for the rest.
+ */
+
+/** Even the keys, and whether a Secret parses, tell of it. Of those that the deployed version reads, a viewer sees as much. */
+export function requireDeployedSources(site: ValuesContext) {
+  const deployment = site.source.fleet().find(BUNDLE_DEPLOYMENTS, idOf(site.deployment));
+  const deployed = deployment
+    ? referencesOf({ ...site, deployment, options: deployment.spec?.options ?? {}, release: releaseOf(deployment) })
+    : [];
+  const added = referencesOf(site).find((reference) => !deployed.some((it) => isDeepStrictEqual(it, reference)));
+  if (added)
+    throw new Error(
+      `The chart takes values from ${added.type.kind} ${addressText(added.address)}, and the deployed version does not. A review does not read it, so only the gate can plan this, after the merge`,
+    );
+}
+
+/** A Secret or ConfigMap with its keys, and with none of its values. */
+function withStandIns(object: KubeObject, standIns: StandIns, variant: Variant): KubeObject {
+  const { apiVersion, kind, metadata, data, type } = object as ConfigMap & { type?: string };
+  const replaced = (field: string, entries: Record<string, string> | undefined, encoding: BufferEncoding = "utf8") =>
+    entries &&
+    (mapValues(entries, (value, key) => {
+      const real = Buffer.from(String(value ?? ""), encoding).toString();
+      return Buffer.from(standIns.for(`${kind} ${idOf(object)} ${field} ${key}`, real, variant)).toString(encoding);
+    }) as Record<string, string>);
+  const { name, namespace } = metadata;
+  const [labels, annotations] = [replaced("labels", metadata.labels), replaced("annotations", metadata.annotations)];
+  const content = { type, data: replaced("data", data, isA(object, SECRETS) ? "base64" : "utf8") };
+  return { apiVersion, kind, metadata: { name, namespace, labels, annotations }, ...content };
+}
+
+/** Any other kind can repeat a secret in any field, so a chart learns only that there is none. */
+function withheldLookup(lookup: Lookup, standIns: StandIns, variant: Variant, kinds: Set<string>): Lookup {
+  return async (type, address) => {
+    const found = await lookup(type, address);
+    if (!found?.length) return found;
+    kinds.add(type.kind);
+    const objects = found.map((object): KubeObject => ({ ...object, ...type }));
+    const hasEntries = (object: KubeObject) => isA(object, SECRETS) || isA(object, CONFIG_MAPS);
+    return objects.every(hasEntries) ? objects.map((it) => withStandIns(it, standIns, variant)) : undefined;
+  };
+}
+
+/**
+ * What is masked in its plan. A mask tells that a text is a secret value, and a chart could list its guesses. So the
+ * namespace's other Secrets count only where the deployed version repeats them.
+ */
+export function secretsBeside({ clusterSecrets }: Untrusted, { releaseSecrets, records }: InstalledRelease) {
+  const deployed = records.map(({ config, manifest, hooks }) => [config, manifest, hooks]);
+  const repeated = releaseSecrets && repeatedIn(deployed, releaseSecrets);
+  return present([repeated, { paths: [], fromSecrets: [], credentials: clusterSecrets }]);
+}
+
+export interface RealInput {
+  input: RenderInput;
+  /** Those of `valuesFrom`, or else the values that Helm reuses. */
+  layers: ValuesLayer[];
+  allSecrets: ReleaseSecrets[];
+}
+
+/** The input of an untrusted render. `doubts` has what is unknown whatever the chart does with its values. */
+export function withheldInput({ standIns, otherValues }: Untrusted, { input: real, layers, allSecrets }: RealInput) {
+  const { lookup, options } = real;
+  const inline = options.helm?.values;
+  const masker = new Masker(allSecrets);
+  const shown = layers.map((layer, at) => {
+    const masked = layer.isSecret ? masker.hidden(layer.values) : masker.values(layer.values);
+    const as = (variant: Variant) => ({ values: standIns.within(`${at}`, layer.values, masked, variant) as Values });
+    return { from: layer.from, first: as("first"), second: as("second") };
+  });
+  const sources = present([
+    otherValues && "the Cluster's templateValues or annotations",
+    ...shown.map(({ from, first, second }) => !isDeepStrictEqual(first, second) && from),
+  ]);
+  const kinds = new Set<string>();
+  const inputFor = (variant: Variant, own: Values | undefined) => ({
+    values: mergedLayers(
+      own,
+      shown.map((layer) => layer[variant]),
+    ),
+    lookup: lookup && withheldLookup(lookup, standIns, variant, kinds),
+  });
+  const input: RenderInput = {
+    ...real,
+    // A failure can quote none of them, and would show by its masks which of its words are right guesses.
+    secrets: [],
+    ...inputFor("first", inline),
+    withheld: { ...inputFor("second", otherValues ?? inline), kinds: () => [...kinds].sort() },
+  };
+  const doubts = present([
+    sources.length > 0 &&
+      `A review withholds the secret values of ${someOf(unique(sources))}, and the chart may render something else with the real ones.`,
+  ]);
+  return { input, doubts, hasWithheld: () => sources.length + kinds.size > 0 };
+}

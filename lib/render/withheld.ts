@@ -1,0 +1,35 @@
+import { isDeepStrictEqual } from "node:util";
+import { present, someOf } from "@/lib/base/collections";
+import type { Alternative } from "./compare";
+import type { LookupResolver } from "./lookup-resolver";
+import type { LoadedBundle } from "./trial";
+import type { Withheld } from "./types";
+import { type Start, unlessRefused } from "./unanswered";
+
+/** What follows from giving a chart stand-ins. */
+
+const CAUSE = "a value that a review withholds";
+
+export async function otherStandIns(
+  loaded: LoadedBundle,
+  resolver: LookupResolver,
+  { scenario }: Start,
+  withheld: Withheld,
+): Promise<{ alternatives: Alternative[]; doubts: string[] }> {
+  const kinds = withheld.kinds();
+  if (!kinds.length && isDeepStrictEqual(withheld.values, scenario.values)) return { alternatives: [], doubts: [] };
+  const probe = kinds.length ? loaded.probe(kinds) : undefined;
+  const [other, probed] = await Promise.all([
+    unlessRefused(resolver.answeredBy(withheld.lookup).render({ ...scenario, values: withheld.values })),
+    probe?.templates ? unlessRefused(resolver.render({ ...scenario, probing: kinds })) : { marks: [] },
+  ]);
+  // Two stand-ins are no proof for a chart that asks what a value is. They are for one that only hands it on.
+  const isBounded = !probe || (other && probe.onlyFillsSecrets && probed?.marks.length === 0);
+  return {
+    alternatives: other ? [{ deployed: other, cause: CAUSE }] : [],
+    doubts: present([
+      !isBounded &&
+        `The chart looks up what a review withholds (${someOf(kinds)}), and may render something else with the real content.`,
+    ]),
+  };
+}
