@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { gitRepo, PROD } from "@/lib/analysis/pending/world.fixture";
 import { planReview } from "@/lib/analysis/review/plan";
 import { openSource } from "@/lib/cluster/open";
+import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import { apiOf } from "@/lib/server/api/serve";
 import { Dashboard } from "@/lib/server/dashboard/dashboard";
 import { COMMENT_MARKER } from "./comment";
@@ -15,6 +16,8 @@ import { commit, FILES, git, REMOTE, reviewing, webOptions, write } from "./revi
 /** These run the stand-in for `fleet`, or Fleet's own program if FLEET_BIN is set. */
 const { program, folder, checkout, repoWith, bundlesOf, snapshot, usual, run, review } = await reviewing();
 
+/** With no gate, some versions of Fleet may uninstall whatever they update. */
+const HARMLESS = isWithin(program.version, VERSIONS.deletingOnFailedUpdate) ? "unknown" : "routine";
 const BOTH = ["prod-1", "prod-2"];
 const inShort = ({ plans }) =>
   plans.map(({ action, bundle, cluster, risk }) => `${action} ${bundle} ${cluster.split("/")[1]} ${risk}`);
@@ -64,7 +67,7 @@ describe("a checkout", () => {
 
   test("with other values has one diff for both clusters", async () => {
     const { status, output } = await review(checkout({ "apps/web/fleet.yaml": webOptions("goodbye") }), "--markdown");
-    expect(status).toBe(0);
+    expect(status).toBe(HARMLESS === "routine" ? 0 : 1);
     expect(output).toMatch(/^## Merging this upgrades infra-apps-web on 2 clusters/);
     expect(output.match(/^\+ {2}text: "?goodbye/gm)).toHaveLength(1);
   });
@@ -83,8 +86,10 @@ describe("a checkout", () => {
 
   test("is read by the GitRepo's globs, and no further", async () => {
     const root = checkout({ "apps/shop": null, ...shopAt("elsewhere/shop") });
-    const found = await review(root, "--json", ...withSpec({ paths: ["/a*/s*", "apps/w?b/"] }));
+    const found = await review(root, "--json", ...withSpec({ paths: ["/a*/s*", "apps/w?b"] }));
     expect([inShort(found), found.installs]).toEqual([SHOP_GOES, []]);
+    const withSlash = await review(checkout(), "--json", ...withSpec({ paths: ["apps/s*/", "apps/web/"] }));
+    expect(inShort(withSlash)).toEqual(SHOP_GOES);
   });
 
   test("with a target customization changes only that cluster", async () => {
@@ -93,7 +98,7 @@ describe("a checkout", () => {
       checkout({ "apps/web/fleet.yaml": webOptions("hello", { targetCustomizations }) }),
       "--json",
     );
-    expect(inShort(found)).toEqual(["upgrade infra-apps-web prod-2 routine"]);
+    expect(inShort(found)).toEqual([`upgrade infra-apps-web prod-2 ${HARMLESS}`]);
   });
 
   test("loses the bundle of a path that no longer exists", async () => {

@@ -53,6 +53,8 @@ const hasLooseManifests = (folder: string): boolean =>
 
 /** A path that names no folder is no error. */
 function scanned(path: string) {
+  // Go's glob then looks for a file with an empty name.
+  if (/[*?[].*\/$/.test(path)) return [];
   const folders = [".", ...entries().filter(isFolder)];
   const pattern = posix.join(".", path, ".").replace(/\/$/, "");
   const roots = folders.filter((folder) => folder === pattern || picomatch.isMatch(folder, pattern));
