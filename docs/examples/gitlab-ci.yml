@@ -16,6 +16,8 @@ holdfast-review:
     GIT_STRATEGY: clone
   # Add nothing that runs a file of the checkout. npm runs outside it, so that it reads no .npmrc there.
   before_script:
+    # A file of this name in the merge request would pass for the comment.
+    - rm -rf "holdfast-$CI_PIPELINE_ID.md"
     - (cd /tmp && npm install --global "${HOLDFAST_PACKAGE:?}")
     - curl -fsSL -o /usr/local/bin/fleet "https://github.com/rancher/fleet/releases/download/${FLEET_VERSION:?}/fleet-linux-amd64"
     - chmod +x /usr/local/bin/fleet
@@ -26,8 +28,6 @@ holdfast-review:
     - |
       status=0
       comment=$(holdfast review --server "$HOLDFAST_URL" --markdown) || status=$?
-      # The merge request may have a file or a link of this name.
-      rm -rf "holdfast-$CI_PIPELINE_ID.md"
       printf '%s\n' "$comment" > "holdfast-$CI_PIPELINE_ID.md"
       exit "$status"
   artifacts:
@@ -55,7 +55,6 @@ holdfast-comment:
       file="holdfast-$CI_PIPELINE_ID.md"
       # GitLab would run a line that starts with a slash as a quick action. Holdfast writes none.
       if ! grep -qsF "$marker" "$file" || grep -q '^/' "$file"; then
-        rm -rf "$file"
         printf '%s\n\n' '## What merging this does is unknown' "The review did not finish. Its job's log says why." "$marker" > "$file"
       fi
       api() {

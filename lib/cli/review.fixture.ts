@@ -21,7 +21,7 @@ import { buildBundles } from "@/lib/render/fleet-apply";
 import { readCheckout } from "@/lib/render/fleet-checkout";
 import { reviewSourcesIn } from "@/lib/render/fleet-job";
 import { findFleet } from "@/lib/render/fleet-program";
-import { fleetProgram } from "@/sandbox/fleet-program";
+import { fleetProgram } from "@/sandbox/fleet-program/build.fixture";
 import { holdfast } from "./main";
 
 /** The GitRepo `infra`, with a `shop` that has a claim and a chart `web`, on prod-1 and prod-2. */

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { present, someOf } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import { addressText } from "@/lib/kube/object";
@@ -40,7 +40,7 @@ const SHORTEST_TOKEN = 20;
 /** As the job mounts the GitRepo's Helm Secret. */
 function helmAccess(job: GitJob, helmSecrets: string | undefined) {
   const secret = helmSecretOf(job);
-  const folder = secret && helmSecrets ? resolve(helmSecrets, secret) : undefined;
+  const folder = secret && helmSecrets ? resolve(helmSecrets, basename(secret)) : undefined;
   const fileOf = (key: string) => folder && existsSync(join(folder, key)) && join(folder, key);
   const textOf = (key: string) => (fileOf(key) ? readFileSync(String(fileOf(key)), "utf8").trim() : "");
   const fileFlag = (flag: string, key: string) => fileOf(key) && `--${flag}=${fileOf(key)}`;
