@@ -14,6 +14,10 @@ rules:
   - apiGroups: [holdfast.internal]
     resources: [decisions, plansets, holds]
     verbs: [create]
+  # Reviews, of which it keeps the newest.
+  - apiGroups: [holdfast.internal]
+    resources: [reviews]
+    verbs: [create, patch, delete]
   # A block is acknowledged once it is on the hold, where it races with the gate's clearance.
   - apiGroups: [holdfast.internal]
     resources: [holds, upgradeholds]

@@ -5,6 +5,7 @@ import { GATE_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import type { Resource } from "@/lib/kube/object";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { labelsThatCount } from "@/lib/policy/cluster-labels";
 import { type GatePolicies, policiesOf } from "@/lib/policy/policies";
 import { GATE_POLICIES } from "@/lib/policy/records";
 import { strictest } from "@/lib/policy/terms";
@@ -50,6 +51,8 @@ export function recordsIn(source: Source) {
   );
 }
 
+export const momentIn = (source: Source) => ({ fleet: source.fleet(), records: recordsIn(source), now: source.now() });
+
 const problemIn = (source: Source, watches: Watched[]) =>
   watches.map(({ type }) => source.problemWith(type)).find(Boolean);
 
@@ -78,5 +81,6 @@ export function policiesIn(source: Source): GatePolicies {
   const stored: GatePolicies = problem
     ? { own: new Map(), otherwise: strictest(`The policies cannot be read: ${problem}`), version: "unread" }
     : policiesOf(source.all(GATE_POLICIES));
-  return isOnTrial(source) ? observing(stored) : stored;
+  const labelsOf = (cluster: string) => labelsThatCount(source.fleet(), cluster, source.now());
+  return { ...(isOnTrial(source) ? observing(stored) : stored), labelsOf };
 }

@@ -59,6 +59,9 @@ export const isOutOfTurn = (deployment: BundleDeployment) =>
 
 export const withoutKeep = (id = "") => id.replace(KEEP_SUFFIXES, "");
 
+/** The sequence number of the decision whose keep the agent was last given. */
+export const keepNumberOf = ({ spec }: BundleDeployment) => Number(spec?.deploymentID?.match(/-keep(\d+)$/)?.[1] ?? 0);
+
 /** Whether the agent has dealt with the last change that it was given. A keep that it never finished is none. */
 export const isApplied = (deployment: BundleDeployment) =>
   withoutKeep(deployment.status?.appliedDeploymentID) === withoutKeep(givenId(deployment));

@@ -146,7 +146,9 @@ export interface Bundle extends KubeObject {
     targetRestrictions?: BundleTarget[];
     targetCustomizationMode?: string;
     dependsOn?: Dependency[];
+    rolloutStrategy?: object;
   };
+  status?: { conditions?: object[]; unavailablePartitions?: number; maxUnavailablePartitions?: number };
 }
 
 export interface ListedResource {

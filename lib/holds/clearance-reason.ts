@@ -1,7 +1,8 @@
 import { counted } from "@/lib/base/collections";
-import { type DecisionsInForce, hasExpired } from "./decisions";
+import type { DecisionsInForce } from "./decisions";
 import type { Planned } from "./facts";
-import type { ClearanceReason, Decided, RecoveryChoice } from "./state";
+import { hasApprovalExpired } from "./saving";
+import type { ClearanceReason, Decided, HoldStatus, RecoveryChoice } from "./state";
 
 /** Why a planned hold may go through, if it may. */
 
@@ -16,13 +17,19 @@ export interface Count {
 export const whyExpired = (minutes: number, isShort: boolean) =>
   `${isShort ? "no second approver came" : "it could not be carried out"} within ${counted(minutes, "minute")}`;
 
-function whyVoid({ at, sequence }: Decided, planned: Planned, isShort: boolean, now: number) {
+function whyVoid({ sequence }: Decided, planned: Planned, isShort: boolean, isExpired: boolean) {
   const { minutes, obstacle, shown } = planned;
-  if (hasExpired(at, minutes, now)) return whyExpired(minutes, isShort);
+  if (isExpired) return whyExpired(minutes, isShort);
   return sequence < (obstacle?.endsBefore ?? 0) ? obstacle?.text : shown.get(sequence)?.outgrown;
 }
 
-export function countApprovals({ approvals }: DecisionsInForce, planned: Planned, now: number): Count {
+export function countApprovals(
+  status: HoldStatus,
+  { approvals }: DecisionsInForce,
+  planned: Planned,
+  now: number,
+): Count {
+  const isExpired = hasApprovalExpired(status, approvals, planned.minutes, now);
   const given: Decided[] = [];
   let { needed } = planned;
   for (const approval of approvals) {
@@ -30,7 +37,7 @@ export function countApprovals({ approvals }: DecisionsInForce, planned: Planned
     if (given.length >= needed || !shown) break;
     // A dashboard may reach a cluster that the gate cannot, and have seen there that data is lost.
     const wanted = Math.max(needed, shown.needed);
-    const why = whyVoid(approval, planned, given.length > 0 || approvals.length < wanted, now);
+    const why = whyVoid(approval, planned, given.length > 0 || approvals.length < wanted, isExpired(approval));
     if (why) {
       const text = `${given.length ? "The first" : "The"} approval lapsed: ${why}.`;
       return { given, needed, lapse: { decision: approval.sequence, text } };

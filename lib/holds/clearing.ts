@@ -8,6 +8,7 @@ import {
   ageOf,
   changed,
   clearanceOf,
+  deferralOf,
   isAlike,
   isLive,
   keepOf,
@@ -20,8 +21,8 @@ import {
   withEvent,
 } from "./phases";
 import { type Hold, kindOf } from "./records";
-import { afterFailedPoints, approvalTime, beforeClearance, withoutPreparations } from "./saving";
-import type { Clearance, ClearanceReason, HoldStatus } from "./state";
+import { afterFailedPoints, beforeClearance, withoutPreparations } from "./saving";
+import type { Clearance, ClearanceReason, Deferral, HoldStatus } from "./state";
 
 /** The transitions of a hold that has just been planned. */
 
@@ -51,6 +52,8 @@ function doubted(status: HoldStatus, { other, approvals }: DecisionsInForce, pla
   if (!doubt) return undefined;
   const held = stopped(status, now);
   if (held.phase !== "Held" && held.phase !== "Keeping") return held;
+  // Nothing is due on that cluster yet, and it may be back long before anything is.
+  if (planned.deferral && deferralOf(held)) return changed(held, { doubtedSince: undefined });
   const { doubtedSince = timeOf(now) } = held;
   if (ageOf(doubtedSince, now) <= DOUBT_LASTS_MINUTES * 60_000)
     return changed(held, {
@@ -92,7 +95,7 @@ function clearanceFor(hold: Hold, clearanceReason: ClearanceReason, { planned, n
     ...planned.terms,
     keep,
     at: timeOf(planned.at),
-    until: timeOf(planned.at + lastsMs),
+    until: timeOf(Math.min(planned.at + lastsMs, planned.nextFreezeAt ?? Infinity)),
     newest: status.phase === "Keeping" ? status.newest : newest,
   };
 }
@@ -128,13 +131,35 @@ function cleared(hold: Hold, clearanceReason: ClearanceReason, observed: Judged,
   return isOthers || !isLive(clearance, now) ? step(status) : step(status, { do: "delete" });
 }
 
-function stillHeld(before: HoldStatus, { obstacle }: Planned, mayBeCleared: boolean, now: number) {
+function stillHeld(before: HoldStatus, { obstacle, ahead }: Planned, mayBeCleared: boolean, now: number) {
   const status = withoutPreparations(stopped(before, now));
-  const message = obstacle?.text && `${obstacle.text.charAt(0).toUpperCase()}${obstacle.text.slice(1)}`;
+  const text = obstacle?.text ?? deferralOf(status)?.text ?? (mayBeCleared ? undefined : ahead?.text);
+  const message = text && `${text.charAt(0).toUpperCase()}${text.slice(1)}`;
   // The reason for a lapse stays until the next decision.
   return status.phase !== "Held" || ((status.lapsed || status.havePointsFailed) && !mayBeCleared)
     ? status
     : changed(status, { message });
+}
+
+/** What follows from an approved deletion has begun with that, and a rescue deletes nothing. */
+const deferralFor = (clearanceReason: ClearanceReason | undefined, { deferral, inherited }: Planned) =>
+  clearanceReason && clearanceReason !== inherited && !["rescue", "observed"].includes(clearanceReason.kind)
+    ? deferral
+    : undefined;
+
+function withDeferral(status: HoldStatus, deferral: Deferral | undefined, now: number) {
+  const held = deferral ? stopped(status, now) : status;
+  if (held.phase !== "Held") return held;
+  return changed(held, { deferral, ...(held.deferral && !deferral && { approvalsCountFrom: timeOf(now) }) });
+}
+
+/** From here on, the decisions that were made ahead count as the hold's own. It is then planned again, beside them. */
+function matchedAhead(status: HoldStatus, { ahead, ruling }: Planned, now: number) {
+  if (!ahead || ahead.isOutgrown || (ruling.passes && !ahead.isBlock) || status.ahead || status.phase !== "Held")
+    return undefined;
+  const { item, review, decision, text } = ahead;
+  const matched = { ...status, ahead: { item, review, at: timeOf(now) }, approvalsCountFrom: timeOf(now) };
+  return withEvent({ ...matched, message: undefined }, { kind: "matched", text, decision }, now);
 }
 
 function decided(hold: Hold, observed: Judged, now: number): Step {
@@ -158,16 +183,20 @@ function decided(hold: Hold, observed: Judged, now: number): Step {
 function decidedByItself(hold: Hold, inForce: DecisionsInForce, observed: Judged, now: number): Step {
   const { planned } = observed;
   const { other } = inForce;
-  const count = countApprovals(inForce, planned, approvalTime(hold.status, inForce.approvals[0], now));
+  const count = countApprovals(hold.status, inForce, planned, now);
   const status = ruled(hold.status, planned, count, now);
   if (count.lapse) return step(lapsed(status, count.lapse.decision, count.lapse.text, now));
+  const matched = matchedAhead(status, planned, now);
+  if (matched) return step(matched);
   const clearanceReason = clearanceReasonOf(inForce, count, planned);
+  const deferral = deferralFor(clearanceReason, planned);
+  const timed = withDeferral(status, deferral, now);
   if (!clearanceReason && other?.verdict === "keep" && status.phase === "Held")
-    return step(keepStarted(status, other, observed, now));
+    return step(keepStarted(timed, other, observed, now));
   const isEarly = count.given.some(({ notBefore = "" }) => ageOf(notBefore, now) < 0);
-  if (!clearanceReason || planned.obstacle || isEarly)
-    return step(stillHeld(status, planned, Boolean(clearanceReason), now));
-  const ruledHold = { ...hold, status };
+  if (!clearanceReason || planned.obstacle || deferral || isEarly)
+    return step(stillHeld(timed, planned, Boolean(clearanceReason), now));
+  const ruledHold = { ...hold, status: timed };
   return (
     beforeClearance(ruledHold, clearanceReason, { planned, approval: count.given[0] }, now) ??
     cleared(ruledHold, clearanceReason, observed, now)

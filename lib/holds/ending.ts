@@ -111,7 +111,8 @@ function endedState(hold: Hold, clearance: Clearance | undefined, isOverdue: boo
 function saidOfDeletion(hold: Hold, clearance: Clearance | undefined, { is, text }: HoldOutcome): Said {
   const unasked = kindOf(hold) === "attempt" ? "with no approval of its own" : BYPASSED;
   const how = clearance ? ", as approved" : ` ${unasked}`;
-  if (clearance?.kind === "keep") return is === "done" ? KEPT : { kind: "released", text: `Let through. ${text}` };
+  if (clearance?.kind === "keep")
+    return is === "done" ? { ...KEPT, text: text ?? KEPT.text } : { kind: "released", text: `Let through. ${text}` };
   if (clearance?.kind === "rescue")
     return is === "done"
       ? {
@@ -152,7 +153,7 @@ export function finished(hold: Hold, seen: HoldOutcome, now: number): HoldStatus
     const failed = moved(status, { phase: "Failed", clearance }, { message });
     return withEvent(failed, { kind: "failed", text: message, decision }, now);
   }
-  const next = moved(status, endedState(hold, clearance, seen.is === "waiting"), { message });
+  const next = moved(status, endedState(hold, clearance, seen.is === "waiting"), { message, finishedAt: timeOf(now) });
   const said = isUpgrade ? saidOfUpgrade(status, clearance, outcome) : saidOfDeletion(hold, clearance, outcome);
   return said ? withEvent(next, { ...said, decision }, now) : next;
 }

@@ -3,12 +3,14 @@ import type {
   Clearance,
   ClearanceReason,
   Decided,
+  Deferral,
   HoldStatus,
   OrderedPoints,
   Passes,
   Permit,
   PlanSummary,
   Upgrade,
+  WaveHealth,
 } from "./state";
 
 /** What goes into a transition, and what comes out. */
@@ -75,7 +77,7 @@ export interface Shown {
 
 export type KeepStep =
   | { is: "deploy"; deploymentID: string }
-  | { is: "spare-namespaces" | "waiting" | "deployed" }
+  | { is: "spare-namespaces" | "deploy-keeps" | "waiting" | "deployed" }
   | { is: "failed"; text: string };
 
 export interface Planned {
@@ -94,6 +96,12 @@ export interface Planned {
   inherited?: ClearanceReason;
   /** Why it cannot go through now, whatever would clear it. It ends the approvals whose number is below `endsBefore`. */
   obstacle?: { text?: string; endsBefore?: number };
+  /** Why not now, although it may go. */
+  deferral?: Deferral;
+  /** When the next freeze begins. */
+  nextFreezeAt?: number;
+  /** An approval ahead that is for this content: either it covers the plans too, or they have outgrown it. */
+  ahead?: { item: string; review?: string; decision: number; text: string; isOutgrown?: boolean; isBlock?: boolean };
   /** The clusters whose guards could refuse what the plans do. */
   guarded: string[];
   /** How long an approval waits for a block. */
@@ -101,7 +109,7 @@ export interface Planned {
   /** Whether the plans have something for a recovery point, and a volume that could be copied first. */
   needsPoints?: boolean;
   offersBackup?: boolean;
-  terms?: Pick<Clearance, "covers" | "permit">;
+  terms?: Pick<Clearance, "covers" | "permit" | "wereUnready">;
   keep?: { refusal?: string; doubt?: string; deploymentID?: string; step?: KeepStep };
 }
 
@@ -134,10 +142,16 @@ export interface Observation {
 
 /** With `passes`, someone offers to take back those that will not be used. */
 export type Facts =
-  Refusal | Request | HoldFailure | Observation | { of: "passes" } | { of: "points"; progress: PointProgress };
+  | Refusal
+  | Request
+  | HoldFailure
+  | Observation
+  | { of: "passes" }
+  | { of: "points"; progress: PointProgress }
+  | { of: "health"; health: WaveHealth; subject: string };
 
 export type Effect =
-  | { do: "pause" | "wake-bundle" | "store-plans" | "copy-version" | "spare-namespaces" }
+  | { do: "pause" | "wake-bundle" | "store-plans" | "copy-version" | "spare-namespaces" | "deploy-keeps" }
   | { do: "deploy-keep"; deploymentID: string }
   | { do: "give-passes"; passes: Passes; clearanceReason: ClearanceReason }
   | { do: "take-back-passes"; passes: Passes }

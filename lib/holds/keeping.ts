@@ -46,5 +46,5 @@ export function keepContinued(status: HoldStatus, keep: Keep, planned: Planned, 
   if (next && isKeepOverdue(keep, now))
     return step(failed("the agent did not deploy it within 10 minutes"), { do: "pause" });
   if (next?.is === "deploy") return step(status, { do: "deploy-keep", deploymentID: next.deploymentID });
-  return next?.is === "spare-namespaces" ? step(status, { do: next.is }) : step(status);
+  return next?.is === "spare-namespaces" || next?.is === "deploy-keeps" ? step(status, { do: next.is }) : step(status);
 }

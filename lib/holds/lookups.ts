@@ -1,7 +1,7 @@
 import { groupBy, present, unique } from "@/lib/base/collections";
 import { oncePer } from "@/lib/base/memo";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS, CLUSTERS } from "@/lib/fleet/types";
 import { addressText, type KubeObject } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { deploymentCause, requestCause } from "@/lib/plan/causes/deployment";
@@ -13,7 +13,16 @@ import { type GatePolicies, policiesOf } from "@/lib/policy/policies";
 import { decisionOn } from "./decisions";
 import type { Observation } from "./facts";
 import { clearanceOf, isLive, keepOf, usedClearance } from "./phases";
-import { type Decision, type Hold, isOpen, kindOf, targetOf } from "./records";
+import {
+  type Decision,
+  type Hold,
+  isOpen,
+  isTiming,
+  kindOf,
+  type StoredDecision,
+  type TimingDecision,
+  targetOf,
+} from "./records";
 
 /** Look-ups in the gate's records and Fleet's objects, as pure functions. */
 
@@ -28,25 +37,35 @@ const coveringHolds = oncePer((holds: Hold[]) =>
 
 /** The deletions, such as a Cluster's, that this object follows from, with their used clearances. */
 const covering = (holds: Hold[], uid: string, now: number) =>
-  (coveringHolds(holds).get(uid) ?? []).flatMap(({ hold: { status } }) => {
+  (coveringHolds(holds).get(uid) ?? []).flatMap(({ hold: { spec, status } }) => {
+    // The releases of a Cluster are kept before it goes, and those of a GitRepo afterwards.
+    const isHandedDown = keepOf(status) !== undefined && spec.target.kind !== CLUSTERS.kind;
     // A keep is handed down for as long as it is awaited, so that a gate which was down does not drop it.
-    const awaited = keepOf(status) && (status.phase === "Begun" || status.phase === "Finishing");
+    const awaited = isHandedDown && (status.phase === "Begun" || status.phase === "Finishing");
     const clearance = awaited ? status.clearance : usedClearance(status, now);
-    return clearance ? { clearance, isInDoubt: status.phase === "Begun" && !isLive(clearance, now) } : [];
+    return clearance ? { clearance, isHandedDown, isInDoubt: status.phase === "Begun" && !isLive(clearance, now) } : [];
   });
 
 /** The clearance that takes the object with it. One that began and has run out may have come to nothing, and does not. */
 export const clearedAbove = ({ holds }: Pick<Records, "holds">, uid: string, now: number) =>
-  covering(holds, uid, now).find(({ clearance, isInDoubt }) => clearance.kind !== "keep" && !isInDoubt)?.clearance;
+  covering(holds, uid, now).find(({ isHandedDown, isInDoubt }) => !isHandedDown && !isInDoubt)?.clearance;
 
 /** The decisions about each item's episode, oldest first, by `decisionKey`. */
-const decisionsByItem = oncePer((decisions: Decision[]) => {
-  const entries = decisions
-    .toSorted((a, b) => a.spec.sequence - b.spec.sequence)
-    .flatMap((decision) => decision.spec.items.map(({ id, episode }) => ({ key: decisionKey(id, episode), decision })));
+function byItem<D extends StoredDecision>(decisions: D[]) {
+  const entries = decisions.flatMap((decision) =>
+    decision.spec.items.map(({ id, episode }) => ({ key: decisionKey(id, episode), decision })),
+  );
   return new Map(
     [...groupBy(entries, ({ key }) => key)].map(([key, own]) => [key, own.map(({ decision }) => decision)]),
   );
+}
+
+const bySequence = (a: StoredDecision, b: StoredDecision) => a.spec.sequence - b.spec.sequence;
+
+const sorted = oncePer((stored: StoredDecision[]) => {
+  const all = stored.toSorted(bySequence);
+  const decisions = all.filter((one): one is Decision => !isTiming(one));
+  return { decisions, timings: all.filter(isTiming), about: byItem(decisions), newest: all.at(-1)?.spec.sequence ?? 0 };
 });
 
 export const decisionKey = (id: string, episode: number) => `${id} ${episode}`;
@@ -55,29 +74,49 @@ export interface Records {
   holds: Hold[];
   upgrades: Hold[];
   decisions: Decision[];
+  timings: TimingDecision[];
   about: Map<string, Decision[]>;
+  /** The highest sequence number of both. */
+  newest: number;
   policies: GatePolicies;
 }
 
 export const recordsOf = (
   holds: Hold[],
-  decisions: Decision[],
+  decisions: StoredDecision[],
   upgrades: Hold[] = [],
   policies = policiesOf([]),
 ): Records => ({
   holds,
   upgrades,
-  decisions,
-  about: decisionsByItem(decisions),
+  ...sorted(decisions),
   policies,
 });
 
+const timingsByItem = oncePer(byItem<TimingDecision>);
+
+export const timingsOn = ({ metadata, status }: Hold, { timings }: Records) =>
+  (timingsByItem(timings).get(decisionKey(metadata.name, status.episode)) ?? []).map(({ spec }) => spec);
+
+/** The id under which a decision has this hold. */
+export const itemIdIn = ({ spec }: Decision, { metadata, status }: Hold) =>
+  (spec.items.some(({ id }) => id === metadata.name) ? undefined : status.ahead?.item) ?? metadata.name;
+
+/** With those that were made ahead. A withdrawal of those is a block. */
+export function ownDecisions({ metadata, status: { episode, ahead } }: Hold, about: Records["about"]) {
+  const own = about.get(decisionKey(metadata.name, episode));
+  if (!ahead) return own;
+  const early = (about.get(decisionKey(ahead.item, 0)) ?? []).filter(
+    ({ spec }) => !spec.until || spec.until > ahead.at,
+  );
+  return [...early, ...(own ?? [])].sort(bySequence);
+}
+
 /** The hold's own decisions, or else the keep of the GitRepo that it came from. */
 export function decisionsOn(hold: Hold, { holds, decisions, about }: Records, now: number): Decision[] {
-  const own = about.get(decisionKey(hold.metadata.name, hold.status.episode));
+  const own = ownDecisions(hold, about);
   if (own || kindOf(hold) === "upgrade") return own ?? [];
-  const keep = covering(holds, hold.spec.target.uid, now).find(({ clearance }) => clearance.kind === "keep")?.clearance
-    .decision;
+  const keep = covering(holds, hold.spec.target.uid, now).find(({ isHandedDown }) => isHandedDown)?.clearance.decision;
   return keep ? decisions.filter(({ spec }) => spec.sequence === keep) : [];
 }
 
@@ -94,15 +133,11 @@ export function decisionInForce(hold: Hold, records: Records, now: number): Deci
   return decisions.find(({ spec }) => spec === inForce);
 }
 
-export const newestOf = oncePer((decisions: Decision[]) =>
-  decisions.reduce((highest, { spec }) => Math.max(highest, spec.sequence), 0),
-);
-
 /** What the records say of a hold. */
 export const observationOf = (hold: Hold, records: Records, now: number): Observation => ({
   of: "observed",
   decisions: decidedOn(hold, records, now),
-  newest: newestOf(records.decisions),
+  newest: records.newest,
   above: kindOf(hold) === "upgrade" ? undefined : clearedAbove(records, hold.spec.target.uid, now),
   mayFollow: covering(records.holds, hold.spec.target.uid, now).some(({ isInDoubt }) => isInDoubt),
 });

@@ -26,6 +26,8 @@ export const givenClearance = (status: HoldStatus | undefined) =>
 /** Set from an approval until its clearance, where that has to wait for a count-down or a recovery point. */
 export const startsAtOf = (status: HoldStatus | undefined) => (status?.phase === "Held" ? status.startsAt : undefined);
 
+export const deferralOf = (status: HoldStatus | undefined) => (status?.phase === "Held" ? status.deferral : undefined);
+
 export const keepOf = (status: HoldStatus) => (status.phase === "Keeping" ? status.keep : clearanceOf(status)?.keep);
 
 export const isLive = (clearance: Clearance, now: number) => now < Date.parse(clearance.until);
@@ -75,6 +77,7 @@ const OF_ONE_STATE = [
   "doubtedSince",
   "notBefore",
   "startsAt",
+  "deferral",
   "clearance",
   "keep",
   "newest",

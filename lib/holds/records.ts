@@ -3,6 +3,7 @@ import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { API, GROUP } from "@/lib/kube/holdfast-group";
 import { type KubeObject, type Metadata, type Resource, resource, type Target } from "@/lib/kube/object";
 import type { Cause, Plan, Risk } from "@/lib/plan/types";
+import type { PolicySelector } from "@/lib/policy/selector";
 import { migrate } from "./migrate";
 import { isOpenPhase, type OpenPhase } from "./phases";
 import type { ApprovalCount, Decided, HoldStatus, In } from "./state";
@@ -31,6 +32,22 @@ export interface Hold extends KubeObject {
 /** One that may not have been stored yet. */
 export type NewHold = KubeObject & Pick<Hold, "spec"> & { status?: HoldStatus };
 
+/** The change that an approval ahead is for. */
+export interface Ahead {
+  about: "deletion" | "upgrade";
+  cluster: string;
+  /** `NAMESPACE/NAME` */
+  bundle: string;
+  /** The deployment's. Absent for a first install. */
+  uid?: string;
+  /** Of what Fleet has staged. */
+  version?: string;
+  /** Of a review: the digest that each of these Bundles must have, and the GitRepo with its commit at that time. */
+  contents?: Record<string, string>;
+  gitRepo?: string;
+  commitBefore?: string;
+}
+
 export interface DecidedItem {
   /** The hold's name, or an id of the same form for a release that is not held. */
   id: string;
@@ -47,12 +64,33 @@ export interface DecidedItem {
   /** The id of the page that it was decided on, and so of its receipt. */
   page?: string;
   approvals?: ApprovalCount;
+  /** Set when it has no hold yet. */
+  ahead?: Ahead;
 }
 
 /** Never changed once made. Its name has its sequence number, so that of two made at once only one can be stored. */
 export interface Decision extends KubeObject {
   spec: Decided & { items: DecidedItem[] };
 }
+
+export const TIMING_VERDICTS = ["promote", "break-freeze", "freeze", "end-freeze"] as const;
+
+/** A Decision that approves nothing, and says only when changes may go. */
+export interface TimingDecision extends KubeObject {
+  spec: Pick<Decided, "sequence" | "by" | "at" | "reason" | "requestId"> & {
+    verdict: (typeof TIMING_VERDICTS)[number];
+    /** The holds that are promoted, or for which a freeze is broken. */
+    items: DecidedItem[];
+    freeze?: PolicySelector & { workspace: string; until: string };
+    /** The sequence number of the freeze that it ends. */
+    ends?: number;
+  };
+}
+
+export type StoredDecision = Decision | TimingDecision;
+
+export const isTiming = (decision: StoredDecision): decision is TimingDecision =>
+  TIMING_VERDICTS.some((verdict) => verdict === decision.spec.verdict);
 
 /** Plans can be large, so they are kept apart from the records that are watched. */
 export interface PlanSet extends KubeObject {
@@ -66,7 +104,7 @@ export const HOLDS = holdResource("Hold", "holds");
 export const UPGRADE_HOLDS = holdResource("UpgradeHold", "upgradeholds");
 /** What a guard refused. It is stored on the guard's own cluster. */
 export const ATTEMPTS = holdResource("Attempt", "attempts");
-export const DECISIONS = resource<Decision>(API, "Decision", "decisions");
+export const DECISIONS = resource<StoredDecision>(API, "Decision", "decisions");
 export const PLAN_SETS = resource<PlanSet>(API, "PlanSet", "plansets");
 
 export const holdName = (kind: string, uid: string | undefined) => `${kind.toLowerCase()}-${uid}`;
@@ -100,12 +138,12 @@ export const targetOf = ({ spec: { target } }: Pick<Hold, "spec">): KubeObject =
 });
 
 /** Absent when the plans are too large to store. */
-export function planSet(metadata: Metadata, fingerprint: string, plans: Plan[]): PlanSet | undefined {
+export function planSet(metadata: Metadata, fingerprint: string, plans: Plan[] | object): PlanSet | undefined {
   const gzip = gzipSync(JSON.stringify(plans)).toString("base64");
   return gzip.length > LARGEST_STORED_PLANS
     ? undefined
     : { apiVersion: API, kind: PLAN_SETS.kind, metadata, spec: { fingerprint, gzip } };
 }
 
-export const plansIn = ({ spec }: PlanSet) =>
-  JSON.parse(gunzipSync(Buffer.from(spec.gzip, "base64"), { maxOutputLength: 256 * 2 ** 20 }).toString()) as Plan[];
+export const plansIn = <Stored = Plan[]>({ spec }: PlanSet) =>
+  JSON.parse(gunzipSync(Buffer.from(spec.gzip, "base64"), { maxOutputLength: 256 * 2 ** 20 }).toString()) as Stored;

@@ -20,6 +20,7 @@ import type { Clearance, HoldStatus } from "./state";
 
 /** The transitions that a request sets off: it was refused, it is let through, or it failed. */
 
+const USED_AHEAD_KEPT = 50;
 const ASKED_AGAIN_MS = 60_000;
 const HELD_FOR_OUTLASTS_MS = 24 * 3600_000;
 /** For a request that a guard allows with no clearance of the attempt's own. */
@@ -29,6 +30,12 @@ const ALLOWED_FOR_MS = 30_000;
 function inheritedHeldFor(earlier: HoldStatus | undefined, now: number) {
   const isRecent = ageOf(earlier?.events.at(-1)?.at ?? "", now) < HELD_FOR_OUTLASTS_MS;
   return earlier?.phase === "Withdrawn" && isRecent ? earlier.heldFor : undefined;
+}
+
+/** An approval ahead serves once. One whose change was withdrawn has not served. */
+function usedAheadAfter(earlier: HoldStatus | undefined) {
+  const { ahead, usedAhead, phase } = earlier ?? {};
+  return ahead && phase !== "Withdrawn" ? [...(usedAhead ?? []), ahead.item].slice(-USED_AHEAD_KEPT) : usedAhead;
 }
 
 function opened(hold: NewHold, { by, text, upgrade, reason, isDoubt }: Refusal, now: number): HoldStatus {
@@ -44,6 +51,7 @@ function opened(hold: NewHold, { by, text, upgrade, reason, isDoubt }: Refusal, 
     isDoubt,
     decisions: kindOf(hold) === "attempt" ? [] : undefined,
     heldFor: inheritedHeldFor(earlier, now),
+    usedAhead: usedAheadAfter(earlier),
     passes: earlier?.passes,
     events: earlier?.events ?? [],
   };

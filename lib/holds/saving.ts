@@ -1,8 +1,9 @@
 import { maskedShapes } from "@/lib/masking/text";
 import { digest } from "@/lib/plan/coverage";
 import { RISKS } from "@/lib/plan/types";
+import { hasExpired } from "./decisions";
 import { type Planned, type PointProgress, type Step, step } from "./facts";
-import { ageOf, changed, lapsed, timeOf } from "./phases";
+import { ageOf, changed, deferralOf, lapsed, timeOf } from "./phases";
 import type { Hold } from "./records";
 import type { ClearanceReason, Decided, HoldStatus, In, OrderedPoints } from "./state";
 
@@ -23,10 +24,13 @@ export const isAbandoned = (status: HoldStatus, now: number) =>
   status.phase === "Held" &&
   ageOf(status.startsAt ?? "", now) > patienceFor(status.points) + APPROVER_RETURNS_WITHIN_MS;
 
-/** The time by which an approval's age is judged. It does not grow old while the backup that it asked for is made. */
-export function approvalTime({ points }: HoldStatus, newest: Decided | undefined, now: number) {
-  const isBackingUp = points?.withBackup && points.decision === newest?.sequence;
-  return isBackingUp && ageOf(points.since, now) < BACKUP_TAKES_MS ? Date.parse(points.since) : now;
+/** An approval does not grow old while a freeze or a wave keeps it waiting, nor while the backup that it asked for is made. */
+export function hasApprovalExpired(status: HoldStatus, approvals: Decided[], minutes: number, now: number) {
+  const { points, approvalsCountFrom = "" } = status;
+  const isBackingUp = points?.withBackup && points.decision === approvals[0]?.sequence;
+  const time = isBackingUp && ageOf(points.since, now) < BACKUP_TAKES_MS ? Date.parse(points.since) : now;
+  return ({ at }: Decided) =>
+    !deferralOf(status) && hasExpired(at > approvalsCountFrom ? at : approvalsCountFrom, minutes, time);
 }
 
 /** Once a point could not be made, neither a policy nor another hold's approval lets it go on. */

@@ -34,6 +34,10 @@ export interface Decided {
   /** On an attempt's decision: the PlanSet, on the management cluster, with those plans. */
   planSet?: string;
   approvals?: ApprovalCount;
+  /** On an approval ahead: until when it waits for its change. */
+  until?: string;
+  /** The name of the Review that it was made on. */
+  review?: string;
   /** Chosen by whoever sent it, so that it is stored once. */
   requestId?: string;
 }
@@ -42,6 +46,8 @@ export const EVENT_KINDS = [
   "held",
   "approved",
   "blocked",
+  "matched",
+  "halted",
   "refused",
   "lapsed",
   "passed",
@@ -111,6 +117,8 @@ export interface Clearance extends ClearanceReason {
   /** The UIDs of what follows from this deletion, which the same decision covers. */
   covers?: string[];
   permit?: Permit;
+  /** For a deletion in a wave: the cluster's deployments that were not Ready before it. */
+  wereUnready?: string[];
   keep?: Keep;
   /** Names its passes. */
   passes?: string;
@@ -142,6 +150,22 @@ export interface Upgrade {
   target: string;
 }
 
+/** Why a hold waits although it needs no more approval. `halt`: an earlier wave has failed, so it takes a person. */
+export interface Deferral {
+  reason: "freeze" | "wave" | "halt";
+  text: string;
+}
+
+/** How a cluster has fared with a change that later waves wait for. */
+export interface WaveHealth {
+  version: string;
+  /** Since when it has been expected to become Ready and stay so. */
+  awaitedSince: string;
+  readySince?: string;
+  /** It stays, also if the cluster recovers, for as long as a later wave lacks the change. */
+  failure?: string;
+}
+
 /** What is known of a hold in any state. */
 export interface Known {
   /** From 1. What is held again after it ended starts a new episode, and earlier decisions do not carry over. */
@@ -170,6 +194,15 @@ export interface Known {
   heldFor?: Risk[];
   /** The newest decision that a dashboard has brought to this hold. Whoever has not seen that one may not act. */
   heard?: number;
+  /** The item, approved ahead, whose decisions count as this episode's own since `at`. */
+  ahead?: { item: string; review?: string; at: string };
+  /** Such items that earlier episodes have used up. */
+  usedAhead?: string[];
+  /** An earlier approval is as old as this: the end of a deferral, or the arrival of what was approved ahead. */
+  approvalsCountFrom?: string;
+  health?: WaveHealth;
+  /** When its outcome was seen. */
+  finishedAt?: string;
   /** The newest approval or keep that lapsed. */
   lapsed?: number;
   /** Those that may exist on a cluster, and are to be taken back unless their clearance is used. */
@@ -194,6 +227,8 @@ export type State =
       notBefore?: string;
       /** It is approved. Until then it counts down, and after that its recovery points are made. */
       startsAt?: string;
+      /** It goes on by itself once this is over. */
+      deferral?: Deferral;
     }
   /** The guards are being told. Nothing may proceed yet, and a block still wins. */
   | { phase: "Preparing"; clearance: Clearance }

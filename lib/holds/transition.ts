@@ -8,6 +8,7 @@ import { afterFailure, afterRefusal, afterRequest } from "./requests";
 import { afterMakingPoints } from "./saving";
 import type { HoldStatus } from "./state";
 import { whileWaiting } from "./waiting";
+import { withHealth } from "./wave-health";
 
 function afterTargetState(hold: Hold, observed: Observation, now: number): Step {
   const { status } = hold;
@@ -48,5 +49,6 @@ export function transition(hold: NewHold, facts: Facts, now: number): Step | und
   if (facts.of === "request") return step(afterRequest(stored, facts, now));
   if (facts.of === "failure") return step(afterFailure(stored, facts, now));
   if (facts.of === "points") return step(afterMakingPoints(hold.status, facts.progress, now));
+  if (facts.of === "health") return step(withHealth(hold.status, facts.health, facts.subject, now));
   return facts.of === "passes" ? withoutUnusedPasses(hold.status) : afterObservation(stored, facts, now);
 }

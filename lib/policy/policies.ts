@@ -1,5 +1,7 @@
 import { oncePer } from "@/lib/base/memo";
+import type { Labels } from "@/lib/kube/object";
 import type { GatePolicy } from "./records";
+import type { LabelledCluster } from "./selector";
 import { DEFAULT_TERMS, type PolicySettings, termsOf } from "./terms";
 
 /** The terms of every workspace. */
@@ -9,6 +11,8 @@ export interface GatePolicies {
   otherwise: PolicySettings;
   /** Changes whenever any of them does. */
   version: string;
+  /** The labels that count for a cluster. Without it, none are known. */
+  labelsOf?(cluster: string): Labels[];
 }
 
 const rememberedTerms = oncePer(termsOf);
@@ -20,3 +24,8 @@ export const policiesOf = (stored: GatePolicy[]): GatePolicies => ({
 });
 
 export const termsIn = ({ own, otherwise }: GatePolicies, workspace: string) => own.get(workspace) ?? otherwise;
+
+export const labelledIn = (policies: GatePolicies, cluster: string): LabelledCluster => ({
+  cluster,
+  labels: policies.labelsOf?.(cluster) ?? [],
+});

@@ -1,9 +1,9 @@
 import { unique } from "@/lib/base/collections";
 import { EVERY_WORKSPACE, workspaceOf } from "@/lib/fleet/workspaces";
 import { type Plan, RISKS, type Risk } from "@/lib/plan/types";
-import { fitsCluster, fitsRelease } from "./patterns";
-import { type GatePolicies, termsIn } from "./policies";
-import { HARMFUL, type PolicySelector, type PolicySettings } from "./terms";
+import { type GatePolicies, labelledIn, termsIn } from "./policies";
+import { type Match, matchesRelease, type PolicySelector } from "./selector";
+import { HARMFUL, type PolicySettings } from "./terms";
 
 /** What the policies make of one change, as pure functions. docs/reference/policy.md states the precedence. */
 
@@ -28,15 +28,25 @@ function risksOf({ risk, unknowns, basis, objects }: Plan): Risk[] {
 
 const hasAny = (plan: Plan, risks: readonly Risk[]) => risksOf(plan).some((risk) => risks.includes(risk));
 
-const selects = ({ clusters, releases }: PolicySelector, { cluster, release }: Plan) =>
-  (clusters?.some((pattern) => fitsCluster(pattern, cluster)) ?? true) &&
-  (releases?.some((pattern) => fitsRelease(pattern, release)) ?? true);
+const isAlwaysHeld = (policies: GatePolicies, { alwaysHold }: PolicySettings, { cluster, release }: Plan) =>
+  alwaysHold.some((entry) => matchesRelease(entry, labelledIn(policies, cluster), release) !== "no");
 
-const isAlwaysHeld = ({ alwaysHold }: PolicySettings, plan: Plan) => alwaysHold.some((entry) => selects(entry, plan));
+/** The lists of risks that may apply: that of the first rule which matches, and of each before it that may. */
+export function listsThatMayApply({ rules, hold }: PolicySettings, matches: (rule: PolicySelector) => Match) {
+  const lists: Risk[][] = [];
+  for (const rule of rules) {
+    const match = matches(rule);
+    if (match !== "no") lists.push(rule.hold);
+    if (match === "yes") return lists;
+  }
+  return [...lists, hold];
+}
 
-function risksHeld(terms: PolicySettings, plan: Plan): readonly Risk[] {
-  if (isAlwaysHeld(terms, plan)) return RISKS;
-  return terms.rules.find((rule) => selects(rule, plan))?.hold ?? terms.hold;
+function risksHeld(policies: GatePolicies, terms: PolicySettings, plan: Plan): readonly Risk[] {
+  if (isAlwaysHeld(policies, terms, plan)) return RISKS;
+  return listsThatMayApply(terms, (rule) =>
+    matchesRelease(rule, labelledIn(policies, plan.cluster), plan.release),
+  ).flat();
 }
 
 /** What belongs to no workspace answers to them all. */
@@ -56,14 +66,14 @@ export function rulingOf(policies: GatePolicies, change: PolicySubject): PolicyV
   const all = termsFor(policies, change);
   const judged = plans.map((plan) => ({ plan, terms: termsIn(policies, homeOf(plan, change)) }));
   const isRequest = request !== undefined;
-  const wouldWait = isRequest || judged.some(({ plan, terms }) => hasAny(plan, risksHeld(terms, plan)));
+  const wouldWait = isRequest || judged.some(({ plan, terms }) => hasAny(plan, risksHeld(policies, terms, plan)));
   const isObserved = all.every(({ observeOnly }) => observeOnly);
 
   if (wouldWait && !isObserved) {
     const problem = all.find((terms) => terms.problem)?.problem;
-    const always = judged.find(({ plan, terms }) => isAlwaysHeld(terms, plan))?.plan.release;
+    const always = judged.find(({ plan, terms }) => isAlwaysHeld(policies, terms, plan))?.plan.release;
     // What is routine, and waits only for a policy to be mended, may go once it is.
-    const risks = judged.flatMap(({ plan, terms }) => (terms.problem ? HARMFUL : risksHeld(terms, plan)));
+    const risks = judged.flatMap(({ plan, terms }) => (terms.problem ? HARMFUL : risksHeld(policies, terms, plan)));
     return {
       passes: false,
       heldFor: RISKS.filter((risk) => isRequest || risks.includes(risk) || heldFor.includes(risk)),
@@ -93,3 +103,12 @@ export function approvalMinutes(policies: GatePolicies, change: PolicySubject, a
   const limits = termsFor(policies, change).map((terms) => terms.approvalMinutes ?? DEFAULT_MINUTES[about]);
   return limits.length ? Math.min(...limits) : DEFAULT_MINUTES[about];
 }
+
+const DEFAULT_AHEAD_DAYS = 7;
+
+/** How long an approval ahead waits for its change. With 0, nothing can be approved ahead. */
+export const aheadMinutesOf = ({ approvalAheadDays, approvalMinutes }: PolicySettings) =>
+  approvalAheadDays === undefined ? (approvalMinutes ?? DEFAULT_AHEAD_DAYS * 24 * 60) : approvalAheadDays * 24 * 60;
+
+export const aheadMinutes = (policies: GatePolicies, change: PolicySubject) =>
+  Math.min(...(change.plans.length ? termsFor(policies, change) : [policies.otherwise]).map(aheadMinutesOf));

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { RISKS, type Risk } from "@/lib/plan/types";
+import { freezeSchema } from "./freeze-times";
 import type { GatePolicy } from "./records";
+import { listOf, namesAnything, type PolicySelector, selectorSchema } from "./selector";
+import { wavesSchema } from "./waves";
 
-const MOST_ENTRIES = 50;
-const MOST_PATTERNS = 20;
-const LONGEST_PATTERN = 128;
 const LONGEST_APPROVAL_MINUTES = 7 * 24 * 60;
 
+const LONGEST_AHEAD_DAYS = 30;
 export const LONGEST_RECOVERY_DAYS = 90;
 export const DEFAULT_COUNTDOWN_SECONDS = 30;
 export const LONGEST_COUNTDOWN_SECONDS = 600;
@@ -21,37 +22,12 @@ const risks = z
     "A list that has outage or unknown must have data-loss too",
   );
 
-const patterns = (form: RegExp, advice: string) =>
-  z
-    .array(
-      z
-        .string()
-        .max(LONGEST_PATTERN, `A pattern can have at most ${LONGEST_PATTERN} characters`)
-        .regex(form, `${advice}, in lower case, with * for any characters`),
-    )
-    .min(1, 'An empty list matches nothing. Write ["*"] for all')
-    .max(MOST_PATTERNS, `A list can have at most ${MOST_PATTERNS} patterns`)
-    .optional();
-
-const selector = z.strictObject({
-  clusters: patterns(/^[a-z0-9.*-]+$/, "Give a cluster's name without its workspace"),
-  releases: patterns(/^([a-z0-9*-]+\/)?[a-z0-9.*-]+$/, "Give a release's NAME or NAMESPACE/NAME"),
-});
-export type PolicySelector = z.infer<typeof selector>;
-
-/** YAML reads a list whose entries are all commented out as null. */
 const entries = <Entry extends PolicySelector>(entry: z.ZodType<Entry>) =>
-  z
-    .array(entry.refine(({ clusters, releases }) => clusters ?? releases, "Name its clusters, its releases or both"))
-    .max(MOST_ENTRIES, `A list can have at most ${MOST_ENTRIES} entries`)
-    .nullish()
-    .transform((list) => list ?? []);
+  listOf(entry.refine(namesAnything, "Give its clusters, a clusterSelector or its releases"));
 
-const minutesAdvice = `Give a whole number from 1 to ${LONGEST_APPROVAL_MINUTES}`;
-
-const upTo = (most: number) => {
-  const advice = `Give a whole number from 0 to ${most}`;
-  return z.int(advice).min(0, advice).max(most, advice);
+const upTo = (most: number, least = 0) => {
+  const advice = `Give a whole number from ${least} to ${most}`;
+  return z.int(advice).min(least, advice).max(most, advice);
 };
 
 export const recoveryDaysSchema = upTo(LONGEST_RECOVERY_DAYS);
@@ -60,10 +36,13 @@ const spec = z
   .strictObject({
     observeOnly: z.boolean().default(false),
     hold: risks.default([...HARMFUL]),
-    rules: entries(selector.extend({ hold: risks })),
-    alwaysHold: entries(selector),
+    rules: entries(selectorSchema.extend({ hold: risks })),
+    alwaysHold: entries(selectorSchema),
     twoApprovers: risks.default([]),
-    approvalMinutes: z.int(minutesAdvice).min(1, minutesAdvice).max(LONGEST_APPROVAL_MINUTES, minutesAdvice).optional(),
+    approvalMinutes: upTo(LONGEST_APPROVAL_MINUTES, 1).optional(),
+    approvalAheadDays: upTo(LONGEST_AHEAD_DAYS).optional(),
+    freezes: listOf(freezeSchema),
+    waves: wavesSchema,
     recoveryDays: recoveryDaysSchema.default(7),
     countdownSeconds: upTo(LONGEST_COUNTDOWN_SECONDS).default(DEFAULT_COUNTDOWN_SECONDS),
   })
@@ -90,11 +69,19 @@ export const strictest = (problem: string): PolicySettings => ({
   problem,
 });
 
-export function termsOf(policy: GatePolicy): PolicySettings {
-  const { data, error } = spec.safeParse(policy.spec ?? {});
-  if (data) return data;
+/** The first fault of the policy, of those in the fields that count. */
+export function faultOf(policy: GatePolicy, counts = (_path: PropertyKey[]) => true) {
+  const issues = spec.safeParse(policy.spec ?? {}).error?.issues.filter(({ path }) => counts(path)) ?? [];
   // A misspelt field also makes the right one seem to be missing.
-  const issue = error.issues.find(({ code }) => code === "unrecognized_keys") ?? error.issues[0];
-  const where = z.core.toDotPath(["spec", ...(issue?.path ?? [])]);
-  return strictest(`The policy of ${policy.metadata.namespace} is wrong at ${where}. ${issue?.message.slice(0, 200)}.`);
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
+  if (!issue) return undefined;
+  const where = z.core.toDotPath(["spec", ...issue.path]);
+  return `The policy of ${policy.metadata.namespace} is wrong at ${where}. ${issue.message.slice(0, 200)}.`;
 }
+
+export const termsOf = (policy: GatePolicy): PolicySettings =>
+  spec.safeParse(policy.spec ?? {}).data ?? strictest(faultOf(policy) ?? "");
+
+/** Whether any entry goes by the clusters' labels. */
+export const usesLabels = ({ rules, alwaysHold, freezes, waves }: PolicySettings) =>
+  [...rules, ...alwaysHold, ...freezes, ...waves].some(({ clusterSelector }) => clusterSelector);

@@ -41,7 +41,7 @@ test.each([
   ["spec: { hold: [dataloss] }", "spec.hold[0]. A risk is one of data-loss, outage, unknown"],
   ["spec: { hold: [outage] }", "must have data-loss too"],
   ["spec: { hold: }", "spec.hold"],
-  ["spec: { rules: [{ hold: [] }] }", "spec.rules[0]. Name its clusters, its releases or both"],
+  ["spec: { rules: [{ hold: [] }] }", "spec.rules[0]. Give its clusters, a clusterSelector or its releases"],
   ["spec: { rules: [{ clusters: [a] }] }", "spec.rules[0].hold"],
   ["spec: { rules: [{ cluster: [a], hold: [] }] }", 'Unrecognized key: "cluster"'],
   ["spec: { alwaysHold: [{ clusters: [] }] }", "An empty list matches nothing"],

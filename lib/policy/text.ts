@@ -19,6 +19,15 @@ const DEFAULT_SPEC = `spec:
   rules:
   # - clusters: [dev-*]
   #   hold: [data-loss]
+  freezes:
+  # - name: weekend
+  #   from: 0 18 * * FRI
+  #   until: 0 6 * * MON
+  #   timeZone: Europe/Berlin
+  waves:
+  # - name: canary
+  #   clusterSelector: { matchLabels: { ring: canary } }
+  #   soakMinutes: 30
 `;
 
 const headOf = (workspace: string) => ({ apiVersion, kind, metadata: { name: POLICY_NAME, namespace: workspace } });

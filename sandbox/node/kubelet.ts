@@ -5,7 +5,7 @@ import { type Address, isTerminating, resource } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";
 import type { ControlLoop } from "../kubernetes/control-loop";
 import { ensure, patchStatus, timestamp } from "../kubernetes/objects";
-import { type Pod, runJobPod, startServicePod } from "./pod-effects";
+import { crashes, type Pod, runJobPod, startServicePod } from "./pod-effects";
 
 const NODES = resource("v1", "Node", "nodes");
 const PODS = resource<Pod>("v1", "Pod", "pods");
@@ -63,10 +63,10 @@ const bind = (client: KubeClient, { namespace, name }: Address) =>
 
 function statusOf(pod: Pod, phase: string) {
   const now = timestamp();
-  const ready = phase === "Running";
-  const state = ready
-    ? { running: { startedAt: now } }
-    : { terminated: { exitCode: phase === "Failed" ? 1 : 0, startedAt: now, finishedAt: now } };
+  const isLooping = phase === "Running" && crashes(pod);
+  const ready = phase === "Running" && !isLooping;
+  const ended = { terminated: { exitCode: phase === "Succeeded" ? 0 : 1, startedAt: now, finishedAt: now } };
+  const state = ready ? { running: { startedAt: now } } : ended;
   return {
     phase,
     startTime: now,
@@ -81,7 +81,7 @@ function statusOf(pod: Pod, phase: string) {
       imageID: "",
       ready,
       restartCount: 0,
-      state,
+      ...(isLooping ? { state: { waiting: { reason: "CrashLoopBackOff" } }, lastState: ended } : { state }),
     })),
   };
 }

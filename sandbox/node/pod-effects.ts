@@ -10,10 +10,15 @@ export interface Pod extends KubeObject {
   status?: { phase?: string };
 }
 
-const commandsOf = ({ spec }: Pod) =>
+const commandsOf = ({ spec }: Pick<Pod, "spec">) =>
   [...(spec.initContainers ?? []), ...(spec.containers ?? [])].map(({ command = [], args = [] }) =>
     [...command, ...args].join(" "),
   );
+
+const FAILS = /^(\S*\/)?false$/;
+
+/** A pod whose command is `false` never gets Ready. */
+export const crashes = (pod: Pick<Pod, "spec">) => commandsOf(pod).some((command) => FAILS.test(command));
 
 /** What a long-running pod does to its cluster as it starts. */
 export async function startServicePod(client: KubeClient, pod: Pod) {
@@ -24,7 +29,7 @@ export async function startServicePod(client: KubeClient, pod: Pod) {
 /** What a pod that runs to its end does to its cluster. Throws where the pod would fail. */
 export async function runJobPod(client: KubeClient, pod: Pod, signal: AbortSignal) {
   for (const command of commandsOf(pod)) {
-    if (/^(\S*\/)?false$/.test(command)) throw new Error("its command is false");
+    if (FAILS.test(command)) throw new Error("its command is false");
     if (/longhorn-manager\b.*\buninstall\b/.test(command)) await uninstallLonghorn(client, pod.metadata.namespace);
     if (/kubectl\b.*\b(apply|create)\b.* -\w*f\b/s.test(command))
       await installCrds(client, await mountedCrds(client, pod), signal);

@@ -2,8 +2,10 @@ import type { ComparePatch, ListedResource, ModifiedResource } from "@/lib/fleet
 import { apiRoot, type KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { type KubeObject, type Resource, resource } from "@/lib/kube/object";
+import type { Workload } from "@/lib/kube/resources";
 import type { ControlLoop } from "../kubernetes/control-loop";
 import { parseObjects } from "../kubernetes/objects";
+import { crashes } from "../node/pod-effects";
 import { differs } from "./changes";
 import { patchFor } from "./modified";
 import { HASH_LABEL, ID_ANNOTATION, ID_PREFIX } from "./post-render";
@@ -19,6 +21,7 @@ interface Served {
 export interface Findings {
   resources: ListedResource[];
   modified: ModifiedResource[];
+  unready: ListedResource[];
 }
 
 const apartFromStatus = ({ metadata, ...fields }: KubeObject) => [
@@ -38,6 +41,12 @@ function isIgnored({ apiVersion, kind, namespace, name = "" }: ListedResource, r
   }
 }
 
+/** It does not wait for pods, which the sandbox's node starts at once. */
+function neverGetsReady({ kind, spec }: Workload) {
+  const pod = spec?.template?.spec;
+  return kind !== "Job" && pod !== undefined && crashes({ spec: pod });
+}
+
 const sortKey = ({ apiVersion, kind, namespace = "", name }: ListedResource) =>
   [apiVersion, kind, namespace, name].join("/");
 
@@ -55,6 +64,7 @@ export class Monitor {
     const rules = spec.options?.diff?.comparePatches ?? [];
     const resources: ListedResource[] = [];
     const modified: ModifiedResource[] = [];
+    const objects: KubeObject[] = [];
     for (const desired of parseObjects(revision.manifest)) {
       const { apiVersion, kind, metadata } = desired;
       const served = await this.discover(desired);
@@ -63,12 +73,14 @@ export class Monitor {
       const live = served && (await this.client.find(resource(apiVersion, kind, served.name), listed));
       if (live && live.metadata.labels?.[HASH_LABEL] === metadata.labels?.[HASH_LABEL]) {
         resources.push(listed);
+        objects.push(live);
         const patch = patchFor(desired, live, rules);
         if (patch) modified.push({ ...listed, patch });
       } else if (!rules.some((rule) => isIgnored(listed, rule)))
         modified.push({ ...listed, missing: true, ...(live && { exist: true }) });
     }
-    return { resources, modified: modified.sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1)) };
+    const unready = resources.filter((_, at) => neverGetsReady(objects[at] as KubeObject));
+    return { resources, unready, modified: modified.sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1)) };
   }
 
   private async discover({ apiVersion, kind }: KubeObject) {

@@ -19,19 +19,21 @@ function describe({ apiVersion, kind = "", namespace, name = "", missing, exist,
   return `${kind.toLowerCase()}.${apiVersion?.split("/")[0]} ${addressText({ namespace, name })} ${change}`;
 }
 
-export function deployedStatus({ spec }: Deployment, revision: Revision, { resources, modified }: Findings) {
+export function deployedStatus({ spec }: Deployment, revision: Revision, { resources, modified, unready }: Findings) {
   const [first] = modified;
+  const whyUnready = unready.length ? "not ready" : first && describe(first);
   return {
     appliedDeploymentID: spec.deploymentID,
     release: revisionId(revision),
     resources,
-    ready: true,
+    ready: unready.length ? null : true,
+    nonReadyStatus: unready.length ? unready : null,
     nonModified: first ? null : true,
     modifiedStatus: first ? modified.slice(0, LISTED_AT_MOST) : null,
     // Like Fleet, it never takes this back.
     ...(modified.length > LISTED_AT_MOST && { incompleteState: true }),
     conditions: ["Installed", "Deployed", "Ready", "Monitored"].map((type) =>
-      condition(type, type === "Ready" && first ? describe(first) : undefined),
+      condition(type, type === "Ready" ? whyUnready : undefined),
     ),
   };
 }

@@ -13,6 +13,8 @@ const NOT_OFFERED: Record<Verdict, string> = {
   approve: "Only what is held can be approved.",
   keep: "Keep needs a release that the gate holds.",
   rescue: "It needs no rescue.",
+  "break-freeze": "No freeze keeps it waiting.",
+  promote: "It waits for no earlier wave.",
   "record-rescue": "Holdfast can read this cluster, so you do not need to record a rescue.",
 };
 

@@ -1,4 +1,4 @@
-import { Ban, LifeBuoy, type LucideIcon, Pin } from "lucide-react";
+import { Ban, FastForward, LifeBuoy, type LucideIcon, Pin, Snowflake } from "lucide-react";
 import type { PageSubject } from "@/components/ui/status/subject";
 import { capitalise, count } from "@/components/ui/text/format";
 import type { Verdict } from "@/lib/server/views/fleet";
@@ -9,6 +9,8 @@ export const DONE: Record<Verdict, string> = {
   keep: "Keep chosen",
   rescue: "Rescue chosen",
   "record-rescue": "Rescue recorded",
+  "break-freeze": "Freeze broken",
+  promote: "Promoted",
 };
 
 export function wordsOf(verdict: Verdict, subject: PageSubject): { noun: string; effect: string; icon: LucideIcon } {
@@ -18,6 +20,8 @@ export function wordsOf(verdict: Verdict, subject: PageSubject): { noun: string;
     approve: { noun, ...approve },
     keep: { noun: "release", effect: "Fleet stops managing the release, and its objects stay.", icon: Pin },
     rescue: { noun: "release", effect: "Stops the agent from deleting it.", icon: LifeBuoy },
+    "break-freeze": { noun, effect: "It no longer waits for the freeze.", icon: Snowflake },
+    promote: { noun, effect: "The next wave no longer waits for the earlier ones.", icon: FastForward },
     "record-rescue": {
       noun: "rescue",
       effect: "You confirm that you ran the rescue, and the gate lets the deletion through.",

@@ -21,6 +21,7 @@ export const SUBJECT_LOOKS: Record<AuditSubject, { label: string }> = {
   guard: { label: "Guard" },
   recovery: { label: "Recovery" },
   policy: { label: "Policy" },
+  freeze: { label: "Freeze" },
 };
 
 export const subjectOf = ({ about, isInstall }: Pick<AuditRow, "about" | "isInstall">) =>

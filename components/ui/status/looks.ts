@@ -5,12 +5,16 @@ import {
   CircleX,
   DatabaseZap,
   Eye,
+  FastForward,
   Hand,
   Hourglass,
   LifeBuoy,
+  ListOrdered,
+  OctagonPause,
   Pin,
   Rocket,
   ShieldOff,
+  Snowflake,
   TimerOff,
   Trash2,
   Undo2,
@@ -43,6 +47,9 @@ export const DELETION_LOOKS: Record<DeletionState, Look> = {
   held: { label: "Held", tone: "deletion", icon: Hand },
   failed: { label: "Failed", tone: "danger", icon: CircleX },
   approved: { label: "Approved", tone: "info", icon: Hourglass },
+  halted: { label: "Halted", tone: "danger", icon: OctagonPause },
+  frozen: { label: "Frozen", tone: "info", icon: Snowflake },
+  queued: { label: "Waits its turn", tone: "info", icon: ListOrdered },
   keeping: { label: "Keeping", tone: "info", icon: Pin },
   blocked: { label: "Blocked", tone: "neutral", icon: Ban },
   passing: { label: "Passes by policy", tone: "warning", icon: Eye },
@@ -64,6 +71,10 @@ export const HISTORY_LOOKS: Record<HistoryEvent["kind"], Look> = {
   keep: { label: "Keep chosen", tone: "info", icon: Pin },
   rescued: { label: "Rescue chosen", tone: "info", icon: LifeBuoy },
   "rescue-recorded": { label: "Rescue recorded", tone: "info", icon: LifeBuoy },
+  matched: { label: "Matched", tone: "info", icon: Check },
+  halted: DELETION_LOOKS.halted,
+  promoted: { label: "Promoted", tone: "info", icon: FastForward },
+  "freeze-broken": { label: "Freeze broken", tone: "warning", icon: Snowflake },
   refused: { label: "Refused as too late", tone: "danger", icon: TimerOff },
   deleted: OUTCOME_LOOKS.deleted,
   kept: OUTCOME_LOOKS.kept,
@@ -106,4 +117,4 @@ export const deploymentLook = (state: DeploymentState): Look => ({
   icon: state === "Pending Deletion" ? Trash2 : undefined,
 });
 
-export const needsDecision = (state: DeletionState) => state === "held" || state === "not-held";
+export const needsDecision = (state: DeletionState) => ["held", "not-held", "halted"].includes(state);

@@ -1,14 +1,16 @@
 import { isSource } from "@/lib/fleet/consequences";
+import { CLUSTERS } from "@/lib/fleet/types";
 import { isForDeployment, scopeOfHold, titlesOf } from "@/lib/holds/lookups";
 import { type Hold, PLAN_SETS, planSet } from "@/lib/holds/records";
 import type { PlanSummary } from "@/lib/holds/state";
-import type { KubeObject } from "@/lib/kube/object";
+import { isA, type KubeObject } from "@/lib/kube/object";
 import { fingerprint } from "@/lib/plan/coverage";
 import { readAndFollowFleetObjects } from "@/lib/plan/fleet-objects";
 import { clustersIn, worstRisk } from "@/lib/plan/impact";
 import { clustersOf, planScope, readAll, type Scope, type ScopePlans } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
+import { detachRefusal } from "./detach";
 import { firstKeepRefusal, type KeepCheck } from "./keep-check";
 
 const NO_KEEP_FOR_REQUESTS =
@@ -33,14 +35,13 @@ export async function assess(
     const { uninstalls, plans } = planScope(fleet, scope, readingOf);
     return { readingOf, uninstalls, plans: await readAndFollowFleetObjects(fleet, plans, read) };
   });
-  const canKeep = isForDeployment(hold) || isSource(object);
+  const ofRequest = isForDeployment(hold) || isSource(object) ? undefined : NO_KEEP_FOR_REQUESTS;
+  const keepRefusal = isA(object, CLUSTERS) ? detachRefusal(context.source, scope.deployments) : ofRequest;
   return {
     uninstalls,
     plans,
     scope,
-    ...(canKeep
-      ? await firstKeepRefusal(context, fleet, uninstalls, readingOf)
-      : { keepRefusal: NO_KEEP_FOR_REQUESTS }),
+    ...(keepRefusal ? { keepRefusal } : await firstKeepRefusal(context, fleet, uninstalls, readingOf)),
   };
 }
 

@@ -1,7 +1,8 @@
 import { nowText } from "@/lib/base/time";
+import { recordsIn } from "@/lib/cluster/gate-records";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
 import type { Effect } from "@/lib/holds/facts";
-import { DECISIONS, HELD_LABEL, type Hold, isOpen, kindOf } from "@/lib/holds/records";
+import { HELD_LABEL, type Hold, isOpen, kindOf } from "@/lib/holds/records";
 import { ignoring, KubeError } from "@/lib/kube/errors";
 import { GROUP } from "@/lib/kube/holdfast-group";
 import type { KubeObject } from "@/lib/kube/object";
@@ -12,6 +13,7 @@ import { makePoints, type PlanToSave } from "../recovery/make";
 import { publishPlans } from "./assess";
 import { type GateContext, wakeBundle } from "./context";
 import { copyBeforeClearing } from "./copies/sweeper";
+import { requestKeeps } from "./detach";
 import { requestKeep, spareNamespaces } from "./keep";
 import { givePasses, takeBackPasses } from "./passes";
 
@@ -32,7 +34,7 @@ function pause({ client }: GateContext, { metadata }: BundleDeployment) {
 }
 
 const decisionNumbered = ({ source }: GateContext, sequence: number | undefined) =>
-  source.all(DECISIONS).find(({ spec }) => spec.sequence === sequence)?.spec;
+  recordsIn(source).decisions.find(({ spec }) => spec.sequence === sequence)?.spec;
 
 function perform(context: GateContext, effect: Effect, hold: Hold, { object, plans = [] }: Basis) {
   const { client, source } = context;
@@ -50,6 +52,8 @@ function perform(context: GateContext, effect: Effect, hold: Hold, { object, pla
       return copyBeforeClearing(context, hold);
     case "deploy-keep":
       return deployment && requestKeep(context, deployment, effect.deploymentID);
+    case "deploy-keeps":
+      return object && requestKeeps(context, hold, object);
     case "spare-namespaces":
       return object && spareNamespaces(context, hold, object);
     case "give-passes": {

@@ -1,16 +1,21 @@
 import pLimit from "p-limit";
 import { slices } from "@/lib/base/slices";
+import { recordsIn } from "@/lib/cluster/gate-records";
 import { isFleetObject } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { isWanted } from "@/lib/fleet/targeting";
 import { BUNDLE_FINALIZER, BUNDLES, type Bundle, type BundleDeployment } from "@/lib/fleet/types";
 import { unwantedDeploymentsOn } from "@/lib/fleet/unwanted";
+import { workspaceOf } from "@/lib/fleet/workspaces";
 import { openHoldsByUid } from "@/lib/holds/lookups";
 import type { Hold } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
+import type { KubeObject } from "@/lib/kube/object";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
+import { LABELS_NOTE, labelsToNote } from "@/lib/policy/cluster-labels";
+import { usesLabels } from "@/lib/policy/terms";
 import type { Burst } from "./burst";
 import { type GateContext, wakeBundle } from "./context";
 import { isTargetedNow } from "./fresh";
@@ -63,6 +68,21 @@ async function reopen({ client, source }: GateContext, deployment: BundleDeploym
   await recordRefusal(client, withdrawn.spec.target, withdrawn.status.requestedBy);
 }
 
+function labelNotes({ source }: GateContext) {
+  const [fleet, { own }] = [source.fleet(), recordsIn(source).policies];
+  const workspaces = [...own].filter(([, terms]) => usesLabels(terms)).map(([workspace]) => workspace);
+  const clusters = workspaces.length ? fleet.clusterIds().filter((id) => workspaces.includes(workspaceOf(id))) : [];
+  return clusters.flatMap((id) => labelsToNote(fleet, id, Date.now()) ?? []);
+}
+
+function noteLabels(
+  { client }: GateContext,
+  { namespace: { metadata }, note }: { namespace: KubeObject; note: string },
+) {
+  const patch = { metadata: { resourceVersion: metadata.resourceVersion, annotations: { [LABELS_NOTE]: note } } };
+  return client.patch(NAMESPACES, metadata, patch).catch(ignoring(404, 409));
+}
+
 /** The gate's chores that belong to no open hold. */
 export class GateHousekeeping {
   /** When each unwanted deployment was first seen with no hold, and when to wake its Bundle. */
@@ -93,6 +113,7 @@ export class GateHousekeeping {
         const hold = withdrawn.get(deployment.metadata.uid ?? "");
         return hold && limit(reopen, context, deployment, hold);
       }),
+      ...labelNotes(context).map((note) => limit(noteLabels, context, note)),
       ...this.bundlesToAskAgain(fleet, unwanted).map((bundle) => limit(wakeBundle, context, bundle)),
     ]);
   }

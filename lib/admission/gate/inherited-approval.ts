@@ -4,7 +4,7 @@ import { type Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS, CLUSTER_GROUPS, CLUSTERS, NAMESPACE_MAPPINGS } from "@/lib/fleet/types";
 import { ancestorsOf, isBlockedOrKept, isGoneOrGoing, refTo } from "@/lib/holds/ancestors";
 import { hasExpired } from "@/lib/holds/decisions";
-import { decisionKey, heldObject, isForDeployment, type Records } from "@/lib/holds/lookups";
+import { decisionKey, heldObject, isForDeployment, itemIdIn, ownDecisions, type Records } from "@/lib/holds/lookups";
 import { clearanceOf, hasGoneThrough } from "@/lib/holds/phases";
 import type { Decision, Hold } from "@/lib/holds/records";
 import type { ClearanceReason } from "@/lib/holds/state";
@@ -52,9 +52,8 @@ function wentThrough(fleet: Fleet, hold: Hold) {
 /** Approvals that were carried out on the management cluster's own releases. */
 const approvalsCarriedOut = (fleet: Fleet, { holds, upgrades, about }: Records): Approval[] =>
   [...approvedLocally(holds), ...approvedLocally(upgrades)].flatMap((above) => {
-    const [{ episode }, clearance] = [above.status, clearanceOf(above.status)];
-    const own = about.get(decisionKey(above.metadata.name, episode));
-    const decision = own?.find(({ spec }) => spec.sequence === clearance?.decision);
+    const sequence = clearanceOf(above.status)?.decision;
+    const decision = ownDecisions(above, about)?.find(({ spec }) => spec.sequence === sequence);
     return decision && wentThrough(fleet, above) ? { above, decision } : [];
   });
 
@@ -83,7 +82,7 @@ const shownBy = oncePer((_: KubeClient) => new LRUCache<string, Promise<Plan[] |
 
 function shownOnce(context: GateContext, { above, decision }: Approval) {
   const [known, key] = [shownBy(context.client), `${decision.metadata.uid} ${above.metadata.name}`];
-  const shown = known.get(key) ?? shownPlans(context, above, decision);
+  const shown = known.get(key) ?? shownPlans(context, itemIdIn(decision, above), decision);
   known.set(key, shown);
   shown.catch(() => known.delete(key));
   return shown;

@@ -6,6 +6,7 @@ import type { KeepStep } from "@/lib/holds/facts";
 import type { Hold } from "@/lib/holds/records";
 import type { Keep } from "@/lib/holds/state";
 import type { KubeObject } from "@/lib/kube/object";
+import type { Plan } from "@/lib/plan/types";
 import type { GateAssessment } from "./assess";
 import type { GateContext } from "./context";
 
@@ -37,8 +38,11 @@ export async function spareNamespaces({ client, source }: GateContext, hold: Hol
   }
 }
 
-function stepOfDeployment({ scope, plans }: GateAssessment, { deploymentID: last = "" }: Keep): KeepStep {
-  const deployment: BundleDeployment = scope.target;
+export function stepOfDeployment(
+  deployment: BundleDeployment,
+  plans: Plan[],
+  { deploymentID: last = "" }: Keep,
+): KeepStep {
   const { spec, status } = deployment;
   const deploymentID = nextKeepId(deployment, last);
   if (deploymentID) return { is: "deploy", deploymentID };
@@ -64,4 +68,6 @@ function stepOfSource(fleet: Fleet, { scope }: GateAssessment): KeepStep {
 }
 
 export const keepStepOf = (fleet: Fleet, assessment: GateAssessment, keep: Keep) =>
-  assessment.scope.objects.length ? stepOfSource(fleet, assessment) : stepOfDeployment(assessment, keep);
+  assessment.scope.objects.length
+    ? stepOfSource(fleet, assessment)
+    : stepOfDeployment(assessment.scope.target, assessment.plans, keep);

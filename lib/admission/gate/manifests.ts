@@ -2,10 +2,12 @@ import { COPY_LABEL } from "@/lib/analysis/upgrade/applied-copies";
 import { BUNDLE_DELETIONS } from "@/lib/fleet/bundle-deletions";
 import { BUNDLES, FLEET_GROUP, LABEL, OPTIONS_SECRET_TYPE } from "@/lib/fleet/types";
 import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "@/lib/holds/records";
+import { REVIEWS } from "@/lib/holds/reviews";
 import { GATE_NAME, upgradesPath } from "@/lib/holds/webhook-names";
 import { GROUP } from "@/lib/kube/holdfast-group";
 import type { Address, Resource } from "@/lib/kube/object";
 import { CRDS, MUTATING_WEBHOOKS, SECRETS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { GATE_POLICIES } from "@/lib/policy/records";
 import {
   clientConfigOf,
   column,
@@ -25,6 +27,7 @@ import { NOTICE_PATH } from "../webhook/paths";
 import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT, usernameOf } from "../webhook/records-hook";
 import type { Registered } from "../webhook/registrations";
 import { AUDIT_CRDS } from "./audit-crds";
+import { POLICY_PATH } from "./policy-check";
 import { POLICY_CRDS } from "./policy-crd";
 import { type UpgradeChoices, upgradeHooks } from "./upgrades/hooks";
 
@@ -84,6 +87,10 @@ export const GATE_CRDS = [
   crd(BUNDLE_DELETIONS, { spec: shaped({ bundle: text, uid: text, requestedBy: text, at: text }) }, [
     column("By", ".spec.requestedBy"),
   ]),
+  crd(REVIEWS, { spec: shaped({ by: text, at: text, headline: text, risk: text, workspaces: listOf(text) }) }, [
+    column("Headline", ".spec.headline"),
+    column("By", ".spec.by"),
+  ]),
   ...POLICY_CRDS,
   ...AUDIT_CRDS,
 ];
@@ -118,6 +125,15 @@ const bundlesHook = (address: WebhookAddress) => ({
   rules: on("DELETE", FLEET_GROUP, [BUNDLES.plural]),
   failurePolicy: "Ignore",
   timeoutSeconds: 1,
+});
+
+/** A policy must be open to change while the gate is down. */
+const policyHook = (address: WebhookAddress) => ({
+  name: "policies",
+  clientConfig: clientConfigOf(address, POLICY_PATH),
+  rules: on(["CREATE", "UPDATE"], GROUP, [GATE_POLICIES.plural]),
+  failurePolicy: "Ignore",
+  timeoutSeconds: 3,
 });
 
 /** They empty a namespace that is deleted, and remove what has lost its owner. */
@@ -166,6 +182,7 @@ export const gateConfiguration = (address: WebhookAddress, choices: GateChoices 
   configuration(VALIDATING_WEBHOOKS, named(GATE_NAME), clientConfigOf(address, ADMISSION_PATH), [
     ...DELETION_HOOKS,
     bundlesHook(address),
+    policyHook(address),
     ...recordsHooks(address, choices),
     probeHook(HOLDS, GATE_NAME),
   ]);

@@ -1,15 +1,19 @@
 import { present } from "@/lib/base/collections";
-import { policiesIn } from "@/lib/cluster/gate-records";
-import { decisionsInForce, hasExpired } from "@/lib/holds/decisions";
+import { momentIn, policiesIn } from "@/lib/cluster/gate-records";
+import { decisionsInForce } from "@/lib/holds/decisions";
+import { type Moment, timingInputsOf, timingOf } from "@/lib/holds/deferral";
 import type { Planned, Shown } from "@/lib/holds/facts";
-import { decidedOn, decisionsOn, newestOf, type Records } from "@/lib/holds/lookups";
+import { decidedOn, decisionsOn, itemIdIn, type Records } from "@/lib/holds/lookups";
 import { ageOf } from "@/lib/holds/phases";
 import { type Decision, type Hold, kindOf, type NewHold, PLAN_SETS, plansIn } from "@/lib/holds/records";
+import { hasApprovalExpired } from "@/lib/holds/saving";
 import { doubtIn, growth } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { hasObjectsToSave, offersBackup } from "@/lib/plan/undo";
 import { countdownSecondsFor } from "@/lib/policy/recovery";
 import { approvalMinutes, approversFor, DEFAULT_MINUTES, type PolicySubject, rulingOf } from "@/lib/policy/ruling";
+import { usesLabels } from "@/lib/policy/terms";
+import { clustersOfHold } from "@/lib/reporting/audit/workspaces";
 import type { PlanToSave } from "../recovery/make";
 import type { GateContext } from "./context";
 import { clustersToTell } from "./passes";
@@ -18,23 +22,27 @@ import { brokenPromise, plansToSave } from "./points";
 /** What the plans of a deletion or an upgrade come to, under the policy and beside those that an admin saw. */
 
 /** Changes when a decision or a policy does, and when a time has come that either of them sets. */
-export function decisionInputsOf(hold: Hold, records: Records, now: number) {
+export function decisionInputsOf(hold: Hold, moment: Moment) {
   const { status } = hold;
+  const { records, now } = moment;
   const { other, approvals } = decisionsInForce(status, decidedOn(hold, records, now));
-  const { own, version } = records.policies;
+  const { own, version, labelsOf } = records.policies;
   const limits = [DEFAULT_MINUTES.deletion, ...[...own.values()].flatMap((terms) => terms.approvalMinutes ?? [])];
-  const ages = approvals.map(({ sequence, at, notBefore = "" }) => [
-    sequence,
-    limits.filter((minutes) => hasExpired(at, minutes, now)).length,
-    ageOf(notBefore, now) < 0,
+  const checks = limits.map((minutes) => hasApprovalExpired(status, approvals, minutes, now));
+  const ages = approvals.map((approval) => [
+    approval.sequence,
+    checks.filter((isExpired) => isExpired(approval)).length,
+    ageOf(approval.notBefore ?? "", now) < 0,
   ]);
+  const labels = [...own.values()].some(usesLabels) && clustersOfHold(moment.fleet, hold).map((id) => labelsOf?.(id));
   const rests = status.phase === "Held" && [status.notBefore, status.startsAt].some((at = "") => ageOf(at, now) < 0);
-  const isBehind = newestOf(records.decisions) < (status.heard ?? 0);
-  return [status.episode, other?.sequence, ages, version, rests, isBehind, status.havePointsFailed];
+  const isBehind = records.newest < (status.heard ?? 0);
+  const timing = timingInputsOf(hold, moment);
+  return [status.episode, other?.sequence, ages, version, labels, rests, isBehind, status.havePointsFailed, timing];
 }
 
-export async function shownPlans({ client }: GateContext, hold: Hold, { spec }: Decision) {
-  const { planSet: name, span = [] } = spec.items.find(({ id }) => id === hold.metadata.name) ?? {};
+export async function shownPlans({ client }: GateContext, item: string, { spec }: Decision) {
+  const { planSet: name, span = [] } = spec.items.find(({ id }) => id === item) ?? {};
   const set = name && (await client.find(PLAN_SETS, { name }));
   return set ? plansIn(set).slice(...span) : undefined;
 }
@@ -47,7 +55,7 @@ export async function readShownPlans(context: GateContext, hold: Hold, records: 
   const { other, approvals } = decisionsInForce(hold.status, decidedOn(hold, records, now));
   const counts = ({ spec }: Decision) => approvals.includes(spec) || (spec === other && spec.verdict === "keep");
   const read = async (decision: Decision) =>
-    [decision.spec.sequence, await shownPlans(context, hold, decision)] as const;
+    [decision.spec.sequence, await shownPlans(context, itemIdIn(decision, hold), decision)] as const;
   return new Map(await Promise.all(decisionsOn(hold, records, now).filter(counts).map(read)));
 }
 
@@ -72,8 +80,11 @@ export function plannedOf(
   });
   const allShown = present([...shownPlans.values()]).flat();
   const toSave = plansToSave(source, plans, allShown);
+  const { deferral, nextFreezeAt } = timingOf(hold, change, momentIn(source));
   return {
     at: Date.now(),
+    deferral,
+    nextFreezeAt,
     ruling: rulingOf(policies, change),
     needed: approversFor(policies, change),
     minutes: approvalMinutes(policies, change, kindOf(hold) === "upgrade" ? "upgrade" : "deletion"),

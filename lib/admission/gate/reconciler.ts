@@ -13,6 +13,7 @@ import { GateHousekeeping } from "./housekeeping";
 import { followingUpgrades } from "./upgrades/follow";
 import { planningUpgrades } from "./upgrades/plan";
 import { bundleWaker } from "./upgrades/wake";
+import { followingWaves, offerToEarlierWaves } from "./waves";
 
 const TICK_MS = 1_000;
 
@@ -26,7 +27,14 @@ export function startReconciling(given: Omit<GateContext, "stopping">, burst: Bu
   const housekeeping = new GateHousekeeping(context, burst);
   const wakeBundles = bundleWaker(context, tasks);
   const store = gateHoldStore(context);
-  const jobs = [followingDeletions, planningDeletions, finishingDeletions, followingUpgrades, planningUpgrades];
+  const jobs = [
+    followingDeletions,
+    planningDeletions,
+    finishingDeletions,
+    followingUpgrades,
+    planningUpgrades,
+    followingWaves,
+  ];
   const scheduler = new Scheduler(store, tasks, [
     ...jobs.map((job) => job(context)),
     ...[HOLDS, UPGRADE_HOLDS].map((type) => takingBackPasses(store, () => source.all(type), context.log)),
@@ -35,7 +43,10 @@ export function startReconciling(given: Omit<GateContext, "stopping">, burst: Bu
   function sweep() {
     if (!canSee(source) || burst.isUnderWay) return;
     scheduler.ask();
-    if (!upgradeRecordsProblem(source)) wakeBundles();
+    if (!upgradeRecordsProblem(source)) {
+      wakeBundles();
+      offerToEarlierWaves(context, tasks);
+    }
     copies.sweep();
     if (isRegistered(source)) tasks.once("housekeeping", () => housekeeping.run(source.all(HOLDS)));
   }

@@ -15,6 +15,7 @@ import { pruningBundleDeletions, recordingBundleDeletions } from "./bundle-delet
 import { CopyStore } from "./copies/store";
 import { ADMISSION_PATH, GATE_REGISTERED } from "./manifests";
 import { clustersWithPoints } from "./points";
+import { checkingPolicy, POLICY_PATH } from "./policy-check";
 import { startReconciling } from "./reconciler";
 import { UpgradeAdmission } from "./upgrades/admission";
 
@@ -44,6 +45,7 @@ export async function startGate(options: LiveChoice & ServingOptions & { reporti
         [upgradesPath(false)]: (request) => upgrades.answer(request, { holdAgents: false }),
         [upgradesPath(true)]: (request) => upgrades.answer(request, { holdAgents: true }),
         [RECORDS_PATH]: refusingAllBut(user, ONLY_TRUSTED_ACCOUNTS),
+        [POLICY_PATH]: checkingPolicy,
         [NOTICE_PATH]: recordingBundleDeletions(client, log),
       },
       lead() {

@@ -7,6 +7,7 @@ import { type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
 import { unwantedDeploymentsOn } from "@/lib/fleet/unwanted";
 import { heldObject, isForDeployment, type Records, scopeOfHold } from "@/lib/holds/lookups";
 import { clearanceOf } from "@/lib/holds/phases";
+import type { Ahead } from "@/lib/holds/records";
 import { type Hold, isOpen } from "@/lib/holds/records";
 import { addressText, isTerminating } from "@/lib/kube/object";
 import { deploymentCause } from "@/lib/plan/causes/deployment";
@@ -37,6 +38,10 @@ export interface PendingItem {
   waiting?: string;
   /** Set when that is because the agent could not deploy it. */
   hasFailed?: boolean;
+  /** Set when it has no hold yet, and can be decided all the same. */
+  ahead?: Ahead;
+  /** The name of the review that it is from. */
+  review?: string;
   uninstalls: Uninstall[];
   plans: Plan[];
 }

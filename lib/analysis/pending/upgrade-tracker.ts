@@ -8,6 +8,7 @@ import { heldUpgrade } from "@/lib/fleet/progress";
 import { releaseOf, stagedReleaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { Records } from "@/lib/holds/lookups";
+import { deferralOf } from "@/lib/holds/phases";
 import type { KubeClient } from "@/lib/kube/client";
 import { addressText, idOf } from "@/lib/kube/object";
 import { upgradeCause } from "@/lib/plan/causes/staged";
@@ -82,24 +83,37 @@ export class UpgradeTracker {
       const cause = upgradeCause(source.fleet(), deployment);
       const planned =
         this.plans.peek(this.cacheRequestOf(deployment)) ?? this.placeholderPlans({ deployment, ...rest });
-      const plans = doubtingUpdates(source.fleet(), planned, isRegistered(source));
+      const known = planned.length ? planned : this.deferredInstall({ deployment, ...rest });
+      const plans = doubtingUpdates(source.fleet(), known, isRegistered(source));
       const item = { ...rest, cause, staged: deployment, uninstalls: [], plans };
       const context = { source, policies: records.policies, guards: this.guards, willBeHeld: holdsUpgrades(source) };
       return plans.length ? withPromisedUndo(this.gatePlans.withGatePlans(item), context) : [];
     });
   }
 
-  /** What the gate has only just stopped is safe, and mostly passes within a moment. So is a first install. */
-  private placeholderPlans({ deployment, hold }: Staged): Plan[] {
-    if (hold ? !hold.status.plans : heldUpgrade(deployment) || !deployment.status?.release) return [];
+  /** A first install that touches nothing has no plan. One that waits for a freeze or a wave must be seen all the same. */
+  private deferredInstall({ deployment, hold }: Staged): Plan[] {
+    if (!hold || (!deferralOf(hold.status) && !hold.status.heard)) return [];
+    const { release, ...subject } = this.subjectOf(deployment);
+    const basis = this.source.cluster(subject.cluster).state === "read" ? "cluster" : "status";
+    const nothing = { objects: [], hooks: [], notes: [], unknowns: [] };
+    return [{ ...subject, ...nothing, release: addressText(release), action: "upgrade", risk: "routine", basis }];
+  }
+
+  private subjectOf(deployment: BundleDeployment) {
     const fleet = this.source.fleet();
-    const subject = {
+    return {
       cluster: fleet.clusterIdOf(deployment),
       bundle: deployment.metadata.name,
       release: stagedReleaseOf(deployment),
       cause: upgradeCause(fleet, deployment),
     };
-    return [unknownUpgrade(subject, "The new version is still being read", "cluster")];
+  }
+
+  /** What the gate has only just stopped is safe, and mostly passes within a moment. So is a first install. */
+  private placeholderPlans({ deployment, hold }: Staged): Plan[] {
+    if (hold ? !hold.status.plans : heldUpgrade(deployment) || !deployment.status?.release) return [];
+    return [unknownUpgrade(this.subjectOf(deployment), "The new version is still being read", "cluster")];
   }
 
   private cacheRequestOf(deployment: BundleDeployment) {

@@ -20,7 +20,7 @@ export class Backlog {
   constructor(private readonly isWanted: (fact: Fact) => boolean) {}
 
   /** Costs little for what has not changed, which a watch keeps as the same object. */
-  observe(fleet: Fleet, { holds, upgrades, decisions, about }: Records, attempts: SeenAttempt[]) {
+  observe(fleet: Fleet, { holds, upgrades, decisions, timings, about }: Records, attempts: SeenAttempt[]) {
     const before = this.holds;
     this.holds = new Map([...holds, ...upgrades].map((hold) => [hold.metadata.name, hold]));
     for (const [name, hold] of this.holds) {
@@ -30,7 +30,8 @@ export class Backlog {
         return holdFacts(fleet, hold, before.get(name));
       });
     }
-    for (const decision of decisions) this.ifNew(decision, () => decisionFacts(fleet, decision, this.holds));
+    for (const decision of [...decisions, ...timings])
+      this.ifNew(decision, () => decisionFacts(fleet, decision, this.holds));
     for (const seen of attempts) this.ifNew(seen.attempt, () => attemptFacts(seen));
   }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { cameTooLate, reasonGiven, wasRefused } from "@/lib/holds/decisions";
-import { type DecidedItem, type Decision, type Hold, isUpgradeId } from "@/lib/holds/records";
+import { type DecidedItem, type Hold, isTiming, isUpgradeId, type StoredDecision } from "@/lib/holds/records";
 import type { HoldEvent, HoldStatus } from "@/lib/holds/state";
 
 /** How the history, the audit log and a receipt tell of a decision. */
@@ -14,7 +14,12 @@ export const statusOf = ({ episode }: Pick<DecidedItem, "episode">, hold: Hold |
   hold?.status.episode === episode ? hold.status : undefined;
 
 /** One decision can count for some of its items, and come too late for others. */
-export function decisionEventOf({ spec }: Decision, item: DecidedItem, hold: Hold | undefined) {
+export function decisionEventOf(decision: StoredDecision, item: DecidedItem, hold: Hold | undefined) {
+  if (isTiming(decision)) {
+    const { at, by, reason: text, verdict } = decision.spec;
+    return { at, by, kind: verdict === "promote" ? "promoted" : "freeze-broken", text, approvals: undefined } as const;
+  }
+  const { spec } = decision;
   const { at, by, reason, verdict, sequence } = spec;
   const status = statusOf(item, hold);
   if (status ? cameTooLate(status, spec) : hold && wasRefused(hold.status, sequence))

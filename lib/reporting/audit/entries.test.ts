@@ -139,5 +139,5 @@ test("a rescue of what no hold knows has its risk and cause", () => {
 
 test("the first of two approvals says so, also in CSV", async () => {
   const entries = entriesAt(21, { decisions: deciding("approve", { approvals: { given: 1, needed: 2 } }) });
-  expect(await text(asCsv(entries.map(recordOf)))).toMatch(/"approved".*"1 of 2"\r\n$/);
+  expect(await text(asCsv(entries.map(recordOf)))).toMatch(/"approved".*"1 of 2",\r\n$/);
 });

@@ -37,13 +37,14 @@ export function batchesOf(facts: Fact[]): Group<Fact>[] {
   const together = groupBy(
     facts.toSorted((a, b) => a.item.at.localeCompare(b.item.at)),
     (fact) => {
-      const { kind, about, by, workspaces, decision, approvals, cause, policy, item } = fact;
+      const { kind, about, by, workspaces, decision, review, approvals, cause, policy, item } = fact;
       return JSON.stringify([
         kind,
         about,
         by,
         workspaces,
         decision,
+        review,
         approvals,
         cause?.key,
         ownWords(fact),
@@ -55,7 +56,7 @@ export function batchesOf(facts: Fact[]): Group<Fact>[] {
 }
 
 export function entryOf(facts: Group<Fact>, sequence: number, recordedAt: string): Entry {
-  const { kind, about, by, workspaces, decision, approvals, policy } = facts[0];
+  const { kind, about, by, workspaces, decision, review, approvals, policy } = facts[0];
   const last = facts.at(-1) as Fact;
   const isUniform = unique(facts.map(({ cause }) => cause?.text)).length === 1;
   const cause = last.cause && cut(isUniform ? last.cause.text : last.cause.summary);
@@ -73,25 +74,15 @@ export function entryOf(facts: Group<Fact>, sequence: number, recordedAt: string
     cause: why === undefined ? undefined : cause,
     workspaces,
     decision,
+    review,
     approvals,
     policy,
     items: facts.map(({ item, cause }) => ({ ...item, cause: isUniform ? undefined : cause && cut(cause.text) })),
   };
 }
 
-export function rowOf({
-  id,
-  at,
-  kind,
-  about,
-  isInstall,
-  by,
-  why,
-  cause,
-  approvals,
-  workspaces,
-  items,
-}: Entry): AuditRow {
+export function rowOf(entry: Entry): AuditRow {
+  const { id, at, kind, about, isInstall, by, why, cause, review, approvals, workspaces, items } = entry;
   const risks = present(items.map(({ risk }) => risk));
   const all = (names: (item: AuditItem) => string[]) => unique(items.flatMap(names)).sort();
   return {
@@ -103,6 +94,7 @@ export function rowOf({
     by,
     why,
     cause,
+    review,
     risk: risks.length ? worstOf(RISKS, risks) : undefined,
     approvals,
     workspaces,

@@ -6,10 +6,19 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import { decisionKey } from "@/lib/holds/lookups";
 import { hasBegun, isInEpisode, isOpenPhase } from "@/lib/holds/phases";
-import { type Decision, type Hold, isOpen } from "@/lib/holds/records";
+import {
+  decisionName,
+  type Hold,
+  isOpen,
+  isTiming,
+  type StoredDecision,
+  type TimingDecision,
+} from "@/lib/holds/records";
 import type { Decided, HoldEvent, HoldStatus } from "@/lib/holds/state";
 import { digest } from "@/lib/plan/coverage";
 import type { Cause } from "@/lib/plan/types";
+import { timeText } from "@/lib/policy/freeze-times";
+import { selectionText } from "@/lib/policy/selector";
 import { aboutOf, approvalsAt, decisionEventOf, statusOf } from "./decisions";
 import { type AuditItem, type Entry, SHOWN } from "./records";
 import { clustersOfHold, workspacesOf } from "./workspaces";
@@ -22,7 +31,7 @@ export const SETTLES_MS = 16_000;
 const PASSES_WITHIN_MS = 60_000;
 const PASSES = ["passed", "observed"];
 /** These carry out or end what an earlier entry has the plan of. */
-const WITHOUT_PLAN = ["deleted", "kept", "released", "applied", "failed", "withdrawn"];
+const WITHOUT_PLAN = ["deleted", "kept", "released", "applied", "failed", "withdrawn", "halted"];
 const HEARD_WITHIN_MS = 30_000;
 
 /** Where an event's plans are to be had, for as long as they last. */
@@ -30,7 +39,7 @@ export type PlanSource = { hold: string; causeKey?: string } | { attempt: SeenAt
 
 /** One event, not yet recorded. */
 export interface Fact
-  extends Pick<Entry, "kind" | "about" | "by" | "why" | "workspaces" | "decision" | "approvals" | "policy"> {
+  extends Pick<Entry, "kind" | "about" | "by" | "why" | "workspaces" | "decision" | "approvals" | "policy" | "review"> {
   item: AuditItem;
   cause?: Pick<Cause, "key" | "text" | "summary" | "isInstall">;
   plans?: PlanSource;
@@ -75,6 +84,8 @@ function holdFact(fleet: Fleet, hold: Hold, index: number, episode: Hold | undef
     about,
     by,
     why: text,
+    review: kind === "held" ? undefined : episode?.status.ahead?.review,
+    decision: kind === "matched" && event.decision ? decisionName(event.decision) : undefined,
     workspaces: workspacesOf(fleet, clusters, hold),
     cause: cause ?? textAsCause(events.slice(0, index + 1).findLast((earlier) => earlier.kind === "held")?.text),
     item: { key: keyOf(name, at, kind), at, releases, clusters, risk: plans?.risk, fingerprint, episode: ended },
@@ -101,8 +112,23 @@ const awaitsHold = ({ verdict, sequence }: Decided, status: HoldStatus | undefin
   isOpenPhase(status) &&
   (status.heard ?? 0) < sequence;
 
-export function decisionFacts(fleet: Fleet, decision: Decision, holds: Map<string, Hold>): Fact[] {
+function freezeFacts({ metadata, spec: { verdict, at, by, reason, freeze } }: TimingDecision): Fact[] {
+  if (!freeze) return [];
+  const what = `${selectionText(freeze)}, until ${timeText(Date.parse(freeze.until))}`;
+  const item = { key: keyOf(metadata.name, at), at, releases: freeze.releases ?? ["All releases"], clusters: [] };
+  const kind = verdict === "freeze" ? "frozen" : "freeze-ended";
+  const cause = textAsCause(`A freeze of ${what}`);
+  return [
+    { kind, about: "freeze", by, why: reason, cause, decision: metadata.name, workspaces: [freeze.workspace], item },
+  ];
+}
+
+const KINDS_IN_REVIEW: Record<string, string> = { approved: "approved-ahead", blocked: "approval-withdrawn" };
+
+export function decisionFacts(fleet: Fleet, decision: StoredDecision, holds: Map<string, Hold>): Fact[] {
+  if (isTiming(decision) && decision.spec.freeze) return freezeFacts(decision);
   const { metadata, spec } = decision;
+  const decided = isTiming(decision) ? undefined : decision.spec;
   return spec.items.map((item) => {
     const { id, titles, clusters, fingerprint, planSet, span } = item;
     const hold = holds.get(id);
@@ -110,8 +136,9 @@ export function decisionFacts(fleet: Fleet, decision: Decision, holds: Map<strin
     const { at, kind, by, text, approvals } = decisionEventOf(decision, item, hold);
     const risk = item.risk ?? (status?.plans?.fingerprint === fingerprint ? status.plans.risk : undefined);
     return {
-      kind,
-      about: aboutOf(id),
+      kind: (decided?.review && KINDS_IN_REVIEW[kind]) || kind,
+      about: item.ahead?.about ?? aboutOf(id),
+      review: decided?.review,
       by,
       why: text,
       decision: metadata.name,
@@ -128,7 +155,8 @@ export function decisionFacts(fleet: Fleet, decision: Decision, holds: Map<strin
         planSet: planSet || undefined,
         span,
       },
-      readyAt: kind !== "refused" && awaitsHold(spec, status) ? Date.parse(at) + HEARD_WITHIN_MS : undefined,
+      readyAt:
+        kind !== "refused" && decided && awaitsHold(decided, status) ? Date.parse(at) + HEARD_WITHIN_MS : undefined,
     };
   });
 }

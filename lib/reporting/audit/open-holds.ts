@@ -8,6 +8,7 @@ import { workspaceOf } from "@/lib/fleet/workspaces";
 import { waitsForPerson } from "@/lib/holds/approvals";
 import { isBlocked } from "@/lib/holds/decisions";
 import { decisionInForce, heldObject, type Records } from "@/lib/holds/lookups";
+import { deferralOf } from "@/lib/holds/phases";
 import { type Hold, isOpen } from "@/lib/holds/records";
 import { isTerminating } from "@/lib/kube/object";
 import { STILL_TARGETED } from "@/lib/plan/causes/deployment";
@@ -16,8 +17,9 @@ import type { Cause, Risk } from "@/lib/plan/types";
 import { clustersOfHold, workspacesOf } from "./workspaces";
 
 export const HOLD_SUBJECTS = ["deletion", "upgrade", "guard"] as const;
-/** `waiting` is for a person. `proceeding` is being planned, passes by itself, or is approved. */
-export const HOLD_STATES = ["waiting", "blocked", "proceeding"] as const;
+/** `waiting` is for a person. `halted` is behind a wave that has failed, and `deferred` waits for a freeze or a wave.
+ * `proceeding` is being planned, passes by itself, or is approved. */
+export const HOLD_STATES = ["waiting", "blocked", "halted", "deferred", "proceeding"] as const;
 
 /** Something that the gate or a guard holds now, as the dashboard would list it. */
 export interface OpenHold {
@@ -44,6 +46,8 @@ export function sinceOf(status: { heldAt: string; waitsSince?: string; events: {
 
 function stateOf(hold: Hold, records: Records, now: number): OpenHold["state"] {
   if (decisionInForce(hold, records, now)?.spec.verdict === "block") return "blocked";
+  const deferral = deferralOf(hold.status);
+  if (deferral) return deferral.reason === "halt" ? "halted" : "deferred";
   // That one cannot be approved, and ends when Fleet next writes the deployment.
   return waitsForPerson(hold, records, now) && hold.status.cause?.code !== STILL_TARGETED ? "waiting" : "proceeding";
 }

@@ -42,6 +42,7 @@ export interface Entry {
   workspaces: string[];
   /** The name of the Decision. */
   decision?: string;
+  review?: string;
   approvals?: AuditRow["approvals"];
   policy?: PolicyChange;
   items: AuditItem[];

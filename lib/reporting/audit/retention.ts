@@ -1,8 +1,9 @@
 import { groupBy } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
 import { decisionKey, type Records } from "@/lib/holds/lookups";
-import { clearanceOf, keepOf } from "@/lib/holds/phases";
-import { DECISIONS, type Decision, HOLDS, type Hold, isOpen, PLAN_SETS } from "@/lib/holds/records";
+import { ageOf, clearanceOf, keepOf } from "@/lib/holds/phases";
+import type { DecidedItem, StoredDecision } from "@/lib/holds/records";
+import { DECISIONS, HOLDS, type Hold, isOpen, PLAN_SETS } from "@/lib/holds/records";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
@@ -34,19 +35,29 @@ export function expiredEntries(entries: Stored[], cutoff: string, needed: Set<nu
 }
 
 /** The newest stays, since the next takes its number from it. */
-export function expiredDecisions({ holds, upgrades, decisions }: Records, cutoff: string): Decision[] {
+export function expiredDecisions(records: Records, cutoff: string, now = Date.now()): StoredDecision[] {
+  const { holds, upgrades, decisions, timings, newest } = records;
   const open: Hold[] = [...holds, ...upgrades].filter(isOpen);
-  const episodes = new Set(open.map(({ metadata, status }) => decisionKey(metadata.name, status.episode)));
+  // A withdrawal, or the end of a freeze, must last as long as what it ends.
+  const waiting = decisions.filter(({ spec }) => ageOf(spec.until ?? "", now) < 0).flatMap(({ spec }) => spec.items);
+  const episodes = new Set([
+    ...open.map(({ metadata, status }) => decisionKey(metadata.name, status.episode)),
+    ...[...open.map(({ status }) => status.ahead?.item), ...waiting.map(({ id }) => id)].map((id = "") =>
+      decisionKey(id, 0),
+    ),
+  ]);
+  // A block on the same deployment voids such an approval, in any episode.
+  const awaited = new Set(waiting.map(({ ahead }) => ahead?.uid));
   const followed = new Set(open.flatMap(({ status }) => [clearanceOf(status)?.decision, keepOf(status)?.decision]));
-  return decisions
-    .toSorted((a, b) => a.spec.sequence - b.spec.sequence)
-    .slice(0, -1)
-    .filter(({ spec }) => spec.at < cutoff && !followed.has(spec.sequence))
-    .filter(({ spec }) => !spec.items.some(({ id, episode }) => episodes.has(decisionKey(id, episode))));
+  const isNeeded = ({ id, episode }: DecidedItem) =>
+    episodes.has(decisionKey(id, episode)) || awaited.has(id.slice(id.indexOf("-") + 1));
+  return [...decisions, ...timings.filter(({ spec }) => !(ageOf(spec.freeze?.until ?? "", now) < 0))]
+    .filter(({ spec }) => spec.at < cutoff && spec.sequence !== newest && !followed.has(spec.sequence))
+    .filter(({ spec }) => !spec.items.some(isNeeded));
 }
 
 /** A hold that is made anew counts its episodes from 1, so it must outlive each decision that could then apply again. */
-export function expiredHolds(holds: Hold[], decisions: Decision[], cutoff: string): Hold[] {
+export function expiredHolds(holds: Hold[], decisions: StoredDecision[], cutoff: string): Hold[] {
   const decided = new Set(decisions.flatMap(({ spec }) => spec.items.map(({ id }) => id)));
   const endOf = ({ status }: Hold) => status.events.at(-1)?.at ?? status.heldAt;
   return holds.filter((hold: Hold) => endOf(hold) < cutoff && !decided.has(hold.metadata.name) && !isOpen(hold));

@@ -3,7 +3,7 @@ import { riskSchema } from "@/lib/plan/types";
 
 /** An entry of the audit log, as the pages and the export show it. */
 
-export const AUDIT_SUBJECTS = ["deletion", "upgrade", "guard", "recovery", "policy"] as const;
+export const AUDIT_SUBJECTS = ["deletion", "upgrade", "guard", "recovery", "policy", "freeze"] as const;
 export const auditSubjectSchema = z.enum(AUDIT_SUBJECTS);
 export type AuditSubject = z.infer<typeof auditSubjectSchema>;
 
@@ -39,6 +39,7 @@ export const auditRowSchema = z.object({
     ),
   why: z.string(),
   cause: z.string().optional().describe("What had led to the hold, where `why` does not say so."),
+  review: z.string().optional().describe("On an approval ahead, and on what then became of its change: the review."),
   risk: riskSchema.optional(),
   approvals: approvalsSchema
     .optional()

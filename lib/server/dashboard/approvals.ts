@@ -1,10 +1,10 @@
 import { changeOf } from "@/lib/admission/gate/change";
 import type { PendingItem } from "@/lib/analysis/pending/items";
 import { approvalsOf } from "@/lib/holds/approvals";
-import { decisionsInForce, hasExpired, reasonGiven } from "@/lib/holds/decisions";
+import { decisionsInForce, reasonGiven } from "@/lib/holds/decisions";
 import { decidedOn, type Records } from "@/lib/holds/lookups";
 import type { Hold } from "@/lib/holds/records";
-import { approvalTime } from "@/lib/holds/saving";
+import { hasApprovalExpired } from "@/lib/holds/saving";
 import type { Decided } from "@/lib/holds/state";
 import { approvalMinutes, approversFor, rulingOf } from "@/lib/policy/ruling";
 import type { DecisionView } from "../views/fleet";
@@ -15,14 +15,15 @@ export function approvalStatusOf(item: PendingItem, hold: Hold, { records, now }
   const change = changeOf(hold, item, records);
   const minutes = approvalMinutes(policies, change, item.staged ? "upgrade" : "deletion");
   const approvals = approvalsOf(hold, records);
-  const [newest] = approvals;
+  const specs = approvals.map(({ spec }) => spec);
+  const isExpired = hasApprovalExpired(hold.status, specs, minutes, now);
   return {
     ruling: rulingOf(policies, change),
     minutes,
     needed: Math.max(approversFor(policies, change), hold.status.approvers ?? 0),
     /** It takes all the approvals to lift a block. */
     isBlocked: decisionsInForce(hold.status, decidedOn(hold, records, now)).other?.verdict === "block",
-    given: approvals.filter(({ spec }) => !hasExpired(spec.at, minutes, approvalTime(hold.status, newest?.spec, now))),
+    given: approvals.filter(({ spec }) => !isExpired(spec)),
   };
 }
 

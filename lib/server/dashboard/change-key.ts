@@ -19,7 +19,14 @@ export function changeKeyOf(seen: { source: Source; items: PendingItem[]; record
   return [
     source.sync(),
     [...fleet.deployments.byNamespace.values()].map(versionsOf),
-    [...fleet.others, ...namespaced, ...records.holds, ...records.upgrades, ...records.decisions].map(versionOf),
+    [
+      ...fleet.others,
+      ...namespaced,
+      ...records.holds,
+      ...records.upgrades,
+      ...records.decisions,
+      ...records.timings,
+    ].map(versionOf),
     fleet.clusterIds().map((cluster) => source.cluster(cluster).revision),
     attempts.map(({ attempt }) => versionOf(attempt)),
     // Items can follow the records a moment later.

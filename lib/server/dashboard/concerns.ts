@@ -3,7 +3,7 @@ import { present, unique } from "@/lib/base/collections";
 import { type Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { EVERY_WORKSPACE, ownersIn, workspaceOf } from "@/lib/fleet/workspaces";
 import { type Records, recordsOf } from "@/lib/holds/lookups";
-import type { Hold } from "@/lib/holds/records";
+import type { Hold, StoredDecision } from "@/lib/holds/records";
 import { NAMESPACES } from "@/lib/kube/resources";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import type { Plan } from "@/lib/plan/types";
@@ -35,14 +35,18 @@ function workspacesOfRecord(fleet: Fleet, clusters: string[], hold: Hold | undef
 }
 
 /** A decision keeps only those of its items that are covered. */
-export function recordsWithin(fleet: Fleet, { holds, upgrades, decisions }: Records, covers: WorkspaceFilter): Records {
+export function recordsWithin(
+  fleet: Fleet,
+  { holds, upgrades, decisions, timings }: Records,
+  covers: WorkspaceFilter,
+): Records {
   const byName = new Map([...holds, ...upgrades].map((hold) => [hold.metadata.name, hold]));
   const isCovered = (hold: Hold) => workspacesOfRecord(fleet, hold.status.plans?.clusters ?? [], hold).every(covers);
-  const parts = decisions.flatMap((decision) => {
+  const parts = [...decisions, ...timings].flatMap((decision) => {
     const items = decision.spec.items.filter(({ id, clusters }) =>
       workspacesOfRecord(fleet, clusters, byName.get(id)).every(covers),
     );
-    return items.length ? { ...decision, spec: { ...decision.spec, items } } : [];
+    return items.length ? ({ ...decision, spec: { ...decision.spec, items } } as StoredDecision) : [];
   });
   return recordsOf(holds.filter(isCovered), parts, upgrades.filter(isCovered));
 }

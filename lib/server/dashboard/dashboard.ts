@@ -19,6 +19,7 @@ import { demandAcknowledged } from "./decisions/acknowledgement";
 import { needsDecision } from "./deletions";
 import { Drift } from "./drift";
 import { FleetMonitor } from "./fleet-monitor";
+import { freezesIn } from "./freezes";
 import { GuardPages } from "./guard/pages";
 import { episodesIn } from "./history/episodes";
 import { historyRows } from "./history/history";
@@ -28,6 +29,7 @@ import { listOf } from "./list";
 import { PendingPages } from "./pending";
 import { RecoveryPages } from "./recovery/pages";
 import { ReleasePages } from "./releases/pages";
+import { ReviewPages } from "./reviews/pages";
 import { partComparison } from "./upgrade-parts";
 import { NewVersions } from "./versions";
 import { WhatIf } from "./what-if";
@@ -54,6 +56,7 @@ export class Dashboard {
   readonly guard: GuardPages;
   readonly receipts: Receipts;
   readonly recovery: RecoveryPages;
+  readonly reviews: ReviewPages;
   private readonly planner: UpgradePlanner;
   private readonly pending: PendingPages;
   private readonly covers: WorkspaceFilter;
@@ -76,6 +79,7 @@ export class Dashboard {
     this.covers = (workspace) => workspaces?.includes(workspace) ?? true;
     this.planner = workspaces ? new UpgradePlanner(source, monitor.renderer) : monitor.planner;
     this.pending = new PendingPages(setup, monitor, workspaces && this.covers);
+    this.reviews = new ReviewPages(setup, source, this.pending);
     this.whatIf = new WhatIf(source, this.planner);
     this.guard = new GuardPages({ source, gate: monitor.gate, guards: monitor.guards }, () => {
       this.probesAnswered++;
@@ -132,6 +136,7 @@ export class Dashboard {
       fleetVersion: fleet.version,
       gate: { ...this.monitor.gate.current(), upgrades: holdsUpgrades(source) },
       sync: source.sync(),
+      freezes: this.freezesInForce(),
       ...someUnread(pending.unread()),
       counts: {
         clusters: fleet.clusterIds().length,
@@ -214,7 +219,9 @@ export class Dashboard {
     const records = this.records();
     const decision = records.decisions.find(({ spec }) => isAsked(spec));
     if (decision) demandAcknowledged(decision, records);
-    const record = decision ?? this.attempts().find(({ attempt }) => attempt.status.decisions?.some(isAsked))?.attempt;
+    const timing = records.timings.find(({ spec }) => isAsked(spec));
+    const record =
+      decision ?? timing ?? this.attempts().find(({ attempt }) => attempt.status.decisions?.some(isAsked))?.attempt;
     if (record) return { name: record.metadata.name };
     if (this.source.sync().state !== "live") throw new HttpError(503, "The management cluster cannot be read.");
     throw new HttpError(404, "No decision is stored for this request.");
@@ -235,6 +242,10 @@ export class Dashboard {
     this.monitor.close();
   }
 
+  private freezesInForce() {
+    return freezesIn(this.setup.source, this.covers).filter(({ isInForce }) => isInForce);
+  }
+
   private records() {
     const { source } = this.setup;
     return this.workspaces ? recordsWithin(source.fleet(), recordsIn(source), this.covers) : recordsIn(source);
@@ -250,7 +261,7 @@ export class Dashboard {
     const items = [...pending.items("deletions"), ...pending.items("upgrades")];
     return digest([
       changeKeyOf({ source, items, records: this.records(), attempts: this.attempts() }),
-      [pending.unread(), monitor.gate.current(), this.drift.progress(), this.probesAnswered],
+      [pending.unread(), monitor.gate.current(), this.drift.progress(), this.probesAnswered, this.freezesInForce()],
       this.recovery.all().map(({ point }) => point.metadata.resourceVersion),
     ]);
   }

@@ -9,8 +9,8 @@ import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionS
 import { itemView, type ViewContext } from "./item-view";
 
 /** What the gate holds and what it does not call for different decisions, even when their cause is one. */
-export const deletionIdOf = oncePer(({ cause, hold, guarded }: PendingItem) =>
-  pageIdOf(cause, Boolean(hold ?? guarded)),
+export const deletionIdOf = oncePer(({ cause, hold, guarded, ahead }: PendingItem) =>
+  pageIdOf(cause, Boolean(hold ?? guarded ?? ahead)),
 );
 
 const summaryOf = oncePerList((plans: Plan[]) => {
@@ -33,13 +33,16 @@ const summaryOf = oncePerList((plans: Plan[]) => {
 
 function approvalsOf(items: DeletionItem[]) {
   const tallies = present(
-    items.map(({ state, approvals }) => state !== "approved" && approvals?.given.at(0) && approvals),
+    items.map(
+      ({ state, approvals }) =>
+        state !== "approved" && approvals?.given.at(0) && approvals.given.length < approvals.needed && approvals,
+    ),
   );
   const [first] = tallies;
   return first && { given: first.given.length, needed: first.needed, items: tallies.length };
 }
 
-function deletionOf(id: string, pending: PendingItem[], viewContext: ViewContext): DeletionDetail {
+export function deletionOf(id: string, pending: PendingItem[], viewContext: ViewContext): DeletionDetail {
   const items = pending
     .map((item) => itemView(item, viewContext))
     .sort(
@@ -66,7 +69,7 @@ function deletionOf(id: string, pending: PendingItem[], viewContext: ViewContext
   };
 }
 
-export const needsDecision = ({ state }: { state: DeletionState }) => state === "held" || state === "not-held";
+export const needsDecision = ({ state }: { state: DeletionState }) => ["held", "not-held", "halted"].includes(state);
 
 /** One for each cause. Those that need a decision come first, and among them the one with the most to lose. */
 export function deletionsOf(pending: PendingItem[], viewContext: ViewContext): DeletionDetail[] {

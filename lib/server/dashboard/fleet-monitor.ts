@@ -5,11 +5,13 @@ import { PendingTracker } from "@/lib/analysis/pending/tracker";
 import { UpgradeTracker } from "@/lib/analysis/pending/upgrade-tracker";
 import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
 import type { Stoppable } from "@/lib/base/repeat";
+import { recordsIn } from "@/lib/cluster/gate-records";
 import { Guards } from "@/lib/cluster/guards";
 import type { LiveSource } from "@/lib/cluster/live-source";
 import { Readings } from "@/lib/cluster/readings";
 import { RecoveryPoints } from "@/lib/cluster/recovery-points";
 import type { Source } from "@/lib/cluster/source";
+import { freezesInForce } from "@/lib/holds/freezes";
 import { Renderer } from "@/lib/render/renderer";
 import { takingBackOverruledPasses } from "./decisions/unreached-guards";
 import { GateHealth, PROBE_LIFETIME_MS } from "./gate-health";
@@ -35,6 +37,7 @@ export class FleetMonitor {
   private readonly passes?: Stoppable;
   private readonly listeners = new Set<() => void>();
   private pendingBefore = 0;
+  private frozenBefore = "";
   private announcing?: NodeJS.Timeout;
   /** Readings and probes are renewed when they are asked for, so an open page must go on asking. */
   private readonly renewing = setInterval(() => this.listeners.size && this.renew(), PROBE_LIFETIME_MS / 2).unref();
@@ -102,6 +105,12 @@ export class FleetMonitor {
     const pending = this.deletions.items().length + this.upgrades.items().length;
     if (pending !== this.pendingBefore) this.gate.doubt();
     this.pendingBefore = pending;
+    // A freeze begins and ends with no change that a watch would show.
+    const frozen = freezesInForce(recordsIn(this.source), Date.now())
+      .map(({ until }) => until)
+      .join();
+    if (frozen !== this.frozenBefore) this.announce();
+    this.frozenBefore = frozen;
     this.gate.current();
   }
 }

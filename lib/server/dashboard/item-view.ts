@@ -2,6 +2,7 @@ import { blocksWithin } from "@/lib/admission/gate/change";
 import type { PendingItem } from "@/lib/analysis/pending/items";
 import { unique } from "@/lib/base/collections";
 import { oncePerList } from "@/lib/base/memo";
+import type { Fleet } from "@/lib/fleet/fleet";
 import { timesWithdrawn } from "@/lib/holds/ending";
 import {
   clearedAbove,
@@ -23,10 +24,13 @@ import { rescueCommand, rescueOf } from "@/lib/plan/rescue";
 import type { Plan } from "@/lib/plan/types";
 import { countdownSecondsFor } from "@/lib/policy/recovery";
 import type { DeletionItem, DeletionState, Verdict } from "../views/fleet";
+import { aheadView } from "./ahead-view";
 import { type ApprovalStatus, approvalStatusOf, BEGUN, decisionView } from "./approvals";
 import { attemptView } from "./attempts";
+import { withTiming } from "./timing-view";
 
 export interface ViewContext {
+  fleet: Fleet;
   records: Records;
   now: number;
   /** Why this dashboard can decide nothing at all, if it cannot. */
@@ -119,7 +123,8 @@ function verdictsOf(
   viewContext: ViewContext,
 ): Verdicts {
   const { hold, staged } = item;
-  if (!hold) return state === "not-held" && !staged ? { rescue: rescueUnavailable(item, viewContext) } : {};
+  if (!hold)
+    return state === "not-held" && !staged && !item.ahead ? { rescue: rescueUnavailable(item, viewContext) } : {};
   if (
     hasBegun(hold.status) ||
     (!staged && clearedAbove(viewContext.records, hold.spec.target.uid, viewContext.now) && state !== "blocked")
@@ -149,8 +154,14 @@ const countdownOf = ({ hold, plans }: PendingItem, state: DeletionState, { recor
 const figuresOf = oncePerList((plans: Plan[]) => ({ fingerprint: shownFingerprint(plans), impact: impactOf(plans) }));
 
 export function itemView(item: PendingItem, viewContext: ViewContext): DeletionItem {
-  const { id, hold, plans, scope, guarded } = item;
-  if (guarded) return attemptView(item, guarded, viewContext);
+  const { records, now, readOnly } = viewContext;
+  if (item.guarded) return attemptView(item, item.guarded, viewContext);
+  const view = { ...gateView(item, viewContext), ...(item.ahead && aheadView(item, records, now, readOnly)) };
+  return withTiming(view, item, viewContext, readOnly);
+}
+
+function gateView(item: PendingItem, viewContext: ViewContext): DeletionItem {
+  const { id, hold, plans, scope } = item;
   const decision = hold && decisionInForce(hold, viewContext.records, viewContext.now);
   const tally = hold && approvalStatusOf(item, hold, viewContext);
   const state = stateOf(item, decision, tally);
@@ -187,6 +198,7 @@ export function itemView(item: PendingItem, viewContext: ViewContext): DeletionI
       verdict: name as Verdict,
       unavailable: viewContext.readOnly ?? unavailable,
     })),
+    review: hold?.status.ahead?.review,
     confirmNames: unique(losing.map((plan) => releaseName(plan) || (hold?.spec.target.name ?? ""))),
     rescue: "rescue" in verdicts ? rescueView(item) : undefined,
     impact: figures.impact,

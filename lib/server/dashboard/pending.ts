@@ -3,10 +3,13 @@ import { unique } from "@/lib/base/collections";
 import { lastValueOfEach, oncePer } from "@/lib/base/memo";
 import { isRegistered, recordsIn } from "@/lib/cluster/gate-records";
 import { EVERY_WORKSPACE, workspaceOf } from "@/lib/fleet/workspaces";
+import { REVIEW_PREFIX } from "@/lib/holds/constants";
 import type { Records } from "@/lib/holds/lookups";
 import { clustersIn } from "@/lib/plan/impact";
 import type { Unread } from "@/lib/plan/types";
+import type { Permission } from "@/lib/policy/visitor";
 import { owner, type Visitor } from "@/lib/policy/visitor";
+import type { Verdict } from "@/lib/server/views/fleet";
 import { HttpError, READ_ONLY } from "../http-error";
 import type { DeletionDetail, DeletionSummary } from "../views/fleet";
 import { withSomeNames } from "./abridged";
@@ -14,11 +17,13 @@ import { type WorkspaceFilter, workspacesOfItem } from "./concerns";
 import type { DashboardSetup } from "./dashboard";
 import { type Decider, decide, parsed } from "./decisions/decide";
 import { decideAttempts, isAboutAttempts } from "./decisions/decide-attempts";
-import { deletionsOf } from "./deletions";
+import { deletionIdOf, deletionOf, deletionsOf } from "./deletions";
 import type { FleetMonitor } from "./fleet-monitor";
 import type { ViewContext } from "./item-view";
 import { listOf } from "./list";
 import { type OtherRelease, withOverlaps } from "./overlaps";
+import { itemsOf, readReview, reviewNameIn } from "./reviews/store";
+import { Rollouts } from "./rollouts";
 
 /** How long a page waits for a reading that has just begun, rather than show a plan that is about to be replaced. */
 const DETAIL_PATIENCE_MS = 1_500;
@@ -26,7 +31,11 @@ const DETAIL_PATIENCE_MS = 1_500;
 const LIST_PATIENCE_MS = 25;
 
 const NOUNS = { deletions: "deletion", upgrades: "upgrade" };
-const MAY_NOT_DECIDE = "You lack the permission to decide in this workspace.";
+const LACKING = {
+  decide: "You lack the permission to decide in this workspace.",
+  "break-freeze": "You lack the permission to break a freeze in this workspace.",
+};
+const permissionFor = (verdict: Verdict) => (verdict === "break-freeze" ? verdict : "decide");
 const HIDDEN =
   "A change that is pending on this cluster is hidden, because it also concerns a workspace that you may not see";
 
@@ -38,6 +47,7 @@ const summariesOf = oncePer((details: DeletionDetail[]) =>
 
 /** The pending deletions and upgrades of some workspaces, or of all, and deciding on them. */
 export class PendingPages {
+  private readonly rollouts: Rollouts;
   private readonly views = lastValueOfEach<DeletionDetail[]>();
 
   private readonly visible = oncePer((items: PendingItem[]) => {
@@ -49,7 +59,9 @@ export class PendingPages {
     private readonly setup: DashboardSetup,
     private readonly monitor: FleetMonitor,
     private readonly covers: WorkspaceFilter | undefined,
-  ) {}
+  ) {
+    this.rollouts = new Rollouts(setup.source, setup.live?.source);
+  }
 
   items(kind: Kind) {
     return this.visible(this.monitor[kind].items());
@@ -59,7 +71,9 @@ export class PendingPages {
     await this.monitor.brieflySettled(this.monitor[kind], patienceMs);
     const all = this.monitor[kind].items();
     const records = recordsIn(this.setup.source);
-    return this.views(all, [records.decisions], () => deletionsOf(this.visible(all), this.viewContext(records)));
+    return this.views(all, [records.decisions, records.timings], () =>
+      deletionsOf(this.visible(all), this.viewContext(records)),
+    );
   }
 
   async list(kind: Kind, query: URLSearchParams) {
@@ -77,14 +91,22 @@ export class PendingPages {
     if (!found) throw new HttpError(404, `This ${NOUNS[kind]} is no longer pending${orHidden}.`);
     const clusters = new Set(found.clusters);
     const neighbours = [...shown.flatMap(({ items }) => items), ...(await this.keptOn(clusters))];
-    const detail = { ...found, items: withOverlaps(found.items, neighbours) };
-    if (visitor.may("decide", EVERY_WORKSPACE)) return detail;
-    const barred = this.barredTo(visitor, this.items(kind));
-    const unavailable = this.setup.isReadOnly ? READ_ONLY : MAY_NOT_DECIDE;
-    const items = detail.items.map((item) =>
-      barred.has(item.id) ? { ...item, actions: item.actions.map(({ verdict }) => ({ verdict, unavailable })) } : item,
-    );
-    return { ...detail, items };
+    const own = this.items(kind).filter((item) => deletionIdOf(item) === id);
+    const detail = { ...found, items: withOverlaps(found.items, neighbours), rollouts: await this.rollouts.of(own) };
+    return this.asOpenTo(visitor, detail, own);
+  }
+
+  /** A review that the visitor may not see is answered like one that does not exist. */
+  async review(name: string, visitor: Visitor) {
+    const { live, source } = this.setup;
+    const stored = live && (await readReview(live.source.client, name));
+    if (!stored?.review.spec.workspaces.every((workspace) => visitor.may("view", workspace)))
+      throw new HttpError(404, "There is no such review in the workspaces that you may see.");
+    return { ...stored, items: itemsOf(stored, source, this.monitor.guards) };
+  }
+
+  detailOf(id: string, items: PendingItem[], visitor: Visitor) {
+    return this.asOpenTo(visitor, deletionOf(id, items, this.viewContext(recordsIn(this.setup.source))), items);
   }
 
   /** What someone cannot see on their own cluster must not read as all clear. */
@@ -100,15 +122,25 @@ export class PendingPages {
 
   async decide(body: unknown, visitor = owner(this.setup.live?.user ?? "")) {
     const { live } = this.setup;
-    const barred = this.barredTo(visitor, [...this.items("deletions"), ...this.items("upgrades")]);
-    if (parsed(body).items.some(({ id }) => barred.has(id))) throw new HttpError(403, MAY_NOT_DECIDE);
+    const { verdict, items: chosen } = parsed(body);
+    const first = chosen[0]?.id ?? "";
+    const reviewed = first.startsWith(REVIEW_PREFIX) && (await this.review(reviewNameIn(first), visitor)).items;
+    const permission = permissionFor(verdict);
+    const barred = this.barredTo(
+      visitor,
+      permission,
+      reviewed || [...this.items("deletions"), ...this.items("upgrades")],
+    );
+    if (chosen.some(({ id }) => barred.has(id))) throw new HttpError(403, LACKING[permission]);
     const viewContext = (records: Records) => this.viewContext(records);
     const deciderOf = (source: Decider["source"], kinds: Kind[]): Decider => ({
       source,
       viewContext,
       guards: this.monitor.guards,
       user: visitor.user,
-      trackers: kinds.map((kind) => this.decidable(kind, visitor)),
+      trackers: reviewed
+        ? [{ items: () => [], itemsWith: () => reviewed, refresh: async () => {} }]
+        : kinds.map((kind) => this.decidable(kind, visitor, permission)),
     });
     if (live && isAboutAttempts(body)) return decideAttempts(deciderOf(live.source, ["deletions"]), body);
     const readOnly = this.readOnlyReason();
@@ -133,9 +165,9 @@ export class PendingPages {
   }
 
   /** Deciding plans again, and what then reaches beyond the visitor's workspaces is not theirs to decide. */
-  private decidable(kind: Kind, visitor: Visitor): Decider["trackers"][number] {
+  private decidable(kind: Kind, visitor: Visitor, permission: Permission): Decider["trackers"][number] {
     const tracker = this.monitor[kind];
-    const isTheirs = (item: PendingItem) => this.isIn(item, (workspace) => visitor.may("decide", workspace));
+    const isTheirs = (item: PendingItem) => this.isIn(item, (workspace) => visitor.may(permission, workspace));
     return {
       items: () => tracker.items().filter(isTheirs),
       itemsWith: (records) => tracker.itemsWith(records).filter(isTheirs),
@@ -143,8 +175,24 @@ export class PendingPages {
     };
   }
 
-  private barredTo(visitor: Visitor, items: PendingItem[]) {
-    const barred = items.filter((item) => !this.isIn(item, (workspace) => visitor.may("decide", workspace)));
+  /** With each action that the visitor may not take unavailable. */
+  private asOpenTo(visitor: Visitor, detail: DeletionDetail, pending: PendingItem[]): DeletionDetail {
+    const barredOf = (permission: keyof typeof LACKING) =>
+      this.barredTo(visitor, permission, visitor.may(permission, EVERY_WORKSPACE) ? [] : pending);
+    const barred = { decide: barredOf("decide"), "break-freeze": barredOf("break-freeze") };
+    const items = detail.items.map((item) => ({
+      ...item,
+      actions: item.actions.map((action) => {
+        const permission = permissionFor(action.verdict);
+        const unavailable = this.setup.isReadOnly ? READ_ONLY : LACKING[permission];
+        return barred[permission].has(item.id) ? { ...action, unavailable } : action;
+      }),
+    }));
+    return { ...detail, items };
+  }
+
+  private barredTo(visitor: Visitor, permission: Permission, items: PendingItem[]) {
+    const barred = items.filter((item) => !this.isIn(item, (workspace) => visitor.may(permission, workspace)));
     return new Set(barred.map(({ id }) => id));
   }
 
@@ -164,6 +212,7 @@ export class PendingPages {
   private viewContext(records: Records): ViewContext {
     const { source } = this.setup;
     return {
+      fleet: source.fleet(),
       records,
       now: Date.now(),
       readOnly: this.readOnlyReason(),

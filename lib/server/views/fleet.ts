@@ -4,12 +4,13 @@ import type { Impact } from "@/lib/plan/types";
 import { impactSchema, planSchema, riskSchema, unreadSchema } from "@/lib/plan/types";
 import { approvalsSchema } from "@/lib/reporting/audit/types";
 import { DEPLOYMENT_STATES } from "./constants";
+import { freezeViewSchema, rolloutViewSchema } from "./timing";
 
 export type { Impact };
 
 /** The JSON of the HTTP API. */
 
-export const VERDICTS = ["approve", "block", "keep", "rescue", "record-rescue"] as const;
+export const VERDICTS = ["approve", "block", "keep", "rescue", "record-rescue", "break-freeze", "promote"] as const;
 export const verdictSchema = z.enum(VERDICTS);
 export type Verdict = z.infer<typeof verdictSchema>;
 
@@ -39,6 +40,7 @@ export const statusSchema = z.object({
     .describe(
       "`stale`: the data is as it was at `since`. `failed`: there is no data. `loading`: other routes answer 503 until every deployment has been read, and `progress` counts those.",
     ),
+  freezes: z.array(freezeViewSchema).describe("Those in force."),
   unread: z.array(unreadSchema).describe("The first hundred reasons."),
   unreadClusters: z.number(),
   counts: z.object({
@@ -61,6 +63,8 @@ export type List<Row> = z.infer<ReturnType<typeof listSchemaOf<Row>>>;
  * - `held`: the gate stopped it, and it needs a decision.
  * - `not-held`: the agent can uninstall at any moment.
  * - `failed`: an upgrade went through, and the agent could not deploy it.
+ * - `halted`: an earlier wave did not become or stay Ready, so it waits to be promoted or stopped.
+ * - `frozen`, `queued`: it needs no more approval, and goes by itself after a freeze, or when its wave or turn comes.
  * - `blocked`: held, and an admin said no.
  * - `approved`, `keeping`: decided, and being carried out.
  * - `passing`: the policy lets it through with no decision.
@@ -69,9 +73,12 @@ export type List<Row> = z.infer<ReturnType<typeof listSchemaOf<Row>>>;
 export const DELETION_STATES = [
   "not-held",
   "held",
+  "halted",
   "failed",
   "approved",
   "keeping",
+  "frozen",
+  "queued",
   "blocked",
   "passing",
   "harmless",
@@ -146,6 +153,19 @@ export const deletionItemSchema = z.object({
   startsAt: z.string().optional().describe("On what is approved and counts down: until when a block is sure to win."),
   countdownSeconds: z.number().optional().describe("How long an approval of it counts down."),
   message: z.string().optional().describe("Why the last decision lapsed, or what it is waiting for."),
+  deferral: z
+    .object({ reason: z.enum(["freeze", "wave", "halt"]), text: z.string() })
+    .optional()
+    .describe("The freeze or the wave that keeps it waiting, or will once it is approved."),
+  ahead: z
+    .object({
+      approval: z.enum(["approved", "used", "withdrawn", "expired"]).optional(),
+      until: z.string().optional().describe("When its approval expires."),
+      page: z.string().optional().describe("The id of the deletion or upgrade that has matched it."),
+    })
+    .optional()
+    .describe("Set when it has no hold yet: in a review, or while Fleet's rollout keeps it back."),
+  review: z.string().optional().describe("The review whose approvals count for it."),
   actions: z
     .array(z.object({ verdict: verdictSchema, unavailable: z.string().optional() }))
     .describe("The verdicts that apply. One with `unavailable` is shown, disabled, with that reason."),
@@ -172,6 +192,10 @@ export const deletionDetailSchema = deletionSummarySchema.extend({
   remedy: z.string(),
   items: z.array(deletionItemSchema).describe("Worst first. With `brief=true`, only as many as fit in a small answer."),
   itemCount: z.number(),
+  rollouts: z
+    .array(rolloutViewSchema)
+    .optional()
+    .describe("Each bundle's clusters, also those that already have the change."),
 });
 export type DeletionDetail = z.infer<typeof deletionDetailSchema>;
 
@@ -249,6 +273,10 @@ export const HISTORY_KINDS = [
   "keep",
   "rescued",
   "rescue-recorded",
+  "matched",
+  "halted",
+  "promoted",
+  "freeze-broken",
   "refused",
   "deleted",
   "kept",

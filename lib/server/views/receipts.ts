@@ -8,6 +8,7 @@ import { countsSchemaOf, historyEventSchema, listSchemaOf } from "./fleet";
  * What most needs a look comes first.
  * - `not-rescued`: a rescue was chosen, and the release is not protected.
  * - `held`: it needs another approval, or its decision lapsed.
+ * - `deferred`: it needs no more approval, and waits for a freeze or an earlier wave.
  * - `finishing`: it was let through, and its outcome is awaited.
  * - `unseen`: it is over, and Holdfast did not see how it ended.
  * - `passed`: it went through with no decision.
@@ -18,6 +19,7 @@ export const RECEIPT_STATES = [
   "held",
   "rescuing",
   "approved",
+  "deferred",
   "keeping",
   "finishing",
   "unseen",

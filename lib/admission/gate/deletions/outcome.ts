@@ -3,7 +3,7 @@ import type { Job } from "@/lib/admission/scheduler";
 import { someOf, unique } from "@/lib/base/collections";
 import { recordsIn, watchedHolds } from "@/lib/cluster/gate-records";
 import { bundleOfRelease } from "@/lib/fleet/agent";
-import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS, CLUSTERS } from "@/lib/fleet/types";
 import type { HoldOutcome } from "@/lib/holds/facts";
 import { isForDeployment, observationOf } from "@/lib/holds/lookups";
 import { outcomeOfObjects, outcomeOfRescue, outcomeOfTarget } from "@/lib/holds/outcomes";
@@ -108,14 +108,19 @@ async function outcomeOfKeep(context: GateContext, hold: Hold, left: string[]): 
     : { is: "done" };
 }
 
+const DETACHED =
+  "The cluster is detached. Its agent had deployed each release with keepResources before the Cluster was deleted";
+
 /** A deleted Cluster takes its route with it, and its deployments pass with no hold of their own. */
 async function outcomeOfRequest(context: GateContext, hold: Hold): Promise<HoldOutcome> {
   const { target } = hold.spec;
   const outcome = outcomeOfTarget(target, await context.client.find(target, target));
   if (outcome.is !== "done") return outcome;
   const left = coveredLeft(context, hold);
-  if (clearanceOf(hold.status)?.kind === "keep") return outcomeOfKeep(context, hold, left);
+  const isKept = clearanceOf(hold.status)?.kind === "keep";
+  if (isKept && target.kind !== CLUSTERS.kind) return outcomeOfKeep(context, hold, left);
   if (left.length) return { is: "waiting", text: `Waiting for ${someOf(left)} to go` };
+  if (isKept) return { is: "done", text: DETACHED };
   return hold.status.plans?.clusters.some((cluster) => cluster !== MANAGEMENT)
     ? { is: "done", text: `The ${target.kind} is gone, but Holdfast did not see whether its releases were uninstalled` }
     : outcome;

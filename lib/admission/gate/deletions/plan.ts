@@ -4,30 +4,34 @@ import type { Job, JobResult } from "@/lib/admission/scheduler";
 import { leavesNothing } from "@/lib/analysis/pending/earlier-deployment";
 import { present } from "@/lib/base/collections";
 import { oncePer } from "@/lib/base/memo";
-import { sharedReading } from "@/lib/base/shared-reading";
 import { isCurrent, isRegistered, recordsIn, watchedHolds } from "@/lib/cluster/gate-records";
+import type { Source } from "@/lib/cluster/source";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { keepDeploymentId } from "@/lib/fleet/progress";
 import { reportedRelease } from "@/lib/fleet/release-name";
 import { isTargeted } from "@/lib/fleet/targeting";
-import { BUNDLE_DEPLOYMENTS, type BundleDeployment } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS, type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
+import { workspaceOf } from "@/lib/fleet/workspaces";
 import { decisionsInForce } from "@/lib/holds/decisions";
 import type { Observation, Planned } from "@/lib/holds/facts";
 import { isKeepOverdue } from "@/lib/holds/keeping";
 import { heldObject, isForDeployment, observationOf, type Records, scopeOfHold } from "@/lib/holds/lookups";
 import { keepOf } from "@/lib/holds/phases";
-import { DECISIONS, HOLDS, type Hold, isOpen } from "@/lib/holds/records";
-import type { KubeClient } from "@/lib/kube/client";
-import { isTerminating, type KubeObject } from "@/lib/kube/object";
+import { HOLDS, type Hold, isOpen } from "@/lib/holds/records";
+import { wavesIn } from "@/lib/holds/rollout";
+import { unreadyOn } from "@/lib/holds/rollout-clusters";
+import { isA, isTerminating, type KubeObject } from "@/lib/kube/object";
 import { digest } from "@/lib/plan/coverage";
 import { clustersOf, type Scope } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import { uninstallsOf } from "@/lib/plan/uninstall";
+import { aheadInputsOf, decisionAhead } from "../ahead";
 import { assess, summaryOf } from "../assess";
 import { blocksWithin, changeOf } from "../change";
 import type { GateContext } from "../context";
+import { stepOfDetach } from "../detach";
 import { gateHoldStore } from "../effects";
-import { isTargetedNow } from "../fresh";
+import { hasAllDecisions, isTargetedNow } from "../fresh";
 import { inheritanceInputsOf, inheritedApproval } from "../inherited-approval";
 import { keepStepOf } from "../keep";
 import { mustWaitForKeep } from "../keep-order";
@@ -98,10 +102,17 @@ async function gather(
       refusal: keepRefusal,
       doubt: keepDoubt,
       deploymentID: current && other && keepDeploymentId(current, other.sequence, source.fleet().version),
-      step: keep && keepStepOf(source.fleet(), assessment, keep),
+      step: keep && (isA(object, CLUSTERS) ? stepOfDetach : keepStepOf)(source.fleet(), assessment, keep),
     },
   };
   return { plans, planned };
+}
+
+/** Where a later wave is to wait for the cluster's health, what was wrong there before must not count. */
+function unreadyBeside(source: Source, deployment: BundleDeployment) {
+  const cluster = source.fleet().clusterIdOf(deployment);
+  const hasWaves = wavesIn(recordsIn(source), workspaceOf(cluster)).length > 0;
+  return hasWaves ? unreadyOn(source.fleet(), cluster).map(({ metadata }) => metadata.name) : undefined;
 }
 
 async function plan(context: GateContext, hold: Hold, object: KubeObject): Promise<JobResult> {
@@ -115,23 +126,17 @@ async function plan(context: GateContext, hold: Hold, object: KubeObject): Promi
   const mayGo = keep?.step ? keep.step.is === "deployed" : ruling.passes || shown.size || inherited || observed.above;
   const live = isForDeployment(hold) && mayGo && !obstacle ? await unwantedAsPlanned(context, object) : object;
   const within = [...scope.objects, ...scope.deployments].filter((one) => one.metadata.uid !== object.metadata.uid);
-  const terms = isForDeployment(hold) ? {} : { covers: present(within.map(({ metadata }) => metadata.uid)).sort() };
+  const terms = isForDeployment(hold)
+    ? { wereUnready: unreadyBeside(source, object) }
+    : { covers: present(within.map(({ metadata }) => metadata.uid)).sort() };
+  const early = await decisionAhead(context, hold, { plans, needsApproval: !ruling.passes });
   const next = await execute(gateHoldStore(context, { object: live ?? object, plans, toSave: planned.toSave }), hold, {
     ...observed,
     target: { is: "waiting" },
-    planned: { ...planned, terms, obstacle: live ? obstacle : {} },
+    planned: { ...planned, terms, ahead: early.ahead, obstacle: live ? obstacle : {} },
   });
   const isDoubted = Boolean(keep?.doubt && shown.size) || [...shown.values()].some(({ doubt }) => doubt);
-  return { hold: next, isUnsettled: !live || isDoubted || isBeingSaved(next) };
-}
-
-/** A decision on thousands of items is large, and many lists of them at once take gigabytes of an API server's memory. */
-const listingOf = oncePer((client: KubeClient) => sharedReading(() => client.list(DECISIONS, { metadataOnly: true })));
-
-/** A block on a deployment is brought to the hold of its Cluster or the like, unless that hold was made later. */
-async function hasAllDecisions({ client, source }: GateContext) {
-  const stored = await listingOf(client)();
-  return stored.every(({ metadata }) => source.seen(DECISIONS, metadata.name)?.metadata.uid === metadata.uid);
+  return { hold: next, isUnsettled: !live || early.isUnsettled || isDoubted || isBeingSaved(next) };
 }
 
 /** What must have the hold planned again at once. Absent while a cluster is still connecting. */
@@ -151,7 +156,8 @@ function inputsOf(context: GateContext, hold: Hold, object: KubeObject) {
   ];
   return [
     [hold.status.seenUntargeted, keep?.decision, isKeepOverdue(keep, now)],
-    decisionInputsOf(hold, records, now),
+    decisionInputsOf(hold, { fleet, records, now }),
+    aheadInputsOf(context, hold),
     obstacleOf(fleet, hold, scope, records),
     [above?.until, mayFollow],
     inheritanceInputsOf(fleet, hold, object, records),

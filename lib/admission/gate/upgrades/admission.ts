@@ -12,10 +12,11 @@ import { HOLDS } from "@/lib/holds/records";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { holdNameOfCluster, isKeptBy } from "../detach";
 import { probeAnswer } from "../probe";
 import { newUpgradeHold } from "../refusals";
 import { revisionsOf } from "./deployment-state";
-import { deploymentToStore, permitNeeded } from "./mutation";
+import { deploymentToStore, permitNeeded, undoesKeep } from "./mutation";
 
 /** Answers writes. It holds whatever it cannot check. */
 export class UpgradeAdmission {
@@ -33,10 +34,21 @@ export class UpgradeAdmission {
     const sent = request.object as BundleDeployment;
     const old = request.oldObject ?? undefined;
     if ((isFleetsOwn(sent) && !holdAgents) || (await this.isLifted())) return {};
+    if (old && undoesKeep(old, sent) && (await this.isDetaching(old)))
+      return { patch: jsonPatch.compare(sent, { ...sent, spec: old.spec }) };
     const unpermitted = deploymentToStore({ old, sent, revisions: "" });
     const mayPass = old && heldUpgrade(old) && sent.spec?.deploymentID && heldUpgrade(unpermitted);
     const permitted = mayPass && (await this.deploymentIfCleared(old, sent, Boolean(request.dryRun)));
     return { patch: jsonPatch.compare(sent, permitted || unpermitted) };
+  }
+
+  /** Unlike any other that is kept, a deployment of a Cluster that is being detached is still one that Fleet writes. */
+  private isDetaching(deployment: BundleDeployment) {
+    const name = holdNameOfCluster(this.source.fleet(), deployment);
+    return this.client.find(HOLDS, { name }).then(
+      (hold) => isKeptBy(hold, deployment),
+      () => false,
+    );
   }
 
   /** The watch may be behind an install, so only the API server's own word lifts the gate. */

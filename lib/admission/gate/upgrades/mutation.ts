@@ -1,5 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { givenVersion, HELD_UPGRADE, heldUpgrade, isReturnTo, versionOf, withoutKeep } from "@/lib/fleet/progress";
+import {
+  givenVersion,
+  HELD_UPGRADE,
+  heldUpgrade,
+  isReturnTo,
+  keepNumberOf,
+  versionOf,
+  withoutKeep,
+} from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { Permit } from "@/lib/holds/state";
 
@@ -42,6 +50,12 @@ export function permitNeeded(write: Write & { old: BundleDeployment }) {
 /** Fleet's own IDs are hashes, so only the gate's keep ends in this way. */
 const isKeep = (old: BundleDeployment, id = "") =>
   id !== withoutKeep(id) && withoutKeep(id) === withoutKeep(old.spec?.deploymentID);
+
+/** Whether Fleet writes back the very version that a keep was made of. */
+export const undoesKeep = (old: BundleDeployment, { spec }: BundleDeployment) =>
+  keepNumberOf(old) > 0 &&
+  spec?.deploymentID === withoutKeep(old.spec?.deploymentID) &&
+  spec.downstreamResourcesGeneration === old.spec?.downstreamResourcesGeneration;
 
 function passes(old: BundleDeployment, { spec }: BundleDeployment, write: Write) {
   const target = versionOf(spec?.deploymentID, spec?.downstreamResourcesGeneration);

@@ -3,15 +3,17 @@ import type { Job, JobResult } from "@/lib/admission/scheduler";
 import { mayHaveLeftovers } from "@/lib/analysis/pending/earlier-deployment";
 import { NO_CONTENT } from "@/lib/analysis/upgrade/staged";
 import { someOf } from "@/lib/base/collections";
-import { holdsUpgrades, isCurrent, recordsIn, watchedHolds } from "@/lib/cluster/gate-records";
-import { awaitedDependencies } from "@/lib/fleet/dependencies";
-import type { Fleet } from "@/lib/fleet/fleet";
+import { holdsUpgrades, isCurrent, momentIn, recordsIn, watchedHolds } from "@/lib/cluster/gate-records";
+import type { LiveSource } from "@/lib/cluster/live-source";
+import { allDependenciesOf, awaitedDependencies } from "@/lib/fleet/dependencies";
 import { isApplied } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { heldObject, observationOf } from "@/lib/holds/lookups";
-import { type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
+import { deferralOf } from "@/lib/holds/phases";
+import { type Hold, isOpen, UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
 import { isInStep } from "@/lib/holds/upgrades";
 import type { Plan } from "@/lib/plan/types";
+import { aheadInputsOf, decisionAhead } from "../ahead";
 import { summaryOf } from "../assess";
 import { changeOf } from "../change";
 import { type GateContext, wakeBundle } from "../context";
@@ -39,12 +41,19 @@ function whyItWaits({ source }: GateContext, hold: Hold, deployment: BundleDeplo
   if (deployment.spec?.offSchedule) return "Waiting for the cluster's Schedule";
   if (!isApplied(deployment) && ageOf(hold) < DEPLOY_SHOWS_WITHIN_MS)
     return "Waiting for the agent to finish deploying the previous version";
-  return whyFleetWaits(source.fleet(), deployment) ?? whyDependenciesWait(source.fleet(), hold, deployment);
+  return whyFleetWaits(source.fleet(), deployment) ?? whyDependenciesWait(source, hold, deployment);
 }
 
 /** The agent would wait for these too. What they bring, such as CRDs, belongs in this plan. */
-function whyDependenciesWait(fleet: Fleet, hold: Hold, deployment: BundleDeployment) {
-  if (ageOf(hold) > DEPENDENCIES_WITHIN_MS) return undefined;
+function whyDependenciesWait(source: LiveSource, hold: Hold, deployment: BundleDeployment) {
+  const fleet = source.fleet();
+  // One that waits for a freeze or a wave gets its time once that is over.
+  const mayStillCome = ({ metadata }: BundleDeployment) => {
+    const status = source.seen(UPGRADE_HOLDS, upgradeHoldName(metadata.uid))?.status;
+    return deferralOf(status) || Date.now() - Date.parse(status?.approvalsCountFrom ?? "") < DEPENDENCIES_WITHIN_MS;
+  };
+  if (ageOf(hold) > DEPENDENCIES_WITHIN_MS && !allDependenciesOf(fleet, deployment).some(mayStillCome))
+    return undefined;
   const awaited = awaitedDependencies(fleet, deployment, ageOf(hold) < COMMIT_ARRIVES_WITHIN_MS);
   return awaited.length ? `Waiting for ${someOf(awaited)}, which it depends on` : undefined;
 }
@@ -81,7 +90,7 @@ async function plan(
   ]);
   const isYoung = (withinMs: number) => waitedMs < withinMs && hold.status.phase === "Held";
   if (!hasValues && isYoung(VALUES_FOLLOW_WITHIN_MS)) return { hold, isUnsettled: true };
-  if (!hold.status.plans && whyDependenciesWait(fleet, hold, deployment))
+  if (!hold.status.plans && whyDependenciesWait(source, hold, deployment))
     return {
       hold: await execute(gateHoldStore(context), hold, { ...observed, target: { is: "waiting", waitsFor: waiting } }),
     };
@@ -99,13 +108,14 @@ async function plan(
   };
   // Values that are lost are no cluster that is away, and the plan must say so.
   if (!hasValues) for (const one of planned.shown.values()) one.doubt = undefined;
+  const early = await decisionAhead(context, hold, { plans, needsApproval: hasValues && !planned.ruling.passes });
   const store = gateHoldStore(context, { object: deployment, plans, toSave: planned.toSave });
-  const next = await execute(store, hold, { ...observed, planned });
+  const next = await execute(store, hold, { ...observed, planned: { ...planned, ahead: early.ahead } });
   if (!hasValues && waitedMs > VALUES_LOST_AFTER_MS && !waiting) await repairValues(context, deployment);
+  const isDoubted = [...planned.shown.values()].some(({ doubt }) => doubt);
   return {
     hold: next,
-    isUnsettled:
-      !hasValues || isInDoubt(plans) || isBeingSaved(next) || [...planned.shown.values()].some(({ doubt }) => doubt),
+    isUnsettled: [early.isUnsettled, !hasValues, isInDoubt(plans), isBeingSaved(next), isDoubted].some(Boolean),
   };
 }
 
@@ -123,7 +133,8 @@ export function planningUpgrades(context: GateContext): Job<Hold> {
       const state = deployment && source.cluster(source.fleet().clusterIdOf(deployment)).state;
       if (!deployment || state === "connecting") return undefined;
       return [
-        decisionInputsOf(hold, recordsIn(source), Date.now()),
+        decisionInputsOf(hold, momentIn(source)),
+        aheadInputsOf(context, hold),
         [deployment.metadata.generation, state, revisionsOf(source, deployment)],
         whyItWaits(context, hold, deployment),
       ];

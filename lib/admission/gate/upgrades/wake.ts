@@ -8,6 +8,7 @@ import { givenClearance } from "@/lib/holds/phases";
 import { UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
 import { awaitedUpgrade } from "@/lib/holds/upgrades";
 import { type GateContext, wakeBundle } from "../context";
+import { leftByDetach } from "../detach";
 import { whyFleetWaits } from "./deployment-state";
 import { heldDeployments } from "./follow";
 
@@ -21,9 +22,10 @@ export function bundleWaker(context: GateContext, tasks: RunningTasks) {
     givenClearance(source.seen(UPGRADE_HOLDS, upgradeHoldName(metadata.uid))?.status)?.until;
   return () => {
     const fleet = source.fleet();
-    const passing = heldDeployments(source)
-      .filter((one) => !holdsUpgrades(source) || !awaitedUpgrade(one) || clearedUntil(one))
-      .filter((one) => !whyFleetWaits(fleet, one));
+    const mayPass = (one: BundleDeployment) => !holdsUpgrades(source) || !awaitedUpgrade(one) || clearedUntil(one);
+    const passing = [...heldDeployments(source).filter(mayPass), ...leftByDetach(source)].filter(
+      (one) => !whyFleetWaits(fleet, one),
+    );
     const byBundle = groupBy(passing, bundleIdOf);
     for (const bundle of turns.keys()) if (!byBundle.has(bundle)) turns.delete(bundle);
     for (const [bundle, deployments] of byBundle) {

@@ -5,6 +5,7 @@ import { DRIFT_ROUTES } from "./drift";
 import { eventsRoute } from "./events";
 import { FLEET_ROUTES } from "./fleet";
 import { FORECAST_ROUTES } from "./forecasts";
+import { FREEZE_ROUTES } from "./freezes";
 import { GUARD_ROUTES } from "./guard";
 import { PENDING_ROUTES } from "./pending";
 import { POLICY_ROUTES } from "./policy";
@@ -12,6 +13,7 @@ import { RECEIPT_ROUTES } from "./receipts";
 import { RECOVERY_ROUTES } from "./recovery";
 import { reportRoutes } from "./reports";
 import { reviewSourcesRoute } from "./review-sources";
+import { REVIEW_ROUTES } from "./reviews";
 import { sessionRoute } from "./session";
 
 export const routesOf = ({
@@ -35,5 +37,7 @@ export const routesOf = ({
   ...DRIFT_ROUTES,
   ...GUARD_ROUTES,
   ...POLICY_ROUTES,
+  ...FREEZE_ROUTES,
+  ...REVIEW_ROUTES,
   ...AUDIT_ROUTES,
 ];

@@ -8,6 +8,7 @@ import { EVERY_WORKSPACE, workspaceOf, workspacesIn } from "@/lib/fleet/workspac
 import { isForDeployment } from "@/lib/holds/lookups";
 import type { Hold } from "@/lib/holds/records";
 import { addressText } from "@/lib/kube/object";
+import { labelsThatCount } from "@/lib/policy/cluster-labels";
 import { termsIn } from "@/lib/policy/policies";
 import { GATE_POLICIES, type GatePolicy, POLICY_NAME } from "@/lib/policy/records";
 import { termsOf } from "@/lib/policy/terms";
@@ -108,8 +109,9 @@ async function effectIn(
     hold.status.plans?.clusters.some(isHere) && (isForDeployment(hold) || visitor.may("view", EVERY_WORKSPACE));
   const holds = [...records.holds, ...records.upgrades].filter(isShown);
   const terms = termsOf(policy);
+  const labelsOf = (cluster: string) => labelsThatCount(fleet, cluster, Date.now()).slice(0, 1);
   return {
-    ...effectOf(terms, { terms: termsIn(records.policies, workspace), clusters, releases, holds }, records),
+    ...effectOf(terms, { terms: termsIn(records.policies, workspace), clusters, releases, holds, labelsOf }, records),
     exposed: await exposedIn(source, terms, clusters),
   };
 }

@@ -17,6 +17,7 @@ const COLUMNS = [
   "policy_after",
   "entry",
   "approvals",
+  "review",
 ];
 
 /**
@@ -34,13 +35,14 @@ const csv = (rows: (string | undefined)[][]) =>
 /** One line for each item. The byte order mark tells Excel that this is UTF-8. */
 export async function* asCsv(records: AsyncIterable<AuditRecord>) {
   yield `\uFEFF${csv([COLUMNS])}`;
-  for await (const { id, kind, about, by, workspaces, why, cause, approvals, policy, items } of records) {
+  for await (const { id, kind, about, by, workspaces, why, cause, approvals, review, policy, items } of records) {
     yield csv(
       items.map((item) => [
         ...[item.at, kind, about, by],
         ...[workspaces, item.clusters, item.releases].map((names) => names.join(", ")),
         ...[item.risk, why, item.cause ?? cause, item.fingerprint, policy?.before, policy?.after, id],
         approvals && `${approvals.given} of ${approvals.needed}`,
+        review,
       ]),
     );
   }

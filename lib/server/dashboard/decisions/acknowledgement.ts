@@ -1,13 +1,13 @@
 import { someOf } from "@/lib/base/collections";
 import type { Records } from "@/lib/holds/lookups";
 import { isOpenPhase } from "@/lib/holds/phases";
-import type { Decision, Hold } from "@/lib/holds/records";
+import type { Decision, Hold, StoredDecision } from "@/lib/holds/records";
 import { decisionEventOf, statusOf } from "@/lib/reporting/audit/decisions";
 import { HttpError } from "@/lib/server/http-error";
 
 /** A block, keep or rescue is stored first, and wins or is refused afterwards. */
 
-export function tooLate({ spec }: Decision, late: Hold[]) {
+export function tooLate({ spec }: StoredDecision, late: Hold[]) {
   const names = someOf(late.map((hold) => hold.spec.target.name));
   const rest =
     late.length < spec.items.length

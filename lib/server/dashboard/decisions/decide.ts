@@ -6,31 +6,41 @@ import type { PendingItem } from "@/lib/analysis/pending/items";
 import type { PendingTracker } from "@/lib/analysis/pending/tracker";
 import { present, someOf } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
-import { nowText } from "@/lib/base/time";
 import { policiesIn } from "@/lib/cluster/gate-records";
 import type { Guards } from "@/lib/cluster/guards";
 import type { LiveSource } from "@/lib/cluster/live-source";
 import { decodeRecord, encodeRecord } from "@/lib/helm/release";
+import { heldAhead } from "@/lib/holds/approvals-ahead";
 import { type Records, recordsOf } from "@/lib/holds/lookups";
-import type { Decision, Hold } from "@/lib/holds/records";
-import { DECISIONS, decisionName, HOLDS, UPGRADE_HOLDS } from "@/lib/holds/records";
+import { timeOf } from "@/lib/holds/phases";
+import {
+  DECISIONS,
+  type Decision,
+  HOLDS,
+  type Hold,
+  isTiming,
+  type StoredDecision,
+  UPGRADE_HOLDS,
+} from "@/lib/holds/records";
 import { RECOVERY_CHOICES } from "@/lib/holds/state";
-import type { KubeClient } from "@/lib/kube/client";
 import { ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { SECRETS } from "@/lib/kube/resources";
 import { rescued, rescueOf } from "@/lib/plan/rescue";
 import { offersBackup } from "@/lib/plan/undo";
 import type { Uninstall } from "@/lib/plan/uninstall";
+import { aheadMinutes } from "@/lib/policy/ruling";
 import { HttpError } from "@/lib/server/http-error";
 import { type DecisionRequest, type DeletionItem, VERDICTS } from "@/lib/server/views/fleet";
 import { LONGEST_REASON } from "../../views/constants";
 import { itemView, lastDecisionOf, type ViewContext } from "../item-view";
 import { tooLate } from "./acknowledgement";
+import { appendDecision, decidedFirst, storedBefore } from "./append";
 import { storeShownPlans } from "./shown-plans";
 import { guardsToTell, tellGuards } from "./unreached-guards";
 
 /** With more, the Decision itself would be too large to store. */
 const MOST_ITEMS = 4_000;
+const MOST_ITEMS_AHEAD = 2_000;
 const PARALLEL_WRITES = 16;
 const GUARDS_TOLD_WITHIN_MS = 3_000;
 const TOO_LARGE =
@@ -75,14 +85,6 @@ export function parsed(body: unknown): DecisionRequest {
 const approves = ({ verdict }: DecisionRequest) => verdict === "approve" || verdict === "record-rescue";
 
 const where = ({ title, cluster }: DeletionItem) => `${title} on ${cluster}`;
-
-function decidedFirst(item: PendingItem, records: Records) {
-  const { by, verdict, reason } = lastDecisionOf(item, records)?.spec ?? {};
-  return new HttpError(
-    409,
-    `${by} decided first, to ${verdict}: "${reason}". Nothing was changed. Review it, then decide again.`,
-  );
-}
 
 /** The item, provided that it is exactly as the admin saw it and the verdict is open to it. */
 export function asShown(
@@ -140,52 +142,29 @@ async function rescue(source: LiveSource, uninstall: Uninstall) {
   }
 }
 
-/** Decisions are numbered, and a name can be taken once: of two admins deciding at once, the second sees the first. */
-async function append(
-  client: KubeClient,
-  given: Omit<Decision["spec"], "sequence" | "at">,
-  pending: PendingItem[],
-  seen: Records,
-) {
-  for (let records = seen; ; records = recordsOf([], await client.list(DECISIONS))) {
-    const repeated = storedBefore(records, given);
-    if (repeated) return repeated;
-    const overtaken = pending.find(
-      (item) => lastDecisionOf(item, records)?.spec.sequence !== lastDecisionOf(item, seen)?.spec.sequence,
-    );
-    if (overtaken) throw decidedFirst(overtaken, records);
-    const taken = [
-      ...records.decisions.map(({ metadata, spec }) =>
-        Math.max(spec.sequence, Number(metadata.name.match(/\d+$/)) || 0),
-      ),
-      // A hold that has heard of a decision waits for it, also if someone has deleted that.
-      ...pending.map(({ hold }) => Math.max(hold?.status.heard ?? 0, hold?.status.lapsed ?? 0)),
-    ];
-    const sequence = 1 + taken.reduce((highest, number) => Math.max(highest, number), 0);
-    const { apiVersion, kind } = DECISIONS;
-    const decision = {
-      apiVersion,
-      kind,
-      metadata: { name: decisionName(sequence) },
-      spec: { ...given, sequence, at: nowText() },
-    };
-    if (await client.create(DECISIONS, decision).catch(ignoring(409))) return decision;
-  }
-}
-
-/** The answer to a request can be lost, and it is then sent again. */
-const storedBefore = ({ decisions }: Records, { requestId, by }: { requestId?: string; by: string }) =>
-  requestId ? decisions.find(({ spec }) => spec.requestId === requestId && spec.by === by) : undefined;
-
 /** A decision that stops something is acknowledged only once it has: either it wins, or it is refused. */
-async function bringToHolds(client: KubeClient, { spec }: Decision, seen: Records) {
+async function bringToHolds(source: LiveSource, { spec }: Decision, seen: Records) {
+  const { client } = source;
   if (spec.verdict === "approve") return [];
   const holds = new Map([...seen.holds, ...seen.upgrades].map((hold) => [hold.metadata.name, hold]));
   const decided = spec.items.flatMap(({ id, episode }) => {
     const hold = holds.get(id);
     return hold ? { ...hold, status: { ...hold.status, episode } } : [];
   });
-  return bringDecision(holdStoreOn(client), spec, { decided, all: await client.list(HOLDS) });
+  const isAhead = spec.items.some(({ ahead }) => ahead);
+  const [all, upgrades] = await Promise.all([client.list(HOLDS), isAhead ? client.list(UPGRADE_HOLDS) : []]);
+  const early = isAhead ? heldAhead(spec.items, [...all, ...upgrades], source.fleet()) : [];
+  return bringDecision(holdStoreOn(client), spec, { decided: [...decided, ...early], all });
+}
+
+/** What an approval ahead has besides: its review, and until when it waits. */
+function termsAhead(items: PendingItem[], request: DecisionRequest, { policies }: Records) {
+  const plans = items.flatMap((item) => (item.ahead ? item.plans : []));
+  const expires = plans.length > 0 && approves(request);
+  return {
+    review: items[0]?.review,
+    until: expires ? timeOf(Date.now() + 60_000 * aheadMinutes(policies, { plans })) : undefined,
+  };
 }
 
 async function recordsNow({ client }: LiveSource, policies: Records["policies"]) {
@@ -200,8 +179,8 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
   const request = parsed(body);
   const { verdict, reason, requestId, recovery } = request;
   const shown = new Map(request.items.map(({ id, revision }) => [id, revision]));
-  // A block changes nothing, so it need not wait for the clusters to be read again.
-  if (verdict !== "block")
+  // These approve nothing, so they need not wait for the clusters to be read again.
+  if (!["block", "promote", "break-freeze"].includes(verdict))
     await Promise.all(trackers.map((tracker) => tracker.refresh(tracker.items().filter(({ id }) => shown.has(id)))));
   const seen = await recordsNow(source, policiesIn(source));
   const viewContext = decider.viewContext(seen);
@@ -211,6 +190,8 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
     ? present(repeated.spec.items.map(({ id }) => current.get(id)))
     : [...shown].map(([id, revision]) => asShown(current.get(id), revision, { ...request, user }, viewContext));
   demandOffered(request, pending);
+  if (pending.filter(({ ahead }) => ahead).length > MOST_ITEMS_AHEAD)
+    throw new HttpError(413, `One decision can cover at most ${MOST_ITEMS_AHEAD} items ahead. Select fewer.`);
   const toTell = verdict === "approve" && !repeated ? guardsToTell(decider, pending, viewContext) : [];
 
   const store = async () => {
@@ -220,15 +201,18 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
     const items = stored.map((item) => ({ ...item, approvals: tallies.get(item.id) }));
     const how = verdict === "record-rescue" ? ({ verdict: "approve", rescuedByHand: true } as const) : { verdict };
     const notBefore = toTell.length ? new Date(Date.now() + GUARDS_TOLD_WITHIN_MS).toISOString() : undefined;
-    return append(client, { ...how, by: user, reason, requestId, recovery, notBefore, items }, pending, seen);
+    const given = { ...how, by: user, reason, requestId, recovery, notBefore, items };
+    return appendDecision(client, { ...given, ...termsAhead(pending, request, seen) }, pending, seen);
   };
   let late: Hold[] = [];
-  const decision = await decideInOrder<Decision>({
+  const decision = await decideInOrder<StoredDecision>({
     store: async () => repeated ?? store(),
     async bringToHolds(stored) {
-      late = await bringToHolds(client, stored, seen);
+      late = isTiming(stored) ? [] : await bringToHolds(source, stored, seen);
     },
-    async writeToClusters({ spec }) {
+    async writeToClusters(stored) {
+      if (isTiming(stored)) return;
+      const { spec } = stored;
       const lateIds = new Set(late.map(({ metadata }) => metadata.name));
       const won = pending.filter(({ id }) => !lateIds.has(id));
       await tellGuards(source, toTell, spec);

@@ -35,6 +35,7 @@ async function storePack(client: KubeClient, pack: PendingItem[], withCauses: bo
       risk: worstRisk(plans),
       cause: withCauses ? item.cause : undefined,
       page: deletionIdOf(item),
+      ahead: item.ahead,
       planSet: set ? name : "",
       span: pack.length > 1 ? [end - plans.length, end] : undefined,
     };

@@ -16,6 +16,7 @@ import { digest, fingerprint } from "@/lib/plan/coverage";
 import { recoveryDaysFor } from "@/lib/policy/recovery";
 import { approvalStatusOf } from "../approvals";
 import type { ViewContext } from "../item-view";
+import { timingOfItem } from "../timing-view";
 
 /** The gate tells a cluster's guard of an approval, unless it has no route there. This dashboard may have one. */
 
@@ -42,7 +43,8 @@ export const guardsToTell = (
       (cluster) =>
         hold?.status.plans?.unread.includes(cluster) && guards?.registration(cluster)?.isRegistered !== false,
     );
-    if (!hold || !clusters.length) return [];
+    // Nothing may go yet, and a pass would have run out by the time that it may.
+    if (!hold || !clusters.length || timingOfItem(item, viewContext).deferral) return [];
     const { given, needed, minutes } = approvalStatusOf(item, hold, viewContext);
     const covering = given.filter(
       ({ spec }) => spec.items.find((one) => one.id === id)?.fingerprint === fingerprint(plans),

@@ -102,7 +102,7 @@ test.each([
 ])("the guard's %j exposes %j", (spec, exposed) => expect(preview(spec).exposed).toEqual(exposed));
 
 const gateTerms = (spec) => termsOf({ metadata: { namespace: "w" }, spec });
-const fleet = { deploymentsOn: () => [{ metadata: { name: "shop" }, spec: { options: { namespace: "shop" } } }] };
+const fleet = { find: () => undefined, deploymentsOn: () => [{ metadata: { name: "shop" }, spec: { options: { namespace: "shop" } } }] };
 const DEV = { clusters: ["dev"], hold: [] };
 const UNREAD = "The data of 1 release on w/prod is unknown: No route";
 
@@ -128,7 +128,7 @@ test.each([
   [{}, { rules: [{ refuse: "pods" }] }, "has not registered"],
 ])("coverage under %j and %j is green unless: %s", (gateSpec, guardSpec, caveat) => {
   const { policy } = guardedClusterWith(guardSpec);
-  const gate = withCaveats(UP, gateCaveats(gateTerms(gateSpec), "w/prod"));
+  const gate = withCaveats(UP, gateCaveats(gateTerms(gateSpec), { cluster: "w/prod", labels: [{}] }));
   const guard = withCaveats(UP, guardCaveats(policy, reachOf(policy, [main])));
   expect(gate.caveats ?? guard.caveats).toEqual(caveat && [expect.stringContaining(caveat)]);
   expect(protectionLook({ protection: "both", gate, guard }).tone).toBe(caveat ? "warning" : "success");

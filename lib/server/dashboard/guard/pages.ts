@@ -14,7 +14,7 @@ import { halfUninstalled } from "@/lib/helm/unfinished";
 import { attemptName, POLICIES, type StoredPolicy } from "@/lib/holds/guard-records";
 import { ATTEMPTS, isOpen } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
-import { termsIn } from "@/lib/policy/policies";
+import { labelledIn, termsIn } from "@/lib/policy/policies";
 import { owner, type Permission, type Visitor } from "@/lib/policy/visitor";
 import { HttpError } from "@/lib/server/http-error";
 import {
@@ -76,7 +76,7 @@ export class GuardPages {
         .fleet()
         .clusterIds()
         .map((id) => {
-          const caveats = gateCaveats(termsIn(policies, workspaceOf(id)), id);
+          const caveats = gateCaveats(termsIn(policies, workspaceOf(id)), labelledIn(policies, id));
           const health = { gate: withCaveats(gate.current(), caveats), guard: this.health.of(id) };
           return { id, ...health, protection: protectionOf(health.gate, health.guard) };
         });

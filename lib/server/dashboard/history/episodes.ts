@@ -1,11 +1,12 @@
 import { causeOf, pageIdOf, titleOf } from "@/lib/analysis/pending/attempt-plans";
 import { attemptIdOf } from "@/lib/analysis/pending/attempts";
-import { groupBy, unique } from "@/lib/base/collections";
-import { oncePer } from "@/lib/base/memo";
+import { type Group, groupBy, unique } from "@/lib/base/collections";
+import { lastValueOfEach, oncePer } from "@/lib/base/memo";
 import type { SeenAttempt } from "@/lib/cluster/guards";
 import { decisionKey, type Records } from "@/lib/holds/lookups";
 import { isInEpisode } from "@/lib/holds/phases";
-import type { DecidedItem, Decision, Hold } from "@/lib/holds/records";
+import type { DecidedItem, Hold } from "@/lib/holds/records";
+import { isTiming, type StoredDecision } from "@/lib/holds/records";
 import type { Decided, HoldEvent, HoldStatus } from "@/lib/holds/state";
 import type { Cause } from "@/lib/plan/types";
 import { aboutOf, approvalsAt, decisionEventOf, statusOf } from "@/lib/reporting/audit/decisions";
@@ -36,7 +37,7 @@ export interface Episode {
 }
 
 interface About {
-  decision: Decision;
+  decision: StoredDecision;
   item: DecidedItem;
 }
 
@@ -69,10 +70,10 @@ function gateEpisode(id: string, episode: number, hold: Hold | undefined, decide
     cause: status?.cause ?? last?.cause,
     pages: unique([
       status?.cause && heldPageOf(status.cause),
-      ...decided.toReversed().map(({ item }) => item.page),
+      ...decided.toReversed().map(({ item }) => (item.ahead ? undefined : item.page)),
     ]).filter((page) => page !== undefined),
     status,
-    decisions: decided.map(({ decision }) => decision.spec),
+    decisions: decided.flatMap(({ decision }) => (isTiming(decision) ? [] : decision.spec)),
     events: [...own.map(told), ...decisions].sort((a, b) => a.at.localeCompare(b.at)),
     plans: last ? { planSet: last.planSet, span: last.span } : planned,
   };
@@ -102,21 +103,32 @@ function attemptEpisodes(seen: SeenAttempt): Episode[] {
   });
 }
 
-const decidedById = oncePer((decisions: Decision[]) =>
-  groupBy(
-    decisions
-      .toSorted((a, b) => a.spec.sequence - b.spec.sequence)
-      .flatMap((decision) => decision.spec.items.map((item): About => ({ decision, item }))),
-    ({ item }) => item.id,
-  ),
-);
+const lastById = lastValueOfEach<Map<string, Group<About>>>();
+
+const decidedById = ({ decisions, timings }: Records) =>
+  lastById(decisions, [timings], () =>
+    groupBy(
+      [...decisions, ...timings]
+        .sort((a, b) => a.spec.sequence - b.spec.sequence)
+        .flatMap((decision) => decision.spec.items.map((item): About => ({ decision, item }))),
+      ({ item }) => item.id,
+    ),
+  );
 
 /** With `page`, only those that this page has shown. */
-export function episodesIn({ holds, upgrades, decisions }: Records, attempts: SeenAttempt[], page?: string) {
+export function episodesIn(records: Records, attempts: SeenAttempt[], page?: string) {
+  const { holds, upgrades } = records;
   const byName = new Map([...holds, ...upgrades].map((hold) => [hold.metadata.name, hold]));
-  const decided = decidedById(decisions);
-  const ofGate = unique([...byName.keys(), ...decided.keys()]).flatMap((id) => {
-    const [hold, about = []] = [byName.get(id), decided.get(id)];
+  const decided = decidedById(records);
+  // What was decided ahead belongs to the episode that has matched it. Until then, only the audit log has it.
+  const ids = [...decided].flatMap(([id, [{ item }]]) => (item.ahead ? [] : id));
+  const ofGate = unique([...byName.keys(), ...ids]).flatMap((id) => {
+    const hold = byName.get(id);
+    const early = (decided.get(hold?.status.ahead?.item ?? "") ?? []).map(({ decision, item }) => ({
+      decision,
+      item: { ...item, episode: hold?.status.episode ?? 0 },
+    }));
+    const about = [...early, ...(decided.get(id) ?? [])];
     const cause = hold?.status.cause;
     // A large fleet has too many events to put together for every look at one page.
     if (page && !(cause && heldPageOf(cause) === page) && !about.some(({ item }) => item.page === page)) return [];

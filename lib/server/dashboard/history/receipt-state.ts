@@ -1,6 +1,6 @@
 import { counted } from "@/lib/base/collections";
-import { decisionOn, decisionsInForce } from "@/lib/holds/decisions";
-import { ageOf, clearanceOf, isOpenPhase, keepOf, recentFailure } from "@/lib/holds/phases";
+import { decisionOn, decisionsInForce, isBlocked } from "@/lib/holds/decisions";
+import { ageOf, clearanceOf, deferralOf, isOpenPhase, keepOf, recentFailure } from "@/lib/holds/phases";
 import type { Decided, HoldStatus } from "@/lib/holds/state";
 import { fingerprint } from "@/lib/plan/coverage";
 import { isGone } from "@/lib/plan/object-outcomes";
@@ -47,6 +47,8 @@ function whileHeld(status: HoldStatus, { decisions }: Episode, plans?: Plan[]): 
 function whileUnfinished(status: HoldStatus, episode: Episode, plans?: Plan[]): ReceiptStatus | undefined {
   if (keepOf(status) && (isOpenPhase(status) || status.phase === "Finishing"))
     return { state: "keeping", message: "Waiting for Fleet to stop managing the release" };
+  const deferral = deferralOf(status);
+  if (deferral && !isBlocked(status, episode.decisions)) return { state: "deferred", message: deferral.text };
   if (status.phase === "Held") {
     // The gate notes how many approvals it takes only once it has planned the hold.
     const needed = episode.events.findLast(({ approvals }) => approvals)?.approvals?.needed;

@@ -1,10 +1,16 @@
-import { counted, present, unique } from "@/lib/base/collections";
+import { counted, groupBy, present, someOf, unique } from "@/lib/base/collections";
+import { selectorText, selects } from "@/lib/fleet/selector";
 import { approvalsOf, waitsForPerson } from "@/lib/holds/approvals";
 import type { Records } from "@/lib/holds/lookups";
 import type { Hold } from "@/lib/holds/records";
 import type { Risk } from "@/lib/plan/types";
+import { type PolicyFreeze, periodOf, timeText } from "@/lib/policy/freeze-times";
 import { fitsCluster, fitsRelease } from "@/lib/policy/patterns";
-import { HARMFUL, type PolicySelector, type PolicySettings } from "@/lib/policy/terms";
+import type { GatePolicies } from "@/lib/policy/policies";
+import { listsThatMayApply } from "@/lib/policy/ruling";
+import { anyOf, type LabelledCluster, matchesCluster, type PolicySelector, selectionText } from "@/lib/policy/selector";
+import { HARMFUL, type PolicySettings } from "@/lib/policy/terms";
+import { waveNumberOf } from "@/lib/policy/waves";
 import type { PolicyEffect } from "@/lib/server/views/policy";
 
 /** What a workspace has now. Clusters and releases are `NAMESPACE/NAME`. */
@@ -12,24 +18,42 @@ export interface Workspace {
   terms: PolicySettings;
   clusters: string[];
   releases: string[];
+  labelsOf?: GatePolicies["labelsOf"];
   holds: Hold[];
 }
 
 const RISK_WORDS = { "data-loss": "data loss", outage: "an outage", unknown: "an unknown risk", routine: "any change" };
 
-const anyOf = (words: string[]) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(words);
 const risksText = (risks: Risk[]) => anyOf(unique(risks).map((risk) => RISK_WORDS[risk]));
 const needText = (risks: Risk[]) => (risks.length ? `${risksText(risks)} needs approval` : "nothing needs approval");
-const selectorText = ({ clusters, releases }: PolicySelector) =>
-  `${releases ? anyOf(releases) : "any release"} on ${clusters ? anyOf(clusters) : "any cluster"}`;
+function freezeText(freeze: PolicyFreeze, now: number) {
+  const { name, timeZone } = freeze;
+  const period = periodOf(freeze, now);
+  if (!period) return `The freeze "${name}" is over.`;
+  const [start, end] = [period.from, period.until].map((at) => timeText(at, timeZone));
+  const when = period.from <= now ? `is in force until ${end}` : `is next in force from ${start} until ${end}`;
+  return `The freeze "${name}", of ${selectionText(freeze)}, ${when}.`;
+}
+
+function waveTexts({ waves }: PolicySettings, { clusters, labelsOf }: Workspace) {
+  const byWave = groupBy(clusters, (cluster) => waveNumberOf(waves, { cluster, labels: labelsOf?.(cluster) ?? [] }));
+  const names = (at: number) => someOf((byWave.get(at) ?? []).map((id) => id.slice(id.indexOf("/") + 1)));
+  return present([
+    ...waves.map(
+      ({ name, soakMinutes }, at) =>
+        `Wave ${at + 1}, "${name}", has ${names(at) || "no cluster"}, and must stay Ready for ${counted(soakMinutes, "minute")}.`,
+    ),
+    waves.length > 0 && names(waves.length) && `The last wave has the rest: ${names(waves.length)}.`,
+  ]);
+}
 
 function meaningOf(terms: PolicySettings) {
   const { observeOnly, alwaysHold, rules, hold, twoApprovers, approvalMinutes, recoveryDays, countdownSeconds } = terms;
   return present([
     observeOnly &&
       "The gate holds no new changes. The lines below only decide which changes it records as “would have been held”.",
-    ...alwaysHold.map((entry) => `For ${selectorText(entry)}, even a routine change needs approval.`),
-    ...rules.map((rule) => `For ${selectorText(rule)}, ${needText(rule.hold)}.`),
+    ...alwaysHold.map((entry) => `For ${selectionText(entry)}, even a routine change needs approval.`),
+    ...rules.map((rule) => `For ${selectionText(rule)}, ${needText(rule.hold)}.`),
     `For ${alwaysHold.length + rules.length ? "the rest" : "every release"}, ${needText(hold)}.`,
     twoApprovers.length
       ? `It takes two different users to approve ${risksText(twoApprovers)}.`
@@ -37,6 +61,10 @@ function meaningOf(terms: PolicySettings) {
     approvalMinutes
       ? `An approval lasts ${counted(approvalMinutes, "minute")}.`
       : "The approval of a deletion lasts an hour, and that of an upgrade until its plan grows.",
+    terms.approvalAheadDays !== undefined &&
+      (terms.approvalAheadDays
+        ? `An approval ahead waits ${counted(terms.approvalAheadDays, "day")} for its change.`
+        : "Nothing can be approved ahead."),
     countdownSeconds > 0 &&
       `An approval of data loss waits ${counted(countdownSeconds, "second")}, in which it can be blocked.`,
     recoveryDays > 0 && `A recovery point is kept for ${counted(recoveryDays, "day")}.`,
@@ -44,11 +72,14 @@ function meaningOf(terms: PolicySettings) {
 }
 
 function warningsOf(
-  { observeOnly, alwaysHold, rules, hold, recoveryDays }: PolicySettings,
-  { clusters, releases }: Workspace,
+  { observeOnly, alwaysHold, rules, freezes, waves, hold, recoveryDays }: PolicySettings,
+  { clusters, releases, labelsOf }: Workspace,
 ) {
-  const entries = [...alwaysHold, ...rules];
-  const idle = (field: keyof PolicySelector, names: string[], fits: typeof fitsCluster) =>
+  const entries: PolicySelector[] = [...alwaysHold, ...rules, ...freezes, ...waves];
+  const unmatched = present(entries.map(({ clusterSelector }) => clusterSelector))
+    .filter((selector) => !clusters.some((cluster) => selects(selector, labelsOf?.(cluster)[0])))
+    .map((selector) => `The clusterSelector ${selectorText(selector)} matches none of the workspace's clusters now.`);
+  const idle = (field: "clusters" | "releases", names: string[], fits: typeof fitsCluster) =>
     unique(entries.flatMap((entry) => entry[field] ?? []))
       .filter((pattern) => !names.some((name) => fits(pattern, name)))
       .map((pattern) => `${pattern} matches none of the workspace's ${field} now.`);
@@ -59,6 +90,8 @@ function warningsOf(
     lists.some((risks) => risks.length && !risks.includes("unknown")) &&
       "Where an unknown risk needs no approval, what Holdfast cannot read or render goes through, and may destroy data.",
     !recoveryDays && "No recovery point is made, so no deletion can be undone.",
+    observeOnly && freezes.length + waves.length > 0 && "Freezes and waves hold nothing while the gate only observes.",
+    ...unique(unmatched),
     ...idle("clusters", clusters, fitsCluster),
     ...idle("releases", releases, fitsRelease),
   ]);
@@ -77,12 +110,14 @@ const titleOf = ({ spec, status: { plans } }: Hold) =>
   plans ? `${plans.titles.join(", ")} on ${plans.clusters.join(", ")}` : spec.target.name;
 
 /** Why the gate does not simply hold each harmful change on this cluster. */
-export function gateCaveats({ problem, observeOnly, hold, rules }: PolicySettings, cluster: string): string[] {
+export function gateCaveats(terms: PolicySettings, cluster: LabelledCluster): string[] {
+  const { problem, observeOnly } = terms;
   if (problem) return [problem];
   if (observeOnly) return ["Its policy only observes, so nothing new is held."];
-  const here = rules.filter(({ clusters }) => clusters?.some((pattern) => fitsCluster(pattern, cluster)) ?? true);
-  const last = here.findIndex(({ releases }) => !releases);
-  const lists = (last < 0 ? [...here, { hold }] : here.slice(0, last + 1)).map((rule) => rule.hold);
+  const lists = listsThatMayApply(terms, (rule) => {
+    const match = matchesCluster(rule, cluster);
+    return match === "yes" && rule.releases ? "maybe" : match;
+  });
   const waived = HARMFUL.filter((risk) => lists.some((risks) => !risks.includes(risk)));
   return waived.length ? [`Its policy can let ${risksText(waived)} pass with no approval.`] : [];
 }
@@ -91,7 +126,11 @@ export function effectOf(terms: PolicySettings, workspace: Workspace, records: R
   const waiting = workspace.holds.filter((hold) => waitsForPerson(hold, records));
   const released = waiting.filter((hold) => mayBeReleased(hold, workspace.terms, terms, records));
   return {
-    meaning: meaningOf(terms),
+    meaning: [
+      ...meaningOf(terms),
+      ...terms.freezes.map((freeze) => freezeText(freeze, Date.now())),
+      ...waveTexts(terms, workspace),
+    ],
     warnings: warningsOf(terms, workspace),
     released: released.map(titleOf).sort(),
     stillWaiting: waiting.length - released.length,

@@ -13,6 +13,7 @@ import type { Reading } from "@/lib/plan/plan";
 import { planRemoval } from "@/lib/plan/removal";
 import { isBoundClaim, storageOf } from "@/lib/plan/storage";
 import type { Plan } from "@/lib/plan/types";
+import { labelsThatCount } from "@/lib/policy/cluster-labels";
 import { rulingOf } from "@/lib/policy/ruling";
 import type { PolicySettings } from "@/lib/policy/terms";
 import type { CrdRow } from "@/lib/server/views/guard";
@@ -32,10 +33,12 @@ const dataOf = (index: ClusterIndex, { objects }: Plan) =>
     objects.filter(({ outcome, storage }) => outcome === "destroyed" || storage),
   );
 
-function passesDataLoss(terms: PolicySettings, cluster: string, release: string) {
+function passesDataLoss(terms: PolicySettings, fleet: Fleet, cluster: string, release: string) {
+  // The present labels, since earlier ones soon stop counting.
+  const labelsOf = (id: string) => labelsThatCount(fleet, id, Date.now()).slice(0, 1);
   const nothing = { bundle: "", objects: [], hooks: [], notes: [], unknowns: [], cause: SUPPOSED };
   const plan: Plan = { ...nothing, cluster, release, action: "uninstall", basis: "cluster", risk: "data-loss" };
-  return Boolean(rulingOf({ own: new Map(), otherwise: terms, version: "" }, { plans: [plan] }).passes);
+  return Boolean(rulingOf({ own: new Map(), otherwise: terms, version: "", labelsOf }, { plans: [plan] }).passes);
 }
 
 /** By cluster, the releases whose data loss the gate would not hold. */
@@ -44,7 +47,7 @@ export const exemptReleases = (terms: PolicySettings, fleet: Fleet, clusters: st
     .toSorted()
     .map((cluster) => {
       const releases = fleet.deploymentsOn(cluster).map((deployment) => addressText(releaseOf(deployment)));
-      return { cluster, releases: releases.filter((release) => passesDataLoss(terms, cluster, release)) };
+      return { cluster, releases: releases.filter((release) => passesDataLoss(terms, fleet, cluster, release)) };
     })
     .filter(({ releases }) => releases.length);
 

@@ -1,0 +1,72 @@
+import { present } from "@/lib/base/collections";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { releaseOf, stagedReleaseOf } from "@/lib/fleet/release-name";
+import type { BundleDeployment } from "@/lib/fleet/types";
+import { addressText } from "@/lib/kube/object";
+import type { PolicySubject } from "@/lib/policy/ruling";
+import { type Freeze, freezesAhead, freezeText, isInForce, isReachedBy } from "./freezes";
+import { heldObject, isForDeployment, type Records, timingsOn } from "./lookups";
+import type { Hold } from "./records";
+import type { Deferral } from "./state";
+import { deferralByWave, rolloutOfHold } from "./wave-order";
+
+/** When a hold may go through, once nothing else keeps it: not in a freeze, and not before its wave. All pure. */
+
+export interface Moment {
+  fleet: Fleet;
+  records: Records;
+  now: number;
+}
+
+export interface Timing {
+  deferral?: Deferral;
+  /** Each of the two, since an admin can lift either. */
+  freeze?: Freeze;
+  byWave?: Deferral;
+  /** When the next freeze begins. No clearance lasts beyond that. */
+  nextFreezeAt?: number;
+}
+
+const deploymentOf = (hold: Hold, fleet: Fleet): BundleDeployment | undefined =>
+  isForDeployment(hold) ? heldObject(fleet, hold) : undefined;
+
+function waveDeferralOf(hold: Hold, moment: Moment) {
+  const { fleet, records } = moment;
+  const [deployment, rollout] = [deploymentOf(hold, fleet), rolloutOfHold(hold, moment)];
+  return deployment && rollout && deferralByWave(rollout, fleet.clusterIdOf(deployment), records);
+}
+
+/** Changes when `timingOf` may, as far as can be told without the plans. */
+export function timingInputsOf(hold: Hold, moment: Moment) {
+  const { records, now } = moment;
+  return [
+    freezesAhead(records, now).map((freeze) => [freeze.until, isInForce(freeze, now)]),
+    timingsOn(hold, records).length,
+    waveDeferralOf(hold, moment),
+  ];
+}
+
+export function timingOf(hold: Hold, { plans, request }: PolicySubject, moment: Moment): Timing {
+  const { fleet, records, now } = moment;
+  const deployment = deploymentOf(hold, fleet);
+  // A first install has no plan.
+  const own = present(deployment ? [releaseOf(deployment), stagedReleaseOf(deployment)] : []).map((release) => ({
+    cluster: deployment ? fleet.clusterIdOf(deployment) : "",
+    release: addressText(release),
+  }));
+  const reach = { releases: [...plans, ...own], request };
+  const freezes = freezesAhead(records, now).filter((freeze) => isReachedBy(freeze, reach, records));
+  const broken = timingsOn(hold, records).findLast(({ verdict }) => verdict === "break-freeze");
+  // Whoever broke one freeze did not know of one that began later.
+  const isBroken = ({ from, declared }: Freeze) =>
+    broken && (declared ? declared.sequence < broken.sequence : from <= Date.parse(broken.at));
+  const freeze = freezes.find((one) => isInForce(one, now) && !isBroken(one));
+  const starts = freezes.filter((one) => !isInForce(one, now)).map(({ from }) => from);
+  const byWave = waveDeferralOf(hold, moment);
+  return {
+    deferral: freeze && byWave?.reason !== "halt" ? { reason: "freeze", text: freezeText(freeze) } : byWave,
+    freeze,
+    byWave,
+    nextFreezeAt: starts.length ? Math.min(...starts) : undefined,
+  };
+}

@@ -1,0 +1,135 @@
+import { someOf } from "@/lib/base/collections";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { givenVersion, heldUpgrade, isApplied, stagedVersion } from "@/lib/fleet/progress";
+import { isWanted } from "@/lib/fleet/targeting";
+import type { BundleDeployment } from "@/lib/fleet/types";
+import type { Wave } from "@/lib/policy/waves";
+import { waitsForPerson } from "./approvals";
+import type { CLUSTER_STATES } from "./constants";
+import { decisionInForce, type Records } from "./lookups";
+import { clearanceOf, deferralOf } from "./phases";
+import { type Hold, isOpen } from "./records";
+import type { WaveHealth } from "./state";
+import { nextHealth, type Readiness, soakedAt } from "./wave-health";
+
+/** How far one cluster has come with a change. All pure. */
+
+/**
+ * - `pending`: Fleet has not offered it the change.
+ * - `held`: the gate keeps the change from it.
+ * - `skipped`: Fleet's own rollout puts it after clusters of a later wave, so nothing waits for it.
+ */
+export type ClusterState = (typeof CLUSTER_STATES)[number];
+
+export interface ClusterProgress {
+  state: ClusterState;
+  /** What follows the cluster's name in a sentence. */
+  text: string;
+  /** As it is to be stored now. Set once the cluster has been given the change. */
+  health?: WaveHealth;
+  /** When its soak ends. */
+  until?: number;
+}
+
+export interface Place {
+  fleet: Fleet;
+  records: Records;
+  now: number;
+  cluster: string;
+  wave: Wave;
+}
+
+const conditionOf = ({ status }: BundleDeployment, type: string) => status?.conditions?.find((it) => it.type === type);
+
+/** Fleet's condition is also False for a release that is only Modified, and Unknown once a cluster is offline. */
+export const isReady = (deployment: BundleDeployment) =>
+  Boolean(deployment.status?.ready) &&
+  conditionOf(deployment, "Ready")?.status !== "Unknown" &&
+  conditionOf(deployment, "Monitored")?.status !== "False";
+
+export const unreadyOn = (fleet: Fleet, cluster: string) =>
+  fleet.deploymentsOn(cluster).filter((one) => !isReady(one) && isWanted(fleet, one));
+
+export function whileHeld(hold: Hold | undefined, { records, now }: Place): ClusterProgress {
+  const held = (text: string) => ({ state: "held", text }) as const;
+  if (!isOpen(hold)) return held("is being planned");
+  if (clearanceOf(hold.status)) return held("is being let through");
+  if (decisionInForce(hold, records, now)?.spec.verdict === "block") return held("is blocked");
+  if (waitsForPerson(hold, records, now)) return held("waits for a decision");
+  const reason = deferralOf(hold.status)?.reason;
+  return held(
+    reason === "freeze" ? "is frozen" : reason ? "waits for an earlier wave" : "has not been let through yet",
+  );
+}
+
+function withReadiness(hold: Hold | undefined, seen: Readiness, isDeploying: boolean, place: Place): ClusterProgress {
+  const { wave, now } = place;
+  const health = nextHealth(hold?.status.health, seen, wave, now);
+  // No wave follows the last, so nothing there can fail.
+  if (health.failure && wave.readyWithinMinutes) return { state: "failed", text: health.failure, health };
+  if (isDeploying) return { state: "deploying", text: `is not Ready yet: ${seen.problem}`, health };
+  if (seen.problem) return { state: "not-ready", text: `is not Ready: ${seen.problem}`, health };
+  const until = soakedAt(health, wave);
+  return until > now && wave.soakMinutes
+    ? { state: "soaking", text: "is Ready, and soaks", health, until }
+    : { state: "ready", text: "is Ready", health };
+}
+
+function timesOf({ status }: Hold) {
+  const isOver = status.phase !== "Finishing";
+  return {
+    givenAt: Date.parse(clearanceOf(status)?.at ?? status.heldAt),
+    appliedAt: isOver ? Date.parse(status.finishedAt ?? status.heldAt) : undefined,
+  };
+}
+
+function withVersion(deployment: BundleDeployment, hold: Hold | undefined, place: Place): ClusterProgress {
+  const version = givenVersion(deployment);
+  const isAboutIt = hold?.status.upgrade?.target === version && !isOpen(hold);
+  if (isAboutIt && hold.status.phase === "Failed")
+    return { state: "failed", text: `has failed. ${hold.status.message}` };
+  const isDeploying = !isApplied(deployment);
+  const { status, lastUpdateTime = "" } = conditionOf(deployment, "Ready") ?? {};
+  const ready = isReady(deployment);
+  // A watch of the holds may be behind, so one that is about another version tells no times.
+  const times = isAboutIt ? timesOf(hold) : hold ? { givenAt: place.now } : { givenAt: 0, appliedAt: 0 };
+  const unready = ready ? undefined : "its agent reports objects that are not Ready";
+  const seen = {
+    ...times,
+    version,
+    problem: isDeploying ? "its agent has not applied the change" : unready,
+    changedAt: (ready === (status === "True") && Date.parse(lastUpdateTime)) || undefined,
+  };
+  return withReadiness(hold, seen, isDeploying, place);
+}
+
+export function whyFleetPauses(fleet: Fleet, deployment: BundleDeployment) {
+  if (fleet.clusterOf(deployment)?.spec?.paused) return "is paused";
+  if (fleet.bundleOf(deployment)?.spec?.paused) return "waits for the bundle to be unpaused";
+  return deployment.spec?.offSchedule ? "waits for its Schedule" : undefined;
+}
+
+export function progressOfUpgrade(deployment: BundleDeployment, hold: Hold | undefined, place: Place): ClusterProgress {
+  const paused = whyFleetPauses(place.fleet, deployment);
+  if (heldUpgrade(deployment)) return paused ? { state: "held", text: paused } : whileHeld(hold, place);
+  if (givenVersion(deployment) !== stagedVersion(deployment))
+    return { state: "pending", text: paused ?? "waits for its turn in Fleet's rollout" };
+  return withVersion(deployment, hold, place);
+}
+
+/** What a deletion can harm is the cluster's other releases. */
+export function harmedBy({ status }: Hold, fleet: Fleet, cluster: string) {
+  const before = clearanceOf(status)?.wereUnready;
+  return before ? unreadyOn(fleet, cluster).filter(({ metadata }) => !before.includes(metadata.name)) : [];
+}
+
+/** For a deletion that has gone through. */
+export function progressOfDeletion(hold: Hold, place: Place): ClusterProgress {
+  const { status } = hold;
+  if (status.phase === "Failed") return { state: "failed", text: `has failed. ${status.message}` };
+  const harmed = harmedBy(hold, place.fleet, place.cluster).map(({ metadata }) => metadata.name);
+  const isDeploying = status.phase === "Finishing";
+  const unready = harmed.length ? `${someOf(harmed)} stopped being Ready after the deletion` : undefined;
+  const problem = isDeploying ? "the uninstall has not finished" : unready;
+  return withReadiness(hold, { ...timesOf(hold), version: "", problem }, isDeploying, place);
+}

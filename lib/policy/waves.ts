@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { clustersSchema, type LabelledCluster, listOf, matchesCluster, nameSchema, namesAnything } from "./selector";
+
+/** How a policy orders its clusters. lib/holds/rollout.ts follows a change through that order. */
+
+const LONGEST_MINUTES = 7 * 24 * 60;
+const MINUTES_ADVICE = `Give a number of minutes from 0 to ${LONGEST_MINUTES}`;
+
+const minutes = z.number(MINUTES_ADVICE).min(0, MINUTES_ADVICE).max(LONGEST_MINUTES, MINUTES_ADVICE);
+
+const waveSchema = clustersSchema.extend({
+  name: nameSchema,
+  soakMinutes: minutes.default(10),
+  readyWithinMinutes: minutes.positive("Give it some time to become Ready").default(10),
+});
+
+export type Wave = z.infer<typeof waveSchema>;
+
+/** Of the clusters that no wave names. */
+export const LAST_WAVE: Wave = { name: "the rest", soakMinutes: 0, readyWithinMinutes: 0 };
+
+export const wavesSchema = listOf(waveSchema).superRefine((waves, context) => {
+  const refuse = (path: (string | number)[], message: string) => context.addIssue({ code: "custom", path, message });
+  for (const [at, wave] of waves.entries()) {
+    if (waves.findIndex(({ name }) => name === wave.name) < at) refuse([at, "name"], "Another wave has this name");
+    if (!namesAnything(wave) && at < waves.length - 1)
+      refuse([at], "Give its clusters or a clusterSelector. Only the last wave can take all that are left");
+  }
+});
+
+/** The first wave that has the cluster, counted from 0. Labels that have just changed never move a cluster forward. */
+export function waveNumberOf(waves: Wave[], cluster: LabelledCluster) {
+  const firstWith = (labels: LabelledCluster["labels"]) => {
+    const at = waves.findIndex((wave) => matchesCluster(wave, { ...cluster, labels }) === "yes");
+    return at < 0 ? waves.length : at;
+  };
+  return cluster.labels.length ? Math.max(...cluster.labels.map((labels) => firstWith([labels]))) : firstWith([]);
+}

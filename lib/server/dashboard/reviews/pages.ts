@@ -1,0 +1,92 @@
+import { planReview } from "@/lib/analysis/review/plan";
+import type { ReviewReport, ReviewRequest } from "@/lib/analysis/review/types";
+import { present, worstOf } from "@/lib/base/collections";
+import { InputError } from "@/lib/base/errors";
+import { httpsLink } from "@/lib/base/https-link";
+import { isRegistered, recordsIn } from "@/lib/cluster/gate-records";
+import type { Source } from "@/lib/cluster/source";
+import type { Records } from "@/lib/holds/lookups";
+import { REVIEWS, type Review } from "@/lib/holds/reviews";
+import { ignoring } from "@/lib/kube/errors";
+import { aheadMinutes } from "@/lib/policy/ruling";
+import type { Visitor } from "@/lib/policy/visitor";
+import { HttpError } from "@/lib/server/http-error";
+import type { ReviewDetail, ReviewRow } from "@/lib/server/views/reviews";
+import { approvalOfItem } from "../ahead-view";
+import type { DashboardSetup } from "../dashboard";
+import { listOf } from "../list";
+import type { PendingPages } from "../pending";
+import { storeReview } from "./store";
+
+const NOT_STORED = "This review has no page, and cannot be approved ahead";
+
+function rowOf({ metadata: { name }, spec }: Review, records: Records): ReviewRow {
+  const { headline, risk, by, at, gitRepos, clusterCount, commit, title } = spec;
+  const items = records.decisions.flatMap((decision) => (decision.spec.review === name ? decision.spec.items : []));
+  const approvals = present(items.map(({ id }) => approvalOfItem(id, records, Date.now())));
+  const approval = approvals.length
+    ? worstOf(["approved", "used", "withdrawn", "expired"] as const, approvals)
+    : undefined;
+  return {
+    id: name,
+    headline,
+    risk,
+    by,
+    at,
+    gitRepos,
+    clusterCount,
+    commit,
+    title,
+    url: httpsLink(spec.url),
+    approval,
+  };
+}
+
+/** Reviews of checkouts: planning and storing one, and showing those that a visitor may see. */
+export class ReviewPages {
+  constructor(
+    private readonly setup: DashboardSetup,
+    private readonly source: Source,
+    private readonly pending: PendingPages,
+  ) {}
+
+  async plan(request: ReviewRequest, { user: by }: Visitor): Promise<ReviewReport> {
+    const planned = await planReview(this.source, request).catch((error) => {
+      throw error instanceof InputError ? new HttpError(400, error.message) : error;
+    });
+    const { report, changes } = planned;
+    const { live, isReadOnly } = this.setup;
+    const unstored = (why: string) => ({ ...report, notes: [...report.notes, `${NOT_STORED}: ${why}.`] });
+    if (!changes.length) return report;
+    if (!live || isReadOnly || !isRegistered(live.source)) return unstored("this Holdfast only reads");
+    const id = await storeReview(live.source, { request, by }, planned).catch(ignoring(403, 404));
+    return id
+      ? { ...report, review: { id, path: `/reviews/${id}` } }
+      : unstored("it is too large to store, or the gate was installed by an earlier version of Holdfast");
+  }
+
+  async list(query: URLSearchParams, visitor: Visitor) {
+    const stored = (await this.setup.live?.source.client.list(REVIEWS).catch(ignoring(404))) ?? [];
+    const records = recordsIn(this.setup.source);
+    const rows = stored
+      .filter(({ spec }) => spec.workspaces.every((workspace) => visitor.may("view", workspace)))
+      .map((review) => rowOf(review, records))
+      .sort((a, b) => b.at.localeCompare(a.at));
+    return listOf(rows, query, {
+      words: (row) => [row.id, row.headline, row.title, row.commit, ...row.gitRepos],
+      filters: ["risk"],
+    });
+  }
+
+  async detail(id: string, visitor: Visitor): Promise<ReviewDetail> {
+    const { review, contents, items } = await this.pending.review(id, visitor);
+    const { changes: _, ...rest } = contents;
+    const records = recordsIn(this.setup.source);
+    return {
+      ...rowOf(review, records),
+      ...rest,
+      change: items.length ? this.pending.detailOf(id, items, visitor) : undefined,
+      aheadMinutes: aheadMinutes(records.policies, { plans: items.flatMap(({ plans }) => plans) }),
+    };
+  }
+}
