@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { policiesIn } from "@/lib/cluster/gate-records";
+import { Fleet } from "@/lib/fleet/fleet";
 import { approvalsOf, waitsForPerson } from "@/lib/holds/approvals";
 import { recordsOf } from "@/lib/holds/lookups";
 import { afterRefusal } from "@/lib/holds/requests";
@@ -66,7 +67,12 @@ describe("what waits", () => {
   ])("%s", (_, spec, one, expected) => expect(passes(spec, one)).toBe(expected));
 
   test("policies that cannot be read hold everything, for two approvers", () => {
-    const unread = policiesIn({ problemWith: () => "Forbidden" });
+    const unread = policiesIn({
+      all: () => [],
+      fleet: () => new Fleet([]),
+      now: Date.now,
+      problemWith: () => "Forbidden",
+    });
     expect(rulingOf(unread, { plans: [plan("routine")] }).passes).toBe(false);
     expect(approversFor(unread, { plans: [plan("outage")] })).toBe(2);
   });
