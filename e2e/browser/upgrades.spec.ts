@@ -103,6 +103,11 @@ test("what-if plans an edit, a deletion and a file, and marks an outdated result
 
   await openSection(page, "Clusters");
   await expect(rows(page, "Clusters", "prod-1")).toContainText("eu-west");
+
+  await page.goBack();
+  await expect(button(page, "Try 3 changes")).toBeEnabled();
+  await page.reload();
+  await expect(button(page, "Try 3 changes")).toBeEnabled();
 });
 
 test("the demo's recording has the held bump with its diff, and answers what-if", async ({ page }) => {

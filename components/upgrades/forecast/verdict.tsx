@@ -1,4 +1,4 @@
-import { Check, CircleHelp } from "lucide-react";
+import { Check, CircleHelp, Clock } from "lucide-react";
 import type { ReactNode } from "react";
 import { describeImpact } from "@/components/deletions/plan/impact";
 import { Badge } from "@/components/ui/badge";
@@ -8,10 +8,16 @@ import { RISK_LOOKS } from "@/components/ui/status/looks";
 import { clusterName, sentence } from "@/components/ui/text/format";
 import type { Look } from "@/components/ui/tone";
 import { unique } from "@/lib/base/collections";
+import { hasGaps, PARTLY_UNKNOWN } from "@/lib/server/views/constants";
 import type { WhatIfReport } from "@/lib/server/views/upgrades";
 
 const CLEAN: Look = { ...RISK_LOOKS.routine, tone: "success", icon: Check };
-const PARTLY_UNKNOWN: Look = { ...RISK_LOOKS.unknown, label: "Partly unknown" };
+const INCOMPLETE: Look = { ...RISK_LOOKS.unknown, label: PARTLY_UNKNOWN };
+const PENDING: Look = { label: "Already pending", tone: "warning", icon: Clock };
+const AT_STAKE = new Map([
+  [INCOMPLETE, "No harm found in what could be checked"],
+  [PENDING, "The change itself does no harm"],
+]);
 
 const Sentences = ({ texts }: { texts: string[] }) => (
   <CappedList values={texts} most={4} className="space-y-1 wrap-anywhere">
@@ -20,23 +26,24 @@ const Sentences = ({ texts }: { texts: string[] }) => (
 );
 
 interface Props {
-  report: Pick<WhatIfReport, "headline" | "risk" | "impact" | "unknowns" | "unread"> & { notes?: string[] };
+  report: Pick<WhatIfReport, "headline" | "risk" | "impact" | "unknowns" | "unread"> &
+    Partial<Pick<WhatIfReport, "notes" | "pending">>;
   action?: ReactNode;
   children?: ReactNode;
 }
 
-/** The answer to a change that has not been made. It looks clean only when nothing went unread. */
+/** The answer to a change that has not been made. It looks clean only when nothing went unread or was left out. */
 export function Verdict({ report, action, children }: Props) {
-  const { headline, risk, impact, unknowns, unread, notes = [] } = report;
+  const { headline, risk, impact, unknowns, unread, notes = [], pending = [] } = report;
   const gaps = unique([
     ...unknowns,
     ...unread.map(({ cluster, reason }) => `${clusterName(cluster)} could not be read in full: ${reason}`),
   ]);
-  const incomplete = gaps.length > 0 || risk === "unknown" || impact.outcomes.unknown > 0;
-  const otherwise = incomplete ? PARTLY_UNKNOWN : CLEAN;
+  const incomplete = hasGaps(report);
+  const whole = pending.length ? PENDING : CLEAN;
+  const otherwise = incomplete ? INCOMPLETE : whole;
   const look = risk === "routine" ? otherwise : RISK_LOOKS[risk];
-  const atStake =
-    look === PARTLY_UNKNOWN ? "No harm found in what could be checked" : describeImpact(impact, incomplete);
+  const atStake = AT_STAKE.get(look) ?? describeImpact(impact, incomplete);
   return (
     <section aria-label="Result" data-tone={look.tone} className="card space-y-3 border-l-4 border-l-tone p-4 sm:p-5">
       <div className="flex items-start justify-between gap-4 max-sm:flex-col">

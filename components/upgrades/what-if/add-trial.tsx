@@ -1,5 +1,5 @@
 import { ClipboardPaste, Upload } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { useEditableRows, useReadEditable } from "@/components/shell/api/upgrade-queries";
 import { Button } from "@/components/ui/button";
 import { FileButton } from "@/components/ui/file-button";
@@ -10,17 +10,17 @@ import { formatBytes, formatNumber } from "@/components/ui/text/format";
 import { TextField } from "@/components/ui/text-field";
 import { TwoLines } from "@/components/ui/two-lines";
 import { textOfUpload } from "@/lib/base/file-text";
+import { LARGEST_MIB } from "@/lib/server/views/constants";
 import type { EditableRow } from "@/lib/server/views/upgrades";
-import type { WhatIfEntry } from "./trials";
+import { nextPasteTitle, type WhatIfEntry } from "./trials";
 
-const LARGEST_FILE = 2 ** 20;
+const LARGEST_FILE = LARGEST_MIB.text * 2 ** 20;
 
 const titleOf = ({ kind, namespace, name }: EditableRow) => `${kind} ${namespace}/${name}`;
 
 export function AddTrial({ trials, onAdd }: { trials: WhatIfEntry[]; onAdd: (trial: WhatIfEntry) => void }) {
   const [search, setSearch] = useState("");
   const [problem, setProblem] = useState<string>();
-  const pastes = useRef(0);
   const query = useEditableRows(search);
   const read = useReadEditable();
 
@@ -46,7 +46,7 @@ export function AddTrial({ trials, onAdd }: { trials: WhatIfEntry[]; onAdd: (tri
     addOnceRead({ id: `file ${file.name}`, action: "file", title: file.name }, textOfUpload(file));
   };
   const addPaste = () => {
-    const title = `Pasted YAML ${++pastes.current}`;
+    const title = nextPasteTitle(trials);
     add({ id: title, action: "paste", title, text: "" });
   };
   const objectButton = (row: EditableRow, action: "edit" | "delete", label: string) => (

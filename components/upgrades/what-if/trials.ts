@@ -14,6 +14,11 @@ export const withTrial = (trials: WhatIfEntry[], trial: WhatIfEntry) =>
     ? trials.map((other) => (other.id === trial.id ? trial : other))
     : [...trials, trial];
 
+export function nextPasteTitle(trials: WhatIfEntry[]) {
+  const numbers = trials.filter(({ action }) => action === "paste").map(({ title }) => Number(title.split(" ").at(-1)));
+  return `Pasted YAML ${Math.max(0, ...numbers) + 1}`;
+}
+
 export const requestOf = (trials: WhatIfEntry[]): Required<WhatIfRequest> => ({
   apply: trials.filter(({ action }) => action !== "delete").map(({ text }) => text),
   delete: trials.filter(({ action }) => action === "delete").map(({ id }) => id),

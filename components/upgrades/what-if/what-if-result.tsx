@@ -26,8 +26,7 @@ export function WhatIfResult({ report, at, stale }: { report: WhatIfReport; at: 
         <div ref={top} className="scroll-my-4">
           <Verdict report={report}>
             <p className="text-muted">
-              Tried <Time at={new Date(at).toISOString()} />, and nothing was changed. What is already pending is left
-              out.
+              Tried <Time at={new Date(at).toISOString()} />, and nothing was changed.
             </p>
             {installs.length > 0 && (
               <p className="wrap-anywhere">

@@ -1,7 +1,6 @@
 "use client";
 
 import { FlaskConical, Play, TriangleAlert } from "lucide-react";
-import { useState } from "react";
 import { useWhatIf } from "@/components/shell/api/upgrade-queries";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -13,10 +12,11 @@ import { UpgradesFrame } from "../detail/upgrades-frame";
 import { AddTrial } from "./add-trial";
 import { TrialItem } from "./trial-item";
 import { isSameRequest, requestOf, type WhatIfEntry, withTrial } from "./trials";
+import { useTrials } from "./use-trials";
 import { WhatIfResult } from "./what-if-result";
 
 export function WhatIfScreen() {
-  const [trials, setTrials] = useState<WhatIfEntry[]>([]);
+  const [trials, setTrials] = useTrials();
   const whatIf = useWhatIf();
   const asked = requestOf(trials);
   const stale = whatIf.variables !== undefined && !isSameRequest(whatIf.variables, asked);

@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { defaultBundleName } from "@/lib/fleet/release-name";
+import { versionMarkdown } from "@/lib/server/dashboard/versions-markdown";
 import { bundle, deployment, gitRepo, longhorn, outcomesOf } from "../pending/world.fixture";
 import { app, fleetYaml, KEPT, rancher, reportOn, sourceOn, threatsIn } from "./version.fixture";
 import { versionReport } from "./version-report";
@@ -48,6 +49,13 @@ describe("rancher/rancher#38672", () => {
     expect([risk, findings]).toEqual(["routine", []]);
     expect(unknowns).toEqual([expect.stringContaining("check GitRepo infra")]);
     expect(cleared.map(({ id }) => id)).toEqual(["release-name-changed"]);
+  });
+
+  test("the export of that report says what its page says", async () => {
+    const text = versionMarkdown(await versionReport(source, { product: "rancher", version: "2.6.8" }));
+    expect(text).toContain("deletes anything in what could be read");
+    expect(text).toContain("Risk: Partly unknown");
+    expect(text).not.toContain("routine");
   });
 
   test("bundles that go for the same reason share one sentence", async () => {

@@ -71,7 +71,7 @@ export async function versionReport(source: Source, { product, version }: Versio
   return {
     rancher: route.rancher,
     fleet: route.isFleetAssumed ? { from: route.fleet.from } : route.fleet,
-    headline: versionHeadline(plans, isWhole),
+    headline: versionHeadline(plans, isWhole && !blind.length),
     risk: worstOf<Risk>(RISKS, [worstRisk(plans), isWhole ? "routine" : "unknown"]),
     impact: impactOf(plans),
     findings: findingsOf(forecasts, gate),

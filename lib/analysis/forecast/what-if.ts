@@ -17,6 +17,8 @@ import type { UpgradePlanner } from "../upgrade/planner";
 import { draftOf } from "./what-if/change";
 import type { FleetDraft } from "./what-if/draft";
 import { objectsToApply, type Proposal, referenceIn } from "./what-if/input";
+import { type LeftOut, leftOutOf, leftOutText } from "./what-if/left-out";
+import { type Misspelling, misspellingsIn } from "./what-if/misspellings";
 import { lossesIn } from "./what-if/moves";
 import { withReplacements } from "./what-if/replacements";
 import { namespacePlans, uninstallPlans } from "./what-if/uninstalls";
@@ -34,8 +36,17 @@ const clustersDeletedIn = ({ before, after }: FleetDraft) =>
     .map(idOf)
     .filter((id) => !after.find(CLUSTERS, id));
 
-function headline(draft: FleetDraft, plans: Plan[], risk: Risk, installs: number) {
+interface Findings {
+  plans: Plan[];
+  risk: Risk;
+  installs: number;
+  pending: LeftOut[];
+  misspelt: Misspelling[];
+}
+
+function headline(draft: FleetDraft, { plans, risk, installs, pending, misspelt }: Findings) {
   if (worstRisk(plans) !== "routine") return headlineOf(plans, clustersDeletedIn(draft));
+  if (misspelt[0]) return `There is ${misspelt[0].what}`;
   if (risk === "unknown") return "What this change will delete is unknown";
   const count = (action: Plan["action"]) => plans.filter((plan) => plan.action === action).length;
   const effects = present([
@@ -43,6 +54,7 @@ function headline(draft: FleetDraft, plans: Plan[], risk: Risk, installs: number
     count("upgrade") > 0 && `upgrades ${counted(count("upgrade"), "release")}`,
     count("uninstall") > 0 && `takes ${counted(count("uninstall"), "release")} out of Fleet`,
   ]);
+  if (!effects.length && pending.length) return `This change adds nothing to what is pending: ${leftOutText(pending)}`;
   if (!effects.length) return "This change alters no deployment";
   const { deleted } = impactOf(plans).outcomes;
   return `This change ${effects.join(", ")} and deletes ${deleted ? counted(deleted, "minor object") : "nothing"}`;
@@ -69,6 +81,8 @@ export async function currentFleet(source: Source) {
 /** What follows from a draft: as a whole, and for each deployment that it deploys anew or deletes. */
 export async function planDraft(source: Source, planner: Planner, draft: FleetDraft) {
   keepWithinLimits(draft, source);
+  const misspelt = misspellingsIn(draft);
+  draft.unknowns.push(...misspelt.map(({ text }) => text));
 
   const readings = new Readings(source, READING_LIFETIME_MS);
   const seen = new Map<string, Reading>();
@@ -102,17 +116,21 @@ export async function planDraft(source: Source, planner: Planner, draft: FleetDr
     return reason ? [{ cluster, reason }] : [];
   });
   const risk = worstOf<Risk>(RISKS, [worstRisk(plans), draft.unknowns.length || unread.length ? "unknown" : "routine"]);
+  const deployed = deploys.map(({ cluster, deployment }) => ({ cluster, bundle: deployment.metadata.name }));
+  const pending = leftOutOf(draft, [...plans, ...deployed]);
+  const leftOut = pending.length > 0 && `Left out, as it is pending without this change: ${leftOutText(pending)}.`;
   const report = {
-    headline: headline(draft, plans, risk, arrivals.length),
+    headline: headline(draft, { plans, risk, installs: arrivals.length, pending, misspelt }),
     risk,
     impact: impactOf(plans),
     plans,
     installs: arrivals.map(({ cluster, deployment }) => ({ cluster, bundle: deployment.metadata.name })),
+    pending,
     unknowns: draft.unknowns,
-    notes: unique(present([...draft.notes, !draft.before.version && VERSION_UNKNOWN])),
+    notes: unique(present([leftOut, ...draft.notes, !draft.before.version && VERSION_UNKNOWN])),
     unread,
   };
-  return { report, deploys, losses: uninstalls.losses };
+  return { report, misspelt, deploys, losses: uninstalls.losses };
 }
 
 /** Plans what a change would set off, and changes nothing. Throws an `InputError` for a change that cannot be made. */

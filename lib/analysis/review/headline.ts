@@ -5,6 +5,8 @@ import { impactOf, worstRisk } from "@/lib/plan/impact";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import type { Plan } from "@/lib/plan/types";
 import type { Forecast } from "../forecast/what-if";
+import { leftOutText } from "../forecast/what-if/left-out";
+import type { Misspelling } from "../forecast/what-if/misspellings";
 
 const onClusters = (places: { cluster: string }[]) =>
   `on ${counted(unique(places.map(({ cluster }) => cluster)).length, "cluster")}`;
@@ -25,7 +27,7 @@ function harmfulUpgrade(upgrades: Plan[]) {
   return worst !== "routine" && `${verb} ${releasesOn(own)}, which ${upgradeVerdict(own)}`;
 }
 
-function routineText(uninstalls: Plan[], upgrades: Plan[], installs: Forecast["installs"]) {
+function routineText(uninstalls: Plan[], upgrades: Plan[], { installs, pending }: Forecast) {
   const bundles = unique(installs.map(({ bundle }) => bundle)).sort();
   const effects = present([
     clause("installs", installs.length > 0 && `${listed(bundles, "bundle")} ${onClusters(installs)}`),
@@ -33,13 +35,15 @@ function routineText(uninstalls: Plan[], upgrades: Plan[], installs: Forecast["i
     clause("stops managing", releasesOn(uninstalls)),
   ]);
   const { deleted } = impactOf([...uninstalls, ...upgrades]).outcomes;
+  const idle = pending.length ? `adds nothing to what is pending: ${leftOutText(pending)}` : "alters no deployment";
   return effects.length
     ? `${effects.join(", ")}${effects.length > 1 ? "," : ""} and deletes ${deleted ? counted(deleted, "minor object") : "nothing"}`
-    : "alters no deployment";
+    : idle;
 }
 
 /** "Merging this deletes longhorn on 12 clusters". */
-export function mergeHeadline({ plans: all, risk, installs, headline }: Forecast): string {
+export function mergeHeadline(forecast: Forecast, [misspelling]: Misspelling[]): string {
+  const { plans: all, risk, headline } = forecast;
   const plans = all.filter(({ cluster }) => cluster !== MANAGEMENT);
   const uninstalls = plans.filter(({ action }) => action === "uninstall");
   const upgrades = plans.filter(({ action }) => action === "upgrade");
@@ -49,6 +53,7 @@ export function mergeHeadline({ plans: all, risk, installs, headline }: Forecast
     harmfulUpgrade(upgrades),
   ]);
   if (harms.length) return `Merging this ${harms.join(", and ")}`;
-  if (risk === "routine") return `Merging this ${routineText(uninstalls, upgrades, installs)}`;
+  if (risk === "routine") return `Merging this ${routineText(uninstalls, upgrades, forecast)}`;
+  if (misspelling) return `Merging this cannot be shown to be safe, as there is ${misspelling.what}`;
   return risk === "unknown" ? "Merging this cannot be shown to be safe" : headline.replace(/^This \w+/, "Merging this");
 }

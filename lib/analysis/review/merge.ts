@@ -16,6 +16,9 @@ import type { BuiltGitRepo } from "./types";
 /** Fleet sets these when it stores a Bundle. Each would make Holdfast read a Secret, or download with one. */
 const ONLY_WHEN_STORED = ["helmOpOptions", "contentsId", "valuesHash"] as const;
 
+/** A public chart is about 300 KiB as a Bundle, and none that Fleet can store is much over 1 MiB. */
+const LARGEST_TEXT = { mebibytes: 32 };
+
 function repoNamed(fleet: Fleet, id: string): GitRepo {
   const repo = fleet.find(GIT_REPOS, id);
   if (repo && isTerminating(repo)) throw new InputError(`${named(repo)} is being deleted, so its job runs no more`);
@@ -43,7 +46,7 @@ function asBundleOf(repo: GitRepo, object: KubeObject): Bundle {
 function bundlesOf(repo: GitRepo, text: string): Bundle[] {
   let objects: KubeObject[];
   try {
-    objects = text.trim() ? objectsToApply(text) : [];
+    objects = text.trim() ? objectsToApply(text, LARGEST_TEXT) : [];
   } catch (error) {
     throw new InputError(`Cannot read the Bundles of ${named(repo)}: ${messageOf(error)}`);
   }

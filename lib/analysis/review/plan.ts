@@ -20,7 +20,7 @@ const UNREADABLE = "unreadable";
 /** One for all reviews, so that together they keep to its limits, and never take the turn of a held upgrade. */
 const renderer = new Renderer();
 
-type Planned = Omit<Awaited<ReturnType<typeof planDraft>>, "report">;
+type Planned = Pick<Awaited<ReturnType<typeof planDraft>>, "deploys" | "losses">;
 
 function changesIn({ after: fleet }: FleetDraft, { deploys, losses }: Planned, contents: BundleContents) {
   const installs = groupBy(
@@ -55,10 +55,10 @@ function changesIn({ after: fleet }: FleetDraft, { deploys, losses }: Planned, c
 export const planReview: PlanReview = async (source, { gitRepos }) => {
   const draft = draftOfMerge(await currentFleet(source), gitRepos);
   const planner = new UpgradePlanner(source, renderer);
-  const { report, ...planned } = await planDraft(source, planner, draft);
+  const { report, misspelt, ...planned } = await planDraft(source, planner, draft);
   const diffs = diffsOf(report.plans, (key) => planner.partVersionsOf(key));
   return {
-    report: { ...report, headline: mergeHeadline(report), diffs },
+    report: { ...report, headline: mergeHeadline(report, misspelt), diffs },
     changes: await changesIn(draft, planned, new BundleContents(source)),
   };
 };

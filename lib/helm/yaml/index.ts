@@ -27,9 +27,9 @@ function readDocuments<T>(original: string, accept: (value: unknown, offset: num
   }
 }
 
-function checked(text: string) {
-  if (Buffer.byteLength(text) > LIMITS.mebibytes * 2 ** 20)
-    throw new YamlLimitError(`it is larger than the limit of ${LIMITS.mebibytes} MiB`);
+function checked(text: string, mebibytes = LIMITS.mebibytes) {
+  if (Buffer.byteLength(text) > mebibytes * 2 ** 20)
+    throw new YamlLimitError(`it is larger than the limit of ${mebibytes} MiB`);
   if (text.includes("\0")) throw new YamlError("it is not text, as it has a NUL character");
   return text;
 }
@@ -38,7 +38,8 @@ function checked(text: string) {
 export const parseStoredYaml = (text: string): unknown[] => readDocuments(text, (value) => value);
 
 /** The documents that are not empty, as JSON values. Throws a `YamlError`. */
-export const parseHelmYaml = (text: string): unknown[] => parseStoredYaml(checked(text));
+export const parseHelmYaml = (text: string, limit?: { mebibytes: number }): unknown[] =>
+  parseStoredYaml(checked(text, limit?.mebibytes));
 
 export function mergeMaps(earlier: Values, later: Values): Values {
   const merged = new Map(Object.entries(earlier));

@@ -25,6 +25,17 @@ test.each([
   expect(access(method, headers)).toMatchObject(status ? { kind: "refused", status } : { kind: "allowed" });
 });
 
+test.each([
+  ["/api/what-if", 32, undefined],
+  ["/api/reviews?x=1", 32, undefined],
+  ["/api/reviews", 33, 413],
+  ["/api/reviews/one/approval", 2, 413],
+  ["/api/what-if/../session", 2, 413],
+])("only a route that takes Bundles may have a large body: %s with %i MiB", (url, mebibytes, status) => {
+  const headers = { authorization: "Bearer s3cret", "content-length": String(mebibytes * 2 ** 20) };
+  expect(access("POST", headers, url).status).toBe(status);
+});
+
 test("the token in a URL becomes a cookie, and the redirect stays on this host", () => {
   expect(access("GET", {}, "//example.com/?q=a&token=s3cret")).toEqual({
     kind: "redirected",

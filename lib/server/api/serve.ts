@@ -81,7 +81,9 @@ export function apiOf(
           403,
           `${visitor.user} may view no workspace that holds anything of Fleet's. An admin can bind the role holdfast-viewer.`,
         );
-      return route.answer({ ...(await callOf(route, request)), visitor, visitorNow, dashboard, whole });
+      return limits.inTurn(visitor.user, request.raw, async () =>
+        route.answer({ ...(await callOf(route, request)), visitor, visitorNow, dashboard, whole }),
+      );
     });
   }
   api.notFound(() => failure(404, "There is no such route."));

@@ -1,6 +1,7 @@
 import { counted, present } from "@/lib/base/collections";
 import { addressText } from "@/lib/kube/object";
 import type { Plan } from "@/lib/plan/types";
+import { hasGaps, PARTLY_UNKNOWN } from "../views/constants";
 import type { HazardFinding, Move, VersionReport } from "../views/upgrades";
 
 /** Nothing in it can become a link, an image, HTML, a table cell or a new block. */
@@ -66,7 +67,7 @@ export function versionMarkdown(report: VersionReport): string {
     `# ${plain(headline)}`,
     list([
       movesText(report),
-      `Risk: ${risk}`,
+      `Risk: ${risk === "routine" && hasGaps(report) ? `${PARTLY_UNKNOWN}. No harm found in what could be checked` : risk}`,
       `Objects: ${destroyed} destroyed, ${deleted} deleted, ${broken} broken, ${unknown} unknown`,
       `Data lost: ${counted(impact.volumes, "volume")}`,
     ]),

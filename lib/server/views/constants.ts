@@ -22,3 +22,16 @@ export const DEPLOYMENT_STATES = [
 export const CHANGE_EVENT = "change";
 
 export const PRODUCTS = ["rancher", "fleet"] as const;
+
+/** In MiB: a request's body, one that has Bundles, and each text of a what-if. */
+export const LARGEST_MIB = { body: 1, bundles: 32, text: 8 };
+
+/** What a forecast that found no harm is called when it could not check everything. */
+export const PARTLY_UNKNOWN = "Partly unknown";
+
+export const hasGaps = (report: {
+  risk: string;
+  impact: { outcomes: { unknown: number } };
+  unknowns: unknown[];
+  unread: unknown[];
+}) => report.risk === "unknown" || report.unknowns.length + report.unread.length + report.impact.outcomes.unknown > 0;

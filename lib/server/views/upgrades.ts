@@ -110,6 +110,9 @@ export const whatIfReportSchema = z.object({
   installs: z
     .array(z.object({ cluster: z.string(), bundle: z.string() }))
     .describe("Bundles that would be new on a cluster."),
+  pending: z
+    .array(z.object({ cluster: z.string(), bundle: z.string(), action: planSchema.shape.action }))
+    .describe("What the change bears on and is pending without it, so has no plan here."),
   unknowns: z.array(z.string()).describe("What cannot be told, apart from any one plan."),
   notes: z.array(z.string()),
   unread: z.array(unreadSchema),

@@ -29,8 +29,10 @@ export function liveObject(fleet: Fleet, object: KubeObject): KubeObject | undef
   if (namespace) return fleet.find(type, idOf(object));
   const namesakes = fleet.all(type).filter(({ metadata }) => metadata.name === name);
   if (namesakes.length === 1) return namesakes[0];
-  const choice = namesakes.length ? `, as there are ${someOf(namesakes.map(idOf))}` : "";
-  throw new InputError(`${named(object)} needs a metadata.namespace${choice}`);
+  const why = namesakes.length
+    ? `there are ${someOf(namesakes.map(idOf))}`
+    : `there is no such ${type === CLUSTERS ? "cluster" : type.kind} yet`;
+  throw new InputError(`${named(object)} needs a metadata.namespace, as ${why}`);
 }
 
 /** What the API server would hold once this is applied. */

@@ -31,6 +31,7 @@ const DELAYED =
 function apply(draft: FleetDraft, given: KubeObject) {
   const live = liveObject(draft.after, given);
   const after = appliedTo(live, given);
+  draft.subjects.push(after);
   draft.notes.push(
     ...present([live ? leftOutNote(live, given) : `${named(after)} does not exist, and would be created.`]),
   );

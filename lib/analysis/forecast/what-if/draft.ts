@@ -20,6 +20,8 @@ const keyOf = (object: KubeObject) => `${object.kind} ${idOf(object)}`;
 /** The management cluster while a change is worked into it, with what could not be worked out. */
 export class FleetDraft {
   readonly edits: ObjectEdit[] = [];
+  /** What the proposal names, also where it turns out to change nothing. */
+  readonly subjects: KubeObject[] = [];
   /** Why a Bundle may lose its releases, by its id, where only the git tree could settle it. */
   readonly doubts = new Map<string, string>();
   readonly unknowns: string[] = [];

@@ -1,6 +1,8 @@
 import { someOf } from "@/lib/base/collections";
+import { CRITERIA } from "@/lib/fleet/options";
 import { isRecord } from "@/lib/kube/documents";
 import type { KubeObject } from "@/lib/kube/object";
+import { childOf } from "@/lib/kube/pointer";
 import { named } from "./input";
 
 const words = (text: string) => text.trim().split(/\s+/);
@@ -34,7 +36,12 @@ const OF_METADATA = words(`
 const AT_THE_TOP = words("apiVersion kind metadata spec status");
 const OF_A_MAPPING = words("bundleSelector namespaceSelector");
 
+const OF_A_TARGET = [...CRITERIA, "name", "doNotDeploy", ...OF_A_BUNDLE];
+
 const keysOf = (value: unknown) => (isRecord(value) ? Object.keys(value) : []);
+
+const targetsOf = (object: { spec?: unknown } | undefined): unknown[] =>
+  [childOf(object?.spec, "targets") ?? []].flat();
 
 /**
  * A misspelt or misindented field changes nothing, which must not pass for a harmless change. It is not refused, since a
@@ -47,6 +54,9 @@ export function strayFields(given: KubeObject & { spec?: unknown }, live?: KubeO
     ...stray("", given, [...AT_THE_TOP, ...(OF_SPEC[given.kind] ? [] : OF_A_MAPPING)]),
     ...stray("metadata.", given.metadata, OF_METADATA),
     ...stray("spec.", given.spec, [...(OF_SPEC[given.kind] ?? []), ...keysOf(live?.spec)]),
+    ...targetsOf(given).flatMap((target, at) =>
+      stray(`spec.targets[${at}].`, target, [...OF_A_TARGET, ...targetsOf(live).flatMap(keysOf)]),
+    ),
   ];
   return fields.length
     ? `${named(given)} has ${someOf(fields)}, which Holdfast does not know. Check the spelling and the indentation.`

@@ -94,6 +94,7 @@ export function rebuild(draft: FleetDraft, before: GitRepo | undefined, after: G
  */
 export function runJob(draft: FleetDraft, repo: GitRepo, printed: Bundle[]) {
   const before = draft.before.find(GIT_REPOS, idOf(repo)) ?? repo;
+  draft.subjects.push(repo);
   const isComplete = printed.every(({ metadata }) => metadata.labels?.[LABEL.repo]);
   const all = bundlesOfSource(draft.after, repo);
   const outcomeOfDeployment = bundleOutcomesUnderPaths(before, withReadPaths(before, repo), all);

@@ -51,8 +51,8 @@ function checked(object: KubeObject) {
 }
 
 /** The objects of one file. What it throws can follow "Cannot read FILE: ". */
-export function objectsToApply(text: string): KubeObject[] {
-  const objects = parseHelmYaml(separateDocuments(text)).flatMap((document) => objectsInFile(document));
+export function objectsToApply(text: string, limit?: { mebibytes: number }): KubeObject[] {
+  const objects = parseHelmYaml(separateDocuments(text), limit).flatMap((document) => objectsInFile(document));
   // A `fleet apply` that fails prints nothing, and that must not pass for no change.
   if (!objects.length) throw new InputError("it holds no object");
   return objects.filter((object) => !isImageScan(object)).map(checked);
