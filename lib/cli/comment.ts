@@ -76,18 +76,19 @@ const folded = (summary: string, children: Block[]): Block => ({
   end: paragraph("</details>"),
 });
 
-const onlyOn = (own: Plan[], all: Plan[]) =>
-  clustersIn(own).length < clustersIn(all).length ? ` (on ${listed(clustersIn(own), 3)})` : "";
+/** Gives the words for some of these plans' clusters, which are none for all of them. */
+function whereAmong(all: Plan[]) {
+  const { length } = clustersIn(all);
+  return (own: Plan[]) => (clustersIn(own).length < length ? ` (on ${listed(clustersIn(own), 3)})` : "");
+}
 
 /** Each line once. One that is not true of every cluster says of which it is. */
 function merged(plans: ShownPlan[], linesOf: (plan: ShownPlan) => string[]) {
   const said = plans.flatMap((plan) => unique(linesOf(plan)).map((line) => ({ line, plan })));
+  const where = whereAmong(plans);
   return [...groupBy(said, ({ line }) => line)]
     .sort(([, a], [, b]) => b.length - a.length)
-    .map(([line, own]) => {
-      const where = own.map(({ plan }) => plan);
-      return own.length < plans.length ? line + onlyOn(where, plans) : line;
-    });
+    .map(([line, own]) => line + where(own.map(({ plan }) => plan)));
 }
 
 function objectLine(object: PlannedObject) {
@@ -127,11 +128,12 @@ function reasonLines({ upgrade, hooks, unknowns, notes, risk, held, waiting }: S
 
 function diffBlocks(plans: Plan[], diffs: PartDiff[], rank: number): Block[] {
   const byKey = groupBy(plans, ({ upgrade }) => upgrade?.key);
+  const where = whereAmong(plans);
   return diffs.flatMap(({ keys, part: id, diff }) => {
     const own = keys.flatMap((key) => byKey.get(key) ?? []);
     const part = own[0]?.upgrade?.parts.find((candidate) => candidate.id === id);
     if (!part) return [];
-    const text = paragraph(`In ${partName(part)}${onlyOn(own, plans)}:`) + paragraph(fencedDiff(diff));
+    const text = paragraph(`In ${partName(part)}${where(own)}:`) + paragraph(fencedDiff(diff));
     return [{ text, rank, noun: "diff" }];
   });
 }
