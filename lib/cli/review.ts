@@ -4,7 +4,6 @@ import { InputError, messageOf } from "@/lib/base/errors";
 import { GATE_WATCHES } from "@/lib/cluster/gate-records";
 import { openSource } from "@/lib/cluster/open";
 import { maskedShapes } from "@/lib/masking/text";
-import { cause } from "@/lib/plan/causes/cause";
 import { type ReviewSources, reviewSourcesIn, reviewSourcesSchema } from "@/lib/render/fleet-job";
 import { type ApiClient, SERVER_OPTIONS, serverIn } from "./api-client";
 import { defineCommand, type Flags, repeatedFlag, switchFlag, valueFlag } from "./command";
@@ -30,11 +29,6 @@ const OPTIONS = {
   url: valueFlag("The pull request's address, likewise"),
 };
 type Given = Flags<typeof OPTIONS> & { dir?: string };
-
-const NOT_PLANNED = cause("review", [], {
-  text: "Part of this merge could not be planned",
-  remedy: "Settle what is unknown, or judge that part by hand.",
-});
 
 /** A running Holdfast, or this process with a kubeconfig or a snapshot. */
 interface Reviewer {
@@ -94,11 +88,7 @@ async function reviewed(given: Given) {
     const report = await reviewer.plan(request);
     const link = reviewer.url && report.review && reviewer.url + report.review.path;
     const { json, markdown } = given;
-    const plans = printForecast(
-      { ...report, notes: [...notes, ...report.notes] },
-      { json, markdown, link },
-      NOT_PLANNED,
-    );
+    const plans = printForecast({ ...report, notes: [...notes, ...report.notes] }, { json, markdown, link });
     if (link && (json || markdown)) warn(`The review is at ${link}`);
     const { status, why } = reviewStatusOf({ ...report, plans }, strictness);
     if (why) warn(why);

@@ -8,16 +8,11 @@ import { InputError } from "@/lib/base/errors";
 import type { Source } from "@/lib/cluster/source";
 import { cause } from "@/lib/plan/causes/cause";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
-import type { Cause, Plan } from "@/lib/plan/types";
+import type { Plan } from "@/lib/plan/types";
 import { commentText } from "./comment";
 import { isStandardInput, read } from "./files";
 import { planLines } from "./report-text";
 import { print, printJson } from "./run";
-
-const NOT_GIVEN = cause("what-if", [], {
-  text: "The change brings bundles that were not given",
-  remedy: "Also apply what fleet apply -o - prints.",
-});
 
 export interface ForecastOutput {
   json?: boolean;
@@ -27,12 +22,15 @@ export interface ForecastOutput {
 }
 
 /** A script looks only at the plans, so what is unknown apart from any release is a plan too. */
-const unknownPlan = (unknowns: string[], why: Cause): Plan => ({
+const unknownPlan = (unknowns: string[]): Plan => ({
   cluster: MANAGEMENT,
   bundle: "",
   release: "",
   action: "upgrade",
-  cause: why,
+  cause: cause("what-if", [], {
+    text: "Part of this change could not be planned",
+    remedy: "Settle what is unknown, or judge that part by hand.",
+  }),
   risk: "unknown",
   objects: [],
   hooks: [],
@@ -62,13 +60,9 @@ function forecastText({ headline, plans, installs, notes, unread }: Forecast, li
   ].join("\n");
 }
 
-/** Prints it, and returns all the plans that its JSON has. `why` is the cause of what is unknown apart from any release. */
-export function printForecast(
-  found: Forecast & { diffs?: PartDiff[] },
-  { json, markdown, link }: ForecastOutput,
-  why = NOT_GIVEN,
-) {
-  const plans = [...found.plans, ...(found.unknowns.length ? [unknownPlan(found.unknowns, why)] : [])];
+/** Prints it, and returns all the plans that its JSON has. */
+export function printForecast(found: Forecast & { diffs?: PartDiff[] }, { json, markdown, link }: ForecastOutput) {
+  const plans = [...found.plans, ...(found.unknowns.length ? [unknownPlan(found.unknowns)] : [])];
   if (json) printJson({ ...found, plans });
   else if (markdown) console.log(commentText({ ...found, link }));
   else print(forecastText({ ...found, plans }, link));

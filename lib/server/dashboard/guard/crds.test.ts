@@ -102,7 +102,10 @@ test.each([
 ])("the guard's %j exposes %j", (spec, exposed) => expect(preview(spec).exposed).toEqual(exposed));
 
 const gateTerms = (spec) => termsOf({ metadata: { namespace: "w" }, spec });
-const fleet = { find: () => undefined, deploymentsOn: () => [{ metadata: { name: "shop" }, spec: { options: { namespace: "shop" } } }] };
+const fleet = {
+  find: () => undefined,
+  deploymentsOn: () => [{ metadata: { name: "shop" }, spec: { options: { namespace: "shop" } } }],
+};
 const DEV = { clusters: ["dev"], hold: [] };
 const UNREAD = "The data of 1 release on w/prod is unknown: No route";
 
