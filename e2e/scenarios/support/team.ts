@@ -57,5 +57,5 @@ export async function startShared(kubeconfig, ...flags) {
       headers: { ...(token && { authorization: `Bearer ${token}` }), ...headers },
       body: body === undefined ? undefined : JSON.stringify(body),
     });
-  return { send, stop, get: async (path, token) => (await send(path, { token })).json() };
+  return { origin: new URL(url).origin, send, stop, get: async (path, token) => (await send(path, { token })).json() };
 }
