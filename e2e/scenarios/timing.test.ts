@@ -1,13 +1,13 @@
 import { execFile } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { planReview } from "@/lib/analysis/review/plan";
+import { beforeAll, describe, expect, test } from "vitest";
 import { CLUSTERS } from "@/lib/fleet/types";
-import { AUDIT_ENTRIES } from "@/lib/reporting/audit/records";
+import { HOLDS } from "@/lib/holds/records";
 import { CLAIMS, NAMESPACES } from "@/lib/kube/resources";
 import { LABELS_NOTE } from "@/lib/policy/cluster-labels";
 import { owner } from "@/lib/policy/visitor";
+import { AUDIT_ENTRIES } from "@/lib/reporting/audit/records";
 import { declareFreeze, endFreeze } from "@/lib/server/dashboard/freezes";
 import { fleetProgram } from "@/sandbox/fleet-program/build.fixture";
 import { eventually } from "./support/admin";
@@ -58,7 +58,8 @@ const repoOn = (name, clusters = BOTH) =>
 async function installed(name, bundles, clusters = BOTH) {
   const repo = repoOn(name, clusters);
   await repo.push(bundles);
-  for (const cluster of clusters) for (const path of Object.keys(bundles)) await world.deployed(cluster, `${name}-${path}`);
+  for (const cluster of clusters)
+    for (const path of Object.keys(bundles)) await world.deployed(cluster, `${name}-${path}`);
   return repo;
 }
 
@@ -95,8 +96,11 @@ function review({ name, files }, flags, env = {}) {
   }
   const args = ["review", dir, "--gitrepo", `${WORKSPACE}/${name}`, "--fleet", fleet, ...flags];
   return new Promise((resolve) =>
-    execFile("node", ["bin/holdfast.js", ...args], { env: { PATH: process.env.PATH, ...env } }, (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, stdout, stderr }),
+    execFile(
+      "node",
+      ["bin/holdfast.js", ...args],
+      { env: { PATH: process.env.PATH, ...env } },
+      (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }),
     ),
   );
 }
@@ -168,7 +172,11 @@ describe.concurrent("when and where a change lands", () => {
     await stage.admin.decide("approve", page.change.items);
 
     await repo.push({ a: withValues({ claims: [], greeting: "other" }) });
-    await upgrades.holdReaches("once-a", { message: expect.stringContaining("is not the one that was reviewed") }, CANARY);
+    await upgrades.holdReaches(
+      "once-a",
+      { message: expect.stringContaining("is not the one that was reviewed") },
+      CANARY,
+    );
     await stage.sandbox.fleet.push({ ...repo.at({ a: NO_CLAIMS }), commit: "f".repeat(40) });
     await eventually(async () => expect(await world.claim(CANARY, "once-a")).toBeUndefined());
 
@@ -189,17 +197,27 @@ describe.concurrent("when and where a change lands", () => {
     await stage.admin.decide("approve", change.items);
     await eventually(async () => {
       const { items } = (await pageOf(id)).change;
-      await stage.admin.decide("block", items.filter(({ title }) => title === "grown-b"));
+      await stage.admin.decide(
+        "block",
+        items.filter(({ title }) => title === "grown-b"),
+      );
     });
     const { client } = stage.sandbox.cluster(CANARY);
     const { apiVersion, kind, metadata, spec } = await client.get(CLAIMS, { namespace: "grown-a", name: "data" });
     const ownerReferences = [{ apiVersion, kind, name: "data", uid: metadata.uid }];
-    const more = { metadata: { namespace: "grown-a", name: "more", ownerReferences }, spec: { ...spec, volumeName: "" } };
+    const more = {
+      metadata: { namespace: "grown-a", name: "more", ownerReferences },
+      spec: { ...spec, volumeName: "" },
+    };
     await client.create(CLAIMS, { apiVersion, kind, ...more });
 
     await stage.sandbox.fleet.push(at({ c: {} }));
     await stage.admin.seeing("grown-a", { state: "held", message: expect.stringContaining("it now also affects") });
-    await stage.admin.seeing("grown-b", { state: "held", review: undefined });
+    await eventually(async () => {
+      const { status } = (await stage.client.list(HOLDS)).find(({ spec }) => spec.target.name === "grown-b");
+      expect(status).toMatchObject({ phase: "Held", approvers: 1 });
+      expect(status.ahead).toBeUndefined();
+    });
   });
 
   test("a first install and a routine upgrade wait for a declared freeze, until it is broken or ended", async () => {
@@ -207,7 +225,9 @@ describe.concurrent("when and where a change lands", () => {
     const repo = await installed("now", { a: {} }, [CANARY]);
     const request = { workspace: WORKSPACE, reason: "An incident", until: inMs(3600_000), releases: ["now-*"] };
     const { id } = await declareFreeze(dashboard.setup, owner("ann"), request);
-    await eventually(async () => expect((await dashboard.status()).freezes).toContainEqual(expect.objectContaining({ id })));
+    await eventually(async () =>
+      expect((await dashboard.status()).freezes).toContainEqual(expect.objectContaining({ id })),
+    );
     await repo.push({ a: greeting("two"), b: {} });
     await inStates(stage.admin.upgrades, "now-b", ["frozen"]);
 
@@ -224,7 +244,9 @@ describe.concurrent("when and where a change lands", () => {
     await upgrades.greets("now-b", "hello", CANARY);
     await eventually(async () => {
       const entries = [...(await audited("now-*")), ...(await audited("now-a"))];
-      expect(entries.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["frozen", "freeze-ended", "freeze-broken"]));
+      expect(entries.map(({ kind }) => kind)).toEqual(
+        expect.arrayContaining(["frozen", "freeze-ended", "freeze-broken"]),
+      );
     });
   });
 
@@ -296,6 +318,9 @@ test("a Cluster that is detached goes, and its releases stay", async () => {
   });
   await eventually(() => expect(stage.admin.history("prod-1").at(-1)).toBe("kept"));
   expect(await stage.client.find(CLUSTERS, address)).toBeUndefined();
+  // The agent forgets a kept release, unless it has lost its access first.
+  for (const release of await Promise.all(names.map((name) => world.release("prod-1", name))))
+    expect(release?.annotations["fleet.cattle.io/keep-resources"] ?? "true").toBe("true");
   expect(await greetings()).toEqual(before);
   expect(await world.claim("prod-1", "label-a")).toBeDefined();
 });
