@@ -120,6 +120,7 @@ async function samplesOf(side) {
     "get /review-sources": { isWrite: true },
     "post /drift/checks": { body: {} },
     "post /reports/drift": { body: {} },
+    "post /reports/diffs": { body: { plans: upgrade.items[0].plans } },
   };
 }
 

@@ -1,59 +1,53 @@
-import { exitStatusOf, reportOf } from "@/lib/analysis/pending/report";
-import { PendingTracker } from "@/lib/analysis/pending/tracker";
-import { UpgradeTracker } from "@/lib/analysis/pending/upgrade-tracker";
-import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
+import { objectsToApply, referenceIn } from "@/lib/analysis/forecast/what-if/input";
+import { exitStatusOf, type Report } from "@/lib/analysis/pending/report";
+import { groupBy } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
-import { GATE_WATCHES, recordsProblem } from "@/lib/cluster/gate-records";
-import { Guards } from "@/lib/cluster/guards";
-import type { LiveSource } from "@/lib/cluster/live-source";
-import { openSource } from "@/lib/cluster/open";
-import type { Source } from "@/lib/cluster/source";
+import { headlineOf } from "@/lib/plan/headline";
 import { PRODUCTS } from "@/lib/server/views/constants";
+import { SERVER_OPTIONS, serverIn } from "./api-client";
+import { type Change, type Checker, ownChecker, serverChecker } from "./checker";
 import { defineCommand, type Flags, repeatedFlag, switchFlag } from "./command";
+import { commentText } from "./comment";
+import { isStandardInput, read } from "./files";
+import { limitNotes, printReport, withLimits, workspacesSeenBy } from "./limited-view";
 import { choiceOf, REPORT_OPTIONS } from "./options";
 import { reportText } from "./report-text";
-import { print } from "./run";
-import { checkVersion } from "./version-check";
-import { checkWhatIf } from "./what-if-check";
+import { reportVersion } from "./version-check";
+import { reportWhatIf } from "./what-if-check";
 
 const OPTIONS = {
   ...REPORT_OPTIONS,
+  ...SERVER_OPTIONS,
   "to-rancher": { ...repeatedFlag(""), describe: "Print what an upgrade to this version of Rancher would delete" },
   "to-fleet": { ...repeatedFlag(""), describe: "Print what an upgrade to this version of Fleet would delete" },
-  markdown: switchFlag("Print the report on such an upgrade as Markdown, for a change ticket"),
+  markdown: switchFlag("Print Markdown, for a pull request or a change ticket"),
   apply: repeatedFlag("Print what applying the objects in this file would delete. - is standard input"),
   delete: repeatedFlag("Print what deleting the object KIND/NAMESPACE/NAME would delete"),
 };
 
-function requireLive(source: Source) {
-  const { state, message } = source.sync();
-  if (state !== "live") throw new InputError(message);
+/** A mistake in a file or a name is told here, in the same words whoever plans the change. */
+async function changeIn(files: string[], deletions: string[]): Promise<Change> {
+  if (files.filter(isStandardInput).length > 1) throw new InputError("Standard input can be applied only once.");
+  for (const name of deletions) referenceIn(name);
+  const parse = (text: string) => ({ text, objects: objectsToApply(text) });
+  return { files: await Promise.all(files.map((file) => read(file, parse))), deletions };
 }
 
-async function checkPending(
-  source: Source,
-  live: LiveSource | undefined,
-  output: { json: boolean; allowUnread: boolean },
-) {
-  const client = live?.client;
-  const guards = live && new Guards(live);
-  await guards?.settled();
-  const deletions = new PendingTracker(source, client, undefined, guards);
-  const upgrades = new UpgradeTracker(source, { planner: new UpgradePlanner(source), client, guards });
-  const items = await Promise.all([deletions.settledItems(), upgrades.settledItems()]).finally(() => guards?.close());
-  requireLive(source);
-  const problem = recordsProblem(source);
-  const report = reportOf(items.flat(), [
-    ...deletions.unread(),
-    ...(problem ? [{ cluster: "management", reason: problem }] : []),
-  ]);
-  if (output.json) console.log(JSON.stringify(report, null, 2));
-  else print(reportText(report));
-  return exitStatusOf(report, output.allowUnread);
+function pendingHeadline({ plans, unread }: Report) {
+  const [worst, ...others] = groupBy(plans, ({ cause }) => cause.key).values();
+  if (!worst) return unread.length ? "Nothing is pending in what could be read" : "Nothing is pending";
+  return others.length
+    ? `${others.length + 1} changes are pending. The worst: ${headlineOf(worst)}`
+    : headlineOf(worst);
 }
 
-async function run(values: Flags<typeof OPTIONS>) {
-  const { apply = [], delete: deletions = [], markdown = false } = values;
+async function pendingComment(checker: Checker, report: Report, workspaces: string[] | undefined) {
+  const diffs = await checker.diffs(report.plans);
+  return commentText({ ...report, headline: pendingHeadline(report), notes: limitNotes(workspaces), diffs });
+}
+
+function questionIn(values: Flags<typeof OPTIONS>) {
+  const { apply = [], delete: deletions = [] } = values;
   const targets = PRODUCTS.flatMap((product) =>
     (values[`to-${product}`] ?? []).map((version) => ({ product, version })),
   );
@@ -62,18 +56,30 @@ async function run(values: Flags<typeof OPTIONS>) {
   if (targets.length > 1) throw new InputError("Name one version, with either --to-fleet or --to-rancher");
   if (target && isWhatIf)
     throw new InputError("Check an upgrade and a change one at a time: --apply and --delete do not go with a version");
-  if (markdown && (!target || values.json))
-    throw new InputError("--markdown needs --to-fleet or --to-rancher, and does not go with --json");
-  const output = { json: values.json ?? false, allowUnread: values["allow-unread"] ?? false };
-  const { source, live } = await openSource(choiceOf(values), GATE_WATCHES);
+  if (values.markdown && values.json) throw new InputError("--markdown does not go with --json");
+  return { target, readChange: isWhatIf ? () => changeIn(apply, deletions) : undefined };
+}
+
+async function run(values: Flags<typeof OPTIONS>) {
+  const { json, markdown, "allow-unread": allowUnread = false } = values;
+  const output = { json, markdown, allowUnread };
+  const { target, readChange } = questionIn(values);
+  const server = serverIn(values);
+  const change = await readChange?.();
+  const checker = server ? serverChecker(server) : await ownChecker(choiceOf(values));
   try {
-    await source.connected();
-    requireLive(source);
-    if (target) return await checkVersion(source, target, { ...output, markdown });
-    if (isWhatIf) return await checkWhatIf(source, { apply, delete: deletions }, output);
-    return await checkPending(source, live?.source, output);
+    if (target) return reportVersion(withLimits(await checker.version(target), await workspacesSeenBy(server)), output);
+    if (change) {
+      const found = withLimits(await checker.whatIf(change), await workspacesSeenBy(server));
+      return reportWhatIf({ ...found, ...(markdown && { diffs: await checker.diffs(found.plans) }) }, output);
+    }
+    const report = await checker.pending();
+    const workspaces = await workspacesSeenBy(server);
+    if (markdown) console.log(await pendingComment(checker, report, workspaces));
+    else printReport(report, reportText(report), { json, workspaces });
+    return exitStatusOf(report, allowUnread);
   } finally {
-    source.close();
+    checker.close();
   }
 }
 

@@ -14,8 +14,9 @@ import { type Connection, connect } from "@/lib/kube/kubeconfig";
 import { offersBackup } from "@/lib/plan/undo";
 import { termsForDays, withRecoveryTerms } from "@/lib/policy/recovery";
 import { DEFAULT_COUNTDOWN_SECONDS, LONGEST_COUNTDOWN_SECONDS } from "@/lib/policy/terms";
-import { defineCommand, type Flags, switchFlag, valueFlag } from "./command";
+import { defineCommand, type Flags, valueFlag } from "./command";
 import { KUBECONFIG_OPTIONS } from "./options";
+import { choiceIn, FOR_GOOD, RECOVERY_OPTIONS } from "./recovery-choice";
 import { planLines } from "./report-text";
 import { confirmed, parseWhole, print } from "./run";
 import { CONFIRM_OPTIONS } from "./webhook-install";
@@ -24,22 +25,12 @@ const APPROVE_OPTIONS = {
   ...KUBECONFIG_OPTIONS,
   ...CONFIRM_OPTIONS,
   reason: { ...valueFlag("Why, for the audit log"), default: "Approved at the command line" },
-  "for-good": switchFlag("Make no recovery point, so that it cannot be undone"),
-  backup: switchFlag("First copy the volumes that no recovery point can keep, where the plan offers that"),
+  ...RECOVERY_OPTIONS,
   countdown: { ...valueFlag("Seconds to wait before data is deleted"), default: String(DEFAULT_COUNTDOWN_SECONDS) },
 };
 
-function choiceIn({ "for-good": isForGood, backup }: Flags<typeof APPROVE_OPTIONS>): RecoveryChoice | undefined {
-  if (isForGood && backup) throw new InputError("Give only one of --for-good and --backup.");
-  if (isForGood) return "none";
-  return backup ? "backup" : undefined;
-}
-
 async function planOf({ client, context }: Connection, attempt: Attempt, recovery: RecoveryChoice | undefined) {
-  const terms =
-    recovery === "none"
-      ? { whyNot: "--for-good makes no recovery point" }
-      : termsForDays(policyOf(await readPolicies(client)).recoveryDays);
+  const terms = recovery === "none" ? FOR_GOOD : termsForDays(policyOf(await readPolicies(client)).recoveryDays);
   return withRecoveryTerms(
     planAttempt({ fleet: NO_FLEET, cluster: context }, attempt, await readCluster(client)),
     terms,

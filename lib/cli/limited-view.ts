@@ -20,3 +20,6 @@ export function printReport(report: object, text: string, output: { json?: boole
   if (json) printJson({ ...report, workspaces });
   else print([text, ...limitNotes(workspaces)].join("\n\n"));
 }
+
+export const withLimits = <Report extends { notes?: string[] }>(report: Report, workspaces: string[] | undefined) =>
+  workspaces ? { ...report, notes: [...(report.notes ?? []), ...limitNotes(workspaces)], workspaces } : report;

@@ -4,6 +4,7 @@ import yargs from "yargs";
 import { InputError } from "@/lib/base/errors";
 import { PACKAGE_ROOT } from "@/lib/base/package-root";
 import { check } from "./check";
+import { DECIDING_COMMANDS } from "./decide/commands";
 import { demo, type RunDemo } from "./demo";
 import { diff } from "./diff";
 import { drift } from "./drift";
@@ -49,7 +50,20 @@ export async function holdfast(args: string[], runDemo?: RunDemo): Promise<numbe
     .fail((message, error) => {
       throw message ? new InputError(`${message}. Add --help to see what this command takes.`) : error;
     });
-  for (const command of [serve, demo(runDemo), check, review, drift, diff, snapshot, holds, restore, gate, guard])
+  for (const command of [
+    serve,
+    demo(runDemo),
+    check,
+    review,
+    drift,
+    diff,
+    snapshot,
+    holds,
+    ...DECIDING_COMMANDS,
+    restore,
+    gate,
+    guard,
+  ])
     command(parser, (reported) => {
       status = reported;
     });

@@ -1,12 +1,12 @@
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { app, rancher, sourceOn } from "@/lib/analysis/forecast/version.fixture";
-import { versionsOf } from "@/lib/analysis/forecast/version-report";
+import { versionReport, versionsOf } from "@/lib/analysis/forecast/version-report";
 import { gitRepo, workload } from "@/lib/analysis/pending/world.fixture";
 import { entryOf, TABLES } from "@/lib/plan/hazards/known-versions";
 import { owner } from "@/lib/policy/visitor";
 import { apiOf } from "@/lib/server/api/serve";
 import { Dashboard } from "@/lib/server/dashboard/dashboard";
-import { checkVersion } from "./version-check";
+import { reportVersion } from "./version-check";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -18,7 +18,7 @@ const source = onRancher("v2.6.6", "v0.3.9");
 
 async function check(from, product, version, output = {}) {
   const log = vi.spyOn(console, "log").mockImplementation(() => {});
-  const status = await checkVersion(from, { product, version }, output);
+  const status = reportVersion(await versionReport(from, { product, version }), output);
   return { status, text: log.mock.lastCall[0] };
 }
 

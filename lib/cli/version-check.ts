@@ -1,9 +1,8 @@
-import { type VersionTarget, versionReport } from "@/lib/analysis/forecast/version-report";
 import { exitStatusOf } from "@/lib/analysis/pending/report";
-import type { Source } from "@/lib/cluster/source";
 import { distinctPlans } from "@/lib/plan/hazards/predicted-uninstalls";
 import { versionMarkdown } from "@/lib/server/dashboard/versions-markdown";
-import { print } from "./run";
+import type { VersionReport } from "@/lib/server/views/upgrades";
+import { print, printJson } from "./run";
 import { versionText } from "./version-text";
 
 interface Output {
@@ -12,15 +11,14 @@ interface Output {
   allowUnread?: boolean;
 }
 
-/** Prints what that version of Fleet or Rancher would delete, and returns the exit status. */
-export async function checkVersion(source: Source, target: VersionTarget, output: Output): Promise<number> {
-  const report = await versionReport(source, target);
+/** Prints what a version of Fleet or Rancher would delete, and returns the exit status. */
+export function reportVersion(report: VersionReport, output: Output): number {
   // Nothing is held yet: a finding's `gate` says whether it would be.
   const plans = distinctPlans(report.findings.flatMap((finding) => finding.plans)).map((plan) => ({
     ...plan,
     held: false,
   }));
-  if (output.json) console.log(JSON.stringify({ plans, ...report }, null, 2));
+  if (output.json) printJson({ plans, ...report });
   else print(output.markdown ? versionMarkdown(report).trimEnd() : versionText(report));
   return exitStatusOf({ plans, unread: report.unread }, output.allowUnread ?? false);
 }

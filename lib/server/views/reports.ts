@@ -38,6 +38,19 @@ export const pendingReportSchema = z.object({
   unread,
 });
 
+export const diffsRequest = z.strictObject({
+  plans: z.array(
+    z.object({
+      bundle: z.string(),
+      upgrade: z.object({ key: z.string(), parts: z.array(z.object({ id: z.string() })) }),
+    }),
+  ),
+});
+
+export const diffsSchema = z.object({
+  diffs: z.array(z.object({ keys: z.array(z.string()), part: z.string(), diff: z.string() })),
+});
+
 const reportedObjects = z.array(
   objectIdSchema.extend({
     cluster: z.string(),

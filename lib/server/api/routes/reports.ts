@@ -1,7 +1,16 @@
 import { z } from "zod";
+import { diffsOf } from "@/lib/analysis/review/diffs";
+import type { Plan } from "@/lib/plan/types";
 import type { FleetMonitor } from "../../dashboard/fleet-monitor";
 import { Reports } from "../../dashboard/reports";
-import { driftProgressSchema, holdsReportSchema, pendingReportSchema, pointsReportSchema } from "../../views/reports";
+import {
+  diffsRequest,
+  diffsSchema,
+  driftProgressSchema,
+  holdsReportSchema,
+  pendingReportSchema,
+  pointsReportSchema,
+} from "../../views/reports";
 import { type Call, route } from "../route";
 
 export function reportRoutes(monitor: FleetMonitor) {
@@ -20,6 +29,18 @@ export function reportRoutes(monitor: FleetMonitor) {
       summary: "The plans for all that is pending, as `holdfast check` prints them. Answers 503 until they are made",
       answers: pendingReportSchema,
       answer: (call) => reportsOf(call).pending(),
+    }),
+    route({
+      method: "POST",
+      path: "/reports/diffs",
+      summary: "Masked diffs for the plans of upgrades that are pending or were just tried. Forgotten plans get none",
+      body: diffsRequest,
+      answers: diffsSchema,
+      answer({ dashboard, whole, visitor, body }) {
+        const trying = whole.within(visitor, "deploy");
+        const versionsOf = (key: string) => dashboard.partVersionsOf(key) ?? trying?.partVersionsOf(key);
+        return { diffs: diffsOf(body.plans as Plan[], versionsOf) };
+      },
     }),
     route({
       method: "POST",
