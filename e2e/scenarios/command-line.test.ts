@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { LIFT_COMMAND } from "@/lib/admission/gate/manifests";
 import { listen } from "@/lib/base/listen";
@@ -33,6 +33,7 @@ const withPassword = {
   },
 };
 const repo = world.repo("apps");
+const PRUNED = ["shop", "wiki", "blog", "zine", "zoo"];
 const running = [];
 const inSandbox = (name) => join(stage.sandbox.dir, name);
 
@@ -59,8 +60,8 @@ let gateUrl;
 let before;
 
 test("check finds nothing, and cannot tell while a cluster is unread", async () => {
-  await repo.push({ shop: withPassword, wiki: {}, blog: {}, rest: {} });
-  [before] = await Promise.all(["shop", "wiki", "blog"].map((name) => world.deployed("prod-1", `apps-${name}`)));
+  await repo.push({ shop: withPassword, wiki: {}, blog: {}, zine: {}, zoo: {}, rest: {} });
+  [before] = await Promise.all(PRUNED.map((name) => world.deployed("prod-1", `apps-${name}`)));
 
   const { status, stdout } = await holdfast("check", "--json");
   expect([status, JSON.parse(stdout)]).toEqual([
@@ -118,7 +119,7 @@ test("install shows what it creates, and registers nothing until the API server 
 
 test("check prints a held deletion, and a snapshot gives the same plans without any secret value", async () => {
   await repo.push({ rest: {} });
-  for (const name of ["shop", "wiki", "blog"]) await stage.admin.seeing(`apps-${name}`, { state: "held" });
+  for (const name of PRUNED) await stage.admin.seeing(`apps-${name}`, { state: "held" });
   const live = await holdfast("check", "--json");
   expect(live.status).toBe(1);
   expect(JSON.parse(live.stdout).plans[1]).toMatchObject({
@@ -146,6 +147,45 @@ test("check prints a held deletion, and a snapshot gives the same plans without 
   expect(everything).toContain("/key-masked/admit");
   expect(everything).not.toMatch(/key-[0-9a-f]{32}/);
   for (const form of [PASSWORD, Buffer.from(PASSWORD).toString("base64")]) expect(everything).not.toContain(form);
+});
+
+test("a running dashboard and a kubeconfig give the same answers, and a decision is followed to its end", async () => {
+  await stage.setPolicy({});
+  const dashboard = start("--port", "0");
+  const url = new URL(await urlOf(dashboard));
+  vi.stubEnv("HOLDFAST_TOKEN", url.searchParams.get("token"));
+  onTestFinished(() => void [vi.unstubAllEnvs(), dashboard.child.kill("SIGINT")]);
+  const server = ["--server", url.origin];
+  async function eitherWay(...args) {
+    const runs = await Promise.all([holdfast(...args, "--json"), holdfast(...args, "--json", ...server)]);
+    const [own, asked] = runs.map(({ status, stdout }) => ({ status, ...JSON.parse(stdout) }));
+    expect(asked).toEqual(own);
+    return own;
+  }
+
+  expect(await eitherWay("check")).toMatchObject({ status: 1, plans: { length: PRUNED.length } });
+  const { holds } = JSON.parse((await holdfast("holds", "--json", ...server)).stdout);
+  expect(holds).toMatchObject([
+    { action: "uninstall", state: "held", risk: "data-loss", clusters: ["fleet-default/prod-1"] },
+  ]);
+  const on = (release) => [holds[0].id, "--release", release, "--reason", "Retired"];
+  const claim = await world.claim("prod-1", "apps-zoo");
+  const [approved, kept] = await Promise.all([
+    holdfast("approve", ...on("apps-zine"), "--confirm", "apps-zine", ...server),
+    holdfast("keep", ...on("apps-zoo"), "--json"),
+  ]);
+  expect(approved).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/destroyed PersistentVolumeClaim apps-zine.*Done \(deleted\): apps-zine/s),
+  });
+  expect(await world.state("prod-1", "apps-zine")).toEqual({});
+  expect([kept.status, JSON.parse(kept.stdout).items]).toMatchObject([0, [{ title: "apps-zoo", state: "kept" }]]);
+  expect(await world.state("prod-1", "apps-zoo")).toMatchObject({ deployment: undefined, claim });
+
+  const { points, unread } = await eitherWay("restore");
+  expect([points, unread]).toMatchObject([[{ title: "apps-zine" }], [{ cluster: "fleet-default/edge-1" }]]);
+  expect((await holdfast("restore", points[0].id, "--yes", ...server)).status).toBe(0);
+  expect(await world.claim("prod-1", "apps-zine")).toBeDefined();
 });
 
 test("a dashboard on a laptop decides for a gate that was killed, which carries it out on its return", async () => {

@@ -11,6 +11,8 @@ import { exitStatusOf, summaryText } from "./summary";
 
 const LONGEST_TIMEOUT_SECONDS = 7 * 24 * 3600;
 
+const REPEATED_IN_ADVICE = ["server", "kubeconfig", "context", "cluster-context", "cluster", "release"] as const;
+
 const OPTIONS = {
   ...LIVE_OPTIONS,
   ...SERVER_OPTIONS,
@@ -55,6 +57,9 @@ function orderIn(verdict: Order["verdict"], values: Values): Order {
     breaksFreeze: values["break-freeze"],
     isDryRun,
     timeoutMs: timeoutMsIn(values),
+    reaching: REPEATED_IN_ADVICE.flatMap((flag) =>
+      [values[flag] ?? []].flat().flatMap((value) => [`--${flag}`, value]),
+    ),
   };
 }
 

@@ -209,6 +209,16 @@ describe("following", () => {
     expect(await run({ timeoutMs: 0 }, { steps })).toMatchObject(ending(0, "Not followed (approved)"));
   });
 
+  test("a replica that is behind does not turn a block into a failure, also when nothing is waited for", async () =>
+    expect((await run({ verdict: "block", timeoutMs: 0 }, { steps: [at("held"), at("blocked")] })).status).toBe(0));
+
+  test("a count-down comes with the command that stops it", async () => {
+    const reaching = ["--server", "https://holdfast.example.com", "--context", "a b"];
+    expect((await run({ reaching }, { items: [{ ...SHOP, countdownSeconds: 30 }] })).text).toContain(
+      "holdfast block abc --server https://holdfast.example.com --context 'a b' --reason TEXT",
+    );
+  });
+
   test("it does not wait for ever behind a wave that nobody has approved", async () => {
     const step = { rows: [rowOf(LATER, "deferred")], items: [SHOP, { ...LATER, state: "queued" }] };
     expect(await run({ cluster: ["prod-2"] }, { items: [SHOP, LATER], steps: [step] })).toMatchObject(

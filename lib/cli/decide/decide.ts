@@ -13,7 +13,7 @@ import { FOR_GOOD } from "../recovery-choice";
 import { type Followed, follow } from "./follow";
 import { actionOf, type CommandVerdict, type Coverage, coverageOf, selectedIn } from "./selection";
 import { sendDecision, type Terminal } from "./send";
-import { intentLines, placesOf, planText, refusalLines } from "./shown";
+import { commandText, confirmFlags, intentLines, placesOf, planText, refusalLines } from "./shown";
 
 /** Shows a hold's plans, decides on exactly those, and follows the work. */
 
@@ -29,6 +29,8 @@ export interface Order {
   isDryRun?: boolean;
   /** How long to follow the work. 0 does not wait for it. */
   timeoutMs: number;
+  /** The flags that choose the fleet and the items, for the commands that it suggests. */
+  reaching?: string[];
 }
 
 /** The JSON of the commands that decide. */
@@ -61,7 +63,7 @@ async function typedNames(names: string[], given: string[], { ask }: Terminal) {
   for (const name of missing) {
     const typed = await ask(`This destroys data. Type ${name} to confirm: `);
     if (typed === name) continue;
-    const flags = missing.map((each) => `--confirm ${each}`).join(" ");
+    const flags = confirmFlags(missing);
     throw new InputError(
       typed === undefined
         ? `This destroys data, so nothing was approved. To confirm it, add: ${flags}`
@@ -91,7 +93,7 @@ function demandPossible(api: ApiClient, order: Order, { open }: Coverage, { work
 function countdownText(api: ApiClient, order: Order, approved: DeletionItem[]) {
   const last = approved.filter(({ approvals }) => !approvals || approvals.given.length + 1 >= approvals.needed);
   const seconds = Math.max(0, ...last.map(({ countdownSeconds = 0 }) => countdownSeconds));
-  const block = `holdfast block ${order.id} --reason TEXT`;
+  const block = commandText(order, "block");
   if (isCarriedOutHere(api, order, approved))
     return `This command carries it out, so leave it running.${seconds ? ` For ${counted(seconds, "second")}, Ctrl-C stops it.` : ""}`;
   return (

@@ -52,6 +52,8 @@ async function rowsFor({ api, id }: Following, items: DeletionItem[]) {
   return rows;
 }
 
+const mayPass = (failure: Error) => leavesDoubt(failure) || (failure instanceof ApiError && failure.status === 429);
+
 class Follower {
   private readonly standings = new Map<DeletionItem, Standing & { since: number }>();
   private readonly began: number;
@@ -75,13 +77,13 @@ class Follower {
       );
       const now = terminal.now();
       if (!failure) answeredAt = now;
-      const mayPass = leavesDoubt(failure) || (failure instanceof ApiError && failure.status === 429);
       const isTimeUp = now - this.began >= following.timeoutMs;
-      if (failure && (!mayPass || isTimeUp || now - answeredAt > CONTACT_LOST_AFTER_MS)) {
+      if (failure && (!mayPass(failure) || isTimeUp || now - answeredAt > CONTACT_LOST_AFTER_MS)) {
         terminal.say(`The decision is stored, but it cannot be followed any further. ${messageOf(failure)}`);
         return this.followed();
       }
-      if (!this.unsettled().length || isTimeUp) return this.followed();
+      const awaited = this.unsettled().filter((item) => !isTimeUp || this.standings.get(item)?.outcome === "not-done");
+      if (!awaited.length) return this.followed();
       // A soak takes hours, and a large receipt many requests.
       const quietMs = Math.min(LOOK_EVERY_MS.most, (now - this.changedAt) / 20);
       await terminal.pause(Math.max(LOOK_EVERY_MS.least, quietMs, now - askedAt));
@@ -124,7 +126,7 @@ class Follower {
     });
     const isMoving = standings.some(({ standing }) => standing.outcome === "underway" && standing.state !== "queued");
     const obstacle = isMoving ? undefined : obstacleToWaves(detail?.items ?? []);
-    const halted = (item: DeletionItem, standing: Standing): Standing => {
+    const unlessStopped = (item: DeletionItem, standing: Standing): Standing => {
       if (standing.outcome !== "underway") return standing;
       if (isGateDown && !item.guarded)
         return { ...standing, message: "The gate is down, and goes on with it once it is back", outcome: "waiting" };
@@ -132,7 +134,7 @@ class Follower {
       const message = `${standing.message?.replace(/\.$/, "")}. ${placeOf(obstacle)} is ${obstacle.state}`;
       return { ...standing, message, outcome: ["failed", "halted"].includes(obstacle.state) ? "not-done" : "waiting" };
     };
-    this.tell(standings.map(({ item, standing }) => ({ item, standing: halted(item, standing) })));
+    this.tell(standings.map(({ item, standing }) => ({ item, standing: unlessStopped(item, standing) })));
   }
 
   private whileOverruled(standing: Standing): Standing {

@@ -1,3 +1,4 @@
+import { quote } from "shell-quote";
 import { counted, groupBy, present, someOf, unique } from "@/lib/base/collections";
 import { headlineOf } from "@/lib/plan/headline";
 import { worstRisk } from "@/lib/plan/impact";
@@ -17,7 +18,25 @@ const VERBS: Record<CommandVerdict, string> = {
   promote: "Promoting",
 };
 
-export const placesOf = (items: Pick<DeletionItem, "title" | "cluster">[]) => someOf(items.map(placeOf), 5);
+const shellText = (words: string[]) =>
+  words.map((word) => (/^[\w:/.@=-]+$/.test(word) ? word : quote([word]))).join(" ");
+
+export function placesOf(items: Pick<DeletionItem, "title" | "cluster">[]) {
+  const [titles, clusters] = [unique(items.map(({ title }) => title)), unique(items.map(({ cluster }) => cluster))];
+  const isEveryPair = titles.length * clusters.length === items.length;
+  return isEveryPair
+    ? placeOf({ title: someOf(titles, 5), cluster: someOf(clusters, 5) })
+    : someOf(items.map(placeOf), 5);
+}
+
+export const confirmFlags = (names: string[]) => shellText(names.flatMap((name) => ["--confirm", name]));
+
+/** One that can be pasted as it is, since a count-down leaves little time. */
+export const commandText = (
+  { id, reaching = [] }: { id: string; reaching?: string[] },
+  verb: string,
+  ...flags: string[]
+) => shellText(["holdfast", verb, id, ...flags, ...reaching, "--reason", "TEXT"]);
 
 export const refusalLines = (verdict: CommandVerdict, refused: Coverage["refused"]) =>
   [...groupBy(refused, ({ reason }) => reason)].map(([reason, own]) => {

@@ -2,7 +2,7 @@ import { groupBy, present, unique } from "@/lib/base/collections";
 import { oneLine } from "../run";
 import type { Order, Result } from "./decide";
 import type { Followed } from "./follow";
-import { placesOf } from "./shown";
+import { commandText, confirmFlags, placesOf } from "./shown";
 
 /** How a command that decides ends. All pure. */
 
@@ -18,17 +18,15 @@ const HEADINGS: Record<Followed["outcome"], string> = {
   "not-done": "Not done",
 };
 
-function adviceFor({ state, outcome }: Followed, id: string) {
+function adviceFor({ state, outcome }: Followed, order: Order) {
   if (state === "frozen" && outcome === "waiting")
-    return `It goes by itself when the freeze ends. To go sooner: holdfast approve ${id} --break-freeze --reason TEXT`;
-  return state === "halted" && `To go on all the same: holdfast promote ${id} --reason TEXT`;
+    return `It goes by itself when the freeze ends. To go sooner: ${commandText(order, "approve", "--break-freeze")}`;
+  return state === "halted" && `To go on all the same: ${commandText(order, "promote")}`;
 }
 
-export function summaryText(
-  { id, items, skipped, problem, confirmNames, url }: Result,
-  { isDryRun, timeoutMs }: Order,
-) {
-  const confirming = confirmNames.map((name) => `--confirm ${name}`).join(" ");
+export function summaryText({ items, skipped, problem, confirmNames, url }: Result, order: Order) {
+  const { isDryRun, timeoutMs } = order;
+  const confirming = confirmFlags(confirmNames);
   if (isDryRun) return `This is a dry run, so nothing was decided.${confirming && ` A script needs: ${confirming}`}`;
   const lineOf = ({ outcome, state, message }: Followed) =>
     present([
@@ -43,7 +41,7 @@ export function summaryText(
     }),
     ...[...groupBy(skipped, ({ reason }) => reason)].map(([reason, own]) => `Not decided: ${placesOf(own)}. ${reason}`),
     problem,
-    ...unique(items.map((item) => adviceFor(item, id))),
+    ...unique(items.map((item) => adviceFor(item, order))),
     url && `The receipt is at ${url}`,
   ])
     .map(oneLine)
