@@ -179,7 +179,8 @@ test("a running dashboard and a kubeconfig give the same answers, and a decision
     stdout: expect.stringMatching(/destroyed PersistentVolumeClaim apps-zine.*Done \(deleted\): apps-zine/s),
   });
   expect(await world.state("prod-1", "apps-zine")).toEqual({});
-  expect([kept.status, JSON.parse(kept.stdout).items]).toMatchObject([0, [{ title: "apps-zoo", state: "kept" }]]);
+  expect(kept.status, kept.stderr).toBe(0);
+  expect(JSON.parse(kept.stdout).items).toMatchObject([{ title: "apps-zoo", state: "kept" }]);
   expect(await world.state("prod-1", "apps-zoo")).toMatchObject({ deployment: undefined, claim });
 
   const { points, unread } = await eitherWay("restore");
