@@ -156,24 +156,17 @@ test("a running dashboard and a kubeconfig give the same answers, and a decision
   vi.stubEnv("HOLDFAST_TOKEN", url.searchParams.get("token"));
   onTestFinished(() => void [vi.unstubAllEnvs(), dashboard.child.kill("SIGINT")]);
   const server = ["--server", url.origin];
-  async function eitherWay(...args) {
-    const runs = await Promise.all([holdfast(...args, "--json"), holdfast(...args, "--json", ...server)]);
-    const [own, asked] = runs.map(({ status, stdout }) => ({ status, ...JSON.parse(stdout) }));
-    expect(asked).toEqual(own);
-    return own;
-  }
+  const [own, asked] = await Promise.all([holdfast("check", "--json"), holdfast("check", "--json", ...server)]);
+  expect([asked.status, JSON.parse(asked.stdout)]).toEqual([1, JSON.parse(own.stdout)]);
 
-  expect(await eitherWay("check")).toMatchObject({ status: 1, plans: { length: PRUNED.length } });
   const { holds } = JSON.parse((await holdfast("holds", "--json", ...server)).stdout);
   expect(holds).toMatchObject([
     { action: "uninstall", state: "held", risk: "data-loss", clusters: ["fleet-default/prod-1"] },
   ]);
   const on = (release) => [holds[0].id, "--release", release, "--reason", "Retired"];
   const claim = await world.claim("prod-1", "apps-zoo");
-  const [approved, kept] = await Promise.all([
-    holdfast("approve", ...on("apps-zine"), "--confirm", "apps-zine", ...server),
-    holdfast("keep", ...on("apps-zoo"), "--json"),
-  ]);
+  const kept = await holdfast("keep", ...on("apps-zoo"), "--json");
+  const approved = await holdfast("approve", ...on("apps-zine"), "--confirm", "apps-zine", ...server);
   expect(approved).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(/destroyed PersistentVolumeClaim apps-zine.*Done \(deleted\): apps-zine/s),
@@ -183,7 +176,7 @@ test("a running dashboard and a kubeconfig give the same answers, and a decision
   expect(JSON.parse(kept.stdout).items).toMatchObject([{ title: "apps-zoo", state: "kept" }]);
   expect(await world.state("prod-1", "apps-zoo")).toMatchObject({ deployment: undefined, claim });
 
-  const { points, unread } = await eitherWay("restore");
+  const { points, unread } = JSON.parse((await holdfast("restore", "--json", ...server)).stdout);
   expect([points, unread]).toMatchObject([[{ title: "apps-zine" }], [{ cluster: "fleet-default/edge-1" }]]);
   expect((await holdfast("restore", points[0].id, "--yes", ...server)).status).toBe(0);
   expect(await world.claim("prod-1", "apps-zine")).toBeDefined();

@@ -168,7 +168,10 @@ describe("a lost answer", () => {
 
 describe("following", () => {
   const at = (state, more) => ({ rows: [rowOf(SHOP, state, more)] });
-  const deferred = (state, message) => ({ ...at("deferred", { message }), items: [{ ...SHOP, state }] });
+  const deferred = (state, message) => ({
+    ...at("deferred", { message }),
+    items: [{ ...SHOP, state, deferral: { text: message } }],
+  });
   const half = { ...SHOP, approvals: { needed: 2, given: [{ by: "ann" }] } };
   const lapse = { events: [{ kind: "lapsed", text: "The plan has grown" }] };
 
@@ -234,9 +237,32 @@ describe("following", () => {
     );
   });
 
+  test("it follows a version that had no hold yet, and not an earlier one of that release", async () => {
+    const ahead = { ...SHOP, id: "ahead-1", revision: "plans.0.0", ahead: {} };
+    const earlier = rowOf(SHOP, "applied", { id: `${SHOP.id} 1`, title: "shop" });
+    const steps = [
+      { rows: [earlier], items: [{ ...ahead, state: "queued" }] },
+      { rows: [earlier, rowOf(SHOP, "failed", { title: "shop" })], items: [] },
+    ];
+    expect(await run({}, { items: [ahead], steps })).toMatchObject(ending(1, "Not done (failed)"));
+  });
+
+  test("a promotion is sent for the next wave, and followed through the later ones", async () => {
+    const items = [
+      { ...SHOP, state: "halted", actions: offering("promote") },
+      { ...LATER, state: "halted", actions: [{ verdict: "promote", unavailable: "An earlier wave is next." }] },
+    ];
+    const steps = [{ rows: [rowOf(SHOP, "applied"), rowOf(LATER, "applied")] }];
+    expect(await run({ verdict: "promote" }, { items, steps })).toMatchObject({
+      status: 0,
+      posts: [{ items: [{ id: SHOP.id }] }],
+      items: { length: 2 },
+    });
+  });
+
   describe("--break-freeze", () => {
     const frozen = { ...SHOP, revision: "plans.2.7", state: "frozen", actions: offering("break-freeze") };
-    const stepsWith = (item) => [...Array(5).fill({ ...at("deferred"), items: [item] }), at("applied")];
+    const stepsWith = (item) => [...Array(2).fill({ ...at("deferred"), items: [item] }), at("applied")];
 
     test("approves, breaks the freeze, and follows on", async () => {
       const { posts, ...result } = await run({ breaksFreeze: true }, { steps: stepsWith(frozen) });
@@ -245,6 +271,12 @@ describe("following", () => {
         { verdict: "break-freeze", items: [{ revision: "plans.2.7" }] },
       ]);
       expect(result).toMatchObject(ending(0, "Done (applied)"));
+    });
+
+    test("approves nothing that only the freeze keeps waiting", async () => {
+      const items = [{ ...frozen, actions: offering("approve", "break-freeze") }];
+      const { posts } = await run({ breaksFreeze: true }, { items, steps: [at("applied")] });
+      expect(posts).toMatchObject([{ verdict: "break-freeze" }]);
     });
 
     test("breaks none for a plan that was not shown", async () => {

@@ -91,7 +91,9 @@ function demandPossible(api: ApiClient, order: Order, { open }: Coverage, { work
 }
 
 function countdownText(api: ApiClient, order: Order, approved: DeletionItem[]) {
-  const last = approved.filter(({ approvals }) => !approvals || approvals.given.length + 1 >= approvals.needed);
+  const last = approved
+    .filter(({ approvals }) => !approvals || approvals.given.length + 1 >= approvals.needed)
+    .filter(({ ahead, deferral }) => !ahead && (!deferral || (order.breaksFreeze && deferral.reason === "freeze")));
   const seconds = Math.max(0, ...last.map(({ countdownSeconds = 0 }) => countdownSeconds));
   const block = commandText(order, "block");
   if (isCarriedOutHere(api, order, approved))
@@ -132,7 +134,6 @@ class Deciding {
     this.terminal.say(trouble ?? `The decision is stored${isForGuards ? "" : ` as ${name}`}.`);
   }
 
-  /** Returns whether a freeze was broken. */
   async breakFreeze(page: string, shown: DeletionItem[], user: string) {
     const known = new Set(shown.map(plansRevision));
     const ids = new Set(shown.map(({ id }) => id));
@@ -147,7 +148,6 @@ class Deciding {
     for (const line of intentLines("break-freeze", coverage).filter((text) => !text.startsWith("Earlier")))
       this.terminal.say(line);
     if (coverage.open.length) await this.send("break-freeze", coverage.open);
-    return coverage.open.length > 0;
   }
 
   /** Once something is stored, a failure no longer means that nothing was decided. */
@@ -155,7 +155,6 @@ class Deciding {
     if (!this.decisions.length) throw error;
     this.problem = `The freeze was not broken. ${messageOf(error)}`;
     this.terminal.say(this.problem);
-    return false;
   };
 }
 
@@ -179,13 +178,9 @@ export async function decide(api: ApiClient, order: Order, terminal: Terminal): 
   let followed: Followed[] = [];
   if (!order.isDryRun) {
     if (open.length) await deciding.send(verdict, open, await typedNames(confirmNames, order.confirm ?? [], terminal));
-    const isBroken =
-      order.breaksFreeze && (await deciding.breakFreeze(page, items, session.user).catch(deciding.failed));
+    if (order.breaksFreeze) await deciding.breakFreeze(page, items, session.user).catch(deciding.failed);
     for (const text of present([countdownText(api, order, open)])) terminal.say(text);
-    followed = await follow(
-      { api, id, page, verdict: isBroken ? "break-freeze" : verdict, items, timeoutMs },
-      terminal,
-    );
+    followed = await follow({ api, id, page, verdict, items, timeoutMs }, terminal);
   }
   const skipped = [...coverage.refused, ...deciding.refused].map(({ item, reason }) => ({
     id: item.id,

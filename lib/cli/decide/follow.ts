@@ -7,17 +7,18 @@ import type { DeletionDetail, DeletionItem, Status } from "@/lib/server/views/fl
 import type { Receipt, ReceiptItem } from "@/lib/server/views/receipts";
 import { type ApiClient, ApiError, leavesDoubt, unlessMissing } from "../api-client";
 import { oneLine } from "../run";
-import { type CommandVerdict, placeOf } from "./selection";
+import type { Order } from "./decide";
+import { placeOf } from "./selection";
 import type { Terminal } from "./send";
 import { placesOf } from "./shown";
-import { needsPage, obstacleToWaves, type Standing, standingOf } from "./standing";
+import { needsPage, obstacleToWaves, type Seen, type Standing, standingOf } from "./standing";
 
 const LOOK_EVERY_MS = { least: 500, most: 5_000 };
 const ASKING = { timeoutMs: 30_000 };
 /** A replica can be behind the one that stored the decision, so bad news counts only once it has lasted. */
 const CONFIRMED_AFTER_MS = 2_000;
-/** The gate has to take note of a broken freeze or a promotion. */
-const GATE_NOTICES_WITHIN_MS = 30_000;
+/** A new hold reads as held until the gate has planned it, and has found what was approved ahead. */
+const MATCHED_WITHIN_MS = 20_000;
 const GATE_DOUBTED_AFTER_MS = 10_000;
 const CONTACT_LOST_AFTER_MS = 120_000;
 
@@ -26,7 +27,7 @@ export interface Following {
   /** The hold's id, and its path in the API. */
   id: string;
   page: string;
-  verdict: CommandVerdict;
+  verdict: Order["verdict"];
   items: DeletionItem[];
   /** 0 looks once. */
   timeoutMs: number;
@@ -56,6 +57,7 @@ const mayPass = (failure: Error) => leavesDoubt(failure) || (failure instanceof 
 
 class Follower {
   private readonly standings = new Map<DeletionItem, Standing & { since: number }>();
+  private readonly earlierRows = new Set<string>();
   private readonly began: number;
   private changedAt: number;
 
@@ -102,7 +104,9 @@ class Follower {
     return this.following.items.filter((item) => {
       const standing = this.standings.get(item);
       if (standing?.outcome === "done") return false;
-      return !standing || standing.outcome === "underway" || this.terminal.now() - standing.since < CONFIRMED_AFTER_MS;
+      const isMatching = item.ahead && standing?.state === "held" && standing.outcome === "not-done";
+      const doubtedMs = isMatching ? MATCHED_WITHIN_MS : CONFIRMED_AFTER_MS;
+      return !standing || standing.outcome === "underway" || this.terminal.now() - standing.since < doubtedMs;
     });
   }
 
@@ -114,16 +118,9 @@ class Follower {
     const detail = items.some((item) => needsPage(rows.get(keyOf(item))))
       ? await api.get<DeletionDetail>(page, ASKING).catch(unlessMissing)
       : undefined;
-    const pending = new Map(detail?.items.map((item) => [keyOf(item), item]));
     const isGateDown = await this.isGateDown();
-    const standings = items.map((item) => {
-      const standing = standingOf(
-        verdict,
-        { row: rows.get(keyOf(item)), item: pending.get(keyOf(item)) },
-        terminal.now(),
-      );
-      return { item, standing: this.whileOverruled(standing) };
-    });
+    const seenOf = this.finder(rows, detail?.items ?? []);
+    const standings = items.map((item) => ({ item, standing: standingOf(verdict, seenOf(item), terminal.now()) }));
     const isMoving = standings.some(({ standing }) => standing.outcome === "underway" && standing.state !== "queued");
     const obstacle = isMoving ? undefined : obstacleToWaves(detail?.items ?? []);
     const unlessStopped = (item: DeletionItem, standing: Standing): Standing => {
@@ -137,11 +134,20 @@ class Follower {
     this.tell(standings.map(({ item, standing }) => ({ item, standing: unlessStopped(item, standing) })));
   }
 
-  private whileOverruled(standing: Standing): Standing {
-    const overruled = { "break-freeze": "frozen", promote: "halted" }[this.following.verdict as string];
-    if (standing.state !== overruled) return standing;
-    const isEarly = this.terminal.now() - this.began < GATE_NOTICES_WITHIN_MS;
-    return { ...standing, outcome: isEarly ? "underway" : "not-done" };
+  /**
+   * A version that Fleet's rollout still keeps back has no hold yet, and gets another id with its hold. So it is known by
+   * its release and cluster, and by a row that the receipt did not have while it was kept back.
+   */
+  private finder(rows: Map<string, ReceiptItem>, items: DeletionItem[]) {
+    const pending = new Map(items.map((item) => [keyOf(item), item]));
+    const [itemsAt, rowsAt] = [groupBy(items, placeOf), groupBy(rows.values(), placeOf)];
+    return (shown: DeletionItem): Seen => {
+      const item = pending.get(keyOf(shown));
+      if (!shown.ahead) return { row: rows.get(keyOf(shown)), item };
+      const own = rowsAt.get(placeOf(shown)) ?? [];
+      for (const { id } of item ? own : []) this.earlierRows.add(id);
+      return { row: own.find(({ id }) => !this.earlierRows.has(id)), item: item ?? itemsAt.get(placeOf(shown))?.[0] };
+    };
   }
 
   private async isGateDown() {

@@ -2,11 +2,11 @@ import { present, someOf, unique } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import { isSetOff } from "@/lib/plan/causes/shipped";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
-import type { DeletionItem } from "@/lib/server/views/fleet";
+import type { DeletionItem, DeletionState, Verdict } from "@/lib/server/views/fleet";
 
 /** Which items of a hold a command decides, and why not the others. All pure. */
 
-export type CommandVerdict = "approve" | "block" | "keep" | "break-freeze" | "promote";
+export type CommandVerdict = Exclude<Verdict, "rescue" | "record-rescue">;
 
 export const placeOf = ({ title, cluster }: Pick<DeletionItem, "title" | "cluster">) =>
   cluster === MANAGEMENT ? title : `${title} on ${cluster}`;
@@ -74,8 +74,8 @@ const NOT_OFFERED: Record<CommandVerdict, string> = {
 };
 
 /** The states in which an item already is as the verdict would have it. */
-const ALREADY: Record<CommandVerdict, string[]> = {
-  approve: ["approved", "frozen", "queued"],
+const ALREADY: Record<CommandVerdict, DeletionState[]> = {
+  approve: ["approved", "frozen", "queued", "halted"],
   block: ["blocked"],
   keep: ["keeping"],
   "break-freeze": [],
@@ -83,7 +83,7 @@ const ALREADY: Record<CommandVerdict, string[]> = {
 };
 
 export const actionOf = (item: DeletionItem, verdict: CommandVerdict) =>
-  item.actions.find((action) => (action.verdict as string) === verdict);
+  item.actions.find((action) => action.verdict === verdict);
 
 function obstacleTo(verdict: CommandVerdict, item: DeletionItem, user: string) {
   const action = actionOf(item, verdict);
@@ -110,12 +110,19 @@ export function coverageOf(items: DeletionItem[], verdict: CommandVerdict, user:
       verdict === "break-freeze" ||
       (verdict === "approve" && ["passing", "harmless"].includes(item.state)));
   const relevant = items.filter((item) => !isIrrelevant(item));
+  const judged = (relevant.length ? relevant : items).map((item) => ({
+    item,
+    reason: obstacleTo(verdict, item, user),
+  }));
+  // Only the next wave can be promoted, and the later ones follow it.
+  const isPromoting = verdict === "promote" && judged.some(({ reason }) => !reason);
   const coverage: Coverage = { open: [], already: [], refused: [] };
-  for (const item of relevant.length ? relevant : items) {
-    const reason = obstacleTo(verdict, item, user);
-    if (!reason) coverage.open.push(item);
-    else if (ALREADY[verdict].includes(item.state)) coverage.already.push(item);
-    else coverage.refused.push({ item, reason });
+  for (const { item, reason } of judged) {
+    // A first approval does not change the state of what is blocked, and it takes another block to end it.
+    const isSo = ALREADY[verdict].includes(item.state) && (reason || verdict !== "block");
+    if (isSo || (isPromoting && reason)) coverage.already.push(item);
+    else if (reason) coverage.refused.push({ item, reason });
+    else coverage.open.push(item);
   }
   return coverage;
 }

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { InputError, messageOf } from "@/lib/base/errors";
 import type { DecisionRequest } from "@/lib/server/views/fleet";
 import { type ApiClient, ApiError, leavesDoubt } from "../api-client";
-import type { CommandVerdict } from "./selection";
 
 const TRIES = 5;
 const BETWEEN_TRIES_MS = 2_000;
@@ -39,7 +38,7 @@ async function storedFor(api: ApiClient, requestId: string, { pause }: Terminal)
 /** The same `requestId` is stored once, so a request whose answer is lost is sent again. */
 export async function sendDecision(
   api: ApiClient,
-  decision: Omit<DecisionRequest, "verdict"> & { verdict: CommandVerdict },
+  decision: DecisionRequest,
   { isForGuards }: { isForGuards: boolean },
   terminal: Terminal,
 ): Promise<Sent> {

@@ -1,7 +1,7 @@
 import { present } from "@/lib/base/collections";
-import type { DeletionItem } from "@/lib/server/views/fleet";
+import type { DeletionItem, DeletionState } from "@/lib/server/views/fleet";
 import type { ReceiptItem } from "@/lib/server/views/receipts";
-import type { CommandVerdict } from "./selection";
+import type { Order } from "./decide";
 
 /** Where one decided item stands, from its row of the receipt and from the page of what is pending. All pure. */
 
@@ -24,9 +24,8 @@ export interface Seen {
 }
 
 const LET_THROUGH = ["deleted", "applied", "passed"];
-const DONE: Record<CommandVerdict, string[]> = {
+const DONE: Record<Order["verdict"], string[]> = {
   approve: LET_THROUGH,
-  "break-freeze": LET_THROUGH,
   promote: LET_THROUGH,
   block: ["blocked", "withdrawn"],
   keep: ["kept"],
@@ -61,15 +60,17 @@ function messageOf(row: ReceiptItem) {
   );
 }
 
-function byThePage(verdict: CommandVerdict, { row, item }: Seen, now: number): Standing | undefined {
+function byThePage(verdict: Order["verdict"], { row, item }: Seen, now: number): Standing | undefined {
   if (!item || !needsPage(row) || verdict === "block") return undefined;
   if (item.startsAt && Date.parse(item.startsAt) > now)
     return { state: "approved", message: `Counting down until ${item.startsAt}`, outcome: "underway" };
-  const message = row?.state === ("deferred" as string) ? row.message : item.message;
+  const message = item.deferral?.text ?? item.message;
+  if (verdict === "promote" && item.state === "held")
+    return { state: "held", message: "It is promoted, and waits for an approval", outcome: "waiting" };
   return whileDeferred({ state: item.state, message }) ?? (verdict === "keep" ? undefined : forAnotherApprover(item));
 }
 
-export function standingOf(verdict: CommandVerdict, seen: Seen, now: number): Standing {
+export function standingOf(verdict: Order["verdict"], seen: Seen, now: number): Standing {
   const { row, item } = seen;
   const paged = byThePage(verdict, seen, now);
   if (paged) return paged;
@@ -79,7 +80,7 @@ export function standingOf(verdict: CommandVerdict, seen: Seen, now: number): St
   return { state, message, outcome: UNDERWAY.includes(state) ? "underway" : "not-done" };
 }
 
-const STOPS_WAVES: string[] = ["held", "blocked", "frozen", "halted", "failed"];
+const STOPS_WAVES: DeletionState[] = ["held", "blocked", "frozen", "halted", "failed"];
 
 /** An item that is queued behind one which cannot go on by itself would be followed for ever. */
 export const obstacleToWaves = (items: DeletionItem[]) => items.find(({ state }) => STOPS_WAVES.includes(state));

@@ -7,7 +7,7 @@ import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { RISKS } from "@/lib/plan/types";
 import type { Visitor } from "@/lib/policy/visitor";
 import { HttpError } from "../http-error";
-import type { DeletionDetail } from "../views/fleet";
+import type { DeletionDetail, DeletionState } from "../views/fleet";
 import type { DriftProgress, HoldRow, HoldsReport, PointsReport } from "../views/reports";
 import type { Dashboard } from "./dashboard";
 import type { FleetMonitor } from "./fleet-monitor";
@@ -19,7 +19,10 @@ const PATIENCE_MS = 20_000;
 /** Someone may be about to block, so one slow chart must not keep the list back. Its plan then says that it is unknown. */
 const HOLDS_PATIENCE_MS = 5_000;
 
-const WAIT_FOR_DECISION: string[] = ["held", "halted", "blocked"];
+const RENEWAL_SHARED_MS = 3_000;
+const renewals = new WeakMap<FleetMonitor, Promise<void>>();
+
+const WAIT_FOR_DECISION: DeletionState[] = ["held", "halted", "blocked"];
 
 const endsWithin = (patienceMs: number, work: Promise<unknown>) =>
   Promise.race([work.then(() => true), sleep(patienceMs, false, { ref: false })]);
@@ -28,7 +31,7 @@ const ofManagement = (reason: string | undefined) => (reason ? [{ cluster: MANAG
 
 function holdRow(action: HoldRow["action"], detail: DeletionDetail): HoldRow {
   const { id, risk, clusters, releases, headline, cause, states, since } = detail;
-  const waiting = WAIT_FOR_DECISION.find((state) => state in states) as HoldRow["state"] | undefined;
+  const waiting = WAIT_FOR_DECISION.find((state) => state in states);
   const state = waiting ?? detail.state;
   return { id, action, state, risk, clusters, releases, headline, cause, states, since, waitsForDecision: !!waiting };
 }
@@ -60,7 +63,7 @@ export class Reports {
   }
 
   async pending(): Promise<Report> {
-    if (!(await endsWithin(PATIENCE_MS, this.planned())))
+    if (!(await endsWithin(PATIENCE_MS, this.plannedAnew())))
       throw new HttpError(503, "Holdfast is still planning what is pending. Ask again in a moment.");
     this.demandLive();
     return reportOf(
@@ -98,6 +101,21 @@ export class Reports {
     await this.dashboard.source.connected();
     await guards?.settled();
     await Promise.all([deletions.settledItems(), upgrades.settledItems()]);
+  }
+
+  /** With no page open, a reading can be minutes old. Callers share one renewal, also one who asks again after a 503. */
+  private async plannedAnew() {
+    const { monitor } = this;
+    const renew = async () => {
+      await this.planned();
+      await Promise.all([monitor.deletions, monitor.upgrades].map((tracker) => tracker.refresh(tracker.items())));
+    };
+    if (!renewals.has(monitor)) {
+      const forget = () => setTimeout(() => renewals.delete(monitor), RENEWAL_SHARED_MS).unref();
+      renewals.set(monitor, renew().finally(forget));
+    }
+    await renewals.get(monitor);
+    await this.planned();
   }
 
   /** A page says how old its data is. A script would take it for current. */
