@@ -85,7 +85,8 @@ export function intentLines(verdict: CommandVerdict, { open, already, refused }:
     ...earlierLines([...open, ...already]),
     ...overlapLines(verdict, open),
     ...refusalLines(verdict, refused),
-    already.length > 0 && `No new decision is needed for ${placesOf(already)}.`,
+    already.length > 0 &&
+      `No new ${verdict === "approve" ? "approval" : "decision"} is needed for ${placesOf(already)}.`,
     open.length > 0 && `${VERBS[verdict]} ${placesOf(open)}.${effect}`,
   ]).map(oneLine);
 }
