@@ -58,7 +58,17 @@ export function edited(text: string, edits: TemplateEdit[]) {
   return result + text.slice(done);
 }
 
-function endOfCommand(code: string, from: number) {
+/** Of the parentheses that end at `close`. */
+export function startOfGroup(code: string, close: number) {
+  let depth = 0;
+  for (let at = close; at > 0; at--) {
+    if (code[at] === ")") depth++;
+    else if (code[at] === "(" && --depth === 0) return at;
+  }
+  return 0;
+}
+
+export function endOfCommand(code: string, from: number) {
   let depth = 0;
   for (let at = from; at < code.length; at++) {
     if (code[at] === "(") depth++;

@@ -49,7 +49,7 @@ export function stepsIn(file: string, text: string): RenderStep[] {
 
 const variable = (step: RenderStep, name: string) => `${step.define ?? step.file} ${name}`;
 
-const namesRead = (step: RenderStep) => [
+export const namesRead = (step: RenderStep) => [
   ...captured(step.action.code, /(\$\w+)(?!\w|\s*(?:,|:?=))/g).map((name) => variable(step, name)),
   ...includedBy(step).map((name) => `define ${name}`),
   ...captured(step.action.text, /[."]([\w-]+)/g).map((name) => `key ${name}`),
@@ -65,14 +65,14 @@ function namesChanged(step: RenderStep) {
   );
 }
 
-function namesWritten(step: RenderStep, isDirect: boolean) {
+export function namesWritten(step: RenderStep, isDirect: boolean) {
   const assigned = captured(step.action.code, isDirect ? /(\$\w+)\s*(?:,|:?=)/g : /(\$\w+)\s*=/g);
   const defines = step.define === undefined ? [] : [`define ${step.define}`];
   return [...assigned.map((name) => variable(step, name)), ...namesChanged(step), ...defines];
 }
 
 /** A call whose kind is not written out may ask for any. */
-function looksUp({ action }: RenderStep, kinds: string[]) {
+export function looksUp({ action }: RenderStep, kinds: string[]) {
   const calls = action.code.split(LOOKUP).length - 1;
   const named = captured(action.text, /\blookup\s+"[^"]*"\s+"(\w+)"/g);
   return calls > 0 && (named.length !== calls || named.some((kind) => kinds.includes(kind)));

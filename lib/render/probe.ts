@@ -1,5 +1,5 @@
 import { groupBy, unique } from "@/lib/base/collections";
-import { callsOf, edited, type TemplateEdit } from "./actions";
+import { edited, type TemplateEdit } from "./actions";
 import { type Block, includedBy, prints, type RenderStep, traceLookups } from "./dependence";
 import type { LookupNeeds } from "./lookups";
 
@@ -12,8 +12,6 @@ export interface RenderProbe {
   /** Absent when lookups decide on no object. */
   templates?: Map<string, string>;
   wanted: LookupNeeds;
-  /** Whether the answers reach only templates of Secrets, and no condition asks more of them than whether they are there. */
-  onlyFillsSecrets: boolean;
 }
 
 /** Left by a block that only asks whether something is there. */
@@ -72,19 +70,6 @@ function wantedBy(steps: RenderStep[]): LookupNeeds {
   };
 }
 
-const COMPARES = callsOf("eq|ne|[lg][te]|len|has|contains|has(Prefix|Suffix)|deepEqual|semverCompare|\\w*[rR]egex\\w+");
-
-function onlyFillsSecrets(templates: Map<string, string>, dependent: Set<RenderStep>, steered: RenderStep[]) {
-  const isOfSecrets = (file: string) => {
-    const kinds = templates.get(file)?.match(/^kind\s*:.*/gm) ?? [];
-    return kinds.length > 0 && kinds.every((line) => /^kind\s*:\s*["']?Secret["']?\s*$/.test(line));
-  };
-  const writing = [...[...dependent].filter(prints), ...steered.filter((step) => prints(step) || step.before.trim())];
-  const files = unique(writing.filter(({ define }) => define === undefined).map(({ file }) => file));
-  const isAsking = ({ action: { code } }: RenderStep) => /^\s*(if|else|with)\b/.test(code) && COMPARES.test(code);
-  return files.every(isOfSecrets) && ![...dependent].some(isAsking);
-}
-
 /** `kinds` are those of the lookups that have no answer. */
 export function probeOf(all: Map<string, string>, kinds: string[]): RenderProbe {
   const templates = new Map([...all].filter(([name]) => !name.endsWith("NOTES.txt")));
@@ -108,10 +93,5 @@ export function probeOf(all: Map<string, string>, kinds: string[]): RenderProbe 
 
   const edits = groupBy([...blocks.flatMap(leftOut), ...replaced], ({ file }) => file);
   const probed = new Map([...all].map(([name, text]) => [name, edited(text, edits.get(name) ?? [])]));
-  return {
-    kinds,
-    templates: edits.size ? probed : undefined,
-    wanted: wantedBy([...dependent, ...steered]),
-    onlyFillsSecrets: onlyFillsSecrets(templates, dependent, steered),
-  };
+  return { kinds, templates: edits.size ? probed : undefined, wanted: wantedBy([...dependent, ...steered]) };
 }

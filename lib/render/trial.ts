@@ -5,6 +5,7 @@ import { actionsIn, callEdits, edited, type Replacements } from "./actions";
 import { apiChecksAmong } from "./api-checks";
 import type { BundleToRender } from "./bundle";
 import { helmTemplate, type Setting } from "./helm";
+import { inspectsLookups } from "./inspection";
 import { ANSWERED_LOOKUP, type LookupAnswers, lookupHelper } from "./lookups";
 import { type Deployed, postRender, type RenderingAgent } from "./post-render";
 import { OPEN_MARK, probeOf, type RenderProbe, SWITCH_MARK } from "./probe";
@@ -33,6 +34,7 @@ export class LoadedBundle {
   private readonly apiChecks: string[];
   private readonly scans = new Map<boolean, (values: Values) => Reads>();
   private readonly probes = new Map<string, RenderProbe>();
+  private readonly inspections = new Map<string, boolean>();
   /** So that a bundle on many clusters does not keep all others waiting. */
   private readonly inTurn;
 
@@ -56,6 +58,12 @@ export class LoadedBundle {
     const probe = this.probes.get(`${kinds}`) ?? probeOf(this.bundle.chart.templates, kinds);
     this.probes.set(`${kinds}`, probe);
     return probe;
+  }
+
+  inspects(kinds: string[]) {
+    const inspects = this.inspections.get(`${kinds}`) ?? inspectsLookups(this.bundle.chart.templates, kinds);
+    this.inspections.set(`${kinds}`, inspects);
+    return inspects;
   }
 
   render(trial: Trial): Promise<TrialOutcome> {

@@ -1,4 +1,4 @@
-import { type Action, actionsIn, callEdits, callsOf, edited, type TemplateEdit } from "./actions";
+import { type Action, actionsIn, callEdits, callsOf, edited, startOfGroup, type TemplateEdit } from "./actions";
 import { failureText } from "./failure-text";
 import { Interrupted, LIMITS, MIB, RenderFailure } from "./limits";
 import { Memo } from "./memo";
@@ -18,15 +18,6 @@ const FIELDS = /(?:(\$\w*|\)|[A-Za-z_]\w*)|(?<![\w.]))((?:\.[\p{L}_][\p{L}\p{N}_
 const KEY_CHECK = `{{ define "key" }}{{ $key := last . }}{{ $of := first . }}{{ $has := not (kindIs "invalid" $of) }}
 {{- if kindIs "map" $of }}{{ $has = false }}{{ range $k, $_ := $of }}{{ $has = or $has (eq $k $key) }}{{ end }}{{ end }}
 {{- if not $has }}{{ fail (print "missing key <" $key ">") }}{{ end }}ok{{ end }}`;
-
-function startOfGroup(code: string, close: number) {
-  let depth = 0;
-  for (let at = close; at > 0; at--) {
-    if (code[at] === ")") depth++;
-    else if (code[at] === "(" && --depth === 0) return at;
-  }
-  return 0;
-}
 
 function keyChecks({ code, start }: Action): TemplateEdit[] {
   return [...code.matchAll(FIELDS)].flatMap(({ 0: whole, 1: head, index }) => {

@@ -8,7 +8,7 @@ import { type Start, unlessRefused } from "./unanswered";
 
 /** What follows from giving a chart stand-ins. */
 
-const CAUSE = "a value that a review withholds";
+export const WITHHELD = "a value that a review withholds";
 
 export async function otherStandIns(
   loaded: LoadedBundle,
@@ -18,15 +18,13 @@ export async function otherStandIns(
 ): Promise<{ alternatives: Alternative[]; doubts: string[] }> {
   const kinds = withheld.kinds();
   if (!kinds.length && isDeepStrictEqual(withheld.values, scenario.values)) return { alternatives: [], doubts: [] };
-  const probe = kinds.length ? loaded.probe(kinds) : undefined;
-  const [other, probed] = await Promise.all([
-    unlessRefused(resolver.answeredBy(withheld.lookup).render({ ...scenario, values: withheld.values })),
-    probe?.templates ? unlessRefused(resolver.render({ ...scenario, probing: kinds })) : { marks: [] },
-  ]);
+  const other = await unlessRefused(
+    resolver.answeredBy(withheld.lookup).render({ ...scenario, values: withheld.values }),
+  );
   // Two stand-ins are no proof for a chart that asks what a value is. They are for one that only hands it on.
-  const isBounded = !probe || (other && probe.onlyFillsSecrets && probed?.marks.length === 0);
+  const isBounded = !kinds.length || (other && !loaded.inspects(kinds));
   return {
-    alternatives: other ? [{ deployed: other, cause: CAUSE }] : [],
+    alternatives: other ? [{ deployed: other, cause: WITHHELD }] : [],
     doubts: present([
       !isBounded &&
         `The chart looks up what a review withholds (${someOf(kinds)}), and may render something else with the real content.`,

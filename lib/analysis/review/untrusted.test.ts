@@ -156,6 +156,15 @@ describe("withholding", () => {
     expect(report.plans[0].unknowns.join()).toContain("looks up what a review withholds (Secret)");
   });
 
+  it("is unknown where the chart copies a value to a new place, and does not put the real one there", async () => {
+    const note = `${NOTE["templates/note.yaml"]}data:\n  a: {{ ${OWN} }}`;
+    const { report, text } = await reportOn(chartOf({ "templates/note.yaml": note }), world());
+    expect(report.plans[0].unknowns).toEqual([
+      "What the chart writes into ConfigMap note depends on a value that a review withholds.",
+    ]);
+    expect(text).not.toContain("lantern");
+  });
+
   it("does not call a password from valuesFrom changed", async () => {
     const deployed = { options: { helm: FROM_SECRET }, config: { motto: "s3cret-lantern" } };
     const bundle = chartOf({ ...NOTE, "templates/secret.yaml": secretText(MOTTO) }, { helm: FROM_SECRET });
@@ -176,6 +185,14 @@ describe("withholding", () => {
     });
     const { report } = await reportOn(chartOf({ "templates/secret.yaml": "" }, { helm: { values: { a: 1 } } }), source);
     expect(report.diffs.find(({ part }) => part === "values").diff).toContain("-motto: [masked]");
+  });
+
+  it("masks another Secret's value where the deployed version repeats it, also encoded", async () => {
+    const note = object("ConfigMap", "other/note", { data: { a: base64("s3cret-lantern"), b: "say s3cret-lantern" } });
+    const theirs = secretWith("other/theirs", { word: base64("s3cret-lantern") });
+    const source = sourceWith([], { downstream: [release("web/infra-web", [note]), note, theirs] });
+    const { report } = await reportOn(chartOf({ "templates/secret.yaml": "" }), source);
+    expect(report.diffs.find(({ part }) => part.includes("note")).diff).toContain("a: [masked]\n-  b: say [masked]");
   });
 
   it("does not mark which of a chart's guesses another Secret holds", async () => {

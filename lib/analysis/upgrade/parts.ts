@@ -31,6 +31,8 @@ export interface ObjectSides {
 export interface PartVersions {
   labels: { before: string; after: string };
   allSecrets: ReleaseSecrets[];
+  /** Whether the new version is by someone who may not read secrets. */
+  isUntrusted?: boolean;
   /** By the id of the part. */
   objects: Map<string, ObjectSides>;
   values: { before: ValuesVersion; after: ValuesVersion };

@@ -2,6 +2,8 @@ import { present } from "@/lib/base/collections";
 import type { Source } from "@/lib/cluster/source";
 import { hasNews, heldUpgrade } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
+import { manifestOf } from "@/lib/helm/parsed-manifests";
+import type { ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
 import type { Values } from "@/lib/helm/yaml";
 import { type ReleaseSecrets, repeatedIn, secretsOf } from "@/lib/masking/release-secrets";
@@ -22,7 +24,7 @@ import type { Untrusted, UpgradeRequest } from "./types";
 import { withUnchanged } from "./unchanged-secrets";
 import { withAppliedAnswers } from "./unread";
 import { givenValues } from "./values";
-import { requireDeployedSources, secretsBeside, withheldInput } from "./withholding";
+import { requireDeployedSources, withheldInput } from "./withholding";
 
 export interface RenderRequest {
   source: Source;
@@ -38,6 +40,7 @@ export interface RenderedUpgrade {
   values: Values;
   allSecrets: ReleaseSecrets[];
   notes: string[];
+  isUntrusted: boolean;
   /** Whether the real values might give other objects than the stand-ins did. */
   isInDoubt: boolean;
 }
@@ -97,14 +100,16 @@ async function gather(job: RenderRequest, untrusted: Untrusted | undefined, foun
   const { values, layers } = reuses
     ? { values: earlier, layers: [{ from: "the last release", isSecret: false, values: earlier }] }
     : given;
-  const ofRelease = untrusted ? secretsBeside(untrusted, installedRelease) : [installedRelease.releaseSecrets];
-  const allSecrets = present([...ofRelease, given.releaseSecrets]);
+  const ofCluster = untrusted && { paths: [], fromSecrets: [], credentials: untrusted.clusterSecrets };
+  const allSecrets = present([installedRelease.releaseSecrets, given.releaseSecrets, ofCluster]);
+  // A mask tells that a text is a secret value, so none is looked for in values that may be a list of guesses.
+  const searched = untrusted ? earlier : [values, earlier];
   const input: RenderInput = {
     bundle,
     files,
     options,
     values,
-    secrets: allSecrets.flatMap((releaseSecrets) => secretsOf(repeatedIn([values, earlier], releaseSecrets))),
+    secrets: allSecrets.flatMap((releaseSecrets) => secretsOf(repeatedIn(searched, releaseSecrets))),
     release,
     // With no record to say so, a release that the agent reports is at least being upgraded.
     revision: reported?.objects.length ? 2 : baseline.revision,
@@ -123,6 +128,12 @@ async function renderWithheld(renderer: Renderer, { input, doubts, hasWithheld }
   const dryRun = rendering.dryRun && { ...rendering.dryRun, isCertain: rendering.dryRun.isCertain && !doubts.length };
   return { rendering: { ...rendering, dryRun, doubts: [...rendering.doubts, ...doubts] }, refusal: undefined };
 }
+
+const deployedIn = (record: ReleaseRecord | undefined) => ({
+  objects: record ? manifestOf(record).objects : [],
+  values: record?.config,
+  hooks: record?.hooks,
+});
 
 function credentialsOf(rendered: Rendered, values: Values) {
   const { chart, hooks, objects } = rendered;
@@ -146,11 +157,12 @@ export async function renderUpgrade(job: RenderRequest): Promise<RenderedUpgrade
   const { values, options, agentVersion, capabilities } = withholding?.input ?? input;
   const rendered = withAppliedAnswers(rendering, installedRelease);
 
-  const namespaces = [subject.release.namespace, ...rendered.objects.map(({ metadata }) => metadata.namespace)];
-  const inNamespace = reader && !untrusted ? await readSecretValues(reader, namespaces) : [];
   const credentials = [...found, ...credentialsOf(rendered, values)];
+  const trusted = untrusted ? deployedIn(baseline.record) : { ...rendered, values };
+  const namespaces = [subject.release.namespace, ...trusted.objects.map(({ metadata }) => metadata.namespace)];
+  const inNamespace = reader ? await readSecretValues(reader, namespaces) : [];
   const ofRendering = { paths: [], fromSecrets: [], credentials, inNamespace };
-  const scrub = textMasker([...input.secrets, ...secretsOf(repeatedIn([values, rendered.hooks], ofRendering))]);
+  const scrub = textMasker([...input.secrets, ...secretsOf(repeatedIn([trusted.values, trusted.hooks], ofRendering))]);
   // Only now: `credentialsOf` looks for the values within Secrets, so a chart could try out parts of a real one.
   const judged = untrusted
     ? withUnchanged({ values, rendered }, baseline.record, untrusted.standIns)
@@ -176,6 +188,7 @@ export async function renderUpgrade(job: RenderRequest): Promise<RenderedUpgrade
     values: judged.values,
     allSecrets: [...allSecrets, ofRendering],
     notes,
-    isInDoubt: Boolean(withholding?.hasWithheld() && rendered.doubts.length),
+    isUntrusted: Boolean(untrusted),
+    isInDoubt: Boolean(withholding?.hasWithheld() && judged.rendered.doubts.length),
   };
 }

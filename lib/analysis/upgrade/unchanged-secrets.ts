@@ -1,3 +1,4 @@
+import { someOf } from "@/lib/base/collections";
 import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
@@ -8,6 +9,7 @@ import { objectKey } from "@/lib/kube/object-keys";
 import { childOf, setAt, valueAt } from "@/lib/kube/pointer";
 import { SECRETS } from "@/lib/kube/resources";
 import type { StandIns } from "@/lib/masking/stand-ins";
+import { WITHHELD } from "@/lib/render/withheld";
 
 /**
  * After an untrusted render, a field that the real values would leave as it is deployed gets its deployed value. Nothing
@@ -52,13 +54,28 @@ function withUnchangedFields(rendered: Rendered, record: ReleaseRecord, standIns
   return { ...rendered, objects: rendered.objects.map((object) => filled.get(object) ?? object), unknownFields };
 }
 
+/** Charts put a checksum of their Secrets there, which at most restarts the pods. */
+const CHECKSUM = /\/metadata\/annotations\/[^/]*checksum/i;
+
+/** The checks have seen only a stand-in in these fields. */
+function doubtsAbout({ unknownFields }: Rendered) {
+  const objects = unknownFields
+    .filter(
+      ({ reason, paths, random }) =>
+        reason.includes(WITHHELD) && paths.some((path) => !CHECKSUM.test(path) && !random?.includes(path)),
+    )
+    .map(({ object }) => `${object.kind} ${object.metadata.name}`);
+  return objects.length ? [`What the chart writes into ${someOf(objects)} depends on ${WITHHELD}.`] : [];
+}
+
 export function withUnchanged(
   { values, rendered }: { values: Values; rendered: Rendered },
   record: ReleaseRecord | undefined,
   standIns: StandIns,
 ) {
+  const filled = record ? withUnchangedFields(rendered, record, standIns) : rendered;
   return {
     values: withUnchangedValues(values, record?.config ?? {}, standIns),
-    rendered: record ? withUnchangedFields(rendered, record, standIns) : rendered,
+    rendered: { ...filled, doubts: [...filled.doubts, ...doubtsAbout(filled)] },
   };
 }

@@ -7,10 +7,9 @@ import { mapValues } from "@/lib/kube/documents";
 import { addressText, idOf, isA, type KubeObject } from "@/lib/kube/object";
 import { CONFIG_MAPS, type ConfigMap, SECRETS } from "@/lib/kube/resources";
 import { Masker } from "@/lib/masking/masker";
-import { type ReleaseSecrets, repeatedIn } from "@/lib/masking/release-secrets";
+import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
 import type { StandIns, Variant } from "@/lib/masking/stand-ins";
 import type { Lookup, RenderInput } from "@/lib/render/types";
-import type { InstalledRelease } from "./installed-release";
 import type { Untrusted } from "./types";
 import { mergedLayers, referencesOf, type ValuesContext, type ValuesLayer } from "./values";
 
@@ -34,17 +33,26 @@ export function requireDeployedSources(site: ValuesContext) {
 
 /** A Secret or ConfigMap with its keys, and with none of its values. */
 function withStandIns(object: KubeObject, standIns: StandIns, variant: Variant): KubeObject {
-  const { apiVersion, kind, metadata, data, type } = object as ConfigMap & { type?: string };
+  const { apiVersion, kind, metadata, data, binaryData, type } = object as ConfigMap & { type?: string };
   const replaced = (field: string, entries: Record<string, string> | undefined, encoding: BufferEncoding = "utf8") =>
     entries &&
     (mapValues(entries, (value, key) => {
       const real = Buffer.from(String(value ?? ""), encoding).toString();
       return Buffer.from(standIns.for(`${kind} ${idOf(object)} ${field} ${key}`, real, variant)).toString(encoding);
     }) as Record<string, string>);
-  const { name, namespace } = metadata;
+  const { name, namespace, uid = "", creationTimestamp = "" } = metadata;
   const [labels, annotations] = [replaced("labels", metadata.labels), replaced("annotations", metadata.annotations)];
-  const content = { type, data: replaced("data", data, isA(object, SECRETS) ? "base64" : "utf8") };
-  return { apiVersion, kind, metadata: { name, namespace, labels, annotations }, ...content };
+  const content = {
+    type,
+    binaryData: replaced("binaryData", binaryData, "base64"),
+    data: replaced("data", data, isA(object, SECRETS) ? "base64" : "utf8"),
+  };
+  return {
+    apiVersion,
+    kind,
+    metadata: { ...replaced("metadata", { uid, creationTimestamp }), name, namespace, labels, annotations },
+    ...content,
+  };
 }
 
 /** Any other kind can repeat a secret in any field, so a chart learns only that there is none. */
@@ -57,16 +65,6 @@ function withheldLookup(lookup: Lookup, standIns: StandIns, variant: Variant, ki
     const hasEntries = (object: KubeObject) => isA(object, SECRETS) || isA(object, CONFIG_MAPS);
     return objects.every(hasEntries) ? objects.map((it) => withStandIns(it, standIns, variant)) : undefined;
   };
-}
-
-/**
- * What is masked in its plan. A mask tells that a text is a secret value, and a chart could list its guesses. So the
- * namespace's other Secrets count only where the deployed version repeats them.
- */
-export function secretsBeside({ clusterSecrets }: Untrusted, { releaseSecrets, records }: InstalledRelease) {
-  const deployed = records.map(({ config, manifest, hooks }) => [config, manifest, hooks]);
-  const repeated = releaseSecrets && repeatedIn(deployed, releaseSecrets);
-  return present([repeated, { paths: [], fromSecrets: [], credentials: clusterSecrets }]);
 }
 
 export interface RealInput {
