@@ -68,6 +68,12 @@ export const plannedHookSchema = objectRefSchema.extend({
 });
 export type PlannedHook = z.infer<typeof plannedHookSchema>;
 
+export const commitSchema = z.object({
+  id: z.string(),
+  url: z.string().optional().describe("Its page at the git host. Always https, and never with a credential."),
+});
+export type Commit = z.infer<typeof commitSchema>;
+
 export const causeSchema = z.object({
   code: z.string(),
   text: z.string().describe("Why, for this release on this cluster."),
@@ -78,6 +84,9 @@ export const causeSchema = z.object({
     .object({ from: z.string(), to: z.string() })
     .optional()
     .describe("Set when a change of Fleet's version is the cause."),
+  commit: commitSchema
+    .optional()
+    .describe("Set when a commit is the cause. For a pruned bundle, the one that pruned it."),
   isInstall: z
     .boolean()
     .optional()

@@ -1,14 +1,23 @@
 import { Badge } from "@/components/ui/badge";
+import { CommitLink } from "@/components/ui/commit-link";
 import { Names } from "@/components/ui/names";
 import { RISK_LOOKS } from "@/components/ui/status/looks";
 import { PendingBadges } from "@/components/ui/status/state-badges";
 import { useSubject } from "@/components/ui/status/subject";
 import { clusterName, sentence } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
-import type { DeletionSummary } from "@/lib/server/views/fleet";
+import type { DeletionDetail, DeletionSummary } from "@/lib/server/views/fleet";
 import { unnamedReleases } from "../plan/unnamed-releases";
 
-export function Headline({ deletion, as: Heading }: { deletion: DeletionSummary; as: "h1" | "h2" }) {
+type Pending = DeletionSummary | DeletionDetail;
+
+/** The holds of one page can come from different commits, and none of those then stands for all. */
+function commitOf(deletion: Pending) {
+  const [first, ...rest] = "items" in deletion ? deletion.items.flatMap(({ plans }) => plans[0]?.cause ?? []) : [];
+  return rest.every(({ commit }) => commit?.id === first?.commit?.id) ? first?.commit : undefined;
+}
+
+export function Headline({ deletion, as: Heading }: { deletion: Pending; as: "h1" | "h2" }) {
   const { headline, risk, since, cause, clusters, releases } = deletion;
   const { notHeld } = useSubject();
   return (
@@ -38,7 +47,9 @@ export function Headline({ deletion, as: Heading }: { deletion: DeletionSummary;
         )}
         .
       </p>
-      <p className="max-w-3xl text-muted">{sentence(cause)}</p>
+      <p className="max-w-3xl text-muted">
+        {sentence(cause)} <CommitLink commit={commitOf(deletion)} />
+      </p>
     </div>
   );
 }

@@ -8,6 +8,7 @@ import { get, useSteadyQuery } from "@/components/shell/api/queries";
 import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
+import { CommitLink } from "@/components/ui/commit-link";
 import { Facts } from "@/components/ui/facts";
 import { Link } from "@/components/ui/link";
 import { Failed } from "@/components/ui/list/failed";
@@ -103,6 +104,7 @@ export function EntryScreen({ id }: { id: string }) {
   if (!data)
     return error ? <Failed as="h1" what={WHAT} message={error.message} onRetry={refetch} /> : <Loading what={WHAT} />;
   const look = eventLook(data);
+  const commit = data.plans[0]?.cause.commit;
   return (
     <div className="space-y-4">
       <Link className="link" href={urls.audit()}>
@@ -124,6 +126,7 @@ export function EntryScreen({ id }: { id: string }) {
             Subject: subjectOf(data),
             Clusters: listClusters(data.clusters),
             Cause: data.cause,
+            Source: commit?.url && <CommitLink commit={commit} />,
           }}
         />
       </div>

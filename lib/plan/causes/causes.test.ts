@@ -13,6 +13,7 @@ import {
 } from "@/lib/analysis/pending/world.fixture";
 import { BUNDLE_DELETIONS, gitJobUser } from "@/lib/fleet/bundle-deletions";
 import { Fleet } from "@/lib/fleet/fleet";
+import { LABEL } from "@/lib/fleet/types";
 import { headlineOf } from "../headline";
 import { upgradeCause } from "./staged";
 
@@ -132,4 +133,26 @@ test.each([
 ])('the headline says "%s" when %s', (subject, _, replicaSets, repo) => {
   const plans = plansIn({ management: [controller("v0.3.10"), ...replicaSets, prod, repo, shop], held: [shop] });
   expect(headlineOf(plans)).toBe(`${subject} will delete shop`);
+});
+
+const NEW = "b".repeat(40);
+const onGitHub = (commit) => gitRepo("infra", { repo: "git@github.com:acme/infra.git" }, commit);
+const atNew = (options) => {
+  const made = bundle("shop", options);
+  return { ...made, metadata: { ...made.metadata, labels: { ...made.metadata.labels, [LABEL.commit]: NEW } } };
+};
+
+test.each([
+  ["the commit that pruned it", NEW, [onGitHub(NEW)]],
+  ["no commit where git did not change", undefined, [onGitHub(), bundle("web")]],
+  ["the commit that changed its targets", NEW, [onGitHub(NEW), atNew({ targets: [{ clusterName: "other" }] })]],
+  ["no commit where only the GitRepo's targets changed", undefined, [onGitHub(), bundle("shop", { targets: [] })]],
+])("a deletion links to %s", (_, id, objects) => {
+  const [{ cause }] = plansIn({ before: [prod, bundle("shop"), shop], management: [prod, shop, ...objects] });
+  expect(cause.commit).toEqual(id && { id, url: `https://github.com/acme/infra/commit/${id}` });
+});
+
+test("an upgrade links to the commit that Fleet has staged", () => {
+  const id = shop.metadata.labels[LABEL.commit];
+  expect(upgradeCause(new Fleet([onGitHub(NEW)]), shop).commit.url).toBe(`https://github.com/acme/infra/commit/${id}`);
 });

@@ -1,10 +1,11 @@
 import { deleterOf } from "@/lib/fleet/bundle-deletions";
 import { bundleIdOf, type Fleet, sourceIdOf } from "@/lib/fleet/fleet";
 import { isHandWritten, isTargeted, targeting, terminatingSource } from "@/lib/fleet/targeting";
-import { type BundleDeployment, CLUSTERS, GIT_REPOS, HELM_OPS, LABEL } from "@/lib/fleet/types";
+import { type Bundle, type BundleDeployment, CLUSTERS, GIT_REPOS, HELM_OPS, LABEL } from "@/lib/fleet/types";
 import { addressText, idOf, isTerminating, type KubeObject } from "@/lib/kube/object";
 import type { Cause } from "../types";
 import { cause } from "./cause";
+import { commitIn } from "./commit";
 import { prunedCause } from "./pruned";
 import { untargetedCause } from "./untargeted";
 
@@ -54,6 +55,13 @@ function clusterGone(fleet: Fleet, deployment: BundleDeployment): Cause {
   });
 }
 
+/** What a fleet.yaml can cause. Fleet no longer writes the deployment, which so keeps the last commit that targeted it. */
+function withCommit(fleet: Fleet, found: Cause, bundle: Bundle, deployment: BundleDeployment): Cause {
+  const [now, before] = [bundle, deployment].map(({ metadata }) => metadata.labels?.[LABEL.commit]);
+  if (!["targets-changed", "do-not-deploy"].includes(found.code) || !before || now === before) return found;
+  return { ...found, commit: commitIn(fleet.find(GIT_REPOS, sourceIdOf(deployment, LABEL.repo)), now) };
+}
+
 /** Why this BundleDeployment is being deleted. `at` is when that was attempted, where it is known. */
 export function deploymentCause(fleet: Fleet, deployment: BundleDeployment, at?: string): Cause {
   const { name } = deployment.metadata;
@@ -81,7 +89,8 @@ export function deploymentCause(fleet: Fleet, deployment: BundleDeployment, at?:
   if (!cluster || isTerminating(cluster)) return clusterGone(fleet, deployment);
   if (!bundle || isTerminating(bundle)) return bundleGone(fleet, deployment, at);
   const result = targeting(fleet, bundle, cluster);
-  return result === "targeted" ? clusterGone(fleet, deployment) : untargetedCause({ fleet, bundle, cluster }, result);
+  if (result === "targeted") return clusterGone(fleet, deployment);
+  return withCommit(fleet, untargetedCause({ fleet, bundle, cluster }, result), bundle, deployment);
 }
 
 /** Why a Cluster, a namespace, a CRD, a GitRepo or a HelmOp is held. The same request for many of a kind is one cause. */

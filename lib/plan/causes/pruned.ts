@@ -7,6 +7,7 @@ import { type BundleDeployment, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fle
 import { idOf, isTerminating } from "@/lib/kube/object";
 import type { Cause } from "../types";
 import { cause } from "./cause";
+import { commitIn } from "./commit";
 
 /** A git job need not run at once after an upgrade, but a prune that comes later than this is not blamed on it. */
 const UPGRADE_BLAMED_FOR_MS = 7 * 24 * 3600 * 1000;
@@ -103,7 +104,7 @@ export function prunedCause(fleet: Fleet, repo: GitRepo, pruned: Pruned): Cause 
   const short = commit.slice(0, 7);
   if (commit !== pruned.commit) {
     const remedy = `Revert commit ${short}, or otherwise restore the bundle's path and name in ${name}.`;
-    return afterChange("pruned", `at the new commit ${short}`, remedy);
+    return { ...afterChange("pruned", `at the new commit ${short}`, remedy), commit: commitIn(repo, commit) };
   }
   const upgrade = upgradeBefore(fleet, pruned);
   if (!upgrade) {

@@ -1,8 +1,9 @@
-import { bundleIdOf, type Fleet, sourceText } from "@/lib/fleet/fleet";
+import { bundleIdOf, type Fleet, sourceIdOf, sourceText } from "@/lib/fleet/fleet";
 import { isFleetsOwn } from "@/lib/fleet/release-name";
-import { type BundleDeployment, LABEL } from "@/lib/fleet/types";
+import { type BundleDeployment, GIT_REPOS, LABEL } from "@/lib/fleet/types";
 import type { Cause } from "../types";
 import { cause } from "./cause";
+import { commitIn } from "./commit";
 
 export const NEW_VERSION = "new-version";
 
@@ -17,16 +18,18 @@ export function upgradeCause(fleet: Fleet, deployment: BundleDeployment): Cause 
       remedy: "Remove the hazards that the plan names, or roll Fleet back.",
     });
   }
-  const commit = metadata.labels?.[LABEL.commit];
+  const id = metadata.labels?.[LABEL.commit];
+  const commit = commitIn(fleet.find(GIT_REPOS, sourceIdOf(deployment, LABEL.repo)), id);
   const source = sourceText(metadata.labels);
-  const origin = source ? `, from ${source}${commit ? ` at commit ${commit.slice(0, 7)}` : ""}` : "";
-  const version = [bundleIdOf(deployment), content, commit];
+  const origin = source ? `, from ${source}${id ? ` at commit ${id.slice(0, 7)}` : ""}` : "";
+  const version = [bundleIdOf(deployment), content, id];
   if (!status?.release && !status?.appliedDeploymentID && !status?.resources?.length) {
     const text = `Bundle ${metadata.name} is to be installed for the first time${origin}`;
     const remedy = `Change bundle ${metadata.name} so that it leaves alone what is already on the cluster, or take the cluster out of its targets.`;
-    return { ...cause(NEW_VERSION, [...version, "install"], { text, remedy }), isInstall: true };
+    return { ...cause(NEW_VERSION, [...version, "install"], { text, remedy, commit }), isInstall: true };
   }
   return cause(NEW_VERSION, version, {
+    commit,
     text: `Bundle ${metadata.name} has new files or values${origin}`,
     remedy: `Revert the change to bundle ${metadata.name}, or to the cluster labels that choose its values. To drop an object from a chart and leave it in place, first annotate it with helm.sh/resource-policy=keep.`,
   });
