@@ -48,6 +48,8 @@ dashboard:
     requests: { cpu: 100m, memory: 512Mi }
 
 gate:
+  # true begins a trial, in which the gate only records what it would have held. false ends it. null changes nothing.
+  observe: null
   holdAgents: false
   # NAMESPACE/NAME of the Bundle that deploys this release, if Fleet does.
   ownBundle: ""

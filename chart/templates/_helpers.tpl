@@ -152,7 +152,7 @@ metadata:
   annotations:
     helm.sh/hook: {{ $job.on }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
-    helm.sh/hook-output-log-policy: hook-failed
+    helm.sh/hook-output-log-policy: hook-succeeded,hook-failed
 spec:
   backoffLimit: {{ $job.retries }}
   template:

@@ -4,7 +4,7 @@
 {{- $installer := list . (printf "%s-installer" $role) }}
 {{- include "holdfast.account" $installer }}
 rules:
-  # Defining the records.
+  # Defining the records, and keeping a trial through a lift.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames:
@@ -13,7 +13,7 @@ rules:
       {{- end }}
       - recoverypoints.holdfast.internal
       - recoveryparts.holdfast.internal
-    verbs: [create, patch]
+    verbs: [{{ if $isGate }}get, {{ end }}create, patch]
   # Registering the webhook, and removing it.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations{{ if $isGate }}, mutatingwebhookconfigurations{{ end }}]
@@ -29,8 +29,9 @@ rules:
     resourceNames: [kube-system]
     verbs: [get]
   {{- if $isGate }}
+  # Saying what is held, blocked or only observed.
   - apiGroups: [holdfast.internal]
-    resources: [upgradeholds]
+    resources: [upgradeholds, decisions, gatepolicies]
     verbs: [list]
   # Finding the workspaces, and labelling them.
   - apiGroups: [fleet.cattle.io]
@@ -39,10 +40,15 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [list, patch]
-  # Waking the Bundles of held upgrades, after a removal.
+  # Having Fleet write what was held, and taking the gate's marks off, after a removal. It deletes no deployment.
   - apiGroups: [fleet.cattle.io]
-    resources: [bundles]
+    resources: [bundles, bundledeployments]
     verbs: [patch]
+  # Reading Fleet's version, on which the targets of a Bundle depend.
+  - apiGroups: [apps]
+    resources: [deployments]
+    resourceNames: [fleet-controller]
+    verbs: [list]
   # Deleting the gate's copies, after a removal.
   - apiGroups: [fleet.cattle.io]
     resources: [contents]

@@ -11,6 +11,7 @@
 {{- $install = append $install (printf "--trust=%s/holdfast-%s" $namespace .) }}
 {{- end }}
 {{- range .Values.gate.trustedAccounts }}{{ $install = append $install (printf "--trust=%s" .) }}{{ end }}
+{{- if kindIs "bool" .Values.gate.observe }}{{ $install = append $install (ternary "--observe" "--enforce" .Values.gate.observe) }}{{ end }}
 {{- if .Values.gate.holdAgents }}{{ $install = append $install "--hold-agents" }}{{ end }}
 {{- with .Values.gate.ownBundle }}{{ $install = append $install (printf "--own-bundle=%s" .) }}{{ end }}
 {{- else }}

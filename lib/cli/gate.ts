@@ -1,4 +1,4 @@
-import { installGate, namespacesToLabel, removeGate } from "@/lib/admission/gate/install";
+import { installGate, namespacesToLabel } from "@/lib/admission/gate/install";
 import {
   GATE_CRDS,
   GATED_LABEL,
@@ -6,23 +6,28 @@ import {
   LIFT_COMMAND,
   upgradesConfiguration,
 } from "@/lib/admission/gate/manifests";
-import { probeGate } from "@/lib/admission/gate/probe";
 import { startGate } from "@/lib/admission/gate/start";
+import { changeTrial, marksOf, readTrial, type TrialStep, trialAfter } from "@/lib/admission/gate/trial";
 import { RECOVERY_CRDS } from "@/lib/admission/recovery/manifests";
-import { counted } from "@/lib/base/collections";
+import { counted, present, someOf } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
-import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
+import { nowText } from "@/lib/base/time";
+import { isRunning, type Trial } from "@/lib/cluster/trial";
+import { HOLDS, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
+import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { connect } from "@/lib/kube/kubeconfig";
-import { addressText } from "@/lib/kube/object";
-import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import type { KubeObject, Resource } from "@/lib/kube/object";
+import { GATE_POLICIES } from "@/lib/policy/records";
+import { termsOf } from "@/lib/policy/terms";
 import { commandGroup, defineCommand, type Flags, repeatedFlag, switchFlag, valueFlag } from "./command";
+import { removeCommand } from "./gate-remove";
 import { choiceOf, KUBECONFIG_OPTIONS, LIVE_OPTIONS } from "./options";
 import { REPORTING_OPTIONS, reportingOf } from "./reporting";
-import { confirmed, print } from "./run";
-import { addressIn, servingOf, servingOptions, unrecorded, untilStopped } from "./webhook";
-import { asYaml, installing, installOptions, mayNotRemove, pointsLeft, REMOVE_OPTIONS } from "./webhook-install";
+import { print } from "./run";
+import { addressIn, servingOf, servingOptions, untilStopped } from "./webhook";
+import { asYaml, installing, installOptions } from "./webhook-install";
 
 const SERVE_OPTIONS = { ...LIVE_OPTIONS, ...servingOptions("gate", 4681), ...REPORTING_OPTIONS };
 
@@ -32,12 +37,40 @@ const INSTALL_OPTIONS = {
   "hold-agents": switchFlag("Also hold the upgrades of Fleet's agents"),
   "own-bundle": valueFlag("The Bundle NAMESPACE/NAME that deploys the gate, whose upgrades are never held"),
   trust: repeatedFlag("A service account NAMESPACE/NAME that may write Holdfast's records"),
+  observe: switchFlag("Begin a trial: let every change through, and record what would have been held"),
+  enforce: switchFlag("End a trial. With neither this nor --observe, a trial goes on"),
 };
 
 async function serve(values: Flags<typeof SERVE_OPTIONS>) {
   const serving = servingOf("gate", values);
   const gate = await startGate({ ...choiceOf(values), ...serving, reporting: reportingOf(values, process.env) });
   return untilStopped("gate", gate, serving);
+}
+
+/** The chart repeats its flags at every upgrade and rollback, which must not undo `gate enforce`. */
+function trialStepOf({ observe, enforce }: Flags<typeof INSTALL_OPTIONS>, isRepeat: boolean): TrialStep | undefined {
+  if (observe) return isRepeat ? "begin-first" : "begin";
+  return enforce ? "end" : undefined;
+}
+
+async function whatIsHeld(client: KubeClient, trial: Trial | undefined) {
+  const list = <T extends KubeObject>(type: Resource<T>) => client.list(type).catch(ignoring(403, 404));
+  if (isRunning(trial)) {
+    const holds = present(await Promise.all([HOLDS, UPGRADE_HOLDS].map(list))).flat();
+    const earlier = holds.filter((hold) => isOpen(hold) && hold.status.approvers).length;
+    return present([
+      `It has been on trial since ${trial?.since}: it lets every new change through, and History > Trial says what it would have held.`,
+      earlier > 0 && `What already waited for a decision goes on waiting: ${counted(earlier, "hold")}.`,
+      "Fleet's deletions and upgrades still wait while the gate is down.",
+      "To end the trial and start enforcing: holdfast gate enforce",
+    ]).join("\n");
+  }
+  const observing = ((await list(GATE_POLICIES)) ?? []).filter((policy) => termsOf(policy).observeOnly);
+  const workspaces = present(observing.map(({ metadata }) => metadata.namespace));
+  return present([
+    "Fleet's deletions and upgrades are now held, also while the gate is down.",
+    workspaces.length > 0 && `Nothing new is held in ${someOf(workspaces, 10)}, where the policy has observeOnly.`,
+  ]).join("\n");
 }
 
 async function install(values: Flags<typeof INSTALL_OPTIONS>) {
@@ -47,58 +80,51 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
     ownBundle: own === undefined ? undefined : addressIn("--own-bundle", "a Bundle, such as fleet-local/holdfast", own),
     trusted: trust.map((text) => addressIn("--trust", "a service account", text)),
   };
+  if (values.observe && values.enforce) throw new InputError("Give either --observe or --enforce.");
   const { client, context } = connect(values);
   const { address, patienceMs, unlessLifted } = await installing("gate", client, values);
   const crds = [...GATE_CRDS, ...RECOVERY_CRDS];
-  const objects = [...crds, gateConfiguration(address, choices), upgradesConfiguration(address, choices)];
+  const validating = gateConfiguration(address, choices);
+  const objects = [...crds, validating, upgradesConfiguration(address, choices)];
   const summary = [
     `On ${context} (${client.server}), this creates:`,
     ...objects.map(({ kind, metadata }) => `  ${kind} ${metadata.name}`),
     ...(await namespacesToLabel(client)).map((name) => `  the label ${GATED_LABEL}=true on namespace ${name}`),
   ];
   if (values["dry-run"]) {
-    print(asYaml(summary, objects));
+    const trial = trialAfter((await readTrial(client)).trial, trialStepOf(values, false), nowText());
+    if (trial) validating.metadata.annotations = marksOf(trial);
+    print(asYaml(isRunning(trial) ? [...summary, "The gate is then on trial, and only observes."] : summary, objects));
     return 0;
   }
-  await unlessLifted({ name: GATE_NAME, crds }, async () => {
+  await unlessLifted({ name: GATE_NAME, crds }, async (isRepeat) => {
     print(summary.join("\n"));
-    await installGate(client, address, { ...choices, patienceMs });
-    print(
-      `The gate is installed, and the API server reaches it. Fleet's deletions and upgrades are now held, also while the gate is down.\nTo lift it in an emergency: ${LIFT_COMMAND}`,
-    );
+    const trial = await installGate(client, address, { ...choices, patienceMs, trial: trialStepOf(values, isRepeat) });
+    const lines = [
+      "The gate is installed, and the API server reaches it.",
+      values.observe &&
+        !isRunning(trial) &&
+        "Its trial was ended, and stays ended. To begin another, give --once a higher number.",
+      await whatIsHeld(client, trial),
+      `To lift it in an emergency: ${LIFT_COMMAND}`,
+    ];
+    print(present(lines).join("\n"));
   });
   return 0;
 }
 
-const holdLine = ({ spec: { target }, status: { plans, cause } }: Hold) =>
-  `  ${plans?.titles.length ? `${plans.titles.join(", ")} on ${plans.clusters.join(", ")} [${plans.risk}]` : `${target.kind} ${addressText(target)}`}${cause ? `: ${cause.text}` : ""}`;
-
-async function remove(values: Flags<typeof REMOVE_OPTIONS>) {
+async function enforce(values: Flags<typeof KUBECONFIG_OPTIONS>) {
   const { client, context } = connect(values);
-  if (values["if-allowed"] && (await mayNotRemove(client, GATE_NAME))) return 0;
-  const open = async (type: typeof HOLDS) => ((await client.list(type).catch(ignoring(404))) ?? []).filter(isOpen);
-  const held = { deletion: await open(HOLDS), upgrade: await open(UPGRADE_HOLDS) };
-  const holds = Object.values(held).flat();
-  print(
-    `On ${context} (${client.server}), this removes ValidatingWebhookConfiguration ${GATE_NAME}, the MutatingWebhookConfiguration of that name and the label ${GATED_LABEL}. The history stays.`,
-  );
-  for (const [noun, some] of Object.entries(held)) {
-    const heading = `Fleet may then carry out ${counted(some.length, `held ${noun}`)} at any moment:`;
-    if (some.length) print([heading, ...some.map(holdLine)].join("\n"));
-  }
-  // Once it is lifted, nothing is held any more.
-  const isRegistered = await client.find(VALIDATING_WEBHOOKS, { name: GATE_NAME });
-  const isDown = isRegistered && (await probeGate(client, GATE_NAME)).state !== "up";
-  if (isDown) print(unrecorded("gate"));
-  if (values["dry-run"]) return 0;
-  const isHolding = isDown || (isRegistered && holds.length > 0);
-  if (isHolding && !values.yes && !(await confirmed('Type "yes" to remove the gate all the same: '))) {
+  const before = await readTrial(client);
+  if (!before.isRegistered)
     throw new InputError(
-      `The gate was not removed. ${isDown ? "Start it" : "Decide these holds"} first. To release what it holds, pass --yes or lift the gate: ${LIFT_COMMAND}`,
+      `No gate is registered on ${context} (${client.server}). To register one that enforces, run "holdfast gate install --enforce".`,
     );
-  }
-  await removeGate(client);
-  print(`The gate is removed. Nothing is being held.\n${pointsLeft("guard")}`);
+  const { trial } = await changeTrial(client, "end");
+  print(
+    `On ${context} (${client.server}), ${isRunning(before.trial) ? "the trial has ended" : "no trial is running"}.`,
+  );
+  print(await whatIsHeld(client, trial));
   return 0;
 }
 
@@ -117,9 +143,10 @@ export const gate = commandGroup("gate", "Hold Fleet's deletions and upgrades on
     run: install,
   }),
   defineCommand({
-    name: "remove",
-    summary: "Unregister the gate. Fleet may then carry out what was held",
-    flags: REMOVE_OPTIONS,
-    run: remove,
+    name: "enforce",
+    summary: "End the trial that install --observe began",
+    flags: KUBECONFIG_OPTIONS,
+    run: enforce,
   }),
+  removeCommand,
 ]);
