@@ -26,6 +26,8 @@ const world = worldOf(stage);
 const upgrades = upgradesOf(stage, world);
 const guard = useGuard(stage);
 
+const FAILING = { templates: { "job.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: Not_A_Name }\n" } };
+
 const log = [];
 const running = [];
 let webhook;
@@ -68,6 +70,8 @@ const policy = (spec, annotations) =>
   });
 
 let metrics;
+let shop;
+let quiet;
 
 /** All that must settle for a while is set off here, so that the waits overlap. */
 beforeAll(async () => {
@@ -75,7 +79,7 @@ beforeAll(async () => {
   slack.status = 500;
   [metrics] = await Promise.all([startReporter(), startReporter()]);
   const pruned = world.repo("pruned");
-  const [shop, quiet] = await Promise.all([
+  [shop, quiet] = await Promise.all([
     upgrades.installed("shop"),
     upgrades.installed("quiet"),
     pruned
@@ -174,6 +178,8 @@ test("holds and decisions keep their plans after the deployment and its hold are
   expect(await entry("q=shop-a&kind=held")).toMatchObject({ about: "upgrade", risk: "data-loss", withoutPlan: 0 });
   expect(await entry("about=guard&kind=held")).toMatchObject({ releases: [CRD], plans: [{ risk: "data-loss" }] });
   await guard.decide("block", CRD);
+  await shop.push({});
+  await quiet.push(FAILING);
   const shown = await eventually(async () => {
     const items = await stage.admin.seeing("pruned-a", { state: "held" });
     await stage.admin.decide("approve", items, { reason: "Moved to the new cluster" });
@@ -202,6 +208,24 @@ test("several gates and a restart record no event twice, and entries reach the l
   await policy({ approvalMinutes: 5 });
   const audited = () => log.filter(({ audit }) => audit?.policy?.after === "approvalMinutes: 5\n");
   await expect.poll(audited).toMatchObject([{ line: expect.stringContaining("policy-changed (policy) GatePolicy") }]);
+});
+
+test("a decision, a withdrawal and a failure are each told once, also with several gates", async () => {
+  const told = () => webhook.accepted().slice(3);
+  await expect.poll(told).toHaveLength(4);
+  expect(told().toSorted((a, b) => (a.event + a.about).localeCompare(b.event + b.about))).toMatchObject([
+    {
+      event: "decided",
+      verdict: "approve",
+      by: ["admin"],
+      releases: ["pruned-a"],
+      reasons: ["Moved to the new cluster"],
+    },
+    { event: "decided", verdict: "block", about: "guard", releases: [CRD] },
+    { event: "failed", headline: `The upgrade of quiet-a on ${PROD} failed`, commit: { id: expect.any(String) } },
+    { event: "withdrawn", releases: ["shop-a"], url: webhook.accepted().find(({ about }) => about === "upgrade").url },
+  ]);
+  await expect.poll(() => slack.accepted()).toHaveLength(7);
 });
 
 const decision = (sequence, at, ...items) =>
@@ -258,5 +282,5 @@ test("the retention removes what is old, and nothing that an open hold or the nu
   const sets = await names(PLAN_SETS);
   expect(sets).toContain(open.metadata.name);
   expect(sets.filter((name) => name.startsWith("shown-"))).toEqual([]);
-  expect([webhook.requests.length, slack.accepted().length]).toEqual([3, 3]);
+  expect([webhook.requests.length, slack.accepted().length]).toEqual([7, 7]);
 });

@@ -3,7 +3,8 @@ import { digest } from "@/lib/plan/coverage";
 import type { Cause } from "@/lib/plan/types";
 import { SETTLES_MS } from "../audit/facts";
 import { type OpenHold, pathOf } from "../audit/open-holds";
-import type { Delivery, ReceiverName } from "./records";
+import { episodeOf } from "./outcomes";
+import type { Delivery, ReceiverName, Wait } from "./records";
 
 /** When a message is due. All pure. */
 
@@ -11,6 +12,8 @@ import type { Delivery, ReceiverName } from "./records";
 const PLANNED_WITHIN_MS = 60_000;
 /** A git job that prunes and restores in a loop makes one cause come and go. */
 const MESSAGES_APART_MS = 5 * 60_000;
+/** Enough to notice a withdrawal, and far below what etcd takes. */
+const MOST_EPISODES = 20_000;
 const FIRST_RETRY_MS = 1_000;
 const LONGEST_RETRY_MS = 5 * 60_000;
 
@@ -25,6 +28,7 @@ export interface Topic {
   path: string;
   since: string;
   covers: string;
+  wait?: Wait;
 }
 
 export const topicOf = ({ path, holds }: Waiting): Topic => ({
@@ -32,6 +36,28 @@ export const topicOf = ({ path, holds }: Waiting): Topic => ({
   since: holds[0].since,
   covers: (holds.at(-1) ?? holds[0]).since,
 });
+
+export const causeTextOf = ({ holds }: Waiting) =>
+  holds.every(({ cause }) => cause.text === holds[0].cause.text) ? holds[0].cause.text : holds[0].cause.summary;
+
+/** The holds of one page can come from different commits, and none of those then stands for all. */
+export const commitOf = ({ holds }: Waiting) =>
+  holds.every(({ cause }) => cause.commit?.id === holds[0].cause.commit?.id) ? holds[0].cause.commit : undefined;
+
+export const waitOf = (waiting: Waiting): Wait => ({
+  episodes: waiting.holds.slice(0, MOST_EPISODES).map(episodeOf),
+  cause: causeTextOf(waiting),
+  commit: commitOf(waiting),
+});
+
+/** The very same as `before`, unless a hold has joined or the receiver was told again. */
+export function joined(before: Delivery["wait"], wait: Wait | undefined, toldAt: string | undefined) {
+  if (!wait || !toldAt) return before;
+  const known = new Set(before?.episodes);
+  const added = wait.episodes.filter((id) => !known.has(id));
+  if (!added.length && before?.toldAt === toldAt) return before;
+  return { ...wait, episodes: [...known, ...added].slice(-MOST_EPISODES), toldAt };
+}
 
 const isJudged = ({ state, risk }: OpenHold) => state !== "proceeding" || risk === "routine";
 
@@ -51,11 +77,19 @@ export function waitingCauses(open: OpenHold[], now: number): Waiting[] {
  * While anything waits that a message has told of, whatever joins it needs none. Once all of that is decided or over,
  * the cause is news again.
  */
-export function deliveryFor(receiver: ReceiverName, { path, since, covers }: Topic, stored?: Delivery): Delivery {
-  if (stored && since <= stored.covers) return covers > stored.covers ? { ...stored, covers } : stored;
+export function deliveryFor(
+  receiver: ReceiverName,
+  { path, since, covers, ...topic }: Topic,
+  stored?: Delivery,
+): Delivery {
+  if (stored && since <= stored.covers) {
+    const wait = joined(stored.wait, topic.wait, stored.sentAt);
+    const isSame = covers <= stored.covers && wait === stored.wait;
+    return isSame ? stored : { ...stored, covers: covers > stored.covers ? covers : stored.covers, wait };
+  }
   const rested = stored?.sentAt && new Date(Date.parse(stored.sentAt) + MESSAGES_APART_MS).toISOString();
   const nextTryAt = rested || (stored?.nextTryAt ?? since);
-  return { receiver, path, id: digest([path, since]), covers, tries: 0, nextTryAt };
+  return { receiver, path, id: digest([path, since]), covers, tries: 0, nextTryAt, wait: stored?.wait };
 }
 
 export const isDue = ({ sentAt, nextTryAt }: Delivery, now: number) => !sentAt && Date.parse(nextTryAt) <= now;

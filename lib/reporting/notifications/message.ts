@@ -2,10 +2,11 @@ import { counted, groupBy, present, someOf, unique, worstOf } from "@/lib/base/c
 import { httpsLink } from "@/lib/base/https-link";
 import { maskedShapesIn } from "@/lib/masking/text";
 import { headlineOf } from "@/lib/plan/headline";
-import { type Plan, RISKS, type Risk, type UpgradeWarning } from "@/lib/plan/types";
+import { type Commit, type Plan, RISKS, type Risk, type UpgradeWarning } from "@/lib/plan/types";
 import type { OpenHold } from "../audit/open-holds";
-import type { Waiting } from "./causes";
+import { causeTextOf, commitOf, type Waiting } from "./causes";
 import type { EndingMessage } from "./ending-points";
+import type { OutcomeMessage } from "./records";
 
 /** What a message says. All pure. */
 
@@ -23,6 +24,7 @@ export interface Message {
   headline: string;
   risk: Risk;
   cause: string;
+  commit?: Commit;
   since: string;
   url: string;
   workspaces: string[];
@@ -32,6 +34,8 @@ export interface Message {
   /** Why an upgrade is held: its first few warnings, each once. */
   warnings: UpgradeWarning[];
 }
+
+export type AnyMessage = Message | EndingMessage | OutcomeMessage;
 
 /** The holds whose plans decide the headline: the worst first, and of each release some. */
 export function headlineHolds({ holds }: Waiting): OpenHold[] {
@@ -51,8 +55,9 @@ function warningsIn(plans: Plan[]): UpgradeWarning[] {
     .map(([first]) => ({ ...first, hurts: first.hurts?.slice(0, MOST_NAMES), link: httpsLink(first.link) }));
 }
 
-export function messageOf({ path, holds }: Waiting, plans: Plan[], id: string, dashboardUrl: string): Message {
-  const { about, cause, since } = holds[0];
+export function messageOf(waiting: Waiting, plans: Plan[], id: string, dashboardUrl: string): Message {
+  const { path, holds } = waiting;
+  const { about, since } = holds[0];
   const all = (names: (hold: OpenHold) => string[]) => unique(holds.flatMap(names)).sort();
   const [releases, clusters] = [all((hold) => hold.releases), all((hold) => hold.clusters)];
   const risks = present([...holds, ...plans].map(({ risk }) => risk));
@@ -62,7 +67,8 @@ export function messageOf({ path, holds }: Waiting, plans: Plan[], id: string, d
     about,
     headline: plans.length ? headlineOf(plans) : `A change to ${someOf(releases)} is held`,
     risk: risks.length ? worstOf(RISKS, risks) : "unknown",
-    cause: holds.every((hold) => hold.cause.text === cause.text) ? cause.text : cause.summary,
+    cause: causeTextOf(waiting),
+    commit: commitOf(waiting),
     since,
     url: dashboardUrl + path,
     workspaces: present(all((hold) => hold.workspaces)),
@@ -101,11 +107,42 @@ function slackEndingMessage({ headline, url }: EndingMessage) {
   };
 }
 
-export function slackMessage(message: Message | EndingMessage) {
-  if (message.event !== "waiting") return slackEndingMessage(message);
-  const { headline, risk, cause, url, releases, clusters, counts, warnings } = message;
+/** Its label is fixed, and names the host, since whoever can write a GitRepo chooses that. */
+function commitBlocks(commit: Commit | undefined) {
+  const link = httpsLink(commit?.url);
+  if (!commit || !link) return [];
+  const text = `<${escaped(link)}|Commit ${short(commit.id.slice(0, 7))} on ${short(new URL(link).hostname)}>`;
+  return [{ type: "section", text: { type: "mrkdwn", text, verbatim: true } }];
+}
+
+function namesBlock({ releases, clusters, counts }: Message | OutcomeMessage) {
   const some = (names: string[], count: number, noun: string) =>
-    `${counted(count, noun)}: ${names.slice(0, 3).join(", ")}${count > 3 ? ` and ${count - 3} more` : ""}`;
+    plain(`${counted(count, noun)}: ${names.slice(0, 3).join(", ")}${count > 3 ? ` and ${count - 3} more` : ""}`);
+  return {
+    type: "context",
+    elements: [some(releases, counts.releases, "release"), some(clusters, counts.clusters, "cluster")],
+  };
+}
+
+function slackOutcomeMessage(message: OutcomeMessage) {
+  const { headline, reasons, cause, commit, url } = message;
+  const link = `<${escaped(url)}|Open it in Holdfast>`;
+  return {
+    text: `${inert(headline)}. ${link}`,
+    unfurl_links: false,
+    blocks: [
+      ...present([headline, ...reasons, cause]).map((text) => ({ type: "section", text: plain(text) })),
+      ...commitBlocks(commit),
+      namesBlock(message),
+      { type: "section", text: { type: "mrkdwn", text: link, verbatim: true } },
+    ],
+  };
+}
+
+export function slackMessage(message: AnyMessage) {
+  if (message.event === "recovery-points-ending") return slackEndingMessage(message);
+  if (message.event !== "waiting") return slackOutcomeMessage(message);
+  const { headline, risk, cause, commit, url, warnings } = message;
   const title = `${RISK_WORDS[risk]}: ${headline}`;
   const link = `<${escaped(url)}|Review it in Holdfast>`;
   return {
@@ -114,14 +151,9 @@ export function slackMessage(message: Message | EndingMessage) {
     blocks: [
       { type: "section", text: plain(title) },
       { type: "section", text: plain(cause) },
+      ...commitBlocks(commit),
       ...warnings.slice(0, 1).flatMap(warningBlocks),
-      {
-        type: "context",
-        elements: [
-          plain(some(releases, counts.releases, "release")),
-          plain(some(clusters, counts.clusters, "cluster")),
-        ],
-      },
+      namesBlock(message),
       { type: "section", text: { type: "mrkdwn", text: `It waits for a decision. ${link}`, verbatim: true } },
     ],
   };

@@ -1,15 +1,27 @@
 import { Counter, Gauge } from "prom-client";
 import { nowText } from "@/lib/base/time";
-import { recordsProblem } from "@/lib/cluster/gate-records";
+import { recordsIn, recordsProblem } from "@/lib/cluster/gate-records";
+import { timeOf } from "@/lib/holds/phases";
 import { ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { Mirror } from "@/lib/kube/watch";
+import { digest } from "@/lib/plan/coverage";
 import type { ReportingContext } from "../audit/context";
-import { type OpenHold, openHolds } from "../audit/open-holds";
-import { deliveryFor, isDue, retryAfterMs, type Topic, topicOf, waitingCauses } from "./causes";
-import { type EndingMessage, endingMessage, newestWarning, pointsEndingSoon, RECOVERY_PATH } from "./ending-points";
-import { headlineHolds, type Message, messageOf, slackMessage } from "./message";
-import { ANSWER_WITHIN_MS, post } from "./post";
-import { type Delivery, NOTIFICATIONS, type Notification, notificationName, type ReceiverName } from "./records";
+import { type OpenHold, openHolds, pathOf } from "../audit/open-holds";
+import { deliveryFor, isDue, joined, retryAfterMs, type Topic, topicOf, waitingCauses, waitOf } from "./causes";
+import { endingMessage, newestWarning, pointsEndingSoon, RECOVERY_PATH } from "./ending-points";
+import { type AnyMessage, headlineHolds, messageOf, slackMessage } from "./message";
+import { outcomeMessage } from "./outcome-message";
+import { NEWS_FOR_MS, outcomesIn, untold } from "./outcomes";
+import { ANSWER_WITHIN_MS, isRejection, post } from "./post";
+import {
+  type Delivery,
+  NOTIFICATIONS,
+  type Notification,
+  notificationName,
+  outcomeName,
+  type ReceiverName,
+  startName,
+} from "./records";
 
 const UNTIL_INSTALLED_MS = 1_000;
 /** After this, another gate takes it that the one which began a try has died. */
@@ -25,7 +37,7 @@ export interface Notifying {
 interface Receiver {
   name: ReceiverName;
   url: string;
-  bodyOf: (message: Message | EndingMessage) => object;
+  bodyOf: (message: AnyMessage) => object;
 }
 
 interface Shared extends ReportingContext {
@@ -35,12 +47,15 @@ interface Shared extends ReportingContext {
 }
 
 interface News extends Topic {
-  messageWith(id: string): Promise<Message | EndingMessage>;
+  messageWith(id: string): Promise<AnyMessage>;
 }
 
 const inMs = (ms: number) => new Date(Date.now() + ms).toISOString();
 
-/** Tells one receiver of each cause that waits, and of recovery points that are about to end. Every write is conditional, so of two gates only one makes a try. */
+/**
+ * Tells one receiver of each cause that waits, of what becomes of holds, and of recovery points that are about to end.
+ * Every write is conditional, so of two gates only one makes a try.
+ */
 class Notifier {
   private readonly stored: Mirror<Notification>;
   /** What has been sent, and not yet noted as sent. */
@@ -57,12 +72,16 @@ class Notifier {
   }
 
   async run() {
-    const { source, signal, unsent } = this.context;
+    const { source, guards, signal, unsent } = this.context;
     if (this.stored.failure) throw new Error(this.stored.failure.message);
     if (!this.stored.synced || source.sync().state !== "live" || recordsProblem(source)) return;
     await this.noteSent();
-    const causes = this.waiting();
-    unsent.set({ receiver: this.receiver.name }, causes.filter((one) => !this.deliveryOf(one).wanted.sentAt).length);
+    const open = openHolds(source, guards.attempts());
+    await this.noteOutcomes(open);
+    const [causes, outcomes] = [this.waiting(open), this.unsentOutcomes()];
+    const untoldCauses = causes.filter((one) => !this.deliveryOf(one).wanted.sentAt);
+    unsent.set({ receiver: this.receiver.name }, untoldCauses.length + outcomes.length);
+    await this.tellOutcomes(outcomes);
     for (const news of [...causes, ...this.ending()]) if (!signal.aborted) await this.tell(news);
   }
 
@@ -71,10 +90,71 @@ class Notifier {
     await this.trying?.catch(() => {});
   }
 
-  private waiting(): News[] {
-    const { source, guards, dashboardUrl } = this.context;
-    return waitingCauses(openHolds(source, guards.attempts()), Date.now()).map((waiting) => ({
+  private deliveries() {
+    return this.stored.values().filter(({ spec }) => spec.receiver === this.receiver.name);
+  }
+
+  /** Stores each message that has become due. From then on it is sent from its record, whatever becomes of the holds. */
+  private async noteOutcomes(open: OpenHold[]) {
+    const { source, guards, dashboardUrl, signal } = this.context;
+    const { name: receiver } = this.receiver;
+    const now = Date.now();
+    const start = this.stored.items.get(startName(receiver))?.spec.covers;
+    if (!start) {
+      const spec = { receiver, path: "", id: "", covers: timeOf(now), tries: 0, nextTryAt: timeOf(now) };
+      return this.write(startName(receiver), undefined, spec);
+    }
+    const outcomes = outcomesIn({
+      fleet: source.fleet(),
+      records: recordsIn(source),
+      attempts: guards.attempts(),
+      told: this.deliveries().map(({ spec }) => spec),
+      openPaths: new Set(open.flatMap(({ about, cause }) => (cause ? pathOf(about, cause) : []))),
+      from: timeOf(Math.max(Date.parse(start), now - NEWS_FOR_MS)),
+    });
+    for (const [key, all] of outcomes) {
+      const name = outcomeName(receiver, all[0].event, key);
+      const last = this.stored.items.get(name);
+      const news = untold(all, last?.spec, now);
+      if (!news || signal.aborted) continue;
+      const [{ path, at }] = news;
+      const id = digest([key, at]);
+      const message = outcomeMessage(news, id, dashboardUrl);
+      await this.write(name, last, {
+        receiver,
+        path,
+        id,
+        covers: timeOf(now),
+        tries: 0,
+        nextTryAt: timeOf(now),
+        message,
+      });
+    }
+  }
+
+  /** Oldest first, so that a receiver which was down learns of a block before the approval that lifted it. */
+  private unsentOutcomes() {
+    const isNews = ({ covers }: Delivery) => Date.now() - Date.parse(covers) < NEWS_FOR_MS;
+    return this.deliveries()
+      .flatMap((record) => (record.spec.message && isNews(record.spec) ? { record, message: record.spec.message } : []))
+      .sort((a, b) => a.message.at.localeCompare(b.message.at));
+  }
+
+  /** None overtakes one that is waiting for its next try, unless the receiver is up and will not have that one. */
+  private async tellOutcomes(outcomes: { record: Notification; message: AnyMessage }[]) {
+    for (const { record, message } of outcomes) {
+      const { metadata, spec } = record;
+      if (this.context.signal.aborted) return;
+      const isSent = isDue(spec, Date.now()) && (await this.claimAndSend(metadata.name, record, spec, message));
+      if (!isSent && !isRejection(spec.failure)) return;
+    }
+  }
+
+  private waiting(open: OpenHold[]): News[] {
+    const { dashboardUrl } = this.context;
+    return waitingCauses(open, Date.now()).map((waiting) => ({
       ...topicOf(waiting),
+      wait: waitOf(waiting),
       messageWith: async (id) => {
         const plans = await Promise.all(headlineHolds(waiting).map((hold) => this.plansOf(hold)));
         return messageOf(waiting, plans.flat(), id, dashboardUrl);
@@ -92,27 +172,31 @@ class Notifier {
     ];
   }
 
+  /** Gives nothing when another gate has written it since `stored`. */
+  private write(name: string, stored: Notification | undefined, spec: Delivery) {
+    const { client } = this.context;
+    const { apiVersion, kind } = NOTIFICATIONS;
+    const writing = stored
+      ? client.update(NOTIFICATIONS, { ...stored, spec })
+      : client.create(NOTIFICATIONS, { apiVersion, kind, metadata: { name }, spec });
+    return writing.catch(ignoring(409));
+  }
+
   private deliveryOf(topic: Topic) {
     const name = notificationName(this.receiver.name, topic.path);
     const stored = this.stored.items.get(name);
-    const write = (spec: Delivery) => {
-      const { client } = this.context;
-      const { apiVersion, kind } = NOTIFICATIONS;
-      const writing = stored
-        ? client.update(NOTIFICATIONS, { ...stored, spec })
-        : client.create(NOTIFICATIONS, { apiVersion, kind, metadata: { name }, spec });
-      return writing.catch(ignoring(409));
-    };
-    return { stored: stored?.spec, wanted: deliveryFor(this.receiver.name, topic, stored?.spec), write };
+    return { name, stored, wanted: deliveryFor(this.receiver.name, topic, stored?.spec) };
   }
 
   private async tell(news: News) {
-    const { signal } = this.context;
-    const { stored, wanted, write } = this.deliveryOf(news);
-    if (!isDue(wanted, Date.now())) return wanted === stored || write(wanted);
+    const { name, stored, wanted } = this.deliveryOf(news);
+    if (!isDue(wanted, Date.now())) return wanted === stored?.spec || this.write(name, stored, wanted);
     const message = await news.messageWith(wanted.id);
-    if (signal.aborted) return;
-    this.trying = write({ ...wanted, tries: wanted.tries + 1, nextTryAt: inMs(CLAIM_MS) }).then(
+    if (!this.context.signal.aborted) await this.claimAndSend(name, stored, { ...wanted, telling: news.wait }, message);
+  }
+
+  private claimAndSend(name: string, stored: Notification | undefined, wanted: Delivery, message: AnyMessage) {
+    this.trying = this.write(name, stored, { ...wanted, tries: wanted.tries + 1, nextTryAt: inMs(CLAIM_MS) }).then(
       (claimed) => claimed && this.send(claimed, message),
     );
     return this.trying;
@@ -124,7 +208,8 @@ class Notifier {
     return plans.ofHold(record.hold.metadata.name, record.hold.status.plans?.fingerprint);
   }
 
-  private async send({ metadata, spec }: Notification, message: Message | EndingMessage) {
+  /** Says whether the receiver accepted it. */
+  private async send({ metadata, spec }: Notification, message: AnyMessage) {
     const { log, tries } = this.context;
     const { name: receiver, url, bodyOf } = this.receiver;
     const failure = await post(url, spec.id, bodyOf(message));
@@ -134,26 +219,33 @@ class Notifier {
     if (!failure) {
       log(`Notified ${receiver} of ${spec.path}: ${message.headline}`, fields);
       this.unnoted.set(metadata.name, spec.id);
-      return this.noteSent();
+      await this.noteSent();
+      return true;
     }
     log(`Could not notify ${receiver} of ${spec.path}, and will try again: ${failure.text}`, fields);
     const nextTryAt = inMs(retryAfterMs(spec.tries, failure.retryAfterMs));
-    return this.amend(metadata.name, spec.id, { failure: failure.text, nextTryAt });
+    await this.amend(metadata.name, spec.id, () => ({ failure: failure.text, nextTryAt }));
+    return false;
   }
 
   private async noteSent() {
     for (const [name, id] of this.unnoted) {
-      await this.amend(name, id, { sentAt: nowText(), failure: undefined });
+      const sentAt = nowText();
+      await this.amend(name, id, ({ wait, telling }) => ({
+        ...{ failure: undefined, message: undefined, telling: undefined },
+        sentAt,
+        wait: joined(wait, telling, sentAt),
+      }));
       this.unnoted.delete(name);
     }
   }
 
-  private amend(name: string, id: string, changes: Partial<Delivery>) {
+  private amend(name: string, id: string, changes: (stored: Delivery) => Partial<Delivery>) {
     const { client } = this.context;
     return retryingConflicts(async () => {
       const record = await client.find(NOTIFICATIONS, { name });
       if (record?.spec.id === id)
-        await client.update(NOTIFICATIONS, { ...record, spec: { ...record.spec, ...changes } });
+        await client.update(NOTIFICATIONS, { ...record, spec: { ...record.spec, ...changes(record.spec) } });
     });
   }
 }
@@ -169,7 +261,7 @@ export function notifiersOf(context: ReportingContext, { dashboardUrl = "", webh
   });
   const unsent = new Gauge({
     name: "holdfast_notifications_unsent",
-    help: "Causes that wait for a person, and of which the receiver has not been told",
+    help: "Causes that wait for a person, and outcomes of holds, of which the receiver has not been told",
     labelNames: ["receiver"],
     registers,
   });

@@ -9,6 +9,9 @@ export interface DeliveryFailure {
   retryAfterMs?: number;
 }
 
+/** Whether a failure's text says that the receiver answered, and refused this very message. */
+export const isRejection = (text = "") => /^it answered 4(00|13|15|22)$/.test(text);
+
 function headersFor({ username, password }: URL, id: string) {
   const login = Buffer.from(`${decodeURIComponent(username)}:${decodeURIComponent(password)}`).toString("base64");
   return {
