@@ -6,6 +6,7 @@ import { Tabs } from "@/components/ui/tabs";
 const TABS = [
   { label: "Recent", href: urls.history() },
   { label: "Audit log", href: urls.audit() },
+  { label: "Trial", href: urls.trial },
 ];
 
 export function HistoryFrame({ lead, children }: { lead: string; children: ReactNode }) {

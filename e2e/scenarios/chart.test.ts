@@ -5,11 +5,12 @@ import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { GATE_CRDS, GATED_LABEL, LIFT_COMMAND } from "@/lib/admission/gate/manifests";
+import { changeTrial, readTrial } from "@/lib/admission/gate/trial";
 import { PROBE_LABEL } from "@/lib/admission/webhook/probe";
 import { optionsCopyIn } from "@/lib/analysis/upgrade/applied-copies";
 import { listen } from "@/lib/base/listen";
 import { HELD_UPGRADE } from "@/lib/fleet/progress";
-import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import { BUNDLE_DEPLOYMENTS, BUNDLES } from "@/lib/fleet/types";
 import { APPROVALS, POLICIES } from "@/lib/holds/guard-records";
 import { DECISIONS, HELD_LABEL, HOLDS, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
@@ -241,18 +242,34 @@ test("the other gate takes over from one that stops, and carries out an approver
   await expect.poll(() => approveAs("viewer")).toBe(403);
   await expect.poll(() => approveAs("approver")).toBe(201);
   await world.uninstalled("local", "apps-wiki");
-  expect(messages.filter(({ text }) => text.includes("apps-wiki"))).toHaveLength(1);
+  expect(messages.filter(({ text }) => /apps-wiki.*Review it/.test(text))).toHaveLength(1);
 });
 
 test("a gate that was lifted stays lifted through an upgrade, until the admin asks for it again", async () => {
   await kubectl(LIFT_COMMAND.replace("kubectl ", ""));
   await deploy({});
   expect(await webhooks()).toEqual(["holdfast-guard"]);
-  await deploy({ webhook: { registration: 2 } });
+  await deploy({ webhook: { registration: 2 }, gate: { observe: true } });
   expect(await webhooks()).toEqual(["holdfast-gate", "holdfast-guard", "holdfast-gate"]);
 });
 
-test("an uninstall leaves the history, and no webhook", async () => {
+test("a trial outlasts an upgrade, lets harm through and sums it up, and an upgrade does not undo its end", async () => {
+  const trial = async () => (await ask(pods.ready("dashboard")[0], "viewer", "/history/trial")).json();
+  await deploy({ webhook: { registration: 2 } });
+  await push(apps.at({ shop: { helm: { values: { claims: [] } } } }));
+  await expect.poll(trial).toMatchObject({
+    state: "running",
+    wouldHold: 1,
+    rows: [{ release: "apps-shop", action: "upgrade", risk: "data-loss", clusters: ["fleet-local/local"] }],
+  });
+
+  const { trial: ended } = await changeTrial(stage.client, "end");
+  await deploy({ webhook: { registration: 2 }, gate: { observe: true } });
+  expect((await readTrial(stage.client)).trial).toEqual(ended);
+  await expect.poll(trial).toMatchObject({ state: "ended", ...ended, wouldHold: 1 });
+});
+
+test("an uninstall leaves the history, and no webhook or mark", async () => {
   for (const type of [HOLDS, UPGRADE_HOLDS])
     await expect.poll(async () => (await stage.client.list(type)).filter(isOpen)).toEqual([]);
   await Promise.all([
@@ -262,6 +279,9 @@ test("an uninstall leaves the history, and no webhook", async () => {
       .then(() => stage.sandbox.management.helm(["uninstall", "holdfast-guard", "--namespace=holdfast-guard"])),
   ]);
   expect([await webhooks(), await stage.client.list(DEPLOYMENTS, { namespace })]).toEqual([[], []]);
+  const objects = await Promise.all([BUNDLE_DEPLOYMENTS, BUNDLES, NAMESPACES].map((type) => stage.client.list(type)));
+  const marks = objects.flat().flatMap(({ metadata }) => Object.keys({ ...metadata.labels, ...metadata.annotations }));
+  expect(marks.filter((name) => name.startsWith("holdfast."))).toEqual([]);
   expect(await stage.client.list(DECISIONS)).toMatchObject([
     { spec: { by: "system:serviceaccount:default:approver" } },
   ]);

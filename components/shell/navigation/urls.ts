@@ -35,6 +35,7 @@ export const urls = {
   clusters: list("/clusters"),
   history: list("/history"),
   audit: list("/history/audit"),
+  trial: "/history/trial",
   policy: list("/policy"),
 };
 

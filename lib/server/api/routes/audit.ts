@@ -51,7 +51,7 @@ async function search(call: Call<Omit<z.infer<typeof LIST_QUERY>, "page">, unkno
 }
 
 /** A plan on the management cluster can name the objects of other workspaces. */
-const mayRead =
+export const mayRead =
   ({ dashboard, visitor }: Call<unknown, unknown>) =>
   (plan: Plan) => {
     const item = { id: "", cause: plan.cause, uninstalls: [], plans: [plan] };
@@ -84,7 +84,11 @@ export const AUDIT_ROUTES: Route[] = [
         words: () => [],
         filters: [],
       });
-      return { ...list, total, rows: list.rows.map(({ sequence: _, more: __, episodes: ___, ...row }) => row) };
+      return {
+        ...list,
+        total,
+        rows: list.rows.map(({ sequence: _, more: __, episodes: ___, itemCount: ____, ...row }) => row),
+      };
     },
   }),
   route({

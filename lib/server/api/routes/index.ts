@@ -15,6 +15,7 @@ import { reportRoutes } from "./reports";
 import { reviewSourcesRoute } from "./review-sources";
 import { REVIEW_ROUTES } from "./reviews";
 import { sessionRoute } from "./session";
+import { TRIAL_ROUTES } from "./trial";
 
 export const routesOf = ({
   limits,
@@ -40,4 +41,5 @@ export const routesOf = ({
   ...FREEZE_ROUTES,
   ...REVIEW_ROUTES,
   ...AUDIT_ROUTES,
+  ...TRIAL_ROUTES,
 ];

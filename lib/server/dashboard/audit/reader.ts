@@ -21,6 +21,7 @@ const LARGEST_ANSWER = 20_000_000;
 
 export interface Listed extends AuditRow {
   sequence: number;
+  itemCount: number;
   /** What a search looks through besides the row. */
   more: (string | undefined)[];
   /** The episodes whose end it tells. */
@@ -30,6 +31,7 @@ export interface Listed extends AuditRow {
 const listed = (entry: Entry): Listed => ({
   ...rowOf(entry),
   sequence: entry.sequence,
+  itemCount: entry.items.length,
   more: [entry.policy?.before, entry.policy?.after, ...unique(entry.items.map(({ cause }) => cause))],
   episodes: present(entry.items.map(({ episode }) => episode)),
 });

@@ -1,0 +1,3 @@
+export { TrialScreen as default } from "@/components/history/trial/trial-screen";
+
+export const metadata = { title: "Trial" };
