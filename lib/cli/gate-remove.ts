@@ -12,9 +12,11 @@ import {
 import { counted, groupBy, present } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { heldUpgrade } from "@/lib/fleet/progress";
+import { isTargeted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { heldObject, openHoldsByUid, type Records } from "@/lib/holds/lookups";
-import { type Hold, isOpen } from "@/lib/holds/records";
+import { type Hold, isOpen, kindOf } from "@/lib/holds/records";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { connect } from "@/lib/kube/kubeconfig";
 import { addressText, idOf } from "@/lib/kube/object";
@@ -36,8 +38,9 @@ const DELETE_ONE = "kubectl delete bundledeployment --namespace NAMESPACE NAME";
 const WHY_IT_REMAINS: Record<LeftoverReason, string> = {
   orphan: `These stay paused, and their releases installed. Their Bundles are gone, and Fleet does not ask again to delete them.
 Do not unpause one: it could deploy its old chart over a release that has taken its place.
-To have Fleet manage a release again, put its bundle back in git. To uninstall them as Fleet would have, with no recovery point,
-run "holdfast gate remove --delete-orphans". That leaves what is blocked or being kept. To delete a single one: ${DELETE_ONE}`,
+To have Fleet manage a release again, put its bundle back in git.
+To uninstall all that are not blocked or being kept, with no recovery point: holdfast gate remove --delete-orphans
+To delete one, which uninstalls its release unless its keep was deployed: ${DELETE_ONE}`,
   "hand-written": `These stay paused. Someone asked to delete them, and they belong to no Bundle, so Fleet never writes them again.
 Delete them, or set spec.paused to false.`,
   untargeted: `These are still there, but no Bundle targets them. Fleet deletes them, and uninstalls their releases, when it next reconciles.
@@ -92,9 +95,17 @@ function heldOrphans(fleet: Fleet, records: Records) {
   return new Set(orphans.map(({ object }) => object.metadata.uid ?? "").filter((uid) => held.has(uid)));
 }
 
-/** Says what becomes of each hold. A gate that is down has not ended those whose objects have gone. */
+/** A gate that is down or lifted leaves open the holds that are over. */
+function isStillHeld(fleet: Fleet, hold: Hold) {
+  const object = isOpen(hold) && heldObject(fleet, hold);
+  if (!object) return false;
+  if (kindOf(hold) === "upgrade") return Boolean(heldUpgrade(object));
+  return kindOf(hold) === "request" || !isTargeted(fleet, object);
+}
+
+/** Says what becomes of each hold. */
 function preview(fleet: Fleet, records: Records, orphansToDelete: Consent["orphansToDelete"]) {
-  const open = (holds: Hold[]) => holds.filter((hold) => isOpen(hold) && heldObject(fleet, hold));
+  const open = (holds: Hold[]) => holds.filter((hold) => isStillHeld(fleet, hold));
   const leftovers = leftoversIn(fleet, records, { orphansToDelete, isLast: false }, Date.now());
   const forgotten = leftovers.filter(({ reason }) => reason === "orphan" || reason === "hand-written");
   const fates = new Map(

@@ -89,8 +89,11 @@ export function prunedCause(fleet: Fleet, repo: GitRepo, pruned: Pruned): Cause 
   const commit = commitAfter(fleet, repo, pruned.commit);
   const explain = (code: string, what: string, remedy: string, emptied = by ? emptiedText(fleet, repo) : "") =>
     cause(code, [idOf(repo), commit], words(what + emptied, remedy));
-  const afterChange = (code: string, change: string, remedy: string) =>
-    explain(code, `${PRUNED}, ${change}`, remedy, emptiedText(fleet, repo));
+  const isNew = pruned.commit !== undefined && commit !== pruned.commit;
+  const afterChange = (code: string, change: string, remedy: string) => ({
+    ...explain(code, `${PRUNED}, ${change}`, remedy, emptiedText(fleet, repo)),
+    ...(isNew && { commit: commitIn(repo, commit) }),
+  });
 
   const changed = sourceChange(fleet, repo, pruned);
   if (changed)
@@ -102,9 +105,9 @@ export function prunedCause(fleet: Fleet, repo: GitRepo, pruned: Pruned): Cause 
   const went = by ? PRUNED : `deleted by hand or ${PRUNED}`;
   if (!commit || !pruned.commit) return explain("pruned", went, `Restore the bundle's path in ${name}, or ${rewrite}.`);
   const short = commit.slice(0, 7);
-  if (commit !== pruned.commit) {
+  if (isNew) {
     const remedy = `Revert commit ${short}, or otherwise restore the bundle's path and name in ${name}.`;
-    return { ...afterChange("pruned", `at the new commit ${short}`, remedy), commit: commitIn(repo, commit) };
+    return afterChange("pruned", `at the new commit ${short}`, remedy);
   }
   const upgrade = upgradeBefore(fleet, pruned);
   if (!upgrade) {
