@@ -114,7 +114,8 @@ function resultOf({ scene, kind }, { plans, unknowns = [] }, lost) {
     missed: deleted.filter((key) => !predicted.has(key)),
     false: [...predicted].filter((key) => !deleted.includes(key)),
     unknown: [
-      ...unknowns,
+      // Some changes target nothing on purpose.
+      ...unknowns.filter((text) => !text.startsWith("There is no such")),
       ...plans.flatMap((plan) => [
         ...plan.unknowns,
         ...plan.objects.filter(({ outcome }) => outcome === "unknown").map(({ reason }) => reason),
