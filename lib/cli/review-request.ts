@@ -47,6 +47,6 @@ export async function requestFor(sources: ReviewSources, choice: ReviewChoice) {
   if (checkout.isEdited) notes.push("The checkout has changes that are not committed, and the plans include them.");
   const warning = versionWarning(program, sources.fleetVersion);
   const { title, url, commit = checkout.commit } = choice;
-  const request: ReviewRequest = { gitRepos, commit, title, url };
-  return { request, warning, notes: present([warning, ...notes]) };
+  const request: ReviewRequest = { gitRepos, commit, title, url, notes: present([warning, ...notes]) };
+  return { request, warning };
 }

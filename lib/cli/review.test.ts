@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { create } from "tar";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { digestsOfFiles } from "@/lib/analysis/forecast/what-if/bundle-contents";
 import { gitRepo, PROD } from "@/lib/analysis/pending/world.fixture";
 import { planReview } from "@/lib/analysis/review/plan";
 import { openSource } from "@/lib/cluster/open";
@@ -253,7 +254,11 @@ describe.runIf(process.env.FLEET_BIN)("Fleet's own program", () => {
   test("adds a chart's dependencies to the Bundle, and not to the checkout", async () => {
     const dependencies = "dependencies: [{ name: base, version: 1.0.0, repository: file://../base }]";
     const root = folder({ ...chart("base"), ...chart("apps", dependencies) });
-    expect(fileNames(await bundlesOf(root))).toContain("charts/base-1.0.0.tgz");
+    const [first, again] = [await bundlesOf(root), await bundlesOf(root)];
+    expect(fileNames(first)).toContain("charts/base-1.0.0.tgz");
+    const [one, other] = [first, again].map(([{ spec }]) => digestsOfFiles(spec.resources));
+    expect(one.exact).not.toBe(other.exact);
+    expect(one.timeless).toBe(other.timeless);
     expect(readdirSync(join(root, "apps"))).toEqual(["Chart.yaml", "templates"]);
   });
 

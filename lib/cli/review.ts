@@ -83,12 +83,15 @@ async function reviewed(given: Given) {
   const client = serverIn(given);
   const reviewer = await (client ? serverReviewer(client) : ownReviewer(given));
   try {
-    const { request, warning, notes } = await requestFor(reviewer.sources, choice);
+    const { request, warning } = await requestFor(reviewer.sources, choice);
     if (warning) warn(warning);
     const report = await reviewer.plan(request);
     const link = reviewer.url && report.review && reviewer.url + report.review.path;
     const { json, markdown } = given;
-    const plans = printForecast({ ...report, notes: [...notes, ...report.notes] }, { json, markdown, link });
+    const plans = printForecast(
+      { ...report, notes: [...(request.notes ?? []), ...report.notes] },
+      { json, markdown, link },
+    );
     if (link && (json || markdown)) warn(`The review is at ${link}`);
     const { status, why } = reviewStatusOf({ ...report, plans }, strictness);
     if (why) warn(why);

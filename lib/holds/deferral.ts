@@ -2,10 +2,13 @@ import { present } from "@/lib/base/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { releaseOf, stagedReleaseOf } from "@/lib/fleet/release-name";
 import type { BundleDeployment } from "@/lib/fleet/types";
+import { workspaceOf } from "@/lib/fleet/workspaces";
 import { addressText } from "@/lib/kube/object";
+import { termsIn } from "@/lib/policy/policies";
 import type { PolicySubject } from "@/lib/policy/ruling";
 import { type Freeze, freezesAhead, freezeText, isInForce, isReachedBy } from "./freezes";
 import { heldObject, isForDeployment, type Records, timingsOn } from "./lookups";
+import { deferralOf } from "./phases";
 import type { Hold } from "./records";
 import type { Deferral } from "./state";
 import { deferralByWave, rolloutOfHold } from "./wave-order";
@@ -62,9 +65,15 @@ export function timingOf(hold: Hold, { plans, request }: PolicySubject, moment: 
     broken && (declared ? declared.sequence < broken.sequence : from <= Date.parse(broken.at));
   const freeze = freezes.find((one) => isInForce(one, now) && !isBroken(one));
   const starts = freezes.filter((one) => !isInForce(one, now)).map(({ from }) => from);
+  const isUnknown = reach.releases.some(
+    ({ cluster }) => termsIn(records.policies, workspaceOf(cluster)).isTimingUnknown,
+  );
   const byWave = waveDeferralOf(hold, moment);
+  // A policy that cannot be followed ends no wait.
+  const earlier = isUnknown && !broken ? deferralOf(hold.status) : undefined;
   return {
-    deferral: freeze && byWave?.reason !== "halt" ? { reason: "freeze", text: freezeText(freeze) } : byWave,
+    deferral:
+      freeze && byWave?.reason !== "halt" ? { reason: "freeze", text: freezeText(freeze) } : (byWave ?? earlier),
     freeze,
     byWave,
     nextFreezeAt: starts.length ? Math.min(...starts) : undefined,

@@ -73,7 +73,10 @@ export function wentThrough(hold: Hold, { above, target }: Observation, now: num
       : { phase: "Finishing", clearance, since: timeOf(now) };
   // The passes that were used must stay, or the guard would stop what was approved.
   const unused = own ? unusedPasses(status) : status.passes;
-  const next = moved(status, state, { passes: unused?.length ? unused : undefined });
+  const next = moved(status, state, {
+    passes: unused?.length ? unused : undefined,
+    finishedAt: state.phase === "Finishing" ? undefined : timeOf(now),
+  });
   return said && (isInHistory(status) || !clearance)
     ? withEvent(next, { ...said, decision: clearance?.decision }, now)
     : next;

@@ -21,6 +21,7 @@ export interface Review extends KubeObject {
     commit?: string;
     title?: string;
     url?: string;
+    notes?: string[];
   };
 }
 

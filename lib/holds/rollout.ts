@@ -41,6 +41,8 @@ export interface RolloutCluster extends ClusterProgress {
   wave: number;
   deployment?: BundleDeployment;
   hold?: Hold;
+  /** Fleet has not yet written this change to its deployment. */
+  isBehind?: boolean;
 }
 
 export interface Rollout extends RolloutId {
@@ -97,12 +99,17 @@ function ofDeletion(id: RolloutId, cluster: Cluster, place: Place, since: number
 const contentOf = ({ deployment }: RolloutCluster) => deployment?.spec?.stagedDeploymentID?.split(":")[0];
 const commitOf = ({ deployment }: RolloutCluster) => deployment?.metadata.labels?.[LABEL.commit];
 
-const BEHIND = { state: "pending", text: "has not been offered this change yet", health: undefined } as const;
+const BEHIND = {
+  state: "pending",
+  text: "has not been offered this change yet",
+  health: undefined,
+  isBehind: true,
+} as const;
 const SKIPPED = { state: "skipped", text: "comes later in Fleet's own rollout", health: undefined } as const;
 
 /** Whether only Fleet's `maxUnavailable` keeps the staged version from it. */
-export const awaitsItsTurn = (fleet: Fleet, { state, deployment, text }: RolloutCluster) =>
-  state === "pending" && text !== BEHIND.text && deployment !== undefined && !whyFleetPauses(fleet, deployment);
+export const awaitsItsTurn = (fleet: Fleet, { state, deployment, isBehind }: RolloutCluster) =>
+  state === "pending" && !isBehind && deployment !== undefined && !whyFleetPauses(fleet, deployment);
 
 /** Fleet counts a held deployment as unavailable. One that still runs well has a turn that another can use. */
 export const hasTurnToLend = ({ deployment }: RolloutCluster) =>
@@ -130,7 +137,7 @@ function yieldingToFleet({ clusters, bundle: id }: Rollout, fleet: Fleet, now: n
   const canLend = clusters.some((one) => one.wave === lastHeld && hasTurnToLend(one));
   const isStuck = (one: RolloutCluster) => {
     if (awaitsItsTurn(fleet, one)) return !canLend || (hasStopped && earlier.some(isIgnored));
-    return hasStopped && (isIgnored(one) || (one.state === "pending" && (!one.deployment || one.text === BEHIND.text)));
+    return hasStopped && (isIgnored(one) || (one.state === "pending" && (!one.deployment || one.isBehind === true)));
   };
   return clusters.map((one) => (one.wave < lastHeld && isStuck(one) ? { ...one, ...SKIPPED } : one));
 }

@@ -71,17 +71,20 @@ const promotionOf = (hold: Hold | undefined, records: Records) =>
     ? undefined
     : hold && timingsOn(hold, records).findLast(({ verdict }) => verdict === "promote");
 
-/** A promotion is for a whole wave, some of which Fleet may offer only later. It ends when an earlier wave gets another change. */
+/** A promotion is for a whole wave, some of which Fleet may offer only later. It ends when another change is held. */
 function isPromoted({ clusters, about }: Rollout, wave: number, records: Records) {
-  const ahead = ({ deployment }: RolloutCluster) =>
-    about === "upgrade" && deployment
-      ? promotionsAhead(records.timings).get(`${deployment.metadata.uid} ${stagedVersion(deployment)}`)
-      : undefined;
+  const promotionFor = ({ deployment, hold }: RolloutCluster) => {
+    if (about === "deletion" || !deployment) return promotionOf(hold, records);
+    const version = stagedVersion(deployment);
+    const own = hold?.status.upgrade?.target === version ? promotionOf(hold, records) : undefined;
+    return own ?? promotionsAhead(records.timings).get(`${deployment.metadata.uid} ${version}`);
+  };
   const own = clusters.filter((one) => one.wave === wave);
-  const [latest] = present(own.map((one) => (promotionOf(one.hold, records) ?? ahead(one))?.at))
-    .sort()
-    .reverse();
-  return latest !== undefined && !clusters.some((one) => one.wave < wave && (one.hold?.status.heldAt ?? "") > latest);
+  const promoted = own.flatMap((one) => (one.isBehind ? [] : (promotionFor(one)?.at ?? [])));
+  const latest = promoted.sort().at(-1);
+  const isOtherChange = (one: RolloutCluster, at: string) =>
+    (one.hold?.status.heldAt ?? "") > at && (one.wave < wave || (one.wave === wave && !promotionFor(one)));
+  return latest !== undefined && !clusters.some((one) => isOtherChange(one, latest));
 }
 
 const isDone = ({ state }: RolloutCluster) => state === "ready" || state === "skipped";

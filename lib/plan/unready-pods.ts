@@ -30,14 +30,14 @@ export interface PodWithStatus extends KubeObject {
 
 const LONGEST_MESSAGE = 300;
 
-function reasonOfContainer({ name, image, state, lastState }: ContainerStatus) {
+function reasonOfContainer({ name, image, state, lastState }: ContainerStatus, isInit: boolean) {
   const exit = state?.terminated ?? lastState?.terminated;
   const waiting = state?.waiting?.reason;
   const details = present([
     waiting && /Image/.test(waiting) ? `${waiting} for ${image}` : waiting,
     exit && `last exit code ${exit.exitCode}${exit.reason && exit.reason !== "Error" ? ` (${exit.reason})` : ""}`,
   ]);
-  return `container ${name}: ${details.join(", ") || "it runs, and its readiness probe does not pass"}`;
+  return `container ${name}: ${details.join(", ") || (isInit ? "it has not finished" : "it runs, and is not Ready")}`;
 }
 
 function reasonOf({ status = {} }: PodWithStatus) {
@@ -47,7 +47,9 @@ function reasonOf({ status = {} }: PodWithStatus) {
   if (isScheduled === "False") return `cannot be scheduled: ${message.slice(0, LONGEST_MESSAGE).replace(/\.$/, "")}`;
   const containers = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
   const failing = containers.find(({ ready }) => !ready);
-  return failing ? reasonOfContainer(failing) : (status.reason ?? status.phase ?? "Pending");
+  return failing
+    ? reasonOfContainer(failing, Boolean(status.initContainerStatuses?.includes(failing)))
+    : (status.reason ?? status.phase ?? "Pending");
 }
 
 /** Controllers name a pod after the workload or custom resource that it is made for. */

@@ -30,18 +30,30 @@ export interface Period {
 
 const isDate = (text: string) => /^\d{4}-/.test(text);
 
-const dateIn = (text: string, zone: string) => DateTime.fromISO(text.replace(" ", "T"), { zone });
+const rezoned = (at: number, from: string, to: string) =>
+  DateTime.fromMillis(at, { zone: from }).setZone(to, { keepLocalTime: true });
 
-const nextOf = (schedule: string, tz: string, after: number) =>
-  CronExpressionParser.parse(schedule, { tz, currentDate: after }).next().getTime();
+const firstOf = (time: DateTime) => Math.min(...time.getPossibleOffsets().map((one) => one.toMillis()));
+
+/** Of a time that the clocks repeat, the first. One that they skip comes an hour later. */
+const dateIn = (text: string, zone: string) => {
+  const time = DateTime.fromISO(text.replace(" ", "T"), { zone });
+  return /(Z|[+-]\d\d(:?\d\d)?)$/i.test(text.slice(10)) ? time.toMillis() : firstOf(time);
+};
+
+/** Schedules run on the bare wall clock, since the library passes over a time that the clocks skip. */
+const onWallClock = (schedule: string, currentDate: number) =>
+  CronExpressionParser.parse(schedule, { tz: "UTC", currentDate });
+
+const nextOf = (schedule: string, after: number) => onWallClock(schedule, after).next().getTime();
 
 function problemOfTime(text: string, zone: string) {
   // Which end of a bare day is meant is anyone's guess.
-  if (isDate(text)) return text.includes(":") && dateIn(text, zone).isValid ? undefined : TIME_ADVICE;
+  if (isDate(text)) return text.includes(":") && !Number.isNaN(dateIn(text, zone)) ? undefined : TIME_ADVICE;
   // The library would take a sixth field for seconds, pad a short schedule, and pick a random time for H.
   if (text.split(/\s+/).length !== 5 || /\bH\b/i.test(text)) return TIME_ADVICE;
   try {
-    nextOf(text, zone, Date.UTC(2024, 0));
+    nextOf(text, Date.UTC(2024, 0));
     return undefined;
   } catch (error) {
     return `${messageOf(error).replace(/\.$/, "")}. ${TIME_ADVICE}`;
@@ -62,15 +74,15 @@ export const freezeSchema = fields.superRefine((freeze, context) => {
   if (message) context.addIssue({ code: "custom", path: [atStart ? "from" : "until"], message });
 });
 
-/** It goes forwards from the last start, since going backwards passes over a start in an hour that the clocks skip. */
-function recurringPeriod({ from, until, timeZone: tz }: PolicyFreeze, now: number): Period {
-  const starts = CronExpressionParser.parse(from, { tz, currentDate: now });
-  let start = starts.prev().getTime();
-  for (let next = nextOf(from, tz, start); next <= now; next = nextOf(from, tz, next)) start = next;
-  const end = nextOf(until, tz, start);
-  if (end > now) return { from: start, until: end };
-  const coming = nextOf(from, tz, now);
-  return { from: coming, until: nextOf(until, tz, coming) };
+const LARGEST_CLOCK_CHANGE_MS = 2 * 3600_000;
+
+function recurringPeriod({ from, until, timeZone }: PolicyFreeze, now: number): Period {
+  const instantOf = (wall: number) => firstOf(rezoned(wall, "UTC", timeZone));
+  const earlier = rezoned(now, timeZone, "UTC").toMillis() - LARGEST_CLOCK_CHANGE_MS;
+  for (let start = onWallClock(from, earlier).prev().getTime(); ; start = nextOf(from, start)) {
+    const period = { from: instantOf(start), until: instantOf(nextOf(until, start)) };
+    if (period.until > Math.max(now, period.from)) return period;
+  }
 }
 
 const known = new WeakMap<PolicyFreeze, Period & { askedAt: number }>();
@@ -81,7 +93,7 @@ export function periodOf(freeze: PolicyFreeze, now: number): Period | undefined 
   const { from, until, timeZone } = freeze;
   // Every hold asks at every turn, and a schedule takes a millisecond.
   if (!period || (!isDate(from) && (now < period.askedAt || now >= period.until))) {
-    const once = () => ({ from: dateIn(from, timeZone).toMillis(), until: dateIn(until, timeZone).toMillis() });
+    const once = () => ({ from: dateIn(from, timeZone), until: dateIn(until, timeZone) });
     period = { ...(isDate(from) ? once() : recurringPeriod(freeze, now)), askedAt: now };
     known.set(freeze, period);
   }

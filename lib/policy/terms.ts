@@ -57,6 +57,8 @@ export interface PolicySettings extends Omit<z.infer<typeof spec>, "hold" | "two
   twoApprovers: Risk[];
   /** Why the policy cannot be followed. These terms then stand in for it. */
   problem?: string;
+  /** Set when even its freezes and waves are not known. */
+  isTimingUnknown?: boolean;
 }
 
 export const DEFAULT_TERMS: PolicySettings = spec.parse({});
@@ -66,6 +68,7 @@ export const strictest = (problem: string): PolicySettings => ({
   ...DEFAULT_TERMS,
   hold: [...RISKS],
   twoApprovers: [...HARMFUL],
+  isTimingUnknown: true,
   problem,
 });
 
@@ -79,8 +82,16 @@ export function faultOf(policy: GatePolicy, counts = (_path: PropertyKey[]) => t
   return `The policy of ${policy.metadata.namespace} is wrong at ${where}. ${issue.message.slice(0, 200)}.`;
 }
 
-export const termsOf = (policy: GatePolicy): PolicySettings =>
-  spec.safeParse(policy.spec ?? {}).data ?? strictest(faultOf(policy) ?? "");
+const timing = z.object({ freezes: listOf(freezeSchema), waves: wavesSchema });
+
+export function termsOf(policy: GatePolicy): PolicySettings {
+  const { data } = spec.safeParse(policy.spec ?? {});
+  if (data) return data;
+  // A slip in another field must not let through what is approved and waits for a freeze or a wave.
+  const known = timing.safeParse(policy.spec).data;
+  const hasAny = known && known.freezes.length + known.waves.length > 0;
+  return { ...strictest(faultOf(policy) ?? ""), ...(hasAny && { ...known, isTimingUnknown: false }) };
+}
 
 /** Whether any entry goes by the clusters' labels. */
 export const usesLabels = ({ rules, alwaysHold, freezes, waves }: PolicySettings) =>

@@ -53,10 +53,13 @@ export async function digestIn(contents: BundleContents, fleet: Fleet, bundleId:
   if (bundle.spec?.helmOpOptions) throw new Error(`The agent downloads the chart of ${named(bundle)} itself`);
   await requireItsValues(contents, bundle);
   const placement = { bundle, cluster, targets };
-  const parts = await Promise.all([contents.filesDigest(placement), optionsOf(contents, placement, fleet.version)]);
+  const [files, options] = await Promise.all([
+    contents.filesDigests(placement),
+    optionsOf(contents, placement, fleet.version),
+  ]);
   // Keyed, so that a digest and a checkout together are not enough to try out passwords.
   return createHmac("sha256", cluster.metadata.uid ?? clusterId)
-    .update(sortedJson([...parts, namespaceOptionsOf(placement)]))
+    .update(sortedJson([files.timeless, options, namespaceOptionsOf(placement)]))
     .digest("hex");
 }
 

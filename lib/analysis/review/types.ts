@@ -16,6 +16,8 @@ export interface ReviewRequest {
   commit?: string;
   title?: string;
   url?: string;
+  /** What the sender knows of the checkout, such as that it is behind its base. */
+  notes?: string[];
 }
 
 /** One changed object or hook of an upgrade, or its values, as a masked unified diff. */

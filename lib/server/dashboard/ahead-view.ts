@@ -28,7 +28,7 @@ export function matchOf(id: string, { holds, upgrades }: Records) {
   const { status } = hold;
   if (status.ahead?.item !== id) return { isUsed: true };
   const page = status.cause && pageIdOf(status.cause, true);
-  return status.phase === "Withdrawn" ? undefined : { isUsed: hasBegun(status), page };
+  return status.phase === "Withdrawn" ? undefined : { isUsed: hasBegun(status), page, lapsed: status.lapsed };
 }
 
 export function approvalOfItem(id: string, records: Records, now: number) {
@@ -37,6 +37,7 @@ export function approvalOfItem(id: string, records: Records, now: number) {
   if (!last) return undefined;
   if (match?.isUsed) return "used";
   if (last.verdict !== "approve") return "withdrawn";
+  if (last.sequence <= (match?.lapsed ?? 0)) return "expired";
   return match || standingApprovals(id, records, now).length ? "approved" : "expired";
 }
 
@@ -65,7 +66,9 @@ function whyUnavailable({ approval, isApproved, isBlocked, isStaged, needsNone, 
 export function aheadView({ id, plans, staged }: PendingItem, records: Records, now: number, readOnly?: string) {
   const { policies } = records;
   const [ruling, needed] = [rulingOf(policies, { plans }), approversFor(policies, { plans })];
-  const given = standingApprovals(id, records, now).map(({ spec }) => spec);
+  const match = matchOf(id, records);
+  const standing = standingApprovals(id, records, now).map(({ spec }) => spec);
+  const given = standing.filter(({ sequence }) => sequence > (match?.lapsed ?? 0));
   const last = records.about.get(decisionKey(id, 0))?.at(-1)?.spec;
   const approval = approvalOfItem(id, records, now);
   const isApproved = approval === "used" || given.length >= needed || (approval === "approved" && !given.length);
@@ -87,6 +90,6 @@ export function aheadView({ id, plans, staged }: PendingItem, records: Records, 
       { verdict: "approve", unavailable: readOnly ?? whyNot.approve },
       { verdict: "block", unavailable: readOnly ?? whyNot.block },
     ],
-    ahead: { approval, until: given.at(-1)?.until, page: matchOf(id, records)?.page },
+    ahead: { approval, until: given.at(-1)?.until, page: match?.page },
   } satisfies Partial<DeletionItem>;
 }

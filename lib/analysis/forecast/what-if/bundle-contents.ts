@@ -16,7 +16,7 @@ import { idOf } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
 import { fetchFiles } from "@/lib/render/fetch";
 import { sha256 } from "@/lib/render/fetch/digest";
-import { Unpacker } from "@/lib/render/files";
+import { type Files, Unpacker } from "@/lib/render/files";
 import { LIMITS } from "@/lib/render/limits";
 import { named } from "./input";
 import type { ClusterPlacement } from "./moves";
@@ -36,13 +36,31 @@ function valuesIn(base64: string, bundle: Bundle): Values {
   throw new Error(`The values Secret of ${named(bundle)} is masked, or does not hold values`);
 }
 
-const digestOfFiles = oncePer((files: BundleFile[]) => {
-  const decoded = [...new Unpacker(LIMITS).decode(files)];
-  return sha256(JSON.stringify(decoded.map(([name, content]) => `${sha256(content)} ${name}`).sort()));
+const digestOf = (files: Files) =>
+  sha256(JSON.stringify([...files].map(([name, content]) => `${sha256(content)} ${name}`).sort()));
+
+/** `fleet apply` packs a chart's dependencies and writes its lock file anew at each run, with the time in both. */
+function withoutBuildTimes(files: Files, unpacker: Unpacker): Files {
+  const timeless = ([name, content]: [string, Buffer]): [string, Buffer][] => {
+    if (/(^|\/)(Chart|requirements)\.lock$/.test(name))
+      return [[name, Buffer.from(content.toString("latin1").replace(/^generated: "[\w:.+-]+"$/m, ""), "latin1")]];
+    const [, chart = "", archive] = name.match(/^(.*\/)?(charts\/[^/]+\.tgz)$/) ?? [];
+    if (!archive) return [[name, content]];
+    const unpacked = [...unpacker.withSubcharts(new Map([[archive, content]]))];
+    // No file of a Bundle has such a name, so none can pass for one from an archive.
+    return unpacked.map(([path, data]) => [`\0${chart}${path}`, data]);
+  };
+  return new Map([...files].flatMap(timeless));
+}
+
+export const digestsOfFiles = oncePer((files: BundleFile[]) => {
+  const unpacker = new Unpacker(LIMITS);
+  const decoded = unpacker.decode(files);
+  return { exact: digestOf(decoded), timeless: digestOf(withoutBuildTimes(decoded, unpacker)) };
 });
 
 /** The store replaces a Bundle's object when it changes, and one Bundle is asked about for each of its clusters. */
-const storedDigests = new WeakMap<Bundle, string>();
+const storedDigests = new WeakMap<Bundle, ReturnType<typeof digestsOfFiles>>();
 
 /** Reads what Bundles hold, wherever Fleet keeps it, and each only once. Each method throws a sentence when it cannot. */
 export class BundleContents {
@@ -64,10 +82,10 @@ export class BundleContents {
   }
 
   /** Equal for equal files, whatever their order and encoding, and also where a registry has them. */
-  async filesDigest(placement: ClusterPlacement): Promise<string> {
+  async filesDigests(placement: ClusterPlacement) {
     const { bundle } = placement;
     const digest =
-      storedDigests.get(bundle) ?? digestOfFiles((await this.files(bundle)) ?? (await this.inRegistry(placement)));
+      storedDigests.get(bundle) ?? digestsOfFiles((await this.files(bundle)) ?? (await this.inRegistry(placement)));
     storedDigests.set(bundle, digest);
     return digest;
   }

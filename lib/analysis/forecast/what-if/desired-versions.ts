@@ -59,7 +59,7 @@ export class DesiredVersions {
     if (!isDeepStrictEqual(chartAccess(old), chartAccess(now))) return false;
     const hasSameFiles =
       (old?.resources === now?.resources && old?.contentsId === now?.contentsId) ||
-      (await contents.filesDigest(from)) === (await contents.filesDigest(to));
+      (await contents.filesDigests(from)).exact === (await contents.filesDigests(to)).exact;
     if (!hasSameFiles) return false;
     if (from.cluster === to.cluster && isDeepStrictEqual(await contents.options(from), await contents.options(to)))
       return true;

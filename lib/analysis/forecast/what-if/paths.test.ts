@@ -17,6 +17,7 @@ test.each([
   ["apps/x other", "apps/*", { "!apps/x": "stays", other: "pruned" }],
   ["apps/* infra/*", "infra/*", { "apps/x": "pruned", "infra/y": "stays" }],
   ["apps/*", "apps/s*", { "apps/web": "pruned", "apps/shop": "unknown" }],
+  ["apps/*", "apps/*/", { "apps/web": "pruned" }],
   ["*/prod", "*/test", { "a/prod": "unknown" }],
   ["", "a", { a: "stays", b: "pruned", "=mine": "unknown" }],
   ["a", "", { a: "stays" }],

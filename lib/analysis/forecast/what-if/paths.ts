@@ -14,8 +14,11 @@ const KEPT_OF_NAME = 46;
 /** Go's globs have none of the shell's extras. */
 const GO_GLOB = { dot: true, noglobstar: true, nobrace: true, noextglob: true, nonegate: true };
 
-export const pathsOf = ({ spec }: GitRepo) =>
-  unique((spec?.paths?.length ? spec.paths : ["."]).map((path) => posix.join(".", path, ".").replace(/\/$/, "")));
+/** A pattern that ends in a slash matches no folder, so the job prunes all that it had. */
+const cleaned = (path: string) =>
+  GLOB.test(path) && path.endsWith("/") ? [] : posix.join(".", path, ".").replace(/\/$/, "");
+
+export const pathsOf = ({ spec }: GitRepo) => unique((spec?.paths?.length ? spec.paths : ["."]).flatMap(cleaned));
 
 const names = (path: string, folder: string) =>
   path === folder || (GLOB.test(path) && folder !== "." && picomatch.isMatch(folder, path, GO_GLOB));

@@ -23,6 +23,10 @@ const reviewRequest = z.strictObject({
     .string()
     .transform((title) => title.slice(0, 300))
     .optional(),
+  notes: z
+    .array(z.string().transform((note) => note.slice(0, 1_000)))
+    .transform((notes) => notes.slice(0, 20))
+    .optional(),
   url: z.string().max(1_000).optional().describe("Of the pull request"),
 });
 

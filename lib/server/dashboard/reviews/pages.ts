@@ -85,6 +85,7 @@ export class ReviewPages {
     return {
       ...rowOf(review, records),
       ...rest,
+      notes: [...(review.spec.notes ?? []).map((note) => `Its sender says: ${note}`), ...rest.notes],
       change: items.length ? this.pending.detailOf(id, items, visitor) : undefined,
       aheadMinutes: aheadMinutes(records.policies, { plans: items.flatMap(({ plans }) => plans) }),
     };

@@ -70,6 +70,7 @@ export async function storeReview(
     workspaces: unique([...gitRepos.map(workspaceOf), ...reached]).sort(),
     clusterCount: unique(changes.map(({ cluster }) => cluster)).length,
     commitsBefore: Object.fromEntries(gitRepos.map((id) => [id, fleet.find(GIT_REPOS, id)?.status?.commit ?? ""])),
+    notes: request.notes?.map(maskedShapes),
     commit: request.commit,
     title: request.title && maskedShapes(request.title),
     url: httpsLink(request.url && maskedShapes(request.url)),
