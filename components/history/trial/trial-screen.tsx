@@ -92,7 +92,7 @@ function Figures({ routine, waived, wouldHold, lowerBounds }: TrialSummary) {
       </dl>
       <p className="text-xs text-muted">
         A change is one upgrade or deletion of one release on one cluster. Not counted: first installs that needed no
-        plan, and whatever happened while the gate was lifted.
+        plan, waits for a freeze or a wave, and whatever happened while the gate was lifted.
       </p>
     </div>
   );

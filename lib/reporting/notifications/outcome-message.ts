@@ -24,7 +24,7 @@ function headlineOf(outcomes: readonly [Outcome, ...Outcome[]], names: string, b
   const what = `${outcomes.every((one) => one.about === about) ? NOUNS[about] : "the changes to"} ${names}`;
   if (event === "withdrawn") return `Withdrawn, and no longer waiting: ${what}`;
   if (event === "failed") return `The upgrade of ${names} failed`;
-  if (event === "halted") return `The rollout has halted after the upgrade of ${names}`;
+  if (event === "halted") return `The rollout has halted after ${what}`;
   const rest = isShort(approvals) ? ". It waits for another" : "";
   const tally = approvals ? ` (${approvals.given} of ${counted(approvals.needed, "approval")})${rest}` : "";
   return `${someOf(by)} ${VERBS[verdict]?.(what, names)}${tally}`;

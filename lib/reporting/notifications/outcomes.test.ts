@@ -107,6 +107,16 @@ test.each([
   expect(next(7300, { upgrades: [...upgrades, other] })).toMatchObject([{ clusters: ["a/4"] }]);
 });
 
+test("a deletion's halt is told, and its failure is not", () => {
+  const holds = ["halted", "failed"].map((kind) => ended("1", 1, kind, { name: `bundledeployment-${kind}` }));
+  expect(receiver()(20, { holds })).toMatchObject([
+    {
+      headline: "The rollout has halted after the deletion of shop on a/1",
+      url: expect.stringContaining("/deletions/"),
+    },
+  ]);
+});
+
 test("a failure that the agent has got over is not told", () => {
   expect(receiver()(20, { upgrades: [ended("1", 1, "failed", { phase: "Passed" })] })).toEqual([]);
 });

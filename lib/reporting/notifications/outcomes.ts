@@ -172,7 +172,9 @@ const stillStands = ({ status }: Hold, event: HoldEvent) =>
   event.kind !== "withdrawn" && isInEpisode(status, event) && (event.kind !== "failed" || status.phase === "Failed");
 
 function failures({ fleet, records, from }: Seen): Outcome[] {
-  return toldEventsIn(records.upgrades).flatMap(({ hold, event }) => {
+  // A deletion goes in waves too.
+  const haltedDeletions = toldEventsIn(records.holds).filter(({ event }) => event.kind === "halted");
+  return [...toldEventsIn(records.upgrades), ...haltedDeletions].flatMap(({ hold, event }) => {
     const { at, kind, text } = event;
     if (at < from || !stillStands(hold, event)) return [];
     const deployment = heldObject(fleet, hold);
@@ -183,7 +185,7 @@ function failures({ fleet, records, from }: Seen): Outcome[] {
       event: kind === "failed" ? "failed" : "halted",
       key: [kind, cause.commit?.id ?? cause.key].join(),
       newSince: timeOf(Date.parse(at) - FAILURES_APART_MS[cause.commit ? "commit" : "cause"]),
-      path: hold.status.cause ? pathOf("upgrade", cause) : "/history",
+      path: hold.status.cause ? pathOf(aboutOf(hold.metadata.name), cause) : "/history",
       reason: text,
       ...{ at, cause, ...placeOf(fleet, hold) },
     };

@@ -1,21 +1,22 @@
 import { present } from "@/lib/base/collections";
+import { isSource } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { HELD_UPGRADE, heldUpgrade, withoutKeep } from "@/lib/fleet/progress";
 import { isHandWritten, isTargeted } from "@/lib/fleet/targeting";
 import { BUNDLE_DEPLOYMENTS, BUNDLE_FINALIZER, BUNDLES, type BundleDeployment } from "@/lib/fleet/types";
 import { decisionInForce, heldObject, openHoldsByUid, type Records } from "@/lib/holds/lookups";
 import { keepOf } from "@/lib/holds/phases";
-import { HELD_LABEL, type Hold, isOpen, kindOf } from "@/lib/holds/records";
+import { HELD_LABEL, type Hold, isOpen } from "@/lib/holds/records";
 import { GROUP } from "@/lib/kube/holdfast-group";
 import { isTerminating, type KubeObject, type Resource } from "@/lib/kube/object";
 import { NAMESPACES } from "@/lib/kube/resources";
+import { LABELS_NOTE } from "@/lib/policy/cluster-labels";
 import { GATED_LABEL } from "../manifests";
 
 /** What a gate that is gone has left in Fleet's objects, and what may be done about each. All pure. */
 
 const PAUSED = `${GROUP}/paused`;
 const WOKEN = `${GROUP}/woken`;
-const CLUSTER_LABELS = `${GROUP}/cluster-labels`;
 
 export interface Consent {
   /** The admin has confirmed that Fleet may carry out the held deletions. */
@@ -139,10 +140,10 @@ export function leftoversIn(fleet: Fleet, records: Records, terms: Consent & { i
 
   const sources = present(
     records.holds.map((hold): Leftover | undefined => {
-      const object = isOpen(hold) && kindOf(hold) === "request" && keepOf(hold.status) && heldObject(fleet, hold);
-      return object ? { type: hold.spec.target, object, reason: "spared-namespace" } : undefined;
+      const object = isOpen(hold) && keepOf(hold.status) && heldObject(fleet, hold);
+      return object && isSource(object) ? { type: hold.spec.target, object, reason: "spared-namespace" } : undefined;
     }),
   );
-  const namespaces = fleet.all(NAMESPACES).flatMap((one) => marksOn(NAMESPACES, one, [CLUSTER_LABELS], [GATED_LABEL]));
+  const namespaces = fleet.all(NAMESPACES).flatMap((one) => marksOn(NAMESPACES, one, [LABELS_NOTE], [GATED_LABEL]));
   return [...deployments, ...bundles, ...sources, ...namespaces];
 }

@@ -64,7 +64,10 @@ function reasonOf(risk: Risk, plans: Plan[]): { key: string; text: string } {
   if (warning) return { key: warning.code, text: warning.text };
   const [unknown] = worst.flatMap(({ unknowns }) => unknowns);
   if (risk === "unknown" && unknown) return { key: "unknown", text: unknown };
-  const objects = worst.flatMap((plan) => plan.objects);
+  // A claim says more to a reader than the volume that goes with it.
+  const objects = worst
+    .flatMap((plan) => plan.objects)
+    .filter(({ kind, because }) => kind !== "PersistentVolume" || !because);
   const harms = [
     ["destroys the data of", objects.filter(({ outcome }) => outcome === "destroyed")],
     ["deletes", objects.filter(({ outcome }) => isGone(outcome))],
