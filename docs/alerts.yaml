@@ -32,7 +32,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "Something waits for a decision, and the {{ $labels.receiver }} receiver has not been told."
+          summary: "A message has not reached the {{ $labels.receiver }} receiver."
 
       - alert: HoldfastReportingFailing
         expr: sum by (step) (increase(holdfast_reporting_failures_total[5m])) > 0
