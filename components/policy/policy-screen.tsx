@@ -9,6 +9,7 @@ import { Page } from "@/components/ui/page";
 import { Placeholder } from "@/components/ui/placeholder";
 import { SearchSelect } from "@/components/ui/search-select";
 import type { PolicyEffect } from "@/lib/server/views/policy";
+import { FreezesPanel } from "./freezes/freezes-panel";
 import { GateEffect } from "./gate-effect";
 import { PolicyEditor } from "./policy-editor";
 import type { PolicyKind } from "./policy-kind";
@@ -34,7 +35,8 @@ export function PolicyScreen() {
   const policies = data?.policies.map((one) => ({ ...one, id: one.workspace })) ?? [];
   const policy = policies.find(({ id }) => id === workspace) ?? policies[0];
   return (
-    <Page title="Policy" lead="What the gate holds in each workspace, and who must approve it.">
+    <Page title="Policy" lead="What the gate holds in each workspace, who must approve it, and when it may go.">
+      {policy && <FreezesPanel workspace={policy.id} />}
       {!data && error && <Failed what="the policy" message={error.message} onRetry={refetch} />}
       {!data && !error && <Loading what="the policy" />}
       {data && !policy && (

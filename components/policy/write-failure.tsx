@@ -2,7 +2,7 @@ import { TriangleAlert } from "lucide-react";
 import { isRefusal } from "@/components/shell/api/request";
 import { Callout } from "@/components/ui/callout";
 
-export function WriteFailure({ error, verb }: { error: Error | null; verb: "saved" | "deleted" }) {
+export function WriteFailure({ error, verb }: { error: Error | null; verb: "saved" | "deleted" | "ended" }) {
   if (!error) return null;
   const isRefused = isRefusal(error);
   const title = isRefused ? `It was not ${verb}` : `It may not have been ${verb}`;

@@ -1,4 +1,5 @@
 import { Camera, CloudOff, Info, KeyRound, ShieldAlert, ShieldOff } from "lucide-react";
+import { FreezeBanner } from "@/components/policy/freezes/freeze-banner";
 import { PolicyBanners } from "@/components/policy/policy-banners";
 import { Strip } from "@/components/ui/strip";
 import { Time } from "@/components/ui/time";
@@ -14,6 +15,7 @@ export function Banners() {
       <FreshnessBanner />
       {status && <GateBanner status={status} />}
       {status && status.gate.state !== "absent" && <PolicyBanners />}
+      {status && <FreezeBanner freezes={status.freezes} />}
       {status?.mode === "snapshot" && (
         <Strip pageWide tone="info" icon={Camera} title="Read-only snapshot.">
           This is the state saved in {status.source}. Nothing can be decided here.

@@ -8,6 +8,7 @@ const PAGES: { label: string; href: string; count?: keyof Status["counts"] }[] =
   { label: "Overview", href: urls.overview },
   { label: "Deletions", href: urls.deletions(), count: "needDecision" },
   { label: "Upgrades", href: urls.upgrades(), count: "upgradesNeedDecision" },
+  { label: "Reviews", href: urls.reviews() },
   { label: "Recovery", href: urls.recovery() },
   { label: "Drift", href: urls.drift() },
   { label: "Guard", href: urls.guard() },

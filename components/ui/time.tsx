@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from "react";
-import { formatAge, formatTimeLeft } from "./text/format";
+import { formatAge, formatClock, formatTimeLeft } from "./text/format";
 
 const TICK_MS = 15_000;
 
@@ -20,5 +20,7 @@ export function Time({ at, format = formatAge }: { at: string; format?: (at: str
     </time>
   );
 }
+
+export const Clock = ({ at }: { at: string }) => <Time at={at} format={formatClock} />;
 
 export const TimeLeft = ({ until }: { until: string }) => <Time at={until} format={formatTimeLeft} />;

@@ -8,7 +8,9 @@ import {
   LONGHORN_FORECAST,
   openDeletion,
   openDialog,
+  openReview,
   openSection,
+  openUpgradeIn,
   SECTIONS,
 } from "./support/pages";
 import { expect, test } from "./support/test";
@@ -48,6 +50,15 @@ test("deletions and their dialogs", async ({ page }) => {
   await passesAxe(page, AUDIT_LOG);
   await onPhone(page, () => fits(page, AUDIT_LOG));
   await dialogPassesAxe(page, "Rescue");
+});
+
+test("a review, and a halted rollout", async ({ page }) => {
+  await openReview(page);
+  await passesAxeAndFits(page, "a review");
+  await openUpgradeIn(page, "halted");
+  await expect(position(page)).toHaveText(/^1 of/);
+  await passesAxe(page, "a rollout");
+  await onPhone(page, () => fits(page, "a rollout"));
 });
 
 test("the diff, the values and the hooks", async ({ page }) => {

@@ -52,5 +52,10 @@ export const readRepos = () => ({
   servicesBefore: readRepo("services", ["checkout", "search"], { env: "prod" }, { overlay: "before" }),
   services: readRepo("services", ["checkout", "search"], { env: "prod" }),
   telemetry: readRepo("telemetry", ["forwarder"], { env: "edge" }),
+  network: readRepo("network", ["proxy"], {}),
+  networkAfter: readRepo("network", ["proxy"], {}, { overlay: "after" }),
+  marketing: readRepo("marketing", ["banners", "newsletter"], { region: "us-east" }),
+  marketingAfter: readRepo("marketing", ["banners", "newsletter"], { region: "us-east" }, { overlay: "after" }),
+  marketingProposed: readRepo("marketing", ["banners"], { region: "us-east" }, { overlay: "proposed" }),
   admin: readRepo("admin", ["audit-log"], { env: "management" }, { workspace: "fleet-local" }),
 });

@@ -5,8 +5,9 @@ import { installGuard } from "@/lib/admission/guard/install";
 import { startGuard } from "@/lib/admission/guard/start";
 import { startSandbox } from "../start";
 import type { Sandbox, Stoppable } from "../types";
+import { Admin } from "./admin";
 import { installRancherApp, makeDrift } from "./drift";
-import { approveByMistake, shortenCountdown } from "./mistake";
+import { applyPolicy } from "./policy";
 import { CLUSTERS } from "./repos";
 import { FLEET_AFTER, FLEET_BEFORE, Story } from "./story";
 
@@ -41,7 +42,7 @@ export async function stageDemo(log: (line: string) => void, own: Own, dashboard
 
   log("Deploying Longhorn, monitoring, cert-manager and the applications");
   await Promise.all([
-    story.deploy("platform", "apps", "tools", "edge", "telemetry", "admin", "office", "public"),
+    story.deploy("platform", "apps", "tools", "edge", "telemetry", "admin", "office", "public", "network", "marketing"),
     story.deployServices(),
     installRancherApp(sandbox),
   ]);
@@ -56,15 +57,21 @@ export async function stageDemo(log: (line: string) => void, own: Own, dashboard
   const certDir = join(sandbox.dir, "gate");
   const gate = own(await startGate({ kubeconfig: sandbox.kubeconfig, host: "127.0.0.1", port: 0, certDir }));
   await Promise.all([installGate(sandbox.management.client, gate), ...guarding]);
-  await shortenCountdown(sandbox);
+  await applyPolicy(sandbox);
+  const admin = await Admin.open(sandbox);
 
   log(`Upgrading Fleet to ${FLEET_AFTER} with the faulty prune of v0.3.10, beside some everyday changes`);
   await Promise.all([
     story.replayIncident(),
     story.makeEverydayChanges(),
     story.bumpCharts(),
-    approveByMistake(sandbox),
+    story.pushCrashingVersion(),
+    admin.approveByMistake(),
+    admin
+      .freezeBanners()
+      .then(() => story.pushIntoFreeze())
+      .then(() => admin.reviewPullRequest()),
     makeDrift(sandbox),
-  ]);
+  ]).finally(() => admin.close());
   return sandbox;
 }

@@ -6,10 +6,12 @@ import {
   GIT_REPOS,
   LABEL,
 } from "@/lib/fleet/types";
+import { deferralOf } from "@/lib/holds/phases";
 import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
 import { idOf } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";
+import { layoutOf } from "../fleet/layout";
 import { until } from "../system/wait";
 import type { Repo, Sandbox } from "../types";
 import { CLUSTERS, readRepos } from "./repos";
@@ -21,8 +23,10 @@ type Check = (deployment?: BundleDeployment, openHold?: Hold) => unknown;
 
 const isUpgraded: Check = (it) => it?.status?.release?.endsWith(":2");
 
-const clustersOf = ({ targets }: Repo) =>
-  CLUSTERS.filter(({ labels }) =>
+const isDeferred: Check = (_, hold) => hold && deferralOf(hold.status);
+
+const clustersOf = ({ targets, workspace }: Repo) =>
+  CLUSTERS.filter((cluster) => layoutOf(cluster).workspace === workspace).filter(({ labels }) =>
     Object.entries(targets[0]?.clusterSelector?.matchLabels ?? {}).every(([key, value]) => labels[key] === value),
   );
 
@@ -92,6 +96,24 @@ export class Story {
     await Promise.all([officeAfter, publicAfter].map((repo) => this.sandbox.fleet.push(repo)));
     await this.waitUntilHeld(officeAfter, officeAfter.paths);
     await this.waitFor("upgraded", publicAfter, publicAfter.paths, isUpgraded);
+  }
+
+  /** The new version crashes in the first wave, which halts the rollout once that wave's time is up. */
+  async pushCrashingVersion() {
+    const { networkAfter } = this.repos;
+    await this.sandbox.fleet.push(networkAfter);
+    await this.waitFor(
+      "upgraded or held",
+      networkAfter,
+      networkAfter.paths,
+      (it, hold) => isUpgraded(it) || isDeferred(it, hold),
+    );
+  }
+
+  async pushIntoFreeze() {
+    const { marketingAfter } = this.repos;
+    await this.sandbox.fleet.push(marketingAfter);
+    await this.waitFor("frozen", marketingAfter, ["banners"], isDeferred);
   }
 
   private deleteRepo({ workspace, name }: Repo) {

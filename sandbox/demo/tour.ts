@@ -7,6 +7,9 @@ export const TOUR = `What to look at:
   Overview            The upgrade that would delete Longhorn, held.
   Upgrades            reports 2.0.0 drops a volume claim, and is held. Open it for the diffs.
                       postgres 3.0.0 would start PostgreSQL 16 on the data of 15. It is held, with the fix.
+                      proxy 3.2.0 crashes in the first wave, so the second is halted. Stop it, or promote it.
+                      banners is harmless, and waits for a freeze. Break the freeze, or end it under Policy.
+  Reviews             A pull request that would delete newsletter. Approve it ahead.
   Recovery            notes was deleted by mistake. Restore it on its old volume.
   History             status-page 0.8.1 was harmless, and rolled out by itself. See what was checked.
   Upgrades > What if  Change the label region of prod-1, or try deleting the GitRepo services.

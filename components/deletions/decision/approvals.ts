@@ -13,12 +13,18 @@ export const tallyText = ({ state, approvals }: DeletionItem) =>
 export const needsAnother = ({ approvals }: DeletionItem) =>
   approvals !== undefined && approvals.given.length + 1 < approvals.needed;
 
+function whyIdle(verdict: Verdict, user: string | undefined, { state, approvals }: DeletionItem) {
+  if (verdict === "approve" && ["frozen", "queued", "halted"].includes(state))
+    return "It needs no approval, and one would not end its wait.";
+  const hasApproved = isApproval(verdict) && approvals?.given.some(({ by }) => by === user);
+  return hasApproved ? "You have approved it. The second approval must be someone else's." : undefined;
+}
+
 /** The server's view of an item is the same for every user. */
 export function asSeenBy(user: string | undefined, item: DeletionItem): DeletionItem {
-  if (!item.approvals?.given.some(({ by }) => by === user)) return item;
-  const own = "You have approved it. The second approval must be someone else's.";
-  const actions = item.actions.map((action) =>
-    isApproval(action.verdict) ? { ...action, unavailable: action.unavailable ?? own } : action,
-  );
+  const actions = item.actions.map(({ verdict, unavailable }) => ({
+    verdict,
+    unavailable: unavailable ?? whyIdle(verdict, user, item),
+  }));
   return { ...item, actions };
 }

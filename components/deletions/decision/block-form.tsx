@@ -1,5 +1,5 @@
 import { type SubmitEvent, useState } from "react";
-import { useSubject } from "@/components/ui/status/subject";
+import { REVIEW, useSubject } from "@/components/ui/status/subject";
 import { TextField } from "@/components/ui/text-field";
 import type { DecisionRequest, DeletionItem } from "@/lib/server/views/fleet";
 import { ActionButton } from "./action-button";
@@ -14,8 +14,11 @@ interface Props {
 }
 
 export function BlockForm({ selected, onStart, onDone }: Props) {
-  const { noun } = useSubject();
-  const [reason, setReason] = useState(`This ${noun} is not intended`);
+  const subject = useSubject();
+  const isWithdrawal = subject === REVIEW;
+  const [reason, setReason] = useState(
+    isWithdrawal ? "The approval no longer stands" : `This ${subject.noun} is not intended`,
+  );
   const sending = useDecision(onDone);
   const coverage = coverageOf(selected, "block");
   const { items } = coverage;
@@ -28,12 +31,18 @@ export function BlockForm({ selected, onStart, onDone }: Props) {
   return (
     <form className="space-y-2" onSubmit={submit}>
       {items.length > 0 && (
-        <TextField label="Reason for blocking" required pattern=".*\S.*" value={reason} onChange={setReason} />
+        <TextField
+          label={`Reason for ${isWithdrawal ? "withdrawing" : "blocking"}`}
+          required
+          pattern=".*\S.*"
+          value={reason}
+          onChange={setReason}
+        />
       )}
       <ActionButton
         type="submit"
-        variant={items.length > 0 ? "primary" : "secondary"}
-        verdict="block"
+        variant={items.length > 0 && !isWithdrawal ? "primary" : "secondary"}
+        action="block"
         coverage={coverage}
         disabled={sending.isSending}
       />

@@ -50,9 +50,13 @@ export function describeSetOff(items: Pick<DeletionItem, "setsOff">[]): string {
   return next.length > 0 ? `Fleet then uninstalls ${nameItems(next)}.` : "";
 }
 
+/** A refused DELETE of a Cluster, a GitRepo or the like, whose title names the object. */
+export const isRequest = (item: Pick<DeletionItem, "cluster"> | undefined) => item?.cluster === "management";
+
 export function nameItems(items: Pick<DeletionItem, "title" | "cluster">[]): string {
   const titles = unique(items.map(({ title }) => title));
   const clusters = unique(items.map(({ cluster }) => cluster));
+  if (clusters.length === 1 && isRequest(items[0])) return listSome(titles, 4);
   const isEveryPair = titles.length * clusters.length === items.length;
   if (isEveryPair) return `${listSome(titles, 4)} on ${listClusters(clusters, 4)}`;
   return listSome(

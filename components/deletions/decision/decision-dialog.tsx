@@ -2,50 +2,46 @@ import { type SubmitEvent, useId, useMemo, useRef, useState } from "react";
 import { hasStatus } from "@/components/shell/api/request";
 import { Button } from "@/components/ui/button";
 import { Modal, ModalFooter } from "@/components/ui/modal";
-import { type PageSubject, useSubject } from "@/components/ui/status/subject";
-import { count, sentence } from "@/components/ui/text/format";
+import { useSubject } from "@/components/ui/status/subject";
 import { TextField } from "@/components/ui/text-field";
-import { unique } from "@/lib/base/collections";
 import type { DecisionRequest, DeletionItem, Verdict } from "@/lib/server/views/fleet";
-import { isApproval, needsAnother } from "./approvals";
+import { isApproval } from "./approvals";
 import { Consequences } from "./consequences";
-import { coverageOf, describeSetOff, hasChanged, nameItems, namesToConfirm, revisionsOf } from "./coverage";
+import { coverageOf, hasChanged, namesToConfirm, revisionsOf } from "./coverage";
 import { EarlierDecisions } from "./earlier-decisions";
 import { OverlapWarning } from "./overlap-warning";
 import { RecoveryChoice, underChoice } from "./recovery-choice";
 import { Refusal } from "./refusal";
 import { RescueCommands } from "./rescue-commands";
 import { Skipped } from "./skipped";
+import { TermsAhead } from "./terms-ahead";
 import { TypedNames } from "./typed-names";
 import { useDecision } from "./use-decision";
-import { actionLabel } from "./wording";
+import { Waits } from "./waits";
+import { type Action, describe, verdictOf, wordsOf } from "./wording";
 
 interface Props {
-  verdict: Exclude<Verdict, "block">;
+  action: Action;
   selected: DeletionItem[];
   onClose: () => void;
   onDone: (decision: DecisionRequest) => void;
 }
 
-function describe(verdict: Props["verdict"], items: DeletionItem[], subject: PageSubject): string {
-  if (items.length === 0) return "Nothing in the selection can be decided this way any more.";
-  const what = nameItems(items);
-  const first = items.every(needsAnother) ? " Nothing happens until a second person has approved it too." : "";
-  const seconds = Math.max(...items.map(({ countdownSeconds = 0 }) => countdownSeconds));
-  const delay =
-    seconds && !first
-      ? ` Data is deleted only after ${count(seconds, "second")}, in which you can still block it.`
-      : "";
-  if (verdict === "approve") return `${subject.approve.describe(what)} ${describeSetOff(items)}`.trim() + first + delay;
-  if (verdict === "record-rescue")
-    return `You state that you have run the rescue command for ${what}, and that it worked. Holdfast cannot check that. The gate then lets the deletion through. If the rescue did not work, the agent deletes what is listed here.${first}`;
-  if (verdict === "keep")
-    return `Fleet stops managing ${what}. The objects stay, and will no longer be updated or repaired.`;
-  const effects = unique(items.flatMap(({ rescue }) => (rescue ? sentence(rescue.effect) : [])));
-  return `This rescues ${what}. ${effects.slice(0, 3).join(" ")}`;
+const liftsWait = (verdict: Verdict) => verdict === "promote" || verdict === "break-freeze";
+
+function Cautions({ verdict, items }: { verdict: Verdict; items: DeletionItem[] }) {
+  if (verdict !== "approve") return <OverlapWarning items={items} effect={liftsWait(verdict) ? "going" : "spared"} />;
+  return (
+    <>
+      <Waits items={items} />
+      <TermsAhead items={items} />
+      <OverlapWarning items={items} effect="going" />
+    </>
+  );
 }
 
-export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
+export function DecisionDialog({ action, selected, onClose, onDone }: Props) {
+  const verdict = verdictOf(action);
   // The decision is about what the admin saw, so live updates must not change it underneath them.
   const [seen, setSeen] = useState(() => coverageOf(selected, verdict));
   const [reason, setReason] = useState("");
@@ -62,7 +58,7 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
   const names = approving ? namesToConfirm(items) : [];
   const { isSending } = sending;
   const outdated = hasStatus(sending.error, 409) || (!isSending && hasChanged(items, selected));
-  const label = actionLabel(verdict, items, subject);
+  const label = wordsOf(action, subject).label(items.length);
   const obstacle = [
     isSending && "Sending…",
     outdated && "Review it again first.",
@@ -90,7 +86,7 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
     <Modal
       wide={approving}
       title={`${label}?`}
-      description={describe(verdict, items, subject)}
+      description={describe(action, items, subject)}
       descriptionRef={text}
       onClose={close}
     >
@@ -98,7 +94,7 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
         <div className="space-y-4 px-5 pb-5">
           <EarlierDecisions items={items} />
           {seen.skipped.length > 0 && <Skipped coverage={seen} />}
-          <OverlapWarning items={items} effect={verdict === "approve" ? "going" : "spared"} />
+          <Cautions verdict={verdict} items={items} />
           {verdict === "record-rescue" && <RescueCommands items={items} />}
           {approving && items.length > 0 && <Consequences items={chosen} />}
           {verdict === "approve" && <RecoveryChoice items={items} choice={recovery} onChange={setRecovery} />}
@@ -124,7 +120,7 @@ export function DecisionDialog({ verdict, selected, onClose, onDone }: Props) {
           </Button>
           <Button
             type="submit"
-            variant={approving ? "danger" : "primary"}
+            variant={approving || liftsWait(verdict) ? "danger" : "primary"}
             disabled={Boolean(obstacle)}
             aria-describedby={hint}
           >

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { useStatus } from "@/components/shell/api/queries";
 import { Panel } from "@/components/ui/panel";
-import { useSubject } from "@/components/ui/status/subject";
+import { REVIEW, useSubject } from "@/components/ui/status/subject";
 import { clusterName, formatNumber } from "@/components/ui/text/format";
 import { groupBy } from "@/lib/base/collections";
 import type { DecisionRequest, DeletionItem, Verdict } from "@/lib/server/views/fleet";
@@ -14,7 +14,7 @@ import { Countdown } from "./countdown";
 import { coverageOf, isOffered, nameItems } from "./coverage";
 import { DecisionDialog } from "./decision-dialog";
 import { RescueCommands } from "./rescue-commands";
-import { actionLabel } from "./wording";
+import { recordedText } from "./wording";
 
 type DialogVerdict = Exclude<Verdict, "block">;
 
@@ -39,16 +39,14 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
   const hasChoice = all.length > 1 || items.length === 0;
   const notHeld = all.some(({ state }) => state === "not-held");
   const acknowledge = ({ verdict, items }: DecisionRequest) =>
-    setRecorded(
-      `Recorded: ${actionLabel(verdict, items, subject)
-        .toLowerCase()
-        .replace(/^record /, "")}.`,
-    );
+    setRecorded(recordedText(verdict, items.length, subject));
+  const isReview = subject === REVIEW;
+  const block = offers("block") && <BlockForm selected={items} onStart={() => setRecorded("")} onDone={acknowledge} />;
   const opener = (verdict: DialogVerdict) =>
     offers(verdict) && (
       <ActionButton
-        verdict={verdict}
-        variant={verdict === "rescue" && notHeld ? "primary" : "secondary"}
+        action={verdict}
+        variant={isReview || (verdict === "rescue" && notHeld) ? "primary" : "secondary"}
         coverage={coverageOf(items, verdict)}
         onClick={() => {
           setRecorded("");
@@ -74,10 +72,12 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
       </div>
       <div className="flex flex-col gap-3 p-4">
         <Countdown items={all} />
-        {offers("block") && <BlockForm selected={items} onStart={() => setRecorded("")} onDone={acknowledge} />}
+        {!isReview && block}
         {opener("keep")}
         {opener("approve")}
         <Tallies items={items} />
+        {isReview && block}
+        {opener("break-freeze")}
         {opener("rescue")}
         <RescueCommands items={items} />
         {opener("record-rescue")}
@@ -92,7 +92,7 @@ export function DecisionPanel({ all, selection }: { all: DeletionItem[]; selecti
       </div>
       {asking && (
         <DecisionDialog
-          verdict={asking}
+          action={asking}
           selected={items}
           onClose={() => setAsking(undefined)}
           onDone={(decided) => {

@@ -1,14 +1,16 @@
 import { CappedList } from "@/components/ui/capped-list";
+import { useSubject } from "@/components/ui/status/subject";
 import { Time } from "@/components/ui/time";
 import { groupBy } from "@/lib/base/collections";
 import type { DecisionView, DeletionItem } from "@/lib/server/views/fleet";
 import { nameItems } from "./coverage";
-import { DONE } from "./wording";
+import { wordsOf } from "./wording";
 
 export function Decided({ decision: { verdict, by, at, reason } }: { decision: DecisionView }) {
+  const { done } = wordsOf(verdict, useSubject());
   return (
     <>
-      {DONE[verdict]} by {by} <Time at={at} />: “{reason}”
+      {done} by {by} <Time at={at} />: “{reason}”
     </>
   );
 }

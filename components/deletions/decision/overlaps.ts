@@ -5,7 +5,7 @@ import type { DeletionItem, Impact, Overlap } from "@/lib/server/views/fleet";
 /** What a decision does to the selected items: it lets them go, or it spares them. */
 export type DecisionEffect = "going" | "spared";
 
-const ON_ITS_WAY: Overlap["state"][] = ["approved", "passing"];
+const ON_ITS_WAY: Overlap["state"][] = ["approved", "frozen", "queued", "passing"];
 const SAVED: Overlap["state"][] = ["keeping", "kept", "blocked"];
 
 function lossText(impacts: Impact[]) {

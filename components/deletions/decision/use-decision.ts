@@ -1,16 +1,12 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useRef } from "react";
 import { get, useSteadyQuery } from "@/components/shell/api/queries";
-import { hasStatus, isRefusal, posting, request } from "@/components/shell/api/request";
+import { hasStatus, isRefusal, newRequestId, posting, request } from "@/components/shell/api/request";
 import type { DecisionRequest } from "@/lib/server/views/fleet";
 
 const LOOK_AGAIN_MS = 2_000;
 
 const leavesDoubt = (error: Error | null) => error !== null && !isRefusal(error);
-
-/** `crypto.randomUUID` exists only on HTTPS and loopback. */
-const newRequestId = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 /**
  * Sends a decision once, and only at the admin's click. When the answer is lost, it asks whether that very request was

@@ -1,22 +1,36 @@
 "use client";
 
-import { CloudOff, History } from "lucide-react";
+import { History } from "lucide-react";
 import { useFreshness } from "@/components/shell/api/live-updates";
 import { usePending, useSession } from "@/components/shell/api/queries";
 import { hasStatus } from "@/components/shell/api/request";
 import { urls } from "@/components/shell/navigation/urls";
-import { Callout } from "@/components/ui/callout";
 import { Link } from "@/components/ui/link";
 import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
 import { Placeholder } from "@/components/ui/placeholder";
-import { GUARDED, INSTALL, type PageSubject, SubjectContext, useSubject } from "@/components/ui/status/subject";
+import {
+  CLUSTER,
+  GUARDED,
+  INSTALL,
+  type PageSubject,
+  REQUEST,
+  SubjectContext,
+  useSubject,
+} from "@/components/ui/status/subject";
+import { ChartMoves } from "@/components/upgrades/detail/chart-moves";
 import type { DeletionDetail, DeletionItem } from "@/lib/server/views/fleet";
+import { isRequest } from "../decision/coverage";
 import { type ReceiptQuery, useReceipt } from "../receipt/queries";
 import { ReceiptHeadline } from "../receipt/receipt-headline";
 import { ReceiptPanels } from "../receipt/receipt-panels";
+import { RolloutPanel } from "../rollout/rollout-panel";
 import { useSelection } from "../selection/use-selection";
 import { DeletionView } from "./deletion-view";
+import { Headline } from "./headline";
+import { FromReviews, SharedMessage } from "./item-notes";
+import { Remedy } from "./remedy";
+import { Stale } from "./stale";
 
 const NOT_YOURS =
   "If it is still pending, it concerns a workspace that you may not see. Send this link to someone who can see every workspace.";
@@ -24,20 +38,13 @@ const NOT_YOURS =
 const UNDECIDED = ["withdrawn", "passed"];
 const NO_ITEMS: DeletionItem[] = [];
 
-function Stale({ what, error }: { what: string; error: Error | null }) {
-  if (!error || hasStatus(error, 404)) return null;
-  return (
-    <Callout role="alert" tone="warning" icon={CloudOff} title={`Stale: ${what} could not be refreshed`}>
-      <p>{error.message}</p>
-    </Callout>
-  );
-}
-
 const unlessGone = <Answer,>({ data, error }: { data?: Answer; error: Error | null }) =>
   hasStatus(error, 404) ? undefined : data;
 
 function subjectOf({ items }: DeletionDetail, listed: PageSubject) {
   if (items[0]?.guarded) return GUARDED;
+  if (items.length > 0 && items.every(isRequest))
+    return items.every(({ title }) => title.startsWith("Cluster ")) ? CLUSTER : REQUEST;
   const isInstall = ({ plans }: DeletionItem) => plans.some(({ cause }) => cause.isInstall);
   return items.length > 0 && items.every(isInstall) ? INSTALL : listed;
 }
@@ -51,15 +58,26 @@ function PendingAndReceipt({ deletion, query }: { deletion?: DeletionDetail; que
   const states = Object.keys(receipt?.states ?? {});
   const isDecided = states.some((state) => !UNDECIDED.includes(state));
   // While nothing has moved, the plan matters more to whoever decides next.
-  const isMoving = states.some((state) => ![...UNDECIDED, "held", "blocked"].includes(state));
+  const isMoving = states.some((state) => ![...UNDECIDED, "held", "deferred", "blocked"].includes(state));
   return deletion ? (
     <SubjectContext value={subjectOf(deletion, subject)}>
       <DeletionView
         deletion={deletion}
         selection={selection}
-        before={isMoving && panels}
+        before={
+          <>
+            <RolloutPanel deletion={deletion} />
+            {isMoving && panels}
+          </>
+        }
         after={!isMoving && isDecided && panels}
-      />
+      >
+        <Headline deletion={deletion} as="h1" />
+        <SharedMessage items={deletion.items} />
+        <FromReviews items={deletion.items} />
+        <ChartMoves items={selection.items} />
+        <Remedy deletion={deletion} />
+      </DeletionView>
     </SubjectContext>
   ) : (
     <>

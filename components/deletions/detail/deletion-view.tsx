@@ -4,36 +4,33 @@ import { Button } from "@/components/ui/button";
 import { Placeholder } from "@/components/ui/placeholder";
 import { formatNumber } from "@/components/ui/text/format";
 import { Changes } from "@/components/upgrades/detail/changes";
-import { ChartMoves } from "@/components/upgrades/detail/chart-moves";
 import type { DeletionDetail, DeletionItem } from "@/lib/server/views/fleet";
+import type { ReviewDetail } from "@/lib/server/views/reviews";
 import { DecisionPanel } from "../decision/decision-panel";
 import { OverlapWarning } from "../decision/overlap-warning";
 import type { Selection } from "../selection/use-selection";
-import { Headline } from "./headline";
 import { ItemsPanel } from "./items-panel";
 import { PlanPanels } from "./plan-panels";
-import { Remedy } from "./remedy";
 
 interface Props {
   deletion: DeletionDetail;
   selection: Selection;
   /** Above and below the plan. */
-  before: ReactNode;
-  after: ReactNode;
+  before?: ReactNode;
+  after?: ReactNode;
+  /** Set where the diffs come with the plans. */
+  diffs?: ReviewDetail["diffs"];
+  /** What heads the page. */
+  children: ReactNode;
 }
 
-export function DeletionView({ deletion, selection, before, after }: Props) {
+export function DeletionView({ deletion, selection, before, after, diffs, children }: Props) {
   // Planning for hundreds of clusters takes long enough to make a checkbox lag.
   const shown = useDeferredValue(selection.items);
   return (
     <>
       <div className="grid grid-cols-1 items-start gap-x-5 gap-y-4 lg:grid-cols-[minmax(0,1fr)_19rem] lg:grid-rows-[auto_1fr]">
-        <div className="space-y-1.5">
-          <Headline deletion={deletion} as="h1" />
-          <SharedMessage items={deletion.items} />
-          <ChartMoves items={shown} />
-          <Remedy deletion={deletion} />
-        </div>
+        <div className="space-y-1.5">{children}</div>
         <div className="lg:sticky lg:top-4 lg:row-span-2 lg:max-h-[calc(100dvh-2rem)] lg:overflow-y-auto">
           <DecisionPanel all={deletion.items} selection={selection} />
         </div>
@@ -54,16 +51,9 @@ export function DeletionView({ deletion, selection, before, after }: Props) {
           {after}
         </div>
       </div>
-      <Changes items={shown} />
+      <Changes items={shown} diffs={diffs} />
     </>
   );
-}
-
-/** Such as that the bundle is paused. Messages that differ are only in their rows. */
-function SharedMessage({ items }: { items: DeletionItem[] }) {
-  const message = items[0]?.message;
-  if (!message || items.some((item) => item.message !== message)) return null;
-  return <p className="max-w-3xl font-medium wrap-anywhere">{message}</p>;
 }
 
 const Selected = memo(function Selected({ items, total }: { items: DeletionItem[]; total: number }) {

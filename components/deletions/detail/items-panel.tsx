@@ -3,7 +3,8 @@ import { Badge } from "@/components/ui/badge";
 import { PagedTable } from "@/components/ui/list/paged-table";
 import type { Column } from "@/components/ui/list/types";
 import { Panel } from "@/components/ui/panel";
-import { DELETION_LOOKS, RISK_LOOKS } from "@/components/ui/status/looks";
+import { itemLook } from "@/components/ui/status/item-looks";
+import { RISK_LOOKS } from "@/components/ui/status/looks";
 import { useSubject } from "@/components/ui/status/subject";
 import { clusterName, count, userName } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
@@ -13,6 +14,7 @@ import { describeSetOff } from "../decision/coverage";
 import { Decided } from "../decision/earlier-decisions";
 import { unknownsOf } from "../plan/combined-plan";
 import { describeImpact } from "../plan/impact";
+import { Timing } from "./item-notes";
 
 const isIncomplete = ({ plans, impact }: DeletionItem) =>
   impact.outcomes.unknown > 0 || plans.some((plan) => unknownsOf(plan).length > 0);
@@ -31,6 +33,7 @@ function Details(item: DeletionItem) {
         </p>
       )}
       {message && <p className="font-medium">{message}</p>}
+      <Timing item={item} />
       <p className="text-muted">{plans[0]?.cause.text}</p>
       {item.setsOff && <p className="text-muted">{describeSetOff([item])}</p>}
       {requestedBy && (
@@ -43,7 +46,7 @@ function Details(item: DeletionItem) {
 }
 
 const COLUMNS: Column<DeletionItem>[] = [
-  { heading: "State", className: "w-px", cell: (item) => <Badge {...DELETION_LOOKS[item.state]} /> },
+  { heading: "State", className: "w-px", cell: (item) => <Badge {...itemLook(item)} /> },
   {
     heading: "Release",
     className: "whitespace-nowrap font-medium",

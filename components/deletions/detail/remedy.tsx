@@ -4,6 +4,7 @@ import { Callout } from "@/components/ui/callout";
 import { Link } from "@/components/ui/link";
 import { formatNumber, sentence } from "@/components/ui/text/format";
 import type { DeletionDetail } from "@/lib/server/views/fleet";
+import { isRequest } from "../decision/coverage";
 import { EarlierDecisions } from "../decision/earlier-decisions";
 
 export function Remedy({ deletion: { remedy, items } }: { deletion: DeletionDetail }) {
@@ -35,7 +36,9 @@ export function Remedy({ deletion: { remedy, items } }: { deletion: DeletionDeta
     <div className="pt-2">
       <Callout tone="info" icon={Ban} title={`${title}. It stays held until you end its cause`}>
         <p className="pb-1 text-[0.9375rem] font-medium">{text}</p>
-        {!isGuarded && <p>A held deployment is paused, so Fleet does not correct its drift.</p>}
+        {!isGuarded && !blocked.every(isRequest) && (
+          <p>A held deployment is paused, so Fleet does not correct its drift.</p>
+        )}
         <EarlierDecisions items={blocked} />
       </Callout>
     </div>

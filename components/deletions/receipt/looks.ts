@@ -9,7 +9,7 @@ export const RECEIPT_LOOKS: Record<ReceiptState, Look> = {
   held: { ...DELETION_LOOKS.held, label: "Still held" },
   rescuing: { label: "Rescuing", tone: "info", icon: LifeBuoy },
   approved: DELETION_LOOKS.approved,
-  deferred: { label: "Waiting", tone: "info", icon: Hourglass },
+  deferred: { label: "Waits to go", tone: "info", icon: Hourglass },
   keeping: DELETION_LOOKS.keeping,
   finishing: { label: "Under way", tone: "info", icon: Hourglass },
   unseen: { label: "Outcome not seen", tone: "unknown", icon: CircleHelp },

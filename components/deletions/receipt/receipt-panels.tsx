@@ -58,7 +58,7 @@ const columnsOf = (open: string | undefined, onOpen: (id: string) => void): Colu
 ];
 
 /** The others have changed nothing, so their cluster is read only on request. */
-const hasObjectsToFollow = ({ state }: ReceiptItem) => !["blocked", "held", "withdrawn"].includes(state);
+const hasObjectsToFollow = ({ state }: ReceiptItem) => !["blocked", "held", "deferred", "withdrawn"].includes(state);
 
 export function ReceiptPanels({ receipt, query }: { receipt: Receipt; query: ReceiptQuery }) {
   const [chosen, choose] = useState<string>();

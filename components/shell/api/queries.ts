@@ -13,6 +13,9 @@ export const get = <Answer>(path: string) => ({
   queryFn: ({ signal }: { signal: AbortSignal }) => request<Answer>(path, { signal }),
 });
 
+/** Also asks again when its page is opened again. */
+export const polled = (everyMs: number) => ({ refetchInterval: everyMs, refetchOnMount: "always" }) as const;
+
 /** A query without data forgets its error at each refetch, which would make the message blink as the fleet changes. */
 export function useSteadyQuery<Answer>(options: UseQueryOptions<Answer>) {
   const { data, error, errorUpdatedAt, dataUpdatedAt, isPlaceholderData, refetch } = useQuery(options);
@@ -31,8 +34,9 @@ export const useStatus = () => useQuery({ ...get<Status>("/status"), refetchInte
 
 export const useSession = () => useQuery(get<SessionView>("/session"));
 
-export const useList = <Row, Answer extends List<Row> = List<Row>>(path: string) =>
-  useQuery({ ...get<Answer>(path), placeholderData: keepPreviousData });
+/** `pollMs` is for a list whose changes no event tells of. */
+export const useList = <Row, Answer extends List<Row> = List<Row>>(path: string, pollMs?: number) =>
+  useQuery({ ...get<Answer>(path), placeholderData: keepPreviousData, ...(pollMs && polled(pollMs)) });
 
 /** A pending deletion or upgrade. */
 export const usePending = (path: string) => useSteadyQuery(get<DeletionDetail>(path));

@@ -30,6 +30,10 @@ export async function request<Answer>(path: string, init?: RequestInit): Promise
   throw new ApiError(failure?.error ?? `The Holdfast server answered ${response.status}.`, response.status);
 }
 
+/** `crypto.randomUUID` exists only on HTTPS and loopback. */
+export const newRequestId = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+
 export const posting = (body: unknown): RequestInit => ({
   method: "POST",
   headers: { "content-type": "application/json" },

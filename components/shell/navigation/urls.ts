@@ -18,6 +18,8 @@ export const urls = {
   upgrade: (id: string) => `/upgrades/${encodeURIComponent(id)}`,
   versions: list("/upgrades/versions"),
   whatIf: "/upgrades/what-if",
+  reviews: list("/reviews"),
+  review: (id: string) => `/reviews/${encodeURIComponent(id)}`,
   recovery: list("/recovery"),
   recoveryPoint: (id: string) => `/recovery/${encodeURIComponent(id)}`,
   drift: list("/drift"),

@@ -15,6 +15,7 @@ interface Props<Row, Answer> extends Pick<ListViewProps<Row>, "noun" | "needsClu
   url: (params: Params) => string;
   columns: Column<Row>[];
   filters: Filter[];
+  pollMs?: number;
 }
 
 export function SearchableList<Row extends { id: string }, Answer extends List<Row> = List<Row>>({
@@ -22,10 +23,11 @@ export function SearchableList<Row extends { id: string }, Answer extends List<R
   columns,
   filters,
   empty,
+  pollMs,
   ...view
 }: Props<Row, Answer>) {
   const params = useListParams(filters);
-  const query = useList<Row, Answer>(url({ ...params.values, page: params.page }));
+  const query = useList<Row, Answer>(url({ ...params.values, page: params.page }), pollMs);
   const label = capitalise(view.noun);
   return (
     <div className="card overflow-hidden">

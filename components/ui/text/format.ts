@@ -29,6 +29,13 @@ export function formatTimeLeft(until: string, now: number): string {
   return minutes > 0 ? count(minutes, "minute") : "Less than a minute";
 }
 
+/** The largest unit that gives a whole number. */
+export function formatMinutes(minutes: number): string {
+  const length = Math.round(minutes * 60) * 1000;
+  const [unit, unitLength] = TIME_UNITS.find(([, one]) => length >= one && length % one === 0) ?? ["second", 1000];
+  return count(length / unitLength, unit);
+}
+
 /** The time of day where the reader is, after the date unless that is today's. */
 export function formatClock(at: string, now: number): string {
   const time = new Date(at);

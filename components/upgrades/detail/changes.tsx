@@ -3,6 +3,7 @@ import { type PlannedOnCluster, qualifiedName } from "@/components/deletions/pla
 import { usePart } from "@/components/shell/api/upgrade-queries";
 import { Badge } from "@/components/ui/badge";
 import { ComparisonView } from "@/components/ui/diff/comparison-view";
+import { UnifiedDiff } from "@/components/ui/diff/unified-diff";
 import { Facts } from "@/components/ui/facts";
 import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
@@ -13,6 +14,7 @@ import { RadioLabel } from "@/components/ui/radio-label";
 import { SearchSelect } from "@/components/ui/search-select";
 import { capitalise, formatNumber } from "@/components/ui/text/format";
 import type { ChangedPart } from "@/lib/plan/types";
+import type { ReviewDetail } from "@/lib/server/views/reviews";
 import { CHANGE_LOOKS, chartMove, inOrder, tally, upgradesOf } from "./parts";
 
 export const CHANGES_ID = "changes";
@@ -21,7 +23,7 @@ const WHAT = "the diff";
 const nameOf = (part: ChangedPart) => (part.group === "values" ? "Helm values" : `${part.kind} ${qualifiedName(part)}`);
 
 /** What an upgrade changes on one cluster, and the diff of one part of that. */
-export function Changes({ items }: { items: PlannedOnCluster[] }) {
+export function Changes({ items, diffs }: { items: PlannedOnCluster[]; diffs?: ReviewDetail["diffs"] }) {
   const [askedUpgrade, chooseUpgrade] = useQueryState("on");
   const [askedPart, choosePart] = useQueryState("part");
   const upgrades = new Map(upgradesOf(items).map((upgrade) => [upgrade.id, upgrade]));
@@ -71,12 +73,33 @@ export function Changes({ items }: { items: PlannedOnCluster[] }) {
           <p className="px-4 py-3 text-muted">No object, hook or value differs from what is deployed.</p>
         )}
       </Panel>
-      {chosen && <PartDiff key={upgrade.key + chosen.id} planKey={upgrade.key} part={chosen} />}
+      {chosen && diffs && <StoredDiff planKey={upgrade.key} part={chosen} diffs={diffs} />}
+      {chosen && !diffs && <PartDiff key={upgrade.key + chosen.id} planKey={upgrade.key} part={chosen} />}
     </div>
   );
 }
 
-function PartDiff({ planKey, part }: { planKey: string; part: ChangedPart }) {
+interface PartProps {
+  planKey: string;
+  part: ChangedPart;
+}
+
+function StoredDiff({ planKey, part, diffs }: PartProps & Pick<ReviewDetail, "diffs">) {
+  const diff = diffs.find((one) => one.part === part.id && one.keys.includes(planKey))?.diff;
+  return (
+    <Panel title={nameOf(part)} aside="Secret values are masked">
+      {diff ? (
+        <UnifiedDiff label="Diff" diff={diff} />
+      ) : (
+        <p className="px-4 py-3 text-muted">
+          The review has no diff of this. It could not be compared, or the review's diffs were too large to keep.
+        </p>
+      )}
+    </Panel>
+  );
+}
+
+function PartDiff({ planKey, part }: PartProps) {
   const { data, error, refetch } = usePart(planKey, part.id);
   return (
     // Without a height, the page would shrink and jump while the next diff loads.

@@ -32,7 +32,10 @@ export function UpgradesScreen() {
         url={urls.upgrades}
         columns={columnsOf(UPGRADE)}
         filters={FILTERS}
-        empty={{ title: "No upgrade is waiting", children: "New versions that are held or paused appear here." }}
+        empty={{
+          title: "No upgrade is waiting",
+          children: "New versions that are held, frozen, queued or paused appear here.",
+        }}
       />
     </UpgradesFrame>
   );

@@ -8,12 +8,14 @@ export const WIKI = "This change will delete wiki";
 export const AUDIT_LOG = "This change will delete audit-log";
 export const REPORTS = "This upgrade of reports will delete PersistentVolumeClaim reports-archive";
 export const POSTGRES = "This upgrade of postgres will leave StatefulSet postgres unable to use its data";
+export const NEWSLETTER = "Merging this deletes newsletter on 1 cluster";
 export const NOT_HELD = "Not held: the agent can uninstall at any moment";
 
 export const SECTIONS = [
   "Overview",
   "Deletions",
   "Upgrades",
+  "Reviews",
   "Recovery",
   "Drift",
   "Guard",
@@ -56,6 +58,16 @@ async function pathOf(page: Page, list: string, isWanted: (row) => boolean) {
 export async function openDeletion(page: Page, headline: string, list = "/deletions") {
   await page.goto(await pathOf(page, list, (row) => row.headline === headline));
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(headline);
+}
+
+export async function openUpgradeIn(page: Page, state: "halted" | "frozen", query = "") {
+  await page.goto((await pathOf(page, "/upgrades", (row) => row.state === state)) + query);
+  await expect(region(page, "Decide")).toBeVisible();
+}
+
+export async function openReview(page: Page) {
+  await page.goto(await pathOf(page, "/reviews", (row) => row.headline === NEWSLETTER));
+  await expect(region(page, "Decide")).toBeVisible();
 }
 
 export async function selectOnly(page: Page, group: "Clusters" | "Releases", name: string) {

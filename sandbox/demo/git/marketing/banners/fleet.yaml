@@ -1,0 +1,3 @@
+defaultNamespace: banners
+helm:
+  releaseName: banners

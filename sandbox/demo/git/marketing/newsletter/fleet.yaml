@@ -1,0 +1,3 @@
+defaultNamespace: newsletter
+helm:
+  releaseName: newsletter

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: banners
+data:
+  top: The new collection is here
+  footer: Read our blog

@@ -1,0 +1,3 @@
+defaultNamespace: proxy
+helm:
+  releaseName: proxy
