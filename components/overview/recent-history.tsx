@@ -32,7 +32,8 @@ export function RecentHistory() {
                 <span className="min-w-0 wrap-anywhere max-sm:order-last max-sm:w-full sm:flex-1">
                   <ReceiptLink {...row} />{" "}
                   <span className="text-muted">
-                    {row.isInstall ? "install" : row.about} on {listClusters(row.clusters, 3, row.clusterCount)}
+                    {row.isInstall ? "install" : row.about}
+                    {row.clusterCount > 0 && ` on ${listClusters(row.clusters, 3, row.clusterCount)}`}
                   </span>
                 </span>
                 <span className="ml-auto text-muted">

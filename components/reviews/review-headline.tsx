@@ -1,11 +1,13 @@
 import { nameItems } from "@/components/deletions/decision/coverage";
 import { matchUrl } from "@/components/deletions/detail/item-notes";
 import { combinePlans } from "@/components/deletions/plan/combined-plan";
+import { Badge } from "@/components/ui/badge";
 import { CappedList } from "@/components/ui/capped-list";
 import { Facts } from "@/components/ui/facts";
 import { Link } from "@/components/ui/link";
 import { Names } from "@/components/ui/names";
 import { REVIEW_LOOKS, stateInReview } from "@/components/ui/status/item-looks";
+import { halfApprovedLook } from "@/components/ui/status/looks";
 import { StateBadges } from "@/components/ui/status/state-badges";
 import { clusterName, sentence, userName } from "@/components/ui/text/format";
 import { Clock, Time } from "@/components/ui/time";
@@ -13,7 +15,7 @@ import { ChartMoves } from "@/components/upgrades/detail/chart-moves";
 import { Verdict } from "@/components/upgrades/forecast/verdict";
 import { countsOf, groupBy, present } from "@/lib/base/collections";
 import { httpsLink } from "@/lib/base/https-link";
-import type { DeletionItem } from "@/lib/server/views/fleet";
+import type { DeletionDetail, DeletionItem } from "@/lib/server/views/fleet";
 import type { ReviewDetail } from "@/lib/server/views/reviews";
 
 /** The whole address is shown, since the title could make any link look like the pull request. */
@@ -34,14 +36,17 @@ function PullRequest({ title, url, commit }: ReviewDetail) {
   );
 }
 
-function Approvals({ items }: { items: DeletionItem[] }) {
+function Approvals({ items, approvals }: DeletionDetail) {
+  const states = items.map(stateInReview);
+  const telling = states.filter((state) => state !== "harmless");
   const waiting = items.filter(({ ahead }) => ahead?.approval === "approved" && !ahead.page);
   const [until] = present(waiting.map(({ ahead }) => ahead?.until)).sort();
   const matches = [...groupBy(items, matchUrl)].flatMap(([url, group]) => (url ? { url, group } : []));
   return (
     <div role="status" aria-label="Approval" className="space-y-1 wrap-anywhere">
       <div className="flex flex-wrap items-center gap-2">
-        <StateBadges counts={countsOf(items.map(stateInReview))} looks={REVIEW_LOOKS} />
+        <StateBadges counts={countsOf(telling.length > 0 ? telling : states)} looks={REVIEW_LOOKS} />
+        {approvals && <Badge {...halfApprovedLook(approvals)} />}
         {until && (
           <span>
             The approval waits for the merge until <Clock at={until} />.
@@ -88,7 +93,7 @@ export function ReviewHeadline({ review }: { review: ReviewDetail }) {
     <>
       <h1 className="sr-only">Review</h1>
       <Verdict report={{ ...review, impact: (change ?? combinePlans([])).impact }}>
-        {change ? <Approvals items={items} /> : <p>Nothing here needs an approval.</p>}
+        {change ? <Approvals {...change} /> : <p>Nothing here needs an approval.</p>}
         <PullRequest {...review} />
         <Causes items={items} />
         <ChartMoves items={items} />

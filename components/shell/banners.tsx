@@ -15,7 +15,7 @@ export function Banners() {
       <FreshnessBanner />
       {status && <GateBanner status={status} />}
       {status && status.gate.state !== "absent" && <PolicyBanners />}
-      {status && <FreezeBanner freezes={status.freezes} />}
+      {status && <FreezeBanner {...status} />}
       {status?.mode === "snapshot" && (
         <Strip pageWide tone="info" icon={Camera} title="Read-only snapshot.">
           This is the state saved in {status.source}. Nothing can be decided here.

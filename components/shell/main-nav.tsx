@@ -32,7 +32,7 @@ export function MainNav() {
           key={href}
           href={href}
           aria-current={href === section ? "page" : undefined}
-          className="flex h-9 items-center gap-1.5 border-y-2 border-transparent font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink sm:px-1 lg:h-12 lg:px-1.5"
+          className="flex h-9 items-center gap-1.5 border-y-2 border-transparent font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink sm:px-1 lg:h-12 2xl:px-1.5"
         >
           {label}
           {count && counts && counts[count] > 0 && (

@@ -24,7 +24,7 @@ test("a review is approved ahead and the approval withdrawn, and the audit log l
   await page.goto("/reviews");
   await rows(page, "Reviews", "Retire the newsletter").getByRole("link", { name: NEWSLETTER }).click();
   const approval = page.getByRole("status", { name: "Approval" });
-  await expect(approval).toContainText("Needs approval: 1 of 2");
+  await expect(approval).toHaveText("Needs approval");
   await expect(region(page, "Result")).toContainText(/has not checked.*git\.example\.com\/marketing\/pull\/42/);
   await expect(page.getByRole("group", { name: "Diff" })).toContainText("+  footer: Read our blog");
   await expect(page.getByRole("main")).not.toContainText(/\bheld\b/i);
@@ -35,10 +35,10 @@ test("a review is approved ahead and the approval withdrawn, and the audit log l
   await expect(dialog).not.toContainText("seconds");
   await nameField(dialog, "newsletter").fill("newsletter");
   await confirm(page, "Approve", "The list was exported");
-  await expect(approval).toContainText(/Approved ahead: 1 of 2.*waits for the merge until/);
+  await expect(approval).toContainText(/Approved ahead.*waits for the merge until/);
 
   await button(page, "Withdraw approval").click();
-  await expect(approval).toContainText("Approval withdrawn: 1 of 2");
+  await expect(approval).toHaveText("Approval withdrawn");
 
   await page.goto("/history/audit?kind=approved-ahead");
   await rows(page, "Entries", "Approved ahead").getByRole("link", { name: "newsletter" }).click();
@@ -69,7 +69,7 @@ test("a freeze is declared and ended, and another is broken for one upgrade", as
   await expect(rows(page, "Releases")).toHaveText([/^Frozen.*banners.*admin has frozen changes until/]);
   await openDialog(page, "Break the freeze for 1 upgrade");
   await confirm(page, "Break the freeze", "The sale is sold out");
-  await expect(rows(page, "Outcomes")).toHaveText([/^Applied.*Freeze broken by.*The sale is sold out/]);
+  await expect(rows(page, "Outcomes")).toHaveText([/^Passed.*Freeze broken by.*The sale is sold out/]);
   await expect(banner).toContainText("banners on any cluster");
 });
 

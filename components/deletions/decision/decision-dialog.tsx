@@ -18,7 +18,7 @@ import { TermsAhead } from "./terms-ahead";
 import { TypedNames } from "./typed-names";
 import { useDecision } from "./use-decision";
 import { Waits } from "./waits";
-import { type Action, describe, verdictOf, wordsOf } from "./wording";
+import { type Action, describe, lossWarning, verdictOf, wordsOf } from "./wording";
 
 interface Props {
   action: Action;
@@ -99,12 +99,7 @@ export function DecisionDialog({ action, selected, onClose, onDone }: Props) {
           {approving && items.length > 0 && <Consequences items={chosen} />}
           {verdict === "approve" && <RecoveryChoice items={items} choice={recovery} onChange={setRecovery} />}
           <TextField label="Reason" required value={reason} onChange={setReason} />
-          <TypedNames
-            warning={verdict === "approve" ? "This destroys data." : "Without the rescue, this destroys data."}
-            names={names}
-            typed={typed}
-            onChange={setTyped}
-          />
+          <TypedNames warning={lossWarning(verdict, subject)} names={names} typed={typed} onChange={setTyped} />
         </div>
         <ModalFooter>
           <div className="w-full empty:hidden">

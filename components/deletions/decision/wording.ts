@@ -1,5 +1,5 @@
 import { Ban, Check, FastForward, LifeBuoy, OctagonX, Pin, Snowflake } from "lucide-react";
-import type { DecisionWords, PageSubject } from "@/components/ui/status/subject";
+import { type DecisionWords, type PageSubject, REVIEW } from "@/components/ui/status/subject";
 import { count, sentence } from "@/components/ui/text/format";
 import { unique } from "@/lib/base/collections";
 import type { DeletionItem, Verdict } from "@/lib/server/views/fleet";
@@ -115,6 +115,11 @@ export function describe(action: Action, items: DeletionItem[], subject: PageSub
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+export function lossWarning(verdict: Verdict, subject: PageSubject) {
+  if (verdict !== "approve") return "Without the rescue, this destroys data.";
+  return subject === REVIEW ? "The merge then destroys data, and nobody is asked again." : "This destroys data.";
 }
 
 export function recordedText(action: Action, amount: number, subject: PageSubject) {

@@ -11,7 +11,12 @@ import { nameItems } from "../decision/coverage";
 export function SharedMessage({ items }: { items: DeletionItem[] }) {
   const message = items[0]?.message;
   if (!message || items.some((item) => item.message !== message)) return null;
-  return <p className="max-w-3xl font-medium wrap-anywhere">{sentence(message)}</p>;
+  const willGo = items.every(({ state, deferral }) => deferral && (state === "frozen" || state === "queued"));
+  return (
+    <p className="max-w-3xl font-medium wrap-anywhere">
+      {sentence(message)} {willGo && "It goes by itself once nothing keeps it waiting."}
+    </p>
+  );
 }
 
 export function FromReviews({ items }: { items: DeletionItem[] }) {
@@ -44,7 +49,7 @@ export function Timing({ item }: { item: DeletionItem }) {
       {ahead && !isInReview(item) && <p>Fleet has not offered it this version yet. You can decide it with the rest.</p>}
       {ahead?.until && ahead.approval === "approved" && !match && (
         <p>
-          The approval expires at <Clock at={ahead.until} />.
+          The approval lasts until <Clock at={ahead.until} />.
         </p>
       )}
       {match && (

@@ -26,7 +26,18 @@ import { entryUrl } from "./urls";
 
 const WHAT = "this entry";
 const ALL = "*";
-const DECISIONS = ["approved", "blocked", "keep", "rescued", "rescue-recorded", "refused"];
+const DECISIONS = [
+  "approved",
+  "blocked",
+  "keep",
+  "rescued",
+  "rescue-recorded",
+  "refused",
+  "approved-ahead",
+  "approval-withdrawn",
+  "promoted",
+  "freeze-broken",
+];
 
 function PolicyTexts({ before, after }: PolicyChange) {
   return (
@@ -127,10 +138,15 @@ export function EntryScreen({ id }: { id: string }) {
             Clusters: listClusters(data.clusters),
             Cause: data.cause,
             Source: commit?.url && <CommitLink commit={commit} />,
+            Review: data.review && (
+              <Link className="link" href={urls.review(data.review)}>
+                Open the review
+              </Link>
+            ),
           }}
         />
       </div>
-      {data.policy ? <PolicyTexts {...data.policy} /> : <Plans entry={data} />}
+      {data.policy ? <PolicyTexts {...data.policy} /> : data.about !== "freeze" && <Plans entry={data} />}
     </div>
   );
 }

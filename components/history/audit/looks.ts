@@ -1,5 +1,6 @@
-import { FileMinus, FilePen, FilePlus } from "lucide-react";
+import { FileMinus, FilePen, FilePlus, Snowflake, Sun } from "lucide-react";
 import { POINT_EVENT_LOOKS } from "@/components/recovery/looks";
+import { REVIEW_LOOKS } from "@/components/ui/status/item-looks";
 import { HISTORY_LOOKS, historyLook } from "@/components/ui/status/looks";
 import { userName } from "@/components/ui/text/format";
 import type { Look } from "@/components/ui/tone";
@@ -7,6 +8,10 @@ import type { AuditRow, AuditSubject } from "@/lib/reporting/audit/types";
 
 export const EVENT_LOOKS: Record<string, Look> = {
   ...HISTORY_LOOKS,
+  "approved-ahead": REVIEW_LOOKS.approved,
+  "approval-withdrawn": REVIEW_LOOKS.withdrawn,
+  frozen: { label: "Freeze declared", tone: "info", icon: Snowflake },
+  "freeze-ended": { label: "Freeze ended", tone: "warning", icon: Sun },
   ...POINT_EVENT_LOOKS,
   "policy-created": { label: "Policy created", tone: "info", icon: FilePlus },
   "policy-changed": { label: "Policy changed", tone: "info", icon: FilePen },

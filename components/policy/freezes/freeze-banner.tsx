@@ -5,7 +5,10 @@ import { Strip } from "@/components/ui/strip";
 import { userName } from "@/components/ui/text/format";
 import { Clock } from "@/components/ui/time";
 import { unique } from "@/lib/base/collections";
+import type { Status } from "@/lib/server/views/fleet";
 import type { FreezeView } from "@/lib/server/views/timing";
+
+export const ONLY_DELETIONS = "The gate does not hold upgrades, so only deletions wait.";
 
 const MOST_NAMED = 2;
 /** A reason can have 2,000 characters, and this is on every page. */
@@ -38,7 +41,7 @@ function Several({ freezes }: { freezes: FreezeView[] }) {
   );
 }
 
-export function FreezeBanner({ freezes }: { freezes: FreezeView[] }) {
+export function FreezeBanner({ freezes, gate }: Pick<Status, "freezes" | "gate">) {
   const [first] = freezes;
   if (!first) return null;
   const isOne = freezes.length === 1;
@@ -49,7 +52,7 @@ export function FreezeBanner({ freezes }: { freezes: FreezeView[] }) {
       icon={Snowflake}
       title={isOne ? "A freeze is in force." : `${freezes.length} freezes are in force.`}
     >
-      {isOne ? <One freeze={first} /> : <Several freezes={freezes} />}{" "}
+      {isOne ? <One freeze={first} /> : <Several freezes={freezes} />} {!gate.upgrades && `${ONLY_DELETIONS} `}
       <Link className="link font-medium" href={urls.policy({ workspace: first.workspace })}>
         See the freezes
       </Link>

@@ -1,4 +1,5 @@
 import { type ReactNode, type SubmitEvent, useId, useRef, useState } from "react";
+import { useStatus } from "@/components/shell/api/queries";
 import { newRequestId } from "@/components/shell/api/request";
 import { Button } from "@/components/ui/button";
 import { Modal, ModalFooter } from "@/components/ui/modal";
@@ -7,6 +8,7 @@ import { LONGEST_REASON } from "@/lib/server/views/constants";
 import type { FreezeView } from "@/lib/server/views/timing";
 import { useWrite } from "../queries";
 import { WriteFailure } from "../write-failure";
+import { ONLY_DELETIONS } from "./freeze-banner";
 import { type FreezeFields, localTime, obstacleOf, requestOf } from "./freeze-form";
 
 export const FREEZES_URL = "/freezes";
@@ -70,11 +72,12 @@ export function FreezeDialog({ workspaces, onClose }: { workspaces: string[]; on
     value: fields[name],
     onChange: (value: string) => setFields({ ...fields, [name]: value }),
   });
+  const holdsUpgrades = useStatus().data?.gate.upgrades;
   const names = { spellCheck: false, autoCapitalize: "none" };
   return (
     <WriteDialog
       label="Freeze now"
-      description="Until the end, the gate lets no change through that the freeze covers, even a routine or approved one. What waits then goes by itself. A change that has already begun is not stopped."
+      description={`What the freeze covers waits until its end, even if it is routine or approved, and then goes by itself. A change that has already begun is not stopped. ${holdsUpgrades ? "" : ONLY_DELETIONS}`}
       verb="saved"
       url={FREEZES_URL}
       body={() => requestOf(fields)}

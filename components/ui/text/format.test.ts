@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { clusterName, formatAge, formatBytes, listSome } from "./format";
+import { clusterName, formatAge, formatBytes, formatMinutes, listSome } from "./format";
 
 it("writes sizes in the units of Kubernetes", () => {
   expect([0, 1023, 1536, 50 * 2 ** 30].map(formatBytes)).toEqual(["0 B", "1,023 B", "1.5 KiB", "50 GiB"]);
@@ -21,4 +21,14 @@ it("keeps clusters of one name in two workspaces apart", () => {
 
 it("counts the names that it leaves out", () => {
   expect(listSome(["a", "b", "c", "d"], 2)).toBe("a, b and 2 more");
+});
+
+it("gives minutes in the largest unit that is exact", () => {
+  expect([0.5, 1, 90, 120, 10_080].map(formatMinutes)).toEqual([
+    "30 seconds",
+    "1 minute",
+    "90 minutes",
+    "2 hours",
+    "7 days",
+  ]);
 });

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: proxy
+version: 3.2.0
