@@ -22,7 +22,7 @@ export function Connection() {
   const identity = [status?.user, status?.source].filter(Boolean).join(" on ");
   return (
     <>
-      <span title={identity} className="w-0 grow truncate text-right text-xs text-muted max-xl:hidden">
+      <span title={identity} className="w-0 grow truncate text-right text-xs text-muted max-[85rem]:hidden">
         {identity}
       </span>
       {state === "live" && !isSnapshot && status?.gate.state === "up" && (

@@ -55,6 +55,7 @@ export function DecisionDialog({ action, selected, onClose, onDone }: Props) {
   const { items } = seen;
   const chosen = useMemo(() => underChoice(items, recovery), [items, recovery]);
   const approving = isApproval(verdict);
+  const showsLoss = items.some(({ risk }) => approving || (liftsWait(verdict) && risk !== "routine"));
   const names = approving ? namesToConfirm(items) : [];
   const { isSending } = sending;
   const outdated = hasStatus(sending.error, 409) || (!isSending && hasChanged(items, selected));
@@ -84,7 +85,7 @@ export function DecisionDialog({ action, selected, onClose, onDone }: Props) {
 
   return (
     <Modal
-      wide={approving}
+      wide={approving || showsLoss}
       title={`${label}?`}
       description={describe(action, items, subject)}
       descriptionRef={text}
@@ -96,7 +97,7 @@ export function DecisionDialog({ action, selected, onClose, onDone }: Props) {
           {seen.skipped.length > 0 && <Skipped coverage={seen} />}
           <Cautions verdict={verdict} items={items} />
           {verdict === "record-rescue" && <RescueCommands items={items} />}
-          {approving && items.length > 0 && <Consequences items={chosen} />}
+          {showsLoss && <Consequences items={chosen} />}
           {verdict === "approve" && <RecoveryChoice items={items} choice={recovery} onChange={setRecovery} />}
           <TextField label="Reason" required value={reason} onChange={setReason} />
           <TypedNames warning={lossWarning(verdict, subject)} names={names} typed={typed} onChange={setTyped} />

@@ -1,6 +1,7 @@
 import { count, formatBytes, listClusters } from "@/components/ui/text/format";
 import { groupBy, sum, unique } from "@/lib/base/collections";
 import type { DeletionItem, Impact, Overlap } from "@/lib/server/views/fleet";
+import { isRequest } from "./coverage";
 
 /** What a decision does to the selected items: it lets them go, or it spares them. */
 export type DecisionEffect = "going" | "spared";
@@ -30,7 +31,8 @@ export function overlapTexts(items: DeletionItem[], effect: DecisionEffect): str
     .sort((a, b) => sum(b.impacts.map((it) => it.volumes)) - sum(a.impacts.map((it) => it.volumes)))
     .map(({ group, impacts }) => {
       const [{ item, other }] = group;
-      const loss = `${lossText(impacts)} on ${listClusters(unique(group.map((pair) => pair.item.cluster)))}`;
+      const where = isRequest(item) ? "" : ` on ${listClusters(unique(group.map((pair) => pair.item.cluster)))}`;
+      const loss = lossText(impacts) + where;
       return effect === "going"
         ? `${item.title} ${loss} even if ${other.title} is kept or blocked.`
         : `${other.title} ${loss} even if ${item.title} stays.`;

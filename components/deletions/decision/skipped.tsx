@@ -6,12 +6,15 @@ import { type Coverage, nameItems } from "./coverage";
 export function Skipped({ coverage: { items, skipped } }: { coverage: Coverage }) {
   if (items.length === 0 && skipped.length === 0) return <p>Select a cluster and a release first.</p>;
   if (skipped.length === 0) return null;
+  const leadOf = (some: Coverage["items"]) => {
+    if (items.length > 0) return `Leaves out ${nameItems(some)}`;
+    return skipped.length > 1 ? `Unavailable for ${nameItems(some)}` : "Unavailable";
+  };
   return (
     <CappedList values={skipped} most={2} className="space-y-0.5 wrap-anywhere">
       {(group) => (
         <li key={group.reason}>
-          {items.length > 0 ? `Leaves out ${nameItems(group.items)}: ` : "Unavailable: "}
-          {sentence(group.reason)}
+          {leadOf(group.items)}: {sentence(group.reason)}
         </li>
       )}
     </CappedList>
