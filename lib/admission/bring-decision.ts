@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { cameTooLate } from "@/lib/holds/decisions";
 import type { Observation } from "@/lib/holds/facts";
-import { usedClearance } from "@/lib/holds/phases";
+import { clearanceOf, hasBegun, usedClearance } from "@/lib/holds/phases";
 import { type Hold, isOpen, kindOf } from "@/lib/holds/records";
 import type { Decided } from "@/lib/holds/state";
 import { executeOnLatest, type HoldStore } from "./executor";
@@ -36,6 +36,14 @@ export async function bringDecision(store: HoldStore, decision: Decided, holds: 
   };
   const late = await Promise.all(holds.decided.map((seen) => limit(isLate, seen)));
   return holds.decided.filter((_, at) => late[at]);
+}
+
+/** Before a freeze is acknowledged. The gate clears these holds again only once it has seen that decision. */
+export async function endClearances(store: HoldStore, sequence: number, holds: Hold[]) {
+  const limit = pLimit(PARALLEL_WRITES);
+  const brought: Observation = { of: "observed", decisions: [], newest: sequence, brought: sequence };
+  const cleared = holds.filter(({ status }) => clearanceOf(status) && !hasBegun(status));
+  await Promise.all(cleared.map((hold) => limit(executeOnLatest, store, hold, () => brought)));
 }
 
 /** A dashboard can die at any step, so it touches no cluster until the decision is stored and has won. */

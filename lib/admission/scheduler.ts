@@ -1,6 +1,6 @@
 import { messageOf } from "@/lib/base/errors";
 import type { Log } from "@/lib/base/log";
-import { clearanceOf, unusedPasses } from "@/lib/holds/phases";
+import { clearanceOf, deferralOf, unusedPasses } from "@/lib/holds/phases";
 import type { Hold, NewHold } from "@/lib/holds/records";
 import { hasStatus } from "@/lib/kube/errors";
 import { execute, executeOnLatest, type HoldStore } from "./executor";
@@ -10,6 +10,7 @@ import { WorkQueue } from "./work-queue";
 const PARALLEL_STEPS = 8;
 const SOONEST_MS = 250;
 const LATEST_MS = 5 * 60_000;
+const WHILE_DEFERRED_MS = 3600_000;
 const SURROUNDINGS_EVERY_MS = 30_000;
 
 /** By the clock, so that the holds of one cluster are planned together and share a reading of it. */
@@ -48,6 +49,12 @@ interface Turn {
 }
 
 const isCleared = ({ status }: NewHold) => clearanceOf(status) !== undefined;
+
+/** What waits for a freeze or a wave is planned again when that is over, and may be thousands of holds for days. */
+function restOf({ hold, isUnsettled }: JobResult, waitedMs: number) {
+  if (deferralOf(hold.status) && waitedMs > LATEST_MS) return WHILE_DEFERRED_MS;
+  return isUnsettled ? backingOff(waitedMs) : LATEST_MS;
+}
 
 /** For a hold whose inputs are as they were at its last turn. */
 function isDue(last: Turn, hold: NewHold, surroundings: string) {
@@ -100,7 +107,7 @@ export class Scheduler {
       const since = isSame ? last.since : Date.now();
       const ran = await job.run(hold, Date.now() - since).catch((error) => this.report(hold, error));
       if (!ran || !job.inputsOf) return;
-      const next = Date.now() + (ran.isUnsettled ? backingOff(Date.now() - since) : LATEST_MS);
+      const next = Date.now() + restOf(ran, Date.now() - since);
       turns.set(name, { inputs, surroundings, isCleared: isCleared(ran.hold), since, next });
     });
   }

@@ -1,16 +1,11 @@
-import { type Forecast, forecast } from "@/lib/analysis/forecast/what-if";
-import { objectsToApply, referenceIn } from "@/lib/analysis/forecast/what-if/input";
+import type { Forecast } from "@/lib/analysis/forecast/what-if";
 import { exitStatusOf } from "@/lib/analysis/pending/report";
 import type { PartDiff } from "@/lib/analysis/review/types";
-import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
 import { present, unique } from "@/lib/base/collections";
-import { InputError } from "@/lib/base/errors";
-import type { Source } from "@/lib/cluster/source";
 import { cause } from "@/lib/plan/causes/cause";
 import { MANAGEMENT } from "@/lib/plan/management-plan";
 import type { Plan } from "@/lib/plan/types";
 import { commentText } from "./comment";
-import { isStandardInput, read } from "./files";
 import { planLines } from "./report-text";
 import { print, printJson } from "./run";
 
@@ -73,17 +68,4 @@ export function printForecast(found: Forecast & { diffs?: PartDiff[] }, { json, 
 export function reportWhatIf(found: Forecast, output: ForecastOutput & { allowUnread?: boolean }) {
   const plans = printForecast(found, output).map((plan) => ({ ...plan, held: false }));
   return exitStatusOf({ plans, unread: found.unread }, output.allowUnread ?? false);
-}
-
-/** `holdfast check --apply FILE --delete KIND/NAMESPACE/NAME`. Returns the exit status. */
-export async function checkWhatIf(
-  source: Source,
-  change: { apply: string[]; delete: string[] },
-  output: ForecastOutput & { allowUnread?: boolean },
-): Promise<number> {
-  if (change.apply.filter(isStandardInput).length > 1) throw new InputError("Standard input can be applied only once.");
-  const references = change.delete.map(referenceIn);
-  const files = await Promise.all(change.apply.map((file) => read(file, objectsToApply)));
-  const found = await forecast(source, new UpgradePlanner(source), { apply: files.flat(), delete: references });
-  return reportWhatIf(found, output);
 }

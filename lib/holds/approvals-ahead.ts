@@ -8,8 +8,9 @@ import { digest } from "@/lib/plan/coverage";
 import { holdsOn, refTo } from "./ancestors";
 import type { Moment } from "./deferral";
 import { decisionKey, heldObject, isForDeployment, type Records } from "./lookups";
-import { ageOf, hasBegun } from "./phases";
+import { ageOf, hasBegun, wentThroughAt } from "./phases";
 import { type Ahead, type DecidedItem, type Decision, type Hold, isOpen, kindOf } from "./records";
+import type { Decided } from "./state";
 
 /** Approvals that were given before there was a hold: on a review, or on what Fleet has staged. All pure. */
 
@@ -28,16 +29,38 @@ const itemsAhead = oncePer((decisions: Decision[]) =>
   groupBy(
     decisions
       .toSorted((a, b) => b.spec.sequence - a.spec.sequence)
-      .flatMap(({ spec }) => spec.items.flatMap(({ id, ahead }) => (ahead ? { id, ahead } : []))),
+      .flatMap(({ spec }) => spec.items.flatMap(({ id, ahead }) => (ahead ? { id, ahead, decided: spec } : []))),
     ({ ahead }) => keyOf(ahead),
   ),
 );
 
-/** Each user's latest approval of this item, newest first, unless it has expired or been withdrawn. */
-export function standingApprovals(id: DecidedItem["id"], { about }: Records, now: number): Decision[] {
-  const all = about.get(decisionKey(id, 0)) ?? [];
-  const since = all.slice(all.findLastIndex(({ spec }) => spec.verdict !== "approve") + 1).toReversed();
-  const live = since.filter(({ spec }) => ageOf(spec.until ?? "", now) < 0);
+const aheadById = oncePer(
+  (decisions: Decision[]) => new Map([...itemsAhead(decisions).values()].flat().map(({ id, ahead }) => [id, ahead])),
+);
+
+const holdsByUid = oncePer((holds: Hold[]) => new Map(holds.map((hold) => [hold.spec.target.uid, hold])));
+
+/**
+ * One change can have several reviews, so a withdrawal on any ends the approvals of all. And once a change to the deployment
+ * has gone through, for whatever reason, no earlier approval is left for the next.
+ */
+function isEnded(ahead: Ahead, { sequence, at }: Decided, records: Records) {
+  const hold = holdsByUid(ahead.about === "upgrade" ? records.upgrades : records.holds).get(ahead.uid ?? "");
+  const isWithdrawal = (other: { ahead: Ahead; decided: Decided }) =>
+    other.decided.verdict !== "approve" &&
+    other.decided.sequence > sequence &&
+    other.ahead.contents?.[ahead.bundle] === ahead.contents?.[ahead.bundle];
+  const isSpent = hold && (wentThroughAt(hold.status) ?? "") > at;
+  return isSpent || itemsAhead(records.decisions).get(keyOf(ahead))?.some(isWithdrawal);
+}
+
+/** Each user's latest approval of this item, newest first, unless it has expired, is spent or has been withdrawn. */
+export function standingApprovals(id: DecidedItem["id"], records: Records, now: number): Decision[] {
+  const ahead = aheadById(records.decisions).get(id);
+  const live = (records.about.get(decisionKey(id, 0)) ?? [])
+    .filter(({ spec }) => spec.verdict === "approve" && ageOf(spec.until ?? "", now) < 0)
+    .filter(({ spec }) => ahead && !isEnded(ahead, spec, records))
+    .reverse();
   return live.filter(({ spec }, at) => live.findIndex((one) => one.spec.by === spec.by) === at);
 }
 
@@ -50,13 +73,17 @@ function isOpposedSince({ metadata, status }: Hold, sequence: number, { about }:
   return Array.from({ length: status.episode }, (_, at) => at + 1).some(opposes);
 }
 
+const CAUSES_IN_GIT = ["pruned", "targets-changed", "selector-unmet", "untargeted", "do-not-deploy"];
+
 /** What can be told without reading the Bundles' contents. */
 function isAbout(ahead: Ahead, hold: Hold, deployment: BundleDeployment, fleet: Fleet) {
   if (ahead.version) return ahead.version === hold.status.upgrade?.target;
   const repo = fleet.find(GIT_REPOS, ahead.gitRepo ?? "");
   if (!repo || isTerminating(repo)) return false;
-  // With no new commit, it is not the merge that deletes it.
-  if (ahead.about === "deletion") return repo.status?.commit !== ahead.commitBefore;
+  // A deletion has no content of its own, so it must come of a new commit, and of no edit of the GitRepo or by hand.
+  const isOfMerge =
+    repo.status?.commit !== ahead.repoBefore?.commit && repo.metadata.generation === ahead.repoBefore?.generation;
+  if (ahead.about === "deletion") return isOfMerge && CAUSES_IN_GIT.includes(hold.status.cause?.code ?? "");
   // Or the Bundle has moved on from what is staged.
   return deployment.metadata.labels?.[LABEL.commit] === fleet.bundleOf(deployment)?.metadata.labels?.[LABEL.commit];
 }

@@ -141,12 +141,6 @@ function stillHeld(before: HoldStatus, { obstacle, ahead }: Planned, mayBeCleare
     : changed(status, { message });
 }
 
-/** What follows from an approved deletion has begun with that, and a rescue deletes nothing. */
-const deferralFor = (clearanceReason: ClearanceReason | undefined, { deferral, inherited }: Planned) =>
-  clearanceReason && clearanceReason !== inherited && !["rescue", "observed"].includes(clearanceReason.kind)
-    ? deferral
-    : undefined;
-
 function withDeferral(status: HoldStatus, deferral: Deferral | undefined, now: number) {
   const held = deferral ? stopped(status, now) : status;
   if (held.phase !== "Held") return held;
@@ -159,7 +153,7 @@ function matchedAhead(status: HoldStatus, { ahead, ruling }: Planned, now: numbe
     return undefined;
   const { item, review, decision, text } = ahead;
   const matched = { ...status, ahead: { item, review, at: timeOf(now) }, approvalsCountFrom: timeOf(now) };
-  return withEvent({ ...matched, message: undefined }, { kind: "matched", text, decision }, now);
+  return withEvent({ ...matched, message: undefined }, { kind: "matched", text, decision, item }, now);
 }
 
 function decided(hold: Hold, observed: Judged, now: number): Step {
@@ -184,12 +178,13 @@ function decidedByItself(hold: Hold, inForce: DecisionsInForce, observed: Judged
   const { planned } = observed;
   const { other } = inForce;
   const count = countApprovals(hold.status, inForce, planned, now);
-  const status = ruled(hold.status, planned, count, now);
+  const halt = planned.deferral?.failedAt ? planned.deferral : hold.status.halt;
+  const status = changed(ruled(hold.status, planned, count, now), { halt });
   if (count.lapse) return step(lapsed(status, count.lapse.decision, count.lapse.text, now));
   const matched = matchedAhead(status, planned, now);
   if (matched) return step(matched);
   const clearanceReason = clearanceReasonOf(inForce, count, planned);
-  const deferral = deferralFor(clearanceReason, planned);
+  const deferral = clearanceReason && clearanceReason.kind !== "observed" ? planned.deferral : undefined;
   const timed = withDeferral(status, deferral, now);
   if (!clearanceReason && other?.verdict === "keep" && status.phase === "Held")
     return step(keepStarted(timed, other, observed, now));

@@ -42,8 +42,11 @@ function waveDeferralOf(hold: Hold, moment: Moment) {
 /** Changes when `timingOf` may, as far as can be told without the plans. */
 export function timingInputsOf(hold: Hold, moment: Moment) {
   const { records, now } = moment;
+  const workspaces = isForDeployment(hold) ? hold.status.plans?.clusters.map(workspaceOf) : undefined;
   return [
-    freezesAhead(records, now).map((freeze) => [freeze.until, isInForce(freeze, now)]),
+    freezesAhead(records, now)
+      .filter(({ workspace }) => !workspaces?.length || workspaces.includes(workspace))
+      .map((freeze) => [freeze.until, isInForce(freeze, now)]),
     timingsOn(hold, records).length,
     waveDeferralOf(hold, moment),
   ];

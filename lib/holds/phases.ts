@@ -34,6 +34,12 @@ export const isLive = (clearance: Clearance, now: number) => now < Date.parse(cl
 
 export const hasGoneThrough = (status: HoldStatus) => !isOpenPhase(status) && status.phase !== "Withdrawn";
 
+/** When a change last went through, in this episode or an earlier one. */
+export const wentThroughAt = (status: HoldStatus) =>
+  hasGoneThrough(status)
+    ? (clearanceOf(status)?.at ?? status.events.at(-1)?.at ?? status.heldAt)
+    : status.wentThroughAt;
+
 /** From here on, no decision can stop it. */
 export const hasBegun = (status: HoldStatus) =>
   status.phase === "Begun" || keepOf(status) !== undefined || hasGoneThrough(status);

@@ -42,10 +42,10 @@ export interface Ahead {
   uid?: string;
   /** Of what Fleet has staged. */
   version?: string;
-  /** Of a review: the digest that each of these Bundles must have, and the GitRepo with its commit at that time. */
+  /** Of a review: the digest that each of these Bundles must have, and the GitRepo as it was at that time. */
   contents?: Record<string, string>;
   gitRepo?: string;
-  commitBefore?: string;
+  repoBefore?: { commit?: string; generation?: number };
 }
 
 export interface DecidedItem {

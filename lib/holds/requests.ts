@@ -13,6 +13,7 @@ import {
   moved,
   startsAtOf,
   timeOf,
+  wentThroughAt,
   withEvent,
 } from "./phases";
 import { type Hold, kindOf, type NewHold, newHold } from "./records";
@@ -52,6 +53,7 @@ function opened(hold: NewHold, { by, text, upgrade, reason, isDoubt }: Refusal, 
     decisions: kindOf(hold) === "attempt" ? [] : undefined,
     heldFor: inheritedHeldFor(earlier, now),
     usedAhead: usedAheadAfter(earlier),
+    wentThroughAt: earlier && wentThroughAt(earlier),
     passes: earlier?.passes,
     events: earlier?.events ?? [],
   };

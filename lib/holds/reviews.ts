@@ -1,6 +1,7 @@
 import { API } from "@/lib/kube/holdfast-group";
 import { type KubeObject, resource } from "@/lib/kube/object";
 import type { Risk } from "@/lib/plan/types";
+import type { Ahead } from "./records";
 
 /** The plans for a checkout that has not been merged. docs/reference/review.md describes the format, which later versions must open. */
 
@@ -16,8 +17,8 @@ export interface Review extends KubeObject {
     workspaces: string[];
     gitRepos: string[];
     clusterCount: number;
-    /** By GitRepo, the commit that it was at. */
-    commitsBefore: Record<string, string>;
+    /** Each GitRepo as it was then. */
+    reposBefore: Record<string, Ahead["repoBefore"]>;
     commit?: string;
     title?: string;
     url?: string;

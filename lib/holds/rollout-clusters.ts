@@ -1,6 +1,6 @@
 import { someOf } from "@/lib/base/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { givenVersion, heldUpgrade, isApplied, stagedVersion } from "@/lib/fleet/progress";
+import { givenVersion, hasNews, heldUpgrade, isApplied, stagedVersion } from "@/lib/fleet/progress";
 import { isWanted } from "@/lib/fleet/targeting";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import type { Wave } from "@/lib/policy/waves";
@@ -10,6 +10,7 @@ import { decisionInForce, type Records } from "./lookups";
 import { clearanceOf, deferralOf } from "./phases";
 import { type Hold, isOpen } from "./records";
 import type { WaveHealth } from "./state";
+import { WAITS_FOR_DEPENDENCY } from "./upgrades";
 import { nextHealth, type Readiness, soakedAt } from "./wave-health";
 
 /** How far one cluster has come with a change. All pure. */
@@ -29,6 +30,8 @@ export interface ClusterProgress {
   health?: WaveHealth;
   /** When its soak ends. */
   until?: number;
+  /** Set when it is blocked or paused, so that only a person ends its wait. */
+  isStopped?: boolean;
 }
 
 export interface Place {
@@ -54,7 +57,7 @@ export function whileHeld(hold: Hold | undefined, { records, now }: Place): Clus
   const held = (text: string) => ({ state: "held", text }) as const;
   if (!isOpen(hold)) return held("is being planned");
   if (clearanceOf(hold.status)) return held("is being let through");
-  if (decisionInForce(hold, records, now)?.spec.verdict === "block") return held("is blocked");
+  if (decisionInForce(hold, records, now)?.spec.verdict === "block") return { ...held("is blocked"), isStopped: true };
   if (waitsForPerson(hold, records, now)) return held("waits for a decision");
   const reason = deferralOf(hold.status)?.reason;
   return held(
@@ -67,6 +70,8 @@ function withReadiness(hold: Hold | undefined, seen: Readiness, isDeploying: boo
   const health = nextHealth(hold?.status.health, seen, wave, now);
   // No wave follows the last, so nothing there can fail.
   if (health.failure && wave.readyWithinMinutes) return { state: "failed", text: health.failure, health };
+  if (health.isSuspended && !isDeploying)
+    return { state: "soaking", text: "does not soak while its agent is paused or outside its Schedule", health };
   if (isDeploying) return { state: "deploying", text: `is not Ready yet: ${seen.problem}`, health };
   if (seen.problem) return { state: "not-ready", text: `is not Ready: ${seen.problem}`, health };
   const until = soakedAt(health, wave);
@@ -83,24 +88,32 @@ function timesOf({ status }: Hold) {
   };
 }
 
+const AWAITS_BUNDLE = "it waits for a bundle that it depends on";
+
+function whyUnapplied(deployment: BundleDeployment) {
+  if (isApplied(deployment) && !hasNews(deployment)) return undefined;
+  const awaitsBundle = WAITS_FOR_DEPENDENCY.test(conditionOf(deployment, "Deployed")?.message ?? "");
+  return awaitsBundle ? AWAITS_BUNDLE : "its agent has not applied the change";
+}
+
 function withVersion(deployment: BundleDeployment, hold: Hold | undefined, place: Place): ClusterProgress {
   const version = givenVersion(deployment);
   const isAboutIt = hold?.status.upgrade?.target === version && !isOpen(hold);
   if (isAboutIt && hold.status.phase === "Failed")
     return { state: "failed", text: `has failed. ${hold.status.message}` };
-  const isDeploying = !isApplied(deployment);
+  const unapplied = whyUnapplied(deployment);
   const { status, lastUpdateTime = "" } = conditionOf(deployment, "Ready") ?? {};
   const ready = isReady(deployment);
   // A watch of the holds may be behind, so one that is about another version tells no times.
   const times = isAboutIt ? timesOf(hold) : hold ? { givenAt: place.now } : { givenAt: 0, appliedAt: 0 };
-  const unready = ready ? undefined : "its agent reports objects that are not Ready";
   const seen = {
     ...times,
     version,
-    problem: isDeploying ? "its agent has not applied the change" : unready,
+    problem: unapplied ?? (ready ? undefined : "its agent reports objects that are not Ready"),
+    isSuspended: unapplied === AWAITS_BUNDLE || whyFleetPauses(place.fleet, deployment) !== undefined,
     changedAt: (ready === (status === "True") && Date.parse(lastUpdateTime)) || undefined,
   };
-  return withReadiness(hold, seen, isDeploying, place);
+  return withReadiness(hold, seen, unapplied !== undefined, place);
 }
 
 export function whyFleetPauses(fleet: Fleet, deployment: BundleDeployment) {
@@ -111,10 +124,12 @@ export function whyFleetPauses(fleet: Fleet, deployment: BundleDeployment) {
 
 export function progressOfUpgrade(deployment: BundleDeployment, hold: Hold | undefined, place: Place): ClusterProgress {
   const paused = whyFleetPauses(place.fleet, deployment);
-  if (heldUpgrade(deployment)) return paused ? { state: "held", text: paused } : whileHeld(hold, place);
+  const isStopped = place.fleet.clusterOf(deployment)?.spec?.paused;
+  if (heldUpgrade(deployment)) return paused ? { state: "held", text: paused, isStopped } : whileHeld(hold, place);
   if (givenVersion(deployment) !== stagedVersion(deployment))
-    return { state: "pending", text: paused ?? "waits for its turn in Fleet's rollout" };
-  return withVersion(deployment, hold, place);
+    return { state: "pending", text: paused ?? "waits for its turn in Fleet's rollout", isStopped };
+  const progress = withVersion(deployment, hold, place);
+  return progress.health?.isSuspended ? { ...progress, isStopped } : progress;
 }
 
 /** What a deletion can harm is the cluster's other releases. */
@@ -129,7 +144,7 @@ export function progressOfDeletion(hold: Hold, place: Place): ClusterProgress {
   if (status.phase === "Failed") return { state: "failed", text: `has failed. ${status.message}` };
   const harmed = harmedBy(hold, place.fleet, place.cluster).map(({ metadata }) => metadata.name);
   const isDeploying = status.phase === "Finishing";
-  const unready = harmed.length ? `${someOf(harmed)} stopped being Ready after the deletion` : undefined;
+  const unready = harmed.length ? `after the deletion, its agent reports ${someOf(harmed)} as not Ready` : undefined;
   const problem = isDeploying ? "the uninstall has not finished" : unready;
   return withReadiness(hold, { ...timesOf(hold), version: "", problem }, isDeploying, place);
 }

@@ -51,6 +51,8 @@ export interface Rollout extends RolloutId {
   clusters: RolloutCluster[];
   /** Set while more of an earlier wave may yet turn out to get this change. */
   isArriving: boolean;
+  /** When it was worked out. */
+  at: number;
 }
 
 type Found = Omit<RolloutCluster, "cluster" | "wave"> | undefined;
@@ -163,10 +165,10 @@ function compute(id: RolloutId, fleet: Fleet, records: Records, now: number): Ro
         id.about === "upgrade" ? ofUpgrade(id, one, place) : ofDeletion(id, one, place, first ? heldAt(first) : now);
       return member ? { ...member, cluster, wave } : [];
     });
-  if (id.about === "deletion") return { ...id, waves, clusters: found, isArriving: false };
+  if (id.about === "deletion") return { ...id, waves, clusters: found, isArriving: false, at: now };
   const isArriving = last !== undefined && now - heldAt(last) < FLEET_WRITES_WITHIN_MS;
   const newest = last && found.find(({ deployment }) => deployment === last);
-  const rollout = { ...id, waves, clusters: markedBehind(found, newest), isArriving };
+  const rollout = { ...id, waves, clusters: markedBehind(found, newest), isArriving, at: now };
   return isArriving ? rollout : { ...rollout, clusters: yieldingToFleet(rollout, fleet, now) };
 }
 

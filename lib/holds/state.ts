@@ -67,6 +67,8 @@ export interface HoldEvent {
   text: string;
   /** The sequence number of the decision that it carries out, refuses or ends. */
   decision?: number;
+  /** On `matched`: the id of the item that was decided ahead. */
+  item?: string;
   /** Absent in what the first release stored. */
   episode?: number;
 }
@@ -154,6 +156,10 @@ export interface Upgrade {
 export interface Deferral {
   reason: "freeze" | "wave" | "halt";
   text: string;
+  /** On a halt that lasts until a promotion: when the wave failed. */
+  failedAt?: string;
+  /** On a halt: a cluster of the earlier wave is blocked or paused, and nobody has been told of a failure. */
+  isStopped?: boolean;
 }
 
 /** How a cluster has fared with a change that later waves wait for. */
@@ -162,6 +168,8 @@ export interface WaveHealth {
   /** Since when it has been expected to become Ready and stay so. */
   awaitedSince: string;
   readySince?: string;
+  /** Set while its agent reports nothing new, as when it is paused. No time counts then. */
+  isSuspended?: boolean;
   /** It stays, also if the cluster recovers, for as long as a later wave lacks the change. */
   failure?: string;
 }
@@ -196,6 +204,10 @@ export interface Known {
   heard?: number;
   /** The item, approved ahead, whose decisions count as this episode's own since `at`. */
   ahead?: { item: string; review?: string; at: string };
+  /** When the last of the earlier episodes went through. What was approved ahead of that is spent. */
+  wentThroughAt?: string;
+  /** The halt that it has met. It outlasts the failed cluster's recovery, or its removal from the rollout. */
+  halt?: Deferral;
   /** Such items that earlier episodes have used up. */
   usedAhead?: string[];
   /** An earlier approval is as old as this: the end of a deferral, or the arrival of what was approved ahead. */

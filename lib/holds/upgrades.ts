@@ -43,7 +43,7 @@ export function stateOfUpgrade(hold: Hold, deployment: BundleDeployment): Target
 }
 
 /** The agent reports that it waits for a dependency as it does an error. */
-const WAITS_FOR_DEPENDENCY = /dependent bundle/;
+export const WAITS_FOR_DEPENDENCY = /dependent bundle/;
 
 /** What the agent has reported of an upgrade that went through. `error` may quote secret values. */
 export function reportOn(status: HoldStatus, deployment: BundleDeployment): HoldOutcome & { error?: string } {

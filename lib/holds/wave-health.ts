@@ -16,6 +16,8 @@ export interface Readiness {
   changedAt?: number;
   /** When it is known to have had the change. */
   appliedAt?: number;
+  /** Its agent is not at work on it: it is paused, outside its Schedule, or waits for another bundle. */
+  isSuspended?: boolean;
 }
 
 type Times = Pick<Wave, "soakMinutes" | "readyWithinMinutes">;
@@ -33,12 +35,28 @@ function whileUnready(before: WaveHealth | undefined, seen: Readiness, wave: Tim
   return { version, awaitedSince, failure: before?.failure ?? (isLate ? late : undefined) };
 }
 
-export function nextHealth(stored: WaveHealth | undefined, seen: Readiness, wave: Times, now: number): WaveHealth {
+function whileReady(before: WaveHealth | undefined, seen: Readiness, now: number): WaveHealth {
   const { version, givenAt, changedAt = 0, appliedAt = now } = seen;
-  const before = stored?.version === version ? stored : undefined;
-  if (seen.problem) return whileUnready(before, seen, wave, now);
   const known = before ? Date.parse(before.readySince ?? timeOf(now)) : appliedAt;
   return { version, awaitedSince: timeOf(givenAt), ...before, readySince: timeOf(Math.max(known, changedAt)) };
+}
+
+const AGENT_REPORTS_WITHIN_MS = 30_000;
+
+/** What the agent last reported may be hours old, so the soak does not end before it has had time to look again. */
+function resumed({ isSuspended: _, readySince, ...health }: WaveHealth, wave: Times, now: number): WaveHealth {
+  const earliest = Math.min(now, now + AGENT_REPORTS_WITHIN_MS - wave.soakMinutes * 60_000);
+  const since = readySince && timeOf(Math.max(Date.parse(readySince), earliest));
+  return { ...health, awaitedSince: timeOf(now), readySince: since };
+}
+
+export function nextHealth(stored: WaveHealth | undefined, seen: Readiness, wave: Times, now: number): WaveHealth {
+  const earlier = stored?.version === seen.version ? stored : undefined;
+  const before = earlier?.isSuspended && !seen.isSuspended ? resumed(earlier, wave, now) : earlier;
+  const next = seen.problem ? whileUnready(before, seen, wave, now) : whileReady(before, seen, now);
+  const last = before ?? next;
+  const hasSoaked = !last.isSuspended && soakedAt(last, wave) <= now;
+  return seen.isSuspended && !hasSoaked ? { ...last, failure: before?.failure, isSuspended: true } : next;
 }
 
 /** `subject` names the release and its cluster. A failure is an event, so that it is audited and told. */

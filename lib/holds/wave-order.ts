@@ -1,12 +1,12 @@
 import { present, unique } from "@/lib/base/collections";
 import { lastValueOfEach, oncePer } from "@/lib/base/memo";
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
-import { stagedVersion } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import type { Moment } from "./deferral";
-import { heldObject, isForDeployment, openHoldsByUid, type Records, timingsOn } from "./lookups";
-import { isAlike } from "./phases";
+import { heldObject, isForDeployment, openHoldsByUid, type Records } from "./lookups";
+import { ageOf, isAlike } from "./phases";
+import { failedAtOn, promotedAt } from "./promotions";
 import { type Hold, isOpen, kindOf, type NewHold } from "./records";
 import {
   awaitsItsTurn,
@@ -57,36 +57,6 @@ export const healthToStore = (moment: Moment) =>
     });
   });
 
-const promotionsAhead = oncePer(
-  (timings: Records["timings"]) =>
-    new Map(
-      timings
-        .filter(({ spec }) => spec.verdict === "promote")
-        .flatMap(({ spec }) => spec.items.map(({ ahead }) => [`${ahead?.uid} ${ahead?.version}`, spec] as const)),
-    ),
-);
-
-const promotionOf = (hold: Hold | undefined, records: Records) =>
-  hold?.status.phase === "Withdrawn"
-    ? undefined
-    : hold && timingsOn(hold, records).findLast(({ verdict }) => verdict === "promote");
-
-/** A promotion is for a whole wave, some of which Fleet may offer only later. It ends when another change is held. */
-function isPromoted({ clusters, about }: Rollout, wave: number, records: Records) {
-  const promotionFor = ({ deployment, hold }: RolloutCluster) => {
-    if (about === "deletion" || !deployment) return promotionOf(hold, records);
-    const version = stagedVersion(deployment);
-    const own = hold?.status.upgrade?.target === version ? promotionOf(hold, records) : undefined;
-    return own ?? promotionsAhead(records.timings).get(`${deployment.metadata.uid} ${version}`);
-  };
-  const own = clusters.filter((one) => one.wave === wave);
-  const promoted = own.flatMap((one) => (one.isBehind ? [] : (promotionFor(one)?.at ?? [])));
-  const latest = promoted.sort().at(-1);
-  const isOtherChange = (one: RolloutCluster, at: string) =>
-    (one.hold?.status.heldAt ?? "") > at && (one.wave < wave || (one.wave === wave && !promotionFor(one)));
-  return latest !== undefined && !clusters.some((one) => isOtherChange(one, latest));
-}
-
 const isDone = ({ state }: RolloutCluster) => state === "ready" || state === "skipped";
 
 const awaitedByWave = oncePer((_: Rollout) => new Map<number, RolloutCluster[]>());
@@ -95,7 +65,7 @@ const awaitedByWave = oncePer((_: Rollout) => new Map<number, RolloutCluster[]>(
 export function awaitedBy(rollout: Rollout, wave: number, records: Records): RolloutCluster[] {
   const known = awaitedByWave(rollout);
   const compute = () =>
-    wave === 0 || isPromoted(rollout, wave, records)
+    wave === 0 || promotedAt(rollout, wave, records)
       ? []
       : [
           ...awaitedBy(rollout, wave - 1, records),
@@ -106,22 +76,54 @@ export function awaitedBy(rollout: Rollout, wave: number, records: Records): Rol
   return awaited;
 }
 
-const clustersById = oncePer(({ clusters }: Rollout) => new Map(clusters.map((one) => [one.cluster, one])));
+export const clustersById = oncePer(({ clusters }: Rollout) => new Map(clusters.map((one) => [one.cluster, one])));
 const firstWaveOf = oncePer(({ clusters }: Rollout) => Math.min(...clusters.map(({ wave }) => wave)));
+
+/** The halts that the rollout's open holds have met, each with their wave. */
+const lastingHalts = oncePer(({ clusters }: Rollout) => {
+  const met = clusters.flatMap(({ hold, wave }) =>
+    isOpen(hold) && hold.status.halt ? { wave, halt: hold.status.halt } : [],
+  );
+  return [...new Map(met.map((one) => [`${one.wave} ${one.halt.failedAt}`, one])).values()];
+});
+
+/** Only a promotion ends it, and not that the failed cluster recovers or leaves the rollout. */
+function lastingHaltOf(rollout: Rollout, wave: number, records: Records) {
+  const promotions = Array.from({ length: wave + 1 }, (_, at) => promotedAt(rollout, at, records));
+  const stands = ({ halt }: { halt: Deferral }) => !promotions.some((at) => at > (halt.failedAt ?? ""));
+  return lastingHalts(rollout).find((one) => one.wave <= wave && stands(one))?.halt;
+}
+
+function haltOf({ waves }: Rollout, awaited: RolloutCluster[]): Deferral | undefined {
+  const failed = awaited.findLast(failedAtOn) ?? awaited.find(({ state }) => state === "failed");
+  const cause = failed ?? awaited.find(({ isStopped }) => isStopped);
+  if (!cause) return undefined;
+  const what = failed ? "did not become or stay Ready" : "has a cluster that is blocked or paused";
+  const text = `The wave "${waves[cause.wave]?.name}" ${what}. Promote the change, or stop it`;
+  return { reason: "halt", text, ...(failed ? { failedAt: failedAtOn(failed) } : { isStopped: true }) };
+}
+
+/** Fleet writes all of a bundle's deployments within this time, so a hold that is older waits for no more of them. */
+const ALL_WRITTEN_WITHIN_MS = 60_000;
+
+const awaitsArrivals = (rollout: Rollout, { hold, wave }: RolloutCluster) =>
+  rollout.isArriving &&
+  wave > firstWaveOf(rollout) &&
+  !(isOpen(hold) && ageOf(hold.status.heldAt, rollout.at) > ALL_WRITTEN_WITHIN_MS);
 
 /** Its text names only the wave, so that it changes seldom. */
 export function deferralByWave(rollout: Rollout, cluster: string, records: Records): Deferral | undefined {
   const own = clustersById(rollout).get(cluster);
-  if (!own || own.wave === firstWaveOf(rollout) || (isOpen(own.hold) && promotionOf(own.hold, records)))
-    return undefined;
+  if (!own) return undefined;
   const awaited = awaitedBy(rollout, own.wave, records);
-  const failed = awaited.find(({ state }) => state === "failed");
-  const wave = (failed ?? awaited[0])?.wave ?? (rollout.isArriving ? firstWaveOf(rollout) : undefined);
-  if (wave === undefined) return undefined;
-  const name = rollout.waves[wave]?.name;
-  return failed
-    ? { reason: "halt", text: `The wave "${name}" did not become or stay Ready. Promote the change, or stop it` }
-    : { reason: "wave", text: `Waiting for the wave "${name}"` };
+  const now = haltOf(rollout, awaited);
+  const halt = now?.failedAt ? now : (lastingHaltOf(rollout, own.wave, records) ?? now);
+  if (halt) return halt;
+  const mayArrive = awaitsArrivals(rollout, own) && !promotedAt(rollout, own.wave, records);
+  const wave = awaited[0]?.wave ?? (mayArrive ? firstWaveOf(rollout) : undefined);
+  return wave === undefined
+    ? undefined
+    : { reason: "wave", text: `Waiting for the wave "${rollout.waves[wave]?.name}"` };
 }
 
 const nextWaves = lastValueOfEach<number | undefined>();

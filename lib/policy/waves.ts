@@ -28,11 +28,8 @@ export const wavesSchema = listOf(waveSchema).superRefine((waves, context) => {
   }
 });
 
-/** The first wave that has the cluster, counted from 0. Labels that have just changed never move a cluster forward. */
-export function waveNumberOf(waves: Wave[], cluster: LabelledCluster) {
-  const firstWith = (labels: LabelledCluster["labels"]) => {
-    const at = waves.findIndex((wave) => matchesCluster(wave, { ...cluster, labels }) === "yes");
-    return at < 0 ? waves.length : at;
-  };
-  return cluster.labels.length ? Math.max(...cluster.labels.map((labels) => firstWith([labels]))) : firstWith([]);
+/** The first wave that has the cluster, counted from 0. It goes by its present labels, or a new canary would be none. */
+export function waveNumberOf(waves: Wave[], { cluster, labels }: LabelledCluster) {
+  const at = waves.findIndex((wave) => matchesCluster(wave, { cluster, labels: labels.slice(0, 1) }) === "yes");
+  return at < 0 ? waves.length : at;
 }

@@ -3,10 +3,10 @@ import { oncePer } from "@/lib/base/memo";
 import { type Fleet, LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { BUNDLE_DEPLOYMENTS, CLUSTER_GROUPS, CLUSTERS, NAMESPACE_MAPPINGS } from "@/lib/fleet/types";
 import { ancestorsOf, isBlockedOrKept, isGoneOrGoing, refTo } from "@/lib/holds/ancestors";
-import { hasExpired } from "@/lib/holds/decisions";
 import { decisionKey, heldObject, isForDeployment, itemIdIn, ownDecisions, type Records } from "@/lib/holds/lookups";
 import { clearanceOf, hasGoneThrough } from "@/lib/holds/phases";
 import type { Decision, Hold } from "@/lib/holds/records";
+import { hasApprovalExpired } from "@/lib/holds/saving";
 import type { ClearanceReason } from "@/lib/holds/state";
 import { stateOfUpgrade } from "@/lib/holds/upgrades";
 import type { KubeClient } from "@/lib/kube/client";
@@ -70,7 +70,8 @@ export function inheritanceInputsOf(fleet: Fleet, hold: Hold, object: KubeObject
 
 function stillCounts({ above, decision }: Approval, { status }: Hold, change: PolicySubject, { policies }: Records) {
   const { approvers = 1 } = above.status;
-  if (hasExpired(clearanceOf(above.status)?.until ?? "", approvalMinutes(policies, change, "deletion"), Date.now()))
+  const given = { ...decision.spec, at: clearanceOf(above.status)?.until ?? "" };
+  if (hasApprovalExpired(status, [given], approvalMinutes(policies, change, "deletion"), Date.now())(given))
     return false;
   // Once its bundle has come back, the deletion that was approved is over, and this is another.
   const cameBack = status.events.some(({ kind, at }) => kind === "withdrawn" && at > decision.spec.at);

@@ -47,6 +47,7 @@ export function sinceOf(status: { heldAt: string; waitsSince?: string; events: {
 function stateOf(hold: Hold, records: Records, now: number): OpenHold["state"] {
   if (decisionInForce(hold, records, now)?.spec.verdict === "block") return "blocked";
   const deferral = deferralOf(hold.status);
+  if (deferral?.isStopped) return "waiting";
   if (deferral) return deferral.reason === "halt" ? "halted" : "deferred";
   // That one cannot be approved, and ends when Fleet next writes the deployment.
   return waitsForPerson(hold, records, now) && hold.status.cause?.code !== STILL_TARGETED ? "waiting" : "proceeding";

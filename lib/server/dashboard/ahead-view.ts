@@ -3,7 +3,7 @@ import type { PendingItem } from "@/lib/analysis/pending/items";
 import { groupBy, present } from "@/lib/base/collections";
 import { oncePer } from "@/lib/base/memo";
 import { standingApprovals } from "@/lib/holds/approvals-ahead";
-import { decisionKey, type Records } from "@/lib/holds/lookups";
+import { decisionInForce, decisionKey, type Records } from "@/lib/holds/lookups";
 import { hasBegun } from "@/lib/holds/phases";
 import type { Hold } from "@/lib/holds/records";
 import { aheadMinutes, approversFor, rulingOf } from "@/lib/policy/ruling";
@@ -22,13 +22,17 @@ const holdsByItem = oncePer((holds: Hold[]) =>
 );
 
 /** The hold that has matched this item, unless its change was withdrawn. */
-export function matchOf(id: string, { holds, upgrades }: Records) {
+export function matchOf(id: string, records: Records) {
+  const { holds, upgrades } = records;
   const [{ hold } = {}] = holdsByItem(holds).get(id) ?? holdsByItem(upgrades).get(id) ?? [];
   if (!hold) return undefined;
   const { status } = hold;
   if (status.ahead?.item !== id) return { isUsed: true };
   const page = status.cause && pageIdOf(status.cause, true);
-  return status.phase === "Withdrawn" ? undefined : { isUsed: hasBegun(status), page, lapsed: status.lapsed };
+  const isBlocked = decisionInForce(hold, records, Date.now())?.spec.verdict === "block";
+  return status.phase === "Withdrawn"
+    ? undefined
+    : { isUsed: hasBegun(status), page, isBlocked, lapsed: status.lapsed };
 }
 
 export function approvalOfItem(id: string, records: Records, now: number) {
@@ -36,7 +40,7 @@ export function approvalOfItem(id: string, records: Records, now: number) {
   const match = matchOf(id, records);
   if (!last) return undefined;
   if (match?.isUsed) return "used";
-  if (last.verdict !== "approve") return "withdrawn";
+  if (last.verdict !== "approve" || match?.isBlocked) return "withdrawn";
   if (last.sequence <= (match?.lapsed ?? 0)) return "expired";
   return match || standingApprovals(id, records, now).length ? "approved" : "expired";
 }
@@ -71,7 +75,7 @@ export function aheadView({ id, plans, staged }: PendingItem, records: Records, 
   const given = standing.filter(({ sequence }) => sequence > (match?.lapsed ?? 0));
   const last = records.about.get(decisionKey(id, 0))?.at(-1)?.spec;
   const approval = approvalOfItem(id, records, now);
-  const isApproved = approval === "used" || given.length >= needed || (approval === "approved" && !given.length);
+  const isApproved = approval === "used" || (approval === "approved" && (given.length >= needed || !given.length));
   const isBlocked = Boolean(staged) && approval === "withdrawn";
   const undecided = ruling.passes ? UNDECIDED[ruling.passes] : "held";
   const whyNot = whyUnavailable({
@@ -80,7 +84,7 @@ export function aheadView({ id, plans, staged }: PendingItem, records: Records, 
     isBlocked,
     isStaged: Boolean(staged),
     needsNone: Boolean(ruling.passes),
-    isAllowed: aheadMinutes(policies, { plans }) > 0,
+    isAllowed: Boolean(staged) || aheadMinutes(policies, { plans }) > 0,
   });
   return {
     state: isApproved ? "approved" : isBlocked ? "blocked" : undecided,

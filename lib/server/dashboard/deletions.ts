@@ -1,17 +1,12 @@
-import { pageIdOf } from "@/lib/analysis/pending/attempt-plans";
 import type { PendingItem } from "@/lib/analysis/pending/items";
 import { countsOf, groupBy, present, unique, worstOf } from "@/lib/base/collections";
-import { oncePer, oncePerList } from "@/lib/base/memo";
+import { oncePerList } from "@/lib/base/memo";
 import { headlineOf, releasesByLoss } from "@/lib/plan/headline";
 import { clustersIn, impactOf, worstRisk } from "@/lib/plan/impact";
 import { type Plan, RISKS } from "@/lib/plan/types";
 import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionState } from "../views/fleet";
 import { itemView, type ViewContext } from "./item-view";
-
-/** What the gate holds and what it does not call for different decisions, even when their cause is one. */
-export const deletionIdOf = oncePer(({ cause, hold, guarded, ahead }: PendingItem) =>
-  pageIdOf(cause, Boolean(hold ?? guarded ?? ahead)),
-);
+import { deletionIdOf } from "./page-id";
 
 const summaryOf = oncePerList((plans: Plan[]) => {
   const clusters = clustersIn(plans).sort();

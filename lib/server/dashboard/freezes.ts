@@ -1,15 +1,23 @@
 import { z } from "zod";
+import { endClearances } from "@/lib/admission/bring-decision";
+import { holdStoreOn } from "@/lib/admission/hold-store";
 import { DAY_MS } from "@/lib/base/time";
 import { isRegistered, recordsIn } from "@/lib/cluster/gate-records";
 import type { Source } from "@/lib/cluster/source";
+import type { Fleet } from "@/lib/fleet/fleet";
+import { releaseOf } from "@/lib/fleet/release-name";
+import { selects } from "@/lib/fleet/selector";
+import { CLUSTERS } from "@/lib/fleet/types";
 import { workspacesIn } from "@/lib/fleet/workspaces";
 import { type Freeze, freezesAhead, isInForce } from "@/lib/holds/freezes";
 import { recordsOf } from "@/lib/holds/lookups";
 import { timeOf } from "@/lib/holds/phases";
-import { DECISIONS, type TimingDecision } from "@/lib/holds/records";
-import { fitsCluster } from "@/lib/policy/patterns";
+import { DECISIONS, HOLDS, type TimingDecision, UPGRADE_HOLDS } from "@/lib/holds/records";
+import type { KubeClient } from "@/lib/kube/client";
+import { addressText, idOf } from "@/lib/kube/object";
+import { fitsCluster, fitsRelease } from "@/lib/policy/patterns";
 import { termsIn } from "@/lib/policy/policies";
-import { selectionText, selectorSchema } from "@/lib/policy/selector";
+import { type PolicySelector, selectionText, selectorSchema } from "@/lib/policy/selector";
 import type { Visitor } from "@/lib/policy/visitor";
 import { HttpError } from "@/lib/server/http-error";
 import type { FreezeRequest, FreezeView } from "@/lib/server/views/timing";
@@ -56,6 +64,9 @@ export function freezesIn(source: Source, covers: WorkspaceFilter = () => true):
     .sort((a, b) => Number(b.isInForce) - Number(a.isInForce) || a.from.localeCompare(b.from));
 }
 
+const holdsOn = async (client: KubeClient) =>
+  (await Promise.all([client.list(HOLDS), client.list(UPGRADE_HOLDS)])).flat();
+
 async function store({ live }: DashboardSetup, given: Omit<TimingDecision["spec"], "sequence" | "at" | "items">) {
   if (!live) throw new HttpError(409, "A snapshot is read-only.");
   if (!isRegistered(live.source)) throw new HttpError(409, "The gate is not installed, so nothing can be frozen.");
@@ -66,13 +77,29 @@ async function store({ live }: DashboardSetup, given: Omit<TimingDecision["spec"
     [],
     recordsOf([], await client.list(DECISIONS)),
   );
+  if (given.verdict === "freeze") await endClearances(holdStoreOn(client), spec.sequence, await holdsOn(client));
   return { id: String(spec.sequence) };
+}
+
+/** A freeze that is misspelt would freeze nothing, and look as if it did. */
+function whyIdle(
+  fleet: Fleet,
+  { workspace, clusters = [], clusterSelector, releases = [] }: PolicySelector & { workspace: string },
+) {
+  const own = fleet.all(CLUSTERS).filter(({ metadata }) => metadata.namespace === workspace);
+  const cluster = clusters.find((pattern) => !own.some((one) => fitsCluster(pattern, idOf(one))));
+  if (cluster) return `In the field clusters, ${cluster} matches no cluster`;
+  if (clusterSelector && !own.some(({ metadata }) => selects(clusterSelector, metadata.labels)))
+    return "The field clusterSelector matches no cluster";
+  const deployed = own.flatMap((one) => fleet.deploymentsOn(idOf(one))).map((one) => addressText(releaseOf(one)));
+  const release = releases.find((pattern) => !deployed.some((id) => fitsRelease(pattern, id)));
+  return release && `In the field releases, ${release} matches no release`;
 }
 
 /** It only holds things back, like a block, so it takes no more than the permission to decide. */
 export function declareFreeze(setup: DashboardSetup, visitor: Visitor, request: z.infer<typeof freezeRequest>) {
   const { reason, requestId, ...freeze } = request;
-  const { workspace, clusters = [] } = freeze;
+  const { workspace } = freeze;
   const fleet = setup.source.fleet();
   if (!visitor.may("view", workspace) || !workspacesIn(fleet).includes(workspace))
     throw new HttpError(404, "There is no such workspace.");
@@ -80,9 +107,8 @@ export function declareFreeze(setup: DashboardSetup, visitor: Visitor, request: 
   const lastsMs = Date.parse(freeze.until) - Date.now();
   if (lastsMs <= 0 || lastsMs > LONGEST_FREEZE_DAYS * DAY_MS)
     throw new HttpError(400, `The field until must be in the future, and within ${LONGEST_FREEZE_DAYS} days.`);
-  const own = fleet.clusterIds().filter((id) => id.startsWith(`${workspace}/`));
-  const idle = clusters.find((pattern) => !own.some((id) => fitsCluster(pattern, id)));
-  if (idle) throw new HttpError(400, `In the field clusters, ${idle} matches no cluster of ${workspace}.`);
+  const idle = whyIdle(fleet, freeze);
+  if (idle) throw new HttpError(400, `${idle} of ${workspace}.`);
   if (termsIn(recordsIn(setup.source).policies, workspace).observeOnly)
     throw new HttpError(409, `The gate only observes ${workspace}, so a freeze would hold nothing there.`);
   const until = timeOf(Date.parse(freeze.until));

@@ -11,7 +11,7 @@ import { idOf, isTerminating } from "@/lib/kube/object";
 import { ownedReleases } from "@/lib/plan/uninstall";
 import { DEPLOYMENT_STATES } from "../views/constants";
 import type { BundleRow, ClusterRow, DeploymentState } from "../views/fleet";
-import { deletionIdOf } from "./deletions";
+import { deletionIdOf } from "./page-id";
 
 /** As `GetDeploymentState` in Fleet's `internal/cmd/controller/summary` decides it. */
 function deploymentState(deployment: BundleDeployment): DeploymentState {

@@ -17,11 +17,12 @@ import { type WorkspaceFilter, workspacesOfItem } from "./concerns";
 import type { DashboardSetup } from "./dashboard";
 import { type Decider, decide, parsed } from "./decisions/decide";
 import { decideAttempts, isAboutAttempts } from "./decisions/decide-attempts";
-import { deletionIdOf, deletionOf, deletionsOf } from "./deletions";
+import { deletionOf, deletionsOf } from "./deletions";
 import type { FleetMonitor } from "./fleet-monitor";
 import type { ViewContext } from "./item-view";
 import { listOf } from "./list";
 import { type OtherRelease, withOverlaps } from "./overlaps";
+import { deletionIdOf } from "./page-id";
 import { itemsOf, readReview, reviewNameIn } from "./reviews/store";
 import { Rollouts } from "./rollouts";
 

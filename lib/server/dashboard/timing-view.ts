@@ -1,13 +1,15 @@
 import { changeOf } from "@/lib/admission/gate/change";
 import type { PendingItem } from "@/lib/analysis/pending/items";
-import { present } from "@/lib/base/collections";
+import { present, someOf } from "@/lib/base/collections";
 import { type Moment, type Timing, timingOf } from "@/lib/holds/deferral";
 import { isForDeployment } from "@/lib/holds/lookups";
-import { hasBegun } from "@/lib/holds/phases";
+import { deferralOf, hasBegun } from "@/lib/holds/phases";
 import { isOpen } from "@/lib/holds/records";
-import { rolloutOf } from "@/lib/holds/rollout";
-import { deferralByWave, nextWaveOf, rolloutIdOf } from "@/lib/holds/wave-order";
+import { type Rollout, rolloutOf } from "@/lib/holds/rollout";
+import { clustersById, deferralByWave, nextWaveOf, rolloutIdOf } from "@/lib/holds/wave-order";
+import { HttpError } from "@/lib/server/http-error";
 import type { DeletionItem, DeletionState } from "@/lib/server/views/fleet";
+import { deletionIdOf } from "./page-id";
 
 /** What freezes and waves make of a pending item. */
 
@@ -24,17 +26,20 @@ export function timingOfItem(item: PendingItem, moment: Moment): Timing {
   return { deferral: byWave, byWave };
 }
 
+const isInNextWave = ({ plans }: PendingItem, rollout: Rollout, { records }: Moment) =>
+  clustersById(rollout).get(plans[0]?.cluster ?? "")?.wave === nextWaveOf(rollout, records);
+
 const STATES = { freeze: "frozen", wave: "queued", halt: "halted" } as const;
 const WOULD_GO: DeletionState[] = ["approved", "passing", "harmless"];
 
 /** The item with its wait, and with the ways round that. */
 export function withTiming(view: DeletionItem, item: PendingItem, moment: Moment, readOnly?: string): DeletionItem {
   const { deferral, freeze, byWave } = timingOfItem(item, moment);
-  const wouldGo = WOULD_GO.includes(view.state);
+  // The gate also defers what follows from an approval of something else.
+  const wouldGo = WOULD_GO.includes(view.state) || (view.state === "held" && deferralOf(item.hold?.status));
   if (!deferral) return item.staged && item.ahead && wouldGo ? { ...view, state: "queued" } : view;
   const rollout = byWave && rolloutOfItem(item, moment);
-  const wave = rollout?.clusters.find(({ cluster }) => cluster === view.cluster)?.wave;
-  const isNext = rollout && wave === nextWaveOf(rollout, moment.records);
+  const isNext = rollout && isInNextWave(item, rollout, moment);
   const actions = present([
     freeze && ({ verdict: "break-freeze", unavailable: readOnly } as const),
     byWave &&
@@ -48,4 +53,19 @@ export function withTiming(view: DeletionItem, item: PendingItem, moment: Moment
     deferral,
     actions: [...view.actions, ...actions],
   };
+}
+
+/** A promotion lets a whole wave go, so its admin must have chosen, and the audit log must name, all of that. */
+export function demandWholeWaves(chosen: PendingItem[], all: PendingItem[], moment: Moment) {
+  const ids = new Set(chosen.map(({ id }) => id));
+  const [rollouts, pages] = [
+    new Set(chosen.map((item) => rolloutOfItem(item, moment))),
+    new Set(chosen.map(deletionIdOf)),
+  ];
+  const isNext = (item: PendingItem) => {
+    const rollout = pages.has(deletionIdOf(item)) && timingOfItem(item, moment).byWave && rolloutOfItem(item, moment);
+    return rollout && rollouts.has(rollout) && isInNextWave(item, rollout, moment);
+  };
+  const others = all.filter((item) => !ids.has(item.id) && isNext(item)).map(({ plans }) => plans[0]?.cluster ?? "");
+  if (others.length) throw new HttpError(409, `A promotion is for a whole wave, which also has ${someOf(others)}.`);
 }

@@ -5,7 +5,7 @@ import { leavesNothing } from "@/lib/analysis/pending/earlier-deployment";
 import { present } from "@/lib/base/collections";
 import { oncePer } from "@/lib/base/memo";
 import { isCurrent, isRegistered, recordsIn, watchedHolds } from "@/lib/cluster/gate-records";
-import type { Source } from "@/lib/cluster/source";
+import type { LiveSource } from "@/lib/cluster/live-source";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { keepDeploymentId } from "@/lib/fleet/progress";
 import { reportedRelease } from "@/lib/fleet/release-name";
@@ -17,7 +17,7 @@ import type { Observation, Planned } from "@/lib/holds/facts";
 import { isKeepOverdue } from "@/lib/holds/keeping";
 import { heldObject, isForDeployment, observationOf, type Records, scopeOfHold } from "@/lib/holds/lookups";
 import { keepOf } from "@/lib/holds/phases";
-import { HOLDS, type Hold, isOpen } from "@/lib/holds/records";
+import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
 import { wavesIn } from "@/lib/holds/rollout";
 import { unreadyOn } from "@/lib/holds/rollout-clusters";
 import { isA, isTerminating, type KubeObject } from "@/lib/kube/object";
@@ -90,11 +90,15 @@ async function gather(
     return { plans: [] as Plan[], planned: plannedOf(context, hold, { plans: [] }, new Map()) };
   const shown = await readShownPlans(context, hold, records);
   const assessment = await assess(context, hold, object, Date.now());
-  const { plans, keepRefusal, keepDoubt } = assessment;
+  const { plans, keepDoubt } = assessment;
   const change = changeOf(hold, assessment, records);
   const current = isForDeployment(hold) ? (object as BundleDeployment).spec?.deploymentID : undefined;
+  const ruled = plannedOf(context, hold, change, shown);
+  // Detaching deploys each release again.
+  const frozen = isA(object, CLUSTERS) && ruled.deferral && `${ruled.deferral.text}. Break the freeze first.`;
+  const keepRefusal = assessment.keepRefusal ?? (frozen || undefined);
   const planned = {
-    ...plannedOf(context, hold, change, shown),
+    ...ruled,
     summary: { ...summaryOf(object, plans), keepRefusal, leavesNothing: leavesNothing(plans) || undefined },
     // An admin may have blocked what this comes from while it was planned.
     inherited: await inheritedApproval(context, hold, change, recordsIn(source)),
@@ -108,11 +112,18 @@ async function gather(
   return { plans, planned };
 }
 
-/** Where a later wave is to wait for the cluster's health, what was wrong there before must not count. */
-function unreadyBeside(source: Source, deployment: BundleDeployment) {
+/** A commit's bundles are held within this time of each other. */
+const SAME_COMMIT_WITHIN_MS = 60_000;
+
+/** What was wrong on the cluster before must not halt a later wave. What replaces the release, or changes with it, must. */
+function unreadyBeside(source: LiveSource, { status }: Hold, deployment: BundleDeployment) {
   const cluster = source.fleet().clusterIdOf(deployment);
-  const hasWaves = wavesIn(recordsIn(source), workspaceOf(cluster)).length > 0;
-  return hasWaves ? unreadyOn(source.fleet(), cluster).map(({ metadata }) => metadata.name) : undefined;
+  if (!wavesIn(recordsIn(source), workspaceOf(cluster)).length) return undefined;
+  const isChanging = ({ metadata }: BundleDeployment) => {
+    const { heldAt = "" } = source.seen(UPGRADE_HOLDS, upgradeHoldName(metadata.uid))?.status ?? {};
+    return Date.parse(status.heldAt) - Date.parse(heldAt) < SAME_COMMIT_WITHIN_MS;
+  };
+  return unreadyOn(source.fleet(), cluster).flatMap((one) => (isChanging(one) ? [] : one.metadata.name));
 }
 
 async function plan(context: GateContext, hold: Hold, object: KubeObject): Promise<JobResult> {
@@ -127,7 +138,7 @@ async function plan(context: GateContext, hold: Hold, object: KubeObject): Promi
   const live = isForDeployment(hold) && mayGo && !obstacle ? await unwantedAsPlanned(context, object) : object;
   const within = [...scope.objects, ...scope.deployments].filter((one) => one.metadata.uid !== object.metadata.uid);
   const terms = isForDeployment(hold)
-    ? { wereUnready: unreadyBeside(source, object) }
+    ? { wereUnready: unreadyBeside(source, hold, object) }
     : { covers: present(within.map(({ metadata }) => metadata.uid)).sort() };
   const early = await decisionAhead(context, hold, { plans, needsApproval: !ruling.passes });
   const next = await execute(gateHoldStore(context, { object: live ?? object, plans, toSave: planned.toSave }), hold, {

@@ -9,14 +9,15 @@ import { allDependenciesOf, awaitedDependencies } from "@/lib/fleet/dependencies
 import { isApplied } from "@/lib/fleet/progress";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { heldObject, observationOf } from "@/lib/holds/lookups";
-import { deferralOf } from "@/lib/holds/phases";
-import { type Hold, isOpen, UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
+import { deferralOf, keepOf } from "@/lib/holds/phases";
+import { HOLDS, type Hold, isOpen, UPGRADE_HOLDS, upgradeHoldName } from "@/lib/holds/records";
 import { isInStep } from "@/lib/holds/upgrades";
 import type { Plan } from "@/lib/plan/types";
 import { aheadInputsOf, decisionAhead } from "../ahead";
 import { summaryOf } from "../assess";
 import { changeOf } from "../change";
 import { type GateContext, wakeBundle } from "../context";
+import { holdNameOfCluster } from "../detach";
 import { gateHoldStore } from "../effects";
 import { decisionInputsOf, isBeingSaved, plannedOf, readShownPlans } from "../planned";
 import { revisionsOf, whyFleetWaits } from "./deployment-state";
@@ -39,6 +40,8 @@ const ageOf = ({ status }: Hold) => Date.now() - Date.parse(status.heldAt);
 /** What keeps even a routine or approved upgrade waiting. Its plan would be out of date by the time that it is deployed. */
 function whyItWaits({ source }: GateContext, hold: Hold, deployment: BundleDeployment) {
   if (deployment.spec?.offSchedule) return "Waiting for the cluster's Schedule";
+  const ofCluster = source.seen(HOLDS, holdNameOfCluster(source.fleet(), deployment))?.status;
+  if (ofCluster && keepOf(ofCluster)) return "Waiting for the cluster's detaching, which a new version would undo";
   if (!isApplied(deployment) && ageOf(hold) < DEPLOY_SHOWS_WITHIN_MS)
     return "Waiting for the agent to finish deploying the previous version";
   return whyFleetWaits(source.fleet(), deployment) ?? whyDependenciesWait(source, hold, deployment);

@@ -33,6 +33,7 @@ import { HttpError } from "@/lib/server/http-error";
 import { type DecisionRequest, type DeletionItem, VERDICTS } from "@/lib/server/views/fleet";
 import { LONGEST_REASON } from "../../views/constants";
 import { itemView, lastDecisionOf, type ViewContext } from "../item-view";
+import { demandWholeWaves } from "../timing-view";
 import { tooLate } from "./acknowledgement";
 import { appendDecision, decidedFirst, storedBefore } from "./append";
 import { storeShownPlans } from "./shown-plans";
@@ -40,6 +41,7 @@ import { guardsToTell, tellGuards } from "./unreached-guards";
 
 /** With more, the Decision itself would be too large to store. */
 const MOST_ITEMS = 4_000;
+const STAGED_APPROVAL_MINUTES = 30 * 24 * 60;
 const MOST_ITEMS_AHEAD = 2_000;
 const PARALLEL_WRITES = 16;
 const GUARDS_TOLD_WITHIN_MS = 3_000;
@@ -161,9 +163,12 @@ async function bringToHolds(source: LiveSource, { spec }: Decision, seen: Record
 function termsAhead(items: PendingItem[], request: DecisionRequest, { policies }: Records) {
   const plans = items.flatMap((item) => (item.ahead ? item.plans : []));
   const expires = plans.length > 0 && approves(request);
+  const review = items[0]?.review;
+  // Like an approval that a wave keeps waiting, it must outlast the soaks and freezes before its turn.
+  const minutes = review ? aheadMinutes(policies, { plans }) : STAGED_APPROVAL_MINUTES;
   return {
-    review: items[0]?.review,
-    until: expires ? timeOf(Date.now() + 60_000 * aheadMinutes(policies, { plans })) : undefined,
+    review,
+    until: expires ? timeOf(Date.now() + 60_000 * minutes) : undefined,
   };
 }
 
@@ -190,6 +195,7 @@ export async function decide(decider: Decider, body: unknown): Promise<{ name: s
     ? present(repeated.spec.items.map(({ id }) => current.get(id)))
     : [...shown].map(([id, revision]) => asShown(current.get(id), revision, { ...request, user }, viewContext));
   demandOffered(request, pending);
+  if (verdict === "promote" && !repeated) demandWholeWaves(pending, [...current.values()], viewContext);
   if (pending.filter(({ ahead }) => ahead).length > MOST_ITEMS_AHEAD)
     throw new HttpError(413, `One decision can cover at most ${MOST_ITEMS_AHEAD} items ahead. Select fewer.`);
   const toTell = verdict === "approve" && !repeated ? guardsToTell(decider, pending, viewContext) : [];

@@ -8,8 +8,8 @@ import { ignoring } from "@/lib/kube/errors";
 import { digest, fingerprint } from "@/lib/plan/coverage";
 import { clustersIn, worstRisk } from "@/lib/plan/impact";
 import { SHOWN } from "@/lib/reporting/audit/records";
-import { deletionIdOf } from "../deletions";
 import { episodeOf } from "../item-view";
+import { deletionIdOf } from "../page-id";
 
 const PARALLEL_WRITES = 8;
 /** With more, the Decision would be too large to store. The plans have their causes too. */

@@ -124,10 +124,9 @@ export function episodesIn(records: Records, attempts: SeenAttempt[], page?: str
   const ids = [...decided].flatMap(([id, [{ item }]]) => (item.ahead ? [] : id));
   const ofGate = unique([...byName.keys(), ...ids]).flatMap((id) => {
     const hold = byName.get(id);
-    const early = (decided.get(hold?.status.ahead?.item ?? "") ?? []).map(({ decision, item }) => ({
-      decision,
-      item: { ...item, episode: hold?.status.episode ?? 0 },
-    }));
+    const early = (hold?.status.events ?? []).flatMap(({ item: matched = "", episode = 0 }) =>
+      (decided.get(matched) ?? []).map(({ decision, item }) => ({ decision, item: { ...item, episode } })),
+    );
     const about = [...early, ...(decided.get(id) ?? [])];
     const cause = hold?.status.cause;
     // A large fleet has too many events to put together for every look at one page.

@@ -9,7 +9,7 @@ import type { Guards } from "@/lib/cluster/guards";
 import type { LiveSource } from "@/lib/cluster/live-source";
 import type { Source } from "@/lib/cluster/source";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { GIT_REPOS } from "@/lib/fleet/types";
+import { GIT_REPOS, type GitRepo } from "@/lib/fleet/types";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import { REVIEW_PREFIX } from "@/lib/holds/constants";
 import { ageOf } from "@/lib/holds/phases";
@@ -38,7 +38,10 @@ function nameOf(fleet: Fleet, gitRepos: string[], { changes, unknowns }: ReviewC
     const undo = plans.flatMap(({ objects }) => objects.map((object) => object.undo?.isPossible));
     return JSON.stringify([change, fingerprint(plans), undo, deployment?.status?.release]);
   });
-  return REVIEW_PREFIX + digest([gitRepos, parts.sort(), unknowns], 16);
+  return (
+    REVIEW_PREFIX +
+    digest([gitRepos.map((id) => [id, fleet.find(GIT_REPOS, id)?.metadata.generation]), parts.sort(), unknowns], 16)
+  );
 }
 
 async function deleteOld({ client }: LiveSource, needed: Set<string | undefined>) {
@@ -47,6 +50,11 @@ async function deleteOld({ client }: LiveSource, needed: Set<string | undefined>
   for (const { metadata } of old.filter(({ metadata }) => !needed.has(metadata.name)))
     await client.delete(REVIEWS, metadata).catch(ignoring(404));
 }
+
+const stateOf = (repo: GitRepo | undefined) => ({
+  commit: repo?.status?.commit,
+  generation: repo?.metadata.generation,
+});
 
 /** Gives its name, or nothing when it is too large. */
 export async function storeReview(
@@ -69,7 +77,7 @@ export async function storeReview(
     ...{ by, at: nowText(), headline, risk, gitRepos },
     workspaces: unique([...gitRepos.map(workspaceOf), ...reached]).sort(),
     clusterCount: unique(changes.map(({ cluster }) => cluster)).length,
-    commitsBefore: Object.fromEntries(gitRepos.map((id) => [id, fleet.find(GIT_REPOS, id)?.status?.commit ?? ""])),
+    reposBefore: Object.fromEntries(gitRepos.map((id) => [id, stateOf(fleet.find(GIT_REPOS, id))])),
     notes: request.notes?.map(maskedShapes),
     commit: request.commit,
     title: request.title && maskedShapes(request.title),
@@ -105,7 +113,7 @@ export function itemsOf({ review, contents }: StoredReview, source: Source, guar
   return present(
     contents.changes.map(({ plans, ...change }) => {
       const [first] = plans;
-      const ahead = { ...change, commitBefore: review.spec.commitsBefore[change.gitRepo] };
+      const ahead = { ...change, repoBefore: review.spec.reposBefore[change.gitRepo] };
       const id = `${name}.${digest([change.about, change.cluster, change.bundle], 12)}`;
       const willBeHeld = change.about === "deletion" || holdsUpgrades(source);
       const item = first && { id, cause: first.cause, ahead, review: name, uninstalls: [], plans };
