@@ -66,6 +66,15 @@ async function furnish(side) {
   await stage.sandbox.cluster(cluster).client.patch(CONFIG_MAPS, drifted, { data: { greeting: repo } });
 }
 
+const emptyCheckoutOf = ({ workspace, repo }) => ({ gitRepos: [{ id: `${workspace}/${repo}`, bundles: "" }] });
+
+const freezeOf = ({ workspace, repo }) => ({
+  workspace,
+  releases: [`${repo}-c`],
+  reason: `About ${repo}`,
+  until: new Date(Date.now() + 3600_000).toISOString(),
+});
+
 /** For each route that takes more than a list's parameters: a request about this workspace's own things. */
 async function samplesOf(side) {
   const { workspace, repo } = side;
@@ -85,6 +94,10 @@ async function samplesOf(side) {
   const receipt = await eventually(() => dashboard.get(`/api/receipts/${upgrade.id}`, tokens.admin));
   const point = `point-of-${repo}`;
   const own = {
+    "get /reviews/{id}": { id: side.review },
+    "post /reviews": { body: emptyCheckoutOf(side), isWrite: true },
+    "post /freezes": { body: freezeOf(side), isWrite: true },
+    "post /freezes/{id}/end": { id: side.freeze, body: { reason: "To try" }, isWrite: true },
     "get /recovery/{id}": { id: point },
     "post /recovery/{id}/restore": { id: point, body: { reason: "To try", revision: "1" }, isWrite: true },
     "post /recovery/{id}/extend": { id: point, body: { reason: "To try", days: 1 }, isWrite: true },
@@ -169,7 +182,12 @@ beforeAll(async () => {
     }),
   ]);
   described = await dashboard.get("/api/openapi.json");
-  for (const side of [SHOP, HUSH]) await decides("upgrades", side, "block", tokens.admin);
+  const post = async (path, body) => (await dashboard.send(path, { token: tokens.admin, body })).json();
+  for (const side of [SHOP, HUSH]) {
+    await decides("upgrades", side, "block", tokens.admin);
+    side.review = (await post("/api/reviews", emptyCheckoutOf(side))).review.id;
+    side.freeze = (await post("/api/freezes", freezeOf(side))).id;
+  }
 });
 
 afterAll(async () => {
