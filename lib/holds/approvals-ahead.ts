@@ -101,7 +101,7 @@ export function candidatesFor(hold: Hold, { fleet, records, now }: Moment): Cand
   const index = itemsAhead(records.decisions);
   const { status, spec } = hold;
   const deployment: BundleDeployment | undefined =
-    index.size && isForDeployment(hold) && !status.ahead ? heldObject(fleet, hold) : undefined;
+    index.size && isForDeployment(hold) ? heldObject(fleet, hold) : undefined;
   if (!deployment) return [];
   const items = index.get(keyOfHold(hold, deployment, fleet)) ?? [];
   // The record of an install's approval goes with its deployment, so a deletion since must end it.
@@ -113,9 +113,12 @@ export function candidatesFor(hold: Hold, { fleet, records, now }: Moment): Cand
     const approvals = standingApprovals(id, records, now).filter((it) => it.spec.sequence > (status.lapsed ?? 0));
     const block = records.about.get(decisionKey(id, 0))?.at(-1);
     if (block?.spec.verdict === "block" && ahead.uid === spec.target.uid && ahead.version === status.upgrade?.target)
-      return ahead.version && !status.usedAhead?.includes(id) ? { id, ahead, approvals, block } : [];
+      return ahead.version && status.ahead?.item !== id && !status.usedAhead?.includes(id)
+        ? { id, ahead, approvals, block }
+        : [];
     const oldest = approvals.at(-1)?.spec;
-    if (!oldest || status.usedAhead?.includes(id) || isOpposedSince(hold, oldest.sequence, records)) return [];
+    if (!oldest || status.ahead || status.usedAhead?.includes(id) || isOpposedSince(hold, oldest.sequence, records))
+      return [];
     const isSameDeployment = ahead.uid ? ahead.uid === spec.target.uid : isFirstInstallSince(oldest.at);
     return isSameDeployment && isAbout(ahead, hold, deployment, fleet) ? { id, ahead, approvals } : [];
   });

@@ -9,6 +9,7 @@ import {
   changed,
   clearanceOf,
   deferralOf,
+  hasBegun,
   isAlike,
   isLive,
   keepOf,
@@ -149,10 +150,14 @@ function withDeferral(status: HoldStatus, deferral: Deferral | undefined, now: n
 
 /** From here on, the decisions that were made ahead count as the hold's own. It is then planned again, beside them. */
 function matchedAhead(status: HoldStatus, { ahead, ruling }: Planned, now: number) {
-  if (!ahead || ahead.isOutgrown || (ruling.passes && !ahead.isBlock) || status.ahead || status.phase !== "Held")
-    return undefined;
+  const isNew = ahead?.isBlock ? status.ahead?.item !== ahead.item : !ruling.passes && !status.ahead;
+  if (!ahead || ahead.isOutgrown || !isNew || hasBegun(status)) return undefined;
   const { item, review, decision, text } = ahead;
-  const matched = { ...status, ahead: { item, review, at: timeOf(now) }, approvalsCountFrom: timeOf(now) };
+  const matched = {
+    ...stopped(status, now),
+    ahead: { item, review, at: timeOf(now) },
+    approvalsCountFrom: timeOf(now),
+  };
   return withEvent({ ...matched, message: undefined }, { kind: "matched", text, decision, item }, now);
 }
 

@@ -66,4 +66,4 @@ export function isReachedBy(freeze: Freeze, { releases, request }: Reach, { poli
 }
 
 export const freezeText = ({ name, declared, until, timeZone }: Freeze) =>
-  `${declared ? `${declared.by} has frozen changes` : `The freeze "${name}" is in force`} until ${timeText(until, timeZone)}`;
+  `${declared ? `A freeze by ${declared.by} is in force` : `The freeze "${name}" is in force`} until ${timeText(until, timeZone)}`;

@@ -132,16 +132,17 @@ function yieldingToFleet({ clusters, bundle: id }: Rollout, fleet: Fleet, now: n
   const isIgnored = ({ hold }: RolloutCluster) =>
     hold?.status.phase === "Clearing" && ageOf(hold.status.clearance.at ?? "", now) > FLEET_REPEATS_WITHIN_MS;
   const lastHeld = Math.max(...clusters.filter(({ state }) => state === "held").map(({ wave }) => wave));
-  const earlier = clusters.filter(({ wave }) => wave < lastHeld);
   const isMoving = (one: RolloutCluster) =>
     ["held", "deploying", "not-ready", "soaking"].includes(one.state) && !(hasStopped && isIgnored(one));
-  if (earlier.some(isMoving)) return clusters;
+  // A held cluster of a middle wave is not moving while it waits for a wave that Fleet will not come to.
+  const firstMoving = Math.min(lastHeld, ...clusters.filter(isMoving).map(({ wave }) => wave));
+  const earlier = clusters.filter(({ wave }) => wave < firstMoving);
   const canLend = clusters.some((one) => one.wave === lastHeld && hasTurnToLend(one));
   const isStuck = (one: RolloutCluster) => {
     if (awaitsItsTurn(fleet, one)) return !canLend || (hasStopped && earlier.some(isIgnored));
     return hasStopped && (isIgnored(one) || (one.state === "pending" && (!one.deployment || one.isBehind === true)));
   };
-  return clusters.map((one) => (one.wave < lastHeld && isStuck(one) ? { ...one, ...SKIPPED } : one));
+  return clusters.map((one) => (one.wave < firstMoving && isStuck(one) ? { ...one, ...SKIPPED } : one));
 }
 
 function compute(id: RolloutId, fleet: Fleet, records: Records, now: number): Rollout {

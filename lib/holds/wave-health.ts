@@ -1,5 +1,4 @@
-import { counted } from "@/lib/base/collections";
-import type { Wave } from "@/lib/policy/waves";
+import { minutesText, type Wave } from "@/lib/policy/waves";
 import { ageOf, isAlike, timeOf, withEvent } from "./phases";
 import type { HoldStatus, WaveHealth } from "./state";
 
@@ -31,7 +30,7 @@ function whileUnready(before: WaveHealth | undefined, seen: Readiness, wave: Tim
   const hasSoaked = before && soakedAt(before, wave) <= now;
   const awaitedSince = hasSoaked ? timeOf(now) : (before?.awaitedSince ?? timeOf(Math.max(givenAt, changedAt)));
   const isLate = ageOf(awaitedSince, now) >= wave.readyWithinMinutes * 60_000;
-  const late = `${before?.readySince ? "did not stay Ready" : `is not Ready after ${counted(wave.readyWithinMinutes, "minute")}`}: ${problem}`;
+  const late = `${before?.readySince ? "did not stay Ready" : `is not Ready after ${minutesText(wave.readyWithinMinutes)}`}: ${problem}`;
   return { version, awaitedSince, failure: before?.failure ?? (isLate ? late : undefined) };
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { counted } from "@/lib/base/collections";
 import { clustersSchema, type LabelledCluster, listOf, matchesCluster, nameSchema, namesAnything } from "./selector";
 
 /** How a policy orders its clusters. lib/holds/rollout.ts follows a change through that order. */
@@ -27,6 +28,9 @@ export const wavesSchema = listOf(waveSchema).superRefine((waves, context) => {
       refuse([at], "Give its clusters or a clusterSelector. Only the last wave can take all that are left");
   }
 });
+
+export const minutesText = (minutes: number) =>
+  Number.isInteger(minutes) ? counted(minutes, "minute") : counted(Math.round(60 * minutes), "second");
 
 /** The first wave that has the cluster, counted from 0. It goes by its present labels, or a new canary would be none. */
 export function waveNumberOf(waves: Wave[], { cluster, labels }: LabelledCluster) {

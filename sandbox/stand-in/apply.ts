@@ -1,5 +1,7 @@
 import { posix } from "node:path";
+import picomatch from "picomatch";
 import { parse } from "yaml";
+import { unique } from "@/lib/base/collections";
 import { LABEL } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
@@ -24,8 +26,12 @@ type FleetYaml = Pick<Bundle["spec"], "paused" | "dependsOn"> & {
 export const bundlesOfRepo = (client: KubeClient, namespace: string | undefined, repo: string) =>
   client.list(BUNDLE_TYPE, { namespace, labelSelector: `${LABEL.repo}=${repo}` });
 
+const foldersAt = ({ files }: PlacedRepo, path: string) =>
+  path.includes("*") ? unique(Object.keys(files).map(posix.dirname)).filter((it) => picomatch.isMatch(it, path)) : path;
+
 /** What `fleet apply -o -` prints. */
-export const bundlesIn = (repo: PlacedRepo) => repo.paths.flatMap((path) => readBundle(repo, path) ?? []);
+export const bundlesIn = (repo: PlacedRepo) =>
+  repo.paths.flatMap((path) => foldersAt(repo, path)).flatMap((folder) => readBundle(repo, folder) ?? []);
 
 /** `fleet apply`: prunes the repo's other Bundles, and only then writes or complains. */
 export async function applyRepo(client: KubeClient, repo: PlacedRepo) {
@@ -83,5 +89,8 @@ async function save(client: KubeClient, bundle: Bundle) {
   else if (live?.spec.valuesHash) await remove(client, SECRETS, metadata);
 }
 
-export const bundleValuesHash = (values: Record<string, string>) =>
-  sha256(JSON.stringify(Object.entries(values).sort()));
+/** Go writes a map in the order of its keys, and bytes in base64. */
+export function bundleValuesHash(values: Record<string, string>) {
+  const entries = Object.entries(values).map(([key, text]) => [key, Buffer.from(text).toString("base64")]);
+  return sha256(JSON.stringify(Object.fromEntries(entries.sort())));
+}

@@ -1,4 +1,4 @@
-import { FileMinus, FilePen, FilePlus, Snowflake, Sun } from "lucide-react";
+import { Eye, FileMinus, FilePen, FilePlus, ShieldCheck, Snowflake, Sun } from "lucide-react";
 import { POINT_EVENT_LOOKS } from "@/components/recovery/looks";
 import { REVIEW_LOOKS } from "@/components/ui/status/item-looks";
 import { HISTORY_LOOKS, historyLook } from "@/components/ui/status/looks";
@@ -13,6 +13,8 @@ export const EVENT_LOOKS: Record<string, Look> = {
   frozen: { label: "Freeze declared", tone: "info", icon: Snowflake },
   "freeze-ended": { label: "Freeze ended", tone: "warning", icon: Sun },
   ...POINT_EVENT_LOOKS,
+  "trial-started": { label: "Trial started", tone: "warning", icon: Eye },
+  "trial-ended": { label: "Trial ended", tone: "info", icon: ShieldCheck },
   "policy-created": { label: "Policy created", tone: "info", icon: FilePlus },
   "policy-changed": { label: "Policy changed", tone: "info", icon: FilePen },
   "policy-deleted": { label: "Policy deleted", tone: "warning", icon: FileMinus },

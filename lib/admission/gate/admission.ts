@@ -32,7 +32,7 @@ const PLAN_PATIENCE_MS = 7_000;
 const PLAN_PAUSE_MS = 200;
 
 const holding = (object: KubeObject, isDryRun: AdmissionRequest["dryRun"]) =>
-  `Holdfast ${isDryRun ? "would hold" : "is holding"} the deletion of ${described(object)}. Approve or block it in Holdfast's dashboard.`;
+  `Holdfast ${isDryRun ? "would hold" : "is holding"} the deletion of ${described(object)}. Approve or block it in Holdfast's dashboard.${object.kind === CLUSTERS.kind ? " You can also detach it there, and leave it running." : ""}`;
 
 const keepingValues = (deployment: KubeObject) =>
   `Holdfast keeps the Helm values of ${described(deployment)} for as long as its deletion is undecided.`;

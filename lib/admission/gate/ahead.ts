@@ -38,7 +38,7 @@ async function hasContents({ source }: GateContext, { contents = {}, cluster }: 
 async function compared(context: GateContext, { id, ahead, approvals: [newest] }: Candidate, plans: Plan[]) {
   if (!newest) return undefined;
   const { by, reason, review, sequence } = newest.spec;
-  const where = review ? `in the review ${review}` : "before Fleet offered it";
+  const where = review ? `in ${review}` : "before Fleet offered it";
   const found = { item: id, review, decision: sequence };
   const unmatched = (why: string) => ({
     ...found,

@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import { nowText } from "@/lib/base/time";
 import type { Guards } from "@/lib/cluster/guards";
+import type { Trial } from "@/lib/cluster/trial";
 import { EVERY_WORKSPACE, workspaceOf } from "@/lib/fleet/workspaces";
 import { POLICIES, type StoredPolicy } from "@/lib/holds/guard-records";
 import type { KubeClient } from "@/lib/kube/client";
@@ -71,6 +72,20 @@ function deletionFact(
     policy: { title, uid },
     item: { key: keyOf(uid, "deleted"), at, releases: [title], clusters: cluster ? [cluster] : [] },
   };
+}
+
+/** The gate's registration carries no name of whoever began or ended a trial. */
+export function trialFacts({ since, ended }: Trial): Fact[] {
+  const told = {
+    "trial-started": [since, "The gate only observes"],
+    "trial-ended": [ended, "The gate enforces the policies"],
+  };
+  return Object.entries(told).flatMap(([kind, [time = "", why = ""]]) => {
+    if (Number.isNaN(Date.parse(time))) return [];
+    const at = new Date(time).toISOString();
+    const item = { key: keyOf(kind, at), at, releases: ["The gate"], clusters: [] };
+    return { kind, about: "policy", why, workspaces: [EVERY_WORKSPACE], item };
+  });
 }
 
 interface Followed {

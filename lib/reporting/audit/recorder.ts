@@ -2,6 +2,7 @@ import { Counter, Gauge } from "prom-client";
 import { type Group, present, unique } from "@/lib/base/collections";
 import { nowText } from "@/lib/base/time";
 import { recordsIn, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
+import { trialIn } from "@/lib/cluster/trial";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
 import { AuditLog } from "./audit-log";
 import { Backlog } from "./backlog";
@@ -9,7 +10,7 @@ import type { ReportingContext } from "./context";
 import { batchesOf, entryOf, lineOf, rowOf } from "./entries";
 import type { Fact } from "./facts";
 import { openHolds, pathOf } from "./open-holds";
-import { type PolicyEntry, PolicyWatch } from "./policies";
+import { type PolicyEntry, PolicyWatch, trialFacts } from "./policies";
 import { type Entry, entryName } from "./records";
 import {
   expireAttempts,
@@ -58,6 +59,8 @@ export class Recorder {
     if (source.sync().state !== "live") return;
     this.backlog.observe(source.fleet(), recordsIn(source), guards.attempts());
     this.backlog.observePoints(points.all());
+    const trial = trialIn(source);
+    for (const fact of trial ? trialFacts(trial) : []) this.backlog.add(fact);
   }
 
   async write() {

@@ -1,5 +1,5 @@
 import type { PendingItem } from "@/lib/analysis/pending/items";
-import { countsOf, groupBy, present, unique, worstOf } from "@/lib/base/collections";
+import { countsOf, groupBy, present, someOf, unique, worstOf } from "@/lib/base/collections";
 import { oncePerList } from "@/lib/base/memo";
 import { headlineOf, releasesByLoss } from "@/lib/plan/headline";
 import { clustersIn, impactOf, worstRisk } from "@/lib/plan/impact";
@@ -50,9 +50,13 @@ export function deletionOf(id: string, pending: PendingItem[], viewContext: View
   const causes = pending.map(({ cause }) => cause);
   const texts = unique(causes.map(({ text }) => text));
   const states = items.map(({ state }) => state);
+  const summary = summaryOf(plans);
+  const halted = unique(items.flatMap(({ state, title }) => (state === "halted" ? title : [])));
   return {
     id,
-    ...summaryOf(plans),
+    ...summary,
+    // No plan could see what the earlier wave has shown.
+    ...(summary.risk === "routine" && halted.length && { headline: `The rollout of ${someOf(halted)} is halted` }),
     cause: (texts.length === 1 ? texts[0] : causes.at(-1)?.summary) ?? "",
     remedy: causes.at(-1)?.remedy ?? "",
     state: worstOf(DELETION_STATES, states),

@@ -17,6 +17,7 @@ export type WorkspacePolicy = z.infer<typeof workspacePolicySchema>;
 
 export const workspacePoliciesSchema = z.object({
   policies: z.array(workspacePolicySchema),
+  isOnTrial: z.boolean().describe("Whether the gate only observes, whatever the policies say."),
 });
 export type WorkspacePolicies = z.infer<typeof workspacePoliciesSchema>;
 

@@ -3,6 +3,7 @@ import { present, unique } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import { policiesIn, recordsIn } from "@/lib/cluster/gate-records";
 import type { Source } from "@/lib/cluster/source";
+import { isOnTrial } from "@/lib/cluster/trial";
 import { releaseOf } from "@/lib/fleet/release-name";
 import { EVERY_WORKSPACE, workspaceOf, workspacesIn } from "@/lib/fleet/workspaces";
 import { isForDeployment } from "@/lib/holds/lookups";
@@ -31,6 +32,7 @@ import type {
 import { policyEffectSchema, workspacePoliciesSchema, workspacePolicySchema } from "../../views/policy";
 import { type Route, route } from "../route";
 
+const ON_TRIAL = "The gate is on trial. Until that ends, this policy only decides what would have been held.";
 const LONGEST_TEXT = 32_000;
 
 const draft = z.object({
@@ -74,7 +76,7 @@ function viewOf(setup: DashboardSetup, visitor: Visitor, workspace: string, stor
     workspace,
     text: textOf(workspace, stored),
     revision: stored?.metadata.resourceVersion,
-    observeOnly,
+    observeOnly: observeOnly || isOnTrial(setup.source),
     problem,
     readOnly: whyReadOnly(setup, visitor, workspace),
   };
@@ -110,8 +112,14 @@ async function effectIn(
   const holds = [...records.holds, ...records.upgrades].filter(isShown);
   const terms = termsOf(policy);
   const labelsOf = (cluster: string) => labelsThatCount(fleet, cluster, Date.now()).slice(0, 1);
+  const effect = effectOf(
+    terms,
+    { terms: termsIn(records.policies, workspace), clusters, releases, holds, labelsOf },
+    records,
+  );
   return {
-    ...effectOf(terms, { terms: termsIn(records.policies, workspace), clusters, releases, holds, labelsOf }, records),
+    ...effect,
+    warnings: isOnTrial(source) ? [ON_TRIAL, ...effect.warnings] : effect.warnings,
     exposed: await exposedIn(source, terms, clusters),
   };
 }
@@ -123,6 +131,7 @@ export const POLICY_ROUTES: Route[] = [
     summary: "The gate's policy in each workspace",
     answers: workspacePoliciesSchema,
     answer: ({ whole: { setup }, visitor }): WorkspacePolicies => ({
+      isOnTrial: isOnTrial(setup.source),
       policies: workspacesOf(setup.source, visitor).map((workspace) =>
         viewOf(setup, visitor, workspace, storedIn(setup.source, workspace)),
       ),

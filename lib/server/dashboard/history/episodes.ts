@@ -115,6 +115,13 @@ const decidedById = ({ decisions, timings }: Records) =>
     ),
   );
 
+/** The decisions that a `matched` event brought into its episode. Any before the last withdrawal had no part in that. */
+function decidedAhead({ item: id = "", episode = 0, decision: matched = 0 }: HoldEvent, all: Map<string, About[]>) {
+  const own = all.get(id) ?? [];
+  const withdrawal = own.findLastIndex(({ decision: { spec } }) => spec.verdict === "block" && spec.sequence < matched);
+  return own.slice(withdrawal + 1).map(({ decision, item }) => ({ decision, item: { ...item, episode } }));
+}
+
 /** With `page`, only those that this page has shown. */
 export function episodesIn(records: Records, attempts: SeenAttempt[], page?: string) {
   const { holds, upgrades } = records;
@@ -124,9 +131,7 @@ export function episodesIn(records: Records, attempts: SeenAttempt[], page?: str
   const ids = [...decided].flatMap(([id, [{ item }]]) => (item.ahead ? [] : id));
   const ofGate = unique([...byName.keys(), ...ids]).flatMap((id) => {
     const hold = byName.get(id);
-    const early = (hold?.status.events ?? []).flatMap(({ item: matched = "", episode = 0 }) =>
-      (decided.get(matched) ?? []).map(({ decision, item }) => ({ decision, item: { ...item, episode } })),
-    );
+    const early = (hold?.status.events ?? []).flatMap((event) => decidedAhead(event, decided));
     const about = [...early, ...(decided.get(id) ?? [])];
     const cause = hold?.status.cause;
     // A large fleet has too many events to put together for every look at one page.

@@ -10,7 +10,7 @@ import type { GatePolicies } from "@/lib/policy/policies";
 import { listsThatMayApply } from "@/lib/policy/ruling";
 import { anyOf, type LabelledCluster, matchesCluster, type PolicySelector, selectionText } from "@/lib/policy/selector";
 import { HARMFUL, type PolicySettings } from "@/lib/policy/terms";
-import { waveNumberOf } from "@/lib/policy/waves";
+import { minutesText, waveNumberOf } from "@/lib/policy/waves";
 import type { PolicyEffect } from "@/lib/server/views/policy";
 
 /** What a workspace has now. Clusters and releases are `NAMESPACE/NAME`. */
@@ -39,10 +39,11 @@ function waveTexts({ waves }: PolicySettings, { clusters, labelsOf }: Workspace)
   const byWave = groupBy(clusters, (cluster) => waveNumberOf(waves, { cluster, labels: labelsOf?.(cluster) ?? [] }));
   const names = (at: number) => someOf((byWave.get(at) ?? []).map((id) => id.slice(id.indexOf("/") + 1)));
   return present([
-    ...waves.map(
-      ({ name, soakMinutes }, at) =>
-        `Wave ${at + 1}, "${name}", has ${names(at) || "no cluster"}, and must stay Ready for ${counted(soakMinutes, "minute")}.`,
-    ),
+    ...waves.map(({ name, soakMinutes }, at) => {
+      const isAwaited = byWave.has(at) && [...byWave.keys()].some((later) => later > at);
+      const soak = isAwaited ? `, and must stay Ready for ${minutesText(soakMinutes)}` : "";
+      return `Wave ${at + 1}, "${name}", has ${names(at) || "no cluster"}${soak}.`;
+    }),
     waves.length > 0 && names(waves.length) && `The last wave has the rest: ${names(waves.length)}.`,
   ]);
 }
