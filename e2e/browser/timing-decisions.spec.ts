@@ -66,7 +66,7 @@ test("a freeze is declared and ended, and another is broken for one upgrade", as
   await expect(rows(page, "Freezes", "Stocktaking")).toHaveCount(0);
 
   await openUpgradeIn(page, "frozen");
-  await expect(rows(page, "Releases")).toHaveText([/^Frozen.*banners.*admin has frozen changes until/]);
+  await expect(rows(page, "Releases")).toHaveText([/^Frozen.*banners.*A freeze by admin is in force until/]);
   await openDialog(page, "Break the freeze for 1 upgrade");
   await confirm(page, "Break the freeze", "The sale is sold out");
   await expect(rows(page, "Outcomes")).toHaveText([/^Passed.*Freeze broken by.*The sale is sold out/]);

@@ -38,7 +38,6 @@ const POLICY = {
       name: "canary",
       clusterSelector: { matchLabels: { ring: "canary" } },
       soakMinutes: SOAK_MS / 60_000,
-      readyWithinMinutes: 0.4,
     },
   ],
   freezes: [],
@@ -130,8 +129,8 @@ beforeAll(async () => {
   return () => shared.stop();
 });
 
-describe.concurrent("when and where a change lands", () => {
-  test("a deletion that CI posted and a reviewer approved goes by itself after the freeze, canary first", async () => {
+describe("when and where a change lands", () => {
+  test.concurrent("a deletion that CI posted and a reviewer approved goes by itself after the freeze, canary first", async () => {
     const repo = repoOn("pr");
     const at = (bundles) => ({ ...repo.at(bundles), paths: ["*"] });
     await stage.sandbox.fleet.push(at({ longhorn: {}, web: {} }));
@@ -166,7 +165,7 @@ describe.concurrent("when and where a change lands", () => {
     expect((await pageOf(id)).approval).toBe("used");
   });
 
-  test("an approval ahead serves once, and only for the content that was reviewed", async () => {
+  test.concurrent("an approval ahead serves once, and only for the content that was reviewed", async () => {
     const repo = await installed("once", { a: {} }, [CANARY]);
     const page = await reviewed(repo.at({ a: NO_CLAIMS }));
     await stage.admin.decide("approve", page.change.items);
@@ -188,7 +187,7 @@ describe.concurrent("when and where a change lands", () => {
     expect((await upgrades.hold("once-a", CANARY)).status.ahead).toBeUndefined();
   });
 
-  test("a plan that has grown since its review is held, and so is one whose approval was withdrawn", async () => {
+  test.concurrent("a plan that has grown since its review is held, and so is one whose approval was withdrawn", async () => {
     const repo = repoOn("grown", [CANARY]);
     const at = (bundles) => ({ ...repo.at(bundles), paths: ["*"] });
     await stage.sandbox.fleet.push(at({ a: {}, b: {}, c: {} }));
@@ -220,7 +219,7 @@ describe.concurrent("when and where a change lands", () => {
     });
   });
 
-  test("a first install and a routine upgrade wait for a declared freeze, until it is broken or ended", async () => {
+  test.concurrent("a first install and a routine upgrade wait for a declared freeze, until it is broken or ended", async () => {
     const { dashboard } = stage.admin;
     const repo = await installed("now", { a: {} }, [CANARY]);
     const request = { workspace: WORKSPACE, reason: "An incident", until: inMs(3600_000), releases: ["now-*"] };
@@ -250,34 +249,7 @@ describe.concurrent("when and where a change lands", () => {
     });
   });
 
-  test("a canary whose pods crash halts the rest, with their reason, until the change is promoted", async () => {
-    const repo = await installed("crash", { a: {} });
-    const worker = `apiVersion: apps/v1
-kind: Deployment
-metadata: { name: worker }
-spec:
-  selector: { matchLabels: { app: worker } }
-  template:
-    metadata: { labels: { app: worker } }
-    spec: { containers: [{ name: worker, image: registry.example.com/app:2, command: ["false"] }] }
-`;
-    await repo.push({ a: { ...greeting("two"), templates: { "worker.yaml": worker } } });
-    await upgrades.holdReaches("crash-a", { deferral: { reason: "halt" } });
-    const reason = /Pod worker-.*container worker: CrashLoopBackOff, last exit code 1/;
-    await eventually(async () => {
-      const [{ deletion }] = await inStates(stage.admin.upgrades, "crash-a", ["halted"]);
-      expect(deletion.rollouts[0].waves).toMatchObject([
-        { name: "canary", clusters: [{ state: "failed", text: expect.stringMatching(reason) }] },
-        { clusters: [{ state: "held" }] },
-      ]);
-    });
-    expect((await upgrades.hold("crash-a", CANARY)).status.events.at(-1)).toMatchObject({ kind: "halted" });
-    expect(await world.greeting("prod-1", "crash-a")).toBe("hello");
-    await decides("promote", stage.admin.upgrades, "crash-a", ["halted"]);
-    await upgrades.greets("crash-a", "two");
-  });
-
-  test("one approval covers all waves, canary first, also when Fleet's own rollout begins elsewhere", async () => {
+  test.concurrent("one approval covers all waves, canary first, also when Fleet's own rollout begins elsewhere", async () => {
     const one = { fleet: { rolloutStrategy: { maxUnavailable: 1 } } };
     const repo = await installed("turn", { a: one });
     await eventually(async () => expect((await world.deployment("prod-1", "turn-a")).status.ready).toBe(true));
@@ -287,13 +259,48 @@ spec:
     await expectCanaryFirst("turn-a");
   });
 
-  test("a wrong schedule is refused when it is saved, with its field", async () => {
+  test.concurrent("a wrong schedule is refused when it is saved, with its field", async () => {
     const freezes = [{ name: "weekend", from: "0 25 * * FRI", until: "0 6 * * MON", timeZone: "Europe/Berlin" }];
     await expect(stage.setPolicy({ freezes })).rejects.toThrow("spec.freezes[0].from");
   });
 });
 
-test("a label that both untargets a cluster and would exempt it lets nothing through", async () => {
+/** Apart from the others, whose deletion it would halt too. */
+test.concurrent("a canary whose pods crash halts the rest, with their reason, until the change is promoted", async () => {
+  const repo = await installed("crash", { a: {} });
+  await stage.setPolicy({ ...POLICY, waves: [{ ...POLICY.waves[0], readyWithinMinutes: 0.2 }] });
+  const worker = `apiVersion: apps/v1
+kind: Deployment
+metadata: { name: worker }
+spec:
+  selector: { matchLabels: { app: worker } }
+  template:
+    metadata: { labels: { app: worker } }
+    spec: { containers: [{ name: worker, image: registry.example.com/app:2, command: ["false"] }] }
+`;
+  await repo.push({ a: { ...greeting("two"), templates: { "worker.yaml": worker } } });
+  await upgrades.holdReaches("crash-a", { deferral: { reason: "halt" } });
+  const reason = /Pod worker-.*container worker: CrashLoopBackOff, last exit code 1/;
+  await eventually(async () => {
+    const [{ deletion }] = await inStates(stage.admin.upgrades, "crash-a", ["halted"]);
+    expect(deletion.rollouts[0].waves).toMatchObject([
+      { name: "canary", clusters: [{ state: "failed", text: expect.stringMatching(reason) }] },
+      { clusters: [{ state: "held" }] },
+    ]);
+  });
+  expect((await upgrades.hold("crash-a", CANARY)).status.events.at(-1)).toMatchObject({ kind: "halted" });
+  expect(await world.greeting("prod-1", "crash-a")).toBe("hello");
+  // The halt outlasts the canary's place in the first wave.
+  await world.label(CANARY, { ring: null });
+  await eventually(async () => {
+    const [{ deletion, state }] = await stage.admin.upgrades.items("crash-a");
+    expect([state, deletion.rollouts[0].waves.length]).toEqual(["halted", 1]);
+  });
+  await decides("promote", stage.admin.upgrades, "crash-a", ["halted"]);
+  await upgrades.greets("crash-a", "two");
+});
+
+test.concurrent("a label that both untargets a cluster and would exempt it lets nothing through", async () => {
   await world.repo("label", { targets: [{ clusterSelector: { matchLabels: { env: "prod" } } }] }).push({ a: {} });
   await world.deployed("prod-1", "label-a");
   const namespace = await stage.client.get(NAMESPACES, { name: stage.sandbox.cluster("prod-1").namespace });
