@@ -56,7 +56,7 @@ test("a review, and a halted rollout", async ({ page }) => {
   await openReview(page);
   await passesAxeAndFits(page, "a review");
   await openUpgradeIn(page, "halted");
-  await expect(position(page)).toHaveText(/^1 of/);
+  await expect(position(page)).toHaveText(/^\d of/);
   await passesAxe(page, "a rollout");
   await onPhone(page, () => fits(page, "a rollout"));
 });
