@@ -14,14 +14,14 @@ import type { Given, World } from "./world";
 
 /** An admin decides through a dashboard. Any verdict may be sent at any time, as from a page that is out of date. */
 
-function answer(world: World, given: Given, answer: Given["answer"]) {
+export function answer(world: World, given: Given, answer: Given["answer"]) {
   given.answer = answer;
-  world.count(`${given.verdict} ${answer}`);
+  world.count(`${given.verdict}${given.item ? " ahead" : ""} ${answer}`);
   world.trace?.push(`      the ${given.verdict} is ${answer}`);
   world.onAnswer(given);
 }
 
-async function decideOnAttempt(task: Task, given: Given, requestId: string) {
+async function decideOnAttempt(task: Task, given: Given & { hold: Hold }, requestId: string) {
   const { by, verdict, hold, shown, isForGood } = given;
   const client = clientOf(task, () => deleteGuarded(task));
   const { world } = task;
@@ -46,7 +46,7 @@ async function decideOnAttempt(task: Task, given: Given, requestId: string) {
   await carriedOut;
 }
 
-async function decideAtGate(task: Task, given: Given, requestId: string) {
+async function decideAtGate(task: Task, given: Given & { hold: Hold }, requestId: string) {
   const { world } = task;
   const { by, verdict, hold } = given;
   const client = clientOf(task);

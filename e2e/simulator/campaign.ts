@@ -1,11 +1,13 @@
 import { explore } from "./explore";
 import { replay, type Schedule, withSimulatedClock } from "./run";
+import { SCENES } from "./scenes";
 
 /** Runs many schedules, and shrinks the first that breaks an invariant. */
 
 export interface Campaign {
   seed: number;
   schedules: number;
+  scenes?: keyof typeof SCENES;
 }
 
 /** Leaves out each move, and each mishap, without which the same invariant still breaks. */
@@ -20,15 +22,18 @@ async function shrunk(schedule: Schedule, invariant: string): Promise<Schedule> 
   return schedule;
 }
 
-export const simulate = ({ seed, schedules }: Campaign) =>
+export const simulate = ({ seed, schedules, scenes = "all" }: Campaign) =>
   withSimulatedClock(async () => {
     const counts: Record<string, number> = {};
     for (let number = 0; number < schedules; number++) {
-      const { schedule, broken } = await explore(seed, number, counts);
+      const { schedule, broken } = await explore(SCENES[scenes], seed, number, counts);
       if (!broken) continue;
       const [shortest, trace] = [await shrunk(schedule, broken.invariant), [] as string[]];
       const { invariant, text } = (await replay(shortest, trace)) ?? broken;
-      const story = [`Schedule ${number + 1} of seed ${seed} breaks "${invariant}": ${text}.`, ...trace].join("\n");
+      const story = [
+        `Schedule ${number + 1} of seed ${seed} (${schedule.scene.name}) breaks "${invariant}": ${text}.`,
+        ...trace,
+      ].join("\n");
       return { counts, failure: { invariant, after: number + 1, moves: shortest.moves.length, story } };
     }
     return { counts };

@@ -1,5 +1,5 @@
 import { Run } from "./run";
-import { SCENES, type Scene, VARIATIONS } from "./scenes";
+import { type Scene, VARIATIONS } from "./scenes";
 import { type Actor, MISHAPS, type Move } from "./task";
 
 /** Makes up a schedule from a seed, a move at a time. */
@@ -44,9 +44,9 @@ function* movesOf({ actors, opening }: Scene, run: Run, random: () => number): G
   }
 }
 
-export async function explore(seed: number, number: number, counts: Record<string, number>) {
+export async function explore(scenes: Scene[], seed: number, number: number, counts: Record<string, number>) {
   const random = randomOf(Math.imul(seed, 0x9e3779b1) ^ Math.imul(number, 0x85ebca6b));
-  const scene = SCENES[number % SCENES.length] as Scene;
+  const scene = scenes[number % scenes.length] as Scene;
   const run = new Run(scene, counts);
   const length = MOVES.least + random() * (MOVES.most - MOVES.least);
   const moves: Move[] = [];

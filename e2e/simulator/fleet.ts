@@ -58,7 +58,7 @@ export const PRUNING: Actor[] = [
 ];
 
 /** The mutating webhook holds whatever it cannot check. */
-async function giveVersion(task: Task) {
+export async function giveVersion(task: Task) {
   const version = task.world.versionInGit;
   await sendUpdate(task, async (old) => {
     const sent = { ...old, spec: { deploymentID: version, stagedDeploymentID: version } };

@@ -73,8 +73,15 @@ export function gateHoldStore(task: Task, gate: string, basis?: BundleDeployment
         return task.call(effect.do, () => {});
     }
   };
+  const store = holdStoreOn(client, async (effect, hold) => perform(effect, hold));
+  let decidedAt = 0;
   return {
-    ...holdStoreOn(client, async (effect, hold) => perform(effect, hold)),
+    ...store,
+    now: () => (decidedAt = store.now()),
+    write(hold) {
+      task.world.decidedAt.set(hold.status, decidedAt);
+      return store.write(hold);
+    },
     makePoints: (points) =>
       makePoints(points, [{ plan: withStorage({}), days: RECOVERY_DAYS, client }], { reason: "" }),
   };

@@ -16,8 +16,10 @@ import { HELD_LABEL, type Hold, isOpen, kindOf, type NewHold } from "@/lib/holds
 import { awaitedUpgrade, isInStep, reportOn, stateOfUpgrade } from "@/lib/holds/upgrades";
 import { isGoing, isTerminating, type KubeObject } from "@/lib/kube/object";
 import type { Scope } from "@/lib/plan/scope";
+import { readAhead } from "./ahead";
 import { gateHoldStore, isCurrent, readPlan, recordsIn } from "./gate";
 import type { Task } from "./task";
+import { readTiming } from "./timing";
 import type { World } from "./world";
 
 /** How a leader gathers facts. Each function reads in the order of its namesake in lib/gate, from the same sources. */
@@ -114,6 +116,7 @@ async function plan(task: Task, gate: string, hold: Hold, object: BundleDeployme
   const scope = { target: object, deployments, objects: isRequest ? [object] : [] } as Scope;
   const [keep, { other }] = [keepOf(hold.status), decisionsInForce(hold.status, observed.decisions)];
   const planned = await readPlan(task, hold, observed, changeOf(hold, { plans: [], scope }, records).heldFor);
+  Object.assign(planned, readTiming(world, gate, hold));
   // What follows from another deletion is not planned again.
   if (observed.above && !other && !keep)
     Object.assign(planned, { at, summary: undefined, guarded: [], shown: new Map() });
@@ -124,6 +127,7 @@ async function plan(task: Task, gate: string, hold: Hold, object: BundleDeployme
   const mayGo = step ? step.is === "deployed" : planned.ruling.passes || planned.shown.size || observed.above;
   const live = !isRequest && mayGo && !obstacle ? await unwantedAsPlanned(task, object) : object;
   const terms = isRequest ? { covers: deployments.map(({ metadata }) => metadata.uid ?? "") } : {};
+  planned.ahead = await readAhead(task, gate, hold, planned);
   await execute(gateHoldStore(task, gate, live ?? object), hold, {
     ...observed,
     target: { is: "waiting" },
@@ -156,5 +160,7 @@ export async function planUpgrade(task: Task, gate: string, hold: Hold) {
   const observed = observationOf(hold, recordsIn(world, gate), world.now);
   const terms = { permit: permitFor(deployment, hold.status.upgrade?.target ?? "", "") };
   const planned = { ...(await readPlan(task, hold, observed)), terms, cause: { text: "A commit" } as Planned["cause"] };
+  Object.assign(planned, readTiming(world, gate, hold));
+  planned.ahead = await readAhead(task, gate, hold, planned);
   await execute(gateHoldStore(task, gate, deployment), hold, { ...observed, target: { is: "waiting" }, planned });
 }

@@ -4,12 +4,14 @@ export interface PlantedBug {
   name: string;
   file: string;
   edit: [from: string, to: string];
+  /** The scenes in which it is looked for. */
+  scenes: "plain" | "timed";
 }
 
 const inFile = (file: string, bugs: Record<string, PlantedBug["edit"]>) =>
-  Object.entries(bugs).map(([name, edit]): PlantedBug => ({ name, file, edit }));
+  Object.entries(bugs).map(([name, edit]): PlantedBug => ({ name, file, edit, scenes: "plain" }));
 
-export const PLANTED_BUGS = [
+const PLAIN = [
   ...inFile("lib/admission/executor.ts", {
     "A stalled leader applies its old facts to a newer hold": [
       "let hold = read;",
@@ -49,7 +51,7 @@ export const PLANTED_BUGS = [
   ...inFile("lib/holds/clearance-reason.ts", {
     "One approval does for two": ["if (given.length >= needed)\n", "if (given.length)\n"],
     "An approval covers a plan that has grown": ["shown.get(sequence)?.outgrown", "undefined"],
-    "An approval never grows old": ["if (hasExpired(at, minutes, now))", "if (false)"],
+    "An approval never grows old": ["if (isExpired) return", "if (false) return"],
   }),
   ...inFile("lib/holds/may-proceed.ts", {
     "A clearance never runs out": ["own && isLive(own, now) ? own : undefined", "own"],
@@ -88,3 +90,54 @@ export const PLANTED_BUGS = [
     ],
   }),
 ];
+
+const TIMED = [
+  ...inFile("lib/holds/clearing.ts", {
+    "A clearance lasts into a scheduled freeze": ["planned.nextFreezeAt ?? Infinity", "Infinity"],
+    "A routine change goes in a freeze": ['!["rescue", "observed"]', '!["rescue", "observed", "routine"]'],
+    "An approval is old as soon as its wait ends": ["held.deferral && !deferral &&", "false &&"],
+    "A wait never ends": ["changed(held, { deferral,", "changed(held, { deferral: deferral ?? held.deferral,"],
+    "An approval ahead covers other content": ["!ahead || ahead.isOutgrown ||", "!ahead ||"],
+    "A routine change gets round a block ahead": ["(ruling.passes && !ahead.isBlock)", "ruling.passes"],
+  }),
+  ...inFile("lib/holds/saving.ts", {
+    "An approval grows old in a freeze": ["!deferralOf(status) &&", ""],
+  }),
+  ...inFile("lib/holds/deferral.ts", {
+    "Breaking one scheduled freeze breaks the next": ["from <= Date.parse(broken.at)", "true"],
+    "Breaking a freeze breaks one that is declared later": ["declared.sequence < broken.sequence", "true"],
+  }),
+  ...inFile("lib/holds/rollout.ts", {
+    "A canary counts with the version before": ["clusters: markedBehind(found, newest)", "clusters: found"],
+  }),
+  ...inFile("lib/holds/rollout-clusters.ts", {
+    "A canary need not soak": ["until > now && wave.soakMinutes", "false"],
+  }),
+  ...inFile("lib/holds/wave-health.ts", {
+    "A soak goes on through a failure that no gate saw": ["Math.max(known, changedAt)", "known"],
+    "A canary that recovers lifts the halt": ["...before, readySince:", "...before, failure: undefined, readySince:"],
+  }),
+  ...inFile("lib/holds/lookups.ts", {
+    "An approval ahead counts after it has expired": ["!spec.until || spec.until > ahead.at", "true"],
+    "A promotion or a break also serves the next change": [
+      "timingsByItem(timings).get(decisionKey(metadata.name, status.episode))",
+      "timingsByItem(timings).get(decisionKey(metadata.name, 1))",
+    ],
+  }),
+  ...inFile("lib/holds/requests.ts", {
+    "An approval ahead serves twice": ["usedAhead: usedAheadAfter(earlier),", ""],
+  }),
+  ...inFile("lib/holds/approvals-ahead.ts", {
+    "An approval of one staged version covers another": [
+      "return ahead.version === hold.status.upgrade?.target;",
+      "return true;",
+    ],
+    "A withdrawal is not brought to the hold that has matched": [
+      "holds.filter((hold) => isForDeployment(hold) &&",
+      "holds.filter((hold) => false &&",
+    ],
+    "Pushing a change again gets round its block": ["isOpposedSince(hold, oldest.sequence, records)", "false"],
+  }),
+];
+
+export const PLANTED_BUGS = [...PLAIN, ...TIMED.map((bug): PlantedBug => ({ ...bug, scenes: "timed" }))];

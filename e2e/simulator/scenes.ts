@@ -7,14 +7,17 @@ import type { HoldVerdict } from "@/lib/holds/state";
 import { isTerminating, type KubeObject } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
 import { decide } from "./admins";
+import { decidingAhead, REVIEWED_DELETION, REVIEWED_UPGRADE, STAGED_UPGRADE } from "./ahead";
 import { clientOf } from "./api-server";
-import { AGENT, BUNDLE, PRUNING, UPGRADING } from "./fleet";
+import { CANARY_OBJECTS, CANARY_PRUNING, CANARY_UPGRADING, WAVES } from "./canary";
+import { AGENT, BUNDLE, giveVersion, PRUNING, UPGRADING } from "./fleet";
 import { deleteThrough, gateHoldStore } from "./gate";
 import { deleteGuarded } from "./guard";
 import { followDeletion, followUpgrade, planDeletion, planUpgrade } from "./leaders";
 import { STORAGE, STORAGE_OBJECTS } from "./storage";
 import type { Actor, Task } from "./task";
-import { GATES, type World } from "./world";
+import { decideTiming, FREEZES, FREEZING, isDeferredBy, policyWith } from "./timing";
+import { canaryKind, GATES, type World } from "./world";
 
 /** Who takes part in the life of each kind of hold, and how often each of them moves. */
 
@@ -72,7 +75,7 @@ const leading = (held: Held) =>
 function isRepeated({ decisions }: World, { by, verdict, hold }: { by: string; verdict: string; hold: Hold }) {
   const last = decisions.at(-1);
   const isSameHold =
-    last?.hold.metadata.name === hold.metadata.name && last.hold.status.episode === hold.status.episode;
+    last?.hold?.metadata.name === hold.metadata.name && last.hold.status.episode === hold.status.episode;
   return (
     isSameHold &&
     last.stored &&
@@ -99,8 +102,11 @@ const lagging = (watchers: string[], kinds: string[]): Actor[] =>
     kinds.map((kind) => ({
       name: `${watcher}'s watch of each ${kind} stalls, or catches up`,
       weight: kind === "Decision" ? 1.5 : 0.5,
-      act: ({ lagging, stored }: World) =>
-        lagging.delete(`${watcher} ${kind}`) || lagging.set(`${watcher} ${kind}`, stored[kind] ?? []),
+      act({ lagging, stored, happened }: World) {
+        if (kind !== "Decision") happened.add("a stalled watch");
+        for (const one of [kind, canaryKind(kind)])
+          if (!lagging.delete(`${watcher} ${one}`)) lagging.set(`${watcher} ${one}`, stored[one] ?? []);
+      },
     })),
   );
 
@@ -263,8 +269,112 @@ function withRecovery(name: string, held: Held, opening: string[]): Scene {
   };
 }
 
-export const SCENES: Scene[] = [
+const WITHOUT_POLICY: Scene[] = [
   ...OF_HOLDS,
   withRecovery("deployment", DEPLOYMENT, ["31 s pass", "gate A plans the deployment"]),
   withRecovery("attempt", ATTEMPT, ["Ann decides to approve the attempt"]),
 ];
+
+/** No freeze or wave holds these back. */
+const UNTIMED = /policy observes|decides to (keep|rescue)/;
+
+const timing = (held: Held, verdict: "break-freeze" | "promote", does: string) =>
+  on(held, ["Ann", does, 1.5], isOpen, (task, _, hold) => decideTiming(task, { verdict }, hold));
+
+/** The same scene in a workspace with freezes. In `opening`, "it is held" stands for the scene's own. */
+function withFreezes(name: string, held: Held, more: Omit<Scene, "objects"> & { hasWaves?: boolean }): Scene {
+  const { objects, actors, opening } = OF_HOLDS.find((one) => one.name === name) as Scene;
+  const { hasWaves } = more;
+  const inProd = (object: KubeObject) =>
+    object.kind === held.of ? { ...object, metadata: { ...object.metadata, namespace: "prod" } } : object;
+  const promoting = timing(held, "promote", "promotes");
+  const afterHalt = (world: World) => isDeferredBy(world, "halt") && promoting.can?.(world);
+  return {
+    name: `${name}, ${more.name}`,
+    objects: [
+      ...objects.map(inProd),
+      policyWith({ freezes: FREEZES, waves: hasWaves ? WAVES : [] }),
+      ...(hasWaves ? CANARY_OBJECTS : []),
+    ],
+    actors: [
+      ...actors.filter((actor) => !UNTIMED.test(actor.name) && !(hasWaves && /Bundle back/.test(actor.name))),
+      ...FREEZING,
+      timing(held, "break-freeze", "breaks the freeze for"),
+      ...more.actors,
+      ...(hasWaves
+        ? [promoting, { ...promoting, name: "Ann promotes what is halted", settles: true, can: afterHalt }]
+        : []),
+    ],
+    opening: more.opening.flatMap((move) => (move === "it is held" ? opening : move)),
+  };
+}
+
+/** It takes a dozen moves for a change to come a second time, which few schedules would make by chance. */
+const arriving = (name: string, ...versions: string[]): Actor => ({
+  name,
+  weight: 3,
+  async run(task) {
+    const { world } = task;
+    for (const version of versions) {
+      world.versionInGit = version;
+      await giveVersion(task);
+      await followUpgrade(task, "gate A");
+    }
+    const [hold] = world.all<Hold>(UPGRADE.kind);
+    if (isOpen(hold)) await planUpgrade(task, "gate A", hold);
+  },
+});
+
+const RETURNING = [arriving("v3 is held and planned", "v3"), arriving("v3 is held, and v2 comes again", "v3", "v2")];
+
+const PLANS = { deployment: "gate A plans the deployment", upgrade: "gate A plans the upgrade" };
+const NEAR_A_FREEZE = ["a scheduled freeze is 10 s away", "it is held"];
+const V2_IS_HELD = ["a commit asks for v2", "Fleet writes the version", "gate A follows the upgrade"];
+
+const WITH_POLICY: Scene[] = [
+  withFreezes("deployment", DEPLOYMENT, {
+    name: "in a freeze",
+    actors: [],
+    opening: [...NEAR_A_FREEZE, "16 s pass", PLANS.deployment],
+  }),
+  withFreezes("upgrade", UPGRADE, {
+    name: "cleared just before a freeze",
+    actors: RETURNING,
+    opening: [...NEAR_A_FREEZE, PLANS.upgrade, "16 s pass"],
+  }),
+  withFreezes("deployment", DEPLOYMENT, {
+    name: "in waves",
+    hasWaves: true,
+    actors: CANARY_PRUNING,
+    opening: ["it is held", "the gate holds the canary's deletion", PLANS.deployment],
+  }),
+  withFreezes("upgrade", UPGRADE, {
+    name: "in waves",
+    hasWaves: true,
+    actors: CANARY_UPGRADING,
+    opening: ["it is held", "Fleet writes the canary's version", "the canary deploys", "16 s pass", PLANS.upgrade],
+  }),
+  withFreezes("deployment", DEPLOYMENT, {
+    name: "approved ahead",
+    actors: decidingAhead(REVIEWED_DELETION),
+    opening: ["Ann approves the review", ...PRUNED],
+  }),
+  withFreezes("upgrade", UPGRADE, {
+    name: "approved ahead",
+    actors: [...decidingAhead(REVIEWED_UPGRADE), ...decidingAhead(STAGED_UPGRADE), ...RETURNING],
+    opening: ["Ann approves the review", ...V2_IS_HELD, PLANS.upgrade],
+  }),
+  withFreezes("upgrade", UPGRADE, {
+    name: "approved ahead and let through",
+    actors: [...decidingAhead(REVIEWED_UPGRADE), ...RETURNING],
+    opening: ["Ann approves the review", ...V2_IS_HELD, PLANS.upgrade, PLANS.upgrade, "Fleet writes the version"],
+  }),
+  withFreezes("upgrade", UPGRADE, {
+    name: "decided while staged",
+    actors: [...decidingAhead(STAGED_UPGRADE), ...RETURNING],
+    opening: ["a commit asks for v2", "Ann blocks what Fleet has staged"],
+  }),
+];
+
+/** A planted bug is looked for only in the group that can show it. */
+export const SCENES = { plain: WITHOUT_POLICY, timed: WITH_POLICY, all: [...WITHOUT_POLICY, ...WITH_POLICY] };

@@ -13,22 +13,26 @@ const MUST_OCCUR = [
   ...["Deleted", "Kept", "Passed", "Released", "Failed", "Withdrawn"],
   ...["Making", "Ready", "Restoring", "Restored", "Ending", "Ended"].map((phase) => `point ${phase}`),
   "volume deleted",
+  ...["deferred by a freeze", "deferred by a wave", "deferred by a halt", "no longer deferred"],
+  ...["freeze", "end-freeze", "break-freeze", "promote"].map((verdict) => `${verdict} stored`),
+  ...["approve ahead acknowledged", "block ahead acknowledged", "block ahead refused"],
   ...EVENT_KINDS.map((kind) => `event ${kind}`),
 ];
 
 test("no schedule breaks an invariant, and each fault, answer and ending occurs", async () => {
-  const { counts, failure } = await (await bundled()).simulate({ seed: 1, schedules: 3_000 });
+  const { counts, failure } = await (await bundled()).simulate({ seed: 1, schedules: 3_500 });
   expect(failure?.story).toBeUndefined();
   expect(MUST_OCCUR.filter((what) => !counts[what])).toEqual([]);
 }, 120_000);
 
 test("a planted bug is caught, shrunk, and told the same way each time", async () => {
   const { simulate } = await bundled(PLANTED_BUGS.find(({ name }) => name.includes("without writing the hold")));
-  const { failure } = await simulate({ seed: 1, schedules: 500 });
+  const campaign = { seed: 1, schedules: 500, scenes: "plain" } as const;
+  const { failure } = await simulate(campaign);
   expect(failure?.invariant).toBe("a block wins");
   expect(failure?.moves).toBeLessThan(10);
   expect(failure?.story).toContain("the block is acknowledged");
-  expect((await simulate({ seed: 1, schedules: 500 })).failure).toEqual(failure);
+  expect((await simulate(campaign)).failure).toEqual(failure);
 });
 
 test.each(PLANTED_BUGS)("can still be planted: $name", (bug) => {

@@ -8,6 +8,11 @@ import type { KubeObject } from "@/lib/kube/object";
 
 export const GATES = ["gate A", "gate B"];
 export const HOLD_KINDS = ["Hold", "UpgradeHold", "Attempt"];
+export const START = Date.UTC(2030, 0);
+export const WAITS_AHEAD_MS = 30 * 60_000;
+
+/** The canary's objects are stored as kinds of their own, so that there is one object of each kind that a webhook guards. */
+export const canaryKind = (kind: string) => `canary ${kind}`;
 
 /** All that decides whether a deletion or an upgrade needs approvals. */
 export interface Conditions {
@@ -17,12 +22,20 @@ export interface Conditions {
   policy: "holds" | "waives" | "observes";
 }
 
+/** A change that can be decided before it is held: in a review, or as Fleet has staged it. A deletion has no version. */
+export interface ItemAhead {
+  id: string;
+  version?: string;
+  isStaged?: boolean;
+}
+
 /** A decision as its admin knows it. Its place in `World.decisions` is its `requestId`. */
 export interface Given {
   by: string;
   verdict: HoldVerdict;
-  /** The hold as it was shown. */
-  hold: Hold;
+  /** The hold as it was shown. A decision ahead has one only if it came too late for that. */
+  hold?: Hold;
+  item?: ItemAhead;
   shown: Conditions;
   isForGood?: boolean;
   stored?: { sequence: number; at: number };
@@ -43,7 +56,7 @@ export interface Deed {
 const NONE: never[] = [];
 
 export class World {
-  now = Date.UTC(2030, 0);
+  now = START;
   /** By kind. A list is replaced and never changed, so that a watch which lags can keep it. */
   readonly stored: Record<string, KubeObject[]> = {};
   readonly lagging = new Map<string, KubeObject[]>();
@@ -62,6 +75,14 @@ export class World {
   readonly decisions: Given[] = [];
   /** When the cluster was read for each summary of a plan. */
   readonly readAt = new Map<unknown, number>();
+  /** When a gate's transition gave each status. It can be stored much later. */
+  readonly decidedAt = new Map<unknown, number>();
+  /** Each time that a gate looked for a freeze, with the newest decision that it had. */
+  readonly timingsRead: { at: number; newest: number }[] = [];
+  /** What the canary has run, and how it has fared. */
+  readonly canary: { version?: string; isReady: boolean; since: number }[] = [
+    { version: "v1", isReady: true, since: 0 },
+  ];
   /** What has happened, such as "applied v2". */
   readonly happened = new Set(["applied v1"]);
 
@@ -111,6 +132,15 @@ export class World {
   /** Whether the scene has a real claim, so that approvals count down and recovery points are made. */
   get hasStorage() {
     return this.all("Namespace").length > 0;
+  }
+
+  /** Whether the scene has a real policy, with freezes. */
+  get hasPolicy() {
+    return this.all("GatePolicy").length > 0;
+  }
+
+  get hasCanary() {
+    return this.all(canaryKind("BundleDeployment")).length > 0;
   }
 
   get deployment() {

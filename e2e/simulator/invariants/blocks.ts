@@ -15,11 +15,14 @@ export function goesAhead(history: History, hold: Hold, how: "" | "within " | "k
   const decisions = history.decisionsOn(hold);
   checkNotBlocked(history, keyOf(hold), decisions);
   history.done.set(how + keyOf(hold), decisions);
+  const item = history.matched.get(keyOf(hold))?.item;
+  if (item && !history.served.has(item)) history.served.set(item, keyOf(hold));
 }
 
 export function checkAnswer(history: History, given: Given) {
   const { world, recorded, done } = history;
-  const key = keyOf(given.hold);
+  const hold = given.hold ?? world.holds.find((one) => history.decisionsOn(one).includes(given));
+  const key = hold ? keyOf(hold) : "";
   if (given.answer === "refused") {
     const isLate = ["Begun", "Keeping", "Withdrawn", "Finishing"].some((phase) => recorded.has(`${key} ${phase}`));
     if (!isLate && !history.hasClusterBegun) world.breaks("a block wins", "it was refused, and nothing had begun");

@@ -9,7 +9,7 @@ import { approversAmong, type History, keyOf, MINUTE_MS } from "./history";
 type Change = Pick<Deed, "kind" | "version">;
 
 /** How old the reading of the cluster may be, by the time that a request commits. */
-function readingLastsMs({ kind, version }: Change, { policy }: Conditions) {
+export function readingLastsMs({ kind, version }: Change, { policy }: Conditions) {
   if (kind === "Cluster" && policy === "observes") return 10 * MINUTE_MS + GIVES_UP_AFTER_MS;
   return (version || kind === "CustomResourceDefinition" ? MINUTE_MS : MINUTE_MS / 2) + GIVES_UP_AFTER_MS;
 }
@@ -23,13 +23,16 @@ export function groundsFor(history: History, change: Change, hold: Hold | undefi
   const decisions = hold && hold.status.upgrade?.target === change.version ? history.decisionsOn(hold) : [];
   const unused = decisions
     .slice(decisions.findLastIndex(({ verdict, answer }) => verdict === "block" && answer) + 1)
-    .filter(({ verdict, hasLapsed, isUsed }) => verdict === "approve" && !hasLapsed && !isUsed);
+    .filter(({ verdict, hasLapsed, isUsed }) => verdict === "approve" && !hasLapsed && !isUsed)
+    .filter((approval) => hold && history.counts(approval, hold));
+  const renewedAt = (hold && history.renewed.get(keyOf(hold))?.until) ?? 0;
   const knownAt = (hold && history.knownAt.get(keyOf(hold))) ?? 0;
   for (const then of [{ ...conditions, until: now }, ...earlier.toReversed()]) {
     const since = now - readingLastsMs(change, then);
     if (then.until < Math.max(since, knownAt)) continue;
     const covering = unused.filter(
-      ({ shown, stored }) => shown.stake >= then.stake && (stored?.at ?? 0) >= since - APPROVAL_MINUTES * MINUTE_MS,
+      ({ shown, stored }) =>
+        shown.stake >= then.stake && Math.max(stored?.at ?? 0, renewedAt) >= since - APPROVAL_MINUTES * MINUTE_MS,
     );
     if (approversAmong(covering) >= then.approvers) return covering;
     if (needsNobody(change, then)) return [];
