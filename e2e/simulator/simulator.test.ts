@@ -1,28 +1,42 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { TIMING_VERDICTS } from "@/lib/holds/records";
 import { EVENT_KINDS } from "@/lib/holds/state";
 import { bundled, planted } from "./bundle";
 import { PLANTED_BUGS } from "./planted";
 import { MISHAPS } from "./task";
 
-const MUST_OCCUR = [
-  ...MISHAPS,
-  ...["conflict", "stale read", "late pass", "admitted again", "admitted in vain"],
-  ...["approve", "block", "keep", "rescue"].flatMap((verdict) => [`${verdict} acknowledged`, `${verdict} refused`]),
-  ...["Preparing", "Clearing", "Keeping", "Begun", "Finishing"],
-  ...["Deleted", "Kept", "Passed", "Released", "Failed", "Withdrawn"],
-  ...["Making", "Ready", "Restoring", "Restored", "Ending", "Ended"].map((phase) => `point ${phase}`),
-  "volume deleted",
-  ...["deferred by a freeze", "deferred by a wave", "deferred by a halt", "no longer deferred"],
-  ...["freeze", "end-freeze", "break-freeze", "promote"].map((verdict) => `${verdict} stored`),
-  ...["approve ahead acknowledged", "block ahead acknowledged", "block ahead refused"],
-  ...EVENT_KINDS.map((kind) => `event ${kind}`),
-];
+const TIMED_EVENTS = ["matched", "halted"];
+
+const MUST_OCCUR = {
+  plain: [
+    ...MISHAPS,
+    ...["conflict", "stale read", "late pass", "admitted again", "admitted in vain"],
+    ...["approve", "block", "keep", "rescue"].flatMap((verdict) => [`${verdict} acknowledged`, `${verdict} refused`]),
+    ...["Preparing", "Clearing", "Keeping", "Begun", "Finishing"],
+    ...["Deleted", "Kept", "Passed", "Released", "Failed", "Withdrawn"],
+    ...["Making", "Ready", "Restoring", "Restored", "Ending", "Ended"].map((phase) => `point ${phase}`),
+    "volume deleted",
+    ...EVENT_KINDS.filter((kind) => !TIMED_EVENTS.includes(kind)).map((kind) => `event ${kind}`),
+  ],
+  timed: [
+    ...["deferred by a freeze", "deferred by a wave", "deferred by a halt", "no longer deferred"],
+    ...TIMING_VERDICTS.map((verdict) => `${verdict} stored`),
+    ...["approve ahead acknowledged", "block ahead acknowledged", "block ahead refused"],
+    ...TIMED_EVENTS.map((kind) => `event ${kind}`),
+  ],
+};
 
 test("no schedule breaks an invariant, and each fault, answer and ending occurs", async () => {
-  const { counts, failure } = await (await bundled()).simulate({ seed: 1, schedules: 3_500 });
-  expect(failure?.story).toBeUndefined();
-  expect(MUST_OCCUR.filter((what) => !counts[what])).toEqual([]);
+  const { simulate } = await bundled();
+  for (const [scenes, schedules] of [
+    ["plain", 3_000],
+    ["timed", 800],
+  ] as const) {
+    const { counts, failure } = await simulate({ seed: 1, schedules, scenes });
+    expect(failure?.story).toBeUndefined();
+    expect(MUST_OCCUR[scenes].filter((what) => !counts[what])).toEqual([]);
+  }
 }, 120_000);
 
 test("a planted bug is caught, shrunk, and told the same way each time", async () => {

@@ -109,9 +109,19 @@ test.each([
   ["of another cluster", reviewed(), upgradeHold("dev"), false],
   ["whose deployment the watch lacks", reviewed(), upgradeHold("new"), true],
   ["that has begun on other grounds", reviewed(), upgradeHold("prod", { phase: "Begun" }), false],
-  ["that has begun on it, so that it is refused", reviewed(), upgradeHold("prod", { phase: "Begun", ...MATCHED }), true],
+  [
+    "that has begun on it, so that it is refused",
+    reviewed(),
+    upgradeHold("prod", { phase: "Begun", ...MATCHED }),
+    true,
+  ],
   ["that matched it and was withdrawn", reviewed(), upgradeHold("prod", { phase: "Withdrawn", ...MATCHED }), false],
-  ["that let the staged version through, so that it is refused", STAGED, upgradeHold("prod", { phase: "Passed" }), true],
+  [
+    "that let the staged version through, so that it is refused",
+    STAGED,
+    upgradeHold("prod", { phase: "Passed" }),
+    true,
+  ],
   ["that let an earlier version through", STAGED, upgradeHold("prod", { phase: "Passed", target: "v1" }), false],
 ])("whether a block ahead is brought to a hold %s", (_, item, hold, isBrought) => {
   const { fleet } = momentOf([deployment("prod"), deployment("dev")]);

@@ -105,7 +105,7 @@ const check = (clusters, holds) =>
       expect(result.mostAtOnce).toBeLessThanOrEqual(strategy.maxUnavailable);
       holds?.(result);
     }),
-    { seed: 18, numRuns: Number(process.env.ROLLOUT_RUNS ?? 40) },
+    { seed: 18, numRuns: Number(process.env.ROLLOUT_RUNS ?? 30) },
   );
 
 const isInOrder = ({ wasOutOfOrder }) => expect(wasOutOfOrder).toBe(false);

@@ -106,7 +106,9 @@ describe("a promotion", () => {
   });
 
   test("serves the clusters of its wave that Fleet offers the change later", () => {
-    const objects = [failed, upgraded("a", -50), waiting("b", { heldAt: at(-40) }), promoted(upgradeHold("a"))];
+    const staged = { id: "staged-1", episode: 0, ahead: { uid: "b", version: "v2" } };
+    const promotion = decision(1, "promote", [itemOf(upgradeHold("a")), staged], { at: at(-60) });
+    const objects = [failed, upgraded("a", -50), waiting("b", { heldAt: at(-40) }), promotion];
     expect(rollout(objects).deferralOf("b")).toBeUndefined();
   });
 

@@ -21,7 +21,8 @@ test.each([
   [CRASHING, "container app: CrashLoopBackOff, last exit code 1"],
   [app(exited(137, "OOMKilled")), "container app: last exit code 137 (OOMKilled)"],
   [app(waiting("ImagePullBackOff")), "container app: ImagePullBackOff for web:2"],
-  [app({ state: { running: {} } }), "container app: it runs, and its readiness probe does not pass"],
+  [app({ state: { running: {} } }), "container app: it runs, and is not Ready"],
+  [migrating({ state: { running: {} } }), "container migrate: it has not finished"],
   [migrating(exited(2, "Error")), "container migrate: last exit code 2"],
   [
     { conditions: [{ type: "PodScheduled", status: "False", message: "0/3 nodes are available." }] },
@@ -31,12 +32,6 @@ test.each([
   [undefined, "Pending"],
 ])("a pod's reason, without what its container wrote: %j", (status, reason) => {
   expect(unreadyText([WEB], [pod(status)])).toBe(`Pod web-1, ${reason}`);
-});
-
-test("an init container that still runs has no readiness probe to blame", () => {
-  const text = unreadyText([WEB], [pod(migrating({ state: { running: {} } }))]);
-  expect(text).toContain("container migrate");
-  expect(text).not.toContain("probe");
 });
 
 test.each([

@@ -81,7 +81,7 @@ function noteHold(history: History, hold: Hold, before?: Hold) {
   for (const decided of decisions) noteDecision(history, decided, hold);
   if (episode === before?.status.episode && decisions.length < (before.status.decisions?.length ?? 0))
     world.breaks("no decision is lost", `${key} has dropped a decision`);
-  if (ahead && !history.matched.has(key)) noteMatch(history, hold, ahead.item);
+  if (ahead && history.matched.get(key)?.item !== ahead.item) noteMatch(history, hold, ahead.item);
   noteWaiting(history, hold, before);
   if (phase !== before?.status.phase) notePhase(history, hold, before);
   if (events !== before?.status.events) noteEvents(history, hold, before);
