@@ -74,6 +74,7 @@ export function decidingAhead(item: ItemAhead): Actor[] {
       can: (world) => isShown(world, item) && (item.isStaged || lastOn(world, item)?.verdict === "approve"),
       run: (task) => decideAhead(task, "Ann", "block", item),
     },
+    { name: `the approvals of ${what} run out`, weight: 3, act: (world) => (world.now += WAITS_AHEAD_MS) },
   ];
 }
 
