@@ -27,7 +27,7 @@ export const REVIEWED_UPGRADE: ItemAhead = { id: "review-1.upgrade", version: "v
 export const STAGED_UPGRADE: ItemAhead = { id: "staged-1", version: "v2", isStaged: true };
 
 function aheadOf({ version, isStaged }: ItemAhead): Ahead {
-  const ofReview = { gitRepo: GIT_REPO_ID, commitBefore: "before", contents: { [BUNDLE_ID]: version ?? "" } };
+  const ofReview = { gitRepo: GIT_REPO_ID, repoBefore: { commit: "before" }, contents: { [BUNDLE_ID]: version ?? "" } };
   const about = version ? "upgrade" : "deletion";
   return { about, cluster: CLUSTER_ID, bundle: BUNDLE_ID, uid: "d", ...(isStaged ? { version } : ofReview) };
 }

@@ -29,6 +29,8 @@ const isTargetedIn = (all: (kind: string) => KubeObject[]) =>
 export const isTargetedNow = (world: World) => isTargetedIn((kind) => world.all(kind));
 const isTargeted = (world: World, gate: string) => isTargetedIn((kind) => world.watched(gate, kind));
 
+const PRUNED = { code: "pruned", text: "A commit" } as Planned["cause"];
+
 async function targetStateOf(
   task: Task,
   gate: string,
@@ -50,7 +52,8 @@ async function targetStateOf(
   if (targeted && (await task.call("reading the Bundle", isWantedAgain)))
     return { is: "withdrawn", text: "It is back" };
   const isPaused = Boolean(watched.spec?.paused && watched.metadata.labels?.[HELD_LABEL]);
-  return { is: "waiting", version, deployment: { isTargeted: targeted, isPaused } };
+  const cause = world.hasPolicy ? PRUNED : undefined;
+  return { is: "waiting", version, cause, deployment: { isTargeted: targeted, isPaused } };
 }
 
 function outcomeOf(world: World, hold: Hold): HoldOutcome {

@@ -94,11 +94,11 @@ const PLAIN = [
 const TIMED = [
   ...inFile("lib/holds/clearing.ts", {
     "A clearance lasts into a scheduled freeze": ["planned.nextFreezeAt ?? Infinity", "Infinity"],
-    "A routine change goes in a freeze": ['!["rescue", "observed"]', '!["rescue", "observed", "routine"]'],
+    "A routine change goes in a freeze": ['clearanceReason.kind !== "observed"', 'clearanceReason.kind === "approval"'],
     "An approval is old as soon as its wait ends": ["held.deferral && !deferral &&", "false &&"],
     "A wait never ends": ["changed(held, { deferral,", "changed(held, { deferral: deferral ?? held.deferral,"],
     "An approval ahead covers other content": ["!ahead || ahead.isOutgrown ||", "!ahead ||"],
-    "A routine change gets round a block ahead": ["(ruling.passes && !ahead.isBlock)", "ruling.passes"],
+    "A routine change gets round a block ahead": ["const isNew = ahead?.isBlock ?", "const isNew = false ?"],
   }),
   ...inFile("lib/holds/saving.ts", {
     "An approval grows old in a freeze": ["!deferralOf(status) &&", ""],
@@ -125,7 +125,10 @@ const TIMED = [
     ],
   }),
   ...inFile("lib/holds/requests.ts", {
-    "An approval ahead serves twice": ["usedAhead: usedAheadAfter(earlier),", ""],
+    "An approval ahead serves twice": [
+      "usedAhead: usedAheadAfter(earlier),\n    wentThroughAt: earlier && wentThroughAt(earlier),",
+      "",
+    ],
   }),
   ...inFile("lib/holds/approvals-ahead.ts", {
     "An approval of one staged version covers another": [

@@ -18,10 +18,17 @@ const CHANGE = { about: "upgrade", cluster: "team/prod", bundle: "team/shop", ui
 const reviewed = (more = {}) => ({
   id: "review-1.a",
   episode: 0,
-  ahead: { ...CHANGE, gitRepo: "team/repo", commitBefore: "c0", ...more },
+  ahead: {
+    ...CHANGE,
+    gitRepo: "team/repo",
+    repoBefore: { commit: "c0", generation: 1 },
+    contents: { "team/shop": "new" },
+    ...more,
+  },
 });
 const STAGED = { id: "staged-1", episode: 0, ahead: { ...CHANGE, version: "v2" } };
-const repoAt = (commit) => fleetObject("GitRepo", "repo", { status: { commit } });
+const repoAt = (commit, more = {}) =>
+  fleetObject("GitRepo", "repo", { metadata: { generation: 1, ...more }, status: { commit } });
 
 const approved = (sequence, item = reviewed(), more = {}) =>
   decision(sequence, "approve", [item], { until: at(60), ...more });
@@ -30,7 +37,7 @@ const blocked = (sequence, episode) => decision(sequence, "block", [{ id: "upgra
 
 /** The sequence numbers of the approvals that the hold could use, or "blocked". */
 function found(hold, objects) {
-  const { approvals = [], block } = candidatesFor(hold, momentOf([hold, ...objects]))[0] ?? {};
+  const [{ approvals = [], block } = {}] = candidatesFor(hold, momentOf([hold, ...objects]));
   return block ? "blocked" : approvals.map(({ spec }) => spec.sequence);
 }
 
@@ -45,6 +52,20 @@ test.each([
   ["one for its deletion", [approved(1, reviewed({ about: "deletion" }))], {}, []],
   ["one for an earlier deployment of that name", [approved(1, reviewed({ uid: "earlier" }))], {}, []],
   ["one for a GitRepo that is gone", [approved(1, reviewed({ gitRepo: "team/gone" }))], {}, []],
+  [
+    "one that was withdrawn on another review of that content",
+    [approved(1), withdrawn(2, { ...reviewed(), id: "review-2.a" })],
+    {},
+    [],
+  ],
+  [
+    "one beside a withdrawal of other content",
+    [approved(1), withdrawn(2, { ...reviewed({ contents: { "team/shop": "other" } }), id: "review-2.a" })],
+    {},
+    [1],
+  ],
+  ["one from before another change went through", [approved(1)], { wentThroughAt: at(0) }, []],
+  ["one from after that", [approved(1)], { wentThroughAt: at(-2) }, [1]],
   ["one that has served", [approved(1)], { usedAhead: ["review-1.a"] }, []],
   ["one that has lapsed on this hold", [approved(1)], { lapsed: 1 }, []],
   ["one, when this hold is blocked", [blocked(1, 1), approved(2)], {}, []],
@@ -61,6 +82,7 @@ test.each([
   ["one for what Fleet had staged", [approved(1, STAGED)], {}, [1]],
   ["one for another staged version", [approved(1, STAGED)], { target: "v3" }, []],
   ["a block on what Fleet had staged", [withdrawn(1, STAGED)], {}, "blocked"],
+  ["that block, though it has matched a review", [withdrawn(1, STAGED)], { ahead: { item: "review-1.a" } }, "blocked"],
   ["a block on another staged version", [withdrawn(1, STAGED)], { target: "v3" }, []],
 ])("what an upgrade finds of %s", (_, objects, status, expected) => {
   const [held, hold] = waiting("prod", status);
@@ -73,13 +95,14 @@ test("an upgrade finds nothing while its Bundle is at another commit than its de
 });
 
 test.each([
-  ["a merge", repoAt("c1"), [1]],
-  ["something else than a commit", repoAt("c0"), []],
-  ["the deletion of its GitRepo", fleetObject("GitRepo", "repo", { metadata: { deletionTimestamp: at(0) } }), []],
-])("what a deletion finds that comes from %s", (_, repo, expected) => {
-  expect(found(deletionHold("prod"), [deployment("prod"), repo, approved(1, reviewed({ about: "deletion" }))])).toEqual(
-    expected,
-  );
+  ["a merge", repoAt("c1"), "pruned", [1]],
+  ["something else than a commit", repoAt("c0"), "pruned", []],
+  ["an edit of the GitRepo", repoAt("c1", { generation: 2 }), "pruned", []],
+  ["a cluster's label, beside a commit", repoAt("c1"), "label-changed", []],
+  ["the deletion of its GitRepo", repoAt("c1", { deletionTimestamp: at(0) }), "pruned", []],
+])("what a deletion finds that comes from %s", (_, repo, code, expected) => {
+  const objects = [deployment("prod"), repo, approved(1, reviewed({ about: "deletion" }))];
+  expect(found(deletionHold("prod", { cause: { code } }), objects)).toEqual(expected);
 });
 
 test("a hold that has matched counts what had not expired by then, and a later withdrawal as a block", () => {

@@ -70,7 +70,7 @@ test.each([
 
 test("of overlapping freezes, the text has the one that ends last", () => {
   const { deferral } = timing(during(), [declared(1, { until: at(90) })]);
-  expect(deferral.text).toBe("ann has frozen changes until Wed 6 Jan 2027, 13:30 (UTC)");
+  expect(deferral.text).toBe("A freeze by ann is in force until Wed 6 Jan 2027, 13:30 (UTC)");
 });
 
 test("a clearance is to end at the next freeze that reaches it, also from within one that was broken", () => {

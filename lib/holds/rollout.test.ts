@@ -126,3 +126,8 @@ test("with partitions that agree with the waves, they go in order too", () => {
 test("with any partitions, a healthy rollout finishes, and no more are deployed at once than Fleet allows", () => {
   check(clustersIn(upTo(2)));
 });
+
+test("a middle wave does not wait for a canary in a partition that Fleet will not come to", () => {
+  const clusters = [2, 1, 0].map((wave) => ({ wave, partition: wave ? 0 : 1, steps: 0 }));
+  expect(rollOut(clusters, { maxUnavailable: 1, maxUnavailablePartitions: 0 }).left).toEqual([]);
+});

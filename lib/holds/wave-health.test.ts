@@ -3,6 +3,7 @@ import { at, CANARY, ms, upgradeHold } from "./rollout.fixture";
 import { nextHealth, withHealth } from "./wave-health";
 
 const [UP, DOWN] = [{}, { problem: "it crashes" }];
+const PAUSED = { isSuspended: true };
 const LATE = "is not Ready after 10 minutes: it crashes";
 
 /** The change was given at minute 0. Each look is its minute, and what was seen then. */
@@ -116,6 +117,26 @@ test.each([
       [12, { version: "v3", givenAt: ms(11) }],
     ],
     12,
+    undefined,
+  ],
+  [
+    "does not fail while it is paused",
+    [
+      [1, DOWN],
+      [60, { ...DOWN, ...PAUSED }],
+      [61, DOWN],
+    ],
+    undefined,
+    undefined,
+  ],
+  [
+    "does not end its soak before its agent has looked again",
+    [
+      [1, UP],
+      [2, PAUSED],
+      [60, UP],
+    ],
+    30.5,
     undefined,
   ],
 ])("a cluster %s", (_, looks, readySince, failure) => {

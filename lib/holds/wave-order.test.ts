@@ -39,6 +39,7 @@ function withCondition([old, hold], condition) {
 
 test.each([
   ["is held too", waiting("canary"), "held", "wave"],
+  ["is blocked", [...waiting("canary"), decision(1, "block", [itemOf(upgradeHold("canary"))])], "held", "halt"],
   ["has not been offered it", deployment("canary", { staged: "v2" }), "pending", "wave"],
   ["is Ready with the version before", upgraded("canary", -99, { given: "v1" }), "pending", "wave"],
   ["is Ready with the commit before", upgraded("canary", -99, { commit: "c0" }), "pending", "wave"],
@@ -110,6 +111,21 @@ describe("a promotion", () => {
     const promotion = decision(1, "promote", [itemOf(upgradeHold("a")), staged], { at: at(-60) });
     const objects = [failed, upgraded("a", -50), waiting("b", { heldAt: at(-40) }), promotion];
     expect(rollout(objects).deferralOf("b")).toBeUndefined();
+  });
+
+  test.each([
+    ["before it, which its admin knew of", -70, undefined],
+    ["after it", -50, "halt"],
+  ])("and a canary that failed %s", (_, minutes, reason) => {
+    const status = { health: FAILURE, events: [{ kind: "halted", at: at(minutes) }] };
+    const objects = [upgraded("canary", -90, { status }), waiting("prod"), promoted(upgradeHold("prod"))];
+    expect(rollout(objects).deferralOf("prod")?.reason).toBe(reason);
+  });
+
+  test("is all that ends a halt, also once the failed cluster has left the rollout", () => {
+    const halted = waiting("prod", { halt: { reason: "halt", failedAt: at(-70) } });
+    expect(rollout([halted]).deferralOf("prod")?.reason).toBe("halt");
+    expect(rollout([halted, promoted(upgradeHold("prod"))]).deferralOf("prod")).toBeUndefined();
   });
 
   const V3 = { from: "v2", target: "v3", episode: 2, heldAt: at(-10) };

@@ -68,7 +68,7 @@ test.each([
   ["the first wave that has it", "team/eu-1", [DEV], 0],
   ["by name", "team/eu-1", [PROD], 1],
   ["after all waves", "team/us-1", [PROD], 2],
-  ["no earlier for a label that it has just got", "team/us-1", [DEV, PROD], 2],
+  ["earlier at once for a label that it has just got", "team/us-1", [DEV, PROD], 0],
   ["later at once for one that it has lost", "team/eu-1", [PROD, DEV], 1],
   ["by name alone when its labels are not known", "team/eu-1", [], 1],
 ])("a cluster's wave: %s", (_, cluster, labels, wave) => {

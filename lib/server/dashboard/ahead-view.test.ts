@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { at, decision, momentOf, NOW, upgradeHold } from "@/lib/holds/rollout.fixture";
 import { aheadView } from "./ahead-view";
 
-const ITEM = { id: "review-1.a", episode: 0 };
+const ITEM = { id: "review-1.a", episode: 0, ahead: { about: "upgrade", uid: "prod" } };
 const approved = (sequence = 1, more = {}) => decision(sequence, "approve", [ITEM], { until: at(60), ...more });
 const [expired, withdrawn] = [approved(1, { until: at(0) }), decision(2, "block", [ITEM])];
 const matched = (status) => upgradeHold("prod", { ahead: { item: ITEM.id }, ...status });

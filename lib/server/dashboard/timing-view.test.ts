@@ -11,7 +11,12 @@ const [SOAKING, SOAKED, FAILED] = [
 
 function view(state, objects, { own = waiting("prod"), readOnly = undefined, message = undefined } = {}) {
   const [staged, hold] = own;
-  const item = { staged, hold, plans: [], ahead: hold ? undefined : { cluster: "team/prod" } };
+  const item = {
+    staged,
+    hold,
+    plans: [{ cluster: "team/prod", release: "default/shop" }],
+    ahead: hold ? undefined : { cluster: "team/prod" },
+  };
   const shown = { state, cluster: "team/prod", actions: [], startsAt: at(1), message };
   return withTiming(shown, item, momentOf([own, ...objects], POLICY), readOnly);
 }
