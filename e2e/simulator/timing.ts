@@ -120,7 +120,7 @@ export const FREEZING: Actor[] = [
     name: "a scheduled freeze is 10 s away",
     weight: 2,
     can: justBeforeFreeze,
-    act: (world) => (world.now = justBeforeFreeze(world) as number),
+    act: (world) => (world.now = justBeforeFreeze(world) ?? world.now),
   },
   {
     name: "Ann freezes",
@@ -142,6 +142,6 @@ export const FREEZING: Actor[] = [
     weight: 2,
     settles: true,
     can: (world) => isDeferredBy(world, "freeze") && endOfFreeze(world),
-    act: (world) => (world.now = endOfFreeze(world)),
+    act: (world) => (world.now = endOfFreeze(world) || world.now),
   },
 ];

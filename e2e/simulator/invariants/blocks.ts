@@ -19,13 +19,22 @@ export function goesAhead(history: History, hold: Hold, how: "" | "within " | "k
   if (item && !history.served.has(item)) history.served.set(item, keyOf(hold));
 }
 
+/** A decision ahead can also have come too late for an episode before the one that its dashboard saw. */
+function mayBeLate({ recorded }: History, { hold, item }: Given) {
+  const { episode = 0 } = hold?.status ?? {};
+  const episodes = item ? Array.from({ length: episode }, (_, at) => at + 1) : [episode];
+  return ["Begun", "Keeping", "Withdrawn", "Finishing"].some((phase) =>
+    episodes.some((one) => recorded.has(`${hold?.metadata.name} ${one} ${phase}`)),
+  );
+}
+
 export function checkAnswer(history: History, given: Given) {
-  const { world, recorded, done } = history;
+  const { world, done } = history;
   const hold = given.hold ?? world.holds.find((one) => history.decisionsOn(one).includes(given));
   const key = hold ? keyOf(hold) : "";
   if (given.answer === "refused") {
-    const isLate = ["Begun", "Keeping", "Withdrawn", "Finishing"].some((phase) => recorded.has(`${key} ${phase}`));
-    if (!isLate && !history.hasClusterBegun) world.breaks("a block wins", "it was refused, and nothing had begun");
+    if (!mayBeLate(history, given) && !history.hasClusterBegun)
+      world.breaks("a block wins", "it was refused, and nothing had begun");
     return;
   }
   if (!given.stored) world.breaks("no decision is lost", "it was acknowledged, and is not stored");
