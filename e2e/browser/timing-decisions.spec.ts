@@ -20,7 +20,7 @@ async function confirm(page: Page, label: string, reason: string) {
   await expect(dialog).toHaveCount(0);
 }
 
-test("a review is approved ahead and the approval withdrawn, and the audit log leads back to it", async ({ page }) => {
+test("a review is approved ahead and the approval withdrawn", async ({ page }) => {
   await page.goto("/reviews");
   await rows(page, "Reviews", "Retire the newsletter").getByRole("link", { name: NEWSLETTER }).click();
   const approval = page.getByRole("status", { name: "Approval" });
@@ -28,7 +28,6 @@ test("a review is approved ahead and the approval withdrawn, and the audit log l
   await expect(region(page, "Result")).toContainText(/has not checked.*git\.example\.com\/marketing\/pull\/42/);
   await expect(page.getByRole("group", { name: "Diff" })).toContainText("+  footer: Read our blog");
   await expect(page.getByRole("main")).not.toContainText(/\bheld\b/i);
-  const url = page.url();
 
   const dialog = await openDialog(page, "Approve 1 change ahead");
   await expect(dialog).toContainText(/Nothing changes until the merge.*expires after \d+ days.*subscribers/);
@@ -39,11 +38,6 @@ test("a review is approved ahead and the approval withdrawn, and the audit log l
 
   await button(page, "Withdraw approval").click();
   await expect(approval).toHaveText("Approval withdrawn");
-
-  await page.goto("/history/audit?kind=approved-ahead");
-  await rows(page, "Entries", "Approved ahead").getByRole("link", { name: "newsletter" }).click();
-  await page.getByRole("link", { name: "Open the review" }).click();
-  await expect(page).toHaveURL(url);
 });
 
 test("a freeze is declared and ended, and another is broken for one upgrade", async ({ page }) => {
@@ -95,4 +89,12 @@ test("a halted rollout says why, and is stopped and then promoted whatever is se
   await button(rollout, "Promote").click();
   await confirm(page, "Promote", "The crash is expected there");
   await expect.poll(image).toBe("example/proxy:3.2.0");
+});
+
+// Last, since the audit log is written some seconds after a decision.
+test("the audit log leads from an approval ahead to its review", async ({ page }) => {
+  await page.goto("/history/audit?kind=approved-ahead");
+  await rows(page, "Entries", "Approved ahead").getByRole("link", { name: "newsletter" }).click();
+  await page.getByRole("link", { name: "Open the review" }).click();
+  await expect(region(page, "Result").getByRole("heading")).toHaveText(NEWSLETTER);
 });

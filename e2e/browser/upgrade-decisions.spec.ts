@@ -31,7 +31,7 @@ test("a harmless bump rolled out by itself, and one that drops a claim goes only
   await expect(rows(page, "Events", "Passed", "status-page")).toContainText("needed no decision");
   await page.getByRole("combobox", { name: "Event" }).selectOption("released");
   await expect(rows(page, "Events", "Released", "reports")).toContainText(/Upgrade.*prod-2/);
-  await page.goto("/history?about=upgrade&kind=blocked");
+  await page.goto("/history?about=upgrade&kind=blocked&q=reports");
   await expect(rows(page, "Events")).toHaveText([/Upgrade.*reports.*This upgrade is not intended/]);
 
   await page.goto("/history?kind=passed&q=status-page");
