@@ -157,3 +157,9 @@ test("a staged item keeps its id once it is held, and has another for each versi
   expect(stagedItemId(waiting("prod")[0])).toBe(stagedItemId(staged));
   expect(others.map(stagedItemId)).not.toContain(stagedItemId(staged));
 });
+
+test("a withdrawal on another review of the same content blocks a hold that has already matched", () => {
+  const hold = upgradeHold("prod", { ahead: { item: "review-1.a", at: at(0) } });
+  const { records } = momentOf([hold, approved(1), withdrawn(2, { ...reviewed(), id: "review-2.a" })]);
+  expect(decidedOn(hold, records, NOW).map(({ verdict }) => verdict)).toEqual(["approve", "block"]);
+});

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/lib/base/collections";
+import { unique } from "@/lib/base/collections";
 import { oncePer } from "@/lib/base/memo";
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
 import { stagedVersion } from "@/lib/fleet/progress";
@@ -7,15 +7,13 @@ import { isTerminating } from "@/lib/kube/object";
 import { digest } from "@/lib/plan/coverage";
 import { holdsOn, refTo } from "./ancestors";
 import type { Moment } from "./deferral";
+import { aheadById, itemsAhead, keyOf, withdrawalsOf } from "./items-ahead";
 import { decisionKey, heldObject, isForDeployment, type Records } from "./lookups";
 import { ageOf, hasBegun, wentThroughAt } from "./phases";
 import { type Ahead, type DecidedItem, type Decision, type Hold, isOpen, kindOf } from "./records";
 import type { Decided } from "./state";
 
 /** Approvals that were given before there was a hold: on a review, or on what Fleet has staged. All pure. */
-
-const keyOf = ({ about, cluster, bundle }: Pick<Ahead, "about" | "cluster" | "bundle">) =>
-  `${about} ${cluster} ${bundle}`;
 
 const keyOfHold = (hold: Hold, deployment: BundleDeployment, fleet: Fleet) =>
   keyOf({
@@ -24,42 +22,21 @@ const keyOfHold = (hold: Hold, deployment: BundleDeployment, fleet: Fleet) =>
     bundle: bundleIdOf(deployment),
   });
 
-/** Newest first. */
-const itemsAhead = oncePer((decisions: Decision[]) =>
-  groupBy(
-    decisions
-      .toSorted((a, b) => b.spec.sequence - a.spec.sequence)
-      .flatMap(({ spec }) => spec.items.flatMap(({ id, ahead }) => (ahead ? { id, ahead, decided: spec } : []))),
-    ({ ahead }) => keyOf(ahead),
-  ),
-);
-
-const aheadById = oncePer(
-  (decisions: Decision[]) => new Map([...itemsAhead(decisions).values()].flat().map(({ id, ahead }) => [id, ahead])),
-);
-
 const holdsByUid = oncePer((holds: Hold[]) => new Map(holds.map((hold) => [hold.spec.target.uid, hold])));
 
-/**
- * One change can have several reviews, so a withdrawal on any ends the approvals of all. And once a change to the deployment
- * has gone through, for whatever reason, no earlier approval is left for the next.
- */
-function isEnded(ahead: Ahead, { sequence, at }: Decided, records: Records) {
-  const hold = holdsByUid(ahead.about === "upgrade" ? records.upgrades : records.holds).get(ahead.uid ?? "");
-  const isWithdrawal = (other: { ahead: Ahead; decided: Decided }) =>
-    other.decided.verdict !== "approve" &&
-    other.decided.sequence > sequence &&
-    other.ahead.contents?.[ahead.bundle] === ahead.contents?.[ahead.bundle];
+/** Once a change to the deployment has gone through, for whatever reason, no earlier approval is left for the next. */
+function isEnded(id: string, { sequence, at }: Decided, records: Records) {
+  const { about, uid = "" } = aheadById(records.decisions).get(id) ?? {};
+  const hold = holdsByUid(about === "upgrade" ? records.upgrades : records.holds).get(uid);
   const isSpent = hold && (wentThroughAt(hold.status) ?? "") > at;
-  return isSpent || itemsAhead(records.decisions).get(keyOf(ahead))?.some(isWithdrawal);
+  return isSpent || withdrawalsOf(id, records.decisions).some(({ spec }) => spec.sequence > sequence);
 }
 
 /** Each user's latest approval of this item, newest first, unless it has expired, is spent or has been withdrawn. */
 export function standingApprovals(id: DecidedItem["id"], records: Records, now: number): Decision[] {
-  const ahead = aheadById(records.decisions).get(id);
   const live = (records.about.get(decisionKey(id, 0)) ?? [])
     .filter(({ spec }) => spec.verdict === "approve" && ageOf(spec.until ?? "", now) < 0)
-    .filter(({ spec }) => ahead && !isEnded(ahead, spec, records))
+    .filter(({ spec }) => !isEnded(id, spec, records))
     .reverse();
   return live.filter(({ spec }, at) => live.findIndex((one) => one.spec.by === spec.by) === at);
 }

@@ -12,6 +12,7 @@ import type { Plan } from "@/lib/plan/types";
 import { type GatePolicies, policiesOf } from "@/lib/policy/policies";
 import { decisionOn } from "./decisions";
 import type { Observation } from "./facts";
+import { withdrawalsOf } from "./items-ahead";
 import { clearanceOf, isLive, keepOf, usedClearance } from "./phases";
 import {
   type Decision,
@@ -103,18 +104,22 @@ export const itemIdIn = ({ spec }: Decision, { metadata, status }: Hold) =>
   (spec.items.some(({ id }) => id === metadata.name) ? undefined : status.ahead?.item) ?? metadata.name;
 
 /** With those that were made ahead. A withdrawal of those is a block. */
-export function ownDecisions({ metadata, status: { episode, ahead } }: Hold, about: Records["about"]) {
+export function ownDecisions({ metadata, status: { episode, ahead } }: Hold, { about, decisions }: Records) {
   const own = about.get(decisionKey(metadata.name, episode));
   if (!ahead) return own;
   const early = (about.get(decisionKey(ahead.item, 0)) ?? []).filter(
     ({ spec }) => !spec.until || spec.until > ahead.at,
   );
-  return [...early, ...(own ?? [])].sort(bySequence);
+  const withdrawals = withdrawalsOf(ahead.item, decisions).filter(
+    ({ spec }) => spec.sequence > (early[0]?.spec.sequence ?? 0),
+  );
+  return unique([...early, ...withdrawals, ...(own ?? [])]).sort(bySequence);
 }
 
 /** The hold's own decisions, or else the keep of the GitRepo that it came from. */
-export function decisionsOn(hold: Hold, { holds, decisions, about }: Records, now: number): Decision[] {
-  const own = ownDecisions(hold, about);
+export function decisionsOn(hold: Hold, records: Records, now: number): Decision[] {
+  const { holds, decisions } = records;
+  const own = ownDecisions(hold, records);
   if (own || kindOf(hold) === "upgrade") return own ?? [];
   const keep = covering(holds, hold.spec.target.uid, now).find(({ isHandedDown }) => isHandedDown)?.clearance.decision;
   return keep ? decisions.filter(({ spec }) => spec.sequence === keep) : [];

@@ -50,10 +50,10 @@ function wentThrough(fleet: Fleet, hold: Hold) {
 }
 
 /** Approvals that were carried out on the management cluster's own releases. */
-const approvalsCarriedOut = (fleet: Fleet, { holds, upgrades, about }: Records): Approval[] =>
-  [...approvedLocally(holds), ...approvedLocally(upgrades)].flatMap((above) => {
+const approvalsCarriedOut = (fleet: Fleet, records: Records): Approval[] =>
+  [...approvedLocally(records.holds), ...approvedLocally(records.upgrades)].flatMap((above) => {
     const sequence = clearanceOf(above.status)?.decision;
-    const decision = ownDecisions(above, about)?.find(({ spec }) => spec.sequence === sequence);
+    const decision = ownDecisions(above, records)?.find(({ spec }) => spec.sequence === sequence);
     return decision && wentThrough(fleet, above) ? { above, decision } : [];
   });
 
