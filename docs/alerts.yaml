@@ -26,6 +26,14 @@ groups:
         annotations:
           summary: "A hold has waited {{ $value | humanizeDuration }} for a decision."
 
+      - alert: HoldfastRolloutHalted
+        expr: sum(holdfast_holds{state="halted"}) > 0
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} changes wait behind a wave that has failed. Promote or stop the rollout."
+
       - alert: HoldfastNotificationsUnsent
         expr: max by (receiver) (holdfast_notifications_unsent) > 0
         for: 10m
