@@ -13,6 +13,7 @@ import { counted, present, someOf } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import { nowText } from "@/lib/base/time";
 import { isRunning, type Trial } from "@/lib/cluster/trial";
+import { deferralOf } from "@/lib/holds/phases";
 import { HOLDS, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
 import type { KubeClient } from "@/lib/kube/client";
@@ -47,9 +48,9 @@ async function serve(values: Flags<typeof SERVE_OPTIONS>) {
   return untilStopped("gate", gate, serving);
 }
 
-/** The chart repeats its flags at every upgrade and rollback, which must not undo `gate enforce`. */
-function trialStepOf({ observe, enforce }: Flags<typeof INSTALL_OPTIONS>, isRepeat: boolean): TrialStep | undefined {
-  if (observe) return isRepeat ? "begin-first" : "begin";
+/** Flags are repeated at every upgrade and after a lift, which must not undo `gate enforce`. */
+function trialStepOf({ observe, enforce }: Flags<typeof INSTALL_OPTIONS>): TrialStep | undefined {
+  if (observe) return "begin-first";
   return enforce ? "end" : undefined;
 }
 
@@ -61,6 +62,7 @@ async function whatIsHeld(client: KubeClient, trial: Trial | undefined) {
     return present([
       `It has been on trial since ${trial?.since}: it lets every new change through, and History > Trial says what it would have held.`,
       earlier > 0 && `What already waited for a decision goes on waiting: ${counted(earlier, "hold")}.`,
+      holds.some(({ status }) => deferralOf(status)) && "What waited only for a freeze or a wave goes through now.",
       "Fleet's deletions and upgrades still wait while the gate is down.",
       "To end the trial and start enforcing: holdfast gate enforce",
     ]).join("\n");
@@ -92,19 +94,19 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
     ...(await namespacesToLabel(client)).map((name) => `  the label ${GATED_LABEL}=true on namespace ${name}`),
   ];
   if (values["dry-run"]) {
-    const trial = trialAfter((await readTrial(client)).trial, trialStepOf(values, false), nowText());
+    const trial = trialAfter((await readTrial(client)).trial, trialStepOf(values), nowText());
     if (trial) validating.metadata.annotations = marksOf(trial);
     print(asYaml(isRunning(trial) ? [...summary, "The gate is then on trial, and only observes."] : summary, objects));
     return 0;
   }
-  await unlessLifted({ name: GATE_NAME, crds }, async (isRepeat) => {
+  await unlessLifted({ name: GATE_NAME, crds }, async () => {
     print(summary.join("\n"));
-    const trial = await installGate(client, address, { ...choices, patienceMs, trial: trialStepOf(values, isRepeat) });
+    const trial = await installGate(client, address, { ...choices, patienceMs, trial: trialStepOf(values) });
     const lines = [
       "The gate is installed, and the API server reaches it.",
       values.observe &&
         !isRunning(trial) &&
-        "Its trial was ended, and stays ended. To begin another, give --once a higher number.",
+        "Its trial was ended, and stays ended. To begin another: holdfast gate observe",
       await whatIsHeld(client, trial),
       `To lift it in an emergency: ${LIFT_COMMAND}`,
     ];
@@ -128,6 +130,15 @@ async function enforce(values: Flags<typeof KUBECONFIG_OPTIONS>) {
   return 0;
 }
 
+async function observe(values: Flags<typeof KUBECONFIG_OPTIONS>) {
+  const { client, context } = connect(values);
+  if (!(await readTrial(client)).isRegistered)
+    throw new InputError(`No gate is registered on ${context} (${client.server}). Run "holdfast gate install" first.`);
+  const { trial } = await changeTrial(client, "begin");
+  print(`The gate on ${context} (${client.server}) only observes.\n${await whatIsHeld(client, trial)}`);
+  return 0;
+}
+
 export const gate = commandGroup("gate", "Hold Fleet's deletions and upgrades on the management cluster", [
   defineCommand({
     name: "serve",
@@ -143,8 +154,14 @@ export const gate = commandGroup("gate", "Hold Fleet's deletions and upgrades on
     run: install,
   }),
   defineCommand({
+    name: "observe",
+    summary: "Begin a trial on a gate that is installed, so that it holds nothing new",
+    flags: KUBECONFIG_OPTIONS,
+    run: observe,
+  }),
+  defineCommand({
     name: "enforce",
-    summary: "End the trial that install --observe began",
+    summary: "End a trial, so that the gate enforces the policies",
     flags: KUBECONFIG_OPTIONS,
     run: enforce,
   }),

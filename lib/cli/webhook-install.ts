@@ -82,10 +82,7 @@ export async function installing(role: WebhookName, client: KubeClient, flags: I
     ? await trustedInSecret(role, client, secret, patienceMs)
     : trustedInFile(role, flags["ca-file"] ?? certificateFile(flags["cert-dir"]));
 
-  async function unlessLifted(
-    { name, crds }: { name: string; crds: Crd[] },
-    install: (isRepeat: boolean) => Promise<void>,
-  ) {
+  async function unlessLifted({ name, crds }: { name: string; crds: Crd[] }, install: () => Promise<void>) {
     const marks = once && secret ? (await client.get(SECRETS, secret)).metadata.annotations : undefined;
     // A rollback brings back a lower number, and must not undo a lift either.
     const wasInstalled = once !== undefined && once <= Number(marks?.[HIGHEST_ONCE]);
@@ -93,7 +90,7 @@ export async function installing(role: WebhookName, client: KubeClient, flags: I
       await defineRecords(client, crds);
       return print(`The ${role} was lifted, and stays lifted. To register it again, give --once a higher number.`);
     }
-    await install(wasInstalled);
+    await install();
     if (once && secret && !wasInstalled)
       await client.patch(SECRETS, secret, { metadata: { annotations: { [HIGHEST_ONCE]: String(once) } } });
     if (!(await hasMatchConditions(client)))

@@ -163,3 +163,15 @@ test("a withdrawal on another review of the same content blocks a hold that has 
   const { records } = momentOf([hold, approved(1), withdrawn(2, { ...reviewed(), id: "review-2.a" })]);
   expect(decidedOn(hold, records, NOW).map(({ verdict }) => verdict)).toEqual(["approve", "block"]);
 });
+
+test("an approval that had ended before the match does not count after it", () => {
+  const hold = upgradeHold("prod", { ahead: { item: "review-1.a", at: at(0), since: 2 } });
+  const { records } = momentOf([hold, approved(1), approved(2, reviewed(), { by: "bob" })]);
+  expect(decidedOn(hold, records, NOW).map(({ by }) => by)).toEqual(["bob"]);
+});
+
+test("of two blocks on one staged version, a hold matches only the newer", () => {
+  const blocks = [withdrawn(1, STAGED), withdrawn(2, { ...STAGED, id: "staged-2" })];
+  const [held, hold] = waiting("prod", { ahead: { item: "staged-2", at: at(0) } });
+  expect(found(hold, [held, ...blocks])).toEqual([]);
+});

@@ -85,12 +85,13 @@ export function candidatesFor(hold: Hold, { fleet, records, now }: Moment): Cand
   const isFirstInstallSince = (at: string) =>
     !status.upgrade?.from &&
     !holdsOn(records.holds, refTo(BUNDLE_DEPLOYMENTS, deployment.metadata)).some((one) => one.status.heldAt > at);
+  const newestStaged = items.find(({ ahead }) => ahead.version && ahead.version === status.upgrade?.target)?.id;
   return unique(items.map(({ id }) => id)).flatMap((id): Candidate | Candidate[] => {
     const { ahead } = items.find((item) => item.id === id) as (typeof items)[number];
     const approvals = standingApprovals(id, records, now).filter((it) => it.spec.sequence > (status.lapsed ?? 0));
     const block = records.about.get(decisionKey(id, 0))?.at(-1);
     if (block?.spec.verdict === "block" && ahead.uid === spec.target.uid && ahead.version === status.upgrade?.target)
-      return ahead.version && status.ahead?.item !== id && !status.usedAhead?.includes(id)
+      return id === newestStaged && status.ahead?.item !== id && !status.usedAhead?.includes(id)
         ? { id, ahead, approvals, block }
         : [];
     const oldest = approvals.at(-1)?.spec;

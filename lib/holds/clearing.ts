@@ -152,10 +152,10 @@ function withDeferral(status: HoldStatus, deferral: Deferral | undefined, now: n
 function matchedAhead(status: HoldStatus, { ahead, ruling }: Planned, now: number) {
   const isNew = ahead?.isBlock ? status.ahead?.item !== ahead.item : !ruling.passes && !status.ahead;
   if (!ahead || ahead.isOutgrown || !isNew || hasBegun(status)) return undefined;
-  const { item, review, decision, text } = ahead;
+  const { item, review, decision, since, text } = ahead;
   const matched = {
     ...stopped(status, now),
-    ahead: { item, review, at: timeOf(now) },
+    ahead: { item, review, since, at: timeOf(now) },
     approvalsCountFrom: timeOf(now),
   };
   return withEvent({ ...matched, message: undefined }, { kind: "matched", text, decision, item }, now);

@@ -74,7 +74,12 @@ test("of overlapping freezes, the text has the one that ends last", () => {
 });
 
 test("a clearance is to end at the next freeze that reaches it, also from within one that was broken", () => {
-  const freezes = [scheduled(-30, 20), scheduled(40, 90), scheduled(20, 30), scheduled(5, 10, { clusters: ["dev"] })];
+  const freezes = [
+    scheduled(-30, 20),
+    scheduled(40, 90, { name: "later" }),
+    scheduled(20, 30, { name: "next" }),
+    scheduled(5, 10, { name: "elsewhere", clusters: ["dev"] }),
+  ];
   expect(timing({ freezes }, [broken(1, -1)])).toMatchObject({ deferral: undefined, nextFreezeAt: ms(20) });
 });
 

@@ -101,7 +101,15 @@ export interface Planned {
   /** When the next freeze begins. */
   nextFreezeAt?: number;
   /** An approval ahead that is for this content: either it covers the plans too, or they have outgrown it. */
-  ahead?: { item: string; review?: string; decision: number; text: string; isOutgrown?: boolean; isBlock?: boolean };
+  ahead?: {
+    item: string;
+    review?: string;
+    decision: number;
+    since?: number;
+    text: string;
+    isOutgrown?: boolean;
+    isBlock?: boolean;
+  };
   /** The clusters whose guards could refuse what the plans do. */
   guarded: string[];
   /** How long an approval waits for a block. */

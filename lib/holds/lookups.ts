@@ -108,7 +108,7 @@ export function ownDecisions({ metadata, status: { episode, ahead } }: Hold, { a
   const own = about.get(decisionKey(metadata.name, episode));
   if (!ahead) return own;
   const early = (about.get(decisionKey(ahead.item, 0)) ?? []).filter(
-    ({ spec }) => !spec.until || spec.until > ahead.at,
+    ({ spec }) => spec.sequence >= (ahead.since ?? 0) && (!spec.until || spec.until > ahead.at),
   );
   const withdrawals = withdrawalsOf(ahead.item, decisions).filter(
     ({ spec }) => spec.sequence > (early[0]?.spec.sequence ?? 0),

@@ -1,4 +1,5 @@
 import { someOf } from "@/lib/base/collections";
+import { allDependenciesOf } from "@/lib/fleet/dependencies";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { givenVersion, hasNews, heldUpgrade, isApplied, stagedVersion } from "@/lib/fleet/progress";
 import { isWanted } from "@/lib/fleet/targeting";
@@ -96,12 +97,14 @@ function whyUnapplied(deployment: BundleDeployment) {
   return awaitsBundle ? AWAITS_BUNDLE : "its agent has not applied the change";
 }
 
+const awaitsHeldBundle = (fleet: Fleet, deployment: BundleDeployment) =>
+  whyUnapplied(deployment) === AWAITS_BUNDLE && allDependenciesOf(fleet, deployment).some(heldUpgrade);
+
 function withVersion(deployment: BundleDeployment, hold: Hold | undefined, place: Place): ClusterProgress {
   const version = givenVersion(deployment);
   const isAboutIt = hold?.status.upgrade?.target === version && !isOpen(hold);
-  if (isAboutIt && hold.status.phase === "Failed")
-    return { state: "failed", text: `has failed. ${hold.status.message}` };
-  const unapplied = whyUnapplied(deployment);
+  const hasFailed = isAboutIt && hold.status.phase === "Failed";
+  const unapplied = hasFailed ? "its agent could not deploy the change" : whyUnapplied(deployment);
   const { status, lastUpdateTime = "" } = conditionOf(deployment, "Ready") ?? {};
   const ready = isReady(deployment);
   // A watch of the holds may be behind, so one that is about another version tells no times.
@@ -110,10 +113,12 @@ function withVersion(deployment: BundleDeployment, hold: Hold | undefined, place
     ...times,
     version,
     problem: unapplied ?? (ready ? undefined : "its agent reports objects that are not Ready"),
-    isSuspended: unapplied === AWAITS_BUNDLE || whyFleetPauses(place.fleet, deployment) !== undefined,
+    isSuspended: awaitsHeldBundle(place.fleet, deployment) || whyFleetPauses(place.fleet, deployment) !== undefined,
     changedAt: (ready === (status === "True") && Date.parse(lastUpdateTime)) || undefined,
   };
-  return withReadiness(hold, seen, unapplied !== undefined, place);
+  const progress = withReadiness(hold, seen, unapplied !== undefined, place);
+  // The agent tries again, so this lasts only once the cluster's time is up.
+  return hasFailed ? { ...progress, state: "failed", text: `has failed. ${hold.status.message}` } : progress;
 }
 
 export function whyFleetPauses(fleet: Fleet, deployment: BundleDeployment) {

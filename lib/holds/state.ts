@@ -158,7 +158,7 @@ export interface Deferral {
   text: string;
   /** On a halt that lasts until a promotion: when the wave failed. */
   failedAt?: string;
-  /** On a halt: a cluster of the earlier wave is blocked or paused, and nobody has been told of a failure. */
+  /** On a halt that no failure on a hold has told anyone of, as when a cluster of the earlier wave is blocked or paused. */
   isStopped?: boolean;
 }
 
@@ -202,8 +202,8 @@ export interface Known {
   heldFor?: Risk[];
   /** The newest decision that a dashboard has brought to this hold. Whoever has not seen that one may not act. */
   heard?: number;
-  /** The item, approved ahead, whose decisions count as this episode's own since `at`. */
-  ahead?: { item: string; review?: string; at: string };
+  /** The item, approved ahead, whose decisions count as this episode's own from `at` on: those numbered `since` or higher. */
+  ahead?: { item: string; review?: string; at: string; since?: number };
   /** When the last of the earlier episodes went through. What was approved ahead of that is spent. */
   wentThroughAt?: string;
   /** The halt that it has met. It outlasts the failed cluster's recovery, or its removal from the rollout. */

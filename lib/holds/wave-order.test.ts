@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { timingOf } from "./deferral";
 import { rolloutOf } from "./rollout";
 import {
   at,
@@ -190,5 +191,29 @@ describe("the health that is stored", () => {
   test("keeps a failure until no later wave lacks the change", () => {
     expect(stored(recovered, waiting("prod"))).toEqual([["team/canary", FAILURE.failure]]);
     expect(stored(recovered, upgraded("prod", -5))).toEqual([["team/canary", undefined]]);
+  });
+});
+
+describe("a halt that a hold has stored", () => {
+  const halt = { reason: "halt", text: "Halted", failedAt: at(-70) };
+
+  test("does not reach the commit that fixes it", () => {
+    const fixed = (cluster) => deployment(cluster, { given: "v1", staged: "v3", isHeld: true, commit: "c2" });
+    const objects = [
+      waiting("prod-2", { halt }),
+      fixed("prod-1"),
+      upgradeHold("prod-1", { target: "v3", heldAt: at(-5) }),
+    ];
+    expect(rollout(objects).deferralOf("prod-1")).toBeUndefined();
+  });
+
+  test("keeps the others waiting, and is not stored by them", () => {
+    const { deferralOf } = rollout([waiting("prod-2", { halt }), waiting("prod-1")]);
+    expect(deferralOf("prod-1")).toEqual({ reason: "halt", text: "Halted" });
+  });
+
+  test("outlasts the waves of the policy", () => {
+    const [held, hold] = waiting("prod", { halt });
+    expect(timingOf(hold, { plans: [] }, momentOf([held, hold], {})).deferral?.reason).toBe("halt");
   });
 });

@@ -31,7 +31,10 @@ export const rolloutIdOf = (fleet: Fleet, deployment: BundleDeployment, about: R
 export function rolloutOfHold(hold: Hold, { fleet, records, now }: Moment) {
   const deployment = isForDeployment(hold) ? heldObject(fleet, hold) : undefined;
   const id = deployment && rolloutIdOf(fleet, deployment, kindOf(hold) === "upgrade" ? "upgrade" : "deletion");
-  return id && wavesIn(records, id.workspace).length ? rolloutOf(id, fleet, records, now) : undefined;
+  // A halt outlasts the waves of the policy.
+  return id && (wavesIn(records, id.workspace).length || hold.status.halt)
+    ? rolloutOf(id, fleet, records, now)
+    : undefined;
 }
 
 const withFailure = oncePer((holds: Hold[]) => holds.filter(({ status }) => status.health?.failure));
@@ -79,19 +82,21 @@ export function awaitedBy(rollout: Rollout, wave: number, records: Records): Rol
 export const clustersById = oncePer(({ clusters }: Rollout) => new Map(clusters.map((one) => [one.cluster, one])));
 const firstWaveOf = oncePer(({ clusters }: Rollout) => Math.min(...clusters.map(({ wave }) => wave)));
 
-/** The halts that the rollout's open holds have met, each with their wave. */
+/** The halts that the open holds of this change have met, each with their wave. */
 const lastingHalts = oncePer(({ clusters }: Rollout) => {
-  const met = clusters.flatMap(({ hold, wave }) =>
-    isOpen(hold) && hold.status.halt ? { wave, halt: hold.status.halt } : [],
+  const met = clusters.flatMap(({ hold, wave, isBehind }) =>
+    isOpen(hold) && hold.status.halt && !isBehind ? { wave, halt: hold.status.halt } : [],
   );
   return [...new Map(met.map((one) => [`${one.wave} ${one.halt.failedAt}`, one])).values()];
 });
 
 /** Only a promotion ends it, and not that the failed cluster recovers or leaves the rollout. */
-function lastingHaltOf(rollout: Rollout, wave: number, records: Records) {
+function lastingHaltOf(rollout: Rollout, wave: number, records: Records): Deferral | undefined {
   const promotions = Array.from({ length: wave + 1 }, (_, at) => promotedAt(rollout, at, records));
   const stands = ({ halt }: { halt: Deferral }) => !promotions.some((at) => at > (halt.failedAt ?? ""));
-  return lastingHalts(rollout).find((one) => one.wave <= wave && stands(one))?.halt;
+  const { halt } = lastingHalts(rollout).find((one) => one.wave <= wave && stands(one)) ?? {};
+  // With no time, it is not stored again. The hold that has it may be about the change that this one fixes.
+  return halt && { reason: "halt", text: halt.text };
 }
 
 function haltOf({ waves }: Rollout, awaited: RolloutCluster[]): Deferral | undefined {
@@ -100,7 +105,7 @@ function haltOf({ waves }: Rollout, awaited: RolloutCluster[]): Deferral | undef
   if (!cause) return undefined;
   const what = failed ? "did not become or stay Ready" : "has a cluster that is blocked or paused";
   const text = `The wave "${waves[cause.wave]?.name}" ${what}. Promote the change, or stop it`;
-  return { reason: "halt", text, ...(failed ? { failedAt: failedAtOn(failed) } : { isStopped: true }) };
+  return { reason: "halt", text, ...(failed?.hold ? { failedAt: failedAtOn(failed) } : { isStopped: true }) };
 }
 
 /** Fleet writes all of a bundle's deployments within this time, so a hold that is older waits for no more of them. */
@@ -116,7 +121,8 @@ export function deferralByWave(rollout: Rollout, cluster: string, records: Recor
   const own = clustersById(rollout).get(cluster);
   if (!own) return undefined;
   const awaited = awaitedBy(rollout, own.wave, records);
-  const now = haltOf(rollout, awaited);
+  // The cluster that failed may be about to get the fix too.
+  const now = awaitsArrivals(rollout, own) ? undefined : haltOf(rollout, awaited);
   const halt = now?.failedAt ? now : (lastingHaltOf(rollout, own.wave, records) ?? now);
   if (halt) return halt;
   const mayArrive = awaitsArrivals(rollout, own) && !promotedAt(rollout, own.wave, records);

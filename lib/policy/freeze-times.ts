@@ -2,7 +2,7 @@ import { CronExpressionParser } from "cron-parser";
 import { DateTime, IANAZone } from "luxon";
 import { z } from "zod";
 import { messageOf } from "@/lib/base/errors";
-import { nameSchema, selectorSchema } from "./selector";
+import { namedListOf, nameSchema, selectorSchema } from "./selector";
 
 /** When a policy's freeze is in force. Both ends are times on the wall clock, so a change of daylight saving time moves neither. */
 
@@ -66,13 +66,15 @@ function problemOfEnd({ from, until, timeZone }: PolicyFreeze) {
   return isEmpty ? "It must be later than from" : undefined;
 }
 
-export const freezeSchema = fields.superRefine((freeze, context) => {
+const freezeSchema = fields.superRefine((freeze, context) => {
   const { from, until, timeZone } = freeze;
   if (!IANAZone.isValidZone(timeZone)) return;
   const atStart = problemOfTime(from, timeZone);
   const message = atStart ?? problemOfTime(until, timeZone) ?? problemOfEnd(freeze);
   if (message) context.addIssue({ code: "custom", path: [atStart ? "from" : "until"], message });
 });
+
+export const freezesSchema = namedListOf(freezeSchema, "freeze");
 
 const LARGEST_CLOCK_CHANGE_MS = 2 * 3600_000;
 

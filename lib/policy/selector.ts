@@ -63,6 +63,12 @@ export const listOf = <Entry>(entry: z.ZodType<Entry>) =>
     .nullish()
     .transform((list) => list ?? []);
 
+export const namedListOf = <Entry extends { name: string }>(entry: z.ZodType<Entry>, noun: string) =>
+  listOf(entry).superRefine((list, context) => {
+    const at = list.findIndex(({ name }, index) => list.findIndex((other) => other.name === name) < index);
+    if (at >= 0) context.addIssue({ code: "custom", path: [at, "name"], message: `Another ${noun} has this name` });
+  });
+
 export const nameSchema = z
   .string("Give it a name")
   .regex(/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,39}$/u, "A name has up to 40 letters, digits, spaces, dots, - and _");

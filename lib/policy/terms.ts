@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { RISKS, type Risk } from "@/lib/plan/types";
-import { freezeSchema } from "./freeze-times";
+import { freezesSchema } from "./freeze-times";
 import type { GatePolicy } from "./records";
 import { listOf, namesAnything, type PolicySelector, selectorSchema } from "./selector";
 import { wavesSchema } from "./waves";
@@ -41,7 +41,7 @@ const spec = z
     twoApprovers: risks.default([]),
     approvalMinutes: upTo(LONGEST_APPROVAL_MINUTES, 1).optional(),
     approvalAheadDays: upTo(LONGEST_AHEAD_DAYS).optional(),
-    freezes: listOf(freezeSchema),
+    freezes: freezesSchema,
     waves: wavesSchema,
     recoveryDays: recoveryDaysSchema.default(7),
     countdownSeconds: upTo(LONGEST_COUNTDOWN_SECONDS).default(DEFAULT_COUNTDOWN_SECONDS),
@@ -68,6 +68,7 @@ export const strictest = (problem: string): PolicySettings => ({
   ...DEFAULT_TERMS,
   hold: [...RISKS],
   twoApprovers: [...HARMFUL],
+  approvalAheadDays: 0,
   isTimingUnknown: true,
   problem,
 });
@@ -82,7 +83,7 @@ export function faultOf(policy: GatePolicy, counts = (_path: PropertyKey[]) => t
   return `The policy of ${policy.metadata.namespace} is wrong at ${where}. ${issue.message.slice(0, 200)}.`;
 }
 
-const timing = z.object({ freezes: listOf(freezeSchema), waves: wavesSchema });
+const timing = z.object({ freezes: freezesSchema, waves: wavesSchema });
 
 export function termsOf(policy: GatePolicy): PolicySettings {
   const { data } = spec.safeParse(policy.spec ?? {});

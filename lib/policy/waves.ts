@@ -1,6 +1,13 @@
 import { z } from "zod";
 import { counted } from "@/lib/base/collections";
-import { clustersSchema, type LabelledCluster, listOf, matchesCluster, nameSchema, namesAnything } from "./selector";
+import {
+  clustersSchema,
+  type LabelledCluster,
+  matchesCluster,
+  namedListOf,
+  nameSchema,
+  namesAnything,
+} from "./selector";
 
 /** How a policy orders its clusters. lib/holds/rollout.ts follows a change through that order. */
 
@@ -20,13 +27,10 @@ export type Wave = z.infer<typeof waveSchema>;
 /** Of the clusters that no wave names. */
 export const LAST_WAVE: Wave = { name: "the rest", soakMinutes: 0, readyWithinMinutes: 0 };
 
-export const wavesSchema = listOf(waveSchema).superRefine((waves, context) => {
-  const refuse = (path: (string | number)[], message: string) => context.addIssue({ code: "custom", path, message });
-  for (const [at, wave] of waves.entries()) {
-    if (waves.findIndex(({ name }) => name === wave.name) < at) refuse([at, "name"], "Another wave has this name");
-    if (!namesAnything(wave) && at < waves.length - 1)
-      refuse([at], "Give its clusters or a clusterSelector. Only the last wave can take all that are left");
-  }
+export const wavesSchema = namedListOf(waveSchema, "wave").superRefine((waves, context) => {
+  const at = waves.slice(0, -1).findIndex((wave) => !namesAnything(wave));
+  const message = "Give its clusters or a clusterSelector. Only the last wave can take all that are left";
+  if (at >= 0) context.addIssue({ code: "custom", path: [at], message });
 });
 
 export const minutesText = (minutes: number) =>

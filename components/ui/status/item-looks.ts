@@ -7,7 +7,7 @@ import { DELETION_LOOKS } from "./looks";
 /** Nothing in a review is held, so its items have states of their own. */
 export const REVIEW_LOOKS = {
   open: { ...DELETION_LOOKS.held, label: "Needs approval" },
-  expired: { label: "Approval expired", tone: "warning", icon: TimerOff },
+  ended: { label: "Approval ended", tone: "warning", icon: TimerOff },
   withdrawn: { label: "Approval withdrawn", tone: "neutral", icon: Undo2 },
   approved: { label: "Approved ahead", tone: "info", icon: Check },
   used: { label: "Approval used", tone: "success", icon: CheckCheck },

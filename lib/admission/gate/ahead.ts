@@ -35,11 +35,12 @@ async function hasContents({ source }: GateContext, { contents = {}, cluster }: 
 }
 
 /** The plans may yet become those that were shown, so to have outgrown them ends nothing. */
-async function compared(context: GateContext, { id, ahead, approvals: [newest] }: Candidate, plans: Plan[]) {
+async function compared(context: GateContext, { id, ahead, approvals }: Candidate, plans: Plan[]) {
+  const [newest] = approvals;
   if (!newest) return undefined;
   const { by, reason, review, sequence } = newest.spec;
   const where = review ? `in ${review}` : "before Fleet offered it";
-  const found = { item: id, review, decision: sequence };
+  const found = { item: id, review, decision: sequence, since: approvals.at(-1)?.spec.sequence };
   const unmatched = (why: string) => ({
     ...found,
     isOutgrown: true,
@@ -77,7 +78,7 @@ export async function decisionAhead(
   if (blocked?.block) {
     const { by, reason, sequence: decision } = blocked.block.spec;
     const text = `It is the change that ${by} blocked before Fleet offered it: ${reason}`;
-    return { ahead: { item: blocked.id, decision, text, isBlock: true } };
+    return { ahead: { item: blocked.id, decision, since: decision, text, isBlock: true } };
   }
   const all = needsApproval ? await Promise.all(candidates.map((one) => compared(context, one, plans))) : [];
   const matched = all.find((one) => one && !("isOutgrown" in one));

@@ -10,7 +10,7 @@ import { clustersIn, worstRisk } from "@/lib/plan/impact";
 import { clustersOf, planScope, readAll, type Scope, type ScopePlans } from "@/lib/plan/scope";
 import type { Plan } from "@/lib/plan/types";
 import type { GateContext } from "./context";
-import { detachRefusal } from "./detach";
+import { detachRefusal, isKeptAlready } from "./detach";
 import { firstKeepRefusal, type KeepCheck } from "./keep-check";
 
 const NO_KEEP_FOR_REQUESTS =
@@ -36,12 +36,13 @@ export async function assess(
     return { readingOf, uninstalls, plans: await readAndFollowFleetObjects(fleet, plans, read) };
   });
   const ofRequest = isForDeployment(hold) || isSource(object) ? undefined : NO_KEEP_FOR_REQUESTS;
+  const toKeep = uninstalls.filter(({ deployment }) => !isA(object, CLUSTERS) || !isKeptAlready(deployment, plans));
   const keepRefusal = isA(object, CLUSTERS) ? detachRefusal(context.source, scope.deployments) : ofRequest;
   return {
     uninstalls,
     plans,
     scope,
-    ...(keepRefusal ? { keepRefusal } : await firstKeepRefusal(context, fleet, uninstalls, readingOf)),
+    ...(keepRefusal ? { keepRefusal } : await firstKeepRefusal(context, fleet, toKeep, readingOf)),
   };
 }
 

@@ -4,7 +4,7 @@ import { holdsUpgrades, recordsIn } from "@/lib/cluster/gate-records";
 import type { Source } from "@/lib/cluster/source";
 import { consequencesOf } from "@/lib/fleet/consequences";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { hasNews, heldUpgrade, keepDeploymentId, keepNumberOf } from "@/lib/fleet/progress";
+import { hasNews, heldUpgrade, keepDeploymentId, keepNumberOf, reportsKeepDeployed } from "@/lib/fleet/progress";
 import { isAgentBundle } from "@/lib/fleet/release-name";
 import { isWanted } from "@/lib/fleet/targeting";
 import { type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
@@ -45,9 +45,18 @@ function keepOn({ version }: Fleet, { spec }: BundleDeployment, keep: Keep): Kee
   return { ...keep, deploymentID: keepDeploymentId(before, keep.decision, version) };
 }
 
-function stepOf(fleet: Fleet, deployment: BundleDeployment, keep: Keep, plans: Plan[] = []): KeepStep {
+/** As when git has deployed it with `keepResources`. */
+export const isKeptAlready = (deployment: BundleDeployment | undefined, plans: Plan[]) =>
+  reportsKeepDeployed(deployment) &&
+  plans.every(
+    ({ bundle, objects }) => bundle !== deployment?.metadata.name || objects.every(({ outcome }) => outcome === "kept"),
+  );
+
+function stepOf(fleet: Fleet, deployment: BundleDeployment, keep: Keep, plans: Plan[]): KeepStep {
   const { name } = deployment.metadata;
   if (heldUpgrade(deployment)) return { is: "failed", text: `Fleet has staged a new version of ${name}` };
+  if (!isWanted(fleet, deployment)) return { is: "failed", text: `${name} no longer targets the cluster` };
+  if (keepNumberOf(deployment) !== keep.decision && isKeptAlready(deployment, plans)) return { is: "deployed" };
   const own = plans.filter((plan) => plan.bundle === name);
   const step = stepOfDeployment(deployment, own, keepOn(fleet, deployment, keep));
   return step.is === "failed" ? { ...step, text: `${step.text} (${name})` } : step;
@@ -61,10 +70,10 @@ export function stepOfDetach(fleet: Fleet, { scope, plans }: GateAssessment, kee
   return { is: steps.every(({ is }) => is === "deployed") ? "deployed" : "waiting" };
 }
 
-export async function requestKeeps(context: GateContext, { status }: Hold, cluster: KubeObject) {
+export async function requestKeeps(context: GateContext, { status }: Hold, cluster: KubeObject, plans: Plan[]) {
   const [fleet, keep, limit] = [context.source.fleet(), keepOf(status), pLimit(PARALLEL_WRITES)];
   const request = async (deployment: BundleDeployment) => {
-    const step = keep && !isAgentBundle(deployment.metadata.name) ? stepOf(fleet, deployment, keep) : undefined;
+    const step = keep && !isAgentBundle(deployment.metadata.name) ? stepOf(fleet, deployment, keep, plans) : undefined;
     return step?.is === "deploy" && requestKeep(context, deployment, step.deploymentID);
   };
   await Promise.all(consequencesOf(fleet, cluster).deployments.map((one) => limit(request, one)));

@@ -53,7 +53,7 @@ function perform(context: GateContext, effect: Effect, hold: Hold, { object, pla
     case "deploy-keep":
       return deployment && requestKeep(context, deployment, effect.deploymentID);
     case "deploy-keeps":
-      return object && requestKeeps(context, hold, object);
+      return object && requestKeeps(context, hold, object, plans);
     case "spare-namespaces":
       return object && spareNamespaces(context, hold, object);
     case "give-passes": {

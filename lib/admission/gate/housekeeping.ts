@@ -8,6 +8,7 @@ import { isWanted } from "@/lib/fleet/targeting";
 import { BUNDLE_FINALIZER, BUNDLES, type Bundle, type BundleDeployment } from "@/lib/fleet/types";
 import { unwantedDeploymentsOn } from "@/lib/fleet/unwanted";
 import { workspaceOf } from "@/lib/fleet/workspaces";
+import { freezesInForce } from "@/lib/holds/freezes";
 import { openHoldsByUid } from "@/lib/holds/lookups";
 import type { Hold } from "@/lib/holds/records";
 import { ignoring } from "@/lib/kube/errors";
@@ -69,8 +70,13 @@ async function reopen({ client, source }: GateContext, deployment: BundleDeploym
 }
 
 function labelNotes({ source }: GateContext) {
-  const [fleet, { own }] = [source.fleet(), recordsIn(source).policies];
-  const workspaces = [...own].filter(([, terms]) => usesLabels(terms)).map(([workspace]) => workspace);
+  const [fleet, records] = [source.fleet(), recordsIn(source)];
+  const workspaces = [
+    ...[...records.policies.own].flatMap(([workspace, terms]) => (usesLabels(terms) ? workspace : [])),
+    ...freezesInForce(records, Date.now()).flatMap(({ workspace, clusterSelector }) =>
+      clusterSelector ? workspace : [],
+    ),
+  ];
   const clusters = workspaces.length ? fleet.clusterIds().filter((id) => workspaces.includes(workspaceOf(id))) : [];
   return clusters.flatMap((id) => labelsToNote(fleet, id, Date.now()) ?? []);
 }

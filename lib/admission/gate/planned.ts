@@ -34,7 +34,9 @@ export function decisionInputsOf(hold: Hold, moment: Moment) {
     checks.filter((isExpired) => isExpired(approval)).length,
     ageOf(approval.notBefore ?? "", now) < 0,
   ]);
-  const labels = [...own.values()].some(usesLabels) && clustersOfHold(moment.fleet, hold).map((id) => labelsOf?.(id));
+  const mayUseLabels =
+    [...own.values()].some(usesLabels) || records.timings.some(({ spec }) => spec.freeze?.clusterSelector);
+  const labels = mayUseLabels && clustersOfHold(moment.fleet, hold).map((id) => labelsOf?.(id));
   const rests = status.phase === "Held" && [status.notBefore, status.startsAt].some((at = "") => ageOf(at, now) < 0);
   const isBehind = records.newest < (status.heard ?? 0);
   const timing = timingInputsOf(hold, moment);

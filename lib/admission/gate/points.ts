@@ -1,11 +1,13 @@
 import { policiesIn } from "@/lib/cluster/gate-records";
 import type { LiveSource } from "@/lib/cluster/live-source";
 import type { RecoveryPoints } from "@/lib/cluster/recovery-points";
+import { workspaceOf } from "@/lib/fleet/workspaces";
 import { awaitsAgent } from "@/lib/holds/point-postponement";
 import { isSetOff } from "@/lib/plan/causes/shipped";
 import { planKey } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { hasObjectsToSave, offersBackup } from "@/lib/plan/undo";
+import { termsIn } from "@/lib/policy/policies";
 import { recoveryDaysFor } from "@/lib/policy/recovery";
 import type { ClusterPoints } from "../recovery/expiry";
 import type { PlanToSave } from "../recovery/make";
@@ -22,6 +24,7 @@ export function plansToSave(source: LiveSource, plans: Plan[], shown: Plan[]): P
     const before = seen.get(planKey(plan));
     // An approver was told that the gate cannot save it. A policy was not, and waits for a cluster that is only away.
     if (plan.basis === "status" && (before || source.cluster(plan.cluster).route === "none")) return [];
+    if (!before && termsIn(policiesIn(source), workspaceOf(plan.cluster)).observeOnly) return [];
     const days = Math.max(recoveryDaysFor(policiesIn(source), plan), before?.recovery?.days ?? 0);
     return days ? { plan, days, client: source.clientOf(plan.cluster) } : [];
   });

@@ -36,6 +36,8 @@ test.each([
   [expression({ values: [] }), "rules[0].clusterSelector.matchExpressions[0].values", "need values"],
   [expression({ operator: "Exists" }), "rules[0].clusterSelector.matchExpressions[0].values", "take none"],
   [{ alwaysHold: [{ clusterSelector: "env=prod" }] }, "alwaysHold[0].clusterSelector", "expected object"],
+  [{ alwaysHold: [{ clusterSelecter: {} }] }, "alwaysHold[0]", '"clusterSelecter"'],
+  [{ freezes: [WEEKEND, WEEKEND] }, "freezes[1].name", "Another freeze"],
   [{ waves: [CANARY, CANARY] }, "waves[1].name", "Another wave"],
   [{ waves: [{ name: "all" }, CANARY] }, "waves[0]", "Only the last wave"],
   [{ waves: [{ ...CANARY, soakMinutes: "30m" }] }, "waves[0].soakMinutes", "number of minutes"],

@@ -15,6 +15,8 @@ const NOUNS = { deletion: "the deletion of", upgrade: "the upgrade of", guard: "
 const VERBS: Record<string, (what: string, names: string) => string> = {
   approve: (what) => `approved ${what}`,
   block: (what) => `blocked ${what}`,
+  promote: (what) => `promoted ${what} to its next wave`,
+  "break-freeze": (what) => `broke the freeze for ${what}`,
   keep: (_, names) => `chose to keep ${names}, outside Fleet`,
   rescue: (_, names) => `chose to rescue ${names}`,
 };

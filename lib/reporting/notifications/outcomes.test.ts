@@ -166,3 +166,12 @@ test("a reason makes no mention and no link in Slack, and the commit has its lin
     open,
   ]);
 });
+
+test("a promotion is told, and a version that Fleet has only staged is an upgrade", () => {
+  const staged = { id: "staged-1", ahead: { about: "upgrade" } };
+  const decisions = [decision(1, 1, "shop", staged), decision(2, 2, "shop", { verdict: "promote" })];
+  expect(headlines(receiver()(20, { decisions }))).toEqual([
+    "ana approved the upgrade of shop on a/1",
+    "ana promoted the upgrade of shop on a/1 to its next wave",
+  ]);
+});

@@ -109,7 +109,7 @@ function decisions({ fleet, records, from }: Seen): Outcome[] {
     const cause = item.cause ?? statusOf(item, hold)?.cause;
     if (!cause || !cameInTime(decided, item, hold)) return [];
     const { approvals, risk, titles: releases, clusters, page } = item;
-    const about = aboutOf(item.id);
+    const about = item.ahead?.about ?? aboutOf(item.id);
     return {
       event: "decided",
       key: ["decided", verdict, isShort(approvals), cause.commit ? [cause.commit.id, turn] : sequence].join(),
@@ -120,6 +120,26 @@ function decisions({ fleet, records, from }: Seen): Outcome[] {
       ...{ at, about, cause, by, verdict, approvals, risk, releases, clusters },
     };
   });
+}
+
+/** A promotion, or a freeze that was broken for some holds. */
+function timings({ fleet, records, from }: Seen): Outcome[] {
+  return records.timings
+    .filter(({ spec }) => spec.at >= from)
+    .flatMap(({ spec: { at, by, verdict, reason, sequence, items } }) =>
+      items.flatMap(({ id, ahead, cause, risk, titles: releases, clusters, page }): Outcome | [] => {
+        const about = ahead?.about ?? aboutOf(id);
+        if (!cause) return [];
+        return {
+          event: "decided",
+          key: ["decided", verdict, sequence].join(),
+          newSince: LONG_AGO,
+          path: `/${about}s/${page}`,
+          workspaces: workspacesOf(fleet, clusters, holdsByName(records).get(id)),
+          ...{ at, about, cause, by, verdict, reason, risk, releases, clusters },
+        };
+      }),
+    );
 }
 
 const GUARD_VERDICTS: Record<string, string> = { approved: "approve", blocked: "block" };
@@ -261,7 +281,7 @@ function withdrawals(seen: Seen): Outcome[] {
 
 /** By key, each oldest first. */
 export function outcomesIn(seen: Seen) {
-  const all = [decisions, guardDecisions, failures, withdrawals].flatMap((read) => read(seen));
+  const all = [decisions, timings, guardDecisions, failures, withdrawals].flatMap((read) => read(seen));
   return groupBy(
     all.sort((a, b) => a.at.localeCompare(b.at)),
     ({ key }) => key,

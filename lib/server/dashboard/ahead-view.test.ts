@@ -23,10 +23,10 @@ test.each(
     ["approved by one of two", [approved()], TWO, "held", "approved", ["approve", "block"]],
     ["approved twice by one of two", [approved(), approved(2)], TWO, "held", "approved", ["approve", "block"]],
     ["approved by both", [approved(), approved(2, { by: "bob" })], TWO, "approved", "approved", ["block"]],
-    ["expired", [expired], {}, "held", "expired", ["approve"]],
+    ["expired", [expired], {}, "held", "ended", ["approve"]],
     ["withdrawn", [approved(), withdrawn], {}, "held", "withdrawn", ["approve"]],
     ["matched in time, and still waiting", [expired, matched()], {}, "approved", "approved", ["block"]],
-    ["matched, and then reverted", [expired, matched({ phase: "Withdrawn" })], {}, "held", "expired", ["approve"]],
+    ["matched, and then reverted", [expired, matched({ phase: "Withdrawn" })], {}, "held", "ended", ["approve"]],
     ["under way", [approved(), matched({ phase: "Begun" })], {}, "approved", "used", []],
     [
       "used by an earlier episode",

@@ -41,8 +41,8 @@ export function approvalOfItem(id: string, records: Records, now: number) {
   if (!last) return undefined;
   if (match?.isUsed) return "used";
   if (last.verdict !== "approve" || match?.isBlocked) return "withdrawn";
-  if (last.sequence <= (match?.lapsed ?? 0)) return "expired";
-  return match || standingApprovals(id, records, now).length ? "approved" : "expired";
+  if (last.sequence <= (match?.lapsed ?? 0)) return "ended";
+  return match || standingApprovals(id, records, now).length ? "approved" : "ended";
 }
 
 const UNDECIDED = { routine: "harmless", waived: "passing", observed: "passing" } as const;

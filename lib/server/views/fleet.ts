@@ -159,7 +159,7 @@ export const deletionItemSchema = z.object({
     .describe("The freeze or the wave that keeps it waiting, or will once it is approved."),
   ahead: z
     .object({
-      approval: z.enum(["approved", "used", "withdrawn", "expired"]).optional(),
+      approval: z.enum(["approved", "used", "withdrawn", "ended"]).optional(),
       until: z.string().optional().describe("When its approval expires."),
       page: z.string().optional().describe("The id of the deletion or upgrade that has matched it."),
     })

@@ -37,7 +37,7 @@ export const reviewRowSchema = z.object({
   title: z.string().optional().describe("Like `url`, it is what its sender said, and is not checked."),
   url: z.string().optional().describe("Of the pull request. Always https."),
   approval: z
-    .enum(["approved", "used", "withdrawn", "expired"])
+    .enum(["approved", "used", "withdrawn", "ended"])
     .optional()
     .describe("What has become of its approvals. Absent when it has had none."),
 });

@@ -56,6 +56,13 @@ test.each([
   );
 });
 
+test("no Bundle is woken that would take a blocked deployment with it", () => {
+  const other = held();
+  const sibling = { ...other, metadata: { ...other.metadata, namespace: "cluster-prod-2", uid: "other" } };
+  const found = leftovers([cluster("prod-2"), untargeting, held(), sibling], { ...ALL, verdict: "block" });
+  expect(found.map(({ reason, remedy }) => [reason, remedy])).toEqual(Array(2).fill(["untargeted", undefined]));
+});
+
 test("no remedy unpauses an orphan", () => {
   expect(leftovers([keeping("old-keep1")])[0].remedy.patch).toEqual({ spec: { paused: true } });
 });

@@ -72,7 +72,7 @@ function marksOn(type: Resource, object: KubeObject, annotations: string[], labe
 const hasHeldLabel = (fleet: Fleet, deployment: BundleDeployment) =>
   Boolean(
     deployment.metadata.labels?.[HELD_LABEL] &&
-      deployment.metadata.annotations?.[PAUSED] &&
+      (deployment.metadata.annotations?.[PAUSED] || deployment.spec?.paused) &&
       !fleet.bundleOf(deployment)?.metadata.labels?.[HELD_LABEL],
   );
 
@@ -115,7 +115,7 @@ function ofUnwanted(
 /** With `isLast`, the wait for Fleet is over, and the remedies only leave things safe. */
 export function leftoversIn(fleet: Fleet, records: Records, terms: Consent & { isLast: boolean }, now: number) {
   const holds = openHoldsByUid(records.holds);
-  const deployments = fleet.all(BUNDLE_DEPLOYMENTS).flatMap((object): Leftover[] => {
+  const found = fleet.all(BUNDLE_DEPLOYMENTS).flatMap((object): Leftover[] => {
     const type = BUNDLE_DEPLOYMENTS;
     const hold = holds.get(object.metadata.uid ?? "");
     const stale = () => marksOn(type, object, [PAUSED, ...Object.values(HELD_UPGRADE)]);
@@ -130,8 +130,12 @@ export function leftoversIn(fleet: Fleet, records: Records, terms: Consent & { i
   });
 
   const bundlesOf = (some: Leftover[]) => new Set(some.map(({ object }) => fleet.bundleOf(object)));
+  const wouldDelete = bundlesOf(found.filter(({ reason, remedy }) => reason === "untargeted" && !remedy));
+  // Fleet is woken for a whole Bundle, and would then delete its other deployment too.
+  const deployments = found.map((one) =>
+    one.remedy?.do === "wake" && wouldDelete.has(fleet.bundleOf(one.object)) ? { ...one, remedy: undefined } : one,
+  );
   const beingWoken = bundlesOf(deployments.filter(({ remedy }) => remedy?.do === "wake" && !terms.isLast));
-  const wouldDelete = bundlesOf(deployments.filter(({ reason, remedy }) => reason === "untargeted" && !remedy));
   // Taking an annotation off a Bundle has Fleet reconcile it, just as putting one on does.
   const bundles = fleet
     .all(BUNDLES)

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import { counted, groupBy, present, someOf, unique } from "@/lib/base/collections";
 import { selectorText, selects } from "@/lib/fleet/selector";
 import { approvalsOf, waitsForPerson } from "@/lib/holds/approvals";
 import type { Records } from "@/lib/holds/lookups";
+import { deferralOf } from "@/lib/holds/phases";
 import type { Hold } from "@/lib/holds/records";
 import type { Risk } from "@/lib/plan/types";
 import { type PolicyFreeze, periodOf, timeText } from "@/lib/policy/freeze-times";
@@ -126,6 +128,9 @@ export function gateCaveats(terms: PolicySettings, cluster: LabelledCluster): st
 export function effectOf(terms: PolicySettings, workspace: Workspace, records: Records): Omit<PolicyEffect, "exposed"> {
   const waiting = workspace.holds.filter((hold) => waitsForPerson(hold, records));
   const released = waiting.filter((hold) => mayBeReleased(hold, workspace.terms, terms, records));
+  const timingOf = ({ observeOnly, freezes, waves }: PolicySettings) => [observeOnly, freezes, waves];
+  const isRetimed = !isDeepStrictEqual(timingOf(workspace.terms), timingOf(terms));
+  const deferred = workspace.holds.filter(({ status }) => isRetimed && deferralOf(status) && !status.halt);
   return {
     meaning: [
       ...meaningOf(terms),
@@ -133,7 +138,7 @@ export function effectOf(terms: PolicySettings, workspace: Workspace, records: R
       ...waveTexts(terms, workspace),
     ],
     warnings: warningsOf(terms, workspace),
-    released: released.map(titleOf).sort(),
+    released: [...released, ...deferred].map(titleOf).sort(),
     stillWaiting: waiting.length - released.length,
   };
 }

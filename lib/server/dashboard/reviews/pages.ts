@@ -25,7 +25,7 @@ function rowOf({ metadata: { name }, spec }: Review, records: Records): ReviewRo
   const items = records.decisions.flatMap((decision) => (decision.spec.review === name ? decision.spec.items : []));
   const approvals = present(items.map(({ id }) => approvalOfItem(id, records, Date.now())));
   const approval = approvals.length
-    ? worstOf(["approved", "used", "withdrawn", "expired"] as const, approvals)
+    ? worstOf(["approved", "used", "withdrawn", "ended"] as const, approvals)
     : undefined;
   return {
     id: name,
