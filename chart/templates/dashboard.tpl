@@ -18,9 +18,9 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   {{- include "holdfast.metadata" (list . "dashboard") | nindent 2 }}
-  {{- with .Values.ingress.annotations }}
-  annotations: {{ toJson . }}
-  {{- end }}
+  {{- /* ingress-nginx allows 1 MB and 60 seconds, which a review exceeds. Other controllers ignore these. */}}
+  {{- $limits := dict "nginx.ingress.kubernetes.io/proxy-body-size" "32m" "nginx.ingress.kubernetes.io/proxy-read-timeout" "300" }}
+  annotations: {{ toJson (mergeOverwrite $limits (.Values.ingress.annotations | default dict)) }}
 spec:
   {{- with .Values.ingress.className }}
   ingressClassName: {{ quote . }}

@@ -28,6 +28,9 @@ jobs:
     permissions:
       contents: read
     steps:
+      # An earlier run's comment, on the runner or among the artifacts, must not pass for this one's.
+      - run: rm -rf checkout fleet comment.md && touch comment.md
+
       - name: Install holdfast and fleet
         env:
           HOLDFAST_PACKAGE: ${{ vars.HOLDFAST_PACKAGE }}
@@ -74,6 +77,8 @@ jobs:
     permissions:
       pull-requests: write
     steps:
+      - run: rm -f comment.md
+
       - uses: actions/download-artifact@v4
         continue-on-error: true
         with:

@@ -1,5 +1,6 @@
 # Keep this in another project, so that a merge request cannot change it. It is explained in Holdfast's guide
-# "Check a pull request".
+# "Check a pull request". It replaces the project's own pipeline. Do not include the project's .gitlab-ci.yml here: a merge
+# request could then add a job that reads both tokens.
 #   Variables:        HOLDFAST_URL, HOLDFAST_PACKAGE (the URL of your holdfast tarball), FLEET_VERSION (such as v0.16.1)
 #   Masked variables: HOLDFAST_TOKEN, with the environment scope holdfast-review
 #                     COMMENT_TOKEN, with the environment scope holdfast-comment

@@ -15,6 +15,7 @@ import { APPROVALS, POLICIES } from "@/lib/holds/guard-records";
 import { DECISIONS, HELD_LABEL, HOLDS, isOpen, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { DEPLOYMENTS, LEASES, MUTATING_WEBHOOKS, NAMESPACES, SECRETS, VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
+import { LARGEST_MIB } from "@/lib/server/views/constants";
 import { startSandbox } from "@/sandbox";
 import { ensure, objectOf } from "@/sandbox/kubernetes/objects";
 import { eventually } from "./support/admin";
@@ -103,6 +104,7 @@ test("the chart renders the same each time, and names a wrong value", async () =
   const [first, second] = await Promise.all([render(all), render(all)]);
   expect(second).toBe(first);
   expect(first).toContain("--oidc-groups-prefix=oidc:");
+  expect(first).toContain(`/proxy-body-size":"${LARGEST_MIB.bundles}m"`);
   expect(await kubectl("create --dry-run=server -f -", first)).toMatch(
     /ingress\..*networkpolicy\.|networkpolicy\..*ingress\./s,
   );

@@ -145,6 +145,12 @@ describe("when and where a change lands", () => {
     const body = { verdict: "approve", reason: "CI", confirm: ["pr-longhorn"], items: change.items };
     expect((await shared.send("/api/decisions", { token, body })).status).toBe(403);
     await stage.admin.decide("approve", change.items);
+    await eventually(async () =>
+      expect(await review(merged, ["--server", shared.origin], { HOLDFAST_TOKEN: token })).toMatchObject({
+        status: 0,
+        stdout: expect.stringMatching(/on 2 clusters\nApproved ahead by \S+, until /),
+      }),
+    );
 
     await freeze("pr", inMs(3600_000));
     await stage.sandbox.fleet.push(merged);

@@ -65,7 +65,8 @@ test("a server that is loading is waited for, but not for ever", async () => {
 test.each([
   [[401, { error: "Sign in first." }], "did not accept the token in HOLDFAST_TOKEN", false],
   [[400, { error: `Bad header ${TOKEN}` }], "Bad header (the token)", false],
-  [[413, "<html>"], "too large", false],
+  [[413, "<html>"], "proxy-body-size", false],
+  [[504, "<html>"], "proxy-read-timeout", true],
   [[200, "<html>"], "not as Holdfast does", true],
   [[503, "<html>"], "answered 503", true],
   [[0], "Cannot reach", true],

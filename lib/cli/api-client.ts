@@ -4,6 +4,7 @@ import { Agent, EnvHttpProxyAgent, fetch } from "undici";
 import { InputError, messageOf } from "@/lib/base/errors";
 import { LOOPBACK_NAMES } from "@/lib/server/access/settings";
 import type { Api } from "@/lib/server/views/api";
+import { LARGEST_MIB } from "@/lib/server/views/constants";
 import { inGroup, valueFlag } from "./command";
 import { printAside } from "./run";
 
@@ -13,6 +14,12 @@ export const SERVER_OPTIONS = inGroup("Reaching clusters:", {
 
 const WHILE_UNAVAILABLE = { tries: 15, apartMs: 2_000 };
 const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/;
+
+const ON_NGINX = "On ingress-nginx, that is the annotation nginx.ingress.kubernetes.io";
+const BY_PROXY: Record<number, string | undefined> = {
+  413: `refused the request as too large. Raise its limit to Holdfast's ${LARGEST_MIB.bundles} MiB. ${ON_NGINX}/proxy-body-size.`,
+  504: `gave up waiting for the answer. If Holdfast is up, raise the proxy's time limit. ${ON_NGINX}/proxy-read-timeout.`,
+};
 
 interface CallOptions {
   /** For a caller that repeats the request itself: it is given up after this long, and a 503 is not waited out. */
@@ -63,7 +70,7 @@ function parsed(text: string): Reply["body"] {
 
 function failureOf({ status, body }: Reply, who: string) {
   if (typeof body?.error === "string") return new ApiError(status, body.error);
-  if (status === 413) return new ApiError(status, `A proxy in front of ${who} refused the request as too large.`);
+  if (BY_PROXY[status]) return new ApiError(status, `A proxy in front of ${who} ${BY_PROXY[status]}`);
   const isRefusal = status >= 400 && status < 500 && status !== 404;
   return new ApiError(isRefusal ? status : 0, `${who} answered ${status}, and not as Holdfast does.`);
 }

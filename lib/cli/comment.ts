@@ -1,5 +1,5 @@
 import type { ReportedPlan } from "@/lib/analysis/pending/report";
-import type { PartDiff } from "@/lib/analysis/review/types";
+import type { PartDiff, ReviewApproval } from "@/lib/analysis/review/types";
 import { counted, type Group, groupBy, present, unique, worstOf } from "@/lib/base/collections";
 import { addressText } from "@/lib/kube/object";
 import { OUTCOMES } from "@/lib/plan/constants";
@@ -14,6 +14,7 @@ import {
   type Risk,
   type Unread,
 } from "@/lib/plan/types";
+import { approvalText } from "./approval-text";
 import { type Block, code, fencedDiff, fitted, link, prose } from "./comment-markdown";
 import { sizeText } from "./report-text";
 
@@ -41,6 +42,7 @@ export interface CommentInput {
   diffs?: PartDiff[];
   /** The address of the page that has all of it. */
   link?: string;
+  approval?: ReviewApproval;
 }
 
 const RISK_WORDS: Record<Risk, string> = {
@@ -200,7 +202,8 @@ export function commentText(input: CommentInput): string {
   const page = link("Open in Holdfast", input.link);
   const verdict =
     paragraph(`## ${prose(headline)}`) +
-    paragraph(present([`**${RISK_WORDS[risk]}**${impactText(plans)}.`, page]).join(" "));
+    paragraph(present([`**${RISK_WORDS[risk]}**${impactText(plans)}.`, page]).join(" ")) +
+    (input.approval ? paragraph(`**Approved ahead** ${approvalText(input.approval, plans, code)}`) : "");
 
   const releases = groupBy(
     plans.toSorted((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk)),

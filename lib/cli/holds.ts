@@ -46,7 +46,7 @@ function holdsText({ holds, unread, gate }: HoldsReport, others: HoldRow[], noth
 }
 
 const run = ({ all, json, ...values }: Flags<typeof OPTIONS>) =>
-  withApi(values, { isReadOnly: true }, async (api) => {
+  withApi(values, { isReadOnly: true, hurry: {} }, async (api) => {
     const pending = await api.get<HoldsReport>("/reports/holds");
     const isListed = (hold: HoldRow) => all || hold.waitsForDecision;
     const report = { ...pending, holds: pending.holds.filter(isListed) };

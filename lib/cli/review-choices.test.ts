@@ -57,11 +57,14 @@ describe("the GitRepos of a merge", () => {
     [[other], "main", "No GitRepo follows git/fork, git/infra. Name one with --gitrepo: w/other follows git/infra-2."],
     [[], "main", "No GitRepo follows"],
     [[main, staging], undefined, "Say with --base"],
-    [[main], "release", "A merge into release reaches no GitRepo"],
+    [[main], "origin/main", "without its remote"],
+    [[main], "refs/remotes/fork/main", "without its remote"],
     [[pinned], undefined, "pinned to the revision v1"],
-  ])("are never none, and never a guess: %#", (gitRepos, base, message) => {
+  ])("are never a guess: %#", (gitRepos, base, message) => {
     expect(() => chosen(gitRepos, base)).toThrow(message);
   });
+
+  test("are none for a base that none follows", () => expect(chosen([main, pinned], "part-1")[0]).toBe(""));
 
   test("can be named whatever they follow", () => {
     const [names, notes] = chosen([main, pinned, other], "main", ["w/pinned", "w/other", "w/other"]);
@@ -106,6 +109,21 @@ describe("the exit status", () => {
     ["data loss", plan("data-loss"), [1, 1, 1, 1, 0]],
     ["an unread cluster", { unread: [{}] }, [2, 2, 2, 2, 2]],
   ])("for %s, by --fail-on", (_, report, expected) => expect(statuses(report)).toEqual(expected));
+
+  describe("with an approval ahead of the first plan", () => {
+    const on = (cluster, risk) => ({ ...plan(risk).plans[0], cluster });
+    const unread = [{ cluster: "edge" }];
+
+    test.each([
+      ["data loss", [on("a", "data-loss"), on("a", "routine")], { installs: [{}] }, [0, 0, 0, 0, 0]],
+      ["harm that needs no approval", [on("a", "data-loss"), on("a", "outage")], {}, [0, 1, 1, 1, 0]],
+      ["its unread cluster", [on("edge", "unknown")], { unread }, [0, 0, 0, 0, 0]],
+      ["another unread cluster", [on("a", "outage")], { unread }, [2, 2, 2, 2, 2]],
+      ["more on its unread cluster", [on("edge", "unknown"), on("edge", "routine")], { unread }, [2, 2, 2, 2, 2]],
+    ])("for %s", (_, plans, more, expected) =>
+      expect(statuses({ plans, ...more, review: { approval: { plans: [0] } } })).toEqual(expected),
+    );
+  });
 
   test("lets each doubt pass only by its own flag", () => {
     const report = { ...plan("unknown"), unread: [{}] };

@@ -1,7 +1,7 @@
 import { present, someOf, unique } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import { addressText } from "@/lib/kube/object";
-import type { GitJob, ReviewSources } from "@/lib/render/fleet-job";
+import { branchOf, follows, type GitJob, type ReviewSources } from "@/lib/render/fleet-job";
 
 /** Which GitRepos a merge reaches. */
 
@@ -12,13 +12,15 @@ export interface Merge {
   base?: string;
 }
 
-const short = (branch: string) => branch.replace(/^refs\/heads\//, "");
+interface Chosen {
+  jobs: GitJob[];
+  notes: string[];
+  /** Set when the merge also reaches a GitRepo that the token may not review. */
+  isPartial?: boolean;
+}
 
-/** With both a branch and a revision, the job clones the branch. */
-const branchOf = ({ spec }: GitJob) => (spec.branch || !spec.revision ? short(spec.branch || "master") : undefined);
-
-/** A revision can name a branch. */
-const follows = (job: GitJob, base: string) => (branchOf(job) ?? short(job.spec.revision ?? "")) === short(base);
+/** Fleet follows no such name, so it would pass for a branch that nothing follows. */
+const WITH_REMOTE = /^(origin|upstream|(refs\/)?remotes)\//;
 
 const refText = (job: GitJob) =>
   branchOf(job) ? `follows the branch ${branchOf(job)}` : `is pinned to the revision ${job.spec.revision}`;
@@ -78,16 +80,21 @@ function following(sources: ReviewSources, { repositories, base: given }: Merge)
   const base = given ?? branches[0];
   const jobs = ofRepository.filter((job) => base && follows(job, base));
   const others = ofRepository.filter((job) => !jobs.includes(job));
-  if (!jobs.length)
-    throw refuse(
-      `A merge${base ? ` into ${base}` : ""} reaches no GitRepo: ${described(others, refText)}.`,
-      "To plan one as if it got this checkout, name it with --gitrepo.",
-    );
+  const isPartial = (jobs.length ? jobs : others).some(({ hasHiddenPeer }) => hasHiddenPeer);
+  if (!jobs.length) {
+    if (isPartial) throw refuse(`A merge into ${base} reaches only GitRepos that the token may not review.`);
+    if (!given)
+      throw refuse(
+        `No GitRepo follows a branch: ${described(others, refText)}.`,
+        "Say with --base which branch this is merged into, or name one with --gitrepo.",
+      );
+    if (WITH_REMOTE.test(given)) throw refuse(`--base takes a branch without its remote, such as main, not ${given}.`);
+  }
   const skipped =
     others.length > 0 && `A merge into ${base} does not reach these GitRepos: ${described(others, refText)}.`;
-  return { jobs, notes: present([skipped, ...jobs.map(waitsForJob), limitText(sources)]) };
+  return { jobs, isPartial, notes: present([skipped, ...jobs.map(waitsForJob), limitText(sources)]) };
 }
 
-/** At least one, or else it throws: a review of nothing would be green. */
-export const chosenGitRepos = (sources: ReviewSources, ids: string[], merge: Merge) =>
+/** A review of nothing is green, so it gives none only if the base is known and no GitRepo at all follows it. */
+export const chosenGitRepos = (sources: ReviewSources, ids: string[], merge: Merge): Chosen =>
   ids.length ? named(sources, ids, merge) : following(sources, merge);

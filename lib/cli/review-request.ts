@@ -1,10 +1,11 @@
-import type { BuiltGitRepo, ReviewRequest } from "@/lib/analysis/review/types";
+import type { BuiltGitRepo } from "@/lib/analysis/review/types";
 import { present } from "@/lib/base/collections";
 import { addressText } from "@/lib/kube/object";
 import { buildBundles } from "@/lib/render/fleet-apply";
 import { gitRootOf, isKnownToLack, readCheckout, realFolder, repositoriesOf } from "@/lib/render/fleet-checkout";
 import type { ReviewSources } from "@/lib/render/fleet-job";
 import { type FleetProgram, findFleet, howToGetFleet } from "@/lib/render/fleet-program";
+import type { SentReview } from "@/lib/server/dashboard/reviews/pages";
 import type { PullRequest } from "./review-ci";
 import { chosenGitRepos } from "./review-gitrepos";
 
@@ -22,11 +23,15 @@ function versionWarning({ version }: FleetProgram, wanted: string | undefined) {
 }
 
 /** Builds the Bundles of each GitRepo that the merge reaches. The notes say what the plans rest on. */
-export async function requestFor(sources: ReviewSources, choice: ReviewChoice) {
+export async function requestFor(
+  sources: ReviewSources,
+  choice: ReviewChoice,
+): Promise<{ request: SentReview; warning?: string }> {
   const folder = realFolder(choice.dir ?? ".");
   const gitRoot = gitRootOf(folder);
   const repositories = gitRoot ? await repositoriesOf(gitRoot) : [];
-  const { jobs, notes } = chosenGitRepos(sources, choice.gitRepos, { repositories, base: choice.base });
+  const { jobs, notes, isPartial } = chosenGitRepos(sources, choice.gitRepos, { repositories, base: choice.base });
+  if (!jobs.length) return { request: { gitRepos: [], notes } };
   // A GitRepo's paths start at its repository's root. A named folder inside some other repository stands for that root.
   const isOwnRepository = choice.dir === undefined || jobs.some(({ repository }) => repositories.includes(repository));
   const checkout = await readCheckout((isOwnRepository && gitRoot) || folder);
@@ -47,6 +52,5 @@ export async function requestFor(sources: ReviewSources, choice: ReviewChoice) {
   if (checkout.isEdited) notes.push("The checkout has changes that are not committed, and the plans include them.");
   const warning = versionWarning(program, sources.fleetVersion);
   const { title, url, commit = checkout.commit } = choice;
-  const request: ReviewRequest = { gitRepos, commit, title, url, notes: present([warning, ...notes]) };
-  return { request, warning };
+  return { request: { gitRepos, commit, title, url, isPartial, notes: present([warning, ...notes]) }, warning };
 }

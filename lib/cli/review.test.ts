@@ -1,12 +1,12 @@
-import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
 import { create } from "tar";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { digestsOfFiles } from "@/lib/analysis/forecast/what-if/bundle-contents";
 import { gitRepo, PROD } from "@/lib/analysis/pending/world.fixture";
-import { planReview } from "@/lib/analysis/review/plan";
 import { openSource } from "@/lib/cluster/open";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import { apiOf } from "@/lib/server/api/serve";
@@ -134,6 +134,17 @@ describe("a checkout", () => {
     });
   });
 
+  test("that goes into a branch which no GitRepo follows reaches nothing", async () => {
+    const args = [checkout({ "apps/shop": null }), "--base", "part-1"];
+    expect(await review(...args, "--json")).toMatchObject({
+      status: 0,
+      headline: "Merging this into part-1 reaches no GitRepo",
+      risk: "routine",
+      plans: [],
+      notes: [expect.stringContaining("fleet-default/infra follows the branch main")],
+    });
+  });
+
   test("that lacks a folder of the GitRepo's `bundles` fails the job, which prunes nothing", async () => {
     const bundles = [{ base: "apps/shop" }, { base: "apps/web" }];
     const found = await review(checkout({ "apps/shop": null }), "--json", ...withSpec({ bundles }));
@@ -177,6 +188,28 @@ describe("the Bundles", () => {
     expect(shop.spec.resources.map(({ name }) => name)).toEqual(["new.yaml"]);
     await review(root, "--fleet", script("rm -r apps; touch made; exit 3"));
     expect(state()).toEqual(before);
+  });
+
+  test("have each file as it is stored, since Fleet's clone applies no attributes", async () => {
+    const stored = { "a.txt": "one\ntwo\n", "b.txt": "$Id$\n", "c.txt": "a pointer\n", "d.txt": "" };
+    const root = checkout({ ".gitattributes": "*.yaml eol=crlf\na.txt eol=crlf\nb.txt ident\nc.txt filter=large\n" });
+    git(root, "config", "filter.large.smudge", "tr a-z A-Z");
+    git(root, "config", "filter.large.clean", "tr A-Z a-z");
+    commit(write(join(root, "apps/shop"), stored));
+    rmSync(join(root, "apps"), { recursive: true });
+    git(root, "checkout", "--", "apps");
+    for (const name of ["a.txt", "b.txt", "c.txt"])
+      expect(readFileSync(join(root, "apps/shop", name), "utf8")).not.toBe(stored[name]);
+    symlinkSync("a.txt", join(root, "apps/shop/link.txt"));
+    git(root, "add", "apps/shop/link.txt");
+    write(root, { "apps/shop/d.txt": "edited" });
+    const [shop] = await bundlesOf(root);
+    expect(Object.fromEntries(shop.spec.resources.map(({ name, content }) => [name, content]))).toEqual({
+      ...stored,
+      "d.txt": "edited",
+      "link.txt": stored["a.txt"],
+      "claim.yaml": FILES["apps/shop/claim.yaml"],
+    });
   });
 
   test("are built from the repository's root, wherever in it the command runs", async () => {
@@ -242,6 +275,30 @@ describe("the Bundles", () => {
     const { refusal } = await review(checkout({ "apps/shop/a.txt": "the-token-of-this-test-run" }));
     expect(refusal).toContain("hold the token in HOLDFAST_TOKEN");
   });
+
+  describe("with --helm-secrets", () => {
+    const KEY = "-----BEGIN KEY-----\nthe-first-line-of-the-key\nthe-second-line-of-the-key\n-----END KEY-----\n";
+    const helmSecrets = folder({
+      "charts/username": "the-robot-that-downloads",
+      "charts/password": "hunter2\n",
+      "keys/ssh-privatekey": KEY,
+      "paths/secrets-path.yaml": `apps/web:\n  password: a password by path\n  sshPrivateKey: ${btoa("a key by its path")}`,
+    });
+    const built = (content) => bundlesOf(folder({ ...FILES, "apps/shop/a.txt": content }), repoWith(), { helmSecrets });
+
+    test.each([
+      ["a short password as a file", "hunter2\n", "charts/password"],
+      ["a key of several lines", `key:\n${KEY.replace(/^/gm, "  ")}`, "keys/ssh-privatekey"],
+      ["a password by path", "is a password by path, too", "paths/secrets-path.yaml"],
+      ["a key by path", "a key by its path", "paths/secrets-path.yaml"],
+      ["one in an archive", gzipSync(`${KEY}${"-".repeat(500)}`), "keys/ssh-privatekey"],
+    ])("are refused if they hold %s", (_, content, file) =>
+      expect(built(content)).rejects.toThrow(`hold a secret from ${file} in --helm-secrets`),
+    );
+
+    test("may hold the user's name, or a short password by chance", async () =>
+      expect(await built("the-robot-that-downloads hunter22\n-----BEGIN KEY-----")).toHaveLength(2));
+  });
 });
 
 describe.runIf(process.env.FLEET_BIN)("Fleet's own program", () => {
@@ -274,6 +331,17 @@ describe.runIf(process.env.FLEET_BIN)("Fleet's own program", () => {
     await expect(bundlesOf(root, repo)).rejects.toThrow(/401.*--helm-secrets/);
     const helmSecrets = folder({ "charts/username": "robot", "charts/password": "hunter2" });
     expect(fileNames(await bundlesOf(root, repo, { helmSecrets })).join()).toContain("db/templates/a.yaml");
+  });
+
+  test("takes no folder of this machine for a chart that an index lists", async () => {
+    const outside = folder({ "notes/private.yaml": "word: private-word" });
+    const path = isWithin(program.version, ">=0.16.0")
+      ? `file:${"../".repeat(12)}${outside.slice(1)}`
+      : `file://${outside}`;
+    const index = JSON.stringify({ entries: { db: [{ name: "db", version: "1.0.0", urls: [path] }] } });
+    const url = await listening((_, response) => response.end(index));
+    const root = folder({ "apps/fleet.yaml": `helm: { repo: "${url}", chart: db, version: 1.0.0 }` });
+    await expect(bundlesOf(root)).rejects.toThrow("gave something other than one chart");
   });
 
   test("builds a bundle with image scans", async () => {
@@ -343,8 +411,8 @@ test.each([
 ])("%j is refused", async (args, message) => expect((await review(folder(), ...args)).refusal).toContain(message));
 
 describe("with --server", () => {
-  /** Holdfast's own API for the GitRepos. It plans a review and stores none. */
-  async function serverFor(may, saved = usual) {
+  /** Holdfast's own API. On a snapshot it stores no review, so `review` stands for what storing adds. */
+  async function serverFor(may, saved = usual, review = { id: "a1", path: "/reviews/a1" }) {
     const { source } = await openSource({ snapshot: saved }, []);
     const dashboard = new Dashboard({ source, name: "test" });
     const api = apiOf(dashboard, { visitorOf: async () => ({ user: "ci", may }), routes: [], hasSignIn: true });
@@ -352,10 +420,9 @@ describe("with --server", () => {
     const url = await listening(async (request, response) => {
       const body = request.method === "POST" && JSON.parse(await textOf(request));
       requests.push({ body, authorization: request.headers.authorization });
-      const answer = body
-        ? Response.json({ ...(await planReview(source, body)).report, review: { id: "a1", path: "/reviews/a1" } })
-        : await api(new Request(`http://localhost${request.url}`));
-      response.writeHead(answer.status).end(await answer.text());
+      const sent = body ? { method: "POST", body: JSON.stringify(body) } : {};
+      const answer = await api(new Request(`http://localhost${request.url}`, sent));
+      response.writeHead(answer.status).end(JSON.stringify({ ...(await answer.json()), ...(body && { review }) }));
     });
     onTestFinished(() => dashboard.close());
     vi.stubEnv("HOLDFAST_TOKEN", "a-token");
@@ -380,6 +447,53 @@ describe("with --server", () => {
       authorization: "Bearer a-token",
       body: { title: "Tidy up", url: pull.html_url, commit: pull.head.sha, gitRepos: [{ id: "fleet-default/infra" }] },
     });
+  });
+
+  test("what is approved ahead passes, and the text and the comment say by whom", async () => {
+    const approval = { by: ["ann@example.com", "bob"], until: "2030-01-17T09:30:00.000Z", plans: [0, 1] };
+    const { url } = await serverFor(() => true, usual, { id: "a1", path: "/reviews/a1", approval });
+    const args = [checkout({ "apps/shop": null }), "--server", url];
+    const [text, comment] = [await run(...args), await run(...args, "--markdown")];
+    expect([text.status, comment.status]).toEqual([0, 0]);
+    expect(text.output.split("\n")[1]).toBe(
+      "Approved ahead by ann@example.com and bob, until Thu 17 Jan 2030, 09:30 (UTC).",
+    );
+    expect(comment.output.split("\n\n")[2]).toBe(
+      "**Approved ahead** by `ann@example.com` and `bob`, until Thu 17 Jan 2030, 09:30 (UTC).",
+    );
+  });
+
+  describe("for a token that may not review in another workspace", () => {
+    const root = checkout();
+    async function beside(spec, ...args) {
+      const hidden = gitRepo("hush", { repo: `${REMOTE}.git`, ...spec });
+      hidden.metadata.namespace = "secret-place";
+      const { url } = await serverFor((_, workspace) => workspace === "fleet-default", snapshot({ others: [hidden] }));
+      const found = await run(root, "--server", url, "--json", ...args);
+      expect(JSON.stringify(found)).not.toMatch(/hush|secret-place/);
+      return found;
+    }
+
+    test.each([[[]], [["--base", "main"]]])("a merge that reaches a GitRepo there is unknown: %j", async (args) =>
+      expect(await beside({ branch: "main" }, ...args)).toMatchObject({
+        status: 1,
+        risk: "unknown",
+        headline: "Merging this cannot be shown to be safe",
+        unknowns: [expect.stringContaining("may not review")],
+      }),
+    );
+
+    test("one that reaches only a GitRepo there cannot be judged", async () =>
+      expect((await beside({ branch: "prod" }, "--base", "prod")).refusal).toContain("reaches only GitRepos"));
+
+    test.each([
+      [{ branch: "main" }, ["--gitrepo", "fleet-default/infra"]],
+      [{ branch: "main" }, ["--base", "part-1"]],
+      [{ branch: "prod" }, ["--base", "main"]],
+      [{ branch: "main", repo: `${REMOTE}-2` }, []],
+    ])("one there with %j does not matter to %j", async (spec, args) =>
+      expect(await beside(spec, ...args)).toMatchObject({ status: 0, unknowns: [] }),
+    );
   });
 
   test("a viewer may not read the GitRepos", async () => {

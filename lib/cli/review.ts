@@ -4,6 +4,7 @@ import { InputError, messageOf } from "@/lib/base/errors";
 import { GATE_WATCHES } from "@/lib/cluster/gate-records";
 import { openSource } from "@/lib/cluster/open";
 import { maskedShapes } from "@/lib/masking/text";
+import { impactOf } from "@/lib/plan/impact";
 import { type ReviewSources, reviewSourcesIn, reviewSourcesSchema } from "@/lib/render/fleet-job";
 import { type ApiClient, SERVER_OPTIONS, serverIn } from "./api-client";
 import { defineCommand, type Flags, repeatedFlag, switchFlag, valueFlag } from "./command";
@@ -39,8 +40,9 @@ interface Reviewer {
   close?(): void;
 }
 
-async function serverReviewer(client: ApiClient): Promise<Reviewer> {
-  const { data: sources } = reviewSourcesSchema.safeParse(await client.get("/review-sources"));
+async function serverReviewer(client: ApiClient, { base }: ReviewChoice): Promise<Reviewer> {
+  const query = base ? `?${new URLSearchParams({ base })}` : "";
+  const { data: sources } = reviewSourcesSchema.safeParse(await client.get(`/review-sources${query}`));
   if (!sources) throw new InputError(`${client.url} did not answer as this version of Holdfast does.`);
   return { sources, url: client.url, plan: (request) => client.post("/reviews", request) };
 }
@@ -78,19 +80,26 @@ function reviewChoiceOf(given: Given): ReviewChoice {
   };
 }
 
+const reachingNothing = ({ base }: ReviewChoice): ReviewReport => ({
+  headline: `Merging this into ${base} reaches no GitRepo`,
+  risk: "routine",
+  impact: impactOf([]),
+  ...{ plans: [], installs: [], pending: [], unknowns: [], notes: [], unread: [], diffs: [] },
+});
+
 async function reviewed(given: Given) {
   const [strictness, choice] = [strictnessOf(given), reviewChoiceOf(given)];
   const client = serverIn(given);
-  const reviewer = await (client ? serverReviewer(client) : ownReviewer(given));
+  const reviewer = await (client ? serverReviewer(client, choice) : ownReviewer(given));
   try {
     const { request, warning } = await requestFor(reviewer.sources, choice);
     if (warning) warn(warning);
-    const report = await reviewer.plan(request);
+    const report = request.gitRepos.length ? await reviewer.plan(request) : reachingNothing(choice);
     const link = reviewer.url && report.review && reviewer.url + report.review.path;
     const { json, markdown } = given;
     const plans = printForecast(
       { ...report, notes: [...(request.notes ?? []), ...report.notes] },
-      { json, markdown, link },
+      { json, markdown, link, approval: report.review?.approval },
     );
     if (link && (json || markdown)) warn(`The review is at ${link}`);
     const { status, why } = reviewStatusOf({ ...report, plans }, strictness);
@@ -118,6 +127,6 @@ export const review = defineCommand({
   optional: { dir: "The checkout. Default: the current folder" },
   flags: OPTIONS,
   details:
-    "It changes neither the checkout nor any deployment. Exit status: 0 no harm, 1 harm or an unknown outcome, 2 could not tell.",
+    "It changes neither the checkout nor any deployment. Exit status: 0 no harm, or all of it approved ahead, 1 harm or an unknown outcome, 2 could not tell.",
   run,
 });

@@ -7,8 +7,9 @@ import { addressText } from "@/lib/kube/object";
 import { textMasker } from "@/lib/masking/text";
 import { failureText } from "./failure-text";
 import { type Checkout, copyCheckout } from "./fleet-checkout";
-import { confine, holdsAnyOf } from "./fleet-confinement";
+import { confine } from "./fleet-confinement";
 import { applyArgsOf, foldersOf, type GitJob, helmSecretOf, targetsFileOf } from "./fleet-job";
+import { checkOutput, knownSecrets } from "./fleet-output";
 import { type FleetProgram, runFleet } from "./fleet-program";
 import { RenderFailure } from "./limits";
 
@@ -34,9 +35,6 @@ const NO_CLUSTER = JSON.stringify({
 const NO_BUNDLE = /^no resource found at the following paths to deploy: /;
 const SCANS_ARE_OFF = /: imagescan is disabled; /;
 
-/** A shorter text can be in a Bundle by chance. */
-const SHORTEST_TOKEN = 20;
-
 /** As the job mounts the GitRepo's Helm Secret. */
 function helmAccess(job: GitJob, helmSecrets: string | undefined) {
   const secret = helmSecretOf(job);
@@ -57,8 +55,6 @@ function helmAccess(job: GitJob, helmSecrets: string | undefined) {
   return {
     flags: present([...given, isInsecure && "--helm-insecure-skip-tls"]),
     username: textOf("username"),
-    // Some versions put the key into the address that an error quotes.
-    secrets: present([textOf("password"), textOf("ssh-privatekey")]),
     lacks: secret && !present(given).length ? secret : undefined,
   };
 }
@@ -71,7 +67,11 @@ async function applied(job: GitJob, { program, checkout }: ApplySetup, flags: st
     const optionFiles = (job.spec.bundles ?? []).flatMap(({ base, options }) =>
       options ? { base: base ?? "", options } : [],
     );
-    const explained = confine(at("source"), checkout.files, optionFiles);
+    const explained = confine(
+      at("source"),
+      checkout.files.map(({ name }) => name),
+      optionFiles,
+    );
     mkdirSync(at("tmp"));
     writeFileSync(at("targets.yaml"), targetsFileOf(job));
     writeFileSync(at("no-cluster"), NO_CLUSTER);
@@ -96,19 +96,16 @@ async function applied(job: GitJob, { program, checkout }: ApplySetup, flags: st
 /** `bundles` is empty only if the job would prune them all. Any other failure throws an `InputError`. */
 export async function buildBundles(job: GitJob, setup: ApplySetup): Promise<{ bundles: string; notes: string[] }> {
   const name = `GitRepo ${addressText(job)}`;
-  const { flags, username, secrets, lacks } = helmAccess(job, setup.helmSecrets);
+  const { flags, username, lacks } = helmAccess(job, setup.helmSecrets);
   const first = await applied(job, setup, flags, username);
   const hasScans = SCANS_ARE_OFF.test(first.failure ?? "");
   const { bundles, failure } = hasScans
     ? await applied(job, setup, [...flags, "--imagescan-enabled"], username)
     : first;
 
-  const token = present([process.env.HOLDFAST_TOKEN?.trim()]).filter(({ length }) => length >= SHORTEST_TOKEN);
-  if (holdsAnyOf(bundles, token))
-    throw new InputError(
-      `The Bundles of ${name} hold the token in HOLDFAST_TOKEN, so they are not reviewed. Revoke it.`,
-    );
+  const secrets = knownSecrets(setup.helmSecrets);
   if (!failure && bundles.trim()) {
+    checkOutput(name, bundles, secrets);
     const doubt = `${name} has imageScans. Unless they are enabled in Fleet's chart, its job fails and changes nothing.`;
     return { bundles, notes: hasScans ? [doubt] : [] };
   }
@@ -118,9 +115,11 @@ export async function buildBundles(job: GitJob, setup: ApplySetup): Promise<{ bu
     return { bundles: "", notes: [note] };
   }
   const why = new RenderFailure(`fleet apply failed for ${name}`, failure ?? "it wrote no Bundle, and gave no reason");
+  // Some versions put the key into the address that an error quotes.
+  const values = secrets.map(({ value }) => value);
   throw new InputError(
     present([
-      textMasker(token)(failureText(why, secrets)),
+      textMasker(values)(failureText(why, values)),
       "If Fleet's job fails in the same way, it prunes nothing, but it may update the other bundles.",
       lacks && `That job downloads charts with the Secret ${lacks}. If one needs it, see --helm-secrets.`,
     ]).join(" "),

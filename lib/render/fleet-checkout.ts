@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import {
   constants,
   copyFileSync,
@@ -10,36 +10,52 @@ import {
   realpathSync,
   statSync,
   symlinkSync,
+  writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { present, someOf, unique } from "@/lib/base/collections";
+import { groupBy, packed, present, someOf, unique } from "@/lib/base/collections";
 import { InputError, messageOf } from "@/lib/base/errors";
 import { repositoryOf } from "./fleet-repository";
 import { MIB } from "./limits";
 
 /** Reads a git checkout, and never writes to it. */
 
+interface CheckoutFile {
+  /** From the root. */
+  name: string;
+  /** Set unless it has been edited. `repository` is the root, or a submodule's folder. */
+  blob?: { repository: string; id: string; isLink: boolean };
+}
+
 export interface Checkout {
   root: string;
-  /** Its files and links, from the root. */
-  files: string[];
+  /** Its files and links. */
+  files: CheckoutFile[];
   commit?: string;
   /** Whether its files differ from that commit's. */
   isEdited: boolean;
 }
 
 const SUBMODULE_MODE = "160000";
+const LINK_MODE = "120000";
 const NOT_CHECKED_OUT = "S";
+const IN_CONFLICT = "M";
+const BLOBS_AT_ONCE = 2_000;
 
 const run = promisify(execFile);
 
-async function git(cwd: string, ...args: string[]) {
+function gitCall(cwd: string, args: string[]) {
   // Without the first, `git status` rewrites the index.
   const all = ["--no-optional-locks", "-c", "core.fsmonitor=false", ...args];
   // In a git hook, these name the hook's repository, whatever the folder is.
   const { GIT_DIR: _dir, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, HOLDFAST_TOKEN: _token, ...env } = process.env;
-  return (await run("git", all, { cwd, env: env as NodeJS.ProcessEnv, maxBuffer: 256 * MIB })).stdout;
+  return { all, options: { cwd, env: env as NodeJS.ProcessEnv, maxBuffer: 1024 * MIB } };
+}
+
+async function git(cwd: string, ...args: string[]) {
+  const { all, options } = gitCall(cwd, args);
+  return (await run("git", all, options)).stdout;
 }
 
 const gitOrRefuse = (cwd: string, ...args: string[]) =>
@@ -71,10 +87,10 @@ export async function repositoriesOf(root: string) {
 const entriesIn = (output: string) => present(output.split("\0"));
 
 /** What a commit of everything would hold. A part that is not on disk would read as deleted, so that is refused. */
-async function filesInGit(root: string): Promise<string[]> {
+async function filesInGit(root: string): Promise<CheckoutFile[]> {
   const tracked = entriesIn(await gitOrRefuse(root, "ls-files", "-z", "-t", "--stage")).map((entry) => {
-    const [tag, mode] = entry.split(" ");
-    return { tag, mode, name: entry.slice(entry.indexOf("\t") + 1) };
+    const [tag, mode, id = ""] = entry.split(" ");
+    return { tag, mode, id, name: entry.slice(entry.indexOf("\t") + 1) };
   });
   const isOnDisk = (name: string) => Boolean(lstatSync(join(root, name), { throwIfNoEntry: false }));
   const absent = tracked.filter(({ tag, name }) => tag === NOT_CHECKED_OUT && !isOnDisk(name)).map(({ name }) => name);
@@ -82,13 +98,21 @@ async function filesInGit(root: string): Promise<string[]> {
     throw new InputError(`The checkout is sparse, and lacks ${someOf(absent)}. Run git sparse-checkout disable.`);
 
   const untracked = entriesIn(await gitOrRefuse(root, "ls-files", "-z", "--others", "--exclude-standard"));
-  const files = [...tracked.filter(({ mode }) => mode !== SUBMODULE_MODE).map(({ name }) => name), ...untracked];
+  const edited = new Set(entriesIn(await gitOrRefuse(root, "ls-files", "-z", "--modified")));
+  const files: CheckoutFile[] = tracked
+    .filter(({ mode }) => mode !== SUBMODULE_MODE)
+    .map(({ tag, mode, id, name }) =>
+      edited.has(name) || tag === IN_CONFLICT
+        ? { name }
+        : { name, blob: { repository: root, id, isLink: mode === LINK_MODE } },
+    );
+  for (const name of untracked) files.push({ name });
   for (const { name } of tracked.filter((entry) => entry.mode === SUBMODULE_MODE && isOnDisk(entry.name))) {
     if (!isGitRoot(join(root, name)))
       throw new InputError(
         `The submodule ${name} is not checked out, and Fleet reads it. Run git submodule update --init --recursive.`,
       );
-    for (const file of await filesInGit(join(root, name))) files.push(join(name, file));
+    for (const file of await filesInGit(join(root, name))) files.push({ ...file, name: join(name, file.name) });
   }
   return files;
 }
@@ -101,8 +125,11 @@ const filesBelow = (root: string, folder = ""): string[] =>
 
 /** A folder that is not the root of a git repository is taken with all that it holds. */
 export async function readCheckout(root: string): Promise<Checkout> {
-  const onDisk = (names: string[]) => unique(names).filter((name) => isFileOrLink(root, name));
-  if (!isGitRoot(root)) return { root, files: onDisk(filesBelow(root)), isEdited: false };
+  const onDisk = (files: CheckoutFile[]) =>
+    [...groupBy(files, ({ name }) => name).values()]
+      .map(([file]) => file)
+      .filter(({ name }) => isFileOrLink(root, name));
+  if (!isGitRoot(root)) return { root, files: onDisk(filesBelow(root).map((name) => ({ name }))), isEdited: false };
   return {
     root,
     files: onDisk(await filesInGit(root)),
@@ -129,13 +156,40 @@ export async function isKnownToLack({ root, commit: head }: Checkout, commit: st
   );
 }
 
-/** `fleet` writes a chart's dependencies beside the chart, so it works on a copy. */
+/** Each comes as a line `ID blob SIZE`, its bytes, and a line break. */
+function withContents<Blob extends { id: string }>(repository: string, blobs: Blob[]) {
+  const { all, options } = gitCall(repository, ["cat-file", "--batch"]);
+  const output = execFileSync("git", all, { ...options, input: blobs.map(({ id }) => `${id}\n`).join("") });
+  let at = 0;
+  return blobs.map((blob) => {
+    const start = output.indexOf("\n", at) + 1;
+    const size = output.toString("utf8", at, start).match(/ blob (\d+)\n$/)?.[1];
+    if (!size) throw new InputError(`Cannot read the checkout ${repository}: git lacks the object ${blob.id}`);
+    at = start + Number(size) + 1;
+    return { ...blob, content: output.subarray(start, at - 1) };
+  });
+}
+
+function* storedFiles(files: CheckoutFile[]) {
+  const blobs = files.flatMap(({ name, blob }) => (blob ? { ...blob, name } : []));
+  for (const [repository, own] of groupBy(blobs, (blob) => blob.repository))
+    for (const batch of packed(own, () => 1, BLOBS_AT_ONCE)) yield* withContents(repository, batch);
+}
+
+/**
+ * `fleet` writes a chart's dependencies beside the chart, so it works on a copy. Fleet's clone has each file as it is
+ * stored, whereas git has put those on disk through `autocrlf` and `.gitattributes`.
+ */
 export function copyCheckout({ root, files }: Checkout, copy: string) {
-  mkdirSync(copy, { recursive: true });
-  for (const name of files) {
-    const [from, to] = [join(root, name), join(copy, name)];
-    mkdirSync(dirname(to), { recursive: true });
-    if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), to);
-    else copyFileSync(from, to, constants.COPYFILE_FICLONE);
-  }
+  for (const folder of unique([".", ...files.map(({ name }) => dirname(name))]))
+    mkdirSync(join(copy, folder), { recursive: true });
+  const links: { name: string; target: string | Buffer }[] = [];
+  for (const { name, isLink, content } of storedFiles(files))
+    if (isLink) links.push({ name, target: Buffer.from(content) });
+    else writeFileSync(join(copy, name), content);
+  for (const { name } of files.filter(({ blob }) => !blob))
+    if (lstatSync(join(root, name)).isSymbolicLink()) links.push({ name, target: readlinkSync(join(root, name)) });
+    else copyFileSync(join(root, name), join(copy, name), constants.COPYFILE_FICLONE);
+  // Last, so that nothing is written through one where two names differ only in case.
+  for (const { name, target } of links) symlinkSync(target, join(copy, name));
 }

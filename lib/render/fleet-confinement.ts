@@ -10,11 +10,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { gunzipSync } from "node:zlib";
 import { InputError, messageOf } from "@/lib/base/errors";
 import { parseHelmYaml } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
-import { MIB } from "./limits";
 
 /**
  * `fleet` reads any path that a checkout names, and puts the file into a Bundle. Outside the checkout, the git job would
@@ -31,7 +29,6 @@ const LOCAL_PREFIX = /^(\w+::)?(file:(\/\/)?)?/i;
 const NOWHERE = "outside-the-checkout/which-is-not-read";
 const UNREADABLE = "unreadable-file-";
 const STAND_FOR_UNREADABLE = new RegExp(`^\\*${UNREADABLE}\\d+\n$`);
-const GZIP_IN_BASE64 = /H4sI[A-Za-z0-9+/]+/g;
 
 function leadsOut(root: string, path: string) {
   const isOutside = (full: string) => !`${full}/`.startsWith(`${root}/`);
@@ -96,18 +93,3 @@ export function confine(root: string, files: string[], optionFiles: { base: stri
   }
   return (failure: string) => unreadable[Number(failure.match(`${UNREADABLE}(\\d+)`)?.[1])] ?? failure;
 }
-
-function unpacked(run: string) {
-  try {
-    return gunzipSync(Buffer.from(run, "base64"), { maxOutputLength: 64 * MIB });
-  } catch {
-    return Buffer.alloc(0);
-  }
-}
-
-/** A chart that is downloaded can name paths too, and only what `fleet` made of it can be checked. */
-export const holdsAnyOf = (bundles: string, secrets: string[]) =>
-  secrets.length > 0 &&
-  [bundles, ...(bundles.match(GZIP_IN_BASE64) ?? []).map(unpacked)].some((text) =>
-    secrets.some((secret) => text.includes(secret)),
-  );

@@ -48,6 +48,12 @@ const gitJobSchema = z.object({
   commit: text.describe("The last commit that Fleet has seen."),
   labels: z.record(z.string(), z.string()),
   spec: jobSpecSchema.describe("The GitRepo's fields that the git job passes on. A Secret is only named."),
+  hasHiddenPeer: z
+    .boolean()
+    .optional()
+    .describe(
+      "Set when a GitRepo that the caller may not review follows its repository at `base`, or else at its branch.",
+    ),
 });
 export type GitJob = z.infer<typeof gitJobSchema>;
 
@@ -72,6 +78,15 @@ export const reviewSourcesIn = (fleet: Fleet): ReviewSources => ({
       spec: jobSpecSchema.parse(spec),
     })),
 });
+
+const short = (branch: string) => branch.replace(/^refs\/heads\//, "");
+
+/** With both a branch and a revision, the job clones the branch. */
+export const branchOf = ({ spec }: GitJob) =>
+  spec.branch || !spec.revision ? short(spec.branch || "master") : undefined;
+
+/** A revision can name a branch. */
+export const follows = (job: GitJob, base: string) => (branchOf(job) ?? short(job.spec.revision ?? "")) === short(base);
 
 const DEFAULT_TARGETS = [{ name: "default", clusterGroup: "default" }];
 const SEPARATORS = [...":,|?<>"];

@@ -29,10 +29,19 @@ export interface PartDiff {
   diff: string;
 }
 
+/** All that the policy would hold is approved ahead. */
+export interface ReviewApproval {
+  by: string[];
+  /** When the first of those approvals expires. */
+  until: string;
+  /** The places in the report's `plans` of those that are approved. */
+  plans: number[];
+}
+
 export interface ReviewReport extends Forecast {
   diffs: PartDiff[];
   /** Set once a running Holdfast has stored it. `path` is its page. */
-  review?: { id: string; path: string };
+  review?: { id: string; path: string; approval?: ReviewApproval };
 }
 
 /** What the merge does to one deployment. An approval ahead is for exactly this. */

@@ -66,7 +66,8 @@ function orderIn(verdict: Order["verdict"], values: Values): Order {
 function run(verdict: Order["verdict"], values: Values) {
   const order = orderIn(verdict, values);
   const say = values.json ? printAside : print;
-  return withApi(values, { isReadOnly: Boolean(order.isDryRun) }, async (api) => {
+  const hurry = verdict === "block" ? { id: order.id } : undefined;
+  return withApi(values, { isReadOnly: Boolean(order.isDryRun), hurry }, async (api) => {
     const result = await decide(api, order, { say, ask: answerTo, pause: sleep, now: Date.now });
     say(summaryText(result, order));
     if (values.json) printJson(result);
@@ -89,5 +90,5 @@ export const DECIDING_COMMANDS = [
   command("approve", "Let a held deletion or upgrade go ahead"),
   command("block", "Keep a held deletion or upgrade from going ahead"),
   command("keep", "Take a held release or cluster out of Fleet, and leave it running"),
-  command("promote", "Let an upgrade go on without waiting for its earlier wave"),
+  command("promote", "Let a deletion or upgrade go on without waiting for its earlier wave"),
 ];

@@ -260,6 +260,17 @@ describe("following", () => {
     });
   });
 
+  test.each([
+    [{ verdict: "promote" }, "halted", "promote"],
+    [{ breaksFreeze: true }, "frozen", "break-freeze"],
+  ])("%j does not repeat the wait that it has ended, while the gate is behind", async (order, state, offered) => {
+    const message = "The old wait";
+    const items = [{ ...SHOP, state, actions: offering(offered) }];
+    const steps = [{ ...at("deferred", { message }), items: [{ ...SHOP, state: "approved", message }] }, at("applied")];
+    const { status, text } = await run(order, { items, steps });
+    expect([status, text]).toEqual([0, expect.not.stringContaining(message)]);
+  });
+
   describe("--break-freeze", () => {
     const frozen = { ...SHOP, revision: "plans.2.7", state: "frozen", actions: offering("break-freeze") };
     const stepsWith = (item) => [...Array(2).fill({ ...at("deferred"), items: [item] }), at("applied")];

@@ -64,6 +64,9 @@ function byThePage(verdict: Order["verdict"], { row, item }: Seen, now: number):
   if (!item || !needsPage(row) || verdict === "block") return undefined;
   if (item.startsAt && Date.parse(item.startsAt) > now)
     return { state: "approved", message: `Counting down until ${item.startsAt}`, outcome: "underway" };
+  // The page works the wait out anew. The receipt has the gate's, which hears of a promotion or a break a moment later.
+  if (row?.state === "deferred" && !item.deferral && ["approved", "passing", "harmless"].includes(item.state))
+    return { state: item.state, message: "Waiting for the gate to let it go", outcome: "underway" };
   const message = item.deferral?.text ?? item.message;
   if (verdict === "promote" && item.state === "held")
     return { state: "held", message: "It is promoted, and waits for an approval", outcome: "waiting" };

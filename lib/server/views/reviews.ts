@@ -19,7 +19,18 @@ const diffsSchema = z
 export const reviewReportSchema = whatIfReportSchema.extend({
   diffs: diffsSchema,
   review: z
-    .object({ id: z.string(), path: z.string().describe("Of its page.") })
+    .object({
+      id: z.string(),
+      path: z.string().describe("Of its page."),
+      approval: z
+        .object({
+          by: z.array(z.string()),
+          until: z.string().describe("When the first of those approvals expires."),
+          plans: z.array(z.number()).describe("The places in `plans` of those that are approved."),
+        })
+        .optional()
+        .describe("Set when all that the policy would hold is approved ahead, and there are no `unknowns`."),
+    })
     .optional()
     .describe("Absent when it could not be stored. A note then says why."),
 });

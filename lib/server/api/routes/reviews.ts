@@ -28,6 +28,10 @@ const reviewRequest = z.strictObject({
     .transform((notes) => notes.slice(0, 20))
     .optional(),
   url: z.string().max(1_000).optional().describe("Of the pull request"),
+  isPartial: z
+    .boolean()
+    .optional()
+    .describe("Set when the merge also reaches a GitRepo that the sender may not review. That part is then unknown"),
 });
 
 export const REVIEW_ROUTES = [

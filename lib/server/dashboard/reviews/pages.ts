@@ -1,3 +1,4 @@
+import { mergeHeadline } from "@/lib/analysis/review/headline";
 import { planReview } from "@/lib/analysis/review/plan";
 import type { ReviewReport, ReviewRequest } from "@/lib/analysis/review/types";
 import { present, worstOf } from "@/lib/base/collections";
@@ -16,9 +17,24 @@ import { approvalOfItem } from "../ahead-view";
 import type { DashboardSetup } from "../dashboard";
 import { listOf } from "../list";
 import type { PendingPages } from "../pending";
+import { approvalOfReview } from "./approval";
 import { storeReview } from "./store";
 
 const NOT_STORED = "This review has no page, and cannot be approved ahead";
+
+const PARTIAL =
+  "The merge also reaches a GitRepo in a workspace that the token may not review, and what it does there is unknown. Let the token review there too, or name the GitRepos that matter with --gitrepo.";
+
+export interface SentReview extends ReviewRequest {
+  /** Set when the merge also reaches a GitRepo that the sender may not review. */
+  isPartial?: boolean;
+}
+
+function asPartial(report: ReviewReport): ReviewReport {
+  const doubted = { ...report, unknowns: [...report.unknowns, PARTIAL] };
+  if (report.risk !== "routine") return doubted;
+  return { ...doubted, risk: "unknown", headline: mergeHeadline({ ...doubted, risk: "unknown" }, []) };
+}
 
 function rowOf({ metadata: { name }, spec }: Review, records: Records): ReviewRow {
   const { headline, risk, by, at, gitRepos, clusterCount, commit, title } = spec;
@@ -50,19 +66,29 @@ export class ReviewPages {
     private readonly pending: PendingPages,
   ) {}
 
-  async plan(request: ReviewRequest, { user: by }: Visitor): Promise<ReviewReport> {
+  async plan(request: SentReview, visitor: Visitor): Promise<ReviewReport> {
     const planned = await planReview(this.source, request).catch((error) => {
       throw error instanceof InputError ? new HttpError(400, error.message) : error;
     });
-    const { report, changes } = planned;
+    const { changes } = planned;
+    const report = request.isPartial ? asPartial(planned.report) : planned.report;
     const { live, isReadOnly } = this.setup;
     const unstored = (why: string) => ({ ...report, notes: [...report.notes, `${NOT_STORED}: ${why}.`] });
     if (!changes.length) return report;
     if (!live || isReadOnly || !isRegistered(live.source)) return unstored("this Holdfast only reads");
-    const id = await storeReview(live.source, { request, by }, planned).catch(ignoring(403, 404));
-    return id
-      ? { ...report, review: { id, path: `/reviews/${id}` } }
-      : unstored("it is too large to store, or the gate was installed by an earlier version of Holdfast");
+    const sent = { request, by: visitor.user };
+    const id = await storeReview(live.source, sent, { report, changes }).catch(ignoring(403, 404));
+    if (!id) return unstored("it is too large to store, or the gate was installed by an earlier version of Holdfast");
+    return { ...report, review: { id, path: `/reviews/${id}`, approval: await this.approvalOf(id, report, visitor) } };
+  }
+
+  /** Who has approved is told only to someone who may open the page. */
+  private async approvalOf(id: string, report: ReviewReport, visitor: Visitor) {
+    if (!recordsIn(this.setup.source).decisions.some(({ spec }) => spec.review === id)) return undefined;
+    const stored = await this.pending.review(id, visitor).catch((error) => {
+      if (!(error instanceof HttpError)) throw error;
+    });
+    return stored ? approvalOfReview(report, stored.items, recordsIn(this.setup.source), Date.now()) : undefined;
   }
 
   async list(query: URLSearchParams, visitor: Visitor) {

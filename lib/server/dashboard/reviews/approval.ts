@@ -1,0 +1,38 @@
+import type { PendingItem } from "@/lib/analysis/pending/items";
+import type { ReviewApproval, ReviewReport } from "@/lib/analysis/review/types";
+import { present, unique } from "@/lib/base/collections";
+import { standingApprovals } from "@/lib/holds/approvals-ahead";
+import type { Records } from "@/lib/holds/lookups";
+import { planKey } from "@/lib/plan/coverage";
+import type { Plan } from "@/lib/plan/types";
+import { approversFor, rulingOf } from "@/lib/policy/ruling";
+import { approvalOfItem, matchOf } from "../ahead-view";
+
+/** The newest of those that stand, or nothing if they are fewer than the item takes. */
+function enoughApprovals({ id, plans }: PendingItem, records: Records, now: number) {
+  const needed = approversFor(records.policies, { plans });
+  const lapsed = matchOf(id, records)?.lapsed ?? 0;
+  const given = standingApprovals(id, records, now).filter(({ spec }) => spec.sequence > lapsed);
+  return approvalOfItem(id, records, now) === "approved" && given.length >= needed ? given.slice(0, needed) : undefined;
+}
+
+const keyOf = (plan: Plan) => `${plan.action} ${planKey(plan)}`;
+
+/** Set once all that the policy would hold is approved ahead, unless something is unknown apart from the plans. */
+export function approvalOfReview(
+  { plans, unknowns }: Pick<ReviewReport, "plans" | "unknowns">,
+  items: PendingItem[],
+  records: Records,
+  now: number,
+): ReviewApproval | undefined {
+  const held = items.filter((item) => !rulingOf(records.policies, { plans: item.plans }).passes);
+  const given = present(held.map((item) => enoughApprovals(item, records, now)));
+  if (unknowns.length || !held.length || given.length < held.length) return undefined;
+  const approvals = given.flat().map(({ spec }) => spec);
+  const covered = new Set(held.flatMap((item) => item.plans.map(keyOf)));
+  return {
+    by: unique(approvals.map(({ by }) => by)).sort(),
+    until: approvals.map(({ until = "" }) => until).sort()[0] ?? "",
+    plans: plans.flatMap((plan, at) => (covered.has(keyOf(plan)) ? at : [])),
+  };
+}
