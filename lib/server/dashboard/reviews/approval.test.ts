@@ -26,7 +26,7 @@ function approvalAfter(specs, { policy = {}, unknowns = [] } = {}) {
       items: items.map(({ id, ahead }) => ({ id, episode: 0, ahead })),
     },
   }));
-  const policies = policiesOf([{ metadata: { name: "default" }, spec: policy }]);
+  const policies = policiesOf([{ metadata: { namespace: "fleet-default", name: "default" }, spec: policy }]);
   const report = { plans: ITEMS.flatMap(({ plans }) => plans), unknowns };
   return approvalOfReview(report, ITEMS, recordsOf([], decisions, [], policies), NOW);
 }
