@@ -79,6 +79,14 @@ describe("the command line", () => {
     expect(report.risk).toBe(status ? "unknown" : "routine");
   });
 
+  test.each([
+    ["2.6.8", "routine", true],
+    ["2.6.7", "outage", false],
+  ])("says in the JSON for %s whether the page calls it partly unknown", async (version, risk, partlyUnknown) => {
+    const { text } = await check(source, "rancher", version, { json: true });
+    expect(JSON.parse(text)).toMatchObject({ risk, partlyUnknown });
+  });
+
   test("a release that two hazards strike has one plan", async () => {
     const leftover = onRancher("v2.6.6", "v0.3.9", { apps: [...apps, app("infra-old")] });
     const { plans, findings } = JSON.parse((await check(leftover, "rancher", "2.6.7", { json: true })).text);

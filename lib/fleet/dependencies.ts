@@ -13,16 +13,21 @@ export function isNamedBy({ name, selector }: Dependency, dependant: BundleDeplo
   return name ? hasName && (!selector || selects(selector, labels)) : selects(selector, labels);
 }
 
-const namedBy = (fleet: Fleet, dependant: BundleDeployment, dependency: Dependency) =>
-  fleet
-    .deploymentsOn(fleet.clusterIdOf(dependant))
-    .filter((other) => other.metadata.name !== dependant.metadata.name && isNamedBy(dependency, dependant, other));
+const namedBy = (beside: readonly BundleDeployment[], dependant: BundleDeployment, dependency: Dependency) =>
+  beside.filter((other) => other.metadata.name !== dependant.metadata.name && isNamedBy(dependency, dependant, other));
 
-/** Also those of its dependencies. */
-export function allDependenciesOf(fleet: Fleet, deployment: BundleDeployment): BundleDeployment[] {
+/** Also those of its dependencies. `changed` take the place of the cluster's deployments of their names. */
+export function allDependenciesOf(
+  fleet: Fleet,
+  deployment: BundleDeployment,
+  changed: BundleDeployment[] = [],
+): BundleDeployment[] {
+  if (!deployment.spec?.dependsOn?.length) return [];
+  const all = [...fleet.deploymentsOn(fleet.clusterIdOf(deployment)), ...changed];
+  const beside = [...new Map(all.map((other) => [other.metadata.name, other])).values()];
   const found = new Map([[deployment.metadata.name, deployment]]);
   for (const dependant of found.values()) {
-    const direct = (dependant.spec?.dependsOn ?? []).flatMap((dependency) => namedBy(fleet, dependant, dependency));
+    const direct = (dependant.spec?.dependsOn ?? []).flatMap((dependency) => namedBy(beside, dependant, dependency));
     for (const other of direct) if (!found.has(other.metadata.name)) found.set(other.metadata.name, other);
   }
   return [...found.values()].slice(1);
@@ -42,7 +47,7 @@ export function awaitedDependencies(fleet: Fleet, deployment: BundleDeployment, 
   return (deployment.spec?.dependsOn ?? [])
     .filter(({ name, selector }) => name || selector)
     .flatMap((dependency) => {
-      const named = namedBy(fleet, deployment, dependency);
+      const named = namedBy(fleet.deploymentsOn(fleet.clusterIdOf(deployment)), deployment, dependency);
       if (!named.length) return dependency.name ?? `a bundle with ${selectorText(dependency.selector)}`;
       // The agent may then go ahead of it, so the gate does not wait either.
       const acceptsUnready = dependency.acceptedStates?.some((state) => state !== "Ready" && state !== "Modified");

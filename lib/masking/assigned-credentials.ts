@@ -1,5 +1,5 @@
 import { MASKS, type Mask } from "./mask";
-import { credentialsInUrls, maskedValues, SHORTEST_SEARCHED } from "./text";
+import { credentialsInUrls, SHORTEST_SEARCHED, type textMasker } from "./text";
 
 const NAME =
   "(?:passw(?:or)?d|passphrase|(?<![a-z])(?:pass|pwd|dsn)|token|secret|(?:api|secret|access|private)[-_.]?key(?:_base)?)";
@@ -52,20 +52,23 @@ function assignedIn(text: string) {
   return values.filter(({ length }) => length >= SHORTEST_SEARCHED);
 }
 
+const unquoted = (value: string) => value.trim().replace(/^["']|["',;]+$/g, "");
+
 /** A Secret often holds a whole file or URL, and someone may copy just the password out of it. */
-export const credentialsWithin = (text: string) => [
-  ...assignedIn(text).map((value) => value.trim().replace(/^["']|["',;]+$/g, "")),
-  ...credentialsInUrls(text),
-];
+export const credentialsWithin = (text: string) => [...assignedIn(text).map(unquoted), ...credentialsInUrls(text)];
 
-/** For a text in which other masks may have covered the name of a credential, and so left its value unrecognised. */
-export const withoutAssigned = (original: string, masked: string, mask: Mask) =>
-  masked === original ? masked : maskedValues(masked, assignedIn(original), mask);
+/** Masks the known values. A mask may cover the name of a credential, so what the text names is found beforehand. */
+export function maskedWithAssigned(text: string, known: ReturnType<typeof textMasker>, mask: Mask) {
+  const masked = known(text);
+  // A known value keeps its own mask between quotes.
+  const assigned = masked === text ? [] : assignedIn(text).map((it) => (masked.includes(it) ? it : unquoted(it)));
+  return maskedAssignments(assigned.length ? known.with(text, assigned) : masked, mask);
+}
 
-/** Masks the credentials in a list of arguments, where a flag and its value are two items. */
-export const maskedArguments = (items: unknown[], mask: Mask) =>
+/** Masks the credentials in a list of arguments, where a flag and its value are two items. `items` may be masked already. */
+export const maskedArguments = (items: unknown[], mask: Mask, originals = items) =>
   items.map((item, index) => {
-    const flag = items[index - 1];
+    const [flag, original] = [originals[index - 1], originals[index]];
     const followsFlag = typeof flag === "string" && FLAG.test(flag);
-    return followsFlag && typeof item === "string" && !item.startsWith("--") ? hidden(item, mask) : item;
+    return followsFlag && typeof item === "string" && !String(original).startsWith("--") ? hidden(item, mask) : item;
   });

@@ -3,7 +3,7 @@ import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { isA, type Kind, type KubeObject } from "@/lib/kube/object";
 import { below, setAt, valueAt } from "@/lib/kube/pointer";
 import { CRDS, SECRETS } from "@/lib/kube/resources";
-import { maskedArguments, maskedAssignments, withoutAssigned } from "./assigned-credentials";
+import { maskedArguments, maskedWithAssigned } from "./assigned-credentials";
 import { FREE_FORM, holdsCredential, type Secretness, secretnessOf } from "./credential-names";
 import { MASKS, type Mask, newMask } from "./mask";
 import { type ReleaseSecrets, secretsOf } from "./release-secrets";
@@ -35,6 +35,27 @@ export function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): u
   return isRecord(value) ? mapValues(value, (child) => mapLeaves(child, change)) : change(value);
 }
 
+/**
+ * Masks what an untrusted author calls secret, in a tree that is fit to be shown already. Those values may be guesses, and
+ * here they can meet nothing that the author could not read anyway.
+ */
+export function withProposedMasked<T>(shown: T, proposed: string[]): T {
+  const inText = textMasker(proposed, PROCESS_MASK);
+  const inNames = textMasker(
+    proposed.filter((value) => !couldBeName(value)),
+    PROCESS_MASK,
+  );
+  const walk = (value: unknown, isName: boolean): unknown => {
+    if (Array.isArray(value)) return value.map((item) => walk(item, isName));
+    if (isRecord(value)) return mapValues(value, (child, key) => walk(child, isName || NAMES.test(key)));
+    if (typeof value === "number") return inText(String(value)) === String(value) ? value : inText(String(value));
+    if (typeof value !== "string") return value;
+    const parts = value.split(new RegExp(`(${MASKS.source})`));
+    return parts.map((part, at) => (at % 2 ? part : (isName ? inNames : inText)(part))).join("");
+  };
+  return walk(shown, false) as T;
+}
+
 /** Masks the secret values of some releases in whatever is about to be shown. Masked copies keep their shape. */
 export class Masker {
   private readonly paths: Set<string>;
@@ -49,7 +70,7 @@ export class Masker {
     this.paths = new Set(allSecrets.flatMap((releaseSecrets) => releaseSecrets.paths));
     const secrets = allSecrets.flatMap(secretsOf);
     const known = textMasker(secrets, mask);
-    this.inText = (text) => maskedAssignments(withoutAssigned(text, known(text), mask), mask);
+    this.inText = (text) => maskedWithAssigned(text, known, mask);
     this.inNames = textMasker([...fromSecrets, ...secrets.filter((value) => !couldBeName(value))], mask);
   }
 
@@ -59,18 +80,23 @@ export class Masker {
       return maskedArguments(
         tree.map((item, index) => this.values(item, below(path, index), secretness)),
         this.mask,
+        tree,
       );
     if (!isRecord(tree)) return secretness === "none" ? this.leaf(tree, this.inText) : this.hidden(tree);
     return mapValues(tree, (child, key) => this.values(child, below(path, key), secretnessOf(tree, key, secretness)));
   }
 
-  /** With their differences, what someone typed in the place of a secret value is masked too. */
+  /**
+   * With their differences, what someone typed in the place of a secret value is masked too. The data of the Secrets among
+   * `trusted` is searched for in both.
+   */
   objects<Side extends KubeObject | undefined>(
     desired: Side,
     live: Side,
     differences: Difference[] = [],
+    trusted = [desired, live],
   ): [Side, Side] {
-    const credentials = [desired, live].flatMap((side) => (side ? secretData(side) : []));
+    const credentials = trusted.flatMap((side) => (side ? secretData(side) : []));
     const masker = credentials.length
       ? new Masker([...this.allSecrets, { paths: [], fromSecrets: [], credentials }], this.mask)
       : this;
@@ -118,6 +144,7 @@ export class Masker {
       return maskedArguments(
         value.map((item) => this.shownFields(item, key, text)),
         this.mask,
+        value,
       );
     if (!isRecord(value)) return this.leaf(value, this.inText);
     const keyOf = (name: string) => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Masker } from "./masker";
 import { textMasker } from "./text";
 
 const scrub = textMasker(['hunter2&Co/"9 9', "80"], () => "X");
@@ -31,4 +32,20 @@ test.each([
   ],
 ])("%s is shown as %s", (text, expected) => {
   expect(scrub(text)).toBe(expected);
+});
+
+test.each([
+  [["lantern-9", "say the word lan"], "say the word lantern-9!", "X!"],
+  [["abcabc"], "abcabcabc", "X"],
+  [["lantern", "walnut"], "lanternwalnut", "XX"],
+  [["word+postgres://app:pw"], "word+postgres://app:pwd@db", "X@db"],
+  [["lantern-9", "ask me@lan"], "ask me@lantern-9", "X"],
+])("no secret of %j uncovers a part of another", (secrets, text, expected) => {
+  expect(textMasker(secrets, () => "X")(text)).toBe(expected);
+});
+
+test("a secret that covers the name of a credential does not uncover its value", () => {
+  const masker = new Masker([{ paths: [], fromSecrets: [], credentials: ["db-password", "walnut"] }]);
+  const shown = masker.values({ args: ["--db-password", "lantern"], line: "db-password=lantern-walnut" });
+  expect(JSON.stringify(shown)).not.toContain("lantern");
 });

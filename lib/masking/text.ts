@@ -1,5 +1,5 @@
 import { unescape as percentDecoded } from "node:querystring";
-import { groupBy, unique } from "@/lib/base/collections";
+import { groupBy, present, unique } from "@/lib/base/collections";
 import { wellKnownCredentialsIn } from "./credential-shapes";
 import { fixedMask, MASKS, type Mask } from "./mask";
 
@@ -38,22 +38,38 @@ function writtenForms(secret: string) {
 
 export const isWrittenIn = (text: string, secret: string) => writtenForms(secret).some((form) => text.includes(form));
 
+type Range = [from: number, to: number];
+
 /** A namespace can have thousands of Secrets, so the time of a search does not grow with their number. */
 function finderOf(secrets: string[]) {
   const byStart = groupBy(secrets, (secret) => secret.slice(0, SHORTEST_SEARCHED));
   return (text: string) => {
-    const found = new Set<string>();
+    const found: Range[] = [];
     for (let at = 0; byStart.size && at + SHORTEST_SEARCHED <= text.length; at++)
       for (const secret of byStart.get(text.slice(at, at + SHORTEST_SEARCHED)) ?? [])
-        if (text.startsWith(secret, at)) found.add(secret);
-    return [...found];
+        if (text.startsWith(secret, at)) found.push([at, at + secret.length]);
+    return found;
   };
 }
 
-export const maskedValues = (text: string, values: string[], mask: Mask) =>
-  values
-    .toSorted((a, b) => b.length - a.length)
-    .reduce((rest, value) => rest.replaceAll(value, () => mask(value)), text);
+function rangesOf(text: string, values: string[]) {
+  const found: Range[] = [];
+  for (const value of present(unique(values)))
+    for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1)) found.push([at, at + value.length]);
+  return found;
+}
+
+/** Ranges that overlap get one mask. Masking one after the other would leave a part of the second unrecognised. */
+function maskedRanges(text: string, ranges: Range[], mask: Mask) {
+  const merged: Range[] = [];
+  for (const [from, to] of ranges.toSorted(([a], [b]) => a - b)) {
+    const last = merged.at(-1);
+    if (last && from < last[1]) last[1] = Math.max(last[1], to);
+    else merged.push([from, to]);
+  }
+  const parts = merged.map(([from, to], at) => text.slice(merged[at - 1]?.[1], from) + mask(text.slice(from, to)));
+  return parts.join("") + text.slice(merged.at(-1)?.[1]);
+}
 
 const isMasked = (text: string) => /^["',\s]*$/.test(text.replace(MASKS, "").replaceAll(fixedMask(""), ""));
 
@@ -67,6 +83,19 @@ const maskedUrls = (text: string, mask: Mask) =>
       )
     : text;
 
+function urlRanges(text: string) {
+  const matches = /[@/]/.test(text) ? AFTER_PREFIX.flatMap((pattern) => [...text.matchAll(pattern)]) : [];
+  return matches.flatMap(({ 0: whole, 2: it = "", index }): Range[] =>
+    isMasked(it) ? [] : [[index + whole.length - it.length, index + whole.length]],
+  );
+}
+
+function maskedWithShapes(text: string, known: Range[], mask: Mask) {
+  const ranges = [...known, ...rangesOf(text, shapedIn(text)), ...urlRanges(text)];
+  // A token in the place of a URL's user may be recognised only once the password is masked.
+  return ranges.length ? maskedUrls(maskedRanges(text, ranges, mask), mask) : text;
+}
+
 /** The passwords and tokens in a text's URLs, as they are written and as they are meant. */
 export function credentialsInUrls(text: string) {
   const found: string[] = [];
@@ -78,14 +107,17 @@ export function credentialsInUrls(text: string) {
 }
 
 /** Masks what is a credential by its shape alone. It needs to know nothing, so logs and errors go through it too. */
-export const maskedShapes = (text: string) => maskedUrls(maskedValues(text, shapedIn(text), fixedMask), fixedMask);
+export const maskedShapes = (text: string) => maskedWithShapes(text, [], fixedMask);
 
 /** The same for each text in a message that is about to be sent as JSON. */
 export const maskedShapesIn = <T>(message: T): T =>
   message &&
   JSON.parse(JSON.stringify(message, (_, value) => (typeof value === "string" ? maskedShapes(value) : value)));
 
-/** Gives a function that masks these values wherever a chart has put them in a text, in base64 too, and all known shapes. */
+/**
+ * Gives a function that masks these values wherever a chart has put them in a text, in base64 too, and all known shapes.
+ * Its `with` takes further values for one text.
+ */
 export function textMasker(secrets: string[], mask: Mask = fixedMask) {
   const searched = unique(secrets.map((secret) => secret.trim())).filter(
     (secret) => secret.length >= SHORTEST_SEARCHED && !NAMES_A_KEY.test(secret),
@@ -95,13 +127,13 @@ export function textMasker(secrets: string[], mask: Mask = fixedMask) {
     const decoded = Buffer.from(run, "base64").toString();
     return secretsIn(decoded).length > 0 || maskedShapes(decoded) !== decoded;
   }
-  return (text: string) => {
-    const found = secretsIn(text);
-    // A mask inside a shape would keep that from being recognised, and so would a URL's mask inside a known value.
-    const whole = maskedValues(text, [...shapedIn(text), ...found.filter((value) => value.includes("@"))], mask);
-    const rest = maskedUrls(whole, mask).replace(BASE64_RUN, (run) => (encodesOne(run) ? mask(run) : run));
-    return maskedValues(rest, found, mask);
-  };
+  const encodedIn = (text: string) =>
+    [...text.matchAll(BASE64_RUN)].flatMap(({ 0: run, index }): Range[] =>
+      encodesOne(run) ? [[index, index + run.length]] : [],
+    );
+  const masked = (text: string, more: string[]) =>
+    maskedWithShapes(text, [...secretsIn(text), ...encodedIn(text), ...rangesOf(text, more)], mask);
+  return Object.assign((text: string) => masked(text, []), { with: masked });
 }
 
 /**

@@ -1,7 +1,7 @@
-import { endOfCommand, startOfGroup } from "./actions";
+import { type Action, actionsIn, endOfCommand, startOfGroup } from "./actions";
 import { looksUp, namesRead, namesWritten, prints, type RenderStep, stepsIn } from "./dependence";
 
-/** Follows the values that `lookup` finds through a chart's text, to see whether it ever asks what they are. */
+/** Follows withheld values through a chart's text, to see whether it ever asks what they are. */
 
 const words = (text: string) => new Set(text.trim().split(/\s+/));
 
@@ -11,7 +11,13 @@ const HANDING_ON = words(`
   keys dict list set b64enc b64dec quote squote toString print printf trim trimAll indent nindent toYaml toJson
   sha256sum shuffle substr regexReplaceAllLiteral`);
 
-const CALLS = /(?<![\w.$])[A-Za-z_]\w*/g;
+/** A Helm value is often a setting, which a chart may use as a key or cut up. These ask at most whether it is empty. */
+const HANDING_ON_VALUES = words(`
+  if else with range nil true false and or not empty default coalesce required fail
+  b64enc quote squote toString print printf indent nindent toYaml toJson sha256sum`);
+
+/** Functions, and the methods of `.Files` and `.Capabilities`. */
+const CALLS = /(?<![\w.$])[A-Za-z_]\w*|(?<=\.)(?:Get|GetBytes|Glob|Lines|Has)\b/g;
 const READS_DOT = /(?<![\w)$])\./;
 
 /** What the function at `at` is given: its arguments, and what is piped into it. A template's name is no argument. */
@@ -23,14 +29,20 @@ function operandsOf(step: RenderStep, name: string, at: number): RenderStep {
   return { ...step, action: { ...step.action, code: without(code), text: without(text) } };
 }
 
-/** False if, for all that its text shows, the chart renders the same with any values that are not empty. */
-export function inspectsLookups(templates: Map<string, string>, kinds: string[]): boolean {
-  const steps = [...templates]
-    .flatMap(([file, text]) => (file.endsWith("NOTES.txt") ? [] : stepsIn(file, text)))
+/** What the notes print is not deployed, but they can define a template or change a map. */
+const stepsOf = (templates: Map<string, string>) =>
+  [...templates]
+    .flatMap(([file, text]) => {
+      const steps = stepsIn(file, text);
+      const hasEffect = ({ action }: RenderStep) => /\b(define|block|(un)?set|\w*[mM]erge\w*)\b/.test(action.code);
+      return file.endsWith("NOTES.txt") && !steps.some(hasEffect) ? [] : steps;
+    })
     .filter(({ action }) => action.code && !/^\s*(define|end)\b/.test(action.code));
+
+function inspects(steps: RenderStep[], isSource: (step: RenderStep) => boolean, handingOn: Set<string>) {
   const reads = new Map(steps.map((step) => [step, namesRead(step)]));
   const names = new Set<string>();
-  const holding = new Set(steps.filter((step) => looksUp(step, kinds)));
+  const holding = new Set(steps.filter(isSource));
   const readsDot = ({ action, blocks }: RenderStep) =>
     blocks.some(({ keyword, conditions }) => keyword !== "if" && conditions.some((it) => holding.has(it))) &&
     READS_DOT.test(action.code);
@@ -48,8 +60,58 @@ export function inspectsLookups(templates: Map<string, string>, kinds: string[])
   }
   return [...holding].some((step) =>
     [...step.action.code.matchAll(CALLS)]
-      .filter(([name]) => !HANDING_ON.has(name))
+      .filter(([name]) => !handingOn.has(name))
       .map(({ 0: name, index }) => operandsOf(step, name, index))
-      .some((operands) => readsValue(operands) || looksUp(operands, kinds)),
+      .some((operands) => readsValue(operands) || isSource(operands)),
   );
+}
+
+/** False if, for all that its text shows, the chart renders the same with any values that are not empty. */
+export const inspectsLookups = (templates: Map<string, string>, kinds: string[]) =>
+  inspects(stepsOf(templates), (step) => looksUp(step, kinds), HANDING_ON);
+
+/** Takes the place of whatever may hold a withheld value. It is no part of Go's syntax. */
+const HOLDS = "§";
+const FILE_INCLUDED = /\binclude\s+\(\s*print\s+\$?\.Template\.BasePath\s+"+\s*\)\s+[.$](?![\w.])/g;
+const CONTEXT = /(\b(?:include|template)\s+"+\s+)?(?<![\w)$])([.$])(?![\w.])/g;
+const VALUES = /\.(?:Values((?:\.\w+)*)|Subcharts|AsMap|YAML|Table|PathValue)(?!\w)/g;
+const TEMPLATE_CALLS = /(?<![\w.$])(?:define|include|template|block)\b/g;
+const METHOD = /^(AsMap|YAML|Table|PathValue)$/;
+
+/** A subchart has its values under a shorter path, and each has a copy of the global ones. */
+const mayLeadTo = (chain: string[], path: string[]) =>
+  chain.some((key) => METHOD.test(key) || (key === "global" && path[0] === key)) ||
+  path.some((_, from) => path.slice(from).every((key, at) => (chain[at] ?? key) === key));
+
+/** The code of a step, with a mark for each term that may hold one of these values. The whole context holds them all. */
+function markedCode({ action, blocks }: RenderStep, paths: string[][]) {
+  const marked = (term: string) => HOLDS.repeat(term.length);
+  const hasOwnDot = blocks.some(
+    ({ keyword, conditions: [, otherwise] }) =>
+      /^(with|range)$/.test(keyword) && (!otherwise || otherwise.action.from > action.from),
+  );
+  const hasGlobal = paths.some(([key]) => key === "global");
+  return action.code
+    .replace(FILE_INCLUDED, (term) => (hasOwnDot && term.endsWith(".") ? term : marked(term)))
+    .replace(CONTEXT, (term, included, name) => (included || (name === "." && hasOwnDot) ? term : HOLDS))
+    .replace(VALUES, (term, chain?: string) =>
+      chain === undefined || paths.some((path) => mayLeadTo(chain.split(".").slice(1), path)) ? marked(term) : term,
+    )
+    .replace(/\.global\b/g, (term) => (hasGlobal ? marked(term) : term));
+}
+
+/** What a template prints is followed by its name, so that must be written out, and not be a file's. */
+function namesUntraceable({ code, text }: Action) {
+  const calls = code.replace(FILE_INCLUDED, (term) => " ".repeat(term.length)).matchAll(TEMPLATE_CALLS);
+  return [...calls].some(({ index }) => !/^(define|include|template)\s+"[^"\\/]*"/.test(text.slice(index)));
+}
+
+/** The same for the Helm values at these paths. */
+export function inspectsValues(templates: Map<string, string>, paths: string[][]): boolean {
+  const steps = stepsOf(templates);
+  const actions = [...templates.values()].flatMap((text) => actionsIn(text));
+  if (actions.some(namesUntraceable)) return true;
+  // Blocks refer to their steps, so these are changed in place.
+  for (const step of steps) step.action = { ...step.action, code: markedCode(step, paths) };
+  return inspects(steps, ({ action }) => action.code.includes(HOLDS), HANDING_ON_VALUES);
 }

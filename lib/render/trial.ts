@@ -5,7 +5,7 @@ import { actionsIn, callEdits, edited, type Replacements } from "./actions";
 import { apiChecksAmong } from "./api-checks";
 import type { BundleToRender } from "./bundle";
 import { helmTemplate, type Setting } from "./helm";
-import { inspectsLookups } from "./inspection";
+import { inspectsLookups, inspectsValues } from "./inspection";
 import { ANSWERED_LOOKUP, type LookupAnswers, lookupHelper } from "./lookups";
 import { type Deployed, postRender, type RenderingAgent } from "./post-render";
 import { OPEN_MARK, probeOf, type RenderProbe, SWITCH_MARK } from "./probe";
@@ -61,8 +61,16 @@ export class LoadedBundle {
   }
 
   inspects(kinds: string[]) {
-    const inspects = this.inspections.get(`${kinds}`) ?? inspectsLookups(this.bundle.chart.templates, kinds);
-    this.inspections.set(`${kinds}`, inspects);
+    return this.inspected(`${kinds}`, () => inspectsLookups(this.bundle.chart.templates, kinds));
+  }
+
+  inspectsValues(paths: string[][]) {
+    return this.inspected(JSON.stringify(paths), () => inspectsValues(this.bundle.chart.templates, paths));
+  }
+
+  private inspected(key: string, inspect: () => boolean) {
+    const inspects = this.inspections.get(key) ?? inspect();
+    this.inspections.set(key, inspects);
     return inspects;
   }
 

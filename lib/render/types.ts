@@ -6,12 +6,20 @@ import type { Address, Kind, KubeObject } from "@/lib/kube/object";
 /** The objects that a `lookup` finds, or `undefined` when that is not known. An empty name asks for a list. */
 export type Lookup = (type: Kind, address: Required<Address>) => Promise<KubeObject[] | undefined>;
 
+/** A place in the values that has a stand-in. */
+export interface WithheldLeaf {
+  keys: string[];
+  isText: boolean;
+}
+
 export interface Withheld {
   /** The same values and answers with other stand-ins. */
   values: Values;
   lookup?: Lookup;
   /** The kinds that `lookup` has so far found, and not given as they are. */
   kinds(): string[];
+  /** The stand-ins among the values, and what to say if the chart may ask what one is. */
+  inValues?: { leaves: WithheldLeaf[]; doubt: string };
 }
 
 export interface RenderInput {

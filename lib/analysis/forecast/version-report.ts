@@ -68,23 +68,26 @@ export async function versionReport(source: Source, { product, version }: Versio
   const unseen = predictedUninstalls
     .filter(({ hazard }) => isAgentHazard(hazard) && !gate.holdsAgents)
     .map(({ uninstall }) => uninstall);
+  const risk = worstOf<Risk>(RISKS, [worstRisk(plans), isWhole ? "routine" : "unknown"]);
+  const unknowns = present([
+    route.uncharted &&
+      `${route.uncharted}. Only the gate can hold deletions that Holdfast cannot predict${gate.isInstalled ? "" : ", and it is not installed"}.`,
+    ...blind.map(({ text }) => text),
+    ...beyond,
+  ]);
   return {
     rancher: route.rancher,
     fleet: route.isFleetAssumed ? { from: route.fleet.from } : route.fleet,
     headline: versionHeadline(plans, isWhole && !blind.length),
-    risk: worstOf<Risk>(RISKS, [worstRisk(plans), isWhole ? "routine" : "unknown"]),
+    risk,
+    partlyUnknown: risk === "routine" && unknowns.length > 0,
     impact: impactOf(plans),
     findings: findingsOf(forecasts, gate),
     cleared: hazards
       .filter((hazard) => !forecasts.some((forecast) => forecast.hazard === hazard))
       .filter((hazard) => !blind.some(({ id }) => id === hazard.id))
       .map(({ id, title, source: link, versions }) => ({ id, title, source: link, versions })),
-    unknowns: present([
-      route.uncharted &&
-        `${route.uncharted}. Only the gate can hold deletions that Holdfast cannot predict${gate.isInstalled ? "" : ", and it is not installed"}.`,
-      ...blind.map(({ text }) => text),
-      ...beyond,
-    ]),
+    unknowns,
     notes: notesOn(route, sites, gate.isInstalled),
     unprotected: sites.flatMap((site) =>
       unprotectedAt(

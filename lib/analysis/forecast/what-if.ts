@@ -21,8 +21,9 @@ import { type LeftOut, leftOutOf, leftOutText } from "./what-if/left-out";
 import { type Misspelling, misspellingsIn } from "./what-if/misspellings";
 import { lossesIn } from "./what-if/moves";
 import { withReplacements } from "./what-if/replacements";
+import { followShipped } from "./what-if/shipped";
 import { namespacePlans, uninstallPlans } from "./what-if/uninstalls";
-import { deploysIn, type Tools } from "./what-if/upgrades";
+import { type Deploy, deploysIn, type Tools } from "./what-if/upgrades";
 
 type Planner = Tools["planner"] & Pick<UpgradePlanner, "applied">;
 
@@ -78,10 +79,13 @@ export async function currentFleet(source: Source) {
   return source.fleet();
 }
 
-/** What follows from a draft: as a whole, and for each deployment that it deploys anew or deletes. */
+/** What follows from a draft: as a whole, and for each deployment that it deploys anew or deletes itself. */
 export async function planDraft(source: Source, planner: Planner, draft: FleetDraft) {
   keepWithinLimits(draft, source);
-  const misspelt = misspellingsIn(draft);
+  const suspects = misspellingsIn(draft, !source.limits);
+  const misspelt = suspects.filter(({ mayBeElsewhere }) => !mayBeElsewhere);
+  for (const { what } of suspects.filter(({ mayBeElsewhere }) => mayBeElsewhere))
+    draft.notes.push(`In the workspaces that you may see, there is ${what}. The target may be meant for another.`);
   draft.unknowns.push(...misspelt.map(({ text }) => text));
 
   const readings = new Readings(source, READING_LIFETIME_MS);
@@ -92,20 +96,24 @@ export async function planDraft(source: Source, planner: Planner, draft: FleetDr
     return reading;
   }
 
-  const [deploys, uninstalls] = await Promise.all([
-    deploysIn(draft, { source, planner, read }),
-    planner.applied.planWith(read, (read) => uninstallPlans(draft, lossesIn(draft), read)),
-    draft.namespaces.length && read(MANAGEMENT),
-  ]);
-  const arrivals = deploys.filter(({ isNew }) => isNew);
-  const planned = [
-    ...withReplacements(
-      uninstalls.plans,
-      deploys.flatMap((deploy) => deploy.plans),
-      arrivals,
-    ),
-    ...namespacePlans(draft, seen.get(MANAGEMENT) as Reading),
-  ];
+  async function effectsOf(draft: FleetDraft) {
+    const [deploys, uninstalls] = await Promise.all([
+      deploysIn(draft, { source, planner, read }),
+      planner.applied.planWith(read, (read) => uninstallPlans(draft, lossesIn(draft), read)),
+      draft.namespaces.length && read(MANAGEMENT),
+    ]);
+    const upgrades = deploys.flatMap((deploy) => deploy.plans);
+    const arrivals = deploys.filter(({ isNew }) => isNew);
+    return { deploys, losses: uninstalls.losses, plans: withReplacements(uninstalls.plans, upgrades, arrivals) };
+  }
+
+  const { deploys, losses, plans: own } = await effectsOf(draft);
+  const setOff = await followShipped(source, draft, { deploys, plans: own }, effectsOf);
+  const placeOf = ({ cluster, deployment }: Deploy) => ({ cluster, bundle: deployment.metadata.name });
+  const deployed = [...deploys, ...setOff.deploys];
+  const arrivals = deployed.filter(({ isNew }) => isNew).map(placeOf);
+  const installs = [...new Map(arrivals.map((it) => [`${it.cluster} ${it.bundle}`, it])).values()];
+  const planned = [...own, ...setOff.plans, ...namespacePlans(draft, seen.get(MANAGEMENT) as Reading)];
   const plans = doubtingUpdates(draft.before, planned, isRegistered(source)).sort(
     (a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) || planKey(a).localeCompare(planKey(b)),
   );
@@ -116,21 +124,20 @@ export async function planDraft(source: Source, planner: Planner, draft: FleetDr
     return reason ? [{ cluster, reason }] : [];
   });
   const risk = worstOf<Risk>(RISKS, [worstRisk(plans), draft.unknowns.length || unread.length ? "unknown" : "routine"]);
-  const deployed = deploys.map(({ cluster, deployment }) => ({ cluster, bundle: deployment.metadata.name }));
-  const pending = leftOutOf(draft, [...plans, ...deployed]);
+  const pending = leftOutOf(draft, [...plans, ...deployed.map(placeOf)]);
   const leftOut = pending.length > 0 && `Left out, as it is pending without this change: ${leftOutText(pending)}.`;
   const report = {
-    headline: headline(draft, { plans, risk, installs: arrivals.length, pending, misspelt }),
+    headline: headline(draft, { plans, risk, installs: installs.length, pending, misspelt }),
     risk,
     impact: impactOf(plans),
     plans,
-    installs: arrivals.map(({ cluster, deployment }) => ({ cluster, bundle: deployment.metadata.name })),
+    installs,
     pending,
     unknowns: draft.unknowns,
     notes: unique(present([leftOut, ...draft.notes, !draft.before.version && VERSION_UNKNOWN])),
     unread,
   };
-  return { report, misspelt, deploys, losses: uninstalls.losses };
+  return { report, misspelt, deploys, losses, setOff: setOff.plans };
 }
 
 /** Plans what a change would set off, and changes nothing. Throws an `InputError` for a change that cannot be made. */

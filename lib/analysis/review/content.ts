@@ -4,20 +4,14 @@ import type { Fleet } from "@/lib/fleet/fleet";
 import { templateContext, templatingOf } from "@/lib/fleet/options-templating";
 import { chosenTargets, hasValidSelectors } from "@/lib/fleet/targeting";
 import { BUNDLES, type Bundle, CLUSTERS } from "@/lib/fleet/types";
-import { isRecord } from "@/lib/kube/documents";
 import { isTerminating } from "@/lib/kube/object";
 import { sha256 } from "@/lib/render/fetch/digest";
-import { BundleContents } from "../forecast/what-if/bundle-contents";
+import { BundleContents, sortedJson } from "../forecast/what-if/bundle-contents";
 import { named } from "../forecast/what-if/input";
 import type { ClusterPlacement } from "../forecast/what-if/moves";
 
 export const BUNDLE_GONE = "gone";
 export const NOT_TARGETED = "not-targeted";
-
-const sortedJson = (tree: unknown) =>
-  JSON.stringify(tree, (_, value) =>
-    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
-  );
 
 /** Fleet's job writes a Bundle first, and the Secret with its values after it. */
 async function requireItsValues(contents: BundleContents, bundle: Bundle) {

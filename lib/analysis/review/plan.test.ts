@@ -4,7 +4,7 @@ import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import { growth, planKey } from "@/lib/plan/coverage";
 import { planScope, scopeOf } from "@/lib/plan/scope";
 import { fileOf, PAGE, REPO, shop, sourceWith, stored, summaryOf, web } from "../forecast/what-if/what-if.fixture";
-import { cluster, gitRepo, object } from "../pending/world.fixture";
+import { cluster, crd, gitRepo, object } from "../pending/world.fixture";
 import { BUNDLE_GONE, NOT_TARGETED } from "./content";
 import { planReview } from "./plan";
 import { INFRA, PROD_1, printed, renamed, reviewed } from "./review.fixture";
@@ -86,6 +86,34 @@ describe("a review", () => {
     const { report } = await planReview(sourceWith([gitRepo("apps", REPO)]), { gitRepos });
     expect(summaryOf(report)).toEqual(["uninstall infra-shop unknown"]);
     expect(report.headline).toBe("Merging this may delete infra-shop on 1 cluster");
+  });
+
+  it("keeps the plan of a takeover that cannot be rendered", async () => {
+    const successor = shop({ helm: { releaseName: "infra-shop" }, resources: [{ name: "a.yaml", content: "a: [" }] });
+    const { report } = await reviewed([renamed(successor, "infra-store"), web()]);
+    expect(summaryOf(report)).toEqual(["uninstall infra-shop data-loss", "upgrade infra-store unknown"]);
+  });
+
+  it.each([
+    ["a changed bundle", "infra-shop", []],
+    ["a new bundle", "infra-crds", []],
+    ["no bundle", undefined, ["unserved-api"]],
+  ])("plans a new kind after %s that it depends on", async (_, name, codes) => {
+    const file = (it) => ({ name: `${it.kind}.yaml`, content: JSON.stringify(it) });
+    const definition = crd("widgets", "example.com", "Widget");
+    definition.spec.versions = [{ name: "v1", served: true }];
+    const crds = [file(definition)];
+    const widget = file({ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "a" } });
+    const bundles = [
+      name === "infra-crds"
+        ? [shop(), stored(name, { resources: crds })]
+        : shop({ resources: [...shop().spec.resources, ...crds] }),
+      web({ resources: [fileOf(PAGE), widget], dependsOn: name && [{ name }] }),
+    ];
+    const capabilities = { kubeVersion: "v1.34.0", apiVersions: ["v1", "v1/ConfigMap"] };
+    const { report } = await reviewed(bundles.flat(), sourceWith([], { capabilities }));
+    const { upgrade } = report.plans.find(({ bundle }) => bundle === "infra-web");
+    expect(upgrade.warnings.map(({ code }) => code)).toEqual(codes);
   });
 
   const theirs = labelled(stored("apps-db"), { "fleet.cattle.io/repo-name": "apps" });

@@ -7,6 +7,7 @@ import { Renderer } from "@/lib/render/renderer";
 import { currentFleet, planDraft } from "../forecast/what-if";
 import { BundleContents } from "../forecast/what-if/bundle-contents";
 import type { FleetDraft } from "../forecast/what-if/draft";
+import { leftOutText } from "../forecast/what-if/left-out";
 import { UpgradePlanner } from "../upgrade/planner";
 import { digestIn } from "./content";
 import { diffsOf } from "./diffs";
@@ -19,6 +20,9 @@ const UNREADABLE = "unreadable";
 
 /** One for all reviews, so that together they keep to its limits, and never take the turn of a held upgrade. */
 const renderer = new Renderer();
+
+const notAhead = (plans: Plan[]) =>
+  `What follows from an edit of Fleet's own objects cannot be approved ahead, and is decided after the merge: ${leftOutText(plans)}.`;
 
 type Planned = Pick<Awaited<ReturnType<typeof planDraft>>, "deploys" | "losses">;
 
@@ -55,10 +59,11 @@ function changesIn({ after: fleet }: FleetDraft, { deploys, losses }: Planned, c
 export const planReview: PlanReview = async (source, { gitRepos }) => {
   const draft = draftOfMerge(await currentFleet(source), gitRepos);
   const planner = new UpgradePlanner(source, renderer);
-  const { report, misspelt, ...planned } = await planDraft(source, planner, draft);
+  const { report, misspelt, setOff, ...planned } = await planDraft(source, planner, draft);
   const diffs = diffsOf(report.plans, (key) => planner.partVersionsOf(key));
+  const notes = [...(setOff.length ? [notAhead(setOff)] : []), ...report.notes];
   return {
-    report: { ...report, headline: mergeHeadline(report, misspelt), diffs },
+    report: { ...report, notes, headline: mergeHeadline(report, misspelt), diffs },
     changes: await changesIn(draft, planned, new BundleContents(source)),
   };
 };

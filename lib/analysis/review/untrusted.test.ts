@@ -31,9 +31,9 @@ const written = ({ apiVersion, kind, metadata: { name }, status: _, ...rest }) =
   ...rest,
 });
 
-function worldWith(secret, { options = {}, config } = {}) {
+function worldWith(secret, { options = {}, config, text = `motto: ${secret}` } = {}) {
   const own = secretWith("web/own", { password: base64(secret) });
-  const values = { "values.yaml": base64(`motto: ${secret}`) };
+  const values = { "values.yaml": base64(text) };
   const prod = cluster("prod-1");
   const management = [
     { ...prod, spec: { ...prod.spec, templateValues: { dbPassword: secret, region: "north" } } },
@@ -169,7 +169,16 @@ describe("withholding", () => {
     const deployed = { options: { helm: FROM_SECRET }, config: { motto: "s3cret-lantern" } };
     const bundle = chartOf({ ...NOTE, "templates/secret.yaml": secretText(MOTTO) }, { helm: FROM_SECRET });
     const { report } = await reportOn(bundle, world(deployed));
-    expect(report.plans).toMatchObject([{ risk: "unknown", upgrade: { warnings: [], parts: [{ name: "note" }] } }]);
+    expect(report.plans).toMatchObject([{ risk: "routine", upgrade: { warnings: [], parts: [{ name: "note" }] } }]);
+  });
+
+  it.each([
+    ["compares", `{{ if ne ${MOTTO} "ram" }}\n${CLAIM_TEXT}{{ end }}`, "motto: ram"],
+    ["asks whether a number is 0", `{{ if ${MOTTO} }}\n${CLAIM_TEXT}{{ end }}`, "motto: 0"],
+  ])("doubts a chart that %s in a value from valuesFrom", async (_, claim, text) => {
+    const bundle = chartOf({ "templates/claim.yaml": claim }, { helm: FROM_SECRET });
+    const { report } = await reportOn(bundle, world({ options: { helm: FROM_SECRET }, text }));
+    expect(report.plans[0].unknowns.join()).toContain("A review withholds the secret values of Secret web/values");
   });
 
   it("has no doubt about templateValues that a viewer may see", async () => {
@@ -201,5 +210,36 @@ describe("withholding", () => {
     const bundle = chartOf({ "templates/secret.yaml": "", "templates/note.yaml": guesses });
     const { report } = await reportOn(bundle, sourceWith([], { downstream }));
     expect(report.diffs.find(({ part }) => part.includes("note")).diff).not.toContain("masked");
+  });
+});
+
+describe("a guess at the start of a deployed secret", () => {
+  const PREFIX = "upstream = https://metrics.example.com/push/";
+  const note = object("ConfigMap", "web/note", { data: { conf: `${PREFIX}s3cret-lantern` } });
+  const own = secretWith("web/own", { word: base64("s3cret-lantern") });
+  const annotated = { ...own, metadata: { ...own.metadata, annotations: note.data } };
+  const guessing = (name, guess) => JSON.stringify({ ...written(secretWith(name)), stringData: { guess } });
+
+  it.each([
+    ["another Secret", (guess) => chartOf({ "templates/secret.yaml": guessing("web/new", guess) })],
+    ["the same Secret", (guess) => chartOf({ "templates/secret.yaml": guessing("web/own", guess) })],
+    ["its values", (token) => chartOf({ "templates/secret.yaml": "" }, { helm: { values: { token } } })],
+  ])("in %s gets the same answer, right or wrong", async (_, bundleWith) => {
+    const source = sourceWith([], {
+      downstream: [release("web/infra-web", [note, annotated], { config: note.data }), note, annotated],
+    });
+    const [right, wrong] = await Promise.all(["s", "x"].map((next) => reportOn(bundleWith(PREFIX + next), source)));
+    expect(right.text).not.toContain("lantern");
+    expect(right.text).toBe(wrong.text);
+  });
+
+  it("leaves the pull request's own secrets masked where it repeats them", async () => {
+    const repeated = JSON.stringify(written(object("ConfigMap", "web/note", { data: { a: "say New-walnut" } })));
+    const bundle = chartOf({
+      "templates/secret.yaml": guessing("web/new", "New-walnut"),
+      "templates/a.yaml": repeated,
+    });
+    const { text } = await reportOn(bundle, worldWith("s3cret-lantern"));
+    expect(text).toContain("a: say [masked]");
   });
 });

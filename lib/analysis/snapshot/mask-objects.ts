@@ -68,6 +68,7 @@ export class ObjectMasker extends Masker {
         return maskedArguments(
           value.map((item) => walk(item, "")),
           this.mask,
+          value,
         );
       if (!isRecord(value)) return value;
       const isFreeForm = key === "data" || key === "stringData";

@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { savedAttempts } from "@/lib/cluster/saved-attempts";
 import { snapshotSource } from "@/lib/cluster/snapshot-source";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
@@ -25,6 +25,11 @@ import { UpgradePlanner } from "../upgrade/planner";
 import { stagedOn } from "../upgrade/staged.fixture";
 import { leaksIn } from "./planted.fixture";
 import { takeSnapshot } from "./take";
+
+beforeEach(() => {
+  vi.stubEnv("HOLDFAST_SNAPSHOT_KEY", "a key for tests");
+  return () => void vi.unstubAllEnvs();
+});
 
 const renderer = new Renderer();
 

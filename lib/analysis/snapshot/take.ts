@@ -10,6 +10,8 @@ import { objectKey } from "@/lib/kube/object-keys";
 import type { Snapshot } from "@/lib/kube/snapshot-files";
 import { ValuesKeys } from "@/lib/masking/values-from";
 import { Renderer } from "@/lib/render/renderer";
+import { withDigests } from "./digests";
+import { ownSnapshotKey } from "./key";
 import { type MaskedBundle, maskedBundle, maskedUnrendered } from "./mask-bundle";
 import { readApplied } from "./read-applied";
 import { type BundleWithDeployments, readBundle, targetOptions } from "./read-bundle";
@@ -20,6 +22,8 @@ import { type TrialResult, TrialRunner, trialsOf } from "./trials";
 const PARALLEL = 4;
 const GAPS = ["A snapshot holds only Fleet's own objects of the management cluster"];
 const UNFAITHFUL = "the masked copy gives another plan";
+const NO_KEY =
+  "No key could be stored for the Bundles' digests, so a review of the snapshot may take a bundle that has not changed for an upgrade. Set HOLDFAST_SNAPSHOT_KEY.";
 
 type Tried = MaskedBundle & { trials: TrialResult[] };
 
@@ -118,10 +122,14 @@ export async function takeSnapshot(source: Source) {
 
   const copy = snapshotSource({ management: managementOf(tried, rest), clusters });
   const masked = new TrialRunner(copy, copy.fleet(), renderer);
-  const bundles = await inParallel(tried, (each) => verified(each, masked));
+  const key = ownSnapshotKey();
+  const bundles = await inParallel(tried, async (each) => {
+    const saved = await verified(each, masked);
+    return key && saved.bundle ? { ...saved, bundle: await withDigests(saved.bundle, source, fleet, key) } : saved;
+  });
   return {
     snapshot: { management: managementOf(bundles, rest), clusters },
     clusters: taken.map(({ problem }) => problem),
-    bundles: problemLines(bundles),
+    bundles: [...problemLines(bundles), ...(key ? [] : [NO_KEY])],
   };
 }

@@ -12,7 +12,7 @@ const objectsOf = (hooks: Hook[] | null | undefined) => present(hooksOf({ hooks 
 
 /** What an upgrade changes: the list that goes into its plan, and the sides that a page may ask for. */
 export function factsOf(
-  { upgrade, values, allSecrets, isUntrusted }: RenderedUpgrade,
+  { upgrade, values, allSecrets, proposed }: RenderedUpgrade,
   { plan, pairs, checked, unseen }: UpgradePlan,
 ) {
   const { baseline, rendered, release } = upgrade;
@@ -30,6 +30,6 @@ export function factsOf(
   const recorded = `Revision ${record?.version}${upgrade.unread ? ", rendered again" : ""}`;
   const labels = { before: record ? recorded : unrecorded, after: "New version" };
   const facts: Omit<UpgradeFacts, "key" | "warnings"> = { fromChart, toChart, ...listed, checked, unseen };
-  const sides: PartVersions = { labels, allSecrets, isUntrusted, objects, values: { before, after } };
+  const sides: PartVersions = { labels, allSecrets, proposed, objects, values: { before, after } };
   return { facts, sides };
 }

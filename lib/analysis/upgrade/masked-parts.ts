@@ -2,7 +2,7 @@ import type { Sides } from "@/lib/drift/comparison";
 import type { Located } from "@/lib/drift/types";
 import { maskedValueSides } from "@/lib/drift/values/sides";
 import { fixedMask } from "@/lib/masking/mask";
-import { Masker } from "@/lib/masking/masker";
+import { Masker, withProposedMasked } from "@/lib/masking/masker";
 import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
 import { secretLeaves } from "@/lib/masking/secret-values";
 import { textMasker } from "@/lib/masking/text";
@@ -23,11 +23,10 @@ function asFarAsDeployed(secrets: ReleaseSecrets, deployed: unknown): ReleaseSec
   return { ...secrets, inNamespace };
 }
 
-/** One changed object or hook of an upgrade, or its values, as it may be shown. Nothing if the upgrade has no such part. */
-export function maskedPart(versions: PartVersions, part: string): (Sides & { differences: Located[] }) | undefined {
-  const { labels, values, objects } = versions;
+function maskedByTrusted(versions: PartVersions, part: string) {
+  const { labels, values, objects, proposed } = versions;
   const deployed = part === VALUES_PART ? values.before : objects.get(part)?.before;
-  const allSecrets = versions.allSecrets.map((it) => (versions.isUntrusted ? asFarAsDeployed(it, deployed) : it));
+  const allSecrets = versions.allSecrets.map((it) => (proposed ? asFarAsDeployed(it, deployed) : it));
   if (part === VALUES_PART) {
     const releaseSecrets = {
       paths: allSecrets.flatMap(({ paths }) => paths),
@@ -42,6 +41,15 @@ export function maskedPart(versions: PartVersions, part: string): (Sides & { dif
   }
   const object = objects.get(part);
   if (!object) return undefined;
-  const [left, right] = new Masker(allSecrets).objects(object.before, object.after, object.differences);
-  return { left, right, differences: object.differences };
+  const { before, after, differences } = object;
+  const [left, right] = new Masker(allSecrets).objects(before, after, differences, proposed && [before]);
+  return { left, right, differences };
+}
+
+/** One changed object or hook of an upgrade, or its values, as it may be shown. Nothing if the upgrade has no such part. */
+export function maskedPart(versions: PartVersions, part: string): (Sides & { differences: Located[] }) | undefined {
+  const masked = maskedByTrusted(versions, part);
+  if (!masked || !versions.proposed?.length) return masked;
+  const [left, right] = withProposedMasked([masked.left, masked.right], versions.proposed);
+  return { ...masked, left, right };
 }

@@ -31,8 +31,8 @@ export interface ObjectSides {
 export interface PartVersions {
   labels: { before: string; after: string };
   allSecrets: ReleaseSecrets[];
-  /** Whether the new version is by someone who may not read secrets. */
-  isUntrusted?: boolean;
+  /** Set when the new version is by someone who may not read secrets: its own secret values, which `allSecrets` lacks. */
+  proposed?: string[];
   /** By the id of the part. */
   objects: Map<string, ObjectSides>;
   values: { before: ValuesVersion; after: ValuesVersion };

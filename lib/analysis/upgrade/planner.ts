@@ -6,6 +6,7 @@ import { Readings } from "@/lib/cluster/readings";
 import type { Source } from "@/lib/cluster/source";
 import { isAgentWorkload } from "@/lib/fleet/agent";
 import { allDependenciesOf } from "@/lib/fleet/dependencies";
+import { LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { hasNews, heldUpgrade, isOutOfTurn } from "@/lib/fleet/progress";
 import { isFleetsOwn, releaseOf, reportedRelease } from "@/lib/fleet/release-name";
 import type { BundleDeployment, DeploymentOptions } from "@/lib/fleet/types";
@@ -63,6 +64,14 @@ function moveWarnings(deployment: BundleDeployment, { release }: UpgradedRelease
   return from === to ? [] : [{ code: "release-renamed", text }];
 }
 
+/** The new versions that the agent will deploy first: those of the same change, and those that are staged. */
+function comingBefore({ fleet, deployment: dependant, alongside = [] }: UpgradeRequest) {
+  const changed = new Map(alongside.map(({ deployment, desired }) => [deployment, desired]));
+  return allDependenciesOf(fleet, dependant, [...changed.keys()])
+    .map((deployment) => ({ deployment, desired: changed.get(deployment) }))
+    .filter(({ deployment, desired }) => desired || hasNews(deployment));
+}
+
 const OUT_OF_TURN =
   "Fleet's rollout had kept this version from the cluster, and offers it now only because a change to downstreamResources is held. Holdfast cannot tell whether the rollout has reached this cluster yet.";
 
@@ -103,15 +112,19 @@ export class UpgradePlanner {
       };
 
     const setOff = await this.planUninstalls(once, subject, next).catch((error) => [failed(error)]);
-    const own = await this.planRelease(once, subject, installedRelease, setOff).catch(failed);
-    if (!own) return { plans: [], fromRevision };
+    const { own, pairs } = await this.planRelease(once, subject, installedRelease, setOff).catch((error) => ({
+      own: failed(error),
+      pairs: undefined,
+    }));
+    const shipped = subject.cluster === LOCAL_CLUSTER ? pairs : undefined;
+    if (!own) return { plans: [], fromRevision, shipped };
     // A reinstall is two plans for one release, and only the uninstall can lose anything.
     const isReinstalled = setOff.some(({ release }) => release === own.release);
     const plans = isReinstalled ? setOff.map((plan) => ({ ...plan, upgrade: own.upgrade })) : [own, ...setOff];
     const read = (id: string) => (id === subject.cluster ? once.read() : this.readings.since(began, id));
     const shared = plans.map((plan) => sharingCause(plan, subject.cause));
     const all = await this.applied.planWith(read, (read) => readAndFollowFleetObjects(fleet, shared, read));
-    return { plans: all, fromRevision };
+    return { plans: all, fromRevision, shipped };
   }
 
   /** An error of the agent's can quote Helm's values, and whole objects. */
@@ -174,7 +187,7 @@ export class UpgradePlanner {
       !setOff.length &&
       !request.deployment.status?.release;
     const planned = await planOn(rendering.upgrade, { ...installedRelease, isFirst }, request.read);
-    if (isFirst && !planned.touchesWhatIsThere && !rendering.isInDoubt) return undefined;
+    if (isFirst && !planned.touchesWhatIsThere && !rendering.isInDoubt) return { pairs: planned.pairs };
     const { spec } = request.deployment;
     const key = request.desired
       ? randomUUID()
@@ -185,7 +198,9 @@ export class UpgradePlanner {
           rendering.upgrade.baseline.revision,
         ]);
     const { facts, sides } = factsOf(rendering, planned);
-    const held = allDependenciesOf(request.fleet, request.deployment).filter(heldUpgrade);
+    const held = comingBefore(request).flatMap(({ deployment, desired }) =>
+      !desired && heldUpgrade(deployment) ? deployment : [],
+    );
     const relies = held.map(
       ({ metadata }) =>
         `It is planned as if the new version of ${metadata.name} were deployed, which the gate still holds`,
@@ -201,19 +216,17 @@ export class UpgradePlanner {
     const uninstalls = setOff.filter(({ action }) => action === "uninstall");
     const moves = uninstalls.length ? uninstalls.map(warningOf) : moveWarnings(request.deployment, subject);
     const warnings = [...moves, ...planned.warnings];
-    return {
-      ...plan,
-      notes: [...plan.notes, ...rendering.notes],
-      upgrade: { ...facts, key, warnings },
-    };
+    const own = { ...plan, notes: [...plan.notes, ...rendering.notes], upgrade: { ...facts, key, warnings } };
+    return { own, pairs: planned.pairs };
   }
 
   /** The objects of the new versions that the agent will deploy first. One that cannot be rendered has a plan that says so. */
-  private async awaitedBy({ fleet, deployment: dependant, read }: UpgradeRequest) {
+  private async awaitedBy(dependant: UpgradeRequest) {
     const { source, renderer } = this;
-    const cluster = fleet.clusterIdOf(dependant);
-    const objectsOf = async (deployment: BundleDeployment) => {
-      const request = { fleet, deployment, read };
+    const { fleet, read, alongside } = dependant;
+    const cluster = fleet.clusterIdOf(dependant.deployment);
+    const objectsOf = async (coming: Pick<UpgradeRequest, "deployment" | "desired">) => {
+      const request = { fleet, read, alongside, ...coming };
       const subject = this.subjectOf(request);
       const installedRelease = await readInstalledRelease(source, fleet, cluster, subject.release);
       const { rendered, baseline } = (await renderUpgrade({ source, renderer, request, subject, installedRelease }))
@@ -221,8 +234,7 @@ export class UpgradePlanner {
       const objects = [...rendered.objects, ...(baseline.record ? [] : rendered.installedCrds)];
       return objects.map((object) => placed(NOTHING_READ, object, subject.release.namespace));
     };
-    const coming = allDependenciesOf(fleet, dependant).filter(hasNews);
-    return (await Promise.all(coming.map((deployment) => objectsOf(deployment).catch(() => [])))).flat();
+    return (await Promise.all(comingBefore(dependant).map((coming) => objectsOf(coming).catch(() => [])))).flat();
   }
 
   /** The agent replaces its own objects as it sees fit. What matters is what its new version does to the releases. */

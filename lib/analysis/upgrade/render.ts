@@ -7,7 +7,7 @@ import type { ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
 import type { Values } from "@/lib/helm/yaml";
 import { type ReleaseSecrets, repeatedIn, secretsOf } from "@/lib/masking/release-secrets";
-import { renderedSecretValues, secretValuesOf } from "@/lib/masking/secret-values";
+import { renderedSecretValues, secretLeaves, secretValuesOf } from "@/lib/masking/secret-values";
 import { textMasker } from "@/lib/masking/text";
 import { agentAt } from "@/lib/plan/uninstall";
 import { baselineOf } from "@/lib/plan/upgrade/baseline";
@@ -19,6 +19,7 @@ import { readSecretValues } from "../drift-scan/history";
 import { withCrds } from "./dependencies";
 import type { InstalledRelease } from "./installed-release";
 import { lookupIn, lookupOn } from "./lookup";
+import { withMasksKept } from "./snapshot-masks";
 import { stagedContentOf, stagedFiles, stagedOptions } from "./staged";
 import type { Untrusted, UpgradeRequest } from "./types";
 import { withUnchanged } from "./unchanged-secrets";
@@ -40,7 +41,8 @@ export interface RenderedUpgrade {
   values: Values;
   allSecrets: ReleaseSecrets[];
   notes: string[];
-  isUntrusted: boolean;
+  /** The secret values of an untrusted version itself, which may be guesses. */
+  proposed?: string[];
   /** Whether the real values might give other objects than the stand-ins did. */
   isInDoubt: boolean;
 }
@@ -65,7 +67,8 @@ async function bundleOf({ source, request: { deployment, desired } }: RenderRequ
 /** The agent reads `valuesFrom` only when it deploys, which may be after one of these has. */
 function othersChanging({ request: { fleet, deployment, alongside = [] }, subject }: RenderRequest) {
   const isUnderWay = (other: BundleDeployment) => hasNews(other) && (heldUpgrade(other) || !other.spec?.paused);
-  return [...fleet.deploymentsOn(subject.cluster).filter(isUnderWay), ...alongside].filter(
+  const changed = alongside.map((other) => other.deployment);
+  return [...fleet.deploymentsOn(subject.cluster).filter(isUnderWay), ...changed].filter(
     ({ metadata }) =>
       metadata.namespace === deployment.metadata.namespace && metadata.name !== deployment.metadata.name,
   );
@@ -101,7 +104,9 @@ async function gather(job: RenderRequest, untrusted: Untrusted | undefined, foun
     ? { values: earlier, layers: [{ from: "the last release", isSecret: false, values: earlier }] }
     : given;
   const ofCluster = untrusted && { paths: [], fromSecrets: [], credentials: untrusted.clusterSecrets };
-  const allSecrets = present([installedRelease.releaseSecrets, given.releaseSecrets, ofCluster]);
+  const ofLayers = () => given.layers.flatMap((layer) => secretLeaves(layer.values, false));
+  const ofGiven = untrusted ? { ...given.releaseSecrets, credentials: ofLayers() } : given.releaseSecrets;
+  const allSecrets = present([installedRelease.releaseSecrets, ofGiven, ofCluster]);
   // A mask tells that a text is a secret value, so none is looked for in values that may be a list of guesses.
   const searched = untrusted ? earlier : [values, earlier];
   const input: RenderInput = {
@@ -121,11 +126,14 @@ async function gather(job: RenderRequest, untrusted: Untrusted | undefined, foun
 }
 
 /** A refusal may be one of the stand-ins, so it does not show that the agent would fail. */
-async function renderWithheld(renderer: Renderer, { input, doubts, hasWithheld }: ReturnType<typeof withheldInput>) {
+async function renderWithheld(
+  renderer: Renderer,
+  { input, hasOtherValues, doubts, hasWithheld }: ReturnType<typeof withheldInput>,
+) {
   const rendering = await renderer.render(input);
   if (!hasWithheld()) return renderOrAsInstall(renderer, input);
   if ("failure" in rendering) throw new Error(`${rendering.failure} ${PERHAPS_STAND_INS}`);
-  const dryRun = rendering.dryRun && { ...rendering.dryRun, isCertain: rendering.dryRun.isCertain && !doubts.length };
+  const dryRun = rendering.dryRun && { ...rendering.dryRun, isCertain: rendering.dryRun.isCertain && !hasOtherValues };
   return { rendering: { ...rendering, dryRun, doubts: [...rendering.doubts, ...doubts] }, refusal: undefined };
 }
 
@@ -139,6 +147,23 @@ function credentialsOf(rendered: Rendered, values: Values) {
   const { chart, hooks, objects } = rendered;
   const asRecord = { name: "", version: 0, info: { status: "" }, chart, config: values, hooks };
   return [...secretValuesOf(asRecord, false), ...renderedSecretValues(objects, values, chart.values)];
+}
+
+/** What an untrusted author calls secret may be a guess, so it meets a text only once that is fit to be shown. */
+function scrubberOf(secrets: string[], proposed: string[] | undefined) {
+  const [first, second] = [textMasker(secrets), proposed && textMasker(proposed)];
+  return (text: string) => (second ? second(first(text)) : first(text));
+}
+
+/** Neither a stand-in nor a snapshot's mask is a change. */
+function toJudge(
+  version: { values: Values; rendered: Rendered },
+  record: ReleaseRecord | undefined,
+  meetsMasks: boolean | undefined,
+  untrusted: Untrusted | undefined,
+) {
+  const filled = untrusted ? withUnchanged(version, record, untrusted.standIns) : version;
+  return meetsMasks && record ? withMasksKept(filled, record) : filled;
 }
 
 /** Gathers all that the agent would give Helm, and renders it. Throws a sentence for the admin when it cannot. */
@@ -158,15 +183,15 @@ export async function renderUpgrade(job: RenderRequest): Promise<RenderedUpgrade
   const rendered = withAppliedAnswers(rendering, installedRelease);
 
   const credentials = [...found, ...credentialsOf(rendered, values)];
+  const proposed = untrusted && credentials;
   const trusted = untrusted ? deployedIn(baseline.record) : { ...rendered, values };
   const namespaces = [subject.release.namespace, ...trusted.objects.map(({ metadata }) => metadata.namespace)];
   const inNamespace = reader ? await readSecretValues(reader, namespaces) : [];
-  const ofRendering = { paths: [], fromSecrets: [], credentials, inNamespace };
-  const scrub = textMasker([...input.secrets, ...secretsOf(repeatedIn([trusted.values, trusted.hooks], ofRendering))]);
+  const ofRendering = { paths: [], fromSecrets: [], credentials: proposed ? [] : credentials, inNamespace };
+  const secrets = [...input.secrets, ...secretsOf(repeatedIn([trusted.values, trusted.hooks], ofRendering))];
+  const scrub = scrubberOf(secrets, proposed);
   // Only now: `credentialsOf` looks for the values within Secrets, so a chart could try out parts of a real one.
-  const judged = untrusted
-    ? withUnchanged({ values, rendered }, baseline.record, untrusted.standIns)
-    : { values, rendered };
+  const judged = toJudge({ values, rendered }, baseline.record, request.meetsMasks, untrusted);
   return {
     upgrade: {
       ...subject,
@@ -188,7 +213,7 @@ export async function renderUpgrade(job: RenderRequest): Promise<RenderedUpgrade
     values: judged.values,
     allSecrets: [...allSecrets, ofRendering],
     notes,
-    isUntrusted: Boolean(untrusted),
+    proposed,
     isInDoubt: Boolean(withholding?.hasWithheld() && judged.rendered.doubts.length),
   };
 }

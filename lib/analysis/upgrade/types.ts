@@ -4,6 +4,7 @@ import type { Values } from "@/lib/helm/yaml";
 import type { StandIns } from "@/lib/masking/stand-ins";
 import type { Reading } from "@/lib/plan/plan";
 import type { Cause, Plan } from "@/lib/plan/types";
+import type { Pair } from "@/lib/plan/upgrade/pairs";
 
 /** What Fleet would stage for a deployment after a change that has not been made. */
 export interface Desired {
@@ -33,7 +34,9 @@ export interface UpgradeRequest {
   /** By default, `upgradeCause` of the deployment. */
   cause?: Cause;
   /** The deployments that the same change deploys anew. */
-  alongside?: BundleDeployment[];
+  alongside?: Pick<UpgradeRequest, "deployment" | "desired">[];
+  /** Set when `desired` has real values, and what is deployed comes from a snapshot, which may have masked them. */
+  meetsMasks?: boolean;
   /** An earlier deployment of this name on this cluster was kept, or may have left something behind. */
   hasLeftovers?: boolean;
   /** Reads the whole cluster. It is called only when the release alone does not settle the plan. */
@@ -45,4 +48,6 @@ export interface PlannedUpgrade {
   plans: Plan[];
   /** The newest revision of the release that the plans start from. 0 when there is none, absent when unread. */
   fromRevision?: number;
+  /** On the management cluster: all objects of the two versions, which may be Fleet's own. They are not masked. */
+  shipped?: Pair[];
 }

@@ -1,15 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
-import { present, someOf, unique } from "@/lib/base/collections";
+import { someOf, unique } from "@/lib/base/collections";
 import { releaseOf } from "@/lib/fleet/release-name";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import type { Values } from "@/lib/helm/yaml";
 import { mapValues } from "@/lib/kube/documents";
 import { addressText, idOf, isA, type KubeObject } from "@/lib/kube/object";
+import { childOf } from "@/lib/kube/pointer";
 import { CONFIG_MAPS, type ConfigMap, SECRETS } from "@/lib/kube/resources";
 import { Masker } from "@/lib/masking/masker";
 import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
 import type { StandIns, Variant } from "@/lib/masking/stand-ins";
-import type { Lookup, RenderInput } from "@/lib/render/types";
+import type { Lookup, RenderInput, WithheldLeaf } from "@/lib/render/types";
 import type { Untrusted } from "./types";
 import { mergedLayers, referencesOf, type ValuesContext, type ValuesLayer } from "./values";
 
@@ -67,6 +68,15 @@ function withheldLookup(lookup: Lookup, standIns: StandIns, variant: Variant, ki
   };
 }
 
+function differingLeaves(first: unknown, second: unknown, keys: string[] = []): WithheldLeaf[] {
+  if (first === second) return [];
+  if (typeof first !== "object" || !first) return [{ keys, isText: typeof first === "string" }];
+  return Object.entries(first).flatMap(([key, child]) => differingLeaves(child, childOf(second, key), [...keys, key]));
+}
+
+const doubtAbout = (sources: string[]) =>
+  `A review withholds the secret values of ${someOf(unique(sources))}, and the chart may render something else with the real ones.`;
+
 export interface RealInput {
   input: RenderInput;
   /** Those of `valuesFrom`, or else the values that Helm reuses. */
@@ -82,12 +92,10 @@ export function withheldInput({ standIns, otherValues }: Untrusted, { input: rea
   const shown = layers.map((layer, at) => {
     const masked = layer.isSecret ? masker.hidden(layer.values) : masker.values(layer.values);
     const as = (variant: Variant) => ({ values: standIns.within(`${at}`, layer.values, masked, variant) as Values });
-    return { from: layer.from, first: as("first"), second: as("second") };
+    const [first, second] = [as("first"), as("second")];
+    return { from: layer.from, first, second, leaves: differingLeaves(first.values, second.values) };
   });
-  const sources = present([
-    otherValues && "the Cluster's templateValues or annotations",
-    ...shown.map(({ from, first, second }) => !isDeepStrictEqual(first, second) && from),
-  ]);
+  const withheld = shown.filter(({ leaves }) => leaves.length);
   const kinds = new Set<string>();
   const inputFor = (variant: Variant, own: Values | undefined) => ({
     values: mergedLayers(
@@ -101,11 +109,16 @@ export function withheldInput({ standIns, otherValues }: Untrusted, { input: rea
     // A failure can quote none of them, and would show by its masks which of its words are right guesses.
     secrets: [],
     ...inputFor("first", inline),
-    withheld: { ...inputFor("second", otherValues ?? inline), kinds: () => [...kinds].sort() },
+    withheld: {
+      ...inputFor("second", otherValues ?? inline),
+      kinds: () => [...kinds].sort(),
+      inValues: withheld.length
+        ? { leaves: withheld.flatMap(({ leaves }) => leaves), doubt: doubtAbout(withheld.map(({ from }) => from)) }
+        : undefined,
+    },
   };
-  const doubts = present([
-    sources.length > 0 &&
-      `A review withholds the secret values of ${someOf(unique(sources))}, and the chart may render something else with the real ones.`,
-  ]);
-  return { input, doubts, hasWithheld: () => sources.length + kinds.size > 0 };
+  // Fleet's own templates have had these already, and may have asked what they are.
+  const doubts = otherValues ? [doubtAbout(["the Cluster's templateValues or annotations"])] : [];
+  const hasOtherValues = doubts.length + withheld.length > 0;
+  return { input, doubts, hasOtherValues, hasWithheld: () => hasOtherValues || kinds.size > 0 };
 }

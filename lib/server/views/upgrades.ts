@@ -65,6 +65,7 @@ export const versionReportSchema = z.object({
   fleet: moveSchema.describe("`to` is absent when the table does not say which Fleet comes with that Rancher."),
   headline: z.string().describe('"This upgrade will delete longhorn"'),
   risk: riskSchema,
+  partlyUnknown: z.boolean().describe("Set when `risk` is `routine` only for what could be checked. See `unknowns`."),
   impact: impactSchema,
   findings: z.array(hazardFindingSchema).describe("Worst first."),
   cleared: z

@@ -36,6 +36,11 @@ function valuesIn(base64: string, bundle: Bundle): Values {
   throw new Error(`The values Secret of ${named(bundle)} is masked, or does not hold values`);
 }
 
+export const sortedJson = (tree: unknown) =>
+  JSON.stringify(tree, (_, value) =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
+  );
+
 const digestOf = (files: Files) =>
   sha256(JSON.stringify([...files].map(([name, content]) => `${sha256(content)} ${name}`).sort()));
 

@@ -18,7 +18,7 @@ import { NAMESPACES } from "@/lib/kube/resources";
 import { appliedTo, leftOutNote, liveObject } from "./applied";
 import { builtByHelmOp } from "./built";
 import { explainTrial } from "./causes";
-import { FleetDraft } from "./draft";
+import { FleetDraft, type ObjectEdit } from "./draft";
 import { strayFields } from "./fields";
 import { rebuild, runJob } from "./git-job";
 import { named, type ObjectToDelete, type Proposal, typeOf } from "./input";
@@ -36,9 +36,13 @@ function apply(draft: FleetDraft, given: KubeObject) {
     ...present([live ? leftOutNote(live, given) : `${named(after)} does not exist, and would be created.`]),
   );
   if (isDeepStrictEqual(JSON.parse(JSON.stringify(live ?? null)), after)) return;
+  write(draft, live, after);
+}
+
+export function write(draft: FleetDraft, live: KubeObject | undefined, after: KubeObject) {
   draft.put(after);
   // An object that is given twice is one edit.
-  const earlier = draft.edits.find((edit) => live && edit.after === live);
+  const earlier = draft.edits.find((it) => live && it.after === live);
   if (earlier) earlier.after = after;
   else draft.edits.push({ before: live, after });
 }
@@ -85,6 +89,19 @@ function remove(draft: FleetDraft, object: KubeObject) {
     draft.notes.push(`${named(object)} would come back, as a new install, when the job of its GitRepo next runs.`);
 }
 
+/** What Fleet then writes for the GitRepos and HelmOps among these edits. */
+export function rebuildBundles(draft: FleetDraft, edits: ObjectEdit[]) {
+  for (const { before, after } of edits) {
+    if (after && isA(after, GIT_REPOS)) rebuild(draft, before, after);
+    if (after && typeOf(after) === HELM_OPS)
+      draft.put(builtByHelmOp(after, { helmOp: before, bundle: draft.before.find(BUNDLES, idOf(after)) }));
+  }
+}
+
+export function noteDelay(draft: FleetDraft) {
+  if (draft.edits.some(({ before }) => before && UNWATCHED_KINDS.includes(before.kind))) draft.notes.push(DELAYED);
+}
+
 /** The management cluster once the proposal is made and Fleet has rewritten its Bundles. Throws an `InputError`. */
 export function draftOf(fleet: Fleet, proposal: Proposal): FleetDraft {
   const draft = new FleetDraft(fleet, explainTrial);
@@ -94,14 +111,13 @@ export function draftOf(fleet: Fleet, proposal: Proposal): FleetDraft {
   for (const object of proposal.apply.filter((given) => !isPrinted(given))) apply(draft, object);
   const edits = [...draft.edits];
   const printedFor = applyPrinted(draft, proposal.apply.filter(isPrinted));
-  for (const { before, after } of edits) {
-    if (after && isA(after, GIT_REPOS) && !printedFor.has(after)) rebuild(draft, before, after);
-    if (after && typeOf(after) === HELM_OPS)
-      draft.put(builtByHelmOp(after, { helmOp: before, bundle: fleet.find(BUNDLES, idOf(after)) }));
-  }
+  rebuildBundles(
+    draft,
+    edits.filter(({ after }) => !printedFor.has(after)),
+  );
   const known = (reference: ObjectToDelete) => draft.after.find(reference.type, addressText(reference));
   for (const object of proposal.delete.map((reference) => known(reference) ?? findReferenced(fleet, reference)))
     remove(draft, object);
-  if (draft.edits.some(({ before }) => before && UNWATCHED_KINDS.includes(before.kind))) draft.notes.push(DELAYED);
+  noteDelay(draft);
   return draft;
 }

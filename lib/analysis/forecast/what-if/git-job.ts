@@ -13,7 +13,11 @@ import { addedPaths, bundleOutcomesUnderPaths, pathsOf } from "./paths";
 
 const WITHOUT_PRUNING = "<0.3.10";
 const PRUNING_PER_PATH = "0.3.10";
-const SUPPLY = "To find out, also apply the Bundles that fleet apply -o - prints";
+
+const supply = ({ isUntrusted }: FleetDraft) =>
+  isUntrusted
+    ? "A review builds Bundles only for a GitRepo as it is now"
+    : "To find out, also apply the Bundles that fleet apply -o - prints";
 
 function sourceChanges({ spec: old = {} }: GitRepo, { spec: now = {} }: GitRepo) {
   return present([
@@ -58,12 +62,13 @@ function explainOwnTargets(draft: FleetDraft, bundle: Bundle, { status }: GitRep
   const differs = `${named(bundle)} does not have its GitRepo's targets`;
   if ((status?.gitJobStatus || "Current") === "Current")
     draft.notes.push(`${differs}, so Holdfast assumes that it has overrideTargets and keeps them.`);
-  else draft.doubts.set(idOf(bundle), `${differs}, and the last job has not succeeded. ${SUPPLY}.`);
+  else draft.doubts.set(idOf(bundle), `${differs}, and the last job has not succeeded. ${supply(draft)}.`);
 }
 
 /** The GitRepo changes, and the files in git are not known. */
 export function rebuild(draft: FleetDraft, before: GitRepo | undefined, after: GitRepo) {
-  if (!before) return void draft.unknowns.push(`${named(after)} is new, and only git knows its bundles. ${SUPPLY}.`);
+  if (!before)
+    return void draft.unknowns.push(`${named(after)} is new, and only git knows its bundles. ${supply(draft)}.`);
   const bundles = bundlesOfSource(draft.after, before);
   const read = withReadPaths(before, after);
   const outcomeOfDeployment = bundleOutcomesUnderPaths(before, read, bundles);
@@ -73,7 +78,7 @@ export function rebuild(draft: FleetDraft, before: GitRepo | undefined, after: G
     const customizations = customizationsOf(bundle, before);
     if (outcome === "pruned") prune(draft, bundle);
     else draft.put(builtByRepo(withoutRepo(bundle, before), after, customizations));
-    if (doubt) draft.doubts.set(idOf(bundle), `${doubt}. ${SUPPLY}.`);
+    if (doubt) draft.doubts.set(idOf(bundle), `${doubt}. ${supply(draft)}.`);
     if (!customizations && changesTargets(before, after)) explainOwnTargets(draft, bundle, before);
   }
   doubtPruningPerPath(draft, after);
@@ -81,7 +86,7 @@ export function rebuild(draft: FleetDraft, before: GitRepo | undefined, after: G
   const unseen = added.length
     ? `the new paths ${someOf(added)}`
     : sourceChanges(before, after).length && "its new source";
-  if (unseen) draft.unknowns.push(`Only git knows the bundles of ${named(after)} in ${unseen}. ${SUPPLY}.`);
+  if (unseen) draft.unknowns.push(`Only git knows the bundles of ${named(after)} in ${unseen}. ${supply(draft)}.`);
   if (bundles.length && !bundlesOfSource(draft.after, after).length)
     draft.notes.push(
       `${named(after)} would keep 0 of its ${bundles.length} bundles. Fleet prunes them even if the new paths turn out to hold nothing.`,

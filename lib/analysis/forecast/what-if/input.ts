@@ -15,7 +15,15 @@ import { type Address, groupOf, idOf, isA, type KubeObject, type Resource, resou
 import { objectsInFile, separateDocuments } from "@/lib/kube/object-files";
 import { NAMESPACES } from "@/lib/kube/resources";
 
-const TYPES: Resource[] = [CLUSTERS, CLUSTER_GROUPS, GIT_REPOS, HELM_OPS, BUNDLES, NAMESPACE_MAPPINGS, NAMESPACES];
+export const TYPES: Resource[] = [
+  CLUSTERS,
+  CLUSTER_GROUPS,
+  GIT_REPOS,
+  HELM_OPS,
+  BUNDLES,
+  NAMESPACE_MAPPINGS,
+  NAMESPACES,
+];
 const KINDS = TYPES.map(({ kind }) => kind).join(", ");
 
 export interface ObjectToDelete extends Address {
@@ -39,7 +47,7 @@ export function typeOf(object: KubeObject): Resource {
 /** `fleet apply` prints these beside a Bundle. They change git, and no deployment. */
 const isImageScan = ({ apiVersion, kind }: KubeObject) => kind === "ImageScan" && groupOf(apiVersion) === FLEET_GROUP;
 
-function checked(object: KubeObject) {
+export function checked(object: KubeObject) {
   typeOf(object);
   if (!object.metadata.name) throw new InputError(`a ${object.kind} in it has no metadata.name`);
   const problem = shapeProblem(object);

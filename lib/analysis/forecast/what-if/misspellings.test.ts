@@ -42,6 +42,24 @@ describe("a misspelling", () => {
     expect(report.headline).toBe("Merging this cannot be shown to be safe, as there is no such cluster: prod1");
   });
 
+  describe.each([{ clusterName: "prod-2" }, { clusterSelector: { matchLabels: { region: "north" } } }])(
+    "is not seen in a customization for %j",
+    (criteria) => {
+      const bundles = () => [shop(), web({ targets: [{ name: "a", ...criteria }, ...web().spec.targets] })];
+
+      it("that another workspace has", async () => {
+        const other = object("Cluster", "other/prod-2", { metadata: { labels: { region: "north" } } });
+        expect((await reviewed(bundles(), sourceWith([other]))).report).toMatchObject({ risk: "routine", notes: [] });
+      });
+
+      it("where the token cannot see every workspace", async () => {
+        const limits = { covers: (namespace) => namespace === "fleet-default", blindSpots: () => [] };
+        const { report } = await reviewed(bundles(), { ...sourceWith(), limits });
+        expect(report).toMatchObject({ risk: "routine", notes: [expect.stringContaining("no such cluster")] });
+      });
+    },
+  );
+
   it.each([
     ["a new group", group("europe"), []],
     ["a selector for clusters to come", targeting({ clusterSelector: { matchLabels: { env: "staging" } } }), []],

@@ -24,6 +24,8 @@ export interface Misspelling {
   /** "no such cluster: prod-l" */
   what: string;
   text: string;
+  /** Set when it may well be in a workspace that cannot be seen. */
+  mayBeElsewhere?: boolean;
 }
 
 /** A letter that is wrong, or two that are swapped, is one removed and one added. */
@@ -80,6 +82,9 @@ const targetsOf = (object: KubeObject | undefined) =>
     ? [{ clusterSelector: object.spec?.selector }]
     : ((object as Bundle | undefined)?.spec?.targets ?? []);
 
+/** One fleet.yaml can feed several workspaces, and each Bundle then has targets that are meant for the others. */
+const isFromGit = (object: KubeObject) => isA(object, BUNDLES) && Boolean(object.metadata.labels?.[LABEL.repo]);
+
 /** Only what the change brings: a target that has long named a retired cluster is no news. */
 function ofTargets({ before: earlier, after: fleet }: FleetDraft, before: KubeObject | undefined, object: KubeObject) {
   const { namespace, labels } = object.metadata;
@@ -89,7 +94,7 @@ function ofTargets({ before: earlier, after: fleet }: FleetDraft, before: KubeOb
   const known = [{ clusterGroup: "default" }, ...[before, ...repos].flatMap(targetsOf)] as Record<string, unknown>[];
   const isMapped = fleet.all(NAMESPACE_MAPPINGS).some(({ metadata }) => metadata.namespace === namespace);
   const inReach = (type: Resource) =>
-    fleet.all(type).filter(({ metadata }) => isMapped || metadata.namespace === namespace);
+    fleet.all(type).filter(({ metadata }) => isMapped || isFromGit(object) || metadata.namespace === namespace);
 
   const ofName = (type: Resource, name: string) =>
     !inReach(type).some(({ metadata }) => [metadata.name, metadata.labels?.[LABEL.displayName]].includes(name)) &&
@@ -107,9 +112,12 @@ function ofTargets({ before: earlier, after: fleet }: FleetDraft, before: KubeOb
   });
 }
 
-export function misspellingsIn(draft: FleetDraft): Misspelling[] {
-  const found = draft.edits.flatMap(({ before, after }) =>
-    after ? [!before && ofCreated(draft.before, after), ...ofTargets(draft, before, after)] : [],
-  );
+export function misspellingsIn(draft: FleetDraft, seesAllWorkspaces: boolean): Misspelling[] {
+  const found = draft.edits.flatMap(({ before, after }) => {
+    if (!after) return [];
+    const mayBeElsewhere = !seesAllWorkspaces && isFromGit(after);
+    const inTargets = present(ofTargets(draft, before, after)).map((it) => ({ ...it, mayBeElsewhere }));
+    return [!before && ofCreated(draft.before, after), ...inTargets];
+  });
   return [...new Map(present(found).map((it) => [it.text, it])).values()];
 }

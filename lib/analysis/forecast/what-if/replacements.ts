@@ -29,6 +29,16 @@ function noteOn(plan: Plan, { deployment }: NewInstall): string[] {
   ];
 }
 
+function addsNothing(takeover: Plan, uninstall: Plan) {
+  const harmedIn = (plan: Plan) => plan.objects.filter(({ outcome }) => outcome !== "kept");
+  const isWithin = (objectsIn: typeof goneIn) => {
+    const known = new Set(objectsIn(uninstall).map(refKey));
+    return objectsIn(takeover).every((object) => known.has(refKey(object)));
+  };
+  const { unknowns, hooks, upgrade } = takeover;
+  return !unknowns.length && !hooks.length && !upgrade?.warnings.length && isWithin(goneIn) && isWithin(harmedIn);
+}
+
 /** Says so on each uninstall that is half of a replacement, and drops a takeover that could lose nothing more. */
 export function withReplacements(uninstalls: Plan[], upgrades: Plan[], arrivals: NewInstall[]): Plan[] {
   const deleting = uninstalls.filter((plan) => goneIn(plan).length);
@@ -36,8 +46,7 @@ export function withReplacements(uninstalls: Plan[], upgrades: Plan[], arrivals:
     deleting.some((plan) => {
       if (plan.cluster !== upgrade.cluster || plan.release !== upgrade.release || plan.bundle === upgrade.bundle)
         return false;
-      const gone = new Set(goneIn(plan).map(refKey));
-      return goneIn(upgrade).every((object) => gone.has(refKey(object)));
+      return addsNothing(upgrade, plan);
     });
   const noted = (plan: Plan) => {
     const here = deleting.includes(plan) ? arrivals.filter(({ cluster }) => cluster === plan.cluster) : [];

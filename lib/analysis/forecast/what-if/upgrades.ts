@@ -14,6 +14,8 @@ import { type ClusterMove, isPaused, movesIn } from "./moves";
 
 const PARALLEL_MOVES = 8;
 const PAUSED = "It is paused, so Fleet would stage this and deploy it once it is unpaused.";
+const OTHER_KEY =
+  "The snapshot was saved with another key, so a bundle that has not changed may show as an upgrade. Set HOLDFAST_SNAPSHOT_KEY to the key of the machine that saved it.";
 
 export interface Tools {
   source: Source;
@@ -26,10 +28,14 @@ export interface Deploy {
   deployment: BundleDeployment;
   isNew: boolean;
   plans: Plan[];
+  shipped?: PlannedUpgrade["shipped"];
 }
 
 /** The deployment as Fleet would write it. It says where the agent gets files that are not given. */
-function written({ to: { bundle, cluster }, deployment }: ClusterMove, options: DeploymentOptions): BundleDeployment {
+function written(
+  { from, to: { bundle, cluster }, deployment }: ClusterMove,
+  options: DeploymentOptions,
+): BundleDeployment {
   const { name, namespace = "", labels } = bundle.metadata;
   const { contentsId, helmOpOptions, dependsOn } = bundle.spec ?? {};
   const access = {
@@ -37,13 +43,18 @@ function written({ to: { bundle, cluster }, deployment }: ClusterMove, options: 
     ociContents: Boolean(contentsId),
     ...(contentsId && { stagedDeploymentID: `${contentsId}:` }),
   };
-  if (deployment) return { ...deployment, spec: { ...deployment.spec, ...access } };
   const own = {
     [LABEL.bundleName]: name,
     [LABEL.bundleNamespace]: namespace,
     [LABEL.cluster]: cluster.metadata.name,
     [LABEL.clusterNamespace]: cluster.metadata.namespace ?? "",
   };
+  if (deployment) {
+    const isFleets = ([key]: [string, string]) => !(key in (from?.bundle.metadata.labels ?? {}));
+    const kept = Object.fromEntries(Object.entries(deployment.metadata.labels ?? {}).filter(isFleets));
+    const metadata = { ...deployment.metadata, labels: { ...labels, ...kept, ...own } };
+    return { ...deployment, metadata, spec: { ...deployment.spec, dependsOn, ...access } };
+  }
   return {
     apiVersion: BUNDLE_DEPLOYMENTS.apiVersion,
     kind: BUNDLE_DEPLOYMENTS.kind,
@@ -61,16 +72,22 @@ export async function deploysIn(draft: FleetDraft, { source, planner, read }: To
   const candidates = await Promise.all(
     movesIn(draft).map((move) => limit(async () => ({ ...move, desired: await desiredVersions.after(move) }))),
   );
-  const moves = candidates.filter(({ desired, resumes }) => desired || resumes);
+  const moves = candidates
+    .filter(({ desired, resumes }) => desired || resumes)
+    .map((move) => {
+      const { desired, deployment, to } = move;
+      const options =
+        desired && "options" in desired ? desired.options : mergedOptions(to.bundle, to.targets, fleet.version);
+      // Even the applied chart is not downloaded with a login that a pull request has chosen.
+      const stays = !desired || (draft.isUntrusted && to.bundle.spec?.helmOpOptions);
+      return { ...move, isNew: !deployment, deployment: (stays && deployment) || written(move, options) };
+    });
   const byCluster = groupBy(moves, ({ to }) => to.cluster);
+  if (desiredVersions.lacksSnapshotKey) draft.notes.push(OTHER_KEY);
 
   /** With nothing `desired`, it is the staged version that rolls out. */
-  async function deployOf({ desired, ...move }: (typeof moves)[number]): Promise<Deploy> {
-    const { bundle, cluster, targets } = move.to;
-    const isNew = !move.deployment;
-    const deployment =
-      (!desired && move.deployment) ||
-      written(move, desired && "options" in desired ? desired.options : mergedOptions(bundle, targets, fleet.version));
+  async function deployOf({ desired, deployment, isNew, ...move }: (typeof moves)[number]): Promise<Deploy> {
+    const { cluster } = move.to;
     const deploy = { cluster: idOf(cluster), deployment, isNew, plans: [] };
     // No agent has registered there, so nothing of Fleet's can be lost.
     if (!cluster.status?.namespace) return deploy;
@@ -78,11 +95,12 @@ export async function deploysIn(draft: FleetDraft, { source, planner, read }: To
       ...draft.explain(draft, move.to, isNew ? "installed" : "upgraded"),
       ...(isNew && { isInstall: true }),
     };
-    const alongside = present((byCluster.get(cluster) ?? []).map((other) => other.deployment));
-    const request = { fleet, deployment, desired, cause, alongside, read: () => read(deploy.cluster) };
-    const { plans } = await planner.plan({ ...request, hasLeftovers: mayHaveLeftovers(source, deployment) });
+    const alongside = byCluster.get(cluster);
+    const meetsMasks = desiredVersions.meetsMasks(move.to);
+    const request = { fleet, deployment, desired, cause, alongside, meetsMasks, read: () => read(deploy.cluster) };
+    const { plans, shipped } = await planner.plan({ ...request, hasLeftovers: mayHaveLeftovers(source, deployment) });
     const notes = present([isPaused(move.to) && PAUSED]);
-    return { ...deploy, plans: plans.map((plan) => ({ ...plan, notes: [...plan.notes, ...notes] })) };
+    return { ...deploy, shipped, plans: plans.map((plan) => ({ ...plan, notes: [...plan.notes, ...notes] })) };
   }
 
   return Promise.all(moves.map((move) => limit(deployOf, move)));

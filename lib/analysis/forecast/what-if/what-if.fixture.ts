@@ -31,7 +31,7 @@ export const shop = (spec = {}) =>
 export const web = (spec = {}) => stored("infra-web", { defaultNamespace: "web", resources: [fileOf(PAGE)], ...spec });
 
 /** Each of `objects` takes the place of the one with its kind and name. */
-export function sourceWith(objects = [], { version = "v0.16.1", downstream } = {}) {
+export function sourceWith(objects = [], { version = "v0.16.1", downstream, local, capabilities } = {}) {
   const management = [
     controller(version),
     cluster("prod-1"),
@@ -56,7 +56,10 @@ export function sourceWith(objects = [], { version = "v0.16.1", downstream } = {
   ];
   return snapshotSource({
     management: inventory(management),
-    clusters: new Map([["fleet-default/prod-1", inventory(running)]]),
+    clusters: new Map([
+      ["fleet-default/prod-1", { ...inventory(running), capabilities }],
+      ...(local ? [["fleet-local/local", inventory(local)]] : []),
+    ]),
   });
 }
 
