@@ -10,6 +10,8 @@ export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
     globalSetup: "./lib/render/programs.fixture.ts",
+    // `holdfast snapshot` would otherwise leave its key in the home folder.
+    env: { XDG_STATE_HOME: `${import.meta.dirname}/node_modules/.cache/state` },
     experimental: { fsModuleCache: true },
     projects: [
       {
