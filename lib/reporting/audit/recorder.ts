@@ -1,7 +1,7 @@
 import { Counter, Gauge } from "prom-client";
 import { type Group, present, unique } from "@/lib/base/collections";
 import { nowText } from "@/lib/base/time";
-import { recordsIn, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
+import { momentIn, recordsIn, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
 import { trialIn } from "@/lib/cluster/trial";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
 import { AuditLog } from "./audit-log";
@@ -104,7 +104,7 @@ export class Recorder {
     this.passesSince = passesSince([...auditLog.entries.values()]);
     for (const [key, at] of this.recorded) if (at && at < cutoff) this.recorded.delete(key);
     const named = [...auditLog.entries.values()].flatMap(({ planSets }) => planSets);
-    yield* expireRecords(client, recordsIn(source), named, cutoff);
+    yield* expireRecords(client, momentIn(source), named, cutoff);
     // Asking the guards starts watches, which must not outlive a stop.
     yield;
     await guards.settled();

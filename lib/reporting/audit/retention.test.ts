@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { recordsOf } from "@/lib/holds/lookups";
+import { momentOf } from "@/lib/holds/rollout.fixture";
 import { at, decisionOn, event, holdOn, START } from "./holds.fixture";
 import {
   expireAttempts,
@@ -39,7 +40,9 @@ test("a decision stays while an open hold needs it, and while it is the newest",
     decisionOn(3, 3, { id: "repo" }),
     decisionOn(4, 200, { id: "gone" }),
   ];
-  expect(names(expiredDecisions(recordsOf(holds, decisions), CUTOFF))).toEqual(["decision-1"]);
+  expect(names(expiredDecisions({ ...momentOf([]), records: recordsOf(holds, decisions) }, CUTOFF))).toEqual([
+    "decision-1",
+  ]);
 });
 
 test("an ended hold stays while a decision names it, which would otherwise apply to its successor", () => {

@@ -1,6 +1,9 @@
 import { groupBy } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
-import { decisionKey, type Records } from "@/lib/holds/lookups";
+import { givenVersion, stagedVersion } from "@/lib/fleet/progress";
+import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
+import type { Moment } from "@/lib/holds/deferral";
+import { decisionKey } from "@/lib/holds/lookups";
 import { ageOf, clearanceOf, keepOf } from "@/lib/holds/phases";
 import type { DecidedItem, StoredDecision } from "@/lib/holds/records";
 import { DECISIONS, HOLDS, type Hold, isOpen, PLAN_SETS } from "@/lib/holds/records";
@@ -35,7 +38,7 @@ export function expiredEntries(entries: Stored[], cutoff: string, needed: Set<nu
 }
 
 /** The newest stays, since the next takes its number from it. */
-export function expiredDecisions(records: Records, cutoff: string, now = Date.now()): StoredDecision[] {
+export function expiredDecisions({ fleet, records, now }: Moment, cutoff: string): StoredDecision[] {
   const { holds, upgrades, decisions, timings, newest } = records;
   const open: Hold[] = [...holds, ...upgrades].filter(isOpen);
   // A withdrawal, or the end of a freeze, must last as long as what it ends.
@@ -49,8 +52,17 @@ export function expiredDecisions(records: Records, cutoff: string, now = Date.no
   // A block on the same deployment voids such an approval, in any episode.
   const awaited = new Set(waiting.map(({ ahead }) => ahead?.uid));
   const followed = new Set(open.flatMap(({ status }) => [clearanceOf(status)?.decision, keepOf(status)?.decision]));
-  const isNeeded = ({ id, episode }: DecidedItem) =>
-    episodes.has(decisionKey(id, episode)) || awaited.has(id.slice(id.indexOf("-") + 1));
+  // A block on a version that Fleet has not offered yet has no hold, and never lapses.
+  const staged = new Set(
+    fleet
+      .all(BUNDLE_DEPLOYMENTS)
+      .filter((one) => stagedVersion(one) !== givenVersion(one))
+      .map((one) => `${one.metadata.uid} ${stagedVersion(one)}`),
+  );
+  const isNeeded = ({ id, episode, ahead }: DecidedItem) =>
+    episodes.has(decisionKey(id, episode)) ||
+    awaited.has(id.slice(id.indexOf("-") + 1)) ||
+    staged.has(`${ahead?.uid} ${ahead?.version}`);
   return [...decisions, ...timings.filter(({ spec }) => !(ageOf(spec.freeze?.until ?? "", now) < 0))]
     .filter(({ spec }) => spec.at < cutoff && spec.sequence !== newest && !followed.has(spec.sequence))
     .filter(({ spec }) => !spec.items.some(isNeeded));
@@ -73,15 +85,15 @@ export function expiredPlanSets(sets: KubeObject[], named: Set<string>, cutoff: 
 }
 
 /** Deletes the gate's own records. `named` are the PlanSets that entries still name. A hold's own goes with it. */
-export async function* expireRecords(client: KubeClient, records: Records, named: string[], cutoff: string) {
-  for (const { metadata } of expiredDecisions(records, cutoff))
+export async function* expireRecords(client: KubeClient, moment: Moment, named: string[], cutoff: string) {
+  for (const { metadata } of expiredDecisions(moment, cutoff))
     yield await client.delete(DECISIONS, metadata).catch(ignoring(404));
   const sets = await client.list(PLAN_SETS, { metadataOnly: true });
   const decisions = await client.list(DECISIONS);
   const shown = decisions.flatMap(({ spec }) => spec.items.map(({ planSet }) => planSet));
   for (const { metadata } of expiredPlanSets(sets, new Set([...named, ...shown]), cutoff, Date.now()))
     yield await client.delete(PLAN_SETS, metadata).catch(ignoring(404));
-  for (const { metadata } of expiredHolds(records.holds, decisions, cutoff)) {
+  for (const { metadata } of expiredHolds(moment.records.holds, decisions, cutoff)) {
     const preconditions = { uid: metadata.uid, resourceVersion: metadata.resourceVersion };
     yield await client.delete(HOLDS, metadata, { preconditions }).catch(ignoring(404, 409));
   }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { at, decision, declared, deployment, itemOf, momentOf, NOW, upgradeHold } from "@/lib/holds/rollout.fixture";
+import { at, decision, declared, deployment, itemOf, momentOf, upgradeHold } from "@/lib/holds/rollout.fixture";
 import { decisionFacts, holdFacts } from "./facts";
 import { expiredDecisions } from "./retention";
 
@@ -12,6 +12,7 @@ const MATCHED = { ahead: { item: AHEAD.id, review: "review-1" } };
 
 const approved = (until) => decision(1, "approve", [AHEAD], { until: at(until), review: "review-1" });
 const withdrawal = decision(2, "block", [AHEAD], { review: "review-1" });
+const blockOfStaged = decision(1, "block", [{ ...AHEAD, id: "staged-1", ahead: { ...AHEAD.ahead, version: "v2" } }]);
 const ended = (until) =>
   decision(2, "end-freeze", [], {
     ...declared(1, { until: at(until) }).spec,
@@ -24,6 +25,8 @@ test.each([
   ["an approval ahead that waits, and its withdrawal", [approved(1), withdrawal], []],
   ["the same once it has expired", [approved(0), withdrawal], [1, 2]],
   ["the same while an open hold has matched it", [approved(0), withdrawal, upgradeHold("prod", MATCHED)], []],
+  ["a block on what Fleet still has staged", [blockOfStaged, deployment("prod", { staged: "v2" })], []],
+  ["the same once Fleet has staged another version", [blockOfStaged, deployment("prod", { staged: "v3" })], [1]],
   [
     "the same once that hold has ended",
     [approved(0), withdrawal, upgradeHold("prod", { ...MATCHED, phase: "Released" })],
@@ -37,8 +40,8 @@ test.each([
   ["that of an earlier episode", [decision(1, "promote", [OWN]), upgradeHold("prod", { episode: 2 })], [1]],
 ])("which go, once past the retention, of %s", (_, objects, expected) => {
   // The newest always stays, also when it is no approval.
-  const { records } = momentOf([...objects, decision(9, "promote")]);
-  expect(expiredDecisions(records, at(0), NOW).map(({ spec }) => spec.sequence)).toEqual(expected);
+  const moment = momentOf([...objects, decision(9, "promote")]);
+  expect(expiredDecisions(moment, at(0)).map(({ spec }) => spec.sequence)).toEqual(expected);
 });
 
 const { fleet } = momentOf([deployment("prod")]);
