@@ -57,14 +57,17 @@ describe("the GitRepos of a merge", () => {
     [[other], "main", "No GitRepo follows git/fork, git/infra. Name one with --gitrepo: w/other follows git/infra-2."],
     [[], "main", "No GitRepo follows"],
     [[main, staging], undefined, "Say with --base"],
-    [[main], "origin/main", "without its remote"],
-    [[main], "refs/remotes/fork/main", "without its remote"],
+    [[main], "origin/main", "No GitRepo follows the branch origin/main: w/main follows the branch main."],
+    [[main], "mian", "No GitRepo follows the branch mian"],
     [[pinned], undefined, "pinned to the revision v1"],
   ])("are never a guess: %#", (gitRepos, base, message) => {
     expect(() => chosen(gitRepos, base)).toThrow(message);
   });
 
-  test("are none for a base that none follows", () => expect(chosen([main, pinned], "part-1")[0]).toBe(""));
+  test("are none for a base that none follows, if another base would run the review again", () => {
+    const merge = { repositories: ["git/infra"], base: "part-1", rerunsOnNewBase: true };
+    expect(chosenGitRepos({ gitRepos: [main, pinned] }, [], merge).jobs).toEqual([]);
+  });
 
   test("can be named whatever they follow", () => {
     const [names, notes] = chosen([main, pinned, other], "main", ["w/pinned", "w/other", "w/other"]);

@@ -7,6 +7,8 @@ export interface PullRequest {
   url?: string;
   /** The branch that it is merged into. */
   base?: string;
+  /** Set on GitHub, where the job runs again when the pull request gets another base. GitLab starts no pipeline then. */
+  rerunsOnNewBase?: boolean;
   /** Its newest commit. The checkout is often at a trial merge, which nobody can look up. */
   commit?: string;
 }
@@ -36,6 +38,7 @@ export function pullRequestIn(env: Variables): PullRequest {
     title: event?.title,
     url: event?.html_url,
     base: event?.base?.ref ?? (env.GITHUB_BASE_REF || undefined),
+    rerunsOnNewBase: event?.base?.ref ? true : undefined,
     commit: event?.head?.sha,
   };
 }

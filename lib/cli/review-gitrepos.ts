@@ -2,14 +2,13 @@ import { present, someOf, unique } from "@/lib/base/collections";
 import { InputError } from "@/lib/base/errors";
 import { addressText } from "@/lib/kube/object";
 import { branchOf, follows, type GitJob, type ReviewSources } from "@/lib/render/fleet-job";
+import type { PullRequest } from "./review-ci";
 
 /** Which GitRepos a merge reaches. */
 
-export interface Merge {
+export interface Merge extends Pick<PullRequest, "base" | "rerunsOnNewBase"> {
   /** Those of the checkout's remotes. */
   repositories: string[];
-  /** The branch that it goes into, if that is known. */
-  base?: string;
 }
 
 interface Chosen {
@@ -18,9 +17,6 @@ interface Chosen {
   /** Set when the merge also reaches a GitRepo that the token may not review. */
   isPartial?: boolean;
 }
-
-/** Fleet follows no such name, so it would pass for a branch that nothing follows. */
-const WITH_REMOTE = /^(origin|upstream|(refs\/)?remotes)\//;
 
 const refText = (job: GitJob) =>
   branchOf(job) ? `follows the branch ${branchOf(job)}` : `is pinned to the revision ${job.spec.revision}`;
@@ -61,7 +57,7 @@ function named(sources: ReviewSources, ids: string[], { repositories, base }: Me
   return { jobs, notes };
 }
 
-function following(sources: ReviewSources, { repositories, base: given }: Merge) {
+function following(sources: ReviewSources, { repositories, base: given, rerunsOnNewBase }: Merge) {
   const refuse = (...texts: (string | false | undefined)[]) =>
     new InputError(present([...texts, limitText(sources)]).join(" "));
   if (!repositories.length)
@@ -88,13 +84,13 @@ function following(sources: ReviewSources, { repositories, base: given }: Merge)
         `No GitRepo follows a branch: ${described(others, refText)}.`,
         "Say with --base which branch this is merged into, or name one with --gitrepo.",
       );
-    if (WITH_REMOTE.test(given)) throw refuse(`--base takes a branch without its remote, such as main, not ${given}.`);
+    if (!rerunsOnNewBase) throw refuse(`No GitRepo follows the branch ${given}: ${described(others, refText)}.`);
   }
   const skipped =
     others.length > 0 && `A merge into ${base} does not reach these GitRepos: ${described(others, refText)}.`;
   return { jobs, isPartial, notes: present([skipped, ...jobs.map(waitsForJob), limitText(sources)]) };
 }
 
-/** A review of nothing is green, so it gives none only if the base is known and no GitRepo at all follows it. */
+/** A review of nothing is green, so it gives none only if no GitRepo follows the base, and that can be neither misspelt nor changed unseen. */
 export const chosenGitRepos = (sources: ReviewSources, ids: string[], merge: Merge): Chosen =>
   ids.length ? named(sources, ids, merge) : following(sources, merge);

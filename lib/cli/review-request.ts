@@ -30,7 +30,7 @@ export async function requestFor(
   const folder = realFolder(choice.dir ?? ".");
   const gitRoot = gitRootOf(folder);
   const repositories = gitRoot ? await repositoriesOf(gitRoot) : [];
-  const { jobs, notes, isPartial } = chosenGitRepos(sources, choice.gitRepos, { repositories, base: choice.base });
+  const { jobs, notes, isPartial } = chosenGitRepos(sources, choice.gitRepos, { ...choice, repositories });
   if (!jobs.length) return { request: { gitRepos: [], notes } };
   // A GitRepo's paths start at its repository's root. A named folder inside some other repository stands for that root.
   const isOwnRepository = choice.dir === undefined || jobs.some(({ repository }) => repositories.includes(repository));

@@ -134,9 +134,10 @@ describe("a checkout", () => {
     });
   });
 
-  test("that goes into a branch which no GitRepo follows reaches nothing", async () => {
-    const args = [checkout({ "apps/shop": null }), "--base", "part-1"];
-    expect(await review(...args, "--json")).toMatchObject({
+  test("that goes into a branch which no GitRepo follows reaches nothing on GitHub", async () => {
+    const event = JSON.stringify({ pull_request: { base: { ref: "part-1" } } });
+    vi.stubEnv("GITHUB_EVENT_PATH", join(folder({ event }), "event"));
+    expect(await review(checkout({ "apps/shop": null }), "--json")).toMatchObject({
       status: 0,
       headline: "Merging this into part-1 reaches no GitRepo",
       risk: "routine",
@@ -492,7 +493,6 @@ describe("with --server", () => {
 
     test.each([
       [{ branch: "main" }, ["--gitrepo", "fleet-default/infra"]],
-      [{ branch: "main" }, ["--base", "part-1"]],
       [{ branch: "prod" }, ["--base", "main"]],
       [{ branch: "main", repo: `${REMOTE}-2` }, []],
     ])("one there with %j does not matter to %j", async (spec, args) =>

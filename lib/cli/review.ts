@@ -74,6 +74,7 @@ function reviewChoiceOf(given: Given): ReviewChoice {
     fleet: given.fleet,
     helmSecrets: given["helm-secrets"],
     base: given.base || inCi.base,
+    rerunsOnNewBase: !given.base && inCi.rerunsOnNewBase,
     title: given.title || inCi.title,
     url: given.url || inCi.url,
     commit: inCi.commit,

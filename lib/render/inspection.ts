@@ -39,7 +39,12 @@ const stepsOf = (templates: Map<string, string>) =>
     })
     .filter(({ action }) => action.code && !/^\s*(define|end)\b/.test(action.code));
 
-function inspects(steps: RenderStep[], isSource: (step: RenderStep) => boolean, handingOn: Set<string>) {
+function inspects(
+  steps: RenderStep[],
+  isSource: (step: RenderStep) => boolean,
+  handingOn: Set<string>,
+  asks: (holding: RenderStep) => boolean = () => false,
+) {
   const reads = new Map(steps.map((step) => [step, namesRead(step)]));
   const names = new Set<string>();
   const holding = new Set(steps.filter(isSource));
@@ -58,11 +63,13 @@ function inspects(steps: RenderStep[], isSource: (step: RenderStep) => boolean, 
     known = names.size + holding.size;
     steps.forEach(visit);
   }
-  return [...holding].some((step) =>
-    [...step.action.code.matchAll(CALLS)]
-      .filter(([name]) => !handingOn.has(name))
-      .map(({ 0: name, index }) => operandsOf(step, name, index))
-      .some((operands) => readsValue(operands) || isSource(operands)),
+  return [...holding].some(
+    (step) =>
+      asks(step) ||
+      [...step.action.code.matchAll(CALLS)]
+        .filter(([name]) => !handingOn.has(name))
+        .map(({ 0: name, index }) => operandsOf(step, name, index))
+        .some((operands) => readsValue(operands) || isSource(operands)),
   );
 }
 
@@ -106,12 +113,18 @@ function namesUntraceable({ code, text }: Action) {
   return [...calls].some(({ index }) => !/^(define|include|template)\s+"[^"\\/]*"/.test(text.slice(index)));
 }
 
+const REBINDS_ROOT = /\$\s*(,\s*\$\w*\s*)?:?=/;
+const ENCODED = /(^|\|)\s*(quote|b64enc|toJson|toYaml|sha256sum)\b[^|]*(\|\s*n?indent\s+\d+\s*)?$/;
+
+/** YAML asks what bare text is: it cuts `abc #1` short, and takes `123` for a number. */
+const printsBare = (step: RenderStep) => prints(step) && step.define === undefined && !ENCODED.test(step.action.code);
+
 /** The same for the Helm values at these paths. */
 export function inspectsValues(templates: Map<string, string>, paths: string[][]): boolean {
   const steps = stepsOf(templates);
   const actions = [...templates.values()].flatMap((text) => actionsIn(text));
-  if (actions.some(namesUntraceable)) return true;
+  if (actions.some((action) => namesUntraceable(action) || REBINDS_ROOT.test(action.code))) return true;
   // Blocks refer to their steps, so these are changed in place.
   for (const step of steps) step.action = { ...step.action, code: markedCode(step, paths) };
-  return inspects(steps, ({ action }) => action.code.includes(HOLDS), HANDING_ON_VALUES);
+  return inspects(steps, ({ action }) => action.code.includes(HOLDS), HANDING_ON_VALUES, printsBare);
 }

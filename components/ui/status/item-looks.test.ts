@@ -5,7 +5,7 @@ import { itemLook } from "./item-looks";
 it.each([
   ["held", undefined, "Needs approval"],
   ["held", "approved", "Needs approval"],
-  ["held", "expired", "Approval expired"],
+  ["held", "ended", "Approval ended"],
   ["held", "withdrawn", "Approval withdrawn"],
   ["approved", "approved", "Approved ahead"],
   ["approved", "used", "Approval used"],

@@ -65,5 +65,6 @@ export const planReview: PlanReview = async (source, { gitRepos }) => {
   return {
     report: { ...report, notes, headline: mergeHeadline(report, misspelt), diffs },
     changes: await changesIn(draft, planned, new BundleContents(source)),
+    setOff,
   };
 };

@@ -85,6 +85,23 @@ describe("an edit of a Fleet object that a bundle ships", () => {
     });
   });
 
+  it("renders no other bundle with text that it gives a Cluster", async () => {
+    const prod = (motto) => cluster("prod-1", { env: "prod" }, { templateValues: { motto } });
+    const live = [prod("hello"), web({ helm: { values: { motto: `\${ .ClusterValues.motto }` } } })];
+    const { report } = await merged([prod("{{ .Values.password | reverse }}")], shipping([live[0]], live));
+    expect(report.plans.filter(({ bundle }) => bundle !== "root")).toMatchObject([
+      { bundle: "infra-web", unknowns: [expect.stringContaining("templateValues")] },
+    ]);
+  });
+
+  it("does not give a Bundle's values to files that it ships for that Bundle", async () => {
+    const live = web({ helm: { values: { password: "s3cret-lantern" } } });
+    const shipped = { ...live, spec: { resources: [{ name: "a.yaml", content: "{}" }] } };
+    const { report } = await merged([infra(), shipped], shipping([infra()], [infra(), live]));
+    expect(summaryOf(report)).toEqual([ROOT]);
+    expect(report).toMatchObject({ risk: "unknown", unknowns: [expect.stringContaining("does not follow a Bundle")] });
+  });
+
   it("downloads no chart for a pull request", async () => {
     const helm = { chart: "oci://charts.invalid/db", version: "1.0.0" };
     const helmOp = object("HelmOp", "fleet-default/db", { spec: { helm, helmSecretName: "a", targets: REPO.targets } });

@@ -66,4 +66,4 @@ export interface ReviewedChange {
 export type PlanReview = (
   source: Source,
   request: ReviewRequest,
-) => Promise<{ report: ReviewReport; changes: ReviewedChange[] }>;
+) => Promise<{ report: ReviewReport; changes: ReviewedChange[]; setOff: Plan[] }>;

@@ -17,8 +17,8 @@ import type { ClusterMove, ClusterPlacement } from "./moves";
 import { untrustedContext } from "./untrusted-context";
 
 const NO_DOWNLOAD = "A review downloads no chart, so only the gate can plan this HelmOp, after the merge";
-const OTHER_SECRETS =
-  "The pull request changes secret values of the Cluster, so only the gate can plan this, after the merge";
+const OTHER_VALUES =
+  "The pull request changes the templateValues or annotations of the Cluster, so only the gate can plan this, after the merge";
 
 async function evaluated({ bundle }: ClusterPlacement, { texts, finish }: Templating, context: object) {
   try {
@@ -53,9 +53,10 @@ export class DesiredVersions {
   /** Nothing when Fleet would stage what it does now. */
   async after({ from, to }: ClusterMove): Promise<Desired | { unknown: string } | undefined> {
     try {
-      if (this.altersSecretsOf(to.cluster)) return { unknown: OTHER_SECRETS };
+      if (this.altersSecretsOf(to.cluster)) return { unknown: OTHER_VALUES };
       if (from && (await this.isSame(from, to).catch(() => false))) return undefined;
       if (this.isUntrusted && to.bundle.spec?.helmOpOptions) return { unknown: NO_DOWNLOAD };
+      if (this.altersValuesOf(to.cluster)) return { unknown: OTHER_VALUES };
       const templated = await this.templated(to);
       const files = await this.contents.files(to.bundle);
       if (files?.some(({ content }) => content?.replace(MASKS, "") === "" && content))
@@ -78,6 +79,13 @@ export class DesiredVersions {
     const live = this.isUntrusted && this.source.fleet().find(CLUSTERS, idOf(cluster));
     const secretsOf = (it: Cluster) => untrustedContext(it, new StandIns()).secrets.sort();
     return Boolean(live && live !== cluster && !isDeepStrictEqual(secretsOf(live), secretsOf(cluster)));
+  }
+
+  /** Many charts run their values as templates, so such text could spell out the secret values of another's bundle. */
+  private altersValuesOf(cluster: Cluster) {
+    const live = this.isUntrusted && this.source.fleet().find(CLUSTERS, idOf(cluster));
+    const textOf = (it: Cluster) => [templateContext(it).ClusterValues, templateContext(it).ClusterAnnotations];
+    return Boolean(live && !isDeepStrictEqual(textOf(live), textOf(cluster)));
   }
 
   /** A snapshot has masked and rewritten the Bundle, so only its digests can tell. */

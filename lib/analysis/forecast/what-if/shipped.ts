@@ -15,7 +15,7 @@ import type { Pair } from "@/lib/plan/upgrade/pairs";
 import { explainTrial } from "./causes";
 import { noteDelay, rebuildBundles, write } from "./change";
 import { FleetDraft } from "./draft";
-import { ONLY_WHEN_STORED, strayFields } from "./fields";
+import { strayFields } from "./fields";
 import { checked, named, TYPES } from "./input";
 import type { Deploy } from "./upgrades";
 
@@ -47,8 +47,8 @@ function obstacleTo(draft: FleetDraft, { limits }: Source, { unknown, doubt }: P
   if (limits && !limits.covers(after.metadata.namespace ?? after.metadata.name)) return "you may not see its workspace";
   if (!TYPES.some((type) => isA(after, type))) return "Holdfast does not follow that kind";
   if (doubt || unknown?.paths.length) return "not all of its fields can be known";
-  const stored = draft.isUntrusted && isA(after, BUNDLES) && ONLY_WHEN_STORED.find((field) => after.spec?.[field]);
-  return stored && `a review does not read its spec.${stored}`;
+  // It would put a chart of the pull request beside the secret values that the Bundle has.
+  return draft.isUntrusted && isA(after, BUNDLES) && "a review does not follow a Bundle that a bundle ships";
 }
 
 function workIn(draft: FleetDraft, source: Source, pair: Pair) {

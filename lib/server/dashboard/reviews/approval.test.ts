@@ -16,7 +16,7 @@ const [, SHOP, WIKI] = ITEMS;
 
 const given = (by, items, more = {}) => ({ verdict: "approve", by, until: day(17), items, ...more });
 
-function approvalAfter(specs, { policy = {}, unknowns = [] } = {}) {
+function approvalAfter(specs, { policy = {}, unknowns = [], setOff = [] } = {}) {
   const decisions = specs.map(({ items, ...spec }, at) => ({
     metadata: { name: `decision-${at + 1}` },
     spec: {
@@ -27,7 +27,7 @@ function approvalAfter(specs, { policy = {}, unknowns = [] } = {}) {
     },
   }));
   const policies = policiesOf([{ metadata: { namespace: "fleet-default", name: "default" }, spec: policy }]);
-  const report = { plans: ITEMS.flatMap(({ plans }) => plans), unknowns };
+  const report = { plans: ITEMS.flatMap(({ plans }) => plans), unknowns, setOff };
   return approvalOfReview(report, ITEMS, recordsOf([], decisions, [], policies), NOW);
 }
 
@@ -44,6 +44,12 @@ test.each([
   ["an approval has expired", [given("ann", [SHOP, WIKI], { until: day("09") })], {}],
   ["one is withdrawn", [given("ann", [SHOP, WIKI]), given("bob", [WIKI], { verdict: "block" })], {}],
   ["something else is unknown", [given("ann", [SHOP, WIKI])], { unknowns: ["A GitRepo is hidden"] }],
+  ["a shipped object does more harm to the same release", [given("ann", [SHOP, WIKI])], { setOff: SHOP.plans }],
+  [
+    "the policy holds something routine that a shipped object sets off",
+    [given("ann", [SHOP, WIKI])],
+    { policy: { alwaysHold: [{ releases: ["db"] }] }, setOff: itemOf("db", "routine").plans },
+  ],
   ["nothing needs an approval", [], { policy: { hold: [] } }],
 ])("it is not if %s", (_, specs, world) => expect(approvalAfter(specs, world)).toBeUndefined());
 

@@ -18,14 +18,19 @@ function enoughApprovals({ id, plans }: PendingItem, records: Records, now: numb
 
 const keyOf = (plan: Plan) => `${plan.action} ${planKey(plan)}`;
 
-/** Set once all that the policy would hold is approved ahead, unless something is unknown apart from the plans. */
+/**
+ * Set once all that the policy would hold is approved ahead, unless something is unknown apart from the plans.
+ * `setOff` has those that follow from shipped objects, which cannot be approved ahead.
+ */
 export function approvalOfReview(
-  { plans, unknowns }: Pick<ReviewReport, "plans" | "unknowns">,
+  { plans, unknowns, setOff }: Pick<ReviewReport, "plans" | "unknowns"> & { setOff: Plan[] },
   items: PendingItem[],
   records: Records,
   now: number,
 ): ReviewApproval | undefined {
-  const held = items.filter((item) => !rulingOf(records.policies, { plans: item.plans }).passes);
+  const passes = (plans: Plan[]) => rulingOf(records.policies, { plans }).passes;
+  if (setOff.some((plan) => plan.risk !== "routine" || !passes([plan]))) return undefined;
+  const held = items.filter((item) => !passes(item.plans));
   const given = present(held.map((item) => enoughApprovals(item, records, now)));
   if (unknowns.length || !held.length || given.length < held.length) return undefined;
   const approvals = given.flat().map(({ spec }) => spec);

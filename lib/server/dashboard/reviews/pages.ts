@@ -9,6 +9,7 @@ import type { Source } from "@/lib/cluster/source";
 import type { Records } from "@/lib/holds/lookups";
 import { REVIEWS, type Review } from "@/lib/holds/reviews";
 import { ignoring } from "@/lib/kube/errors";
+import type { Plan } from "@/lib/plan/types";
 import { aheadMinutes } from "@/lib/policy/ruling";
 import type { Visitor } from "@/lib/policy/visitor";
 import { HttpError } from "@/lib/server/http-error";
@@ -70,7 +71,7 @@ export class ReviewPages {
     const planned = await planReview(this.source, request).catch((error) => {
       throw error instanceof InputError ? new HttpError(400, error.message) : error;
     });
-    const { changes } = planned;
+    const { changes, setOff } = planned;
     const report = request.isPartial ? asPartial(planned.report) : planned.report;
     const { live, isReadOnly } = this.setup;
     const unstored = (why: string) => ({ ...report, notes: [...report.notes, `${NOT_STORED}: ${why}.`] });
@@ -79,11 +80,14 @@ export class ReviewPages {
     const sent = { request, by: visitor.user };
     const id = await storeReview(live.source, sent, { report, changes }).catch(ignoring(403, 404));
     if (!id) return unstored("it is too large to store, or the gate was installed by an earlier version of Holdfast");
-    return { ...report, review: { id, path: `/reviews/${id}`, approval: await this.approvalOf(id, report, visitor) } };
+    return {
+      ...report,
+      review: { id, path: `/reviews/${id}`, approval: await this.approvalOf(id, { ...report, setOff }, visitor) },
+    };
   }
 
   /** Who has approved is told only to someone who may open the page. */
-  private async approvalOf(id: string, report: ReviewReport, visitor: Visitor) {
+  private async approvalOf(id: string, report: ReviewReport & { setOff: Plan[] }, visitor: Visitor) {
     if (!recordsIn(this.setup.source).decisions.some(({ spec }) => spec.review === id)) return undefined;
     const stored = await this.pending.review(id, visitor).catch((error) => {
       if (!(error instanceof HttpError)) throw error;
