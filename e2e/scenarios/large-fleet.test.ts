@@ -242,7 +242,7 @@ describe("with a gate", () => {
     const decision = await client.get(DECISIONS, await admin.decide("block", items));
     expect(new Set(decision.spec.items.map(({ planSet }) => planSet)).size).toBe(1);
     for (const { id, plans } of items) {
-      const shown = await shownPlans({ client }, await client.get(HOLDS, { name: id }), decision);
+      const shown = await shownPlans({ client }, id, decision);
       expect(shown.map(({ cluster }) => cluster)).toEqual([plans[0].cluster]);
     }
   });

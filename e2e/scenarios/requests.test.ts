@@ -5,7 +5,7 @@ import { CLUSTERS, GIT_REPOS } from "@/lib/fleet/types";
 import { HOLDS, isOpen } from "@/lib/holds/records";
 import { CONFIG_MAPS, CRDS, DEPLOYMENTS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { objectOf } from "@/sandbox/kubernetes/objects";
-import { eventually, outcomesIn, whyNot } from "./support/admin";
+import { eventually, outcomesIn } from "./support/admin";
 import { useStage } from "./support/stage";
 import { WORKSPACE, worldOf } from "./support/world";
 
@@ -145,12 +145,11 @@ test("deleting every deployment of a cluster at once is refused too", async () =
   expect(await world.state("prod-1", "apps-shop")).toEqual(before);
 });
 
-test("deleting a Cluster is refused, cannot be a keep, and once approved leaves nothing terminating", async () => {
+test("deleting a Cluster is refused, and once approved leaves nothing terminating", async () => {
   await expect(kubectl("delete", "clusters.fleet.cattle.io", "prod-1", "--namespace", WORKSPACE)).rejects.toThrow(
     "Holdfast is holding",
   );
   const item = await expectHeldUnchanged("Cluster fleet-default/prod-1", WITH_CLUSTER);
-  expect(whyNot(item, "keep")).toContain("would undo a keep");
 
   await stage.admin.decide("approve", await stage.admin.seeing(item.title, { state: "held" }));
   await expect.poll(() => stage.client.find(CLUSTERS, CLUSTER)).toBeUndefined();

@@ -190,6 +190,8 @@ export class LiveSource implements Source {
     await this.opened();
     this.fleet();
     await this.routes.settled();
+    // Until they are told, listeners keep what they made of a cluster that was still connecting.
+    if (this.burst) this.tellListeners();
   }
 
   subscribe(listener: () => void) {
@@ -236,13 +238,16 @@ export class LiveSource implements Source {
   }
 
   private notify() {
-    this.burst ??= setTimeout(() => {
-      this.burst = undefined;
-      const began = performance.now();
-      // The journal and the routes must follow every change, whether or not anyone is looking.
-      this.fleet();
-      for (const listener of this.listeners) listener();
-      this.restMs = Math.max(BURST_MS, REST_PER_WORK * (performance.now() - began));
-    }, this.restMs).unref();
+    this.burst ??= setTimeout(() => this.tellListeners(), this.restMs).unref();
+  }
+
+  private tellListeners() {
+    clearTimeout(this.burst);
+    this.burst = undefined;
+    const began = performance.now();
+    // The journal and the routes must follow every change, whether or not anyone is looking.
+    this.fleet();
+    for (const listener of this.listeners) listener();
+    this.restMs = Math.max(BURST_MS, REST_PER_WORK * (performance.now() - began));
   }
 }

@@ -27,6 +27,12 @@ export class LazyValue<T> {
     return value;
   }
 
+  /** For a command, which asks only once. */
+  withoutLag(): T {
+    if (this.deferred) this.forget();
+    return this.get();
+  }
+
   readonly changed = () => {
     const restMs = this.onChange ? this.restsUntil - Date.now() : 0;
     if (restMs > 0) this.deferred ??= setTimeout(() => this.forget(), restMs).unref();

@@ -73,10 +73,10 @@ export class PendingTracker {
     return items;
   }
 
-  /** The same, once the readings that they lack have arrived. One that began before `since` is not waited for. */
+  /** The same, once the readings that they lack have arrived. A page gives `since`, and waits for none that began earlier. */
   settledItems(since?: number): Promise<PendingItem[]> {
     return settled(
-      () => this.items(),
+      () => (since === undefined ? this.latest.withoutLag() : this.items()),
       () => [...this.readings.awaited(since), ...this.applied.awaited(since), ...this.gatePlans.awaited(since)],
     );
   }

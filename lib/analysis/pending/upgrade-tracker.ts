@@ -61,10 +61,10 @@ export class UpgradeTracker {
     return this.latest.get();
   }
 
-  /** The same, once the plans that they lack have arrived. One that began before `since` is not waited for. */
+  /** The same, once the plans that they lack have arrived. A page gives `since`, and waits for none that began earlier. */
   settledItems(since?: number): Promise<PendingItem[]> {
     return settled(
-      () => this.items(),
+      () => (since === undefined ? this.latest.withoutLag() : this.items()),
       () => [...this.plans.awaited(since), ...this.gatePlans.awaited(since)],
     );
   }
