@@ -199,6 +199,8 @@ test("holds and decisions keep their plans after the deployment and its hold are
 });
 
 test("several gates and a restart record no event twice, and entries reach the log", async () => {
+  // Only the gate that this test stops records these.
+  await Promise.all([entry("q=quiet-a&kind=failed"), entry("q=shop-a&kind=withdrawn")]);
   const entries = (await stage.client.list(AUDIT_ENTRIES)).map(({ spec }) => spec);
   const keys = entries.flatMap(({ items }) => items.map(({ key }) => key));
   expect(keys.length).toBeGreaterThan(10);
