@@ -152,7 +152,11 @@ metadata:
   annotations:
     helm.sh/hook: {{ $job.on }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+    {{- /* Fleet's agent gives Helm nowhere to write a hook's log, and crashes. It marks only the chart at the root. */}}
+    {{- $chart := (first .).Chart }}
+    {{- if and $chart.IsRoot (not (index ($chart.Annotations | default dict) "fleet.cattle.io/bundle-id")) }}
     helm.sh/hook-output-log-policy: hook-succeeded,hook-failed
+    {{- end }}
 spec:
   backoffLimit: {{ $job.retries }}
   template:

@@ -1,9 +1,9 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { GATE_CRDS, GATED_LABEL, LIFT_COMMAND } from "@/lib/admission/gate/manifests";
 import { changeTrial, readTrial } from "@/lib/admission/gate/trial";
 import { PROBE_LABEL } from "@/lib/admission/webhook/probe";
@@ -110,6 +110,16 @@ test("the chart renders the same each time, and names a wrong value", async () =
   );
   await expect(render({ gate: { holdAgent: true } })).rejects.toThrow(/gate.*holdAgent/);
   await expect(render({ signIn: {} })).rejects.toThrow("Set a way to sign in");
+});
+
+test("a hook asks for its log only where that cannot crash Fleet's agent", async () => {
+  const marked = join(stage.sandbox.dir, "marked-chart");
+  cpSync(CHART, marked, { recursive: true });
+  const metadata = parse(readFileSync(join(CHART, "Chart.yaml"), "utf8"));
+  const annotations = { "fleet.cattle.io/bundle-id": "holdfast" };
+  writeFileSync(join(marked, "Chart.yaml"), stringify({ ...metadata, annotations }));
+  const rendered = await Promise.all([CHART, marked].map((it) => helm("template", "holdfast", it, ...valueFlags({}))));
+  expect(rendered.map((text) => text.includes("hook-output-log-policy"))).toEqual([true, false]);
 });
 
 test("Fleet deploys the guard from the example, and it registers itself", async () => {
