@@ -57,6 +57,8 @@ export const VERSIONS = {
   findingLookupInDefines: ">=0.16.0",
   /** Helm 3 patches objects, and never asks who owns a field. */
   withoutServerSideApply: "<0.15.0",
+  /** From Helm 3.18, a hook can ask for its log. The agent gives Helm no writer for that. */
+  ignoringHookLogs: "<0.12.4",
 } as const;
 
 export interface VersionUpgrade {

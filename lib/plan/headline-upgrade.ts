@@ -15,6 +15,7 @@ const FAILURES: WarningCode[] = [
   "chart-refuses",
   "dry-run-fails",
   "field-conflict",
+  "agent-crashes",
 ];
 
 /** The most telling first. */

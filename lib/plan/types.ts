@@ -114,6 +114,7 @@ export const warningCodeSchema = z.enum([
   "chart-refuses",
   "dry-run-fails",
   "field-conflict",
+  "agent-crashes",
   "broken-reference",
   "pods-fail",
   "traffic-blocked",

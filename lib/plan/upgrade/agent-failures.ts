@@ -1,4 +1,5 @@
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
+import { described } from "../object-outcomes";
 import type { UpgradeCheck } from "./check";
 import { checkConflicts } from "./conflicts";
 import { checkStrategies } from "./strategies";
@@ -26,6 +27,21 @@ const checkRefusal: UpgradeCheck = ({ upgrade: { refusal } }) => {
   return refusal ? [{ code: "chart-refuses", risk: "unknown", text, fix }] : [];
 };
 
+const LOG_POLICY = "helm.sh/hook-output-log-policy";
+
+/** One that asks for its log only when it fails is left out, since no plan can tell that it will. */
+const checkHookLogs: UpgradeCheck = ({ upgrade: { agentVersion }, hooks }) =>
+  hooks
+    .filter(() => !isWithin(agentVersion, VERSIONS.ignoringHookLogs))
+    .filter(({ object }) => ["Job", "Pod"].includes(object.kind))
+    .filter(({ object }) => /(^|,)\s*hook-succeeded\s*(,|$)/i.test(object.metadata.annotations?.[LOG_POLICY] ?? ""))
+    .map(({ object }) => ({
+      code: "agent-crashes",
+      risk: "unknown",
+      text: `The deploy will fail halfway: Fleet's agent crashes when Helm prints the log of the hook ${described(object)}.`,
+      fix: `Take the annotation ${LOG_POLICY} off that hook.`,
+    }));
+
 /** What makes the agent's deploy fail, beyond what the manifests alone show. */
 export const checkAgentFailures: UpgradeCheck = (context) =>
-  [checkRefusal, checkDryRun, checkConflicts, checkStrategies].flatMap((check) => check(context));
+  [checkRefusal, checkDryRun, checkHookLogs, checkConflicts, checkStrategies].flatMap((check) => check(context));

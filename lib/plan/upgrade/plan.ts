@@ -80,7 +80,7 @@ export interface UpgradePlan {
   warnings: UpgradeWarning[];
   checked: string[];
   unseen: string[];
-  /** Whether it deletes or writes over anything, or may. A first install that does neither harms nothing. */
+  /** Whether it deletes or writes over anything, or may, or stops the agent. A first install that does none harms nothing. */
   touchesWhatIsThere: boolean;
   /** Whether a plan from the release alone could turn out otherwise on the whole cluster. */
   needsCluster: boolean;
@@ -217,7 +217,10 @@ export function planUpgrade(upgrade: UpgradeInput, now: ClusterIndex): UpgradePl
     warnings,
     checked: results.flatMap((result) => (isFinding(result) ? [] : scrub(result.checked))),
     unseen: unseenIn(context, hooks).map(scrub),
-    touchesWhatIsThere: mayDelete || context.continued.length + othersClaimsMounted(context).length > 0,
+    touchesWhatIsThere:
+      mayDelete ||
+      findings.some(({ code }) => code === "agent-crashes") ||
+      context.continued.length + othersClaimsMounted(context).length > 0,
     needsCluster: wasAsked() || objects.length + unknowns.length > 0,
   };
 }

@@ -38,7 +38,7 @@ export function upgrade({
   };
   const whole = () => new ClusterIndex({ objects: [...live, ...records], gaps, exhaustive: !gaps.length });
   const now = more.unread || more.reported ? releaseAlone(given) : whole();
-  const { plan, warnings, checked, unseen, needsCluster } = planUpgrade(given, now);
+  const { plan, warnings, checked, unseen, needsCluster, touchesWhatIsThere } = planUpgrade(given, now);
   return {
     ...plan,
     outcomes: outcomesOf(plan),
@@ -47,5 +47,6 @@ export function upgrade({
     checked,
     unseen,
     needsCluster,
+    touchesWhatIsThere,
   };
 }
