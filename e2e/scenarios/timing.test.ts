@@ -12,7 +12,7 @@ import { declareFreeze, endFreeze } from "@/lib/server/dashboard/freezes";
 import { fleetProgram } from "@/sandbox/fleet-program/build.fixture";
 import { eventually } from "./support/admin";
 import { kubeconfigAs } from "./support/holdfast-chart";
-import { useStage } from "./support/stage";
+import { IS_V013, useStage } from "./support/stage";
 import { accountWith, startShared } from "./support/team";
 import { NO_CLAIMS, upgradesOf, withValues } from "./support/upgrades";
 import { greeting, WORKSPACE, worldOf } from "./support/world";
@@ -329,8 +329,14 @@ test("a Cluster that is detached goes, and its releases stay", async () => {
     expect(item.actions).toContainEqual({ verdict: "keep", unavailable: undefined });
     await stage.admin.decide("keep", [item]);
   });
-  await eventually(() => expect(stage.admin.history("prod-1").at(-1)).toBe("kept"));
-  expect(await stage.client.find(CLUSTERS, address)).toBeUndefined();
+  await expect.poll(() => stage.client.find(CLUSTERS, address)).toBeUndefined();
+  // There, this is the work of Fleet's cleanup program, which the sandbox does not run.
+  if (IS_V013)
+    await eventually(() => stage.client.delete(NAMESPACES, { name: stage.sandbox.cluster("prod-1").namespace }));
+  await eventually(async () => {
+    const { status } = (await stage.client.list(HOLDS)).find(({ spec }) => spec.target.kind === "Cluster");
+    expect(status.phase).toBe("Kept");
+  });
   // The agent forgets a kept release, unless it has lost its access first.
   for (const release of await Promise.all(names.map((name) => world.release("prod-1", name))))
     expect(release?.annotations["fleet.cattle.io/keep-resources"] ?? "true").toBe("true");
