@@ -44,3 +44,10 @@ export function oncePer<K extends object, V>(compute: (key: K) => V) {
     return value;
   };
 }
+
+/** Computes the value only if the map has none for this key, and keeps it there. */
+export function keptIn<K, V>(values: Map<K, V>, key: K, compute: () => V): V {
+  const value = values.get(key) ?? compute();
+  values.set(key, value);
+  return value;
+}

@@ -59,7 +59,7 @@ function lineOf(fleet: Fleet, { object, decided, failure }: Leftover & { failure
   return `  ${object.kind} ${idOf(object)}${where}${decided ? ` (${decided})` : ""}${failure ? `: ${failure}` : ""}`;
 }
 
-export function remainsText({ fleet, leftovers, copies }: Remains) {
+function remainsText({ fleet, leftovers, copies }: Remains) {
   const parts = [...groupBy(leftovers, ({ reason }) => reason)].map(([reason, some]) => [
     WHY_IT_REMAINS[reason],
     ...some.map((leftover) => lineOf(fleet, leftover)),

@@ -8,7 +8,7 @@ import { digest } from "@/lib/plan/coverage";
 import { holdsOn, refTo } from "./ancestors";
 import type { Moment } from "./deferral";
 import { aheadById, itemsAhead, keyOf, withdrawalsOf } from "./items-ahead";
-import { decisionKey, heldObject, isForDeployment, type Records } from "./lookups";
+import { decisionKey, heldDeployment, heldObject, isForDeployment, type Records } from "./lookups";
 import { ageOf, hasBegun, wentThroughAt } from "./phases";
 import { type Ahead, type DecidedItem, type Decision, type Hold, isOpen, kindOf } from "./records";
 import type { Decided } from "./state";
@@ -77,8 +77,7 @@ export interface Candidate {
 export function candidatesFor(hold: Hold, { fleet, records, now }: Moment): Candidate[] {
   const index = itemsAhead(records.decisions);
   const { status, spec } = hold;
-  const deployment: BundleDeployment | undefined =
-    index.size && isForDeployment(hold) ? heldObject(fleet, hold) : undefined;
+  const deployment = index.size ? heldDeployment(fleet, hold) : undefined;
   if (!deployment) return [];
   const items = index.get(keyOfHold(hold, deployment, fleet)) ?? [];
   // The record of an install's approval goes with its deployment, so a deletion since must end it.

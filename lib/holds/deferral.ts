@@ -1,13 +1,12 @@
 import { present } from "@/lib/base/collections";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { releaseOf, stagedReleaseOf } from "@/lib/fleet/release-name";
-import type { BundleDeployment } from "@/lib/fleet/types";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import { addressText } from "@/lib/kube/object";
 import { termsIn } from "@/lib/policy/policies";
 import type { PolicySubject } from "@/lib/policy/ruling";
 import { type Freeze, freezesAhead, freezeText, isInForce, isReachedBy } from "./freezes";
-import { heldObject, isForDeployment, type Records, timingsOn } from "./lookups";
+import { heldDeployment, isForDeployment, type Records, timingsOn } from "./lookups";
 import { deferralOf } from "./phases";
 import type { Hold } from "./records";
 import type { Deferral } from "./state";
@@ -30,12 +29,9 @@ export interface Timing {
   nextFreezeAt?: number;
 }
 
-const deploymentOf = (hold: Hold, fleet: Fleet): BundleDeployment | undefined =>
-  isForDeployment(hold) ? heldObject(fleet, hold) : undefined;
-
 function waveDeferralOf(hold: Hold, moment: Moment) {
   const { fleet, records } = moment;
-  const [deployment, rollout] = [deploymentOf(hold, fleet), rolloutOfHold(hold, moment)];
+  const [deployment, rollout] = [heldDeployment(fleet, hold), rolloutOfHold(hold, moment)];
   return deployment && rollout && deferralByWave(rollout, fleet.clusterIdOf(deployment), records);
 }
 
@@ -54,7 +50,7 @@ export function timingInputsOf(hold: Hold, moment: Moment) {
 
 export function timingOf(hold: Hold, { plans, request }: PolicySubject, moment: Moment): Timing {
   const { fleet, records, now } = moment;
-  const deployment = deploymentOf(hold, fleet);
+  const deployment = heldDeployment(fleet, hold);
   // A first install has no plan.
   const own = present(deployment ? [releaseOf(deployment), stagedReleaseOf(deployment)] : []).map((release) => ({
     cluster: deployment ? fleet.clusterIdOf(deployment) : "",

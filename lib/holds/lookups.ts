@@ -1,6 +1,7 @@
 import { groupBy, present, unique } from "@/lib/base/collections";
 import { oncePer } from "@/lib/base/memo";
 import type { Fleet } from "@/lib/fleet/fleet";
+import type { BundleDeployment } from "@/lib/fleet/types";
 import { BUNDLE_DEPLOYMENTS, CLUSTERS } from "@/lib/fleet/types";
 import { addressText, type KubeObject } from "@/lib/kube/object";
 import { CRDS } from "@/lib/kube/resources";
@@ -170,3 +171,7 @@ export const titlesOf = (target: KubeObject | undefined, plans: Plan[]) =>
 
 export const scopeOfHold = (fleet: Fleet, hold: Hold, object: KubeObject) =>
   scopeOf(fleet, object, hold.status.cause ?? currentCause(fleet, hold, object));
+
+/** Nothing for the hold of a Cluster or the like. */
+export const heldDeployment = (fleet: Fleet, hold: Hold): BundleDeployment | undefined =>
+  isForDeployment(hold) ? heldObject(fleet, hold) : undefined;

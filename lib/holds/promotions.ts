@@ -1,4 +1,4 @@
-import { oncePer } from "@/lib/base/memo";
+import { keptIn, oncePer } from "@/lib/base/memo";
 import { stagedVersion } from "@/lib/fleet/progress";
 import { type Records, timingsOn } from "./lookups";
 import { isInEpisode } from "./phases";
@@ -46,8 +46,5 @@ export function promotedAt(rollout: Rollout, wave: number, records: Records): st
     const isNews = (one: RolloutCluster) => one.wave < wave && (isHeldSince(one) || (failedAtOn(one) ?? "") > latest);
     return rollout.clusters.some(isNews) || own.some((one, at) => !times[at] && isHeldSince(one)) ? "" : latest;
   }
-  const known = knownByWave(rollout);
-  const at = known.get(wave) ?? compute();
-  known.set(wave, at);
-  return at;
+  return keptIn(knownByWave(rollout), wave, compute);
 }

@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/base/collections";
-import { lastValueOfEach, oncePer } from "@/lib/base/memo";
+import { keptIn, lastValueOfEach, oncePer } from "@/lib/base/memo";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { heldUpgrade } from "@/lib/fleet/progress";
 import { isTargeted, isWanted, targeting } from "@/lib/fleet/targeting";
@@ -179,7 +179,5 @@ const remembered = lastValueOfEach<Map<string, Rollout>>();
 export function rolloutOf(id: RolloutId, fleet: Fleet, records: Records, now: number): Rollout {
   const known = remembered(records, [fleet, Math.floor(now / 1000)], () => new Map());
   const key = `${id.about} ${id.bundle} ${id.workspace}`;
-  const rollout = known.get(key) ?? compute(id, fleet, records, now);
-  known.set(key, rollout);
-  return rollout;
+  return keptIn(known, key, () => compute(id, fleet, records, now));
 }

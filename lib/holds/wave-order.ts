@@ -1,10 +1,10 @@
 import { present, unique } from "@/lib/base/collections";
-import { lastValueOfEach, oncePer } from "@/lib/base/memo";
+import { keptIn, lastValueOfEach, oncePer } from "@/lib/base/memo";
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
 import type { BundleDeployment } from "@/lib/fleet/types";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import type { Moment } from "./deferral";
-import { heldObject, isForDeployment, openHoldsByUid, type Records } from "./lookups";
+import { heldDeployment, openHoldsByUid, type Records } from "./lookups";
 import { ageOf, isAlike } from "./phases";
 import { failedAtOn, promotedAt } from "./promotions";
 import { type Hold, isOpen, kindOf, type NewHold } from "./records";
@@ -29,7 +29,7 @@ export const rolloutIdOf = (fleet: Fleet, deployment: BundleDeployment, about: R
 
 /** Of a deployment's hold, where its workspace has waves. */
 export function rolloutOfHold(hold: Hold, { fleet, records, now }: Moment) {
-  const deployment = isForDeployment(hold) ? heldObject(fleet, hold) : undefined;
+  const deployment = heldDeployment(fleet, hold);
   const id = deployment && rolloutIdOf(fleet, deployment, kindOf(hold) === "upgrade" ? "upgrade" : "deletion");
   // A halt outlasts the waves of the policy.
   return id && (wavesIn(records, id.workspace).length || hold.status.halt)
@@ -66,7 +66,6 @@ const awaitedByWave = oncePer((_: Rollout) => new Map<number, RolloutCluster[]>(
 
 /** The clusters that this wave waits for, those of the earliest wave first. */
 export function awaitedBy(rollout: Rollout, wave: number, records: Records): RolloutCluster[] {
-  const known = awaitedByWave(rollout);
   const compute = () =>
     wave === 0 || promotedAt(rollout, wave, records)
       ? []
@@ -74,9 +73,7 @@ export function awaitedBy(rollout: Rollout, wave: number, records: Records): Rol
           ...awaitedBy(rollout, wave - 1, records),
           ...rollout.clusters.filter((it) => it.wave === wave - 1 && !isDone(it)),
         ];
-  const awaited = known.get(wave) ?? compute();
-  known.set(wave, awaited);
-  return awaited;
+  return keptIn(awaitedByWave(rollout), wave, compute);
 }
 
 export const clustersById = oncePer(({ clusters }: Rollout) => new Map(clusters.map((one) => [one.cluster, one])));

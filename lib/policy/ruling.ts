@@ -107,7 +107,7 @@ export function approvalMinutes(policies: GatePolicies, change: PolicySubject, a
 const DEFAULT_AHEAD_DAYS = 7;
 
 /** How long an approval ahead waits for its change. With 0, nothing can be approved ahead. */
-export const aheadMinutesOf = ({ approvalAheadDays, approvalMinutes }: PolicySettings) =>
+const aheadMinutesOf = ({ approvalAheadDays, approvalMinutes }: PolicySettings) =>
   approvalAheadDays === undefined ? (approvalMinutes ?? DEFAULT_AHEAD_DAYS * 24 * 60) : approvalAheadDays * 24 * 60;
 
 export const aheadMinutes = (policies: GatePolicies, change: PolicySubject) =>

@@ -101,7 +101,7 @@ export const matchesRelease = (selector: PolicySelector, on: LabelledCluster, re
 
 export const anyOf = (words: string[]) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(words);
 
-export function clustersText({ clusters, clusterSelector }: PolicySelector) {
+function clustersText({ clusters, clusterSelector }: PolicySelector) {
   const labelled = Object.values(clusterSelector ?? {}).some((part) => Object.keys(part).length);
   return `${clusters ? anyOf(clusters) : "any cluster"}${labelled ? ` with ${selectorText(clusterSelector)}` : ""}`;
 }

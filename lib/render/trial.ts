@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { sum } from "@/lib/base/collections";
+import { keptIn } from "@/lib/base/memo";
 import type { Values } from "@/lib/helm/yaml";
 import { actionsIn, callEdits, edited, type Replacements } from "./actions";
 import { apiChecksAmong } from "./api-checks";
@@ -61,17 +62,11 @@ export class LoadedBundle {
   }
 
   inspects(kinds: string[]) {
-    return this.inspected(`${kinds}`, () => inspectsLookups(this.bundle.chart.templates, kinds));
+    return keptIn(this.inspections, `${kinds}`, () => inspectsLookups(this.bundle.chart.templates, kinds));
   }
 
   inspectsValues(paths: string[][]) {
-    return this.inspected(JSON.stringify(paths), () => inspectsValues(this.bundle.chart.templates, paths));
-  }
-
-  private inspected(key: string, inspect: () => boolean) {
-    const inspects = this.inspections.get(key) ?? inspect();
-    this.inspections.set(key, inspects);
-    return inspects;
+    return keptIn(this.inspections, JSON.stringify(paths), () => inspectsValues(this.bundle.chart.templates, paths));
   }
 
   render(trial: Trial): Promise<TrialOutcome> {

@@ -1,5 +1,4 @@
 import pLimit from "p-limit";
-import { present } from "@/lib/base/collections";
 import { holdsUpgrades, recordsIn } from "@/lib/cluster/gate-records";
 import type { Source } from "@/lib/cluster/source";
 import { consequencesOf } from "@/lib/fleet/consequences";
@@ -37,7 +36,8 @@ export function detachRefusal(source: Source, deployments: BundleDeployment[]) {
     if (paused) return `cannot be deployed while the cluster ${paused}`;
     return hasNews(deployment) && "has a new version that is not deployed. Let that through or revert it first";
   };
-  return present(deployments.map((one) => why(one) && `The bundle ${one.metadata.name} ${why(one)}.`))[0];
+  const first = deployments.find(why);
+  return first && `The bundle ${first.metadata.name} ${why(first)}.`;
 }
 
 function keepOn({ version }: Fleet, { spec }: BundleDeployment, keep: Keep): Keep {

@@ -5,7 +5,7 @@ import { type Fleet, sourceText } from "@/lib/fleet/fleet";
 import { BUNDLES, type Bundle, GIT_REPOS, type GitRepo, LABEL } from "@/lib/fleet/types";
 import { addressText, idOf, isA, isTerminating, type KubeObject } from "@/lib/kube/object";
 import { FleetDraft } from "../forecast/what-if/draft";
-import { ONLY_WHEN_STORED, strayFields } from "../forecast/what-if/fields";
+import { strayFields } from "../forecast/what-if/fields";
 import { runJob } from "../forecast/what-if/git-job";
 import { named, objectsToApply } from "../forecast/what-if/input";
 import { explainMerge } from "./causes";
@@ -15,6 +15,9 @@ import type { BuiltGitRepo } from "./types";
 
 /** A public chart is about 300 KiB as a Bundle, and none that Fleet can store is much over 1 MiB. */
 const LARGEST_TEXT = { mebibytes: 32 };
+
+/** Fleet sets these when it stores a Bundle. Each would make Holdfast read a Secret, or download with one. */
+const ONLY_WHEN_STORED = ["helmOpOptions", "contentsId", "valuesHash"] as const;
 
 function repoNamed(fleet: Fleet, id: string): GitRepo {
   const repo = fleet.find(GIT_REPOS, id);

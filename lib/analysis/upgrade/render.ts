@@ -75,8 +75,7 @@ function othersChanging({ request: { fleet, deployment, alongside = [] }, subjec
 }
 
 /** A chart that refuses an upgrade mostly lacks something of the old release. Its install still shows what it would do. */
-async function renderOrAsInstall(renderer: Renderer, input: RenderInput) {
-  const rendering = await renderer.render(input);
+async function orAsInstall(renderer: Renderer, input: RenderInput, rendering: Awaited<ReturnType<Renderer["render"]>>) {
   if (!("failure" in rendering)) return { rendering };
   const mayInstall = rendering.isRefusal && input.revision > 1;
   const install = mayInstall ? await renderer.render({ ...input, revision: 1, lookup: async () => [] }) : rendering;
@@ -131,7 +130,7 @@ async function renderWithheld(
   { input, hasOtherValues, doubts, hasWithheld }: ReturnType<typeof withheldInput>,
 ) {
   const rendering = await renderer.render(input);
-  if (!hasWithheld()) return renderOrAsInstall(renderer, input);
+  if (!hasWithheld()) return orAsInstall(renderer, input, rendering);
   if ("failure" in rendering) throw new Error(`${rendering.failure} ${PERHAPS_STAND_INS}`);
   const dryRun = rendering.dryRun && { ...rendering.dryRun, isCertain: rendering.dryRun.isCertain && !hasOtherValues };
   return { rendering: { ...rendering, dryRun, doubts: [...rendering.doubts, ...doubts] }, refusal: undefined };
@@ -178,7 +177,7 @@ export async function renderUpgrade(job: RenderRequest): Promise<RenderedUpgrade
   const withholding = untrusted && withheldInput(untrusted, gathered);
   const { rendering, refusal } = await (withholding
     ? renderWithheld(renderer, withholding)
-    : renderOrAsInstall(renderer, input));
+    : orAsInstall(renderer, input, await renderer.render(input)));
   const { values, options, agentVersion, capabilities } = withholding?.input ?? input;
   const rendered = withAppliedAnswers(rendering, installedRelease);
 

@@ -1,14 +1,13 @@
 import { someOf } from "@/lib/base/collections";
-import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
 import type { Values } from "@/lib/helm/yaml";
 import { isRecord, mapValues } from "@/lib/kube/documents";
 import { isA, type KubeObject } from "@/lib/kube/object";
-import { objectKey } from "@/lib/kube/object-keys";
 import { below, childOf } from "@/lib/kube/pointer";
 import { SECRETS } from "@/lib/kube/resources";
 import { MASKS } from "@/lib/masking/mask";
+import { finderInManifest } from "./deployed-objects";
 
 /**
  * A real value never equals the mask that a snapshot has for it, and would always look changed. Such a field keeps its mask
@@ -48,13 +47,11 @@ function withMasks(tree: unknown, saved: unknown, keeps: Keeps, path = ""): unkn
 }
 
 export function withMasksKept({ values, rendered }: { values: Values; rendered: Rendered }, record: ReleaseRecord) {
-  const keyOf = ({ metadata, ...object }: KubeObject) =>
-    objectKey({ ...object, metadata: { ...metadata, namespace: metadata.namespace || record.namespace || "" } });
-  const deployed = new Map(manifestOf(record).objects.map((object) => [keyOf(object), object]));
+  const deployedAs = finderInManifest(record);
   const copies = new Map<KubeObject, KubeObject>();
   for (const object of rendered.objects) {
     const unknown = rendered.unknownFields.filter((field) => field.object === object).flatMap(({ paths }) => paths);
-    const copy = withMasks(object, deployed.get(keyOf(object)), (real, saved, path) => {
+    const copy = withMasks(object, deployedAs(object), (real, saved, path) => {
       if (unknown.includes(path)) return false;
       if (!isA(object, SECRETS) || !/^\/(data|stringData)\//.test(path)) return mayBe(real, saved);
       const hasMask = (text: string) =>

@@ -1,15 +1,14 @@
 import { someOf } from "@/lib/base/collections";
-import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
 import type { Values } from "@/lib/helm/yaml";
 import { isRecord, mapValues } from "@/lib/kube/documents";
 import { isA, type KubeObject } from "@/lib/kube/object";
-import { objectKey } from "@/lib/kube/object-keys";
 import { childOf, setAt, valueAt } from "@/lib/kube/pointer";
 import { SECRETS } from "@/lib/kube/resources";
 import type { StandIns } from "@/lib/masking/stand-ins";
 import { WITHHELD } from "@/lib/render/withheld";
+import { finderInManifest } from "./deployed-objects";
 
 /**
  * After an untrusted render, a field that the real values would leave as it is deployed gets its deployed value. Nothing
@@ -32,13 +31,11 @@ function withUnchangedValues(values: Values, earlier: Values, standIns: StandIns
 }
 
 function withUnchangedFields(rendered: Rendered, record: ReleaseRecord, standIns: StandIns): Rendered {
-  const keyOf = ({ metadata, ...object }: KubeObject) =>
-    objectKey({ ...object, metadata: { ...metadata, namespace: metadata.namespace || record.namespace || "" } });
-  const deployed = new Map(manifestOf(record).objects.map((object) => [keyOf(object), object]));
+  const deployedAs = finderInManifest(record);
   const filled = new Map<KubeObject, KubeObject>();
   const unknownFields = rendered.unknownFields.flatMap((field) => {
     const { object, paths, random } = field;
-    const old = rendered.objects.includes(object) ? deployed.get(keyOf(object)) : undefined;
+    const old = rendered.objects.includes(object) ? deployedAs(object) : undefined;
     const unchanged = paths.filter((path) => {
       const isEncoded = isA(object, SECRETS) && path.startsWith("/data/");
       return !random?.includes(path) && isUnchanged(standIns, valueAt(object, path), valueAt(old, path), isEncoded);

@@ -30,9 +30,9 @@ const checkRefusal: UpgradeCheck = ({ upgrade: { refusal } }) => {
 const LOG_POLICY = "helm.sh/hook-output-log-policy";
 
 /** One that asks for its log only when it fails is left out, since no plan can tell that it will. */
-const checkHookLogs: UpgradeCheck = ({ upgrade: { agentVersion }, hooks }) =>
-  hooks
-    .filter(() => !isWithin(agentVersion, VERSIONS.ignoringHookLogs))
+const checkHookLogs: UpgradeCheck = ({ upgrade: { agentVersion }, hooks }) => {
+  if (isWithin(agentVersion, VERSIONS.ignoringHookLogs)) return [];
+  return hooks
     .filter(({ object }) => ["Job", "Pod"].includes(object.kind))
     .filter(({ object }) => /(^|,)\s*hook-succeeded\s*(,|$)/i.test(object.metadata.annotations?.[LOG_POLICY] ?? ""))
     .map(({ object }) => ({
@@ -41,6 +41,7 @@ const checkHookLogs: UpgradeCheck = ({ upgrade: { agentVersion }, hooks }) =>
       text: `The deploy will fail halfway: Fleet's agent crashes when Helm prints the log of the hook ${described(object)}.`,
       fix: `Take the annotation ${LOG_POLICY} off that hook.`,
     }));
+};
 
 /** What makes the agent's deploy fail, beyond what the manifests alone show. */
 export const checkAgentFailures: UpgradeCheck = (context) =>

@@ -4,6 +4,7 @@ import { oncePer } from "@/lib/base/memo";
 import { DAY_MS } from "@/lib/base/time";
 import type { SeenAttempt } from "@/lib/cluster/guards";
 import type { Fleet } from "@/lib/fleet/fleet";
+import { REVIEW_PREFIX } from "@/lib/holds/constants";
 import { cameTooLate, reasonGiven, wasRefused } from "@/lib/holds/decisions";
 import { heldObject, type Records } from "@/lib/holds/lookups";
 import { isInEpisode, timeOf } from "@/lib/holds/phases";
@@ -68,7 +69,7 @@ export function episodeOf({ record }: Pick<OpenHold, "record">) {
 }
 
 /** The gate's own holds only: an approval ahead has none behind it. */
-const isOfHold = ({ id }: DecidedItem) => !id.startsWith("review-");
+const isOfHold = ({ id }: DecidedItem) => !id.startsWith(REVIEW_PREFIX);
 
 /**
  * Each decided item, with how many decisions its hold has had before under that commit. So the bundles of a commit share

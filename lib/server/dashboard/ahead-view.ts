@@ -35,6 +35,12 @@ export function matchOf(id: string, records: Records) {
     : { isUsed: hasBegun(status), page, isBlocked, lapsed: status.lapsed };
 }
 
+/** Those that stand, less any that lapsed on the hold which has matched the item. */
+export function approvalsThatCount(id: string, records: Records, now: number) {
+  const lapsed = matchOf(id, records)?.lapsed ?? 0;
+  return standingApprovals(id, records, now).filter(({ spec }) => spec.sequence > lapsed);
+}
+
 export function approvalOfItem(id: string, records: Records, now: number) {
   const last = records.about.get(decisionKey(id, 0))?.at(-1)?.spec;
   const match = matchOf(id, records);
@@ -71,8 +77,7 @@ export function aheadView({ id, plans, staged }: PendingItem, records: Records, 
   const { policies } = records;
   const [ruling, needed] = [rulingOf(policies, { plans }), approversFor(policies, { plans })];
   const match = matchOf(id, records);
-  const standing = standingApprovals(id, records, now).map(({ spec }) => spec);
-  const given = standing.filter(({ sequence }) => sequence > (match?.lapsed ?? 0));
+  const given = approvalsThatCount(id, records, now).map(({ spec }) => spec);
   const last = records.about.get(decisionKey(id, 0))?.at(-1)?.spec;
   const approval = approvalOfItem(id, records, now);
   const isApproved = approval === "used" || (approval === "approved" && (given.length >= needed || !given.length));

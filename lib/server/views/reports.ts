@@ -3,6 +3,7 @@ import { differenceSchema, driftStateSchema, objectIdSchema, remarkSchema, ruleP
 import { planSchema, riskSchema, unreadSchema } from "@/lib/plan/types";
 import { countsSchemaOf, deletionStateSchema, statusSchema } from "./fleet";
 import { pointRowSchema } from "./recovery";
+import { partDiffsSchema } from "./reviews";
 
 /** What the commands ask for with `--server`. Unlike a page's lists, these are whole. */
 
@@ -48,7 +49,7 @@ export const diffsRequest = z.strictObject({
 });
 
 export const diffsSchema = z.object({
-  diffs: z.array(z.object({ keys: z.array(z.string()), part: z.string(), diff: z.string() })),
+  diffs: partDiffsSchema,
 });
 
 const reportedObjects = z.array(

@@ -5,7 +5,7 @@ import { whatIfReportSchema } from "./upgrades";
 
 /** The JSON of reviews. */
 
-const diffsSchema = z
+export const partDiffsSchema = z
   .array(
     z.object({
       keys: z.array(z.string()).describe("The `upgrade.key` of each plan that has this diff."),
@@ -17,7 +17,7 @@ const diffsSchema = z
 
 /** POST /api/reviews */
 export const reviewReportSchema = whatIfReportSchema.extend({
-  diffs: diffsSchema,
+  diffs: partDiffsSchema,
   review: z
     .object({
       id: z.string(),
@@ -57,7 +57,7 @@ export type ReviewRow = z.infer<typeof reviewRowSchema>;
 /** GET /api/reviews/ID. POST /api/decisions takes its items: `approve` approves ahead, and `block` withdraws that. */
 export const reviewDetailSchema = reviewRowSchema.extend({
   ...whatIfReportSchema.pick({ installs: true, unknowns: true, notes: true, unread: true }).shape,
-  diffs: diffsSchema,
+  diffs: partDiffsSchema,
   change: deletionDetailSchema.optional().describe("Its plans, as a pending change has them. Absent when it has none."),
   aheadMinutes: z.number().describe("How long an approval waits for the merge. With 0, the policy allows none."),
 });

@@ -4,7 +4,7 @@ import { CLUSTER_STATES } from "@/lib/holds/constants";
 /** The JSON of freezes and waves. */
 
 export const freezeViewSchema = z.object({
-  id: z.string().describe("The number of its Decision, or else its workspace and its place in the policy."),
+  id: z.string().describe("The number of its Decision, or else its workspace and its name in the policy."),
   workspace: z.string(),
   name: z.string().optional().describe("Of one in a policy."),
   by: z.string().optional().describe("Of one that an admin declared, which can be ended early."),

@@ -1,5 +1,5 @@
 import { messageOf } from "@/lib/base/errors";
-import { oncePer } from "@/lib/base/memo";
+import { keptIn, oncePer } from "@/lib/base/memo";
 import type { Source } from "@/lib/cluster/source";
 import { mergedOptions } from "@/lib/fleet/options";
 import {
@@ -20,12 +20,6 @@ import { type Files, Unpacker } from "@/lib/render/files";
 import { LIMITS } from "@/lib/render/limits";
 import { named } from "./input";
 import type { ClusterPlacement } from "./moves";
-
-function once<T>(loads: Map<string, Promise<T>>, key: string, load: () => Promise<T>) {
-  const loading = loads.get(key) ?? load();
-  loads.set(key, loading);
-  return loading;
-}
 
 /** A parser's message would quote the values. */
 function valuesIn(base64: string, bundle: Bundle): Values {
@@ -78,7 +72,7 @@ export class BundleContents {
   async files(bundle: Bundle) {
     const { resources, contentsId, helmOpOptions } = bundle.spec ?? {};
     if (resources || contentsId || helmOpOptions) return resources;
-    const whole = await once(this.stored, idOf(bundle), () => this.source.find(BUNDLES, bundle.metadata));
+    const whole = await keptIn(this.stored, idOf(bundle), () => this.source.find(BUNDLES, bundle.metadata));
     if (!whole?.spec?.resources) throw new Error(`The files of ${named(bundle)} could not be read`);
     const { uid, generation } = whole.metadata;
     if (uid !== bundle.metadata.uid || generation !== bundle.metadata.generation)
@@ -101,7 +95,7 @@ export class BundleContents {
     if (!hash) return undefined;
     if (hash !== this.source.fleet().find(BUNDLES, idOf(bundle))?.spec?.valuesHash)
       throw new Error(`The valuesHash of ${named(bundle)} stands for other values than its Secret holds`);
-    return once(this.values, idOf(bundle), async () => {
+    return keptIn(this.values, idOf(bundle), async () => {
       const unread = `The values Secret of ${named(bundle)} could not be read`;
       const secret = await this.source.find(SECRETS, bundle.metadata).catch((error) => {
         throw new Error(`${unread}: ${messageOf(error)}`);

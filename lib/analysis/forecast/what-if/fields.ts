@@ -5,9 +5,6 @@ import type { KubeObject } from "@/lib/kube/object";
 import { childOf } from "@/lib/kube/pointer";
 import { named } from "./input";
 
-/** Fleet sets these when it stores a Bundle. Each would make Holdfast read a Secret, or download with one. */
-export const ONLY_WHEN_STORED = ["helmOpOptions", "contentsId", "valuesHash"] as const;
-
 const words = (text: string) => text.trim().split(/\s+/);
 
 const OF_A_BUNDLE = words(`

@@ -1,18 +1,16 @@
 import type { PendingItem } from "@/lib/analysis/pending/items";
 import type { ReviewApproval, ReviewReport } from "@/lib/analysis/review/types";
 import { present, unique } from "@/lib/base/collections";
-import { standingApprovals } from "@/lib/holds/approvals-ahead";
 import type { Records } from "@/lib/holds/lookups";
 import { planKey } from "@/lib/plan/coverage";
 import type { Plan } from "@/lib/plan/types";
 import { approversFor, rulingOf } from "@/lib/policy/ruling";
-import { approvalOfItem, matchOf } from "../ahead-view";
+import { approvalOfItem, approvalsThatCount } from "../ahead-view";
 
 /** The newest of those that stand, or nothing if they are fewer than the item takes. */
 function enoughApprovals({ id, plans }: PendingItem, records: Records, now: number) {
   const needed = approversFor(records.policies, { plans });
-  const lapsed = matchOf(id, records)?.lapsed ?? 0;
-  const given = standingApprovals(id, records, now).filter(({ spec }) => spec.sequence > lapsed);
+  const given = approvalsThatCount(id, records, now);
   return approvalOfItem(id, records, now) === "approved" && given.length >= needed ? given.slice(0, needed) : undefined;
 }
 
