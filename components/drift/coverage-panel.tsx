@@ -8,7 +8,7 @@ import { Names } from "@/components/ui/names";
 import { clusterName, count } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import { groupBy, unique } from "@/lib/base/collections";
-import type { DriftCoverage } from "@/lib/server/views/drift";
+import type { DriftCoverage } from "@/lib/server/views/drift-coverage";
 import { describeCoverage } from "./coverage";
 
 export function CoverageLine({ coverage }: { coverage: DriftCoverage }) {

@@ -1,7 +1,7 @@
 import { Check, CircleHelp, Hourglass } from "lucide-react";
 import type { Empty } from "@/components/ui/list/list-view";
 import { count, formatNumber } from "@/components/ui/text/format";
-import type { DriftCoverage } from "@/lib/server/views/drift";
+import type { DriftCoverage } from "@/lib/server/views/drift-coverage";
 
 export const describeCoverage = ({ objects, checked, clusters }: DriftCoverage) =>
   `Checked ${count(objects, "object")} on ${formatNumber(checked)} of ${count(clusters, "cluster")}`;

@@ -15,7 +15,7 @@ import { Placeholder } from "@/components/ui/placeholder";
 import { RadioLabel } from "@/components/ui/radio-label";
 import { Time } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
-import type { ReleaseDetail, ReleaseHooks } from "@/lib/server/views/drift";
+import type { ReleaseDetail, ReleaseHooks } from "@/lib/server/views/releases";
 import { HOOK_CHANGE_LOOKS, type HookRow, statusLook } from "./looks";
 import { ReleaseFrame } from "./release-frame";
 import { RevisionSelect, useRevisions } from "./revisions";

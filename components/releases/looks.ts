@@ -1,6 +1,6 @@
 import { capitalise } from "@/components/ui/text/format";
 import type { Look, Tone } from "@/components/ui/tone";
-import type { ReleaseHooks, ReleaseRow } from "@/lib/server/views/drift";
+import type { ReleaseHooks, ReleaseRow } from "@/lib/server/views/releases";
 
 export type HookRow = ReleaseHooks["hooks"][number];
 

@@ -11,7 +11,7 @@ import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
 import { Tabs } from "@/components/ui/tabs";
 import { clusterName } from "@/components/ui/text/format";
-import type { ReleaseDetail } from "@/lib/server/views/drift";
+import type { ReleaseDetail } from "@/lib/server/views/releases";
 import { ORIGIN_LOOKS, statusLook } from "./looks";
 
 const WHAT = "this release";

@@ -10,7 +10,7 @@ import type { Column } from "@/components/ui/list/types";
 import { Page } from "@/components/ui/page";
 import { clusterName } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
-import type { ReleaseRow } from "@/lib/server/views/drift";
+import type { ReleaseRow } from "@/lib/server/views/releases";
 import { ORIGIN_LOOKS, statusLook } from "./looks";
 
 const FILTERS = [

@@ -1,7 +1,7 @@
 import { parseAsInteger, useQueryStates } from "nuqs";
 import { formatClock } from "@/components/ui/text/format";
 import { present } from "@/lib/base/collections";
-import type { ReleaseDetail } from "@/lib/server/views/drift";
+import type { ReleaseDetail } from "@/lib/server/views/releases";
 
 const PARAMS = { revision: parseAsInteger, from: parseAsInteger };
 

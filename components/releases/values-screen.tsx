@@ -13,7 +13,7 @@ import { Loading } from "@/components/ui/list/loading";
 import { Placeholder } from "@/components/ui/placeholder";
 import { SearchSelect } from "@/components/ui/search-select";
 import { Segments } from "@/components/ui/segments";
-import type { ReleaseDetail } from "@/lib/server/views/drift";
+import type { ReleaseDetail } from "@/lib/server/views/releases";
 import { PasteForm } from "./paste-form";
 import { ReleaseFrame } from "./release-frame";
 import { RevisionSelect, useRevisions } from "./revisions";

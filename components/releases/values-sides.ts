@@ -1,5 +1,5 @@
 import { clusterName } from "@/components/ui/text/format";
-import type { ReleaseDetail, ValuesRequest } from "@/lib/server/views/drift";
+import type { ReleaseDetail, ValuesRequest } from "@/lib/server/views/releases";
 
 export const AGAINST = [
   { value: "revision" as const, label: "Revision" },

@@ -1,5 +1,15 @@
 /** The verbs that a Role grants on `workspaces.holdfast.internal`. */
-export const PERMISSIONS = ["view", "review", "decide", "break-freeze", "restore", "change-policy"] as const;
+export const PERMISSIONS = [
+  "view",
+  "review",
+  "decide",
+  "break-freeze",
+  "restore",
+  "change-policy",
+  "revert-drift",
+  "accept-drift",
+  "take-into-git",
+] as const;
 /** `deploy` is Fleet's own permission to create Bundles. */
 export type Permission = (typeof PERMISSIONS)[number] | "deploy";
 

@@ -1,6 +1,7 @@
 import { keepPreviousData, skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import type { Comparison } from "@/lib/drift/types";
-import type { DriftDetail, DriftList, ReleaseDetail, ReleaseHooks, ValuesRequest } from "@/lib/server/views/drift";
+import type { DriftDetail, DriftList } from "@/lib/server/views/drift";
+import type { ReleaseDetail, ReleaseHooks, ValuesRequest } from "@/lib/server/views/releases";
 import { type Params, urls, withParams } from "../navigation/urls";
 import { get, useSteadyQuery } from "./queries";
 import { posting, request } from "./request";

@@ -10,8 +10,12 @@ export function withParams(path: string, params: Params = {}): string {
 
 const list = (path: string) => (params?: Params) => withParams(path, params);
 
+/** `id` is a `NAMESPACE/NAME`. */
+const segments = (id: string) => id.split("/").map(encodeURIComponent).join("/");
+
 export const urls = {
   overview: "/",
+  inbox: list("/inbox"),
   deletions: list("/deletions"),
   deletion: (id: string) => `/deletions/${encodeURIComponent(id)}`,
   upgrades: list("/upgrades"),
@@ -24,6 +28,7 @@ export const urls = {
   recoveryPoint: (id: string) => `/recovery/${encodeURIComponent(id)}`,
   drift: list("/drift"),
   falseAlarms: list("/drift/false-alarms"),
+  acceptedDrift: list("/drift/accepted"),
   ignoreRules: list("/drift/rules"),
   driftRow: (id: string, params?: Params) => withParams(`/drift/${encodeURIComponent(id)}`, params),
   guard: list("/guard"),
@@ -34,7 +39,12 @@ export const urls = {
   releaseValues: list("/releases/values"),
   releaseHooks: list("/releases/hooks"),
   bundles: list("/bundles"),
+  bundle: (id: string, params?: Params) => withParams(`/bundles/${segments(id)}`, params),
+  deployment: (bundle: string, cluster: string) => `/bundles/${segments(bundle)}/on/${segments(cluster)}`,
+  deployments: list("/deployments"),
   clusters: list("/clusters"),
+  cluster: (id: string, params?: Params) => withParams(`/clusters/${segments(id)}`, params),
+  matrix: list("/matrix"),
   history: list("/history"),
   audit: list("/history/audit"),
   trial: "/history/trial",

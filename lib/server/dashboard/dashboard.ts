@@ -57,9 +57,9 @@ export class Dashboard {
   readonly receipts: Receipts;
   readonly recovery: RecoveryPages;
   readonly reviews: ReviewPages;
-  private readonly planner: UpgradePlanner;
-  private readonly pending: PendingPages;
-  private readonly covers: WorkspaceFilter;
+  readonly planner: UpgradePlanner;
+  readonly pending: PendingPages;
+  readonly covers: WorkspaceFilter;
   private readonly limitedViews = new LRUCache<string, Dashboard>({ max: REMEMBERED_VIEWS });
   /** The pending items are new after any change, also of a downstream cluster, so rows that rest on them follow it. */
   private readonly lastRows = {
@@ -71,7 +71,7 @@ export class Dashboard {
 
   constructor(
     readonly setup: DashboardSetup,
-    private readonly monitor = new FleetMonitor(setup.source, setup.live?.source, setup.isReadOnly),
+    readonly monitor = new FleetMonitor(setup.source, setup.live?.source, setup.isReadOnly),
     private readonly workspaces?: readonly string[],
   ) {
     const source = workspaces ? limitedSource(setup.source, workspaces) : setup.source;

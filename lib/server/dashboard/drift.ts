@@ -1,6 +1,5 @@
 import { LRUCache } from "lru-cache";
 import { compareClusters } from "@/lib/analysis/drift-scan/between-clusters";
-import { totalsOf } from "@/lib/analysis/drift-scan/cluster-scan";
 import type { DriftScanPart } from "@/lib/analysis/drift-scan/drift-scan";
 import {
   type BundleRuleProblem,
@@ -9,15 +8,15 @@ import {
   remarksOf,
   ruleProblemsIn,
 } from "@/lib/analysis/drift-scan/found";
-import { type Group, sum } from "@/lib/base/collections";
+import type { Group } from "@/lib/base/collections";
 import { lastValue } from "@/lib/base/memo";
 import type { Source } from "@/lib/cluster/source";
 import { comparisonOf } from "@/lib/drift/comparison";
 import { type Comparison, DRIFT_STATES, type DriftState } from "@/lib/drift/types";
 import { addressText } from "@/lib/kube/object";
 import { HttpError } from "../http-error";
-import type { DriftCoverage, DriftDetail, DriftList, DriftRow, RuleProblemRow } from "../views/drift";
-import { someUnread } from "./abridged";
+import type { DriftDetail, DriftList, DriftRow, RuleProblemRow } from "../views/drift";
+import { coverageOf, progressOf } from "./drift-coverage";
 import { fleetSays, groupsOf, rowOf } from "./drift-rows";
 import { listOf } from "./list";
 
@@ -48,7 +47,7 @@ export class Drift {
 
   constructor(
     private readonly source: Source,
-    private readonly driftScan: DriftScanPart,
+    readonly driftScan: DriftScanPart,
   ) {}
 
   async list(query: URLSearchParams): Promise<DriftList> {
@@ -67,15 +66,21 @@ export class Drift {
     return {
       ...list,
       total: inView.length,
-      coverage: this.coverage(),
+      coverage: coverageOf(this.driftScan),
       counts: Object.fromEntries(counts) as Record<DriftState, number>,
       ruleProblems: ruleProblems.length,
     };
   }
 
-  async detail(id: string, query: URLSearchParams): Promise<DriftDetail> {
+  /** What one row stands for, on each of its clusters. */
+  async group(id: string): Promise<Group<Found>> {
     const group = (await this.current()).groups.get(id);
     if (!group) throw new HttpError(404, "This drift is gone, or has changed.");
+    return group;
+  }
+
+  async detail(id: string, query: URLSearchParams): Promise<DriftDetail> {
+    const group = await this.group(id);
     const fleet = this.source.fleet();
     const found = group.find(({ cluster }) => cluster === query.get("cluster")) ?? group[0];
     const { finding, check, cluster } = found;
@@ -125,9 +130,8 @@ export class Drift {
     return {};
   }
 
-  /** Differs once a cluster's check has begun or ended. */
   progress() {
-    return this.driftScan.clusters().map((cluster) => [cluster.isAwaited(), totalsOf(cluster.checked())]);
+    return progressOf(this.driftScan);
   }
 
   private async current() {
@@ -139,21 +143,5 @@ export class Drift {
       const rows = [...groups].map(([id, group]) => rowOf(id, group, fleet));
       return { groups, rows, ruleProblems: ruleProblemsIn(this.driftScan) };
     });
-  }
-
-  private coverage(): DriftCoverage {
-    const clusters = this.driftScan.clusters();
-    const readable = clusters.filter((cluster) => !cluster.problem());
-    const checking = readable.filter((cluster) => cluster.isAwaited()).length;
-    const totals = readable.map((cluster) => totalsOf(cluster.checked()));
-    const oldest = totals.reduce((least, total) => Math.min(least, total.oldest), Infinity);
-    return {
-      clusters: clusters.length,
-      checked: readable.length - checking,
-      checking,
-      objects: sum(totals.map(({ objects }) => objects)),
-      oldest: oldest < Infinity ? new Date(oldest).toISOString() : undefined,
-      ...someUnread(this.driftScan.unread()),
-    };
   }
 }

@@ -11,6 +11,7 @@ import { PENDING_ROUTES } from "./pending";
 import { POLICY_ROUTES } from "./policy";
 import { RECEIPT_ROUTES } from "./receipts";
 import { RECOVERY_ROUTES } from "./recovery";
+import { RELEASE_ROUTES } from "./releases";
 import { reportRoutes } from "./reports";
 import { reviewSourcesRoute } from "./review-sources";
 import { REVIEW_ROUTES } from "./reviews";
@@ -36,6 +37,7 @@ export const routesOf = ({
   ...FORECAST_ROUTES,
   reviewSourcesRoute,
   ...DRIFT_ROUTES,
+  ...RELEASE_ROUTES,
   ...GUARD_ROUTES,
   ...POLICY_ROUTES,
   ...FREEZE_ROUTES,

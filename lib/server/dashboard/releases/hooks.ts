@@ -6,7 +6,7 @@ import { hooksOf, type ReleaseHook } from "@/lib/helm/hooks";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import { Masker } from "@/lib/masking/masker";
 import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
-import type { ReleaseHooks } from "@/lib/server/views/drift";
+import type { ReleaseHooks } from "@/lib/server/views/releases";
 
 type Row = ReleaseHooks["hooks"][number];
 type Hooks = Map<string, ReleaseHook>;

@@ -6,7 +6,7 @@ import { CLUSTERS, LABEL } from "@/lib/fleet/types";
 import { chartText, type ReleaseRecord } from "@/lib/helm/release";
 import { KubeError } from "@/lib/kube/errors";
 import { HttpError, valid } from "@/lib/server/http-error";
-import type { ReleaseDetail, ReleaseHooks, RevisionChoice } from "@/lib/server/views/drift";
+import type { ReleaseDetail, ReleaseHooks, RevisionChoice } from "@/lib/server/views/releases";
 import { listOf } from "../list";
 import { hookRows } from "./hooks";
 import { CORRUPT, peersOf, releaseRows, rowOf } from "./rows";

@@ -5,7 +5,7 @@ import { MARK } from "@/lib/fleet/agent";
 import { bundleIdOf } from "@/lib/fleet/fleet";
 import type { CorruptRelease, ReleaseSummary } from "@/lib/helm/release";
 import { addressText } from "@/lib/kube/object";
-import type { ReleaseRow } from "@/lib/server/views/drift";
+import type { ReleaseRow } from "@/lib/server/views/releases";
 
 export const CORRUPT = "corrupt";
 
