@@ -1,7 +1,9 @@
 import type { Fleet } from "./fleet";
 import { hasNews } from "./progress";
 import { selectorText, selects } from "./selector";
+import { conditionOf, fleetStateOf } from "./state";
 import { type BundleDeployment, type Dependency, LABEL } from "./types";
+import { isWithin, VERSIONS } from "./version";
 
 /** `dependsOn`, as in `checkDependency` of Fleet's `internal/cmd/agent/deployer/deployer.go`. */
 
@@ -52,5 +54,23 @@ export function awaitedDependencies(fleet: Fleet, deployment: BundleDeployment, 
       // The agent may then go ahead of it, so the gate does not wait either.
       const acceptsUnready = dependency.acceptedStates?.some((state) => state !== "Ready" && state !== "Modified");
       return acceptsUnready ? [] : named.filter(isAwaited).map(({ metadata }) => metadata.name);
+    });
+}
+
+/** Each entry of `dependsOn` that the agent finds unmet. `unready` is empty where it names no deployment of the cluster. */
+export function unmetDependencies(fleet: Fleet, deployment: BundleDeployment) {
+  const isAccepted = ({ acceptedStates }: Dependency, other: BundleDeployment) =>
+    isWithin(fleet.version, VERSIONS.dependingOnReadyCondition)
+      ? conditionOf(other, "Ready")?.status === "True"
+      : (acceptedStates?.length ? acceptedStates : ["Ready"]).includes(fleetStateOf(other));
+  return (deployment.spec?.dependsOn ?? [])
+    .filter(({ name, selector }) => name || selector)
+    .flatMap((dependency) => {
+      // The agent does not leave out the dependant, so a selector that matches it makes it wait for itself.
+      const named = fleet
+        .deploymentsOn(fleet.clusterIdOf(deployment))
+        .filter((other) => isNamedBy(dependency, deployment, other));
+      const unready = named.filter((other) => !isAccepted(dependency, other));
+      return named.length && !unready.length ? [] : { dependency, unready };
     });
 }

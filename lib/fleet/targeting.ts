@@ -86,6 +86,15 @@ export function chosenTargets(
   return chosen.doNotDeploy ? "do-not-deploy" : unlessWithheld(applied);
 }
 
+/** Fleet gives no new version to a cluster that a bundle's own partitions leave out. */
+export function isInNoPartition(fleet: Fleet, { spec }: Bundle, cluster: Cluster) {
+  const partitions = spec?.rolloutStrategy?.partitions ?? [];
+  const groups = partitions.length ? fleet.groupsOf(cluster) : [];
+  const isIn = (partition: BundleTarget) =>
+    (groups.length ? groups : [undefined]).some((group) => matches(partition, cluster, group, fleet.version));
+  return partitions.length > 0 && !partitions.some(isIn);
+}
+
 export function targeting(fleet: Fleet, bundle: Bundle, cluster: Cluster, groups = fleet.groupsOf(cluster)): Targeting {
   const chosen = hasValidSelectors(bundle) ? chosenTargets(fleet, bundle, cluster, groups) : [];
   return Array.isArray(chosen) ? "targeted" : chosen;

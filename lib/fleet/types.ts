@@ -120,7 +120,7 @@ export interface GitRepo extends KubeObject {
     deleteNamespace?: boolean;
     keepResources?: boolean;
   };
-  status?: { commit?: string; gitJobStatus?: string };
+  status?: { commit?: string; gitJobStatus?: string; conditions?: Condition[] };
 }
 
 export interface HelmOp extends KubeObject {
@@ -146,9 +146,25 @@ export interface Bundle extends KubeObject {
     targetRestrictions?: BundleTarget[];
     targetCustomizationMode?: string;
     dependsOn?: Dependency[];
-    rolloutStrategy?: object;
+    rolloutStrategy?: { partitions?: BundleTarget[] };
   };
-  status?: { conditions?: object[]; unavailablePartitions?: number; maxUnavailablePartitions?: number };
+  status?: {
+    conditions?: Condition[];
+    resourcesSha256Sum?: string;
+    unavailable?: number;
+    maxUnavailable?: number;
+    unavailablePartitions?: number;
+    maxUnavailablePartitions?: number;
+  };
+}
+
+export interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  /** It can quote a secret value. */
+  message?: string;
+  lastUpdateTime?: string;
 }
 
 export interface ListedResource {
@@ -194,10 +210,10 @@ export interface BundleDeployment extends KubeObject {
     release?: string;
     ready?: boolean;
     nonModified?: boolean;
-    conditions?: { type: string; status: string; message?: string; lastUpdateTime?: string }[];
-    /** Holdfast keeps `createdAt` and `nonReadyStatus` only for Jobs. */
+    conditions?: Condition[];
+    /** Holdfast keeps `createdAt` only for Jobs, and of a summary only `error`. */
     resources?: (ListedResource & { createdAt?: string })[];
-    nonReadyStatus?: (ListedResource & { summary?: { error?: boolean } })[];
+    nonReadyStatus?: (ListedResource & { summary?: { error?: boolean; state?: string; message?: string[] } })[];
     modifiedStatus?: ModifiedResource[];
   };
 }
@@ -217,6 +233,11 @@ export interface ClusterGroup extends KubeObject {
   spec?: { selector?: LabelSelector | null };
 }
 
+export interface Schedule extends KubeObject {
+  spec?: { schedule?: string; duration?: string };
+  status?: { nextStartTime?: string | null; matchingClusters?: string[] };
+}
+
 export interface NamespaceMapping extends KubeObject {
   bundleSelector?: LabelSelector | null;
   namespaceSelector?: LabelSelector | null;
@@ -233,6 +254,7 @@ export const BUNDLE_DEPLOYMENTS = resource<BundleDeployment>(API, "BundleDeploym
 export const CLUSTERS = resource<Cluster>(API, "Cluster", "clusters");
 export const CLUSTER_GROUPS = resource<ClusterGroup>(API, "ClusterGroup", "clustergroups");
 export const NAMESPACE_MAPPINGS = resource<NamespaceMapping>(API, "BundleNamespaceMapping", "bundlenamespacemappings");
+export const SCHEDULES = resource<Schedule>(API, "Schedule", "schedules");
 export const CONTENTS = resource<Content>(API, "Content", "contents");
 
 /** The kinds that decide what is deployed where. */

@@ -43,6 +43,8 @@ export const VERSIONS = {
   matchingWithoutGroup: "<0.12.0",
   deletingOnFailedUpdate: ">=0.13.5 <0.13.9",
   withoutCopiedResources: "<0.14.0",
+  /** A dependency counts by its Ready condition. Later agents go by its state. */
+  dependingOnReadyCondition: "<0.14.0",
   purgingByGitRepo: ">=0.14.1",
   /** Helm 4 lists a release whose newest record is superseded, and Helm 3 does not. */
   uninstallingSupersededRecords: ">=0.15.0",
