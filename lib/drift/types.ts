@@ -23,7 +23,7 @@ export type Difference = z.infer<typeof differenceSchema>;
 export interface Located extends Difference {
   /** Where the desired side has the value, or would have it. A list item that it lacks ends in `/-`. */
   desiredPath: string;
-  /** Absent when the live side has no value. */
+  /** Absent when the live side has no value. It may then lack the whole list or map that would hold it. */
   livePath?: string;
 }
 

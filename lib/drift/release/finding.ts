@@ -1,7 +1,7 @@
 import type { BundleDeployment, ComparePatch, ModifiedResource } from "@/lib/fleet/types";
 import type { KubeObject } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
-import type { DriftState, Located, ObjectId } from "../types";
+import type { DifferenceVerdict, DriftState, Located, ObjectId } from "../types";
 
 /** What is the matter with one object on one cluster. */
 export interface ObjectVerdict {
@@ -28,6 +28,17 @@ export interface DriftFinding extends ObjectVerdict {
   isHook: boolean;
   fleetClaim?: FleetClaim;
 }
+
+const VERDICTS_OF: Partial<Record<DriftState, DifferenceVerdict[]>> = {
+  modified: ["drift", "added"],
+  "not-owned": ["drift"],
+  added: ["added"],
+  unknown: ["unknown"],
+};
+
+/** The differences that a finding's row stands for. The rest are noise, or have a row of their own. */
+export const changesOf = ({ state, differences }: Pick<DriftFinding, "state" | "differences">) =>
+  differences.filter(({ verdict }) => VERDICTS_OF[state]?.includes(verdict));
 
 export const refOf = ({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectId => ({
   apiVersion,

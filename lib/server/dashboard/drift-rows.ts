@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { type Found, remarksOf, worstFirst } from "@/lib/analysis/drift-scan/found";
 import { type Group, groupBy, present, unique } from "@/lib/base/collections";
 import { lastValueOfEach, oncePer } from "@/lib/base/memo";
-import type { DriftFinding } from "@/lib/drift/release/finding";
+import { changesOf, type DriftFinding } from "@/lib/drift/release/finding";
 import { pathsText } from "@/lib/drift/release/summary";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { FLEET_LISTS } from "@/lib/fleet/types";
@@ -11,11 +11,9 @@ import { valueAt } from "@/lib/kube/pointer";
 import { MASKS } from "@/lib/masking/mask";
 import type { DriftRow } from "../views/drift";
 
-const CLUSTERS_NAMED = 5;
-const VERDICTS_OF = { modified: ["drift", "added"], "not-owned": ["drift"], added: ["added"], unknown: ["unknown"] };
+export { changesOf };
 
-const changesOf = ({ state, differences }: DriftFinding) =>
-  differences.filter(({ verdict }) => (VERDICTS_OF[state as keyof typeof VERDICTS_OF] ?? []).includes(verdict));
+const CLUSTERS_NAMED = 5;
 
 const ids = new WeakMap<DriftFinding, string>();
 

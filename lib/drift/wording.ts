@@ -1,0 +1,212 @@
+import { counted, present } from "@/lib/base/collections";
+import { isRecord } from "@/lib/kube/documents";
+import { childOf, keysOf, valueAt } from "@/lib/kube/pointer";
+import { fixedMask, MASKS } from "@/lib/masking/mask";
+import { evidentKeys } from "./list-keys";
+import type { Located } from "./types";
+
+/** Says a difference as a person would. The words quote names and values, so all that is given here must be masked. */
+
+export interface MaskedSides {
+  desired?: unknown;
+  /** Absent when the live object is not known. */
+  live?: unknown;
+  /** Helm values, whose keys mean whatever the chart wants. */
+  areValues?: boolean;
+}
+
+type Place = Pick<Located, "desiredPath" | "livePath">;
+
+const ITEM_NOUNS = new Map([
+  ["containers", "container"],
+  ["initContainers", "init container"],
+  ["ephemeralContainers", "ephemeral container"],
+  ["env", "env"],
+  ["ports", "port"],
+  ["volumes", "volume"],
+  ["volumeMounts", "mount"],
+  ["volumeDevices", "device"],
+  ["imagePullSecrets", "image pull secret"],
+  ["hostAliases", "host alias"],
+  ["webhooks", "webhook"],
+]);
+const METADATA_NOUNS = new Map([
+  ["labels", "label"],
+  ["annotations", "annotation"],
+]);
+const DATA = ["data", "stringData", "binaryData"];
+const LONGEST_VALUE = 60;
+const LEAD_IN = 20;
+
+/** As in `ingress.annotations["kubernetes.io/tls-acme"]`. */
+const dotted = (fields: string, key: string) =>
+  /^[\w$-]+$/.test(key) ? `${fields}${fields && "."}${key}` : `${fields}[${JSON.stringify(key)}]`;
+
+function nameOfItem(listName: string, items: unknown[], item: unknown) {
+  const [key, second] = evidentKeys(listName, items) ?? [];
+  if (!key || item === undefined) return undefined;
+  const protocol = second === "protocol" ? childOf(item, second) : undefined;
+  return `${childOf(item, key)}${protocol && protocol !== "TCP" ? `/${protocol}` : ""}`;
+}
+
+/** One key of a path. `item` is set in a list: the item's name, or else its place. */
+interface Step {
+  key: string;
+  item?: string;
+  noun?: string;
+}
+
+function stepsOf(keys: string[], object: unknown): Step[] {
+  let value = object;
+  return keys.map((key, depth) => {
+    const [parent, listName = ""] = [value, keys[depth - 1]];
+    value = childOf(parent, key);
+    if (!Array.isArray(parent)) return { key };
+    const name = nameOfItem(listName, parent, value);
+    return { key, item: name ?? key.replace("-", ""), noun: name && ITEM_NOUNS.get(listName) };
+  });
+}
+
+const fieldsText = (steps: Step[]) =>
+  steps.reduce((fields, { key, item }) => (item === undefined ? dotted(fields, key) : `${fields}[${item}]`), "");
+
+/** Innermost first. */
+function partsOf(steps: Step[]): string[] {
+  const at = steps.findLastIndex(({ noun }) => noun);
+  const [thing, rest] = [steps[at], steps.slice(at + 1)];
+  const fields = fieldsText(rest);
+  if (thing) {
+    const isItsValue = thing.noun === "env" && fields === "value";
+    return [isItsValue ? "" : fields, `${thing.noun} ${thing.item}`, ...partsOf(steps.slice(0, at - 1))];
+  }
+  const [first, second, third] = steps.map(({ key }) => key);
+  const noun = first === "metadata" && steps.length === 3 && METADATA_NOUNS.get(second ?? "");
+  return [noun ? `${noun} ${third}` : fields];
+}
+
+const WORKLOADS = /^(Deployment|StatefulSet|DaemonSet|ReplicaSet|ReplicationController|Job|CronJob)$/;
+const TEMPLATE = /^\/spec(\/jobTemplate\/spec\/template|\/jobTemplate|\/template)(?=\/)/;
+
+/** Fleet's patch has no kind. */
+const hasPods = (object: unknown) =>
+  WORKLOADS.test(String(childOf(object, "kind"))) ||
+  ["/spec", "/spec/jobTemplate/spec"].some((spec) => valueAt(object, `${spec}/template/spec/containers`));
+
+/** Such as "image of container api", "key app.conf" or "label team". `object` has the list items that `path` leads through. */
+export function placeText(path: string, object: unknown, { areValues }: Pick<MaskedSides, "areValues"> = {}): string {
+  const steps = stepsOf(keysOf(path), object);
+  if (areValues) return fieldsText(steps) || "all values";
+  const [first, second] = steps;
+  if (!first) return "the whole object";
+  if (second && steps.length === 2 && DATA.includes(first.key) && second.item === undefined) return `key ${second.key}`;
+  const template = (hasPods(object) && TEMPLATE.exec(path)?.[0]) || "";
+  const inside = steps.slice(keysOf(template).length);
+  const parts = partsOf(inside.length > 1 && inside[0]?.key === "spec" ? inside.slice(1) : inside);
+  const owner = template.endsWith("/template") ? "the pods" : "the jobs";
+  return present([...parts, template && parts.length === 1 && owner]).join(" of ");
+}
+
+const valuesAt = ({ desiredPath, livePath }: Place, { desired, live }: MaskedSides) => [
+  valueAt(desired, desiredPath),
+  livePath === undefined ? undefined : valueAt(live, livePath),
+];
+
+/** The place of a difference, named by the side that has a value there. */
+export function placeOf(difference: Place, sides: MaskedSides) {
+  const { desiredPath, livePath } = difference;
+  return livePath === undefined || valueAt(sides.desired, desiredPath) !== undefined
+    ? placeText(desiredPath, sides.desired ?? sides.live, sides)
+    : placeText(livePath, sides.live, sides);
+}
+
+/** A mask differs from cluster to cluster and from process to process, and tells a reader nothing. */
+const plain = (text: string) => text.replace(MASKS, String(fixedMask("")));
+
+/** Text needs quotes where it could be taken for something else, or would not be seen. */
+const isBare = (text: string) => /^[^\s"[{](.*\S)?$/.test(text) && !/[\p{C}→]/u.test(text);
+
+function valueText(value: unknown, { from = 0, quoted = false } = {}) {
+  const isText = typeof value === "string";
+  const whole = plain(isText ? value : JSON.stringify(value));
+  const part = whole.slice(from, from + LONGEST_VALUE);
+  const needsQuotes = isText && (quoted || !isBare(part.replace(fixedMask(""), "masked")));
+  return `${from ? "…" : ""}${needsQuotes ? JSON.stringify(part) : part}${from + LONGEST_VALUE < whole.length ? "…" : ""}`;
+}
+
+function sharedStart(a: ArrayLike<string>, b: ArrayLike<string>) {
+  let same = 0;
+  while (same < a.length && a[same] === b[same]) same++;
+  return same;
+}
+
+/** Two long values are shown from just before the place where they part. */
+function arrowText(before: unknown, after: unknown) {
+  const [a = "", b = ""] = [before, after].map((side) => plain(typeof side === "string" ? side : JSON.stringify(side)));
+  const quoted = typeof before !== typeof after;
+  if (a === b && !quoted) return "a secret value changed";
+  const from = Math.max(a.length, b.length) > LONGEST_VALUE ? Math.max(0, sharedStart(a, b) - LEAD_IN) : 0;
+  return [before, after].map((side) => valueText(side, { from, quoted })).join(" → ");
+}
+
+function linesText(before: string, after: string) {
+  const [a = [], b = []] = [before, after].map((text) => text.split("\n"));
+  const start = sharedStart(a, b);
+  const end = sharedStart(a.slice(start).reverse(), b.slice(start).reverse());
+  const [gone = [], come = []] = [a, b].map((lines) => lines.slice(start, lines.length - end));
+  if (gone.length === 1 && come.length === 1) {
+    const [was = "", is = ""] = [gone[0], come[0]];
+    const isIndented = was.trim() === is.trim();
+    return `line ${start + 1}: ${isIndented ? arrowText(was, is) : arrowText(was.trim(), is.trim())}`;
+  }
+  if (gone.length && come.length) return `changed from line ${start + 1} on`;
+  return `${counted(gone.length + come.length, "line")} ${come.length ? "added" : "removed"} at line ${start + 1}`;
+}
+
+const TAGGED = /^([^@]+):([\w][\w.-]*(?:@.+)?)$/;
+
+function tagsOf(before: string, after: string) {
+  const [a, b] = [before, after].map((image) => TAGGED.exec(image));
+  return a && b && a[1] === b[1] ? [a[2], b[2]] : undefined;
+}
+
+/** What is worth saying of a value that only one side has. An item of `env` is its value. */
+function briefOf(value: unknown) {
+  const inner = isRecord(value) && Object.keys(value).sort().join() === "name,value" ? value.value : value;
+  const isLong = (isRecord(inner) && "name" in inner) || (typeof inner === "string" && inner.trim().includes("\n"));
+  return isLong ? undefined : valueText(inner);
+}
+
+function isReordered(before: unknown[], after: unknown[]) {
+  const [a = [], b = []] = [before, after].map((items) => items.map((it) => JSON.stringify(childOf(it, "name") ?? it)));
+  return a.join() !== b.join() && a.sort().join() === b.sort().join();
+}
+
+function editText(before: unknown, after: unknown, path: string) {
+  if (Array.isArray(before) && Array.isArray(after) && isReordered(before, after)) return "in another order";
+  if (typeof before !== "string" || typeof after !== "string") return arrowText(before, after);
+  if (before.includes("\n") || after.includes("\n")) return linesText(before, after);
+  const [was, is] = (path.endsWith("/image") && tagsOf(before, after)) || [before, after];
+  return arrowText(was, is);
+}
+
+/** What follows the place: "1.4 → 1.5", "added (debug)", "removed (was info)", or "should be 1.4" where live is not known. */
+export function effectText(difference: Place, sides: MaskedSides): string {
+  const [before, after] = valuesAt(difference, sides);
+  const brief = (value: unknown, lead: string) => (briefOf(value) === undefined ? "" : ` (${lead}${briefOf(value)})`);
+  if (before === undefined) return after === undefined ? "differs" : `added${brief(after, "")}`;
+  if (sides.live === undefined && difference.desiredPath)
+    return before === null ? "should not be set" : `should be ${briefOf(before) ?? "as declared"}`;
+  if (after === undefined) return `removed${brief(before, "was ")}`;
+  return editText(before, after, difference.desiredPath);
+}
+
+/** Such as "image of container api: 1.4 → 1.5", from desired to live. */
+export const changeText = (difference: Place, sides: MaskedSides) =>
+  `${placeOf(difference, sides)}: ${effectText(difference, sides)}`;
+
+/** One line for the changes of one object: the first few, and how many more there are. */
+export function changesText(differences: Place[], sides: MaskedSides, most = 3) {
+  const more = differences.length - most;
+  const said = differences.slice(0, most).map((difference) => changeText(difference, sides));
+  return said.join("; ") + (more > 0 ? `; and ${more} more` : "");
+}
