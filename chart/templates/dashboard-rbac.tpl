@@ -2,6 +2,10 @@
 {{- include "holdfast.account" (list . "dashboard") }}
 rules:
   {{- include "holdfast.readingRules" . | nindent 2 }}
+  # Seeing an edit at once. A bundle may deploy any kind to the local cluster, and this shows no more than a list does.
+  - apiGroups: ["*"]
+    resources: ["*"]
+    verbs: [watch]
   # Who a visitor is, and what they may do. Neither stores anything.
   - apiGroups: [authentication.k8s.io]
     resources: [tokenreviews]
@@ -18,6 +22,10 @@ rules:
   - apiGroups: [holdfast.internal]
     resources: [reviews]
     verbs: [create, patch, delete]
+  # An action on drift, and then the outcome of a revert.
+  - apiGroups: [holdfast.internal]
+    resources: [driftactions]
+    verbs: [create, patch]
   # A block is acknowledged once it is on the hold, where it races with the gate's clearance.
   - apiGroups: [holdfast.internal]
     resources: [holds, upgradeholds]
@@ -54,6 +62,12 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumeclaims, pods]
     verbs: [delete]
+  {{- end }}
+  {{- if .Values.dashboard.revertOnLocalCluster }}
+  # A revert changes, makes or deletes whatever a bundle deploys.
+  - apiGroups: ["*"]
+    resources: ["*"]
+    verbs: [create, patch, delete]
   {{- end }}
   {{- if .Values.dashboard.rescueOnLocalCluster }}
   # A rescue marks Helm's records.

@@ -13,7 +13,7 @@ rules:
     resources: [auditentries]
     verbs: [create, delete]
   - apiGroups: [holdfast.internal]
-    resources: [decisions, attempts]
+    resources: [decisions, driftactions, attempts]
     verbs: [delete]
   # Telling a guard on the local cluster what may go.
   - apiGroups: [holdfast.internal]

@@ -1,4 +1,5 @@
 import { lastValueOfEach } from "@/lib/base/memo";
+import { DRIFT_ACTIONS } from "@/lib/drift/actions";
 import { type Records, recordsOf } from "@/lib/holds/lookups";
 import { DECISIONS, HOLDS, type Hold, holdTypeOf, UPGRADE_HOLDS } from "@/lib/holds/records";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
@@ -27,11 +28,15 @@ const UPGRADE_WATCHES: Watched[] = [
   { type: MUTATING_WEBHOOKS, fieldSelector: `metadata.name=${GATE_NAME}` },
 ];
 
+/** Whether drift is accepted. An older gate never defines the resource, so it is not asked for as often. */
+export const DRIFT_WATCHES: Watched[] = [{ type: DRIFT_ACTIONS, ...UNTIL_INSTALLED, whileAbsentMs: 1_000 }];
+
 /** What a store must watch, besides Fleet's objects, to know what the gate is holding. */
 export const GATE_WATCHES: Watched[] = [
   ...DELETION_WATCHES,
   ...UPGRADE_WATCHES,
   { type: GATE_POLICIES, ...UNTIL_INSTALLED },
+  ...DRIFT_WATCHES,
 ];
 
 export const isRegistered = (source: Source) =>

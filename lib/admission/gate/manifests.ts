@@ -27,6 +27,7 @@ import { NOTICE_PATH } from "../webhook/paths";
 import { IS_FOR_REAL, RECORDS_PATH, SERVICE_ACCOUNT, usernameOf } from "../webhook/records-hook";
 import type { Registered } from "../webhook/registrations";
 import { AUDIT_CRDS } from "./audit-crds";
+import { DRIFT_CRDS } from "./drift-crds";
 import { POLICY_PATH } from "./policy-check";
 import { POLICY_CRDS } from "./policy-crd";
 import { type UpgradeChoices, upgradeHooks } from "./upgrades/hooks";
@@ -93,6 +94,7 @@ export const GATE_CRDS = [
   ]),
   ...POLICY_CRDS,
   ...AUDIT_CRDS,
+  ...DRIFT_CRDS,
 ];
 
 /** API servers before 1.28 drop match conditions. The selectors still apply there, and the gate checks again itself. */

@@ -79,7 +79,7 @@ export class Drift {
     return group;
   }
 
-  async detail(id: string, query: URLSearchParams): Promise<DriftDetail> {
+  async detail(id: string, query: URLSearchParams): Promise<Omit<DriftDetail, "actions">> {
     const group = await this.group(id);
     const fleet = this.source.fleet();
     const found = group.find(({ cluster }) => cluster === query.get("cluster")) ?? group[0];

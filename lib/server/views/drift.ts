@@ -32,6 +32,12 @@ export const driftListSchema = listSchemaOf(driftRowSchema).extend({
 });
 export type DriftList = z.infer<typeof driftListSchema>;
 
+export const actionAccessSchema = z.object({
+  unavailable: z.string().optional().describe("Why the visitor can do this on none of the row's clusters."),
+  forbidden: z.array(z.string()).describe("The row's clusters on which the visitor lacks the permission."),
+});
+export type ActionAccess = z.infer<typeof actionAccessSchema>;
+
 /**
  * GET /api/drift/ID?cluster=&against=&noise=true. It compares desired with live on `cluster`, by default the row's
  * first. With `against`, it compares live on `cluster` with live on that one. Answers 404 once the drift is gone.
@@ -49,6 +55,12 @@ export const driftDetailSchema = driftRowSchema.extend({
   remarks: z.array(remarkSchema),
   snippet: z.string().optional().describe("For a false alarm: the YAML to add to `fleet.yaml` that quiets it."),
   comparison: comparisonSchema,
+  actions: z.object({
+    revert: actionAccessSchema,
+    accept: actionAccessSchema,
+    takeIntoGit: actionAccessSchema,
+    unrecordable: z.string().optional().describe("Why nobody's action can be recorded here."),
+  }),
 });
 export type DriftDetail = z.infer<typeof driftDetailSchema>;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DRIFT_STATES } from "@/lib/drift/types";
+import { accessTo } from "../../dashboard/drift-actions/store";
 import { driftDetailSchema, driftListSchema, ruleProblemRowSchema } from "../../views/drift";
 import { listSchemaOf } from "../../views/fleet";
 import { BUNDLE, CLUSTER, listQuery, oneOf, text } from "../queries";
@@ -40,6 +41,9 @@ export const DRIFT_ROUTES = [
       noise: oneOf(["true", "false"]),
     }),
     answers: driftDetailSchema,
-    answer: ({ dashboard, id, search }) => dashboard.drift.detail(id, search),
+    async answer({ dashboard, id, search, visitor }) {
+      const detail = await dashboard.drift.detail(id, search);
+      return { ...detail, actions: accessTo(dashboard.setup, visitor, detail.clusters) };
+    },
   }),
 ];

@@ -1,0 +1,48 @@
+import { API } from "@/lib/kube/holdfast-group";
+import { type KubeObject, resource } from "@/lib/kube/object";
+import type { ObjectId } from "./types";
+
+/** The record of what someone did about drift. docs/reference/audit.md describes the format, which later versions must open. */
+
+export const DRIFT_ACTION_NAMES = ["revert", "accept", "end-acceptance", "take-into-git"] as const;
+export type DriftActionName = (typeof DRIFT_ACTION_NAMES)[number];
+
+/** `refused`: nothing was written. `failed`: a write was tried, and did not succeed or got no answer. */
+export interface RevertOutcome {
+  result: "reverted" | "refused" | "failed";
+  message: string;
+  at: string;
+}
+
+export interface DriftActionSpec {
+  action: DriftActionName;
+  by: string;
+  at: string;
+  reason: string;
+  requestId?: string;
+  /** `NAMESPACE/NAME` */
+  bundle: string;
+  object: ObjectId;
+  /** Each as `NAMESPACE/NAME`. */
+  clusters: string[];
+  /** What had drifted, in masked sentences. */
+  changes: string[];
+  /** Of an acceptance: when it ends. */
+  until?: string;
+  /** Of an acceptance: the drift that it covers on each of `clusters`, in their order. */
+  fingerprints?: string[];
+  /** Of the end of an acceptance: the names of the records that it ends on `clusters`. */
+  ends?: string[];
+  /** Of a revert that deletes or replaces something: the worst risk of its plans, and the PlanSet that has them. */
+  risk?: "data-loss" | "outage" | "unknown" | "routine";
+  planSet?: string;
+}
+
+/** Stored before the action is taken. Its `spec` never changes. */
+export interface DriftAction extends KubeObject {
+  spec: DriftActionSpec;
+  /** Of a revert, by cluster. For a cluster that is not here, no outcome has been seen. */
+  status: { outcomes?: Record<string, RevertOutcome> };
+}
+
+export const DRIFT_ACTIONS = resource<DriftAction>(API, "DriftAction", "driftactions");
