@@ -47,11 +47,10 @@ const leanUnready = ({ kind, namespace, name, summary }: Record<string, unknown>
   summary: { error: isRecord(summary) && summary.error === true },
 });
 
-/** Drops what differs on every cluster and matters only for Jobs: Fleet's summaries, and when each object was made. */
+/** Drops what differs on every cluster: Fleet's summaries, and when each object but a Job was made. */
 function leanStatus(status: Record<string, unknown>) {
   const { display: _, resourceCounts: __, nonReadyStatus, ...rest } = status;
-  const jobs = Array.isArray(nonReadyStatus) ? nonReadyStatus.filter(isJob) : [];
-  if (jobs.length) rest.nonReadyStatus = jobs.map(leanUnready);
+  if (Array.isArray(nonReadyStatus)) rest.nonReadyStatus = nonReadyStatus.filter(isRecord).map(leanUnready);
   if (Array.isArray(rest.resources)) rest.resources = rest.resources.map(leanResource);
   if (Array.isArray(rest.conditions)) rest.conditions = rest.conditions.map(withSharedFields);
   return withSharedFields(rest);

@@ -3,6 +3,7 @@ import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import { type Address, isTerminating, resource } from "@/lib/kube/object";
 import { CLAIMS } from "@/lib/kube/resources";
+import { EVENTS } from "@/lib/plan/unready-pods";
 import type { ControlLoop } from "../kubernetes/control-loop";
 import { ensure, patchStatus, timestamp } from "../kubernetes/objects";
 import { crashes, type Pod, runJobPod, startServicePod } from "./pod-effects";
@@ -27,6 +28,7 @@ export async function startKubelet(client: KubeClient, loop: ControlLoop) {
     if (!pod.spec.nodeName) await demandClaimsStay(client, pod).then(() => bind(client, address));
     const phase = pod.spec.restartPolicy === "Always" ? await start(pod) : await finish(pod);
     await patchStatus(client, PODS, address, statusOf(pod, phase));
+    if (phase === "Running" && crashes(pod)) await reportBackOff(client, pod);
   }
 
   const start = (pod: Pod) => startServicePod(client, pod).then(() => "Running");
@@ -61,6 +63,27 @@ const bind = (client: KubeClient, { namespace, name }: Address) =>
     body: { apiVersion: "v1", kind: "Binding", metadata: { name }, target: { kind: "Node", name: NODE } },
   });
 
+const placeOf = ({ metadata: { name, namespace, uid } }: Pod) => `${name}_${namespace}(${uid})`;
+
+function reportBackOff(client: KubeClient, pod: Pod) {
+  const { name, namespace, uid } = pod.metadata;
+  const event = {
+    type: "Warning",
+    reason: "BackOff",
+    message: `Back-off restarting failed container ${pod.spec.containers?.[0]?.name} in pod ${placeOf(pod)}`,
+    involvedObject: { apiVersion: "v1", kind: "Pod", namespace, name, uid },
+    source: { component: "kubelet", host: NODE },
+    count: 1,
+    lastTimestamp: timestamp(),
+  };
+  return ensure(client, EVENTS, { namespace, name: `${name}.${uid?.slice(0, 8)}` }, event);
+}
+
+const backingOff = (pod: Pod, container: string) => ({
+  reason: "CrashLoopBackOff",
+  message: `back-off 10s restarting failed container=${container} pod=${placeOf(pod)}`,
+});
+
 function statusOf(pod: Pod, phase: string) {
   const now = timestamp();
   const isLooping = phase === "Running" && crashes(pod);
@@ -80,8 +103,8 @@ function statusOf(pod: Pod, phase: string) {
       image,
       imageID: "",
       ready,
-      restartCount: 0,
-      ...(isLooping ? { state: { waiting: { reason: "CrashLoopBackOff" } }, lastState: ended } : { state }),
+      restartCount: isLooping ? 1 : 0,
+      ...(isLooping ? { state: { waiting: backingOff(pod, name) }, lastState: ended } : { state }),
     })),
   };
 }

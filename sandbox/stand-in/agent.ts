@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { present } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
-import { CLUSTERS } from "@/lib/fleet/types";
+import { CLUSTERS, LABEL } from "@/lib/fleet/types";
 import type { KubeClient } from "@/lib/kube/client";
 import { type Address, addressText } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
@@ -50,7 +51,11 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
     if (typeof spec === "string") throw new Error(`its options Secret is ${spec}`);
     const deployment = { ...stored, spec };
     const setStatus = (status: object) => patchStatus(upstream, DEPLOYMENT_TYPE, stored.metadata, status);
-    if (!dependenciesAreReady(deployment)) return void awaitingDependencies.add(stored.metadata.name);
+    const unmet = whyDependenciesAreUnmet(deployment);
+    if (unmet) {
+      awaitingDependencies.add(stored.metadata.name);
+      return void (await setStatus(failedStatus(deployment, unmet).status));
+    }
     const isForced = await copyDownstream(upstream, client, deployment);
     if (hasFailedForGood(deployment) && !isForced) return;
     try {
@@ -82,11 +87,19 @@ export function startAgent(loop: ControlLoop, member: Member, upstream: KubeClie
 
   const deploymentNamed = (name = "") => deployments.items.get(addressText({ namespace: member.namespace, name }));
 
-  const dependenciesAreReady = ({ spec }: Deployment) =>
-    (spec.dependsOn ?? []).every(({ name }) => {
+  /** In the words of Fleet's agent, which reports this as an error. */
+  function whyDependenciesAreUnmet({ metadata, spec }: Deployment) {
+    const names = present((spec.dependsOn ?? []).map(({ name }) => name));
+    const missing = names.find((name) => !deploymentNamed(name));
+    const workspace = metadata.labels?.[LABEL.bundleNamespace];
+    const labels = `${LABEL.bundleName}=${missing},${LABEL.bundleNamespace}=${workspace}`;
+    if (missing) return `list bundledeployments: no bundles matching labels ${labels} in namespace ${workspace}`;
+    const unready = names.filter((name) => {
       const status = deploymentNamed(name)?.status;
-      return !name || (status?.ready && status.nonModified);
+      return !status?.ready || !status.nonModified;
     });
+    return unready.length ? `dependent bundle(s) are not ready: [${unready.join(" ")}]` : undefined;
+  }
 
   /** A successor's upgrades trim the history, and once the recorded revision is gone the old chart goes back on. */
   async function installedRevision(deployment: Deployment) {

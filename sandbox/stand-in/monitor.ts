@@ -21,7 +21,7 @@ interface Served {
 export interface Findings {
   resources: ListedResource[];
   modified: ModifiedResource[];
-  unready: ListedResource[];
+  unready: (ListedResource & { summary: { state: string; transitioning: boolean; message: string[] } })[];
 }
 
 const apartFromStatus = ({ metadata, ...fields }: KubeObject) => [
@@ -45,6 +45,12 @@ function isIgnored({ apiVersion, kind, namespace, name = "" }: ListedResource, r
 function neverGetsReady({ kind, spec }: Workload) {
   const pod = spec?.template?.spec;
   return kind !== "Job" && pod !== undefined && crashes({ spec: pod });
+}
+
+function unreadySummary({ kind, spec }: Workload) {
+  const available = `Available: 0/${spec?.replicas ?? 1}`;
+  const message = kind === "Deployment" ? ["Deployment does not have minimum availability.", available] : [available];
+  return { state: kind === "Deployment" ? "updating" : "in-progress", transitioning: true, message };
 }
 
 const sortKey = ({ apiVersion, kind, namespace = "", name }: ListedResource) =>
@@ -79,7 +85,10 @@ export class Monitor {
       } else if (!rules.some((rule) => isIgnored(listed, rule)))
         modified.push({ ...listed, missing: true, ...(live && { exist: true }) });
     }
-    const unready = resources.filter((_, at) => neverGetsReady(objects[at] as KubeObject));
+    const unready = resources.flatMap((listed, at) => {
+      const object = objects[at] as Workload;
+      return neverGetsReady(object) ? { ...listed, summary: unreadySummary(object) } : [];
+    });
     return { resources, unready, modified: modified.sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1)) };
   }
 

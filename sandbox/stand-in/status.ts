@@ -38,12 +38,22 @@ export function deployedStatus({ spec }: Deployment, revision: Revision, { resou
   };
 }
 
+const PREFIXES: Record<string, string> = { Installed: "not installed: ", Ready: "not ready: " };
+const textIn = (type: string, message: string) => (PREFIXES[type] ?? "") + message;
+
 export function failedStatus({ spec, status }: Deployment, message: string) {
   const isFinal = FINAL_FAILURE.test(message);
   const failed = isFinal ? ["Installed", "Ready"] : ["Deployed"];
-  const others = (status?.conditions ?? []).filter(({ type }) => !failed.includes(type));
-  const since = status?.conditions?.find((one) => one.message === message)?.lastUpdateTime ?? timestamp();
-  const conditions = [...others, ...failed.map((type) => ({ ...condition(type, message), lastUpdateTime: since }))];
+  // After a final failure the agent has no error to try again for, so it calls the deployment Deployed.
+  const others = (status?.conditions ?? [])
+    .filter(({ type }) => !failed.includes(type))
+    .map((one) => (isFinal && one.type === "Deployed" ? condition(one.type) : one));
+  const since =
+    status?.conditions?.find((one) => one.message === textIn(one.type, message))?.lastUpdateTime ?? timestamp();
+  const conditions = [
+    ...others,
+    ...failed.map((type) => ({ ...condition(type, textIn(type, message)), lastUpdateTime: since })),
+  ];
   const final = { appliedDeploymentID: spec.deploymentID, release: null, ready: false };
   return { isFinal, status: { conditions, ...(isFinal && final) } };
 }
