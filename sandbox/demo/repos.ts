@@ -54,6 +54,8 @@ export const readRepos = () => ({
   telemetry: readRepo("telemetry", ["forwarder"], { env: "edge" }),
   network: readRepo("network", ["proxy"], {}),
   networkAfter: readRepo("network", ["proxy"], {}, { overlay: "after" }),
+  messaging: readRepo("messaging", ["queue"], { env: "prod" }),
+  messagingAfter: readRepo("messaging", ["queue"], { env: "prod" }, { overlay: "after" }),
   marketing: readRepo("marketing", ["banners", "newsletter"], { region: "us-east" }),
   marketingAfter: readRepo("marketing", ["banners", "newsletter"], { region: "us-east" }, { overlay: "after" }),
   marketingProposed: readRepo("marketing", ["banners"], { region: "us-east" }, { overlay: "proposed" }),

@@ -44,6 +44,7 @@ export async function stageDemo(log: (line: string) => void, own: Own, dashboard
   await Promise.all([
     story.deploy("platform", "apps", "tools", "edge", "telemetry", "admin", "office", "public", "network", "marketing"),
     story.deployServices(),
+    story.failUpgrade(),
     installRancherApp(sandbox),
   ]);
   await story.orphanRelease();

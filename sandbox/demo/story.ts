@@ -23,6 +23,9 @@ type Check = (deployment?: BundleDeployment, openHold?: Hold) => unknown;
 
 const isUpgraded: Check = (it) => it?.status?.release?.endsWith(":2");
 
+const hasFailed: Check = (it) =>
+  it?.status?.conditions?.some(({ type, status }) => type === "Installed" && status === "False");
+
 const isDeferred: Check = (_, hold) => hold && deferralOf(hold.status);
 
 const clustersOf = ({ targets, workspace }: Repo) =>
@@ -53,6 +56,15 @@ export class Story {
     await this.waitFor("deployed", services, services.paths, (it) => it?.status?.release);
     await this.sandbox.fleet.push(services);
     await this.waitFor("upgraded", services, ["checkout"], isUpgraded);
+  }
+
+  /** Leaves `queue` upgraded on prod-1, and failed on prod-2. The gate would hold this upgrade, so it comes first. */
+  async failUpgrade() {
+    const { messaging, messagingAfter } = this.repos;
+    await this.sandbox.fleet.push(messaging);
+    await this.waitFor("deployed", messaging, messaging.paths, (it) => it?.status?.release);
+    await this.sandbox.fleet.push(messagingAfter);
+    await this.waitFor("upgraded or failed", messaging, messaging.paths, (it) => isUpgraded(it) || hasFailed(it));
   }
 
   /** Happens before the gate is there. The agent is down, so the uninstall stays pending and nothing holds it. */

@@ -14,6 +14,8 @@ export const TOUR = `What to look at:
   History             status-page 0.8.1 was harmless, and rolled out by itself. See what was checked.
   Upgrades > What if  Change the label region of prod-1, or try deleting the GitRepo services.
   The link on top     Rancher ${RANCHER_THEN}, before the incident. Pick v2.6.7, then v2.6.8.
+  What runs where     edge-1 is behind on proxy, and prod-2 on queue. Each cell says why.
+  Bundles             network-proxy has a pod that crashes. messaging-queue failed on prod-2, with Helm's error.
   Drift               What was changed by hand, and by which program.
   Guard               prod-1 and prod-2 have one. Start the demo with --write-kubeconfig F, and try:
                       kubectl --kubeconfig F --context prod-1 delete crd certificates.cert-manager.io`;

@@ -1,0 +1,8 @@
+defaultNamespace: queue
+helm:
+  releaseName: queue
+targetCustomizations:
+  - name: second-site
+    clusterName: prod-2
+    helm:
+      values: { podManagementPolicy: Parallel }
