@@ -4,6 +4,7 @@ import { groupBy } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
 import { addressText, isA, type KubeObject, type Secret } from "@/lib/kube/object";
 import { SECRETS } from "@/lib/kube/resources";
+import { type ReleaseImages, releaseImages } from "./images";
 import { hasTooManyParts, MOST_PARTS } from "./manifest";
 import { unpackJson } from "./packed-json";
 
@@ -56,6 +57,8 @@ export interface ReleaseSummary extends Revision {
   /** "longhorn 1.6.2" */
   chart?: string;
   annotations: Record<string, string>;
+  /** Not masked. Absent for a revision that was superseded. */
+  images?: ReleaseImages;
   /** Set on a newest revision: the readable ones before it. */
   earlier?: ReleaseSummary[];
 }
@@ -103,7 +106,7 @@ function supersededWhile({ status, description }: ReleaseRecord["info"]) {
 export function summarize(secret: Secret): ReleaseSummary | CorruptRelease {
   const { name: secretName, namespace = "" } = secret.metadata;
   try {
-    const { name, version, info, chart } = decodeRecord(secret);
+    const { name, version, info, chart, manifest, config } = decodeRecord(secret);
     const annotations = chart.metadata.annotations ?? {};
     return {
       namespace,
@@ -114,6 +117,7 @@ export function summarize(secret: Secret): ReleaseSummary | CorruptRelease {
       supersededWhile: supersededWhile(info),
       chart: chartText(chart),
       annotations,
+      images: info.status === "superseded" ? undefined : releaseImages(manifest, config, chartText(chart)),
     };
   } catch (error) {
     const [, name = secretName, revision = "0"] = secretName.match(SECRET_NAME) ?? [];

@@ -22,6 +22,8 @@ const pathsOf = (round: number, urgent: string[]) => [
   "/drift/rules",
   "/releases",
   `/releases?q=site-${round}+app`,
+  "/matrix",
+  `/matrix?q=app-${round}&group=region`,
   "/history",
   "/guard",
   "/guard/unfinished",
@@ -29,10 +31,14 @@ const pathsOf = (round: number, urgent: string[]) => [
 
 export async function measureAnswers(title: string, dashboard: RunningDashboard) {
   const urgent = (await dashboard.get<List<DeletionSummary>>("/deletions")).rows.slice(0, 1).map(({ id }) => id);
-  const times = pathsOf(0, urgent).map((): number[] => []);
+  await measurePaths(title, dashboard, (round) => pathsOf(round, urgent));
+}
+
+export async function measurePaths(title: string, dashboard: RunningDashboard, pathsIn: (round: number) => string[]) {
+  const times = pathsIn(0).map((): number[] => []);
   let largest = 0;
   for (let round = 1; round <= ROUNDS; round++) {
-    for (const [at, path] of pathsOf(round, urgent).entries()) {
+    for (const [at, path] of pathsIn(round).entries()) {
       const began = performance.now();
       const body = await dashboard.text(path);
       times[at]?.push(performance.now() - began);
@@ -43,5 +49,5 @@ export async function measureAnswers(title: string, dashboard: RunningDashboard)
   const worst = times.map((own) => percentile(own, 0.95));
   const slowest = worst.indexOf(Math.max(...worst));
   report(title, `${spread(times.flat(), 0.95)}, largest ${(largest / 1000).toFixed(0)} kB`);
-  report(`  the slowest kind, ${pathsOf(1, urgent)[slowest]}`, spread(times[slowest] ?? [], 0.95));
+  report(`  the slowest kind, ${pathsIn(1)[slowest]}`, spread(times[slowest] ?? [], 0.95));
 }

@@ -10,7 +10,7 @@ export const BUNDLE_COUNT = 50;
 export const WORKSPACE = "fleet-default";
 const REGIONS = ["north", "east", "south", "west"];
 const MODIFIED_ONE_IN = 20;
-const KINDS = [
+export const KINDS = [
   ["v1", "ServiceAccount"],
   ["v1", "ConfigMap"],
   ["v1", "Secret"],

@@ -1,8 +1,9 @@
 import { parseArgs } from "node:util";
 import { benchSnapshot } from "./from-snapshot";
 import { benchLive } from "./live";
+import { benchMatrix } from "./matrix";
 
-/** The figures of docs/development/speed.md. `--only snapshot` or `--only live` runs one half. */
+/** The figures of docs/development/speed.md. `--only snapshot`, `--only matrix` or `--only live` runs one part. */
 const { values } = parseArgs({
   options: {
     only: { type: "string" },
@@ -12,5 +13,8 @@ const { values } = parseArgs({
 });
 const clusters = Number(values.clusters);
 
-if (values.only !== "live") for (const size of [0.4 * clusters, 4 * clusters]) await benchSnapshot(size);
-if (values.only !== "snapshot") await benchLive({ clusters, sharesCores: values["share-cores"] });
+const runs = (part: string) => (values.only ?? part) === part;
+
+if (runs("snapshot")) for (const size of [0.4 * clusters, 4 * clusters]) await benchSnapshot(size);
+if (runs("matrix")) await benchMatrix(4 * clusters);
+if (runs("live")) await benchLive({ clusters, sharesCores: values["share-cores"] });

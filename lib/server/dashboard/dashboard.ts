@@ -26,6 +26,7 @@ import { historyRows } from "./history/history";
 import { Receipts } from "./history/receipts";
 import { bundleIds, bundleRows, clusterRows, tallyOf } from "./inventory-rows";
 import { listOf } from "./list";
+import { MatrixPages } from "./matrix/pages";
 import { PendingPages } from "./pending";
 import { RecoveryPages } from "./recovery/pages";
 import { ReleasePages } from "./releases/pages";
@@ -51,6 +52,7 @@ export class Dashboard {
   readonly source: Source;
   readonly drift: Drift;
   readonly releases: ReleasePages;
+  readonly matrix: MatrixPages;
   readonly whatIf: WhatIf;
   readonly versions: NewVersions;
   readonly guard: GuardPages;
@@ -98,6 +100,7 @@ export class Dashboard {
     });
     this.recovery = new RecoveryPages(setup, monitor.points, this.covers);
     this.releases = new ReleasePages(source);
+    this.matrix = new MatrixPages(source, monitor.running);
     this.versions = new NewVersions(source);
   }
 

@@ -3,6 +3,7 @@ import { DriftScan } from "@/lib/analysis/drift-scan/drift-scan";
 import { READING_LIFETIME_MS } from "@/lib/analysis/pending/settled";
 import { PendingTracker } from "@/lib/analysis/pending/tracker";
 import { UpgradeTracker } from "@/lib/analysis/pending/upgrade-tracker";
+import { RunningVersions } from "@/lib/analysis/running/running";
 import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
 import type { Stoppable } from "@/lib/base/repeat";
 import { recordsIn } from "@/lib/cluster/gate-records";
@@ -29,6 +30,7 @@ export class FleetMonitor {
   readonly upgrades: UpgradeTracker;
   readonly gate: GateHealth;
   readonly driftScan: DriftScan;
+  readonly running: RunningVersions;
   readonly storedPlans: StoredPlans;
   /** For receipts. What is pending has its own. */
   readonly readings: Readings;
@@ -62,6 +64,7 @@ export class FleetMonitor {
     this.readings = new Readings(source, READING_LIFETIME_MS);
     this.driftScan = new DriftScan(source);
     if (scansDrift) this.driftScan.watch(announce);
+    this.running = new RunningVersions(source, this.renderer, this.driftScan);
     // So that the first page need not wait for its readings.
     void source.connected().then(() => this.renew());
   }
@@ -95,6 +98,7 @@ export class FleetMonitor {
     void this.passes?.stop();
     this.gate.close();
     this.driftScan.stop();
+    this.running.stop();
     this.guards?.close();
     this.points?.close();
     this.listeners.clear();

@@ -7,6 +7,7 @@ import { FLEET_ROUTES } from "./fleet";
 import { FORECAST_ROUTES } from "./forecasts";
 import { FREEZE_ROUTES } from "./freezes";
 import { GUARD_ROUTES } from "./guard";
+import { MATRIX_ROUTES } from "./matrix";
 import { PENDING_ROUTES } from "./pending";
 import { POLICY_ROUTES } from "./policy";
 import { RECEIPT_ROUTES } from "./receipts";
@@ -38,6 +39,7 @@ export const routesOf = ({
   reviewSourcesRoute,
   ...DRIFT_ROUTES,
   ...RELEASE_ROUTES,
+  ...MATRIX_ROUTES,
   ...GUARD_ROUTES,
   ...POLICY_ROUTES,
   ...FREEZE_ROUTES,
