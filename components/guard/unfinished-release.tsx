@@ -31,7 +31,7 @@ function Finish({ id, release, commands, canFinish }: UnfinishedRow) {
   if (!canFinish) {
     return (
       <>
-        <p>Run this on the cluster. What remains is deleted, unless a guard there refuses.</p>
+        <p>Run this command. What remains is deleted, unless a guard there refuses.</p>
         <Command label={`Finish uninstalling ${release}`} text={commands.finish} />
       </>
     );
@@ -74,7 +74,7 @@ export function UnfinishedRelease({ row }: { row: UnfinishedRow }) {
         <Objects title="Still there" objects={remaining} />
         <div className="min-w-0 space-y-1.5">
           <h3 className="caption">To recover</h3>
-          <p>Run this on the cluster. Helm creates the deleted objects again, and leaves the rest.</p>
+          <p>Run this command. Helm creates the deleted objects again, and leaves the rest.</p>
           <Command label={`Restore ${release}`} text={commands.recover} />
         </div>
         <div className="min-w-0 space-y-1.5">

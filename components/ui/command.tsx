@@ -6,6 +6,7 @@ import { Scroller } from "./scroller";
 export function Command({ label, text, tall }: { label: string; text: string; tall?: boolean }) {
   const [copied, setCopied] = useState<{ text: string; ok: boolean }>();
   const result = copied?.text === text ? copied : undefined;
+  const placeholder = text.match(/context='(CONTEXT_OF_[^']+)'/)?.[1];
   const copy = async () => {
     try {
       await navigator.clipboard.writeText(text);
@@ -24,6 +25,11 @@ export function Command({ label, text, tall }: { label: string; text: string; ta
           {result?.ok ? <Check /> : <Copy />}
         </Button>
       </div>
+      {placeholder && (
+        <p className="mt-1 text-xs text-muted wrap-anywhere">
+          Replace <code>{placeholder}</code> with your kubeconfig's context for that cluster.
+        </p>
+      )}
       <p aria-live="polite" className={result?.ok === false ? "text-xs text-danger" : "sr-only"}>
         {result && (result.ok ? "Copied" : "The browser refused to copy. Select the text instead.")}
       </p>

@@ -70,7 +70,7 @@ test("a refused helm uninstall is shown as unfinished, with both ways out", asyn
   await page.goto("/guard/unfinished");
   const release = page.getByRole("main").getByRole("listitem").filter({ hasText: "shop/shop on prod-1" });
   await expect(release).toContainText(
-    /Fleet's next deploy retries the uninstall.*Gone \(0\).*rollback --namespace='shop' 'shop' 1/,
+    /Fleet's next deploy retries the uninstall.*Gone \(0\).*rollback .*--kube-context='\S*prod-1' --namespace='shop' 'shop' 1/,
   );
   await passesAxeAndFits(page, "an unfinished uninstall");
   await button(release, "Finish the uninstall").click();

@@ -326,7 +326,7 @@ describe("helm uninstall", () => {
 
     const [{ gone, remaining, commands }] = (await pages().unfinished(query({ q: "certs" }))).rows;
     expect([gone, remaining.length]).toEqual([[], 3]);
-    await guard.helm(commands.recover.replace("helm ", "").replaceAll("'", ""));
+    await guard.helm(commands.recover.replace(/^helm (.*) --kube-context=\S+/, "$1").replaceAll("'", ""));
     await stage.admin.seeingNo("certs");
     expect([(await world.release("prod-1", "certs")).status, stage.admin.history("certs/certs")]).toEqual([
       "deployed",

@@ -22,6 +22,7 @@ import { connect } from "@/lib/kube/kubeconfig";
 import { addressText, idOf } from "@/lib/kube/object";
 import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { defineCommand, type Flags, switchFlag } from "./command";
+import { aimedAt } from "./options";
 import { confirmed, print } from "./run";
 import { unrecorded } from "./webhook";
 import { mayNotRemove, pointsLeft, REMOVE_OPTIONS } from "./webhook-install";
@@ -35,12 +36,12 @@ const OPTIONS = {
 
 const DELETE_ONE = "kubectl delete bundledeployment --namespace NAMESPACE NAME";
 
-const WHY_IT_REMAINS: Record<LeftoverReason, string> = {
+const whyItRemains = (there: string): Record<LeftoverReason, string> => ({
   orphan: `These stay paused, and their releases installed. Their Bundles are gone, and Fleet does not ask again to delete them.
 Do not unpause one: it could deploy its old chart over a release that has taken its place.
 To have Fleet manage a release again, put its bundle back in git.
-To uninstall all that are not blocked or being kept, with no recovery point: holdfast gate remove --delete-orphans
-To delete one, which uninstalls its release unless its keep was deployed: ${DELETE_ONE}`,
+To uninstall all that are not blocked or being kept, with no recovery point: holdfast gate remove --delete-orphans ${there}
+To delete one, which uninstalls its release unless its keep was deployed: ${DELETE_ONE} ${there}`,
   "hand-written": `These stay paused. Someone asked to delete them, and they belong to no Bundle, so Fleet never writes them again.
 Delete them, or set spec.paused to false.`,
   untargeted: `These are still there, but no Bundle targets them. Fleet deletes them, and uninstalls their releases, when it next reconciles.
@@ -52,16 +53,16 @@ Afterwards, run this command again to take the gate's annotations off.`,
   "spared-namespace": "A keep that was under way may have turned off deleteNamespace on these. It stays off.",
   marks:
     "These still have a label or an annotation of holdfast.internal, which has no effect. Run this command again to take it off.",
-};
+});
 
 function lineOf(fleet: Fleet, { object, decided, failure }: Leftover & { failure?: string }) {
   const where = object.kind === BUNDLE_DEPLOYMENTS.kind ? ` on ${fleet.clusterIdOf(object)}` : "";
   return `  ${object.kind} ${idOf(object)}${where}${decided ? ` (${decided})` : ""}${failure ? `: ${failure}` : ""}`;
 }
 
-function remainsText({ fleet, leftovers, copies }: Remains) {
+function remainsText({ fleet, leftovers, copies }: Remains, there: string) {
   const parts = [...groupBy(leftovers, ({ reason }) => reason)].map(([reason, some]) => [
-    WHY_IT_REMAINS[reason],
+    whyItRemains(there)[reason],
     ...some.map((leftover) => lineOf(fleet, leftover)),
   ]);
   if (copies.length)
@@ -134,14 +135,15 @@ function preview(fleet: Fleet, records: Records, orphansToDelete: Consent["orpha
   return { lists, deletes: deletions.has("goes") };
 }
 
-function whyNotRemoved({ isDown, isHolding }: { isDown: boolean; isHolding: boolean }) {
+function whyNotRemoved({ isDown, isHolding }: { isDown: boolean; isHolding: boolean }, there: string) {
   return isHolding
-    ? `The gate was not removed. ${isDown ? "Start it" : "Decide these holds"} first. To release what it holds, pass --yes or lift the gate: ${LIFT_COMMAND}`
+    ? `The gate was not removed. ${isDown ? "Start it" : "Decide these holds"} first. To release what it holds, pass --yes or lift the gate: ${LIFT_COMMAND} ${there}`
     : "Nothing was changed. To delete these deployments, pass --yes.";
 }
 
 async function remove(values: Flags<typeof OPTIONS>) {
-  const { client, context } = connect(values);
+  const { client, context, named } = connect(values);
+  const there = aimedAt(named);
   if (values["if-allowed"] && (await mayNotRemove(client, GATE_NAME))) return 0;
   const [fleet, records] = await Promise.all([readFleet(client), readRecords(client)]);
   if (values["delete-orphans"] && records.areDecisionsUnread)
@@ -160,9 +162,9 @@ async function remove(values: Flags<typeof OPTIONS>) {
   const isHolding = isDown || (isRegistered && lists.length > 0);
   const mustAsk = isHolding || deletes;
   const isConfirmed = values.yes || (mustAsk && (await confirmed('Type "yes" to go on all the same: ')));
-  if (mustAsk && !isConfirmed) throw new InputError(whyNotRemoved({ isDown, isHolding }));
+  if (mustAsk && !isConfirmed) throw new InputError(whyNotRemoved({ isDown, isHolding }, there));
   const remains = await removeGate(client, { fleetMayDelete: isConfirmed, orphansToDelete });
-  print(`${remainsText(remains)}\n\n${pointsLeft("guard")}`);
+  print(`${remainsText(remains, there)}\n\n${pointsLeft("guard", there)}`);
   return 0;
 }
 

@@ -24,7 +24,7 @@ import { GATE_POLICIES } from "@/lib/policy/records";
 import { termsOf } from "@/lib/policy/terms";
 import { commandGroup, defineCommand, type Flags, repeatedFlag, switchFlag, valueFlag } from "./command";
 import { removeCommand } from "./gate-remove";
-import { choiceOf, KUBECONFIG_OPTIONS, LIVE_OPTIONS } from "./options";
+import { aimedAt, choiceOf, KUBECONFIG_OPTIONS, LIVE_OPTIONS } from "./options";
 import { REPORTING_OPTIONS, reportingOf } from "./reporting";
 import { print } from "./run";
 import { addressIn, servingOf, servingOptions, untilStopped } from "./webhook";
@@ -54,7 +54,7 @@ function trialStepOf({ observe, enforce }: Flags<typeof INSTALL_OPTIONS>): Trial
   return enforce ? "end" : undefined;
 }
 
-async function whatIsHeld(client: KubeClient, trial: Trial | undefined) {
+async function whatIsHeld(client: KubeClient, trial: Trial | undefined, there: string) {
   const list = <T extends KubeObject>(type: Resource<T>) => client.list(type).catch(ignoring(403, 404));
   if (isRunning(trial)) {
     const holds = present(await Promise.all([HOLDS, UPGRADE_HOLDS].map(list))).flat();
@@ -64,7 +64,7 @@ async function whatIsHeld(client: KubeClient, trial: Trial | undefined) {
       earlier > 0 && `What already waited for a decision goes on waiting: ${counted(earlier, "hold")}.`,
       holds.some(({ status }) => deferralOf(status)) && "What waited only for a freeze or a wave goes through now.",
       "Fleet's deletions and upgrades still wait while the gate is down.",
-      "To end the trial and start enforcing: holdfast gate enforce",
+      `To end the trial and start enforcing: holdfast gate enforce ${there}`,
     ]).join("\n");
   }
   const observing = ((await list(GATE_POLICIES)) ?? []).filter((policy) => termsOf(policy).observeOnly);
@@ -83,7 +83,8 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
     trusted: trust.map((text) => addressIn("--trust", "a service account", text)),
   };
   if (values.observe && values.enforce) throw new InputError("Give either --observe or --enforce.");
-  const { client, context } = connect(values);
+  const { client, context, named } = connect(values);
+  const there = aimedAt(named);
   const { address, patienceMs, unlessLifted } = await installing("gate", client, values);
   const crds = [...GATE_CRDS, ...RECOVERY_CRDS];
   const validating = gateConfiguration(address, choices);
@@ -106,9 +107,9 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
       "The gate is installed, and the API server reaches it.",
       values.observe &&
         !isRunning(trial) &&
-        "Its trial was ended, and stays ended. To begin another: holdfast gate observe",
-      await whatIsHeld(client, trial),
-      `To lift it in an emergency: ${LIFT_COMMAND}`,
+        `Its trial was ended, and stays ended. To begin another: holdfast gate observe ${there}`,
+      await whatIsHeld(client, trial, there),
+      `To lift it in an emergency: ${LIFT_COMMAND} ${there}`,
     ];
     print(present(lines).join("\n"));
   });
@@ -116,26 +117,30 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
 }
 
 async function enforce(values: Flags<typeof KUBECONFIG_OPTIONS>) {
-  const { client, context } = connect(values);
+  const { client, context, named } = connect(values);
+  const there = aimedAt(named);
   const before = await readTrial(client);
   if (!before.isRegistered)
     throw new InputError(
-      `No gate is registered on ${context} (${client.server}). To register one that enforces, run "holdfast gate install --enforce".`,
+      `No gate is registered on ${context} (${client.server}). To register one that enforces, run "holdfast gate install --enforce ${there}".`,
     );
   const { trial } = await changeTrial(client, "end");
   print(
     `On ${context} (${client.server}), ${isRunning(before.trial) ? "the trial has ended" : "no trial is running"}.`,
   );
-  print(await whatIsHeld(client, trial));
+  print(await whatIsHeld(client, trial, there));
   return 0;
 }
 
 async function observe(values: Flags<typeof KUBECONFIG_OPTIONS>) {
-  const { client, context } = connect(values);
+  const { client, context, named } = connect(values);
+  const there = aimedAt(named);
   if (!(await readTrial(client)).isRegistered)
-    throw new InputError(`No gate is registered on ${context} (${client.server}). Run "holdfast gate install" first.`);
+    throw new InputError(
+      `No gate is registered on ${context} (${client.server}). Run "holdfast gate install ${there}" first.`,
+    );
   const { trial } = await changeTrial(client, "begin");
-  print(`The gate on ${context} (${client.server}) only observes.\n${await whatIsHeld(client, trial)}`);
+  print(`The gate on ${context} (${client.server}) only observes.\n${await whatIsHeld(client, trial, there)}`);
   return 0;
 }
 

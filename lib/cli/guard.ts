@@ -13,7 +13,7 @@ import { VALIDATING_WEBHOOKS } from "@/lib/kube/resources";
 import { DEFAULT_PORT as DASHBOARD_PORT } from "@/lib/server/start";
 import { commandGroup, defineCommand, type Flags, repeatedFlag, valueFlag } from "./command";
 import { guardApprove } from "./guard-approve";
-import { KUBECONFIG_OPTIONS } from "./options";
+import { aimedAt, KUBECONFIG_OPTIONS } from "./options";
 import { confirmed, print } from "./run";
 import { namespaceIn, servingOf, servingOptions, unrecorded, untilStopped } from "./webhook";
 import { asYaml, installing, installOptions, mayNotRemove, pointsLeft, REMOVE_OPTIONS } from "./webhook-install";
@@ -50,7 +50,8 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
   const { "own-namespace": own, "agent-namespace": agents = [] } = values;
   const ownNamespace = own === undefined ? undefined : namespaceIn("--own-namespace", own);
   const agentNamespaces = agents.map((text) => namespaceIn("--agent-namespace", text));
-  const { client, context } = connect(values);
+  const { client, context, named } = connect(values);
+  const there = aimedAt(named);
   const { address, patienceMs, unlessLifted } = await installing("guard", client, values);
   const crds = [...GUARD_CRDS, ...RECOVERY_CRDS];
   const objects = [...crds, guardConfiguration(address, ownNamespace, agentNamespaces)];
@@ -66,14 +67,15 @@ async function install(values: Flags<typeof INSTALL_OPTIONS>) {
     print(summary.join("\n"));
     await installGuard(client, address, ownNamespace, { agentNamespaces, patienceMs });
     print(
-      `The guard is installed, and the API server reaches it. While it is down, no CRD, namespace or bound claim can be deleted.\nTo lift it in an emergency: ${LIFT_COMMAND}`,
+      `The guard is installed, and the API server reaches it. While it is down, no CRD, namespace or bound claim can be deleted.\nTo lift it in an emergency: ${LIFT_COMMAND} ${there}`,
     );
   });
   return 0;
 }
 
 async function remove(values: Flags<typeof REMOVE_OPTIONS>) {
-  const { client, context } = connect(values);
+  const { client, context, named } = connect(values);
+  const there = aimedAt(named);
   if (values["if-allowed"] && (await mayNotRemove(client, GUARD_NAME))) return 0;
   const held = ((await client.list(ATTEMPTS).catch(ignoring(404))) ?? []).filter(isOpen);
   print(
@@ -90,10 +92,10 @@ async function remove(values: Flags<typeof REMOVE_OPTIONS>) {
   const isGuarding = isDown || (isRegistered && held.length > 0);
   if (isGuarding && !values.yes && !(await confirmed('Type "yes" to remove the guard all the same: ')))
     throw new InputError(
-      `The guard was not removed. ${isDown ? "Start it" : "Decide these attempts"} first. To let through what it refused, pass --yes or lift the guard: ${LIFT_COMMAND}`,
+      `The guard was not removed. ${isDown ? "Start it" : "Decide these attempts"} first. To let through what it refused, pass --yes or lift the guard: ${LIFT_COMMAND} ${there}`,
     );
   await removeGuard(client);
-  print(`The guard is removed.\n${pointsLeft("gate")}`);
+  print(`The guard is removed.\n${pointsLeft("gate", there)}`);
   return 0;
 }
 

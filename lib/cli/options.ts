@@ -1,3 +1,4 @@
+import { contextFlags, type KubeContext } from "@/lib/base/shell";
 import type { LiveChoice } from "@/lib/cluster/open";
 import { inGroup, repeatedFlag, switchFlag, valueFlag } from "./command";
 
@@ -28,3 +29,6 @@ export const choiceOf = <Values extends LiveChoice & { "cluster-context"?: strin
   ...values,
   clusterContexts: values["cluster-context"],
 });
+
+/** For a command that is printed for later, when another context may be current. */
+export const aimedAt = (context: KubeContext | undefined) => contextFlags("THIS_CLUSTER", context);

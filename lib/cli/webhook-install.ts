@@ -107,8 +107,8 @@ export async function mayNotRemove(client: KubeClient, name: string) {
   return !isAllowed;
 }
 
-export const pointsLeft = (other: "gate" | "guard") =>
-  `Recovery points keep their volumes for ever unless a ${other} ends them. List them with "holdfast restore", and end each with --end.`;
+export const pointsLeft = (other: "gate" | "guard", there: string) =>
+  `Recovery points keep their volumes for ever unless a ${other} ends them. List them with "holdfast restore ${there}", and end each with --end.`;
 
 export const asYaml = (comments: string[], objects: KubeObject[]) =>
   [

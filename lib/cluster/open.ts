@@ -1,8 +1,11 @@
 import { resolve } from "node:path";
 import { InputError } from "@/lib/base/errors";
+import type { KubeContext } from "@/lib/base/shell";
+import { LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { CLUSTERS } from "@/lib/fleet/types";
 import { type Connection, connect, type KubeconfigChoice } from "@/lib/kube/kubeconfig";
 import { readSnapshot } from "@/lib/kube/snapshot-files";
+import { MANAGEMENT } from "@/lib/plan/management-plan";
 import { LiveSource, type Watched } from "./live-source";
 import { snapshotSource } from "./snapshot-source";
 import type { Source } from "./source";
@@ -21,11 +24,15 @@ export interface SourceChoice extends LiveChoice {
 
 export interface Live extends Connection {
   source: LiveSource;
+  /** The contexts that are known, by cluster. */
+  contexts: ReadonlyMap<string, KubeContext>;
 }
 
 /** Connects and reads Fleet's objects once. Fails with the reason when that cannot be done. */
 export async function openLive(choice: LiveChoice, further: Watched[]): Promise<Live> {
   const connection = connect(choice);
+  const { named } = connection;
+  const contexts = new Map(named && [MANAGEMENT, LOCAL_CLUSTER].map((cluster) => [cluster, named]));
   const mapped = new Map(
     (choice.clusterContexts ?? []).map((mapping) => {
       const [, cluster, context] = mapping.match(/^([^/=]+\/[^/=]+)=(.+)$/) ?? [];
@@ -33,6 +40,7 @@ export async function openLive(choice: LiveChoice, further: Watched[]): Promise<
         throw new InputError(
           `--cluster-context takes NAMESPACE/NAME=CONTEXT, such as fleet-default/edge-1=edge, not "${mapping}".`,
         );
+      if (named) contexts.set(cluster, { ...named, name: context ?? "" });
       return [cluster, connect({ kubeconfig: choice.kubeconfig, context }).client];
     }),
   );
@@ -40,7 +48,7 @@ export async function openLive(choice: LiveChoice, further: Watched[]): Promise<
   await (choice.showsProgress ? source.opening() : source.opened());
   const { state, message } = source.sync();
   const unknown = [...mapped.keys()].find((cluster) => !source.seen(CLUSTERS, cluster));
-  if (state !== "failed" && !unknown) return { ...connection, source };
+  if (state !== "failed" && !unknown) return { ...connection, source, contexts };
   source.close();
   throw new InputError(
     state === "failed" ? message : `--cluster-context names ${unknown}, and Fleet has no such cluster.`,

@@ -4,6 +4,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node";
 import { InputError } from "@/lib/base/errors";
 import { decodeFile } from "@/lib/base/file-text";
+import type { KubeContext } from "@/lib/base/shell";
 import { KubeClient } from "./client";
 import { parseStandardYaml } from "./standard-yaml";
 
@@ -22,14 +23,24 @@ interface RawConfig {
 export interface Connection {
   client: KubeClient;
   context: string;
+  /** For commands to copy. Absent in a pod, whose account no kubeconfig names. */
+  named?: KubeContext;
   /** The kubeconfig's name for its user, which need not be the name that the API server knows. */
   user: string;
 }
 
+const defaultFile = () => join(homedir(), ".kube", "config");
+
 function candidateFiles(named: string | undefined) {
   if (named) return [named];
   const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
-  return listed.length ? listed : [join(homedir(), ".kube", "config")];
+  return listed.length ? listed : [defaultFile()];
+}
+
+/** No flag names several files, so a command then rests on `KUBECONFIG` as this process did. */
+function namedIn(files: string[], name: string): KubeContext | undefined {
+  const [file, ...others] = files.map((one) => resolve(one));
+  return file ? { name, file: others.length || file === defaultFile() ? undefined : file } : undefined;
 }
 
 /** Connects as `kubectl` would: the named file, else `KUBECONFIG`, else `~/.kube/config`, else the pod's account. */
@@ -52,7 +63,8 @@ export function connect({ kubeconfig, context }: KubeconfigChoice): Connection {
   if (files.some((file) => impersonatesGroups(file, user))) {
     throw new InputError(`User "${user}" of the kubeconfig has as-groups, which Holdfast cannot honour.`);
   }
-  return { client: new KubeClient(config), context: config.currentContext, user };
+  const named = namedIn(files, config.currentContext);
+  return { client: new KubeClient(config), context: config.currentContext, named, user };
 }
 
 /** The first file to define a name wins, as in `kubectl`. The library's own merge fails on a repeated name. */

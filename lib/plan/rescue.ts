@@ -1,3 +1,4 @@
+import { contextFlags, type KubeContext, quoted } from "@/lib/base/shell";
 import { MARK } from "@/lib/fleet/agent";
 import { isWithin, VERSIONS } from "@/lib/fleet/version";
 import type { ReleaseRecord, ReleaseSummary } from "@/lib/helm/release";
@@ -44,21 +45,19 @@ export function rescued(record: ReleaseRecord, { mark, value }: Rescue): Release
   return { ...record, chart: { ...record.chart, metadata: { ...metadata, annotations } } };
 }
 
-export const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
-
-/** The same edit for an admin's own shell, with `kubectl` pointed at the downstream cluster. A failed step writes nothing. */
-export function rescueCommand({ release }: Uninstall, { mark, value }: Rescue): string {
-  const kubectl = `kubectl --namespace=${quoted(release.namespace)}`;
+/** The same edit for an admin's own shell. A failed step writes nothing. */
+export function rescueCommand({ cluster, release }: Uninstall, { mark, value }: Rescue, context?: KubeContext): string {
   const edit = `.chart.metadata.annotations[${JSON.stringify(mark)}] = ${JSON.stringify(value)}`;
   return [
     "( set -o pipefail",
-    `  names=$(${kubectl} get secrets --selector=${quoted(`owner=helm,name=${release.name}`)} --output=name | grep .) || exit`,
+    `  there() { kubectl ${contextFlags(cluster, context)} --namespace=${quoted(release.namespace)} "$@"; }`,
+    `  names=$(there get secrets --selector=${quoted(`owner=helm,name=${release.name}`)} --output=name | grep .) || exit`,
     "  for name in $names; do",
-    `    secret=$(${kubectl} get "$name" --output=json) &&`,
+    `    secret=$(there get "$name" --output=json) &&`,
     `    record=$(printf %s "$secret" | jq -r .data.release | base64 -d | base64 -d | gunzip |`,
     `      jq -ec ${quoted(edit)} | gzip | base64 | tr -d '\\n') &&`,
     `    printf '%s "%s"' "$secret" "$record" | jq -s '.[0] * {data: {release: (.[1] | @base64)}}' |`,
-    `      ${kubectl} replace --filename=- || exit`,
+    `      there replace --filename=- || exit`,
     "  done )",
   ].join("\n");
 }

@@ -68,7 +68,14 @@ export async function startDashboard(options: DashboardOptions) {
   const user = live ? await whoAmI(live) : "";
   const name = live?.context ?? basename(resolve(options.snapshot ?? ""));
   const monitor = new FleetMonitor(source, live?.source, isReadOnly);
-  const setup = { source, name, live: live && { source: live.source, user }, notice, isReadOnly };
+  const setup = {
+    source,
+    name,
+    live: live && { source: live.source, user },
+    contexts: signIn ? undefined : live?.contexts,
+    notice,
+    isReadOnly,
+  };
   const dashboard = new Dashboard(setup, monitor);
   const requests = new Counter({
     name: "holdfast_http_requests_total",

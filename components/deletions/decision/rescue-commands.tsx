@@ -4,7 +4,6 @@ import { listClusters } from "@/components/ui/text/format";
 import { groupBy } from "@/lib/base/collections";
 import type { DeletionItem } from "@/lib/server/views/fleet";
 
-/** A command names no cluster, so each says where it must be run. */
 export function RescueCommands({ items }: { items: DeletionItem[] }) {
   const groups = [...groupBy(items, ({ rescue }) => rescue?.command)].flatMap(([command, group]) =>
     command ? [{ command, group }] : [],

@@ -1,3 +1,4 @@
+import { useStatus } from "@/components/shell/api/queries";
 import { urls } from "@/components/shell/navigation/urls";
 import { Command } from "@/components/ui/command";
 import { Link } from "@/components/ui/link";
@@ -50,6 +51,11 @@ function Observing({ observing }: Pick<TrialSummary, "observing">) {
   );
 }
 
+function EnforceCommand() {
+  const flags = useStatus().data?.contextFlags;
+  return flags && <Command label="The command that ends the trial" text={`holdfast gate enforce ${flags}`} />;
+}
+
 export function NextStep({ state, observing }: TrialSummary) {
   if (state !== "running" && observing.length === 0)
     return (
@@ -72,7 +78,7 @@ export function NextStep({ state, observing }: TrialSummary) {
               </Link>
               . Then end the trial, as an admin of the management cluster:
             </p>
-            <Command label="The command that ends the trial" text="holdfast gate enforce" />
+            <EnforceCommand />
             <p className="text-muted">
               With the Helm chart, you can instead upgrade with <code>gate.observe=false</code>.
             </p>

@@ -2,6 +2,7 @@ import { actionOn, causeOf, pageIdOf } from "@/lib/analysis/pending/attempt-plan
 import { present } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
 import type { Log } from "@/lib/base/log";
+import { contextFlags } from "@/lib/base/shell";
 import { decisionOn, isBlocked } from "@/lib/holds/decisions";
 import { APPROVALS, type Attempt, attemptName, OWN_RESOURCES, POLICIES } from "@/lib/holds/guard-records";
 import { ATTEMPTS } from "@/lib/holds/records";
@@ -181,7 +182,7 @@ export class GuardAdmission {
     this.log(`${refusal} Asked by ${requestedBy}.`);
     return recordAttempt(this.client, subject, { by: requestedBy, reason, isDoubt, despite }).then(
       () =>
-        `${refusal} Approve it at ${this.dashboardUrl}/deletions/${pageIdOf(causeOf(subject, reason), true)} or with: holdfast guard approve ${attemptName(subject)}`,
+        `${refusal} Approve it at ${this.dashboardUrl}/deletions/${pageIdOf(causeOf(subject, reason), true)} or with: holdfast guard approve ${attemptName(subject)} ${contextFlags("THIS_CLUSTER")}`,
       (error) => `${refusal} The attempt could not be recorded: ${messageOf(error)}`,
     );
   }

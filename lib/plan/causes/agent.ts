@@ -1,3 +1,4 @@
+import { contextFlags, quoted } from "@/lib/base/shell";
 import { type Agent, bundleOfRelease, MARK } from "@/lib/fleet/agent";
 import { bundleIdOf, type Fleet } from "@/lib/fleet/fleet";
 import { releaseOf } from "@/lib/fleet/release-name";
@@ -14,7 +15,7 @@ function stuck(release: ReleaseSummary, hasDeployment: boolean): Cause {
     : "The agent keeps trying";
   return cause("stuck-uninstalling", [addressText(release), hasDeployment], {
     text: `Release ${release.name} is stuck in "uninstalling". ${retry}`,
-    remedy: `Find out which hook or deletion failed. To keep the release, restore it with: helm rollback ${release.name} ${release.revision} --namespace ${release.namespace}`,
+    remedy: `Find out which hook or deletion failed. To keep the release, restore it with: helm rollback ${contextFlags("ITS_CLUSTER", undefined, "helm")} --namespace=${quoted(release.namespace)} -- ${quoted(release.name)} ${release.revision}`,
   });
 }
 

@@ -2,11 +2,13 @@ import { LRUCache } from "lru-cache";
 import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
 import { sum } from "@/lib/base/collections";
 import { lastValue } from "@/lib/base/memo";
+import { contextFlags, type KubeContext } from "@/lib/base/shell";
 import { holdsUpgrades, recordsIn } from "@/lib/cluster/gate-records";
 import { limitedSource } from "@/lib/cluster/limited-source";
 import type { LiveSource } from "@/lib/cluster/live-source";
 import { savedAttempts } from "@/lib/cluster/saved-attempts";
 import type { Source } from "@/lib/cluster/source";
+import { LOCAL_CLUSTER } from "@/lib/fleet/fleet";
 import { EVERY_WORKSPACE, workspaceOf, workspacesIn } from "@/lib/fleet/workspaces";
 import { digest } from "@/lib/plan/coverage";
 import type { Permission, Visitor } from "@/lib/policy/visitor";
@@ -43,6 +45,8 @@ export interface DashboardSetup {
   /** The context, or the snapshot's folder. */
   name: string;
   live?: { source: LiveSource; user: string };
+  /** By cluster, for commands to copy. Absent with sign-in, where each visitor has a kubeconfig of their own. */
+  contexts?: ReadonlyMap<string, KubeContext>;
   notice?: string;
   isReadOnly?: boolean;
 }
@@ -83,10 +87,13 @@ export class Dashboard {
     this.pending = new PendingPages(setup, monitor, workspaces && this.covers);
     this.reviews = new ReviewPages(setup, source, this.pending);
     this.whatIf = new WhatIf(source, this.planner);
-    this.guard = new GuardPages({ source, gate: monitor.gate, guards: monitor.guards }, () => {
-      this.probesAnswered++;
-      monitor.announce();
-    });
+    this.guard = new GuardPages(
+      { source, gate: monitor.gate, guards: monitor.guards, contexts: setup.contexts },
+      () => {
+        this.probesAnswered++;
+        monitor.announce();
+      },
+    );
     this.drift = new Drift(
       source,
       monitor.driftScan.within((cluster) => this.covers(workspaceOf(cluster))),
@@ -133,6 +140,7 @@ export class Dashboard {
     const tallies = [...fleet.deployments.byNamespace.values()].map(tallyOf);
     return {
       source: name,
+      contextFlags: contextFlags(LOCAL_CLUSTER, this.setup.contexts?.get(LOCAL_CLUSTER)),
       mode: live ? "live" : "snapshot",
       user: live && user,
       notice,

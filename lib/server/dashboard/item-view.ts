@@ -2,6 +2,7 @@ import { blocksWithin } from "@/lib/admission/gate/change";
 import type { PendingItem } from "@/lib/analysis/pending/items";
 import { unique } from "@/lib/base/collections";
 import { oncePerList } from "@/lib/base/memo";
+import type { KubeContext } from "@/lib/base/shell";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { timesWithdrawn } from "@/lib/holds/ending";
 import {
@@ -37,6 +38,7 @@ export interface ViewContext {
   readOnly?: string;
   isSnapshot?: boolean;
   canWriteTo: (cluster: string) => boolean;
+  contexts?: ReadonlyMap<string, KubeContext>;
 }
 
 export const episodeOf = ({ hold }: PendingItem) => hold?.status.episode ?? 0;
@@ -139,10 +141,12 @@ function verdictsOf(
   };
 }
 
-function rescueView({ uninstalls }: PendingItem) {
+function rescueView({ uninstalls }: PendingItem, { contexts }: ViewContext) {
   return {
     effect: unique(uninstalls.map((uninstall) => rescueOf(uninstall).effect)).join(" "),
-    command: uninstalls.map((uninstall) => rescueCommand(uninstall, rescueOf(uninstall))).join("\n"),
+    command: uninstalls
+      .map((uninstall) => rescueCommand(uninstall, rescueOf(uninstall), contexts?.get(uninstall.cluster)))
+      .join("\n"),
   };
 }
 
@@ -200,7 +204,7 @@ function gateView(item: PendingItem, viewContext: ViewContext): DeletionItem {
     })),
     review: hold?.status.ahead?.review,
     confirmNames: unique(losing.map((plan) => releaseName(plan) || (hold?.spec.target.name ?? ""))),
-    rescue: "rescue" in verdicts ? rescueView(item) : undefined,
+    rescue: "rescue" in verdicts ? rescueView(item, viewContext) : undefined,
     impact: figures.impact,
     plans,
   };

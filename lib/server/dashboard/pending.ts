@@ -218,6 +218,7 @@ export class PendingPages {
       now: Date.now(),
       readOnly: this.readOnlyReason(),
       isSnapshot: !this.setup.live,
+      contexts: this.setup.contexts,
       canWriteTo: (cluster) => Boolean(this.setup.live) && source.cluster(cluster).state === "read",
     };
   }

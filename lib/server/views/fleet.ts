@@ -17,6 +17,7 @@ export type Verdict = z.infer<typeof verdictSchema>;
 /** GET /api/status */
 export const statusSchema = z.object({
   source: z.string().describe("The kubeconfig context, or the snapshot's folder."),
+  contextFlags: z.string().describe("The flags that aim a command at the management cluster, or a placeholder."),
   mode: z.enum(["live", "snapshot"]),
   user: z.string().optional().describe("Who decisions are recorded as."),
   notice: z.string().optional().describe("Shown on every page. The demo says here what is simulated."),

@@ -5,6 +5,7 @@ import { policyOf } from "@/lib/admission/guard/policy";
 import { uninstallingRecord, uninstallOf } from "@/lib/admission/guard/releases";
 import { causeOf, pageIdOf } from "@/lib/analysis/pending/attempt-plans";
 import { READING_LIFETIME_MS } from "@/lib/analysis/pending/settled";
+import type { KubeContext } from "@/lib/base/shell";
 import { policiesIn } from "@/lib/cluster/gate-records";
 import type { Guards } from "@/lib/cluster/guards";
 import { Readings } from "@/lib/cluster/readings";
@@ -53,6 +54,7 @@ interface Setup {
   gate: GateHealth;
   /** Absent for a snapshot. */
   guards?: Guards;
+  contexts?: ReadonlyMap<string, KubeContext>;
 }
 
 /** The API of the guard's pages. */
@@ -142,7 +144,11 @@ export class GuardPages {
     });
     const notBefore = Date.now() - PAGE_WAIT_MS;
     const rows = list.rows.map(async ({ cluster, release }) => ({
-      ...unfinishedRow({ fleet, cluster }, release, await this.readings.since(notBefore, cluster)),
+      ...unfinishedRow(
+        { fleet, cluster, context: this.setup.contexts?.get(cluster) },
+        release,
+        await this.readings.since(notBefore, cluster),
+      ),
       canFinish:
         release.status === "uninstalling" && !this.whyUnguarded(cluster) && !whyBarred(visitor, "decide", cluster),
     }));

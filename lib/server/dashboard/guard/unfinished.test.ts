@@ -51,6 +51,6 @@ test("a failed rollback is named, without Helm's error, and the way back is to t
   ]);
   const row = unfinishedRow({ fleet: NO_FLEET, cluster: "c" }, release, { unread: "Not read" });
   expect(row.warnings).toEqual([expect.stringContaining("(revision 2) failed")]);
-  expect(row.commands.recover).toBe("helm rollback --namespace='shop' 'shop' 1");
+  expect(row.commands.recover).toBe("helm rollback --kube-context='CONTEXT_OF_c' --namespace='shop' 'shop' 1");
   expect(JSON.stringify([row, release])).not.toContain("hunter2");
 });

@@ -1,4 +1,5 @@
 import { present, someOf } from "@/lib/base/collections";
+import { contextFlags, type KubeContext, quoted } from "@/lib/base/shell";
 import { bundleOfRelease } from "@/lib/fleet/agent";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { parseManifest } from "@/lib/helm/manifest";
@@ -10,7 +11,6 @@ import { digest } from "@/lib/plan/coverage";
 import { described, refOf } from "@/lib/plan/object-outcomes";
 import { placed } from "@/lib/plan/placement";
 import type { Reading } from "@/lib/plan/plan";
-import { quoted } from "@/lib/plan/rescue";
 import type { UnfinishedRow } from "@/lib/server/views/guard";
 
 const HOLDING_DATA: Resource[] = [CLAIMS, VOLUMES, CRDS, NAMESPACES];
@@ -52,7 +52,7 @@ function rollbackWarning({ status, revision, namespace, name }: ReleaseSummary) 
 
 /** What a half-finished uninstall has taken and left, and the two ways out of it. */
 export function unfinishedRow(
-  { fleet, cluster }: { fleet: Fleet; cluster: string },
+  { fleet, cluster, context }: { fleet: Fleet; cluster: string; context?: KubeContext },
   release: ReleaseSummary,
   reading: Reading,
 ): Omit<UnfinishedRow, "canFinish"> {
@@ -60,7 +60,7 @@ export function unfinishedRow(
   const { gone, remaining, unknown } = progressOf(begun, reading);
   const bundle = bundleOfRelease(release) || undefined;
   const emptied = gone.filter((object) => HOLDING_DATA.some((type) => isA(object, type)));
-  const named = `--namespace=${quoted(release.namespace)} ${release.name.startsWith("-") ? "-- " : ""}${quoted(release.name)}`;
+  const named = `${contextFlags(cluster, context, "helm")} --namespace=${quoted(release.namespace)} ${release.name.startsWith("-") ? "-- " : ""}${quoted(release.name)}`;
   return {
     id: unfinishedId(cluster, release),
     cluster,
