@@ -4,7 +4,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, expect, test } from "vitest";
-import { parse } from "yaml";
+import { parse, stringify } from "yaml";
+import { pastedAsTold, rulesIn } from "@/lib/drift/rules/paste.fixture";
 import { isWithin } from "@/lib/fleet/version";
 import { DEPLOYMENTS } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
@@ -29,13 +30,21 @@ const fleetReports = (bundle, names) =>
     .poll(async () => ((await statusOf(bundle)).modifiedStatus ?? []).map(({ name }) => name).sort())
     .toEqual(names.toSorted());
 
+const stepsIn = (rules = []) =>
+  rules.flatMap((rule) => [...(rule.jsonPointers ?? []), ...(rule.operations ?? [])]).length;
+
+/** `fleet` is the options of its `fleet.yaml`, or that file's text. */
 async function deploy(name, objects, fleet = {}) {
-  const files = bundleOf(name, objects, fleet);
+  const files =
+    typeof fleet === "string"
+      ? { ...bundleOf(name, objects), [`${name}/fleet.yaml`]: fleet }
+      : bundleOf(name, objects, fleet);
+  const rules = rulesIn(files[`${name}/fleet.yaml`], process.env.FLEET_VERSION);
   const commit = createHash("sha1").update(JSON.stringify(files)).digest("hex");
   await stage.sandbox.fleet.push({ name, commit, files, paths: [name], targets: [{ clusterName: "prod-1" }] });
   await eventually(async () => {
     const { spec, status } = await world.deployment("prod-1", `${name}-${name}`);
-    expect(spec.options.diff?.comparePatches?.length).toBe(fleet.diff?.comparePatches.length);
+    expect(stepsIn(spec.options.diff?.comparePatches)).toBe(stepsIn(rules));
     expect(status).toMatchObject({ appliedDeploymentID: spec.deploymentID, release: expect.any(String) });
   });
 }
@@ -55,26 +64,37 @@ beforeAll(async () => {
   await kubectl(["wait", "--for=condition=Established", "crd", nameOf(CACHE_CRD)]);
 });
 
-test("each snippet quiets its false alarm, and Fleet still reports an edit beside it", async () => {
+test("each snippet, pasted as told, quiets its false alarm, and Fleet still reports an edit beside it", async () => {
   const cases = falseAlarms(readFileSync(join(stage.sandbox.dir, "tls.crt"), "utf8"));
   const noisy = cases.map(({ object }) => nameOf(object));
   const objects = [...cases.map(({ object }) => object), jobWithTtl("migrate")];
   const each = (flagsOf) => Promise.all(cases.map((it) => patch("noisy", it.object, flagsOf(it))));
 
-  await deploy("noisy", objects);
+  // The file has rules already. Since v0.16, a customization's entry for an object hides any other for it.
+  const withRule = (apiVersion, kind, name) => ({
+    diff: { comparePatches: [{ apiVersion, kind, namespace: "noisy", name, jsonPointers: ["/metadata/labels/team"] }] },
+  });
+  const fleetYaml = stringify({
+    defaultNamespace: "noisy",
+    ...withRule("batch/v1", "Job", "migrate"),
+    targetCustomizations: [{ name: "prod", clusterName: "prod-1", ...withRule("apps/v1", "Deployment", "scaled") }],
+  });
+
+  await deploy("noisy", objects, fleetYaml);
   await kubectl("-n noisy autoscale deployment scaled --min=1 --max=5".split(" "));
   await each(({ noise }) => noise);
   await fleetReports("noisy", [...noisy, "migrate"]);
 
   const before = await drift("noisy");
   expect(before.resources).toEqual([]);
-  const rules = before.falseAlarms.flatMap(({ snippet }) => parse(snippet).diff.comparePatches);
-  expect(Object.fromEntries(rules.map((rule) => [rule.name, rule.jsonPointers ?? rule.operations]))).toEqual({
+  const pasted = before.falseAlarms.reduce((text, { snippet }) => pastedAsTold(text, snippet), fleetYaml);
+  const added = ({ jsonPointers, operations }) => operations ?? jsonPointers.filter((path) => !path.endsWith("/team"));
+  expect(Object.fromEntries(rulesIn(pasted).map((rule) => [rule.name, added(rule)]))).toEqual({
     ...Object.fromEntries(cases.map(({ object, hidden }) => [nameOf(object), hidden])),
     migrate: [{ op: "ignore" }],
   });
 
-  await deploy("noisy", objects, { diff: { comparePatches: rules } });
+  await deploy("noisy", objects, pasted);
   // An older Fleet deploys again for a new rule, which takes the noise away.
   await each(({ noise }) => noise);
   await each(({ edit: [path, value] }) => change("kubectl-edit", { [path]: value }));

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { classifyPatch } from "../object/fleet-patch";
+import { compareUnder } from "./apply";
+import { pastedAsTold, rulesIn } from "./paste.fixture";
 import { aimedAt, CONTAINERS, compare, deployment, edited, IGNORE, objectOf, webhooks } from "./rules.fixture";
 import { quietingSnippet } from "./snippet";
 
@@ -21,7 +23,8 @@ test("a snippet names the one object, and only the field in Fleet's patch", () =
   const live = edited(deployment(), { "/spec/replicas": 3 });
   const report = { ...aimedAt(desired), patch: '{"spec":{"replicas":1}}' };
   expect(quietingSnippet({ report, desired, live, differences: asNoise(compare(desired, live)) })).toBe(
-    `diff:
+    `# Add this at the top level of fleet.yaml. If it has a diff by now, add only the entry.
+diff:
   comparePatches:
     - apiVersion: apps/v1
       kind: Deployment
@@ -77,7 +80,13 @@ test("a pointer counts the desired items when a sidecar was put in front", () =>
 test("a pointer allows for an item that the bundle's own pointers remove first", () => {
   const [desired, live] = [custom({ a: [{ n: "0" }, { n: "1.0" }] }), custom({ a: [{ n: "0" }, { n: "1" }] })];
   const patch = { spec: { a: [{ n: "1.0" }] } };
-  const under = (how) => pointersFor(desired, live, patch, { rules: [{ ...aimedAt(desired), ...how }] });
+  const report = { ...aimedAt(desired), patch: JSON.stringify(patch) };
+  const differences = asNoise(compare(desired, live));
+  function under(how) {
+    const rules = [{ ...aimedAt(desired), ...how }];
+    const added = parse(quietingSnippet({ report, desired, live, differences, rules }));
+    return added.jsonPointers ?? added;
+  }
   expect(under({ jsonPointers: ["/spec/a/0"] })).toEqual(["/spec/a/0/n"]);
   expect(under({ operations: [{ op: "remove", path: "/spec/a/0" }] })).toEqual(["/spec/a/1/n"]);
 });
@@ -111,4 +120,38 @@ test("a Job that removed itself gets op: ignore where the agent has it, and an e
   expect(ruleIn(snippetFor({ missing: true }))).toEqual({ ...job, ...IGNORE });
   expect(snippetFor({ missing: true }, "v0.11.0")).toBeUndefined();
   expect(snippetFor({ delete: true })).toBeUndefined();
+});
+
+const entry = (name, body) =>
+  `- apiVersion: apps/v1\n  kind: Deployment\n  namespace: shop\n  name: ${name}\n  ${body}\n`;
+const diffWith = (indent, ...entries) => `diff:\n  comparePatches:\n${entries.join("").replace(/^(?=.)/gm, indent)}`;
+const customized = (diff) => `targetCustomizations:\n  - name: prod\n${diff.replace(/^(?=.)/gm, "    ")}`;
+const OTHER = entry("other", "jsonPointers:\n  - /spec/paused");
+const OWN = entry("web", "jsonPointers:\n    - /spec/paused");
+const OWN_OPERATION = entry("web", "operations:\n    - op: ignore");
+
+test.each(
+  [
+    ["no diff", ""],
+    ["another entry", diffWith("    ", OTHER)],
+    ["a list that is not indented", diffWith("  ", OTHER, entry("last", "jsonPointers: [/a]"))],
+    ["an entry for the object", diffWith("  ", OWN, OTHER)],
+    ["an entry for the object with no pointers", diffWith("    ", OWN_OPERATION)],
+    ["rules only in a customization", customized(diffWith("    ", OTHER))],
+    ["a customization's entry for the object", diffWith("    ", OTHER) + customized(diffWith("  ", OWN))],
+    ["an entry for the object in both places", diffWith("    ", OWN) + customized(diffWith("  ", OWN_OPERATION))],
+  ].flatMap((file) => ["v0.13.7", "v0.16.1"].map((version) => [file[0], version, file[1]])),
+)("pasted as told into a fleet.yaml with %s, it works on %s", (_, version, rest) => {
+  const text = `defaultNamespace: shop\n${rest}helm:\n  maxHistory: 2\n`;
+  const [desired, live] = [deployment(), edited(deployment(), { "/spec/replicas": 3 })];
+  const report = { ...aimedAt(desired), patch: '{"spec":{"replicas":1}}' };
+  const rules = rulesIn(text, version);
+  const snippet = quietingSnippet({ report, desired, live, differences: asNoise(compare(desired, live)), rules });
+  const after = rulesIn(pastedAsTold(text, snippet), version);
+  expect(compareUnder(after, desired, live, compare)).toMatchObject([{ path: "/spec/replicas", verdict: "ignored" }]);
+  const stepsOf = (all) =>
+    all.flatMap(({ name, jsonPointers = [], operations = [] }) =>
+      [...jsonPointers, ...operations.map(({ op }) => op)].map((step) => `${name} ${step}`),
+    );
+  expect(stepsOf(after).sort()).toEqual([...stepsOf(rules), "web /spec/replicas"].sort());
 });
