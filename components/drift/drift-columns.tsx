@@ -1,9 +1,11 @@
 import { Anchor, CircleHelp, EyeOff, TriangleAlert } from "lucide-react";
+import { Fragment } from "react";
 import { qualifiedName } from "@/components/deletions/plan/effects";
 import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import type { Column } from "@/components/ui/list/types";
+import { BundleLink, ClusterLink } from "@/components/ui/name-links";
 import { Paths } from "@/components/ui/paths";
 import { clusterName, formatNumber, listClusters, listSome } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
@@ -19,6 +21,21 @@ export function clustersOf({ clusters, clusterCount }: DriftRow) {
   const named = clusters.slice(0, MOST_CLUSTERS);
   const more = clusterCount - named.length;
   return listClusters(named) + (more > 0 ? ` and ${formatNumber(more)} more` : "");
+}
+
+function ClusterLinks({ row: { clusters, clusterCount } }: { row: DriftRow }) {
+  const named = clusters.slice(0, MOST_CLUSTERS);
+  return (
+    <>
+      {named.map((id, index) => (
+        <Fragment key={id}>
+          {index > 0 && ", "}
+          <ClusterLink id={id} />
+        </Fragment>
+      ))}
+      {clusterCount > named.length && ` and ${formatNumber(clusterCount - named.length)} more`}
+    </>
+  );
 }
 
 /** A false alarm is nothing but noise, so it opens with that shown. */
@@ -54,13 +71,23 @@ const OBJECT: Column<DriftRow> = {
   heading: "Object",
   className: "max-w-md min-w-52",
   cell: (row) => (
-    <TwoLines below={`Bundle ${bundleName(row.bundle)}`}>
+    <TwoLines
+      below={
+        <>
+          Bundle <BundleLink id={row.bundle} />
+        </>
+      }
+    >
       <ObjectLink row={row} />
     </TwoLines>
   ),
 };
 
-const CLUSTERS: Column<DriftRow> = { heading: "Clusters", className: "min-w-32", cell: clustersOf };
+const CLUSTERS: Column<DriftRow> = {
+  heading: "Clusters",
+  className: "min-w-32",
+  cell: (row) => <ClusterLinks row={row} />,
+};
 
 const summary = (heading: string): Column<DriftRow> => ({
   heading,

@@ -6,11 +6,12 @@ import { Callout } from "@/components/ui/callout";
 import { Command } from "@/components/ui/command";
 import { Facts } from "@/components/ui/facts";
 import { Link } from "@/components/ui/link";
+import { BundleLink, ClusterLink } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
 import { clusterName, sentence } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import type { DriftDetail } from "@/lib/server/views/drift";
-import { bundleName, Marks } from "./drift-columns";
+import { Marks } from "./drift-columns";
 import { DRIFT_LOOKS } from "./looks";
 
 export function ObjectHeader({ drift }: { drift: DriftDetail }) {
@@ -45,7 +46,7 @@ export function ObjectHeader({ drift }: { drift: DriftDetail }) {
         </Callout>
       ))}
       {snippet && (
-        <Panel title="Quiet this alarm" aside="Add this to the bundle's fleet.yaml">
+        <Panel title="Quiet this alarm" aside="For the bundle's fleet.yaml. The comment says where it goes">
           <div className="px-4 py-3">
             <Command tall label="the snippet for fleet.yaml" text={snippet} />
           </div>
@@ -70,11 +71,8 @@ function Origin({
   return (
     <Facts
       facts={{
-        Bundle: (
-          <Link className="link" href={urls.drift({ bundle })}>
-            {bundleName(bundle)}
-          </Link>
-        ),
+        Bundle: <BundleLink id={bundle} />,
+        Cluster: <ClusterLink id={cluster} />,
         Release: release && (liveKnown ? link : name),
         "API version": apiVersion,
       }}

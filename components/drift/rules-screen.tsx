@@ -5,6 +5,7 @@ import { urls } from "@/components/shell/navigation/urls";
 import { Command } from "@/components/ui/command";
 import { SearchableList } from "@/components/ui/list/searchable-list";
 import type { Column } from "@/components/ui/list/types";
+import { BundleLink } from "@/components/ui/name-links";
 import { count, sentence } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { RuleProblemRow } from "@/lib/server/views/drift";
@@ -21,7 +22,7 @@ const COLUMNS: Column<RuleProblemRow>[] = [
     className: "min-w-40 font-medium",
     cell: (row) => (
       <TwoLines below={`Rule ${row.index + 1}, on ${count(row.clusterCount, "cluster")}`}>
-        {bundleName(row.bundle)}
+        <BundleLink id={row.bundle} />
       </TwoLines>
     ),
   },

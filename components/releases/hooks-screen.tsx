@@ -87,7 +87,7 @@ function HookList({ revision, from, hooks }: ReleaseHooks) {
     <>
       <Panel
         title="Hooks"
-        aside={from ? "In the order that Helm runs them" : "There is no earlier revision to compare with"}
+        aside={`In the order that Helm runs them${from ? "" : ". There is no earlier revision to compare with"}`}
       >
         <PagedTable label="Hooks" columns={columns} rows={hooks.map((hook) => ({ ...hook, id: hook.key }))} />
       </Panel>

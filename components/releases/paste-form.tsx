@@ -2,20 +2,18 @@ import { useId, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { FileButton } from "@/components/ui/file-button";
 import { textOfUpload } from "@/lib/base/file-text";
+import type { Pasted } from "./use-pasted";
 
 const LARGEST_FILE = 2 ** 20;
 const LONGEST_QUOTE = 200;
 
-interface Props {
-  /** The text that was last compared. */
-  compared?: string;
-  /** Why the server refused that text. */
+interface Props extends Pasted {
+  /** Why the server refused the text that was last compared. */
   refusal?: string;
-  onCompare: (text: string) => void;
+  onChange: (pasted: Pasted) => void;
 }
 
-export function PasteForm({ compared, refusal, onCompare }: Props) {
-  const [text, setText] = useState(compared ?? "");
+export function PasteForm({ text, compared, refusal, onChange }: Props) {
   const [fileProblem, setFileProblem] = useState<string>();
   const problemId = useId();
   const problem = fileProblem ?? refusal;
@@ -24,8 +22,7 @@ export function PasteForm({ compared, refusal, onCompare }: Props) {
 
   const compare = (wanted: string) => {
     setFileProblem(undefined);
-    setText(wanted);
-    onCompare(wanted);
+    onChange({ text: wanted, compared: wanted });
   };
   const open = (file: File) => {
     if (file.size > LARGEST_FILE) return setFileProblem(`${file.name} is larger than 1 MiB.`);
@@ -47,7 +44,7 @@ export function PasteForm({ compared, refusal, onCompare }: Props) {
           aria-describedby={problem && problemId}
           className="control block h-auto! w-full py-2 font-mono text-xs! aria-invalid:border-danger"
           value={text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={(event) => onChange({ text: event.target.value, compared })}
         />
       </label>
       {problem && (
@@ -69,7 +66,7 @@ export function PasteForm({ compared, refusal, onCompare }: Props) {
         <p className="text-xs text-muted">
           {compared !== undefined && text !== compared
             ? "Edited since it was compared."
-            : "It is compared and not stored."}
+            : "It is not stored. This tab remembers it until you reload."}
         </p>
       </div>
     </div>

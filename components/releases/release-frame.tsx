@@ -1,6 +1,5 @@
 import { useSearchParams } from "next/navigation";
 import { Fragment, type ReactNode } from "react";
-import { bundleName } from "@/components/drift/drift-columns";
 import { useRelease } from "@/components/shell/api/drift-queries";
 import { hasStatus } from "@/components/shell/api/request";
 import { urls } from "@/components/shell/navigation/urls";
@@ -9,6 +8,7 @@ import { Facts } from "@/components/ui/facts";
 import { Link } from "@/components/ui/link";
 import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
+import { BundleLink, ClusterLink } from "@/components/ui/name-links";
 import { Tabs } from "@/components/ui/tabs";
 import { clusterName } from "@/components/ui/text/format";
 import type { ReleaseDetail } from "@/lib/server/views/releases";
@@ -37,8 +37,8 @@ export function ReleaseFrame({ children }: { children: (release: ReleaseDetail) 
     { label: "Hooks", href: urls.releaseHooks(kept) },
   ];
   const drift = bundle && (
-    <Link className="link" title="See its drift" href={urls.drift({ bundle, cluster })}>
-      {bundleName(bundle)}
+    <Link className="link" href={urls.drift({ bundle, cluster })}>
+      See its drift
     </Link>
   );
   return (
@@ -54,7 +54,9 @@ export function ReleaseFrame({ children }: { children: (release: ReleaseDetail) 
             Chart: chart,
             Revision: revision,
             Origin: ORIGIN_LOOKS[origin].label,
-            Bundle: drift,
+            Cluster: <ClusterLink id={cluster} />,
+            Bundle: bundle && <BundleLink id={bundle} />,
+            Drift: drift,
           }}
         />
       </div>

@@ -2,7 +2,6 @@
 
 import { GitCompareArrows, Hourglass } from "lucide-react";
 import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
-import { useState } from "react";
 import { useValues } from "@/components/shell/api/drift-queries";
 import { hasStatus } from "@/components/shell/api/request";
 import { Callout } from "@/components/ui/callout";
@@ -17,6 +16,7 @@ import type { ReleaseDetail } from "@/lib/server/views/releases";
 import { PasteForm } from "./paste-form";
 import { ReleaseFrame } from "./release-frame";
 import { RevisionSelect, useRevisions } from "./revisions";
+import { usePasted } from "./use-pasted";
 import { AGAINST, peerName, sideOf } from "./values-sides";
 import { ValuesVerdict } from "./values-verdict";
 
@@ -29,11 +29,10 @@ function Values({ release }: { release: ReleaseDetail }) {
   const { shown, other } = useRevisions(release);
   const [asked, ask] = useQueryStates(PARAMS);
   const [noise, setNoise] = useNoise();
-  // It may hold secrets, so it stays out of the URL.
-  const [text, setText] = useState<string>();
+  const [pasted, setPasted] = usePasted(release.id);
   const against = asked.against ?? (other.value ? "revision" : "defaults");
   const peer = asked.peer ?? release.peers[0]?.id;
-  const side = sideOf(against, release, { revision: shown.value, from: other.value, peer, text });
+  const side = sideOf(against, release, { revision: shown.value, from: other.value, peer, text: pasted.compared });
   const { data, error, refetch, isPlaceholderData } = useValues(side.request && { ...side.request, noise });
   const refusal = against === "file" && (hasStatus(error, 400) || hasStatus(error, 413)) ? error?.message : undefined;
 
@@ -84,7 +83,7 @@ function Values({ release }: { release: ReleaseDetail }) {
           />
         )}
       </div>
-      {against === "file" && <PasteForm compared={text} refusal={refusal} onCompare={setText} />}
+      {against === "file" && <PasteForm {...pasted} refusal={refusal} onChange={setPasted} />}
       {result()}
     </>
   );

@@ -22,7 +22,8 @@ export function ValuesVerdict({ comparison }: { comparison: Comparison }) {
   return (
     <Callout role="status" {...lookOf(countOf(comparison, ["drift", "added"]), unknown)}>
       <p>
-        Values are compared as Helm reads them, so order, quoting and comments do not count.
+        Values are compared as Helm reads them, so comments and the order of keys do not count. Quotes count only where
+        they change the type, as between the number 14 and the text "14".
         {uncounted.length > 0 && ` Set apart: ${uncounted.join(", ")}.`}
       </p>
     </Callout>

@@ -21,7 +21,7 @@ test("Drift lists only what changed, and a row opens desired against live, with 
   await expect(rows(page, DRIFTED)).toHaveCount(6);
   for (const row of [
     /Missing.*Service checkout\/checkout.*prod-2/,
-    /Modified.*Deployment checkout\/checkout.*prod-1, prod-2.*image.*kubectl-set/,
+    /Modified.*Deployment checkout\/checkout.*prod-1, prod-2.*image of container \w+: 2.4.0 → 2.4.1-hotfix.*kubectl-set/,
     /Modified.*Secret checkout\/checkout-payments.*prod-1.*apiKey/,
     /Modified.*ServiceAccount checkout\/checkout-migrator.*Not reported by Fleet.*Hook/,
     /ConfigMap telemetry\/forwarder.*edge-1.*Live values unknown/,
@@ -38,7 +38,9 @@ test("Drift lists only what changed, and a row opens desired against live, with 
   await expect(lines(page, "modified")).toContainText("example/checkout:2.4.1-hotfix");
   await expect(region(page, "Diff").locator(".line-insert")).toHaveCount(1);
   await expect(region(page, "Diff")).toContainText(/\d+ hidden lines/);
-  await expect(differences(page)).toHaveText([/containers\/0\/image.*kubectl-set, at or before .*\d\d:\d\d/]);
+  await expect(differences(page)).toHaveText([
+    /^image of container \w+: 2.4.0 → 2.4.1-hotfix.*kubectl-set, at or before .*\d\d:\d\d/,
+  ]);
   expect(await scripts()).toContain("monaco-diff-editor");
 });
 
@@ -89,7 +91,7 @@ test("a fold stays open through a check that finds the same, and two clusters ar
   await search(page, "Cluster", "prod-2");
   await expect(region(page, "Diff")).toContainText(/Live on \S*prod-2/);
   await search(page, "Compare with", "prod-1");
-  await expect(differences(page)).toHaveText([/env\/0\/value.*prod-2"USD".*prod-1"EUR"/]);
+  await expect(differences(page)).toHaveText([/^env CURRENCY of container.*prod-2"USD".*prod-1"EUR"/]);
   await expect(lines(page, "modified")).toContainText("EUR");
   await expect(page).toHaveURL(/cluster=.*prod-2&against=.*prod-1/);
 });
@@ -105,11 +107,11 @@ test("a Secret shows which key changed, and no value reaches the browser", async
   const answers = answersTo(page, (url) => !url.includes("/_next/"));
   await page.goto("/drift?q=Secret");
   await page.getByRole("link", { name: "Secret checkout/checkout-payments" }).click();
-  await expect(differences(page)).toHaveText([/data\/apiKey.*masked-.*masked-.*kubectl-patch/]);
+  await expect(differences(page)).toHaveText([/^key apiKey: a secret value changed.*masked-.*masked-.*kubectl-patch/]);
   await expect(page.getByText("Secret values are masked.")).toBeVisible();
   await noiseSwitch(page).check();
   await search(page, "Compare with", "prod-2");
-  await expect(differences(page)).toHaveText([/data\/apiKey.*prod-1.*prod-2/]);
+  await expect(differences(page)).toHaveText([/^key apiKey.*prod-1.*prod-2/]);
   await page.getByRole("link", { name: "revision 2" }).click();
   await expect(differences(page).filter({ hasText: "password" })).toContainText("masked-");
   await button(page, "Chart defaults").click();
@@ -134,12 +136,12 @@ test("a false alarm comes with the snippet that quiets it, and a dead rule with 
   await expect(rows(page, "Faulty rules")).toHaveText([/services-search.*op: remove.*jsonPointers/s]);
 
   await page.getByRole("link", { name: "Fleet's false alarms 1" }).click();
-  await rows(page, "False alarms", "prod-1").getByRole("link").click();
-  await expect(differences(page, "Noise").filter({ hasText: "/spec/replicas" })).toContainText("Set by a controller");
+  await rows(page, "False alarms", "prod-1").getByRole("link").first().click();
+  await expect(differences(page, "Noise").filter({ hasText: /^replicas/ })).toContainText("Set by a controller");
   await button(region(page, "Quiet this alarm"), "Copy").click();
   await expect
     .poll(() => page.evaluate(() => navigator.clipboard.readText()))
-    .toMatch(/^diff:\s+comparePatches:.*name: search.*jsonPointers:.*\/spec\/replicas/s);
+    .toMatch(/^# Add this to comparePatches.*\n- apiVersion.*name: search.*jsonPointers:.*\/spec\/replicas/s);
 });
 
 test("an edit appears as text after Check again, and its page says when it is gone", async ({ page }) => {
@@ -151,7 +153,7 @@ test("an edit appears as text after Check again, and its page says when it is go
   await annotate(`note=${markup}`);
   try {
     await button(page, "Check again").click();
-    await rows(page, DRIFTED, "Added To", "kubectl-annotate").getByRole("link").click();
+    await rows(page, DRIFTED, "Added To", "kubectl-annotate").getByRole("link").first().click();
     await expect(differences(page)).toContainText([markup]);
     await expect(lines(page, "modified")).toContainText(/<img\ssrc=x>/);
     await expect(page.locator("main img")).toHaveCount(0);

@@ -7,15 +7,15 @@ const verdict = (page) => page.getByText(/^(No change|\d+ changes?)$/).first();
 test("values are compared with an earlier revision, another cluster and the chart's defaults", async ({ page }) => {
   await openRelease(page, "checkout");
   await expect(verdict(page)).toHaveText("4 changes");
-  await expect(differences(page).filter({ hasText: "/image/tag" })).toContainText(/2\.3\.0.*2\.4\.0/);
+  await expect(differences(page).filter({ hasText: "image.tag" })).toContainText(/2\.3\.0.*2\.4\.0/);
   await expect(position(page)).toHaveText("1 of 4");
 
   await button(page, "Cluster").click();
   await expect(verdict(page)).toHaveText("1 change");
-  await expect(differences(page)).toHaveText([/\/currency.*prod-2"USD".*prod-1"EUR"/]);
+  await expect(differences(page)).toHaveText([/^currency: USD → EUR.*prod-2"USD".*prod-1"EUR"/]);
 
   await button(page, "Chart defaults").click();
-  await expect(differences(page).filter({ hasText: "/image/tag" })).toContainText(/latest.*2\.4\.0/);
+  await expect(differences(page).filter({ hasText: "image.tag" })).toContainText(/latest.*2\.4\.0/);
 });
 
 test("Rancher's keys are set apart, between clusters and against a file", async ({ page }) => {
@@ -30,7 +30,15 @@ test("Rancher's keys are set apart, between clusters and against a file", async 
   await field.fill("# kept for a month\nretentionDays: 30\n");
   await button(page, /^Compare$/).click();
   await expect(differences(page)).toHaveText([/retentionDays.*File30.*Revision 114/]);
-  expect(page.url()).not.toContain("retention");
+  await page.getByRole("link", { name: "Hooks" }).click();
+  await expect(field).toHaveCount(0);
+  await page.goBack();
+  await expect(field).toHaveValue(/kept for a month/);
+  await expect(differences(page)).toHaveText([/^retentionDays: 30 → 14/]);
+  const lasting = await page.evaluate(() =>
+    JSON.stringify([location.href, history.state, localStorage, sessionStorage]),
+  );
+  expect(lasting).not.toContain("retention");
 
   await field.fill("retentionDays: 14\nsize: a: b\nother: 1\n");
   await button(page, /^Compare$/).click();
@@ -56,4 +64,11 @@ test("hooks are listed in Helm's order, and each is compared with the revision b
   await page.getByRole("radio", { name: "checkout-smoke-test" }).check();
   await expect(lines(page, "modified")).toContainText("smoke-test");
   await expect(page).toHaveURL(/hook=.*smoke-test/);
+});
+
+test("releases are filtered by cluster", async ({ page }) => {
+  await page.goto("/releases?q=checkout");
+  await expect(rows(page, "Releases")).toHaveCount(2);
+  await page.getByRole("combobox", { name: "Cluster" }).selectOption("fleet-default/prod-2");
+  await expect(rows(page, "Releases")).toHaveText([/checkout.*prod-2/]);
 });

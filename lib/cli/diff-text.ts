@@ -2,6 +2,7 @@ import { counted, groupBy, present } from "@/lib/base/collections";
 import { type Sides, shown, tellingFirst } from "@/lib/drift/comparison";
 import { TELLING_VERDICTS } from "@/lib/drift/constants";
 import type { DifferenceVerdict, Located, RuleProblem } from "@/lib/drift/types";
+import { placeOf } from "@/lib/drift/wording";
 import type { KubeObject } from "@/lib/kube/object";
 import { valueAt } from "@/lib/kube/pointer";
 import { describe } from "./diff-pairs";
@@ -29,6 +30,9 @@ const TITLES: Record<DifferenceVerdict, string> = {
 const LONGEST_SHOWN_WHOLE = 120;
 const LEAD_IN = 40;
 
+export const placeIn = ({ left, right, areValues }: Compared, difference: Located) =>
+  placeOf(difference, { desired: left, live: right, areValues });
+
 /** A preview is cut, so two long texts are shown from just before the place where they part. */
 function excerpts(desired: unknown, live: unknown) {
   if (typeof desired !== "string" || typeof live !== "string") return undefined;
@@ -44,12 +48,12 @@ function excerpts(desired: unknown, live: unknown) {
 
 function tellingLines(result: Compared, difference: Located) {
   if (!result.left && !result.right) return [`  ${difference.reason}`];
-  const { path, reason, by, ...previews } = shown(result, difference);
+  const { place, change, reason, by, ...previews } = shown(result, difference);
   const { desiredPath, livePath } = difference;
   const [desired = previews.desired, live = previews.live] =
     excerpts(valueAt(result.left, desiredPath), livePath && valueAt(result.right, livePath)) ?? [];
   return present([
-    `  ${path || "/"}`,
+    `  ${place}: ${change}`,
     `    desired  ${desired ?? "(absent)"}`,
     `    live     ${live ?? "(absent)"}`,
     `    ${reason}`,
@@ -58,10 +62,10 @@ function tellingLines(result: Compared, difference: Located) {
 }
 
 /** Noise comes in crowds, so each reason is given once. */
-const noiseLines = (differences: Located[]) =>
+const noiseLines = (result: Compared, differences: Located[]) =>
   [...groupBy(differences, ({ reason }) => reason)].flatMap(([reason, group]) => [
     `  ${reason}`,
-    ...group.map(({ path }) => `    ${path || "/"}`),
+    ...group.map((one) => `    ${placeIn(result, one)}`),
   ]);
 
 const problemLines = ({ index, target, problem, fix }: RuleProblem) => [
@@ -87,7 +91,9 @@ function verdictLine(differences: Located[]) {
 const sectionsOf = (result: Compared) =>
   [...groupBy(tellingFirst(result.differences), ({ verdict }) => verdict)].map(([verdict, group]) => [
     `${TITLES[verdict]}:`,
-    ...(TELLING_VERDICTS.includes(verdict) ? group.flatMap((one) => tellingLines(result, one)) : noiseLines(group)),
+    ...(TELLING_VERDICTS.includes(verdict)
+      ? group.flatMap((one) => tellingLines(result, one))
+      : noiseLines(result, group)),
   ]);
 
 export function diffText({ compared, ruleProblems }: DiffResult): string {

@@ -53,8 +53,16 @@ test("no drift exits with 0, and drift with 1", async () => {
   const { status, drift, differences } = await json(DESIRED, EDITED);
   expect([status, drift]).toEqual([1, true]);
   const object = { apiVersion: "v1", kind: "Service", namespace: "shop", name: "web" };
-  expect(differences[0]).toEqual({ object, path: PATH, verdict: "drift", reason: expect.any(String) });
-  expect((await run(DESIRED, EDITED)).text).toContain(`Drift:\n  ${PATH}\n    desired  false\n    live     true\n`);
+  expect(differences[0]).toEqual({
+    object,
+    path: PATH,
+    place: "publishNotReadyAddresses",
+    verdict: "drift",
+    reason: expect.any(String),
+  });
+  expect((await run(DESIRED, EDITED)).text).toContain(
+    `Drift:\n  publishNotReadyAddresses: false → true\n    desired  false\n    live     true\n`,
+  );
 });
 
 test("only an unknown difference exits with 2", async () => {

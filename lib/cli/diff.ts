@@ -12,7 +12,7 @@ import { Masker } from "@/lib/masking/masker";
 import { isHook } from "@/lib/render/hooks";
 import { defineCommand, type Flags, switchFlag, valueFlag } from "./command";
 import { describe, mismatchOf, type ObjectPair, pairObjects } from "./diff-pairs";
-import { type Compared, type DiffResult, diffText } from "./diff-text";
+import { type Compared, type DiffResult, diffText, placeIn } from "./diff-text";
 import { isStandardInput, readFleetRules, readObjects, readValuesFile } from "./files";
 import { print } from "./run";
 
@@ -69,7 +69,7 @@ async function diffValues(files: Files): Promise<DiffResult> {
   const [desired, live] = [await readValuesFile(files[0]), await readValuesFile(files[1])];
   const masker = new Masker([desired, live].map(secretsOfFile));
   const [left, right] = [desired, live].map((side) => masker.values(side));
-  return { compared: [{ left, right, differences: compareValues(desired, live) }], ruleProblems: [] };
+  return { compared: [{ left, right, areValues: true, differences: compareValues(desired, live) }], ruleProblems: [] };
 }
 
 async function run(flags: Flags<typeof OPTIONS> & { desired: string; live: string }) {
@@ -81,14 +81,12 @@ async function run(flags: Flags<typeof OPTIONS> & { desired: string; live: strin
     throw new InputError("--fleet-yaml and --field-manager are for objects, and have no meaning with --values.");
 
   const result = await (flags.values ? diffValues(files) : diffObjects(files, fleetYaml, fieldManager));
-  const differences = result.compared.flatMap(({ object, differences }) =>
-    tellingFirst(differences).map(({ path, verdict, reason, by }) => ({
-      object: object && refOf(object),
-      path,
-      verdict,
-      reason,
-      by,
-    })),
+  const differences = result.compared.flatMap((compared) =>
+    tellingFirst(compared.differences).map((difference) => {
+      const { path, verdict, reason, by } = difference;
+      const object = compared.object && refOf(compared.object);
+      return { object, path, place: placeIn(compared, difference), verdict, reason, by };
+    }),
   );
   const verdicts = new Set(differences.map(({ verdict }) => verdict));
   const drift = verdicts.has("drift");

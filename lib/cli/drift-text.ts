@@ -1,7 +1,10 @@
 import type { DriftReport, ReportedObject } from "@/lib/analysis/drift-scan/report";
 import { counted, groupBy, present, someOf } from "@/lib/base/collections";
+import type { ShownDifference } from "@/lib/drift/types";
 import { isTelling } from "@/lib/drift/without-noise";
 import { addressText } from "@/lib/kube/object";
+
+type Shown = ReportedObject["differences"][number] & Partial<Pick<ShownDifference, "place" | "change">>;
 
 const indented = (text: string, by: string) =>
   text
@@ -9,9 +12,10 @@ const indented = (text: string, by: string) =>
     .split("\n")
     .map((line) => by + line);
 
-function differenceLine({ path, desired, live, by }: ReportedObject["differences"][number], liveKnown: boolean) {
-  const values = `${desired ?? "absent"} → ${liveKnown ? (live ?? "absent") : "unknown"}`;
-  return `    ${path}: ${values}${by ? ` (by ${by.manager})` : ""}`;
+/** An older server sends no words. */
+function differenceLine({ path, desired, live, by, ...words }: Shown, liveKnown: boolean) {
+  const { place = path, change = `${desired ?? "absent"} → ${liveKnown ? (live ?? "absent") : "unknown"}` } = words;
+  return `    ${place}: ${change}${by ? ` (by ${by.manager})` : ""}`;
 }
 
 const bodyOf = ({ reason, differences, liveKnown, remarks, snippet, state }: ReportedObject) => [
@@ -20,7 +24,7 @@ const bodyOf = ({ reason, differences, liveKnown, remarks, snippet, state }: Rep
     .filter((one) => state !== "false-alarm" && isTelling(one))
     .map((one) => differenceLine(one, liveKnown)),
   ...remarks.map(({ text }) => `    ${text}`),
-  ...(snippet ? ["    To quiet it, add to fleet.yaml:", ...indented(snippet, "      ")] : []),
+  ...(snippet ? ["    To quiet it:", ...indented(snippet, "      ")] : []),
 ];
 
 /** The same drift on many clusters is one entry. */

@@ -4,6 +4,7 @@ import { keysOf, valueAt } from "@/lib/kube/pointer";
 import { DIFFERENCE_VERDICTS } from "./constants";
 import type { Comparison, Located, ShownDifference } from "./types";
 import { withoutNoise } from "./without-noise";
+import { effectText, placeOf } from "./wording";
 
 const MOST_DIFFERENCES = 300;
 const LONGEST_PREVIEW = 160;
@@ -47,17 +48,21 @@ export function previewOf(value: unknown): string {
 export interface Sides {
   left: unknown;
   right: unknown;
+  /** Helm values, and not an object. */
+  areValues?: boolean;
 }
 
 export const tellingFirst = (differences: Located[]) =>
   differences.toSorted((a, b) => DIFFERENCE_VERDICTS.indexOf(a.verdict) - DIFFERENCE_VERDICTS.indexOf(b.verdict));
 
-export function shown({ left, right }: Sides, { desiredPath, livePath, ...difference }: Located): ShownDifference {
+export function shown({ left, right, areValues }: Sides, located: Located): ShownDifference {
+  const { desiredPath, livePath, ...difference } = located;
+  const sides = { desired: left, live: right, areValues };
   const [desired, live] = [
     valueAt(left, desiredPath),
     livePath === undefined ? undefined : valueAt(right, livePath),
   ].map((value) => (value === undefined ? undefined : previewOf(value)));
-  return { ...difference, desired, live };
+  return { ...difference, place: placeOf(located, sides), change: effectText(located, sides), desired, live };
 }
 
 export function comparisonOf(
@@ -66,7 +71,7 @@ export function comparisonOf(
   { noise }: { noise?: boolean } = {},
 ): Comparison {
   const showsAll = noise || sides.left === undefined || sides.right === undefined;
-  const { tree, placeOf } = showsAll
+  const { tree, placeOf: placeInTree } = showsAll
     ? { tree: sides.right, placeOf: ({ livePath }: Located) => livePath }
     : withoutNoise(sides.left, sides.right, differences);
   const [left, right] = [textOf(sides.left), textOf(tree)];
@@ -82,7 +87,7 @@ export function comparisonOf(
       .map((difference) => ({
         ...shown(sides, difference),
         leftLine: leftLine?.(difference.desiredPath),
-        rightLine: rightLine?.(placeOf(difference)),
+        rightLine: rightLine?.(placeInTree(difference)),
       })),
     counts: Object.fromEntries([...byVerdict].map(([verdict, { length }]) => [verdict, length])),
   };

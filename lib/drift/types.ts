@@ -63,6 +63,8 @@ export const ruleProblemSchema = z.object({
 export type RuleProblem = z.infer<typeof ruleProblemSchema>;
 
 export const shownDifferenceSchema = differenceSchema.extend({
+  place: z.string().describe('Where it is, in words, such as "image of container api".'),
+  change: z.string().describe('What differs there, in masked words, such as "1.4 → 1.5" or "removed (was info)".'),
   desired: z.string().optional().describe("One masked line of each side's value. Absent where that side has none."),
   live: z.string().optional(),
   leftLine: z

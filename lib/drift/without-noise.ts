@@ -1,5 +1,5 @@
 import { isRecord } from "@/lib/kube/documents";
-import { below, childOf, keysOf, setAt, valueAt } from "@/lib/kube/pointer";
+import { below, childOf, isAtOrBelow, keysOf, setAt, valueAt } from "@/lib/kube/pointer";
 import { TELLING_VERDICTS } from "./constants";
 import type { Difference, Located } from "./types";
 
@@ -8,11 +8,15 @@ export const isTelling = ({ verdict }: Difference) => TELLING_VERDICTS.includes(
 /** Stands where the live side lacks a value, so that the paths of later list items hold until all are placed. */
 const GONE = Symbol("gone");
 
+/** The API server keeps no list whose last item went. */
+const isGone = (value: unknown) =>
+  value === GONE || (Array.isArray(value) && value.length > 0 && value.every((item) => item === GONE));
+
 function swept(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((item) => item !== GONE).map(swept);
   if (!isRecord(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).flatMap(([key, child]) => (child === GONE ? [] : [[key, swept(child)]])),
+    Object.entries(value).flatMap(([key, child]) => (isGone(child) ? [] : [[key, swept(child)]])),
   );
 }
 
@@ -29,13 +33,21 @@ function afterSweeping(marked: unknown, pointer: string) {
 /** The desired side with only the telling differences made to it, and where each of them stands there. */
 export function withoutNoise(desired: unknown, live: unknown, differences: Located[]) {
   const root = { tree: structuredClone(desired) };
-  const places = new Map<Located, string>();
-  for (const difference of differences.filter(isTelling)) {
-    const value = difference.livePath === undefined ? undefined : valueAt(live, difference.livePath);
-    if (value === undefined && valueAt(desired, difference.desiredPath) === undefined) continue;
-    const place = setAt(root, `/tree${difference.desiredPath}`, value === undefined ? GONE : structuredClone(value));
-    places.set(difference, place.slice("/tree".length));
+  const places = new Map<Located, string | undefined>();
+  // A list in another order is taken whole, with all that differs inside it.
+  const wholeLists: Located[] = [];
+  function make(difference: Located) {
+    const { desiredPath, livePath } = difference;
+    const list = wholeLists.find((one) => isAtOrBelow(desiredPath, one.desiredPath));
+    if (list) return livePath && list.desiredPath + livePath.slice(list.livePath?.length);
+    const value = livePath === undefined ? undefined : valueAt(live, livePath);
+    if (value === undefined && valueAt(desired, desiredPath) === undefined) return undefined;
+    if (Array.isArray(value)) wholeLists.push(difference);
+    return setAt(root, `/tree${desiredPath}`, value === undefined ? GONE : structuredClone(value)).slice(
+      "/tree".length,
+    );
   }
+  for (const difference of differences.filter(isTelling)) places.set(difference, make(difference));
   return {
     tree: (swept(root) as typeof root).tree,
     placeOf: (difference: Located) => {

@@ -1,8 +1,8 @@
-import { counted, present } from "@/lib/base/collections";
+import { counted, present, someOf } from "@/lib/base/collections";
 import { isRecord } from "@/lib/kube/documents";
 import { childOf, keysOf, valueAt } from "@/lib/kube/pointer";
 import { fixedMask, MASKS } from "@/lib/masking/mask";
-import { evidentKeys } from "./list-keys";
+import { evidentKeys, isShuffled, partnersOf, sideAt } from "./list-keys";
 import type { Located } from "./types";
 
 /** Says a difference as a person would. The words quote names and values, so all that is given here must be masked. */
@@ -15,7 +15,7 @@ export interface MaskedSides {
   areValues?: boolean;
 }
 
-type Place = Pick<Located, "desiredPath" | "livePath">;
+type Place = Pick<Located, "desiredPath" | "livePath"> & Partial<Pick<Located, "verdict">>;
 
 const ITEM_NOUNS = new Map([
   ["containers", "container"],
@@ -42,11 +42,16 @@ const LEAD_IN = 20;
 const dotted = (fields: string, key: string) =>
   /^[\w$-]+$/.test(key) ? `${fields}${fields && "."}${key}` : `${fields}[${JSON.stringify(key)}]`;
 
+/** A mask differs from cluster to cluster and from process to process, and tells a reader nothing. */
+const plain = (text: string) => text.replace(MASKS, fixedMask(""));
+
+const oneLine = (name: string) => (/\p{C}/u.test(name) ? JSON.stringify(name) : name);
+
 function nameOfItem(listName: string, items: unknown[], item: unknown) {
   const [key, second] = evidentKeys(listName, items) ?? [];
   if (!key || item === undefined) return undefined;
   const protocol = second === "protocol" ? childOf(item, second) : undefined;
-  return `${childOf(item, key)}${protocol && protocol !== "TCP" ? `/${protocol}` : ""}`;
+  return `${oneLine(plain(String(childOf(item, key))))}${protocol && protocol !== "TCP" ? `/${protocol}` : ""}`;
 }
 
 /** One key of a path. `item` is set in a list: the item's name, or else its place. */
@@ -112,15 +117,7 @@ const valuesAt = ({ desiredPath, livePath }: Place, { desired, live }: MaskedSid
 ];
 
 /** The place of a difference, named by the side that has a value there. */
-export function placeOf(difference: Place, sides: MaskedSides) {
-  const { desiredPath, livePath } = difference;
-  return livePath === undefined || valueAt(sides.desired, desiredPath) !== undefined
-    ? placeText(desiredPath, sides.desired ?? sides.live, sides)
-    : placeText(livePath, sides.live, sides);
-}
-
-/** A mask differs from cluster to cluster and from process to process, and tells a reader nothing. */
-const plain = (text: string) => text.replace(MASKS, String(fixedMask("")));
+export const placeOf = (difference: Place, sides: MaskedSides) => placeText(...sideAt(difference, sides), sides);
 
 /** Text needs quotes where it could be taken for something else, or would not be seen. */
 const isBare = (text: string) => /^[^\s"[{](.*\S)?$/.test(text) && !/[\p{C}→]/u.test(text);
@@ -172,31 +169,47 @@ function tagsOf(before: string, after: string) {
 /** What is worth saying of a value that only one side has. An item of `env` is its value. */
 function briefOf(value: unknown) {
   const inner = isRecord(value) && Object.keys(value).sort().join() === "name,value" ? value.value : value;
-  const isLong = (isRecord(inner) && "name" in inner) || (typeof inner === "string" && inner.trim().includes("\n"));
+  const isLong =
+    (isRecord(inner) && ("name" in inner || "kind" in inner)) ||
+    (typeof inner === "string" && inner.trim().includes("\n"));
   return isLong ? undefined : valueText(inner);
 }
 
-function isReordered(before: unknown[], after: unknown[]) {
-  const [a = [], b = []] = [before, after].map((items) => items.map((it) => JSON.stringify(childOf(it, "name") ?? it)));
+const listNameOf = (path: string) => keysOf(path).at(-1) ?? "";
+
+function isReordered(before: unknown[], after: unknown[], path: string) {
+  const partners = partnersOf(listNameOf(path), before, after);
+  if (partners) return isShuffled(partners);
+  const [a = [], b = []] = [before, after].map((items) => items.map((it) => JSON.stringify(it)));
   return a.join() !== b.join() && a.sort().join() === b.sort().join();
 }
 
 function editText(before: unknown, after: unknown, path: string) {
-  if (Array.isArray(before) && Array.isArray(after) && isReordered(before, after)) return "in another order";
+  if (Array.isArray(before) && Array.isArray(after) && isReordered(before, after, path)) return "in another order";
   if (typeof before !== "string" || typeof after !== "string") return arrowText(before, after);
   if (before.includes("\n") || after.includes("\n")) return linesText(before, after);
   const [was, is] = (path.endsWith("/image") && tagsOf(before, after)) || [before, after];
   return arrowText(was, is);
 }
 
+/** Fleet's patch repeats a list whole, and has no live value to tell which item it was that differed. */
+function wantedText(wanted: unknown, path: string) {
+  if (wanted === null) return "should not be set";
+  const names = Array.isArray(wanted) ? present(wanted.map((item) => nameOfItem(listNameOf(path), wanted, item))) : [];
+  if (names.length) return `should be ${someOf(names, 5)} as declared (Fleet does not say which part differs)`;
+  return `should be ${briefOf(wanted) ?? "as declared"}`;
+}
+
 /** What follows the place: "1.4 → 1.5", "added (debug)", "removed (was info)", or "should be 1.4" where live is not known. */
 export function effectText(difference: Place, sides: MaskedSides): string {
   const [before, after] = valuesAt(difference, sides);
+  // What the API server dropped, or may have dropped, nobody has removed.
+  const isSure = (difference.verdict ?? "drift") === "drift";
   const brief = (value: unknown, lead: string) => (briefOf(value) === undefined ? "" : ` (${lead}${briefOf(value)})`);
+  if (difference.livePath === "/metadata/deletionTimestamp") return "it is being deleted";
   if (before === undefined) return after === undefined ? "differs" : `added${brief(after, "")}`;
-  if (sides.live === undefined && difference.desiredPath)
-    return before === null ? "should not be set" : `should be ${briefOf(before) ?? "as declared"}`;
-  if (after === undefined) return `removed${brief(before, "was ")}`;
+  if (sides.live === undefined && difference.desiredPath) return wantedText(before, difference.desiredPath);
+  if (after === undefined) return isSure ? `removed${brief(before, "was ")}` : `absent${brief(before, "declared as ")}`;
   return editText(before, after, difference.desiredPath);
 }
 

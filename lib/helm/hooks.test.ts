@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hooksOf, wasLeftByRun } from "./hooks";
+import { hooksInRunOrder, hooksOf, wasLeftByRun } from "./hooks";
 
 const hook = (fields) => ({ kind: "Job", name: "migrate", events: ["pre-upgrade"], ...fields });
 const read = (fields) => hooksOf({ hooks: [hook(fields)] })[0];
@@ -53,4 +53,20 @@ test.each([
   ["never ran", { events: ["pre-delete"] }, false],
 ])("whether an object is expected of a hook that %s", (_, fields, expected) => {
   expect(wasLeftByRun(read(fields))).toBe(expected);
+});
+
+test.each([
+  [1, ["account", "migrate", "notify", "seed", "smoke", "backup", "sweep"]],
+  [2, ["account", "migrate", "seed", "notify", "smoke", "backup", "sweep"]],
+])("the hooks of revision %i are listed in the order in which they run", (version, names) => {
+  const hooks = [
+    ["sweep", "post-delete", -9],
+    ["backup", "pre-delete", -8],
+    ["smoke", "test", -7],
+    ["notify", "post-install,post-upgrade", -6],
+    ["seed", "post-install,pre-upgrade", 1],
+    ["migrate", "pre-install,pre-upgrade", 0],
+    ["account", "pre-upgrade", -5],
+  ].map(([name, events, weight]) => ({ name, kind: "Job", manifest: "", events: [events], weight }));
+  expect(hooksInRunOrder({ hooks, version, info: {} }).map(({ name }) => name)).toEqual(names);
 });

@@ -65,7 +65,7 @@ function read(hook: Hook): ReleaseHook {
   };
 }
 
-/** In the order in which Helm runs them: by weight, then by the bytes of the name, then as stored, which is by kind. */
+/** In the order in which Helm runs those of one event: by weight, then by the bytes of the name, then as stored, which is by kind. */
 export const hooksOf = ({ hooks }: Pick<ReleaseRecord, "hooks">): ReleaseHook[] =>
   (hooks ?? []).map(read).sort((a, b) => a.weight - b.weight || Number(a.name > b.name) - Number(a.name < b.name));
 
@@ -74,3 +74,26 @@ export const hooksOf = ({ hooks }: Pick<ReleaseRecord, "hooks">): ReleaseHook[] 
  * that never ran has no object, and a failed hook may never have got one.
  */
 export const wasLeftByRun = ({ stays, lastRun }: ReleaseHook) => stays && lastRun?.phase === "Succeeded";
+
+/** One deploy runs the events of only one operation, so hooks that share an event stay in the order of their weights. */
+const STAGES = [/^pre-(install|upgrade|rollback)$/, /^post-(install|upgrade|rollback)$/, /^test/, /^pre-/, /^post-/];
+
+function operationOf({ version, info }: Pick<ReleaseRecord, "version" | "info">) {
+  const description = String(info.description);
+  if (description.startsWith("Rollback")) return "rollback";
+  return version === 1 || description.startsWith("Install") ? "install" : "upgrade";
+}
+
+/**
+ * Before a deploy, after it, in a test, and before and after an uninstall. A hook with several events stands where it
+ * runs for this revision, or else at its first.
+ */
+export function hooksInRunOrder(record: Pick<ReleaseRecord, "hooks" | "version" | "info">): ReleaseHook[] {
+  const suffix = `-${operationOf(record)}`;
+  function stageOf({ events }: ReleaseHook) {
+    const own = events.filter((event) => event.endsWith(suffix));
+    const stage = STAGES.findIndex((pattern) => (own.length ? own : events).some((event) => pattern.test(event)));
+    return stage < 0 ? STAGES.length : stage;
+  }
+  return hooksOf(record).sort((a, b) => stageOf(a) - stageOf(b));
+}

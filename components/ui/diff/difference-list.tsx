@@ -80,12 +80,22 @@ function keepInView(item: HTMLLIElement | null) {
 /** An object that only one side has. */
 const isOneSided = ({ path, desired, live }: ShownDifference) => !path && (desired === undefined || live === undefined);
 
+function Words(difference: ShownDifference) {
+  const { path, place, change } = difference;
+  return (
+    <>
+      <span className="font-semibold">{path ? <Paths text={place} /> : "The whole object"}</span>
+      {path && !isNoise(difference) && `: ${change}`}
+    </>
+  );
+}
+
 function Item({ difference, sides, authors, rightUnknown, chosen, onChoose }: Props & { difference: ShownDifference }) {
   const { path, verdict, reason, leftLine, rightLine, by } = difference;
   const isShown = Boolean(leftLine ?? rightLine);
   const isChosen = isShown && isSamePlace(difference, chosen);
-  const name = path ? <Paths text={path} /> : "The whole object";
-  const pathClass = "block text-left font-mono text-xs leading-5 font-semibold";
+  const name = <Words {...difference} />;
+  const nameClass = "block text-left leading-5";
   return (
     <li
       ref={isChosen ? keepInView : undefined}
@@ -95,14 +105,16 @@ function Item({ difference, sides, authors, rightUnknown, chosen, onChoose }: Pr
       {isShown ? (
         <button
           type="button"
-          title="Show its line"
-          className={`${pathClass} after:absolute after:inset-0`}
+          title={path ? `Show its line. As a JSON pointer: ${path}` : "Show its line"}
+          className={`${nameClass} after:absolute after:inset-0`}
           onClick={() => onChoose({ leftLine, rightLine })}
         >
           {name}
         </button>
       ) : (
-        <p className={pathClass}>{name}</p>
+        <p title={path} className={nameClass}>
+          {name}
+        </p>
       )}
       <dl className="grid grid-cols-[fit-content(6rem)_minmax(0,1fr)] items-baseline gap-x-2 gap-y-0.5 text-xs">
         <Previews {...{ difference, sides, rightUnknown }} />

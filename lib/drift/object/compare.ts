@@ -1,7 +1,9 @@
 import { isRecord } from "@/lib/kube/documents";
-import { childOf } from "@/lib/kube/pointer";
+import { childOf, valueAt } from "@/lib/kube/pointer";
+import { itemized } from "../itemized";
 import { ANY_OBJECT, bundledSchema, isBuiltInGroup, type Schema } from "../schema/schema";
 import type { Located } from "../types";
+import { isTelling } from "../without-noise";
 import { judgeAbsence } from "./absent";
 import { MANIFEST_STATUS, SERVER_METADATA } from "./bookkeeping";
 import { filledIn, judgeChange } from "./changed";
@@ -92,5 +94,9 @@ export function compareObjects(desired: unknown, live: unknown, options: Compare
   };
   const claims = managers.map((manager) => claimOf(manager, manager.fields));
   const root = { context, key: "", desired, live, desiredPath: "", livePath: "", schema, claims, inAtomic: false };
-  return acrossVersions(compareRoot(root), context);
+  return acrossVersions(compareRoot(root), context).flatMap((one) =>
+    isTelling(one)
+      ? itemized(one, valueAt(desired, one.desiredPath), one.livePath ? valueAt(live, one.livePath) : undefined)
+      : one,
+  );
 }

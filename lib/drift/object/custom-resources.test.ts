@@ -114,7 +114,7 @@ describe("without its CRD", () => {
       owned(widget({ mode: "auto" }), { helm: "/spec/mode" }),
       ["equivalent /spec/mode"],
     ],
-    ["a list of objects, which is no default", {}, widget({ env: [a] }), ["added /spec/env"]],
+    ["a list of objects, which is no default", {}, widget({ env: [a] }), ["added /spec/env/0"]],
     [
       "a quantity that the operator rewrote",
       { size: "1024Mi" },

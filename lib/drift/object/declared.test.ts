@@ -84,7 +84,7 @@ describe("zero values and nulls", () => {
       "a narrowed rule",
       policy({ ingress: [{}] }),
       policy({ ingress: [{ ports: [{ port: 80 }] }] }),
-      ["drift /spec/ingress/0/ports"],
+      ["drift /spec/ingress/0/ports/0"],
     ],
     [
       "a lost empty selector",

@@ -1,4 +1,5 @@
 import { childOf } from "@/lib/kube/pointer";
+import { evidentKeys, isShuffled } from "../list-keys";
 import type { Located } from "../types";
 import { isTelling } from "../without-noise";
 import { changed } from "./changed";
@@ -18,9 +19,6 @@ const SEQUENCES = new Set([
 ]);
 
 const HARMLESS_ORDER = equivalent("The items are in another order, which means nothing in this list.");
-
-const isShuffled = (pairs: Pairs) =>
-  pairs.filter((index) => index !== undefined).some((index, at, all) => index < (all[at - 1] ?? 0));
 
 /** `$(NAME)` expands only when NAME comes earlier in the list. */
 function movesAReference({ desired }: ComparedField, pairs: Pairs) {
@@ -63,23 +61,41 @@ const mayBeExtended = (list: ComparedField) =>
   !outsideManagerAt(list) &&
   (Boolean(controllerAt(list)) || (list.context.kind === "Pod" && fieldNameOf(list) === "PodSpec.tolerations"));
 
+/** A list that is written as a whole, but whose items have names. Its order counts, and so does every extra item. */
+function compareNamed(list: ComparedField, walk: Walk) {
+  const keys = evidentKeys(String(list.key), itemsOf(list.desired), itemsOf(list.live));
+  if (!keys) return undefined;
+  const pairs = withEditedKeys(list, pairItems(list, keys), keys);
+  const itemAt = itemFieldsOf(list);
+  const extra = changed(list, "It was added to a list that the manifest declares as a whole.");
+  return [
+    ...(isShuffled(pairs) && !isMultiset(list) ? [reordered(list)] : []),
+    ...pairs.flatMap((liveAt, desiredAt) => walk(itemAt(desiredAt, liveAt))),
+    ...unpairedIn(list, pairs).map((liveAt) => located(itemAt(undefined, liveAt), extra)),
+  ];
+}
+
+function compareResized(list: ComparedField, byContent: Pairs, walk: Walk) {
+  const isIntact = !byContent.includes(undefined) && !isShuffled(byContent);
+  const found = isIntact && mayBeExtended(list) && comparePairs(list, byContent, walk);
+  if (found && !found.some(isTelling)) return found;
+  const how = itemsOf(list.live).length > byContent.length ? "more" : "fewer";
+  return compareNamed(list, walk) ?? [located(list, changed(list, `The live list has ${how} items.`))];
+}
+
 function compareAtomic(list: ComparedField, walk: Walk) {
   const [desired, live] = [itemsOf(list.desired), itemsOf(list.live)];
   const byContent = pairItems(list);
   const allFound = !byContent.includes(undefined);
-  if (desired.length !== live.length) {
-    const found = allFound && !isShuffled(byContent) && mayBeExtended(list) && comparePairs(list, byContent, walk);
-    if (found && !found.some(isTelling)) return found;
-    return [
-      located(list, changed(list, `The live list has ${live.length > desired.length ? "more" : "fewer"} items.`)),
-    ];
-  }
+  if (desired.length !== live.length) return compareResized(list, byContent, walk);
   if (isMultiset(list)) {
     const spare = unpairedIn(list, byContent).reverse();
     const pairs = byContent.map((index) => index ?? spare.pop());
     return [...(isShuffled(pairs) ? [located(list, HARMLESS_ORDER)] : []), ...comparePairs(list, pairs, walk)];
   }
-  if (!allFound || !isShuffled(byContent)) return comparePairs(list, [...desired.keys()], walk);
+  const byPosition = () => comparePairs(list, [...desired.keys()], walk);
+  if (!allFound) return compareNamed(list, walk) ?? byPosition();
+  if (!isShuffled(byContent)) return byPosition();
   const operator = controllerAt(list);
   if (operator?.role !== "operator" || outsideManagerAt(list)) return [reordered(list)];
   const reason = "The resource's operator put the items in another order.";

@@ -150,7 +150,7 @@ describe("without managedFields", () => {
       "an account's pull secret",
       account(),
       account({ imagePullSecrets: [{ name: "mine" }] }),
-      ["added /imagePullSecrets"],
+      ["added /imagePullSecrets/0"],
     ],
     ["a token's data", token(), token({ token: base64("a") }), ["controller /data/token"]],
     [
@@ -163,7 +163,7 @@ describe("without managedFields", () => {
     ["the host's network", pod({}), pod({ hostNetwork: true }), [`added ${POD}/hostNetwork`]],
     ["a value that is not the default", pod({}), pod({ dnsPolicy: "None" }), [`added ${POD}/dnsPolicy`]],
     ["a container", app(), withSidecar, [`added ${POD}/containers/1`]],
-    ["an env entry", app(), app({ env: [{ name: "A" }] }), [`added ${APP}/env`]],
+    ["an env entry", app(), app({ env: [{ name: "A" }] }), [`added ${APP}/env/0`]],
     ["a label", deployment({}, { labels: {} }), deployment({}, { labels: { a: "a" } }), ["added /metadata/labels/a"]],
     ["a data key", secret({}), secret({ data: { a: base64("a") } }), ["added /data/a"]],
   ])("%s", check);

@@ -1,4 +1,4 @@
-import { counted, present } from "@/lib/base/collections";
+import { present } from "@/lib/base/collections";
 import { HASH_LABEL, type ModifiedResource } from "@/lib/fleet/types";
 import { addressText, isTerminating, type KubeObject } from "@/lib/kube/object";
 import { isAtOrBelow, valueAt } from "@/lib/kube/pointer";
@@ -10,7 +10,7 @@ import type { Located } from "../types";
 import type { Declared } from "./baseline";
 import { falseAlarm, OUTDATED } from "./false-alarm";
 import { claimOf, type IgnoreRules, type ObjectVerdict, refOf } from "./finding";
-import { reasonsText, withVerdict } from "./summary";
+import { placesText, reasonsText, withVerdict } from "./summary";
 
 /** What looking for one object gave. */
 export interface ObjectLookup {
@@ -117,7 +117,7 @@ function judgePresent(
   );
   if (drift[0] === TERMINATING) return [{ state: "modified", reason: TERMINATING.reason }];
   if (drift.length)
-    return [{ state: "modified", reason: `It differs from its release in ${counted(drift.length, "place")}.` }];
+    return [{ state: "modified", reason: `It differs from its release in ${placesText(differences)}.` }];
   if (unknown.length) return [{ state: "unknown", reason: reasonsText(unknown) }];
   return present<ObjectVerdict>([
     added.length > 0 && {

@@ -1,5 +1,6 @@
 import type { Values } from "@/lib/helm/yaml";
 import { isRecord } from "@/lib/kube/documents";
+import { itemized } from "../itemized";
 import type { Located } from "../types";
 import {
   compareData,
@@ -98,11 +99,18 @@ function walk(spot: Spot, sides: [ValueAtPath, ValueAtPath]): Located[] {
   const injected = judgeInjected(spot, ...sides);
   if (left !== undefined && right !== undefined)
     return injected ? [located(spot, injected)] : (injectedOverNull(spot, sides) ?? compareData(spot, judgeValue));
-  if (isRecord(left ?? right)) return compareLoneMap(spot, sides);
+  return isRecord(left ?? right) ? compareLoneMap(spot, sides) : compareLoneValue(spot, injected);
+}
+
+function compareLoneValue(spot: Spot, injected: DataVerdict | undefined): Located[] {
+  const { left, right } = spot;
   const judgement = judgeOneSided(spot);
   // Whoever wrote it, a value that equals the default changes nothing.
   const isHarmless = judgement.verdict === "equivalent" && injected?.verdict !== "injected";
-  return [located(spot, isHarmless ? judgement : (injected ?? judgement))];
+  const whole = located(spot, isHarmless ? judgement : (injected ?? judgement));
+  // Against a default that has items of its own, those of the one side are not simply added.
+  const fallback = (left === undefined ? spot.defaults.left : spot.defaults.right) ?? [];
+  return whole.verdict === "drift" && isEmptyList(fallback) ? itemized(whole, left, right) : [whole];
 }
 
 /** Every difference between two sets of values that were given to Helm, each with a verdict. */

@@ -30,6 +30,7 @@ export function maskedValueSides(left: ValuesSide, right: ValuesSide) {
   return {
     left: masker.values(trees[0]),
     right: masker.values(trees[1]),
+    areValues: true,
     differences: compareValues(...trees, options).map(explained),
   };
 }

@@ -2,10 +2,13 @@ import { createHash } from "node:crypto";
 import { type Found, remarksOf, worstFirst } from "@/lib/analysis/drift-scan/found";
 import { type Group, groupBy, present, unique } from "@/lib/base/collections";
 import { lastValueOfEach, oncePer } from "@/lib/base/memo";
+import { tellingFirst } from "@/lib/drift/comparison";
+import { keyedPlaceOf } from "@/lib/drift/list-keys";
 import { changesOf, type DriftFinding } from "@/lib/drift/release/finding";
-import { pathsText } from "@/lib/drift/release/summary";
+import { changesText, changeText } from "@/lib/drift/wording";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { FLEET_LISTS } from "@/lib/fleet/types";
+import { isRecord } from "@/lib/kube/documents";
 import { refKey } from "@/lib/kube/object-keys";
 import { valueAt } from "@/lib/kube/pointer";
 import { MASKS } from "@/lib/masking/mask";
@@ -14,23 +17,45 @@ import type { DriftRow } from "../views/drift";
 export { changesOf };
 
 const CLUSTERS_NAMED = 5;
+const OBJECT_DIGITS = 8;
 
 const ids = new WeakMap<DriftFinding, string>();
 
-/** Each cluster has its own passwords, so the same key changed on all of them is the same drift. */
+const withSortedKeys = (_: string, value: unknown) =>
+  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+/** Each cluster has its own passwords, and each process its own masks, so the same key changed is the same drift. */
+const textOf = (value: unknown) => JSON.stringify(value, withSortedKeys).replace(MASKS, "");
+const hashOf = (value: unknown) => createHash("sha256").update(textOf(value)).digest("hex").slice(0, OBJECT_DIGITS);
+
+/** Nothing in it depends on when, in what order or by which process the object was read. */
+function whatChanged(finding: DriftFinding) {
+  const { state, liveKnown, reason, desired, live } = finding;
+  const changes = changesOf(finding).map((change) => {
+    const { desiredPath, livePath } = change;
+    const isTime = livePath === "/metadata/deletionTimestamp";
+    const values = isTime ? [] : [valueAt(desired, desiredPath), livePath && valueAt(live, livePath)];
+    return textOf([keyedPlaceOf(change, finding), ...values]);
+  });
+  return [state, liveKnown, state === "false-alarm" && reason, changes.sort()];
+}
+
+/** The first half stands for the object, and the second for how it has drifted. */
 function rowIdOf({ finding, bundle }: Found) {
-  const { ref, state, liveKnown, desired, live, snippet, isOutdated } = finding;
-  const changes = () =>
-    changesOf(finding).map(({ path, desiredPath, livePath }) => [
-      path,
-      valueAt(desired, desiredPath),
-      livePath && valueAt(live, livePath),
-    ]);
-  const text = () =>
-    JSON.stringify([bundle, refKey(ref), state, liveKnown, snippet, isOutdated, changes()]).replace(MASKS, "");
-  const id = ids.get(finding) ?? createHash("sha256").update(text()).digest("hex").slice(0, 16);
+  const id = ids.get(finding) ?? hashOf([bundle, refKey(finding.ref)]) + hashOf(whatChanged(finding));
   ids.set(finding, id);
   return id;
+}
+
+/**
+ * The row that a page shows for `id`: that row or, if its object has since drifted in another way, the object's row now.
+ * It is only for showing. An action must name the row that was seen.
+ */
+export function currentRowId(groups: Map<string, Group<Found>>, id: string, cluster?: string | null) {
+  if (groups.has(id)) return id;
+  const ofObject = [...groups].filter(([other]) => other.slice(0, OBJECT_DIGITS) === id.slice(0, OBJECT_DIGITS));
+  const [current] = ofObject.find(([, group]) => group.some((one) => one.cluster === cluster)) ?? ofObject[0] ?? [id];
+  return current;
 }
 
 export const groupsOf = (found: Found[]) =>
@@ -46,16 +71,24 @@ const warns = (found: Found, fleet: Fleet) =>
 
 const managersOf = oncePer((finding: DriftFinding) => present(changesOf(finding).map(({ by }) => by?.manager)));
 
+/** The changes in words, or else why it has its state. */
+export const summaryOf = oncePer((finding: DriftFinding) => {
+  const changes = ["modified", "added"].includes(finding.state) ? tellingFirst(changesOf(finding)) : [];
+  return changes.length ? changesText(changes, finding) : finding.reason;
+});
+
+/** What a search looks through besides the row: every change, in words and as a JSON pointer, as an ignore rule has it. */
+export const searchWordsOf = ([{ finding }]: Group<Found>) =>
+  changesOf(finding).flatMap((change) => [change.path, changeText(change, finding)]);
+
 export function rowOf(id: string, group: Group<Found>, fleet: Fleet): DriftRow {
   const [{ finding, bundle }] = group;
-  const changes = changesOf(finding);
-  const showsPaths = changes.length > 0 && ["modified", "added"].includes(finding.state);
   return {
     id,
     ...finding.ref,
     bundle,
     state: finding.state,
-    summary: showsPaths ? pathsText(changes) : finding.reason,
+    summary: summaryOf(finding),
     managers: unique(group.flatMap((one) => managersOf(one.finding))),
     clusters: group.slice(0, CLUSTERS_NAMED).map(({ cluster }) => cluster),
     clusterCount: group.length,

@@ -18,6 +18,10 @@ export const releaseRowSchema = z.object({
 });
 export type ReleaseRow = z.infer<typeof releaseRowSchema>;
 
+/** GET /api/releases/clusters */
+export const releaseClustersSchema = z.object({ clusters: z.array(z.string()).describe("Each as `NAMESPACE/NAME`.") });
+export type ReleaseClusters = z.infer<typeof releaseClustersSchema>;
+
 /** GET /api/releases/detail?id= */
 export const releaseDetailSchema = releaseRowSchema.extend({
   revisions: z
@@ -53,7 +57,7 @@ export interface ValuesRequest {
   noise?: boolean;
 }
 
-/** GET /api/releases/hooks?id=&revision=&from= lists the hooks of `revision`, in Helm's order, against those of `from`. */
+/** GET /api/releases/hooks?id=&revision=&from= lists the hooks of `revision`, in the order in which they run, against those of `from`. */
 export const releaseHooksSchema = z.object({
   revision: z.number(),
   from: z

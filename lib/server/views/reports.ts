@@ -1,5 +1,11 @@
 import { z } from "zod";
-import { differenceSchema, driftStateSchema, objectIdSchema, remarkSchema, ruleProblemSchema } from "@/lib/drift/types";
+import {
+  driftStateSchema,
+  objectIdSchema,
+  remarkSchema,
+  ruleProblemSchema,
+  shownDifferenceSchema,
+} from "@/lib/drift/types";
 import { planSchema, riskSchema, unreadSchema } from "@/lib/plan/types";
 import { countsSchemaOf, deletionStateSchema, statusSchema } from "./fleet";
 import { pointRowSchema } from "./recovery";
@@ -62,7 +68,9 @@ const reportedObjects = z.array(
     liveKnown: z.boolean(),
     fleetReports: z.boolean(),
     hook: z.boolean(),
-    differences: z.array(differenceSchema.extend({ desired: z.string().optional(), live: z.string().optional() })),
+    differences: z.array(
+      shownDifferenceSchema.omit({ leftLine: true, rightLine: true }).partial({ place: true, change: true }),
+    ),
     remarks: z.array(remarkSchema),
     snippet: z.string().optional(),
   }),

@@ -2,7 +2,7 @@ import { comparisonSchema } from "@/lib/drift/types";
 import { DETAIL, HOOKS, VALUES } from "@/lib/server/dashboard/releases/pages";
 import { RELEASE_ORIGINS } from "@/lib/server/views/releases";
 import { listSchemaOf } from "../../views/fleet";
-import { releaseDetailSchema, releaseHooksSchema, releaseRowSchema } from "../../views/releases";
+import { releaseClustersSchema, releaseDetailSchema, releaseHooksSchema, releaseRowSchema } from "../../views/releases";
 import { CLUSTER, listQuery, oneOf } from "../queries";
 import { route } from "../route";
 
@@ -14,6 +14,13 @@ export const RELEASE_ROUTES = [
     query: listQuery({ origin: oneOf(RELEASE_ORIGINS), cluster: CLUSTER }),
     answers: listSchemaOf(releaseRowSchema),
     answer: ({ dashboard, search }) => dashboard.releases.list(search),
+  }),
+  route({
+    method: "GET",
+    path: "/releases/clusters",
+    summary: "The clusters that have a Helm release",
+    answers: releaseClustersSchema,
+    answer: ({ dashboard }) => dashboard.releases.clusters(),
   }),
   route({
     method: "GET",

@@ -2,7 +2,7 @@ import { groupBy, present } from "@/lib/base/collections";
 import { comparisonOf } from "@/lib/drift/comparison";
 import type { Located } from "@/lib/drift/types";
 import { compareData, drift, located } from "@/lib/drift/values/data";
-import { hooksOf, type ReleaseHook } from "@/lib/helm/hooks";
+import { hooksInRunOrder, type ReleaseHook } from "@/lib/helm/hooks";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import { Masker } from "@/lib/masking/masker";
 import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
@@ -14,7 +14,7 @@ type Hooks = Map<string, ReleaseHook>;
 /** A chart may use one name for several hooks, with different events. */
 function keyed(records: ReleaseRecord[]): Hooks[] {
   const lists = records.map((record) =>
-    hooksOf(record).map((hook) => ({
+    hooksInRunOrder(record).map((hook) => ({
       hook,
       address: `${hook.kind}/${hook.namespace ?? record.namespace}/${hook.name}`,
     })),
@@ -52,7 +52,7 @@ function changeOf(
   return differences.length ? "changed" : "unchanged";
 }
 
-/** The hooks of `record` in Helm's order, and then those that only `earlier` has. */
+/** The hooks of `record` in the order in which they run, and then those that only `earlier` has. */
 export function hookRows(
   record: ReleaseRecord,
   earlier: ReleaseRecord | undefined,

@@ -142,3 +142,7 @@ test.each([
 test("a revision in a query must be a number", async () => {
   await expect(releases.hooks(query({ ...SHOP, from: "x" }))).rejects.toMatchObject({ status: 400 });
 });
+
+test("the filter offers each cluster that has a release", () => {
+  expect(releases.clusters()).toEqual({ clusters: ["fleet-default/prod-1", "fleet-default/prod-2"] });
+});

@@ -6,10 +6,10 @@ import { CLUSTERS, LABEL } from "@/lib/fleet/types";
 import { chartText, type ReleaseRecord } from "@/lib/helm/release";
 import { KubeError } from "@/lib/kube/errors";
 import { HttpError, valid } from "@/lib/server/http-error";
-import type { ReleaseDetail, ReleaseHooks, RevisionChoice } from "@/lib/server/views/releases";
+import type { ReleaseClusters, ReleaseDetail, ReleaseHooks, RevisionChoice } from "@/lib/server/views/releases";
 import { listOf } from "../list";
 import { hookRows } from "./hooks";
-import { CORRUPT, peersOf, releaseRows, rowOf } from "./rows";
+import { CORRUPT, clustersIn, peersOf, releaseRows, rowOf } from "./rows";
 import { defaultsComparison, pastedSide, valuesComparison } from "./values";
 
 const id = z
@@ -51,6 +51,11 @@ export class ReleasePages {
       words: (row) => [row.id, row.chart, row.bundle, row.status],
       filters: ["origin", "cluster"],
     });
+  }
+
+  /** The choices for the list's filter: each cluster that has a release in it. */
+  clusters(): ReleaseClusters {
+    return { clusters: clustersIn(releaseRows(this.source)) };
   }
 
   async detail(query: URLSearchParams): Promise<ReleaseDetail> {

@@ -1,5 +1,5 @@
 import { groupBy, unique } from "@/lib/base/collections";
-import { lastValueOfEach } from "@/lib/base/memo";
+import { lastValueOfEach, oncePer } from "@/lib/base/memo";
 import type { Source } from "@/lib/cluster/source";
 import { MARK } from "@/lib/fleet/agent";
 import { bundleIdOf } from "@/lib/fleet/fleet";
@@ -67,6 +67,10 @@ export function releaseRows(source: Source): ReleaseRow[] {
     return NONE.concat(...[...byName].sort(([a], [b]) => compare(a, b)).map(([, rows]) => rows));
   });
 }
+
+export const clustersIn = oncePer((rows: ReleaseRow[]) =>
+  unique(rows.map(({ cluster }) => cluster)).sort(new Intl.Collator("en", { numeric: true }).compare),
+);
 
 /** Closest first: the same bundle or address, then the same name, then the same chart. */
 export function peersOf(release: ReleaseRow, rows: ReleaseRow[]) {
