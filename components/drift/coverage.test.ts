@@ -8,6 +8,7 @@ it.each([
   [{ checking: 1 }, "Still checking"],
   [{ checked: 2 }, "No drift in what was checked"],
   [{ unread: [{ cluster: "fleet-default/prod-1", reason: "A release is corrupt" }] }, "No drift in what was checked"],
+  [{ behindClusters: 1 }, "No drift at the last check"],
   [{ checked: 0 }, "Nothing was checked"],
   [{ objects: 0 }, "Nothing was checked"],
 ])("an empty list with %j says %s", (gap, title) => {

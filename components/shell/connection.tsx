@@ -1,9 +1,11 @@
-import { Camera, CloudOff, Radio, ShieldCheck } from "lucide-react";
+import { Camera, CloudOff, History, Radio, ShieldCheck } from "lucide-react";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import type { Look } from "@/components/ui/tone";
-import type { Freshness } from "./api/freshness";
+import { driftAgeOf, type Freshness } from "./api/freshness";
 import { useFreshness } from "./api/live-updates";
 import { useStatus } from "./api/queries";
+import { urls } from "./navigation/urls";
 
 const LOOKS: Record<Freshness["state"], Look> = {
   loading: { label: "Loading", tone: "neutral" },
@@ -16,9 +18,11 @@ const LOOKS: Record<Freshness["state"], Look> = {
 const SNAPSHOT: Look = { label: "Snapshot", tone: "info", icon: Camera };
 
 export function Connection() {
-  const status = useStatus().data;
+  const answer = useStatus();
+  const status = answer.data;
   const { state } = useFreshness();
   const isSnapshot = status?.mode === "snapshot";
+  const driftAge = state === "live" && driftAgeOf(answer);
   const identity = [status?.user, status?.source].filter(Boolean).join(" on ");
   return (
     <>
@@ -31,7 +35,17 @@ export function Connection() {
         </span>
       )}
       <span role="status" aria-label="Connection" className="flex">
-        <Badge {...(state === "live" && isSnapshot ? SNAPSHOT : LOOKS[state])} />
+        {driftAge ? (
+          <Link
+            href={urls.drift()}
+            className="flex rounded-full"
+            title="Drift is not live on some cluster. All else is."
+          >
+            <Badge label={`Drift ${driftAge}`} tone="warning" icon={History} />
+          </Link>
+        ) : (
+          <Badge {...(state === "live" && isSnapshot ? SNAPSHOT : LOOKS[state])} />
+        )}
       </span>
     </>
   );

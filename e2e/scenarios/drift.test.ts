@@ -86,8 +86,8 @@ async function drift(...source) {
   return { status, lines: lines.sort(), unread: report.unread };
 }
 
-async function live() {
-  const { source } = await openLive({ kubeconfig: stage.sandbox.kubeconfig }, []);
+async function live(choice = { kubeconfig: stage.sandbox.kubeconfig }) {
+  const { source } = await openLive(choice, []);
   await source.connected();
   onTestFinished(() => source.close());
   return source;
@@ -104,20 +104,34 @@ test("a release that nobody has touched shows nothing", async () => {
   expect(await drift()).toEqual({ status: 0, lines: [], unread: [] });
 });
 
-test("a bundle that Fleet calls Ready is checked in the background", async () => {
-  const source = await live();
-  const driftScan = new DriftScan(source, { ...PACE, renewMs: 500 });
+/** The drift pages over watches, which nobody asks to check. */
+async function watching(source) {
+  const driftScan = new DriftScan(source);
   driftScan.watch(() => {});
   onTestFinished(() => driftScan.stop());
-  const pages = new Drift(source, driftScan);
-  const list = () => pages.list(new URLSearchParams());
-  await eventually(async () => expect(await list()).toMatchObject({ rows: [], coverage: { checked: 1 } }));
+  const list = () => new Drift(source, driftScan).list(new URLSearchParams({ bundle: "fleet-default/shop-app" }));
+  const rows = async () => (await list()).rows.map(({ state, name }) => `${state} ${name}`).sort();
+  await driftScan.settled();
+  return { list, shows: (expected) => expect.poll(rows, { interval: 50 }).toEqual(expected) };
+}
+
+test("an addition that Fleet does not see shows by itself, and only that object is read", async () => {
+  const source = await live();
+  const { list, shows } = await watching(source);
+  expect(await list()).toMatchObject({ rows: [], coverage: { checked: 1, watched: 1, behind: [] } });
+  await kubectl("annotate configmap flag-0 note=first");
+  await shows(["added flag-0"]);
+  const calls = vi.spyOn(source.routes.clientOf("fleet-default/prod-1"), "call");
+  await kubectl('patch deployment noisy --subresource=status -p {"status":{"collisionCount":7}}');
+  await kubectl("annotate configmap flag-0 note-");
+  await shows([]);
+  expect(calls.mock.calls.map(([{ path }]) => path).filter((path) => path.includes("/shop-app/"))).toEqual([
+    "/api/v1/namespaces/shop-app/secrets",
+    "/api/v1/namespaces/shop-app/configmaps/flag-0",
+  ]);
   await kubectl("set env deployment/app DEBUG=1");
-  await eventually(async () =>
-    expect((await list()).rows).toMatchObject([
-      { name: "app", state: "added", managers: ["kubectl-set"], fleetReports: false },
-    ]),
-  );
+  await shows(["added app"]);
+  expect((await list()).rows).toMatchObject([{ managers: ["kubectl-set"], fleetReports: false }]);
 });
 
 const POD = "/spec/template/spec";
@@ -132,7 +146,10 @@ const EDITS = [
   "not-owned settings /metadata/labels/objectset.rio.cattle.io~1hash nobody",
 ].sort();
 
+const ROWS = EDITS.map((line) => line.split(" ", 2).join(" "));
+
 test("every edit is found, with the program that made it", async () => {
+  const { shows } = await watching(await live());
   const { metadata } = JSON.parse(await kubectl("get configmap flag-0 -o json"));
   await kubectl(
     "create -f -",
@@ -146,6 +163,7 @@ test("every edit is found, with the program that made it", async () => {
   await kubectl("delete service web");
   await kubectl("label serviceaccount some-operator foo=baz --overwrite");
   await kubectl("label configmap settings objectset.rio.cattle.io/hash-");
+  await shows(ROWS);
   await eventually(async () =>
     expect((await world.deployment("prod-1", "shop-app")).status.modifiedStatus).toHaveLength(10),
   );
@@ -162,10 +180,12 @@ test("a saved snapshot gives the same answer, and holds no secret value", async 
   expect(JSON.stringify([objects, objects.filter(isReleaseSecret).map(decodeRecord)])).not.toMatch(/LEAK|TEVBS/);
 });
 
-test("a check only reads, lists each kind once, and keeps within its budget", async () => {
+test("a check only reads, lists each kind once, starts no watch, and keeps within its budget", async () => {
   const source = await live();
   const calls = vi.spyOn(source.routes.clientOf("fleet-default/prod-1"), "call");
+  const watches = vi.spyOn(source.routes.clientOf("fleet-default/prod-1"), "watch");
   await new DriftScan(source).settled();
+  expect(watches.mock.calls.filter(([, { sharesConnection }]) => sharesConnection)).toEqual([]);
   const paths = calls.mock.calls.map(([{ method, path }]) => `${method} ${path}`);
   expect(paths.filter((path) => !path.startsWith("GET "))).toEqual([]);
   expect(paths.filter((path) => path.includes("configmaps"))).toEqual([
@@ -200,6 +220,14 @@ test("read access is enough, and a kind that may not be read is unknown", async 
   writeFileSync(file, stringify(config));
   const { lines } = await drift("--kubeconfig", file, "--cluster-context", "fleet-default/prod-1=prod-1");
   expect(lines).toEqual(EDITS.map((line) => (line === "missing web" ? "unknown web" : line)).sort());
+
+  const { list } = await watching(await live({ kubeconfig: file, clusterContexts: ["fleet-default/prod-1=prod-1"] }));
+  await expect
+    .poll(async () => (await list()).coverage)
+    .toMatchObject({
+      watched: 0,
+      behind: [{ reason: expect.stringContaining("Missing permission to list services") }],
+    });
 });
 
 /** Someone sets an image by hand, and then git gets a new tag, which is staged. */

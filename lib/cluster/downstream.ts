@@ -11,7 +11,9 @@ import { DEPLOYMENTS, SECRETS } from "@/lib/kube/resources";
 import { Mirror } from "@/lib/kube/watch";
 import { ClusterIndex, type Installed, plannerReadsBody } from "@/lib/plan/cluster-index";
 import type { Reading } from "@/lib/plan/plan";
+import { DeployedWatch, type WatchOrder } from "./deployed/deployed-watch";
 import { LiveReader } from "./live-reader";
+import type { ReadScope } from "./object-reader";
 import type { ClusterAccess, ClusterRoute } from "./source";
 
 /** Everything on a cluster that a plan can need. The only Secrets that it reads whole are Helm's release records. */
@@ -83,8 +85,13 @@ export class Downstream implements ClusterAccess {
     return readCluster(this.client);
   }
 
-  reader(spend: () => Promise<void>) {
-    return new LiveReader(this.client, this.discovery, spend, this.capabilities);
+  reader(spend: () => Promise<void>, scope?: ReadScope) {
+    const { client, discovery, capabilities } = this;
+    return new LiveReader({ client, discovery, readCapabilities: capabilities }, spend, scope);
+  }
+
+  watch({ onChange, ...setup }: WatchOrder) {
+    return new DeployedWatch({ ...setup, client: this.client }, this.discovery, onChange);
   }
 
   stop() {

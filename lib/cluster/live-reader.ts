@@ -11,7 +11,7 @@ import { hasStatus, ignoring } from "@/lib/kube/errors";
 import { type Address, addressText, idOf, type Kind, type KubeObject, type Resource } from "@/lib/kube/object";
 import { AUTOSCALERS, SECRETS } from "@/lib/kube/resources";
 import { liveSecretValues } from "@/lib/masking/secret-values";
-import type { ObjectReader } from "./object-reader";
+import type { ObjectReader, ReadScope } from "./object-reader";
 
 /** Past this many objects of one kind that lack Fleet's label in one namespace, one list is cheaper. */
 const MOST_GETS = 5;
@@ -23,18 +23,29 @@ interface OpenApiIndex {
   paths?: Record<string, { serverRelativeURL: string }>;
 }
 
+/** What all readers of one cluster share. */
+interface ReadCluster {
+  client: KubeClient;
+  discovery: Discovery;
+  readCapabilities(): Promise<Capabilities | undefined>;
+}
+
 /** One list for each kind serves every bundle. Only what such a list lacks is asked for by name. */
 export class LiveReader implements ObjectReader {
   private readonly answers = new Map<string, Promise<unknown>>();
   private readonly gets = new Map<string, number>();
+  private readonly client: KubeClient;
+  private readonly discovery: Discovery;
+  private readonly readCapabilities: ReadCluster["readCapabilities"];
 
   /** `spend` resolves when the next request may be sent. */
   constructor(
-    private readonly client: KubeClient,
-    private readonly discovery: Discovery,
+    { client, discovery, readCapabilities }: ReadCluster,
     private readonly spend: () => Promise<void>,
-    private readonly readCapabilities: () => Promise<Capabilities | undefined>,
-  ) {}
+    private readonly scope: ReadScope = {},
+  ) {
+    [this.client, this.discovery, this.readCapabilities] = [client, discovery, readCapabilities];
+  }
 
   async revisions({ namespace, name }: Required<Address>) {
     const labelSelector = `${RELEASE_SELECTOR},name=${name}`;
@@ -49,14 +60,19 @@ export class LiveReader implements ObjectReader {
   async look(type: Kind, address: Required<Address>): Promise<ObjectLookup> {
     let namespace: string | undefined = address.namespace;
     try {
-      const served = await this.discovery.served(type, this.ask);
+      const served = await this.served(type);
       if (!served) return { namespace, isUnserved: true };
       if (!served.namespaced) namespace = undefined;
-      const listed = (await this.labelledById(type)).get(addressText({ ...address, namespace }));
+      const labelled = this.scope.byName ? undefined : await this.labelledById(type);
+      const listed = labelled?.get(addressText({ ...address, namespace }));
       return { namespace, live: listed ?? (await this.byName(served, { ...address, namespace })) };
     } catch (error) {
       return { namespace, doubt: messageOf(error) };
     }
+  }
+
+  served(type: Kind) {
+    return this.once(`served ${type.apiVersion} ${type.kind}`, () => this.discovery.served(type, this.ask));
   }
 
   async labelled(type: Kind) {
@@ -65,7 +81,7 @@ export class LiveReader implements ObjectReader {
 
   autoscalers() {
     return this.once("autoscalers", async () => {
-      const served = await this.discovery.served(AUTOSCALERS, this.ask);
+      const served = await this.served(AUTOSCALERS);
       return served ? this.list(served, {}) : [];
     }).catch(() => undefined);
   }
@@ -76,9 +92,8 @@ export class LiveReader implements ObjectReader {
 
   async schema(type: Kind) {
     const schemas = await this.once(`schemas ${type.apiVersion}`, async () => {
-      const index = await this.ask<OpenApiIndex>("/openapi/v3");
       const path = `/openapi/v3${apiRoot(type.apiVersion)}`;
-      const hash = index?.paths?.[apiRoot(type.apiVersion).slice(1)]?.serverRelativeURL.match(/hash=(\w+)/)?.[1];
+      const hash = await this.schemaHash(type.apiVersion);
       if (!hash) return undefined;
       const url = `${path}?hash=${hash}`;
       if (!SCHEMAS.has(url)) SCHEMAS.set(url, schemasIn(await this.ask(path, { hash })));
@@ -87,12 +102,23 @@ export class LiveReader implements ObjectReader {
     return schemas?.(type) ?? bundledSchema(type);
   }
 
+  private async schemaHash(apiVersion: string) {
+    const { schemaHashes } = this.discovery;
+    if (!this.scope.byName || !schemaHashes.get(apiVersion)) {
+      const index = await this.ask<OpenApiIndex>("/openapi/v3");
+      const url = index?.paths?.[apiRoot(apiVersion).slice(1)]?.serverRelativeURL;
+      schemaHashes.set(apiVersion, url?.match(/hash=(\w+)/)?.[1]);
+    }
+    return schemaHashes.get(apiVersion);
+  }
+
   /** Without the right to list a kind everywhere, its objects are still read one by one. */
   private labelledById(type: Kind) {
     return this.once(`labelled ${type.apiVersion} ${type.kind}`, async () => {
-      const objects = await this.discovery
-        .served(type, this.ask)
-        .then((served) => (served ? this.list(served, { labelSelector: HASH_LABEL }) : []))
+      const { marks } = this.scope;
+      const labelSelector = marks ? `${HASH_LABEL} in (${marks.join()})` : HASH_LABEL;
+      const objects = await this.served(type)
+        .then((served) => (served ? this.list(served, { labelSelector }) : []))
         .catch((error) => {
           if (hasStatus(error, 404)) this.discovery.forget(type);
           else if (!hasStatus(error, 403)) throw error;

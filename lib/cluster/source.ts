@@ -3,7 +3,8 @@ import type { Address, KubeObject, Resource } from "@/lib/kube/object";
 import type { ListProgress } from "@/lib/kube/watch";
 import type { Installed } from "@/lib/plan/cluster-index";
 import type { Reading } from "@/lib/plan/plan";
-import type { ObjectReader } from "./object-reader";
+import type { DeployedWatch, WatchOrder } from "./deployed/deployed-watch";
+import type { ObjectReader, ReadScope } from "./object-reader";
 
 export type ClusterRoute = "management" | "secret" | "context" | "snapshot" | "none";
 
@@ -31,7 +32,9 @@ export interface ClusterAccess {
   /** Reads all of it now. Never rejects. */
   read(): Promise<Reading>;
   /** Absent when there is no route. Each of its requests waits for `spend`. */
-  reader?(spend: () => Promise<void>): ObjectReader;
+  reader?(spend: () => Promise<void>, scope?: ReadScope): ObjectReader;
+  /** Absent when there is no route, and in a snapshot. The caller stops it. */
+  watch?(order: WatchOrder): DeployedWatch;
 }
 
 /** Where Holdfast's picture of the fleet comes from: live clusters, or a snapshot in their place. */

@@ -8,9 +8,9 @@ import { type KubeRequest, Transport } from "./transport";
 
 const PAGE_SIZE = 500;
 const WATCH_SECONDS = 240;
-const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+const accepting = (kind: string) => ({ accept: `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json` });
 
-export interface ListOptions {
+export interface ListOptions extends Pick<KubeRequest, "sharesConnection"> {
   namespace?: string;
   labelSelector?: string;
   fieldSelector?: string;
@@ -81,14 +81,15 @@ export class KubeClient {
   }
 
   async *pages<T extends KubeObject>(type: Resource<T>, options: ListOptions = {}) {
-    const { namespace, labelSelector, fieldSelector, metadataOnly, limit = PAGE_SIZE } = options;
+    const { namespace, labelSelector, fieldSelector, metadataOnly, sharesConnection, limit = PAGE_SIZE } = options;
     let next: string | undefined;
     do {
       const page = await this.call<Page<T>>({
         method: "GET",
         ...target("list", type, { namespace }),
         query: { labelSelector, fieldSelector, limit: String(limit), continue: next },
-        headers: metadataOnly ? { accept: METADATA_ONLY } : {},
+        headers: metadataOnly ? accepting("PartialObjectMetadataList") : {},
+        sharesConnection,
       });
       const items = (page.items ?? []).map((item) => listed(type, item));
       next = page.metadata.continue;
@@ -136,7 +137,7 @@ export class KubeClient {
 
   /** Resolves once the watch is open. Its events end when the server closes it, and throw 410 when it has expired. */
   async watch<T extends KubeObject>(type: Resource<T>, options: ListOptions, from: string, signal: AbortSignal) {
-    const { namespace, labelSelector, fieldSelector } = options;
+    const { namespace, labelSelector, fieldSelector, metadataOnly, sharesConnection } = options;
     const response = await this.transport.open({
       method: "GET",
       ...target("watch", type, { namespace }),
@@ -148,6 +149,8 @@ export class KubeClient {
         resourceVersion: from,
         timeoutSeconds: String(WATCH_SECONDS),
       },
+      headers: metadataOnly ? accepting("PartialObjectMetadata") : {},
+      sharesConnection,
       signal,
       // A quiet resource sends nothing at all, so only silence past the server's own limit proves a dead connection.
       idleLimitMs: (WATCH_SECONDS + 15) * 1000,

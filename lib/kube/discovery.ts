@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { apiRoot, type KubeClient } from "./client";
 import { groupOf, type Kind, type Resource } from "./object";
+import { kindKey } from "./object-keys";
 
 const LIFETIME_MS = 15 * 60_000;
 
@@ -16,6 +17,8 @@ export interface ApiResources {
 
 export interface Served extends Resource {
   namespaced: boolean;
+  /** Whether its status is a subresource. */
+  hasStatus?: boolean;
 }
 
 export const discover = <T>(client: KubeClient, path: string, query?: Record<string, string>) =>
@@ -24,6 +27,8 @@ export const discover = <T>(client: KubeClient, path: string, query?: Record<str
 /** Which kinds one cluster serves. Only what was found is remembered, since a CRD can come at any time. */
 export class Discovery {
   private readonly known = new LRUCache<string, Served>({ max: 2_000, ttl: LIFETIME_MS });
+  /** For each API version, the hash of its OpenAPI document when that was last asked for. */
+  readonly schemaHashes = new Map<string, string | undefined>();
 
   /** `ask` makes the request, and gives `undefined` for a path that does not exist. */
   async served({ apiVersion, kind }: Kind, ask: DiscoveryRequest): Promise<Served | undefined> {
@@ -31,7 +36,8 @@ export class Discovery {
     const inVersion = async (version: string) => {
       const { resources } = (await ask<ApiResources>(apiRoot(version))) ?? {};
       const found = resources?.find((resource) => resource.kind === kind && !resource.name.includes("/"));
-      return found && { apiVersion: version, kind, plural: found.name, namespaced: found.namespaced };
+      const hasStatus = resources?.some(({ name }) => name === `${found?.name}/status`);
+      return found && { apiVersion: version, kind, plural: found.name, namespaced: found.namespaced, hasStatus };
     };
     if (!/^([a-z0-9][a-z0-9.-]*\/)?[a-z0-9]+$/.test(apiVersion)) return undefined;
     let served = this.known.get(key);
@@ -43,8 +49,9 @@ export class Discovery {
     return served;
   }
 
-  forget({ apiVersion, kind }: Kind) {
-    this.known.delete(`${apiVersion} ${kind}`);
+  /** In every version, since one that is not served stands for one that is. */
+  forget(type: Kind) {
+    for (const [key, served] of [...this.known]) if (kindKey(served) === kindKey(type)) this.known.delete(key);
   }
 }
 

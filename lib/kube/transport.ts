@@ -1,10 +1,11 @@
-import http, { type IncomingMessage } from "node:http";
+import http from "node:http";
 import https, { type RequestOptions } from "node:https";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeConfig } from "@kubernetes/client-node";
 import { messageOf } from "@/lib/base/errors";
 import { KubeError } from "./errors";
+import { type Answer, SharedConnection } from "./shared-connection";
 
 const IDLE_LIMIT_MS = 30_000;
 /** An API server closes a connection that is unused for 90 s, and a request could meet it just then. */
@@ -23,6 +24,8 @@ export interface KubeRequest {
   body?: unknown;
   signal?: AbortSignal;
   idleLimitMs?: number;
+  /** For a GET. It then needs no connection of its own, where the server speaks HTTP/2. */
+  sharesConnection?: boolean;
 }
 
 /**
@@ -32,6 +35,7 @@ export interface KubeRequest {
 export class Transport {
   readonly server: string;
   private readonly keepAlive = new https.Agent({ keepAlive: true, timeout: UNUSED_LIMIT_MS });
+  private readonly shared = new SharedConnection();
 
   constructor(private readonly config: KubeConfig) {
     this.server = (config.getCurrentCluster()?.server ?? "").replace(/\/$/, "");
@@ -47,7 +51,7 @@ export class Transport {
     }
   }
 
-  async open(call: KubeRequest): Promise<IncomingMessage> {
+  async open(call: KubeRequest): Promise<Answer> {
     const response = await this.sendUntilAdmitted(call).catch((error) => {
       throw this.noAnswer(call, error);
     });
@@ -58,6 +62,7 @@ export class Transport {
 
   close() {
     this.keepAlive.destroy();
+    this.shared.close();
   }
 
   private noAnswer(call: KubeRequest, error: unknown) {
@@ -74,7 +79,7 @@ export class Transport {
     return this.send(call);
   }
 
-  private async send(call: KubeRequest): Promise<IncomingMessage> {
+  private async send(call: KubeRequest): Promise<Answer> {
     const url = new URL(this.server + call.path);
     for (const [name, value] of Object.entries(call.query ?? {})) if (value) url.searchParams.set(name, value);
     const body = call.body === undefined ? undefined : JSON.stringify(call.body);
@@ -91,7 +96,10 @@ export class Transport {
     };
     await this.config.applyToHTTPSOptions(options);
     const secure = url.protocol === "https:";
-    if (secure && !this.config.getCurrentCluster()?.proxyUrl) options.agent = this.keepAlive;
+    const isDirect = secure && !this.config.getCurrentCluster()?.proxyUrl;
+    const answer = isDirect && call.sharesConnection && (await this.shared.send(url, options));
+    if (answer) return answer;
+    if (isDirect) options.agent = this.keepAlive;
     return new Promise((resolve, reject) => {
       const request = (secure ? https : http).request(url, options, resolve);
       request.on("timeout", () => request.destroy(new Error("timed out")));

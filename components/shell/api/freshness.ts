@@ -1,3 +1,4 @@
+import { formatAge } from "@/components/ui/text/format";
 import type { Status } from "@/lib/server/views/fleet";
 import { hasStatus } from "./request";
 
@@ -10,7 +11,7 @@ export interface Freshness {
 }
 
 interface StatusAnswer {
-  data?: Pick<Status, "sync">;
+  data?: Pick<Status, "sync" | "driftAsOf">;
   error: Error | null;
   dataUpdatedAt: number;
 }
@@ -26,5 +27,9 @@ export function freshnessOf({ data, error, dataUpdatedAt }: StatusAnswer, stream
   if (error) return { state: "stale", since: new Date(dataUpdatedAt).toISOString(), message: error.message };
   return data.sync.state === "live" && stream.state === "connecting" ? { state: "connecting" } : data.sync;
 }
+
+/** Such as "3 minutes old", while drift is not live. All else may be, so it is no reason to withhold a decision. */
+export const driftAgeOf = ({ data, dataUpdatedAt }: StatusAnswer) =>
+  data?.driftAsOf && formatAge(data.driftAsOf, dataUpdatedAt, { some: "old", none: "<1 minute old" });
 
 export const isOutdated = ({ state }: Freshness) => state === "stale" || state === "signed-out";

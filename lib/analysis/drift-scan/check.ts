@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { counted } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
+import type { Seen } from "@/lib/cluster/deployed/deployed-watch";
 import type { ObjectReader } from "@/lib/cluster/object-reader";
 import type { Source } from "@/lib/cluster/source";
 import { baselineOf, type DriftBaseline, wasDeployed } from "@/lib/drift/release/baseline";
@@ -10,10 +11,13 @@ import {
   type DeployedObjectPair,
   type DriftFinding,
   reportedRef,
+  reportKey,
   rulingOf,
 } from "@/lib/drift/release/finding";
 import { findingFromStatus } from "@/lib/drift/release/from-status";
 import { ruleProblems } from "@/lib/drift/rules/problems";
+import { readRules } from "@/lib/drift/rules/rule";
+import { nearMisses } from "@/lib/drift/rules/target-problems";
 import { withoutServerFields } from "@/lib/drift/server-fields";
 import type { RuleProblem } from "@/lib/drift/types";
 import { agentOf, staleSince } from "@/lib/fleet/agent";
@@ -22,10 +26,12 @@ import { type BundleDeployment, HASH_LABEL, type ModifiedResource } from "@/lib/
 import { partsOf } from "@/lib/helm/manifest";
 import { parsedPart } from "@/lib/helm/parsed-manifests";
 import { decodeRevisions, type ReleaseRecord } from "@/lib/helm/release";
+import { KubeError } from "@/lib/kube/errors";
 import { addressText } from "@/lib/kube/object";
+import { refKey } from "@/lib/kube/object-keys";
 import { Masker } from "@/lib/masking/masker";
 import { readReleaseSecrets } from "./history";
-import { type Inspected, Inspection } from "./inspect";
+import { type Inspected, Inspection, type Refs } from "./inspect";
 
 /** What one look at one deployment found. It holds no secret value. */
 export interface DriftCheck {
@@ -38,6 +44,29 @@ export interface DriftCheck {
   revision?: number;
   /** Why all or part of it could not be checked. */
   problem?: string;
+}
+
+export interface CheckOutcome extends DriftCheck {
+  /** Absent when no object was read. */
+  seen?: Seen;
+  /** A request failed, so the same check may find more another time. */
+  hasFailed?: boolean;
+  /** Some finding was made without its kind's schema, which may come later. */
+  lacksSchema?: boolean;
+}
+
+/** An earlier check, and the objects that have changed since. */
+export interface Update {
+  earlier: DriftCheck;
+  refs: Refs;
+}
+
+/** Whether an ignore rule works depends on all the objects that it names, so a change to one of them takes a whole check. */
+export function isNamedByRule(subject: DeployedObjectPair, refs: Refs) {
+  const { rules, version } = rulingOf(subject);
+  return readRules(rules).some(
+    (rule) => nearMisses(rule, { refs: [...refs.values()], isWholeBundle: false, version }).length,
+  );
 }
 
 export function checkFromStatus(subject: DeployedObjectPair): DriftCheck {
@@ -116,11 +145,15 @@ async function checkRelease(
   reader: ObjectReader,
   subject: DeployedObjectPair,
   { records, baseline }: { records: ReleaseRecord[]; baseline: DriftBaseline },
-): Promise<DriftCheck> {
+  update?: Update,
+): Promise<CheckOutcome> {
   const { deployment, agentVersion } = subject;
-  const inspected = await new Inspection(reader, subject, baseline).all();
+  const inspection = new Inspection(reader, subject, baseline);
+  const inspected = await inspection.all(update?.refs);
+  const renewed = new Set([...(update?.refs.keys() ?? []), ...inspected.map(({ ref }) => refKey(ref))]);
+  const kept = update?.earlier.findings.filter(({ ref }) => !renewed.has(refKey(ref))) ?? [];
   const notable = inspected.filter(({ judgements }) => judgements.length);
-  const namespaces = notable.map(({ ref }) => ref.namespace);
+  const namespaces = [...kept, ...notable].map(({ ref }) => ref.namespace);
   const masker = new Masker(
     notable.length ? [await readReleaseSecrets(reader, records, [deployment], namespaces)] : [],
   );
@@ -128,34 +161,44 @@ async function checkRelease(
     !one.isSeen && one.report ? findingFromStatus(subject, one.report) : masked(masker, one),
   );
   const explained = new Set(inspected.map(({ report }) => report));
-  for (const report of deployment.status?.modifiedStatus ?? []) {
-    if (explained.has(report)) continue;
+  const strays = (deployment.status?.modifiedStatus ?? []).filter(
+    (report) => !explained.has(report) && (!update || renewed.has(reportKey(report))),
+  );
+  for (const report of strays)
     findings.push(baseline.unreadable ? findingFromStatus(subject, report) : await stray(reader, subject, report));
-  }
   const { namespace, name, version } = baseline.record;
   const release = addressText({ namespace: namespace ?? undefined, name });
   const objects = inspected.flatMap(({ desired, live }) => (desired ? [{ desired, live }] : []));
   return {
-    findings,
-    ruleProblems: ruleProblems(rulingOf(subject).rules, objects, {
-      isWholeBundle: !baseline.unreadable,
-      version: agentVersion,
-    }),
-    objects: inspected.filter(({ desired, isSeen }) => desired && isSeen).length,
+    findings: [...kept, ...findings],
+    ruleProblems:
+      update?.earlier.ruleProblems ??
+      ruleProblems(rulingOf(subject).rules, objects, { isWholeBundle: !baseline.unreadable, version: agentVersion }),
+    objects: update?.earlier.objects ?? inspected.filter(({ desired, isSeen }) => desired && isSeen).length,
     release,
     revision: version,
     problem: gapIn(baseline, release),
+    seen: await inspection.seen(inspected, !update),
+    hasFailed:
+      inspected.some(({ isSeen }) => !isSeen) || (!baseline.unreadable && findings.some((it) => !it.liveKnown)),
+    lacksSchema: notable.some(({ lacksSchema }) => lacksSchema),
   };
 }
 
 /** Never rejects. Where the release cannot be checked, Fleet's status is all there is. */
-export async function checkDeployment(reader: ObjectReader, subject: DeployedObjectPair): Promise<DriftCheck> {
+export async function checkDeployment(
+  reader: ObjectReader,
+  subject: DeployedObjectPair,
+  update?: Update,
+): Promise<CheckOutcome> {
   const { deployment } = subject;
   try {
     const release = await readBaseline(reader, deployment);
-    return release ? await checkRelease(reader, subject, release) : checkFromStatus(subject);
+    if (!release) return checkFromStatus(subject);
+    const isSameMeasure = release.baseline.record.version === update?.earlier.revision;
+    return await checkRelease(reader, subject, release, isSameMeasure ? update : undefined);
   } catch (error) {
     const problem = `The bundle ${deployment.metadata.name} was not checked: ${messageOf(error)}`;
-    return { ...checkFromStatus(subject), problem };
+    return { ...checkFromStatus(subject), problem, hasFailed: error instanceof KubeError };
   }
 }

@@ -6,6 +6,8 @@ import type { Unread } from "@/lib/plan/types";
 import { ClusterScan, PACE, type ScanIntervals, totalsOf } from "./cluster-scan";
 
 const PARALLEL_CLUSTERS = 8;
+/** Reading an edit takes a few small requests, and a slow cluster must not keep the others waiting. */
+const PARALLEL_UPDATES = 32;
 /** Changes that arrive within this time share one check. */
 const TICK_MS = 250;
 const MOST_ROUNDS = 4;
@@ -20,6 +22,9 @@ export class DriftScan {
   private readonly limit = pLimit(PARALLEL_CLUSTERS);
   /** For clusters that cannot be read. They cost no request, so they wait behind none that can. */
   private readonly oneByOne = pLimit(1);
+  /** For changed objects, which wait behind no whole check. */
+  private readonly updates = pLimit(PARALLEL_UPDATES);
+  private readonly updating = new Set<ClusterScan>();
   private readonly lastClusters = lastValue<ClusterScan[]>();
   private timer?: NodeJS.Timeout;
   private onChange = () => {};
@@ -31,7 +36,7 @@ export class DriftScan {
     private readonly pace: ScanIntervals = PACE,
   ) {}
 
-  /** Goes on checking in the background until `stop`. */
+  /** Watches what is deployed and goes on checking, until `stop`. `onChange` is called whenever findings may have changed. */
   watch(onChange: () => void) {
     this.onChange = () => {
       this.changeCount++;
@@ -43,6 +48,9 @@ export class DriftScan {
 
   stop() {
     clearInterval(this.timer);
+    this.timer = undefined;
+    for (const cluster of this.scans.values()) cluster.stop();
+    this.updates.clearQueue();
     this.limit.clearQueue();
     this.oneByOne.clearQueue();
   }
@@ -63,7 +71,7 @@ export class DriftScan {
     if (leftMs > 0) await Promise.race([this.settled(), sleep(leftMs, undefined, { ref: false })]);
   }
 
-  /** Grows with each check that ends or is asked for. */
+  /** Grows with each check that ends or is asked for, and when a cluster begins or ceases to be watched. */
   changes() {
     return this.changeCount;
   }
@@ -74,7 +82,7 @@ export class DriftScan {
       clusters,
       unread: () => this.unread().filter(({ cluster }) => includes(cluster)),
       brieflySettled: (patienceMs) => this.brieflySettled(patienceMs),
-      checkAgain: () => this.checkAgain(clusters()),
+      checkAgain: (some = clusters()) => this.checkAgain(some.filter(({ id }) => includes(id))),
       changes: () => this.changes(),
     };
   }
@@ -89,7 +97,9 @@ export class DriftScan {
     const ids = this.source.fleet().clusterIds();
     return this.lastClusters([ids], () => {
       const clusters = ids.map((id) => this.scans.get(id) ?? new ClusterScan(id, this.source, this.pace));
+      const earlier = this.scans;
       this.scans = new Map(clusters.map((driftScan) => [driftScan.id, driftScan]));
+      for (const [id, gone] of earlier) if (!this.scans.has(id)) gone.stop();
       return clusters;
     });
   }
@@ -102,9 +112,24 @@ export class DriftScan {
     );
   }
 
-  private startDue() {
+  private follow() {
+    let hasChanged = false;
     for (const driftScan of this.clusters()) {
-      if (this.running.has(driftScan) || !driftScan.isDue()) continue;
+      if (driftScan.follow()) hasChanged = true;
+      if (this.updating.has(driftScan) || !driftScan.hasChanges()) continue;
+      this.updating.add(driftScan);
+      void this.updates(() => driftScan.checkChanges()).then((isNews) => {
+        this.updating.delete(driftScan);
+        if (isNews) this.onChange();
+      });
+    }
+    if (hasChanged) this.onChange();
+  }
+
+  private startDue() {
+    if (this.timer) this.follow();
+    for (const driftScan of this.clusters()) {
+      if (!driftScan.isDue() || this.running.has(driftScan)) continue;
       const limit = this.source.cluster(driftScan.id).state === "unread" ? this.oneByOne : this.limit;
       // Pages must be answered between one cluster and the next.
       const done = limit(() => setImmediate().then(() => driftScan.check())).then(() => {

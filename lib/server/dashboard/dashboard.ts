@@ -20,6 +20,7 @@ import { recordsWithin, type WorkspaceFilter, workspacesOfPlan } from "./concern
 import { demandAcknowledged } from "./decisions/acknowledgement";
 import { needsDecision } from "./deletions";
 import { Drift } from "./drift";
+import { driftAsOf } from "./drift-coverage";
 import { FleetMonitor } from "./fleet-monitor";
 import { freezesIn } from "./freezes";
 import { GuardPages } from "./guard/pages";
@@ -147,6 +148,7 @@ export class Dashboard {
       fleetVersion: fleet.version,
       gate: { ...this.monitor.gate.current(), upgrades: holdsUpgrades(source) },
       sync: source.sync(),
+      driftAsOf: driftAsOf(this.drift.driftScan),
       freezes: this.freezesInForce(),
       ...someUnread(pending.unread()),
       counts: {

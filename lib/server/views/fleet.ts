@@ -41,6 +41,7 @@ export const statusSchema = z.object({
     .describe(
       "`stale`: the data is as it was at `since`. `failed`: there is no data. `loading`: other routes answer 503 until every deployment has been read, and `progress` counts those.",
     ),
+  driftAsOf: z.string().optional().describe("Set while some cluster's drift is not live. Later edits may be missing."),
   freezes: z.array(freezeViewSchema).describe("Those in force."),
   unread: z.array(unreadSchema).describe("The first hundred reasons."),
   unreadClusters: z.number(),
