@@ -2,6 +2,7 @@
 
 import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { SearchableList } from "@/components/ui/list/searchable-list";
 import type { Column } from "@/components/ui/list/types";
 import { Page } from "@/components/ui/page";
@@ -9,6 +10,7 @@ import {
   DELETIONS_COLUMN,
   driftColumn,
   READY_COLUMN,
+  reasonColumn,
   STATE_COLUMN,
   STATE_FILTER,
 } from "@/components/ui/status/deployment-columns";
@@ -26,10 +28,16 @@ const COLUMNS: Column<BundleRow>[] = [
   STATE_COLUMN,
   {
     heading: "Name",
-    className: "font-medium",
-    cell: (row) => <TwoLines below={row.gone && "The Bundle is gone; its deployments remain"}>{row.name}</TwoLines>,
+    className: "min-w-36",
+    cell: (row) => (
+      <TwoLines below={row.gone ? `${row.workspace} · The Bundle is gone; its deployments remain` : row.workspace}>
+        <Link className="row-link" href={urls.bundle(row.id)}>
+          {row.name}
+        </Link>
+      </TwoLines>
+    ),
   },
-  { heading: "Workspace", className: "text-muted max-md:hidden", cell: (row) => row.workspace },
+  reasonColumn("cluster"),
   {
     heading: "Source",
     className: "max-md:hidden",

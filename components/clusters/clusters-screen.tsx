@@ -1,9 +1,8 @@
 "use client";
 
-import { CircleHelp } from "lucide-react";
 import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
-import { CappedList } from "@/components/ui/capped-list";
+import { Link } from "@/components/ui/link";
 import { optionsOf } from "@/components/ui/list/options";
 import { SearchableList } from "@/components/ui/list/searchable-list";
 import type { Column } from "@/components/ui/list/types";
@@ -12,29 +11,16 @@ import {
   DELETIONS_COLUMN,
   driftColumn,
   READY_COLUMN,
+  reasonColumn,
   STATE_COLUMN,
   STATE_FILTER,
 } from "@/components/ui/status/deployment-columns";
 import { LostAt } from "@/components/ui/status/lost-at";
 import { count } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
-import type { Look } from "@/components/ui/tone";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { ClusterRow } from "@/lib/server/views/fleet";
-
-const ACCESS_LOOKS: Record<ClusterRow["access"], Look> = {
-  read: { label: "Read", tone: "success" },
-  connecting: { label: "Connecting", tone: "info" },
-  unread: { label: "Unread", tone: "unknown", icon: CircleHelp },
-};
-
-const ROUTE_WORDS: Record<ClusterRow["route"], string> = {
-  management: "The management cluster",
-  secret: "By its kubeconfig Secret",
-  context: "By a mapped context",
-  snapshot: "From the snapshot",
-  none: "No route",
-};
+import { ACCESS_LOOKS, Labels, ROUTE_WORDS } from "./looks";
 
 const CLUSTER_STATES = STATE_FILTER.options.filter(({ value }) => value !== "Pending Deletion");
 const FILTERS = [
@@ -45,22 +31,21 @@ const COLUMNS: Column<ClusterRow>[] = [
   STATE_COLUMN,
   {
     heading: "Name",
-    className: "min-w-28 font-medium",
-    cell: (row) => <TwoLines below={[row.workspace, ...row.groups].join(" · ")}>{row.name}</TwoLines>,
-  },
-  {
-    heading: "Labels",
-    className: "max-w-64 min-w-36 max-lg:hidden",
+    className: "min-w-40",
     cell: (row) => (
-      <CappedList values={Object.entries(row.labels)} most={3} className="flex flex-wrap items-center gap-1 text-xs">
-        {([name, value]) => (
-          <li key={name} className="rounded border bg-sunken px-1.5 py-px wrap-anywhere">
-            {name}={value}
-          </li>
-        )}
-      </CappedList>
+      <>
+        <TwoLines below={[row.workspace, ...row.groups].join(" · ")}>
+          <Link className="row-link" href={urls.cluster(row.id)}>
+            {row.name}
+          </Link>
+        </TwoLines>
+        <div className="mt-1 max-w-64 max-lg:hidden">
+          <Labels labels={row.labels} most={3} />
+        </div>
+      </>
     ),
   },
+  reasonColumn("bundle"),
   READY_COLUMN,
   {
     heading: "Access",

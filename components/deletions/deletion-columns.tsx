@@ -2,11 +2,11 @@ import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { optionsOf } from "@/components/ui/list/options";
 import type { Column } from "@/components/ui/list/types";
-import { Names } from "@/components/ui/names";
+import { ClusterLinks, ReleaseLinks } from "@/components/ui/name-links";
 import { DELETION_LOOKS, RISK_LOOKS } from "@/components/ui/status/looks";
 import { PendingBadges } from "@/components/ui/status/state-badges";
 import type { PageSubject } from "@/components/ui/status/subject";
-import { capitalise, clusterName, listSome } from "@/components/ui/text/format";
+import { capitalise } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { DeletionSummary } from "@/lib/server/views/fleet";
@@ -21,7 +21,12 @@ function Pending({ id, headline, releases, cause, state, subject }: DeletionSumm
         <Link href={subject.url(id)} className="row-link">
           {headline}
         </Link>
-        {others.length > 0 && <span className="text-muted"> (also {listSome(others)})</span>}
+        {others.length > 0 && (
+          <span className="text-muted">
+            {" "}
+            (also <ReleaseLinks names={others} />)
+          </span>
+        )}
       </TwoLines>
       {state === "not-held" && <p className="text-xs font-medium text-danger">{subject.notHeld}</p>}
     </>
@@ -51,7 +56,7 @@ export const columnsOf = (subject: PageSubject): Column<DeletionSummary>[] => [
   {
     heading: "Clusters",
     className: "min-w-32 sm:max-md:hidden",
-    cell: (row) => <Names names={row.clusters.map(clusterName)} total={row.clusterCount} />,
+    cell: (row) => <ClusterLinks names={row.clusters} total={row.clusterCount} />,
   },
   {
     heading: "At stake",

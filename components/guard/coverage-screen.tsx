@@ -25,9 +25,19 @@ const COLUMNS: Column<CoverageRow>[] = [
     heading: "Cluster",
     className: "min-w-32",
     cell: ({ id }) => (
-      <Link className="row-link" href={urls.crds({ cluster: id })}>
-        {clusterName(id)}
-      </Link>
+      <TwoLines
+        below={
+          id.includes("/") && (
+            <Link className="link" href={urls.cluster(id)}>
+              Its deployments
+            </Link>
+          )
+        }
+      >
+        <Link className="row-link" href={urls.crds({ cluster: id })}>
+          {clusterName(id)}
+        </Link>
+      </TwoLines>
     ),
   },
   { heading: "Gate", className: "min-w-36 wrap-anywhere", cell: (row) => <Health {...row.gate} /> },

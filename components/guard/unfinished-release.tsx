@@ -6,7 +6,8 @@ import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { CappedList } from "@/components/ui/capped-list";
 import { Command } from "@/components/ui/command";
-import { clusterName, formatNumber, sentence } from "@/components/ui/text/format";
+import { ClusterLink } from "@/components/ui/name-links";
+import { formatNumber, sentence } from "@/components/ui/text/format";
 import type { ObjectRef } from "@/lib/plan/types";
 import type { UnfinishedRow } from "@/lib/server/views/guard";
 
@@ -57,7 +58,7 @@ export function UnfinishedRelease({ row }: { row: UnfinishedRow }) {
   return (
     <li className="space-y-3 p-4">
       <h2 className="text-base font-semibold wrap-anywhere">
-        {release} on {clusterName(cluster)} <span className="text-sm font-normal text-muted">{chart}</span>
+        {release} on <ClusterLink id={cluster} /> <span className="text-sm font-normal text-muted">{chart}</span>
       </h2>
       {warnings.map((warning) => (
         <Callout key={warning} tone="warning" icon={TriangleAlert}>

@@ -6,9 +6,9 @@ import { Link } from "@/components/ui/link";
 import { optionsOf } from "@/components/ui/list/options";
 import { SearchableList } from "@/components/ui/list/searchable-list";
 import type { Column } from "@/components/ui/list/types";
-import { Names } from "@/components/ui/names";
+import { ClusterLinks } from "@/components/ui/name-links";
 import { HISTORY_LOOKS, historyLook, RISK_LOOKS } from "@/components/ui/status/looks";
-import { clusterName, sentence, userName } from "@/components/ui/text/format";
+import { sentence, userName } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { HistoryRow } from "@/lib/server/views/fleet";
@@ -53,7 +53,7 @@ const COLUMNS: Column<HistoryRow>[] = [
   {
     heading: "Clusters",
     className: "min-w-32",
-    cell: (row) => <Names names={row.clusters.map(clusterName)} total={row.clusterCount} />,
+    cell: (row) => <ClusterLinks names={row.clusters} total={row.clusterCount} />,
   },
   { heading: "Why", className: "max-w-lg min-w-64", cell: (row) => <Why {...row} /> },
   {

@@ -1,5 +1,6 @@
 import { urls } from "@/components/shell/navigation/urls";
 import { Link } from "@/components/ui/link";
+import { ReleaseLinks } from "@/components/ui/name-links";
 import { listSome } from "@/components/ui/text/format";
 import type { HistoryRow } from "@/lib/server/views/fleet";
 
@@ -11,6 +12,8 @@ export function ReceiptLink({ about, receipt, releases, releaseCount }: HistoryR
       {names}
     </Link>
   ) : (
-    <span className="font-medium">{names}</span>
+    <span className="font-medium">
+      <ReleaseLinks names={releases} most={4} total={releaseCount} />
+    </span>
   );
 }

@@ -5,10 +5,12 @@ import { Link } from "@/components/ui/link";
 import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
 import { MoreUnread } from "@/components/ui/list/more-unread";
+import { ClusterLink } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
 import { ReadyMeter } from "@/components/ui/ready-meter";
 import { LostAt } from "@/components/ui/status/lost-at";
-import { clusterName, count } from "@/components/ui/text/format";
+import { StateLinks } from "@/components/ui/status/state-links";
+import { count, formatNumber } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { Status } from "@/lib/server/views/fleet";
 
@@ -21,7 +23,7 @@ export function FleetHealth() {
   return (
     <div className="min-w-0 space-y-4">
       <Panel title="Fleet health" aside={status?.fleetVersion && `Fleet ${status.fleetVersion}`}>
-        {known && <Counts counts={status.counts} />}
+        {known && <Counts {...status} />}
         {failed && <Failed what={WHAT} message={status?.sync.message ?? error?.message} onRetry={refetch} />}
         {!known && !failed && <Loading what={WHAT} />}
       </Panel>
@@ -31,7 +33,7 @@ export function FleetHealth() {
             {({ cluster, reason, lostAt }) => (
               <li key={cluster + reason} className="font-medium wrap-anywhere">
                 <TwoLines below={reason}>
-                  {clusterName(cluster)} <LostAt at={lostAt} />
+                  <ClusterLink id={cluster} /> <LostAt at={lostAt} />
                 </TwoLines>
               </li>
             )}
@@ -43,13 +45,28 @@ export function FleetHealth() {
   );
 }
 
-function Counts({ counts }: Pick<Status, "counts">) {
+function Counts({ counts, deploymentStates }: Status) {
+  const unready = counts.deployments - counts.deploymentsReady;
   return (
     <div className="space-y-2 px-4 py-3">
       <div>
-        <p className="caption">Deployments ready</p>
-        <ReadyMeter ready={counts.deploymentsReady} deployments={counts.deployments} />
+        <Link href={urls.deployments()} className="block rounded-xs hover:underline">
+          <span className="caption block">Deployments ready</span>
+          <ReadyMeter ready={counts.deploymentsReady} deployments={counts.deployments} />
+        </Link>
       </div>
+      {unready > 0 && (
+        <p>
+          <Link
+            data-tone="danger"
+            className="rounded-xs text-base font-semibold text-tone underline underline-offset-2"
+            href={urls.deployments({ ready: "false" })}
+          >
+            {formatNumber(unready)} not ready
+          </Link>
+        </p>
+      )}
+      <StateLinks states={deploymentStates} />
       <p>
         <Link className="link" href={urls.bundles()}>
           {count(counts.bundles, "bundle")}

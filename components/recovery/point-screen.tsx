@@ -9,8 +9,9 @@ import { Facts } from "@/components/ui/facts";
 import { Link } from "@/components/ui/link";
 import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
+import { ClusterLink } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
-import { clusterName, sentence, userName } from "@/components/ui/text/format";
+import { sentence, userName } from "@/components/ui/text/format";
 import { Time, TimeLeft } from "@/components/ui/time";
 import type { PointDetail } from "@/lib/server/views/recovery";
 import { isKept, objectsText, PHASE_LOOKS, POINT_EVENT_LOOKS, volumesText } from "./looks";
@@ -106,7 +107,7 @@ export function PointScreen({ id }: { id: string }) {
             <Badge {...PHASE_LOOKS[point.phase]} />
           </div>
           <h1 className="text-2xl font-semibold tracking-tight">
-            Recovery point of {point.title} on {clusterName(point.cluster)}
+            Recovery point of {point.title} on <ClusterLink id={point.cluster} />
           </h1>
           <p className="max-w-3xl text-muted">{sentence(point.cause)}</p>
           <Facts

@@ -9,8 +9,9 @@ import { Link } from "@/components/ui/link";
 import { optionsOf } from "@/components/ui/list/options";
 import { SearchableList } from "@/components/ui/list/searchable-list";
 import type { Column } from "@/components/ui/list/types";
+import { ClusterLink } from "@/components/ui/name-links";
 import { Page } from "@/components/ui/page";
-import { clusterName, listClusters, sentence } from "@/components/ui/text/format";
+import { listClusters, sentence } from "@/components/ui/text/format";
 import { Time, TimeLeft } from "@/components/ui/time";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { PointList, PointRow } from "@/lib/server/views/recovery";
@@ -31,7 +32,7 @@ const COLUMNS: Column<PointRow>[] = [
       </TwoLines>
     ),
   },
-  { heading: "Cluster", className: "whitespace-nowrap", cell: ({ cluster }) => clusterName(cluster) },
+  { heading: "Cluster", className: "whitespace-nowrap", cell: ({ cluster }) => <ClusterLink id={cluster} /> },
   {
     heading: "Size",
     className: "whitespace-nowrap tabular-nums",

@@ -9,9 +9,10 @@ import { Names } from "@/components/ui/names";
 import { REVIEW_LOOKS, stateInReview } from "@/components/ui/status/item-looks";
 import { halfApprovedLook } from "@/components/ui/status/looks";
 import { StateBadges } from "@/components/ui/status/state-badges";
-import { clusterName, sentence, userName } from "@/components/ui/text/format";
+import { sentence, userName } from "@/components/ui/text/format";
 import { Clock, Time } from "@/components/ui/time";
 import { ChartMoves } from "@/components/upgrades/detail/chart-moves";
+import { Installs } from "@/components/upgrades/forecast/installs";
 import { Verdict } from "@/components/upgrades/forecast/verdict";
 import { countsOf, groupBy, present } from "@/lib/base/collections";
 import { httpsLink } from "@/lib/base/https-link";
@@ -88,7 +89,6 @@ function Causes({ items }: { items: DeletionItem[] }) {
 export function ReviewHeadline({ review }: { review: ReviewDetail }) {
   const { change, by, at, gitRepos, installs } = review;
   const items = change?.items ?? [];
-  const installed = installs.map(({ bundle, cluster }) => `${bundle} on ${clusterName(cluster)}`);
   return (
     <>
       <h1 className="sr-only">Review</h1>
@@ -99,7 +99,7 @@ export function ReviewHeadline({ review }: { review: ReviewDetail }) {
         <ChartMoves items={items} />
         <Facts
           facts={{
-            Installs: installed.length > 0 && <Names names={installed} most={5} />,
+            Installs: installs.length > 0 && <Installs installs={installs} />,
             GitRepos: <Names names={gitRepos} />,
             "Sent by": <span title={by}>{userName(by)}</span>,
             Planned: <Time at={at} />,

@@ -1,12 +1,28 @@
-import { useState } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import { formatNumber } from "./text/format";
 
-export function Names({ names, most = 3, total = names.length }: { names: string[]; most?: number; total?: number }) {
+export interface NamesProps {
+  names: string[];
+  most?: number;
+  /** For a list that the server has cut short. */
+  total?: number;
+  /** Gives a link, say, in the place of each name. */
+  show?: (name: string) => ReactNode;
+}
+
+export function Names({ names, most = 3, total = names.length, show = (name) => name }: NamesProps) {
   const [expanded, setExpanded] = useState(false);
-  if (total <= most + 1) return names.join(", ");
+  const joined = (some: string[]) =>
+    some.map((name, at) => (
+      <Fragment key={at}>
+        {at > 0 && ", "}
+        {show(name)}
+      </Fragment>
+    ));
+  if (total <= most + 1) return joined(names);
   return (
     <>
-      {(expanded ? names : names.slice(0, most)).join(", ")}{" "}
+      {joined(expanded ? names : names.slice(0, most))}{" "}
       {expanded && total > names.length && `and ${formatNumber(total - names.length)} more `}
       <button
         type="button"

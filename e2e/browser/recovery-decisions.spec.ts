@@ -12,7 +12,7 @@ test("the demo's mistake is extended, restored on its old volume, and its point 
   const row = rows(page, "Recovery points", "notes");
   await expect(row).toHaveText(/^Ready.*prod-1.*5 GiB in 1 volume.*[67] days/);
   await passesAxeAndFits(page, "the recovery points");
-  await row.getByRole("link").click();
+  await row.getByRole("link").first().click();
   await expect(rows(page, "Steps")).toHaveText([/^Bind.*notes-data/, /^Create.*notes.*Secret/]);
   await passesAxeAndFits(page, "a recovery point");
 

@@ -36,7 +36,10 @@ test("a held chart bump shows what it destroys, and the diff of each part", asyn
   await rows(page, "Pending upgrades", "Held").getByRole("link", { name: POSTGRES }).click();
   const warning = page.getByText("Before this rolls out").locator("..").getByRole("listitem");
   await expect(warning).toHaveText([/PostgreSQL.*postgres on prod-1, prod-2.*Field.*image.*Fix/]);
-  await expect(warning.getByRole("link")).toHaveAttribute("href", /^https:\/\/www\.postgresql\.org\//);
+  await expect(warning.getByRole("link", { name: "postgresql.org" })).toHaveAttribute(
+    "href",
+    /^https:\/\/www\.postgresql\.org\//,
+  );
   await expect(position(page)).toHaveText(/^1 of/);
   await expect(lines(page, "modified")).toContainText("postgres:16.6");
 });

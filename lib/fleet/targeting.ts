@@ -42,9 +42,6 @@ function matches(target: BundleTarget, cluster: Cluster, group: ClusterGroup | u
   return criteria.length > 0 && !criteria.includes(false);
 }
 
-const unlessWithheld = (targets: BundleTarget[]) =>
-  targets.some((target) => target.doNotDeploy) ? "do-not-deploy" : targets;
-
 /** Fleet stops at a selector that it cannot parse, and leaves every deployment as it is. */
 export const hasValidSelectors = oncePer(({ spec }: Bundle) =>
   [...(spec?.targets ?? []), ...(spec?.targetRestrictions ?? [])].every(
@@ -52,16 +49,22 @@ export const hasValidSelectors = oncePer(({ spec }: Bundle) =>
   ),
 );
 
+/** A fleet.yaml's `targetCustomizations` come first among a Bundle's targets, and its GitRepo's targets last. */
+export function customizationCountOf({ spec }: Bundle) {
+  const restrictions = spec?.targetRestrictions?.length;
+  return restrictions ? Math.max(0, (spec?.targets?.length ?? 0) - restrictions) : 0;
+}
+
 /**
- * The targets whose options apply on this cluster, in the order in which they are merged, or why there are none.
+ * The target that selects this cluster, and those whose options apply there, in the order in which they are merged.
  * Fleet's rule, from `Targets` in its `internal/cmd/controller/target` package.
  */
-export function chosenTargets(
+export function matchOf(
   fleet: Fleet,
   bundle: Bundle,
   cluster: Cluster,
   groups = fleet.groupsOf(cluster),
-): BundleTarget[] | Exclude<Targeting, "targeted"> {
+): { selecting: BundleTarget; applied: BundleTarget[] } | "unmapped" | "unmatched" {
   const targets = bundle.spec?.targets ?? [];
   const restrictions = bundle.spec?.targetRestrictions ?? [];
   if (!reachesWorkspace(fleet, bundle, cluster.metadata.namespace ?? "")) return "unmapped";
@@ -73,17 +76,30 @@ export function chosenTargets(
   const matchingIn = (candidates: typeof memberships) => (target: BundleTarget) =>
     candidates.some((group) => matches(target, cluster, group, fleet.version));
 
-  if (isWithin(fleet.version, VERSIONS.whereCustomizationsSelect)) {
-    const first = targets.some(matchingIn(allowed)) && targets.find(matchingIn(memberships));
-    return first ? unlessWithheld([first]) : "unmatched";
-  }
-  const customizationCount = restrictions.length ? Math.max(0, targets.length - restrictions.length) : 0;
+  const customizationCount = customizationCountOf(bundle);
   const chosen = targets.slice(customizationCount).find(matchingIn(allowed));
+  if (isWithin(fleet.version, VERSIONS.whereCustomizationsSelect)) {
+    const selecting = chosen ?? targets.find(matchingIn(allowed));
+    const first = selecting && targets.find(matchingIn(memberships));
+    return first ? { selecting, applied: [first] } : "unmatched";
+  }
   if (!chosen) return "unmatched";
-  const customizations = targets.slice(0, customizationCount).filter(matchingIn(memberships));
+  const customizations = chosen.doNotDeploy ? [] : targets.slice(0, customizationCount).filter(matchingIn(memberships));
   const applied =
     bundle.spec?.targetCustomizationMode === "AllMatches" ? [chosen, ...customizations] : [customizations[0] ?? chosen];
-  return chosen.doNotDeploy ? "do-not-deploy" : unlessWithheld(applied);
+  return { selecting: chosen, applied };
+}
+
+/** The targets whose options apply on this cluster, or why there are none. */
+export function chosenTargets(
+  fleet: Fleet,
+  bundle: Bundle,
+  cluster: Cluster,
+  groups = fleet.groupsOf(cluster),
+): BundleTarget[] | Exclude<Targeting, "targeted"> {
+  const match = matchOf(fleet, bundle, cluster, groups);
+  if (typeof match === "string") return match;
+  return match.applied.some((target) => target.doNotDeploy) ? "do-not-deploy" : match.applied;
 }
 
 /** Fleet gives no new version to a cluster that a bundle's own partitions leave out. */

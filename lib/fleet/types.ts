@@ -151,8 +151,6 @@ export interface Bundle extends KubeObject {
   status?: {
     conditions?: Condition[];
     resourcesSha256Sum?: string;
-    unavailable?: number;
-    maxUnavailable?: number;
     unavailablePartitions?: number;
     maxUnavailablePartitions?: number;
   };
@@ -215,6 +213,8 @@ export interface BundleDeployment extends KubeObject {
     resources?: (ListedResource & { createdAt?: string })[];
     nonReadyStatus?: (ListedResource & { summary?: { error?: boolean; state?: string; message?: string[] } })[];
     modifiedStatus?: ModifiedResource[];
+    /** Set once either list has been cut short. */
+    incompleteState?: boolean;
   };
 }
 
@@ -226,7 +226,13 @@ export interface Cluster extends KubeObject {
     kubeConfigSecretNamespace?: string;
     templateValues?: Record<string, unknown>;
   };
-  status?: { namespace?: string; agent?: { namespace?: string; lastSeen?: string | null } };
+  status?: {
+    namespace?: string;
+    agent?: { namespace?: string; lastSeen?: string | null };
+    /** Whether a Schedule covers it, and whether that is open now. */
+    scheduled?: boolean;
+    activeSchedule?: boolean;
+  };
 }
 
 export interface ClusterGroup extends KubeObject {

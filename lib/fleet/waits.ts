@@ -20,8 +20,15 @@ export interface Wait {
   bundles?: string[];
 }
 
+const CLUSTER_PAUSED: Wait = { kind: "pause", text: "The cluster is paused." };
+const BUNDLE_PAUSED: Wait = { kind: "pause", text: "The bundle is paused." };
+const OFF_SCHEDULE: Wait = { kind: "schedule", text: "The cluster is outside the hours of its Schedule." };
+
+const isRolloutStopped = ({ status }: Bundle) =>
+  (status?.unavailablePartitions ?? 0) > (status?.maxUnavailablePartitions ?? 0);
+
 /** An agent that is away deploys nothing, and reports nothing either. */
-export function absenceOf(cluster: Cluster | undefined, now: number): Wait | undefined {
+function absenceOf(cluster: Cluster | undefined, now: number): Wait | undefined {
   if (cluster && !cluster.status?.agent?.lastSeen)
     return { kind: "agent", text: "The cluster's agent has never checked in." };
   const since = staleSince(cluster, now);
@@ -34,13 +41,37 @@ export function absenceOf(cluster: Cluster | undefined, now: number): Wait | und
 function stopsOf(fleet: Fleet, deployment: BundleDeployment): Wait[] {
   const { paused, offSchedule, waitingForValues } = deployment.spec ?? {};
   return present<Wait>([
-    fleet.clusterOf(deployment)?.spec?.paused && { kind: "pause", text: "The cluster is paused." },
-    fleet.bundleOf(deployment)?.spec?.paused && { kind: "pause", text: "The bundle is paused." },
+    fleet.clusterOf(deployment)?.spec?.paused && CLUSTER_PAUSED,
+    fleet.bundleOf(deployment)?.spec?.paused && BUNDLE_PAUSED,
     paused && isHandWritten(deployment) && { kind: "pause", text: "The deployment is paused." },
-    offSchedule && { kind: "schedule", text: "The cluster is outside the hours of its Schedule." },
+    offSchedule && OFF_SCHEDULE,
     waitingForValues && { kind: "fleet", text: "Fleet has not yet stored the deployment's Helm values." },
   ]);
 }
+
+/** An agent does not look at the objects of a deployment that is stopped, whether by Fleet or by the gate. */
+export function isReportCurrent(fleet: Fleet, deployment: BundleDeployment, now: number) {
+  const { paused, offSchedule, waitingForValues } = deployment.spec ?? {};
+  return !paused && !offSchedule && !waitingForValues && !staleSince(fleet.clusterOf(deployment), now);
+}
+
+/** What all of a cluster's deployments wait for. */
+export const clusterWaits = (cluster: Cluster | undefined, now: number) =>
+  present<Wait>([
+    cluster?.spec?.paused && CLUSTER_PAUSED,
+    cluster?.status?.scheduled && !cluster.status.activeSchedule && OFF_SCHEDULE,
+    absenceOf(cluster, now),
+  ]);
+
+export const bundleWaits = (bundle: Bundle | undefined) =>
+  present<Wait>([
+    bundle?.spec?.paused && BUNDLE_PAUSED,
+    bundle &&
+      isRolloutStopped(bundle) && {
+        kind: "rollout",
+        text: "More partitions are unavailable than its rolloutStrategy allows, so Fleet gives no change to later ones.",
+      },
+  ]);
 
 /** Fleet stages nothing in the partitions after an unavailable one. That shows only where the bundle's files changed. */
 function hasUnstagedFiles({ spec, status }: Bundle, deployment: BundleDeployment) {
@@ -55,8 +86,7 @@ function rolloutWait(fleet: Fleet, deployment: BundleDeployment, isPaused: boole
   if (!bundle || !cluster) return undefined;
   if (isInNoPartition(fleet, bundle, cluster))
     return "No partition of the bundle's rolloutStrategy has this cluster, so Fleet gives it no change.";
-  const { unavailablePartitions = 0, maxUnavailablePartitions = 0 } = bundle.status ?? {};
-  if (unavailablePartitions > maxUnavailablePartitions && hasUnstagedFiles(bundle, deployment))
+  if (isRolloutStopped(bundle) && hasUnstagedFiles(bundle, deployment))
     return "Fleet's rollout waits for an earlier partition to become Ready.";
   const { deploymentID = "", stagedDeploymentID = "" } = deployment.spec ?? {};
   // The ID of a keep is the staged one with an ending.

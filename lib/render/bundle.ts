@@ -58,7 +58,7 @@ function madeChart(bundle: string, templates: [string, Buffer][]) {
 }
 
 export async function loadBundle(
-  { bundle, files: encoded, options }: RenderInput,
+  { bundle, files: encoded, options }: Pick<RenderInput, "bundle" | "files" | "options">,
   limits: RenderLimits,
 ): Promise<BundleToRender> {
   const unpacker = new Unpacker(limits);

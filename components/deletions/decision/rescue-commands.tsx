@@ -1,6 +1,6 @@
 import { CappedList } from "@/components/ui/capped-list";
 import { Command } from "@/components/ui/command";
-import { listClusters } from "@/components/ui/text/format";
+import { ClusterLinks } from "@/components/ui/name-links";
 import { groupBy } from "@/lib/base/collections";
 import type { DeletionItem } from "@/lib/server/views/fleet";
 
@@ -14,7 +14,7 @@ export function RescueCommands({ items }: { items: DeletionItem[] }) {
       {({ command, group }) => (
         <li key={command} className="space-y-1">
           <p className="caption wrap-anywhere">
-            To rescue {group[0].title} by hand, run this on {listClusters(group.map(({ cluster }) => cluster))}
+            To rescue {group[0].title} by hand, run this on <ClusterLinks names={group.map(({ cluster }) => cluster)} />
           </p>
           <Command label="Rescue command" text={command} />
         </li>

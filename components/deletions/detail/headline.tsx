@@ -1,10 +1,10 @@
 import { Badge } from "@/components/ui/badge";
 import { CommitLink } from "@/components/ui/commit-link";
-import { Names } from "@/components/ui/names";
+import { ClusterLinks, ReleaseLinks } from "@/components/ui/name-links";
 import { RISK_LOOKS } from "@/components/ui/status/looks";
 import { PendingBadges } from "@/components/ui/status/state-badges";
 import { useSubject } from "@/components/ui/status/subject";
-import { clusterName, sentence } from "@/components/ui/text/format";
+import { sentence } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import type { DeletionDetail, DeletionSummary } from "@/lib/server/views/fleet";
 import { unnamedReleases } from "../plan/unnamed-releases";
@@ -35,13 +35,13 @@ export function Headline({ deletion, as: Heading }: { deletion: Pending; as: "h1
       <p className="text-[0.9375rem]">
         On{" "}
         <span className="font-medium">
-          <Names names={clusters.map(clusterName)} most={5} />
+          <ClusterLinks names={clusters} most={5} />
         </span>
         {unnamedReleases(deletion).length > 0 && (
           <>
             , for the releases{" "}
             <span className="font-medium">
-              <Names names={releases} most={5} />
+              <ReleaseLinks names={releases} most={5} />
             </span>
           </>
         )}

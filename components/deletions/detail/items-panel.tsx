@@ -2,11 +2,12 @@ import { Repeat } from "lucide-react";
 import { Badge } from "@/components/ui/badge";
 import { PagedTable } from "@/components/ui/list/paged-table";
 import type { Column } from "@/components/ui/list/types";
+import { ClusterLink, DeploymentLink } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
 import { itemLook } from "@/components/ui/status/item-looks";
 import { RISK_LOOKS } from "@/components/ui/status/looks";
 import { useSubject } from "@/components/ui/status/subject";
-import { clusterName, count, userName } from "@/components/ui/text/format";
+import { count, userName } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { DeletionItem } from "@/lib/server/views/fleet";
 import { tallyText } from "../decision/approvals";
@@ -50,7 +51,16 @@ const COLUMNS: Column<DeletionItem>[] = [
   {
     heading: "Release",
     className: "whitespace-nowrap font-medium",
-    cell: (item) => <TwoLines below={clusterName(item.cluster)}>{item.title}</TwoLines>,
+    cell: (item) => (
+      <TwoLines below={<ClusterLink id={item.cluster} />}>
+        <DeploymentLink
+          bundle={item.plans.find((plan) => plan.cluster === item.cluster)?.bundle}
+          cluster={item.cluster}
+        >
+          {item.title}
+        </DeploymentLink>
+      </TwoLines>
+    ),
   },
   {
     heading: "At stake",

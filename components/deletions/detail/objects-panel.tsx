@@ -7,9 +7,10 @@ import { Table } from "@/components/ui/list/table";
 import { Toolbar } from "@/components/ui/list/toolbar";
 import type { Column, Filter } from "@/components/ui/list/types";
 import { useListParams } from "@/components/ui/list/use-list-params";
+import { ClusterLink } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
 import { OUTCOME_LOOKS } from "@/components/ui/status/looks";
-import { clusterName, formatNumber } from "@/components/ui/text/format";
+import { formatNumber } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import { sum, unique } from "@/lib/base/collections";
 import { OUTCOMES } from "@/lib/plan/constants";
@@ -30,7 +31,7 @@ const COLUMNS: Column<ObjectRow>[] = [
     className: "w-2/5 min-w-56 font-medium wrap-anywhere",
     cell: (row) => <TwoLines below={kindsOf(row)}>{qualifiedName(row)}</TwoLines>,
   },
-  { heading: "Cluster", className: "whitespace-nowrap", cell: (row) => clusterName(row.cluster) },
+  { heading: "Cluster", className: "whitespace-nowrap", cell: (row) => <ClusterLink id={row.cluster} /> },
   {
     heading: "Reason",
     className: "w-1/3 min-w-56 text-muted wrap-anywhere",

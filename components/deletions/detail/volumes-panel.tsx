@@ -1,10 +1,11 @@
 import { Badge } from "@/components/ui/badge";
 import { PagedTable } from "@/components/ui/list/paged-table";
 import type { Column } from "@/components/ui/list/types";
+import { ClusterLink } from "@/components/ui/name-links";
 import { Names } from "@/components/ui/names";
 import { Panel } from "@/components/ui/panel";
 import { OUTCOME_LOOKS } from "@/components/ui/status/looks";
-import { clusterName, formatBytes } from "@/components/ui/text/format";
+import { formatBytes } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import { qualifiedName } from "../plan/effects";
 import { Backup, sizeOf, Undo } from "../plan/storage-facts";
@@ -22,7 +23,7 @@ const COLUMNS: Column<PlannedVolume>[] = [
       </>
     ),
   },
-  { heading: "Cluster", className: "whitespace-nowrap", cell: ({ lead }) => clusterName(lead.cluster) },
+  { heading: "Cluster", className: "whitespace-nowrap", cell: ({ lead }) => <ClusterLink id={lead.cluster} /> },
   {
     heading: "Size",
     className: "whitespace-nowrap text-right tabular-nums",

@@ -1,11 +1,15 @@
 import { CircleHelp } from "lucide-react";
 import { Callout } from "@/components/ui/callout";
 import { CappedList } from "@/components/ui/capped-list";
-import { count, listClusters, listSome } from "@/components/ui/text/format";
+import { ClusterLinks, ReleaseLinks } from "@/components/ui/name-links";
+import { count } from "@/components/ui/text/format";
 import type { AcrossClusters, CombinedPlan } from "./combined-plan";
 
-export const placeOf = ({ releases, clusters }: AcrossClusters<unknown>) =>
-  `${listSome(releases)} on ${listClusters(clusters)}`;
+export const placeOf = ({ releases, clusters }: AcrossClusters<unknown>) => (
+  <>
+    <ReleaseLinks names={releases} /> on <ClusterLinks names={clusters} />
+  </>
+);
 
 export function Remarks({ remarks }: { remarks: AcrossClusters<string>[] }) {
   return (

@@ -5,6 +5,7 @@ import { Loading } from "@/components/ui/list/loading";
 import { Pager } from "@/components/ui/list/pager";
 import { Table } from "@/components/ui/list/table";
 import type { Column } from "@/components/ui/list/types";
+import { ClusterLink } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
 import { StateBadges } from "@/components/ui/status/state-badges";
 import { clusterName, sentence } from "@/components/ui/text/format";
@@ -23,7 +24,7 @@ const COLUMNS: Column<ObjectProgress>[] = [
     className: "text-muted",
     cell: ({ kind, outcome }) => (outcome === "destroyed" ? `${kind}, with data` : kind),
   },
-  { heading: "Cluster", className: "whitespace-nowrap", cell: ({ cluster }) => clusterName(cluster) },
+  { heading: "Cluster", className: "whitespace-nowrap", cell: ({ cluster }) => <ClusterLink id={cluster} /> },
 ];
 
 /** Each object that the item's plan deletes, as its cluster has it now. */

@@ -1,8 +1,9 @@
 import { urls } from "@/components/shell/navigation/urls";
 import { Link } from "@/components/ui/link";
+import { ClusterLinks } from "@/components/ui/name-links";
 import { StateBadges } from "@/components/ui/status/state-badges";
 import { useSubject } from "@/components/ui/status/subject";
-import { listClusters, listSome, sentence } from "@/components/ui/text/format";
+import { listSome, sentence } from "@/components/ui/text/format";
 import type { Receipt } from "@/lib/server/views/receipts";
 import { RECEIPT_LOOKS } from "./looks";
 
@@ -19,7 +20,11 @@ export function ReceiptHeadline({ receipt }: { receipt: Receipt }) {
         What became of {listSome(releases, 3, releaseCount)}
       </h1>
       <p className="text-[0.9375rem]">
-        On <span className="font-medium">{listClusters(clusters, 5, clusterCount)}</span>.
+        On{" "}
+        <span className="font-medium">
+          <ClusterLinks names={clusters} most={5} total={clusterCount} />
+        </span>
+        .
       </p>
       {cause && <p className="max-w-3xl text-muted">{sentence(cause)}</p>}
       <p className="flex flex-wrap gap-x-4">

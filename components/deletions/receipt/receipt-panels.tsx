@@ -3,6 +3,7 @@ import { Badge } from "@/components/ui/badge";
 import { Pager } from "@/components/ui/list/pager";
 import { Table } from "@/components/ui/list/table";
 import type { Column } from "@/components/ui/list/types";
+import { ClusterLink, ReleaseLink } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
 import { historyLook } from "@/components/ui/status/looks";
 import { clusterName, sentence, userName } from "@/components/ui/text/format";
@@ -37,7 +38,11 @@ const columnsOf = (open: string | undefined, onOpen: (id: string) => void): Colu
   {
     heading: "Release",
     className: "min-w-40 font-medium wrap-anywhere",
-    cell: ({ title, cluster }) => <TwoLines below={clusterName(cluster)}>{title}</TwoLines>,
+    cell: ({ title, cluster }) => (
+      <TwoLines below={<ClusterLink id={cluster} />}>
+        <ReleaseLink name={title} cluster={cluster} />
+      </TwoLines>
+    ),
   },
   { heading: "What happened", className: "w-3/5 min-w-64", cell: (item) => <Events {...item} /> },
   {

@@ -1,7 +1,8 @@
 import { Badge } from "@/components/ui/badge";
 import { CappedList } from "@/components/ui/capped-list";
+import { BundleLink, ClusterLink } from "@/components/ui/name-links";
 import { StateBadges } from "@/components/ui/status/state-badges";
-import { clusterName, count, formatMinutes, formatNumber, sentence } from "@/components/ui/text/format";
+import { count, formatMinutes, formatNumber, sentence } from "@/components/ui/text/format";
 import { Clock } from "@/components/ui/time";
 import { sum } from "@/lib/base/collections";
 import type { RolloutView, WaveView } from "@/lib/server/views/timing";
@@ -26,7 +27,9 @@ function Wave({ wave: { name, soakMinutes, states, clusters }, number }: { wave:
               <Badge {...CLUSTER_LOOKS[state]} />
             </span>
             <span className="min-w-0">
-              <span className="font-medium">{clusterName(cluster)}</span>{" "}
+              <span className="font-medium">
+                <ClusterLink id={cluster} />
+              </span>{" "}
               {until ? (
                 <>
                   {text} until <Clock at={until} />.
@@ -56,7 +59,7 @@ export function Waves({
     <div className="border-b">
       {isNamed && (
         <h3 className="caption border-b bg-sunken px-4 py-1.5 wrap-anywhere">
-          Bundle {bundle.split("/").at(-1)} in {workspace}
+          Bundle <BundleLink id={bundle} /> in {workspace}
         </h3>
       )}
       <ol className="divide-y">

@@ -10,10 +10,10 @@ import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
 import { PagedTable } from "@/components/ui/list/paged-table";
 import type { Column } from "@/components/ui/list/types";
-import { Names } from "@/components/ui/names";
+import { ClusterLinks, ReleaseLink } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
 import { RISK_LOOKS } from "@/components/ui/status/looks";
-import { capitalise, clusterName, count, formatNumber, sentence } from "@/components/ui/text/format";
+import { capitalise, count, formatNumber, sentence } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { TrialSummary, WouldHold } from "@/lib/server/views/trial";
 import { utcTime } from "../audit/looks";
@@ -53,7 +53,9 @@ const COLUMNS: Column<WouldHold>[] = [
     className: "min-w-40 wrap-anywhere",
     cell: ({ release, action }) => (
       <TwoLines below={capitalise(action)}>
-        <span className="font-medium">{release}</span>
+        <span className="font-medium">
+          <ReleaseLink name={release} />
+        </span>
       </TwoLines>
     ),
   },
@@ -66,7 +68,7 @@ const COLUMNS: Column<WouldHold>[] = [
   {
     heading: "Clusters",
     className: "min-w-32",
-    cell: (row) => <Names names={row.clusters.map(clusterName)} total={row.clusterCount} />,
+    cell: (row) => <ClusterLinks names={row.clusters} total={row.clusterCount} />,
   },
   { heading: "Plans", className: "w-px", cell: (row) => <PlanLinks {...row} /> },
 ];

@@ -6,9 +6,10 @@ import { describeImpact } from "@/components/deletions/plan/impact";
 import { Badge } from "@/components/ui/badge";
 import { PagedTable } from "@/components/ui/list/paged-table";
 import type { Column } from "@/components/ui/list/types";
+import { ClusterLink, DeploymentLink } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
 import { RISK_LOOKS } from "@/components/ui/status/looks";
-import { capitalise, clusterName } from "@/components/ui/text/format";
+import { capitalise } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { Plan } from "@/lib/plan/types";
 import { Changes } from "../detail/changes";
@@ -28,7 +29,11 @@ const COLUMNS: Column<Row>[] = [
   {
     heading: "Release",
     className: "whitespace-nowrap font-medium",
-    cell: (row) => <TwoLines below={clusterName(row.cluster)}>{releaseName(row.plans[0], row)}</TwoLines>,
+    cell: (row) => (
+      <TwoLines below={<ClusterLink id={row.cluster} />}>
+        <DeploymentLink {...row.plans[0]}>{releaseName(row.plans[0], row)}</DeploymentLink>
+      </TwoLines>
+    ),
   },
   { heading: "Action", cell: ({ plans: [plan] }) => capitalise(plan.action) },
   { heading: "At stake", className: "min-w-44", cell: atStake },

@@ -1,8 +1,8 @@
 import { Command } from "@/components/ui/command";
 import { PagedTable } from "@/components/ui/list/paged-table";
 import type { Column } from "@/components/ui/list/types";
+import { ClusterLink, DeploymentLink } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
-import { clusterName } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { UnprotectedRelease } from "@/lib/server/views/upgrades";
 
@@ -11,9 +11,13 @@ const COLUMNS: Column<UnprotectedRelease>[] = [
   {
     heading: "Release",
     className: "font-medium",
-    cell: (row) => <TwoLines below={row.bundle}>{row.release}</TwoLines>,
+    cell: (row) => (
+      <TwoLines below={row.bundle}>
+        <DeploymentLink {...row}>{row.release}</DeploymentLink>
+      </TwoLines>
+    ),
   },
-  { heading: "Cluster", className: "whitespace-nowrap", cell: (row) => clusterName(row.cluster) },
+  { heading: "Cluster", className: "whitespace-nowrap", cell: (row) => <ClusterLink id={row.cluster} /> },
   { heading: "Why", className: "w-1/2 min-w-56 text-muted", cell: (row) => row.reason },
 ];
 

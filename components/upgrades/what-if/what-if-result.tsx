@@ -1,10 +1,9 @@
 import { RefreshCw } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { Callout } from "@/components/ui/callout";
-import { Names } from "@/components/ui/names";
-import { clusterName } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import type { WhatIfReport } from "@/lib/server/views/upgrades";
+import { Installs } from "../forecast/installs";
 import { PlansView } from "../forecast/plans-view";
 import { Verdict } from "../forecast/verdict";
 
@@ -14,7 +13,7 @@ export function WhatIfResult({ report, at, stale }: { report: WhatIfReport; at: 
   useEffect(() => {
     top.current?.scrollIntoView({ block: "nearest" });
   }, []);
-  const installs = report.installs.map(({ bundle, cluster }) => `${bundle} on ${clusterName(cluster)}`);
+  const { installs } = report;
   return (
     <>
       {stale && (
@@ -30,7 +29,7 @@ export function WhatIfResult({ report, at, stale }: { report: WhatIfReport; at: 
             </p>
             {installs.length > 0 && (
               <p className="wrap-anywhere">
-                <span className="font-medium">Would be installed:</span> <Names names={installs} most={5} />
+                <span className="font-medium">Would be installed:</span> <Installs installs={installs} />
               </p>
             )}
           </Verdict>

@@ -1,4 +1,5 @@
 import { groupBy } from "@/lib/base/collections";
+import { oncePer } from "@/lib/base/memo";
 import { patchOf, reportedRef } from "@/lib/drift/release/finding";
 import { MARK } from "@/lib/fleet/agent";
 import { stagedReleaseOf } from "@/lib/fleet/release-name";
@@ -12,6 +13,7 @@ import { kindKey } from "@/lib/kube/object-keys";
 import { SECRETS } from "@/lib/kube/resources";
 import { newMask } from "@/lib/masking/mask";
 import { Masker } from "@/lib/masking/masker";
+import { messageMasker } from "@/lib/masking/messages";
 import { type ReleaseSecrets, releaseSecretsOf, secretsOf, sourcesOf } from "@/lib/masking/release-secrets";
 import { secretData } from "@/lib/masking/secret-values";
 import { ValuesKeys, valuesSources } from "@/lib/masking/values-from";
@@ -34,6 +36,8 @@ const scrubbedFields = (fields: unknown, scrub: Scrub): unknown =>
         ]),
       )
     : fields;
+
+const messageMaskerOf = oncePer(({ known }: ObjectMasker) => messageMasker({ secrets: known }));
 
 /** Masks what a snapshot saves. Equal values stay equal within one snapshot, whose key is then thrown away. */
 export class SnapshotMasker {
@@ -59,10 +63,11 @@ export class SnapshotMasker {
   /** Fleet's objects hold inline Helm values, and a Bundle holds whole files. */
   managementObject<T extends KubeObject>(object: T, masker = this.maskerFor([])): T {
     // The agent's patches and messages quote the objects that it deploys.
-    const text = (value: string, key: string) =>
-      ["content", "patch", "message", "deployed", "monitored", "valuesHash"].includes(key)
-        ? value && this.mask(value)
-        : masker.name(value);
+    const text = (value: string, key: string) => {
+      if (key === "message") return value && messageMaskerOf(masker)(value);
+      const isHidden = ["content", "patch", "deployed", "monitored", "valuesHash"].includes(key);
+      return isHidden ? value && this.mask(value) : masker.name(value);
+    };
     const walk = (value: unknown, key: string): unknown => {
       if (typeof value === "string") return text(value, key);
       if (key === "values" || key === "templateValues") return Array.isArray(value) ? value : masker.values(value);

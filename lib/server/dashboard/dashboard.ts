@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { foundIn } from "@/lib/analysis/drift-scan/found";
 import { UpgradePlanner } from "@/lib/analysis/upgrade/planner";
 import { sum } from "@/lib/base/collections";
 import { lastValue } from "@/lib/base/memo";
@@ -19,6 +20,7 @@ import { changeKeyOf } from "./change-key";
 import { recordsWithin, type WorkspaceFilter, workspacesOfPlan } from "./concerns";
 import { demandAcknowledged } from "./decisions/acknowledgement";
 import { needsDecision } from "./deletions";
+import { DeploymentPages } from "./deployments/pages";
 import { Drift } from "./drift";
 import { driftAsOf } from "./drift-coverage";
 import { FleetMonitor } from "./fleet-monitor";
@@ -27,7 +29,15 @@ import { GuardPages } from "./guard/pages";
 import { episodesIn } from "./history/episodes";
 import { historyRows } from "./history/history";
 import { Receipts } from "./history/receipts";
-import { bundleIds, bundleRows, clusterRows, tallyOf } from "./inventory-rows";
+import {
+  bundleIds,
+  bundleRows,
+  clusterRows,
+  statesIn,
+  tallyOf,
+  withBundleReason,
+  withClusterReason,
+} from "./inventory-rows";
 import { listOf } from "./list";
 import { MatrixPages } from "./matrix/pages";
 import { PendingPages } from "./pending";
@@ -55,6 +65,7 @@ export interface DashboardSetup {
 /** Everything that the HTTP API can ask for, about the whole fleet or about some workspaces. */
 export class Dashboard {
   readonly source: Source;
+  readonly deployments: DeploymentPages;
   readonly drift: Drift;
   readonly releases: ReleasePages;
   readonly matrix: MatrixPages;
@@ -74,6 +85,7 @@ export class Dashboard {
     clusters: lastValue<ClusterRow[]>(),
     history: lastValue<HistoryRow[]>(),
   };
+  private readonly lastAlarms = lastValue<Record<"bundles" | "clusters", Set<string>>>();
   private probesAnswered = 0;
 
   constructor(
@@ -86,6 +98,7 @@ export class Dashboard {
     this.covers = (workspace) => workspaces?.includes(workspace) ?? true;
     this.planner = workspaces ? new UpgradePlanner(source, monitor.renderer) : monitor.planner;
     this.pending = new PendingPages(setup, monitor, workspaces && this.covers);
+    this.deployments = new DeploymentPages(source, setup.live?.source, this.pending, this.covers);
     this.reviews = new ReviewPages(setup, source, this.pending);
     this.whatIf = new WhatIf(source, this.planner);
     this.guard = new GuardPages(
@@ -151,6 +164,7 @@ export class Dashboard {
       driftAsOf: driftAsOf(this.drift.driftScan),
       freezes: this.freezesInForce(),
       ...someUnread(pending.unread()),
+      deploymentStates: statesIn(tallies),
       counts: {
         clusters: fleet.clusterIds().length,
         bundles: bundleIds(fleet).length,
@@ -195,6 +209,7 @@ export class Dashboard {
     return listOf(rows, query, {
       words: (row) => [row.id, row.source, row.commit],
       filters: ["state"],
+      shown: (row) => ({ ...withBundleReason(this.source, row), falseAlarms: this.hasFalseAlarms(row, "bundles") }),
     });
   }
 
@@ -204,6 +219,7 @@ export class Dashboard {
     return listOf(rows, query, {
       words: (row) => [row.id, ...row.groups, ...Object.entries(row.labels).map((label) => label.join("="))],
       filters: ["state", "access"],
+      shown: (row) => ({ ...withClusterReason(this.source, row), falseAlarms: this.hasFalseAlarms(row, "clusters") }),
     });
   }
 
@@ -253,6 +269,17 @@ export class Dashboard {
 
   close() {
     this.monitor.close();
+  }
+
+  /** The list of drift leaves these out, so a Modified row needs a link of its own to them. */
+  private hasFalseAlarms({ id, ready, deployments }: BundleRow | ClusterRow, among: "bundles" | "clusters") {
+    if (ready === deployments) return undefined;
+    const { driftScan } = this.drift;
+    const alarms = this.lastAlarms([driftScan.changes()], () => {
+      const found = foundIn(driftScan).filter(({ finding }) => finding.state === "false-alarm");
+      return { bundles: new Set(found.map((it) => it.bundle)), clusters: new Set(found.map((it) => it.cluster)) };
+    });
+    return alarms[among].has(id) || undefined;
   }
 
   private freezesInForce() {

@@ -1,43 +1,60 @@
 import type { PendingItem } from "@/lib/analysis/pending/items";
-import { groupBy, unique, worstOf } from "@/lib/base/collections";
+import { countsOf, groupBy, sum, unique, worstOf } from "@/lib/base/collections";
 import { oncePer } from "@/lib/base/memo";
 import type { Source } from "@/lib/cluster/source";
 import { bundleOfRelease, hasKeepMark } from "@/lib/fleet/agent";
 import { bundleIdOf, type Fleet, sourceText } from "@/lib/fleet/fleet";
 import { heldUpgrade, reportsKeepDeployed, requestsKeep } from "@/lib/fleet/progress";
+import { fleetStateOf } from "@/lib/fleet/state";
 import { BUNDLES, type BundleDeployment, CLUSTERS, LABEL } from "@/lib/fleet/types";
+import { clusterWaits } from "@/lib/fleet/waits";
 import { HELD_LABEL } from "@/lib/holds/records";
 import { idOf, isTerminating } from "@/lib/kube/object";
 import { ownedReleases } from "@/lib/plan/uninstall";
 import { DEPLOYMENT_STATES } from "../views/constants";
-import type { BundleRow, ClusterRow, DeploymentState } from "../views/fleet";
+import type { BundleRow, ClusterRow, Counts, DeploymentState } from "../views/fleet";
+import { bundleErrorOf, reasonOf, shortened } from "./deployments/reasons";
 import { deletionIdOf } from "./page-id";
 
-/** As `GetDeploymentState` in Fleet's `internal/cmd/controller/summary` decides it. */
-function deploymentState(deployment: BundleDeployment): DeploymentState {
+const RANCHERS_NAMES = {
+  ErrApplied: "Error Applied",
+  WaitApplied: "Wait Applied",
+  NotReady: "Not Ready",
+  OutOfSync: "Out Of Sync",
+  Modified: "Modified",
+  Ready: "Ready",
+} as const;
+
+export function deploymentState(deployment: BundleDeployment): DeploymentState {
   const { metadata, spec, status } = deployment;
   // The gate empties the ID, so Fleet itself says that it waits for the agent.
   if (heldUpgrade(deployment)) return "Out Of Sync";
-  if (!status?.appliedDeploymentID || status.appliedDeploymentID !== spec?.deploymentID) {
-    return status?.conditions?.some(({ type, status: value }) => type === "Deployed" && value === "False")
-      ? "Error Applied"
-      : "Wait Applied";
-  }
-  if (!status.ready) return "Not Ready";
-  if (spec?.deploymentID !== spec?.stagedDeploymentID) return "Out Of Sync";
-  if (!status.nonModified) return "Modified";
+  // Fleet calls it Not Ready when it has given the agent nothing yet.
+  if (!status?.appliedDeploymentID && !spec?.deploymentID) return "Wait Applied";
+  const state = RANCHERS_NAMES[fleetStateOf(deployment)];
   // The gate's own pause would make a whole cluster look paused.
-  return spec?.paused && !metadata.labels?.[HELD_LABEL] ? "Paused" : "Ready";
+  return state === "Ready" && spec?.paused && !metadata.labels?.[HELD_LABEL] ? "Paused" : state;
 }
 
 /** A paused deployment runs all the same. */
-export const isReady = (deployment: BundleDeployment) => ["Ready", "Paused"].includes(deploymentState(deployment));
+export const isReadyState = (state: DeploymentState) => state === "Ready" || state === "Paused";
 
-export const tallyOf = oncePer((deployments: BundleDeployment[]) => ({
-  state: worstOf(DEPLOYMENT_STATES, deployments.map(deploymentState)),
-  ready: deployments.filter(isReady).length,
-  deployments: deployments.length,
-}));
+export const tallyOf = oncePer((deployments: BundleDeployment[]) => {
+  const states = deployments.map(deploymentState);
+  return {
+    state: worstOf(DEPLOYMENT_STATES, states),
+    states: countsOf(states),
+    ready: states.filter(isReadyState).length,
+    deployments: deployments.length,
+  };
+});
+
+export const statesIn = (tallies: { states: Counts<DeploymentState> }[]): Counts<DeploymentState> =>
+  Object.fromEntries(
+    DEPLOYMENT_STATES.map((state) => [state, sum(tallies.map(({ states }) => states[state] ?? 0))]).filter(
+      ([, count]) => count,
+    ),
+  );
 
 const health = (deployments: BundleDeployment[], deletions: string[]) => ({ ...tallyOf(deployments), deletions });
 
@@ -70,13 +87,13 @@ function keepState(source: Source, fleet: Fleet, deployments: BundleDeployment[]
   return deployments.every(isDeployed) ? "deployed" : "requested";
 }
 
-export function bundleRows(source: Source, pending: PendingItem[]): BundleRow[] {
+export function bundleRows(source: Source, pending: PendingItem[], ids = bundleIds(source.fleet())): BundleRow[] {
   const fleet = source.fleet();
   const deletionsOf = deletionsBy(pending, ({ uninstalls }) =>
     uninstalls.flatMap(({ deployment }) => (deployment ? [bundleIdOf(deployment)] : [])),
   );
   return worstFirst(
-    bundleIds(fleet).map((id) => {
+    ids.map((id) => {
       const bundle = fleet.find(BUNDLES, id);
       const deployments = fleet.deploymentsOf(id);
       const labels = (bundle ?? deployments[0])?.metadata.labels ?? {};
@@ -96,11 +113,11 @@ export function bundleRows(source: Source, pending: PendingItem[]): BundleRow[] 
   );
 }
 
-export function clusterRows(source: Source, pending: PendingItem[]): ClusterRow[] {
+export function clusterRows(source: Source, pending: PendingItem[], ids = source.fleet().clusterIds()): ClusterRow[] {
   const fleet = source.fleet();
   const deletionsOf = deletionsBy(pending, ({ plans }) => plans.map(({ cluster }) => cluster));
   return worstFirst(
-    fleet.clusterIds().map((id) => {
+    ids.map((id) => {
       const cluster = fleet.find(CLUSTERS, id);
       const { route, state, problem, lostAt, installed } = source.cluster(id);
       const [name = "", workspace = ""] = id.split("/").reverse();
@@ -121,4 +138,27 @@ export function clusterRows(source: Source, pending: PendingItem[]): ClusterRow[
       };
     }),
   );
+}
+
+/** That of the first deployment in the worst state. */
+function worstReason(source: Source, deployments: BundleDeployment[]) {
+  const fleet = source.fleet();
+  const { state } = tallyOf(deployments);
+  const worst = state === "Ready" ? undefined : deployments.find((one) => deploymentState(one) === state);
+  const reason = worst && reasonOf(fleet, worst, source.now());
+  return reason ? { reason, reasonFrom: { bundle: bundleIdOf(worst), cluster: fleet.clusterIdOf(worst) } } : {};
+}
+
+/** Reasons are worked out only for the rows that are shown. */
+export function withBundleReason(source: Source, row: BundleRow): BundleRow {
+  const fleet = source.fleet();
+  const bundle = source.limits?.covers(row.workspace) === false ? undefined : fleet.find(BUNDLES, row.id);
+  const error = bundle && shortened(bundleErrorOf(bundle));
+  return { ...row, ...(error ? { reason: error } : worstReason(source, fleet.deploymentsOf(row.id))) };
+}
+
+export function withClusterReason(source: Source, row: ClusterRow): ClusterRow {
+  const fleet = source.fleet();
+  const waits = clusterWaits(fleet.find(CLUSTERS, row.id), source.now()).map(({ text }) => text);
+  return { ...row, reason: waits.join(" ") || undefined, ...worstReason(source, fleet.deploymentsOn(row.id)) };
 }

@@ -21,6 +21,9 @@ export const DEPLOYMENT_STATES = [
 /** GET /api/events is a stream of server-sent events. Each `change` event means that any answer may differ now. */
 export const CHANGE_EVENT = "change";
 
+/** How long a deployment's pods and events are shown before they are read again. */
+export const DIAGNOSIS_LASTS_MS = 30_000;
+
 export const PRODUCTS = ["rancher", "fleet"] as const;
 
 /** In MiB: a request's body, one that has Bundles, and each text of a what-if. */

@@ -14,6 +14,13 @@ export const VERDICTS = ["approve", "block", "keep", "rescue", "record-rescue", 
 export const verdictSchema = z.enum(VERDICTS);
 export type Verdict = z.infer<typeof verdictSchema>;
 
+export const deploymentStateSchema = z.enum(DEPLOYMENT_STATES);
+export type DeploymentState = z.infer<typeof deploymentStateSchema>;
+
+const deploymentCountsSchema = z
+  .partialRecord(deploymentStateSchema, z.number())
+  .describe("How many deployments are in each state. A state with none is left out.");
+
 /** GET /api/status */
 export const statusSchema = z.object({
   source: z.string().describe("The kubeconfig context, or the snapshot's folder."),
@@ -45,6 +52,7 @@ export const statusSchema = z.object({
   freezes: z.array(freezeViewSchema).describe("Those in force."),
   unread: z.array(unreadSchema).describe("The first hundred reasons."),
   unreadClusters: z.number(),
+  deploymentStates: deploymentCountsSchema,
   counts: z.object({
     clusters: z.number(),
     bundles: z.number(),
@@ -220,8 +228,19 @@ export const failureSchema = z.object({
 });
 export type Failure = z.infer<typeof failureSchema>;
 
-export const deploymentStateSchema = z.enum(DEPLOYMENT_STATES);
-export type DeploymentState = z.infer<typeof deploymentStateSchema>;
+/** What a bundle's row and a cluster's say of their deployments. */
+const health = {
+  state: deploymentStateSchema,
+  ready: z.number(),
+  deployments: z.number(),
+  states: deploymentCountsSchema,
+  reason: z.string().optional().describe("Why it has this state. Masked, and cut short."),
+  reasonFrom: z
+    .object({ bundle: z.string(), cluster: z.string() })
+    .optional()
+    .describe("The deployment that the reason is about."),
+  falseAlarms: z.boolean().optional().describe("In a list: set when Fleet reports a change that is none."),
+};
 
 /** GET /api/bundles?q=&state= */
 export const bundleRowSchema = z.object({
@@ -230,9 +249,7 @@ export const bundleRowSchema = z.object({
   workspace: z.string(),
   source: z.string().optional().describe('"GitRepo infra", "HelmOp redis", or absent for a hand-written Bundle.'),
   commit: z.string().optional(),
-  state: deploymentStateSchema,
-  ready: z.number(),
-  deployments: z.number(),
+  ...health,
   gone: z.boolean().describe("True when the Bundle is gone and only its deployments remain."),
   keepResources: z
     .enum(["off", "requested", "deployed"])
@@ -250,9 +267,7 @@ export const clusterRowSchema = z.object({
   workspace: z.string(),
   labels: z.record(z.string(), z.string()),
   groups: z.array(z.string()),
-  state: deploymentStateSchema,
-  ready: z.number(),
-  deployments: z.number(),
+  ...health,
   route: z
     .enum(ROUTES)
     .describe("How Holdfast reaches it: as the management cluster, by its `kubeConfigSecret`, or by a mapped context."),
