@@ -2,16 +2,16 @@
 
 import { Check } from "lucide-react";
 import { columnsOf } from "@/components/deletions/deletion-columns";
-import { useList } from "@/components/shell/api/queries";
+import { useInbox, useList } from "@/components/shell/api/queries";
 import { urls } from "@/components/shell/navigation/urls";
 import { Link } from "@/components/ui/link";
 import { ListView } from "@/components/ui/list/list-view";
 import { Table } from "@/components/ui/list/table";
 import { Page } from "@/components/ui/page";
 import { Panel } from "@/components/ui/panel";
-import { needsDecision } from "@/components/ui/status/looks";
 import { DELETION } from "@/components/ui/status/subject";
-import { formatNumber } from "@/components/ui/text/format";
+import { count, formatNumber } from "@/components/ui/text/format";
+import { needsDecision } from "@/lib/server/views/constants";
 import type { DeletionSummary } from "@/lib/server/views/fleet";
 import { DriftCard } from "./drift-card";
 import { FleetHealth } from "./fleet-health";
@@ -24,15 +24,29 @@ const ALL_CLEAR = {
   icon: Check,
   tone: "success",
   title: "All clear",
-  children: "Every cluster was read, and no deletion is pending.",
+  children: "Every cluster was read, no deletion is pending, and nothing waits for a decision.",
 } as const;
 const NO_DELETIONS = { title: "No deletion is pending" };
+
+function Lead({ waiting }: { waiting?: number }) {
+  if (!waiting) return "What needs you now.";
+  return (
+    <>
+      What needs you now. The inbox has{" "}
+      <Link className="link" href={urls.inbox()}>
+        {count(waiting, "decision")} to make
+      </Link>
+      .
+    </>
+  );
+}
 
 export function OverviewScreen() {
   const query = useList<DeletionSummary>(urls.deletions());
   const rows = query.data?.rows ?? [];
   const upgrades = useList<DeletionSummary>(urls.upgrades());
-  const upgradesAreClear = !upgrades.isError && upgrades.data?.rows.every(({ state }) => !needsDecision(state));
+  const inbox = useInbox();
+  const isClear = !inbox.isError && inbox.data?.isComplete && inbox.data.total === 0;
   const urgent = rows.find(({ state }) => needsDecision(state));
   const rest = rows.filter((row) => row !== urgent).slice(0, MOST_ROWS);
   const title = urgent ? "Other pending deletions" : "Pending deletions";
@@ -42,17 +56,12 @@ export function OverviewScreen() {
     </Link>
   );
   return (
-    <Page title="Overview" lead="What needs you now.">
+    <Page title="Overview" lead={<Lead waiting={inbox.data?.total} />}>
       {urgent && <MostUrgent deletion={urgent} />}
       <WaitingUpgrades query={upgrades} />
       {(!urgent || rest.length > 0 || query.isError) && (
         <Panel title={title} aside={all}>
-          <ListView
-            needsClusters
-            noun="pending deletions"
-            query={query}
-            empty={upgradesAreClear ? ALL_CLEAR : NO_DELETIONS}
-          >
+          <ListView needsClusters noun="pending deletions" query={query} empty={isClear ? ALL_CLEAR : NO_DELETIONS}>
             {() => <Table label={title} columns={columnsOf(DELETION)} rows={rest} />}
           </ListView>
         </Panel>

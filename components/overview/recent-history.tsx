@@ -4,9 +4,9 @@ import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { ListView } from "@/components/ui/list/list-view";
+import { ClusterLinks } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
 import { historyLook } from "@/components/ui/status/looks";
-import { listClusters } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import type { HistoryRow } from "@/lib/server/views/fleet";
 
@@ -23,20 +23,22 @@ export function RecentHistory() {
     <Panel title="Recent history" aside={all}>
       <ListView noun="events" query={query} empty={{ title: "No history yet" }}>
         {({ rows }) => (
-          <ul className="divide-y">
+          // One grid, so that the column of badges is as wide as the longest.
+          <ul className="grid grid-cols-[auto_minmax(0,1fr)_auto] gap-x-3 divide-y">
             {rows.slice(0, MOST_EVENTS).map((row) => (
-              <li key={row.id} className="flex flex-wrap gap-x-3 px-4 py-2">
-                <span className="min-w-26 shrink-0">
+              <li key={row.id} className="col-span-full grid grid-cols-subgrid px-4 py-2">
+                <span className="max-sm:col-span-2">
                   <Badge {...historyLook(row)} />
                 </span>
-                <span className="min-w-0 wrap-anywhere max-sm:order-last max-sm:w-full sm:flex-1">
+                <span className="wrap-anywhere max-sm:order-last max-sm:col-span-full">
                   <ReceiptLink {...row} />{" "}
                   <span className="text-muted">
                     {row.isInstall ? "install" : row.about}
-                    {row.clusterCount > 0 && ` on ${listClusters(row.clusters, 3, row.clusterCount)}`}
+                    {row.clusterCount > 0 && " on "}
+                    <ClusterLinks names={row.clusters} total={row.clusterCount} />
                   </span>
                 </span>
-                <span className="ml-auto text-muted">
+                <span className="text-right text-muted">
                   <Time at={row.at} />
                 </span>
               </li>

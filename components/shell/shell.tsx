@@ -7,8 +7,9 @@ import { NoRole, useHasNoRole } from "./access/no-role";
 import { SignOut } from "./access/sign-out";
 import { Banners } from "./banners";
 import { Connection } from "./connection";
+import { Jump } from "./jump/jump";
 import { Logo } from "./logo";
-import { MainNav } from "./main-nav";
+import { MainNav } from "./navigation/main-nav";
 import { urls } from "./navigation/urls";
 import { Shortcuts } from "./shortcuts";
 import { ThemeSwitch } from "./theme-switch";
@@ -23,13 +24,14 @@ export function Shell({ children }: { children: ReactNode }) {
           Skip to content
         </a>
         <div className="border-b bg-surface">
-          <div className="page-width flex flex-wrap items-center gap-x-6">
+          <div className="page-width flex flex-wrap items-center sm:gap-x-6">
             <Link href={urls.overview}>
               <Logo />
             </Link>
             {!hasNoRole && <MainNav />}
-            <div className="flex grow items-center justify-end gap-2">
+            <div className="flex grow items-center justify-end gap-1 sm:gap-2">
               <Connection />
+              {!hasNoRole && <Jump />}
               <ThemeSwitch />
               <Shortcuts />
               <SignOut />

@@ -2,6 +2,7 @@ import { Button } from "@/components/ui/button";
 import { Modal, ModalFooter } from "@/components/ui/modal";
 
 const HELP = {
+  "Ctrl K": "Jump to a cluster, bundle, release, hold or page. On a Mac, also ⌘ K",
   "/": "Search this page's list",
   j: "Next row",
   k: "Previous row",
@@ -18,7 +19,7 @@ export function ShortcutHelp({ title, onClose }: { title: string; onClose: () =>
       <dl className="space-y-2 px-5 pb-5">
         {Object.entries(HELP).map(([key, effect]) => (
           <div key={key} className="flex">
-            <dt className="w-20">
+            <dt className="w-20 shrink-0">
               <kbd className="rounded border bg-sunken px-1.5 py-0.5 font-mono text-xs">{key}</kbd>
             </dt>
             <dd>{effect}</dd>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-export function Page({ title, lead, children }: { title: string; lead: string; children: ReactNode }) {
+export function Page({ title, lead, children }: { title: string; lead: ReactNode; children: ReactNode }) {
   return (
     <div className="space-y-4">
       <div className="flex flex-wrap items-baseline gap-x-3">

@@ -53,7 +53,7 @@ test("a list that is loading is not called empty", async ({ page }) => {
   await expect(page.getByText("All clear")).toHaveCount(0);
 });
 
-test("all clear needs every cluster to be read, and no upgrade to need a decision", async ({ page }) => {
+test("all clear needs every cluster to be read, and nothing to wait in the inbox", async ({ page }) => {
   await patchAnswer(page, "/api/deletions", EMPTY);
   await page.goto("/");
   await expect(page.getByText("No pending deletions in what could be read")).toBeVisible();
@@ -64,7 +64,7 @@ test("all clear needs every cluster to be read, and no upgrade to need a decisio
   await expect(rows(page, "Upgrades that wait", REPORTS)).toHaveText(/^Held/);
   await expect(page.getByText("No deletion is pending", { exact: true })).toBeVisible();
 
-  await patchAnswer(page, "/api/upgrades", EMPTY);
+  await patchAnswer(page, "/api/inbox", { ...EMPTY, isComplete: true });
   await page.reload();
   await expect(page.getByText("All clear")).toBeVisible();
 });

@@ -3,7 +3,7 @@ import { expect, test } from "./support/test";
 
 test("the keyboard skips to the content, searches, moves between rows, opens one and its dialog", async ({ page }) => {
   await page.goto("/deletions");
-  const links = rows(page, "Pending deletions").getByRole("link");
+  const links = rows(page, "Pending deletions").locator("a.row-link");
   await expect(links.nth(1)).toBeVisible();
   await page.keyboard.press("Tab");
   await expect(page.getByRole("link", { name: "Skip to content" })).toBeFocused();

@@ -10,7 +10,7 @@ const STALE = "Stale: the changes were edited";
 
 test("a held chart bump shows what it destroys, and the diff of each part", async ({ page }) => {
   await page.goto("/");
-  await expect(page.getByRole("link", { name: "Upgrades 3 to decide" })).toBeVisible();
+  await expect(page.getByRole("link", { name: /^Inbox \d+ to decide$/ })).toBeVisible();
   await rows(page, "Upgrades that wait").getByRole("link", { name: REPORTS }).click();
   await expect(page.getByText("Chart: reports 1.4.0 → reports 2.0.0")).toBeVisible();
   await expect(page.getByText("Before this rolls out").locator("..")).toContainText(/reports-archive.*reports-data/);

@@ -63,8 +63,7 @@ async function admit(request: IncomingMessage, response: ServerResponse, authent
 export async function startDashboard(options: DashboardOptions) {
   const { signIn, notice, isReadOnly, telemetry = silentTelemetry() } = options;
   const host = options.host ?? LOOPBACK;
-  // With sign-in, who may see what rests on the whole fleet, and a replica must not take traffic before it can answer.
-  const { source, live } = await openSource({ ...options, showsProgress: !signIn }, GATE_WATCHES);
+  const { source, live } = await openSource({ ...options, showsProgress: true }, GATE_WATCHES);
   const user = live ? await whoAmI(live) : "";
   const name = live?.context ?? basename(resolve(options.snapshot ?? ""));
   const monitor = new FleetMonitor(source, live?.source, isReadOnly);
@@ -105,8 +104,10 @@ export async function startDashboard(options: DashboardOptions) {
         .catch(() => response.destroy());
     });
     await ready;
-    // Stale data says its age, which is better than no dashboard during an outage. So it is ready from now on.
-    health = await telemetry.serve(host, { whyNotReady: () => undefined });
+    // A replica that is still reading must not take the place of one that can answer. After that it stays ready, since
+    // stale data says its age, which is better than no dashboard during an outage.
+    const whyNotReady = () => dashboard.whyIncomplete() && "The fleet has not been read yet";
+    health = await telemetry.serve(host, { whyNotReady });
     return { url: `http://${isIPv6(host) ? `[${host}]` : host}:${port}/${authenticator.search}`, stop };
   } catch (error) {
     await stop();

@@ -37,3 +37,16 @@ it.each(["/drift?page=2", "/releases/values"])("keeps deletions fresh while %s h
   }
   for (const stop of stops) stop();
 });
+
+it("asks once for one change, also while another query is under way", async () => {
+  const client = new QueryClient();
+  let requests = 0;
+  const watch = (path, queryFn) => new QueryObserver(client, { queryKey: [path], queryFn }).subscribe(() => {});
+  const stops = [watch("/status", async () => ++requests)];
+  await expect.poll(() => client.getQueryData(["/status"])).toBe(1);
+  stops.push(watch("/deletions", async () => []));
+
+  await createRefresher(client)();
+  expect(requests).toBe(2);
+  for (const stop of stops) stop();
+});

@@ -1,30 +1,19 @@
-import type { QueryClient, QueryFilters } from "@tanstack/react-query";
-
-const COMPARING = /^\/(drift|releases|versions|upgrades\/parts)\b/;
+import type { Query, QueryClient } from "@tanstack/react-query";
 
 /**
- * Refetches one round at a time. Cancelling on each change would starve a slow answer during a burst,
- * and merely joining a request under way would lose the change that came after it was sent.
+ * Asks each query again, once the request that it has under way has ended. Cancelling that would starve a slow answer
+ * during a burst, and merely joining it would lose the change that came after it was sent. No query waits for another.
  */
-function createLane(client: QueryClient, filters: QueryFilters): () => Promise<void> {
-  let running = false;
-  let outdated = false;
-  return async () => {
-    outdated = true;
-    if (running) return;
-    running = true;
-    while (outdated) {
-      outdated = client.isFetching(filters) > 0;
-      await client.invalidateQueries(filters, { cancelRefetch: false });
-    }
-    running = false;
-  };
-}
-
-/** Comparisons can be slow, so they have rounds of their own, and a pending deletion never waits for one. */
 export function createRefresher(client: QueryClient) {
-  const lanes = [false, true].map((compares) =>
-    createLane(client, { predicate: ({ queryKey }) => COMPARING.test(String(queryKey[0])) === compares }),
-  );
-  return () => Promise.all(lanes.map((refresh) => refresh()));
+  const waiting = new Set<Query>();
+  async function refresh(query: Query) {
+    if (waiting.has(query)) return;
+    if (query.state.fetchStatus === "fetching") {
+      waiting.add(query);
+      await query.promise?.catch(() => {});
+      waiting.delete(query);
+    }
+    await client.invalidateQueries({ predicate: (one) => one === query }, { cancelRefetch: false });
+  }
+  return () => Promise.all(client.getQueryCache().getAll().map(refresh));
 }

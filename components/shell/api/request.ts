@@ -1,4 +1,5 @@
 import { present } from "@/lib/base/collections";
+import { PERCENT_READ_HEADER } from "@/lib/server/views/constants";
 import type { Failure } from "@/lib/server/views/fleet";
 import { apiUrl } from "../navigation/urls";
 
@@ -9,6 +10,8 @@ export class ApiError extends Error {
     message: string,
     /** Absent when no answer came. */
     readonly status?: number,
+    /** Set while the server is still reading the fleet. */
+    readonly percentRead?: number,
   ) {
     super(message);
   }
@@ -27,7 +30,9 @@ export async function request<Answer>(path: string, init?: RequestInit): Promise
   });
   if (response.ok) return response.json();
   const failure: Partial<Failure> | null = await response.json().catch(() => null);
-  throw new ApiError(failure?.error ?? `The Holdfast server answered ${response.status}.`, response.status);
+  const percent = response.headers.get(PERCENT_READ_HEADER);
+  const message = failure?.error ?? `The Holdfast server answered ${response.status}.`;
+  throw new ApiError(message, response.status, percent === null ? undefined : Number(percent));
 }
 
 /** `crypto.randomUUID` exists only on HTTPS and loopback. */

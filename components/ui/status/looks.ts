@@ -117,5 +117,3 @@ export const deploymentLook = (state: DeploymentState): Look => ({
   tone: DEPLOYMENT_TONES[state],
   icon: state === "Pending Deletion" ? Trash2 : undefined,
 });
-
-export const needsDecision = (state: DeletionState) => ["held", "not-held", "halted"].includes(state);

@@ -1,5 +1,6 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
+import { NAVIGATION, pagesOf } from "@/components/shell/navigation/pages";
 import { expect } from "./test";
 
 export const LONGHORN = "This upgrade will delete longhorn, longhorn-crd and 2 more releases";
@@ -11,20 +12,7 @@ export const POSTGRES = "This upgrade of postgres will leave StatefulSet postgre
 export const NEWSLETTER = "Merging this deletes newsletter on 1 cluster";
 export const NOT_HELD = "Not held: the agent can uninstall at any moment";
 
-export const SECTIONS = [
-  "Overview",
-  "Deletions",
-  "Upgrades",
-  "Reviews",
-  "Recovery",
-  "Drift",
-  "Guard",
-  "Releases",
-  "Bundles",
-  "Clusters",
-  "History",
-  "Policy",
-];
+export const SECTIONS = NAVIGATION.flatMap(pagesOf).map(({ label }) => label);
 
 export const connection = (page: Page) => page.getByRole("status", { name: "Connection" });
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
@@ -40,7 +28,16 @@ export function rows(page: Page, table: string, ...texts: string[]): Locator {
 }
 
 export async function openSection(page: Page, name: string) {
-  await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name }).click();
+  const navigation = page.getByRole("navigation", { name: "Main" });
+  const group = NAVIGATION.find((entry) => "pages" in entry && entry.pages.some(({ label }) => label === name));
+  const opener = group && button(navigation, group.label);
+  // A click before the page's scripts have run opens nothing.
+  if (opener)
+    await expect(async () => {
+      await opener.click();
+      await expect(opener).toHaveAttribute("aria-expanded", "true", { timeout: 2_000 });
+    }).toPass();
+  await navigation.getByRole("link", { name }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(new RegExp(`${name}$`, "i"));
 }
 

@@ -1,11 +1,14 @@
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { sourceWith } from "@/lib/analysis/forecast/what-if/what-if.fixture";
+import { Fleet } from "@/lib/fleet/fleet";
+import { workspacesIn } from "@/lib/fleet/workspaces";
 import { owner } from "@/lib/policy/visitor";
+import { Permissions } from "../access/permissions";
 import { Dashboard } from "../dashboard/dashboard";
 import { apiOf } from "./serve";
 
-function apiFor(visitorOf = async (request) => owner(request.headers.get("x-user"))) {
-  const dashboard = new Dashboard({ source: sourceWith(), name: "test" });
+function apiFor(visitorOf = async (request) => owner(request.headers.get("x-user")), source = sourceWith()) {
+  const dashboard = new Dashboard({ source, name: "test" });
   onTestFinished(() => dashboard.close());
   const api = apiOf(dashboard, { visitorOf, routes: [], hasSignIn: true });
   return (path, { user = "a", ...init } = {}) =>
@@ -65,4 +68,52 @@ test("a stream ends once its user may no longer view", async () => {
   isAllowed = false;
   await vi.advanceTimersByTimeAsync(30_000);
   expect((await response.text()).match(/^:$/gm)).toHaveLength(1);
+});
+
+/** A fleet that is not read yet. The user `admin` may view all of it, `team` one workspace, and nobody else any. */
+function coldStart(sync = { state: "loading", progress: { read: 9_500, total: 25_000 } }) {
+  const [read, empty] = [sourceWith(), new Fleet([])];
+  const state = { isRead: false, onReview() {} };
+  const source = {
+    ...read,
+    fleet: () => (state.isRead ? read.fleet() : empty),
+    sync: () => (state.isRead ? read.sync() : sync),
+  };
+  const review = ({ user, resourceAttributes: { namespace } }) => {
+    state.onReview();
+    return { status: { allowed: user === "admin" || (user === "team" && namespace === "fleet-default") } };
+  };
+  const client = { call: async ({ body }) => review(body.spec) };
+  const permissions = new Permissions(client, () => workspacesIn(source.fleet()));
+  const visitorOf = (request) => permissions.of({ username: request.headers.get("x-user") }, { anew: false });
+  return { state, send: apiFor(visitorOf, source) };
+}
+
+test("at a cold start, only someone who may view every workspace learns more than a percentage", async () => {
+  const { send } = coldStart();
+  expect((await (await send("/status", { user: "admin" })).json()).sync.progress.total).toBe(25_000);
+  for (const user of ["team", "outsider"])
+    for (const path of ["/status", "/session", "/events", "/inbox", "/search?q=a"]) {
+      const answer = await send(path, { user });
+      expect([answer.status, answer.headers.get("holdfast-percent-read"), await answer.json()]).toEqual([
+        503,
+        "38",
+        { error: "Holdfast is still reading the fleet. Ask again in a moment." },
+      ]);
+    }
+});
+
+test("nor why the fleet cannot be read, and they are not told that they have no role", async () => {
+  const { send } = coldStart({ state: "failed", message: "No etcd at 10.0.0.1" });
+  const answer = await send("/status", { user: "team" });
+  expect([answer.status, await answer.text()]).toEqual([503, expect.not.stringContaining("etcd")]);
+  expect(await (await send("/inbox", { user: "admin" })).text()).toContain("No etcd");
+});
+
+test("permissions that were asked before the fleet was read decide nothing afterwards", async () => {
+  const { send, state } = coldStart();
+  state.onReview = () => (state.isRead = true);
+  expect((await send("/clusters", { user: "team" })).status).toBe(503);
+  expect(await (await send("/clusters", { user: "team" })).json()).toMatchObject({ total: 1 });
+  expect((await send("/clusters", { user: "outsider" })).status).toBe(403);
 });

@@ -1,5 +1,7 @@
 import { Hono, type HonoRequest } from "hono";
 import { z } from "zod";
+import type { Sync } from "@/lib/cluster/source";
+import { EVERY_WORKSPACE } from "@/lib/fleet/workspaces";
 import { maskedShapes } from "@/lib/masking/text";
 import { onlyReading } from "@/lib/policy/visitor";
 import type { Authenticator } from "../access/authenticator";
@@ -7,6 +9,7 @@ import type { Dashboard } from "../dashboard/dashboard";
 import type { FleetMonitor } from "../dashboard/fleet-monitor";
 import { HttpError, valid } from "../http-error";
 import type { Api } from "../views/api";
+import { PERCENT_READ_HEADER } from "../views/constants";
 import { RateLimits } from "./limits";
 import { openApiOf } from "./open-api";
 import { type Description, type OpenCall, openRoute } from "./route";
@@ -18,6 +21,19 @@ const WHILE_LOADING = ["/status", "/session", "/events"];
 
 const failure = (status: number, error: string) =>
   Response.json({ error }, { status, headers: status === 429 ? { ...headers, "retry-after": "60" } : headers });
+
+/**
+ * Until the fleet is read, nobody knows its workspaces, and so whether this visitor has a role in any. They are told how
+ * far that has come, but not of how many deployments, nor why it failed.
+ */
+function notYetRead({ state, progress }: Sync) {
+  if (state === "failed")
+    return failure(503, "Holdfast cannot read the fleet. Someone who may view every workspace can see why.");
+  const answer = failure(503, "Holdfast is still reading the fleet. Ask again in a moment.");
+  const share = progress?.total ? Math.min(1, progress.read / progress.total) : 0;
+  answer.headers.set(PERCENT_READ_HEADER, String(Math.floor(100 * share)));
+  return answer;
+}
 
 /** Our own refusals keep their status. An API server's 401 must not read as this dashboard's. */
 function statusOf(error: unknown) {
@@ -71,10 +87,12 @@ export function apiOf(
     serve(route, async (request) => {
       const visitorNow = () =>
         authenticator.visitorOf(request.raw).then((it) => (whole.setup.isReadOnly ? onlyReading(it) : it));
+      // Asked first, since the fleet may be whole by the time that a visitor is known who was judged without it.
+      const [sync, incomplete] = [whole.source.sync(), whole.whyIncomplete()];
       const visitor = await visitorNow();
       await limits.count(route.method, visitor.user);
-      const incomplete = !WHILE_LOADING.includes(route.path) && whole.whyIncomplete();
-      if (incomplete) throw new HttpError(503, incomplete);
+      if (incomplete && !visitor.may("view", EVERY_WORKSPACE)) return notYetRead(sync);
+      if (incomplete && !WHILE_LOADING.includes(route.path)) throw new HttpError(503, incomplete);
       const dashboard = whole.within(visitor);
       if (!dashboard)
         throw new HttpError(

@@ -14,12 +14,12 @@ import { EVERY_WORKSPACE, workspaceOf, workspacesIn } from "@/lib/fleet/workspac
 import { digest } from "@/lib/plan/coverage";
 import type { Permission, Visitor } from "@/lib/policy/visitor";
 import { HttpError } from "../http-error";
+import { needsDecision } from "../views/constants";
 import type { BundleRow, ClusterRow, HistoryRow, Status } from "../views/fleet";
 import { someUnread, withSomeNames } from "./abridged";
 import { changeKeyOf } from "./change-key";
 import { recordsWithin, type WorkspaceFilter, workspacesOfPlan } from "./concerns";
 import { demandAcknowledged } from "./decisions/acknowledgement";
-import { needsDecision } from "./deletions";
 import { DeploymentPages } from "./deployments/pages";
 import { Drift } from "./drift";
 import { driftAsOf } from "./drift-coverage";
@@ -29,6 +29,7 @@ import { GuardPages } from "./guard/pages";
 import { episodesIn } from "./history/episodes";
 import { historyRows } from "./history/history";
 import { Receipts } from "./history/receipts";
+import { Inbox } from "./inbox/inbox";
 import {
   bundleIds,
   bundleRows,
@@ -78,6 +79,7 @@ export class Dashboard {
   readonly planner: UpgradePlanner;
   readonly pending: PendingPages;
   readonly covers: WorkspaceFilter;
+  readonly inbox = new Inbox(this);
   private readonly limitedViews = new LRUCache<string, Dashboard>({ max: REMEMBERED_VIEWS });
   /** The pending items are new after any change, also of a downstream cluster, so rows that rest on them follow it. */
   private readonly lastRows = {
@@ -170,8 +172,8 @@ export class Dashboard {
         bundles: bundleIds(fleet).length,
         deployments: sum(tallies.map(({ deployments }) => deployments)),
         deploymentsReady: sum(tallies.map(({ ready }) => ready)),
-        needDecision: deletions.filter(needsDecision).length,
-        upgradesNeedDecision: upgrades.filter(needsDecision).length,
+        needDecision: deletions.filter(({ state }) => needsDecision(state)).length,
+        upgradesNeedDecision: upgrades.filter(({ state }) => needsDecision(state)).length,
       },
     };
   }
@@ -302,6 +304,7 @@ export class Dashboard {
     return digest([
       changeKeyOf({ source, items, records: this.records(), attempts: this.attempts() }),
       [pending.unread(), monitor.gate.current(), this.drift.progress(), this.probesAnswered, this.freezesInForce()],
+      this.inbox.changeKey(),
       this.recovery.all().map(({ point }) => point.metadata.resourceVersion),
     ]);
   }

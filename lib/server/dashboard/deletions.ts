@@ -4,7 +4,8 @@ import { oncePerList } from "@/lib/base/memo";
 import { headlineOf, releasesByLoss } from "@/lib/plan/headline";
 import { clustersIn, impactOf, worstRisk } from "@/lib/plan/impact";
 import { type Plan, RISKS } from "@/lib/plan/types";
-import { DELETION_STATES, type DeletionDetail, type DeletionItem, type DeletionState } from "../views/fleet";
+import { needsDecision } from "../views/constants";
+import { DELETION_STATES, type DeletionDetail, type DeletionItem } from "../views/fleet";
 import { itemView, type ViewContext } from "./item-view";
 import { deletionIdOf } from "./page-id";
 
@@ -68,15 +69,13 @@ export function deletionOf(id: string, pending: PendingItem[], viewContext: View
   };
 }
 
-export const needsDecision = ({ state }: { state: DeletionState }) => ["held", "not-held", "halted"].includes(state);
-
 /** One for each cause. Those that need a decision come first, and among them the one with the most to lose. */
 export function deletionsOf(pending: PendingItem[], viewContext: ViewContext): DeletionDetail[] {
   return [...groupBy(pending, deletionIdOf)]
     .map(([id, items]) => deletionOf(id, items, viewContext))
     .sort(
       (a, b) =>
-        Number(needsDecision(b)) - Number(needsDecision(a)) ||
+        Number(needsDecision(b.state)) - Number(needsDecision(a.state)) ||
         RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) ||
         b.impact.bytes - a.impact.bytes ||
         DELETION_STATES.indexOf(a.state) - DELETION_STATES.indexOf(b.state) ||

@@ -17,6 +17,7 @@ import { Renderer } from "@/lib/render/renderer";
 import { takingBackOverruledPasses } from "./decisions/unreached-guards";
 import { GateHealth, PROBE_LIFETIME_MS } from "./gate-health";
 import { StoredPlans } from "./history/stored-plans";
+import { WatchedReviews } from "./inbox/watched-reviews";
 
 const CHANGES_APART_MS = 200;
 
@@ -36,6 +37,7 @@ export class FleetMonitor {
   readonly readings: Readings;
   readonly guards?: Guards;
   readonly points?: RecoveryPoints;
+  readonly reviews?: WatchedReviews;
   private readonly passes?: Stoppable;
   private readonly listeners = new Set<() => void>();
   private pendingBefore = 0;
@@ -55,6 +57,7 @@ export class FleetMonitor {
     this.guards = live && new Guards(live);
     this.points = live && new RecoveryPoints(live);
     this.points?.subscribe(announce);
+    this.reviews = live && new WatchedReviews(live, announce);
     this.passes = live && !isReadOnly ? takingBackOverruledPasses(live) : undefined;
     this.deletions = new PendingTracker(source, client, announce, this.guards);
     this.planner = new UpgradePlanner(source, this.renderer);
@@ -101,6 +104,7 @@ export class FleetMonitor {
     this.running.stop();
     this.guards?.close();
     this.points?.close();
+    this.reviews?.close();
     this.listeners.clear();
     this.source.close();
   }

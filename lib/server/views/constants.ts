@@ -18,6 +18,15 @@ export const DEPLOYMENT_STATES = [
   "No Targets",
 ] as const;
 
+const TO_DECIDE = ["not-held", "held", "halted"] as const;
+
+/** Of the state of a pending deletion or upgrade. */
+export const needsDecision = (state: string): state is (typeof TO_DECIDE)[number] =>
+  TO_DECIDE.some((one) => one === state);
+
+/** On a 503 while the fleet is being read: how much of it has been, from 0 to 100. */
+export const PERCENT_READ_HEADER = "holdfast-percent-read";
+
 /** GET /api/events is a stream of server-sent events. Each `change` event means that any answer may differ now. */
 export const CHANGE_EVENT = "change";
 

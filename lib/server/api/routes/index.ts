@@ -8,6 +8,7 @@ import { FORECAST_ROUTES } from "./forecasts";
 import { FREEZE_ROUTES } from "./freezes";
 import { GUARD_ROUTES } from "./guard";
 import { MATRIX_ROUTES } from "./matrix";
+import { NAVIGATION_ROUTES } from "./navigation";
 import { PENDING_ROUTES } from "./pending";
 import { POLICY_ROUTES } from "./policy";
 import { RECEIPT_ROUTES } from "./receipts";
@@ -32,6 +33,7 @@ export const routesOf = ({
   eventsRoute(limits),
   ...FLEET_ROUTES,
   ...PENDING_ROUTES,
+  ...NAVIGATION_ROUTES,
   ...reportRoutes(monitor),
   ...RECEIPT_ROUTES,
   ...RECOVERY_ROUTES,

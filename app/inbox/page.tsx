@@ -1,0 +1,5 @@
+import { InboxScreen } from "@/components/inbox/inbox-screen";
+
+export const metadata = { title: "Inbox" };
+
+export default InboxScreen;
