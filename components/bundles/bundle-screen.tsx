@@ -9,6 +9,7 @@ import { WaitsPanel } from "@/components/deployments/waits-panel";
 import { get, useSteadyQuery } from "@/components/shell/api/queries";
 import { urls, withParams } from "@/components/shell/navigation/urls";
 import { Facts } from "@/components/ui/facts";
+import { Link } from "@/components/ui/link";
 import { BundleLink } from "@/components/ui/name-links";
 import { Names } from "@/components/ui/names";
 import { StateLinks } from "@/components/ui/status/state-links";
@@ -40,7 +41,16 @@ export function BundleScreen({ id }: { id: string }) {
   );
 }
 
-function factsOf({ workspace, origin, charts, unreadClusters, dependsOn, keepResources }: BundleDetail) {
+function factsOf({
+  name,
+  deployments,
+  workspace,
+  origin,
+  charts,
+  unreadClusters,
+  dependsOn,
+  keepResources,
+}: BundleDetail) {
   const deployed = charts.map(({ chart, clusters }) => `${chart} on ${count(clusters, "cluster")}`);
   const ids = new Map(dependsOn.map(({ text, bundle }) => [text, bundle]));
   const dependency = (text: string) => (ids.get(text) ? <BundleLink id={ids.get(text) ?? ""} /> : text);
@@ -55,5 +65,10 @@ function factsOf({ workspace, origin, charts, unreadClusters, dependsOn, keepRes
     ),
     "Depends on": ids.size > 0 && <Names names={[...ids.keys()]} most={5} show={dependency} />,
     keepResources: KEEPING[keepResources],
+    Versions: deployments > 0 && (
+      <Link className="link" href={urls.matrix({ q: name })}>
+        By cluster, with images
+      </Link>
+    ),
   };
 }

@@ -28,7 +28,7 @@ const COLUMNS: Column<BundleRow>[] = [
   STATE_COLUMN,
   {
     heading: "Name",
-    className: "min-w-36",
+    className: "min-w-48",
     cell: (row) => (
       <TwoLines below={row.gone ? `${row.workspace} · The Bundle is gone; its deployments remain` : row.workspace}>
         <Link className="row-link" href={urls.bundle(row.id)}>

@@ -99,7 +99,7 @@ function Reasons({ error, reason, origin, unread }: DeploymentDetail) {
           <p className="text-xs">
             {error.at && (
               <>
-                First reported <Time at={error.at} />.{" "}
+                Reported <Time at={error.at} />.{" "}
               </>
             )}
             {(error.isCut || !error.message) &&

@@ -49,7 +49,7 @@ const Unknown = ({ why }: { why?: string }) =>
     </Strip>
   );
 
-export function DiagnosisPanels({ diagnosis, isReading, unread }: DeploymentDetail) {
+export function DiagnosisPanels({ diagnosis, isReading, unread, objectCount }: DeploymentDetail) {
   if (!diagnosis)
     return (
       isReading && (
@@ -59,6 +59,8 @@ export function DiagnosisPanels({ diagnosis, isReading, unread }: DeploymentDeta
       )
     );
   const { pods, podCount, podsUnknown, events, eventsUnknown, readAt } = diagnosis;
+  // Nothing of it has been installed.
+  if (!objectCount && !pods.length && !events.length && (unread || !podsUnknown)) return null;
   const age = !unread && (
     <>
       {podCount > pods.length && `The first ${pods.length} of ${formatNumber(podCount)}. `}Read <Time at={readAt} />

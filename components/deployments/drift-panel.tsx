@@ -20,8 +20,15 @@ interface Props {
 function emptinessOf({ coverage }: DriftList, { within, isPartial }: Props) {
   if (isPartial) return "None was found. Where a cluster cannot be read, only what Fleet reports is known.";
   if (coverage.checking) return "None has been found so far. Holdfast is still checking.";
-  const mayBeOwn = coverage.unread.some(({ cluster }) => !within.cluster || cluster === within.cluster);
-  return mayBeOwn ? "None was found in the releases that could be checked." : "No drift was found.";
+  // Each list names only its first hundred.
+  const mayBeAmong = (some: { cluster: string }[], total: number) =>
+    total > new Set(some.map(({ cluster }) => cluster)).size ||
+    some.some(({ cluster }) => !within.cluster || cluster === within.cluster);
+  if (mayBeAmong(coverage.behind, coverage.behindClusters))
+    return "None was found at the last check. A later edit may be missing.";
+  return mayBeAmong(coverage.unread, coverage.unreadClusters)
+    ? "None was found in the releases that could be checked."
+    : "No drift was found.";
 }
 
 export function DriftPanel(props: Props) {

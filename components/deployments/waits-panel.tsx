@@ -25,7 +25,7 @@ export function WaitsPanel({ waits, pending, schedules, cluster = "" }: Props) {
     </Link>
   );
   return (
-    <Panel title="What it waits for">
+    <Panel title={waits.length > 0 || schedules ? "What it waits for" : "Pending changes"}>
       <ul className="divide-y wrap-anywhere *:px-4 *:py-2">
         {waits.map(({ text, bundles = [] }) => (
           <li key={text}>

@@ -20,7 +20,7 @@ immutable implement import in in-progress include inclusive incompatible incorre
 input install installation instance instead insufficient int int32 int64 integer interface internal interrupt into invalid io ip is issue issuer
 it item its job json k8s keep key kill kind known kube kubelet kubernetes kustomization kustomize label large last later latest
 least length less level lifecycle like limit line list listen live liveness load local lock log long look lookup loop low lower
-lowercase made main malformed manage manager manifest many map mapping marshal masked match max maximum may meet memory message meta
+lowercase made main malformed manage manager manifest many map mapping marshal masked match max maximum may meet memory merge message meta
 metadata method migration min minimum mismatch miss mode modified modify monitor more most mount multiple must mutate name namespace
 need negative net network never new next nil no node non none not nothing null number o object obtain occur oci of off old on once
 one only oom open operation operator option or other out outside over overlay own owner ownership panic parameter parse part patch

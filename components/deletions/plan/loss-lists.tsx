@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { CappedList } from "@/components/ui/capped-list";
+import { ClusterLink } from "@/components/ui/name-links";
 import { OUTCOME_LOOKS } from "@/components/ui/status/looks";
-import { clusterName } from "@/components/ui/text/format";
 import { type ObjectEffect, qualifiedName } from "./effects";
 import { Backup, sizeOf, Undo } from "./storage-facts";
 import type { PlannedVolume } from "./volumes";
@@ -14,7 +14,9 @@ function Line({ effect, children }: { effect: ObjectEffect; children: ReactNode 
     <li className="flex items-start justify-between gap-3">
       <span className="min-w-0 wrap-anywhere">
         <span className="font-medium">{qualifiedName(effect)}</span>{" "}
-        <span className="text-muted">on {clusterName(effect.cluster)}</span>
+        <span className="text-muted">
+          on <ClusterLink id={effect.cluster} />
+        </span>
         <Undo undo={effect.undo} />
       </span>
       <span className="shrink-0 text-right">{children}</span>

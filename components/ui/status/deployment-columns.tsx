@@ -37,7 +37,7 @@ export const reasonColumn = (other: "bundle" | "cluster"): Column<Deployed> => (
   heading: "Why",
   className: "max-w-md min-w-56 wrap-anywhere",
   cell: ({ reason, reasonFrom: from }) => (
-    <>
+    <p title={reason} className="line-clamp-4">
       {from && (
         <>
           <Link className="link" href={urls.deployment(from.bundle, from.cluster)}>
@@ -47,7 +47,7 @@ export const reasonColumn = (other: "bundle" | "cluster"): Column<Deployed> => (
         </>
       )}
       {reason}
-    </>
+    </p>
   ),
 });
 

@@ -181,9 +181,11 @@ async function diagnose(request: InspectionRequest, whole: BundleDeployment) {
 export async function inspect(request: InspectionRequest): Promise<Inspection> {
   const { source, deployment, earlier } = request;
   const isRead = source.cluster(source.fleet().clusterIdOf(deployment)).state === "read";
+  // After some failures the agent reports the version as applied, with no release.
+  const { release, appliedDeploymentID } = deployment.status ?? {};
   const [found, files] = await Promise.all([
     earlier?.whole ?? source.find(BUNDLE_DEPLOYMENTS, deployment.metadata).catch(() => undefined),
-    isRead ? undefined : readFileFacts(source, deployment, deployment.status?.appliedDeploymentID),
+    isRead || !release ? undefined : readFileFacts(source, deployment, appliedDeploymentID),
   ]);
   const whole = found ?? deployment;
   const isWell = whole.status?.ready && !failureOf(whole) && isReportCurrent(source.fleet(), whole, source.now());

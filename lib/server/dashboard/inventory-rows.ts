@@ -5,7 +5,7 @@ import type { Source } from "@/lib/cluster/source";
 import { bundleOfRelease, hasKeepMark } from "@/lib/fleet/agent";
 import { bundleIdOf, type Fleet, sourceText } from "@/lib/fleet/fleet";
 import { heldUpgrade, reportsKeepDeployed, requestsKeep } from "@/lib/fleet/progress";
-import { fleetStateOf } from "@/lib/fleet/state";
+import { bundleFailureOf, fleetStateOf } from "@/lib/fleet/state";
 import { BUNDLES, type BundleDeployment, CLUSTERS, LABEL } from "@/lib/fleet/types";
 import { clusterWaits } from "@/lib/fleet/waits";
 import { HELD_LABEL } from "@/lib/holds/records";
@@ -107,6 +107,8 @@ export function bundleRows(source: Source, pending: PendingItem[], ids = bundleI
         gone: !bundle || isTerminating(bundle),
         keepResources: keepState(source, fleet, deployments),
         ...health(deployments, deletionsOf(id)),
+        // Fleet then leaves its deployments as they are, or makes none.
+        ...(bundleFailureOf(bundle) && { state: "Error Applied" as const }),
         ...(deletionsOf(id).length > 0 && { state: "Pending Deletion" as const }),
       };
     }),
@@ -140,11 +142,12 @@ export function clusterRows(source: Source, pending: PendingItem[], ids = source
   );
 }
 
-/** That of the first deployment in the worst state. */
+/** That of a deployment in the worst state. The page of one whose cluster can be read has more to tell. */
 function worstReason(source: Source, deployments: BundleDeployment[]) {
   const fleet = source.fleet();
   const { state } = tallyOf(deployments);
-  const worst = state === "Ready" ? undefined : deployments.find((one) => deploymentState(one) === state);
+  const worsts = state === "Ready" ? [] : deployments.filter((one) => deploymentState(one) === state);
+  const worst = worsts.find((one) => source.cluster(fleet.clusterIdOf(one)).state === "read") ?? worsts[0];
   const reason = worst && reasonOf(fleet, worst, source.now());
   return reason ? { reason, reasonFrom: { bundle: bundleIdOf(worst), cluster: fleet.clusterIdOf(worst) } } : {};
 }

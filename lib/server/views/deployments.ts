@@ -14,7 +14,7 @@ export const deploymentRowSchema = z.object({
   state: deploymentStateSchema,
   reason: z.string().optional().describe("Why it has this state, and what it waits for. Masked, and cut short."),
   release: z.string().describe("`NAMESPACE/NAME`"),
-  chart: z.string().optional().describe("Of the release's newest revision, where the cluster can be read."),
+  chart: z.string().optional().describe("Of the release's deployed revision, where the cluster can be read."),
 });
 export type DeploymentRow = z.infer<typeof deploymentRowSchema>;
 

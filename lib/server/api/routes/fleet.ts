@@ -11,7 +11,7 @@ import { bundleRowSchema, clusterRowSchema, historyRowSchema, listSchemaOf, stat
 import { BUNDLE, CLUSTER, listQuery, oneOf } from "../queries";
 import { route } from "../route";
 
-const [bundleId, clusterId] = [BUNDLE.nonoptional(), CLUSTER.nonoptional()];
+const [bundleId, clusterId] = [BUNDLE.unwrap(), CLUSTER.unwrap()];
 
 export const FLEET_ROUTES = [
   route({

@@ -94,6 +94,19 @@ test("with no route, it has all that Fleet reports, the chart from the bundle's 
   expect(detail.diagnosis).toMatchObject({ pods: [], podsUnknown: expect.stringContaining("holds nothing") });
 });
 
+test("the chart of an upgrade that failed is not the one that runs", async () => {
+  const downstream = [
+    release("shop/app", [], { chart: "old" }),
+    release("shop/app", [], { revision: 2, status: "failed", chart: "new" }),
+  ];
+  const { deployments } = dashboardOf(fleetOf([app(failing("failed"))], downstream));
+  expect(await deployments.deployment(APP, PROD)).toMatchObject({
+    chart: "old",
+    revisions: [{ chart: "new" }, { chart: "old" }],
+  });
+  expect((await deployments.bundle(APP)).charts).toEqual([{ chart: "old", clusters: 1 }]);
+});
+
 test("an object is not called Ready where the agent does not look, or does not tell", async () => {
   const stateOf = async (status, spec) => (await detailOf([app(status, { spec })])).objects.at(-1).state;
   expect(await stateOf({ resources: [WEB] }, { paused: true })).toBe("was-ready");
@@ -207,7 +220,7 @@ test("a bundle has its source without a credential, and the error that keeps it 
     ref: "main",
     error: "Fleet cannot deploy the Bundle: targeting error: (hidden)",
   });
-  expect(detail.reason).toBe(detail.origin.error);
+  expect(detail).toMatchObject({ state: "Error Applied", reason: detail.origin.error });
 });
 
 test("a deployment that does not exist says why not", async () => {

@@ -34,7 +34,7 @@ import { objectsOf } from "./objects";
 import { originOf, repoOf } from "./origin";
 import { PageReadings } from "./readings";
 import { errorOf, troubleOf } from "./reasons";
-import { deploymentList, deploymentRowOf, installedReleaseOf, ownChart } from "./rows";
+import { deployedChartOf, deploymentList, deploymentRowOf, installedReleaseOf, ownChart } from "./rows";
 
 const MOST_OBJECTS = 1_000;
 const MOST_PENDING = 20;
@@ -69,7 +69,7 @@ export class DeploymentPages {
     const bundle = this.ownBundle(id);
     const labels = (fleet.find(BUNDLES, id) ?? deployments[0])?.metadata.labels;
     const read = deployments.filter((one) => source.cluster(fleet.clusterIdOf(one)).state === "read");
-    const charts = read.map((one) => ownChart(installedReleaseOf(source, fleet.clusterIdOf(one), one)?.chart));
+    const charts = read.map((one) => deployedChartOf(source, fleet.clusterIdOf(one), one));
     return {
       ...withBundleReason(source, row),
       origin: originOf(fleet, id, { bundle, labels, options: bundle?.spec }),
@@ -215,7 +215,8 @@ export class DeploymentPages {
           duration: spec?.duration ?? "",
           nextStart: status?.nextStartTime ?? undefined,
         }));
-      return { rows, unknown: rows.length ? undefined : "No Schedule names this cluster in its status" };
+      const none = this.live ? "No Schedule names this cluster in its status" : "The snapshot holds none that names it";
+      return { rows, unknown: rows.length ? undefined : none };
     };
     const version = String(this.source.fleet().find(CLUSTERS, clusterId)?.status?.activeSchedule);
     const { value } = await this.schedules.get(clusterId, version, () =>

@@ -64,15 +64,17 @@ export const shortened = (text: string) =>
 export function reasonOf(fleet: Fleet, deployment: BundleDeployment, now: number) {
   const error = errorOf(fleet, deployment);
   const sentences = present([
-    ...waitsOf(fleet, deployment, now).map(({ text }) => text),
     error && present([error.text, error.message]).join(": ").replace(/\.?$/, "."),
     troubleOf(deployment),
+    ...waitsOf(fleet, deployment, now).map(({ text }) => text),
   ]);
   return shortened(sentences.join(" "));
 }
 
 export const bundleErrorOf = oncePer((bundle: Bundle) => {
   const failure = bundleFailureOf(bundle);
-  const mask = messageMasker({ publicWords: publicWordsIn([bundle.metadata.name, bundle.metadata.namespace]) });
+  const { name, namespace } = bundle.metadata;
+  const [, cluster, workspace] = failure?.message?.match(/^targeting error: cluster (\S+) in namespace (\S+):/) ?? [];
+  const mask = messageMasker({ publicWords: publicWordsIn([name, namespace, workspace === namespace ? cluster : ""]) });
   return failure ? `Fleet cannot deploy the Bundle: ${mask(failure.message ?? "")}` : "";
 });

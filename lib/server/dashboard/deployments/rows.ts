@@ -33,6 +33,12 @@ export function installedReleaseOf(source: Source, cluster: string, deployment: 
 
 export const ownChart = (chart: string | undefined) => (isMadeByFleet(chart) ? undefined : chart);
 
+/** After an upgrade that failed, that is an earlier revision's. */
+export function deployedChartOf(source: Source, cluster: string, deployment: BundleDeployment) {
+  const newest = installedReleaseOf(source, cluster, deployment);
+  return ownChart([newest, ...(newest?.earlier ?? [])].find((one) => one?.status === "deployed")?.chart);
+}
+
 export function deploymentRowOf(source: Source, deployment: BundleDeployment): DeploymentRow {
   const fleet = source.fleet();
   const cluster = fleet.clusterIdOf(deployment);
@@ -43,7 +49,7 @@ export function deploymentRowOf(source: Source, deployment: BundleDeployment): D
     state: deploymentState(deployment),
     reason: reasonOf(fleet, deployment, source.now()),
     release: addressText(releaseAddressOf(deployment)),
-    chart: ownChart(installedReleaseOf(source, cluster, deployment)?.chart),
+    chart: deployedChartOf(source, cluster, deployment),
   };
 }
 
