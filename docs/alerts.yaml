@@ -34,6 +34,14 @@ groups:
         annotations:
           summary: "{{ $value }} changes wait behind a wave that has failed. Promote or stop the rollout."
 
+      - alert: HoldfastNewDrift
+        # Every dashboard counts the same edits, so take the most and not the sum.
+        expr: max(sum by (instance) (increase(holdfast_new_drift_total[15m]))) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Something that Fleet deployed was changed outside git. Revert it, take it into git or accept it.
+
       - alert: HoldfastNotificationsUnsent
         expr: max by (receiver) (holdfast_notifications_unsent) > 0
         for: 10m

@@ -26,6 +26,10 @@ rules:
   - apiGroups: [holdfast.internal]
     resources: [driftactions]
     verbs: [create, patch]
+  # Telling the gate of new drift.
+  - apiGroups: [holdfast.internal]
+    resources: [driftnotices]
+    verbs: [create, update, delete]
   # A block is acknowledged once it is on the hold, where it races with the gate's clearance.
   - apiGroups: [holdfast.internal]
     resources: [holds, upgradeholds]

@@ -8,7 +8,7 @@ rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames:
-      {{- range ternary (list "holds" "upgradeholds" "decisions" "plansets" "bundledeletions" "reviews" "gatepolicies" "auditentries" "notifications" "driftactions") (list "attempts" "approvals" "guardpolicies") $isGate }}
+      {{- range ternary (list "holds" "upgradeholds" "decisions" "plansets" "bundledeletions" "reviews" "gatepolicies" "auditentries" "notifications" "driftactions" "driftnotices") (list "attempts" "approvals" "guardpolicies") $isGate }}
       - {{ . }}.holdfast.internal
       {{- end }}
       - recoverypoints.holdfast.internal

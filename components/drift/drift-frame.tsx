@@ -8,7 +8,7 @@ import { sum } from "@/lib/base/collections";
 import { CoveragePanel } from "./coverage-panel";
 import { REAL_DRIFT_STATES } from "./looks";
 
-/** What the three lists of drift have in common. */
+/** What the lists of drift have in common. */
 export function DriftFrame({ lead, children }: { lead: string; children: ReactNode }) {
   const { data, isError } = useDrift();
   const params = useSearchParams();
@@ -20,6 +20,7 @@ export function DriftFrame({ lead, children }: { lead: string; children: ReactNo
       href: urls.drift(scope),
       count: data && sum(REAL_DRIFT_STATES.map((state) => data.counts[state])),
     },
+    { label: "Accepted", href: urls.acceptedDrift(scope), count: data?.accepted },
     { label: "Fleet's false alarms", href: urls.falseAlarms(scope), count: data?.counts["false-alarm"] },
     { label: "Ignore rules", href: urls.ignoreRules({ bundle: scope.bundle }), count: data?.ruleProblems },
   ];

@@ -9,7 +9,7 @@ import { DRIFT_COLUMNS, FALSE_ALARM_COLUMNS } from "./drift-columns";
 import { DriftFrame } from "./drift-frame";
 import { REAL_DRIFT_LOOKS } from "./looks";
 
-const SCOPE = [
+export const SCOPE = [
   { param: "bundle", label: "Bundle" },
   { param: "cluster", label: "Cluster" },
 ];
@@ -23,7 +23,7 @@ export function DriftScreen() {
         url={urls.drift}
         columns={DRIFT_COLUMNS}
         filters={FILTERS}
-        empty={({ coverage }: DriftList) => emptinessOf("drift", coverage)}
+        empty={({ coverage, accepted }: DriftList) => emptinessOf(accepted ? "unaccepted drift" : "drift", coverage)}
       />
     </DriftFrame>
   );

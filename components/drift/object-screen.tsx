@@ -15,6 +15,8 @@ import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
 import { Placeholder } from "@/components/ui/placeholder";
 import { clusterName } from "@/components/ui/text/format";
+import { AcceptDrift } from "./actions/accept-drift";
+import { Acceptances } from "./actions/acceptances";
 import { ClusterChoice } from "./cluster-choice";
 import { CheckAgain } from "./coverage-panel";
 import { ObjectHeader } from "./object-header";
@@ -56,6 +58,7 @@ export function ObjectScreen({ id }: { id: string }) {
         </Callout>
       )}
       <ObjectHeader drift={data} />
+      <Acceptances drift={data} />
       {cluster && cluster !== shown && (
         <Callout role="status" tone="info" icon={History}>
           <p>
@@ -66,6 +69,7 @@ export function ObjectScreen({ id }: { id: string }) {
       <div className="flex flex-wrap items-end gap-3">
         <ClusterChoice drift={data} cluster={shown} against={against} onChoose={choose} />
         <span className="flex-1" />
+        <AcceptDrift drift={data} />
         <CheckAgain />
       </div>
       <ComparisonView

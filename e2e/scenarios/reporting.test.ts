@@ -1,19 +1,28 @@
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createTelemetry } from "@/lib/base/telemetry";
 import { GATE_WATCHES } from "@/lib/cluster/gate-records";
 import { openLive } from "@/lib/cluster/open";
 import { RecoveryPoints } from "@/lib/cluster/recovery-points";
+import { DRIFT_ACTIONS } from "@/lib/drift/actions";
+import { DRIFT_NOTICES, FIRST_SCAN } from "@/lib/drift/notices";
 import { BUNDLES } from "@/lib/fleet/types";
 import { DECISIONS, HOLDS, PLAN_SETS, UPGRADE_HOLDS } from "@/lib/holds/records";
-import { NAMESPACES } from "@/lib/kube/resources";
+import { CONFIG_MAPS, NAMESPACES, SECRETS } from "@/lib/kube/resources";
 import { CHANGED, GATE_POLICIES } from "@/lib/policy/records";
+import { owner } from "@/lib/policy/visitor";
 import { AUDIT_ENTRIES } from "@/lib/reporting/audit/records";
 import { startReporting } from "@/lib/reporting/audit/start";
 import { NOTIFICATIONS } from "@/lib/reporting/notifications/records";
 import { apiOf } from "@/lib/server/api/serve";
+import { recordDriftAction, recordRevertOutcomes } from "@/lib/server/dashboard/drift-actions/store";
+import { followDrift } from "@/lib/server/dashboard/drift-news/follow";
 import { deletePolicy } from "@/lib/server/dashboard/policy/save";
 import { eventually } from "./support/admin";
 import { DASHBOARD, useGuard } from "./support/guard";
+import { kubeconfigAs } from "./support/holdfast-chart";
 import { SECRET_PATH, startReceiver } from "./support/receiver";
 import { useStage } from "./support/stage";
 import { NO_CLAIMS, upgradesOf, withValues } from "./support/upgrades";
@@ -28,6 +37,11 @@ const guard = useGuard(stage);
 
 const FAILING = { templates: { "job.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: Not_A_Name }\n" } };
 
+const LOGIN = "apiVersion: v1\nkind: Secret\nmetadata: { name: login }\nstringData: { password: LEAK-declared }\n";
+const OLD = "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: old }\ndata: { mode: a }\n";
+/** The bundle whose objects drift. */
+const DRIFTING = { templates: { "login.yaml": LOGIN, "old.yaml": OLD } };
+
 const log = [];
 const running = [];
 let webhook;
@@ -35,7 +49,10 @@ let slack;
 
 /** What a gate runs while it holds the Lease. Several at once stand for a Lease that is being handed over. */
 async function startReporter(options = {}) {
-  const { client, source } = await openLive({ kubeconfig: stage.sandbox.kubeconfig }, GATE_WATCHES);
+  const account = { namespace: "holdfast", name: "holdfast-gate" };
+  const file = join(stage.sandbox.dir, "reporter-account");
+  const kubeconfig = kubeconfigAs(readFileSync(stage.sandbox.kubeconfig, "utf8"), "management", account, file);
+  const { client, source } = await openLive({ kubeconfig }, GATE_WATCHES);
   const telemetry = createTelemetry((line, fields) => log.push({ line, ...fields }));
   const settings = { dashboardUrl: DASHBOARD, webhookUrl: webhook.url, slackUrl: slack.url, ...options };
   const points = new RecoveryPoints(source);
@@ -69,6 +86,36 @@ const policy = (spec, annotations) =>
     spec,
   });
 
+const edit = (type, name, patch) =>
+  stage.sandbox.cluster("prod-1").client.patch(type, { namespace: "pruned-c", name }, patch);
+
+/** Asks a dashboard about drift, as someone with these permissions. */
+async function askOfDrift(dashboard, path, body, permissions) {
+  const visitor = { user: "ana", may: (permission) => permissions?.includes(permission) ?? true };
+  const request = new Request(`${DASHBOARD}/api/drift${path}`, body && { method: "POST", body: JSON.stringify(body) });
+  const response = await apiOf(dashboard, { visitorOf: async () => visitor, routes: [], hasSignIn: true })(request);
+  return { status: response.status, ...(await response.json()) };
+}
+
+/** Waits for the object's row among the drift that is not accepted, and gives its page. */
+const drifted = (dashboard, name) =>
+  eventually(async () => {
+    const { rows } = await askOfDrift(dashboard, `?q=pruned-c/${name}`);
+    expect(rows).toHaveLength(1);
+    return askOfDrift(dashboard, `/${rows[0].id}`);
+  });
+
+/** In a process of its own, which has other masks. */
+const driftCommand = () =>
+  new Promise((resolve) => {
+    const args = ["bin/holdfast.js", "drift", "--json", "--kubeconfig", stage.sandbox.kubeconfig];
+    execFile(process.execPath, args, (_, output, errors) => resolve(output || errors));
+  }).then(JSON.parse);
+
+const isOfDrift = (body) => body.event === "drift" || body.text?.startsWith("New drift");
+const ofHolds = (receiver) => receiver.accepted().filter((body) => !isOfDrift(body));
+
+const replicas = [];
 let metrics;
 let shop;
 let quiet;
@@ -83,16 +130,26 @@ beforeAll(async () => {
     upgrades.installed("shop"),
     upgrades.installed("quiet"),
     pruned
-      .push({ a: {}, b: {}, c: {} })
-      .then(() => Promise.all(["a", "b"].map((it) => world.deployed("prod-1", `pruned-${it}`)))),
+      .push({ a: {}, b: {}, c: DRIFTING })
+      .then(() => Promise.all(["a", "b", "c"].map((it) => world.deployed("prod-1", `pruned-${it}`)))),
     guard.defineCrd("Widget", "example.com", "one"),
   ]);
   await expect(guard.kubectl("delete crd widgets.example.com")).rejects.toThrow(/denied/);
-  await Promise.all([pruned.push({ c: {} }), shop.push(NO_CLAIMS), quiet.push(withValues({ greeting: "again" }))]);
+  await Promise.all([
+    pruned.push({ c: DRIFTING }),
+    shop.push(NO_CLAIMS),
+    quiet.push(withValues({ greeting: "again" })),
+  ]);
+  await edit(CONFIG_MAPS, "old", { data: { mode: "b" } });
+  for (const { dashboard } of [stage.admin, await stage.openDashboard("admin")]) {
+    await drifted(dashboard, "old");
+    const telemetry = createTelemetry((line) => log.push({ line }));
+    replicas.push({ dashboard, registry: telemetry.registry, following: followDrift(dashboard, telemetry) });
+  }
 });
 
 afterAll(async () => {
-  await stopReporters();
+  await Promise.all([stopReporters(), ...replicas.map(({ following }) => following.stop())]);
   for (const receiver of [webhook, slack]) receiver?.close();
 });
 
@@ -174,6 +231,40 @@ test("a receiver that fails is tried again, also by the next gate, and nothing i
   expect(JSON.stringify([log, stored])).not.toContain(SECRET_PATH);
 });
 
+test("drift is accepted as it was shown, by someone who may, and once", async () => {
+  const [{ dashboard }, other] = replicas;
+  await stage.client.get(DRIFT_NOTICES, { name: FIRST_SCAN });
+  await edit(CONFIG_MAPS, "settings", { data: { greeting: "by hand" } });
+  await edit(SECRETS, "login", { stringData: { password: "LEAK-by-hand" } });
+  await drifted(other.dashboard, "login");
+  const { id, toAccept } = await drifted(dashboard, "login");
+  const body = { clusters: [PROD], reason: "Rotated early", minutes: 60, fingerprint: toAccept.fingerprint };
+  const accept = (more, permissions) => askOfDrift(dashboard, `/${id}/accept`, { ...body, ...more }, permissions);
+
+  expect(await accept({}, ["view", "decide"])).toMatchObject({ status: 403 });
+  expect(await accept({ fingerprint: "earlier" })).toMatchObject({
+    status: 409,
+    error: expect.stringContaining("changed since"),
+  });
+  expect(await accept({ clusters: ["prod-1"] })).toMatchObject({
+    status: 409,
+    error: expect.stringContaining("NAMESPACE/NAME"),
+  });
+  expect(await accept({ minutes: 31 * 24 * 60 })).toMatchObject({
+    status: 400,
+    error: expect.stringContaining("at most 30 days"),
+  });
+  expect(await stage.client.list(DRIFT_ACTIONS)).toEqual([]);
+
+  const accepted = await accept({ requestId: "first" }, ["view", "accept-drift"]);
+  expect(await accept({ requestId: "first" })).toEqual({ ...accepted, status: 200 });
+  expect(await stage.client.list(DRIFT_ACTIONS)).toHaveLength(1);
+  expect(await askOfDrift(dashboard, "?q=pruned-c")).toMatchObject({ matched: 2, accepted: 1 });
+  await expect
+    .poll(() => askOfDrift(other.dashboard, "/accepted"))
+    .toMatchObject({ rows: [{ id, acceptances: [{ by: "ana", reason: "Rotated early", until: accepted.until }] }] });
+});
+
 test("holds and decisions keep their plans after the deployment and its hold are gone", async () => {
   expect(await entry("q=shop-a&kind=held")).toMatchObject({ about: "upgrade", risk: "data-loss", withoutPlan: 0 });
   expect(await entry("about=guard&kind=held")).toMatchObject({ releases: [CRD], plans: [{ risk: "data-loss" }] });
@@ -213,7 +304,7 @@ test("several gates and a restart record no event twice, and entries reach the l
 });
 
 test("a decision, a withdrawal and a failure are each told once, also with several gates", async () => {
-  const told = () => webhook.accepted().slice(3);
+  const told = () => ofHolds(webhook).slice(3);
   await expect.poll(told).toHaveLength(4);
   expect(told().toSorted((a, b) => (a.event + a.about).localeCompare(b.event + b.about))).toMatchObject([
     {
@@ -227,7 +318,77 @@ test("a decision, a withdrawal and a failure are each told once, also with sever
     { event: "failed", headline: `The upgrade of quiet-a on ${PROD} failed`, commit: { id: expect.any(String) } },
     { event: "withdrawn", releases: ["shop-a"], url: webhook.accepted().find(({ about }) => about === "upgrade").url },
   ]);
-  await expect.poll(() => slack.accepted()).toHaveLength(7);
+  await expect.poll(() => ofHolds(slack)).toHaveLength(7);
+});
+
+test("an acceptance and a revert's outcomes are in the audit log, and a repeat is recorded once", async () => {
+  const { setup } = stage.admin.dashboard;
+  const object = { apiVersion: "v1", kind: "ConfigMap", namespace: "pruned-c", name: "old" };
+  const [edge, silent] = ["fleet-default/edge", "fleet-default/silent"];
+  const { plans } = await entry("kind=approved");
+  const revert = {
+    action: "revert",
+    reason: "Tidying",
+    requestId: "r",
+    bundle: "fleet-default/pruned-c",
+    object,
+    plans,
+  };
+  const record = () =>
+    recordDriftAction(setup, owner("bo"), { ...revert, clusters: [PROD, edge, silent], changes: ["key mode: a → b"] });
+  const first = await record();
+  expect([first.isRepeat, (await record()).isRepeat]).toEqual([false, true]);
+  await recordRevertOutcomes(setup, first.record, [{ cluster: PROD, result: "reverted", message: "Patched" }]);
+  await recordRevertOutcomes(setup, first.record, [{ cluster: edge, result: "refused", message: "It has changed" }]);
+
+  const [report] = await Promise.all([driftCommand(), entry("kind=revert-refused&q=edge+changed")]);
+  expect(report.accepted).toMatchObject([{ name: "login", acceptance: { by: "ana" } }]);
+  expect(report.resources.map(({ name }) => name)).not.toContain("login");
+  expect(await entry("kind=reverted")).toMatchObject({ clusters: [PROD], why: "Patched" });
+  expect(await entry("kind=revert-started")).toMatchObject({ by: "bo", why: "Tidying", risk: "data-loss", plans });
+  expect(await entry("kind=drift-accepted")).toMatchObject({
+    ...{ about: "drift", by: "ana", why: "Rotated early", releases: ["Secret pruned-c/login"], clusters: [PROD] },
+    cause: expect.stringMatching(/^Accepted until .* key password: a secret value changed$/),
+  });
+});
+
+test("new drift is one message from two dashboards and two gates, without what is old or accepted", async () => {
+  await expect.poll(() => slack.accepted().filter(isOfDrift)).toHaveLength(1);
+  const { dashboard } = replicas[0];
+  const { id } = await drifted(dashboard, "settings");
+  await expect
+    .poll(() => webhook.accepted().filter(isOfDrift))
+    .toMatchObject([
+      {
+        headline: `New drift in ConfigMap pruned-c/settings on ${PROD}`,
+        url: `${DASHBOARD}/drift/${id}`,
+        objects: [{ changes: ["key greeting: hello → by hand"], clusters: [PROD] }],
+      },
+    ]);
+  for (const { registry } of replicas) {
+    const text = await registry.metrics();
+    expect(text).toContain('holdfast_new_drift_total{state="modified"} 1');
+    expect(text).toContain('holdfast_drifted_objects{state="accepted"} 1');
+  }
+  await Promise.all(replicas.map(({ following }) => following.stop()));
+});
+
+test("accepted drift returns when its secret value changes again, and when the acceptance is ended", async () => {
+  const { dashboard } = replicas[0];
+  await edit(SECRETS, "login", { stringData: { password: "LEAK-again" } });
+  const [report, { id }] = await Promise.all([driftCommand(), drifted(dashboard, "login")]);
+  expect([report.accepted, report.resources.map(({ name }) => name)]).toEqual([[], expect.arrayContaining(["login"])]);
+
+  const old = await drifted(dashboard, "old");
+  const body = { clusters: [PROD], reason: "For now" };
+  expect(await askOfDrift(dashboard, `/${id}/end-acceptance`, body)).toMatchObject({ status: 409 });
+  await askOfDrift(dashboard, `/${old.id}/accept`, { ...body, minutes: 5, fingerprint: old.toAccept.fingerprint });
+  expect(await askOfDrift(dashboard, "?q=pruned-c/old")).toMatchObject({ matched: 0, accepted: 1 });
+  await askOfDrift(dashboard, `/${old.id}/end-acceptance`, body);
+  expect(await askOfDrift(dashboard, "?q=pruned-c/old")).toMatchObject({ matched: 1, accepted: 0 });
+
+  const stored = await Promise.all([DRIFT_ACTIONS, DRIFT_NOTICES, AUDIT_ENTRIES].map((it) => stage.client.list(it)));
+  expect(JSON.stringify([stored, log, webhook.requests])).not.toMatch(/LEAK|TEVBS|masked-[0-9a-f]/);
 });
 
 const decision = (sequence, at, ...items) =>
@@ -255,6 +416,7 @@ test("someone limited to a workspace gets only its part of a decision, in the li
   await stage.client.create(BUNDLES, { apiVersion, kind, metadata: { namespace: "team-b", name: "none" }, spec: {} });
   await decision(50, new Date().toISOString(), { id: "ours" }, theirs);
   await entry("q=old+bo&kind=blocked");
+  await entry("kind=acceptance-ended");
   const { id } = await entry("q=ledger");
   const all = await read("");
   await expect.poll(() => read("", ["team-b"])).toMatchObject({ total: 1, rows: [{ releases: ["ledger"] }] });
@@ -281,8 +443,10 @@ test("the retention removes what is old, and nothing that an open hold or the nu
   expect(await names(DECISIONS)).toEqual(["decision-000040", "decision-000050"]);
   const left = (await stage.client.list(AUDIT_ENTRIES)).map(({ spec }) => spec.kind);
   expect(left).toEqual(["policy-created", "policy-changed", "blocked"]);
+  const actions = async () => (await stage.client.list(DRIFT_ACTIONS)).map(({ spec }) => spec.action).sort();
+  await expect.poll(actions).toEqual(["accept", "accept", "end-acceptance"]);
   const sets = await names(PLAN_SETS);
   expect(sets).toContain(open.metadata.name);
   expect(sets.filter((name) => name.startsWith("shown-"))).toEqual([]);
-  expect([webhook.requests.length, slack.accepted().length]).toEqual([7, 7]);
+  expect([webhook.requests.length, slack.accepted().length]).toEqual([8, 8]);
 });

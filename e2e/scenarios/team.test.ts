@@ -120,6 +120,12 @@ async function samplesOf(side) {
     "get /bundles/detail": { query: { id: `${workspace}/${repo}-c` } },
     "get /clusters/detail": { query: { id: cluster } },
     "get /deployments/detail": { query: { bundle: `${workspace}/${repo}-c`, cluster } },
+    "post /drift/{id}/accept": {
+      id: drift,
+      body: { reason: "To try", clusters: [cluster], minutes: 1, fingerprint: "" },
+      isWrite: true,
+    },
+    "post /drift/{id}/end-acceptance": { id: drift, body: { reason: "To try", clusters: [cluster] }, isWrite: true },
     "get /releases/detail": { query: { id: release } },
     "get /releases/hooks": { query: { id: release } },
     "post /releases/values": { body: { right: { id: release } } },

@@ -31,7 +31,7 @@ export interface DriftActionSpec {
   until?: string;
   /** Of an acceptance: the drift that it covers on each of `clusters`, in their order. */
   fingerprints?: string[];
-  /** Of the end of an acceptance: the names of the records that it ends on `clusters`. */
+  /** Of an acceptance or its end: the names of the earlier acceptances that it ends on `clusters`. */
   ends?: string[];
   /** Of a revert that deletes or replaces something: the worst risk of its plans, and the PlanSet that has them. */
   risk?: "data-loss" | "outage" | "unknown" | "routine";

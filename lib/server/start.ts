@@ -14,6 +14,7 @@ import type { SignInSettings } from "./access/settings";
 import { teamAuthenticator } from "./access/team";
 import { apiOf } from "./api/serve";
 import { Dashboard } from "./dashboard/dashboard";
+import { followDrift } from "./dashboard/drift-news/follow";
 import { FleetMonitor } from "./dashboard/fleet-monitor";
 import { pages } from "./dashboard/pages";
 import { shareApi } from "./views/api";
@@ -83,6 +84,7 @@ export async function startDashboard(options: DashboardOptions) {
     registers: [telemetry.registry],
   });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+  server.on("close", followDrift(dashboard, telemetry).stop);
   let health: { close(): void } | undefined;
   const stop = async () => {
     health?.close();

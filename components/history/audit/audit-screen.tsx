@@ -14,9 +14,9 @@ import { Table } from "@/components/ui/list/table";
 import { Toolbar } from "@/components/ui/list/toolbar";
 import type { Column } from "@/components/ui/list/types";
 import { type ListParams, useListParams } from "@/components/ui/list/use-list-params";
-import { Names } from "@/components/ui/names";
+import { ClusterLinks } from "@/components/ui/name-links";
 import { RISK_LOOKS } from "@/components/ui/status/looks";
-import { clusterName, formatNumber, listSome } from "@/components/ui/text/format";
+import { formatNumber, listSome } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { AuditRow } from "@/lib/reporting/audit/types";
 import type { AuditList } from "@/lib/server/views/audit";
@@ -39,7 +39,8 @@ const DAYS = [
 const PARAMS = [...FILTERS, ...DAYS];
 const EMPTY = {
   title: "No entries yet",
-  children: "The gate records holds, decisions, policy changes and the changes that it lets through here.",
+  children:
+    "The gate records holds, decisions, policy changes, actions on drift and the changes that it lets through here.",
 };
 
 const COLUMNS: Column<AuditRow>[] = [
@@ -62,7 +63,7 @@ const COLUMNS: Column<AuditRow>[] = [
     heading: "What",
     className: "min-w-44 wrap-anywhere",
     cell: ({ id, releases, clusters }) => (
-      <TwoLines below={clusters.length > 0 && <Names names={clusters.map(clusterName)} />}>
+      <TwoLines below={clusters.length > 0 && <ClusterLinks names={clusters} />}>
         <Link className="link font-medium" href={entryUrl(id)}>
           {listSome(releases) || id}
         </Link>
@@ -112,7 +113,7 @@ export function AuditScreen() {
     refetchInterval: POLL_MS,
   });
   return (
-    <HistoryFrame lead="Every hold, decision and policy change, and every change that the gate let through, with its plan.">
+    <HistoryFrame lead="Every hold, decision, policy change and action on drift, and every change that the gate let through, with its plan.">
       <DaysAndExports params={params} />
       <div className="card overflow-hidden">
         <Toolbar noun="entries" filters={FILTERS} params={params}>

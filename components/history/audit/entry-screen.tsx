@@ -13,11 +13,12 @@ import { Facts } from "@/components/ui/facts";
 import { Link } from "@/components/ui/link";
 import { Failed } from "@/components/ui/list/failed";
 import { Loading } from "@/components/ui/list/loading";
+import { ClusterLinks } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
 import { Scroller } from "@/components/ui/scroller";
 import { SearchSelect } from "@/components/ui/search-select";
 import { RISK_LOOKS } from "@/components/ui/status/looks";
-import { clusterName, count, listClusters, listSome } from "@/components/ui/text/format";
+import { clusterName, count, listSome } from "@/components/ui/text/format";
 import type { PolicyChange } from "@/lib/reporting/audit/types";
 import type { AuditDetail } from "@/lib/server/views/audit";
 import { actorOf, eventLook, subjectOf, utcTime } from "./looks";
@@ -37,6 +38,7 @@ const DECISIONS = [
   "approval-withdrawn",
   "promoted",
   "freeze-broken",
+  "revert-started",
 ];
 
 function PolicyTexts({ before, after }: PolicyChange) {
@@ -135,8 +137,8 @@ export function EntryScreen({ id }: { id: string }) {
             By: <span title={data.by}>{actorOf(data)}</span>,
             When: <time dateTime={data.at}>{utcTime(data.at)}</time>,
             Subject: subjectOf(data),
-            Clusters: listClusters(data.clusters),
-            Cause: data.cause,
+            Clusters: data.clusters.length > 0 && <ClusterLinks names={data.clusters} />,
+            [data.about === "drift" ? "Drift" : "Cause"]: data.cause,
             Source: commit?.url && <CommitLink commit={commit} />,
             Review: data.review && (
               <Link className="link" href={urls.review(data.review)}>

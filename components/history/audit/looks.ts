@@ -1,4 +1,17 @@
-import { Eye, FileMinus, FilePen, FilePlus, ShieldCheck, Snowflake, Sun } from "lucide-react";
+import {
+  CalendarCheck,
+  CalendarX,
+  CircleHelp,
+  Eye,
+  FileMinus,
+  FilePen,
+  FilePlus,
+  GitBranch,
+  ShieldCheck,
+  Snowflake,
+  Sun,
+  Undo2,
+} from "lucide-react";
 import { POINT_EVENT_LOOKS } from "@/components/recovery/looks";
 import { REVIEW_LOOKS } from "@/components/ui/status/item-looks";
 import { HISTORY_LOOKS, historyLook } from "@/components/ui/status/looks";
@@ -13,6 +26,14 @@ export const EVENT_LOOKS: Record<string, Look> = {
   frozen: { label: "Freeze declared", tone: "info", icon: Snowflake },
   "freeze-ended": { label: "Freeze ended", tone: "warning", icon: Sun },
   ...POINT_EVENT_LOOKS,
+  "revert-started": { label: "Revert started", tone: "info", icon: Undo2 },
+  reverted: { label: "Reverted", tone: "success", icon: Undo2 },
+  "revert-refused": { label: "Revert refused", tone: "warning", icon: Undo2 },
+  "revert-failed": { label: "Revert failed", tone: "danger", icon: Undo2 },
+  "revert-unseen": { label: "Revert's outcome unknown", tone: "unknown", icon: CircleHelp },
+  "drift-accepted": { label: "Drift accepted", tone: "info", icon: CalendarCheck },
+  "acceptance-ended": { label: "Acceptance ended", tone: "neutral", icon: CalendarX },
+  "patch-taken": { label: "Patch for git taken", tone: "info", icon: GitBranch },
   "trial-started": { label: "Trial started", tone: "warning", icon: Eye },
   "trial-ended": { label: "Trial ended", tone: "info", icon: ShieldCheck },
   "policy-created": { label: "Policy created", tone: "info", icon: FilePlus },
@@ -29,6 +50,7 @@ export const SUBJECT_LOOKS: Record<AuditSubject, { label: string }> = {
   recovery: { label: "Recovery" },
   policy: { label: "Policy" },
   freeze: { label: "Freeze" },
+  drift: { label: "Drift" },
 };
 
 export const subjectOf = ({ about, isInstall }: Pick<AuditRow, "about" | "isInstall">) =>

@@ -4,9 +4,10 @@ import { type PlannedOnCluster, qualifiedName, releaseName } from "@/components/
 import { Badge } from "@/components/ui/badge";
 import { PagedTable } from "@/components/ui/list/paged-table";
 import type { Column } from "@/components/ui/list/types";
+import { ClusterLink, DeploymentLink } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
 import { RISK_LOOKS } from "@/components/ui/status/looks";
-import { capitalise, clusterName } from "@/components/ui/text/format";
+import { capitalise } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import { CHANGE_LOOKS, chartMove, inOrder, upgradesOf } from "@/components/upgrades/detail/parts";
 import type { ChangedPart, Plan } from "@/lib/plan/types";
@@ -15,8 +16,16 @@ type Row = PlannedOnCluster & { id: string; plan: Plan };
 
 const RELEASES: Column<Row>[] = [
   { heading: "Risk", className: "w-px", cell: ({ plan }) => <Badge {...RISK_LOOKS[plan.risk]} /> },
-  { heading: "Release", className: "font-medium", cell: (row) => releaseName(row.plan, row) },
-  { heading: "Cluster", cell: ({ cluster }) => clusterName(cluster) },
+  {
+    heading: "Release",
+    className: "font-medium",
+    cell: (row) => (
+      <DeploymentLink bundle={row.plan.bundle} cluster={row.cluster}>
+        {releaseName(row.plan, row)}
+      </DeploymentLink>
+    ),
+  },
+  { heading: "Cluster", cell: ({ cluster }) => <ClusterLink id={cluster} /> },
   {
     heading: "Action",
     cell: ({ plan }) => (

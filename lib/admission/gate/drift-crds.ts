@@ -1,4 +1,5 @@
 import { DRIFT_ACTIONS } from "@/lib/drift/actions";
+import { DRIFT_NOTICES } from "@/lib/drift/notices";
 import type { Crd } from "@/lib/kube/resources";
 import { column, crd, FREE_FORM_OBJECT, listOf, shaped, text } from "../webhook/manifests";
 
@@ -24,4 +25,5 @@ export const DRIFT_CRDS: Crd[] = [
     },
     [column("Action", ".spec.action"), ...OBJECT_COLUMNS, column("By", ".spec.by"), column("Until", ".spec.until")],
   ),
+  crd(DRIFT_NOTICES, { spec: FREE_FORM_OBJECT }, [...OBJECT_COLUMNS, column("News", ".spec.news.at")]),
 ];

@@ -1,8 +1,10 @@
 import { sum } from "@/lib/base/collections";
+import { Acceptances } from "@/lib/drift/acceptances";
 import { shown, tellingFirst } from "@/lib/drift/comparison";
 import type { Difference, DriftState, ObjectId, Remark } from "@/lib/drift/types";
 import type { Fleet } from "@/lib/fleet/fleet";
 import type { Unread } from "@/lib/plan/types";
+import { acceptanceOf } from "./accepted";
 import type { DriftScanPart } from "./drift-scan";
 import { type BundleRuleProblem, type Found, foundIn, remarksOf, ruleProblemsIn, worstFirst } from "./found";
 
@@ -22,11 +24,16 @@ export interface ReportedObject extends ObjectId {
   snippet?: string;
 }
 
-/** The JSON of `holdfast drift`. Only `resources` is drift. */
+export interface AcceptedObject extends ReportedObject {
+  acceptance: { by: string; at: string; reason: string; until?: string };
+}
+
+/** The JSON of `holdfast drift`. Only `resources` is drift that nobody has accepted. */
 export interface DriftReport {
   resources: ReportedObject[];
   additions: ReportedObject[];
   falseAlarms: ReportedObject[];
+  accepted: AcceptedObject[];
   ruleProblems: BundleRuleProblem[];
   /** How many objects were compared. */
   checked: number;
@@ -55,16 +62,26 @@ function reported(found: Found, fleet: Fleet): ReportedObject {
   };
 }
 
-export function driftReportOf(driftScan: DriftScanPart, fleet: Fleet): DriftReport {
-  const all = foundIn(driftScan)
-    .sort(worstFirst)
-    .map((found) => reported(found, fleet));
+export function driftReportOf(
+  driftScan: DriftScanPart,
+  fleet: Fleet,
+  acceptances = new Acceptances([], 0),
+): DriftReport {
+  const all: ReportedObject[] = [];
+  const accepted: AcceptedObject[] = [];
+  for (const found of foundIn(driftScan).sort(worstFirst)) {
+    const spec = acceptanceOf(found, acceptances)?.spec;
+    const acceptance = spec && { by: spec.by, at: spec.at, reason: spec.reason, until: spec.until };
+    if (acceptance) accepted.push({ ...reported(found, fleet), acceptance });
+    else all.push(reported(found, fleet));
+  }
   const clusters = driftScan.clusters();
   const unsettled = clusters.filter((cluster) => cluster.isAwaited());
   return {
     resources: all.filter(({ state }) => state !== "added" && state !== "false-alarm"),
     additions: all.filter(({ state }) => state === "added"),
     falseAlarms: all.filter(({ state }) => state === "false-alarm"),
+    accepted,
     ruleProblems: ruleProblemsIn(driftScan),
     checked: sum(clusters.flatMap((cluster) => cluster.checked().map(({ objects }) => objects))),
     unread: [

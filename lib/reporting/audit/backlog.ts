@@ -1,8 +1,10 @@
 import type { SeenAttempt } from "@/lib/cluster/guards";
 import type { SeenPoint } from "@/lib/cluster/recovery-points";
+import type { DriftAction } from "@/lib/drift/actions";
 import type { Fleet } from "@/lib/fleet/fleet";
 import { decisionKey, type Records } from "@/lib/holds/lookups";
 import type { Hold } from "@/lib/holds/records";
+import { driftActionFacts } from "./drift-facts";
 import { attemptFacts, decisionFacts, type Fact, holdFacts, pointFacts } from "./facts";
 
 /** One cause strikes many clusters within moments. Waiting for a lull makes that one entry. */
@@ -37,6 +39,10 @@ export class Backlog {
 
   observePoints(points: SeenPoint[]) {
     for (const seen of points) this.ifNew(seen.point, () => pointFacts(seen));
+  }
+
+  observeDriftActions(records: DriftAction[]) {
+    for (const record of records) this.ifNew(record, () => driftActionFacts(record));
   }
 
   add(fact: Fact) {

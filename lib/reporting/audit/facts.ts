@@ -45,7 +45,7 @@ export interface Fact
   plans?: PlanSource;
   /** Until then, what is known of it may change. */
   readyAt?: number;
-  /** Set on the hold of something that passed at once. */
+  /** Set on the hold of something that passed at once, and on a wait that has ended in time. */
   isNeedless?: boolean;
   /** Set when its episode is over and the hold no longer tells of it. */
   isBare?: boolean;

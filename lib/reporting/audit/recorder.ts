@@ -3,6 +3,7 @@ import { type Group, present, unique } from "@/lib/base/collections";
 import { nowText } from "@/lib/base/time";
 import { momentIn, recordsIn, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
 import { trialIn } from "@/lib/cluster/trial";
+import { DRIFT_ACTIONS } from "@/lib/drift/actions";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
 import { AuditLog } from "./audit-log";
 import { Backlog } from "./backlog";
@@ -14,6 +15,7 @@ import { type PolicyEntry, PolicyWatch, trialFacts } from "./policies";
 import { type Entry, entryName } from "./records";
 import {
   expireAttempts,
+  expireDriftActions,
   expiredEntries,
   expireNotifications,
   expireRecords,
@@ -59,6 +61,7 @@ export class Recorder {
     if (source.sync().state !== "live") return;
     this.backlog.observe(source.fleet(), recordsIn(source), guards.attempts());
     this.backlog.observePoints(points.all());
+    this.backlog.observeDriftActions(source.all(DRIFT_ACTIONS));
     const trial = trialIn(source);
     for (const fact of trial ? trialFacts(trial) : []) this.backlog.add(fact);
   }
@@ -105,6 +108,7 @@ export class Recorder {
     for (const [key, at] of this.recorded) if (at && at < cutoff) this.recorded.delete(key);
     const named = [...auditLog.entries.values()].flatMap(({ planSets }) => planSets);
     yield* expireRecords(client, momentIn(source), named, cutoff);
+    yield* expireDriftActions(client, source.all(DRIFT_ACTIONS), cutoff);
     // Asking the guards starts watches, which must not outlive a stop.
     yield;
     await guards.settled();

@@ -5,6 +5,7 @@ import { at, decisionOn, event, holdOn, START } from "./holds.fixture";
 import {
   expireAttempts,
   expiredDecisions,
+  expiredDriftActions,
   expiredEntries,
   expiredHolds,
   expiredPlanSets,
@@ -82,4 +83,17 @@ test("attempts go once their last event is past the retention, also beside a clu
     [{ kind: "Attempt" }, { name: "old" }, { preconditions: { uid: "old", resourceVersion: "7" } }],
   ]);
   expect(log.mock.calls).toEqual([["Cannot delete the old attempts of a: forbidden"]]);
+});
+
+test("an old action on drift goes, unless it is an acceptance that has not run out, or ends one", () => {
+  const action = (name, seconds, spec) => ({ metadata: { name }, spec: { at: at(seconds), ...spec } });
+  const records = [
+    action("reverted", 1, { action: "revert" }),
+    action("recent", 200, { action: "revert" }),
+    action("over", 1, { action: "accept", until: at(250) }),
+    action("end-of-over", 2, { action: "end-acceptance", ends: ["over"] }),
+    action("running", 1, { action: "accept", until: at(400) }),
+    action("end-of-running", 2, { action: "end-acceptance", ends: ["running"] }),
+  ];
+  expect(names(expiredDriftActions(records, CUTOFF, Date.parse(at(300))))).toEqual(["reverted", "over", "end-of-over"]);
 });

@@ -1,5 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
+import { bearingOnAcceptance } from "@/lib/drift/acceptances";
+import { DRIFT_ACTIONS, type DriftAction } from "@/lib/drift/actions";
 import { givenVersion, stagedVersion } from "@/lib/fleet/progress";
 import { BUNDLE_DEPLOYMENTS } from "@/lib/fleet/types";
 import type { Moment } from "@/lib/holds/deferral";
@@ -99,6 +101,17 @@ export async function* expireRecords(client: KubeClient, moment: Moment, named: 
   }
 }
 
+/** An acceptance stays until it runs out, and so does what ends it early. */
+export function expiredDriftActions(records: DriftAction[], cutoff: string, now: number) {
+  const needed = new Set(bearingOnAcceptance(records, now));
+  return records.filter((record) => record.spec.at < cutoff && !needed.has(record));
+}
+
+export async function* expireDriftActions(client: KubeClient, records: DriftAction[], cutoff: string) {
+  for (const { metadata } of expiredDriftActions(records, cutoff, Date.now()))
+    yield await client.delete(DRIFT_ACTIONS, metadata).catch(ignoring(404));
+}
+
 /** The audit log has dropped the entries of these, and takes none so old. One cluster's refusal stops no other. */
 export async function* expireAttempts({ guards, log }: Pick<ReportingContext, "guards" | "log">, cutoff: string) {
   for (const [cluster, seen] of groupBy(guards.attempts(), ({ cluster }) => cluster)) {
@@ -112,10 +125,10 @@ export async function* expireAttempts({ guards, log }: Pick<ReportingContext, "g
   }
 }
 
-/** `open` are the paths of the pages that still have holds. Without its record, such a cause would be told again. */
+/** `open` are the paths of the pages that still have holds. Without its record, such a cause, or drift, would be told again. */
 export async function* expireNotifications(client: KubeClient, open: Set<string>, cutoff: string) {
   for (const { metadata, spec } of await client.list(NOTIFICATIONS)) {
-    if (spec.nextTryAt >= cutoff || open.has(spec.path)) continue;
+    if (spec.nextTryAt >= cutoff || open.has(spec.path) || spec.told) continue;
     const preconditions = { resourceVersion: metadata.resourceVersion };
     yield await client.delete(NOTIFICATIONS, metadata, { preconditions }).catch(ignoring(404, 409));
   }

@@ -3,7 +3,7 @@ import { riskSchema } from "@/lib/plan/types";
 
 /** An entry of the audit log, as the pages and the export show it. */
 
-export const AUDIT_SUBJECTS = ["deletion", "upgrade", "guard", "recovery", "policy", "freeze"] as const;
+export const AUDIT_SUBJECTS = ["deletion", "upgrade", "guard", "recovery", "policy", "freeze", "drift"] as const;
 export const auditSubjectSchema = z.enum(AUDIT_SUBJECTS);
 export type AuditSubject = z.infer<typeof auditSubjectSchema>;
 

@@ -5,6 +5,7 @@ import { headlineOf } from "@/lib/plan/headline";
 import { type Commit, type Plan, RISKS, type Risk, type UpgradeWarning } from "@/lib/plan/types";
 import type { OpenHold } from "../audit/open-holds";
 import { causeTextOf, commitOf, type Waiting } from "./causes";
+import { type DriftedObject, type DriftMessage, placeText, titleOf } from "./drift-message";
 import type { EndingMessage } from "./ending-points";
 import type { OutcomeMessage } from "./records";
 
@@ -12,6 +13,7 @@ import type { OutcomeMessage } from "./records";
 
 const MOST_NAMES = 100;
 const MOST_WARNINGS = 3;
+const MOST_DRIFTED = 5;
 const MOST_PLANS_READ = 200;
 /** Slack refuses a block of more than 3,000 characters, and escaping can make five of one. */
 const LONGEST_IN_SLACK = 500;
@@ -35,7 +37,7 @@ export interface Message {
   warnings: UpgradeWarning[];
 }
 
-export type AnyMessage = Message | EndingMessage | OutcomeMessage;
+export type AnyMessage = Message | EndingMessage | OutcomeMessage | DriftMessage;
 
 /** The holds whose plans decide the headline: the worst first, and of each release some. */
 export function headlineHolds({ holds }: Waiting): OpenHold[] {
@@ -139,7 +141,29 @@ function slackOutcomeMessage(message: OutcomeMessage) {
   };
 }
 
+function driftedText(drifted: DriftedObject) {
+  const { bundle, clusters, clusterCount, managers, changes, varies } = drifted;
+  const author = managers.length ? `, by ${someOf(managers)}` : "";
+  const heading = `${titleOf(drifted)} of ${bundle}, on ${placeText(clusters, clusterCount)}${author}`;
+  return present([heading, varies && "It differs between the clusters. On one of them:", ...changes]).join("\n");
+}
+
+function slackDriftMessage({ headline, objects, counts, url }: DriftMessage) {
+  const link = `<${escaped(url)}|Open it in Holdfast>`;
+  const more = counts.objects - MOST_DRIFTED;
+  const texts = [headline, ...objects.slice(0, MOST_DRIFTED).map(driftedText), more > 0 && `and ${more} more`];
+  return {
+    text: `${inert(headline)}. ${link}`,
+    unfurl_links: false,
+    blocks: [
+      ...present(texts).map((text) => ({ type: "section", text: plain(text) })),
+      { type: "section", text: { type: "mrkdwn", text: link, verbatim: true } },
+    ],
+  };
+}
+
 export function slackMessage(message: AnyMessage) {
+  if (message.event === "drift") return slackDriftMessage(message);
   if (message.event === "recovery-points-ending") return slackEndingMessage(message);
   if (message.event !== "waiting") return slackOutcomeMessage(message);
   const { headline, risk, cause, commit, url, warnings } = message;

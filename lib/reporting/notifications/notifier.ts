@@ -1,6 +1,7 @@
 import { Counter, Gauge } from "prom-client";
 import { nowText } from "@/lib/base/time";
 import { recordsIn, recordsProblem } from "@/lib/cluster/gate-records";
+import { DRIFT_NOTICES, type DriftNotice } from "@/lib/drift/notices";
 import { timeOf } from "@/lib/holds/phases";
 import { ignoring, retryingConflicts } from "@/lib/kube/errors";
 import { Mirror } from "@/lib/kube/watch";
@@ -8,6 +9,7 @@ import { digest } from "@/lib/plan/coverage";
 import type { ReportingContext } from "../audit/context";
 import { type OpenHold, openHolds, pathOf } from "../audit/open-holds";
 import { deliveryFor, isDue, joined, retryAfterMs, type Topic, topicOf, waitingCauses, waitOf } from "./causes";
+import { DRIFT_PATH, driftMessage, isDriftDue, newsSince, stillNews, untoldAmong } from "./drift-message";
 import { endingMessage, newestWarning, pointsEndingSoon, RECOVERY_PATH } from "./ending-points";
 import { type AnyMessage, headlineHolds, messageOf, slackMessage } from "./message";
 import { outcomeMessage } from "./outcome-message";
@@ -53,11 +55,12 @@ interface News extends Topic {
 const inMs = (ms: number) => new Date(Date.now() + ms).toISOString();
 
 /**
- * Tells one receiver of each cause that waits, of what becomes of holds, and of recovery points that are about to end.
- * Every write is conditional, so of two gates only one makes a try.
+ * Tells one receiver of each cause that waits, of what becomes of holds, of new drift, and of recovery points that are
+ * about to end. Every write is conditional, so of two gates only one makes a try.
  */
 class Notifier {
   private readonly stored: Mirror<Notification>;
+  private readonly notices: Mirror<DriftNotice>;
   /** What has been sent, and not yet noted as sent. */
   private readonly unnoted = new Map<string, string>();
   private trying?: Promise<unknown>;
@@ -66,8 +69,9 @@ class Notifier {
     private readonly context: Shared,
     private readonly receiver: Receiver,
   ) {
-    const options = { keep: (record: Notification) => record, onChange() {}, whileAbsentMs: UNTIL_INSTALLED_MS };
-    this.stored = new Mirror(context.client, NOTIFICATIONS, options);
+    const options = { onChange() {}, whileAbsentMs: UNTIL_INSTALLED_MS };
+    this.stored = new Mirror(context.client, NOTIFICATIONS, { ...options, keep: (record) => record });
+    this.notices = new Mirror(context.client, DRIFT_NOTICES, { ...options, keep: (record) => record });
     for (const result of ["sent", "failed"]) context.tries.inc({ receiver: receiver.name, result }, 0);
   }
 
@@ -78,15 +82,18 @@ class Notifier {
     await this.noteSent();
     const open = openHolds(source, guards.attempts());
     await this.noteOutcomes(open);
+    await this.noteDrift();
     const [causes, outcomes] = [this.waiting(open), this.unsentOutcomes()];
     const untoldCauses = causes.filter((one) => !this.deliveryOf(one).wanted.sentAt);
     unsent.set({ receiver: this.receiver.name }, untoldCauses.length + outcomes.length);
     await this.tellOutcomes(outcomes);
     for (const news of [...causes, ...this.ending()]) if (!signal.aborted) await this.tell(news);
+    if (this.notices.failure) throw new Error(this.notices.failure.message);
   }
 
   async close() {
     this.stored.stop();
+    this.notices.stop();
     await this.trying?.catch(() => {});
   }
 
@@ -130,6 +137,25 @@ class Notifier {
         message,
       });
     }
+  }
+
+  /** All news of drift goes through one record, so two gates cannot put the same news into different messages. */
+  private async noteDrift() {
+    const { name: receiver } = this.receiver;
+    const now = Date.now();
+    const start = this.stored.items.get(startName(receiver))?.spec.covers;
+    const name = notificationName(receiver, DRIFT_PATH);
+    const stored = this.stored.items.get(name);
+    const last = stored?.spec;
+    const isOnItsWay = last?.message && !isRejection(last.failure) && now - Date.parse(last.covers) < NEWS_FOR_MS;
+    if (!start || isOnItsWay || this.notices.failure || this.context.signal.aborted) return;
+    const notices = this.notices.values();
+    const untold = untoldAmong(newsSince(notices, timeOf(Math.max(Date.parse(start), now - NEWS_FOR_MS))), last);
+    if (!isDriftDue(untold, last, now)) return;
+    const message = driftMessage(untold, this.context.dashboardUrl);
+    const told = [...stillNews(last?.told, notices), ...untold.map(({ news }) => news.id)];
+    const times = { covers: timeOf(now), nextTryAt: timeOf(now) };
+    await this.write(name, stored, { receiver, path: DRIFT_PATH, id: message.id, tries: 0, ...times, message, told });
   }
 
   /** Oldest first, so that a receiver which was down learns of a block before the approval that lifted it. */
@@ -261,7 +287,7 @@ export function notifiersOf(context: ReportingContext, { dashboardUrl = "", webh
   });
   const unsent = new Gauge({
     name: "holdfast_notifications_unsent",
-    help: "Causes that wait for a person, and outcomes of holds, of which the receiver has not been told",
+    help: "Causes that wait for a person, outcomes of holds and new drift, of which the receiver has not been told",
     labelNames: ["receiver"],
     registers,
   });

@@ -3,6 +3,7 @@ import { API } from "@/lib/kube/holdfast-group";
 import { type KubeObject, resource } from "@/lib/kube/object";
 import { digest } from "@/lib/plan/coverage";
 import type { Commit, Risk } from "@/lib/plan/types";
+import type { DriftMessage } from "./drift-message";
 
 export type ReceiverName = "webhook" | "slack";
 
@@ -54,7 +55,9 @@ export interface Delivery {
   /** What the message that is being tried adds to that. */
   telling?: Wait;
   /** Until it is sent. What it tells of may be gone from the holds before a receiver is back. */
-  message?: OutcomeMessage;
+  message?: OutcomeMessage | DriftMessage;
+  /** Of the one record about drift: the ids of the news that its messages have covered. */
+  told?: string[];
 }
 
 export interface Notification extends KubeObject {

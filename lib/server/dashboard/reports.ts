@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { acceptancesIn } from "@/lib/analysis/drift-scan/accepted";
 import { driftReportOf } from "@/lib/analysis/drift-scan/report";
 import { type Report, reportOf } from "@/lib/analysis/pending/report";
 import { recordsProblem, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
@@ -82,7 +83,7 @@ export class Reports {
     const checking = source.connected().then(() => driftScan.settled());
     const isDone = (await endsWithin(PATIENCE_MS, checking)) || !own.clusters().some((it) => it.isAwaited());
     this.demandLive();
-    return { since, report: isDone ? driftReportOf(own, source.fleet()) : undefined };
+    return { since, report: isDone ? driftReportOf(own, source.fleet(), acceptancesIn(source)) : undefined };
   }
 
   async points(): Promise<PointsReport> {

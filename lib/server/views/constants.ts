@@ -5,6 +5,8 @@ export const SIGN_IN_PAGE = "/sign-in";
 /** In characters, for a decision or a change of policy. */
 export const LONGEST_REASON = 2_000;
 
+export const LONGEST_ACCEPTANCE_DAYS = 30;
+
 /** Rancher's states, worst first, after our own for a bundle that is about to lose a deployment. */
 export const DEPLOYMENT_STATES = [
   "Pending Deletion",

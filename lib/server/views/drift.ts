@@ -23,14 +23,36 @@ export type DriftRow = z.infer<typeof driftRowSchema>;
 
 /**
  * GET /api/drift?q=&state=&cluster=&bundle= lists rows, worst first. False alarms are left out, of `total` too, unless
- * `state` asks for them. POST /api/drift/checks checks every cluster again and answers 202 with `{}`.
+ * `state` asks for them. So are the clusters on which drift is accepted. POST /api/drift/checks checks every cluster again and answers 202 with `{}`.
  */
 export const driftListSchema = listSchemaOf(driftRowSchema).extend({
   coverage: driftCoverageSchema,
   counts: z.record(driftStateSchema, z.number()).describe("Rows in each state, before any filter."),
+  accepted: z.number().describe("Rows that are accepted, within `bundle` and `cluster`."),
   ruleProblems: z.number(),
 });
 export type DriftList = z.infer<typeof driftListSchema>;
+
+export const acceptanceViewSchema = z.object({
+  id: z.string().describe("The name of its DriftAction."),
+  by: z.string(),
+  at: z.string(),
+  reason: z.string(),
+  until: z.string(),
+  clusters: z.array(z.string()).describe("Those of the row's clusters on which it is in force."),
+});
+export type AcceptanceView = z.infer<typeof acceptanceViewSchema>;
+
+/** GET /api/drift/accepted?q=&cluster=&bundle= lists the rows with only the clusters on which they are accepted. */
+export const acceptedRowSchema = driftRowSchema.extend({
+  acceptances: z.array(acceptanceViewSchema.omit({ clusters: true })).describe("Those that end soonest first."),
+});
+export type AcceptedRow = z.infer<typeof acceptedRowSchema>;
+
+export const recordedActionSchema = z.object({
+  name: z.string().describe("Of its DriftAction."),
+  until: z.string().optional(),
+});
 
 export const actionAccessSchema = z.object({
   unavailable: z.string().optional().describe("Why the visitor can do this on none of the row's clusters."),
@@ -40,7 +62,8 @@ export type ActionAccess = z.infer<typeof actionAccessSchema>;
 
 /**
  * GET /api/drift/ID?cluster=&against=&noise=true. It compares desired with live on `cluster`, by default the row's
- * first. With `against`, it compares live on `cluster` with live on that one. Answers 404 once the drift is gone.
+ * first. With `against`, it compares live on `cluster` with live on that one. If the object has since drifted in
+ * another way, it answers with that row and its `id`. Answers 404 once the drift is gone.
  */
 export const driftDetailSchema = driftRowSchema.extend({
   cluster: z.string().describe("The cluster that is shown. Here `clusters` names all that the row has."),
@@ -55,6 +78,14 @@ export const driftDetailSchema = driftRowSchema.extend({
   remarks: z.array(remarkSchema),
   snippet: z.string().optional().describe("For a false alarm: the YAML to add to `fleet.yaml` that quiets it."),
   comparison: comparisonSchema,
+  acceptances: z.array(acceptanceViewSchema).describe("Those in force, which end soonest first."),
+  toAccept: z.object({
+    fingerprint: z.string().describe("Differs once the drift does, also in a secret value."),
+    changes: z.array(z.string()).describe("What an acceptance would cover, in sentences."),
+    hasSecret: z.boolean(),
+    correctsDrift: z.boolean().describe("Whether `correctDrift` is on for any of its clusters."),
+    obstacle: z.string().optional().describe("Why this drift cannot be accepted."),
+  }),
   actions: z.object({
     revert: actionAccessSchema,
     accept: actionAccessSchema,

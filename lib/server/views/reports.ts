@@ -76,6 +76,8 @@ const reportedObjects = z.array(
   }),
 );
 
+const acceptance = z.object({ by: z.string(), at: z.string(), reason: z.string(), until: z.string().optional() });
+
 export const driftProgressSchema = z.object({
   since: z.number().describe("When the check was asked for, in milliseconds."),
   report: z
@@ -83,6 +85,7 @@ export const driftProgressSchema = z.object({
       resources: reportedObjects,
       additions: reportedObjects,
       falseAlarms: reportedObjects,
+      accepted: z.array(reportedObjects.element.extend({ acceptance })),
       ruleProblems: z.array(ruleProblemSchema.extend({ bundle: z.string(), clusterCount: z.number() })),
       checked: z.number(),
       unread,

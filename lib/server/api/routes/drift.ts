@@ -1,7 +1,14 @@
 import { z } from "zod";
 import { DRIFT_STATES } from "@/lib/drift/types";
-import { accessTo } from "../../dashboard/drift-actions/store";
-import { driftDetailSchema, driftListSchema, ruleProblemRowSchema } from "../../views/drift";
+import { acceptDrift, acceptRequest, endAcceptance } from "../../dashboard/drift-actions/accept";
+import { accessTo, driftActionRequest } from "../../dashboard/drift-actions/store";
+import {
+  acceptedRowSchema,
+  driftDetailSchema,
+  driftListSchema,
+  recordedActionSchema,
+  ruleProblemRowSchema,
+} from "../../views/drift";
 import { listSchemaOf } from "../../views/fleet";
 import { BUNDLE, CLUSTER, listQuery, oneOf, text } from "../queries";
 import { route } from "../route";
@@ -10,10 +17,19 @@ export const DRIFT_ROUTES = [
   route({
     method: "GET",
     path: "/drift",
-    summary: "Drifted objects, with the coverage and the counts. False alarms come only when asked for by state",
+    summary:
+      "Drifted objects, with the coverage and the counts. False alarms come only when asked for by state, and accepted drift never",
     query: listQuery({ state: oneOf(DRIFT_STATES), bundle: BUNDLE, cluster: CLUSTER }),
     answers: driftListSchema,
     answer: ({ dashboard, search }) => dashboard.drift.list(search),
+  }),
+  route({
+    method: "GET",
+    path: "/drift/accepted",
+    summary: "Drift that is accepted, with who accepted it, why and until when",
+    query: listQuery({ bundle: BUNDLE, cluster: CLUSTER }),
+    answers: listSchemaOf(acceptedRowSchema),
+    answer: ({ dashboard, search }) => dashboard.drift.accepted(search),
   }),
   route({
     method: "GET",
@@ -45,5 +61,21 @@ export const DRIFT_ROUTES = [
       const detail = await dashboard.drift.detail(id, search);
       return { ...detail, actions: accessTo(dashboard.setup, visitor, detail.clusters) };
     },
+  }),
+  route({
+    method: "POST",
+    path: "/drift/{id}/accept",
+    summary: "Accepts drift for a time. Answers 409, and does nothing, when it has changed since it was shown",
+    body: acceptRequest,
+    answers: recordedActionSchema,
+    answer: acceptDrift,
+  }),
+  route({
+    method: "POST",
+    path: "/drift/{id}/end-acceptance",
+    summary: "Ends an acceptance early, so that the drift is listed again",
+    body: driftActionRequest,
+    answers: recordedActionSchema,
+    answer: endAcceptance,
   }),
 ];

@@ -103,9 +103,9 @@ export function storedSentence(text: string) {
   return masked.length > LONGEST_SENTENCE ? `${masked.slice(0, LONGEST_SENTENCE)}…` : masked;
 }
 
-export const storedSentences = (all: string[]) => [
-  ...all.slice(0, MOST_CHANGES).map(storedSentence),
-  ...(all.length > MOST_CHANGES ? [`and ${all.length - MOST_CHANGES} more`] : []),
+export const storedSentences = (all: string[], most = MOST_CHANGES) => [
+  ...all.slice(0, most).map(storedSentence),
+  ...(all.length > most ? [`and ${all.length - most} more`] : []),
 ];
 
 const nameOf = (by: string, requestId: string) => `drift-${digest([by, requestId], 20)}`;

@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { Backlog } from "./backlog";
+import { driftActionFacts } from "./drift-facts";
+import { batchesOf, entryOf, rowOf } from "./entries";
+
+const at = (minutes) => new Date(Date.parse("2031-01-01T00:00:00Z") + minutes * 60_000).toISOString();
+
+const record = (spec, outcomes) => ({
+  metadata: { name: "drift-1" },
+  spec: {
+    ...{ action: "revert", by: "ana", at: at(0), reason: "Tidying", bundle: "team-a/shop" },
+    ...{ object: { kind: "ConfigMap", namespace: "shop", name: "app" }, changes: ["key mode: a → b"] },
+    clusters: ["team-a/one", "team-a/two"],
+    ...spec,
+  },
+  status: { outcomes },
+});
+
+const rowsOf = (facts) => batchesOf(facts).map((batch) => rowOf(entryOf(batch, 1, at(0))));
+
+test("an action is one entry for each workspace, which names nothing of the others", () => {
+  const clusters = ["team-a/one", "team-a/two", "team-b/three"];
+  expect(rowsOf(driftActionFacts(record({ action: "take-into-git", clusters })))).toMatchObject([
+    { kind: "patch-taken", workspaces: ["team-a"], clusters: clusters.slice(0, 2), releases: ["ConfigMap shop/app"] },
+    { workspaces: ["team-b"], clusters: ["team-b/three"], cause: "Bundle team-a/shop. key mode: a → b" },
+  ]);
+});
+
+test("a cluster whose outcome is never seen is recorded as that, ten minutes after the revert's last sign of life", () => {
+  const backlog = new Backlog(() => true);
+  const kindsAt = (minutes) =>
+    rowsOf(backlog.ready(Date.parse(at(minutes)))).map(({ kind, clusters }) => `${kind} ${clusters}`);
+  backlog.observeDriftActions([record()]);
+  backlog.observeDriftActions([record({}, { "team-a/one": { result: "failed", message: "Denied", at: at(5) } })]);
+  const seen = ["revert-started team-a/one,team-a/two", "revert-failed team-a/one"];
+  expect(kindsAt(14)).toEqual(seen);
+  expect(kindsAt(15)).toEqual([...seen, "revert-unseen team-a/two"]);
+});
+
+test("a record that Holdfast did not write stops nothing", () => {
+  expect([{ at: "soon" }, { action: "toString" }].flatMap((spec) => driftActionFacts(record(spec)))).toEqual([]);
+  const kinds = driftActionFacts(record({ clusters: ["a/b"] }, { "a/b": { result: 1 } })).map(({ kind }) => kind);
+  expect(kinds).toEqual(["revert-started", "revert-unseen"]);
+});
