@@ -106,7 +106,10 @@ describe("no secret value is in any answer", () => {
     const { rows } = await everythingOf(
       fleetWith({ a: { desired, live: [edited], reports }, b: { desired, live: [login("LEAK-old")] }, c: { reports } }),
     );
-    expect(rows.map(({ summary }) => summary).sort()).toEqual(["/data/password", "/stringData/password"]);
+    expect(rows.map(({ summary }) => summary).sort()).toEqual([
+      "key password: a secret value changed",
+      "key password: should be [masked]",
+    ]);
   });
 
   test("a credential is masked wherever a chart put it, and so is what was typed in its place", async () => {

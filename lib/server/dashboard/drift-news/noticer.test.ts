@@ -166,7 +166,7 @@ test("accepted drift is news once its time is up, and a notice goes some time af
   await replica.runs(10 * MINUTE, MINUTE);
   expect(told.size).toBe(1);
   await replica.sees({ a: CLEAN });
-  await replica.runs(HOUR, MINUTE);
+  await replica.runs(3 * HOUR, MINUTE);
   expect(store.all().map(({ metadata }) => metadata.name)).toEqual(["first-scan"]);
 });
 
