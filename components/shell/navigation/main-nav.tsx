@@ -7,7 +7,7 @@ import { isAt, NAVIGATION } from "./pages";
 import { urls } from "./urls";
 
 const ENTRY =
-  "flex h-10 items-center gap-1 border-y-2 border-transparent font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink aria-expanded:text-ink sm:px-1.5 lg:h-12";
+  "flex h-10 items-center gap-1 border-y-2 border-transparent font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink aria-expanded:text-ink max-sm:outline-offset-2 sm:px-1.5 lg:h-12";
 const COUNT = "rounded-full px-1.5 text-xs tabular-nums";
 
 export function MainNav() {
