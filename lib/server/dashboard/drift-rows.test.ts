@@ -40,7 +40,7 @@ test("a row, its page and the command say the same changes, and count them alike
   expect(comparison.differences[0]).toMatchObject({ path: "/spec/template/spec/containers/0/image" });
   expect(driftText(await reportIn(source))).toContain("\n    env B of container api: added (2)\n");
   const [group] = (await groupsIn(source)).values();
-  expect(searchWordsOf(group)).toEqual(
+  expect(searchWordsOf(group[0])).toEqual(
     expect.arrayContaining(["/spec/template/spec/containers/0/image", "env B of container api: added (2)"]),
   );
 });

@@ -78,7 +78,7 @@ export const summaryOf = oncePer((finding: DriftFinding) => {
 });
 
 /** What a search looks through besides the row: every change, in words and as a JSON pointer, as an ignore rule has it. */
-export const searchWordsOf = ([{ finding }]: Group<Found>) =>
+export const searchWordsOf = ({ finding }: Found) =>
   changesOf(finding).flatMap((change) => [change.path, changeText(change, finding)]);
 
 export function rowOf(id: string, group: Group<Found>, fleet: Fleet): DriftRow {
