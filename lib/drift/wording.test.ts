@@ -106,3 +106,10 @@ test("claims no live value where none is known", () => {
   expect(changesText(places, { desired })).toBe("replicas: should be 2; paused: should not be set");
   expect(changesText(places, { desired }, 1)).toBe("replicas: should be 2; and 1 more");
 });
+
+test("claims no change where the verdict is unknown", () => {
+  const place = { desiredPath: "/data/a", livePath: "/data/a", verdict: "unknown" } as const;
+  const [desired, live] = ["1", "2"].map((a) => ({ data: { a } }));
+  expect(changeText(place, { desired, live })).toBe("key a: perhaps 1 → 2");
+  expect(changeText({ ...place, livePath: undefined }, { desired, live: {} })).toBe("key a: absent (declared as 1)");
+});

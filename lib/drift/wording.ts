@@ -187,7 +187,7 @@ function isReordered(before: unknown[], after: unknown[], path: string) {
 function editText(before: unknown, after: unknown, path: string) {
   if (Array.isArray(before) && Array.isArray(after) && isReordered(before, after, path)) return "in another order";
   if (typeof before !== "string" || typeof after !== "string") return arrowText(before, after);
-  if (before.includes("\n") || after.includes("\n")) return linesText(before, after);
+  if (before !== after && (before + after).includes("\n")) return linesText(before, after);
   const [was, is] = (path.endsWith("/image") && tagsOf(before, after)) || [before, after];
   return arrowText(was, is);
 }
@@ -210,7 +210,7 @@ export function effectText(difference: Place, sides: MaskedSides): string {
   if (before === undefined) return after === undefined ? "differs" : `added${brief(after, "")}`;
   if (sides.live === undefined && difference.desiredPath) return wantedText(before, difference.desiredPath);
   if (after === undefined) return isSure ? `removed${brief(before, "was ")}` : `absent${brief(before, "declared as ")}`;
-  return editText(before, after, difference.desiredPath);
+  return (difference.verdict === "unknown" ? "perhaps " : "") + editText(before, after, difference.desiredPath);
 }
 
 /** Such as "image of container api: 1.4 → 1.5", from desired to live. */
