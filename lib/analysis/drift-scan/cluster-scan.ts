@@ -5,10 +5,9 @@ import { lastValue, oncePer } from "@/lib/base/memo";
 import { type DeployedWatch, NOTHING_SEEN } from "@/lib/cluster/deployed/deployed-watch";
 import type { ObjectReader } from "@/lib/cluster/object-reader";
 import type { ClusterAccess, Source } from "@/lib/cluster/source";
-import { agentOf, staleSince } from "@/lib/fleet/agent";
-import { releaseOf, reportedRelease } from "@/lib/fleet/release-name";
+import { staleSince } from "@/lib/fleet/agent";
 import { type BundleDeployment, CLUSTERS, FLEET_LISTS } from "@/lib/fleet/types";
-import { addressText, idOf } from "@/lib/kube/object";
+import { idOf } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
 import { Backlog, type Budget, type Turn } from "./backlog";
 import {
@@ -20,7 +19,7 @@ import {
   subjectOf,
   type Update,
 } from "./check";
-import { outdatedBy } from "./deployment-changes";
+import { outdatedBy, releaseStatesOn, versionsOn } from "./deployment-changes";
 
 export interface ScanIntervals extends Budget {
   /** How often to check a deployment whose objects cannot be watched. */
@@ -276,7 +275,8 @@ export class ClusterScan {
     const { watch } = this.watched;
     const current = this.checks.get(key);
     // A whole check ended meanwhile, which may have begun before these changes.
-    if (!result || current?.wholeAt !== earlier.wholeAt) for (const ref of refs.values()) this.backlog.add(key, ref, turn.since);
+    if (!result || current?.wholeAt !== earlier.wholeAt)
+      for (const ref of refs.values()) this.backlog.add(key, ref, turn.since);
     else if (needsAll || !isDeepStrictEqual(gistOf(result.check), gistOf(earlier)))
       this.keep({ ...result.check, deployment: current.deployment }, result.outcome, watch);
     else watch.follow(key, result.outcome.seen ?? NOTHING_SEEN);
@@ -284,12 +284,16 @@ export class ClusterScan {
 
   /** A reader remembers its answers, so all that it gives is as old as this call. */
   private reading(reader: ObjectReader | undefined): Read {
-    const [at, versionOf, stateBefore] = [Date.now(), this.versions(), this.releaseStates()];
+    const [at, versionOf, stateBefore] = [
+      Date.now(),
+      versionsOn(this.source, this.id),
+      releaseStatesOn(this.source, this.id),
+    ];
     return async (deployment, update) => {
       const subject = subjectOf(this.source, deployment);
       const outcome: CheckOutcome = reader ? await checkDeployment(reader, subject, update) : checkFromStatus(subject);
       // Objects read before a deploy and a record read after it would show the deploy as drift.
-      if (reader && this.releaseStates()(deployment) !== stateBefore(deployment)) return undefined;
+      if (reader && releaseStatesOn(this.source, this.id)(deployment) !== stateBefore(deployment)) return undefined;
       const earlier = this.checks.get(keyOf(deployment));
       const partOf = outcome.seen?.isWhole === false ? earlier : undefined;
       const check = checkedOf(outcome, {
@@ -341,7 +345,7 @@ export class ClusterScan {
 
   /** Whether a deployment's check, if it has one, was made of something else than is there now. */
   private outdated() {
-    const [versionOf, watch] = [this.versions(), this.watched?.watch];
+    const [versionOf, watch] = [versionsOn(this.source, this.id), this.watched?.watch];
     return (deployment: BundleDeployment) => {
       const check = this.checks.get(keyOf(deployment));
       if (check?.version !== versionOf(deployment) || !isSameVersion(check.deployment, deployment)) return true;
@@ -400,27 +404,5 @@ export class ClusterScan {
 
   private staleSince() {
     return staleSince(this.source.fleet().find(CLUSTERS, this.id), this.source.now());
-  }
-
-  private releaseStates() {
-    const { readable = [], corrupt = [] } = this.source.cluster(this.id).installed ?? {};
-    const states = new Map(
-      [...readable, ...corrupt].map((release) => [
-        addressText(release),
-        "status" in release
-          ? `${release.revision} ${release.status} ${release.earlier?.length}`
-          : `${release.revision}`,
-      ]),
-    );
-    return (deployment: BundleDeployment) =>
-      states.size ? states.get(addressText(reportedRelease(deployment) ?? releaseOf(deployment))) : undefined;
-  }
-
-  private versions() {
-    const releaseState = this.releaseStates();
-    const [fleet, { state, installed }] = [this.source.fleet(), this.source.cluster(this.id)];
-    const agent = agentOf(fleet.find(CLUSTERS, this.id), installed?.agents ?? [], fleet.version);
-    const route = `${state} ${this.staleSince()} ${agent.version}`;
-    return (deployment: BundleDeployment) => [route, releaseState(deployment)].join(" ");
   }
 }
