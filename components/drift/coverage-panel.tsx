@@ -4,9 +4,8 @@ import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { CappedList } from "@/components/ui/capped-list";
 import { MoreUnread } from "@/components/ui/list/more-unread";
-import { ClusterLink } from "@/components/ui/name-links";
-import { Names } from "@/components/ui/names";
-import { clusterName, count, formatAge } from "@/components/ui/text/format";
+import { ClusterLink, ClusterLinks } from "@/components/ui/name-links";
+import { count, formatAge } from "@/components/ui/text/format";
 import { Time } from "@/components/ui/time";
 import { groupBy, unique } from "@/lib/base/collections";
 import type { DriftCoverage } from "@/lib/server/views/drift-coverage";
@@ -87,7 +86,7 @@ export function CoveragePanel({ coverage, failed }: { coverage?: DriftCoverage; 
             {([reason, unread]) => (
               <li key={reason}>
                 <span className="font-medium">
-                  <Names names={unique(unread.map(({ cluster }) => clusterName(cluster)))} />
+                  <ClusterLinks names={unique(unread.map(({ cluster }) => cluster))} />
                 </span>
                 : {reason}
               </li>

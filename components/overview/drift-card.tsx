@@ -7,8 +7,9 @@ import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { ListView } from "@/components/ui/list/list-view";
+import { ClusterLinks } from "@/components/ui/name-links";
 import { Panel } from "@/components/ui/panel";
-import { formatNumber, listClusters } from "@/components/ui/text/format";
+import { formatNumber } from "@/components/ui/text/format";
 import { unique } from "@/lib/base/collections";
 
 const MOST_ROWS = 4;
@@ -43,7 +44,11 @@ export function DriftCard() {
       {coverage && (
         <p className="border-t px-4 py-2 text-xs text-muted wrap-anywhere">
           <CoverageLine coverage={coverage} />{" "}
-          {gaps.length > 0 && `Not checked in full: ${listClusters(gaps, 3, coverage.unreadClusters)}.`}
+          {gaps.length > 0 && (
+            <>
+              Not checked in full: <ClusterLinks names={gaps} total={coverage.unreadClusters} />.
+            </>
+          )}
         </p>
       )}
     </Panel>

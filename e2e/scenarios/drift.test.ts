@@ -136,7 +136,7 @@ test("an addition that Fleet does not see shows by itself, and only that object 
 
 const POD = "/spec/template/spec";
 const EDITS = [
-  `added app ${POD}/containers/0/env kubectl-set`,
+  `added app ${POD}/containers/0/env/0 kubectl-set`,
   "extra copy",
   "missing web",
   ...FLAGS.map((name) => `modified ${name} /data/mode kubectl-patch`),
