@@ -72,8 +72,9 @@ function Besides({ cell, column }: { cell: MatrixCell; column: MatrixColumn }) {
   );
 }
 
-function versionText({ state, chart, isPending }: MatrixCell, { usual }: MatrixColumn) {
-  if (chart) return chartText(chart, usual);
+function versionText({ state, chart, marks, isPending }: MatrixCell, { usual }: MatrixColumn) {
+  // Beside that mark, a bare version would read as the one that failed.
+  if (chart) return `${marks.includes("failed") ? "Still " : ""}${chartText(chart, usual)}`;
   if (state === "plain") return "No chart";
   if (state === "not-installed") return "Not installed";
   return isPending ? "Reading…" : "Version unknown";

@@ -5,7 +5,7 @@ import { Cell } from "./cell";
 import { BundleHeading, ClusterHeading, GroupHeading } from "./headings";
 
 const LABEL = "What runs where";
-const TOP = "border-l bg-surface px-3 py-2 align-top font-medium sm:sticky sm:top-0 sm:z-10";
+const TOP = "min-w-44 border-l bg-surface px-3 py-2 align-top font-medium sm:sticky sm:top-0 sm:z-10";
 const SIDE =
   "w-52 min-w-36 bg-surface px-4 py-2 align-top font-medium wrap-anywhere sm:sticky sm:left-0 sm:z-10 sm:min-w-52";
 const CORNER = "caption bg-surface px-4 py-2 align-top sm:sticky sm:top-0 sm:left-0 sm:z-20";

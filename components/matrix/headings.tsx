@@ -10,7 +10,7 @@ export function BundleHeading({ column: { id, usual, clusters, odd } }: { column
   const workspace = id.split("/")[0];
   const facts = present([
     !isAgents(id) && workspace !== "fleet-default" && workspace,
-    usual && `Chart ${usual.name}`,
+    usual && `Usual: ${usual.name} ${usual.version}`,
     odd > 0 && `${formatNumber(odd)} of ${formatNumber(clusters)} odd`,
   ]);
   return <TwoLines below={facts.join(" · ")}>{isAgents(id) ? "Fleet's agent" : <BundleLink id={id} />}</TwoLines>;

@@ -3,7 +3,7 @@ import type { Look } from "@/components/ui/tone";
 import type { Mark, MatrixChart, MatrixRow } from "@/lib/server/views/matrix";
 
 export const MARK_LOOKS: Record<Mark, Look> = {
-  failed: { label: "Failed", tone: "danger", icon: CircleX },
+  failed: { label: "Deploy failed", tone: "danger", icon: CircleX },
   behind: { label: "Behind", tone: "warning", icon: History },
   drifted: { label: "Image drifted", tone: "warning", icon: PencilLine },
   differs: { label: "Differs", tone: "info", icon: EqualNot },

@@ -36,13 +36,17 @@ export class Jobs<V> {
 
   /** What is known so far. A failure stands while it is tried again, which happens less and less often. */
   ask(key: string, load: Load<V>, watch: Watch): Outcome<V> | undefined {
-    const job = this.jobs.get(key) ?? { askers: 0, tries: 0, retryAt: 0 };
-    this.jobs.set(key, job);
+    let job = this.jobs.get(key);
+    if (!job) {
+      job = { askers: 0, tries: 0, retryAt: 0 };
+      this.jobs.set(key, job);
+    }
     const { outcome, tries } = job;
     if (outcome && "value" in outcome) return outcome;
     job.askers++;
-    if (Date.now() >= job.retryAt) this.waiting.set(job, load);
-    watch(() => job.tries !== tries || (!this.waiting.has(job) && Date.now() >= job.retryAt));
+    const isDue = Date.now() >= job.retryAt;
+    if (isDue) this.waiting.set(job, load);
+    watch(() => job.tries !== tries || (!isDue && Date.now() >= job.retryAt));
     return outcome;
   }
 

@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { present } from "@/lib/base/collections";
 import { oncePer } from "@/lib/base/memo";
@@ -19,6 +18,7 @@ import { FleetVersions } from "./from-fleet";
 import { ReleaseVersions, showsReported } from "./from-release";
 import { imageDriftIn } from "./image-drift";
 import type { Watch } from "./jobs";
+import { sharedList, sharedRunning } from "./shared";
 import { AGENTS, type Running, type Version } from "./types";
 
 /** What runs on one cluster. It is the same object until any of this changes. */
@@ -27,7 +27,7 @@ export interface ClusterRunning {
   labels: Labels;
   access: "read" | "connecting" | "no-route" | "unreachable";
   isAgentAbsent: boolean;
-  /** In the order of their columns. */
+  /** In the order of their columns. Clusters that run the same have the same array. */
   running: Running[];
   /** The `NAMESPACE/NAME` of the bundle that stands in the column `AGENTS`. */
   agentBundle?: string;
@@ -76,10 +76,6 @@ export class RunningVersions {
   private readonly ofReleases: ReleaseVersions;
   private readonly ofFleet: FleetVersions;
   private readonly remembered = new Map<string, Remembered>();
-  private readonly shared = new LRUCache<string, Running>({
-    maxSize: 2 ** 24,
-    sizeCalculation: (_, key) => key.length,
-  });
   private readonly inTurn = pLimit(1);
 
   constructor(
@@ -155,12 +151,12 @@ export class RunningVersions {
       labels: cluster?.metadata.labels ?? {},
       access: accessOf(access),
       isAgentAbsent: Boolean(absentSince),
-      running: entries.map(({ running }) => running).sort((a, b) => (a.column < b.column ? -1 : 1)),
+      running: sharedList(entries.map(({ running }) => running).sort((a, b) => (a.column < b.column ? -1 : 1))),
       agentBundle: agent && bundleIdOf(agent),
       isPending: entries.some(({ isPending }) => isPending),
     };
     const rest = (one: ClusterRunning) => JSON.stringify({ ...one, running: undefined });
-    const isEqual = before && isSame(before.result.running, result.running) && rest(before.result) === rest(result);
+    const isEqual = before && before.result.running === result.running && rest(before.result) === rest(result);
     const watches = entries.flatMap((entry) => entry.watches ?? NONE);
     return { inputs, releases, entries, watches, result: isEqual ? before.result : result };
   }
@@ -175,14 +171,15 @@ export class RunningVersions {
     const watches: (() => boolean)[] = [];
     const watch: Watch = (isOutdated) => watches.push(isOutdated);
     const version = this.versionOf(deployment, cluster, watch);
-    const mayLag = isStalled || lacksStaged(deployment);
+    const lacksVersion = lacksStaged(deployment);
+    const mayLag = isStalled || lacksVersion;
     const lag = mayLag
       ? lagOf(deployment, { fleet: source.fleet(), records: recordsIn(source), now: source.now() })
       : undefined;
-    const wanted = lacksStaged(deployment) ? this.ofFleet.wanted(deployment, cluster, watch) : undefined;
+    const wanted = lacksVersion ? this.ofFleet.wanted(deployment, cluster, watch) : undefined;
     const drift = findings && imageDriftIn(findings);
     const isFailed = version.unfinished?.status === "failed";
-    const running = this.sharedCopy({
+    const running = sharedRunning({
       ...version,
       gap: version.gap ?? drift?.gap,
       column: isFleetsOwn(deployment) ? AGENTS : bundleIdOf(deployment),
@@ -202,12 +199,5 @@ export class RunningVersions {
     return installed && (state === "read" || showsReported(deployment, installed))
       ? this.ofReleases.of(deployment, cluster, installed, watch)
       : this.ofFleet.of(deployment, cluster, watch);
-  }
-
-  private sharedCopy(running: Running) {
-    const key = JSON.stringify(running);
-    const known = this.shared.get(key);
-    if (!known) this.shared.set(key, running);
-    return known ?? running;
   }
 }

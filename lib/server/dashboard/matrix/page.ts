@@ -23,14 +23,14 @@ const paged = <Row extends object>(rows: Row[], page = "", pageSize: number) =>
 
 function columnsOf({ columns, variants }: Table, found: FoundRow[], page: string | undefined) {
   const isFound = new Uint8Array(variants.length);
-  for (const { matching } of found) for (const at of matching) isFound[at] = 1;
+  for (const matching of new Set(found.map((row) => row.matching))) for (const at of matching) isFound[at] = 1;
   const ids = new Set(variants.filter(({ at }) => isFound[at]).map(({ column }) => column));
   const matching = columns.filter(({ id }) => ids.has(id));
   return { ...paged(matching, page, COLUMNS), total: columns.length };
 }
 
 /** What a row shows in these columns. A cell that does not match stands as a negative number for its column. */
-function shownOf(row: FoundRow, placeOf: number[], ranks: number[], group: string | undefined) {
+function shownOf(row: FoundRow, placeOf: number[], ranks: number[]) {
   const shown: number[] = [];
   let [next, rank, matches] = [0, MARKS.length as number, 0];
   for (const at of row.cells) {
@@ -43,10 +43,7 @@ function shownOf(row: FoundRow, placeOf: number[], ranks: number[], group: strin
     matches++;
     rank = Math.min(rank, ranks[at] as number);
   }
-  const { cluster } = row;
-  const value = labelOf(cluster, group);
-  const key = `${cluster.access} ${cluster.isAgentAbsent} ${shown} ${JSON.stringify(value)}`;
-  return { row, cluster, shown, rank, value, key, isShown: matches > 0 || !row.cells.length };
+  return { shown, rank, isShown: matches > 0 || !row.cells.length };
 }
 
 /** Clusters that lack the label come last. */
@@ -62,7 +59,18 @@ function viewOf(table: Table, query: MatrixQuery) {
   const places = new Map(columns.rows.map(({ id }, place) => [id, place]));
   const placeOf = variants.map(({ column }) => places.get(column) ?? -1);
   const ranks = variants.map(({ rank }) => rank);
-  const all = found.map((row) => shownOf(row, placeOf, ranks, query.group)).filter(({ isShown }) => isShown);
+  const numbers = new Map<string, number>();
+  const looks = new Map<number[], ReturnType<typeof shownOf> & { number: number }>();
+  const all = found.flatMap((row) => {
+    const { shown, rank, isShown, number } = keptIn(looks, row.matching, () => {
+      const look = shownOf(row, placeOf, ranks);
+      return { ...look, number: keptIn(numbers, look.shown.join(), () => numbers.size) };
+    });
+    const { cluster } = row;
+    const value = labelOf(cluster, query.group);
+    const key = `${number} ${cluster.access} ${cluster.isAgentAbsent}${value === undefined ? "" : ` ${value}`}`;
+    return isShown ? { row, cluster, shown, rank, value, key } : [];
+  });
   const model = all.find(({ cluster }) => cluster.id === query.like);
   return { clusters: query.like ? all.filter(({ key }) => key === model?.key) : all, columns, placeOf, gaps };
 }
@@ -76,9 +84,11 @@ export function pageOf(table: Table, query: MatrixQuery): Omit<Matrix, "isPendin
   const { group, like } = query;
   const { variants } = table;
   const { clusters, columns, placeOf, gaps } = viewOf(table, query);
-  const isFolded = !like && (query.fold ? query.fold === "true" : table.rows.length > ROWS);
+  const isPaged = table.rows.length > ROWS;
+  const isFolded = !like && (query.fold ? query.fold === "true" : isPaged);
   const folds = [...groupBy(clusters, ({ key, cluster }) => (isFolded ? key : cluster.id)).values()];
-  folds.sort(([a], [b]) => byValue(a.value, b.value) || a.rank - b.rank);
+  // Clusters that fit on one page keep their places as they change.
+  folds.sort(([a], [b]) => byValue(a.value, b.value) || (isPaged ? a.rank - b.rank : 0));
 
   const groups = groupBy(group ? clusters : [], ({ value }) => value);
   const groupOf = (value: string | undefined) => {

@@ -9,7 +9,7 @@ import { foundIn, type MatrixQuery, pageOf } from "./page";
 import { type Table, tableOf } from "./table";
 
 /** How long an export waits for renders. What is not done by then says so on its line. */
-const EXPORT_PATIENCE_MS = 10_000;
+const EXPORT_PATIENCE_MS = 5_000;
 
 /** The routes under /api/matrix. What is usual is worked out from the clusters of `source` alone. */
 export class MatrixPages {

@@ -1,6 +1,6 @@
 import type { ClusterRunning } from "@/lib/analysis/running/running";
 import { searchTerms, searchText, unique } from "@/lib/base/collections";
-import { oncePer } from "@/lib/base/memo";
+import { keptIn, oncePer } from "@/lib/base/memo";
 import { HttpError } from "../../http-error";
 import type { MATRIX_FILTERS, MatrixCell } from "../../views/matrix";
 import type { Table } from "./table";
@@ -16,6 +16,7 @@ export interface MatrixSearch {
   only?: (typeof MATRIX_FILTERS)[number];
 }
 
+/** Rows with the same `matching` array have the same `cells`. */
 export type FoundRow = Table["rows"][number] & { matching: number[] };
 
 const textOf = oncePer(({ id, labels }: ClusterRunning) =>
@@ -34,13 +35,26 @@ export function searched({ rows, variants }: Table, { q = "", image = "", bundle
   const everyWord = 2 ** words.length - 1;
   const wordsIn = (text: string) =>
     words.reduce((bits, word, at) => (text.includes(word) ? bits | (1 << at) : bits), 0);
-  const tests = variants.map(({ column, cell, text, imageText }) => {
+  const tests = variants.map(({ at, column, cell, text, imageText }) => {
     const isInScope = !bundle || column === bundle;
     return {
+      at,
       mayMatch: isInScope && passes(cell, only) && imageWords.every((word) => imageText.includes(word)),
       words: wordsIn(text),
-      unknown: Number(isInScope && Boolean(cell.unknown)),
-      pending: Number(isInScope && Boolean(cell.isPending)),
+      isUnknown: isInScope && cell.unknown,
+      isPending: isInScope && cell.isPending,
+    };
+  });
+
+  const searchedIn = oncePer((cells: number[]) => {
+    const own = cells.map((at) => tests[at] as (typeof tests)[number]);
+    const matchings = new Map<number, number[]>();
+    const matchingWith = (ofCluster: number) =>
+      own.filter(({ mayMatch, words }) => mayMatch && (words | ofCluster) === everyWord).map(({ at }) => at);
+    return {
+      unknown: own.filter(({ isUnknown }) => isUnknown).length,
+      pending: own.filter(({ isPending }) => isPending).length,
+      matchingWith: (ofCluster: number) => keptIn(matchings, ofCluster, () => matchingWith(ofCluster)),
     };
   });
 
@@ -49,14 +63,12 @@ export function searched({ rows, variants }: Table, { q = "", image = "", bundle
   for (const row of rows) {
     if (cluster && row.cluster.id !== cluster) continue;
     const ofCluster = words.length ? wordsIn(textOf(row.cluster)) : 0;
-    const matching = row.cells.filter((at) => {
-      const test = tests[at] as (typeof tests)[number];
-      gaps.unknown += test.unknown;
-      gaps.pending += test.pending;
-      return test.mayMatch && (test.words | ofCluster) === everyWord;
-    });
+    const { unknown, pending, matchingWith } = searchedIn(row.cells);
+    const matching = matchingWith(ofCluster);
+    gaps.unknown += unknown;
+    gaps.pending += pending;
     const isBare = !row.cells.length && ofCluster === everyWord && !imageWords.length && !bundle && !only;
-    if (matching.length || isBare) found.push({ ...row, matching });
+    if (matching.length || isBare) found.push({ cluster: row.cluster, cells: row.cells, matching });
   }
   return { found, ...gaps };
 }

@@ -1,7 +1,7 @@
 import type { ClusterRunning } from "@/lib/analysis/running/running";
 import type { Running } from "@/lib/analysis/running/types";
 import { groupBy, present, searchText, sum } from "@/lib/base/collections";
-import { oncePer } from "@/lib/base/memo";
+import { keptIn, oncePer } from "@/lib/base/memo";
 import { MARKS, type MatrixCell, type MatrixChart, type MatrixColumn } from "../../views/matrix";
 import { compared, inOrder } from "./odd-ones";
 
@@ -21,7 +21,7 @@ export interface Variant {
 
 /** The whole matrix, before any search. */
 export interface Table {
-  /** By name. Each of `cells` is an index into `variants`. */
+  /** By name. Each of `cells` is an index into `variants`, and clusters that run the same share the array. */
   rows: { cluster: ClusterRunning; cells: number[] }[];
   variants: Variant[];
   /** Worst first. */
@@ -52,21 +52,20 @@ function commonestLabels(clusters: ClusterRunning[]) {
   return commonest.map(([key]) => key).sort(inOrder);
 }
 
-/** `clusters` are in the order of their names. Each loop over all deployments is kept to a look-up. */
+/** `clusters` are in the order of their names. */
 export function tableOf(clusters: ClusterRunning[]): Table {
   const seen = new Map<Running, { running: Running; at: number; count: number }>();
-  const rows = clusters.map((cluster) => ({
-    cluster,
-    cells: cluster.running.map((running) => {
-      let one = seen.get(running);
-      if (!one) {
-        one = { running, at: seen.size, count: 0 };
-        seen.set(running, one);
-      }
-      one.count++;
-      return one.at;
-    }),
-  }));
+  const cellsOf = new Map(
+    [...groupBy(clusters, ({ running }) => running)].map(([list, { length }]) => [
+      list,
+      list.map((running) => {
+        const one = keptIn(seen, running, () => ({ running, at: seen.size, count: 0 }));
+        one.count += length;
+        return one.at;
+      }),
+    ]),
+  );
+  const rows = clusters.map((cluster) => ({ cluster, cells: cellsOf.get(cluster.running) ?? [] }));
 
   const variants: Variant[] = [];
   const columns = [...groupBy(seen.values(), ({ running }) => running.column)].map(([id, all]) => {
