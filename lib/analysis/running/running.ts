@@ -59,6 +59,7 @@ const CONNECTING: Version = {
   images: [],
   gap: { text: "Holdfast is connecting to the cluster.", isPending: true },
 };
+const HALF_APPLIED = { text: "Helm may have applied a part of the new version, so other images may run." };
 const NONE: never[] = [];
 
 const isSame = (a: readonly unknown[], b: readonly unknown[]) =>
@@ -181,7 +182,7 @@ export class RunningVersions {
     const isFailed = version.unfinished?.status === "failed";
     const running = sharedRunning({
       ...version,
-      gap: version.gap ?? drift?.gap,
+      gap: version.gap ?? (lag?.hasFailed && version.from === "fleet" ? HALF_APPLIED : drift?.gap),
       column: isFleetsOwn(deployment) ? AGENTS : bundleIdOf(deployment),
       drifted: drift?.drifted ?? NONE,
       isBehind: lag?.isBehind ?? false,
