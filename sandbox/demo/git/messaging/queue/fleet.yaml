@@ -5,4 +5,4 @@ targetCustomizations:
   - name: second-site
     clusterName: prod-2
     helm:
-      values: { podManagementPolicy: Parallel }
+      values: { accessMode: ReadWriteMany }

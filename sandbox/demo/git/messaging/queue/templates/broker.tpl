@@ -1,9 +1,8 @@
 apiVersion: apps/v1
-kind: StatefulSet
+kind: Deployment
 metadata:
   name: queue
 spec:
-  podManagementPolicy: {{ .Values.podManagementPolicy | default "OrderedReady" }}
   selector:
     matchLabels: { app: queue }
   template:
@@ -13,3 +12,7 @@ spec:
       containers:
         - name: broker
           image: example/broker:{{ .Chart.AppVersion }}
+          volumeMounts: [{ name: data, mountPath: /data }]
+      volumes:
+        - name: data
+          persistentVolumeClaim: { claimName: queue-data }
