@@ -58,6 +58,8 @@ capabilities:
     - holdfast.internal/v1alpha1/Approval
     - holdfast.internal/v1alpha1/Attempt
     - holdfast.internal/v1alpha1/GuardPolicy
+    - holdfast.internal/v1alpha1/RecoveryPart
+    - holdfast.internal/v1alpha1/RecoveryPoint
     - longhorn.io/v1beta2
     - longhorn.io/v1beta2/Setting
     - longhorn.io/v1beta2/Volume

@@ -62,11 +62,16 @@ capabilities:
     - flowcontrol.apiserver.k8s.io/v1/PriorityLevelConfiguration
     - holdfast.internal/v1alpha1
     - holdfast.internal/v1alpha1/AuditEntry
+    - holdfast.internal/v1alpha1/BundleDeletion
     - holdfast.internal/v1alpha1/Decision
+    - holdfast.internal/v1alpha1/DriftAction
     - holdfast.internal/v1alpha1/GatePolicy
     - holdfast.internal/v1alpha1/Hold
     - holdfast.internal/v1alpha1/Notification
     - holdfast.internal/v1alpha1/PlanSet
+    - holdfast.internal/v1alpha1/RecoveryPart
+    - holdfast.internal/v1alpha1/RecoveryPoint
+    - holdfast.internal/v1alpha1/Review
     - holdfast.internal/v1alpha1/UpgradeHold
     - networking.k8s.io/v1
     - networking.k8s.io/v1/IPAddress
