@@ -1,4 +1,4 @@
-import type { Group } from "@/lib/base/collections";
+import { type Group, groupBy } from "@/lib/base/collections";
 import { DAY_MS } from "@/lib/base/time";
 import { stableDigest } from "./change-digests";
 import type { DriftNews, KnownDrift, Notice } from "./notices";
@@ -95,11 +95,11 @@ export function nextNotice(notice: Notice, seen: Seen): Notice {
   const note = (sightings: Sighting[]) => {
     for (const one of sightings) changed.set(one.cluster, knownOf(one));
   };
-  const having = (verdict: string) => drifted.filter((one) => compare(one, notice.known[one.cluster]) === verdict);
-  note(having("less"));
+  const compared = groupBy(drifted, (one) => compare(one, notice.known[one.cluster]));
+  const fresh = compared.get("new") ?? [];
+  note([...(compared.get("less") ?? []), ...(isOld ? fresh : [])]);
 
-  if (isOld) note(having("new"));
-  const settled = isOld ? [] : settledAmong(having("new"), seen);
+  const settled = isOld ? [] : settledAmong(fresh, seen);
   const mayJoin = news && ageOf(news.joinedAt ?? news.at, now) < JOINS_WITHIN_MS;
   const joins = ({ cluster, row }: Sighting) => mayJoin && row === notice.news?.row && !notice.known[cluster];
   const [first, ...rest] = settled.filter((one) => !joins(one));

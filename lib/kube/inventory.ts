@@ -13,7 +13,7 @@ const PARALLEL_LISTS = 8;
 const IGNORED_GROUPS = /(^|\.)metrics\.k8s\.io$|^events\.k8s\.io$|^extensions$/;
 const IGNORED_RESOURCES = ["events", "componentstatuses"];
 /** Holdfast's own history, which can be thousands of objects. */
-const HISTORY = /^(auditentries|plansets|notifications|reviews)\.holdfast\.internal$/;
+const HISTORY = /^(auditentries|plansets|notifications|reviews|driftactions|driftnotices)\.holdfast\.internal$/;
 
 /** Everything on one cluster, as far as it could be read. */
 export interface Inventory {

@@ -138,7 +138,7 @@ export function EntryScreen({ id }: { id: string }) {
             When: <time dateTime={data.at}>{utcTime(data.at)}</time>,
             Subject: subjectOf(data),
             Clusters: data.clusters.length > 0 && <ClusterLinks names={data.clusters} />,
-            [data.about === "drift" ? "Drift" : "Cause"]: data.cause,
+            [data.about === "drift" ? "Details" : "Cause"]: data.cause,
             Source: commit?.url && <CommitLink commit={commit} />,
             Review: data.review && (
               <Link className="link" href={urls.review(data.review)}>

@@ -22,7 +22,7 @@ test("an action is one entry for each workspace, which names nothing of the othe
   const clusters = ["team-a/one", "team-a/two", "team-b/three"];
   expect(rowsOf(driftActionFacts(record({ action: "take-into-git", clusters })))).toMatchObject([
     { kind: "patch-taken", workspaces: ["team-a"], clusters: clusters.slice(0, 2), releases: ["ConfigMap shop/app"] },
-    { workspaces: ["team-b"], clusters: ["team-b/three"], cause: "Bundle team-a/shop. key mode: a → b" },
+    { workspaces: ["team-b"], clusters: ["team-b/three"], cause: "In bundle team-a/shop: key mode: a → b" },
   ]);
 });
 

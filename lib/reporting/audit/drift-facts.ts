@@ -28,7 +28,7 @@ export function driftActionFacts({ metadata: { name }, spec, status }: DriftActi
   const { action, by, at, reason, bundle, object, clusters, changes, until, risk, planSet } = spec;
   if (!Object.hasOwn(KINDS, action) || !time.safeParse(at).success) return [];
   const term = time.safeParse(until).success && `Accepted until ${timeText(Date.parse(until ?? ""))}`;
-  const text = present([term, `Bundle ${bundle}`, changes.join("; ")]).join(". ");
+  const text = present([term, `In bundle ${bundle}: ${changes.join("; ")}`]).join(". ");
   const factOn = (cluster: string, kind: string, why: string, when: string): Fact => ({
     ...{ kind, about: "drift", by, why },
     cause: { key: name, text, summary: text },

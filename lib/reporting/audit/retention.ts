@@ -12,6 +12,7 @@ import { DECISIONS, HOLDS, type Hold, isOpen, PLAN_SETS } from "@/lib/holds/reco
 import type { KubeClient } from "@/lib/kube/client";
 import { ignoring } from "@/lib/kube/errors";
 import type { KubeObject } from "@/lib/kube/object";
+import { NEWS_FOR_MS } from "../notifications/outcomes";
 import { NOTIFICATIONS } from "../notifications/records";
 import type { ReportingContext } from "./context";
 import { deleteAttempt, expiredAttempts } from "./expired-attempts";
@@ -125,10 +126,14 @@ export async function* expireAttempts({ guards, log }: Pick<ReportingContext, "g
   }
 }
 
-/** `open` are the paths of the pages that still have holds. Without its record, such a cause, or drift, would be told again. */
+/**
+ * `open` are the paths of the pages that still have holds. Without its record, such a cause would be told again, and so
+ * would anything that is still news.
+ */
 export async function* expireNotifications(client: KubeClient, open: Set<string>, cutoff: string) {
   for (const { metadata, spec } of await client.list(NOTIFICATIONS)) {
-    if (spec.nextTryAt >= cutoff || open.has(spec.path) || spec.told) continue;
+    const isNews = ageOf(spec.nextTryAt, Date.now()) < NEWS_FOR_MS;
+    if (isNews || spec.nextTryAt >= cutoff || open.has(spec.path)) continue;
     const preconditions = { resourceVersion: metadata.resourceVersion };
     yield await client.delete(NOTIFICATIONS, metadata, { preconditions }).catch(ignoring(404, 409));
   }

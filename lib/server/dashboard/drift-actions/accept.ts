@@ -102,7 +102,8 @@ export async function acceptDrift(call: Call<z.infer<typeof acceptRequest>>) {
   });
   const answer = await answerWith(dashboard, record);
   // So that this process remembers the masks that were accepted, and no later ones.
-  for (const found of chosen) acceptanceOf(found, acceptancesIn(dashboard.source));
+  const acceptances = acceptancesIn(dashboard.source);
+  for (const found of chosen) acceptanceOf(found, acceptances);
   return answer;
 }
 
