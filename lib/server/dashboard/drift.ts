@@ -79,7 +79,7 @@ function inPlace<Row extends DriftRow>({ rows, parts }: Listed<Row>, query: URLS
 function searched<Row extends DriftRow>(listed: Listed<Row>, query: URLSearchParams, more?: (row: Row) => string[]) {
   const words = (row: Row) => {
     const part = listed.parts.get(row.id);
-    const found = part ? [...part.map(({ cluster }) => cluster), ...searchWordsOf(part)] : [];
+    const found = part ? [...part.map(({ cluster }) => cluster), ...searchWordsOf(part[0])] : [];
     return [row.kind, addressText(row), row.bundle, row.summary, ...row.managers, ...found, ...(more?.(row) ?? [])];
   };
   return { ...listOf(inPlace(listed, query), query, { words, filters: ["state"] }), total: listed.rows.length };
