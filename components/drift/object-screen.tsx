@@ -17,6 +17,7 @@ import { Placeholder } from "@/components/ui/placeholder";
 import { clusterName } from "@/components/ui/text/format";
 import { AcceptDrift } from "./actions/accept-drift";
 import { Acceptances } from "./actions/acceptances";
+import { TakeIntoGit } from "./actions/take-into-git";
 import { ClusterChoice } from "./cluster-choice";
 import { CheckAgain } from "./coverage-panel";
 import { ObjectHeader } from "./object-header";
@@ -70,6 +71,7 @@ export function ObjectScreen({ id }: { id: string }) {
         <ClusterChoice drift={data} cluster={shown} against={against} onChoose={choose} />
         <span className="flex-1" />
         <AcceptDrift drift={data} />
+        <TakeIntoGit drift={data} />
         <CheckAgain />
       </div>
       <ComparisonView

@@ -117,6 +117,8 @@ async function samplesOf(side) {
     "get /what-if/object": { query: { id: `GitRepo/${workspace}/${repo}` } },
     "post /what-if": { body: { delete: [`GitRepo/${workspace}/${repo}`] } },
     "get /drift/{id}": { id: drift },
+    "post /drift/{id}/git-patch": { id: drift, body: {}, isWrite: true },
+    "post /drift/{id}/git-patch/taken": { id: drift, body: { digest: "0" }, isWrite: true },
     "get /bundles/detail": { query: { id: `${workspace}/${repo}-c` } },
     "get /clusters/detail": { query: { id: cluster } },
     "get /deployments/detail": { query: { bundle: `${workspace}/${repo}-c`, cluster } },

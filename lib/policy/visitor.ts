@@ -22,7 +22,10 @@ export interface Visitor {
 /** On loopback with no sign-in, the API server checks the kubeconfig's user at each request that Holdfast makes. */
 export const owner = (user: string): Visitor => ({ user, may: () => true });
 
+/** With `take-into-git` alone, nothing is changed but the audit log, which a reader does not write. */
+const READING: Permission[] = ["view", "deploy", "review", "take-into-git"];
+
 export const onlyReading = ({ user, may }: Visitor): Visitor => ({
   user,
-  may: (permission, workspace) => ["view", "deploy", "review"].includes(permission) && may(permission, workspace),
+  may: (permission, workspace) => READING.includes(permission) && may(permission, workspace),
 });

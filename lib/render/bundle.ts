@@ -13,6 +13,8 @@ import type { RenderInput } from "./types";
 /** A bundle's files, sorted into what each stage of the agent takes. */
 export interface BundleToRender {
   chart: Chart;
+  /** False when Fleet makes the chart, for raw YAML or a kustomization. */
+  hasOwnChart: boolean;
   kustomization?: { files: Files; dir: string };
   rawObjects: KubeObject[];
   /** In bytes: of all files, and of the raw YAML among them. */
@@ -33,7 +35,7 @@ function chartFolder(files: Files, { chart = "", repo = "", version = "" }: Depl
 }
 
 /** A folder with a fleet.yaml or Chart.yaml of its own is left out. */
-function manifestsAmong(files: Files) {
+export function manifestsAmong(files: Files) {
   const names = [...files.keys()];
   const foreign = names.flatMap((name) => name.match(/^(.*\/)(fleet\.ya?ml|Chart\.yaml)$/)?.[1] ?? []);
   const isManifest = (name: string) =>
@@ -79,5 +81,6 @@ export async function loadBundle(
   const rawSize = sum(raw.map(([, content]) => content.length));
   if (rawSize > limits.outputMib * MIB)
     throw new RenderFailure(`The bundle has more than the limit of ${limits.outputMib} MiB of YAML`);
-  return { chart, kustomization, rawObjects: await rawObjectsIn(raw), size: unpacker.size, rawSize };
+  const rawObjects = await rawObjectsIn(raw);
+  return { chart, hasOwnChart: Boolean(folder), kustomization, rawObjects, size: unpacker.size, rawSize };
 }

@@ -32,7 +32,7 @@ import type { PartVersions } from "./parts";
 import { planOn, withUnknowns } from "./plan-on-cluster";
 import { renderUpgrade } from "./render";
 import { stagedOptions } from "./staged";
-import type { PlannedUpgrade, UpgradeRequest } from "./types";
+import type { Desired, PlannedUpgrade, UpgradeRequest } from "./types";
 import { installedWithoutCluster } from "./unread";
 
 const LONGEST_ERROR = 1_000;
@@ -125,6 +125,18 @@ export class UpgradePlanner {
     const shared = plans.map((plan) => sharingCause(plan, subject.cause));
     const all = await this.applied.planWith(read, (read) => readAndFollowFleetObjects(fleet, shared, read));
     return { plans: all, fromRevision, shipped };
+  }
+
+  /** For a caller that tries many versions of one release. Its cluster is read once for all of them. */
+  async renderingsOf(request: UpgradeRequest) {
+    const subject = this.subjectOf(request);
+    const job = { source: this.source, renderer: this.renderer, request, subject };
+    const read = await readInstalledRelease(this.source, request.fleet, subject.cluster, subject.release);
+    const installedRelease = read.reader ? read : await installedWithoutCluster(job, optionsOf(request), read);
+    return {
+      reader: read.reader,
+      render: (desired: Desired) => renderUpgrade({ ...job, installedRelease, request: { ...request, desired } }),
+    };
   }
 
   /** An error of the agent's can quote Helm's values, and whole objects. */

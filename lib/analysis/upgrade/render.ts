@@ -1,7 +1,7 @@
 import { present } from "@/lib/base/collections";
 import type { Source } from "@/lib/cluster/source";
 import { hasNews, heldUpgrade } from "@/lib/fleet/progress";
-import type { BundleDeployment } from "@/lib/fleet/types";
+import type { BundleDeployment, BundleFile } from "@/lib/fleet/types";
 import { manifestOf } from "@/lib/helm/parsed-manifests";
 import type { ReleaseRecord } from "@/lib/helm/release";
 import type { Rendered } from "@/lib/helm/rendering";
@@ -24,7 +24,7 @@ import { stagedContentOf, stagedFiles, stagedOptions } from "./staged";
 import type { Untrusted, UpgradeRequest } from "./types";
 import { withUnchanged } from "./unchanged-secrets";
 import { withAppliedAnswers } from "./unread";
-import { givenValues } from "./values";
+import { givenValues, type ValuesLayer } from "./values";
 import { requireDeployedSources, withheldInput } from "./withholding";
 
 export interface RenderRequest {
@@ -38,7 +38,10 @@ export interface RenderRequest {
 
 export interface RenderedUpgrade {
   upgrade: UpgradeInput;
+  files: BundleFile[];
   values: Values;
+  /** Those of `valuesFrom`, or else the values that Helm reuses. */
+  layers: ValuesLayer[];
   allSecrets: ReleaseSecrets[];
   notes: string[];
   /** The secret values of an untrusted version itself, which may be guesses. */
@@ -173,7 +176,7 @@ export async function renderUpgrade(job: RenderRequest): Promise<RenderedUpgrade
   const untrusted = desired && "options" in desired ? desired.untrusted : undefined;
   const found: string[] = [];
   const gathered = await gather(job, untrusted, untrusted ? [] : found);
-  const { input, allSecrets, baseline, notes } = gathered;
+  const { input, layers, allSecrets, baseline, notes } = gathered;
   const withholding = untrusted && withheldInput(untrusted, gathered);
   const { rendering, refusal } = await (withholding
     ? renderWithheld(renderer, withholding)
@@ -209,7 +212,9 @@ export async function renderUpgrade(job: RenderRequest): Promise<RenderedUpgrade
           : { unknownFields: installedRelease.applied?.unknownFields ?? [], jobs: installedRelease.jobs },
       modified: deployment.status?.modifiedStatus,
     },
+    files: input.files,
     values: judged.values,
+    layers,
     allSecrets: [...allSecrets, ofRendering],
     notes,
     proposed,

@@ -30,6 +30,9 @@ function valuesIn(base64: string, bundle: Bundle): Values {
   throw new Error(`The values Secret of ${named(bundle)} is masked, or does not hold values`);
 }
 
+const withStoredValues = <T extends DeploymentOptions>(options: T, stored: Map<string, Values>, key = ""): T =>
+  stored.has(key) ? { ...options, helm: { ...options.helm, values: stored.get(key) } } : options;
+
 export const sortedJson = (tree: unknown) =>
   JSON.stringify(tree, (_, value) =>
     isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
@@ -107,12 +110,24 @@ export class BundleContents {
 
   /** Merged, with their values, and not yet templated. */
   async options({ bundle, targets }: ClusterPlacement): Promise<DeploymentOptions> {
-    const data = Object.entries((await this.storedValues(bundle)) ?? {});
-    const stored = new Map(data.map(([key, base64]) => [key, valuesIn(base64, bundle)]));
+    const stored = await this.valuesByKey(bundle);
     const { helm = {}, ...others } = mergedOptions(bundle, targets, this.source.fleet().version, stored);
     // `fleet apply` has merged these files into the values. It prints their names, and does not always store them.
     const { valuesFiles: _, ...rest }: typeof helm & { valuesFiles?: string[] } = helm;
     return Object.keys(rest).length ? { ...others, helm: rest } : others;
+  }
+
+  /** With its values where they were before Fleet moved them into a Secret. */
+  async withValues(bundle: Bundle): Promise<Bundle> {
+    const stored = await this.valuesByKey(bundle);
+    const { valuesHash: _, targets = [], ...spec } = bundle.spec ?? {};
+    const filled = targets.map((target) => withStoredValues(target, stored, target.name));
+    return { ...bundle, spec: { ...withStoredValues(spec, stored, "values.yaml"), targets: filled } };
+  }
+
+  private async valuesByKey(bundle: Bundle) {
+    const data = Object.entries((await this.storedValues(bundle)) ?? {});
+    return new Map(data.map(([key, base64]) => [key, valuesIn(base64, bundle)]));
   }
 
   private async inRegistry({ bundle, cluster }: ClusterPlacement) {

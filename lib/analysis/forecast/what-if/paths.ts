@@ -26,7 +26,7 @@ const names = (path: string, folder: string) =>
 const isAtOrBelow = (paths: string[], folder: string): boolean =>
   paths.some((path) => names(path, folder)) || (folder !== "." && isAtOrBelow(paths, posix.dirname(folder)));
 
-const isNamedAfter = (repo: string, path: string, bundle: Bundle) =>
+export const isNamedAfter = (repo: string, path: string, bundle: Bundle) =>
   !GLOB.test(path) && bundle.metadata.name === defaultReleaseName(posix.join(repo, path));
 
 /** Whether this path, or a folder below it, could give a bundle this name. */

@@ -7,6 +7,7 @@ import { FLEET_ROUTES } from "./fleet";
 import { FORECAST_ROUTES } from "./forecasts";
 import { FREEZE_ROUTES } from "./freezes";
 import { GUARD_ROUTES } from "./guard";
+import { INTO_GIT_ROUTES } from "./into-git";
 import { MATRIX_ROUTES } from "./matrix";
 import { NAVIGATION_ROUTES } from "./navigation";
 import { PENDING_ROUTES } from "./pending";
@@ -40,6 +41,7 @@ export const routesOf = ({
   ...FORECAST_ROUTES,
   reviewSourcesRoute,
   ...DRIFT_ROUTES,
+  ...INTO_GIT_ROUTES,
   ...RELEASE_ROUTES,
   ...MATRIX_ROUTES,
   ...GUARD_ROUTES,
