@@ -12,6 +12,8 @@ import type { Delivery, ReceiverName, Wait } from "./records";
 const PLANNED_WITHIN_MS = 60_000;
 /** A git job that prunes and restores in a loop makes one cause come and go. */
 const MESSAGES_APART_MS = 5 * 60_000;
+/** The commit that takes a held upgrade back first moves it to another page, and withdraws it moments later. */
+const ON_ITS_PAGE_MS = 5_000;
 /** Enough to notice a withdrawal, and far below what etcd takes. */
 const MOST_EPISODES = 20_000;
 const FIRST_RETRY_MS = 1_000;
@@ -72,6 +74,15 @@ export function waitingCauses(open: OpenHold[], now: number): Waiting[] {
     return first && now - Date.parse(first.since) >= patienceMs ? { path, holds: [first, ...rest] } : [];
   });
 }
+
+/** Since when each page has had a hold. Without `before`, as in a gate that has just begun, all have had one for long. */
+export function pagesSince(open: OpenHold[], before: Map<string, number> | undefined, now: number) {
+  const paths = open.flatMap(({ about, cause }) => (cause ? pathOf(about, cause) : []));
+  return new Map(paths.map((path) => [path, before ? (before.get(path) ?? now) : 0]));
+}
+
+export const hasStayed = ({ path }: Waiting, pages: Map<string, number>, now: number) =>
+  now - (pages.get(path) ?? now) >= ON_ITS_PAGE_MS;
 
 /**
  * While anything waits that a message has told of, whatever joins it needs none. Once all of that is decided or over,

@@ -8,7 +8,18 @@ import { Mirror } from "@/lib/kube/watch";
 import { digest } from "@/lib/plan/coverage";
 import type { ReportingContext } from "../audit/context";
 import { type OpenHold, openHolds, pathOf } from "../audit/open-holds";
-import { deliveryFor, isDue, joined, retryAfterMs, type Topic, topicOf, waitingCauses, waitOf } from "./causes";
+import {
+  deliveryFor,
+  hasStayed,
+  isDue,
+  joined,
+  pagesSince,
+  retryAfterMs,
+  type Topic,
+  topicOf,
+  waitingCauses,
+  waitOf,
+} from "./causes";
 import { DRIFT_PATH, driftMessage, isDriftDue, newsSince, stillNews, untoldAmong } from "./drift-message";
 import { endingMessage, newestWarning, pointsEndingSoon, RECOVERY_PATH } from "./ending-points";
 import { type AnyMessage, headlineHolds, messageOf, slackMessage } from "./message";
@@ -63,6 +74,7 @@ class Notifier {
   private readonly notices: Mirror<DriftNotice>;
   /** What has been sent, and not yet noted as sent. */
   private readonly unnoted = new Map<string, string>();
+  private pages?: Map<string, number>;
   private trying?: Promise<unknown>;
 
   constructor(
@@ -178,7 +190,11 @@ class Notifier {
 
   private waiting(open: OpenHold[]): News[] {
     const { dashboardUrl } = this.context;
-    return waitingCauses(open, Date.now()).map((waiting) => ({
+    const now = Date.now();
+    const pages = pagesSince(open, this.pages, now);
+    this.pages = pages;
+    const causes = waitingCauses(open, now).filter((waiting) => hasStayed(waiting, pages, now));
+    return causes.map((waiting) => ({
       ...topicOf(waiting),
       wait: waitOf(waiting),
       messageWith: async (id) => {

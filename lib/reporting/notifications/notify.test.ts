@@ -2,7 +2,7 @@ import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "@/lib/base/listen";
 import { at, causeFor, START } from "../audit/holds.fixture";
-import { deliveryFor, isDue, retryAfterMs, topicOf, waitingCauses } from "./causes";
+import { deliveryFor, hasStayed, isDue, pagesSince, retryAfterMs, topicOf, waitingCauses } from "./causes";
 import { headlineHolds, messageOf, slackMessage } from "./message";
 import { post } from "./post";
 
@@ -108,4 +108,13 @@ test.each([
   [({ socket }) => socket.destroy(), { text: expect.stringMatching(/^it could not be reached \([A-Z_]+\)$/) }],
 ])("a failure is told without the URL (%#)", async (answer, failure) => {
   expect(await post(`http://${await receiver(answer)}`, "id", {})).toEqual(failure);
+});
+
+test("a hold that has just moved to another page is not told of at once, unless the gate has just begun", () => {
+  const on = (key) => [{ about: "upgrade", cause: { key } }];
+  const stayed = (pages, now) => hasStayed({ path: [...pages.keys()][0] }, pages, now);
+  const first = pagesSince(on("commit"), undefined, 100_000);
+  const moved = pagesSince(on("revert"), first, 101_000);
+  const later = pagesSince(on("revert"), moved, 106_000);
+  expect([stayed(first, 100_000), stayed(moved, 101_000), stayed(later, 106_000)]).toEqual([true, false, true]);
 });
