@@ -45,7 +45,7 @@ export function GroupHeading({ label, group }: { label: string; group: NonNullab
   return (
     <>
       {group.value === undefined ? `No label ${label}` : `${label}=${group.value}`}{" "}
-      <span className="text-xs font-normal text-muted">
+      <span className="text-xs font-normal whitespace-nowrap text-muted">
         {count(group.clusters, "cluster")}
         {group.odd > 0 && `, ${formatNumber(group.odd)} odd`}
       </span>

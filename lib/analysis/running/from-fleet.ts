@@ -118,7 +118,10 @@ export class FleetVersions {
     if (render && "value" in render) return { from: "fleet", ...render.value };
     const chart = this.chartOf(deployment, cluster, watch);
     const packaging = chart && "value" in chart ? chart.value : undefined;
-    const gap = render && chart ? { text: render.problem } : { text: "It is being rendered.", isPending: true };
+    const gap =
+      render && chart
+        ? { text: render.problem }
+        : { text: "Its images are not known until it has been rendered.", isPending: true };
     return { ...unknown, ...packaging, gap };
   }
 
