@@ -108,3 +108,23 @@ test("a deletion that is over still says so while it is asked for again", async 
   await askedAgain;
   await expect(heading).toHaveText("This deletion is no longer pending");
 });
+
+test("a row that is opened right after typing opens, and Back finds the search", async ({ page }) => {
+  await page.goto("/deletions");
+  await expect(rows(page, "Pending deletions", WIKI)).toBeVisible();
+  // The page is still on its way when the last key reaches the URL.
+  await page.route("**/deletions/*_rsc*", async (route) => {
+    await page.waitForURL(/q=wiki/);
+    await route.continue();
+  });
+  await page.getByRole("searchbox").evaluate(async (input) => {
+    input.focus();
+    document.execCommand("insertText", false, "wik");
+    while (!location.search) await new Promise((resolve) => setTimeout(resolve));
+    document.execCommand("insertText", false, "i");
+    [...document.querySelectorAll<HTMLElement>("[data-row] a")].find((link) => /wiki/.test(link.textContent))?.click();
+  });
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(WIKI);
+  await page.goBack();
+  await expect(page.getByRole("searchbox")).toHaveValue("wiki");
+});

@@ -1,5 +1,6 @@
 import { parseAsInteger, parseAsString, useQueryState, useQueryStates } from "nuqs";
 import { useMemo } from "react";
+import { noteUrlWrite } from "../url-writes";
 import type { Filter } from "./types";
 
 const text = parseAsString.withDefault("");
@@ -17,11 +18,11 @@ export function useListParams(filters: Filter[]) {
     page: Math.max(page, 1),
     setPage: (next: number) => setPage(next, { history: "push" }),
     set(param: string, value: string) {
-      setValues({ [param]: value });
+      noteUrlWrite(setValues({ [param]: value }));
       setPage(null);
     },
     clear() {
-      setValues(null);
+      noteUrlWrite(setValues(null));
       setPage(null);
     },
   };
