@@ -22,7 +22,11 @@ export function limitedSource(whole: Source, workspaces: readonly string[]): Sou
   function cluster(id: string): ClusterAccess {
     if (!id.includes("/") || !covers(id.split("/")[0])) return unreachable("none", WHOLE_MANAGEMENT);
     const access = whole.cluster(id);
-    return id === LOCAL_CLUSTER ? { ...access, read: async () => ({ unread: WHOLE_MANAGEMENT }) } : access;
+    if (id !== LOCAL_CLUSTER) return access;
+    // A spread would lose what is a getter or a method there.
+    const { route, state, problem, lostAt, installed, revision, saved } = access;
+    const read = async () => ({ unread: WHOLE_MANAGEMENT });
+    return { route, state, problem, lostAt, installed, revision, saved, read, reader: access.reader?.bind(access) };
   }
 
   return {
