@@ -22,7 +22,7 @@ const ROWS = [
 ].map((row) => row.split(" "));
 
 const PURE = ["helm", "fleet", "masking", "plan", "drift", "policy", "holds"];
-const TYPES_FOR_PAGES = /^lib\/(server\/views\/\w+|(plan|drift|reporting\/audit)\/types)$/;
+const TYPES_FOR_PAGES = /^lib\/(server\/views\/[\w-]+|(plan|drift|reporting\/audit)\/types)$/;
 const VALUES_FOR_PAGES = /^lib\/(.*\/constants|base\/(collections|file-text|https-link))$/;
 
 const resolved = (file, target) => (target.startsWith(".") ? join(dirname(file), target) : target.replace(/^@\//, ""));

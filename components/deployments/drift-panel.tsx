@@ -17,7 +17,7 @@ interface Props {
   isPartial: boolean;
 }
 
-function emptinessOf({ coverage }: DriftList, { within, isPartial }: Props) {
+function emptinessOf({ coverage, accepted }: DriftList, { within, isPartial }: Props) {
   if (isPartial) return "None was found. Where a cluster cannot be read, only what Fleet reports is known.";
   if (coverage.checking) return "None has been found so far. Holdfast is still checking.";
   // Each list names only its first hundred.
@@ -28,7 +28,7 @@ function emptinessOf({ coverage }: DriftList, { within, isPartial }: Props) {
     return "None was found at the last check. A later edit may be missing.";
   return mayBeAmong(coverage.unread, coverage.unreadClusters)
     ? "None was found in the releases that could be checked."
-    : "No drift was found.";
+    : `No ${accepted ? "other " : ""}drift was found.`;
 }
 
 export function DriftPanel(props: Props) {
@@ -43,6 +43,13 @@ export function DriftPanel(props: Props) {
   return (
     <>
       <Panel title="Drift" aside={drift?.rows[0] && all(urls.drift({ ...within }), drift, "object")}>
+        {drift && drift.accepted > 0 && (
+          <p className="border-b px-4 py-3">
+            <Link className="link" href={urls.acceptedDrift({ ...within })}>
+              The drift of {count(drift.accepted, "object")} is accepted
+            </Link>
+          </p>
+        )}
         {drift?.rows[0] && (
           <Table label="Drifted objects" columns={DRIFT_COLUMNS} rows={drift.rows.slice(0, MOST_ROWS)} />
         )}

@@ -23,7 +23,7 @@ export function ObjectHeader({ drift }: { drift: DriftDetail }) {
           <Badge {...DRIFT_LOOKS[state]} />
           <Marks row={{ ...drift, warns: false }} />
           <span>
-            Checked <Time at={drift.checkedAt} />
+            Last read <Time at={drift.checkedAt} />
           </span>
         </div>
         <h1 className="text-2xl font-semibold tracking-tight">

@@ -17,6 +17,7 @@ import { Placeholder } from "@/components/ui/placeholder";
 import { clusterName } from "@/components/ui/text/format";
 import { AcceptDrift } from "./actions/accept-drift";
 import { Acceptances } from "./actions/acceptances";
+import { Revert } from "./actions/revert";
 import { TakeIntoGit } from "./actions/take-into-git";
 import { ClusterChoice } from "./cluster-choice";
 import { CheckAgain } from "./coverage-panel";
@@ -34,55 +35,57 @@ export function ObjectScreen({ id }: { id: string }) {
     noise: noise ? "true" : null,
   });
 
-  if (hasStatus(error, 404))
-    return (
-      <div className="card">
+  const isGone = hasStatus(error, 404);
+  const failure = error && (
+    <div className="card">
+      {isGone ? (
         <Gone />
-      </div>
-    );
-  if (error && !data) {
-    return (
-      <div className="card">
+      ) : (
         <Failed as="h1" what={WHAT} message={error.message} onRetry={refetch}>
           {against && <Button onClick={() => choose({ against: null })}>Compare with what Fleet deployed</Button>}
         </Failed>
-      </div>
-    );
-  }
-  if (!data) return <Loading what={WHAT} />;
+      )}
+    </div>
+  );
+  if (!data) return failure ?? <Loading what={WHAT} />;
   const shown = cluster && data.clusters.includes(cluster) ? cluster : data.cluster;
   return (
-    <div className="space-y-4">
-      {error && (
-        <Callout role="alert" tone="warning" icon={CloudOff} title="Stale: this comparison could not be refreshed">
-          <p>{error.message}</p>
-        </Callout>
-      )}
-      <ObjectHeader drift={data} />
-      <Acceptances drift={data} />
-      {cluster && cluster !== shown && (
-        <Callout role="status" tone="info" icon={History}>
-          <p>
-            {clusterName(cluster)} is no longer among this row's clusters, so {clusterName(shown)} is shown.
-          </p>
-        </Callout>
-      )}
-      <div className="flex flex-wrap items-end gap-3">
-        <ClusterChoice drift={data} cluster={shown} against={against} onChoose={choose} />
-        <span className="flex-1" />
-        <AcceptDrift drift={data} />
-        <TakeIntoGit drift={data} />
-        <CheckAgain />
+    <>
+      {isGone && failure}
+      {/* A revert ends the drift while its dialog still has the outcome to tell. A dialog is not inside this element. */}
+      <div hidden={isGone} className="space-y-4">
+        {error && (
+          <Callout role="alert" tone="warning" icon={CloudOff} title="Stale: this comparison could not be refreshed">
+            <p>{error.message}</p>
+          </Callout>
+        )}
+        <ObjectHeader drift={data} />
+        <Acceptances drift={data} />
+        {cluster && cluster !== shown && (
+          <Callout role="status" tone="info" icon={History}>
+            <p>
+              {clusterName(cluster)} is no longer among this row's clusters, so {clusterName(shown)} is shown.
+            </p>
+          </Callout>
+        )}
+        <div className="flex flex-wrap items-end gap-3">
+          <ClusterChoice drift={data} cluster={shown} against={against} onChoose={choose} />
+          <span className="flex-1" />
+          <Revert drift={data} />
+          <TakeIntoGit drift={data} />
+          <AcceptDrift drift={data} />
+          <CheckAgain />
+        </div>
+        <ComparisonView
+          comparison={data.comparison}
+          outdated={isPlaceholderData}
+          noise={{ shown: noise, show: setNoise }}
+          authors={!against}
+          rightUnknown={!against && (!data.liveKnown || (data.state === "unknown" && !data.comparison.right))}
+          sides={against ? [clusterName(shown), clusterName(against)] : ["Desired", "Live"]}
+        />
       </div>
-      <ComparisonView
-        comparison={data.comparison}
-        outdated={isPlaceholderData}
-        noise={{ shown: noise, show: setNoise }}
-        authors={!against}
-        rightUnknown={!against && (!data.liveKnown || (data.state === "unknown" && !data.comparison.right))}
-        sides={against ? [clusterName(shown), clusterName(against)] : ["Desired", "Live"]}
-      />
-    </div>
+    </>
   );
 }
 
@@ -96,7 +99,7 @@ function Gone() {
   if (!data || data.coverage.checking > 0 || freshness.state === "loading") return <Loading what={WHAT} />;
   return (
     <Placeholder as="h1" icon={History} title="This drift is no longer listed">
-      <p>It was corrected, or it changed again and is another row now, or its cluster can no longer be checked.</p>
+      <p>It was corrected, or its cluster can no longer be checked.</p>
       <Link className="link" href={urls.drift()}>
         See what has drifted now
       </Link>

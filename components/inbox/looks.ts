@@ -21,4 +21,5 @@ export const KINDS: Record<InboxKind, { label: string; url: (subject: string) =>
   uninstall: { label: "Uninstall", url: (q) => urls.unfinished({ q }) },
   restore: { label: "Restore", url: urls.recoveryPoint },
   review: { label: "Review", url: urls.review },
+  revert: { label: "Revert of drift", url: urls.driftRow },
 };

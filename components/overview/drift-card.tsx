@@ -16,7 +16,7 @@ const MOST_ROWS = 4;
 
 export function DriftCard() {
   const query = useDrift();
-  const { coverage, total } = query.data ?? {};
+  const { coverage, total, accepted } = query.data ?? {};
   const gaps = unique(coverage?.unread.map(({ cluster }) => cluster) ?? []);
   const all = (
     <Link className="link" href={urls.drift()}>
@@ -25,7 +25,11 @@ export function DriftCard() {
   );
   return (
     <Panel title="Drift" aside={all}>
-      <ListView noun="drifted objects" query={query} empty={coverage && emptinessOf("drift", coverage)}>
+      <ListView
+        noun="drifted objects"
+        query={query}
+        empty={coverage && emptinessOf(accepted ? "unaccepted drift" : "drift", coverage)}
+      >
         {({ rows }) => (
           <ul className="divide-y">
             {rows.slice(0, MOST_ROWS).map((row) => (

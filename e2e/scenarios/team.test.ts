@@ -122,6 +122,12 @@ async function samplesOf(side) {
     "get /bundles/detail": { query: { id: `${workspace}/${repo}-c` } },
     "get /clusters/detail": { query: { id: cluster } },
     "get /deployments/detail": { query: { bundle: `${workspace}/${repo}-c`, cluster } },
+    "post /drift/{id}/revert-preview": { id: drift, body: { clusters: [cluster] }, isWrite: true },
+    "post /drift/{id}/revert": {
+      id: drift,
+      body: { reason: "To try", items: [{ cluster, revision: "0" }] },
+      isWrite: true,
+    },
     "post /drift/{id}/accept": {
       id: drift,
       body: { reason: "To try", clusters: [cluster], minutes: 1, fingerprint: "" },

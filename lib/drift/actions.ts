@@ -29,13 +29,19 @@ export interface DriftActionSpec {
   changes: string[];
   /** Of an acceptance: when it ends. */
   until?: string;
-  /** Of an acceptance: the drift that it covers on each of `clusters`, in their order. */
+  /** Of an acceptance or a revert: what it covers on each of `clusters`, in their order. */
   fingerprints?: string[];
   /** Of an acceptance or its end: the names of the earlier acceptances that it ends on `clusters`. */
   ends?: string[];
-  /** Of a revert that deletes or replaces something: the worst risk of its plans, and the PlanSet that has them. */
+  /** Of a revert: the worst risk of its plans, and the PlanSet that has them. */
   risk?: "data-loss" | "outage" | "unknown" | "routine";
   planSet?: string;
+  /** Of a revert: set when this is only the first of two approvals, so that nothing was written. */
+  awaitsApproval?: boolean;
+  /** Of a revert: the ID of its row of drift. */
+  row?: string;
+  /** Of a revert: the freeze that it broke, in a sentence. */
+  brokeFreeze?: string;
 }
 
 /** Stored before the action is taken. Its `spec` never changes. */

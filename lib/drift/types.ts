@@ -25,6 +25,8 @@ export interface Located extends Difference {
   desiredPath: string;
   /** Absent when the live side has no value. It may then lack the whole list or map that would hold it. */
   livePath?: string;
+  /** Where the live side has the parent of a value that it lacks, if that is not where the desired side has it. */
+  liveParent?: string;
 }
 
 export const objectIdSchema = z.object({

@@ -6,13 +6,13 @@ import type { Difference, Located } from "./types";
 export const isTelling = ({ verdict }: Difference) => TELLING_VERDICTS.includes(verdict);
 
 /** Stands where the live side lacks a value, so that the paths of later list items hold until all are placed. */
-const GONE = Symbol("gone");
+export const GONE = Symbol("gone");
 
 /** The API server keeps no list whose last item went. */
 const isGone = (value: unknown) =>
   value === GONE || (Array.isArray(value) && value.length > 0 && value.every((item) => item === GONE));
 
-function swept(value: unknown): unknown {
+export function swept(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((item) => item !== GONE).map(swept);
   if (!isRecord(value)) return value;
   return Object.fromEntries(

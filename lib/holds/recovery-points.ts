@@ -136,6 +136,8 @@ export function withPointEvent(
 
 /** What an admin has to do so that the restored objects have a release again. */
 export function afterwardsFor({ bundle, release, action, cause }: Plan) {
+  if (cause.code === "drift-reverted")
+    return "If the revert made a new claim of the same name, restore with a swap. What comes back is drift again.";
   if (cause.code.startsWith("guarded") || !bundle)
     return release
       ? `Install the release ${release} again under the same name, through git if Fleet deployed it. Helm adopts the restored objects.`

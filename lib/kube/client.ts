@@ -29,10 +29,18 @@ interface Page<T> {
   metadata: { continue?: string; remainingItemCount?: number; resourceVersion: string };
 }
 
-interface WriteOptions {
+export interface WriteOptions {
   subresource?: string;
   dryRun?: boolean;
+  fieldManager?: string;
+  /** The user to impersonate. */
+  as?: string;
 }
+
+const writing = ({ dryRun, fieldManager, as }: WriteOptions, contentType = "application/json") => ({
+  query: { dryRun: dryRun ? "All" : undefined, fieldManager },
+  headers: { "content-type": contentType, ...(as && { "Impersonate-User": as }) },
+});
 
 export const apiRoot = (apiVersion: string) => (groupOf(apiVersion) ? `/apis/${apiVersion}` : `/api/${apiVersion}`);
 
@@ -158,11 +166,11 @@ export class KubeClient {
     return watchEvents<T>(response, resourceName(type));
   }
 
-  create<T extends KubeObject>(type: Resource<T>, object: T, { dryRun }: WriteOptions = {}) {
+  create<T extends KubeObject>(type: Resource<T>, object: T, options: WriteOptions = {}) {
     return this.call<T>({
       method: "POST",
       ...target("create", type, { namespace: object.metadata.namespace }),
-      query: { dryRun: dryRun ? "All" : undefined },
+      ...writing(options),
       body: object,
     });
   }
@@ -172,12 +180,12 @@ export class KubeClient {
     return this.call<T>({ method: "PUT", ...target("update", type, object.metadata, subresource), body: object });
   }
 
-  /** A JSON merge patch. A `metadata.resourceVersion` or `uid` in it is a precondition. */
-  patch<T extends KubeObject>(type: Resource<T>, address: Address, patch: object, { subresource }: WriteOptions = {}) {
+  /** A JSON merge patch, or as a list a JSON patch. A `metadata.resourceVersion` or `uid` in it is a precondition. */
+  patch<T extends KubeObject>(type: Resource<T>, address: Address, patch: object, options: WriteOptions = {}) {
     return this.call<T>({
       method: "PATCH",
-      ...target("patch", type, address, subresource),
-      headers: { "content-type": "application/merge-patch+json" },
+      ...target("patch", type, address, options.subresource),
+      ...writing(options, `application/${Array.isArray(patch) ? "json" : "merge"}-patch+json`),
       body: patch,
     });
   }
@@ -194,10 +202,11 @@ export class KubeClient {
   }
 
   /** `deleteOptions` is Kubernetes' `DeleteOptions`: `preconditions`, `dryRun`, `gracePeriodSeconds` and so on. */
-  async delete(type: Resource, address: Address, deleteOptions: object = {}) {
+  async delete(type: Resource, address: Address, deleteOptions: object = {}, { as }: WriteOptions = {}) {
     await this.call({
       method: "DELETE",
       ...target("delete", type, address),
+      ...writing({ as }),
       body: { apiVersion: "v1", kind: "DeleteOptions", propagationPolicy: "Background", ...deleteOptions },
     });
   }

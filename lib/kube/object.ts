@@ -20,7 +20,14 @@ export interface Metadata {
   annotations?: Labels;
   finalizers?: string[];
   ownerReferences?: OwnerReference[];
-  managedFields?: { manager?: string; operation?: string; time?: string; subresource?: string; fieldsV1?: object }[];
+  managedFields?: {
+    manager?: string;
+    operation?: string;
+    apiVersion?: string;
+    time?: string;
+    subresource?: string;
+    fieldsV1?: object;
+  }[];
 }
 
 export interface KubeObject {

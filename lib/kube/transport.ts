@@ -95,6 +95,8 @@ export class Transport {
       timeout: call.idleLimitMs ?? IDLE_LIMIT_MS,
     };
     await this.config.applyToHTTPSOptions(options);
+    // The user that a call impersonates wins over the one that the kubeconfig does.
+    options.headers = { ...options.headers, ...call.headers };
     const secure = url.protocol === "https:";
     const isDirect = secure && !this.config.getCurrentCluster()?.proxyUrl;
     const answer = isDirect && call.sharesConnection && (await this.shared.send(url, options));

@@ -1,8 +1,7 @@
 import { useMemo } from "react";
 import { Scroller } from "@/components/ui/scroller";
-import type { DeletionItem } from "@/lib/server/views/fleet";
 import { combinePlans } from "../plan/combined-plan";
-import { isWorkload, type ObjectEffect } from "../plan/effects";
+import { isWorkload, type ObjectEffect, type PlannedOnCluster } from "../plan/effects";
 import { Figures } from "../plan/figures";
 import { DestroyedVolumes, EffectList } from "../plan/loss-lists";
 import { Unknowns } from "../plan/remarks";
@@ -10,7 +9,7 @@ import { volumeByMember } from "../plan/volumes";
 import { Warnings } from "../plan/warnings";
 
 /** Counts and lists everything that an approval lets go. */
-export function Consequences({ items }: { items: DeletionItem[] }) {
+export function Consequences({ items }: { items: PlannedOnCluster[] }) {
   const { combined, others } = useMemo(() => {
     const combined = combinePlans(items);
     const inVolumeList = volumeByMember(combined.volumes.filter(({ outcome }) => outcome === "destroyed"));

@@ -38,6 +38,7 @@ const DECISIONS = [
   "approval-withdrawn",
   "promoted",
   "freeze-broken",
+  "revert-approved",
   "revert-started",
 ];
 

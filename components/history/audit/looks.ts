@@ -26,6 +26,7 @@ export const EVENT_LOOKS: Record<string, Look> = {
   frozen: { label: "Freeze declared", tone: "info", icon: Snowflake },
   "freeze-ended": { label: "Freeze ended", tone: "warning", icon: Sun },
   ...POINT_EVENT_LOOKS,
+  "revert-approved": { label: "Revert approved by one", tone: "info", icon: Undo2 },
   "revert-started": { label: "Revert started", tone: "info", icon: Undo2 },
   reverted: { label: "Reverted", tone: "success", icon: Undo2 },
   "revert-refused": { label: "Revert refused", tone: "warning", icon: Undo2 },

@@ -85,6 +85,7 @@ export const wasApplied = ({ claims }: ComparedField) =>
   claims.some(({ manager, inherited }) => manager.role === "applier" && manager.applies && !inherited);
 
 export function located(compared: ComparedField, { verdict, reason, by }: FieldFinding): Located {
+  const { parent } = compared;
   return {
     path: compared.desired === undefined ? compared.livePath : compared.desiredPath,
     verdict,
@@ -92,5 +93,8 @@ export function located(compared: ComparedField, { verdict, reason, by }: FieldF
     ...(by && { by: by.author }),
     desiredPath: compared.desiredPath,
     ...(compared.live !== undefined && { livePath: compared.livePath }),
+    ...(compared.live === undefined &&
+      parent &&
+      parent.livePath !== parent.desiredPath && { liveParent: parent.livePath }),
   };
 }

@@ -30,7 +30,7 @@ export function appliesServerSide(upgrade: UpgradeInput): boolean | undefined {
 }
 
 /** With the marks that Helm adds after rendering. The API server ignores a status. */
-function asSent(object: KubeObject, { release }: UpgradeInput) {
+export function asSent(object: KubeObject, { release }: Pick<UpgradeInput, "release">) {
   const { labels, annotations } = object.metadata;
   const marks = { "meta.helm.sh/release-name": release.name, "meta.helm.sh/release-namespace": release.namespace };
   const metadata = {

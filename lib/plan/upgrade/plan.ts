@@ -31,7 +31,7 @@ import type { Pair } from "./pairs";
 import { checkPods } from "./pods";
 import { checkReferences } from "./references";
 import { checkRefusals } from "./refusals";
-import { doubtUnfinished, removeDropped, removeScaledAway } from "./removals";
+import { doubtUnfinished, removeDropped, removeReleasedVolumes, removeScaledAway } from "./removals";
 import { checkRights } from "./rights";
 import { checkDropped, upgradeRisk } from "./risk";
 import { checkRoutes } from "./routes";
@@ -167,6 +167,7 @@ function markDeletions(context: CheckContext) {
   const unfinished = baseline.unfinished.map((object) => placed(now, object, release.namespace));
   doubtUnfinished(outcomes, now, unfinished, pairs);
   removeScaledAway(context);
+  removeReleasedVolumes(context);
   const { hooks, deletes, remade, results: ofHooks } = planRunOnce(context);
   const results = [...ofHooks, ...checkCustomResources(context)];
   cascade(outcomes, new Set(), context.liveOf);

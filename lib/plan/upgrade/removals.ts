@@ -1,8 +1,8 @@
 import { present } from "@/lib/base/collections";
 import { isKeptAtUpgrade } from "@/lib/helm/manifest";
-import type { KubeObject } from "@/lib/kube/object";
+import { isA, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
-import { CLAIMS, type Workload } from "@/lib/kube/resources";
+import { CLAIMS, VOLUMES, type Volume, type Workload } from "@/lib/kube/resources";
 import type { ClusterIndex } from "../cluster-index";
 import type { ObjectOutcomes } from "../object-outcomes";
 import { templateClaims } from "../workloads";
@@ -74,5 +74,17 @@ export function removeScaledAway({ outcomes, continued, liveOf }: CheckContext) 
           after,
         );
     }
+  }
+}
+
+/** Kubernetes deletes the data of a volume whose claim has gone as soon as its policy is no longer `Retain`. */
+export function removeReleasedVolumes({ outcomes, continued, liveOf }: CheckContext) {
+  for (const { before, after } of continued) {
+    if (!isA(after, VOLUMES) || (after.spec?.persistentVolumeReclaimPolicy ?? "Retain") === "Retain") continue;
+    const live = liveOf(after) as Volume | undefined;
+    if (((live ?? (before as Volume)).spec?.persistentVolumeReclaimPolicy ?? "Retain") !== "Retain") continue;
+    const reason = "Its reclaim policy is no longer Retain";
+    if (!live) outcomes.mark(after, "unknown", `${reason}, so its data is deleted if its claim has gone`);
+    else if (live.status?.phase === "Released") outcomes.mark(live, "destroyed", `${reason}, and its claim has gone`);
   }
 }

@@ -37,6 +37,11 @@ test("a cluster whose outcome is never seen is recorded as that, ten minutes aft
   expect(kindsAt(15)).toEqual([...seen, "revert-unseen team-a/two"]);
 });
 
+test("a first approval starts no revert, and a revert says which freeze it broke", () => {
+  expect(rowsOf(driftActionFacts(record({ awaitsApproval: true })))).toMatchObject([{ kind: "revert-approved" }]);
+  expect(rowsOf(driftActionFacts(record({ brokeFreeze: 'The freeze "sale" is in force' })))[0].cause).toContain("sale");
+});
+
 test("a record that Holdfast did not write stops nothing", () => {
   expect([{ at: "soon" }, { action: "toString" }].flatMap((spec) => driftActionFacts(record(spec)))).toEqual([]);
   const kinds = driftActionFacts(record({ clusters: ["a/b"] }, { "a/b": { result: 1 } })).map(({ kind }) => kind);

@@ -25,10 +25,28 @@ const time = z.iso.datetime();
 const outcomeSchema = z.object({ result: z.enum(["reverted", "refused", "failed"]), message: z.string(), at: time });
 
 export function driftActionFacts({ metadata: { name }, spec, status }: DriftAction): Fact[] {
-  const { action, by, at, reason, bundle, object, clusters, changes, until, risk, planSet } = spec;
+  const {
+    action,
+    by,
+    at,
+    reason,
+    bundle,
+    object,
+    clusters,
+    changes,
+    until,
+    risk,
+    planSet,
+    awaitsApproval,
+    brokeFreeze,
+  } = spec;
   if (!Object.hasOwn(KINDS, action) || !time.safeParse(at).success) return [];
   const term = time.safeParse(until).success && `Accepted until ${timeText(Date.parse(until ?? ""))}`;
-  const text = present([term, `In bundle ${bundle}: ${changes.join("; ")}`]).join(". ");
+  const text = present([
+    term,
+    `In bundle ${bundle}: ${changes.join("; ")}`,
+    brokeFreeze && `It broke a freeze. ${brokeFreeze}`,
+  ]).join(". ");
   const factOn = (cluster: string, kind: string, why: string, when: string): Fact => ({
     ...{ kind, about: "drift", by, why },
     cause: { key: name, text, summary: text },
@@ -41,10 +59,10 @@ export function driftActionFacts({ metadata: { name }, spec, status }: DriftActi
     },
   });
   const asked = clusters.map((cluster) => {
-    const fact = factOn(cluster, KINDS[action], reason, at);
+    const fact = factOn(cluster, awaitsApproval ? "revert-approved" : KINDS[action], reason, at);
     return { ...fact, item: { ...fact.item, risk, planSet } };
   });
-  if (action !== "revert") return asked;
+  if (action !== "revert" || awaitsApproval) return asked;
 
   const outcomes = clusters.map((cluster) => outcomeSchema.safeParse(status?.outcomes?.[cluster]).data);
   const lastAt = present(outcomes).reduce((last, one) => Math.max(last, Date.parse(one.at)), Date.parse(at));

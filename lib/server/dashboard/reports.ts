@@ -73,7 +73,7 @@ export class Reports {
     );
   }
 
-  /** Nothing tells of an edit that Fleet does not see, so only checks that began after `asked` count, on any replica. */
+  /** A watch may be behind, so only checks that began after `asked` count, on any replica. */
   async drift(asked = Date.now()): Promise<DriftProgress> {
     const { source } = this.dashboard;
     const { driftScan } = this.monitor;

@@ -49,3 +49,6 @@ export const hasGaps = (report: {
   unknowns: unknown[];
   unread: unknown[];
 }) => report.risk === "unknown" || report.unknowns.length + report.unread.length + report.impact.outcomes.unknown > 0;
+
+/** Each cluster is read anew and planned, and the answer must come before a proxy gives up. */
+export const MOST_REVERTED_CLUSTERS = 25;

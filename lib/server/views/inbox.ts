@@ -4,7 +4,7 @@ import { deletionSummarySchema, listSchemaOf } from "./fleet";
 
 /** The JSON of the inbox. */
 
-export const INBOX_KINDS = ["deletion", "upgrade", "guard", "uninstall", "restore", "review"] as const;
+export const INBOX_KINDS = ["deletion", "upgrade", "guard", "uninstall", "restore", "review", "revert"] as const;
 export type InboxKind = (typeof INBOX_KINDS)[number];
 
 /** Most urgent first. */
@@ -18,7 +18,9 @@ export const inboxRowSchema = z.object({
     .describe("`guard` is a deletion that a guard refused. An `uninstall` or a `restore` has stopped halfway."),
   subject: z
     .string()
-    .describe("The id of its deletion, upgrade, recovery point or review. For an uninstall, the release's name."),
+    .describe(
+      "The id of its deletion, upgrade, recovery point or review, or of the drift that a revert is about. For an uninstall, the release's name.",
+    ),
   state: z.enum(INBOX_STATES),
   risk: riskSchema.optional().describe("Absent when it has no plan."),
   impact: impactSchema.optional(),

@@ -16,6 +16,7 @@ import { RECEIPT_ROUTES } from "./receipts";
 import { RECOVERY_ROUTES } from "./recovery";
 import { RELEASE_ROUTES } from "./releases";
 import { reportRoutes } from "./reports";
+import { REVERT_ROUTES } from "./revert";
 import { reviewSourcesRoute } from "./review-sources";
 import { REVIEW_ROUTES } from "./reviews";
 import { sessionRoute } from "./session";
@@ -42,6 +43,7 @@ export const routesOf = ({
   reviewSourcesRoute,
   ...DRIFT_ROUTES,
   ...INTO_GIT_ROUTES,
+  ...REVERT_ROUTES,
   ...RELEASE_ROUTES,
   ...MATRIX_ROUTES,
   ...GUARD_ROUTES,

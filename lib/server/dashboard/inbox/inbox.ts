@@ -1,5 +1,6 @@
 import { present, unique } from "@/lib/base/collections";
 import { holdsUpgrades, momentIn, upgradeRecordsProblem } from "@/lib/cluster/gate-records";
+import { DRIFT_ACTIONS } from "@/lib/drift/actions";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import { maskedShapes } from "@/lib/masking/text";
 import type { Unread } from "@/lib/plan/types";
@@ -7,6 +8,7 @@ import type { InboxList } from "../../views/inbox";
 import { someUnread, withSomeNames } from "../abridged";
 import type { Dashboard } from "../dashboard";
 import { listOf } from "../list";
+import { revertRows } from "./revert-rows";
 import { recentReviews, reviewRow } from "./review-rows";
 import { pendingRows, restoreRows, uninstallRows, worstFirst } from "./rows";
 
@@ -25,6 +27,7 @@ export class Inbox {
       ...uninstallRows(source, deletions),
       ...restoreRows(recovery.all()),
       ...reviews,
+      ...(await revertRows(this.dashboard)),
     ]);
     const list = listOf(rows, query, {
       words: (row) => [row.headline, row.cause, ...row.releases, ...row.clusters],
@@ -46,10 +49,13 @@ export class Inbox {
     return { deletions, upgrades, reviews };
   }
 
-  /** Differs whenever the reviews of these workspaces do. */
+  /** Differs whenever the reviews or the half-approved reverts of these workspaces do. */
   changeKey() {
     const reviews = this.reviews().map(({ review, items, problem }) => [review.spec.at, items?.length, problem]);
-    return [reviews, this.dashboard.monitor.reviews?.problem()];
+    const reverts = this.dashboard.setup.source
+      .all(DRIFT_ACTIONS)
+      .filter(({ spec }) => spec.awaitsApproval && spec.clusters.some((id) => this.dashboard.covers(workspaceOf(id))));
+    return [reviews, reverts.length, this.dashboard.monitor.reviews?.problem()];
   }
 
   private reviews() {
