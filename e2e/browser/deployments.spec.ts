@@ -23,6 +23,6 @@ test("a bundle's row leads to Helm's error, and to its false alarm", async ({ pa
     "/drift/false-alarms?bundle=fleet-default%2Fservices-search",
   );
   await rows(page, "Bundles", "messaging-queue").getByRole("link", { name: "On prod-2" }).click();
-  await expect(page.getByRole("main")).toContainText(/Helm failed.*updates to statefulset spec/s);
+  await expect(page.getByRole("main")).toContainText(/Helm failed.*spec is immutable after creation/s);
   await expect(rows(page, "Revisions")).toHaveText([/Failed.*queue 1\.3\.0/, /Deployed.*queue 1\.2\.0/]);
 });

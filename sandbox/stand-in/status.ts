@@ -9,7 +9,7 @@ const LISTED_AT_MOST = 10;
 
 /** Failures after which Fleet's agent calls the deployment applied, with no release, and stops trying. */
 const FINAL_FAILURE =
-  /error validating data|annotation validation error|requires kubeVersion|YAML parse error|MalformedYAMLError|unknown field|Forbidden: (updates to|spec is immutable)/;
+  /error validating data|annotation validation error|requires kubeVersion|YAML parse error|MalformedYAMLError|unknown field|Forbidden: (updates to [0-9A-Za-z]+ spec for fields other than [0-9A-Za-z ']+ are forbidden|spec is immutable)/;
 
 const condition = (type: string, message?: string) =>
   message ? { type, status: "False", reason: "Error", message } : { type, status: "True" };

@@ -1,5 +1,5 @@
-import { stringify } from "csv-stringify/sync";
 import type { AuditRecord } from "@/lib/reporting/audit/types";
+import { BYTE_ORDER_MARK, csv } from "../csv";
 
 const COLUMNS = [
   "at",
@@ -20,21 +20,9 @@ const COLUMNS = [
   "review",
 ];
 
-/**
- * A spreadsheet runs a cell that begins as a formula, also after spaces that it trims. Where it splits at semicolons
- * or tabs, a cell can begin in the middle of ours.
- */
-const asText = (cell: string) => cell.replace(/(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])/g, "$1'");
-
-const csv = (rows: (string | undefined)[][]) =>
-  stringify(
-    rows.map((row) => row.map((cell) => asText(cell ?? ""))),
-    { quoted: true, escape_formulas: true, record_delimiter: "windows" },
-  );
-
-/** One line for each item. The byte order mark tells Excel that this is UTF-8. */
+/** One line for each item. */
 export async function* asCsv(records: AsyncIterable<AuditRecord>) {
-  yield `\uFEFF${csv([COLUMNS])}`;
+  yield BYTE_ORDER_MARK + csv([COLUMNS]);
   for await (const { id, kind, about, by, workspaces, why, cause, approvals, review, policy, items } of records) {
     yield csv(
       items.map((item) => [

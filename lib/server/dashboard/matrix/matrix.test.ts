@@ -186,7 +186,11 @@ describe("with no route", () => {
 
   test("while the agent fails at a new version, the earlier one runs, and perhaps a part of the new", async () => {
     const cell = await cellOf({ status: { appliedDeploymentID: idOf("1.0.0"), conditions: failedWith("Deployed") } });
-    expect(cell).toMatchObject({ chart: { version: "1.0.0" }, wanted: { version: "2.0.0" }, marks: ["failed", "behind"] });
+    expect(cell).toMatchObject({
+      chart: { version: "1.0.0" },
+      wanted: { version: "2.0.0" },
+      marks: ["failed", "behind"],
+    });
     expect(cell.unknown).toMatch(/a part of the new/);
   });
 
