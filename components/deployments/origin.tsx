@@ -15,7 +15,7 @@ export const CommitName = ({ commit }: { commit: Commit }) =>
   );
 
 export const originFacts = ({ source, repo, ref, commit, wantedChart }: Origin) => ({
-  Source: source ?? "Written by hand",
+  Source: source ?? "No GitRepo or HelmOp",
   Repository: repo && present([repo, ref]).join(" at "),
   "Bundle made from": commit && <CommitName commit={commit} />,
   "Asks for": wantedChart,

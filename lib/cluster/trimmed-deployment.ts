@@ -40,7 +40,8 @@ function leanResource(entry: unknown) {
 }
 
 /** The summary's messages can quote the object. */
-const leanUnready = ({ kind, namespace, name, summary }: Record<string, unknown>) => ({
+const leanUnready = ({ apiVersion, kind, namespace, name, summary }: Record<string, unknown>) => ({
+  apiVersion,
   kind,
   namespace,
   name,

@@ -1,3 +1,4 @@
+import { heldUpgrade, isApplied } from "./progress";
 import type { Bundle, BundleDeployment, Condition, GitRepo } from "./types";
 
 /** What Fleet reports of its objects. Every message here can quote a secret value. */
@@ -28,6 +29,12 @@ export function failureOf(deployment: BundleDeployment) {
   return (isCurrent ? ["Deployed", "Installed", "Monitored"] : ["Deployed"])
     .map((type) => conditionOf(deployment, type))
     .find((one) => one?.status === "False" && !UNMET_DEPENDENCY.test(one.message ?? ""));
+}
+
+/** The same, also of the version before one that is held. The gate empties the ID, and the agent's error still stands. */
+export function lastFailureOf(deployment: BundleDeployment) {
+  const spec = { deploymentID: deployment.status?.appliedDeploymentID };
+  return failureOf(heldUpgrade(deployment) && isApplied(deployment) ? { ...deployment, spec } : deployment);
 }
 
 /** The same condition otherwise sums up the bundle's deployments, and can keep an earlier error's reason. */

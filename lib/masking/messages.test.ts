@@ -30,6 +30,8 @@ test.each([
   ["invalid value 4111.1111.1111.1111", "1111"],
   ["cannot parse 90210733", "9021"],
   ["cannot parse a$b!c#1", "a$b"],
+  ["cannot parse Root@#$", "Root"],
+  ['Invalid value: "@#$%^&"', "#$"],
   ['patch: Invalid value: "{\\"data\\":{\\"key\\":\\"open\\"}}": cannot convert', "open"],
   ["cannot use map[user:root] as a string", "root"],
   ["dial postgres://app:open@db/app failed", "open"],

@@ -63,8 +63,10 @@ function isPublic(text: string, publicWords: ReadonlySet<string> | undefined) {
     (words.length > 1 || !/secret|token/i.test(word)) &&
     (word.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).every((part) => part.length > 1 && isListed(part));
   const unlisted = words.filter((word) => !isListed(word) && !isField(word));
+  // Such as `>=`.
+  const isSign = !words.length && text.length <= 2;
   return (
-    !/[^\p{L}\p{N}\s"'\\.,:;/=()[\]{}<>…_*\0-]/u.test(words.length > 1 || unlisted.length ? text : "") &&
+    (isSign || !/[^\p{L}\p{N}\s"'\\.,:;/=()[\]{}<>…_*\0-]/u.test(text)) &&
     unlisted.every((word) => SMALL_NUMBER.test(word)) &&
     unlisted.join("").replace(/\D/g, "").length <= MOST_DIGITS
   );

@@ -28,6 +28,10 @@ test.each([
     { conditions: [{ type: "PodScheduled", status: "False", message: "0/3 nodes are available." }] },
     "cannot be scheduled: 0/3 nodes are available",
   ],
+  ...[{ running: {} }, { terminated: { exitCode: 0 } }].map((state) => [
+    { containerStatuses: [{ name: "first", state }, ...CRASHING.containerStatuses] },
+    "container app: CrashLoopBackOff, last exit code 1",
+  ]),
   [{ phase: "Failed", reason: "Evicted" }, "Evicted"],
   [undefined, "Pending"],
 ])("a pod's reason, without what its container wrote: %j", (status, reason) => {

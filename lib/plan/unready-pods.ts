@@ -56,10 +56,18 @@ function reasonOfContainer({ name, image, state, lastState }: ContainerStatus, i
   return `container ${name}: ${details.join(", ") || (isInit ? "it has not finished" : "it runs, and is not Ready")}`;
 }
 
+const hasFailed = ({ state }: ContainerStatus) =>
+  Boolean(state?.terminated?.exitCode) || !/^(PodInitializing|ContainerCreating|)$/.test(state?.waiting?.reason ?? "");
+
+/** One that has completed, or runs, may only be waiting for another that has failed. */
 function failingContainerOf({ status = {} }: PodWithStatus) {
   const containers = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
-  return containers.find(({ ready }) => !ready);
+  const unready = containers.filter(({ ready }) => !ready);
+  return unready.find(hasFailed) ?? unready.find(({ state }) => !state?.terminated) ?? unready[0];
 }
+
+/** The kubelet's message then repeats what the hook wrote. */
+export const quotesContainer = (reason: unknown) => reason === "PostStartHookError";
 
 const conditionOf = ({ status }: PodWithStatus, type: string) => status?.conditions?.find((one) => one.type === type);
 
@@ -80,10 +88,12 @@ export function reasonOf(pod: PodWithStatus) {
 /** What goes with a pod's reason. Neither text is masked, and `lastWords` are the container's own. */
 export function detailsOf(pod: PodWithStatus) {
   const { state, lastState, restartCount = 0 } = failingContainerOf(pod) ?? {};
+  const { reason, message } = state?.waiting ?? {};
+  const isQuote = quotesContainer(reason);
   return {
     restarts: restartCount,
-    message: pod.status?.message || state?.waiting?.message,
-    lastWords: (state?.terminated ?? lastState?.terminated)?.message,
+    message: pod.status?.message || (isQuote ? undefined : message),
+    lastWords: isQuote ? message : (state?.terminated ?? lastState?.terminated)?.message,
   };
 }
 

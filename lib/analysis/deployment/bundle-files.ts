@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Source } from "@/lib/cluster/source";
 import { type BundleDeployment, CONTENTS } from "@/lib/fleet/types";
 import { chartText } from "@/lib/helm/release";
-import { secretData } from "@/lib/masking/secret-values";
+import { defaultCredentials, secretData } from "@/lib/masking/secret-values";
 import { loadBundle } from "@/lib/render/bundle";
 import { LIMITS } from "@/lib/render/limits";
 import { filesIn } from "../upgrade/staged";
@@ -13,8 +13,10 @@ export interface FileFacts {
   chart?: string;
   /** Its names, its keys, and what its templates say when they refuse. An error may repeat these. */
   publicTexts: string[];
-  /** The data of the Secrets among its plain manifests. */
+  /** The data of the Secrets among its plain manifests, and the credentials in its chart's own values. */
   secrets: string[];
+  /** Only a render tells which Secrets a kustomization has. */
+  isKustomized: boolean;
 }
 
 const PUBLIC_TEXTS = [
@@ -49,7 +51,8 @@ export async function readFileFacts(source: Source, { metadata, spec }: BundleDe
         ...files.map((file) => file.name),
         ...bundle.rawObjects.flatMap((object) => [object.kind, object.metadata?.name ?? ""]),
       ],
-      secrets: bundle.rawObjects.flatMap(secretData),
+      secrets: [...bundle.rawObjects.flatMap(secretData), ...defaultCredentials(bundle.chart.record.values)],
+      isKustomized: Boolean(bundle.kustomization),
     };
     KNOWN.set(key, facts);
     return facts;

@@ -1,15 +1,15 @@
 import { present, unique } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
 import type { Source } from "@/lib/cluster/source";
-import { givenVersion, stagedVersion } from "@/lib/fleet/progress";
-import { failureOf } from "@/lib/fleet/state";
+import { givenVersion, isApplied, stagedVersion } from "@/lib/fleet/progress";
+import { lastFailureOf } from "@/lib/fleet/state";
 import { BUNDLE_DEPLOYMENTS, type BundleDeployment, type ListedResource } from "@/lib/fleet/types";
 import { isReportCurrent } from "@/lib/fleet/waits";
 import type { KubeClient } from "@/lib/kube/client";
 import { isA, isTerminating, type KubeObject, type Resource } from "@/lib/kube/object";
 import { PODS, type Workload } from "@/lib/kube/resources";
 import { messageMasker } from "@/lib/masking/messages";
-import { maskedShapes } from "@/lib/masking/text";
+import { maskedShapes, textMasker } from "@/lib/masking/text";
 import {
   detailsOf,
   EVENTS,
@@ -103,7 +103,7 @@ async function readTrouble(request: InspectionRequest, { status }: BundleDeploym
 
 /** Whether the agent's error can quote only the values that are stored now. Its times have whole seconds. */
 function isOfStoredValues({ source }: InspectionRequest, whole: BundleDeployment, knowledge: ReleaseKnowledge) {
-  const failedAt = Date.parse(failureOf(whole)?.lastUpdateTime ?? "");
+  const failedAt = Date.parse(lastFailureOf(whole)?.lastUpdateTime ?? "");
   return (
     isReportCurrent(source.fleet(), whole, source.now()) &&
     givenVersion(whole) === stagedVersion(whole) &&
@@ -115,7 +115,14 @@ type Trouble = Awaited<ReturnType<typeof readTrouble>>;
 /** Masks a message. One that `isBlind` may quote what Holdfast cannot know as a secret. */
 type Show = (text: string | undefined, isBlind?: boolean) => string | undefined;
 
-function diagnosisOf({ failing, warnings, ...unknown }: Trouble, show: Show, now: number): Diagnosis {
+function diagnosisOf(
+  { failing, warnings, ...unknown }: Trouble,
+  show: Show,
+  secrets: string[],
+  now: number,
+): Diagnosis {
+  // A pod's reason can name an image, which a chart makes from its values.
+  const withoutSecrets = textMasker(secrets, () => "(hidden)");
   return {
     ...unknown,
     readAt: new Date(now).toISOString(),
@@ -125,7 +132,7 @@ function diagnosisOf({ failing, warnings, ...unknown }: Trouble, show: Show, now
       return {
         namespace: pod.metadata.namespace ?? "",
         name: pod.metadata.name,
-        reason: maskedShapes(reasonOf(pod) ?? ""),
+        reason: withoutSecrets(reasonOf(pod) ?? ""),
         restarts,
         message: show(message),
         // A program may have got a secret from anywhere.
@@ -147,7 +154,7 @@ async function diagnose(request: InspectionRequest, whole: BundleDeployment) {
   const access = source.cluster(source.fleet().clusterIdOf(whole));
   const read = () =>
     readKnowledge(source, access.state === "read" ? access.reader?.(async () => {}) : undefined, whole);
-  const failure = failureOf(whole);
+  const failure = lastFailureOf(whole);
   const before = earlier?.knowledge ?? (failure && (await read()));
   const trouble = await readTrouble(request, whole, before?.recorded ?? []);
   const summaries = (whole.status?.nonReadyStatus ?? []).flatMap(({ summary }) => summary?.message ?? []);
@@ -171,10 +178,15 @@ async function diagnose(request: InspectionRequest, whole: BundleDeployment) {
   };
   const isErrorCut = kept
     ? earlier?.isErrorCut
-    : !knowledge?.isComplete || !isOfStoredValues(request, whole, knowledge);
+    : !knowledge?.isComplete || !knowledge.knowsFiles || !isOfStoredValues(request, whole, knowledge);
   show(failure?.message, isErrorCut);
   for (const text of summaries) show(text);
-  return { diagnosis: diagnosisOf(trouble, show, source.now()), masked, isErrorCut, knowledge };
+  return {
+    diagnosis: diagnosisOf(trouble, show, knowledge?.secrets ?? [], source.now()),
+    masked,
+    isErrorCut,
+    knowledge,
+  };
 }
 
 /** Reads the cluster only where something is wrong, or the agent would not tell. Never rejects. */
@@ -188,6 +200,11 @@ export async function inspect(request: InspectionRequest): Promise<Inspection> {
     isRead || !release ? undefined : readFileFacts(source, deployment, appliedDeploymentID),
   ]);
   const whole = found ?? deployment;
-  const isWell = whole.status?.ready && !failureOf(whole) && isReportCurrent(source.fleet(), whole, source.now());
+  // While Helm waits for a new version's pods, the report is still that of the old one.
+  const isWell =
+    whole.status?.ready &&
+    isApplied(whole) &&
+    !lastFailureOf(whole) &&
+    isReportCurrent(source.fleet(), whole, source.now());
   return { whole, chart: files?.chart, ...(isWell ? { masked: new Map() } : await diagnose(request, whole)) };
 }

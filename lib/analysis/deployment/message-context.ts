@@ -1,6 +1,7 @@
 import { present, unique } from "@/lib/base/collections";
 import type { ObjectReader } from "@/lib/cluster/object-reader";
 import type { Source } from "@/lib/cluster/source";
+import { MARK } from "@/lib/fleet/agent";
 import { contentOf } from "@/lib/fleet/progress";
 import { releaseOf } from "@/lib/fleet/release-name";
 import { type BundleDeployment, LABEL, type ListedResource } from "@/lib/fleet/types";
@@ -23,6 +24,8 @@ export interface ReleaseKnowledge {
   secrets: string[];
   /** Set when its release, its values and its namespaces' Secrets were all read. */
   isComplete: boolean;
+  /** Set when the secrets in the bundle's files are known too. The agent's error can quote those. */
+  knowsFiles: boolean;
   /** When its values were last written. A message from before may quote ones that are gone. */
   valuesWrittenAt: number;
   /** The objects and hooks of its newest revision. The agent lists none of a release that failed. */
@@ -99,11 +102,16 @@ export async function readKnowledge(
   const rendered = (release?.records ?? []).map(({ manifest }) => manifest).join("\n");
   const unrendered = secretLeaves(values?.values, true).filter((value) => !isWrittenIn(rendered, value));
   const secrets = [files?.secrets, values?.secrets, release?.secrets, unrendered].flatMap((some) => some ?? []);
+  const commit = deployment.metadata.labels?.[LABEL.commit];
+  const isRecorded =
+    commit && release?.records.some(({ chart }) => chart.metadata.annotations?.[MARK.commit] === commit);
   return {
     publicWords: publicWordsIn([...names, ...(files?.publicTexts ?? []), ...leafPaths(values?.values ?? {})]),
     // A mask in the place of a name would tell what it stands for.
     secrets: unique(secrets).filter((value) => !(couldBeName(value) && names.some((name) => name.includes(value)))),
     isComplete: Boolean(values?.isComplete && release?.isComplete),
+    // A HelmOp has no files but a published chart.
+    knowsFiles: Boolean((files && !files.isKustomized) || isRecorded || deployment.spec?.helmChartOptions),
     valuesWrittenAt: values?.writtenAt ?? Number.POSITIVE_INFINITY,
     recorded,
   };

@@ -132,3 +132,12 @@ test("masking changes no plan, even when every name is also a masked value", () 
   });
   expect(orphanPlan(new SnapshotMasker().clusterObjects(objects, [])).objects).toEqual(orphanPlan(objects).objects);
 });
+
+test("what a container wrote is saved without a secret that no Secret has", () => {
+  const state = { waiting: { reason: "PostStartHookError", message: "exited with 1: LEAK" } };
+  const lastState = { terminated: { exitCode: 1, message: "invalid key LEAK" } };
+  const pod = object("Pod", "shop/web-1", { status: { containerStatuses: [{ name: "app", state, lastState }] } });
+  const saved = new SnapshotMasker().clusterObjects([pod], []);
+  expectNoLeak(saved);
+  expect(saved[0].status.containerStatuses[0].lastState.terminated.message).toBe("invalid key (hidden)");
+});

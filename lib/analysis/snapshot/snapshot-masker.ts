@@ -10,13 +10,14 @@ import { isRecord, mapValues } from "@/lib/kube/documents";
 import { withoutBookkeeping } from "@/lib/kube/inventory";
 import { addressText, idOf, isA, type KubeObject, type Secret } from "@/lib/kube/object";
 import { kindKey } from "@/lib/kube/object-keys";
-import { SECRETS } from "@/lib/kube/resources";
+import { PODS, SECRETS } from "@/lib/kube/resources";
 import { newMask } from "@/lib/masking/mask";
 import { Masker } from "@/lib/masking/masker";
 import { messageMasker } from "@/lib/masking/messages";
 import { type ReleaseSecrets, releaseSecretsOf, secretsOf, sourcesOf } from "@/lib/masking/release-secrets";
 import { secretData } from "@/lib/masking/secret-values";
 import { ValuesKeys, valuesSources } from "@/lib/masking/values-from";
+import { quotesContainer } from "@/lib/plan/unready-pods";
 import { ObjectMasker } from "./mask-objects";
 
 /** The planner knows a delete hook and Longhorn's setting by these words, so a value that is part of one is not searched for. */
@@ -38,6 +39,17 @@ const scrubbedFields = (fields: unknown, scrub: Scrub): unknown =>
     : fields;
 
 const messageMaskerOf = oncePer(({ known }: ObjectMasker) => messageMasker({ secrets: known }));
+
+const onlyPublicWords = messageMasker();
+
+/** For a pod. A program may have got a secret from anywhere, so no search for the known ones is enough. */
+function withoutLastWords(value: unknown, key = ""): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutLastWords(item));
+  if (!isRecord(value)) return value;
+  return typeof value.message === "string" && (key === "terminated" || quotesContainer(value.reason))
+    ? { ...value, message: onlyPublicWords(value.message) }
+    : mapValues(value, withoutLastWords);
+}
 
 /** Masks what a snapshot saves. Equal values stay equal within one snapshot, whose key is then thrown away. */
 export class SnapshotMasker {
@@ -149,7 +161,8 @@ export class SnapshotMasker {
 
   /** Drift is told from defaults by who set each field. */
   private liveObject(object: KubeObject, masker: ObjectMasker): KubeObject {
-    const masked = masker.object(object);
+    const scrubbed = masker.object(object);
+    const masked = isA(object, PODS) ? (withoutLastWords(scrubbed) as KubeObject) : scrubbed;
     const managedFields = object.metadata.managedFields?.map(
       (entry) => scrubbedFields(entry, masker.text) as typeof entry,
     );

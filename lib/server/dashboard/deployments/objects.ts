@@ -12,7 +12,8 @@ export function objectsOf(
   masked: ReadonlyMap<string, string> | undefined,
 ): ObjectHealth[] {
   const [unready, modified] = [status?.nonReadyStatus ?? [], status?.modifiedStatus ?? []];
-  const isCut = status?.incompleteState && Math.max(unready.length, modified.length) >= FLEET_LISTS;
+  // An older agent cuts its lists too, and does not say so.
+  const isCut = Math.max(unready.length, modified.length) >= FLEET_LISTS;
   const otherwise = isCut ? "unknown" : isCurrent ? "ready" : "was-ready";
   const reports: (ListedResource & Pick<ObjectHealth, "state" | "message">)[] = [
     ...unready.map((object) => ({

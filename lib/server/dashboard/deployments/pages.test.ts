@@ -4,9 +4,18 @@ import { bundle, cluster, deployment, gitRepo, object, ownedBy, release } from "
 import { takeSnapshot } from "@/lib/analysis/snapshot/take";
 import { base64, sourceOf, stagedOn } from "@/lib/analysis/upgrade/staged.fixture";
 import { snapshotSource } from "@/lib/cluster/snapshot-source";
+import { trimmedDeployment } from "@/lib/cluster/trimmed-deployment";
+import { HELD_UPGRADE } from "@/lib/fleet/progress";
 import { KubeError } from "@/lib/kube/errors";
 import { Dashboard } from "../dashboard";
+import { waitBriefly } from "../wait-briefly";
+import { objectsOf } from "./objects";
 import { DeploymentPages } from "./pages";
+
+vi.mock("../wait-briefly", async (original) => {
+  const real = await original();
+  return { ...real, waitBriefly: vi.fn(real.waitBriefly) };
+});
 
 const [APP, PROD] = ["fleet-default/app", "fleet-default/prod-1"];
 const [EARLIER, FAILED_AT, LATER] = ["01", "02", "03"].map((minute) => `2030-01-10T00:${minute}:00Z`);
@@ -111,7 +120,36 @@ test("an object is not called Ready where the agent does not look, or does not t
   const stateOf = async (status, spec) => (await detailOf([app(status, { spec })])).objects.at(-1).state;
   expect(await stateOf({ resources: [WEB] }, { paused: true })).toBe("was-ready");
   const ten = Array.from({ length: 10 }, (_, at) => ({ ...WEB, name: `other-${at}` }));
-  expect(await stateOf({ resources: [WEB], nonReadyStatus: ten, incompleteState: true })).toBe("unknown");
+  expect(await stateOf({ resources: [WEB], nonReadyStatus: ten })).toBe("unknown");
+});
+
+test("the store's copy of a deployment lists an object that is not Ready once", () => {
+  expect(objectsOf(trimmedDeployment(app(UNREADY)), true).map(({ state }) => state)).toEqual(["not-ready", "ready"]);
+});
+
+test("while a new version is being read, its objects are not those of the old one", async () => {
+  const at = (resourceVersion, status) => fleetOf([app(status, { metadata: { resourceVersion } })], [CRASHING]);
+  const source = { ...at("1", { resources: [WEB] }) };
+  const live = { clientOf: () => ({ list: () => new Promise(() => {}) }) };
+  const pages = new DeploymentPages(source, live, dashboardOf(source).pending, () => true);
+  await pages.deployment(APP, PROD);
+  Object.assign(source, at("2", UNREADY));
+  waitBriefly.mockImplementation(async () => {});
+  onTestFinished(() => waitBriefly.mockReset());
+  const { objects, isReading } = await pages.deployment(APP, PROD);
+  expect([objects[0].state, isReading]).toEqual(["not-ready", true]);
+});
+
+test("pods are read while the agent is still deploying a new version", async () => {
+  const deploying = app({ resources: [WEB], appliedDeploymentID: "s-old:1" });
+  expect((await detailOf([deploying], [CRASHING])).diagnosis.podCount).toBe(1);
+});
+
+test("Helm's error stays while the version that mends it is held", async () => {
+  const annotations = { [HELD_UPGRADE.entry]: "1", [HELD_UPGRADE.from]: "s-old:1" };
+  const spec = { deploymentID: "", paused: true };
+  const held = app(failing("not installed: timed out", "Installed"), { spec, metadata: { annotations } });
+  expect((await detailOf([held])).error.message).toBe("timed out");
 });
 
 const secret = (id, data, time = EARLIER) =>
@@ -120,6 +158,8 @@ const secret = (id, data, time = EARLIER) =>
     data: Object.fromEntries(Object.entries(data).map(([key, text]) => [key, base64(text)])),
   });
 
+const contentOf = (name, files) => ({ ...stagedOn({ files })[3], metadata: { name } });
+
 /** An error that quotes an inline value, one from a Secret downstream, and another Secret's. */
 function quoting({ valuesWrittenAt } = {}) {
   const values = JSON.stringify({ motto: "zqinline" });
@@ -127,7 +167,7 @@ function quoting({ valuesWrittenAt } = {}) {
   const spec = { valuesHash: createHash("sha256").update(values).digest("hex") };
   const options = { helm: { valuesFrom: [{ secretKeyRef: { name: "more" } }] } };
   return [
-    [app(failing(message), { spec, options }), secret("cluster-prod-1/app", { values })],
+    [app(failing(message), { spec, options }), secret("cluster-prod-1/app", { values }), contentOf("s-app")],
     [secret("shop/more", { "values.yaml": "a: zqfrom" }, valuesWrittenAt), secret("shop/other", { a: "zqother" })],
   ];
 }
@@ -149,6 +189,30 @@ test("where its secrets are not all known, an error keeps only its public words"
   expect(JSON.stringify(snapshot.management.objects.map(({ status }) => status))).not.toMatch(/zq/i);
   for (const one of [source, snapshotSource(snapshot)])
     expect(dashboardOf(one).bundles(query()).rows[0].reason).toBe(`The agent could not deploy it: ${message}.`);
+});
+
+test.each([
+  ["s-chart", { "Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0", "values.yaml": "password: zqfile" }, false],
+  ["s-kustomized", { "kustomization.yaml": "secretGenerator: [{ name: a, literals: [zqfile] }]" }, true],
+  ["s-broken", { "secret.yaml": "kind: Secret\nstringData: { a: zqfile" }, true],
+])("an error does not show a secret from the bundle's files: %s", async (name, files, isCut) => {
+  const spec = { deploymentID: `${name}:1`, stagedDeploymentID: `${name}:1` };
+  const { error } = await detailOf(
+    [app(failing("invalid source zqfile"), { spec }), contentOf(name, files)],
+    [CRASHING],
+  );
+  expect(error).toMatchObject({ message: "invalid source (hidden)", isCut });
+});
+
+test("a pod's reason and a hook's output hide what is secret", async () => {
+  const pulling = pod("web-5d-x", "web-5d", { reason: "ImagePullBackOff", message: "Back-off" });
+  pulling.status.containerStatuses[0].image = "zqknown/web";
+  const hooked = pod("web-5d-y", "web-5d", { reason: "PostStartHookError", message: "failed: zqvault" });
+  const { diagnosis } = await detailOf([app(UNREADY)], [pulling, hooked, secret("shop/other", { a: "zqknown" })]);
+  expect(diagnosis.pods).toMatchObject([
+    { reason: expect.stringContaining("for (hidden)/web") },
+    { message: undefined, lastWords: "failed: (hidden)" },
+  ]);
 });
 
 test("a chart's own refusal is shown with no route", async () => {

@@ -124,7 +124,9 @@ export class DeploymentPages {
     const row = deploymentRowOf(source, stored);
     const error = errorOf(fleet, stored, inspection?.masked);
     const isCurrent = isReportCurrent(fleet, stored, now) && isApplied(stored) && !error;
-    const objects = objectsOf(inspection?.whole ?? stored, isCurrent, inspection?.masked);
+    // A slow reading leaves that of an earlier version, whose objects may all have been Ready.
+    const isOutdated = isReading && inspection?.whole.metadata.resourceVersion !== stored.metadata.resourceVersion;
+    const objects = objectsOf(inspection && !isOutdated ? inspection.whole : stored, isCurrent, inspection?.masked);
     const newest = installedReleaseOf(source, cluster, stored);
     const { labels } = stored.metadata;
     const repo = repoOf(fleet, row.bundle, labels);

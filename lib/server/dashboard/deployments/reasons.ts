@@ -3,7 +3,7 @@ import { groupBy, present, someOf } from "@/lib/base/collections";
 import { oncePer } from "@/lib/base/memo";
 import { unmetDependencies } from "@/lib/fleet/dependencies";
 import type { Fleet } from "@/lib/fleet/fleet";
-import { bundleFailureOf, failureOf } from "@/lib/fleet/state";
+import { bundleFailureOf, lastFailureOf } from "@/lib/fleet/state";
 import type { Bundle, BundleDeployment, ListedResource, ModifiedResource } from "@/lib/fleet/types";
 import { waitsOf } from "@/lib/fleet/waits";
 import { isAllHidden, messageMasker, publicWordsIn } from "@/lib/masking/messages";
@@ -30,19 +30,19 @@ export function troubleOf(deployment: BundleDeployment) {
   const { nonReadyStatus: unready, modifiedStatus: modified, ready, release } = deployment.status ?? {};
   if (!release) return undefined;
   const sentences = present([
-    unready?.length ? are(unready, "not Ready") : !ready && !failureOf(deployment) && "It is not Ready.",
+    unready?.length ? are(unready, "not Ready") : !ready && !lastFailureOf(deployment) && "It is not Ready.",
     ...[...groupBy(modified ?? [], changeOf)].map(([change, objects]) => are(objects, CHANGES[change])),
   ]);
   return sentences.join(" ") || undefined;
 }
 
 const publicErrorOf = oncePer((deployment: BundleDeployment) =>
-  messageMasker({ publicWords: publicWordsIn(namesOf(deployment)) })(failureOf(deployment)?.message ?? ""),
+  messageMasker({ publicWords: publicWordsIn(namesOf(deployment)) })(lastFailureOf(deployment)?.message ?? ""),
 );
 
 /** `masked` has messages that were masked with more knowledge. */
 export function errorOf(fleet: Fleet, deployment: BundleDeployment, masked?: ReadonlyMap<string, string>) {
-  const failure = failureOf(deployment);
+  const failure = lastFailureOf(deployment);
   if (!failure) return undefined;
   const message = (masked?.get(failure.message ?? "") ?? publicErrorOf(deployment)).replace(/^not installed: /, "");
   // An older snapshot hides the message whole, also the one that only tells of a dependency.
