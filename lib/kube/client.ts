@@ -176,7 +176,7 @@ export class KubeClient {
   }
 
   /** Fails with 409 when the object has changed since its `resourceVersion`. */
-  update<T extends KubeObject>(type: Resource<T>, object: T, { subresource }: WriteOptions = {}) {
+  update<T extends KubeObject>(type: Resource<T>, object: T, { subresource }: Pick<WriteOptions, "subresource"> = {}) {
     return this.call<T>({ method: "PUT", ...target("update", type, object.metadata, subresource), body: object });
   }
 
@@ -202,7 +202,7 @@ export class KubeClient {
   }
 
   /** `deleteOptions` is Kubernetes' `DeleteOptions`: `preconditions`, `dryRun`, `gracePeriodSeconds` and so on. */
-  async delete(type: Resource, address: Address, deleteOptions: object = {}, { as }: WriteOptions = {}) {
+  async delete(type: Resource, address: Address, deleteOptions: object = {}, { as }: Pick<WriteOptions, "as"> = {}) {
     await this.call({
       method: "DELETE",
       ...target("delete", type, address),

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { Downstream } from "@/lib/cluster/downstream";
+import { unreachable } from "@/lib/cluster/source";
 import { Fleet } from "@/lib/fleet/fleet";
 import { coverageOf, driftAsOf } from "@/lib/server/dashboard/drift-coverage";
 import { cluster, crd, deployment, hook, object, release, workload } from "../pending/world.fixture";
@@ -35,6 +36,7 @@ async function watched({ desired = [settings("a"), settings("b")], live = desire
   const server = apiServerWith([recordOf("shop", desired, record), recordOf("blog", [other]), other, ...live]);
   prepare?.(server);
   const access = new Downstream(server.client, "secret", () => {});
+  const route = { access };
   let fleet;
   let version = 0;
   function report(status) {
@@ -46,7 +48,7 @@ async function watched({ desired = [settings("a"), settings("b")], live = desire
     ]);
   }
   report({});
-  const driftScan = new DriftScan({ now: Date.now, fleet: () => fleet, cluster: () => access });
+  const driftScan = new DriftScan({ now: Date.now, fleet: () => fleet, cluster: () => route.access });
   const onChange = vi.fn();
   await access.settled;
   driftScan.watch(onChange);
@@ -74,7 +76,7 @@ async function watched({ desired = [settings("a"), settings("b")], live = desire
   }
   await pass(3_000);
   server.requests.length = 0;
-  return { server, driftScan, onChange, report, pass, states, after, coverage: () => coverageOf(driftScan) };
+  return { server, route, driftScan, onChange, report, pass, states, after, coverage: () => coverageOf(driftScan) };
 }
 
 describe("what shows with no check asked for", () => {
@@ -274,6 +276,36 @@ test("without the right to watch, checks are timed and say their age, until the 
   server.refuses = undefined;
   await after(() => driftScan.checkAgain());
   expect(coverage()).toMatchObject({ watched: 1, behind: [] });
+});
+
+test("an object that may not be read is asked for ever less often", async () => {
+  const prepare = (server) => {
+    server.refuses = (_, kind) => kind === "Service" && 403;
+  };
+  const { server, pass, states } = await watched({ desired: [service], prepare });
+  await pass(10 * MINUTE, 20_000);
+  server.requests.length = 0;
+  await pass(6 * MINUTE, 20_000);
+  expect(states()).toEqual(["unknown web"]);
+  expect(server.requests.filter((request) => request === "get Service web")).toHaveLength(1);
+});
+
+test("a cluster that comes back does not count as checked until it has been read", async () => {
+  const { server, route, driftScan, after, coverage } = await watched();
+  const { access } = route;
+  const lost = unreachable("secret", "No answer");
+  const become = (next) => after(() => Object.assign(route, { access: next }));
+  await become(lost);
+  server.put(byHand("a"));
+  await become({ ...lost, state: "connecting" });
+  expect(coverage()).toMatchObject({ checked: 0, checking: 1 });
+
+  await become(lost);
+  route.access = access;
+  driftScan.clusters()[0].follow();
+  expect(coverage()).toMatchObject({ checked: 0, checking: 1, watched: 0 });
+  expect(await after(() => {})).toEqual(["modified a"]);
+  expect(coverage()).toMatchObject({ checked: 1, watched: 1 });
 });
 
 test("a scan that stops leaves only the watches on releases and on the agent", async () => {

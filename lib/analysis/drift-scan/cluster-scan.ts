@@ -28,9 +28,8 @@ export interface ScanIntervals extends Budget {
 
 export const PACE: ScanIntervals = { requests: 300, windowMs: 60_000, unwatchedMs: 5 * 60_000 };
 
-/** A failure may be a passing one. */
+/** A failure may be a passing one. One that lasts, such as a missing permission, must not use up the cluster's requests. */
 const FIRST_RETRY_MS = 1_000;
-const LONGEST_RETRY_MS = 30_000;
 /** A change that has waited this long for its check makes the cluster's findings old. */
 const LATE_MS = 10_000;
 /** Past this many objects, or deployments, one list of each kind is cheaper than asking for just those. */
@@ -49,6 +48,8 @@ export interface Checked extends DriftCheck {
   isInspected: boolean;
   /** Set when no watch would tell that it can do better: how long after `wholeAt` to try again. */
   retryMs?: number;
+  /** How many checks in a row had a request that failed. */
+  failures: number;
 }
 
 /** Gives nothing when the release changed meanwhile. */
@@ -83,6 +84,7 @@ const checkedOf = (check: DriftCheck, facts: Omit<Checked, keyof DriftCheck>): C
   version: facts.version,
   isInspected: facts.isInspected,
   retryMs: facts.retryMs,
+  failures: facts.failures,
 });
 
 const isSameVersion = (a: BundleDeployment, b: BundleDeployment) =>
@@ -174,11 +176,15 @@ export class ClusterScan {
       });
       this.watched = watch && { access, watch };
     }
+    // What was found before a cluster came back may rest on Fleet's status alone, and lacks the edits made since.
+    const isComingBack =
+      this.checks.size > 0 && (wanted ? isNewRoute : access.state === "connecting" && !this.isAwaited());
+    if (isComingBack) this.notBefore = Date.now();
     const hasNewStatus = this.followed !== this.deployments() && this.followDeployments();
     if (this.deployments().length < (this.followed?.length ?? 0)) this.adjustWatches();
     this.followed = this.deployments();
     const lag = this.currentLag();
-    if (isDeepStrictEqual(lag, this.lag)) return isNewRoute || hasNewStatus;
+    if (isDeepStrictEqual(lag, this.lag)) return isNewRoute || isComingBack || hasNewStatus;
     this.lag = lag;
     return true;
   }
@@ -296,21 +302,23 @@ export class ClusterScan {
       if (reader && releaseStatesOn(this.source, this.id)(deployment) !== stateBefore(deployment)) return undefined;
       const earlier = this.checks.get(keyOf(deployment));
       const partOf = outcome.seen?.isWhole === false ? earlier : undefined;
+      const failures = outcome.hasFailed ? (earlier?.failures ?? 0) + 1 : (partOf?.failures ?? 0);
       const check = checkedOf(outcome, {
         deployment,
         at,
         wholeAt: partOf?.wholeAt ?? at,
         version: versionOf(deployment),
         isInspected: Boolean(outcome.seen),
-        retryMs: this.retryAfter(outcome, earlier) ?? partOf?.retryMs,
+        retryMs: this.retryAfter(failures, outcome) ?? partOf?.retryMs,
+        failures,
       });
       return { check, outcome };
     };
   }
 
-  private retryAfter({ hasFailed, lacksSchema }: CheckOutcome, earlier?: Checked) {
-    if (!hasFailed) return lacksSchema ? this.pace.unwatchedMs : undefined;
-    return Math.min(earlier?.retryMs ? 2 * earlier.retryMs : FIRST_RETRY_MS, LONGEST_RETRY_MS);
+  private retryAfter(failures: number, { lacksSchema }: CheckOutcome) {
+    if (failures) return Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), this.pace.unwatchedMs);
+    return lacksSchema ? this.pace.unwatchedMs : undefined;
   }
 
   private keep(check: Checked, { seen = NOTHING_SEEN }: CheckOutcome, watch: DeployedWatch | undefined) {

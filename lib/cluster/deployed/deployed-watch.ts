@@ -78,7 +78,7 @@ const customKindsOf = ({ kinds, unserved }: Interest) => [
 
 /** Watches what the checks of one cluster read, and tells which object of which deployment has changed since. */
 export class DeployedWatch {
-  /** Grows whenever `has`, `dueAt` or `gaps` may answer otherwise. */
+  /** Grows whenever `dueAt` or `gaps` may answer otherwise. */
   revision = 0;
   private readonly interests = new Map<string, Interest>();
   private readonly kinds = new Map<string, KindWatch<Interest>>();
@@ -96,10 +96,6 @@ export class DeployedWatch {
     // A CRD's status says when it is served.
     const keep = ({ metadata }: KubeObject) => ({ signature: shortDigest(metadata.resourceVersion ?? "") });
     this.crds = new SignatureMirror(setup, CRDS, keep, (changes) => this.noteCrds(changes));
-  }
-
-  has(deployment: string) {
-    return this.interests.has(deployment);
   }
 
   marksOf(deployment: string) {
