@@ -1,42 +1,18 @@
 import { Anchor, CircleHelp, EyeOff, TriangleAlert } from "lucide-react";
-import { Fragment } from "react";
 import { qualifiedName } from "@/components/deletions/plan/effects";
 import { urls } from "@/components/shell/navigation/urls";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import type { Column } from "@/components/ui/list/types";
-import { BundleLink, ClusterLink } from "@/components/ui/name-links";
+import { BundleLink, ClusterLinks } from "@/components/ui/name-links";
 import { Paths } from "@/components/ui/paths";
-import { clusterName, formatNumber, listClusters, listSome } from "@/components/ui/text/format";
+import { clusterName, listSome } from "@/components/ui/text/format";
 import { TwoLines } from "@/components/ui/two-lines";
 import type { DriftRow } from "@/lib/server/views/drift";
 import { DRIFT_LOOKS } from "./looks";
 
-const MOST_CLUSTERS = 3;
-
 /** Bundles live in the same workspaces as clusters. */
 export const bundleName = clusterName;
-
-export function clustersOf({ clusters, clusterCount }: DriftRow) {
-  const named = clusters.slice(0, MOST_CLUSTERS);
-  const more = clusterCount - named.length;
-  return listClusters(named) + (more > 0 ? ` and ${formatNumber(more)} more` : "");
-}
-
-function ClusterLinks({ row: { clusters, clusterCount } }: { row: DriftRow }) {
-  const named = clusters.slice(0, MOST_CLUSTERS);
-  return (
-    <>
-      {named.map((id, index) => (
-        <Fragment key={id}>
-          {index > 0 && ", "}
-          <ClusterLink id={id} />
-        </Fragment>
-      ))}
-      {clusterCount > named.length && ` and ${formatNumber(clusterCount - named.length)} more`}
-    </>
-  );
-}
 
 /** A false alarm is nothing but noise, so it opens with that shown. */
 export function ObjectLink({ row }: { row: DriftRow }) {
@@ -86,7 +62,7 @@ const OBJECT: Column<DriftRow> = {
 const CLUSTERS: Column<DriftRow> = {
   heading: "Clusters",
   className: "min-w-32",
-  cell: (row) => <ClusterLinks row={row} />,
+  cell: (row) => <ClusterLinks names={row.clusters} total={row.clusterCount} />,
 };
 
 const summary = (heading: string): Column<DriftRow> => ({

@@ -1,6 +1,6 @@
 import { emptinessOf } from "@/components/drift/coverage";
 import { CoverageLine } from "@/components/drift/coverage-panel";
-import { clustersOf, ObjectLink } from "@/components/drift/drift-columns";
+import { ObjectLink } from "@/components/drift/drift-columns";
 import { DRIFT_LOOKS } from "@/components/drift/looks";
 import { useDrift } from "@/components/shell/api/drift-queries";
 import { urls } from "@/components/shell/navigation/urls";
@@ -38,7 +38,10 @@ export function DriftCard() {
                   <Badge {...DRIFT_LOOKS[row.state]} />
                 </span>
                 <span className="min-w-0 wrap-anywhere">
-                  <ObjectLink row={row} /> <span className="text-muted">on {clustersOf(row)}</span>
+                  <ObjectLink row={row} />{" "}
+                  <span className="text-muted">
+                    on <ClusterLinks names={row.clusters} total={row.clusterCount} />
+                  </span>
                 </span>
               </li>
             ))}

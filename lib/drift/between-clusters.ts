@@ -4,6 +4,7 @@ import { Masker } from "@/lib/masking/masker";
 import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
 import { comparisonOf } from "./comparison";
 import { keyedPlaceOf } from "./list-keys";
+import { ORDER_MATTERS } from "./object/lists";
 import { withoutServerFields } from "./server-fields";
 import type { Comparison, Located } from "./types";
 import { compareData, REORDERED } from "./values/data";
@@ -23,18 +24,26 @@ function placeIn(difference: Located, desired: unknown, live: unknown) {
   return { ...difference, keyed: keyedPlaceOf(difference, { desired, live }) };
 }
 
+/** An edit of an item's key, such as a port's number, has one place under the declared key and one under the live key. */
+const placesOfEdit = (edit: Located, desired: unknown, live: unknown) => [
+  placeIn(edit, desired, live),
+  ...(edit.livePath === undefined ? [] : [placeIn(edit, undefined, live)]),
+];
+
 type Placed = ReturnType<typeof placeIn>;
 
 /** The order of a list says nothing of what is in it. */
 const contains = (outer: Placed, inner: Placed) =>
-  outer.reason === REORDERED.reason ? inner.keyed === outer.keyed : isAtOrBelow(inner.keyed, outer.keyed);
+  [REORDERED.reason, ORDER_MATTERS].some((reason) => outer.reason.startsWith(reason))
+    ? inner.keyed === outer.keyed
+    : isAtOrBelow(inner.keyed, outer.keyed);
 const overlaps = (a: Placed, b: Placed) => contains(a, b) || contains(b, a);
 
 /** `quiet` is the live object without what its own server and controllers did to it. */
 function viewsOf({ desired, live, differences }: ClusterSide, masker: Masker) {
   const [maskedDesired, full] = masker.objects(desired, withoutServerFields(live), differences);
   const quiet = maskedDesired && full ? (withoutNoise(maskedDesired, full, differences).tree as KubeObject) : full;
-  return { full, quiet, edits: differences.filter(isTelling).map((one) => placeIn(one, maskedDesired, full)) };
+  return { full, quiet, edits: differences.filter(isTelling).flatMap((one) => placesOfEdit(one, maskedDesired, full)) };
 }
 
 const differencesBetween = (left: KubeObject | undefined, right: KubeObject | undefined) =>

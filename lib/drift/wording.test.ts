@@ -112,4 +112,10 @@ test("claims no change where the verdict is unknown", () => {
   const [desired, live] = ["1", "2"].map((a) => ({ data: { a } }));
   expect(changeText(place, { desired, live })).toBe("key a: perhaps 1 → 2");
   expect(changeText({ ...place, livePath: undefined }, { desired, live: {} })).toBe("key a: absent (declared as 1)");
+  expect(changeText(place, { desired: {}, live })).toBe("key a: present (2)");
+});
+
+test.each([1, MASK])("a value that equals its default, %j, is no changed secret", (a) => {
+  const place = { desiredPath: "/a", livePath: "/a", verdict: "equivalent" } as const;
+  expect(changeText(place, { desired: { a }, live: { a }, areValues: true })).toBe("a: the same value");
 });

@@ -187,7 +187,7 @@ function isReordered(before: unknown[], after: unknown[], path: string) {
 function editText(before: unknown, after: unknown, path: string) {
   if (Array.isArray(before) && Array.isArray(after) && isReordered(before, after, path)) return "in another order";
   if (typeof before !== "string" || typeof after !== "string") return arrowText(before, after);
-  if (before !== after && (before + after).includes("\n")) return linesText(before, after);
+  if ((before + after).includes("\n")) return linesText(before, after);
   const [was, is] = (path.endsWith("/image") && tagsOf(before, after)) || [before, after];
   return arrowText(was, is);
 }
@@ -200,17 +200,24 @@ function wantedText(wanted: unknown, path: string) {
   return `should be ${briefOf(wanted) ?? "as declared"}`;
 }
 
+/** Nobody has added what the API server filled in, or removed what it dropped or may have dropped. */
+function oneSidedText(before: unknown, after: unknown, isSure: boolean) {
+  const brief = (value: unknown, lead: string) => (briefOf(value) === undefined ? "" : ` (${lead}${briefOf(value)})`);
+  if (after !== undefined) return `${isSure ? "added" : "present"}${brief(after, "")}`;
+  if (before === undefined) return "differs";
+  return isSure ? `removed${brief(before, "was ")}` : `absent${brief(before, "declared as ")}`;
+}
+
 /** What follows the place: "1.4 → 1.5", "added (debug)", "removed (was info)", or "should be 1.4" where live is not known. */
 export function effectText(difference: Place, sides: MaskedSides): string {
+  const { desiredPath, livePath, verdict = "drift" } = difference;
   const [before, after] = valuesAt(difference, sides);
-  // What the API server dropped, or may have dropped, nobody has removed.
-  const isSure = (difference.verdict ?? "drift") === "drift";
-  const brief = (value: unknown, lead: string) => (briefOf(value) === undefined ? "" : ` (${lead}${briefOf(value)})`);
-  if (difference.livePath === "/metadata/deletionTimestamp") return "it is being deleted";
-  if (before === undefined) return after === undefined ? "differs" : `added${brief(after, "")}`;
-  if (sides.live === undefined && difference.desiredPath) return wantedText(before, difference.desiredPath);
-  if (after === undefined) return isSure ? `removed${brief(before, "was ")}` : `absent${brief(before, "declared as ")}`;
-  return (difference.verdict === "unknown" ? "perhaps " : "") + editText(before, after, difference.desiredPath);
+  const isSure = verdict === "drift" || verdict === "added";
+  if (livePath === "/metadata/deletionTimestamp") return "it is being deleted";
+  if (before !== undefined && sides.live === undefined && desiredPath) return wantedText(before, desiredPath);
+  if (before === undefined || after === undefined) return oneSidedText(before, after, isSure);
+  if (JSON.stringify(before) === JSON.stringify(after)) return isSure ? "differs" : "the same value";
+  return (verdict === "unknown" ? "perhaps " : "") + editText(before, after, desiredPath);
 }
 
 /** Such as "image of container api: 1.4 → 1.5", from desired to live. */

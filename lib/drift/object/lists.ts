@@ -18,6 +18,7 @@ const SEQUENCES = new Set([
   "ValidatingAdmissionPolicySpec.variables",
 ]);
 
+export const ORDER_MATTERS = "The items are in another order, and order matters here.";
 const HARMLESS_ORDER = equivalent("The items are in another order, which means nothing in this list.");
 
 /** `$(NAME)` expands only when NAME comes earlier in the list. */
@@ -38,8 +39,7 @@ const orderMatters = (list: ComparedField, pairs: Pairs) =>
   (list.context.isCustom && list.key === "initContainers") ||
   (list.key === "env" && movesAReference(list, pairs));
 
-const reordered = (list: ComparedField) =>
-  located(list, changed(list, "The items are in another order, and order matters here."));
+const reordered = (list: ComparedField) => located(list, changed(list, ORDER_MATTERS));
 
 function comparePairs(list: ComparedField, pairs: Pairs, walk: Walk) {
   const itemAt = itemFieldsOf(list);
