@@ -1,14 +1,17 @@
-import { present, worstOf } from "@/lib/base/collections";
+import { present, someOf, worstOf } from "@/lib/base/collections";
 import { isKeptAtUpgrade } from "@/lib/helm/manifest";
 import { isA, type KubeObject } from "@/lib/kube/object";
 import { objectKey, refKey } from "@/lib/kube/object-keys";
-import { CLAIMS, VOLUMES } from "@/lib/kube/resources";
+import { valueAt } from "@/lib/kube/pointer";
+import { CLAIMS, PODS, VOLUMES } from "@/lib/kube/resources";
 import { cause } from "./causes/cause";
 import { OUTCOMES } from "./constants";
 import { described } from "./object-outcomes";
+import type { Reading } from "./plan";
 import { reclaimPolicyOf } from "./retained-volumes";
 import { type Plan, RISKS, type UpgradeWarning } from "./types";
 import type { UpgradePlan } from "./upgrade/plan";
+import { podSpecOf } from "./workloads";
 
 /** A revert is planned by the checks of an upgrade and the cascade of a deletion. This makes one plan of what they find. */
 
@@ -45,6 +48,24 @@ function notesOn({ live, after }: RevertedSides, isNew: boolean) {
       !isKeptAtUpgrade(after) &&
       `${described(after)} loses helm.sh/resource-policy: keep, so an upgrade that drops it will delete it.`,
   ]);
+}
+
+/**
+ * Kubernetes keeps a deleted claim while a scheduled pod names it, even one that has finished, and a deleted volume while
+ * it is bound. It could then not be made again, and its deletion could not be taken back.
+ */
+export function whyNotReplaceable(live: KubeObject, reading: Reading) {
+  const needed = "It would have to be deleted and made again, and";
+  if (isA(live, VOLUMES) && live.status?.phase === "Bound") return `${needed} a claim is bound to it.`;
+  if (!isA(live, CLAIMS)) return undefined;
+  if ("unread" in reading) return `${needed} whether a pod uses it is unknown. ${reading.unread}`;
+  const { namespace, name } = live.metadata;
+  const users = reading.all(PODS).filter((pod) => {
+    const { volumes } = podSpecOf(pod);
+    const mounts = volumes?.some((volume) => volume.persistentVolumeClaim?.claimName === name);
+    return pod.metadata.namespace === namespace && valueAt(pod, "/spec/nodeName") && mounts;
+  });
+  return users.length ? `${needed} it is in use by ${someOf(users.map(described))}. Stop that first.` : undefined;
 }
 
 const RUNS_ONCE = ["Job", "Pod"];

@@ -13,7 +13,7 @@ import type { RevertItem, RevertPreview } from "@/lib/server/views/revert";
 import { ActionButton } from "./action-button";
 import { ClusterChecklist, lackingPermission } from "./cluster-checklist";
 import { RevertOutcomes, RevertSummary } from "./revert-summary";
-import { useRevert, useRevertPreview } from "./use-revert";
+import { itemsToSend, lacksFirstApproval, useRevert, useRevertPreview } from "./use-revert";
 
 const NO_PREVIEW: RevertPreview = { places: [], items: [] };
 
@@ -69,7 +69,7 @@ function Approvers({ items }: { items: RevertItem[] }) {
   );
 }
 
-const isFirstApproval = (items: RevertItem[]) => items.some(({ approvals }) => approvals?.given.length === 0);
+const isFirstApproval = (items: RevertItem[]) => items.some(lacksFirstApproval);
 
 interface Props {
   drift: DriftDetail;
@@ -78,9 +78,11 @@ interface Props {
 
 function RevertDialog({ drift: current, onClose }: Props) {
   // The row loses each cluster as it is reverted.
-  const [drift] = useState(current);
+  const [drift, setDrift] = useState(current);
   const sending = useRevert(drift.id);
   const { isPending, outcomes, failure, asked } = sending;
+  // An object that has changed again has another row.
+  const followRow = () => current.id !== drift.id && setDrift(current);
   return (
     <Modal
       wide
@@ -89,7 +91,7 @@ function RevertDialog({ drift: current, onClose }: Props) {
       onClose={() => isPending || onClose()}
     >
       {outcomes.length === 0 ? (
-        <RevertForm drift={drift} sending={sending} onClose={onClose} />
+        <RevertForm key={drift.id} drift={drift} sending={sending} onClose={onClose} onPlanAgain={followRow} />
       ) : (
         <>
           <div className="space-y-4 px-5 pb-5">
@@ -113,7 +115,12 @@ const Problem = ({ text }: { text?: string | null }) => (
   </p>
 );
 
-function RevertForm({ drift, sending, onClose }: Props & { sending: ReturnType<typeof useRevert> }) {
+interface FormProps extends Props {
+  sending: ReturnType<typeof useRevert>;
+  onPlanAgain: () => void;
+}
+
+function RevertForm({ drift, sending, onClose, onPlanAgain }: FormProps) {
   const { send, isPending, failure, reset } = sending;
   const whyNot = lackingPermission(drift.actions.revert.forbidden);
   const [clusters, setClusters] = useState(() => {
@@ -130,7 +137,7 @@ function RevertForm({ drift, sending, onClose }: Props & { sending: ReturnType<t
   const hint = useId();
   const { data = NO_PREVIEW, isFetching, error, refetch } = useRevertPreview(drift.id, clusters, places);
 
-  const items = data.items.filter(({ revision }) => revision);
+  const items = itemsToSend(data.items);
   const names = unique(present(items.map(({ confirmName }) => confirmName)));
   const freeze = unique(present(items.map((item) => item.freeze))).join(". ");
   const untyped = names.find((name) => typed.get(name)?.trim() !== name);
@@ -151,6 +158,7 @@ function RevertForm({ drift, sending, onClose }: Props & { sending: ReturnType<t
   };
   const planAgain = () => {
     reset();
+    onPlanAgain();
     void refetch();
   };
   const problem = failure ?? error?.message;

@@ -3,7 +3,6 @@ import { useState } from "react";
 import { isRefusal, newRequestId, posting, request } from "@/components/shell/api/request";
 import { urls } from "@/components/shell/navigation/urls";
 import { packed, unique } from "@/lib/base/collections";
-import { messageOf } from "@/lib/base/errors";
 import { MOST_REVERTED_CLUSTERS } from "@/lib/server/views/constants";
 import type { RevertItem, RevertPreview, RevertResult } from "@/lib/server/views/revert";
 
@@ -25,6 +24,14 @@ export function useRevertPreview(id: string, clusters: string[], places: string[
       return { places: unique(parts.flatMap((part) => part.places)), items: parts.flatMap((part) => part.items) };
     },
   });
+}
+
+export const lacksFirstApproval = ({ approvals }: RevertItem) => approvals?.given.length === 0;
+
+/** An approval must revert nothing, and a batch in which no cluster lacks one would be carried out at once. */
+export function itemsToSend(previewed: RevertItem[]) {
+  const items = previewed.filter(({ revision }) => revision);
+  return items.some(lacksFirstApproval) ? items.filter(lacksFirstApproval) : items;
 }
 
 interface Order {
@@ -49,13 +56,14 @@ export function useRevert(id: string) {
       }
     },
   });
+  const scope = outcomes.length ? "In the next batch of clusters: " : "";
   const doubt = isRefusal(error) ? "" : " It may have been done all the same, so look at the audit log first.";
   return {
     send: mutate,
     isPending,
     asked: variables?.items.length ?? 0,
     outcomes,
-    failure: error && messageOf(error) + doubt,
+    failure: error && scope + error.message + doubt,
     reset,
   };
 }

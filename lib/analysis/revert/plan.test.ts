@@ -81,6 +81,7 @@ test("taking back replicas that were added by hand loses their claims, where the
 test("taking back Retain destroys a volume whose claim has gone, and is a note on one that is bound", async () => {
   const back = (phase) => planned({ live: volume("old", "Retain", phase), after: volume("old", "Delete", phase) });
   expect(await back("Released")).toMatchObject({ risk: "data-loss", objects: [{ name: "old", outcome: "destroyed" }] });
+  expect(await back("Failed")).toMatchObject({ risk: "data-loss" });
   expect(await back("Bound")).toMatchObject({ risk: "routine", notes: [expect.stringContaining("with its claim")] });
 });
 
@@ -110,4 +111,27 @@ test("a Job that is made again is unknown, and a claim is said to be empty", asy
     after: object("v1", "PersistentVolumeClaim", "data", { spec: {} }),
   });
   expect(notes).toEqual(["PersistentVolumeClaim shop/data comes back empty."]);
+});
+
+test("taking back the Retain that saves the volume of a claim which is being deleted loses data", async () => {
+  const [claim, after] = claimed("data");
+  const live = volume("of-data", "Retain", "Bound", after.spec.claimRef);
+  expect((await planned({ live, after, outside: [claim] })).risk).toBe("routine");
+  claim.metadata.deletionTimestamp = "2026-01-01T00:00:00Z";
+  expect((await planned({ live, after, outside: [claim] })).risk).toBe("data-loss");
+});
+
+test("a claim or a volume is not replaced while Kubernetes would keep it", async () => {
+  const [claim, bound] = claimed("data");
+  const volumes = [{ name: "data", persistentVolumeClaim: { claimName: "data" } }];
+  const replaced = (nodeName) =>
+    planned({
+      how: "replace",
+      live: claim,
+      after: claim,
+      outside: [bound, object("v1", "Pod", "db", { spec: { nodeName, volumes, containers: [] } })],
+    });
+  await expect(replaced("node-1")).rejects.toThrow("in use by Pod shop/db");
+  expect((await replaced(undefined)).risk).toBe("data-loss");
+  await expect(planned({ how: "replace", live: bound, after: bound })).rejects.toThrow("a claim is bound");
 });

@@ -12,7 +12,7 @@ import { textMasker } from "@/lib/masking/text";
 import { isGone } from "@/lib/plan/object-outcomes";
 import type { Reading } from "@/lib/plan/plan";
 import { planRemoval } from "@/lib/plan/removal";
-import { revertCause, revertPlan } from "@/lib/plan/revert";
+import { revertCause, revertPlan, whyNotReplaceable } from "@/lib/plan/revert";
 import type { Plan } from "@/lib/plan/types";
 import type { UpgradeInput } from "@/lib/plan/upgrade/plan";
 import { planOn } from "../upgrade/plan-on-cluster";
@@ -67,6 +67,8 @@ export async function planRevert(source: LiveSource, target: RevertTarget, step:
   const removal = live && how !== "patch" ? planRemoval({ ...subject, target: live }, await read()) : undefined;
   if (removal?.objects.some(({ apiVersion, outcome }) => isGone(outcome) && groupOf(apiVersion) === FLEET_GROUP))
     throw new InputError("Some of Fleet's own objects would go with it, which can uninstall releases elsewhere.");
+  const obstacle = live && how === "replace" && whyNotReplaceable(live, await read());
+  if (obstacle) throw new InputError(obstacle);
   const installed = { reader, stored: [], records: [record], isFirst: false };
   const change = after && (await planOn(asUpgrade(target, step, subject), installed, read));
   const release = addressText({ namespace: record.namespace ?? undefined, name: record.name });

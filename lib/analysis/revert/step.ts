@@ -7,6 +7,7 @@ import { withoutServerFields } from "@/lib/drift/server-fields";
 import type { Located } from "@/lib/drift/types";
 import { changeText, placeOf } from "@/lib/drift/wording";
 import { FLEET_GROUP, HASH_LABEL } from "@/lib/fleet/types";
+import { manifestOf } from "@/lib/helm/parsed-manifests";
 import { hasStatus, ignoring } from "@/lib/kube/errors";
 import { GROUP } from "@/lib/kube/holdfast-group";
 import { groupOf, isTerminating, type KubeObject } from "@/lib/kube/object";
@@ -28,14 +29,22 @@ const refuse = (why: string): never => {
   throw new InputError(why);
 };
 
-function isAnothers({ inspected: { desired, live }, record }: RevertTarget) {
-  const { labels = {}, annotations = {}, ownerReferences = [] } = live?.metadata ?? {};
-  const differs = (actual: string | undefined, own: unknown) => actual !== undefined && actual !== own;
+const differs = (actual: string | undefined, own: unknown) => actual !== undefined && actual !== own;
+
+function isAnotherReleases({ inspected: { live }, record }: RevertTarget) {
+  const annotations = live?.metadata.annotations ?? {};
   return (
-    ownerReferences.length > 0 ||
-    differs(labels[HASH_LABEL], desired?.metadata.labels?.[HASH_LABEL]) ||
     differs(annotations["meta.helm.sh/release-name"], record.name) ||
     differs(annotations["meta.helm.sh/release-namespace"], record.namespace)
+  );
+}
+
+function isAnothers(target: RevertTarget) {
+  const { desired, live } = target.inspected;
+  return (
+    Boolean(live?.metadata.ownerReferences?.length) ||
+    differs(live?.metadata.labels?.[HASH_LABEL], desired?.metadata.labels?.[HASH_LABEL]) ||
+    isAnotherReleases(target)
   );
 }
 
@@ -51,6 +60,11 @@ function demandRevertible(target: RevertTarget) {
   if (live && isTerminating(live)) refuse("It is being deleted. Once it has gone, a revert can make it again.");
   if (live?.metadata.labels?.[RETAINED_LABEL]) refuse("A recovery point keeps this volume. Restore or end that first.");
   if (verdict.state === "not-owned" && isAnothers(target)) refuse(`It belongs to ${verdict.owner}.`);
+  // A release that adopts an object leaves the labels that it does not know, Fleet's among them.
+  if (verdict.state === "extra" && isAnotherReleases(target))
+    refuse("It is marked as belonging to another Helm release, so it is not this bundle's to delete.");
+  if (verdict.state === "extra" && manifestOf(target.record).unreadable)
+    refuse("Part of the release's manifest cannot be parsed, and may declare this object.");
   return verdict.state;
 }
 
@@ -66,6 +80,7 @@ export function revertiblePlaces({ inspected: { desired, live, differences, judg
   const changes = judgements[0] ? changesOf({ state: judgements[0].state, differences }) : [];
   return {
     nameOf: (difference: Located) => placeOf(difference, sides),
+    backwards,
     places: changes.map((difference) => ({
       difference,
       place: placeOf(difference, sides),
@@ -88,11 +103,16 @@ function created({ inspected: { isHook }, record }: RevertTarget, desired: KubeO
   return isHook ? desired : asSent(desired, { release });
 }
 
+/** What is in quotes is a name or a value, which may have any of these words in it. */
 const isFixedField = (error: unknown) =>
   hasStatus(error, 422, 403) &&
   /immutable|may not change|cannot change|can ?not be (less|changed)|updates to .* are forbidden|may not be (changed|updated)|may not (add or remove|change fields)/i.test(
-    (error as Error).message,
+    (error as Error).message.replace(/"(\\.|[^"\\])*"/g, ""),
   );
+
+/** A patch leaves these alone, and a replacement cannot. Controllers mostly set their fields again, but not their data. */
+const goesWithReplacement = ({ verdict, path }: Located) =>
+  verdict !== "equivalent" && (verdict !== "controller" || /^\/(data|stringData|binaryData)(\/|$)/.test(path));
 
 /** Says what the API server makes of the revert, in a dry run. Rejects with the reason why it cannot be done. */
 export async function revertStepOf(target: RevertTarget, wanted: string[] | undefined): Promise<RevertStep> {
@@ -108,10 +128,11 @@ export async function revertStepOf(target: RevertTarget, wanted: string[] | unde
     return { how: "create", after, changes: ["It is made again"] };
   }
 
-  const { places, nameOf } = revertiblePlaces(target);
+  const { places, nameOf, backwards } = revertiblePlaces(target);
   const absent = wanted?.find((place) => !places.some((one) => one.place === place));
   if (absent) refuse(`It has no drift at "${absent}".`);
   const chosen = places.filter(({ place }) => wanted?.includes(place) ?? true);
+  if (!chosen.length) refuse("None of its fields can be put back, since an ignore rule hides what differs.");
   const chosenDifferences = chosen.map(({ difference }) => difference);
   const overwritten = overwrittenBy(chosenDifferences, differences);
   if (overwritten) refuse(`The revert would also overwrite ${nameOf(overwritten)}.`);
@@ -136,5 +157,6 @@ export async function revertStepOf(target: RevertTarget, wanted: string[] | unde
   const replacement = created(target, desired);
   // The API server checks an object before it finds that the name is taken.
   await client.create(type, replacement, trial).catch(ignoring(409));
-  return { how: "replace", live, after: replacement, changes };
+  const besides = differences.filter((one) => goesWithReplacement(one) && !chosenDifferences.includes(one));
+  return { how: "replace", live, after: replacement, changes: [...changes, ...besides.map(backwards)] };
 }

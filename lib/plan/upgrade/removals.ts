@@ -1,6 +1,6 @@
 import { present } from "@/lib/base/collections";
 import { isKeptAtUpgrade } from "@/lib/helm/manifest";
-import { isA, type KubeObject } from "@/lib/kube/object";
+import { isA, isTerminating, type KubeObject } from "@/lib/kube/object";
 import { objectKey } from "@/lib/kube/object-keys";
 import { CLAIMS, VOLUMES, type Volume, type Workload } from "@/lib/kube/resources";
 import type { ClusterIndex } from "../cluster-index";
@@ -77,14 +77,25 @@ export function removeScaledAway({ outcomes, continued, liveOf }: CheckContext) 
   }
 }
 
+/** People set `Retain` by hand to save the volume of a claim that was deleted by mistake, and that a pod still holds. */
+function whyUnclaimed({ outcomes, seesCluster }: CheckContext, { spec, status }: Volume) {
+  if (status?.phase === "Released" || status?.phase === "Failed") return "its claim has gone";
+  const claim = spec?.claimRef && seesCluster() && outcomes.index.find(CLAIMS, spec.claimRef);
+  return claim && (isTerminating(claim) || outcomes.goes(claim)) ? "its claim is being deleted" : undefined;
+}
+
+const retains = (volume: Volume) => (volume.spec?.persistentVolumeReclaimPolicy ?? "Retain") === "Retain";
+
 /** Kubernetes deletes the data of a volume whose claim has gone as soon as its policy is no longer `Retain`. */
-export function removeReleasedVolumes({ outcomes, continued, liveOf }: CheckContext) {
+export function removeReleasedVolumes(context: CheckContext) {
+  const { outcomes, continued, liveOf } = context;
   for (const { before, after } of continued) {
-    if (!isA(after, VOLUMES) || (after.spec?.persistentVolumeReclaimPolicy ?? "Retain") === "Retain") continue;
+    if (!isA(after, VOLUMES) || retains(after)) continue;
     const live = liveOf(after) as Volume | undefined;
-    if (((live ?? (before as Volume)).spec?.persistentVolumeReclaimPolicy ?? "Retain") !== "Retain") continue;
+    if (!retains(live ?? (before as Volume))) continue;
     const reason = "Its reclaim policy is no longer Retain";
+    const why = live && whyUnclaimed(context, live);
     if (!live) outcomes.mark(after, "unknown", `${reason}, so its data is deleted if its claim has gone`);
-    else if (live.status?.phase === "Released") outcomes.mark(live, "destroyed", `${reason}, and its claim has gone`);
+    else if (why) outcomes.mark(live, "destroyed", `${reason}, and ${why}`);
   }
 }

@@ -18,6 +18,7 @@ import { approvalMinutes, approversFor, rulingOf } from "@/lib/policy/ruling";
 import type { Visitor } from "@/lib/policy/visitor";
 import type { RevertItem } from "../../views/revert";
 import { workspacesOfPlan } from "../concerns";
+import { unusedApprovals } from "./revert-approvals";
 
 /** Plans a revert on each cluster, and says what the policy asks of it. */
 
@@ -44,9 +45,9 @@ function revisionOf({ record, cluster }: RevertTarget, { how, live, changes }: R
 }
 
 function approversOf(source: LiveSource, revision: string, minutes: number) {
-  const approvals = source
-    .all(DRIFT_ACTIONS)
-    .filter(({ spec }) => spec.action === "revert" && spec.awaitsApproval && spec.fingerprints?.includes(revision));
+  const approvals = unusedApprovals(source.all(DRIFT_ACTIONS)).flatMap((one) =>
+    one.revision === revision ? one.record : [],
+  );
   return unique(approvals.filter(({ spec }) => !hasExpired(spec.at, minutes, Date.now())).map(({ spec }) => spec.by));
 }
 

@@ -78,7 +78,7 @@ export async function revert(dashboard: Dashboard, visitor: Visitor, id: string,
   const { setup } = dashboard;
   const { reason, requestId } = request;
   const earlier = await recordedBefore(setup, visitor, requestId);
-  if (earlier && earlier.spec.action !== "revert")
+  if (earlier && (earlier.spec.action !== "revert" || earlier.spec.row !== id))
     throw new HttpError(409, "This requestId was used for another action. Nothing was done.");
   if (earlier) return resultOf(earlier);
 
