@@ -25,7 +25,7 @@ const WAYS: Record<NonNullable<TakenPlace["by"]>, Look> = {
   file: { label: "Manifest", tone: "info" },
   overlay: { label: "Overlay", tone: "info" },
   kustomize: { label: "Kustomize", tone: "info" },
-  git: { label: "In git already", tone: "neutral" },
+  git: { label: "Needs no patch", tone: "neutral" },
 };
 const LEFT_OUT: Look = { label: "Left out", tone: "warning" };
 

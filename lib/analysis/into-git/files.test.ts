@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { owner } from "@/lib/policy/visitor";
 import { previewGitPatch, recordGitPatch } from "@/lib/server/dashboard/drift-actions/into-git";
 import { labelled, reportOn } from "../drift-scan/drift.fixture";
-import { object } from "../pending/world.fixture";
+import { bundle, deployment, gitRepo, object } from "../pending/world.fixture";
 import { CHART, containerOf, dashboardOver, drifted, named, PASSWORD, taken } from "./into-git.fixture";
 
 const API = `# The shop's API.
@@ -129,6 +129,53 @@ describe("plain YAML", () => {
       outcome: "none",
       places: [{ reason: expect.stringContaining("only object") }],
     });
+  });
+});
+
+describe("the proof", () => {
+  const envOf = (objects) => named(objects, "Deployment").spec.template.spec.containers[1].env;
+  /** Git has moved on to these files. */
+  const withNewer = (files) => (objects) => {
+    named(objects, "Bundle").spec.resources = Object.entries(files).map(([name, content]) => ({ name, content }));
+    return objects;
+  };
+
+  test("tells an item that was added from the one that stood there, and finds it elsewhere on another cluster", async () => {
+    const files = { "api.yaml": API.replace("web}\n", "web}\n        - {name: OLD, value: a}\n") };
+    const { patch } = await drifted({ files, clusters: TWO.clusters }, (objects, cluster) => {
+      envOf(objects).pop();
+      envOf(objects).splice(cluster === "prod-1" ? 1 : 0, 0, { name: "NEW", value: "b" });
+    });
+    const { places, otherChanges, outcome } = await patch();
+    expect([outcome, places.map(({ clusters }) => clusters.length), otherChanges]).toEqual(["proved", [2, 2], []]);
+  });
+
+  test("says why the upgrade is not routine", async () => {
+    const reshape = withNewer({ "more.yaml": PLAIN["more.yaml"] });
+    const { patch } = await drifted({ files: PLAIN, reshape }, withoutService);
+    expect((await patch()).plans).toMatchObject([
+      { risk: "outage", findings: [expect.stringContaining("Deployment api (deleted)")] },
+    ]);
+  });
+
+  test("does not say that a version waits where none is known to", async () => {
+    const reshape = withNewer({ "api.yaml": API, "more.yaml": SETTINGS });
+    const { patch } = await drifted({ files: PLAIN, reshape }, withoutService);
+    expect((await patch()).summary).toMatch(/^There is nothing to patch/);
+  });
+
+  test.each([
+    ["prod-9", {}, "proved", "overlay"],
+    ["prod-1", {}, "unproved", "overlay"],
+    ["prod-1", { branch: "next" }, "proved", "file"],
+  ])("minds a second GitRepo that deploys the folder to %s, with %j", async (on, spec, outcome, by) => {
+    const second = [
+      gitRepo("more", { paths: ["shop"], ...spec }),
+      bundle("more-shop", { repo: "more" }),
+      deployment("more-shop", { on, repo: "more", status: { appliedDeploymentID: undefined, release: undefined } }),
+    ];
+    const { patch } = await drifted({ files: PLAIN, reshape: (objects) => [...objects, ...second] }, hotfix);
+    expect(await patch()).toMatchObject({ outcome, places: [{ by }, { by }] });
   });
 });
 

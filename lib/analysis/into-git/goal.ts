@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { keyedPlaceOf } from "@/lib/drift/list-keys";
 import { compareObjects } from "@/lib/drift/object/compare";
 import type { DriftFinding } from "@/lib/drift/release/finding";
 import { overlap } from "@/lib/drift/rules/match";
@@ -88,7 +89,10 @@ export function goalOf(finding: DriftFinding, { deployed, masker, ...setting }: 
   const { live, secretLines } = revealed({ ...finding, differences }, objectIn({ ref, ...setting }, deployed), masker);
   const ofDifference = (difference: Located): Place => {
     const steps = stepsTo(difference, desired, finding.live);
-    const { path: id, livePath } = difference;
+    const { desiredPath, livePath } = difference;
+    // An item may stand elsewhere on the row's other clusters, and one that was added may stand where one was removed.
+    const sides = [valueAt(desired, desiredPath), livePath].map((side) => side !== undefined);
+    const id = `${keyedPlaceOf(difference, finding)} ${sides}`;
     const value = livePath === undefined ? undefined : valueAt(live, livePath);
     return { id, text: changeText(difference, finding), steps, value, livePath, schema: schemaAt(schema, steps) };
   };

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import { parse, stringify } from "yaml";
+import { keptIn } from "@/lib/base/memo";
 import { snapshotSource } from "@/lib/cluster/snapshot-source";
 import { mergedOptions } from "@/lib/fleet/options";
 import { chosenTargets } from "@/lib/fleet/targeting";
@@ -79,6 +80,13 @@ spec: { ports: [{ port: 80 }] }
 export const PASSWORD = "correct-horse-battery";
 
 const renderer = new Renderer();
+const [runs, run] = [new Map(), renderer.runner.run.bind(renderer.runner)];
+// Bundles that differ mostly give a program the same input. No chart here reads a kustomization or a fleet.yml.
+renderer.runner.run = (job) => {
+  const read = [...job.files].filter(([name]) => job.program !== "helm" || !/^chart\/(kustomiz|fleet\.yml)/.test(name));
+  const files = read.map(([name, content]) => `${name}\n${content}`).sort();
+  return keptIn(runs, JSON.stringify({ ...job, files }), () => run(job));
+};
 
 /** As `fleet apply` builds it. */
 function bundleOf(files, more) {

@@ -17,10 +17,10 @@ import { answerOf, noPatch, placesOf } from "./answer";
 import { Budget } from "./budget";
 import { PatchedFiles } from "./file-changes";
 import { takenDifferences } from "./goal";
-import { originOf } from "./origin";
+import { originOf, sharingFolder } from "./origin";
 import { type Claim, noProof, plansOf, prove, type Variant } from "./proof";
 import { refusalOf } from "./refusals";
-import { adoptionDoubts, notesOf, proofText } from "./remarks";
+import { adoptionDoubts, notesOf, proofText, renderedAlreadyText, sharingDoubts } from "./remarks";
 import { MOST_NEW_TARGETS, patchedSpec, specPatchOf } from "./scope";
 import { openSite, placementsOf, type Site, type Tools } from "./sites";
 import { solve, type Task } from "./solve";
@@ -48,6 +48,8 @@ class Drafting {
   private readonly secretLines: string[] = [];
   private readonly others: ClusterPlacement[];
   private readonly blindSpots: string[];
+  private readonly sharing: ReturnType<typeof sharingFolder>;
+  private readonly isPartlySeen: boolean;
 
   constructor(
     private readonly tools: Tools,
@@ -70,6 +72,8 @@ class Drafting {
         `These clusters have ${this.groups.length} different targets, and one patch covers at most ${MOST_VARIANTS}. Choose fewer clusters`,
       );
     this.blindSpots = tools.source.limits?.blindSpots() ?? [];
+    this.sharing = sharingFolder(tools.fleet, bundle);
+    this.isPartlySeen = this.blindSpots.length + this.sharing.length > 0;
   }
 
   async patch(): Promise<GitPatch> {
@@ -94,7 +98,7 @@ class Drafting {
       const site = await this.siteOf(members[0].placement);
       if (!variants.length) files = new PatchedFiles(new Unpacker(LIMITS).decode(site.before.files));
       // Clusters that cannot be seen may well have these very options.
-      const unseen = this.blindSpots.length ? [site.desired.options] : [];
+      const unseen = this.isPartlySeen ? [site.desired.options] : [];
       const goal = await site.goalFor(members[0].found);
       const solution = await solve({ site, goal, files, others: [...others, ...unseen], budget, withoutValues });
       this.secretLines.push(...goal.secretLines);
@@ -105,9 +109,8 @@ class Drafting {
   }
 
   private async draft(withoutValues: Task["withoutValues"]) {
-    const { tools, bundle, budget, others, siteOf } = this;
+    const { tools, bundle, budget, others, siteOf, isPartlySeen } = this;
     const { variants, files } = await this.solved(withoutValues);
-    const isPartlySeen = this.blindSpots.length > 0;
     const spec = specPatchOf(
       { bundle, version: tools.fleet.version, others, clusters: tools.fleet.all(CLUSTERS), isPartlySeen },
       variants.map(({ members, solution }) => ({ ...solution, placements: members.map(({ placement }) => placement) })),
@@ -124,7 +127,7 @@ class Drafting {
   }
 
   private async answer({ claim, spec, files, isChange, proof }: Awaited<ReturnType<Drafting["draft"]>>) {
-    const { tools, bundle, budget, others } = this;
+    const { tools, bundle, budget, others, sharing } = this;
     const { chosen, drift } = this.request;
     const places = placesOf(claim.variants);
     const without = (summary: string) => ({
@@ -133,8 +136,8 @@ class Drafting {
     });
     if (!isChange)
       return without(
-        places.every(({ by }) => by)
-          ? "Git has this already, in a version that is not yet deployed. The row ends when it is."
+        places.length && places.every(({ by }) => by)
+          ? renderedAlreadyText(chosen)
           : "There is no patch for this drift.",
       );
     if (proof.othersChanged.length)
@@ -144,6 +147,7 @@ class Drafting {
         "There is no patch: what was found does not give the live values when it goes through Fleet's targets and templates.",
       );
     const sites = await Promise.allSettled(this.sites.values());
+    const renders = sites.flatMap((site) => (site.status === "fulfilled" ? [site.value.before] : []));
     const { finding } = chosen[0];
     const origin = originOf(tools.fleet, bundle);
     const { changesHeldOptions, ...written } = writtenPatch({
@@ -153,18 +157,17 @@ class Drafting {
       files,
       secrets: [
         { paths: [], fromSecrets: [], credentials: this.secretLines },
-        ...sites.flatMap((site) => (site.status === "fulfilled" ? site.value.before.allSecrets : [])),
+        ...renders.flatMap(({ allSecrets }) => allSecrets),
       ],
       shown:
         finding.state === "extra"
           ? finding.live
           : takenDifferences(finding).flatMap(({ livePath }) => (livePath ? [valueAt(finding.live, livePath)] : [])),
       isSnapshot: this.request.isSnapshot,
-      unrendered: others
-        .flatMap(({ targets }) => targets)
-        .filter((target) => !this.groups.some(([{ placement }]) => placement.targets.includes(target))),
+      rendered: renders.map(({ values }) => values),
     });
-    const redeployedOthers = claim.changesFiles || changesHeldOptions ? others.length : 0;
+    const changesFiles = claim.changesFiles || changesHeldOptions;
+    const redeployedOthers = changesFiles ? others.length : 0;
     const failed =
       proof.failed.length > 0 &&
       `On ${someOf(proof.failed)}, the patched bundle does not give the live values. Make a patch of its own for ${proof.failed.length > 1 ? "those" : "that cluster"}.`;
@@ -173,10 +176,16 @@ class Drafting {
       where: origin.where,
       places,
       changes: proof.changes,
-      proof: present([...proofText(proof, claim), this.request.isSnapshot && ON_SNAPSHOT]),
-      doubts: present([failed, ...proof.doubts, ...adoptionDoubts(chosen), ...this.blindSpots]),
+      proof: present([...proofText(proof, claim, changesFiles), this.request.isSnapshot && ON_SNAPSHOT]),
+      doubts: present([
+        failed,
+        ...proof.doubts,
+        ...adoptionDoubts(chosen),
+        ...sharingDoubts(tools.fleet, sharing, chosen),
+        ...this.blindSpots,
+      ]),
       notes: [
-        ...notesOf({ chosen, drift, spec, redeployedOthers, isPartial: places.some(({ by }) => !by) }),
+        ...notesOf({ chosen, drift, spec, sharing, redeployedOthers, isPartial: places.some(({ by }) => !by) }),
         ...written.notes,
       ],
       plans: await plansOf(claim, proof),

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { groupBy, someOf, unique } from "@/lib/base/collections";
+import { counted, groupBy, someOf, unique } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/errors";
 import { overlap } from "@/lib/drift/rules/match";
 import type { ObjectId } from "@/lib/drift/types";
@@ -8,6 +8,7 @@ import type { Bundle } from "@/lib/fleet/types";
 import { idOf } from "@/lib/kube/object";
 import { Masker } from "@/lib/masking/masker";
 import { worstRisk } from "@/lib/plan/impact";
+import type { Plan } from "@/lib/plan/types";
 import type { Found } from "../drift-scan/found";
 import type { ClusterPlacement } from "../forecast/what-if/moves";
 import type { Budget } from "./budget";
@@ -179,9 +180,10 @@ class Proving {
   /** All clusters get the same files, so a change to those needs a render for each set of options. */
   private async onOthers() {
     const { tools, others } = this.claim;
-    const deployed = others.filter((placement) => deploymentOn(tools.fleet, placement));
-    for (const group of groupBy(deployed, (it) => JSON.stringify(optionsOf(tools, it))).values()) {
-      const placement = group.find(({ cluster }) => tools.source.cluster(idOf(cluster)).state === "read") ?? group[0];
+    for (const group of groupBy(others, (it) => JSON.stringify(optionsOf(tools, it))).values()) {
+      const deployed = group.filter((it) => deploymentOn(tools.fleet, it));
+      const isRead = ({ cluster }: ClusterPlacement) => tools.source.cluster(idOf(cluster)).state === "read";
+      const placement = deployed.find(isRead) ?? deployed[0] ?? group[0];
       const mayRender = this.mayRender(this.proof.othersRendered.length);
       if (!mayRender) this.skipped.push(...group.map(({ cluster }) => idOf(cluster)));
       const site = mayRender && (await this.open(placement));
@@ -197,6 +199,18 @@ class Proving {
 export const prove = (claim: Claim): Promise<Proof> => new Proving(claim).run();
 
 const MOST_OTHERS_PLANNED = 3;
+const MOST_OBJECTS_NAMED = 10;
+
+/** A plan that destroys or breaks something need have no warning. */
+function findingsOf({ risk, upgrade, objects, unknowns }: Plan) {
+  const harmed = objects
+    .filter(({ outcome }) => risk !== "routine" && outcome !== "kept")
+    .sort((a, b) => Number(a.outcome === "deleted") - Number(b.outcome === "deleted"))
+    .map(({ kind, name, outcome, reason }) => `${kind} ${name} (${outcome}): ${reason}`);
+  const unnamed = harmed.splice(MOST_OBJECTS_NAMED).length;
+  const more = unnamed ? [`It also affects ${counted(unnamed, "more object")}.`] : [];
+  return [...(upgrade?.warnings ?? []).map(({ text }) => text), ...harmed, ...more, ...unknowns];
+}
 
 /** What the gate would say of the commit: on one cluster of each variant, and on some others that get a new revision. */
 export async function plansOf(claim: Claim, { rendered, othersRendered }: Proof): Promise<GitPatch["plans"]> {
@@ -212,11 +226,7 @@ export async function plansOf(claim: Claim, { rendered, othersRendered }: Proof)
       const { cluster, deployment } = await claim.siteOf(placement);
       const desired = await desiredOn(tools, placement);
       const { plans } = await planner.plan({ fleet, deployment, desired, read: () => source.cluster(cluster).read() });
-      const findings = plans.flatMap(({ upgrade, unknowns }) => [
-        ...(upgrade?.warnings ?? []).map(({ text }) => text),
-        ...unknowns,
-      ]);
-      return { cluster, risk: worstRisk(plans), findings: unique(findings) };
+      return { cluster, risk: worstRisk(plans), findings: unique(plans.flatMap(findingsOf)) };
     });
   return Promise.all(planned);
 }

@@ -1,14 +1,16 @@
 import { counted, present, someOf, unique } from "@/lib/base/collections";
+import type { Fleet } from "@/lib/fleet/fleet";
 import { hasNews } from "@/lib/fleet/progress";
-import type { KubeObject } from "@/lib/kube/object";
+import { idOf, type KubeObject } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
 import type { Found } from "../drift-scan/found";
+import type { sharingFolder } from "./origin";
 import type { Claim, Proof } from "./proof";
 import type { SpecPatch } from "./scope";
 
 /** What an admin should know about a patch, in sentences. */
 
-export function proofText({ rendered, alike, othersRendered }: Proof, { others, changesFiles }: Claim) {
+export function proofText({ rendered, alike, othersRendered }: Proof, { others }: Claim, changesFiles: boolean) {
   const rest = counted(others.length, "other cluster");
   return present([
     rendered.length > 0 &&
@@ -38,7 +40,31 @@ export function adoptionDoubts(chosen: Found[]) {
     : [];
 }
 
+type Sharing = ReturnType<typeof sharingFolder>;
+
+/** An entry selects a cluster by its name, whatever its workspace. */
+export function sharingDoubts(fleet: Fleet, sharing: Sharing, chosen: Found[]) {
+  const nameOf = (cluster: string) => cluster.split("/").at(-1);
+  const names = new Set(chosen.map(({ cluster }) => nameOf(cluster)));
+  return sharing.flatMap(({ bundle, sharesOptions }) => {
+    const clusters = sharesOptions ? fleet.deploymentsOf(idOf(bundle)).map((it) => fleet.clusterIdOf(it)) : [];
+    const reached = clusters.filter((cluster) => names.has(nameOf(cluster)));
+    return reached.length
+      ? [
+          `The bundle ${idOf(bundle)} reads the same fleet.yaml, so the patch may change it too, on ${someOf(reached)}. That was not rendered.`,
+        ]
+      : [];
+  });
+}
+
+/** For drift that the bundle renders with no patch. */
+export const renderedAlreadyText = (chosen: Found[]) =>
+  chosen.every(({ check }) => hasNews(check.deployment))
+    ? "Git has this already, in a version that is not yet deployed. The row ends when it is."
+    : "There is nothing to patch, since the bundle renders the live value already. That may come from helm.valuesFrom or from a lookup, and not from git.";
+
 interface Circumstances {
+  sharing: Sharing;
   chosen: Found[];
   /** All of the bundle's drift. */
   drift: Found[];
@@ -48,7 +74,7 @@ interface Circumstances {
   isPartial: boolean;
 }
 
-export function notesOf({ chosen, drift, spec, redeployedOthers, isPartial }: Circumstances) {
+export function notesOf({ chosen, drift, spec, redeployedOthers, isPartial, sharing }: Circumstances) {
   const clusters = new Set(chosen.map(({ cluster }) => cluster));
   const taken = new Set(chosen.map(({ cluster, finding }) => `${cluster} ${refKey(finding.ref)}`));
   const undone = drift
@@ -66,6 +92,8 @@ export function notesOf({ chosen, drift, spec, redeployedOthers, isPartial }: Ci
     isPartial && "The deploy may undo the edits that this patch leaves out, or fail on them.",
     redeployedOthers > 0 &&
       `The bundle's files change, so Fleet also deploys a new revision to its ${counted(redeployedOthers, "other cluster")}, and runs any upgrade hooks there.`,
+    sharing.length > 0 &&
+      `The folder may also be that of ${someOf(sharing.map(({ bundle }) => idOf(bundle)))}, which was not rendered. So the patch is only for the chosen clusters, by their names. A new file gives that bundle a new revision too.`,
     copied.length > 0 &&
       `Fleet takes only the first entry that matches a cluster, so a new one repeats what ${someOf(copied)} gave it. A later change to the old entry will not reach the new one.`,
     waiting.length > 0 &&

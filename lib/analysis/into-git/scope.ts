@@ -5,7 +5,7 @@ import { type Bundle, type BundleTarget, type Cluster, type DeploymentOptions, L
 import { mergeMaps, type Values } from "@/lib/helm/yaml";
 import type { ClusterPlacement } from "../forecast/what-if/moves";
 import { keysSetBy, sets, withValueEdit } from "./chart-values";
-import { at, type Edit, edited, overlaps } from "./edits";
+import { at, type Edit, edited, overlaps, withEdits } from "./edits";
 
 /** Puts new options where they reach the chosen clusters and no other. */
 
@@ -46,7 +46,7 @@ export interface Scope {
   others: ClusterPlacement[];
   /** Every cluster, also those that it does not target. */
   clusters: readonly Cluster[];
-  /** Whether it may have clusters that the visitor cannot see. */
+  /** Whether its folder may reach further clusters: ones that the visitor cannot see, or those of another bundle. */
   isPartlySeen: boolean;
 }
 
@@ -56,6 +56,8 @@ export function customizationCount({ spec }: Bundle) {
 }
 
 const VALUES = ["helm", "values"];
+/** `fleet apply` copies these from the top level into each target whose `helm` lacks them. */
+const CHART = ["repo", "chart", "version"].map((key) => ["helm", key]);
 
 /** Each edit has its keys from the options, and an overlay is added at the end of its list. */
 const optionEdits = ({ edits, overlay, kustomizeDir }: Remedy): Edit[] =>
@@ -102,7 +104,7 @@ function narrowed(old: BundleTarget, { clusterName, clusterSelector }: BundleTar
 
 /** Fleet has copied these from the bundle into the target, and will again. */
 function asWritten(target: BundleTarget, spec: DeploymentOptions): BundleTarget {
-  const copied = [["namespace"], ...["repo", "chart", "version"].map((key) => ["helm", key])];
+  const copied = [["namespace"], ...CHART];
   const removals = [...copied.filter((keys) => at(target, keys) === at(spec, keys)), ["helm", "valuesFiles"]];
   const bare = removals.reduce((so, keys) => edited(so, { keys }) as BundleTarget, target);
   return isDeepStrictEqual(bare.helm, {}) ? (edited(bare, { keys: ["helm"] }) as BundleTarget) : bare;
@@ -136,7 +138,7 @@ class Scoping {
     const last = targets.at(-1) as BundleTarget;
     const index = this.old.indexOf(last);
     if (index >= this.count || !this.isOnlyFor(remedy, last)) return this.addTargets(remedy, rest);
-    const target = withOptions(last, this.inherited(remedy, targets.slice(0, -1)), rest);
+    const target = this.withChartOf(targets, withOptions(last, this.inherited(remedy, targets.slice(0, -1)), rest));
     this.spec = { ...this.spec, targets: this.spec.targets?.with(index, target) };
   }
 
@@ -160,6 +162,18 @@ class Scoping {
     return mergeMaps(defaults, helm?.values ?? {});
   }
 
+  /** Where Fleet merges all that match, the top level's chart in this target would replace that of an earlier one. */
+  private withChartOf(targets: BundleTarget[], target: BundleTarget) {
+    const merged = mergedOptions(this.scope.bundle, targets, this.scope.version);
+    const replaced = CHART.filter(
+      (keys) => target.helm && at(this.spec, keys) && at(this.spec, keys) !== at(merged, keys),
+    );
+    return withEdits(
+      target,
+      replaced.map((keys) => ({ keys, value: at(merged, keys) })),
+    );
+  }
+
   /** Unless Fleet merges all that match, it takes the first. So a new one has the options of the one that it comes before. */
   private addTargets(remedy: Remedy, edits: Edit[]) {
     const targets = remedy.placements[0]?.targets ?? [];
@@ -168,7 +182,10 @@ class Scoping {
     const taken = !mergesAll && index < this.count ? targets.at(-1) : undefined;
     const copyOf = taken && asWritten(taken, this.spec);
     const { name: _, ...kept } = copyOf ?? {};
-    const options = withOptions(kept, this.inherited(remedy, mergesAll ? targets : []), edits);
+    const options = this.withChartOf(
+      targets,
+      withOptions(kept, this.inherited(remedy, mergesAll ? targets : []), edits),
+    );
     const clusters = remedy.placements.map(({ cluster }) => cluster);
     for (const criteria of criteriaFor(clusters, this.scope.clusters)) {
       const name = this.freeName(criteria.clusterName ?? `${copyOf?.name ?? "chosen"}-clusters`);

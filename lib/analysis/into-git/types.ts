@@ -24,7 +24,9 @@ export const takenPlaceSchema = z.object({
   by: z
     .enum(["values", "file", "overlay", "kustomize", "git"])
     .optional()
-    .describe("What takes it. `git` has it already. Absent for a place that the patch leaves out."),
+    .describe(
+      "What takes it. With `git`, the bundle renders it with no patch. Absent for a place that the patch leaves out.",
+    ),
   reason: z.string().optional().describe("Why no Helm value takes it, or why it is left out."),
   clusters,
 });

@@ -2,8 +2,9 @@ import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { contentOf, savedName } from "@/lib/render/fetch/saved";
 import { base64 } from "../drift-scan/drift.fixture";
-import { object } from "../pending/world.fixture";
+import { cluster, object } from "../pending/world.fixture";
 import { CHART, containerOf, drifted, named, PASSWORD, podOf, taken } from "./into-git.fixture";
+import { patchedSpec, specPatchOf } from "./scope";
 
 const chart = (values = {}, options = {}) => ({
   ...CHART,
@@ -141,6 +142,19 @@ describe("the scope", () => {
     });
   });
 
+  test("keeps an earlier entry's chart version, which Fleet would replace with the top level's", () => {
+    const [canary, own, all] = [{ helm: { version: "2" } }, { clusterName: "prod-1" }, { clusterSelector: {} }];
+    const spec = { helm: { chart: "shop", version: "1" }, targetCustomizationMode: "AllMatches" };
+    const bundle = { spec: { ...spec, targets: [canary, own, all], targetRestrictions: [all] } };
+    const helmFor = (...targets) => {
+      const placements = [{ bundle, cluster: cluster("prod-1"), targets: [all, ...targets] }];
+      const scope = { bundle, others: [{ targets: [all, canary] }], clusters: [] };
+      const patch = specPatchOf(scope, [{ placements, edits: [{ keys: ["limit"], value: 7 }], defaults: {} }]);
+      return patchedSpec(patch).targets.at(-2).helm;
+    };
+    expect([helmFor(canary), helmFor(canary, own)]).toEqual(Array(2).fill({ version: "2", values: { limit: 7 } }));
+  });
+
   test("has the admin copy an entry with a secret value", async () => {
     const { steps, download } = await taken(setup({ password: "only-in-europe" }, ["prod-1"]), scale);
     expect(steps[0].text).toBe(
@@ -244,10 +258,12 @@ describe("no secret value reaches the answer", () => {
     ]);
   });
 
-  test("from another cluster's entry, next to the change", async () => {
-    const text = "targetCustomizations:\n- clusterName: prod-2\n  helm:\n    values:\n      licence: typed-by-hand\n";
-    const { diff } = await answerTo({ ...CHART, "fleet.yml": text }, scale, { clusters: THREE, on: ["prod-1"] });
+  test.each(["prod-2", "retired"])("from the entry of %s, next to the change", async (name) => {
+    const text = `targetCustomizations:\n- clusterName: ${name}\n  helm:\n    values:\n      licence: typed-by-hand\n`;
+    const { diff, proof } = await answerTo({ ...CHART, "fleet.yml": text }, scale, { clusters: THREE, on: ["prod-1"] });
     expect(diff).toContain("+- name: prod-1");
+    // That file is one of the Bundle's.
+    expect(proof).toContain("The options of the bundle's 2 other clusters stay exactly as they are.");
   });
 
   test("and the rest of an edit is taken without it", async () => {

@@ -1,5 +1,6 @@
 import { present } from "@/lib/base/collections";
-import type { Bundle, BundleTarget } from "@/lib/fleet/types";
+import type { Bundle } from "@/lib/fleet/types";
+import type { Values } from "@/lib/helm/yaml";
 import type { ReleaseSecrets } from "@/lib/masking/release-secrets";
 import { secretLeaves } from "@/lib/masking/secret-values";
 import { at, edited, editsBetween } from "./edits";
@@ -24,8 +25,8 @@ export interface Patch {
   /** The live values at the places, as the page shows them. */
   shown: unknown;
   isSnapshot: boolean;
-  /** The targets of other clusters. No render has shown which of their values the chart puts into a Secret. */
-  unrendered: BundleTarget[];
+  /** The values of each render. Of no others is it known whether the chart puts them into a Secret. */
+  rendered: Values[];
 }
 
 const NOT_HELD =
@@ -83,7 +84,10 @@ const heldOptions = ({ origin, files }: Patch) =>
 function diffOfOptions(name: string, options: OptionSteps, patch: Patch) {
   const documents = options.madeIn(patch.files.documentsOf(name));
   if (!documents) return undefined;
-  const credentials = patch.unrendered.flatMap(({ helm }) => secretLeaves(helm?.values, true));
+  const { spec = {} } = patch.bundle;
+  const known = new Set(secretLeaves(patch.rendered, true));
+  const written = [spec, ...(spec.targets ?? [])].map(({ helm }) => helm?.values);
+  const credentials = secretLeaves(written, true).filter((value) => !known.has(value));
   const masker = new PatchMasker(
     [...patch.secrets, { paths: [], fromSecrets: [], credentials }],
     patch.shown,

@@ -77,7 +77,7 @@ const WAYS = {
   file: "a manifest",
   overlay: "an overlay",
   kustomize: "kustomize",
-  git: "git already",
+  git: "the bundle as it is",
 };
 
 /** Records that the visitor copies or downloads the patch that they were shown. */
@@ -94,7 +94,7 @@ export async function recordGitPatch(
   const patch = await (recentIn(dashboard).get(keyOf(dashboard, id, chosen, asked)) ??
     search(dashboard, id, chosen, asked));
   if (patch.download?.digest !== asked.digest)
-    throw new HttpError(409, "The bundle has changed since this patch was made. Make it again.");
+    throw new HttpError(409, "The bundle or its drift has changed since this patch was made. Make it again.");
   const taken = patch.places.flatMap(({ text, by }) => (by ? [`${text} (by ${WAYS[by]})`] : []));
   const { record } = await recordDriftAction(setup, visitor, {
     action: "take-into-git",
