@@ -17,6 +17,13 @@ import { packagingOf, type Version } from "./types";
 
 type Images = Pick<Version, "images" | "gap">;
 
+interface Place {
+  deployment: BundleDeployment;
+  cluster: string;
+  /** Whether the deployment still has the options that the revision was made with. */
+  hasOptions: boolean;
+}
+
 const PARTIAL = { text: "Part of the release's manifest could not be read, so it may have more images." };
 const VERSION_LIKE = /^v?\d+\.\d+[\w.+-]*$/;
 
@@ -87,7 +94,9 @@ export class ReleaseVersions {
     if ("problem" in newest) return nothing("The release's newest record is corrupt.");
     if (newest.status === "uninstalled") return nothing();
 
-    const imagesOf = (revision: ReleaseSummary) => this.imagesOf(revision, deployment, cluster, watch);
+    // The agent calls a version applied also when it has given up on it, and an earlier revision had other options.
+    const imagesOf = (revision: ReleaseSummary) =>
+      this.imagesOf(revision, { deployment, cluster, hasOptions: revision === newest && isApplied(deployment) }, watch);
     const deployed = [newest, ...(newest.earlier ?? [])].find(({ status }) => status === "deployed");
     const attempt = newest === deployed ? undefined : imagesOf(newest);
     const unfinished = attempt && {
@@ -107,12 +116,12 @@ export class ReleaseVersions {
     };
   }
 
-  private imagesOf(revision: ReleaseSummary, deployment: BundleDeployment, cluster: string, watch: Watch): Images {
+  private imagesOf(revision: ReleaseSummary, { deployment, cluster, hasOptions }: Place, watch: Watch): Images {
     const { images } = revision;
     if (!images) return { images: [], gap: PARTIAL };
     const gap = images.isPartial ? PARTIAL : undefined;
     if (!images.values || !takesFromSecrets(deployment.spec?.options))
-      return { images: (isApplied(deployment) ? withoutCredentials : withoutDoubtfulValues)(images), gap };
+      return { images: (hasOptions ? withoutCredentials : withoutDoubtfulValues)(images), gap };
 
     // Only the cluster can tell which of those values came from the Secret. It is asked once for each revision.
     const key = JSON.stringify([cluster, revision.namespace, revision.secretName, images.names, isApplied(deployment)]);

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { present } from "@/lib/base/collections";
-import { oncePer } from "@/lib/base/memo";
+import { lastValue, oncePer } from "@/lib/base/memo";
 import { slices } from "@/lib/base/slices";
 import { recordsIn } from "@/lib/cluster/gate-records";
 import type { ClusterAccess, Source } from "@/lib/cluster/source";
@@ -10,8 +10,9 @@ import { bundleIdOf } from "@/lib/fleet/fleet";
 import { isFleetsOwn } from "@/lib/fleet/release-name";
 import { type BundleDeployment, CLUSTERS } from "@/lib/fleet/types";
 import type { Labels } from "@/lib/kube/object";
+import { MASKS } from "@/lib/masking/mask";
 import type { Renderer } from "@/lib/render/renderer";
-import type { Checked } from "../drift-scan/cluster-scan";
+import type { Checked, ClusterScan } from "../drift-scan/cluster-scan";
 import type { DriftScanPart } from "../drift-scan/drift-scan";
 import { lacksStaged, lagOf, stalledIn } from "./behind";
 import { FleetVersions } from "./from-fleet";
@@ -60,7 +61,16 @@ const CONNECTING: Version = {
   gap: { text: "Holdfast is connecting to the cluster.", isPending: true },
 };
 const HALF_APPLIED = { text: "Helm may have applied a part of the new version, so other images may run." };
+const MASKED = { text: "A part of an image is masked, since it may come from a Secret." };
 const NONE: never[] = [];
+/** So few clusters are redone in one go. A pause lets a render start its program, which takes longer than they do. */
+const WITHOUT_REST = 50;
+
+/** A search for the real name would find nothing, which must not read as that it runs nowhere. */
+function maskedGap({ images, unfinished }: Version, drifted: string[] = NONE) {
+  const all = [...images, ...(unfinished?.images ?? NONE), ...drifted];
+  return all.some((image) => image.search(MASKS) >= 0) ? MASKED : undefined;
+}
 
 const isSame = (a: readonly unknown[], b: readonly unknown[]) =>
   a.length === b.length && a.every((one, at) => one === b[at]);
@@ -77,6 +87,7 @@ export class RunningVersions {
   private readonly ofReleases: ReleaseVersions;
   private readonly ofFleet: FleetVersions;
   private readonly remembered = new Map<string, Remembered>();
+  private readonly lastScans = lastValue<Map<string, ClusterScan>>();
   private readonly inTurn = pLimit(1);
 
   constructor(
@@ -92,8 +103,8 @@ export class RunningVersions {
   on(clusters: readonly string[]): Promise<ClusterRunning[]> {
     return this.inTurn(async () => {
       const rest = slices();
-      const scans = new Map(this.driftScan.clusters().map((scan) => [scan.id, scan]));
-      for (const id of this.remembered.keys()) if (!scans.has(id)) this.remembered.delete(id);
+      const scans = this.scans();
+      let redone = 0;
       const all: ClusterRunning[] = [];
       for (const id of clusters) {
         const before = this.remembered.get(id);
@@ -101,7 +112,7 @@ export class RunningVersions {
         all.push(now.result);
         if (now === before) continue;
         this.remembered.set(id, now);
-        await rest();
+        if (++redone > WITHOUT_REST) await rest();
       }
       void this.worked();
       return all;
@@ -115,6 +126,15 @@ export class RunningVersions {
 
   stop() {
     for (const jobs of this.allJobs()) jobs.stop();
+  }
+
+  private scans() {
+    const clusters = this.driftScan.clusters();
+    return this.lastScans([clusters], () => {
+      const scans = new Map(clusters.map((scan) => [scan.id, scan]));
+      for (const id of this.remembered.keys()) if (!scans.has(id)) this.remembered.delete(id);
+      return scans;
+    });
   }
 
   private allJobs() {
@@ -180,9 +200,10 @@ export class RunningVersions {
     const wanted = lacksVersion ? this.ofFleet.wanted(deployment, cluster, watch) : undefined;
     const drift = findings && imageDriftIn(findings);
     const isFailed = version.unfinished?.status === "failed";
+    const doubt = lag?.hasFailed && version.from === "fleet" ? HALF_APPLIED : drift?.gap;
     const running = sharedRunning({
       ...version,
-      gap: version.gap ?? (lag?.hasFailed && version.from === "fleet" ? HALF_APPLIED : drift?.gap),
+      gap: version.gap ?? doubt ?? maskedGap(version, drift?.drifted),
       column: isFleetsOwn(deployment) ? AGENTS : bundleIdOf(deployment),
       drifted: drift?.drifted ?? NONE,
       isBehind: lag?.isBehind ?? false,

@@ -144,10 +144,17 @@ describe("with a route", () => {
   test("a part of an image that came from a Secret is masked, also for a search", async () => {
     const records = [record("2.0.0", { image: "example/web:private-build", config: { tag: "private-build" } })];
     const options = { helm: { valuesFrom: [{ secretKeyRef: { name: "values" } }] } };
-    const { pages, cells, names } = await matrixOf(sourceOf([site("a", { records, options })]));
+    const { pages, page, cells } = await matrixOf(sourceOf([site("a", { records, options })]));
     expect((await pages.page({})).cells).toMatchObject([{ images: [], isPending: true }]);
     expect((await cells()).a.images).toEqual([expect.stringMatching(/^example\/web:masked-/)]);
-    expect(await names({ q: "private-build" })).toEqual([]);
+    expect(await page({ q: "private-build" })).toMatchObject({ matched: 0, unknown: 1 });
+  });
+
+  test("a revision that still runs after a failed deploy may have had a Secret that the new options lack", async () => {
+    const earlier = record("1.0.0", { image: "example/web:Private-Build", config: { tag: "Private-Build" } });
+    const records = [earlier, record("2.0.0", { revision: 2, status: "failed" })];
+    const cell = await cellOf({ records, status: { release: "", conditions: failedWith("Installed") } });
+    expect(cell.images).toEqual([expect.stringMatching(/^example\/web:masked-/)]);
   });
 });
 
