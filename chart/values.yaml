@@ -44,7 +44,8 @@ dashboard:
   rescueOnLocalCluster: false
   # Lets it create any object on the management cluster, which a restore on `local` needs.
   restoreOnLocalCluster: false
-  # Lets it create, patch and delete any object on the management cluster, which a revert of drift on `local` needs.
+  # Lets it create, patch and delete any object on the management cluster, which a revert of drift on `local` needs,
+  # and act as any service account there. That is as much as cluster-admin.
   revertOnLocalCluster: false
   resources:
     requests: { cpu: 100m, memory: 512Mi }

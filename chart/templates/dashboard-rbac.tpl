@@ -54,8 +54,10 @@ rules:
   - apiGroups: [holdfast.internal]
     resources: [recoverypoints]
     verbs: [update]
-  {{- if .Values.dashboard.restoreOnLocalCluster }}
+  {{- if or .Values.dashboard.restoreOnLocalCluster .Values.dashboard.revertOnLocalCluster }}
   {{- include "holdfast.recoveryRules" . | nindent 2 }}
+  {{- end }}
+  {{- if .Values.dashboard.restoreOnLocalCluster }}
   # A point can hold objects of any CRD, and a swap deletes a claim, its pods or a Secret.
   - apiGroups: ["*"]
     resources: ["*"]
@@ -72,6 +74,10 @@ rules:
   - apiGroups: ["*"]
     resources: ["*"]
     verbs: [create, patch, delete]
+  # It writes as the account that Fleet deploys the bundle with.
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [impersonate]
   {{- end }}
   {{- if .Values.dashboard.rescueOnLocalCluster }}
   # A rescue marks Helm's records.
