@@ -1,4 +1,5 @@
 import { countsOf, groupBy } from "@/lib/base/collections";
+import { DAY_MS } from "@/lib/base/time";
 import { refKey } from "@/lib/kube/object-keys";
 import type { DriftAction } from "./actions";
 import type { ObjectId } from "./types";
@@ -21,8 +22,14 @@ export interface DriftPlace {
 
 const keyOf = ({ bundle, object, cluster }: DriftPlace) => `${bundle} ${refKey(object)} ${cluster}`;
 
-export const isUnexpired = ({ spec }: DriftAction, now: number) =>
-  spec.action === "accept" && Date.parse(spec.until ?? "") > now;
+/** A day more than the dashboard grants, for clocks that differ. */
+const LONGEST_MS = 31 * DAY_MS;
+
+/** A record that was written by hand must not hide drift for good, nor from a date that the audit log no longer takes. */
+export function isUnexpired({ spec }: DriftAction, now: number) {
+  const until = Date.parse(spec.until ?? "");
+  return spec.action === "accept" && until > now && until - Math.min(Date.parse(spec.at), now) <= LONGEST_MS;
+}
 
 /** The unexpired acceptances, and the records that end any of them on some cluster. */
 export function bearingOnAcceptance(records: DriftAction[], now: number) {

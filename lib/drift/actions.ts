@@ -38,7 +38,7 @@ export interface DriftActionSpec {
   planSet?: string;
   /** Of a revert: set when this is only the first of two approvals, so that nothing was written. */
   awaitsApproval?: boolean;
-  /** Of a revert: the ID of its row of drift. */
+  /** Of a revert, an acceptance or its end: the ID of its row of drift. */
   row?: string;
   /** Of a revert: the freeze that it broke, in a sentence. */
   brokeFreeze?: string;

@@ -103,8 +103,13 @@ export function nextNotice(notice: Notice, seen: Seen): Notice {
   const mayJoin = news && ageOf(news.joinedAt ?? news.at, now) < JOINS_WITHIN_MS;
   const joins = ({ cluster, row }: Sighting) => mayJoin && row === notice.news?.row && !notice.known[cluster];
   const [first, ...rest] = settled.filter((one) => !joins(one));
-  note(settled.filter(joins));
-  if (news && settled.some(joins)) news = { ...news, joinedAt: new Date(now).toISOString() };
+  const joining = settled.filter(joins);
+  note(joining);
+  if (news && joining.length) {
+    // The gate may not have told it yet, and leaves out the clusters where it has ended by then.
+    const clusters = [...news.clusters, ...joining.map(({ cluster }) => cluster)];
+    news = { ...news, clusters, joinedAt: new Date(now).toISOString() };
+  }
   if (first && !(news && ageOf(news.at, now) < apartMs(news))) {
     note([first, ...rest]);
     news = newsOf(notice, [first, ...rest], now);

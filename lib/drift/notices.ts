@@ -1,8 +1,10 @@
+import { z } from "zod";
+import { oncePer } from "@/lib/base/memo";
 import { API } from "@/lib/kube/holdfast-group";
 import { type KubeObject, resource } from "@/lib/kube/object";
 import { refKey } from "@/lib/kube/object-keys";
 import { stableDigest } from "./change-digests";
-import type { DriftState, ObjectId } from "./types";
+import { DRIFT_STATES, type DriftState, type ObjectId } from "./types";
 
 /** How the dashboards tell the gate of new drift. docs/reference/notifications.md describes the format. */
 
@@ -57,5 +59,20 @@ export const FIRST_SCAN = "first-scan";
 
 export const noticeName = (bundle: string, object: ObjectId) => `drift-${stableDigest([bundle, refKey(object)], 20)}`;
 
+const [text, texts] = [z.string(), z.array(z.string())];
+const noticeSchema = z.object({
+  bundle: text,
+  object: z.record(text, z.union([text, z.number()]).nullish()),
+  known: z.record(text, z.object({ at: z.number(), digests: texts })),
+  news: z
+    .object({
+      ...{ id: text, at: z.iso.datetime(), row: text, state: z.enum(DRIFT_STATES), repeats: z.number() },
+      ...{ changes: texts, managers: texts, clusters: texts },
+    })
+    .optional(),
+});
+const isNotice = oncePer(({ spec }: DriftNotice) => noticeSchema.safeParse(spec).success);
+
+/** The CRD lets anything through, and the gate reads these in the same step that tells of holds. */
 export const noticeIn = (record: DriftNotice | undefined) =>
-  record?.spec.bundle && record.spec.object && record.spec.known ? (record.spec as Notice) : undefined;
+  record && isNotice(record) ? (record.spec as Notice) : undefined;

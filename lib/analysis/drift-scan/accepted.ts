@@ -1,6 +1,12 @@
 import { keptIn, lastValueOfEach, oncePer } from "@/lib/base/memo";
 import type { Source } from "@/lib/cluster/source";
-import { type Acceptance, Acceptances, bearingOnAcceptance, type DriftPlace } from "@/lib/drift/acceptances";
+import {
+  type Acceptance,
+  Acceptances,
+  bearingOnAcceptance,
+  type DriftPlace,
+  isUnexpired,
+} from "@/lib/drift/acceptances";
 import { DRIFT_ACTIONS, type DriftAction } from "@/lib/drift/actions";
 import { fingerprintOf, isCertain, masksOf } from "@/lib/drift/change-digests";
 import type { Found } from "./found";
@@ -11,7 +17,7 @@ const lastAcceptances = lastValueOfEach<Acceptances>();
 export function acceptancesIn(source: Source): Acceptances {
   const now = source.now();
   const records = bearingOnAcceptance(source.all(DRIFT_ACTIONS), now);
-  const unexpired = records.filter(({ spec }) => Date.parse(spec.until ?? "") > now);
+  const unexpired = records.filter((record) => isUnexpired(record, now));
   return lastAcceptances(source, [...records, unexpired.length], () => new Acceptances(records, now));
 }
 

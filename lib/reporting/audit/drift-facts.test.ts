@@ -42,6 +42,18 @@ test("a first approval starts no revert, and a revert says which freeze it broke
   expect(rowsOf(driftActionFacts(record({ brokeFreeze: 'The freeze "sale" is in force' })))[0].cause).toContain("sale");
 });
 
+test("a broken freeze is told however long the changes are, and not by name to another workspace", () => {
+  const causesOf = (spec) => rowsOf(driftActionFacts(record({ brokeFreeze: "sale", ...spec }))).map((it) => it.cause);
+  expect(causesOf({ changes: Array(50).fill("x".repeat(300)) })[0]).toContain("sale");
+  for (const cause of causesOf({ clusters: ["team-a/one", "team-b/two"] })) expect(cause).toMatch(/freeze(?!.*sale)/);
+});
+
+test("an approval with no proper time is recorded at the time when it was stored", () => {
+  const metadata = { name: "by-hand", creationTimestamp: "2031-01-01T00:00:00Z" };
+  const facts = driftActionFacts({ ...record({ at: "soon", awaitsApproval: true }), metadata });
+  expect(rowsOf(facts)).toMatchObject([{ kind: "revert-approved", at: metadata.creationTimestamp }]);
+});
+
 test("a record that Holdfast did not write stops nothing", () => {
   expect([{ at: "soon" }, { action: "toString" }].flatMap((spec) => driftActionFacts(record(spec)))).toEqual([]);
   const kinds = driftActionFacts(record({ clusters: ["a/b"] }, { "a/b": { result: 1 } })).map(({ kind }) => kind);

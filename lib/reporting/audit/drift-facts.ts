@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { present } from "@/lib/base/collections";
+import { present, unique } from "@/lib/base/collections";
 import type { DriftAction, DriftActionName } from "@/lib/drift/actions";
 import { workspaceOf } from "@/lib/fleet/workspaces";
 import { addressText } from "@/lib/kube/object";
@@ -24,29 +24,19 @@ const UNSEEN = `No outcome was recorded within ${OUTCOME_WITHIN_MINUTES} minutes
 const time = z.iso.datetime();
 const outcomeSchema = z.object({ result: z.enum(["reverted", "refused", "failed"]), message: z.string(), at: time });
 
-export function driftActionFacts({ metadata: { name }, spec, status }: DriftAction): Fact[] {
-  const {
-    action,
-    by,
-    at,
-    reason,
-    bundle,
-    object,
-    clusters,
-    changes,
-    until,
-    risk,
-    planSet,
-    awaitsApproval,
-    brokeFreeze,
-  } = spec;
-  if (!Object.hasOwn(KINDS, action) || !time.safeParse(at).success) return [];
+export function driftActionFacts({ metadata: { name, creationTimestamp }, spec, status }: DriftAction): Fact[] {
+  const { action, by, reason, bundle, object, clusters, changes, until, risk, planSet, awaitsApproval, brokeFreeze } =
+    spec;
+  // A record that was written by hand can count, however its time reads, so it must not escape the log by that.
+  const at = time.safeParse(spec.at).data ?? creationTimestamp;
+  if (!Object.hasOwn(KINDS, action) || !at) return [];
   const term = time.safeParse(until).success && `Accepted until ${timeText(Date.parse(until ?? ""))}`;
-  const text = present([
-    term,
-    `In bundle ${bundle}: ${changes.join("; ")}`,
-    brokeFreeze && `It broke a freeze. ${brokeFreeze}`,
-  ]).join(". ");
+  // The record does not say whose freeze it was, and each workspace gets an entry of its own.
+  const isShared = unique(clusters.map(workspaceOf)).length > 1;
+  const freeze =
+    brokeFreeze && (isShared ? "It broke a freeze in one of its workspaces" : `It broke a freeze. ${brokeFreeze}`);
+  // A long text is cut at its end.
+  const text = present([term, freeze, `In bundle ${bundle}: ${changes.join("; ")}`]).join(". ");
   const factOn = (cluster: string, kind: string, why: string, when: string): Fact => ({
     ...{ kind, about: "drift", by, why },
     cause: { key: name, text, summary: text },

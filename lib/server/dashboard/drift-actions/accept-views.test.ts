@@ -8,6 +8,7 @@ import { DRIFT_ACTIONS } from "@/lib/drift/actions";
 import { fingerprintOf } from "@/lib/drift/change-digests";
 import { owner } from "@/lib/policy/visitor";
 import { Drift } from "../drift";
+import { acceptDrift } from "./accept";
 import { accessTo } from "./store";
 
 const ALL = new URLSearchParams();
@@ -74,6 +75,28 @@ test.each([
 ])("it returns with %s", async (_, later) => {
   const { lists } = await open({ a: later }, [await acceptanceOf({ a: HOTFIX })]);
   expect(await lists()).toEqual({ open: [id("a")], accepted: [] });
+});
+
+test.each([
+  ["lasts for years", { until: "2099-01-01T00:00:00.000Z" }],
+  ["is dated before all that the audit log takes", { at: "2020-01-01T00:00:00.000Z" }],
+  ["is dated ahead", { at: "2099-01-01T00:00:00.000Z", until: "2099-01-02T00:00:00.000Z" }],
+  ["has no date", { at: "soon" }],
+])("a record that %s accepts nothing", async (_, more) => {
+  const { lists } = await open({ a: HOTFIX }, [await acceptanceOf({ a: HOTFIX }, "by-hand", more)]);
+  expect(await lists()).toEqual({ open: [id("a")], accepted: [] });
+});
+
+test("a requestId that was used for another row does not read as its acceptance", async () => {
+  const record = await acceptanceOf({ a: HOTFIX }, "first", { row: "one" });
+  const setup = { live: { source: { client: { find: async () => record } } } };
+  const call = {
+    dashboard: { setup, source: { all: () => [record] } },
+    visitor: owner("ana"),
+    body: { requestId: "r" },
+  };
+  expect(await acceptDrift({ ...call, id: "one" })).toEqual({ name: "first", until: UNTIL });
+  await expect(acceptDrift({ ...call, id: "other" })).rejects.toThrow(/another action/);
 });
 
 test("it outlasts a deploy that changes something else", async () => {

@@ -44,16 +44,14 @@ function onClusters(group: Found[], clusters: string[]): Group<Found> {
 }
 
 /** A later acceptance takes the place of an earlier one, so that one which is made shorter does not fall back on it. */
-function recordOf(
-  { source }: Dashboard,
-  chosen: Group<Found>,
-  { reason, requestId }: z.infer<typeof driftActionRequest>,
-) {
+function recordOf({ dashboard: { source }, id, body }: Call<z.infer<typeof driftActionRequest>>, chosen: Group<Found>) {
+  const { reason, requestId } = body;
   const [{ bundle, finding }] = chosen;
   const acceptances = acceptancesIn(source);
   const earlier = chosen.flatMap((found) => acceptances.at(placeOf(found)));
   return {
     ...{ reason, requestId, bundle },
+    row: id,
     object: finding.ref,
     clusters: chosen.map(({ cluster }) => cluster),
     changes: sentencesOf(finding),
@@ -68,9 +66,9 @@ async function answerWith({ source }: Dashboard, { metadata: { name }, spec }: D
   return { name, until: spec.until };
 }
 
-async function repeated({ dashboard, visitor, body }: Call<{ requestId?: string }>, action: DriftActionName) {
+async function repeated({ dashboard, visitor, id, body }: Call<{ requestId?: string }>, action: DriftActionName) {
   const record = await recordedBefore(dashboard.setup, visitor, body.requestId);
-  if (record && record.spec.action !== action)
+  if (record && (record.spec.action !== action || record.spec.row !== id))
     throw new HttpError(409, "This requestId was used for another action. Nothing was done.");
   return record;
 }
@@ -95,7 +93,7 @@ export async function acceptDrift(call: Call<z.infer<typeof acceptRequest>>) {
     if (masksIn(await asShown()) !== masksIn(chosen)) throw new HttpError(409, CHANGED);
   }
   const { record } = await recordDriftAction(dashboard.setup, visitor, {
-    ...recordOf(dashboard, chosen, body),
+    ...recordOf(call, chosen),
     action: "accept",
     until: new Date(Date.now() + body.minutes * 60_000).toISOString(),
     fingerprints: chosen.map(({ finding }) => fingerprintOf(finding)),
@@ -116,6 +114,6 @@ export async function endAcceptance(call: Call<z.infer<typeof driftActionRequest
   const acceptances = acceptancesIn(dashboard.source);
   const open = chosen.filter((found) => !acceptanceOf(found, acceptances)).map(({ cluster }) => cluster);
   if (open.length) throw new HttpError(409, `This drift is not accepted on ${someOf(open)}. Nothing was changed.`);
-  const ending = { ...recordOf(dashboard, chosen, body), action: "end-acceptance" as const };
+  const ending = { ...recordOf(call, chosen), action: "end-acceptance" as const };
   return answerWith(dashboard, (await recordDriftAction(dashboard.setup, visitor, ending)).record);
 }

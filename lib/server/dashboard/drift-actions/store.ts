@@ -157,7 +157,8 @@ export async function recordDriftAction(
     if (!hasStatus(error, 409)) throw error;
   }
   const record = await client.get(DRIFT_ACTIONS, metadata);
-  if (record.spec.action !== spec.action || refKey(record.spec.object) !== refKey(spec.object))
+  const subjectOf = ({ action, bundle, object, row }: DriftActionSpec) => [action, bundle, refKey(object), row].join();
+  if (subjectOf(record.spec) !== subjectOf(spec))
     throw new HttpError(409, "This requestId was used for another action. Nothing was done.");
   return { record, isRepeat: true };
 }

@@ -1,3 +1,4 @@
+import { Registry } from "prom-client";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { fleetWith, login, reportOn, settings } from "@/lib/analysis/drift-scan/drift.fixture";
 import { DriftScan } from "@/lib/analysis/drift-scan/drift-scan";
@@ -6,6 +7,7 @@ import { DRIFT_ACTIONS } from "@/lib/drift/actions";
 import { fingerprintOf } from "@/lib/drift/change-digests";
 import { driftMessage, isDriftDue, newsSince, untoldAmong } from "@/lib/reporting/notifications/drift-message";
 import { slackMessage } from "@/lib/reporting/notifications/message";
+import { measureDrift } from "./metrics";
 import { noticesInMemory } from "./notice-store";
 import { Noticer } from "./noticer";
 
@@ -30,7 +32,7 @@ beforeEach(() => {
 afterEach(() => vi.useRealTimers());
 
 /** A dashboard, whose fleet a test replaces. */
-async function startReplica(clusters) {
+async function startReplica(clusters, firstMs = 5 * SECOND) {
   let current;
   const following = (part) => new Proxy({}, { get: (_, key) => current[part][key].bind(current[part]) });
   const noticer = new Noticer(following("source"), following("driftScan"), store);
@@ -49,7 +51,7 @@ async function startReplica(clusters) {
     },
   };
   await replica.sees(clusters);
-  await replica.runs(5 * SECOND);
+  await replica.runs(firstMs);
   return replica;
 }
 
@@ -63,6 +65,32 @@ test("drift that was there at the first start is never news, and what drifts whi
   expect([...told.values()]).toMatchObject([{ changes: ["key size: 1 → 2"], clusters: ["fleet-default/b"] }]);
 });
 
+test("the first scan ends though some value never rests", async () => {
+  const replica = await startReplica({ a: on({ mode: "0" }) }, 0);
+  await replica.sees({ a: on({ mode: "1" }) });
+  await replica.runs(0);
+  expect(store.all().map(({ metadata }) => metadata.name)).toContain("first-scan");
+});
+
+test("a notice of another shape is passed over", () => {
+  const spec = { bundle: "a/b", object: { apiVersion: "v1", kind: "Secret", name: "c" }, known: {}, news: {} };
+  expect(newsSince([{ metadata: { name: "by-hand" }, spec }], "")).toEqual([]);
+});
+
+test("the metrics call no unread fleet clean, and count news once though it was out of sight", async () => {
+  const [registry, source] = [new Registry(), { ...fleetWith({ a: CLEAN }), sync: () => ({ state: "failed" }) }];
+  const count = measureDrift(registry, source, new DriftScan(source));
+  const replica = await startReplica({ a: CLEAN });
+  await replica.sees({ a: on({ mode: "b" }) });
+  await replica.runs(MINUTE);
+  for (const records of [store.all(), [], store.all()]) count(records);
+  const text = await registry.metrics();
+  expect(text).toContain('holdfast_new_drift_total{state="modified"} 1');
+  expect(text).not.toMatch(/^holdfast_drift/m);
+  source.sync = () => ({ state: "live" });
+  expect(await registry.metrics()).toMatch(/^holdfast_drift_unchecked_clusters 1/m);
+});
+
 test("one edit that takes long to reach all clusters is one message", async () => {
   const replica = await startReplica(many(30, CLEAN));
   const reaches = async (count, ms) => {
@@ -74,7 +102,7 @@ test("one edit that takes long to reach all clusters is one message", async () =
   await reaches(25, 10 * MINUTE);
   await reaches(30, 10 * MINUTE);
   const message = driftMessage(newsSince(store.all(), ""), "https://holdfast.example.com");
-  expect([told.size, message.headline]).toEqual([1, "New drift in ConfigMap shop/app on 20 clusters"]);
+  expect([told.size, message.headline]).toEqual([1, "New drift in ConfigMap shop/app on 30 clusters"]);
   await replica.runs(10 * MINUTE);
   await reaches(31, MINUTE);
   expect([...told.values()].at(-1).clusters).toEqual(["fleet-default/prod-30"]);
@@ -157,7 +185,7 @@ test("accepted drift is news once its time is up, and a notice goes some time af
   await replica.sees({ a: on({ mode: "b" }) });
   const [{ bundle, finding, cluster }] = replica.found();
   const spec = {
-    ...{ action: "accept", at: "", until: new Date(Date.now() + HOUR).toISOString(), bundle },
+    ...{ action: "accept", at: new Date().toISOString(), until: new Date(Date.now() + HOUR).toISOString(), bundle },
     ...{ object: finding.ref, clusters: [cluster], fingerprints: [fingerprintOf(finding)] },
   };
   await replica.sees({ a: on({ mode: "b" }) }, [{ ...DRIFT_ACTIONS, metadata: { name: "one" }, spec }]);

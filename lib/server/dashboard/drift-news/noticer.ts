@@ -44,8 +44,9 @@ export class Noticer {
 
     const stored = new Map(records.map((record) => [record.metadata.name, record]));
     const isOld = !stored.has(FIRST_SCAN);
-    const { writes, isFull } = this.writesFor(stored, isOld, now);
-    if (isOld && this.hasScannedAll() && !writes.length) writes.push(() => store.write(FIRST_SCAN, undefined, {}));
+    const { writes, isFull, hasUnnoted } = this.writesFor(stored, isOld, now);
+    // Some value may always be changing, so this does not wait for a round with nothing to write.
+    if (isOld && this.hasScannedAll() && !hasUnnoted) writes.unshift(() => store.write(FIRST_SCAN, undefined, {}));
     this.settledOn = isOld || writes.length || this.differing.size ? undefined : { inputs, at: now };
     const limit = pLimit(PARALLEL_WRITES);
     await Promise.all(writes.slice(0, WRITES_A_ROUND).map((write) => limit(write))).finally(() => limit.clearQueue());
@@ -62,7 +63,8 @@ export class Noticer {
     const { source, driftScan, store } = this;
     const drifted = driftedIn(source, driftScan);
     const [before, differing] = [this.differing, new Map<string, number>()];
-    const writes: Write[] = [];
+    // What is not noted at all goes first, so that values which keep changing cannot take every turn.
+    const [firsts, writes]: [Write[], Write[]] = [[], []];
     let room = Math.max(0, MOST_NOTICES - stored.size);
     for (const name of unique([...drifted.keys(), ...stored.keys()])) {
       const [record, group] = [stored.get(name), drifted.get(name)];
@@ -80,9 +82,11 @@ export class Noticer {
         now,
       });
       if (next === notice && record && isSpent(notice, now)) writes.push(() => store.remove(record));
-      if (next !== notice && (record || --room >= 0)) writes.push(() => store.write(name, record, next));
+      if (next === notice || (!record && --room < 0)) continue;
+      const isFirst = group?.some(({ cluster }) => !notice.known[cluster]);
+      (isFirst ? firsts : writes).push(() => store.write(name, record, next));
     }
     this.differing = differing;
-    return { writes, isFull: room < 0 };
+    return { writes: [...firsts, ...writes], isFull: room < 0, hasUnnoted: firsts.length > 0 };
   }
 }
