@@ -144,7 +144,7 @@ test("a false alarm comes with the snippet that quiets it, and a dead rule with 
     .toMatch(/^# Add this to comparePatches.*\n- apiVersion.*name: search.*jsonPointers:.*\/spec\/replicas/s);
 });
 
-test("an edit appears as text after Check again, and its page says when it is gone", async ({ page }) => {
+test("an edit appears by itself and as text, and its page says when it is gone", async ({ page }) => {
   const markup = "<img src=x>![](http://127.0.0.1/x)";
   const annotate = (note: string) => kubectl("prod-1", "-n", "checkout", "annotate", "service/checkout", note);
   await page.goto("/clusters");
@@ -152,7 +152,6 @@ test("an edit appears as text after Check again, and its page says when it is go
   await expect(rows(page, DRIFTED)).toHaveCount(3);
   await annotate(`note=${markup}`);
   try {
-    await button(page, "Check again").click();
     await rows(page, DRIFTED, "Added To", "kubectl-annotate").getByRole("link").first().click();
     await expect(differences(page)).toContainText([markup]);
     await expect(lines(page, "modified")).toContainText(/<img\ssrc=x>/);
@@ -160,7 +159,6 @@ test("an edit appears as text after Check again, and its page says when it is go
   } finally {
     await annotate("note-");
   }
-  await button(page, "Check again").click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("This drift is no longer listed");
 });
 

@@ -30,6 +30,8 @@ export async function onPhone(page, check: () => Promise<void>) {
 export async function fits(page, what: string) {
   const tooWide = () =>
     [document.documentElement, ...document.querySelectorAll(":has(> table)")]
+      // It has a column for each cluster or bundle, so no window is wide enough.
+      .filter((box) => box.ariaLabel !== "What runs where")
       .filter((box) => box.scrollWidth > box.clientWidth)
       .map((box) => box.ariaLabel ?? "the page");
   await expect.poll(() => page.evaluate(tooWide), what).toEqual([]);

@@ -90,6 +90,15 @@ describe("what shows with no check asked for", () => {
     expect(coverage()).toMatchObject({ objects: 3, watched: 1, behind: [] });
   });
 
+  test("the mask on a drifted value that a Secret is given later", async () => {
+    const value = "correct-horse-battery";
+    const { server, after, driftScan } = await watched({ live: [settings("a"), byHand("b", value)] });
+    const isShown = () => JSON.stringify(foundIn(driftScan).map(({ finding }) => finding)).includes(value);
+    expect(isShown()).toBe(true);
+    await after(() => server.put(object("Secret", "shop/later", { data: { word: btoa(value) } })), 10_000);
+    expect([foundIn(driftScan).length, isShown()]).toEqual([1, false]);
+  });
+
   test("a new object with the bundle's label, and its deletion", async () => {
     const { server, after } = await watched();
     expect(await after(() => server.put(byHand("copy")))).toEqual(["extra copy"]);

@@ -90,9 +90,14 @@ const checkedOf = (check: DriftCheck, facts: Omit<Checked, keyof DriftCheck>): C
 const isSameVersion = (a: BundleDeployment, b: BundleDeployment) =>
   a.metadata.resourceVersion === b.metadata.resourceVersion;
 
-const gistOf = ({ findings, problem, retryMs, wholeAt }: Checked) => [new Set(findings), problem, retryMs, wholeAt];
+const outcomeOf = ({ findings, problem, retryMs, wholeAt }: Checked) => [new Set(findings), problem, retryMs, wholeAt];
 
 const findingsByObject = (check?: DriftCheck) => groupBy(check?.findings ?? [], ({ ref }) => refKey(ref));
+
+function maskedIn({ findings, release }: DriftCheck) {
+  const refs = findings.filter(({ liveKnown }) => liveKnown).map(({ ref }) => ref);
+  return { refs, namespaces: unique(present([release?.split("/")[0], ...refs.map(({ namespace }) => namespace)])) };
+}
 
 export const totalsOf = oncePer((checked: Checked[]) => ({
   objects: sum(checked.map(({ objects }) => objects)),
@@ -283,7 +288,7 @@ export class ClusterScan {
     // A whole check ended meanwhile, which may have begun before these changes.
     if (!result || current?.wholeAt !== earlier.wholeAt)
       for (const ref of refs.values()) this.backlog.add(key, ref, turn.since);
-    else if (needsAll || !isDeepStrictEqual(gistOf(result.check), gistOf(earlier)))
+    else if (needsAll || !isDeepStrictEqual(outcomeOf(result.check), outcomeOf(earlier)))
       this.keep({ ...result.check, deployment: current.deployment }, result.outcome, watch);
     else watch.follow(key, result.outcome.seen ?? NOTHING_SEEN);
   }
@@ -325,6 +330,7 @@ export class ClusterScan {
     this.checks.set(keyOf(check.deployment), check);
     this.checksMade++;
     watch?.follow(keyOf(check.deployment), seen);
+    watch?.followMasking(keyOf(check.deployment), maskedIn(check));
     // Fleet may have reported more while the check ran.
     if (watch) this.followDeployments();
   }

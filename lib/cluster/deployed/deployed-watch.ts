@@ -8,6 +8,7 @@ import { kindKey, refKey } from "@/lib/kube/object-keys";
 import { valueAt } from "@/lib/kube/pointer";
 import { CRDS } from "@/lib/kube/resources";
 import { KindWatch, type Owner } from "./kind-watch";
+import { type MaskedObjects, SecretWatch } from "./secret-watch";
 import { shortDigest, signatureOf } from "./signature";
 import { type SignatureChange, SignatureMirror, type Signed, type WatchSetup } from "./signature-mirror";
 
@@ -86,6 +87,7 @@ export class DeployedWatch {
   private crdGroups = new Set<string>();
   private crdsChangedAt = 0;
   private autoscalers?: SignatureMirror<Scaler>;
+  private readonly secrets: SecretWatch;
   private isStopped = false;
 
   constructor(
@@ -96,6 +98,12 @@ export class DeployedWatch {
     // A CRD's status says when it is served.
     const keep = ({ metadata }: KubeObject) => ({ signature: shortDigest(metadata.resourceVersion ?? "") });
     this.crds = new SignatureMirror(setup, CRDS, keep, (changes) => this.noteCrds(changes));
+    this.secrets = new SecretWatch(setup, { changed: onChange, stateChanged: () => this.revision++ });
+  }
+
+  /** Follows the Secrets that a deployment's findings were masked with. */
+  followMasking(deployment: string, masked: MaskedObjects) {
+    this.secrets.masked.set(deployment, masked);
   }
 
   marksOf(deployment: string) {
@@ -143,6 +151,7 @@ export class DeployedWatch {
       if (watch.owners.size) watch.adjust();
       else if (this.kinds.delete(key)) watch.stop();
     }
+    this.secrets.adjust(deployments);
     const interests = [...this.interests.values()];
     if (!interests.some(({ scaled }) => scaled.length)) this.autoscalers?.stop();
     else if (!this.autoscalers?.state) this.autoscalers?.start();
@@ -185,6 +194,7 @@ export class DeployedWatch {
     for (const { mirrors, owners } of this.kinds.values())
       for (const mirror of mirrors) yield [mirror, (interest) => owners.has(interest)];
     yield [this.crds, (interest) => customKindsOf(interest).length];
+    yield [this.secrets.mirror, ({ deployment }) => this.secrets.masked.has(deployment)];
     if (this.autoscalers) yield [this.autoscalers, ({ scaled }) => scaled.length];
   }
 

@@ -88,9 +88,10 @@ test("the id of a row that has changed again leads to the object's row on that c
   const [id] = await idsOf(web(), web(EDITED));
   const groups = await groupsIn(fleetOf(web(), web({ image: "shop/api:1.6" }), web({ image: "shop/api:1.7" })));
   expect(groups.has(id)).toBe(false);
-  expect(groups.get(currentRowId(groups, id, "fleet-default/prod-2"))).toMatchObject([
+  expect(groups.get(currentRowId(groups, id, ["fleet-default/prod-2"]))).toMatchObject([
     { cluster: "fleet-default/prod-2" },
   ]);
+  expect(currentRowId(groups, id, ["fleet-default/mended"])).toBe(id);
   const others = await groupsIn(fleetOf(login("first-secret"), login("second-secret")));
   expect(currentRowId(others, id)).toBe(id);
 });

@@ -48,14 +48,14 @@ function rowIdOf({ finding, bundle }: Found) {
 }
 
 /**
- * The row that a page shows for `id`: that row or, if its object has since drifted in another way, the object's row now.
+ * The row that a page shows for `id`: that row or, if its object has since drifted in another way on one of `clusters`, that row.
  * It is only for showing. An action must name the row that was seen.
  */
-export function currentRowId(groups: Map<string, Group<Found>>, id: string, cluster?: string | null) {
+export function currentRowId(groups: Map<string, Group<Found>>, id: string, clusters?: string[]) {
   if (groups.has(id)) return id;
-  const ofObject = [...groups].filter(([other]) => other.slice(0, OBJECT_DIGITS) === id.slice(0, OBJECT_DIGITS));
-  const [current] = ofObject.find(([, group]) => group.some((one) => one.cluster === cluster)) ?? ofObject[0] ?? [id];
-  return current;
+  const isThere = (group: Found[]) => !clusters || group.some(({ cluster }) => clusters.includes(cluster));
+  const isOfObject = (other: string) => other.slice(0, OBJECT_DIGITS) === id.slice(0, OBJECT_DIGITS);
+  return [...groups].find(([other, group]) => isOfObject(other) && isThere(group))?.[0] ?? id;
 }
 
 export const groupsOf = (found: Found[]) =>

@@ -92,6 +92,8 @@ export class Drift {
   >();
   /** An open page asks again at every change in the fleet. */
   private readonly comparisons = new LRUCache<string, Promise<Comparison>>({ max: 20, ttl: 30_000 });
+  /** Once a row is gone, its page must not turn to what the same object has always had on some other cluster. */
+  private readonly shownClusters = new LRUCache<string, string[]>({ max: 200 });
 
   constructor(
     private readonly source: Source,
@@ -124,8 +126,14 @@ export class Drift {
   }
 
   async detail(asked: string, query: URLSearchParams): Promise<Omit<DriftDetail, "actions">> {
-    const id = currentRowId((await this.current()).groups, asked, query.get("cluster"));
+    const chosen = query.get("cluster");
+    const id = currentRowId((await this.current()).groups, asked, chosen ? [chosen] : this.shownClusters.get(asked));
     const group = await this.group(id);
+    if (id === asked)
+      this.shownClusters.set(
+        id,
+        group.map((one) => one.cluster),
+      );
     const fleet = this.source.fleet();
     const acceptances = acceptancesIn(this.source);
     const found =

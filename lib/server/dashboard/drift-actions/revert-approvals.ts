@@ -2,6 +2,9 @@ import { groupBy } from "@/lib/base/collections";
 import { oncePer } from "@/lib/base/memo";
 import type { DriftAction } from "@/lib/drift/actions";
 
+/** An approval that is dated later than this would not expire in time. */
+const CLOCKS_APART_MS = 5 * 60_000;
+
 /**
  * The first approvals of reverts that have not been used, one for each cluster. An object that goes missing twice has the
  * same revision both times, so the revision alone does not say that. A revert that was refused has used nothing.
@@ -20,6 +23,8 @@ export const unusedApprovals = oncePer((actions: DriftAction[]) => {
   );
   return all.filter(
     ({ record: { spec }, revision }) =>
-      spec.awaitsApproval && !uses.get(revision)?.some((use) => use.record.spec.at >= spec.at),
+      spec.awaitsApproval &&
+      Date.parse(spec.at) < Date.now() + CLOCKS_APART_MS &&
+      !uses.get(revision)?.some((use) => use.record.spec.at >= spec.at),
   );
 });
