@@ -3,8 +3,8 @@ import { defineConfig } from "vitest/config";
 /** These replace a module, so each needs the others loaded anew. */
 const MOCKING = ["lib/kube/transport.test.ts"];
 
-/** Each needs clusters of its own for one long test, so they run only with `npm run test:campaigns`. */
-const CAMPAIGNS = ["e2e/scenarios/random-changes.test.ts", "e2e/scenarios/many-clusters.test.ts"];
+/** With these, CI would take over 20 minutes, so they run only with `npm run test:campaigns`. */
+const CAMPAIGNS = ["faults", "many-clusters", "random-changes"].map((name) => `e2e/scenarios/${name}.test.ts`);
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },

@@ -14,7 +14,7 @@ import { eventually } from "./support/admin";
 import { IS_V013, useStage } from "./support/stage";
 import { worldOf } from "./support/world";
 
-const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }], { gated: false });
+const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }], { gated: false, watchesDrift: true });
 const world = worldOf(stage);
 const FLAGS = Array.from({ length: 12 }, (_, index) => `flag-${index}`);
 

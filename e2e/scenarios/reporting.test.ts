@@ -30,7 +30,7 @@ import { WORKSPACE, worldOf } from "./support/world";
 
 const PROD = "fleet-default/prod-1";
 const CRD = "CustomResourceDefinition widgets.example.com";
-const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }], { hasPolicy: false });
+const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }], { hasPolicy: false, watchesDrift: true });
 const world = worldOf(stage);
 const upgrades = upgradesOf(stage, world);
 const guard = useGuard(stage);

@@ -10,7 +10,7 @@ import { useStage } from "./support/stage";
 import { upgradesOf } from "./support/upgrades";
 import { WORKSPACE, worldOf } from "./support/world";
 
-const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }]);
+const stage = useStage([{ name: "prod-1", labels: {}, route: "secret" }], { watchesDrift: true });
 const world = worldOf(stage);
 const upgrades = upgradesOf(stage, world);
 useGuard(stage);

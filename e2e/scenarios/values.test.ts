@@ -162,8 +162,8 @@ test("two revisions differ in their values and hooks, and no answer holds a secr
   expect(lines(answers.printed)).toEqual([]);
   expect(answers.hooks.map((one) => [one.name, one.change, one.lastRun?.phase, ...lines(one.comparison)])).toEqual([
     ["plan", "changed", "Succeeded", "drift /data/run"],
-    ["check", "added", undefined, "drift "],
     ["login", "changed", "Succeeded", "drift /data/key"],
+    ["check", "added", undefined, "drift "],
   ]);
   const left = await sandbox.management.kubectl(["get", "configmaps,secrets", "--output=name"]);
   for (const { name, stays, lastRun } of answers.hooks)

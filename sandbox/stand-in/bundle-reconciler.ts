@@ -9,7 +9,7 @@ import { BASE_VALUES_KEY, bundleValuesHash } from "./apply";
 import { CONTENT_LABEL, deploymentIdOf, writeDeployment } from "./deployment-writer";
 import { addFinalizer, dropFinalizer, finalizerOf, hasFinalizer } from "./finalizers";
 import { rolloutBudget } from "./rollout";
-import { matchingTarget, mergeDeep, optionsIn } from "./targeting";
+import { customized, matchingTarget, optionsIn } from "./targeting";
 import { BUNDLE_TYPE, type Bundle, DEPLOYMENT_TYPE, type Deployment, type Options, sha256 } from "./types";
 import { readValues, withValues } from "./values";
 
@@ -38,7 +38,7 @@ export async function reconcileBundle(context: ControllerContext, address: Addre
     const target = matchingTarget(bundle, cluster, context.groups());
     if (!target || target.doNotDeploy || !cluster.status?.namespace) return [];
     const live = existing.find(({ metadata }) => metadata.namespace === cluster.status?.namespace);
-    return [{ bundle, cluster, live, options: mergeDeep(base, optionsIn(target)) }];
+    return [{ bundle, cluster, live, options: customized(base, optionsIn(target)) }];
   });
   const content = placements.length ? await storeContent(client, bundle) : "";
   const takeTurn = rolloutBudget(

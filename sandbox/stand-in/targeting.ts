@@ -61,3 +61,12 @@ export function mergeDeep<T>(base: T, over: T): T {
   const keys = [...new Set([...Object.keys(base), ...Object.keys(over)])].sort();
   return Object.fromEntries(keys.map((key) => [key, mergeDeep(base[key], over[key])])) as T;
 }
+
+/** A customization's ignore rule replaces the bundle's for the same object, and the bundle's others stay. */
+export function customized(base: Options, custom: Options): Options {
+  const merged = mergeDeep(base, custom);
+  const [own, theirs] = [base, custom].map(({ diff }) => diff?.comparePatches);
+  if (!own || !theirs) return merged;
+  const keyed = [...own, ...theirs].map((it) => [[it.apiVersion, it.kind, it.namespace, it.name].join(), it] as const);
+  return { ...merged, diff: { comparePatches: [...new Map(keyed).values()] } };
+}

@@ -8,6 +8,7 @@ import { openLive } from "@/lib/cluster/open";
 import { GATE_NAME } from "@/lib/holds/webhook-names";
 import { MUTATING_WEBHOOKS } from "@/lib/kube/resources";
 import { Dashboard } from "@/lib/server/dashboard/dashboard";
+import { FleetMonitor } from "@/lib/server/dashboard/fleet-monitor";
 import { startSandbox } from "@/sandbox";
 import { adminOf, eventually } from "./admin";
 import { grantAsChart, kubeconfigAs } from "./holdfast-chart";
@@ -23,8 +24,9 @@ const ACCOUNTS = { gate: { namespace, name: "holdfast-gate" }, dashboard: { name
  * are set before the first test.
  * Its policy only turns the count-down off, and without `hasPolicy` there is none.
  * Without `upgrades` the gate holds only deletions, so that a cluster with no route gets its bundles without a decision.
+ * Its dashboards follow drift only with `watchesDrift`, since that reads each release again after each deploy.
  */
-export function useStage(clusters, { gated = true, upgrades = true, hasPolicy = true } = {}) {
+export function useStage(clusters, { gated = true, upgrades = true, hasPolicy = true, watchesDrift = false } = {}) {
   const log = [];
   const dashboards = [];
   let gate;
@@ -65,7 +67,8 @@ export function useStage(clusters, { gated = true, upgrades = true, hasPolicy = 
     setPolicy: (spec, workspace) => setPolicy(stage.client, spec, workspace),
     async openDashboard(user, choice = {}) {
       const { source } = await openLive({ ...choice, kubeconfig: kubeconfigOf("dashboard", choice) }, GATE_WATCHES);
-      const dashboard = new Dashboard({ source, name: "management", live: { source, user } });
+      const monitor = new FleetMonitor(source, source, false, { scansDrift: watchesDrift });
+      const dashboard = new Dashboard({ source, name: "management", live: { source, user } }, monitor);
       dashboards.push(dashboard);
       return adminOf(dashboard);
     },

@@ -156,7 +156,7 @@ export class Dashboard {
     const tallies = [...fleet.deployments.byNamespace.values()].map(tallyOf);
     return {
       source: name,
-      contextFlags: contextFlags(LOCAL_CLUSTER, this.setup.contexts?.get(LOCAL_CLUSTER)),
+      contextFlags: contextFlags("THE_MANAGEMENT_CLUSTER", this.setup.contexts?.get(LOCAL_CLUSTER)),
       mode: live ? "live" : "snapshot",
       user: live && user,
       notice,
