@@ -161,14 +161,23 @@ test("a revert that replaces a claim takes its name, two approvers and a broken 
   expect(await inbox()).toEqual([]);
 });
 
-test("a revert can do no more than the account that Fleet deploys the bundle with", async () => {
+test("a revert can do no more than Fleet's default account, where there is one", async ({ onTestFinished }) => {
+  await kubectl("cattle-fleet-system", "create serviceaccount fleet-default");
+  onTestFinished(() => kubectl("cattle-fleet-system", "delete serviceaccount fleet-default"));
+  await kubectl("edited-a", "label configmap settings by=hand");
+  const { refusal } = await previewed("edited-a", { kind: "ConfigMap", name: "settings" });
+  expect(refusal).toMatch(/^Missing permission to patch configmaps/);
+});
+
+// Fleet's own agent can act as an account only from inside a pod.
+test.skipIf(process.env.FLEET_BIN)("nor more than the account that the bundle names", async () => {
   await kubectl("cattle-fleet-system", "create serviceaccount tenant");
   await prod().kubectl(
     "create clusterrolebinding tenant --clusterrole cluster-admin --serviceaccount cattle-fleet-system:tenant".split(
       " ",
     ),
   );
-  await world.repo("tenant", { spec: { serviceAccount: "tenant" } }).push({ a: {} });
+  await world.repo("tenant").push({ a: { fleet: { serviceAccount: "tenant" } } });
   await world.deployed("prod-1", "tenant-a");
   await prod().kubectl(["delete", "clusterrolebinding", "tenant"]);
   await kubectl("tenant-a", 'patch configmap settings -p {"data":{"greeting":"bye"}}');
@@ -181,7 +190,7 @@ test("a revert can do no more than the account that Fleet deploys the bundle wit
 
 // The stand-in does not correct drift.
 test.runIf(process.env.FLEET_BIN)("what correctDrift leaves can be reverted, and stays so", async () => {
-  await world.repo("corrected", { spec: { correctDrift: { enabled: true } } }).push({ a: webAt("1.4") });
+  await world.repo("corrected").push({ a: { ...webAt("1.4"), fleet: { correctDrift: { enabled: true } } } });
   await world.deployed("prod-1", "corrected-a");
   await kubectl("corrected-a", "set image deployment/web web=web:1.5");
   await eventually(async () => expect((await containerOf("corrected-a", "web")).image).toBe("web:1.4"));
