@@ -5,12 +5,13 @@ import { expect, test } from "./support/test";
 
 const CLUSTERS = ["prod-1", "prod-2"];
 const onService = (cluster: string, ...args: string[]) =>
-  kubectl(cluster, "-n", "checkout", ...args, "service/checkout");
+  kubectl(cluster, "-n", "cert-manager", ...args, "service/cert-manager-webhook");
 
 test("an edit shows unasked, and is reverted on one cluster and then on the last", async ({ page }) => {
   await page.goto("/drift?q=hotline");
   await expect(page.getByRole("searchbox")).toHaveValue("hotline");
-  for (const cluster of CLUSTERS) await kubectl(cluster, "-n", "checkout", "label", "service/checkout", "hotline=on");
+  for (const cluster of CLUSTERS)
+    await kubectl(cluster, "-n", "cert-manager", "label", "service/cert-manager-webhook", "hotline=on");
   await page
     .getByRole("row")
     .filter({ hasText: /prod-1.*prod-2/ })
