@@ -23,6 +23,9 @@ const FEATURES_OFF = [
 /** These never look at the demo, so they can have the second worker while the first one decides. */
 const ON_SNAPSHOTS = ["large-*.spec.ts", "snapshot.spec.ts"];
 
+/** With it, CI would take over 20 minutes, so it runs only with `npm run test:campaigns`. */
+const CAMPAIGNS = process.env.CAMPAIGNS ? [] : ["accessibility.spec.ts"];
+
 export default defineConfig({
   testDir: "e2e/browser",
   globalSetup: "./e2e/browser/support/global-setup.ts",
@@ -35,7 +38,7 @@ export default defineConfig({
   expect: { timeout: 45_000 },
   reporter: "list",
   projects: [
-    { name: "reading", testIgnore: ["*decisions.spec.ts", ...ON_SNAPSHOTS] },
+    { name: "reading", testIgnore: ["*decisions.spec.ts", ...ON_SNAPSHOTS, ...CAMPAIGNS] },
     { name: "deciding", testMatch: "*decisions.spec.ts", dependencies: ["reading"], workers: 1 },
     { name: "snapshots", testMatch: ON_SNAPSHOTS, dependencies: ["reading"], workers: 1 },
   ],

@@ -4,7 +4,9 @@ import { defineConfig } from "vitest/config";
 const MOCKING = ["lib/kube/transport.test.ts"];
 
 /** With these, CI would take over 20 minutes, so they run only with `npm run test:campaigns`. */
-const CAMPAIGNS = ["faults", "many-clusters", "random-changes"].map((name) => `e2e/scenarios/${name}.test.ts`);
+const CAMPAIGNS = ["chart", "faults", "large-fleet", "many-clusters", "random-changes"].map(
+  (name) => `e2e/scenarios/${name}.test.ts`,
+);
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },

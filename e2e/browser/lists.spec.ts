@@ -114,7 +114,7 @@ test("a row that is opened right after typing opens, and Back finds the search",
   await expect(rows(page, "Pending deletions", WIKI)).toBeVisible();
   // The page is still on its way when the last key reaches the URL.
   await page.route("**/deletions/*_rsc*", async (route) => {
-    await page.waitForURL(/q=wiki/);
+    await page.waitForTimeout(300);
     await route.continue();
   });
   await page.getByRole("searchbox").evaluate(async (input) => {

@@ -1,6 +1,7 @@
+import { useSearchParams } from "next/navigation";
 import { parseAsInteger, parseAsString, useQueryState, useQueryStates } from "nuqs";
-import { useMemo } from "react";
-import { noteUrlWrite } from "../url-writes";
+import { useEffect, useMemo } from "react";
+import { noteRenderedSearch, noteUrlWrite } from "../url-writes";
 import type { Filter } from "./types";
 
 const text = parseAsString.withDefault("");
@@ -13,6 +14,8 @@ export function useListParams(filters: Filter[]) {
   );
   const [values, setValues] = useQueryStates(parsers);
   const [page, setPage] = useQueryState("page", parseAsInteger.withDefault(1));
+  const search = useSearchParams().toString();
+  useEffect(() => noteRenderedSearch(search), [search]);
   return {
     values,
     page: Math.max(page, 1),

@@ -41,6 +41,6 @@ export async function passesAxeAndFits(page, what: string) {
   await passesAxe(page, what);
   await onPhone(page, async () => {
     await fits(page, what);
-    if (process.env.CAMPAIGNS) expect(await violationsOn(page), `${what}, on a phone`).toEqual([]);
+    expect(await violationsOn(page), `${what}, on a phone`).toEqual([]);
   });
 }
