@@ -1,10 +1,10 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { type SubmitEvent, useId, useState } from "react";
+import { type SubmitEvent, useState } from "react";
 import { TypedNames } from "@/components/deletions/decision/typed-names";
 import { isRefusal, posting, request } from "@/components/shell/api/request";
 import { urls } from "@/components/shell/navigation/urls";
-import { Button } from "@/components/ui/button";
-import { Modal, ModalFooter } from "@/components/ui/modal";
+import { Modal } from "@/components/ui/modal";
+import { SubmitFooter } from "@/components/ui/submit-footer";
 import { clusterName, count } from "@/components/ui/text/format";
 import { TextField } from "@/components/ui/text-field";
 import { LONGEST_REASON } from "@/lib/server/views/constants";
@@ -41,7 +41,6 @@ export function PointDialog({ action, point: current, onClose }: Props) {
   const [reason, setReason] = useState("");
   const [days, setDays] = useState("7");
   const [typed, setTyped] = useState(new Map<string, string>());
-  const hint = useId();
   const client = useQueryClient();
   const isRestore = action === "restore" || action === "swap";
   const deletes = action === "swap" || action === "end";
@@ -95,22 +94,14 @@ export function PointDialog({ action, point: current, onClose }: Props) {
               `${error.message}${isRefusal(error) ? "" : " It may have been stored all the same, so look at the point's history first."}`}
           </p>
         </div>
-        <ModalFooter>
-          <p id={hint} className="mr-auto text-xs text-muted wrap-anywhere">
-            {obstacle}
-          </p>
-          <Button disabled={isPending} onClick={onClose}>
-            Cancel
-          </Button>
-          <Button
-            type="submit"
-            variant={deletes ? "danger" : "primary"}
-            disabled={Boolean(obstacle)}
-            aria-describedby={hint}
-          >
-            {ACTION_LABELS[action]}
-          </Button>
-        </ModalFooter>
+        <SubmitFooter
+          obstacle={obstacle}
+          variant={deletes ? "danger" : "primary"}
+          isPending={isPending}
+          onClose={onClose}
+        >
+          {ACTION_LABELS[action]}
+        </SubmitFooter>
       </form>
     </Modal>
   );

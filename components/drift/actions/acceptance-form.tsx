@@ -1,8 +1,8 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { type ReactNode, type SubmitEvent, useId, useState } from "react";
+import { type ReactNode, type SubmitEvent, useState } from "react";
 import { isRefusal, newRequestId, posting, request } from "@/components/shell/api/request";
-import { Button } from "@/components/ui/button";
-import { Modal, ModalFooter } from "@/components/ui/modal";
+import { Modal } from "@/components/ui/modal";
+import { SubmitFooter } from "@/components/ui/submit-footer";
 import { count } from "@/components/ui/text/format";
 import { TextField } from "@/components/ui/text-field";
 import { LONGEST_REASON } from "@/lib/server/views/constants";
@@ -32,7 +32,6 @@ export function AcceptanceForm(props: Props) {
   const [chosen, choose] = useState(() => suggested.filter((cluster) => !whyNot(cluster)));
   const [reason, setReason] = useState("");
   const [sent, setSent] = useState({ text: "", requestId: "" });
-  const hint = useId();
   const client = useQueryClient();
   const { mutate, error, isPending } = useMutation({
     mutationFn: (whole: object) => request(path, posting(whole)),
@@ -68,17 +67,9 @@ export function AcceptanceForm(props: Props) {
               `${error.message}${isRefusal(error) ? "" : " It may have been stored all the same. Sending it again is safe."}`}
           </p>
         </div>
-        <ModalFooter>
-          <p id={hint} className="mr-auto text-xs text-muted wrap-anywhere">
-            {obstacle}
-          </p>
-          <Button disabled={isPending} onClick={onClose}>
-            Cancel
-          </Button>
-          <Button type="submit" variant="primary" disabled={Boolean(obstacle)} aria-describedby={hint}>
-            {verb} on {count(chosen.length, "cluster")}
-          </Button>
-        </ModalFooter>
+        <SubmitFooter obstacle={obstacle} isPending={isPending} onClose={onClose}>
+          {verb} on {count(chosen.length, "cluster")}
+        </SubmitFooter>
       </form>
     </Modal>
   );

@@ -1,9 +1,10 @@
 import { Undo2 } from "lucide-react";
-import { type SubmitEvent, useId, useState } from "react";
+import { type SubmitEvent, useState } from "react";
 import { TypedNames } from "@/components/deletions/decision/typed-names";
 import { Button } from "@/components/ui/button";
 import { Loading } from "@/components/ui/list/loading";
 import { Modal, ModalFooter } from "@/components/ui/modal";
+import { SubmitFooter } from "@/components/ui/submit-footer";
 import { count, listSome } from "@/components/ui/text/format";
 import { TextField } from "@/components/ui/text-field";
 import { present, unique } from "@/lib/base/collections";
@@ -134,7 +135,6 @@ function RevertForm({ drift, sending, onClose, onPlanAgain }: FormProps) {
   const [reason, setReason] = useState("");
   const [typed, setTyped] = useState(new Map<string, string>());
   const [breakFreeze, setBreakFreeze] = useState(false);
-  const hint = useId();
   const { data = NO_PREVIEW, isFetching, error, refetch } = useRevertPreview(drift.id, clusters, places);
 
   const items = itemsToSend(data.items);
@@ -179,24 +179,16 @@ function RevertForm({ drift, sending, onClose, onPlanAgain }: FormProps) {
         <TypedNames warning="This deletes data." names={names} typed={typed} onChange={setTyped} />
         <Problem text={problem} />
       </fieldset>
-      <ModalFooter>
-        <p id={hint} className="mr-auto text-xs text-muted wrap-anywhere">
-          {obstacle}
-        </p>
-        <Button disabled={isPending} onClick={onClose}>
-          Cancel
-        </Button>
-        {problem && <Button onClick={planAgain}>Plan again</Button>}
-        <Button
-          type="submit"
-          variant={items.every(({ plan }) => plan?.risk === "routine") ? "primary" : "danger"}
-          disabled={Boolean(obstacle)}
-          aria-describedby={hint}
-        >
-          {isFirstApproval(items) ? "Approve" : "Revert"}
-          {items.length > 0 && ` on ${count(items.length, "cluster")}`}
-        </Button>
-      </ModalFooter>
+      <SubmitFooter
+        obstacle={obstacle}
+        variant={items.every(({ plan }) => plan?.risk === "routine") ? "primary" : "danger"}
+        more={problem && <Button onClick={planAgain}>Plan again</Button>}
+        isPending={isPending}
+        onClose={onClose}
+      >
+        {isFirstApproval(items) ? "Approve" : "Revert"}
+        {items.length > 0 && ` on ${count(items.length, "cluster")}`}
+      </SubmitFooter>
     </form>
   );
 }

@@ -1,8 +1,8 @@
-import { type ReactNode, type SubmitEvent, useId, useRef, useState } from "react";
+import { type ReactNode, type SubmitEvent, useRef, useState } from "react";
 import { useStatus } from "@/components/shell/api/queries";
 import { newRequestId } from "@/components/shell/api/request";
-import { Button } from "@/components/ui/button";
-import { Modal, ModalFooter } from "@/components/ui/modal";
+import { Modal } from "@/components/ui/modal";
+import { SubmitFooter } from "@/components/ui/submit-footer";
 import { TextField } from "@/components/ui/text-field";
 import { LONGEST_REASON } from "@/lib/server/views/constants";
 import type { FreezeView } from "@/lib/server/views/timing";
@@ -26,7 +26,6 @@ interface Props {
 }
 
 function WriteDialog({ label, description, verb, url, body, obstacle, onClose, children }: Props) {
-  const hint = useId();
   const { send, isPending, error } = useWrite(url);
   // The same request, sent again after a lost answer, is stored once.
   const last = useRef({ text: "", requestId: "" });
@@ -44,17 +43,9 @@ function WriteDialog({ label, description, verb, url, body, obstacle, onClose, c
           {children}
           <WriteFailure error={error} verb={verb} />
         </div>
-        <ModalFooter>
-          <p id={hint} className="mr-auto text-xs text-muted">
-            {isPending ? "Sending…" : obstacle}
-          </p>
-          <Button disabled={isPending} onClick={onClose}>
-            Cancel
-          </Button>
-          <Button type="submit" variant="primary" disabled={isPending || Boolean(obstacle)} aria-describedby={hint}>
-            {label}
-          </Button>
-        </ModalFooter>
+        <SubmitFooter obstacle={isPending ? "Sending…" : obstacle} isPending={isPending} onClose={onClose}>
+          {label}
+        </SubmitFooter>
       </form>
     </Modal>
   );
